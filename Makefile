@@ -1,0 +1,34 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+LAYERS := engine machines stores hosts harness cli
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: demo test lint types
+
+$(VENV)/.installed: pyproject.toml constraints.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet "pip>=25.1"
+	$(INSTALL) --editable .
+	touch $@
+
+$(VENV)/.developing: $(VENV)/.installed
+	$(INSTALL) --group test --group lint
+	touch $@
+
+demo: $(VENV)/.installed
+	@$(BIN)/batonpass demo
+
+test: $(VENV)/.developing
+	$(BIN)/python -m pytest -n auto
+
+lint: $(VENV)/.developing
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(MAKE) types
+
+# mypy and import-linter cannot see through an editable install, so they get the package laid out as in the wheel.
+types:
+	@tree=$$(mktemp -d) && trap 'rm -rf $$tree' EXIT && cp -R api $$tree/batonpass && cp -R $(LAYERS) $$tree/batonpass \
+	&& cp pyproject.toml $$tree && cd $$tree \
+	&& $(BIN)/mypy --strict --cache-dir $(CURDIR)/.mypy_cache -p batonpass && $(BIN)/lint-imports --no-cache

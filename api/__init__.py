@@ -1,0 +1,1 @@
+"""State machines that keep AI agents on track through long tasks."""

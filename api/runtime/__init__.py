@@ -1,0 +1,1 @@
+"""Joins the pure core, a store and a workspace."""

@@ -1,0 +1,1 @@
+"""The generic engine. It knows no protocol."""

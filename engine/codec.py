@@ -1,0 +1,46 @@
+"""The one codec for stored values."""
+
+import json
+from typing import Any, TypeVar, cast
+
+from cattrs.preconf.json import make_converter
+
+T = TypeVar("T")
+
+# Leaving defaults out keeps rows small, and lets a later version add fields without a migration.
+converter = make_converter(omit_if_default=True)
+_dumps = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+_UNSET: Any = object()
+
+
+class Record:
+    """A stored value and its JSON text, each computed only when asked for.
+
+    A store that keeps objects never pays for encoding; any other keeps `text` and gives back `Record(text=…)`.
+    """
+
+    __slots__ = ("_text", "_value")
+
+    def __init__(self, value: object = _UNSET, *, text: str | None = None) -> None:
+        self._value = value
+        self._text = text
+
+    @property
+    def text(self) -> str:
+        if self._text is None:
+            self._text = _dumps(converter.unstructure(self._value))
+        return self._text
+
+    def load(self, kind: type[T]) -> T:
+        if self._value is _UNSET:
+            self._value = converter.structure(json.loads(self.text), kind)
+        return cast(T, self._value)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Record) and self.text == other.text
+
+    def __hash__(self) -> int:
+        return hash(self.text)
+
+    def __repr__(self) -> str:
+        return f"Record(text={self.text!r})"

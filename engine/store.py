@@ -1,0 +1,80 @@
+"""The port that every store implements: keyed rows and a journal, changed together."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple, Protocol, TypeVar
+
+from attrs import frozen
+
+from batonpass.engine.codec import Record
+
+T = TypeVar("T")
+
+
+class Scope(NamedTuple):
+    """Part of every key. Two scopes share nothing."""
+
+    namespace: str
+    workspace: str
+
+
+@frozen
+class Entry:
+    """One decision in the journal. The store assigns `seq`, which only grows within a scope."""
+
+    at: float
+    session: str
+    event_id: str  # Empty, or unique within the session.
+    body: Record
+    seq: int = 0
+
+
+@frozen
+class Alarm:
+    """A time at which the scope wants a `tick`. A store with a queue enqueues it in the same transaction."""
+
+    name: str
+    due: float
+
+
+@frozen
+class Commit:
+    rows: Mapping[str, Record | None]  # None deletes the row.
+    entry: Entry | None = None
+    alarms: tuple[Alarm, ...] = ()
+    durable: bool = False  # Must survive power loss, not only a killed process.
+
+
+class Snapshot(Protocol):
+    """One scope as no other writer can change it."""
+
+    def get(self, key: str) -> Record | None: ...
+
+    def scan(self, prefix: str, limit: int | None = None) -> list[tuple[str, Record]]:
+        """The rows whose keys start with `prefix`, in code point order of their keys."""
+
+    def entry(self, session: str, event_id: str) -> Entry | None: ...
+
+
+class Store(Protocol):
+    """Safe from threads. Every fault is a `StoreError` that names its cause."""
+
+    def transact(self, scope: Scope, work: Callable[[Snapshot], tuple[Commit | None, T]]) -> T:
+        """Run `work` alone in its scope, apply its commit whole and at most once, and return its other value.
+
+        `work` is pure, so a store may run it again. If it raises, nothing changes.
+        """
+
+    def journal(
+        self, scope: Scope, *, session: str | None = None, after: int = 0, last: int | None = None
+    ) -> Iterator[Entry]:
+        """The entries past `after`, oldest first; with `last`, only that many of the newest."""
+
+    def scopes(self) -> list[Scope]: ...
+
+    def prune(self, scope: Scope, before: float) -> int:
+        """Delete the journal entries older than `before`, and count them."""
+
+    def forget(self, scope: Scope) -> None:
+        """Delete the scope's rows and journal."""
+
+    def close(self) -> None: ...

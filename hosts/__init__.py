@@ -1,0 +1,1 @@
+"""Adapters for agent clients and frameworks."""

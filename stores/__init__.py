@@ -1,0 +1,1 @@
+"""Where states and the journal are kept."""
