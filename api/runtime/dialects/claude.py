@@ -1,0 +1,80 @@
+"""Claude Code and the Claude Agent SDK."""
+
+from batonpass.runtime.dialects.common import (
+    SERVER,
+    Action,
+    Fields,
+    action_after,
+    count,
+    edit,
+    mapping,
+    opening,
+    other,
+    search,
+    shell,
+    string,
+)
+
+# Starting a subagent is harmless in itself: its own calls meet the gates.
+_HARMLESS = """
+    Agent AskUserQuestion BashOutput CronList EnterPlanMode ExitPlanMode ListMcpResourcesTool LSP ReadMcpResourceTool
+    SendMessage Skill StructuredOutput Task TaskCreate TaskGet TaskList TaskOutput TaskUpdate TodoRead TodoWrite
+    ToolSearch WebFetch WebSearch
+"""
+TOOLS = dict.fromkeys(_HARMLESS.split(), "read")
+
+INTERRUPTED = "[Request interrupted by user"
+_NOTICE_TAG = opening(
+    "task-notification",
+    "system-reminder",
+    "local-command-[a-z]+",
+    "bash-(?:input|stdout|stderr)",
+    "command-(?:name|message)",
+    "[a-z-]*(?:teammate|agent|session)-message",
+    "user-prompt-submit-hook",
+    "channel",
+)
+_NOTICE_STARTS = (
+    INTERRUPTED,
+    "Stop hook feedback:",
+    "This session is being continued from a previous conversation",
+    "Caveat: The messages below were generated",
+)
+
+
+def call_fields(tool: str, input: object) -> Fields:
+    given = mapping(input)
+    path = string(given, "file_path", "notebook_path", "path")
+    match tool:
+        case "Bash" | "PowerShell" | "Monitor" if command := string(given, "command"):
+            return shell(command)
+        case "Read" | "NotebookRead" | "LS" if path:
+            return {"kind": "read", "path": path}
+        case "Grep" | "Glob":
+            return search(string(given, "pattern"), path)
+        case "Write" if path:
+            return {"kind": "write", "path": path, "content": string(given, "content")}
+        case "Edit" | "NotebookEdit" if path:
+            return edit(path, string(given, "old_string"), string(given, "new_string", "new_source"))
+        case "MultiEdit" if path and isinstance(edits := given.get("edits"), list):
+            old, new = ("\n".join(string(mapping(each), key) for each in edits) for key in ("old_string", "new_string"))
+            return edit(path, old, new)
+    return other(tool, input)
+
+
+def action_of(tool: str, input: object) -> Action | None:
+    return action_after(f"mcp__{SERVER}__", tool, input)
+
+
+def context_tokens(usage: object) -> int | None:
+    """Cached tokens are listed apart from the input. A record of several inner requests sums them: take the last."""
+    request = mapping(usage)
+    if isinstance(iterations := request.get("iterations"), list):
+        own = [each for each in map(mapping, iterations) if each.get("type", "message") == "message"]
+        request = own[-1] if own else request
+    parts = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+    return sum(count(request, part) for part in parts) or None
+
+
+def is_host_notice(text: str) -> bool:
+    return bool(_NOTICE_TAG.match(text)) or text.lstrip().startswith(_NOTICE_STARTS)

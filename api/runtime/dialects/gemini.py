@@ -1,0 +1,66 @@
+"""Gemini CLI."""
+
+import re
+
+from batonpass.runtime.dialects.common import (
+    SERVER,
+    Action,
+    Fields,
+    action_after,
+    count,
+    edit,
+    mapping,
+    opening,
+    other,
+    search,
+    shell,
+    string,
+)
+
+_HARMLESS = """
+    activate_skill ask_user cli_help codebase_investigator complete_task enter_plan_mode exit_plan_mode
+    get_internal_docs google_web_search invoke_agent list_background_processes list_mcp_resources
+    read_background_output read_many_files read_mcp_resource tracker_add_dependency tracker_create_task
+    tracker_get_task tracker_list_tasks tracker_update_task tracker_visualize update_topic web_fetch write_todos
+"""
+TOOLS = dict.fromkeys(_HARMLESS.split(), "read")
+
+_HOOK_CONTEXT = re.compile(r"<hook_context>.*?</hook_context>", re.DOTALL)
+_NOTICE_TAG = opening("session_context", "state_snapshot")
+_NOTICE_STARTS = ("System: ", "This is the Gemini CLI. We are setting up the context")
+
+
+def call_fields(tool: str, input: object) -> Fields:
+    given = mapping(input)
+    path = string(given, "file_path", "absolute_path", "dir_path", "path")
+    match tool:
+        case "run_shell_command" if command := string(given, "command"):
+            return shell(command, string(given, "dir_path", "directory"))
+        case "read_file" | "list_directory" if path:
+            return {"kind": "read", "path": path}
+        case "grep_search" | "search_file_content" | "glob":
+            return search(string(given, "pattern"), path)
+        case "write_file" if path:
+            return {"kind": "write", "path": path, "content": string(given, "content")}
+        case "replace" if path:
+            return edit(path, string(given, "old_string"), string(given, "new_string"))
+    return other(tool, input)
+
+
+def action_of(tool: str, input: object) -> Action | None:
+    return action_after(f"mcp_{SERVER}_", tool, input)
+
+
+def context_tokens(usage: object) -> int | None:
+    """Cached tokens are already part of the input."""
+    return count(mapping(usage), "input") or None
+
+
+def typed_text(prompt: str) -> str:
+    """A prompt without the text that hooks added to it."""
+    return _HOOK_CONTEXT.sub("", prompt).strip()
+
+
+def is_host_notice(text: str) -> bool:
+    typed = typed_text(text)
+    return not typed or bool(_NOTICE_TAG.match(typed)) or typed.startswith(_NOTICE_STARTS)
