@@ -1,0 +1,158 @@
+"""The SQLite store's format, and one scope's part of it."""
+
+from collections.abc import Iterable
+from sqlite3 import Connection
+
+from batonpass.engine.codec import Record
+from batonpass.engine.store import Commit, Entry, Scope
+from batonpass.stores.common import (
+    PAGE_ENTRIES,
+    PAST_ANY_TEXT,
+    Migrations,
+    StoredEntry,
+    pack,
+    pack_entry,
+    unpack,
+    unpack_entry,
+    unpack_record,
+)
+from batonpass.stores.portable import Contents, Fence, pack_fence, unpack_fence
+
+# An entry's id is its scope's id followed by its seq. That keeps each journal together and in order with no index
+# and no counter, either of which would add a page to every commit.
+SEQ_BITS = 36
+MAX_SEQ = (1 << SEQ_BITS) - 1
+
+MIGRATIONS: Migrations = (
+    (
+        """CREATE TABLE scopes (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, namespace BLOB NOT NULL, workspace BLOB NOT NULL,
+            seq_floor INTEGER NOT NULL DEFAULT 0, fence BLOB, UNIQUE (namespace, workspace))""",
+        "CREATE TABLE records (scope INTEGER NOT NULL, key BLOB NOT NULL, value BLOB NOT NULL, UNIQUE (scope, key))",
+        """CREATE TABLE journal (
+            id INTEGER PRIMARY KEY, at REAL NOT NULL, session BLOB NOT NULL, event_id BLOB, body BLOB NOT NULL)""",
+        "CREATE UNIQUE INDEX journal_events ON journal (id >> 36, session, event_id) WHERE event_id IS NOT NULL",
+    ),
+)
+
+_ENTRIES = f"SELECT at, session, event_id, body, id & {MAX_SEQ} FROM journal"
+_ENTRY = f"{_ENTRIES} WHERE id >> {SEQ_BITS} = ? AND session = ? AND event_id = ?"
+_IN_SPAN = "WHERE id > ?1 AND id <= ?2 AND (?3 IS NULL OR session = ?3)"
+_PUT = "INSERT INTO records VALUES (?, ?, ?) ON CONFLICT (scope, key) DO UPDATE SET value = excluded.value"
+_LAST_ID = "max(?1, coalesce((SELECT max(id) FROM journal WHERE id > ?1 AND id <= ?2), 0))"
+_APPEND = f"INSERT INTO journal VALUES ({_LAST_ID} + 1, ?3, ?4, ?5, ?6)"
+
+
+def occupied_scopes(db: Connection) -> list[Scope]:
+    found = db.execute(f"""
+        SELECT namespace, workspace FROM scopes WHERE EXISTS (SELECT 1 FROM records WHERE scope = scopes.id)
+        OR EXISTS (SELECT 1 FROM journal WHERE id > scopes.id << {SEQ_BITS} AND id < (scopes.id + 1) << {SEQ_BITS})""")
+    return sorted(Scope(*map(unpack, names)) for names in found)
+
+
+class Tables:
+    """One scope within one transaction. Until it is first written it has id 0, which owns nothing."""
+
+    __slots__ = ("_db", "_id", "_names", "_seq_floor", "fence")
+
+    def __init__(self, db: Connection, scope: Scope) -> None:
+        self._db = db
+        self._names = pack(scope.namespace), pack(scope.workspace)
+        found = db.execute("SELECT id, seq_floor, fence FROM scopes WHERE namespace = ? AND workspace = ?", self._names)
+        self._id, self._seq_floor, fence = found.fetchone() or (0, 0, None)
+        self.fence = unpack_fence(fence)
+
+    def get(self, key: str) -> Record | None:
+        row = self._db.execute(
+            "SELECT value FROM records WHERE scope = ? AND key = ?", (self._id, pack(key))
+        ).fetchone()
+        return None if row is None else unpack_record(row[0])
+
+    def scan(self, prefix: str, limit: int | None = None) -> list[tuple[str, Record]]:
+        return list(self._rows(pack(prefix), -1 if limit is None else limit))
+
+    def entry(self, session: str, event_id: str) -> Entry | None:
+        stored = self._db.execute(_ENTRY, (self._id, pack(session), pack(event_id))).fetchone()
+        return None if stored is None else unpack_entry(stored)
+
+    def apply(self, commit: Commit) -> None:
+        self._register()
+        for key, record in commit.rows.items():
+            if record is None:
+                self._db.execute("DELETE FROM records WHERE scope = ? AND key = ?", (self._id, pack(key)))
+            else:
+                self._db.execute(_PUT, (self._id, pack(key), pack(record.text)))
+        if commit.entry is not None:
+            self._db.execute(_APPEND, self._span(self._seq_floor) + pack_entry(commit.entry)[:-1])
+
+    def last_seq(self) -> int:
+        last_id: int = self._db.execute(f"SELECT {_LAST_ID}", self._span(self._seq_floor)).fetchone()[0]
+        return last_id & MAX_SEQ
+
+    def page(self, session: bytes | None, after: int, until: int) -> list[StoredEntry]:
+        query = f"{_ENTRIES} {_IN_SPAN} ORDER BY id LIMIT {PAGE_ENTRIES}"
+        return self._db.execute(query, (*self._span(after, until), session)).fetchall()
+
+    def seq_before_last(self, session: bytes | None, after: int, last: int) -> int:
+        """Where to start so that only the `last` newest entries follow."""
+        query = f"SELECT id & {MAX_SEQ} FROM journal {_IN_SPAN} ORDER BY id DESC LIMIT 1 OFFSET ?4"
+        row = self._db.execute(query, (*self._span(after), session, min(last, MAX_SEQ))).fetchone()
+        return after if row is None else int(row[0])
+
+    def prune(self, before: float, after: int, until: int) -> int:
+        self._keep_seq(self.last_seq())
+        query = "DELETE FROM journal WHERE id > ? AND id <= ? AND at < ?"
+        return self._db.execute(query, (*self._span(after, until), before)).rowcount
+
+    def first_seq(self, after: int) -> int | None:
+        query = f"SELECT id & {MAX_SEQ} FROM journal WHERE id > ? AND id <= ? ORDER BY id LIMIT 1"
+        row = self._db.execute(query, self._span(after)).fetchone()
+        return None if row is None else int(row[0])
+
+    def occupied(self) -> bool:
+        return bool(self.scan("", 1)) or self.first_seq(0) is not None
+
+    def dump(self) -> Contents:
+        entries = self._db.execute(f"{_ENTRIES} {_IN_SPAN} ORDER BY id", (*self._span(0), None))
+        return Contents(self._rows(b"", -1), map(unpack_entry, entries), self.last_seq())
+
+    def load(self, contents: Contents) -> None:
+        self._register()
+        self.empty()
+        self._db.executemany(_PUT, ((self._id, pack(key), pack(record.text)) for key, record in contents.rows))
+        self._db.executemany(
+            f"INSERT INTO journal VALUES ({self._id << SEQ_BITS} + ?5, ?1, ?2, ?3, ?4)",
+            map(pack_entry, contents.entries),
+        )
+        self._keep_seq(contents.last_seq)
+
+    def set_fence(self, fence: Fence | None) -> None:
+        self._register()
+        self._db.execute("UPDATE scopes SET fence = ? WHERE id = ?", (pack_fence(fence), self._id))
+
+    def empty(self) -> None:
+        self._db.execute("DELETE FROM records WHERE scope = ?", (self._id,))
+        self._db.execute("DELETE FROM journal WHERE id > ? AND id <= ?", self._span(0))
+
+    def forget(self) -> None:
+        self.empty()
+        self._db.execute("DELETE FROM scopes WHERE id = ?", (self._id,))
+
+    def _rows(self, prefix: bytes, limit: int) -> Iterable[tuple[str, Record]]:
+        query = "SELECT key, value FROM records WHERE scope = ? AND key >= ? AND key < ? ORDER BY key LIMIT ?"
+        found = self._db.execute(query, (self._id, prefix, prefix + PAST_ANY_TEXT, limit))
+        return ((unpack(key), unpack_record(value)) for key, value in found)
+
+    def _register(self) -> None:
+        if not self._id:
+            self._id = self._db.execute(
+                "INSERT INTO scopes (namespace, workspace) VALUES (?, ?)", self._names
+            ).lastrowid
+
+    def _keep_seq(self, seq: int) -> None:
+        """Go on from `seq` even if its entry is gone."""
+        self._db.execute("UPDATE scopes SET seq_floor = ? WHERE id = ?", (seq, self._id))
+
+    def _span(self, after: int, until: int = MAX_SEQ) -> tuple[int, int]:
+        base = self._id << SEQ_BITS
+        return base + min(max(after, 0), MAX_SEQ), base + min(until, MAX_SEQ)
