@@ -42,5 +42,6 @@ class Intent:
     bare: bool = False  # Only a reply, pleasantry, control, trigger, circling or consent phrase: it states no task.
     language: str = ""  # "zh" or "en"; empty when it gives no clue ("ok", a path, a number).
     scope: tuple[str, ...] = ()  # From "范围：…" or "Scope: …".
+    scope_added: tuple[str, ...] = ()  # From "范围加上 docs" or "add docs to the scope": on top of the scope so far.
     constraints: tuple[str, ...] = ()
     acceptance: tuple[str, ...] = ()

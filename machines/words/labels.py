@@ -1,0 +1,109 @@
+"""The parts of a contract that the user spelled out: "范围：…", "Constraints: …". Values stay as typed."""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile, zip_longest
+
+from attrs import frozen
+
+from batonpass.machines.words.text import HAN, any_of, fold, without_code_blocks
+
+_BULLET = r"[ \t]*(?:[-*+] |[•·]|\d{1,2}[.)] |\d{1,2}、)[ \t]*"
+_LABEL = r"""(?imx)
+    (?: ^ | (?<=[,，;；。.!！(（|]) | (?<=[ \t])(?=[^\x00-\x7f]|(?-i:[A-Z])) ) [ \t]{0,8} (?:[-*+•\#]{1,4}[ ]|\d[.)、][ ]?)? [*【]{0,2}
+    (?: (?P<scope> (?:修改|改动|可改)?[范範][围圍] | (?<!of[ ])scope )
+      | (?P<constraints> [约約]束(?:条件|條件)? | constraints? )
+      | (?P<acceptance> [验驗]收(?:标准|標準|条件|條件)? | acceptance(?:[ ]criteria)? )
+      | (?P<other> 目标|目標|优先级|優先級|停止条件|goal|priority|stop[ ]condition ) )
+    [*】]{0,2} [ \t]? [:：] \*{0,2}"""
+_VALUE = r"[ \t]*[:：]?[ \t]*([^\n]{1,400})"
+_NEW_SCOPE = (
+    r"(?i)(?:[范範][围圍](?:[换換改][成为為到]|(?:缩小|限定|限制)[到为在])"
+    rf"|\b(?:change|set|limit|narrow|restrict|switch) (?:the )?scope to\b){_VALUE}"
+)
+_ADDED_SCOPE = rf"(?i)[范範][围圍][里再]?(?:加上|增加|加入){_VALUE}|\badd ([^\n]{{1,200}}?) to (?:the )?scope\b"
+_NOTHING = {"", "无", "無", "没有", "none", "n/a", "-"}
+
+_PATH_ENDS = "。|[.!！?？](?:\\s|$)|[(（]|" + any_of(
+    "不要|不[动改含碰包]|别[动改碰]|除了|然后|其[他它余]|再确认|(?<= )(?:but|except|not|don'?t|do not|then|excluding|nothing)(?= )"
+)
+_PATH_GAP = r"[,，、;；|]| (?:and|&|\+) |(?<=[ -~])(?:和|与|以及|及)|(?:和|与|以及|及)(?=[ -~])"
+_AROUND_A_PATH = (
+    r"(?i)^(?:(?:只能?|仅限?)(?:修改|改|动)?|(?:only|just|the|and|under|everything (?:in|under)) )+"
+    r"|(?:(?<=[ -~])(?:目录|目錄|文件夹|文件)[下里内]?(?:的所有文件|的文件)?|(?<=[ -~])[下里内]|吧| (?:only|folders?|director(?:y|ies)|dir|please))+$"
+)
+_EVERYTHING = (
+    r"(?i)(?:整个|全)(?:项目|仓库|工作区)|全部|(?:whole|entire) (?:project|repo|repository|workspace)|everything"
+)
+_QUOTED = r"[`\"“「']([^`\"“”「」']+)[`\"”」']"
+_LONGEST_LINE = 2000
+
+
+@frozen
+class Labelled:
+    scope: tuple[str, ...]
+    scope_added: tuple[str, ...]
+    constraints: tuple[str, ...]
+    acceptance: tuple[str, ...]
+
+
+def read_labels(text: str) -> Labelled:
+    text = without_code_blocks(text).replace("\r\n", "\n").lstrip("\ufeff")
+    values: dict[str | None, list[str]] = {"scope": [], "constraints": [], "acceptance": [], "other": []}
+    labels = list(re.finditer(_LABEL, text))
+    for label, following in zip_longest(labels, labels[1:]):
+        values[label.lastgroup] += _lines(text[label.end() : following.start() if following else None])
+    return Labelled(
+        scope=_paths(values["scope"] or [_before_any_label(value) for value in re.findall(_NEW_SCOPE, text)]),
+        scope_added=_paths([_before_any_label(zh or en) for zh, en in re.findall(_ADDED_SCOPE, text)]),
+        constraints=_items(values["constraints"]),
+        acceptance=_items(values["acceptance"]),
+    )
+
+
+def _before_any_label(value: str) -> str:
+    return re.split(r"[,，;；] ?(?:[约約]束|[验驗]收)", value)[0]
+
+
+def _lines(section: str) -> list[str]:
+    """The value on the label's own line or, if that is blank, the list or the line below it."""
+    first, *below = section.split("\n")
+    if first.strip():
+        return [first]
+    below = [line for line in below if line.strip()]
+    bullets = takewhile(lambda line: re.match(_BULLET, line), below)
+    return [re.sub(_BULLET, "", line, count=1) for line in bullets] or below[:1]
+
+
+def _items(lines: list[str]) -> tuple[str, ...]:
+    # A half-width semicolon may be part of a command.
+    parts = (part.strip(" \t,，;。|") for line in lines for part in line.split("；"))
+    items = (part.removesuffix(".") if re.search(r"[\w`]\.$", part) else part for part in parts)
+    return tuple(dict.fromkeys(item for item in items if fold(item) not in _NOTHING))
+
+
+def _paths(lines: list[str]) -> tuple[str, ...]:
+    paths = (path for line in lines for path in _paths_in(line[:_LONGEST_LINE]))
+    return tuple(dict.fromkeys(path for path in paths if fold(path) not in _NOTHING))
+
+
+def _paths_in(line: str) -> Iterator[str]:
+    if line.strip() in {".", "./"}:
+        yield "."
+        return
+    for part in re.split(_PATH_GAP, re.split(_PATH_ENDS, line)[0]):
+        item = re.sub(_AROUND_A_PATH, "", part.strip()).strip(" \t)）")
+        if quoted := re.findall(_QUOTED, item):
+            yield from quoted
+        elif re.fullmatch(_EVERYTHING, item):
+            yield "."
+        elif _is_a_list(item):
+            yield from item.split()
+        else:
+            yield item
+
+
+def _is_a_list(item: str) -> bool:
+    """Tells "src tests" and "src/a.py src/b.py" from "My Documents/notes" and "login module code"."""
+    usual = r"src|lib|app|apps|api|docs?|tests?|scripts|packages|examples|config"
+    return all(re.search(rf"[/\\*]|\.[^\W{HAN}]|^(?:{usual})$", word) for word in item.split())

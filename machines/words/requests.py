@@ -1,0 +1,80 @@
+"""Two things that a user may say within a longer message: "we are going in circles", and consent to a baton."""
+
+import re
+
+from batonpass.machines.words.mentions import Mention, mentions
+from batonpass.machines.words.text import any_of
+
+CIRCLING = any_of(r"""
+    (?:原地)?打转|原地踏步|[兜绕]圈子|鬼打墙|(?:没有?|毫无|无)(?:任何|什么|啥|一点)?进展|一点进展[都也]没有?
+    |换(?:一?[个种条]|一?下)?思路|思路换一?[下换]|(?:going|go|running|went) (?:a?round )?(?:and round )?in circles
+    |(?:no|zero) (?:real )?progress|(?:not|(?:are|is|have)n'?t) (?:making|made) (?:any )?progress
+    |(?:try|take|use|need) (?:a (?:completely |totally )?different|another) approach|getting nowhere
+    |not getting anywhere|(?:you'?re|you are|we'?re|we are) stuck in a loop""")
+_SUPPOSED = any_of("如果|假如|要是|万一|一旦|若|if|when|whenever|unless|in case|once")
+_STOP_DOING_IT = r"(?:别|不要)[再总老一在]|别$|不要$|don'?t keep|stop$"
+_ON_SCREEN = any_of(
+    "图标|动画|光标|鼠标|加载|进度条|页面|按钮|loading|spinner|icon|cursor|robot|sprite|shows?|prints?|reports?"
+)
+_PROGRESS_AS_A_THING = any_of("bars?|indicators?|output|events?|files?|callbacks?|updates?|messages?|reports?|is shown")
+
+_NEW_SESSION_ZH = r"(?:(?:创建|开启?|启动|起|换|建)一?个?新的?|(?:新开|新建|换)一?个?)(?:会话|对话|窗口)"
+_NEW_SESSION_EN = r"(?:a )?(?:new|fresh|another) (?:session|chat|conversation)s?"
+CONSENT = any_of(rf"""
+    自动(?:接续|续跑|交接|接力)|自动(?:帮我)?{_NEW_SESSION_ZH}(?=继续|接着|接续|续跑|[^\w]|吧|了|$)|新的?会话[里中]?自动(?:继续|接着)
+    |auto(?:matic)?[ -]?hand[ -]?(?:off|over)s?|hand(?:ing)?[ -]?(?:it |this )?(?:off|over) automatically
+    |automatically hand (?:it |this )?(?:off|over)
+    |(?:(?:continue|continuing|carry on|resume) automatically|(?:automatically |auto-?)(?:continue|resume)) in {_NEW_SESSION_EN}
+    |(?:continue|carry on|resume) in {_NEW_SESSION_EN} automatically
+    |automatically (?:start|open|create) {_NEW_SESSION_EN}|(?:start|open|create) {_NEW_SESSION_EN} automatically""")
+_WITHDRAWS_BEFORE = any_of(
+    "取消|关闭|关掉|停止|停用|禁用|撤销|撤回|stop|cancel|disable|turn off|switch off|withdraw|revoke"
+)
+_WITHDRAWS_AFTER = any_of("(?:功能)?[就先也]?(?:取消|关闭|关掉|关了|停掉|算了|不要|不用|不需要|别)|off")
+_POLITE_REQUEST = any_of(
+    "能否|可否|能不能|可不可以|可以|能|请(?!问)|帮我|麻烦|(?:can|could|would|will) (?:you|we)|please"
+)
+_TOPIC = r"[的是时会有很太不没了过后中和与]|功能(?!打?开)|机制|失败|报错|出错|怎么|这个(?:词|功能)|" + any_of(
+    "is|was|does|did|has|seems|works?|means|fails?|failed|broke|would|feature|docs?|code|tests?|option|setting|bug"
+)
+_SOMETHING_ELSES_DOING = any_of("""
+    昨天|上次|刚才|已经|[他她它]|实现|修复|测试一下|开发|(?<![开新])会$|程序|应用|客户端|用户|页面
+    |implement|fix(?: the)?$|test(?: the)?$|document|debug|(?:it|app|client|server|page) (?:should|will|would|can)""")
+
+
+def feels_stuck(prose: str) -> bool:
+    return any(map(_is_complaint, mentions(CIRCLING, prose)))
+
+
+def _is_complaint(mention: Mention) -> bool:
+    if mention.negated and not re.search(_STOP_DOING_IT, mention.lead):
+        return False
+    if mention.negated and "思路" in mention.phrase:
+        return False
+    return not (
+        re.search(_SUPPOSED, mention.before)
+        or re.search(_ON_SCREEN, mention.lead)
+        or re.match(_PROGRESS_AS_A_THING, mention.tail)
+        or re.match("的话|就|时|是什么|是啥", mention.tail)
+        or mention.reported
+    )
+
+
+def consent(prose: str) -> bool | None:
+    """True if the message asks for automatic handoff, False if it withdraws that. The last word counts."""
+    stances = [stance for mention in mentions(CONSENT, prose) if (stance := _stance(mention)) is not None]
+    return stances[-1] if stances else None
+
+
+def _stance(mention: Mention) -> bool | None:
+    if mention.discussed or (mention.questioned and not re.search(_POLITE_REQUEST, mention.lead)):
+        return None
+    if re.match(_WITHDRAWS_AFTER, mention.tail):
+        return False
+    if re.match(_TOPIC, mention.tail) and mention.tail != "了":
+        return None
+    # In "做不完就自动接续", the negation belongs to the condition.
+    order = Mention(mention.phrase, re.split(r"就|的话|\bthen\b", mention.lead)[-1], mention.after)
+    if order.negated or re.search(_WITHDRAWS_BEFORE, order.lead):
+        return False
+    return None if mention.tail == "了" or re.search(_SOMETHING_ELSES_DOING, order.lead) else True

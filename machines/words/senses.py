@@ -1,0 +1,73 @@
+"""Reads a short message as a sequence of known phrases. One unknown word, and it has no reading at all."""
+
+import re
+from functools import cache
+
+from batonpass.machines.words.text import HAN
+from batonpass.machines.words.vocabulary import PHRASES, Sense
+
+Phrase = tuple[str, ...]
+
+_LONGEST_MESSAGE = 300
+_LONGEST_PHRASE = 14
+_SMILE = r"[:;]-?\)|\^_?\^"
+_BREAK = r"(?:[,.;!~\n。、—–]|:(?!\S*[(/|])|\s-\s)+"
+# Any sign that is not mere decoration is a token, so "ok?", "ok :(" and "ok 🤔" stay unknown.
+_TOKEN = rf"\+1|[^\W_{HAN}]+|[^\s\"“”「」『』*_`-]"
+
+
+def senses(respelled: str) -> set[Sense]:
+    """What the message's phrases mean; empty unless every word belongs to one."""
+    if len(respelled.strip()) > _LONGEST_MESSAGE:
+        return set()
+    found: set[Sense] = set()
+    for clause in re.split(_BREAK, re.sub(_SMILE, " ", respelled.strip())):
+        reading = _read(tuple(map(_unstretched, _split(clause))))
+        if reading is None:
+            return set()
+        found |= reading
+    return found
+
+
+def _read(words: Phrase) -> frozenset[Sense] | None:
+    """The reading that prefers long phrases, worked out from the end of the clause."""
+    readings: dict[int, frozenset[Sense]] = {len(words): frozenset()}
+    for start in reversed(range(len(words))):
+        for end in range(min(len(words), start + _LONGEST_PHRASE), start, -1):
+            if end in readings and (sense := _lexicon().get(words[start:end])):
+                readings[start] = readings[end] | {sense}
+                break
+    return readings.get(0)
+
+
+def _split(clause: str) -> Phrase:
+    return tuple(re.findall(_TOKEN, clause.replace("'", "")))
+
+
+def _unstretched(word: str) -> str:
+    """Reads "yesss" as "yes", "gooood" as "good" and "gogogo" as "go"."""
+    spellings = (word, *(re.sub(r"(.)\1+", kept, word) for kept in (r"\1", r"\1\1")), re.sub(r"^(..)\1+$", r"\1", word))
+    return next((spelling for spelling in spellings if spelling in _known_words()), word)
+
+
+@cache
+def _lexicon() -> dict[Phrase, Sense]:
+    return {
+        _split(phrase): sense
+        for sense, entries in PHRASES.items()
+        for entry in entries.split(",")
+        for phrase in _expand(entry)
+    }
+
+
+@cache
+def _known_words() -> frozenset[str]:
+    return frozenset(word for phrase in _lexicon() for word in phrase)
+
+
+def _expand(entry: str) -> set[str]:
+    choice = re.search(r"\(([^()]*)\)", entry)
+    if not choice:
+        return {entry}
+    head, tail = entry[: choice.start()], entry[choice.end() :]
+    return {phrase for option in choice[1].split("|") for phrase in _expand(head + option + tail)}
