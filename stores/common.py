@@ -1,6 +1,6 @@
-"""What the stores share: how text is kept, how a journal is paged, and the errors that all can meet."""
+"""What the stores share: how text is kept, and the errors that all can meet."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 
 from batonpass.engine.codec import Record
 from batonpass.engine.errors import StoreError
@@ -37,16 +37,6 @@ def pack_entry(entry: Entry) -> StoredEntry:
 def unpack_entry(stored: StoredEntry) -> Entry:
     at, session, event_id, body, seq = stored
     return Entry(at, unpack(session), unpack(event_id or b""), unpack_record(body), seq)
-
-
-def paged(fetch_after: Callable[[int], list[StoredEntry]], after: int) -> Iterator[Entry]:
-    """Stream a journal. Nothing is locked between pages, so the reader may be slow, or write."""
-    while True:
-        page = fetch_after(after)
-        yield from map(unpack_entry, page)
-        if len(page) < PAGE_ENTRIES:
-            return
-        after = page[-1][-1]
 
 
 def repeated_event() -> StoreError:

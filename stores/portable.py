@@ -1,15 +1,23 @@
-"""What a lasting store adds to the port, so that a scope can be copied out of it and into it whole."""
+"""The values by which a scope is copied whole from one store to another."""
 
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
-from typing import Literal, Protocol
+from typing import Literal
 
 from attrs import frozen
 
 from batonpass.engine.codec import Record
 from batonpass.engine.errors import StoreError
-from batonpass.engine.store import Entry, Scope, Store
+from batonpass.engine.store import Entry
 from batonpass.stores.common import pack, unpack_record
+
+
+@frozen
+class Contents:
+    """All of a scope at one moment, rows in key order. Each stream can be read once."""
+
+    rows: Iterable[tuple[str, Record]]
+    entries: Iterable[Entry]
+    last_seq: int
 
 
 @frozen
@@ -30,38 +38,6 @@ class Fence:
             f"This workspace is being moved {'to' if self.stage == 'leaving' else 'from'} {self.other}. "
             "If that was interrupted, run the same `batonpass store move` again."
         )
-
-
-@frozen
-class Contents:
-    """All of a scope at one moment. Each stream can be read once."""
-
-    rows: Iterable[tuple[str, Record]]
-    entries: Iterable[Entry]
-    last_seq: int
-
-
-class PortableStore(Store, Protocol):
-    @property
-    def name(self) -> str:
-        """Where the store is, without a password."""
-
-    def dump(self, scope: Scope) -> AbstractContextManager[Contents]:
-        """Read the scope, fenced or not, without holding up its writers. Rows come in key order."""
-
-    def load(self, scope: Scope, contents: Contents, *, fence: Fence | None = None, replace: bool = False) -> None:
-        """Fill the scope in one durable transaction, subject to `check_vacant`."""
-
-    def fence(self, scope: Scope) -> Fence | None: ...
-
-    def swap_fence(self, scope: Scope, old: Fence | None, new: Fence | None) -> bool:
-        """Durably set the fence if it is still `old`, and say if it is now `new`. "moved" also empties the scope."""
-
-
-def check_vacant(name: str, scope: Scope, occupied: bool, fence: Fence | None) -> None:
-    """Only an empty scope may be filled, or the copy that an unfinished move left."""
-    if occupied and not (fence and fence.stage == "arriving"):
-        raise StoreError(f"{name} already holds the workspace {scope.workspace!r}, which was left as it is.")
 
 
 def pack_fence(fence: Fence | None) -> bytes | None:

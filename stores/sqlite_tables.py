@@ -38,6 +38,7 @@ MIGRATIONS: Migrations = (
 _ENTRIES = f"SELECT at, session, event_id, body, id & {MAX_SEQ} FROM journal"
 _ENTRY = f"{_ENTRIES} WHERE id >> {SEQ_BITS} = ? AND session = ? AND event_id = ?"
 _IN_SPAN = "WHERE id > ?1 AND id <= ?2 AND (?3 IS NULL OR session = ?3)"
+_GET = "SELECT value FROM records WHERE scope = ? AND key = ?"
 _PUT = "INSERT INTO records VALUES (?, ?, ?) ON CONFLICT (scope, key) DO UPDATE SET value = excluded.value"
 _LAST_ID = "max(?1, coalesce((SELECT max(id) FROM journal WHERE id > ?1 AND id <= ?2), 0))"
 _APPEND = f"INSERT INTO journal VALUES ({_LAST_ID} + 1, ?3, ?4, ?5, ?6)"
@@ -50,7 +51,7 @@ def occupied_scopes(db: Connection) -> list[Scope]:
     return sorted(Scope(*map(unpack, names)) for names in found)
 
 
-class Tables:
+class SqliteTables:
     """One scope within one transaction. Until it is first written it has id 0, which owns nothing."""
 
     __slots__ = ("_db", "_id", "_names", "_seq_floor", "fence")
@@ -63,9 +64,7 @@ class Tables:
         self.fence = unpack_fence(fence)
 
     def get(self, key: str) -> Record | None:
-        row = self._db.execute(
-            "SELECT value FROM records WHERE scope = ? AND key = ?", (self._id, pack(key))
-        ).fetchone()
+        row = self._db.execute(_GET, (self._id, pack(key))).fetchone()
         return None if row is None else unpack_record(row[0])
 
     def scan(self, prefix: str, limit: int | None = None) -> list[tuple[str, Record]]:
@@ -94,7 +93,6 @@ class Tables:
         return self._db.execute(query, (*self._span(after, until), session)).fetchall()
 
     def seq_before_last(self, session: bytes | None, after: int, last: int) -> int:
-        """Where to start so that only the `last` newest entries follow."""
         query = f"SELECT id & {MAX_SEQ} FROM journal {_IN_SPAN} ORDER BY id DESC LIMIT 1 OFFSET ?4"
         row = self._db.execute(query, (*self._span(after), session, min(last, MAX_SEQ))).fetchone()
         return after if row is None else int(row[0])
@@ -109,16 +107,12 @@ class Tables:
         row = self._db.execute(query, self._span(after)).fetchone()
         return None if row is None else int(row[0])
 
-    def occupied(self) -> bool:
-        return bool(self.scan("", 1)) or self.first_seq(0) is not None
-
     def dump(self) -> Contents:
         entries = self._db.execute(f"{_ENTRIES} {_IN_SPAN} ORDER BY id", (*self._span(0), None))
         return Contents(self._rows(b"", -1), map(unpack_entry, entries), self.last_seq())
 
     def load(self, contents: Contents) -> None:
         self._register()
-        self.empty()
         self._db.executemany(_PUT, ((self._id, pack(key), pack(record.text)) for key, record in contents.rows))
         self._db.executemany(
             f"INSERT INTO journal VALUES ({self._id << SEQ_BITS} + ?5, ?1, ?2, ?3, ?4)",
