@@ -1,0 +1,287 @@
+"""The handoff package, which a successor boots from, and the line's entry file, which points to it."""
+
+import re
+from collections.abc import Iterator
+from datetime import date as Date
+from itertools import islice
+
+from attrs import frozen
+
+from batonpass.engine.text import Text
+from batonpass.machines.documents import markdown
+from batonpass.machines.documents.fields import (
+    BAR,
+    NUMERAL,
+    REMARK,
+    Field,
+    read_fields,
+    read_numbered,
+    write_numbered,
+    write_paths,
+)
+from batonpass.machines.documents.markdown import Labels, either, error_at, inline_label
+from batonpass.machines.documents.quoting import NONE, cut, file_name_part, quote, split, unquote
+from batonpass.machines.documents.times import to_the_minute
+
+TITLE = Text("Handoff point", "接续点")
+LABELS = {
+    "session": Text("From session", "来源会话"),
+    "reason": Text("Ended because", "结束原因"),
+    "goal": Text("Original goal", "原目标"),
+    "baseline": Text("Baseline", "基线"),
+    "domains": Text("Domains", "工作域"),
+    "done": Text("Done", "已完成"),
+    "in_flight": Text("In flight", "在途"),
+    "artifacts": Text("Artifacts", "产物"),
+    "check": Text("Check command", "校验命令"),
+    "expect": Text("Expected output", "期望输出"),
+    "unfinished": Text("Unfinished", "未完成"),
+    "next": Text("Next", "下一步"),
+    "decisions": Text("Key decisions", "关键决定"),
+    "rollback": Text("Rollback point", "回滚点"),
+    "do_not_redo": Text("⛔ Do not redo", "⛔ 不要重做"),
+}
+OPTIONAL_FIELDS = ("domains", "done", "in_flight")
+
+# Without these a successor would have to guess.
+_NEEDED = ("goal", "artifacts", "check", "unfinished", "next", "do_not_redo")
+_FIELDS = Labels(
+    LABELS,
+    session=("Source session", "Session"),
+    reason=("End reason", "Reason"),
+    goal=("Goal", "目标"),
+    artifacts=("Artefacts", "关键产物"),
+    check=("Check", "Verify command", "验证命令"),
+    expect=("Expect", "Expected", "预期输出", "期望"),
+    next=("Next step", "Next steps"),
+    decisions=("Decisions", "关键决策"),
+    rollback=("Rollback",),
+    do_not_redo=("Don't redo",),
+)
+_HEADING = re.compile(rf"[\W\d_]{{0,12}}{either(TITLE)}\**\s{{0,8}}(?:([·•・|｜:：—–-])(.*))?", re.IGNORECASE)
+_DOT = re.compile(r"[·•・|｜]|\s[—–-]\s")
+_REASON = inline_label(LABELS["reason"], "End reason", "Reason", after=r"[|｜，,；;]")
+_EXPECT = inline_label(
+    LABELS["expect"], "Expected", "Expect", "预期输出", "期望", after=r"→|⇒|[-=]>|[|｜，；]|(?=期望输出)"
+)
+_BASELINE = re.compile(
+    r"(?P<head>HEAD)\s?[=:：]|(?P<remote>远端|remote)(?:\s?[=:：])?|(?P<locks>域锁|全局锁|locks?)\s?[=:：]",
+    re.IGNORECASE,
+)
+_FIRST_ACTION = re.compile(r"^(?:第\s?[1一]\s?个动作|first action)\s?[=＝:：]", re.IGNORECASE)
+_THEN = re.compile(rf"[(（](?:之后|then)[\s:：]{{0,4}}(?={NUMERAL.pattern})", re.IGNORECASE)
+
+_ENTRY_LABELS = {"package": Text("Package", "接续包"), "time": Text("Current as of", "本口径截至")}
+_ENTRY_FIELDS = Labels(_ENTRY_LABELS)
+_ENTRY_STAMP = re.compile(rf"\W{{0,8}}{either(_ENTRY_LABELS['time'])}[\s*:：]*(.+)", re.IGNORECASE)
+_ENTRY = Text(
+    "# Handoff entry · {line}\n\n## 1. Where the package is\n\n- Package: {path}\n\n"
+    "## 2. What is to do\n\n- Unfinished: {unfinished}\n- ⏭️ Next on this line: {first}\n\nCurrent as of {time}\n",
+    "# 接续入口 · {line}\n\n## 1. 接续包在哪\n\n- 接续包: {path}\n\n"
+    "## 2. 待执行\n\n- 未完成: {unfinished}\n- ⏭️ 本线下一项: {first}\n\n本口径截至 {time}\n",
+)
+
+
+@frozen
+class Check:
+    command: str
+    expect: str
+
+
+@frozen
+class Package:
+    line: str
+    time: str  # YYYY-MM-DD HH:MM
+    session: str
+    reason: str
+    goal: str
+    head: str
+    remote: str  # Such as "main=1a2b3c4".
+    locks: str
+    artifacts: tuple[str, ...]
+    check: Check
+    unfinished: tuple[str, ...]
+    next: tuple[str, ...]
+    decisions: tuple[str, ...]
+    rollback: str
+    do_not_redo: tuple[str, ...]
+    done: tuple[str, ...] = ()
+    in_flight: tuple[str, ...] = ()
+    domains: tuple[str, ...] = ()
+
+
+@frozen
+class Entry:
+    package_path: str
+    time: str
+
+
+def render_package(package: Package, language: str) -> str:
+    def text(value: str, *separators: re.Pattern[str]) -> str:
+        return quote(value, REMARK, *separators) if value else NONE[language]
+
+    label = {field: name[language] for field, name in LABELS.items()}
+    baseline = Text(
+        "HEAD={head}  |  remote {remote}  |  locks={locks}", "HEAD={head}  |  远端 {remote}  |  域锁={locks}"
+    ).of(
+        head=text(package.head, BAR),
+        remote=text(package.remote, BAR, re.compile(r"^ [=:：]")),
+        locks=text(package.locks, BAR),
+    )
+    values = {
+        "session": f"{text(package.session, _REASON)}  |  {label['reason']}: {text(package.reason)}",
+        "goal": text(package.goal),
+        "baseline": baseline[language],
+        "domains": write_paths(package.domains, language),
+        "done": write_numbered(package.done, language),
+        "in_flight": write_numbered(package.in_flight, language),
+        "artifacts": write_paths(package.artifacts, language),
+        "check": f"{text(package.check.command, _EXPECT)}  →  {label['expect']}: {text(package.check.expect)}",
+        "unfinished": write_numbered(package.unfinished, language),
+        "next": _write_steps(package.next, language),
+        "decisions": write_numbered(package.decisions, language),
+        "rollback": text(package.rollback),
+        "do_not_redo": write_numbered(package.do_not_redo, language),
+    }
+    shown = (field for field in values if field not in OPTIONAL_FIELDS or getattr(package, field))
+    heading = f"## {TITLE[language]} · {quote(package.line, _DOT)} · {quote(package.time, _DOT)}\n"
+    return heading + "".join(f"- {label[field]}: {values[field]}\n" for field in shown)
+
+
+def _write_steps(steps: tuple[str, ...], language: str) -> str:
+    if not steps:
+        return NONE[language]
+    first = Text("first action = ", "第 1 个动作 = ")[language] + quote(steps[0], NUMERAL, REMARK)
+    later = Text(" (then {steps})", " （之后 {steps}）").of(steps=write_numbered(steps[1:], language, first=2))
+    return first + later[language] if steps[1:] else first
+
+
+def parse_package(text: str, name: str, line: str | None = None) -> Package:
+    """The last block in the text, or the last one for that line."""
+    return locate_package(text, name, line)[0]
+
+
+def locate_package(text: str, name: str, line: str | None = None) -> tuple[Package, dict[str, int]]:
+    """The package, and the line number of its "heading" and of each field that it has."""
+    lines = markdown.lines_of(text, name)
+    headings = list(_headings(lines))
+    wanted = [heading for heading in headings if line in (None, heading[1])]
+    if not wanted:
+        raise error_at(name, 1, f'no heading "## 接续点 · {line or "<line>"} · <time>" (Handoff point)')
+    start, line_name, time = wanted[-1]
+    if not line_name:
+        raise error_at(name, start, 'the heading names no line; write "## 接续点 · <line> · <time>"')
+    end = next((number - 1 for number, _, _ in headings if number > start), len(lines))
+    found: dict[str, Field] = {}
+    for field in read_fields(islice(lines, start, end), start + 1, _FIELDS, nested=("expect", "reason")):
+        for part in _divide(field):
+            if (earlier := found.setdefault(part.name, part)) is not part:
+                raise error_at(name, part.line, f"{_title(part.name)} again; the first is on line {earlier.line}")
+    if missing := [_title(field) for field in _NEEDED if field not in found]:
+        raise error_at(name, start, f"the package lacks {', '.join(missing)}; write 无 (none) for an empty field")
+    places = {"heading": start} | {field.name: field.line for field in found.values()}
+    return _package(line_name, time, {key: found.get(key) or Field(key, start, "") for key in LABELS}), places
+
+
+def line_names(text: str, name: str) -> list[str]:
+    """The lines that have a block in the text."""
+    return list(dict.fromkeys(line for _, line, _ in _headings(markdown.lines_of(text, name))))
+
+
+def _title(field: str) -> str:
+    return f'"{LABELS[field].zh}" ({LABELS[field].en})'.replace("⛔ ", "")
+
+
+def _headings(lines: list[str]) -> Iterator[tuple[int, str, str]]:
+    """The number, line name and time of each block's heading."""
+    for number, line in enumerate(lines, 1):
+        match = None if markdown.is_bullet(line) and line.lstrip()[0] in "-*+•" else _HEADING.fullmatch(line)
+        if not match or not match[1]:
+            continue
+        pieces = split(match[2].removesuffix("**") if line.startswith("**") else match[2].rstrip("# "), _DOT)
+        # A sentence that starts "接续点：" is no heading.
+        if len(pieces) > 1 or markdown.heading_level(line):
+            name = "·".join(pieces[:-1] or pieces)
+            yield number, unquote(name), to_the_minute(unquote(pieces[-1])) if pieces[1:] else ""
+
+
+def _divide(field: Field) -> Iterator[Field]:
+    """Two lines of the block hold two fields each."""
+    yield field
+    if second := {"session": ("reason", _REASON), "check": ("expect", _EXPECT)}.get(field.name):
+        parts = field.parts
+        for index, part in enumerate(parts):
+            before, after = cut(part, second[1])
+            if before != part:
+                field.value, field.below = "", [*parts[:index], before]
+                yield Field(second[0], field.line, after, parts[index + 1 :])
+                return
+
+
+def _package(line: str, time: str, fields: dict[str, Field]) -> Package:
+    baseline = _read_baseline(fields["baseline"])
+    return Package(
+        line=line,
+        time=time,
+        session=fields["session"].text(),
+        reason=fields["reason"].text(),
+        goal=fields["goal"].text(),
+        head=baseline.get("head", ""),
+        remote=baseline.get("remote", ""),
+        locks=baseline.get("locks", ""),
+        artifacts=fields["artifacts"].paths(),
+        check=Check(fields["check"].text(), fields["expect"].text()),
+        unfinished=fields["unfinished"].items(),
+        next=tuple(step for part in fields["next"].parts for step in _read_steps(part)),
+        decisions=fields["decisions"].items(),
+        rollback=fields["rollback"].text(),
+        do_not_redo=fields["do_not_redo"].items(),
+        done=fields["done"].items(),
+        in_flight=fields["in_flight"].items(),
+        domains=fields["domains"].paths(),
+    )
+
+
+def _read_baseline(field: Field) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for piece in (piece.strip() for part in field.parts for piece in split(part, BAR)):
+        if match := _BASELINE.match(piece):
+            values[str(match.lastgroup)] = unquote(piece[match.end() :])
+        else:
+            values.setdefault("head", unquote(piece))
+    return values
+
+
+def _read_steps(written: str) -> list[str]:
+    steps, named = _FIRST_ACTION.subn("", written.strip())
+    first, later = cut(steps, _THEN)
+    if later:
+        return [unquote(first), *read_numbered(re.sub(r"[)）]。?$", "", later))]
+    return [step for piece in split(steps, NUMERAL) if (step := unquote(piece))] if named else read_numbered(steps)
+
+
+def entry_name(line: str, date: Date | str, language: str) -> str:
+    """`date` may also be the package's time."""
+    stem = Text("handoff-entry", "接续入口")[language]
+    return f"{stem}_{file_name_part(line)}_{file_name_part(str(date)[:10])}.md"
+
+
+def render_entry(package: Package, package_path: str, language: str) -> str:
+    return _ENTRY.of(
+        line=quote(package.line),
+        path=quote(package_path),
+        unfinished=write_numbered(package.unfinished, language),
+        first=quote(package.next[0]) if package.next else NONE[language],
+        time=quote(package.time),
+    )[language]
+
+
+def parse_entry(text: str, name: str) -> Entry:
+    lines = markdown.lines_of(text, name)
+    paths = [found[1] for line in lines if (found := _ENTRY_FIELDS.read(line)) and found[0] == "package" and found[1]]
+    stamps = [match[1] for line in lines if (match := _ENTRY_STAMP.match(line))]
+    if not paths:
+        raise error_at(name, 1, 'no line "接续包: <path>" (Package) says where the package is')
+    if not stamps:
+        raise error_at(name, len(lines), 'no line "本口径截至 <time>" (Current as of)')
+    return Entry(unquote(paths[-1]), to_the_minute(unquote(stamps[-1].rstrip("*。. "))))
