@@ -31,6 +31,10 @@ class Record:
             self._text = _dumps(converter.unstructure(self._value))
         return self._text
 
+    @property
+    def loaded(self) -> bool:
+        return self._value is not _UNSET
+
     def load(self, kind: type[T]) -> T:
         if self._value is _UNSET:
             self._value = converter.structure(json.loads(self.text), kind)

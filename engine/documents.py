@@ -1,0 +1,124 @@
+"""Files that the engine writes, and that people may edit."""
+
+from attrs import frozen
+
+from batonpass.engine.codec import Record
+from batonpass.engine.decoding import MAX_DOCUMENT_BYTES, decode_text
+from batonpass.engine.effects import Effect
+from batonpass.engine.errors import InputError
+from batonpass.engine.events import Event
+from batonpass.engine.facts import Fact
+from batonpass.engine.rows import key
+from batonpass.engine.text import md5
+from batonpass.engine.workspace import Site
+
+
+@frozen
+class Document:
+    """The latest revision, in the store. Without text, the file is to be removed."""
+
+    text: str | None = None
+
+
+def document_key(path: str) -> str:
+    return key("document", path)
+
+
+def authored_key(path: str, digest: str) -> str:
+    """This row exists if the engine ever wrote that content there: it is then no outside edit."""
+    return key("site/authored", path, digest)
+
+
+def authored(site: Site, path: str, digest: str) -> bool:
+    return bool(site.read(lambda rows: rows.get(authored_key(path, digest), bool)))
+
+
+@frozen
+class Found:
+    digest: str = ""  # Empty if there is no file.
+    text: str = ""
+    ours: bool = False
+    error: str = ""
+
+
+def read_document(site: Site, path: str) -> Found:
+    try:
+        data = site.workspace.read(path, MAX_DOCUMENT_BYTES + 1)
+    except OSError as error:
+        return Found(error=f"{path}: {error.strerror or error}")
+    if data is None:
+        return Found()
+    digest = md5(data)
+    try:
+        return Found(digest, decode_text(data, path), authored(site, path, digest))
+    except InputError as error:
+        return Found(digest, error=str(error))
+
+
+@frozen
+class Contents(Fact[Found]):
+    answer = Found
+    path: str
+
+    def fetch(self, site: Site) -> Found:
+        return read_document(site, self.path)
+
+
+@frozen
+class Unwritten(Event):
+    path: str
+    error: str
+
+
+@frozen
+class Displaced(Event):
+    """An outside edit was in the way, and was kept as `copy`."""
+
+    path: str
+    copy: str
+
+
+@frozen
+class Publish(Effect):
+    """Bring a file up to its latest revision."""
+
+    path: str
+    read_back: str = ""  # The digest of outside content that the decision took into account.
+
+    def run(self, site: Site) -> Event | None:
+        try:
+            with site.lock(self.path):
+                return self._replace(site)
+        except OSError as error:
+            return Unwritten(self.path, error.strerror or str(error))
+
+    def render(self, site: Site) -> str | None:
+        document = site.read(lambda rows: rows.get(document_key(self.path), Document))
+        return document.text if document else None
+
+    def make_way(self, site: Site, outside: bytes) -> tuple[bool, Event]:
+        """Deal with an edit that nobody has read; say whether the file may now be replaced."""
+        copy = f"{self.path}.{md5(outside)[:8]}.edited"
+        site.workspace.write(copy, outside)
+        return True, Displaced(self.path, copy)
+
+    def _replace(self, site: Site) -> Event | None:
+        text = self.render(site)
+        data = None if text is None else text.encode()
+        current = site.workspace.read(self.path, MAX_DOCUMENT_BYTES + 1)
+        if current == data:
+            return None
+        outcome = None
+        if current is not None and (seen := md5(current)) != self.read_back and not authored(site, self.path, seen):
+            if len(current) > MAX_DOCUMENT_BYTES:
+                raise OSError("a file too large to keep a copy of is in the way")
+            free, outcome = self.make_way(site, current)
+            if not free:
+                return outcome
+        if data is None:
+            site.workspace.remove(self.path)
+            return outcome
+        if not authored(site, self.path, md5(data)):
+            site.keep({authored_key(self.path, md5(data)): Record(True)})
+        site.workspace.write(self.path, data)
+        return outcome

@@ -1,0 +1,38 @@
+"""What a decision wants done. Effects run after the commit, and again after a crash, so each is idempotent."""
+
+from attrs import frozen
+
+from batonpass.engine.events import Event
+from batonpass.engine.tagged import Tagged
+from batonpass.engine.workspace import Site
+
+OUTBOX = "site/outbox"
+
+
+class Effect(Tagged):
+    __slots__ = ()
+
+    def run(self, site: Site) -> Event | None:
+        """Do it. An outcome that the machines should hear of is returned as an event."""
+        raise NotImplementedError
+
+
+@frozen
+class Notify(Effect):
+    """Hand a notice to the user's notify command."""
+
+    text: str
+
+    def run(self, site: Site) -> None:
+        site.notify(self.text)
+
+
+@frozen
+class Pending:
+    """An outbox row: committed with its decision, deleted when the effect is done."""
+
+    effect: Effect
+    at: float
+    session: str = ""
+    outcome_id: str = ""
+    utc_offset_minutes: int = 0

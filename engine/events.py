@@ -1,0 +1,42 @@
+"""What a machine can be told."""
+
+from attrs import frozen
+
+from batonpass.engine.tagged import Tagged
+
+
+class Event(Tagged):
+    """Something that happened outside, already classified. Gates may refuse it."""
+
+    __slots__ = ()
+
+
+class Signal:
+    """One machine's word to the others within a decision. It is never refused or stored."""
+
+    __slots__ = ()
+
+
+@frozen
+class Refused(Signal):
+    """Reaches the machines in place of an event that was denied."""
+
+    event: Event
+    rules: frozenset[str]
+
+
+@frozen
+class Asked(Signal):
+    """Reaches the machines in place of an event that waits for the user's approval."""
+
+    event: Event
+
+
+@frozen
+class Envelope:
+    event: Event
+    at: float
+    session: str = ""
+    agent: str = ""  # A subagent's id.
+    id: str = ""
+    utc_offset_minutes: int = 0

@@ -1,0 +1,72 @@
+"""What a rule needs to know of the world. The core asks; the runtime fetches and tries again."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar, Generic, TypeVar
+
+from attrs import frozen
+
+from batonpass.engine.codec import converter
+from batonpass.engine.tagged import Tagged
+from batonpass.engine.workspace import Site
+
+T = TypeVar("T")
+
+
+class Question(Tagged):
+    """The family of facts, apart from `Fact` because a generic class cannot found one."""
+
+    __slots__ = ()
+    answer: ClassVar[Any]  # The type of what `fetch` returns, for the journal.
+
+
+class Fact(Question, Generic[T]):
+    """A frozen question about the world. Its answer is None where it cannot be known, as in a recording."""
+
+    __slots__ = ()
+
+    def fetch(self, site: Site) -> T | None:
+        raise NotImplementedError
+
+
+class Need(Exception):
+    """The decision cannot be made without these facts."""
+
+    def __init__(self, facts: Iterable[Fact[Any]]) -> None:
+        self.facts = tuple(facts)
+
+
+@frozen
+class Observation:
+    fact: Question
+    answer: Any = None
+
+
+def _structure_observation(data: dict[str, Any], _: type) -> Observation:
+    fact, answer = converter.structure(data["fact"], Question), data.get("answer")
+    known = answer is not None and isinstance(fact, Question)
+    return Observation(fact, converter.structure(answer, fact.answer) if known else answer)
+
+
+converter.register_structure_hook(Observation, _structure_observation)
+
+
+class Facts:
+    __slots__ = ("_answers", "unknowns")
+
+    def __init__(self, answers: Mapping[Fact[Any], Any]) -> None:
+        self._answers = answers
+        self.unknowns = 0  # How often a rule had to do without an answer.
+
+    def __getitem__(self, fact: Fact[T]) -> T | None:
+        if fact not in self._answers:
+            raise Need([fact])
+        answer: T | None = self._answers[fact]
+        self.unknowns += answer is None
+        return answer
+
+    def each(self, facts: Iterable[Fact[T]]) -> list[T | None]:
+        """Several facts in one round trip."""
+        wanted = list(facts)
+        if missing := [fact for fact in wanted if fact not in self._answers]:
+            raise Need(missing)
+        return [self[fact] for fact in wanted]

@@ -1,0 +1,116 @@
+"""Strict reading of what people and agents write, with errors that name the field."""
+
+import difflib
+from collections.abc import Callable, Iterable, Mapping
+from enum import StrEnum
+from functools import cache
+from typing import Any, TypeVar, get_args, get_origin
+
+import attrs
+import cattrs
+from cattrs.errors import ClassValidationError, ForbiddenExtraKeysError, IterableValidationError
+from cattrs.gen import make_dict_structure_fn
+
+from batonpass.engine.errors import InputError
+from batonpass.engine.text import clip
+
+T = TypeVar("T")
+
+MAX_ITEMS = 1_000
+_KINDS = {str: "a text", bool: "true or false", int: "a whole number", float: "a number"}
+
+
+def structure(data: object, kind: type[T], where: str = "") -> T:
+    """Read `data` as `kind`. Nulls count as left out, and one item stands for a list of one."""
+    try:
+        return _converter().structure(data, kind)
+    except (ValueError, TypeError, ClassValidationError, IterableValidationError) as error:
+        raise InputError("; ".join(list(_faults(error, where))[:5])) from None
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    """A hint to append to the error about an unknown name."""
+    close = difflib.get_close_matches(name[:100], list(known), 1, 0)
+    return f' (did you mean "{close[0]}"?)' if close else ""
+
+
+def _wrong(expected: str, value: object) -> ValueError:
+    shown = clip(repr(value), 40) if isinstance(value, str | int | float) else f"a {type(value).__name__}"
+    return ValueError(f"must be {expected}, not {'null' if value is None else shown}")
+
+
+def _plain(value: object, kind: type) -> object:
+    if type(value) is kind or (kind is str and isinstance(value, str)):
+        return value
+    if type(value) in (int, float) and (kind is float or (kind is int and value % 1 == 0)):  # type: ignore[operator]
+        return kind(value)
+    raise _wrong(_KINDS[kind], value)
+
+
+def _choice(value: object, kind: type[StrEnum]) -> StrEnum:
+    if isinstance(value, str) and value in kind._value2member_map_:
+        return kind(value)
+    raise _wrong("one of " + ", ".join(kind), value)
+
+
+def _list_reader(kind: Any, converter: cattrs.Converter) -> Callable[[object, Any], object]:
+    read_items = converter.get_structure_hook(list[get_args(kind)[0]])  # type: ignore[misc]
+
+    def read(value: object, _: Any) -> object:
+        items = value if isinstance(value, list | tuple) else [value]
+        if len(items) > MAX_ITEMS:
+            raise ValueError(f"has {len(items)} items; the limit is {MAX_ITEMS}")
+        return tuple(read_items(items, list[get_args(kind)[0]]))  # type: ignore[misc]
+
+    return read
+
+
+def _object_reader(kind: Any, converter: cattrs.Converter) -> Callable[[object, Any], object]:
+    read_fields = make_dict_structure_fn(kind, converter, _cattrs_forbid_extra_keys=True)
+
+    def read(value: object, _: Any) -> object:
+        if isinstance(value, str) and is_shorthand(kind):
+            value = {"text": value}
+        if not isinstance(value, Mapping):
+            raise _wrong("an object", value)
+        return read_fields({name: item for name, item in value.items() if item is not None}, kind)
+
+    return read
+
+
+def is_shorthand(kind: type) -> bool:
+    """An object that needs only its `text` may be given as that text."""
+    return [field.name for field in attrs.fields(kind) if field.default is attrs.NOTHING] == ["text"]
+
+
+@cache
+def _converter() -> cattrs.Converter:
+    converter = cattrs.Converter()
+    converter.register_structure_hook_func(lambda kind: kind in _KINDS, _plain)
+    for kind in _KINDS:
+        converter.register_structure_hook(kind, _plain)
+    converter.register_structure_hook(StrEnum, _choice)
+    converter.register_structure_hook_factory(lambda kind: get_origin(kind) is tuple, _list_reader)
+    converter.register_structure_hook_factory(attrs.has, _object_reader)
+    return converter
+
+
+def _faults(error: BaseException, where: str) -> Iterable[str]:
+    prefix = f"{where}." if where else ""
+    if isinstance(error, ClassValidationError):
+        noted, others = error.group_exceptions()
+        for fault in others:
+            yield from _faults(fault, where)
+        for fault, note in noted:
+            if isinstance(fault, KeyError):
+                yield f"{prefix}{note.name} is missing"
+            else:
+                yield from _faults(fault, prefix + note.name)
+    elif isinstance(error, IterableValidationError):
+        for fault, place in error.group_exceptions()[0]:
+            yield from _faults(fault, f"{where}[{place.index!r}]")
+    elif isinstance(error, ForbiddenExtraKeysError):
+        for name in sorted(map(str, error.extra_fields)):
+            yield f'unknown key "{prefix}{clip(name, 60)}"{nearest(name, attrs.fields_dict(error.cl))}'
+    else:
+        yield f"{where} {error.args[0]}".strip()

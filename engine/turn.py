@@ -1,0 +1,135 @@
+"""The workbench of one decision: what it may read, and what it gathers. Nothing leaves it before the commit."""
+
+from collections import deque
+from collections.abc import Mapping
+from datetime import datetime, timedelta, timezone
+from typing import Any, TypeVar
+
+from attrs import frozen
+
+from batonpass.engine.documents import Document, Publish, authored_key, document_key
+from batonpass.engine.effects import Effect
+from batonpass.engine.events import Envelope, Signal
+from batonpass.engine.facts import Facts
+from batonpass.engine.machine import Machine
+from batonpass.engine.rows import Rows, key
+from batonpass.engine.store import Alarm
+from batonpass.engine.text import Text, md5
+from batonpass.engine.verdicts import Mode, Rule, Verdict
+
+V = TypeVar("V")
+
+
+@frozen
+class Report:
+    """A finding, before its language is known."""
+
+    rule: Rule
+    verdict: Verdict
+    text: Text
+    always: bool = False
+
+
+@frozen
+class Move:
+    machine: str
+    source: str
+    target: str
+    on: str
+    because: str = ""
+
+
+class Turn:
+    def __init__(
+        self,
+        envelope: Envelope,
+        rows: Rows,
+        facts: Facts,
+        rules: Mapping[str, Rule],
+        modes: Mapping[str, Mode],
+    ) -> None:
+        self.envelope = envelope
+        self.now = envelope.at
+        self.rows = rows
+        self.facts = facts
+        self.rules = rules
+        self._modes = modes
+        self.reports: list[Report] = []
+        self.to_agent: list[Text | str] = []
+        self.to_user: list[Text | str] = []
+        self.result: dict[str, Any] = {}
+        self.signals: deque[Signal] = deque()
+        self.effects: list[Effect] = []
+        self.alarms: list[Alarm] = []
+        self.durable = False  # Set where the change must survive power loss.
+        self.moves: list[Move] = []
+        self.taken: list[object] = []  # Every row taken, those that stay included.
+        self.exercised: list[str] = []
+        self.uncheckable: list[str] = []
+
+    @property
+    def clock(self) -> datetime:
+        """Now, in the event's own time zone."""
+        return datetime.fromtimestamp(self.now, timezone(timedelta(minutes=self.envelope.utc_offset_minutes)))
+
+    def mode(self, rule: str) -> Mode:
+        """The rules of a machine that is not in use are off."""
+        return self._modes.get(rule, Mode.ENFORCE) if rule in self.rules else Mode.OFF
+
+    def follows(self, rule: str) -> bool:
+        return self.mode(rule) is not Mode.OFF
+
+    def enforces(self, rule: str) -> bool:
+        return self.mode(rule) is Mode.ENFORCE
+
+    def value_of(self, machine: Machine[V], event: object = None) -> V:
+        row = machine.key(self, event)
+        return (row and self.rows.get(row, type(machine.blank))) or machine.blank
+
+    def report(self, rule: str, text: Text, verdict: Verdict = Verdict.NOTE) -> None:
+        """Add a finding. The agent hears its text."""
+        self.reports.append(Report(self.rules[rule], verdict, text))
+
+    def tell_agent(self, *texts: Text | str) -> None:
+        self.to_agent += texts
+
+    def tell_user(self, *texts: Text | str) -> None:
+        self.to_user += texts
+
+    def tell_both(self, *texts: Text | str) -> None:
+        self.tell_user(*texts)
+        self.tell_agent(*texts)
+
+    def signal(self, signal: Signal) -> None:
+        """Every machine hears it, in order, once the present event has been to all of them."""
+        self.signals.append(signal)
+
+    def perform(self, effect: Effect) -> None:
+        if effect not in self.effects:
+            self.effects.append(effect)
+
+    def publish(self, path: str, text: str | None, *, read_back: str = "") -> None:
+        """Store a document's new revision, and write it after the commit. None removes it."""
+        self.rows.put(document_key(path), Document(text))
+        if text is not None:
+            self.rows.put(authored_key(path, md5(text.encode())), True)
+        self.perform(Publish(path, read_back))
+
+    def published(self, path: str) -> str | None:
+        document = self.rows.get(document_key(path), Document)
+        return document.text if document else None
+
+    def set_alarm(self, name: str, due: float) -> None:
+        """There is no cancelling: who hears an alarm checks whether it still matters."""
+        alarm = Alarm(name, due)
+        self.alarms.append(alarm)
+        self.rows.put(key("alarm", f"{due:017.3f}", name), alarm)
+
+    def take_due_alarms(self) -> list[Alarm]:
+        page = 8
+        while len(earliest := self.rows.scan("alarm/", Alarm, page)) == page and earliest[-1][1].due <= self.now:
+            page *= 8
+        due = [(row, alarm) for row, alarm in earliest if alarm.due <= self.now]
+        for row, _ in due:
+            self.rows.delete(row)
+        return [alarm for _, alarm in due]

@@ -1,0 +1,85 @@
+"""Rules, their findings, and the decision that they add up to."""
+
+from collections.abc import Iterable, Mapping
+from enum import StrEnum
+from typing import Any
+
+from attrs import field, frozen
+
+from batonpass.engine.codec import converter
+
+
+class Verdict(StrEnum):
+    """A decision is `deny`, `ask` or `allow`. A finding may also only `warn`, or `note` a signal."""
+
+    DENY = "deny"
+    ASK = "ask"
+    WARN = "warn"
+    NOTE = "note"
+    ALLOW = "allow"
+
+
+class Mode(StrEnum):
+    ENFORCE = "enforce"
+    WARN = "warn"
+    OFF = "off"
+
+
+@frozen
+class Rule:
+    name: str
+    summary: str
+    rank: int = 100  # Of two refusals, the lower rank's next step is given first.
+    code: str = ""
+    fixed: bool = False  # Always enforced.
+    binding: bool = False  # Its rows lead to states that block, so in `warn` they report and do not move.
+
+
+@frozen
+class Finding:
+    rule: str
+    verdict: Verdict
+    message: str
+    code: str = ""
+
+
+@frozen
+class Decision:
+    verdict: Verdict = Verdict.ALLOW
+    findings: tuple[Finding, ...] = ()
+    to_agent: str = ""
+    to_user: str = ""
+    states: Mapping[str, str] = field(factory=dict)
+    result: Mapping[str, Any] = field(factory=dict)
+
+    @property
+    def allowed(self) -> bool:
+        return self.verdict is Verdict.ALLOW
+
+    def as_dict(self) -> dict[str, Any]:
+        """The decision as `batonpass feed` prints it."""
+        return {
+            "verdict": self.verdict.value,
+            "findings": [converter.unstructure(finding) for finding in self.findings],
+            "to_agent": self.to_agent,
+            "to_user": self.to_user,
+            "states": dict(self.states),
+            "result": dict(self.result),
+        }
+
+
+def merged(first: Decision, later: Decision) -> Decision:
+    """A decision with what the outcome of one of its effects added."""
+    return Decision(
+        first.verdict,
+        first.findings + later.findings,
+        "\n".join(filter(None, (first.to_agent, later.to_agent))),
+        "\n".join(filter(None, (first.to_user, later.to_user))),
+        later.states,
+        {**first.result, **later.result},
+    )
+
+
+def strictest(verdicts: Iterable[Verdict]) -> Verdict:
+    found = set(verdicts)
+    return Verdict.DENY if Verdict.DENY in found else Verdict.ASK if Verdict.ASK in found else Verdict.ALLOW
