@@ -20,6 +20,7 @@ _SAYS_NOTHING = any_of("""
     |issue|problem|bug|wrong|code|result|results|happens|what|if|whether|because|from|than|at|in|on|of|to|with|and|as|be
     |is|are|was|will|ll|s|m|it|this|that|the|a|an|i|we|me|let|just|bit|little|few|once|one|completely|slightly|ok|fine
     |good|right|yes|no|not|n|na|none|nothing|tbd|todo|unknown|keep|going|continue|fresh|pay|attention|x+""")
+_CODE = r"`[^`]+`|[<>=]|\w\(|(?<!\w)--?[a-z]|^(?:make|just) (?:check|verify)$|^go run\b"
 
 _RUN = (
     r"^(?:[-*•$>]|\d{1,2}[.)、]|\s|先|再|然后|首先|运行|执行|跑一下|跑|用|first,? |then |(?:re-?)?run:? |execute |:)+"
@@ -35,8 +36,10 @@ _PROGRAM = any_of(r"""
     |(?:make|just)(?! (?:sure|progress|it|the|an?|some|more|this|that|changes|continue|keep|do|go|finish|try)\b)""")
 _COMMAND_SHAPE = r"`[a-z./][^`]*`|[a-z]\w*=\S* \S|[a-z][\w-]*(?: [\w:.-]+){0,3} --?[a-z]|[a-z]+(?:_\w+)+(?: |$)"
 _PATH = rf"""(?x) (?<![\w/]) (?: (?:\.{{1,2}}|~)?/[\w.] | [a-z]:[\\/] | \.[a-z][\w-]+ )
-    | (?<![a-z]) (?!and/or|either/or|n/a\b|w/|i/o) [a-z0-9_]{{0,60}}[a-z_][a-z0-9]{{0,9}} [/\\] (?:\w|\s|$) | [{HAN}]/(?:[a-z]|\s|$)
-    | \w (?<!\be)(?<!\bi) \. [a-z][a-z0-9]{{0,7}} (?![a-z0-9]) | (?<![a-z]) (?:makefile|dockerfile|readme|changelog) (?![a-z])"""
+    | (?<![a-z]) (?!and/or|either/or|n/a\b|w/|i/o) [a-z0-9_]{{0,60}}[a-z_][a-z0-9]{{0,9}} [/\\] (?:\w|\s|$)
+    | [{HAN}]/(?:[a-z]|\s|$)
+    | \w (?<!\be)(?<!\bi) \. [a-z][a-z0-9]{{0,7}} (?![a-z0-9])
+    | (?<![a-z]) (?:makefile|dockerfile|readme|changelog) (?![a-z])"""
 
 _UNDECIDED = any_of("""
     [未待]定(?![义位稿时])|[未待](?:授权|确定|决定|确认|拍板)(?!的?(?:访问|用户|请求))|没(?:定|确定|决定)(?![义位])|待商榷|待议|悬而未决
@@ -44,13 +47,17 @@ _UNDECIDED = any_of("""
 _SETTLED_NOW = r"(?:不再是?|no longer|was|原先?|原来|之前)$"
 
 _NEW_SESSION = any_of("""
-    新的?(?:会话|对话|窗口)|[换开]一?个?(?:会话|对话)|接续|交接|(?:new|fresh|another|clean) (?:session|chat|conversation)s?
-    |hand(?:ing)?[ -]?off""")
-_SPENDING = r"(?:tokens?|消耗|成本|费用|花费|开销|积分|钱|costs?|money|credits?|usage|spend(?:ing)?|bill)"
+    新的?(?:会话|对话|窗口)|[换开]一?个?(?:会话|对话)|接续|交接
+    |(?:new|fresh|another|clean) (?:session|chat|conversation)s?|hand(?:ing)?[ -]?off""")
+_SPENDING = (
+    r"(?:(?<!auth )(?<!access )tokens?|消耗|成本|费用|花费|开销|积分|钱|costs?|money|credits?|usage|spend(?:ing)?|bill)"
+)
 _SAVING = any_of(rf"""
-    (?:降低|减少|节省|节约|省|少花|少用)[^,.;。\n]{{0,12}}?{_SPENDING}|{_SPENDING}[^,.;。\n]{{0,6}}?(?:更[低少省]|降低|减少|下降)|更便宜
+    (?:降低|减少|节省|节约|省|少花|少用)[^,.;。\n]{{0,12}}?{_SPENDING}|{_SPENDING}[^,.;。\n]{{0,6}}?(?:更[低少省]|降低|减少|下降)
+    |更便宜
     |(?:sav(?:e|es|ing)|reduc(?:e|es|ing)|cut(?:s|ting)?|lower(?:s|ing)?|fewer|less) (?:[\w%']{{1,20}} ){{0,4}}?{_SPENDING}
     |cheaper|costs? less|token savings""")
+_REFERS_BACK = r"[.。] ?(?=这样|这能|这会|(?:this|that|it) (?:will|would|way|saves|reduces))"
 _PER_CALL = any_of("单价|单次|单轮|每次|每轮|水位|(?:per|each|every)[ -](?:tool )?(?:call|turn|request|step)")
 
 
@@ -58,7 +65,8 @@ def is_vague(text: str) -> bool:
     """Whether the text has no word beyond those that could be said of any attempt at any task."""
     if len(text.strip()) > _LONGEST_JUDGED:
         return not tokens(text)
-    return not tokens(re.sub(_SAYS_NOTHING, " ", respell(text)))
+    respelled = respell(text)
+    return not (re.search(_CODE, respelled) or tokens(re.sub(_SAYS_NOTHING, " ", respelled)))
 
 
 def is_actionable(step: str) -> bool:
@@ -75,7 +83,10 @@ def is_undecided(decision: str) -> bool:
 def promises_savings(text: str) -> bool:
     """Whether the text promises that a new session spends less. Only the price of each call falls."""
     respelled = respell(text)
-    return bool(re.search(_NEW_SESSION, respelled)) and any(map(_is_promise, mentions(_SAVING, own_words(respelled))))
+    if not re.search(_NEW_SESSION, respelled):
+        return False
+    prose = re.sub(_REFERS_BACK, ", ", own_words(respelled))
+    return any(map(_is_promise, mentions(_SAVING, prose)))
 
 
 def _is_promise(saving: Mention) -> bool:

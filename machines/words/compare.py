@@ -19,7 +19,7 @@ _SYNONYMS = {
     " lower ": any_of("调小|调低|减小|降低|减少|改小|(?:decreas|reduc)(?:e[sd]?|ing)|lower(?:s|ed|ing)?"),
 }
 # Two texts that differ in one of these say different things, however alike the rest is.
-_DECISIVE = r"[不没无非未]|not?|never|without|raise|lower|.*[\d_].*"
+_DECISIVE = r"[不没无非未]|not?|never|without|raise|lower|.*[\d_].*|\W+"
 _DIRECTED = r"[从到成为而先前后替]|instead|from|before|after|than|with|into"
 _ANSI = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\([A-Z])"
 
@@ -80,7 +80,8 @@ def _gist(text: str) -> list[str]:
     text = respell(_ends(text))
     for word, synonyms in _SYNONYMS.items():
         text = re.sub(synonyms, word, text)
-    return tokens(re.sub(_ADDS_NOTHING, " ", text.replace("n't", " not")))
+    text = re.sub(_ADDS_NOTHING, " ", text.replace("n't", " not"))
+    return re.findall(rf"[{HAN}]|[^\W{HAN}]+|[<>=!]=|[<>+*%&|]+", text)
 
 
 def _likeness(first: list[str], second: list[str]) -> float:

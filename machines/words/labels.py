@@ -10,7 +10,8 @@ from batonpass.machines.words.text import HAN, any_of, fold, without_code_blocks
 
 _BULLET = r"[ \t]*(?:[-*+] |[•·]|\d{1,2}[.)] |\d{1,2}、)[ \t]*"
 _LABEL = r"""(?imx)
-    (?: ^ | (?<=[,，;；。.!！(（|]) | (?<=[ \t])(?=[^\x00-\x7f]|(?-i:[A-Z])) ) [ \t]{0,8} (?:[-*+•\#]{1,4}[ ]|\d[.)、][ ]?)? [*【]{0,2}
+    (?: ^ | (?<=[,，;；。.!！(（|]) | (?<=[ \t])(?=[^\x00-\x7f]|(?-i:[A-Z])) )
+    [ \t]{0,8} (?:[-*+•\#]{1,4}[ ]|\d[.)、][ ]?)? [*【]{0,2}
     (?: (?P<scope> (?:修改|改动|可改)?[范範][围圍] | (?<!of[ ])scope )
       | (?P<constraints> [约約]束(?:条件|條件)? | constraints? )
       | (?P<acceptance> [验驗]收(?:标准|標準|条件|條件)? | acceptance(?:[ ]criteria)? )
@@ -22,16 +23,19 @@ _NEW_SCOPE = (
     rf"|\b(?:change|set|limit|narrow|restrict|switch) (?:the )?scope to\b){_VALUE}"
 )
 _ADDED_SCOPE = rf"(?i)[范範][围圍][里再]?(?:加上|增加|加入){_VALUE}|\badd ([^\n]{{1,200}}?) to (?:the )?scope\b"
+_NOT_ASKED = r"(?i)(?:不要|不用|[别別]|为什么|n['’]t|not|never|did you) ?把?$"
 _NOTHING = {"", "无", "無", "没有", "none", "n/a", "-"}
 
-_PATH_ENDS = "。|[.!！?？](?:\\s|$)|[(（]|" + any_of(
-    "不要|不[动改含碰包]|别[动改碰]|除了|然后|其[他它余]|再确认|(?<= )(?:but|except|not|don'?t|do not|then|excluding|nothing)(?= )"
-)
-_PATH_GAP = r"[,，、;；|]| (?:and|&|\+) |(?<=[ -~])(?:和|与|以及|及)|(?:和|与|以及|及)(?=[ -~])"
+_PATH_ENDS = r"。|(?<![ .])\.(?:\s|$)|[!！?？](?:\s|$)| \(|（|" + any_of("""
+    不要|不[动改含碰包]|别[动改碰]|除了|然后|其[他它余]|再确认
+    |(?<= )(?:but|except|not|don'?t|do not|then|excluding|nothing)(?= )""")
+_PATH_GAP = r",(?![^{}]*})|[，、;；|]| (?:and|&|\+) |(?<=[ -~])(?:和|与|以及|及)|(?:和|与|以及|及)(?=[ -~])"
 _AROUND_A_PATH = (
     r"(?i)^(?:(?:只能?|仅限?)(?:修改|改|动)?|(?:only|just|the|and|under|everything (?:in|under)) )+"
-    r"|(?:(?<=[ -~])(?:目录|目錄|文件夹|文件)[下里内]?(?:的所有文件|的文件)?|(?<=[ -~])[下里内]|吧| (?:only|folders?|director(?:y|ies)|dir|please))+$"
+    r"|(?:(?<=[ -~])(?:目录|目錄|文件夹|文件)[下里内]?(?:的所有文件|的文件)?|(?<=[ -~])[下里内]|吧"
+    r"| (?:only|folders?|director(?:y|ies)|dir|please))+$"
 )
+_A_REMARK = r"(?i)^[^/\\.]*(?:[我你请把了]|做完|谢谢|即可|就[行好]|\b(?:i|me|you|it|thanks|please)\b)[^/\\.]*$"
 _EVERYTHING = (
     r"(?i)(?:整个|全)(?:项目|仓库|工作区)|全部|(?:whole|entire) (?:project|repo|repository|workspace)|everything"
 )
@@ -54,15 +58,20 @@ def read_labels(text: str) -> Labelled:
     for label, following in zip_longest(labels, labels[1:]):
         values[label.lastgroup] += _lines(text[label.end() : following.start() if following else None])
     return Labelled(
-        scope=_paths(values["scope"] or [_before_any_label(value) for value in re.findall(_NEW_SCOPE, text)]),
-        scope_added=_paths([_before_any_label(zh or en) for zh, en in re.findall(_ADDED_SCOPE, text)]),
+        scope=_paths(values["scope"] or _asked_for(_NEW_SCOPE, text)),
+        scope_added=_paths(_asked_for(_ADDED_SCOPE, text)),
         constraints=_items(values["constraints"]),
         acceptance=_items(values["acceptance"]),
     )
 
 
-def _before_any_label(value: str) -> str:
-    return re.split(r"[,，;；] ?(?:[约約]束|[验驗]收)", value)[0]
+def _asked_for(change: str, text: str) -> list[str]:
+    """The values of a change that is worded as a sentence."""
+    return [
+        re.split(r"[,，;；] ?(?:[约約]束|[验驗]收)", found[found.lastindex or 0])[0]
+        for found in re.finditer(change, text)
+        if not re.search(_NOT_ASKED, text[max(0, found.start() - 12) : found.start()])
+    ]
 
 
 def _lines(section: str) -> list[str]:
@@ -78,7 +87,7 @@ def _lines(section: str) -> list[str]:
 def _items(lines: list[str]) -> tuple[str, ...]:
     # A half-width semicolon may be part of a command.
     parts = (part.strip(" \t,，;。|") for line in lines for part in line.split("；"))
-    items = (part.removesuffix(".") if re.search(r"[\w`]\.$", part) else part for part in parts)
+    items = (re.sub(r"(?<=[\w`])\.$", "", part) for part in parts)
     return tuple(dict.fromkeys(item for item in items if fold(item) not in _NOTHING))
 
 
@@ -88,11 +97,10 @@ def _paths(lines: list[str]) -> tuple[str, ...]:
 
 
 def _paths_in(line: str) -> Iterator[str]:
-    if line.strip() in {".", "./"}:
-        yield "."
-        return
-    for part in re.split(_PATH_GAP, re.split(_PATH_ENDS, line)[0]):
-        item = re.sub(_AROUND_A_PATH, "", part.strip()).strip(" \t)）")
+    for position, part in enumerate(re.split(_PATH_GAP, re.split(_PATH_ENDS, f" {line}")[0])):
+        item = re.sub(_AROUND_A_PATH, "", part.strip()).strip(" \t）")
+        if position and re.search(_A_REMARK, item):
+            return
         if quoted := re.findall(_QUOTED, item):
             yield from quoted
         elif re.fullmatch(_EVERYTHING, item):

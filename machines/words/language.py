@@ -6,17 +6,19 @@ from batonpass.machines.words.text import HAN, any_of
 
 _ENOUGH = 4000
 # Paths, flags and identifiers, in either script.
-_CODE = rf"[!-~]*[/\\][^\s,;。、]*|[\w-]+\.[a-z][a-z0-9]{{0,4}}(?![a-z])|(?<!\S)-[!-~]+|[!-~]*[_=@][^\s{HAN}]*"
+_CODE = r"""(?x) (?<![!-~]) (?: [!-~]*[/\\](?:\w*\.[a-z]+|[!-~]*) | [!-~]*[_=@][!-~]* | -[!-~]+ )
+    | (?<!\S)[\w-]+\.[a-z]+(?!\w)"""
+_COMMAND = r"(?m)^(?:git|npm|pnpm|yarn|uv|pip|cargo|docker|pytest|python3?|ls|cd|make(?= \S+$)) [ -~]*$"
 _CHINESE_GRAMMAR = r"[的了把是在吗吧呢请帮这那不没么下个]"
 _ENGLISH_GRAMMAR = any_of("""
     the|an?|this|that|these|those|it|is|are|was|be|to|of|in|on|for|with|and|but|or|not|i|you|we|my|me|our|your|please
-    |what|how|why|can|does|do|don't|should|fix|finish|make|write|remove|implement|refactor|rename|resume|try|use|keep
-    |explain|marathon|looks|sounds|over""")
+    |what|how|why|can|does|do|don't|should|fix|finish|make|write|remove|implement|refactor|rename|try|use|keep
+    |add|open|run|update|delete|create|read|check|show|explain|marathon|looks|sounds|over""")
 
 
 def language_of(prose: str) -> str:
-    words = " ".join(word for word in prose[:_ENOUGH].split() if len(word) < 100 or not word.isascii())
-    words = re.sub(_CODE, " ", re.sub(r"(\S{100})", r"\1 ", words))
+    # Breaking up long runs bounds the search for code.
+    words = re.sub(_CODE, " ", re.sub(r"(\S{100})", r"\1 ", re.sub(_COMMAND, "", prose.strip()[:_ENOUGH])))
     chinese = re.findall(f"[{HAN}]", words)
     latin = re.findall(r"[a-z']+", words)
     english = len(latin) >= 2 and re.search(_ENGLISH_GRAMMAR, words)

@@ -8,12 +8,16 @@ from attrs import frozen
 from batonpass.machines.words.text import any_of
 
 _REACH = 160  # Characters of context on each side; it keeps long messages linear.
+_FROM_EACH_END = 50  # With more mentions than that, the middle of the message is a paste.
 _SENTENCE_END = r"[;!?\n。]|\.(?=\s|$)"
 _CLAUSE_END = r"[,:()]| - |[—–]"
 
 _NEGATION = any_of("""
     不(?![断停错过管论]|要停|用问|要问)|(?<![分特个区类识级告])别(?!的|人|停|问)|没(?!问题)|无需|无须|勿|禁止|避免|并非
     |not|no|never|without|avoid|cannot|(?:do|does|did|ca|wo|is|are|should|would|could)n'?t|rather than|instead of""")
+# "能不能", "没写完的文档", "tests that don't pass", "it does not work so…", "做不完就…"
+_NEGATES_SOMETHING_ELSE = r"""(?x) (.)不\1 | 有没有 | (?:没|不(?![要用需想]))\w{1,4}的
+    | \b(?:that|which)\ \w+(?:'t|\ not) | ^.*(?:\b(?:so|then)\b|就|所以|的话)"""
 _QUESTION = any_of("""
     什么(?!都|也)|啥|怎么|怎样|如何|为何|是否|能否|可否|能不能|可不可以|是不是|会不会|要不要|有没有|哪|[吗么呢]$
     |^(?:what|what's|how|why|which|who|does|did|is|are|was|should|can|could|would|will|do (?:you|i|we))""")
@@ -21,7 +25,7 @@ _ASKS_ABOUT = any_of("""
     什么(?!都|也)|啥|怎么|怎样|如何|为何|是不是|会不会|有没有|哪|支持|what|what's|how|why|whether""")
 _DISCUSSES = any_of("""
     了解|解释|介绍|讲讲|讲一下|说说|说明一下|想知道|听说|关于|所谓|提到|写着|写道|(?<!我)说[过的]?(?!的)|这个词|触发词|关键词|翻译|搜索|叫做?
-    |explain|describe|tell me|about|wonder|wondering|curious|says?|said|mentions?|mentioned|called|named|phrase|word
+    |explain|describe|tell me|about$|wonder|wondering|curious|says?|said|mentions?|mentioned|called|named|phrase|word
     |words|translate|grep|search for|docs? (?:on|for)""")
 _INTRODUCES_A_QUOTATION = (
     r"(?:说|写着|写道|显示|输出|提示|日志|报错|says?|said|reads|wrote|prints?|shows?|log|output) ?:"
@@ -50,7 +54,7 @@ class Mention:
 
     @property
     def negated(self) -> bool:
-        return bool(re.search(_NEGATION, re.sub(r"(.)不\1|可不可以|有没有", "", self.lead)))
+        return bool(re.search(_NEGATION, re.sub(_NEGATES_SOMETHING_ELSE, "", self.lead)))
 
     @property
     def questioned(self) -> bool:
@@ -68,7 +72,9 @@ class Mention:
 
 
 def mentions(pattern: str, prose: str) -> Iterator[Mention]:
-    for found in re.finditer(pattern, prose):
+    matches = list(re.finditer(pattern, prose))
+    del matches[_FROM_EACH_END:-_FROM_EACH_END]
+    for found in matches:
         before = re.split(_SENTENCE_END, prose[max(0, found.start() - _REACH) : found.start()])[-1]
         after = prose[found.end() : found.end() + _REACH]
         end = re.search(_SENTENCE_END, after)

@@ -26,8 +26,8 @@ _NEGATED_ORDER = r"(?:不要?|不用|不必|不[可准许]以?|别|\b(?:no|not|d
 _TRAILS_OFF = r"(?:\.\.|。。)\s*\Z"
 
 _ASKS_FOR_CHANGE = any_of("""
-    调整|修改|改|换|不对|有问题|错了|加上|加个|加一|再加|增加|补充|添加|去掉|删掉|去除|拆|合并|跳过|缩小|扩大|漏了|少了|太[多大少小]
-    |但|不过|可是|只是|除了|前提|只[做要动]|(?:不要|别)[动碰删用]|先做
+    调整|修改|改|换|不对|有问题|错了|加上|加个|加一|再加|增加|补充|添加|去掉|删掉|去除|拆|合并|跳过|缩小|扩大|漏了|少了
+    |太[多大少小]|但|不过|可是|只是|除了|前提|只[做要动]|(?:不要|别)[动碰删用]|先做
     |but|however|except|instead|rather than|only|unless|as long as|provided|adjust|change|modify|revise|tweak|split
     |merge|combine|add|remove|drop|skip|swap|reorder|replace|exclude|include|narrow|widen|leave|use|make it|wrong
     |incorrect|not right|missing|too (?:many|big|broad|much|few)|should|(?:don'?t|do not) (?:touch|delete|push|edit)""")
@@ -68,6 +68,8 @@ def _order(said: set[Sense]) -> Intent:
         return Intent(Reply.STOP, stop_word=True, bare=True)
     if said - _COURTESY == {Sense.NO}:
         return Intent(Reply.STOP, bare=True)
+    if said - _COURTESY - {Sense.NO} == {Sense.ADJUST}:
+        return Intent(Reply.ADJUST, bare=True)
     return Intent(bare=True)
 
 

@@ -21,10 +21,12 @@ _PROGRESS_AS_A_THING = any_of("bars?|indicators?|output|events?|files?|callbacks
 _NEW_SESSION_ZH = r"(?:(?:创建|开启?|启动|起|换|建)一?个?新的?|(?:新开|新建|换)一?个?)(?:会话|对话|窗口)"
 _NEW_SESSION_EN = r"(?:a )?(?:new|fresh|another) (?:session|chat|conversation)s?"
 CONSENT = any_of(rf"""
-    自动(?:接续|续跑|交接|接力)|自动(?:帮我)?{_NEW_SESSION_ZH}(?=继续|接着|接续|续跑|[^\w]|吧|了|$)|新的?会话[里中]?自动(?:继续|接着)
+    自动(?:接续|续跑|交接|接力)|自动(?:帮我)?{_NEW_SESSION_ZH}(?=继续|接着|接续|续跑|[^\w]|吧|了|$)
+    |新的?会话[里中]?自动(?:继续|接着)
     |auto(?:matic)?[ -]?hand[ -]?(?:off|over)s?|hand(?:ing)?[ -]?(?:it |this )?(?:off|over) automatically
     |automatically hand (?:it |this )?(?:off|over)
-    |(?:(?:continue|continuing|carry on|resume) automatically|(?:automatically |auto-?)(?:continue|resume)) in {_NEW_SESSION_EN}
+    |(?:(?:continue|continuing|carry on|resume) automatically|(?:automatically |auto-?)(?:continue|resume))
+        [ ]in {_NEW_SESSION_EN}
     |(?:continue|carry on|resume) in {_NEW_SESSION_EN} automatically
     |automatically (?:start|open|create) {_NEW_SESSION_EN}|(?:start|open|create) {_NEW_SESSION_EN} automatically""")
 _WITHDRAWS_BEFORE = any_of(
@@ -73,8 +75,7 @@ def _stance(mention: Mention) -> bool | None:
         return False
     if re.match(_TOPIC, mention.tail) and mention.tail != "了":
         return None
-    # In "做不完就自动接续", the negation belongs to the condition.
-    order = Mention(mention.phrase, re.split(r"就|的话|\bthen\b", mention.lead)[-1], mention.after)
-    if order.negated or re.search(_WITHDRAWS_BEFORE, order.lead):
+    order = re.split(r"就|的话|\b(?:then|and)\b", mention.lead)[-1]
+    if mention.negated or re.search(_WITHDRAWS_BEFORE, order):
         return False
-    return None if mention.tail == "了" or re.search(_SOMETHING_ELSES_DOING, order.lead) else True
+    return None if mention.tail == "了" or re.search(_SOMETHING_ELSES_DOING, order) else True

@@ -11,6 +11,7 @@ Phrase = tuple[str, ...]
 _LONGEST_MESSAGE = 300
 _LONGEST_PHRASE = 14
 _SMILE = r"[:;]-?\)|\^_?\^"
+_MARKED_UP = r"```|~~\w|^!\w"  # Pasted, struck out or negated.
 _BREAK = r"(?:[,.;!~\n。、—–]|:(?!\S*[(/|])|\s-\s)+"
 # Any sign that is not mere decoration is a token, so "ok?", "ok :(" and "ok 🤔" stay unknown.
 _TOKEN = rf"\+1|[^\W_{HAN}]+|[^\s\"“”「」『』*_`-]"
@@ -18,7 +19,7 @@ _TOKEN = rf"\+1|[^\W_{HAN}]+|[^\s\"“”「」『』*_`-]"
 
 def senses(respelled: str) -> set[Sense]:
     """What the message's phrases mean; empty unless every word belongs to one."""
-    if len(respelled.strip()) > _LONGEST_MESSAGE:
+    if len(respelled.strip()) > _LONGEST_MESSAGE or re.search(_MARKED_UP, respelled):
         return set()
     found: set[Sense] = set()
     for clause in re.split(_BREAK, re.sub(_SMILE, " ", respelled.strip())):

@@ -3,7 +3,7 @@
 import re
 
 from batonpass.machines.words.mentions import Mention, mentions
-from batonpass.machines.words.text import any_of
+from batonpass.machines.words.text import HAN, any_of
 
 _MODE = "长跑模式|marathon[ -]mode"
 TRIGGER = any_of(f"""
@@ -14,13 +14,14 @@ _POLITE_REQUEST = any_of("帮我|帮忙|麻烦|请(?!问)|(?:can|could|would|wil
 _SUPPOSED = any_of("如果|假如|要是|万一|if|suppose|whenever")
 
 _TOPIC_ZH = (
-    r"[的是时会有能可很太不没了过后中里和与跟吗呢]|下(?![去面列])|之[后前]|以后|期间|功能|这个(?:词|功能|模式|说法)|已|就算|就不|就别"
-    r"|续跑|模式|机制|原理|逻辑|相关|文档|好用|失败|报错|出错|导致|真|挺|比|容易|风险|先不|暂时不"
+    r"[的是时会有能可很太不没了过后中里和与跟吗呢]|下(?![去面列])|之[后前]|以后|期间|这个(?:词|模式|说法)"
+    r"|已|就算|就不|就别"
+    r"|续跑|功能|模式|机制|原理|逻辑|相关|文档|好用|失败|报错|出错|导致|真|挺|比|容易|风险|先不|暂时不"
 )
-_REPORT_ZH = (
-    r"昨天|上次|上周|之前|以前|刚才|已经|曾经|终于|[他她]|我(?<![帮给替为]我)(?!们|[要想希需])|退出|关闭|关掉|取消|停止"
-)
-_COURTESY_ZH = r"(?:请|麻烦|帮我|给我|你|那|就|然后|接下来|现在|这次|后面|并且?|再|直接|务必|一直|我?(?:们|希望|需要|想让|要)|\d[.、]|[-* ])*"
+_REPORT_ZH = r"""(?x) ^我?们?(?:昨天|上次|上周|之前|以前|刚才)(?!.{0,6}的) | (?:已经|曾经|终于)(?!.{0,6}的) | (?<!其)[他她]
+    | ^我(?![们要想希需的]) | (?:退出|关闭|关掉|取消|停止|结束)$"""
+_COURTESY_ZH = r"""(?x)(?:请|麻烦|帮我|给我|你|那|就|然后|接下来|现在|这次|后面|并且?|再|直接|务必|一直
+    |我?(?:们|希望|需要|想让|要)|\d[.、]|[-* ])*"""
 _CHOOSES_MODE_ZH = r"(?:按照?|用|以|走|进入|开启?|启动|启用|打开|切换?[到成]|改成|来个?)$"
 
 _COURTESY_EN = r"""(?x)(?:(?:please|pls|now|just|then|and|so|ok|okay|also|let'?s|go\ ahead\ and|try\ to|[-*]|\d[.)]
@@ -31,7 +32,9 @@ _WORK_VERB = any_of("""
     |tackle|work|keep|continue|carry|run|get|take|go|knock|ship|deliver|treat|resolve|address|rename|remove|replace|add
     |translate|wrap|push through|iterate|execute|create|move|split|merge|dedupe|deduplicate|review|apply|set up|sort
     |(?:this|it|these|everything|all of (?:this|it)) done""")
-_ABOUT_THE_PROGRAM = any_of("so|that \\w+s|which|where|when|because|to (?:read|load|fetch|send|parse|process|write)")
+_ABOUT_THE_PROGRAM = any_of(
+    "so|that \\w+s|which \\w+s|where|when|because|to (?:read|load|fetch|send|parse|process|write)"
+)
 _CHOOSES_MODE_EN = (
     r"(?:use|using|enter|start|enable|activate|turn on|(?:switch|go) (?:in)?to|in|with|under|go)(?: the)?$"
 )
@@ -54,7 +57,8 @@ def _is_instruction(mention: Mention) -> bool:
         return False
     if mention.questioned and not re.search(_POLITE_REQUEST, mention.lead):
         return False
-    return _orders_in_english(mention) if mention.phrase.isascii() else _orders_in_chinese(mention)
+    in_english = mention.phrase.isascii() and not re.search(f"[{HAN}]$", mention.lead)
+    return _orders_in_english(mention) if in_english else _orders_in_chinese(mention)
 
 
 def _orders_in_chinese(mention: Mention) -> bool:
@@ -62,8 +66,8 @@ def _orders_in_chinese(mention: Mention) -> bool:
     if re.match(_TOPIC_ZH, tail) or re.search(_REPORT_ZH, lead):
         return False
     opens_the_clause = bool(re.fullmatch(_COURTESY_ZH, lead))
-    if mention.phrase == "长跑模式":
-        return opens_the_clause or bool(re.search(_CHOOSES_MODE_ZH, lead))
+    if re.fullmatch(_MODE, mention.phrase):
+        return not tail.startswith("这个功能") and (opens_the_clause or bool(re.search(_CHOOSES_MODE_ZH, lead)))
     if mention.phrase == "持续执行":  # Scripts and services do that too.
         return opens_the_clause or "你" in lead or bool(re.match(r"(?:直?到|直至).{0,8}(?:完|验收|通过)", tail))
     return True
@@ -82,4 +86,4 @@ def _orders_in_english(mention: Mention) -> bool:
         return is_a_job
     chosen = re.search(rf"(?<![a-z]){_CHOOSES_MODE_EN}", order)
     is_the_fault = re.search(r"\b(?:bug|typo|crash|error|issue) in$", order)
-    return bool(chosen and not is_the_fault and (is_a_job or chosen.start() == 0 or not order.isascii()))
+    return bool(chosen and not is_the_fault and (is_a_job or chosen.start() == 0))

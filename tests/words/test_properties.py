@@ -1,0 +1,96 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from batonpass.machines import words
+from batonpass.machines.words import Reply, read_message
+
+seeded = settings(derandomize=True, deadline=None, max_examples=200, database=None)
+
+YESES = [
+    "ok",
+    "yes",
+    "go ahead",
+    "looks good",
+    "continue",
+    "confirm",
+    "好的",
+    "可以",
+    "确认",
+    "没问题",
+    "继续",
+    "执行",
+    "👍",
+]
+QUALIFIERS = [
+    *("not", "no", "don't", "never", "不", "别", "不要", "没", "未", "👎"),
+    *("if it passes", "unless", "but", "later", "wait", "maybe", "如果", "但是", "等等", "先", "除非", "明天"),
+    *("?", "？", "why", "is it", "吗", "呢", "是否"),
+]
+PIECES = [
+    *YESES,
+    *QUALIFIERS,
+    *(
+        "长跑模式",
+        "in one go",
+        "自动接续",
+        "打转",
+        "接续",
+        "resume line",
+        "范围：",
+        "Scope:",
+        "验收：",
+        "第",
+        "暂停",
+        "新会话",
+    ),
+    *("```", '"', "“", "\n", " ", ",", "。", "- ", "(", "{", "\\", "²", "ß", "\u0301", "\x00", "\ud800"),
+    *("API_KEY=", "--token=", "://a:", "@b", "Bearer ", "Ab1" * 12, "ghp_", "'", "password: "),
+]
+
+anything = st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=12).map("".join)
+yeses = st.lists(st.sampled_from(YESES), min_size=1, max_size=3)
+gaps = st.sampled_from([" ", ", ", "，", "! ", "\n"])
+
+
+@seeded
+@given(yeses, gaps, st.sampled_from([str, str.upper, str.title]))
+def test_yeses_add_up_to_a_yes(parts, gap, case):
+    assert read_message(case(gap.join(parts))).reply is Reply.CONFIRM
+
+
+@seeded
+@given(yeses, st.sampled_from(QUALIFIERS), st.integers(0, 3), gaps)
+def test_a_qualified_yes_never_confirms(parts, qualifier, position, gap):
+    assert read_message(gap.join([*parts[:position], qualifier, *parts[position:]])).reply is not Reply.CONFIRM
+
+
+@seeded
+@given(anything)
+def test_any_text_gets_a_consistent_reading(text):
+    intent = read_message(text)
+    assert intent.target in text
+    if intent.reply is Reply.CONFIRM or intent.control:
+        assert intent.bare and not intent.trigger and not intent.stop_word and intent.consent is None
+
+
+@seeded
+@given(anything)
+def test_a_code_block_asks_for_nothing(text):
+    intent = read_message(f"```\n{text.replace('`', '')}\n```")
+    assert intent == words.Intent()
+
+
+@seeded
+@given(anything, anything)
+def test_comparisons_take_any_text(a, b):
+    assert 0 <= words.similarity(a, b) == words.similarity(b, a) <= words.similarity(a, a) == 1
+    assert words.same_idea(a, a) and words.same_idea(a, b) == words.same_idea(b, a)
+    for judge in (words.is_vague, words.is_actionable, words.is_undecided, words.promises_savings):
+        assert judge(a) is judge(f"{a} ")
+
+
+@seeded
+@given(anything)
+def test_masking_twice_changes_nothing(text):
+    masked = words.mask_secrets(text)
+    assert words.mask_secrets(masked) == masked
