@@ -40,6 +40,10 @@ class Fence:
         )
 
 
+def overtaken() -> StoreError:
+    return StoreError("Another move of this workspace is under way. Wait for it, then try again.")
+
+
 def pack_fence(fence: Fence | None) -> bytes | None:
     return None if fence is None else pack(Record(fence).text)
 

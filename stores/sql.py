@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 from batonpass.engine.errors import StoreError
 from batonpass.engine.store import Entry, Scope, Snapshot, Store
 from batonpass.stores.common import PAGE_ENTRIES, StoredEntry, pack, unpack_entry
-from batonpass.stores.portable import Contents, Fence
+from batonpass.stores.portable import Contents, Fence, overtaken
 
 T = TypeVar("T")
 
@@ -101,8 +101,10 @@ class SqlStore(Store, ABC):
         if (tables.scan("", 1) or tables.first_seq(0)) and not left_by_unfinished_move:
             raise StoreError(f"{self.name} already holds the workspace {scope.workspace!r}. Nothing was changed.")
 
-    def load(self, scope: Scope, contents: Contents, *, fence: Fence | None = None, replace: bool = False) -> None:
-        """Fill a vacant scope in one transaction."""
+    def load(
+        self, scope: Scope, contents: Contents, old: Fence | None, new: Fence | None, *, replace: bool = False
+    ) -> None:
+        """In one transaction, fill a vacant scope whose fence is `old`, or with `replace` any scope, and fence it."""
         unread = [contents]
 
         def fill(tables: Tables) -> None:
@@ -110,9 +112,11 @@ class SqlStore(Store, ABC):
                 raise StoreError(f"The copy to {self.name} was interrupted, and none of it was kept. Try again.")
             if not replace:
                 self._check_vacant(scope, tables)
+                if tables.fence != old:
+                    raise overtaken()
             tables.empty()
             tables.load(unread.pop())
-            tables.set_fence(fence)
+            tables.set_fence(new)
 
         self._write(scope, fill)
 

@@ -1,0 +1,67 @@
+"""Putting alarms on DBOS's queues, one queue for each scope. `alarms` takes them off."""
+
+import math
+from collections.abc import Mapping
+from hashlib import sha256
+from urllib.parse import quote, urlencode
+from uuid import uuid4
+
+import psycopg
+from psycopg.rows import TupleRow
+
+from batonpass.engine.errors import StoreError
+from batonpass.engine.store import Scope
+from batonpass.stores import missing_extra
+from batonpass.stores.common import PAST_ANY_TEXT, pack
+
+APPLICATION = "batonpass"
+SCHEMA = "batonpass_dbos"  # Apart from any DBOS application of the user's in the same database.
+WORKFLOW = "ring"
+# DBOS gives a workflow only to workers of its version. Its default, a hash of the code, would strand alarms on upgrade.
+VERSION = "batonpass-alarms-1"
+
+# DBOS's SQL form of `enqueue_in_transaction`, which spares every writer the import of DBOS and SQLAlchemy.
+_ENQUEUE = f"""SELECT {SCHEMA}.enqueue_workflow(
+    '{WORKFLOW}', %(queue)s, ARRAY[to_json(%(queue)s::text), to_json(%(due_ms)s::bigint)], workflow_id => %(id)s,
+    delay_until_epoch_ms => %(due_ms)s::bigint, app_version => '{VERSION}', application_name => '{APPLICATION}')"""
+
+
+def digest(first: str, second: str) -> bytes:
+    """A short key for a pair of texts. Postgres cannot index long ones."""
+    return sha256(pack(first) + PAST_ANY_TEXT + pack(second)).digest()[:16]
+
+
+def queue_name(scope: Scope) -> str:
+    return digest(*scope).hex()
+
+
+def enqueue(db: psycopg.Connection[TupleRow], queue: str, due: float, workflow_id: str | None = None) -> None:
+    # DBOS ignores an id that it has seen, so the alarm's name, which may be used again, cannot serve as one.
+    due_ms = math.ceil(min(max(due, 0), 1e15) * 1000)
+    db.execute(_ENQUEUE, {"queue": queue, "due_ms": due_ms, "id": workflow_id or str(uuid4())})
+
+
+def dbos_url(parameters: Mapping[str, str]) -> str:
+    """libpq's parameters as the URL that DBOS reads."""
+    query = dict(parameters)
+    database = query.pop("dbname", "")
+    return f"postgresql:///{quote(database, safe='')}?{urlencode(query)}"
+
+
+def create_queue_tables(name: str, parameters: Mapping[str, str]) -> None:
+    try:
+        from dbos import DBOS
+    except ImportError as error:
+        raise missing_extra(error) from error
+    try:
+        DBOS.migrate(dbos_url(parameters), schema=SCHEMA)
+    except Exception as error:
+        raise dbos_fault(name, error) from error
+
+
+def dbos_fault(name: str, error: Exception) -> StoreError:
+    cause = str(error).partition("\n")[0]
+    return StoreError(
+        f"The queues in {name} cannot be set up. Check that the server is running and that this role "
+        f"may create schemas in the database. (DBOS: {cause})"
+    )
