@@ -1,4 +1,7 @@
-"""The cards and reports that are shown in the conversation. Each value keeps to its own line."""
+"""The cards and reports that are shown in the conversation. `printed` reads them back.
+
+No value can start a line of its own, so none can pass for a field or a marker.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -214,7 +217,7 @@ def _terms(contract: Contract, language: str) -> dict[str, str]:
 
 def _constraint(constraint: Constraint, language: str) -> str:
     barred = (*constraint.paths, *constraint.commands)
-    aside = _field(Text("barred", "禁止"), _list(barred, _COMMA, language), language) if barred else ""
+    aside = _field(markers.BARRED, _list(barred, _COMMA, language), language) if barred else ""
     return _with_aside(constraint.text, aside, language)
 
 

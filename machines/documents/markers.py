@@ -24,6 +24,7 @@ INFERRED = Text("[inferred]", "[推断]")
 GIVEN = Text("[given by the user]", "[用户指定]")
 DELIVERS = Text("delivers", "产出")
 CHECKED_BY = Text("check", "校验")
+BARRED = Text("barred", "禁止")
 PRIORITIES = {"speed": Text("speed", "速度"), "robust": Text("robust", "稳健")}
 
 CARD_LABELS = {

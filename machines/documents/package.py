@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from datetime import date as Date
-from itertools import islice
 
 from attrs import frozen
 
+from batonpass.engine.errors import InputError
 from batonpass.engine.text import Text
 from batonpass.machines.documents import markdown
 from batonpass.machines.documents.fields import (
@@ -58,7 +58,7 @@ _FIELDS = Labels(
     rollback=("Rollback",),
     do_not_redo=("Don't redo",),
 )
-_HEADING = re.compile(rf"[\W\d_]{{0,12}}{either(TITLE)}\**\s{{0,8}}(?:([·•・|｜:：—–-])(.*))?", re.IGNORECASE)
+_HEADING = re.compile(rf"[\W\d_]{{0,12}}{either(TITLE)}\**\s{{0,8}}[·•・|｜:：—–-](.*)", re.IGNORECASE)
 _DOT = re.compile(r"[·•・|｜]|\s[—–-]\s")
 _REASON = inline_label(LABELS["reason"], "End reason", "Reason", after=r"[|｜，,；;]")
 _EXPECT = inline_label(
@@ -116,6 +116,14 @@ class Entry:
     time: str
 
 
+@frozen
+class _Block:
+    start: int
+    line: str
+    time: str
+    body: list[str]
+
+
 def render_package(package: Package, language: str) -> str:
     def text(value: str, *separators: re.Pattern[str]) -> str:
         return quote(value, REMARK, *separators) if value else NONE[language]
@@ -158,51 +166,65 @@ def _write_steps(steps: tuple[str, ...], language: str) -> str:
 
 def parse_package(text: str, name: str, line: str | None = None) -> Package:
     """The last block in the text, or the last one for that line."""
-    return locate_package(text, name, line)[0]
+    blocks = [block for block in _blocks(text, name) if line in (None, block.line)]
+    if not blocks:
+        raise _no_heading(name, line)
+    return _read_block(blocks[-1], name)[0]
 
 
-def locate_package(text: str, name: str, line: str | None = None) -> tuple[Package, dict[str, int]]:
-    """The package, and the line number of its "heading" and of each field that it has."""
-    lines = markdown.lines_of(text, name)
-    headings = list(_headings(lines))
-    wanted = [heading for heading in headings if line in (None, heading[1])]
-    if not wanted:
-        raise error_at(name, 1, f'no heading "## 接续点 · {line or "<line>"} · <time>" (Handoff point)')
-    start, line_name, time = wanted[-1]
-    if not line_name:
-        raise error_at(name, start, 'the heading names no line; write "## 接续点 · <line> · <time>"')
-    end = next((number - 1 for number, _, _ in headings if number > start), len(lines))
+def locate_packages(text: str, name: str) -> list[tuple[Package, dict[str, int]]]:
+    """Each line's last package, with the line number of its "heading" and of each field that it has."""
+    latest = {block.line: block for block in _blocks(text, name)}
+    if not latest:
+        raise _no_heading(name, None)
+    return [_read_block(block, name) for block in latest.values()]
+
+
+def has_package(text: str, name: str) -> bool:
+    return any(_blocks(text, name))
+
+
+def _no_heading(name: str, line: str | None) -> InputError:
+    return error_at(name, 1, f'no heading "## 接续点 · {line or "<line>"} · <time>" (Handoff point)')
+
+
+def _read_block(block: _Block, name: str) -> tuple[Package, dict[str, int]]:
+    if not block.line:
+        raise error_at(name, block.start, 'the heading names no line; write "## 接续点 · <line> · <time>"')
     found: dict[str, Field] = {}
-    for field in read_fields(islice(lines, start, end), start + 1, _FIELDS, nested=("expect", "reason")):
+    for field in read_fields(block.body, block.start + 1, _FIELDS, nested=("expect", "reason")):
         for part in _divide(field):
             if (earlier := found.setdefault(part.name, part)) is not part:
                 raise error_at(name, part.line, f"{_title(part.name)} again; the first is on line {earlier.line}")
     if missing := [_title(field) for field in _NEEDED if field not in found]:
-        raise error_at(name, start, f"the package lacks {', '.join(missing)}; write 无 (none) for an empty field")
-    places = {"heading": start} | {field.name: field.line for field in found.values()}
-    return _package(line_name, time, {key: found.get(key) or Field(key, start, "") for key in LABELS}), places
-
-
-def line_names(text: str, name: str) -> list[str]:
-    """The lines that have a block in the text."""
-    return list(dict.fromkeys(line for _, line, _ in _headings(markdown.lines_of(text, name))))
+        raise error_at(name, block.start, f"the package lacks {', '.join(missing)}; write 无 (none) for an empty field")
+    places = {"heading": block.start} | {field.name: field.line for field in found.values()}
+    return _package(block, {key: found.get(key) or Field(key, block.start, "") for key in LABELS}), places
 
 
 def _title(field: str) -> str:
     return f'"{LABELS[field].zh}" ({LABELS[field].en})'.replace("⛔ ", "")
 
 
-def _headings(lines: list[str]) -> Iterator[tuple[int, str, str]]:
-    """The number, line name and time of each block's heading."""
-    for number, line in enumerate(lines, 1):
-        match = None if markdown.is_bullet(line) and line.lstrip()[0] in "-*+•" else _HEADING.fullmatch(line)
-        if not match or not match[1]:
-            continue
-        pieces = split(match[2].removesuffix("**") if line.startswith("**") else match[2].rstrip("# "), _DOT)
-        # A sentence that starts "接续点：" is no heading.
-        if len(pieces) > 1 or markdown.heading_level(line):
-            name = "·".join(pieces[:-1] or pieces)
-            yield number, unquote(name), to_the_minute(unquote(pieces[-1])) if pieces[1:] else ""
+def _blocks(text: str, name: str) -> list[_Block]:
+    blocks: list[_Block] = []
+    for number, line in enumerate(markdown.lines_of(text, name), 1):
+        if heading := _read_heading(line):
+            blocks.append(_Block(number, *heading, body=[]))
+        elif blocks:
+            blocks[-1].body.append(line)
+    return blocks
+
+
+def _read_heading(line: str) -> tuple[str, str] | None:
+    """The line's name and the time. A sentence or a bullet that starts "接续点：" is no heading."""
+    match, marked = _HEADING.fullmatch(line), markdown.heading_level(line)
+    if not match or markdown.is_bullet(line):
+        return None
+    pieces = split(match[1].removesuffix("**") if line.count("**") == 2 else match[1].rstrip("# "), _DOT)
+    if len(pieces) > 1:
+        return unquote("·".join(pieces[:-1])), unquote(pieces[-1])
+    return (unquote(pieces[0]), "") if marked else None
 
 
 def _divide(field: Field) -> Iterator[Field]:
@@ -218,11 +240,11 @@ def _divide(field: Field) -> Iterator[Field]:
                 return
 
 
-def _package(line: str, time: str, fields: dict[str, Field]) -> Package:
+def _package(block: _Block, fields: dict[str, Field]) -> Package:
     baseline = _read_baseline(fields["baseline"])
     return Package(
-        line=line,
-        time=time,
+        line=block.line,
+        time=to_the_minute(block.time),
         session=fields["session"].text(),
         reason=fields["reason"].text(),
         goal=fields["goal"].text(),
