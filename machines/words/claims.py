@@ -55,7 +55,8 @@ _SPENDING = (
 _SAVING = any_of(rf"""
     (?:降低|减少|节省|节约|省|少花|少用)[^,.;。\n]{{0,12}}?{_SPENDING}|{_SPENDING}[^,.;。\n]{{0,6}}?(?:更[低少省]|降低|减少|下降)
     |更便宜
-    |(?:sav(?:e|es|ing)|reduc(?:e|es|ing)|cut(?:s|ting)?|lower(?:s|ing)?|fewer|less) (?:[\w%']{{1,20}} ){{0,4}}?{_SPENDING}
+    |(?:sav(?:e|es|ing)|reduc(?:e|es|ing)|cut(?:s|ting)?|lower(?:s|ing)?|fewer|less)
+        [ ](?:[\w%']{{1,20}} ){{0,4}}?{_SPENDING}
     |cheaper|costs? less|token savings""")
 _REFERS_BACK = r"[.。] ?(?=这样|这能|这会|(?:this|that|it) (?:will|would|way|saves|reduces))"
 _PER_CALL = any_of("单价|单次|单轮|每次|每轮|水位|(?:per|each|every)[ -](?:tool )?(?:call|turn|request|step)")

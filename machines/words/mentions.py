@@ -10,14 +10,15 @@ from batonpass.machines.words.text import any_of
 _REACH = 160  # Characters of context on each side; it keeps long messages linear.
 _FROM_EACH_END = 50  # With more mentions than that, the middle of the message is a paste.
 _SENTENCE_END = r"[;!?\n。]|\.(?=\s|$)"
-_CLAUSE_END = r"[,:()]| - |[—–]"
+_CLAUSE_END = r"[,:()【】]| - |[—–]"
 
 _NEGATION = any_of("""
     不(?![断停错过管论]|要停|用问|要问)|(?<![分特个区类识级告])别(?!的|人|停|问)|没(?!问题)|无需|无须|勿|禁止|避免|并非
     |not|no|never|without|avoid|cannot|(?:do|does|did|ca|wo|is|are|should|would|could)n'?t|rather than|instead of""")
 # "能不能", "没写完的文档", "tests that don't pass", "it does not work so…", "做不完就…"
-_NEGATES_SOMETHING_ELSE = r"""(?x) (.)不\1 | 有没有 | (?:没|不(?![要用需想]))\w{1,4}的
-    | \b(?:that|which)\ \w+(?:'t|\ not) | ^.*(?:\b(?:so|then)\b|就|所以|的话)"""
+_NEGATES_SOMETHING_ELSE = r"""(?x) (.)不\1 | 有没有 | 要不(?!要) | why\ (?:don'?t|not)
+    | (?:没|不(?![要用需想]))\w{1,4}的 | \b(?:that|which)\ \w+(?:'t|\ not)
+    | ^.*(?:\b(?:so|then)\b|就|所以|的话|(?<![暂临同])时候?)"""
 _QUESTION = any_of("""
     什么(?!都|也)|啥|怎么|怎样|如何|为何|是否|能否|可否|能不能|可不可以|是不是|会不会|要不要|有没有|哪|[吗么呢]$
     |^(?:what|what's|how|why|which|who|does|did|is|are|was|should|can|could|would|will|do (?:you|i|we))""")

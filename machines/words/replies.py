@@ -23,16 +23,18 @@ _CONTROLS = {
 }
 # With no break after it, a "no" negates what follows: "不要暂停" is no pause, while "不，暂停" is.
 _NEGATED_ORDER = r"(?:不要?|不用|不必|不[可准许]以?|别|\b(?:no|not|don'?t) )(?!了)[^,.;!\n。、]"
-_TRAILS_OFF = r"(?:\.\.|。。)\s*\Z"
+_TRAILS_OFF = r"(?:\.\.|。。|\band)\s*\Z"
 
 _ASKS_FOR_CHANGE = any_of("""
     调整|修改|改|换|不对|有问题|错了|加上|加个|加一|再加|增加|补充|添加|去掉|删掉|去除|拆|合并|跳过|缩小|扩大|漏了|少了
-    |太[多大少小]|但|不过|可是|只是|除了|前提|只[做要动]|(?:不要|别)[动碰删用]|先做
+    |(?:太|有点)[多大少小]|不需要|不用做|反了|忘了|但|不过|可是|只是|除了|前提
+    |只[做要动]|(?:不要|别)[动碰删用]|先做|apart from|without|forgot|smaller|bigger|fewer
     |but|however|except|instead|rather than|only|unless|as long as|provided|adjust|change|modify|revise|tweak|split
     |merge|combine|add|remove|drop|skip|swap|reorder|replace|exclude|include|narrow|widen|leave|use|make it|wrong
     |incorrect|not right|missing|too (?:many|big|broad|much|few)|should|(?:don'?t|do not) (?:touch|delete|push|edit)""")
 _ASKS_FOR_FACTS = any_of("""
-    为什么|为啥|什么|怎么|哪|是否|是不是|会不会|why|what(?! about)|how(?! about)|which|(?:^|, )(?:does|is|are|will|did)""")
+    为什么|为啥|什么|怎么|哪|是否|是不是|会不会
+    |why|what(?! about)|how(?! about)|which|(?:^|, )(?:does|is|are|will|did)""")
 
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
 _NUMERALS = "一二三四五六七八九十"
@@ -53,7 +55,7 @@ def whole_reply(respelled: str) -> Intent | None:
     if said & _AGREEMENT and said <= _AGREEMENT | _COURTESY and not re.search(_TRAILS_OFF, respelled):
         control = Control.CONTINUE if Sense.CONTINUE in said else None
         return Intent(Reply.CONFIRM, control, pleasantry=control is None, bare=True)
-    if Sense.THANKS in said and said <= _COURTESY:
+    if said & {Sense.THANKS, Sense.FAREWELL} and said <= _COURTESY | {Sense.YES, Sense.FAREWELL}:
         return Intent(pleasantry=True, bare=True)
     if said & (_STOPPING | _CONTROLS.keys()) and Sense.NO in said and re.search(_NEGATED_ORDER, respelled):
         return Intent(bare=True)

@@ -13,9 +13,12 @@ CIRCLING = any_of(r"""
     |not getting anywhere|(?:you'?re|you are|we'?re|we are) stuck in a loop""")
 _SUPPOSED = any_of("如果|假如|要是|万一|一旦|若|if|when|whenever|unless|in case|once")
 _STOP_DOING_IT = r"(?:别|不要)[再总老一在]|别$|不要$|don'?t keep|stop$"
-_ON_SCREEN = any_of(
-    "图标|动画|光标|鼠标|加载|进度条|页面|按钮|loading|spinner|icon|cursor|robot|sprite|shows?|prints?|reports?"
-)
+# Things turn in circles too, so that phrase needs a speaker, the work, or nobody as its subject.
+_TURNING = r"打转|circles"
+_ABOUT_US = any_of("""
+    [你我咱]|感觉|好像|似乎|思路|问题|这|半天|小时|^(?:怎么|别|不要|[又还都在再总老是一直]|原地)*$
+    |we|you|i|this|it|feels?|seems?|agent|^(?:still|stop|quit|just|keeps?|don'?t keep)$""")
+_ON_SCREEN = any_of("图标|动画|光标|进度条|页面|按钮|spinner|icon|cursor|shows?|prints?|reports?")
 _PROGRESS_AS_A_THING = any_of("bars?|indicators?|output|events?|files?|callbacks?|updates?|messages?|reports?|is shown")
 
 _NEW_SESSION_ZH = r"(?:(?:创建|开启?|启动|起|换|建)一?个?新的?|(?:新开|新建|换)一?个?)(?:会话|对话|窗口)"
@@ -39,6 +42,9 @@ _POLITE_REQUEST = any_of(
 _TOPIC = r"[的是时会有很太不没了过后中和与]|功能(?!打?开)|机制|失败|报错|出错|怎么|这个(?:词|功能)|" + any_of(
     "is|was|does|did|has|seems|works?|means|fails?|failed|broke|would|feature|docs?|code|tests?|option|setting|bug"
 )
+_ROUNDS_OFF = "$|" + any_of("""
+    吧|一?下|就[行好可]|即可|继续|接着|直到|到|做|处理|完成|把|开|打开|谢谢|可以
+    |please|on|when|whenever|if|as|until|once|after|for|to|and|so|at|thanks""")
 _SOMETHING_ELSES_DOING = any_of("""
     昨天|上次|刚才|已经|[他她它]|实现|修复|测试一下|开发|(?<![开新])会$|程序|应用|客户端|用户|页面
     |implement|fix(?: the)?$|test(?: the)?$|document|debug|(?:it|app|client|server|page) (?:should|will|would|can)""")
@@ -52,6 +58,8 @@ def _is_complaint(mention: Mention) -> bool:
     if mention.negated and not re.search(_STOP_DOING_IT, mention.lead):
         return False
     if mention.negated and "思路" in mention.phrase:
+        return False
+    if re.search(_TURNING, mention.phrase) and not re.search(_ABOUT_US, mention.lead):
         return False
     return not (
         re.search(_SUPPOSED, mention.before)
@@ -78,4 +86,7 @@ def _stance(mention: Mention) -> bool | None:
     order = re.split(r"就|的话|\b(?:then|and)\b", mention.lead)[-1]
     if mention.negated or re.search(_WITHDRAWS_BEFORE, order):
         return False
-    return None if mention.tail == "了" or re.search(_SOMETHING_ELSES_DOING, order) else True
+    if re.search(_SOMETHING_ELSES_DOING, order) or mention.tail == "了":
+        return None
+    # At the head of a clause the phrase is its subject, unless what follows only rounds off a request.
+    return True if mention.lead or re.match(_ROUNDS_OFF, mention.tail) else None

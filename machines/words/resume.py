@@ -18,7 +18,8 @@ _QUOTES = "\"'`“”‘’「」『』《》<>"
 _CLOSING = r"(?i)(?:[ ,，]{1,2}(?:please|thanks|now)|[ ,，]{0,2}(?:谢谢|謝謝|一下|吧|这条线))*[\s.。!！~]*\Z"
 # What follows the phrase is a remark, not a name.
 _REMARK = (
-    r"[,;?!\n。]|\. |[吗呢]$|什么|怎么|如何|^(?:later|tomorrow|tonight|after|when|if|once|and|but|is|does|means)(?: |$)"
+    r"[,;?!\n。]|\. |[吗呢]$|什么|怎么|如何| (?:after|before|when|if) "
+    r"|^(?:later|tomorrow|tonight|after|when|if|once|and|but|is|does|means)(?: |$)"
 )
 _PART_OF_A_SENTENCE = r"^(?:包|点|入口|棒|功能|机制|规范|任务|会话|失败|之?[前后]|上面|刚才|[不没时会])|[的了是]"
 

@@ -10,9 +10,9 @@ Phrase = tuple[str, ...]
 
 _LONGEST_MESSAGE = 300
 _LONGEST_PHRASE = 14
-_SMILE = r"[:;]-?\)|\^_?\^"
+_DECORATION = r"[:;]-?\)|\^_?\^|,(?= why not)"
 _MARKED_UP = r"```|~~\w|^!\w"  # Pasted, struck out or negated.
-_BREAK = r"(?:[,.;!~\n。、—–]|:(?!\S*[(/|])|\s-\s)+"
+_BREAK = rf"(?:[,.;!~\n。、—–]|:(?!\S*[(/|])|\s-\s|(?<=[{HAN}]) (?=[{HAN}]))+"
 # Any sign that is not mere decoration is a token, so "ok?", "ok :(" and "ok 🤔" stay unknown.
 _TOKEN = rf"\+1|[^\W_{HAN}]+|[^\s\"“”「」『』*_`-]"
 
@@ -22,7 +22,7 @@ def senses(respelled: str) -> set[Sense]:
     if len(respelled.strip()) > _LONGEST_MESSAGE or re.search(_MARKED_UP, respelled):
         return set()
     found: set[Sense] = set()
-    for clause in re.split(_BREAK, re.sub(_SMILE, " ", respelled.strip())):
+    for clause in re.split(_BREAK, re.sub(_DECORATION, " ", respelled.strip())):
         reading = _read(tuple(map(_unstretched, _split(clause))))
         if reading is None:
             return set()
@@ -35,10 +35,17 @@ def _read(words: Phrase) -> frozenset[Sense] | None:
     readings: dict[int, frozenset[Sense]] = {len(words): frozenset()}
     for start in reversed(range(len(words))):
         for end in range(min(len(words), start + _LONGEST_PHRASE), start, -1):
-            if end in readings and (sense := _lexicon().get(words[start:end])):
+            sense = _lexicon().get(words[start:end]) if end in readings else None
+            if sense and not (sense is Sense.YES and end == start + 1 and _is_bound(words, start)):
                 readings[start] = readings[end] | {sense}
                 break
     return readings.get(0)
+
+
+def _is_bound(words: Phrase, position: int) -> bool:
+    """A lone 好 or 是 is a yes only where it opens the clause: "马上好" and "可以是可以" are none."""
+    word = words[position]
+    return bool(re.match(f"[{HAN}]", word)) and not set(words[:position]) <= {word, *"嗯恩哦噢啊那"}
 
 
 def _split(clause: str) -> Phrase:

@@ -16,25 +16,28 @@ _SUPPOSED = any_of("如果|假如|要是|万一|if|suppose|whenever")
 _TOPIC_ZH = (
     r"[的是时会有能可很太不没了过后中里和与跟吗呢]|下(?![去面列])|之[后前]|以后|期间|这个(?:词|模式|说法)"
     r"|已|就算|就不|就别"
-    r"|续跑|功能|模式|机制|原理|逻辑|相关|文档|好用|失败|报错|出错|导致|真|挺|比|容易|风险|先不|暂时不"
+    r"|续跑|功能|模式|机制|原理|逻辑|相关|文档|好用|失败|报错|出错|导致|真|挺|比|容易|风险|先不|暂时不|那天|才"
 )
-_REPORT_ZH = r"""(?x) ^我?们?(?:昨天|上次|上周|之前|以前|刚才)(?!.{0,6}的) | (?:已经|曾经|终于)(?!.{0,6}的) | (?<!其)[他她]
-    | ^我(?![们要想希需的]) | (?:退出|关闭|关掉|取消|停止|结束)$"""
+_REPORT_ZH = r"""(?x) ^我?们?(?:昨天|上次|上周|之前|以前|刚才)(?!.{0,6}的) | (?:已经|曾经|终于)(?!.{0,6}的)
+    | (?<!其)[他她]|同事|老板|别人|有人|一般|通常|正在|总是 | ^我(?![们要想希需的])
+    | (?:退出|关闭|关掉|取消|停止|结束)$"""
 _COURTESY_ZH = r"""(?x)(?:请|麻烦|帮我|给我|你|那|就|然后|接下来|现在|这次|后面|并且?|再|直接|务必|一直
     |我?(?:们|希望|需要|想让|要)|\d[.、]|[-* ])*"""
 _CHOOSES_MODE_ZH = r"(?:按照?|用|以|走|进入|开启?|启动|启用|打开|切换?[到成]|改成|来个?)$"
 
 _COURTESY_EN = r"""(?x)(?:(?:please|pls|now|just|then|and|so|ok|okay|also|let'?s|go\ ahead\ and|try\ to|[-*]|\d[.)]
-    |(?:can|could|would|will)\ you|i(?:\ want|\ need|'d\ like|\ would\ like)(?:\ you\ to)?|you\ (?:can|should))(?:\ |$))*"""
+    |(?:can|could|would|will)\ you|i(?:\ want|\ need|'d\ like|\ would\ like)(?:\ you\ to)?
+    |you\ (?:can|should))(?:\ |$))*"""
 # Verbs for doing a job. "Read the file in one go" is about the program, so verbs for moving data are left out.
 _WORK_VERB = any_of("""
     do|finish|complete|implement|fix|refactor|migrate|port|build|rewrite|write|convert|upgrade|update|clean|tidy|handle
     |tackle|work|keep|continue|carry|run|get|take|go|knock|ship|deliver|treat|resolve|address|rename|remove|replace|add
-    |translate|wrap|push through|iterate|execute|create|move|split|merge|dedupe|deduplicate|review|apply|set up|sort
+    |document|test|audit|optimi[sz]e|translate|wrap|push through|iterate|execute|create|move
+    |split|merge|dedupe|deduplicate|review|apply|set up|sort
     |(?:this|it|these|everything|all of (?:this|it)) done""")
-_ABOUT_THE_PROGRAM = any_of(
-    "so|that \\w+s|which \\w+s|where|when|because|to (?:read|load|fetch|send|parse|process|write)"
-)
+_ABOUT_THE_PROGRAM = any_of("""
+    so|(?:that|which) [a-z]+s|where|when|because|to (?:read|load|fetch|send|parse|process|write)
+    |(?:button|option|flag|way|method|endpoint|command|ability|support) (?:to|for)""")
 _CHOOSES_MODE_EN = (
     r"(?:use|using|enter|start|enable|activate|turn on|(?:switch|go) (?:in)?to|in|with|under|go)(?: the)?$"
 )

@@ -15,6 +15,7 @@ class Sense(Enum):
     DROP = auto()  # "算了": stops when alone, but otherwise only changes the subject.
     WAIT = auto()
     THANKS = auto()
+    FAREWELL = auto()
     FILLER = auto()
     REASON = auto()  # May follow a stop or a pause, never a yes.
     DOUBT = auto()  # Made of harmless words, yet no yes.
@@ -28,6 +29,8 @@ class Sense(Enum):
 
 
 _PLAN = "(it|this|that|the plan|this plan|your plan|the card)"
+_GOOD = "(good|great|fine|right|ok|okay|perfect|correct)"
+_RISKY_STEPS = "(risky|high risk) (step|steps|operations|commands|actions)"
 _WORK = "(|it|this|that|here|there|everything|work|working|(the|this) (task|marathon|run|work|plan))"
 _WORK_ZH = "(|执行|任务|工作|长跑|长跑模式|(这个|当前|本次|这次)(任务|长跑))"
 _THIS_ZH = "(|把)(|这个|这事|这件事|这个任务|任务|它|长跑|这条线)"
@@ -39,14 +42,15 @@ PHRASES = {
         exactly, agree, agreed, i (agree|approve|confirm|accept), (approve|confirm|accept|allow) (|{_PLAN}),
         approved, confirmed, accepted, allowed, granted, permission granted, lgtm, sgtm, wfm, +1, fine, good, great,
         perfect, excellent, correct, cool, deal, all good, all clear, very (good|well), green light, by all means,
-        be my guest,
-        (|{_PLAN}|plan|all|everything|that all) (looks|look|sounds|seems) (good|great|fine|right|ok|okay|perfect|correct),
-        (that's|it's|{_PLAN} is|everything is) (good|great|fine|right|ok|okay|perfect|correct|approved),
-        plan (approved|confirmed), sounds like a plan, (that|this) works, works for me, (|that) makes sense,
-        (i'm|i am) (ok|okay|fine|good|happy) with {_PLAN}, (|we're|you're) good to go, go, go ahead, go for it,
-        go (with|ahead with) {_PLAN}, (|go ahead and) (do|run|ship|execute|start) {_PLAN}, please do, do so,
-        make it so, start, begin, execute, get (started|going), kick it off,
-        let's (go|start|begin|roll|do it|do this|get started),
+        be my guest, (|{_PLAN}|plan|all|everything|that all) (looks|look|sounds|seems) {_GOOD},
+        (that's|it's|{_PLAN} is|everything is) ({_GOOD}|approved), plan (approved|confirmed), sounds like a plan,
+        (that|this) works, works for me, (|that) makes sense, (i'm|i am) (ok|okay|fine|good|happy) with {_PLAN},
+        (|we're|you're) good to go, go, go ahead, go for it, go right ahead, go ahead and start, sure why not,
+        (good|great|solid) (plan|idea), that will do, that'll (do|work), indeed, you bet, yessir, yes sir,
+        you have my approval, get on with it, fire away, (|i have) no (concerns|complaints), i like {_PLAN},
+        it's a go, all yours, yes i do, go (with|ahead with) {_PLAN},
+        (|go ahead and) (do|run|ship|execute|start) {_PLAN}, please do, do so, make it so, start, begin, execute,
+        get (started|going), kick it off, let's (go|start|begin|roll|do it|do this|get started),
         (you can|you may|feel free to) (start|begin|go ahead|proceed), no (problem|problems|objection|objections),
         yse, yeas, yess, oky, okya, comfirm, comfirmed, confrim, confim, conferm, aprove, aproved,
         go (ahaed|ahed|head),
@@ -54,18 +58,19 @@ PHRASES = {
         是的, 对, 对的, 没错, 嗯, 恩, 成, 中, 妥, 妥了, 妥妥的, 要得, 不错, 完美, 当然, ok(的|了), 欧克, 欧了, 阔以,
         可一, 却认, 确任, (|我)(确认|同意|批准|允许|赞成|认可)(|了), 确定, 已确认, 确认无误, 通过, 准了,
         (|完全|都)(没|没有|没啥|没什么|无|木)(问题|意见|异议|毛病)(|了),
-        (开始|执行|开工|开干|开搞|开跑|动手|启动)(|吧), 可以(开始|执行|开工|动手)了,
-        (做|干|搞|来|跑|上|去做|整|冲)吧, 冲, 走起, 搞起, 安排, (|就)(这么|这样)(办|做|干|来|定了)(|吧),
-        就这样(|吧), 照(做|办)(|吧), 放手(做|干|去做)(|吧),
-        (|就)(按|照|按照)(这个|这|此|方案|计划|这个方案|这个计划|方案卡|你说的|你的方案|你的计划)(来|做|办|走|执行|推进)(|吧),
+        (|你|咱们|我们)(开始|开工|开干|开搞|开跑|动手)(|吧), (|你)(执行|启动)(|吧),
+        开始(做|干|干活|工作|你的工作|实施)(|吧), 就是(这样|这个意思), 那就这样, 当然可以, 必须的, 好主意, 就它了,
+        可以(开始|执行|开工|动手)了, (做|干|搞|来|跑|上|去|去做|整|弄|冲)吧, 冲, 走起, 搞起, 安排,
+        (|就)(这么|这样)(办|做|干|来|定了)(|吧), 就这样(|吧), 照(做|办)(|吧), 放手(做|干|去做)(|吧),
+        (|就)(按|照|按照)(这个|这|此|方案卡|你说的|(|这个|你的)(方案|计划))(来|做|办|走|执行|推进)(|吧),
         (方案|计划|这个方案|这样|看起来|看着|我觉得|我看)(可以|行|可行|不错|挺好|很好|没问题|ok|通过),
         (确认|同意|批准)(|这个|该)(方案|计划), 👍, 👌, ✅, ✔, ☑, 🆗, 🚀""",
     Sense.NO: """
         n, no, nope, nah, negative, no way, (absolutely|definitely|of course|please do|i'd rather) not, don't,
         do not, not (ok|okay|approved|confirmed|allowed|acceptable), (don't|do not) (do|run) (it|that|this), no go,
         (|i) (don't|do not) (approve|agree|confirm|proceed|start|go ahead), deny, denied, reject, rejected, decline,
-        不, 否, 别, 不(行|可以|可|要|用|好|了|必|准|许|确认|通过|ok)(|了), (|我)(不同意|不批准|不允许|拒绝), 驳回,
-        (不要|别|不)(执行|开始|做|这么做|这样做), 👎, ❌, 🚫, ⛔""",
+        不, 否, 别, 不(行|能|可以|可|要|用|好|了|必|准|许|确认|通过|ok)(|了), (|我)(不同意|不批准|不允许|拒绝),
+        驳回, (不要|别|不)(执行|开始|做|这么做|这样做), 👎, ❌, 🚫, ⛔""",
     Sense.ADJUST: "adjust, wrong, 不对, (调整|修改|改)(|一下)",
     Sense.STOP: f"""
         (|let's) (stop|halt|abort|cancel|quit) {_WORK}, stpo, cancle, stop what you're doing, (|that's) enough,
@@ -81,12 +86,13 @@ PHRASES = {
     Sense.THANKS: """
         (thanks|thank you) (|a lot|so much|very much|again), many thanks, thx, ty, tks, thanx, cheers,
         appreciate it, much appreciated, (good|great|nice) (job|work), well done, nice, awesome, got it, noted,
-        understood, roger, roger that, bye, see you, good night,
+        understood, roger, roger that,
         (谢谢|感谢|多谢|非常感谢)(|你|您|了), 谢了, 谢啦, 辛苦(|了|你了), 麻烦(了|你了), 收到,
-        (|我)(知道|明白|了解)(|了), 懂了, 干得(好|不错|漂亮), 赞, 棒, 太棒了, 再见, 拜拜, 晚安, 🙏, ❤, 🎉""",
+        (|我)(知道|明白|了解)(|了), 懂了, 干得(好|不错|漂亮), 赞, 棒, 太棒了, 🙏, ❤, 🎉""",
+    Sense.FAREWELL: "bye, goodbye, see you, good night, 再见, 拜拜, 晚安",
     Sense.FILLER: """
-        please, pls, plz, now, right (now|away), immediately, then, and, just, oh, ah, hey, to me, by me, with me,
-        as (is|planned|proposed), no changes (|needed),
+        please, pls, plz, now, right (now|away), immediately, then, and, just, oh, ah, hey, whoa, yo, to me, by me,
+        with me, as (is|planned|proposed), no changes (|needed),
         请, 请你, 麻烦, 麻烦你, 帮我, 给我, 那, 那就, 那么, 就, 直接, 现在, 马上, 立即, 立刻, 赶紧, 快, 啊, 呀, 啦,
         哈, 哦, 噢, 喔, 呗, 咯, 喽, 啰, 嘞, 不用(改|调整)(|了), 无需(修改|调整), 😊, 🙂, 😀, 😄, 💪""",
     Sense.REASON: """
@@ -96,12 +102,12 @@ PHRASES = {
         (|让)我(|先|再)(看看|想想|看一下|想一下), (|明天|以后|回头|之后)再说""",
     Sense.DOUBT: """
         please confirm,
-        (请|请你|麻烦|麻烦你|帮我|给我)(确认|确定), oh (great|sure|good|perfect), just (great|perfect), 好快, 快好""",
+        (请|请你|麻烦|麻烦你|帮我|给我)(确认|确定), oh (great|sure|good|perfect), just (great|perfect)""",
     Sense.CONTINUE: f"""
         (|let's|you can|you may) (continue|proceed|resume|go on|carry on|keep going),
-        (continue|resume) (it|work|working), (continue|proceed|carry on) with {_PLAN}, keep working, unpause,
-        contine, contiune, countinue, continu, procede, proceeed,
-        (|你)(继续|接着)(|执行|做|干|跑|来|推进|工作|任务|往下做)(|吧), 可以继续了, 恢复(执行|任务), go on then""",
+        (continue|resume) (it|work|working), continue the task, (continue|proceed|carry on) with {_PLAN},
+        keep working, unpause, contine, contiune, countinue, continu, procede, proceeed,
+        (|你)(继续|接着)(|执行|做|干|跑|来|推进|工作|任务|往下做)(|吧), 可以继续了, 恢复(执行|任务)""",
     Sense.PAUSE: f"""
         (|let's) pause {_WORK}, puase, take a break,
         暂停{_WORK_ZH}, 停(一下|一停|一会|一会儿), ⏸""",
@@ -111,14 +117,16 @@ PHRASES = {
         (shelve|park) (it|this|that),
         {_THIS_ZH}(|先|暂时)(放一放|放放|放一边|放一下|放着|搁置|搁一搁)""",
     Sense.START_OVER: """
-        (|let's) start (over|all over|over again|afresh|again|from scratch|from the beginning|over from scratch),
+        (|let's) start (over|all over|over again|afresh|again|from scratch|from the beginning),
+        start (over|again) from (scratch|the beginning|the top),
         从头(开始|来|再来|来过|做), 重头(开始|来), 重新(开始|来|来过), 重来""",
-    Sense.APPROVE_RISKY: """
-        (|i) (approve|allow) (|the|all|all the|these|those) (|listed) (risky|high risk) (step|steps|operations|commands|actions),
-        (|the) (risky|high risk) (steps|operations|commands) (|are) approved,
+    Sense.APPROVE_RISKY: f"""
+        (|i) (approve|allow) (|the|all|all the|these|those) (|listed) {_RISKY_STEPS},
+        (|the) {_RISKY_STEPS} (|are) approved,
         (|我)(批准|同意|允许)(|所有|全部|这些|上述)(|的)高风险(操作|步骤|命令),
         高风险操作(|我)(|都|全部)(批准|同意)(|了)""",
     Sense.WRITE_HANDOFF: """
         (|let's) (write|create|prepare|make|write up) (|a|the) (handoff|hand off|handover) (|package|note),
+        (can|could) you (|please) write a handoff (|please) (|?),
         (写|生成|准备)(|个|一个|一份|份|一下|下|好)(接续包|交接包)""",
 }
