@@ -112,7 +112,7 @@ class PostgresStore(SqlStore):
                     db.execute(_SIGN, [in_doubt.writer, in_doubt.token])
                     db.execute("COMMIT")
             except Exception as error:
-                if not connection_lost(db, error):
+                if not connection_lost(error):
                     in_doubt = None
                 raise
             return value

@@ -15,7 +15,7 @@ import psycopg
 from psycopg import errors, pq
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg.rows import TupleRow
-from psycopg_pool import ConnectionPool, PoolTimeout
+from psycopg_pool import ConnectionPool
 
 from batonpass.engine.errors import InputError, StoreError
 from batonpass.stores.common import Migrations, newer_format, repeated_event
@@ -51,9 +51,11 @@ class Connection(psycopg.Connection[TupleRow]):
     writer: UUID  # Names the one receipt that this connection's commits overwrite.
 
 
-def connection_lost(db: Connection, error: Exception) -> bool:
-    """False if the server was there to refuse, in which case nothing was committed."""
-    return isinstance(error, psycopg.Error) and (db.closed or error.diag.severity_nonlocalized not in ("ERROR", None))
+def connection_lost(error: Exception) -> bool:
+    """Judged by the absence of a refusal from the server, since a broken connection can still look open."""
+    if not isinstance(error, psycopg.Error) or error.diag.severity_nonlocalized == "ERROR":
+        return False
+    return isinstance(error, psycopg.OperationalError) or error.diag.severity_nonlocalized is not None
 
 
 class PostgresServer:
@@ -81,14 +83,12 @@ class PostgresServer:
         """Run `job`, again if its connection is lost. What it leaves uncommitted is rolled back."""
         deadline = time.monotonic() + self._timeout_s
         while True:
-            db = None
             try:
                 with self._process().pool.connection(timeout=1) as db:
                     return job(db)
             except psycopg.Error as error:
-                lost = isinstance(error, PoolTimeout) or (db is not None and connection_lost(db, error))
-                if not lost or time.monotonic() > deadline:
-                    raise self._fault(error, lost) from error
+                if not connection_lost(error) or time.monotonic() > deadline:
+                    raise self._fault(error) from error
             time.sleep(_jitter.uniform(0.01, 0.05))
 
     @contextmanager
@@ -109,7 +109,7 @@ class PostgresServer:
         try:
             yield db
         except psycopg.Error as error:
-            raise self._fault(error, connection_lost(db, error)) from error
+            raise self._fault(error) from error
         finally:
             db.close()
 
@@ -137,7 +137,7 @@ class PostgresServer:
             except psycopg.Error as error:
                 # A server that is up and refuses us will do so again. One that is down may be restarting.
                 if server_was_up or time.monotonic() > deadline:
-                    raise self._fault(error, lost=True) from error
+                    raise self._fault(error) from error
             time.sleep(0.1)
             server_was_up = pq.PGconn.ping(self._conninfo.encode()) == pq.Ping.OK
 
@@ -171,11 +171,11 @@ class PostgresServer:
                     db.execute(statement)
             db.execute("UPDATE batonpass.store_format SET version = %s", [len(self._migrations)])
 
-    def _fault(self, error: psycopg.Error, lost: bool) -> StoreError:
+    def _fault(self, error: psycopg.Error) -> StoreError:
         if error.diag.constraint_name == "journal_events":
             return repeated_event()
         unreachable = "cannot be reached. Check the URL, and that the server is running and has a connection to spare"
-        what = unreachable if lost else _FAULTS.get(type(error), "failed")
+        what = unreachable if connection_lost(error) else _FAULTS.get(type(error), "failed")
         cause = str(error).partition("\n")[0]
         return StoreError(f"The store {self.name} {what}. (Postgres: {cause})")
 
