@@ -10,6 +10,7 @@ Phrase = tuple[str, ...]
 
 _LONGEST_MESSAGE = 300
 _LONGEST_PHRASE = 14
+_INTERJECTIONS = "嗯恩哦噢啊呀那"
 _DECORATION = r"[:;]-?\)|\^_?\^|,(?= why not)"
 _MARKED_UP = r"```|~~\w|^!\w"  # Pasted, struck out or negated.
 _BREAK = rf"(?:[,.;!~\n。、—–]|:(?!\S*[(/|])|\s-\s|(?<=[{HAN}]) (?=[{HAN}]))+"
@@ -36,16 +37,22 @@ def _read(words: Phrase) -> frozenset[Sense] | None:
     for start in reversed(range(len(words))):
         for end in range(min(len(words), start + _LONGEST_PHRASE), start, -1):
             sense = _lexicon().get(words[start:end]) if end in readings else None
-            if sense and not (sense is Sense.YES and end == start + 1 and _is_bound(words, start)):
+            if sense and not _is_bound(words[start:end], sense, words[:start]):
                 readings[start] = readings[end] | {sense}
                 break
     return readings.get(0)
 
 
-def _is_bound(words: Phrase, position: int) -> bool:
-    """A lone 好 or 是 is a yes only where it opens the clause: "马上好" and "可以是可以" are none."""
-    word = words[position]
-    return bool(re.match(f"[{HAN}]", word)) and not set(words[:position]) <= {word, *"嗯恩哦噢啊那"}
+def _is_bound(phrase: Phrase, sense: Sense, before: Phrase) -> bool:
+    """Whether the words before it change the phrase's meaning.
+
+    A lone 好 or 是 is a yes only where it opens the clause: "马上好" and "可以是可以" are none. 就 turns what precedes
+    it into a condition: "没问题就开始".
+    """
+    if phrase[0] == "就":
+        return not re.fullmatch(f"(?:[{_INTERJECTIONS}]|好的|ok)*", "".join(before))
+    lone_yes = sense is Sense.YES and bool(re.fullmatch(f"[{HAN}]", "".join(phrase)))
+    return lone_yes and not set(before) <= {*phrase, *_INTERJECTIONS}
 
 
 def _split(clause: str) -> Phrase:

@@ -29,42 +29,45 @@ class Sense(Enum):
 
 
 _PLAN = "(it|this|that|the plan|this plan|your plan|the card)"
-_GOOD = "(good|great|fine|right|ok|okay|perfect|correct)"
+_GOOD = "(good|great|fine|right|ok|okay|perfect|correct|reasonable|solid)"
 _RISKY_STEPS = "(risky|high risk) (step|steps|operations|commands|actions)"
 _WORK = "(|it|this|that|here|there|everything|work|working|(the|this) (task|marathon|run|work|plan))"
+_PLAN_ZH = "(这个|这|此|方案卡|你说的|(|这个|你的)(方案|计划))"
 _WORK_ZH = "(|执行|任务|工作|长跑|长跑模式|(这个|当前|本次|这次)(任务|长跑))"
 _THIS_ZH = "(|把)(|这个|这事|这件事|这个任务|任务|它|长跑|这条线)"
 
 PHRASES = {
     Sense.YES: f"""
-        y, yes, yeah, yea, yep, yup, ya, yah, aye, ok, okay, okey, oki, okie, k, okok, okey dokey, okie dokie,
-        alright, all right, sure, sure thing, for sure, of course, absolutely, definitely, certainly, affirmative,
-        exactly, agree, agreed, i (agree|approve|confirm|accept), (approve|confirm|accept|allow) (|{_PLAN}),
-        approved, confirmed, accepted, allowed, granted, permission granted, lgtm, sgtm, wfm, +1, fine, good, great,
-        perfect, excellent, correct, cool, deal, all good, all clear, very (good|well), green light, by all means,
-        be my guest, (|{_PLAN}|plan|all|everything|that all) (looks|look|sounds|seems) {_GOOD},
-        (that's|it's|{_PLAN} is|everything is) ({_GOOD}|approved), plan (approved|confirmed), sounds like a plan,
-        (that|this) works, works for me, (|that) makes sense, (i'm|i am) (ok|okay|fine|good|happy) with {_PLAN},
-        (|we're|you're) good to go, go, go ahead, go for it, go right ahead, go ahead and start, sure why not,
-        (good|great|solid) (plan|idea), that will do, that'll (do|work), indeed, you bet, yessir, yes sir,
-        you have my approval, get on with it, fire away, (|i have) no (concerns|complaints), i like {_PLAN},
-        it's a go, all yours, yes i do, go (with|ahead with) {_PLAN},
-        (|go ahead and) (do|run|ship|execute|start) {_PLAN}, please do, do so, make it so, start, begin, execute,
-        get (started|going), kick it off, let's (go|start|begin|roll|do it|do this|get started),
-        (you can|you may|feel free to) (start|begin|go ahead|proceed), no (problem|problems|objection|objections),
-        yse, yeas, yess, oky, okya, comfirm, comfirmed, confrim, confim, conferm, aprove, aproved,
-        go (ahaed|ahed|head),
-        好, 好(的|吧|滴|哒|嘞|咧|呀|得), 很好, 挺好, 非常好, 太好了, 行, 行(吧|的), 可, 可以, 可以(的|了), 可行, 是,
-        是的, 对, 对的, 没错, 嗯, 恩, 成, 中, 妥, 妥了, 妥妥的, 要得, 不错, 完美, 当然, ok(的|了), 欧克, 欧了, 阔以,
-        可一, 却认, 确任, (|我)(确认|同意|批准|允许|赞成|认可)(|了), 确定, 已确认, 确认无误, 通过, 准了,
-        (|完全|都)(没|没有|没啥|没什么|无|木)(问题|意见|异议|毛病)(|了),
-        (|你|咱们|我们)(开始|开工|开干|开搞|开跑|动手)(|吧), (|你)(执行|启动)(|吧),
-        开始(做|干|干活|工作|你的工作|实施)(|吧), 就是(这样|这个意思), 那就这样, 当然可以, 必须的, 好主意, 就它了,
-        可以(开始|执行|开工|动手)了, (做|干|搞|来|跑|上|去|去做|整|弄|冲)吧, 冲, 走起, 搞起, 安排,
-        (|就)(这么|这样)(办|做|干|来|定了)(|吧), 就这样(|吧), 照(做|办)(|吧), 放手(做|干|去做)(|吧),
-        (|就)(按|照|按照)(这个|这|此|方案卡|你说的|(|这个|你的)(方案|计划))(来|做|办|走|执行|推进)(|吧),
-        (方案|计划|这个方案|这样|看起来|看着|我觉得|我看)(可以|行|可行|不错|挺好|很好|没问题|ok|通过),
-        (确认|同意|批准)(|这个|该)(方案|计划), 👍, 👌, ✅, ✔, ☑, 🆗, 🚀""",
+        y, yes, yeah, yea, yep, yup, ya, yah, aye, yessir, yes (sir|i do), ok, okay, okey, oki, okie, k, okey dokey,
+        okie dokie, alright, alrighty, all right, sure, sure (thing|why not), for sure, of course, absolutely,
+        definitely, certainly, totally, affirmative, exactly, indeed, you bet,
+        (|i) (agree|approve|confirm|accept) (|{_PLAN}), (|i) agree with {_PLAN}, allow (|it|that),
+        (|plan) (approved|confirmed|accepted), agreed, allowed, (|permission|approval) granted,
+        you have my (approval|ok|go ahead), lgtm, sgtm, wfm, +1, fine, good, great, perfect, excellent, wonderful,
+        brilliant, correct, cool, deal, all (good|clear|fine), very (good|well), (|you have the) green light,
+        by all means, be my guest, (|{_PLAN}|plan|all|it all|that all|everything) (looks|look|sounds|seems) {_GOOD},
+        (that's|it's|{_PLAN} is|plan is|everything is) ({_GOOD}|approved), (good|great|solid|nice) (plan|idea),
+        sounds like a (|good) plan, (that|this) works, works for me, that('ll| will) (do|work), (|that) makes sense,
+        it's a go, (|i'm|i am) (ok|okay|fine|good|happy) with {_PLAN}, (i like|love|i love) {_PLAN},
+        (|we're|you're) good to go, (i'm|i am) on board,
+        (|i have) no (problem|problems|objection|objections|concerns|complaints|issues),
+        (|let's) go (|ahead|right ahead|for it),
+        (|let's) (go with|go ahead with|do|run|ship|execute|start|implement) {_PLAN}, please do, do so,
+        make it (so|happen),
+        (|let's|you can|you may|feel free to) (start|begin|execute|go ahead|get started|get going), let's roll,
+        kick it off, get (on with|to) it, get to work, have at it, off you go, fire away, yse, yeas, oky, okya,
+        comfirm, comfirmed, confrim, confim, conferm, aprove, aproved, go (ahaed|ahed|head),
+        好, 好(的|吧|滴|哒|嘞|咧|得|呀|啊), 行, 行(吧|的), 可, 是, 是的, 对, 对的, 没错, 嗯, 嗯(呢|呐|哼), 恩, 成,
+        中, 妥, 妥了, 妥妥的, 要得, 当然, 必须的, (|都|完全)(可以|可行|ok)(|的|了), 都行,
+        (很|挺|非常|蛮)(好|不错|合理|棒)(|的), 不错, 太好了, 完美, 好主意, 欧克, 欧了, 阔以, 可一, 却认, 确任,
+        (|我|已)(确认|同意|批准|允许|赞成|赞同|认可|接受)(|了), 确定, 确认无误, (|审核|审批)通过, 准了, 准奏,
+        听你的, 交给你了, 就它了, (|完全|都|我)(没|没有|没啥|没什么|无|木|木有)(问题|意见|异议|毛病)(|了|的),
+        (|你|咱们|我们)(开始|开工|开干|开搞|开跑|开整|动手)(|吧), (|你|去)(执行|启动|实施)(|吧),
+        开始(做|干|干活|工作|你的工作|跑)(|吧), 可以(开始|执行|开工|动手)了,
+        (做|干|搞|来|跑|上|去|走|去做|整|弄|冲)吧, 冲, 走起, 搞起, 安排,
+        (|就)(这么|这样)(办|做|干|来|搞|弄|定了)(|吧), 就这样(|吧), 就是(这样|这个意思), 照(做|办)(|吧),
+        放手(做|干|去做)(|吧), (|就)(按|照|按照){_PLAN_ZH}(来|做|办|走|搞|执行|推进|开始)(|吧),
+        (方案|计划|这样|看着|我看)行, 这个(可以|没问题|ok), 👍, 👌, ✅, ✔, ☑, 🆗, 🚀""",
     Sense.NO: """
         n, no, nope, nah, negative, no way, (absolutely|definitely|of course|please do|i'd rather) not, don't,
         do not, not (ok|okay|approved|confirmed|allowed|acceptable), (don't|do not) (do|run) (it|that|this), no go,
@@ -92,9 +95,10 @@ PHRASES = {
     Sense.FAREWELL: "bye, goodbye, see you, good night, 再见, 拜拜, 晚安",
     Sense.FILLER: """
         please, pls, plz, now, right (now|away), immediately, then, and, just, oh, ah, hey, whoa, yo, to me, by me,
-        with me, as (is|planned|proposed), no changes (|needed),
+        from me, on my end, with me, as (is|planned|proposed), no changes (|needed),
         请, 请你, 麻烦, 麻烦你, 帮我, 给我, 那, 那就, 那么, 就, 直接, 现在, 马上, 立即, 立刻, 赶紧, 快, 啊, 呀, 啦,
-        哈, 哦, 噢, 喔, 呗, 咯, 喽, 啰, 嘞, 不用(改|调整)(|了), 无需(修改|调整), 😊, 🙂, 😀, 😄, 💪""",
+        哈, 哦, 噢, 喔, 呗, 咯, 喽, 啰, 嘞, 不用(改|调整)(|了), 无需(修改|调整), 😊, 🙂, 😀, 😄, 💪, 拜托(|了),
+        (|这个|该|你的)(方案|计划), 看起来, 看着, 听起来, 我觉得, 我看, 这样""",
     Sense.REASON: """
         actually, sorry, for (now|today|a bit|a moment|a while|a second|a sec|a minute),
         a (moment|sec|second|minute), let me (think|check|look|see), i changed my mind, i'll be (|right) back,

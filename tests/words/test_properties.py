@@ -65,6 +65,12 @@ def test_a_qualified_yes_never_confirms(parts, qualifier, position, gap):
 
 
 @seeded
+@given(*[st.sampled_from(["可以", "确认", "没问题", "通过", "行", "继续", "执行"])] * 2)
+def test_a_yes_that_is_a_condition_never_confirms(condition, order):
+    assert read_message(f"{condition}就{order}").reply is not Reply.CONFIRM
+
+
+@seeded
 @given(anything)
 def test_any_text_gets_a_consistent_reading(text):
     intent = read_message(text)
