@@ -26,6 +26,10 @@ def _unchanged(path: str) -> str:
     return path
 
 
+def _never(_: str) -> bool:
+    return False
+
+
 @frozen
 class Place:
     """The folders that give paths their meaning. All are absolute, with forward slashes ("C:/x" on Windows)."""
@@ -34,6 +38,7 @@ class Place:
     home: str = ""  # When it is unknown, paths under it keep their "~".
     temp: tuple[str, ...] = ("/tmp", "/var/tmp")
     resolve: Callable[[str], str] = _unchanged  # Follows symlinks.
+    is_folder: Callable[[str], bool] = _never  # Tells `cp a b` from `cp a b/`, and a folder from a branch.
 
     def locate(self, path: str, cwd: str = ".", *, follow: bool = True) -> str:
         """Without `follow`, a path that is itself a symlink names the link, as it does for `rm`."""

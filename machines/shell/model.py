@@ -23,6 +23,7 @@ class Hazard(StrEnum):
     GLOBAL = "global"  # Global config or the system environment.
     BULK = "bulk"  # Edits many files at the workspace root.
     DISK = "disk"
+    DECLARED = "declared"  # An application says so of its own tool.
 
 
 @frozen

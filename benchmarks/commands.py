@@ -1,0 +1,69 @@
+"""Classifies every shell command in a folder of recorded runs, and prints the class counts and the time.
+
+    python benchmarks/commands.py FOLDER [--show CLASS]
+
+The commands are only parsed, never run.
+"""
+
+import json
+import statistics
+import time
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from batonpass.engine.errors import InputError
+from batonpass.machines.paths import Place
+from batonpass.machines.shell import CallClass, classify
+
+# Recordings do not say where their workspace was.
+PLACE = Place("/workspace", home="/root")
+CLASSES = [kind.name.lower() for kind in CallClass]
+
+
+def commands_in(folder: Path) -> Iterator[str]:
+    for path in sorted(folder.rglob("*.jsonl")):
+        with path.open(encoding="utf-8") as lines:
+            for event in map(json.loads, filter(str.strip, lines)):
+                if event["type"] == "tool_call" and event["kind"] == "shell":
+                    yield event["command"]
+
+
+def class_of(command: str) -> str:
+    try:
+        return classify(command, PLACE).kind.name.lower()
+    except InputError:
+        return "refused"
+
+
+@click.command()
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--show", type=click.Choice([*CLASSES, "refused"]), help="List this class's commands, as JSON lines.")
+def main(folder: Path, show: str | None) -> None:
+    calls = Counter(commands_in(folder))
+    if not calls:
+        raise click.ClickException(f"no shell commands in {folder}")
+    class_of("load 'the parser'")
+    classes, micros = {}, []
+    for command in calls:  # Each once, so the cache is no help.
+        started = time.thread_time_ns()
+        classes[command] = class_of(command)
+        micros.append((time.thread_time_ns() - started) / 1000)
+    if show:
+        click.echo("\n".join(json.dumps(command) for command, kind in classes.items() if kind == show))
+        return
+    click.echo(f"{'class':<10}{'calls':>8}{'distinct':>10}")
+    for name in [*CLASSES, "refused"]:
+        counts = [calls[command] for command, kind in classes.items() if kind == name]
+        click.echo(f"{name:<10}{sum(counts):>8}{len(counts):>10}")
+    micros.sort()
+    click.echo(
+        f"CPU per distinct command: median {statistics.median(micros):.0f} µs, "
+        f"99th percentile {micros[len(micros) * 99 // 100]:.0f} µs, all {sum(micros) / 1e6:.1f} s"
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,140 @@
+"""Respells a script so that tree-sitter-bash reads it as bash does.
+
+The grammar misses substitutions in `<<-` bodies and nested backticks, fails on two heredocs in a line or on `;`
+after one, takes quadratic time on long bodies, and can swallow the line end after a long pipeline. So heredoc bodies
+are lifted out, backticks become `$(…)`, and comments and line continuations go. This pass only follows quotes and
+brackets; it also enforces the limits, before the parser can spend time.
+"""
+
+import re
+
+from attrs import frozen
+
+from batonpass.machines.shell.limits import MAX_TOKENS, check_depth, too_large
+
+# Private-use characters that start the target of a `<`: the number of a lifted heredoc, or a here-string.
+HEREDOC_MARK = "\ue000"
+HERESTRING_MARK = "\ue001"
+
+_ANYWHERE = r"""
+    (?P<continuation>\\\n) | (?P<escape>\\.) | (?P<backticks>`(?:[^`\\]|\\.)*+`?)
+    | (?P<open>\$\(\( | \$\( | \$\{) | (?P<quote>")
+"""
+_SINGLE_QUOTED = r"""| (?P<text>\$'(?:[^'\\]|\\.)*+'? | '[^']*+'?)"""
+_IN_CODE = r"""
+    | (?P<paren>\(\(?) | (?P<close>\)) | (?P<comment>(?<![^\s;&|(])\#[^\n]*) | (?P<newline>\n)
+    | (?P<herestring><<<[ \t]*) | (?P<both_ways><>)
+    | (?P<heredoc><<-?[ \t]*(?:'[^'\n]*+'|"[^"\n]*+"|\\.|[^\s;&|<>()'"\\])++)
+    | (?P<drive>(?<![^\s])[A-Za-z]:\\(?=\s|\Z)) | (?P<pipe>\|) | (?P<gap>[ \t]+|[;&<>{}\[\]$])
+"""
+_FLAGS = re.VERBOSE | re.DOTALL
+_CODE = re.compile(_ANYWHERE + _SINGLE_QUOTED + _IN_CODE, _FLAGS)
+_STRING = re.compile(_ANYWHERE + r"| (?P<gap>\$)", _FLAGS)
+_BODY = "body"
+_TOKENS_IN = {
+    '"': _STRING,
+    _BODY: _STRING,
+    "${": re.compile(_ANYWHERE + r"| (?P<close>\})", _FLAGS),
+    **dict.fromkeys(("((", "$(("), re.compile(_ANYWHERE + r"| (?P<paren>\() | (?P<close>\))", _FLAGS)),
+}
+_LINE_GOES_ON = re.compile(r"(?:[|&;({)]|\b(?:do|then|else|in))\s*\Z|\A\s*\Z")
+_ESCAPE_IN_BACKTICKS = re.compile(r"\\([`$\\])")
+_QUOTING = re.compile(r"""['"\\]""")
+
+
+@frozen
+class Heredoc:
+    body: str
+    expands: bool
+
+
+def respell(text: str, heredocs: list[Heredoc], depth: int, *, is_body: bool = False) -> str:
+    """Adds the lifted bodies to `heredocs`. With `is_body`, it turns one into the inside of a "quoted" string."""
+    return _Respeller(text, heredocs, depth, is_body).run()
+
+
+class _Respeller:
+    def __init__(self, text: str, heredocs: list[Heredoc], depth: int, is_body: bool) -> None:
+        self.text = text
+        self.heredocs = heredocs
+        self.depth = depth
+        self.at = 0
+        self.open = [_BODY if is_body else ""]
+        self.awaited: list[tuple[int, str]] = []  # Heredocs whose bodies start on the next line.
+        self.piped = False
+
+    def run(self) -> str:
+        written: list[str] = []
+        while token := _TOKENS_IN.get(self.open[-1], _CODE).search(self.text, self.at):
+            if len(written) > 2 * MAX_TOKENS:
+                raise too_large(f"more than {MAX_TOKENS:,} words and operators")
+            written.append(self.text[self.at : token.start()])
+            self.at = token.end()
+            written.append(token[0] if token.lastgroup == "gap" else self._respelled(token))
+        return "".join(written) + self.text[self.at :]
+
+    def _respelled(self, token: re.Match[str]) -> str:
+        text = token[0]
+        match token.lastgroup:
+            case "continuation" | "comment":
+                return ""
+            case "escape" if text[1].isalpha() and not self.text[token.start() - 1 : token.start()].strip():
+                return text if self.open[-1] in _TOKENS_IN else text[1]  # `\rm` only avoids an alias.
+            case "backticks" if len(text) > 1 and text.endswith("`"):
+                return self._substitution(text[1:-1])
+            case "quote" if self.open[-1] == _BODY:
+                return '\\"'
+            case "quote" if self.open[-1] == '"':
+                self.open.pop()
+            case "open" | "paren" | "quote":
+                self._enter(text)
+            case "close" if len(self.open) > 1:
+                self.open.pop()
+            case "pipe":
+                self.piped = True
+            case "newline":
+                return self._line_end(token.start())
+            case "heredoc":
+                self.awaited.append((len(self.heredocs), text))
+                self.heredocs.append(Heredoc("", expands=False))
+                return f"<{HEREDOC_MARK}{len(self.heredocs) - 1}"
+            case "herestring":
+                return f"<{HERESTRING_MARK}"
+            case "both_ways":
+                return ">"
+            case "drive":
+                return text[:2] + "/"
+        return text
+
+    def _enter(self, bracket: str) -> None:
+        if bracket.endswith("(("):
+            self.open += ["(", bracket]
+        else:
+            self.open.append("((" if bracket == "(" and self.open[-1].endswith("((") else bracket)
+        check_depth(self.depth + len(self.open) - 1)
+
+    def _substitution(self, inside: str) -> str:
+        script = respell(_ESCAPE_IN_BACKTICKS.sub(r"\1", inside), self.heredocs, self.depth + len(self.open)).strip()
+        return f"$({' ' * script.startswith('(')}{script})" if script else ""
+
+    def _line_end(self, at: int) -> str:
+        line = self.text[self.text.rfind("\n", 0, at) + 1 : at]
+        ends_pipeline = self.piped and " #" not in line and not _LINE_GOES_ON.search(line.rstrip()[-6:])
+        self.piped = self.piped and not ends_pipeline
+        for number, opener in self.awaited:
+            self.heredocs[number] = self._lift(opener)
+        self.awaited.clear()
+        return ";\n " if ends_pipeline else "\n "
+
+    def _lift(self, opener: str) -> Heredoc:
+        strips_tabs = opener.startswith("<<-")
+        spelled = opener[3 if strips_tabs else 2 :].strip()
+        delimiter = _QUOTING.sub("", spelled)
+        indent = "\t*" if strips_tabs else ""
+        closer = r"(?=\)|$)" if self.open[-1] == "$(" else "$"
+        end = re.compile(f"^{indent}{re.escape(delimiter)}{closer}\n?", re.MULTILINE).search(self.text, self.at)
+        body = self.text[self.at : end.start() if end else None]
+        self.at = end.end() if end else len(self.text)
+        if strips_tabs:
+            body = "\n".join(line.lstrip("\t") for line in body.split("\n"))
+        return Heredoc(body, expands=delimiter == spelled)
