@@ -36,7 +36,7 @@ def decode_text(data: bytes, name: str) -> str:
         raise InputError(f"{name}: larger than the limit of {MAX_DOCUMENT_BYTES >> 20} MiB for a document")
     text = _decode(data, name)
     if "\x00" in text:
-        raise InputError(f"{name}: binary data, not text")
+        raise _not_text(name)
     return text.lstrip("\ufeff").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -53,8 +53,12 @@ def _decode(data: bytes, name: str) -> str:
     else:
         text = _decode_legacy(data)
     if text is None or _BINARY.search(text):
-        raise InputError(f"{name}: binary data, or text in an unknown encoding; save it as UTF-8")
+        raise _not_text(name)
     return text
+
+
+def _not_text(name: str) -> InputError:
+    return InputError(f"{name}: binary data (such as a NUL byte), or text in an unknown encoding; save it as UTF-8")
 
 
 def _attempt(data: bytes, encoding: str) -> str | None:
@@ -164,6 +168,8 @@ def _explain(error: json.JSONDecodeError) -> str:
         return "remove the comma before the closing bracket"
     if after.startswith(("//", "/*", "#")):
         return "comments are not allowed"
+    if after.startswith("```"):
+        return "remove the Markdown fence around it"
     if after[0] in "“”‘’'：，":
         return f"{after[0]} at column {error.colno}; use plain double quotes, colons and commas"
     if "escape" in error.msg:

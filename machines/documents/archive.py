@@ -5,8 +5,6 @@ and is joined to them again by text when the file is read.
 """
 
 import json
-import re
-import unicodedata
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
@@ -15,8 +13,9 @@ from attrs import Factory, fields_dict, frozen
 from cattrs import BaseValidationError, transform_error
 from cattrs.preconf.json import make_converter
 
+from batonpass.machines.documents.archive_batches import Entries, notes_on, read_entries, to_batches
 from batonpass.machines.documents.contract import Acceptance, Batch, Constraint, Contract, Limits
-from batonpass.machines.documents.jsonfile import JsonFile, Step, pack, unpack
+from batonpass.machines.documents.jsonfile import JsonFile, pack, unpack
 from batonpass.machines.documents.markers import PRIORITIES, RESUME_PHRASE, read_priority
 from batonpass.machines.documents.quoting import file_name_part
 from batonpass.machines.documents.times import to_the_minute
@@ -38,8 +37,6 @@ SCHEMA_KEYS = (
 )
 
 _OWN_KEY = "batonpass"
-_BATCH_KEYS = ("id", "status", "summary", "deliverable", "check")
-_BATCH_ID = re.compile(r"\s*(?:B|batch|批次)?\s?(\d{1,4})(?![\d.])[\s:✓✔]*(.*)", re.IGNORECASE | re.DOTALL)
 
 T = TypeVar("T", Constraint, Acceptance)
 
@@ -146,7 +143,7 @@ def parse_archive(text: str, name: str) -> Archive:
         raise file.error("is missing or empty", "task_goal")
     if priority is None:
         raise file.error("must be 速度, 稳健, speed or robust", "priority")
-    finished, left = _batch_entries(file)
+    finished, left = read_entries(file)
     contract = Contract(
         goal=goal,
         scope=_texts(file, "scope"),
@@ -154,7 +151,7 @@ def parse_archive(text: str, name: str) -> Archive:
         acceptance=_rejoin(_texts(file, "acceptance"), own.acceptance, Acceptance),
         priority=priority,
         stop_condition=_text(file, "stop_condition"),
-        batches=_batches(finished | left, own.batches),
+        batches=to_batches(finished | left, own.batches),
         high_risk=own.high_risk,
         limits=own.limits,
         scope_given=own.scope_given,
@@ -190,14 +187,8 @@ def _text(file: JsonFile, key: str) -> str:
     return value or ""
 
 
-def _array(file: JsonFile, key: str) -> list[Any]:
-    """A lone value stands for an array of one, and null or "" for an empty one."""
-    value = file.root.get(key)
-    return value if isinstance(value, list) else [] if value in (None, "", {}) else [value]
-
-
 def _texts(file: JsonFile, key: str) -> tuple[str, ...]:
-    values = _array(file, key)
+    values = file.array(key)
     for index, value in enumerate(values):
         if not isinstance(value, str):
             raise file.error("must be a string", key, index)
@@ -212,61 +203,9 @@ def _rejoin(texts: Iterable[str], stored: Iterable[T], plain: Callable[[str], T]
     return tuple(by_text[text].popleft() if by_text[text] else plain(text) for text in texts)
 
 
-_Entries = dict[int, dict[str, Any]]  # What the file says about each batch, by its number.
-
-
-def _batch_entries(file: JsonFile) -> tuple[_Entries, _Entries]:
-    """The finished batches and those that are left, in order."""
-    finished, current, remaining = (
-        _entries(file, key) for key in ("completed_batches", "current_batch", "remaining_batches")
-    )
-    left = {n: remaining.get(n, {}) | current.get(n, {}) for n in current | remaining if n not in finished}
-    if not finished and not left:
-        raise file.error("is empty, and no batch is completed or current", "remaining_batches")
-    for number in range(1, min(left, default=max(finished, default=0))):
-        if number not in finished:
-            raise file.error(f"lacks B{number}, which is not among the batches to do either", "completed_batches")
-    return dict(sorted(finished.items())), left
-
-
-def _entries(file: JsonFile, key: str) -> _Entries:
-    entries: _Entries = {}
-    for index, value in enumerate(_array(file, key)):
-        path: tuple[Step, ...] = (key, index) if isinstance(file.root[key], list) else (key,)
-        entry = {k: v for k, v in (value if isinstance(value, dict) else {"id": value}).items() if v is not None}
-        if key == "current_batch" and not entry.get("id") and not entry.get("summary"):
-            continue  # The schema's way to say that there is none.
-        match = _BATCH_ID.fullmatch(unicodedata.normalize("NFKC", str(entry.get("id"))))
-        if not match or re.match(r"[,、/~-]?\s*B\d", match[2]):
-            raise file.error('needs one id such as "B1"', *path)
-        if int(match[1]) in entries:
-            raise file.error(f"repeats B{match[1]}", *path)
-        for field in _BATCH_KEYS[1:]:
-            if not isinstance(entry.get(field, ""), str):
-                raise file.error("must be a string", *path, field)
-        entries[int(match[1])] = ({"summary": match[2]} if match[2] else {}) | entry
-    return entries
-
-
-def _batches(entries: _Entries, stored: tuple[Batch, ...]) -> tuple[Batch, ...]:
-    by_number = dict(enumerate(stored, 1))
-    by_summary = {batch.summary: batch for batch in stored}
-    summaries = {entry.get("summary") for entry in entries.values()}
-    batches = []
-    for number, entry in entries.items():
-        known = by_number.get(number, Batch("", ""))
-        if (summary := entry.get("summary", known.summary)) != known.summary:
-            # It was moved here, or reworded, or is new in the place of one that moved.
-            known = by_summary.get(summary) or (Batch("", "") if known.summary in summaries else known)
-        batches.append(Batch(summary, entry.get("deliverable", known.deliverable), entry.get("check", known.check)))
-    return tuple(batches)
-
-
-def _unknown_keys(root: dict[str, Any], entries: _Entries) -> dict[str, Any]:
+def _unknown_keys(root: dict[str, Any], entries: Entries) -> dict[str, Any]:
     unknown = {key: value for key, value in root.items() if key not in (*SCHEMA_KEYS, _OWN_KEY)}
     own = {key: value for key, value in root.get(_OWN_KEY, {}).items() if key not in fields_dict(_Supplement)}
     # A finished batch is only an id in the schema, so what others noted on a batch moves under our key.
-    for number, entry in enumerate(entries.values(), 1):
-        if notes := {key: value for key, value in entry.items() if key not in _BATCH_KEYS}:
-            own[f"B{number}"] = notes
+    own |= notes_on(entries)
     return unknown | {_OWN_KEY: own} if own else unknown

@@ -26,15 +26,21 @@ class JsonFile:
         if not isinstance(self.root, dict):
             raise self.error("expected a JSON object")
 
+    def array(self, key: str) -> list[Any]:
+        """A lone value stands for an array of one, and null or "" for an empty one."""
+        value = self.root.get(key)
+        return value if isinstance(value, list) else [] if value in (None, "", {}) else [value]
+
     def line(self, *path: Step) -> int:
         """The line of the value at that path, or of the nearest one around it."""
-        place = self._skip(0), self._text.count("\n", 0, self._skip(0)) + 1
+        offset = self._skip(0)
+        line = self._text.count("\n", 0, offset) + 1
         for step in path:
-            offset, lines_down = self._children(place[0]).get(step, (place[0], 0))
-            if offset == place[0]:
+            if step not in self._children(offset):
                 break
-            place = offset, place[1] + lines_down
-        return place[1]
+            offset, lines_down = self._children(offset)[step]
+            line += lines_down
+        return line
 
     def error(self, reason: str, *path: Step) -> InputError:
         field = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).lstrip(".")

@@ -7,6 +7,7 @@ emphasis. So they are read line by line, and values are never interpreted.
 import re
 import unicodedata
 from collections.abc import Mapping
+from functools import lru_cache
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import Text
@@ -31,7 +32,8 @@ def error_at(name: str, line: int, reason: str) -> InputError:
 def lines_of(text: str, name: str) -> list[str]:
     if text.count("\n") > MAX_LINES:
         raise InputError(f"{name}: longer than the limit of {MAX_LINES:,} lines for a Markdown document")
-    return [line.rstrip() for line in text.removeprefix("\ufeff").split("\n")]
+    # Text pasted from a web page has no-break spaces, which would spoil a command unseen.
+    return [line.rstrip() for line in text.removeprefix("\ufeff").replace("\xa0", " ").split("\n")]
 
 
 def heading_level(line: str) -> int:
@@ -62,6 +64,7 @@ def indent_of(line: str) -> int:
     return len(wide) - len(wide.lstrip())
 
 
+@lru_cache(maxsize=1024)
 def essence(label: str) -> str:
     """A label without its bullet, number, emphasis, emoji, remark in brackets, spaces and case."""
     return _DECORATION.sub("", unicodedata.normalize("NFKC", label)).casefold()

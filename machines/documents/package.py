@@ -14,56 +14,25 @@ from batonpass.machines.documents.fields import (
     NUMERAL,
     REMARK,
     Field,
-    read_fields,
     read_numbered,
     write_numbered,
     write_paths,
 )
-from batonpass.machines.documents.markdown import Labels, either, error_at, inline_label
+from batonpass.machines.documents.markdown import Labels, either, error_at
+from batonpass.machines.documents.package_blocks import (
+    DOT,
+    EXPECT,
+    LABELS,
+    OPTIONAL_FIELDS,
+    REASON,
+    TITLE,
+    Block,
+    fields_of,
+    find_blocks,
+)
 from batonpass.machines.documents.quoting import NONE, cut, file_name_part, quote, split, unquote
 from batonpass.machines.documents.times import to_the_minute
 
-TITLE = Text("Handoff point", "接续点")
-LABELS = {
-    "session": Text("From session", "来源会话"),
-    "reason": Text("Ended because", "结束原因"),
-    "goal": Text("Original goal", "原目标"),
-    "baseline": Text("Baseline", "基线"),
-    "domains": Text("Domains", "工作域"),
-    "done": Text("Done", "已完成"),
-    "in_flight": Text("In flight", "在途"),
-    "artifacts": Text("Artifacts", "产物"),
-    "check": Text("Check command", "校验命令"),
-    "expect": Text("Expected output", "期望输出"),
-    "unfinished": Text("Unfinished", "未完成"),
-    "next": Text("Next", "下一步"),
-    "decisions": Text("Key decisions", "关键决定"),
-    "rollback": Text("Rollback point", "回滚点"),
-    "do_not_redo": Text("⛔ Do not redo", "⛔ 不要重做"),
-}
-OPTIONAL_FIELDS = ("domains", "done", "in_flight")
-
-# Without these a successor would have to guess.
-_NEEDED = ("goal", "artifacts", "check", "unfinished", "next", "do_not_redo")
-_FIELDS = Labels(
-    LABELS,
-    session=("Source session", "Session"),
-    reason=("End reason", "Reason"),
-    goal=("Goal", "目标"),
-    artifacts=("Artefacts", "关键产物"),
-    check=("Check", "Verify command", "验证命令"),
-    expect=("Expect", "Expected", "预期输出", "期望"),
-    next=("Next step", "Next steps"),
-    decisions=("Decisions", "关键决策"),
-    rollback=("Rollback",),
-    do_not_redo=("Don't redo",),
-)
-_HEADING = re.compile(rf"[\W\d_]{{0,12}}{either(TITLE)}\**\s{{0,8}}[·•・|｜:：—–-](.*)", re.IGNORECASE)
-_DOT = re.compile(r"[·•・|｜]|\s[—–-]\s")
-_REASON = inline_label(LABELS["reason"], "End reason", "Reason", after=r"[|｜，,；;]")
-_EXPECT = inline_label(
-    LABELS["expect"], "Expected", "Expect", "预期输出", "期望", after=r"→|⇒|[-=]>|[|｜，；]|(?=期望输出)"
-)
 _BASELINE = re.compile(
     r"(?P<head>HEAD)\s?[=:：]|(?P<remote>远端|remote)(?:\s?[=:：])?|(?P<locks>域锁|全局锁|locks?)\s?[=:：]",
     re.IGNORECASE,
@@ -116,14 +85,6 @@ class Entry:
     time: str
 
 
-@frozen
-class _Block:
-    start: int
-    line: str
-    time: str
-    body: list[str]
-
-
 def render_package(package: Package, language: str) -> str:
     def text(value: str, *separators: re.Pattern[str]) -> str:
         return quote(value, REMARK, *separators) if value else NONE[language]
@@ -137,14 +98,14 @@ def render_package(package: Package, language: str) -> str:
         locks=text(package.locks, BAR),
     )
     values = {
-        "session": f"{text(package.session, _REASON)}  |  {label['reason']}: {text(package.reason)}",
+        "session": f"{text(package.session, REASON)}  |  {label['reason']}: {text(package.reason)}",
         "goal": text(package.goal),
         "baseline": baseline[language],
         "domains": write_paths(package.domains, language),
         "done": write_numbered(package.done, language),
         "in_flight": write_numbered(package.in_flight, language),
         "artifacts": write_paths(package.artifacts, language),
-        "check": f"{text(package.check.command, _EXPECT)}  →  {label['expect']}: {text(package.check.expect)}",
+        "check": f"{text(package.check.command, EXPECT)}  →  {label['expect']}: {text(package.check.expect)}",
         "unfinished": write_numbered(package.unfinished, language),
         "next": _write_steps(package.next, language),
         "decisions": write_numbered(package.decisions, language),
@@ -152,7 +113,7 @@ def render_package(package: Package, language: str) -> str:
         "do_not_redo": write_numbered(package.do_not_redo, language),
     }
     shown = (field for field in values if field not in OPTIONAL_FIELDS or getattr(package, field))
-    heading = f"## {TITLE[language]} · {quote(package.line, _DOT)} · {quote(package.time, _DOT)}\n"
+    heading = f"## {TITLE[language]} · {quote(package.line, DOT)} · {quote(package.time, DOT)}\n"
     return heading + "".join(f"- {label[field]}: {values[field]}\n" for field in shown)
 
 
@@ -166,81 +127,28 @@ def _write_steps(steps: tuple[str, ...], language: str) -> str:
 
 def parse_package(text: str, name: str, line: str | None = None) -> Package:
     """The last block in the text, or the last one for that line."""
-    blocks = [block for block in _blocks(text, name) if line in (None, block.line)]
+    blocks = [block for block in find_blocks(text, name) if line in (None, block.line)]
     if not blocks:
         raise _no_heading(name, line)
-    return _read_block(blocks[-1], name)[0]
+    return _package(blocks[-1], fields_of(blocks[-1], name))
 
 
-def locate_packages(text: str, name: str) -> list[tuple[Package, dict[str, int]]]:
+def locate_packages(text: str, name: str) -> Iterator[tuple[Package, dict[str, int]]]:
     """Each line's last package, with the line number of its "heading" and of each field that it has."""
-    latest = {block.line: block for block in _blocks(text, name)}
+    latest = {block.line: block for block in find_blocks(text, name)}
     if not latest:
         raise _no_heading(name, None)
-    return [_read_block(block, name) for block in latest.values()]
-
-
-def has_package(text: str, name: str) -> bool:
-    return any(_blocks(text, name))
+    for block in latest.values():
+        found = fields_of(block, name)
+        yield _package(block, found), {"heading": block.start} | {key: field.line for key, field in found.items()}
 
 
 def _no_heading(name: str, line: str | None) -> InputError:
     return error_at(name, 1, f'no heading "## 接续点 · {line or "<line>"} · <time>" (Handoff point)')
 
 
-def _read_block(block: _Block, name: str) -> tuple[Package, dict[str, int]]:
-    if not block.line:
-        raise error_at(name, block.start, 'the heading names no line; write "## 接续点 · <line> · <time>"')
-    found: dict[str, Field] = {}
-    for field in read_fields(block.body, block.start + 1, _FIELDS, nested=("expect", "reason")):
-        for part in _divide(field):
-            if (earlier := found.setdefault(part.name, part)) is not part:
-                raise error_at(name, part.line, f"{_title(part.name)} again; the first is on line {earlier.line}")
-    if missing := [_title(field) for field in _NEEDED if field not in found]:
-        raise error_at(name, block.start, f"the package lacks {', '.join(missing)}; write 无 (none) for an empty field")
-    places = {"heading": block.start} | {field.name: field.line for field in found.values()}
-    return _package(block, {key: found.get(key) or Field(key, block.start, "") for key in LABELS}), places
-
-
-def _title(field: str) -> str:
-    return f'"{LABELS[field].zh}" ({LABELS[field].en})'.replace("⛔ ", "")
-
-
-def _blocks(text: str, name: str) -> list[_Block]:
-    blocks: list[_Block] = []
-    for number, line in enumerate(markdown.lines_of(text, name), 1):
-        if heading := _read_heading(line):
-            blocks.append(_Block(number, *heading, body=[]))
-        elif blocks:
-            blocks[-1].body.append(line)
-    return blocks
-
-
-def _read_heading(line: str) -> tuple[str, str] | None:
-    """The line's name and the time. A sentence or a bullet that starts "接续点：" is no heading."""
-    match, marked = _HEADING.fullmatch(line), markdown.heading_level(line)
-    if not match or markdown.is_bullet(line):
-        return None
-    pieces = split(match[1].removesuffix("**") if line.count("**") == 2 else match[1].rstrip("# "), _DOT)
-    if len(pieces) > 1:
-        return unquote("·".join(pieces[:-1])), unquote(pieces[-1])
-    return (unquote(pieces[0]), "") if marked else None
-
-
-def _divide(field: Field) -> Iterator[Field]:
-    """Two lines of the block hold two fields each."""
-    yield field
-    if second := {"session": ("reason", _REASON), "check": ("expect", _EXPECT)}.get(field.name):
-        parts = field.parts
-        for index, part in enumerate(parts):
-            before, after = cut(part, second[1])
-            if before != part:
-                field.value, field.below = "", [*parts[:index], before]
-                yield Field(second[0], field.line, after, parts[index + 1 :])
-                return
-
-
-def _package(block: _Block, fields: dict[str, Field]) -> Package:
+def _package(block: Block, found: dict[str, Field]) -> Package:
+    fields = {key: Field(key, block.start, "") for key in LABELS} | found
     baseline = _read_baseline(fields["baseline"])
     return Package(
         line=block.line,

@@ -90,9 +90,9 @@ def parse_plan_card(text: str) -> Contract | None:
 def parse_batch_report(text: str) -> BatchReport | None:
     """Needs all three labels, since each of them is common in ordinary prose."""
     lines = _lines(text)
-    ends = [index for index, line in enumerate(lines) if (found := _REPORT.read(line)) and found[0] == "next"]
-    starts = [index for index, line in enumerate(lines) if (found := _REPORT.read(line)) and found[0] == "done"]
-    start = max((index for index in starts if ends and index < ends[-1]), default=len(lines))
+    labelled = {index: found[0] for index, line in enumerate(lines) if (found := _REPORT.read(line))}
+    end = max((index for index, label in labelled.items() if label == "next"), default=0)
+    start = max((index for index, label in labelled.items() if label == "done" and index < end), default=len(lines))
     fields = _fields(lines[start:], _REPORT)
     if len(fields) < len(markers.REPORT_LABELS):
         return None
@@ -130,7 +130,9 @@ def parse_difference_declaration(text: str) -> DifferenceDeclaration | None:
 
 
 def _lines(text: str) -> list[str]:
-    return [_from_table(re.sub(r"^(?:> ?)+", "", line).rstrip()) for line in text.split("\n")]
+    """Without blank ones, and without the quotation marks and table bars that agents dress cards in."""
+    lines = re.sub(r"(?m)^(?:> ?)+", "", text.replace("\xa0", " ")).split("\n")
+    return [_from_table(line.rstrip()) for line in lines if line.strip()]
 
 
 def _is_marker(line: str, marker: Text) -> bool:

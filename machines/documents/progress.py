@@ -43,6 +43,7 @@ _BECAUSE = inline_label(
     Text("failed because", "失败原因"), "failure reason", "reason", "原因", after=r"[,，;；\s\]]|(?=失败原因)"
 )
 _LOOSE_REASON = re.compile(r"：|:\s|\s[-—–]\s|——|→")
+_TICK = re.compile(r"^ [xX] $")  # In brackets it would read as a ticked box.
 _NAME = re.compile(r"\**[\[【](.*)[\]】]\**|\*\*(.*)\*\*")
 _PLAIN_SCALAR = re.compile(r"(?!(?:true|false|null|yes|no|on|off|0\d+|\d+\.\d+0)$)\w[\w./+:-]*(?<!:)", re.IGNORECASE)
 _KEYS = Labels({field: Text(key, key) for field, key in FRONT_MATTER.items()})
@@ -104,7 +105,7 @@ def _write_body(text: str) -> str:
 def _write_entry(entry: Excluded, language: str) -> str:
     time = as_string(entry.time) if entry.time in (_UNKNOWN_TIME.en, _UNKNOWN_TIME.zh) else quote(entry.time, _BECAUSE)
     return _ENTRY.of(
-        approach=quote(entry.approach, _TRIED, _BECAUSE),
+        approach=quote(entry.approach, _TRIED, _BECAUSE, _TICK),
         time=time if entry.time else _UNKNOWN_TIME[language],
         reason=quote(entry.reason),
     )[language]

@@ -11,8 +11,8 @@ from batonpass.engine.text import Text
 
 NONE = Text("none", "无")
 
-# Line breaks, terminal controls, direction overrides and half characters.
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
+# Line breaks, terminal controls, no-break spaces, direction overrides and half characters.
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\xa0\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
 _SPAN = re.compile(r'"(?:[^"\\]|\\.)*+(")?|`[^`]*+(`)?')
 _CODE = re.compile(r"`([^`]+)`|`` (.+) ``")
 _NOTHING = re.compile(r"[(（]?(?:无|暂无|没有|none|n/a|-|—+)[)）]?[。.]?", re.IGNORECASE)

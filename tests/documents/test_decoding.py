@@ -55,6 +55,7 @@ def test_size_limit():
         ('{"a":\n[1,', "line 2: .*ends too early"),
         ('{"a": [1,]}', "remove the comma"),
         ('{\n// why\n"a": 1}', "line 2: .*comments"),
+        ("```json\n{}\n```", "Markdown fence"),
         ("{“a”: 1}", "plain double quotes"),
         ('{"a": "C:\\docs"}', "lone backslash"),
         ('{"a": "NaN",\n"b": NaN}', "line 2: NaN"),

@@ -37,6 +37,7 @@ HABITS = {
     "title": (r"\A", "# Notes\n\nWritten on Saturday.\n\n"),
     "text below": (r"\Z", "\n# Other things\n\nLunch: noodles\n"),
     "fenced": (r"(?s)\A(.*)\Z", r"```md\n\1```\n"),
+    "no-break spaces": (" ", "\xa0"),
     "blank lines": (r"\n", "\n\n"),
     "trailing spaces": (r"\n", "  \r\n"),
 }

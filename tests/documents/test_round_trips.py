@@ -23,7 +23,7 @@ from batonpass.machines.documents.package import (
 from batonpass.machines.documents.progress import Excluded, Progress, parse_progress, render_progress
 
 SYNTAX = [
-    *"\n\r\t\x00\x1b\u2028 \"'`\\|｜·①②㊿→←()（）[]【】{}#*-=:：;；,，、.<>1a无",
+    *"\n\r\t\x00\x1b\xa0\u2028 \"'`\\|｜·①②㊿→←()（）[]【】{}#*-=:：;；,，、.<>1x无",
     *("  ", " | ", " - ", "**", "```", "---", "\n## ", "\n- ", "1. ", "none", "C:", "HEAD=", "B2", "  ←"),
     *(
         "目标",
