@@ -23,7 +23,13 @@ _CONTROLS = {
 }
 # With no break after it, a "no" negates what follows: "不要暂停" is no pause, while "不，暂停" is.
 _NEGATED_ORDER = r"(?:不要?|不用|不必|不[可准许]以?|别|\b(?:no|not|don'?t) )(?!了)[^,.;!\n。、]"
-_TRAILS_OFF = r"(?:\.\.|。。|\band)\s*\Z"
+# Every word is an agreeable one, but together they are no yes.
+_NO_YES_AFTER_ALL = r"""(?x)
+      (?: \.\. | 。。 | \band(?:[ ]then)? ) \s*\Z                                  # trails off
+    | 确[认定]\w{0,2}(?:方案|计划)(?![吧啦哈])\w                                    # asks to check something
+    | (?<!i[ ])\bconfirm[ ](?:it|that|this|the[ ]plan|everything|all)(?:'s|[ ](?!and|now|please)\w)
+    | \b(?:it|this|that|plan|go|start|begin)[ ](?:by|to|with)[ ]me\b              # "run it by me"
+"""
 
 _ASKS_FOR_CHANGE = any_of("""
     调整|修改|改|换|不对|有问题|错了|加上|加个|加一|再加|增加|补充|添加|去掉|删掉|去除|拆|合并|跳过|缩小|扩大|漏了|少了
@@ -52,7 +58,7 @@ def whole_reply(respelled: str) -> Intent | None:
     said = senses(respelled)
     if not said:
         return None
-    if said & _AGREEMENT and said <= _AGREEMENT | _COURTESY and not re.search(_TRAILS_OFF, respelled):
+    if said & _AGREEMENT and said <= _AGREEMENT | _COURTESY and not re.search(_NO_YES_AFTER_ALL, respelled):
         control = Control.CONTINUE if Sense.CONTINUE in said else None
         return Intent(Reply.CONFIRM, control, pleasantry=control is None, bare=True)
     if said & {Sense.THANKS, Sense.FAREWELL} and said <= _COURTESY | {Sense.YES, Sense.FAREWELL}:

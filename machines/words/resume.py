@@ -25,7 +25,7 @@ _PART_OF_A_SENTENCE = r"^(?:包|点|入口|棒|功能|机制|规范|任务|会�
 
 
 def resume_phrase(text: str) -> Intent | None:
-    if len(typed := text.strip()) > _LONGEST_MESSAGE:
+    if len(typed := text.strip()) > _LONGEST_MESSAGE or "```" in typed:
         return None
     if typed and typed[0] in _QUOTES and typed[-1] in _QUOTES:
         typed = typed[1:-1]

@@ -1,4 +1,4 @@
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from batonpass.machines import words
@@ -81,6 +81,8 @@ def test_any_text_gets_a_consistent_reading(text):
 
 @seeded
 @given(anything)
+@example("接续 dedup")
+@example("ok")
 def test_a_code_block_asks_for_nothing(text):
     intent = read_message(f"```\n{text.replace('`', '')}\n```")
     assert intent == words.Intent()

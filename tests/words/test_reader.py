@@ -25,6 +25,11 @@ def test_nothing_but_a_yes_confirms():
     assert [text for text in others if read_message(text).reply is Reply.CONFIRM] == []
 
 
+@pytest.mark.parametrize("text", ["Good start.", "confirm it's ok", "confirm that works", "确认计划没问题"])
+def test_agreeable_words_that_add_up_to_no_yes(text):
+    assert read_message(text).reply is Reply.UNCLEAR
+
+
 @pytest.mark.parametrize("text", ["", " \n", "。", "\ufeff"])
 def test_an_empty_message_says_nothing(text):
     assert read_message(text) == Intent()
