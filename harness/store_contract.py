@@ -99,6 +99,11 @@ class VolatileStoreContract:
         assert [read(store, key) for key in ("a", "b", "")] == [Record({"x": [1]}), None, Record(3)]
         assert keys(store) == ["", "a"]
 
+    def test_a_row_may_grow_large(self, store: Store) -> None:
+        for value in ("small", _LONG * 100, "small again"):
+            write(store, {"a": value})
+            assert read(store, "a") == Record(value)
+
     def test_a_scan_is_by_exact_prefix_in_code_point_order(self, store: Store) -> None:
         ends = ["", "\0", "%", "A", "_", "a", "a/b", "z", "é", "\ud800", "\uffff", "🏃", "\U0010ffff", "\U0010ffffa"]
         names = [start + end for start in ("j", "k/", "K/", "k0", _LONG) for end in ends]
@@ -147,6 +152,7 @@ class VolatileStoreContract:
         write(store, {"a": 1}, entry(1, event_id="e"))
         with pytest.raises(StoreError, match="event id"):
             write(store, {"a": None, "b": 2}, entry(2, event_id="e"))
+        assert (read(store, "a"), read(store, "b")) == (Record(1), None)
         assert (keys(store), bodies(store)) == (["a"], [1])
 
     def test_an_event_id_belongs_to_its_session_and_an_empty_one_is_none(self, store: Store) -> None:

@@ -62,7 +62,7 @@ def serve(url: str, scopes: Iterable[Scope], ring: Callable[[Scope], None], stop
                 with store.server.connect() as db:
                     worker.watch(db)
             except StoreError as error:
-                DBOS.logger.warning("%s", error)
+                DBOS.logger.error("%s", error)
                 stop.wait(1)
 
 

@@ -14,41 +14,49 @@ from batonpass.stores.sqlite_tables import MIGRATIONS, SqliteTables, occupied_sc
 
 T = TypeVar("T")
 
+_CACHED_SCOPES = 32
+
 
 class SqliteStore(SqlStore):
     def __init__(self, path: str | os.PathLike[str], *, timeout_s: float = 10.0) -> None:
         self._file = SqliteFile(path, MIGRATIONS, timeout_s)
         self.name = self._file.path
+        self._cached: dict[Scope, SqliteTables] = {}
+        self._cached_as_of: tuple[Connection, int] | None = None
 
     def transact(self, scope: Scope, work: Callable[[Snapshot], tuple[Commit | None, T]]) -> T:
-        def begin(db: Connection) -> SqliteTables:
-            self._file.begin(db)
-            tables = SqliteTables(db, scope)
-            if tables.fence:
-                raise tables.fence.refusal()
-            return tables
-
         def transaction(db: Connection) -> T:
-            tables = begin(db)
+            tables = self._begin(db, scope)
             commit, value = work(tables)
-            if commit is None:
-                return value
-            if not commit.durable:
+            if commit is not None and commit.durable:
+                # Syncing has to be chosen before a transaction begins. Decide again only if someone got in between.
+                self._cached[scope] = decided_on = tables
+                db.rollback()
+                with synced(db):
+                    if (tables := self._begin(db, scope)) is not decided_on:
+                        commit, value = work(tables)
+                    if commit is not None:
+                        tables.apply(commit)
+            elif commit is not None:
                 tables.apply(commit)
                 db.execute("COMMIT")
-                return value
-            # Syncing has to be chosen before a transaction begins. Decide again only if someone got in between.
-            seen = _writes_by_others(db)
-            db.rollback()
-            with synced(db):
-                tables = begin(db)
-                if _writes_by_others(db) != seen:
-                    commit, value = work(tables)
-                if commit is not None:
-                    tables.apply(commit)
+            self._cached[scope] = tables
             return value
 
         return self._file.run(transaction)
+
+    def _begin(self, db: Connection, scope: Scope) -> SqliteTables:
+        """Take the write lock. What was read before is still true if no other connection has written since."""
+        db.execute("BEGIN IMMEDIATE")
+        as_of = db, db.execute("PRAGMA data_version").fetchone()[0]
+        if as_of != self._cached_as_of or len(self._cached) > _CACHED_SCOPES:
+            self._file.check_version(db)
+            self._cached, self._cached_as_of = {}, as_of
+        # Taken out until the transaction succeeds, so that a failure leaves nothing untrue behind.
+        tables = self._cached.pop(scope, None) or SqliteTables(db, scope)
+        if tables.fence:
+            raise tables.fence.refusal()
+        return tables
 
     def scopes(self) -> list[Scope]:
         return self._file.run(occupied_scopes)
@@ -69,8 +77,11 @@ class SqliteStore(SqlStore):
         return self._file.run(transaction)
 
     def _write(self, scope: Scope, job: Callable[[Tables], T]) -> T:
-        return self._file.write_durably(lambda db: job(SqliteTables(db, scope)))
+        def transaction(db: Connection) -> T:
+            self._cached.pop(scope, None)
+            with synced(db):
+                db.execute("BEGIN IMMEDIATE")
+                self._file.check_version(db)
+                return job(SqliteTables(db, scope))
 
-
-def _writes_by_others(db: Connection) -> int:
-    return int(db.execute("PRAGMA data_version").fetchone()[0])
+        return self._file.run(transaction)

@@ -64,23 +64,17 @@ class SqliteFile:
         finally:
             self._lock.release()
 
-    def begin(self, db: sqlite3.Connection) -> None:
-        """Take the write lock. A newer batonpass may have migrated the file since it was opened."""
-        db.execute("BEGIN IMMEDIATE")
-        self._version(db)
-
-    def write_durably(self, job: Callable[[sqlite3.Connection], T]) -> T:
-        def transaction(db: sqlite3.Connection) -> T:
-            with synced(db):
-                self.begin(db)
-                return job(db)
-
-        return self.run(transaction)
+    def check_version(self, db: sqlite3.Connection) -> int:
+        """Call this before writing: a newer batonpass may have migrated the file since it was opened."""
+        version: int = db.execute("PRAGMA user_version").fetchone()[0]
+        if version > len(self._migrations):
+            raise newer_format(self.path, version, len(self._migrations))
+        return version
 
     @contextmanager
     def reader(self) -> Iterator[sqlite3.Connection]:
         """A connection of its own that sees one moment, for a long read."""
-        self.run(self._version)
+        self.run(self.check_version)
         try:
             with closing(self._connect(self._timeout_s)) as db:
                 db.execute("BEGIN")
@@ -117,7 +111,7 @@ class SqliteFile:
             db.execute("PRAGMA fullfsync = ON")  # On macOS a plain fsync stops at the drive's cache.
             if outdated:
                 self._migrate(db)
-            self._version(db)  # Any read creates the log.
+            self.check_version(db)  # Any read creates the log.
         except BaseException:
             db.close()
             raise
@@ -150,18 +144,12 @@ class SqliteFile:
         ).fetchone()
         if owner != APPLICATION_ID and (owner or tables):
             raise StoreError(f"{self.path} is another program's database, not a batonpass store. Choose another path.")
-        return self._version(db)
-
-    def _version(self, db: sqlite3.Connection) -> int:
-        version: int = db.execute("PRAGMA user_version").fetchone()[0]
-        if version > len(self._migrations):
-            raise newer_format(self.path, version, len(self._migrations))
-        return version
+        return self.check_version(db)
 
     def _migrate(self, db: sqlite3.Connection) -> None:
         with synced(db):
-            self.begin(db)
-            for migration in self._migrations[self._version(db) :]:
+            db.execute("BEGIN IMMEDIATE")
+            for migration in self._migrations[self.check_version(db) :]:
                 for statement in migration:
                     db.execute(statement)
             db.execute(f"PRAGMA application_id = {APPLICATION_ID}")

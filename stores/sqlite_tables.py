@@ -22,6 +22,8 @@ from batonpass.stores.portable import Contents, Fence, pack_fence, unpack_fence
 # and no counter, either of which would add a page to every commit.
 SEQ_BITS = 36
 MAX_SEQ = (1 << SEQ_BITS) - 1
+_KNOWN_ROWS = 256
+_KNOWN_ROW_CHARS = 16_000
 
 MIGRATIONS: Migrations = (
     (
@@ -52,9 +54,12 @@ def occupied_scopes(db: Connection) -> list[Scope]:
 
 
 class SqliteTables:
-    """One scope within one transaction. Until it is first written it has id 0, which owns nothing."""
+    """One scope, for as long as no one else writes to it. Until it is first written it has id 0, which owns nothing.
 
-    __slots__ = ("_db", "_id", "_names", "_seq_floor", "fence")
+    It remembers the rows that it read or applied, which saves the next event their queries and their decoding.
+    """
+
+    __slots__ = ("_db", "_id", "_known", "_names", "_seq_floor", "fence")
 
     def __init__(self, db: Connection, scope: Scope) -> None:
         self._db = db
@@ -62,10 +67,13 @@ class SqliteTables:
         found = db.execute("SELECT id, seq_floor, fence FROM scopes WHERE namespace = ? AND workspace = ?", self._names)
         self._id, self._seq_floor, fence = found.fetchone() or (0, 0, None)
         self.fence = unpack_fence(fence)
+        self._known: dict[str, Record | None] = {}
 
     def get(self, key: str) -> Record | None:
+        if key in self._known:
+            return self._known[key]
         row = self._db.execute(_GET, (self._id, pack(key))).fetchone()
-        return None if row is None else unpack_record(row[0])
+        return self._remember(key, None if row is None else unpack_record(row[0]))
 
     def scan(self, prefix: str, limit: int | None = None) -> list[tuple[str, Record]]:
         return list(self._rows(pack(prefix), -1 if limit is None else limit))
@@ -81,6 +89,7 @@ class SqliteTables:
                 self._db.execute("DELETE FROM records WHERE scope = ? AND key = ?", (self._id, pack(key)))
             else:
                 self._db.execute(_PUT, (self._id, pack(key), pack(record.text)))
+            self._remember(key, record)
         if commit.entry is not None:
             self._db.execute(_APPEND, self._span(self._seq_floor) + pack_entry(commit.entry)[:-1])
 
@@ -131,6 +140,15 @@ class SqliteTables:
     def forget(self) -> None:
         self.empty()
         self._db.execute("DELETE FROM scopes WHERE id = ?", (self._id,))
+
+    def _remember(self, key: str, record: Record | None) -> Record | None:
+        if len(self._known) >= _KNOWN_ROWS:
+            self._known.clear()
+        if record is None or len(record.text) <= _KNOWN_ROW_CHARS:
+            self._known[key] = record
+        else:
+            self._known.pop(key, None)
+        return record
 
     def _rows(self, prefix: bytes, limit: int) -> Iterable[tuple[str, Record]]:
         query = "SELECT key, value FROM records WHERE scope = ? AND key >= ? AND key < ? ORDER BY key LIMIT ?"

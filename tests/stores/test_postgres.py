@@ -15,9 +15,11 @@ from support.postgres import require_postgres
 
 require_postgres()
 
+from psycopg import OperationalError  # noqa: E402
+
 from batonpass.stores import postgres as module  # noqa: E402
 from batonpass.stores.postgres import PostgresStore  # noqa: E402
-from batonpass.stores.postgres_server import POOL_SIZE  # noqa: E402
+from batonpass.stores.postgres_server import POOL_SIZE, Connection  # noqa: E402
 
 
 @pytest.fixture
@@ -78,6 +80,19 @@ def test_a_commit_whose_fate_is_unknown_is_applied_once(relay, lost):
         assert count(store) == 2
         assert relay.lose is None
         assert checked_count(store) == 2
+
+
+def test_a_broken_connection_that_still_looks_open_leaves_its_commit_in_doubt(store, monkeypatch):
+    @contextmanager
+    def breaking_after_the_commit(db, pipeline=Connection.pipeline):
+        with pipeline(db):
+            yield
+        if db.info.transaction_status.name == "IDLE":
+            monkeypatch.undo()
+            raise OperationalError("cannot exit pipeline mode while busy")  # As psycopg does at some shutdowns.
+
+    monkeypatch.setattr(Connection, "pipeline", breaking_after_the_commit)
+    assert count(store) == checked_count(store) == 2
 
 
 def test_a_fate_that_cannot_be_learnt_is_admitted(relay):

@@ -78,6 +78,7 @@ def test_no_statement_of_an_event_reads_a_whole_table(store):
     def event():
         find(store, "s", "e")
         keys(store, "c")
+        read(store, "unread")
         write(store, {"copy": None}, entry(event_id="e"))
         count(store)
 
