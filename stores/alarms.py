@@ -5,13 +5,14 @@ notice that a worker died, and it does not run a failed workflow again, so each 
 A ring may be repeated, but is never lost.
 """
 
+import logging
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from uuid import NAMESPACE_OID, uuid4, uuid5
 
-from batonpass.engine.errors import StoreError
+from batonpass.engine.errors import BatonpassError, StoreError
 from batonpass.engine.store import Scope
 from batonpass.stores import missing_extra
 
@@ -108,6 +109,7 @@ class _Worker:
         def ring(queue: str, due_ms: int) -> None:
             self._ring_when_due(self._scopes[queue], due_ms / 1000)
 
+        DBOS.logger.addFilter(_without_expected_traceback)
         DBOS.listen_queues(list(self._scopes))
         DBOS.launch()
         for queue in self._scopes:
@@ -160,6 +162,12 @@ class _Worker:
         if finished:
             DBOS.delete_workflows(finished)
         return still_suspect
+
+
+def _without_expected_traceback(record: logging.LogRecord) -> bool:
+    if record.exc_info and isinstance(error := record.exc_info[1], BatonpassError):
+        record.msg, record.args, record.exc_info = "An alarm was not rung: %s", (error,), None
+    return True
 
 
 def _moved_away(packed_fence: bytes | None) -> bool:

@@ -57,6 +57,8 @@ class SqliteFile:
                 try:
                     return self._attempt(job)
                 except sqlite3.DatabaseError as error:
+                    if _code(error) == sqlite3.SQLITE_READONLY:
+                        self._disconnect()  # It would stay read-only after the user has put that right.
                     if _code(error) not in _BUSY or time.monotonic() > deadline:
                         raise self._fault(error) from error
                 # SQLite's own wait backs off, so whoever has waited longest is least likely to win. This one does not.

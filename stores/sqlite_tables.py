@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from sqlite3 import Connection
+from typing import cast
 
 from batonpass.engine.codec import Record
 from batonpass.engine.store import Commit, Entry, Scope
@@ -65,7 +66,8 @@ class SqliteTables:
         self._db = db
         self._names = pack(scope.namespace), pack(scope.workspace)
         found = db.execute("SELECT id, seq_floor, fence FROM scopes WHERE namespace = ? AND workspace = ?", self._names)
-        self._id, self._seq_floor, fence = found.fetchone() or (0, 0, None)
+        row: tuple[int, int, bytes | None] = found.fetchone() or (0, 0, None)
+        self._id, self._seq_floor, fence = row
         self.fence = unpack_fence(fence)
         self._known: dict[str, Record | None] = {}
 
@@ -157,9 +159,8 @@ class SqliteTables:
 
     def _register(self) -> None:
         if not self._id:
-            self._id = self._db.execute(
-                "INSERT INTO scopes (namespace, workspace) VALUES (?, ?)", self._names
-            ).lastrowid
+            added = self._db.execute("INSERT INTO scopes (namespace, workspace) VALUES (?, ?)", self._names)
+            self._id = cast(int, added.lastrowid)
 
     def _keep_seq(self, seq: int) -> None:
         """Go on from `seq` even if its entry is gone."""

@@ -129,6 +129,7 @@ def test_a_read_only_store_says_so(store):
     on_connection(store, "PRAGMA query_only = ON")  # File modes would not stop root.
     with pytest.raises(StoreError, match="is read-only"):
         count(store)
+    assert count(store) == 2
 
 
 def test_a_path_that_cannot_be_a_store_says_why(tmp_path):
