@@ -1,1 +1,48 @@
 """State machines that keep AI agents on track through long tasks."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from batonpass.engine.errors import BatonpassError, InputError, StoreError
+    from batonpass.engine.verdicts import Decision, Finding, Verdict
+    from batonpass.machines.tools import Tool
+    from batonpass.runtime.core import ActionSchema, Engine, Launch
+    from batonpass.runtime.session import Session
+
+__version__ = "0.1.0"
+__all__ = [
+    "ActionSchema",
+    "BatonpassError",
+    "Decision",
+    "Engine",
+    "Finding",
+    "InputError",
+    "Launch",
+    "Session",
+    "StoreError",
+    "Tool",
+    "Verdict",
+]
+
+# Each name is imported when it is first used, so that `batonpass --help` and the hooks load no engine.
+_HOMES = {
+    "engine.errors": ("BatonpassError", "InputError", "StoreError"),
+    "engine.verdicts": ("Decision", "Finding", "Verdict"),
+    "machines.tools": ("Tool",),
+    "runtime.core": ("ActionSchema", "Engine", "Launch"),
+    "runtime.session": ("Session",),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        for module, names in _HOMES.items():
+            if name in names:
+                globals()[name] = value = getattr(import_module(f"batonpass.{module}"), name)
+                return value
+        raise AttributeError(f"module 'batonpass' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

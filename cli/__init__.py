@@ -1,1 +1,74 @@
-"""The command line."""
+"""The command line. Each command is `command` in its own module, imported only when it is run."""
+
+import sys
+from importlib import import_module
+
+import click
+
+from batonpass import __version__
+from batonpass.engine.errors import BatonpassError
+
+# The summaries stand here so that `--help` imports no command.
+COMMANDS = {
+    "Try it": {
+        "demo": "Watch a scripted agent take a task through two sessions.",
+        "explain": "Say how a shell command is classified, and why.",
+    },
+    "See what is going on": {
+        "status": "Show lines of work, batons, locks and notices.",
+        "log": "Show what was decided, and why.",
+        "ledger": "List and change the open items.",
+        "handoff": "Check a handoff package.",
+        "policy": "Show the settings in force.",
+    },
+    "Guard an agent": {
+        "feed": "Decide on JSON events, one a line.",
+    },
+    "Test agents and policies": {
+        "check": "Replay recorded runs, and report what the policy would have said.",
+        "lint": "Check a PROGRESS file, package, archive or ledger.",
+    },
+    "Look after the data": {
+        "store": "Back up, export, prune or move the store.",
+    },
+}
+HIDDEN: tuple[str, ...] = ()  # Run by hosts, not by people.
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for section in COMMANDS.values() for name in section]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in (*self.list_commands(ctx), *HIDDEN):
+            return None
+        command: click.Command = import_module(f"batonpass.cli.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, section in COMMANDS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(9), summary) for name, summary in section.items()])
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BatonpassError as error:
+            from batonpass.cli.common import complain
+
+            complain(str(error))
+            ctx.exit(2)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="batonpass")
+def batonpass() -> None:
+    """State machines that keep AI agents on track through long tasks."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # A pipe gets UTF-8 whatever the code page; a terminal keeps its own, and never fails on a character.
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
+    batonpass(prog_name="batonpass")

@@ -147,7 +147,7 @@ class Chart(Generic[V]):
 
     def dispatch(self, state: str, event: type, admits: Callable[[Row[V]], bool]) -> tuple[Row[V], StrEnum] | None:
         """The first row that `admits` accepts, and the state that it leads to."""
-        cursor = _Cursor(state, admits)
+        cursor = _Cursor(str(state), admits)
         for trigger in self.triggers_for(state, event):
             if trigger.trigger(cursor, cursor) and cursor.taken:
                 return cursor.taken, self.states(cursor.state)

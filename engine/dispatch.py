@@ -62,7 +62,7 @@ def _step(machine: Machine[Any], turn: Turn, event: object) -> None:
     home = machine.key(turn, event)
     if home is None:
         return
-    value = turn.rows.get(home, type(machine.blank)) or machine.blank
+    value = (home and turn.rows.get(home, type(machine.blank))) or machine.blank
     if not machine.chart.triggers_for(value.state, type(event)):
         return
     taken = machine.chart.dispatch(value.state, type(event), lambda row: _admits(row, value, event, turn))

@@ -12,6 +12,7 @@ class Tagged:
     _members: ClassVar[dict[str, type]]
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         if Tagged in cls.__bases__:
             cls._members = {}
             converter.register_unstructure_hook_func(lambda kind: kind is cls, _unstructure)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from attrs import frozen
 
@@ -67,6 +67,10 @@ class Site(Protocol):
 
     @property
     def workspace(self) -> Workspace: ...
+
+    @property
+    def payload(self) -> Mapping[str, Any]:
+        """The event as it came, with the whole texts that the journal does not keep."""
 
     def read(self, query: Callable[[Rows], T]) -> T: ...
 

@@ -1,0 +1,1 @@
+"""What every protocol stands on: sessions, questions, approvals, counting and stops."""

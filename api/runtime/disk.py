@@ -1,0 +1,143 @@
+"""A workspace that is a folder."""
+
+import glob
+import hashlib
+import os
+import stat
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from batonpass.engine.text import digest
+from batonpass.engine.workspace import ABSENT, FOLDER, UNREADABLE, Baseline
+from batonpass.machines.paths import is_cache
+from batonpass.runtime.git import Git
+
+MAX_HASHED_BYTES = 64 * 1024 * 1024  # A larger file is known by its size and time.
+SURVEY_SECONDS = 20
+_TEMPORARY = ".batonpass-tmp-"
+_KEPT_OUT_OF_GIT = (".marathon-*.json", ".marathon-*.edited", ".batonpass/", f"{_TEMPORARY}*")
+_NOT_SURVEYED = {".git", ".hg", ".svn", ".batonpass", "node_modules", ".venv", ".tox"}
+
+
+class DiskWorkspace:
+    on_disk = True
+
+    def __init__(self, root: str, document_folders: tuple[str, ...] = ()) -> None:
+        self.root = root
+        self._writable = [Path(os.path.realpath(os.path.expanduser(folder))) for folder in (root, *document_folders)]
+        self._git = Git(root)
+        self._excluded = False
+
+    def resolve(self, absolute: str) -> str:
+        return os.path.realpath(absolute)
+
+    def digest(self, path: str) -> str:
+        return self._hash(path, None)
+
+    def stamp(self, path: str) -> str:
+        try:
+            found = os.stat(self._full(path))
+        except (OSError, ValueError):
+            return ABSENT
+        return f"{found.st_ino}-{found.st_size}-{found.st_mtime_ns}-{found.st_ctime_ns}"
+
+    def read(self, path: str, most_bytes: int) -> bytes | None:
+        full = self._full(path)
+        if not os.path.exists(full):
+            return None
+        if not os.path.isfile(full):
+            raise OSError("it is not a regular file")
+        with suppress(FileNotFoundError), open(full, "rb") as file:
+            return file.read(min(most_bytes, os.fstat(file.fileno()).st_size + 65_536))
+        return None
+
+    def glob(self, folder: str, pattern: str) -> list[str]:
+        found = glob.glob(pattern, root_dir=self._full(folder), recursive=True, include_hidden=True)
+        return sorted(Path(folder, path).as_posix() for path in found)
+
+    def write(self, path: str, data: bytes) -> None:
+        target = self._inside(path)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if not self._excluded:
+            with suppress(OSError):
+                self._git.exclude(_KEPT_OUT_OF_GIT)
+                self._excluded = True
+        # The name is fixed, so that what a crash leaves is cleared by the next write.
+        temporary = target.with_name(_TEMPORARY + digest(target.name))
+        try:
+            temporary.unlink(missing_ok=True)
+            with temporary.open("xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            with suppress(FileNotFoundError):
+                temporary.chmod(stat.S_IMODE(target.stat().st_mode))
+            temporary.replace(target)
+        except OSError:
+            with suppress(OSError):
+                temporary.unlink()
+            raise
+
+    def remove(self, path: str) -> None:
+        self._inside(path).unlink(missing_ok=True)
+
+    def baseline(self) -> Baseline:
+        return self._git.baseline()
+
+    def changes(self, commit: str) -> dict[str, str] | None:
+        deadline = time.monotonic() + SURVEY_SECONDS
+        suspects = self._since(commit) if commit else dict.fromkeys(self._git.files() or self._walk(deadline), "")
+        if suspects is None:
+            return None
+        changed = {}
+        for path, blob in suspects.items():
+            if time.monotonic() > deadline:
+                return None
+            now = self._hash(path, "sha256" if len(commit) == 64 else "sha1")
+            if now != (blob if blob.strip("0") else ABSENT) and not is_cache(path):
+                changed[path] = now
+        return changed
+
+    def committed(self, since: str) -> list[str] | None:
+        paths = self._git.committed(since) if since else None
+        return None if paths is None else list(paths)
+
+    def _since(self, commit: str) -> dict[str, str] | None:
+        uncommitted, committed = self._git.uncommitted(), self._git.committed(commit)
+        return None if uncommitted is None or committed is None else uncommitted | committed
+
+    def _walk(self, deadline: float) -> list[str]:
+        paths = []
+        for folder, folders, files in os.walk(self.root):
+            folders[:] = [name for name in folders if name not in _NOT_SURVEYED and time.monotonic() < deadline]
+            paths += [Path(folder, name).relative_to(self.root).as_posix() for name in files]
+        return [path.encode(errors="replace").decode() for path in paths]
+
+    def _hash(self, path: str, as_blob: str | None) -> str:
+        """The md5, or with `as_blob` the id that git would give the file."""
+        full = self._full(path)
+        try:
+            found = os.stat(full)
+            if stat.S_ISDIR(found.st_mode):
+                return FOLDER
+            if not stat.S_ISREG(found.st_mode):
+                return UNREADABLE
+            with open(full, "rb") as file:
+                if found.st_size > MAX_HASHED_BYTES:
+                    return f"{found.st_size}-{found.st_mtime_ns}"
+                header = b"blob %d\0" % found.st_size if as_blob else b""
+                return hashlib.new(as_blob or "md5", header + file.read(), usedforsecurity=False).hexdigest()
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            return ABSENT
+        except OSError:
+            return UNREADABLE
+
+    def _full(self, path: str) -> str:
+        return os.path.join(self.root, os.path.expanduser(path) if path.startswith("~/") else path)
+
+    def _inside(self, path: str) -> Path:
+        target = Path(os.path.realpath(self._full(path)))
+        if not any(target.is_relative_to(folder) for folder in self._writable):
+            raise PermissionError(f"it leads outside the workspace, to {target}")
+        return target

@@ -1,0 +1,84 @@
+"""Asks git, without taking its locks or starting its helpers."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from batonpass.engine.workspace import Baseline
+
+TIMEOUT_SECONDS = 20
+_QUIET = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")
+# Set when we run inside one of git's own hooks; they would point at another repository.
+_REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+
+
+class Git:
+    """Every answer is None where git cannot give one. Paths are relative to the workspace."""
+
+    def __init__(self, root: str) -> None:
+        self._root = root
+
+    @property
+    def present(self) -> bool:
+        root = Path(self._root)
+        return any(os.path.exists(folder / ".git") for folder in (root, *root.parents))
+
+    def baseline(self) -> Baseline:
+        head = self._line("rev-parse", "--verify", "--quiet", "HEAD")
+        upstream = head and self._line("rev-parse", "@{upstream}", "--abbrev-ref", "@{upstream}")
+        return Baseline(head, "=".join(reversed(upstream.split())))
+
+    def files(self) -> list[str] | None:
+        listed = self._ask("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        return None if listed is None else [path for path in listed.split("\0") if path]
+
+    def committed(self, since: str) -> dict[str, str] | None:
+        """The paths that differ between that commit and HEAD, with the blob that each had then."""
+        raw = self._ask("diff-tree", "-r", "-z", "--no-renames", "--relative", "--end-of-options", since, "HEAD")
+        if raw is None:
+            return None
+        fields = raw.split("\0")
+        return {path: header.split()[2] for header, path in zip(fields[::2], fields[1::2], strict=False)}
+
+    def uncommitted(self) -> dict[str, str] | None:
+        """The paths that may differ from HEAD, with the blob that each has there."""
+        raw = self._ask("status", "--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--", ".")
+        if raw is None:
+            return None
+        prefix = self._line("rev-parse", "--show-prefix") if raw else ""
+        blobs: dict[str, str] = {}
+        for entry in filter(None, raw.split("\0")):
+            fields = entry.split(" ", {"1": 8, "u": 10}.get(entry[0], 1))
+            blobs.setdefault(fields[-1].removeprefix(prefix), fields[6] if entry[0] == "1" else "")
+        return blobs
+
+    def exclude(self, patterns: tuple[str, ...]) -> None:
+        """Keep these out of `git add -A`, without touching a tracked file."""
+        if not (name := self._line("rev-parse", "--git-path", "info/exclude")):
+            return
+        path = Path(self._root, name)
+        known = path.read_bytes().decode(errors="replace").splitlines() if path.exists() else []
+        if new := [pattern for pattern in patterns if pattern not in known]:
+            path.parent.mkdir(exist_ok=True)
+            with path.open("a", encoding="utf-8") as file:
+                file.write("\n" + "\n".join(new) + "\n")
+
+    def _line(self, *arguments: str) -> str:
+        return (self._ask(*arguments) or "").strip("\r\n")
+
+    def _ask(self, *arguments: str) -> str | None:
+        if not self.present:
+            return None
+        environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
+        try:
+            done = subprocess.run(
+                [*_QUIET, *arguments],
+                cwd=self._root,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=TIMEOUT_SECONDS,
+            )
+        except (OSError, subprocess.TimeoutExpired):
+            return None
+        return done.stdout.decode(errors="replace") if done.returncode == 0 else None

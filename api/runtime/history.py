@@ -1,0 +1,112 @@
+"""Reads the journal back: for people, and to make its decisions again."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta, timezone
+from typing import Any
+
+from batonpass.engine.codec import converter
+from batonpass.engine.events import Event
+from batonpass.engine.facts import Fact
+from batonpass.engine.journal import Decided
+from batonpass.engine.rows import Rows
+from batonpass.engine.store import Commit, Entry, Scope, Snapshot, Store
+from batonpass.engine.text import clip
+from batonpass.engine.verdicts import Decision
+from batonpass.machines import events
+from batonpass.machines.catalog import select
+from batonpass.machines.decide import decide
+from batonpass.machines.paths import Place
+from batonpass.machines.rulebook import Protocol, Rulebook
+from batonpass.machines.settings import Policy
+from batonpass.runtime.pipeline import Settings, settings_key
+
+_TYPES = {
+    events.SessionStart: "session_start",
+    events.UserMessage: "user_message",
+    events.HostMessage: "user_message",
+    events.BatonPrompt: "user_message",
+    events.AgentMessage: "agent_message",
+    events.Call: "tool_call",
+    events.Result: "tool_result",
+    events.Usage: "usage",
+    events.BadAction: "action",
+    events.Stop: "stop",
+    events.Compacting: "compact",
+    events.SessionEnd: "session_end",
+    events.Tick: "tick",
+    events.LaunchFailed: "launch_failed",
+    events.Switch: "switch",
+    events.Unlock: "unlock",
+}
+
+
+def describe_entry(entry: Entry) -> dict[str, Any]:
+    decided = entry.body.load(Decided)
+    envelope, event = decided.envelope, decided.envelope.event
+    zone = timezone(timedelta(minutes=envelope.utc_offset_minutes))
+    return {
+        "seq": entry.seq,
+        "at": datetime.fromtimestamp(entry.at, zone).isoformat(timespec="seconds"),
+        "session": entry.session,
+        "agent": envelope.agent,
+        "type": "action" if isinstance(event, events.Action) else _TYPES.get(type(event), "outcome"),
+        "summary": _summary(event),
+        "context_tokens": event.tokens if isinstance(event, events.Usage) else None,
+        **decided.decision.as_dict(),
+        "moves": [
+            {"machine": move.machine, "from": str(move.source), "to": str(move.target), "rule": move.because}
+            for move in decided.moves
+        ],
+    }
+
+
+def _summary(event: Event) -> str:
+    match event:
+        case events.Call():
+            return event.label
+        case events.Result():
+            return "ok" if event.ok else f"failed: {event.signature.summary if event.signature else ''}"
+        case events.UserMessage() | events.AgentMessage():
+            return clip(event.text, 200)
+        case events.Action() | events.BadAction():
+            return event.name
+        case events.BatonPrompt():
+            return f"baton {event.baton} of {event.line}"
+        case events.Usage():
+            return f"{event.tokens:,} tokens"
+        case events.SessionStart():
+            return event.source.value
+        case events.Switch():
+            return event.mode.value
+    return "" if type(event) in _TYPES else type(event).__name__
+
+
+def replay(source: Store, scope: Scope, target: Store, custom: tuple[Protocol, ...] = ()) -> Iterator[Decision]:
+    """Make the journal's decisions again in `target`, with their recorded facts and policy. No effect runs."""
+    books: dict[str, Rulebook] = {}
+    for entry in source.journal(scope):
+        decided = entry.body.load(Decided)
+        if decided.settings not in books:
+            books[decided.settings] = _rulebook(source, scope, decided.settings, custom)
+        yield _decide_again(target, scope, books[decided.settings], decided)
+
+
+def _decide_again(target: Store, scope: Scope, book: Rulebook, decided: Decided) -> Decision:
+    facts = {seen.fact: seen.answer for seen in decided.facts if isinstance(seen.fact, Fact)}
+
+    def again(snapshot: Snapshot) -> tuple[Commit, Decision]:
+        rows = Rows(snapshot)
+        decision = decide(book, rows, decided.envelope, facts).decision
+        return Commit(rows.changes), decision
+
+    return target.transact(scope, again)
+
+
+def _rulebook(store: Store, scope: Scope, name: str, custom: tuple[Protocol, ...]) -> Rulebook:
+    settings = store.transact(scope, lambda snapshot: (None, Rows(snapshot).get(settings_key(name), Settings)))
+    if settings is None:
+        raise LookupError(f"the store no longer has the settings {name}")
+    by_name = {protocol.name: protocol for protocol in custom}
+    protocols = select(by_name.get(machine, machine) for machine in settings.machines)
+    place = Place(settings.root, settings.home, settings.temp)
+    return Rulebook(protocols, converter.structure(settings.policy, Policy), place, on_disk=settings.on_disk)

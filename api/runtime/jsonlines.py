@@ -1,0 +1,61 @@
+"""Streams JSON values, one a line, however the file was saved."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterator
+from typing import IO, Any
+
+from batonpass.engine.decoding import decode_text, load_json
+from batonpass.engine.errors import InputError
+
+MAX_LINE_BYTES = 64 * 1024 * 1024
+_LOCATION = re.compile(r"^: (line \d+: )?")
+
+
+def read_json_lines(stream: IO[bytes]) -> Iterator[tuple[int, Any]]:
+    """Each line's number, and its value or the `InputError` that it gave. Blank lines are passed over.
+
+    It never waits for more than the line that it yields, so the other end may be a program that waits for a reply.
+    """
+    for number, line in enumerate(_lines(stream), 1):
+        if line is None:
+            yield number, InputError(f"longer than the limit of {MAX_LINE_BYTES >> 20} MiB")
+            continue
+        try:
+            text = _text(line)
+            if text.strip(" \t\r\n\ufeff\u3000\xa0\x1a"):
+                yield number, load_json(text, "")
+        except InputError as error:
+            yield number, InputError(_LOCATION.sub("", str(error)))
+
+
+def _text(line: bytes | str) -> str:
+    if isinstance(line, str):
+        return line
+    try:
+        return line.decode()
+    except UnicodeDecodeError:
+        return decode_text(line, "")
+
+
+def _lines(stream: IO[bytes]) -> Iterator[bytes | str | None]:
+    buffered: Any = stream if hasattr(stream, "peek") else io.BufferedReader(stream)  # type: ignore[type-var]
+    encoding = _wide_encoding(buffered.peek(4)[:4])
+    source: Any = io.TextIOWrapper(buffered, encoding, errors="replace") if encoding else buffered
+    end = "\n" if encoding else b"\n"
+    while line := source.readline(MAX_LINE_BYTES + 1):
+        if len(line) <= MAX_LINE_BYTES or line.endswith(end):
+            yield line
+            continue
+        while line and not line.endswith(end):
+            line = source.readline(1 << 20)
+        yield None
+
+
+def _wide_encoding(start: bytes) -> str | None:
+    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    return {b"{\x00": "utf-16-le", b"\x00{": "utf-16-be"}.get(start[:2])

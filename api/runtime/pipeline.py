@@ -1,0 +1,190 @@
+"""Load, decide, commit, run the effects: the path of one event."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from attrs import evolve, frozen
+
+from batonpass.engine.codec import Record
+from batonpass.engine.effects import OUTBOX, Effect, Pending
+from batonpass.engine.events import Envelope, Event
+from batonpass.engine.facts import Fact, Need, Observation
+from batonpass.engine.journal import Decided
+from batonpass.engine.log import log_decision
+from batonpass.engine.rows import Rows, key
+from batonpass.engine.store import Commit, Entry, Snapshot
+from batonpass.engine.text import digest
+from batonpass.engine.verdicts import Decision, merged
+from batonpass.machines.decide import decide
+from batonpass.machines.rulebook import Rulebook
+from batonpass.machines.turn import Turn
+from batonpass.runtime.site import LiveSite
+
+MAX_FACT_ROUNDS = 100
+MAX_KNOWN_ROWS = 4096
+MAX_OUTCOMES = 8
+SWEEP_SECONDS = 5
+ORPHAN_SECONDS = 30
+
+
+@frozen
+class Settings:
+    """What a decision was made under, beside its event and facts. Stored once, and named in the journal by digest."""
+
+    policy: dict[str, Any]
+    machines: tuple[str, ...]
+    root: str
+    home: str
+    temp: tuple[str, ...]
+    on_disk: bool
+
+
+@frozen
+class Step:
+    """What one transaction did."""
+
+    decision: Decision
+    decided: Decided | None = None  # None for a repeat.
+    turn: Turn | None = None
+    pending: tuple[tuple[str, Pending], ...] = ()
+    changes: Mapping[str, Record | None] | None = None
+
+
+def settings_key(name: str) -> str:
+    return key("site/settings", name)
+
+
+class Pipeline:
+    def __init__(self, book: Rulebook, site: LiveSite, settings: Record) -> None:
+        self.book = book
+        self.site = site
+        self._settings, self._settings_name = settings, digest(settings.text)
+        self._settings_stored = False
+        self._known: dict[str, Record] = {}
+        self._swept_at: float | None = None
+
+    def submit(self, envelope: Envelope, payload: Mapping[str, Any]) -> Decision:
+        swept_at = self._swept_at
+        if swept_at is None or not 0 <= envelope.at - swept_at < SWEEP_SECONDS or not envelope.session:
+            earlier = self._sweep(envelope, everything=swept_at is None)
+        else:
+            earlier = None
+        step = self.step(envelope, payload)
+        decision = self._finish(step) if step.decided else self._repeat(envelope, step.decision)
+        return merged(decision, evolve(earlier, states=decision.states)) if earlier and step.decided else decision
+
+    def step(self, envelope: Envelope, payload: Mapping[str, Any], *, done: str = "", commit: bool = True) -> Step:
+        """Decide and commit, fetching facts between tries. `done` is the outbox row whose outcome this is."""
+        site = self.site
+        facts: dict[Fact[Any], Any] = {fact: fact.fetch(site) for fact in self.book.watched}
+        for _ in range(MAX_FACT_ROUNDS):
+            try:
+                step = site.store.transact(
+                    site.scope, lambda snapshot: self._try(snapshot, envelope, facts, done, commit)
+                )
+            except Need as need:
+                site = evolve(site, payload=payload)
+                facts |= {fact: fact.fetch(site) for fact in need.facts}
+                continue
+            if step.changes is not None:
+                self._committed(step, step.changes)
+            return step
+        raise RuntimeError(f"no decision after {MAX_FACT_ROUNDS} rounds of facts")
+
+    def forget(self) -> None:
+        self.site.store.forget(self.site.scope)
+        self._known.clear()
+        self._settings_stored = False
+
+    def _try(
+        self, snapshot: Snapshot, envelope: Envelope, facts: dict[Fact[Any], Any], done: str, commit: bool
+    ) -> tuple[Commit | None, Step]:
+        if envelope.id and (first := snapshot.entry(envelope.session, envelope.id)):
+            return None, Step(first.body.load(Decided).decision)
+        if done and snapshot.get(done) is None:
+            return None, Step(Decision())  # Another process finished it.
+        rows = Rows(snapshot, self._known)
+        outcome = decide(self.book, rows, envelope, facts)
+        turn, decision = outcome.turn, outcome.decision
+        observed = tuple(Observation(fact, answer) for fact, answer in facts.items())
+        decided = Decided(envelope, decision, self._settings_name, observed, tuple(turn.moves))
+        if not (commit and (rows.changes or turn.effects or envelope.id or done)):
+            return None, Step(decision, decided, turn)
+        pending = tuple(_pending(envelope, effect, number, turn) for number, effect in enumerate(turn.effects))
+        changes = rows.changes
+        if done:
+            changes[done] = None
+        for row, effect in pending:
+            changes[row] = Record(effect)
+        if not self._settings_stored:
+            changes[settings_key(self._settings_name)] = self._settings
+        entry = Entry(envelope.at, envelope.session, envelope.id, Record(decided))
+        return Commit(changes, entry, tuple(turn.alarms), turn.durable), Step(decision, decided, turn, pending, changes)
+
+    def _committed(self, step: Step, changes: Mapping[str, Record | None]) -> None:
+        self._settings_stored = True
+        known = self._known
+        if len(known) > MAX_KNOWN_ROWS:
+            known.clear()
+        for row, record in changes.items():
+            if record is None:
+                known.pop(row, None)
+            else:
+                known[row] = record
+        if step.decided and step.turn:
+            log_decision(step.decided, step.turn.session.line)
+
+    def _finish(self, step: Step) -> Decision:
+        decision = step.decision
+        for row, pending in step.pending:
+            if outcome := self._run(row, pending):
+                decision = merged(decision, outcome)
+        return decision
+
+    def _run(self, row: str, pending: Pending) -> Decision | None:
+        if not isinstance(pending.effect, Effect):
+            return None  # It belongs to a machine of another application, which will finish it.
+        event: Event | None = pending.effect.run(self.site)
+        if event is None:
+            self.site.keep({row: None})
+            return None
+        envelope = Envelope(event, pending.at, pending.session, "", pending.outcome_id, pending.utc_offset_minutes)
+        step = self.step(envelope, {}, done=row)
+        return self._finish(step) if step.decided else None
+
+    def _sweep(self, envelope: Envelope, *, everything: bool) -> Decision | None:
+        """Finish what a crashed process left. What this session should have heard then, it hears now."""
+        self._swept_at = envelope.at
+        heard = None
+        for row, pending in self.site.read(lambda rows: rows.scan(OUTBOX, Pending)):
+            if everything or not 0 <= envelope.at - pending.at < ORPHAN_SECONDS:
+                outcome = self._run(row, pending)
+                if outcome and pending.session == envelope.session:
+                    heard = merged(heard, outcome) if heard else outcome
+        return heard
+
+    def _repeat(self, envelope: Envelope, decision: Decision) -> Decision:
+        """The first answer again, with the outcomes of its effects."""
+        self._sweep(envelope, everything=True)
+        return self.site.store.transact(
+            self.site.scope, lambda snapshot: (None, _with_outcomes(snapshot, envelope.session, envelope.id, decision))
+        )
+
+
+def _outcome_id(event_id: str, number: int) -> str:
+    return f"{event_id}\x1f{number}" if event_id and number < MAX_OUTCOMES else ""
+
+
+def _with_outcomes(snapshot: Snapshot, session: str, event_id: str, decision: Decision) -> Decision:
+    for name in (_outcome_id(event_id, number) for number in range(MAX_OUTCOMES)):
+        if entry := snapshot.entry(session, name):
+            decision = merged(decision, _with_outcomes(snapshot, session, name, entry.body.load(Decided).decision))
+    return decision
+
+
+def _pending(envelope: Envelope, effect: Effect, number: int, turn: Turn) -> tuple[str, Pending]:
+    name = digest(envelope.session, str(turn.session.step), repr(effect))
+    pending = Pending(
+        effect, envelope.at, envelope.session, _outcome_id(envelope.id, number), envelope.utc_offset_minutes
+    )
+    return key(OUTBOX, f"{envelope.at:017.3f}", f"{number:04}", name), pending

@@ -1,0 +1,71 @@
+"""One session's events, as methods."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Generic, TypeVar
+
+D = TypeVar("D")
+
+
+class Session(Generic[D]):
+    """Each method sends one event and returns its decision; from `Engine.async_session`, an awaitable of it.
+
+    Further keywords become fields of the event, such as `id` and `at`.
+    """
+
+    def __init__(self, send: Callable[[Mapping[str, Any]], D], id: str, agent: str = "") -> None:
+        self.id = id
+        self._send = send
+        self._common = {"session": id, "agent": agent} if agent else {"session": id}
+
+    def start(self, source: str = "new", previous: str = "", **fields: Any) -> D:
+        """A context begins: `new`, `resume`, `compact`, or `clear` with the session that was cleared."""
+        return self._event("session_start", fields, source=source, previous=previous)
+
+    def user(self, text: str, origin: str = "human", **fields: Any) -> D:
+        """The user wrote this. Give the origin `host` for any text that no human typed."""
+        return self._event("user_message", fields, text=text, origin=origin)
+
+    def say(self, text: str, **fields: Any) -> D:
+        """The agent said this."""
+        return self._event("agent_message", fields, text=text)
+
+    def call(self, call: str, kind: str, **fields: Any) -> D:
+        """The agent wants to make a tool call with this id. The keywords are the fields of its kind."""
+        return self._event("tool_call", fields, call=call, kind=kind)
+
+    def result(
+        self,
+        call: str,
+        ok: bool = True,
+        output: str = "",
+        exit_code: int | None = None,
+        interrupted: bool = False,
+        **fields: Any,
+    ) -> D:
+        """That call is over."""
+        return self._event(
+            "tool_result", fields, call=call, ok=ok, output=output, exit_code=exit_code, interrupted=interrupted
+        )
+
+    def usage(self, context_tokens: int, window: int | None = None, **fields: Any) -> D:
+        """The size of the latest model request."""
+        return self._event("usage", fields, context_tokens=context_tokens, window=window)
+
+    def act(self, name: str, args: Mapping[str, Any] | None = None, **fields: Any) -> D:
+        """The agent takes one of `Engine.actions`."""
+        return self._event("action", fields, name=name, args=args)
+
+    def stop(self, text: str = "", interrupted: bool = False, background: bool = False, **fields: Any) -> D:
+        """The agent wants to stop. A denial means "keep working"."""
+        return self._event("stop", fields, text=text, interrupted=interrupted, background=background)
+
+    def compact(self, **fields: Any) -> D:
+        """The context is about to be compacted. Afterwards, call `start("compact")`."""
+        return self._event("compact", fields)
+
+    def end(self, **fields: Any) -> D:
+        """The session is over."""
+        return self._event("session_end", fields)
+
+    def _event(self, type: str, fields: dict[str, Any], /, **own: Any) -> D:
+        return self._send({"type": type, **self._common, **own, **fields})

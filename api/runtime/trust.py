@@ -1,0 +1,72 @@
+"""A cloned repository cannot act for the user: a policy that loosens anything waits for `batonpass trust`."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from batonpass.engine.text import digest
+from batonpass.engine.verdicts import Mode
+from batonpass.machines.catalog import known_rules
+from batonpass.machines.policy import POLICY_FILE, build_policy, each_setting
+from batonpass.machines.settings import Policy
+from batonpass.runtime.home import PathName, find_workspace, read_toml, state_folder
+
+_HARMLESS = ("profile", "language", "handoff.jargon", "handoff.shared_files", "ledger.readout_minutes")
+_STRICTNESS = list(Mode)
+
+
+def trust(workspace: PathName) -> None:
+    """Trust the workspace's policy as it is now. Any change to it needs this again."""
+    root = find_workspace(workspace)
+    path = Path(root, POLICY_FILE)
+    given = read_toml(path)
+    build_policy(given, known_rules(), str(path))
+    remember(root, "trusted", given)
+
+
+def is_trusted(root: str, given: Mapping[str, Any]) -> bool:
+    return recall(root, "trusted") == given
+
+
+def loosened(policy: Policy, default: Policy) -> list[str]:
+    """The keys in which `policy` asks less than `default`, or acts for the user."""
+    names = [
+        name
+        for name, mode in policy.rules.items()
+        if _STRICTNESS.index(mode) > _STRICTNESS.index(default.rules.get(name, Mode.ENFORCE))
+    ]
+    for (name, field, value), (_, _, usual) in zip(each_setting(policy), each_setting(default), strict=True):
+        if value != usual and name not in _HARMLESS and not _is_stricter(field.metadata, value, usual):
+            names.append(name)
+    return names
+
+
+def _is_stricter(metadata: Mapping[str, Any], value: Any, usual: Any) -> bool:
+    if isinstance(value, bool):
+        return not value
+    if isinstance(value, Mode):
+        return _STRICTNESS.index(value) < _STRICTNESS.index(usual)
+    if metadata.get("stricter") != "lower" or not value:
+        return False
+    if isinstance(value, tuple):
+        return all(new <= old for new, old in zip(value, usual, strict=False))
+    return bool(not usual or value < usual)
+
+
+def remember(root: str, purpose: str, given: Mapping[str, Any]) -> None:
+    path = _memo(root, purpose)
+    path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    path.write_text(json.dumps(given), encoding="utf-8")
+
+
+def recall(root: str, purpose: str) -> dict[str, Any] | None:
+    with suppress(OSError, ValueError):
+        return dict(json.loads(_memo(root, purpose).read_text(encoding="utf-8")))
+    return None
+
+
+def _memo(root: str, purpose: str) -> Path:
+    return state_folder() / "policies" / f"{digest(root)}.{purpose}.json"

@@ -1,0 +1,56 @@
+"""Options and output that the commands share."""
+
+import json
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from batonpass import Engine
+
+workspace_option = click.option(
+    "--workspace",
+    type=click.Path(file_okay=False, exists=True, path_type=Path),
+    help="By default the root of the git worktree, else this folder.",
+)
+profile_option = click.option(
+    "--profile", type=click.Choice(["balanced", "original"]), help="By default the policy's, else balanced."
+)
+policy_option = click.option(
+    "--policy", type=click.Path(dir_okay=False, exists=True, path_type=Path), help="A file like batonpass.toml."
+)
+format_option = click.option(
+    "--format", "output", type=click.Choice(["text", "json"]), default="text", show_default=True, help="How to print."
+)
+
+# Control characters, and those that turn the direction of text.
+_UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def open_engine(workspace: Path | None, **options: Any) -> "Engine":
+    """It is closed when the command ends."""
+    from batonpass import Engine
+    from batonpass.runtime.home import find_workspace
+
+    return click.get_current_context().with_resource(Engine(find_workspace(workspace), **options))
+
+
+def plain(text: str) -> str:
+    """Users' text cannot move the cursor or change the terminal."""
+    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def say(text: str, **style: Any) -> None:
+    """Styles show only on a terminal."""
+    click.secho(plain(text), **style)
+
+
+def say_json(value: object) -> None:
+    text = json.dumps(value, ensure_ascii=False, indent=2)
+    click.echo(_UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
+
+
+def complain(text: str) -> None:
+    click.secho(f"batonpass: {plain(text)}", fg="red", err=True)

@@ -1,0 +1,87 @@
+"""Comparing a call with a command that a card or a package names."""
+
+import re
+
+from attrs import evolve
+
+from batonpass.engine.errors import InputError
+from batonpass.engine.text import digest
+from batonpass.machines.events import Call
+from batonpass.machines.paths import Place
+from batonpass.machines.shell import classify
+from batonpass.machines.shell.model import CallClass, Command, Part
+from batonpass.machines.words import mask_secrets
+
+MAX_WORD_CHARS = 200
+_QUOTED = re.compile(r"`([^`]+)`")
+
+
+def parse(command: str, place: Place, cwd: str = ".") -> Command:
+    """Classify a command, and leave in it only what may be stored."""
+    parsed = classify(command, place, cwd)
+    masked = mask_secrets(command)
+    if masked != command:
+        parsed = evolve(parsed, parts=classify(masked, place, cwd).parts)
+    if len(command) <= MAX_WORD_CHARS:
+        return parsed
+    return evolve(parsed, parts=tuple(evolve(part, words=tuple(map(_short, part.words))) for part in parsed.parts))
+
+
+def _short(word: str) -> str:
+    return word if len(word) <= MAX_WORD_CHARS else f"{word[:40]}…{digest(word)}"
+
+
+def named(command: str, place: Place) -> Command:
+    try:
+        return parse(command, place)
+    except InputError:
+        return Command(CallClass.RUN, runs=True)
+
+
+def spellings(text: str) -> list[str]:
+    """An item of a list is a command, or prose with commands in backticks."""
+    return _QUOTED.findall(text) or [text]
+
+
+def _found(wanted: tuple[Part, ...], call: Call) -> list[tuple[Part, ...]]:
+    """Each place where the call has those parts in a row."""
+    parts, shape = call.command.parts, [(part.words, part.cwd) for part in wanted]
+    runs = (parts[start : start + len(wanted)] for start in range(len(parts))) if wanted else ()
+    return [run for run in runs if [(part.words, part.cwd) for part in run] == shape]
+
+
+def includes(call: Call, command: str, place: Place) -> bool:
+    return bool(_found(named(command, place).parts, call))
+
+
+def is_exactly(call: Call, command: str, place: Place) -> bool:
+    wanted = named(command, place)
+    same_parts = len(wanted.parts) == len(call.command.parts) and bool(_found(wanted.parts, call))
+    return same_parts and (wanted.writes, wanted.risks) == (call.command.writes, call.command.risks)
+
+
+def proves(call: Call, command: str, place: Place) -> bool:
+    """If the call succeeded, so did `command`, and nothing in the call wrote after it."""
+    wanted = named(command, place).parts
+    for run in _found(wanted, call):
+        own_status = all(got.proven or not part.proven for got, part in zip(run, wanted, strict=True))
+        if own_status and (run[-1] is call.command.parts[-1] or not call.changes):
+            return True
+    return False
+
+
+def invokes(call: Call, command: str, place: Place) -> bool:
+    """The call runs that program with those arguments, among any others and in any folder."""
+    wanted = named(command, place).parts
+    return bool(wanted) and all(any(_extends(got, part) for got in call.command.parts) for part in wanted)
+
+
+def _extends(got: Part, wanted: Part) -> bool:
+    programs = {part.words[0].rpartition("/")[2] if part.words else "" for part in (got, wanted)}
+    arguments = iter(got.words[1:])
+    return len(programs) == 1 and all(word in arguments for word in wanted.words[1:])
+
+
+def identity(command: Command) -> str:
+    """The same for two spellings of one command."""
+    return digest(*(f"{part.cwd}\0{part.words}" for part in command.parts))

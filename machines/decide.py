@@ -1,0 +1,43 @@
+"""The pure core: states, an event, facts and a policy in; a decision and its changes out."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from attrs import frozen
+
+from batonpass.engine.events import Envelope
+from batonpass.engine.facts import Fact, Facts
+from batonpass.engine.rows import Rows
+from batonpass.engine.text import spoken
+from batonpass.engine.turn import Report
+from batonpass.engine.verdicts import Decision, Finding, Verdict
+from batonpass.machines.rulebook import Rulebook
+from batonpass.machines.session.intake import receive
+from batonpass.machines.turn import Turn
+
+
+@frozen
+class Outcome:
+    decision: Decision
+    turn: Turn  # Its rows' changes, effects and alarms are to be committed.
+
+
+def decide(book: Rulebook, rows: Rows, envelope: Envelope, facts: Mapping[Fact[Any], Any]) -> Outcome:
+    """Raises `Need` for the facts that it lacks; call it again with those, and fresh rows."""
+    turn = Turn(book, envelope, rows, Facts(facts))
+    verdict = receive(turn)
+    states = {machine.name: turn.value_of(machine).state.value for machine in book.shown}
+    if not (turn.reports or turn.to_agent or turn.to_user):
+        return Outcome(Decision(verdict, (), "", "", states, turn.result), turn)
+    language = turn.language
+    findings = tuple(_finding(report, language) for report in turn.reports)
+    to_agent, to_user = (
+        "\n".join(dict.fromkeys(spoken(text, language) for text in texts if text))
+        for texts in (turn.to_agent, turn.to_user)
+    )
+    return Outcome(Decision(verdict, findings, to_agent, to_user, states, turn.result), turn)
+
+
+def _finding(report: Report, language: str) -> Finding:
+    code = "" if report.verdict is Verdict.NOTE else report.rule.code
+    return Finding(report.rule.name, report.verdict, report.text[language], code)

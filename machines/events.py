@@ -1,0 +1,147 @@
+"""The events that the machines see: classified, clipped, and with secrets masked."""
+
+from enum import StrEnum
+from typing import ClassVar
+
+from attrs import frozen
+
+from batonpass.engine.events import Event
+from batonpass.machines.edits import Edit
+from batonpass.machines.failures import Signature
+from batonpass.machines.shell.model import CallClass, Command
+from batonpass.machines.words.model import Intent
+
+
+class Source(StrEnum):
+    NEW = "new"
+    RESUME = "resume"
+    COMPACT = "compact"
+    CLEAR = "clear"
+
+
+class Power(StrEnum):
+    ON = "on"
+    OBSERVE = "observe"
+    OFF = "off"
+
+
+@frozen
+class SessionStart(Event):
+    source: Source = Source.NEW
+    previous: str = ""
+
+
+@frozen
+class UserMessage(Event):
+    """Always a human's: nothing else becomes this event."""
+
+    text: str
+    intent: Intent
+    jargon: tuple[str, ...] = ()
+
+
+@frozen
+class HostMessage(Event):
+    pass
+
+
+@frozen
+class BatonPrompt(Event):
+    line: str
+    baton: str = ""
+    md5: str = ""
+
+
+@frozen
+class AgentMessage(Event):
+    text: str
+    promises_savings: bool = False
+    jargon: tuple[str, ...] = ()
+
+
+@frozen
+class Call(Event):
+    id: str
+    tool: str  # The event's `kind`.
+    label: str  # For people.
+    key: str  # The same for exactly the same call.
+    command: Command  # A call that is not shell is described in the same terms.
+    edit: Edit | None = None
+    touches_store: bool = False
+    transient: tuple[str, ...] = ()  # Output that marks a failure as passing, as the application declared.
+
+    @property
+    def reads_only(self) -> bool:
+        return self.command.kind is CallClass.READ
+
+    @property
+    def changes(self) -> bool:
+        return self.command.kind >= CallClass.WRITE
+
+
+@frozen
+class Result(Event):
+    call: str
+    ok: bool
+    exit_code: int | None = None
+    interrupted: bool = False
+    signature: Signature | None = None  # Only when it is not ok.
+
+
+@frozen
+class Usage(Event):
+    tokens: int
+    window: int | None = None
+
+
+class Action(Event):
+    """The fields of a subclass are the action's arguments, and its docstring is what the agent is told of it."""
+
+    __slots__ = ()
+    name: ClassVar[str]
+    rule: ClassVar[str] = "engine.action"  # Bad arguments are refused under this rule.
+
+
+@frozen
+class BadAction(Event):
+    name: str
+    rule: str
+    error: str
+
+
+@frozen
+class Stop(Event):
+    message: AgentMessage | None = None
+    interrupted: bool = False
+    background: bool = False
+
+
+@frozen
+class Compacting(Event):
+    pass
+
+
+@frozen
+class SessionEnd(Event):
+    pass
+
+
+@frozen
+class Tick(Event):
+    pass
+
+
+@frozen
+class LaunchFailed(Event):
+    baton: str
+    error: str
+
+
+@frozen
+class Switch(Event):
+    mode: Power
+
+
+@frozen
+class Unlock(Event):
+    line: str = ""

@@ -1,0 +1,90 @@
+"""What the protocols ask of the world."""
+
+from attrs import frozen
+
+from batonpass.engine.documents import Found, read_document
+from batonpass.engine.facts import Fact
+from batonpass.engine.workspace import ABSENT, UNREADABLE, Baseline, Site
+from batonpass.machines.paths import Place, is_glob
+from batonpass.machines.turn import Turn
+from batonpass.machines.words import contains_words
+
+MAX_DOCUMENTS = 200
+
+
+@frozen
+class Digest(Fact[str]):
+    """A file's md5, or ABSENT, FOLDER or UNREADABLE."""
+
+    answer = str
+    path: str
+
+    def fetch(self, site: Site) -> str | None:
+        return site.workspace.digest(self.path)
+
+
+@frozen
+class Present(Fact[bool]):
+    """It exists and can be read; for a glob, something matches."""
+
+    answer = bool
+    path: str
+
+    def fetch(self, site: Site) -> bool | None:
+        found = site.workspace.digest(self.path)
+        if found == ABSENT and is_glob(self.path):
+            return bool(site.workspace.glob(".", self.path))
+        return None if found is None else found not in (ABSENT, UNREADABLE)
+
+
+@frozen
+class Located(Fact[str]):
+    """A path as calls' paths are given: resolved, and relative if it is in the workspace."""
+
+    answer = str
+    path: str
+    home: str
+
+    def fetch(self, site: Site) -> str:
+        return Place(site.workspace.root, self.home, resolve=site.workspace.resolve).locate(self.path)
+
+
+@frozen
+class Documents(Fact[dict[str, Found]]):
+    answer = dict[str, Found]
+    folder: str
+    pattern: str
+
+    def fetch(self, site: Site) -> dict[str, Found]:
+        paths = site.workspace.glob(self.folder, self.pattern)[:MAX_DOCUMENTS]
+        return {path: read_document(site, path) for path in paths}
+
+
+@frozen
+class GitBaseline(Fact[Baseline]):
+    answer = Baseline
+
+    def fetch(self, site: Site) -> Baseline | None:
+        return site.workspace.baseline()
+
+
+@frozen
+class OutputShows(Fact[bool]):
+    """The result that is being decided holds this text, as whole words."""
+
+    answer = bool
+    text: str
+
+    def fetch(self, site: Site) -> bool:
+        return contains_words(site.payload.get("output") or "", self.text)
+
+
+def locate(turn: Turn, paths: tuple[str, ...]) -> tuple[str, ...]:
+    found = turn.facts.each(Located(path.strip(), turn.place.home) for path in paths)
+    return tuple(dict.fromkeys(located or path for located, path in zip(found, paths, strict=True)))
+
+
+def missing(turn: Turn, paths: tuple[str, ...]) -> list[str]:
+    """Those that are known not to be there."""
+    present = turn.facts.each(Present(turn.place.locate(path)) for path in paths)
+    return [path for path, found in zip(paths, present, strict=True) if found is False or not path.strip()]

@@ -1,0 +1,133 @@
+"""Sessions coming onto lines and leaving them. A line has one holder, and a session one line."""
+
+from typing import Any
+
+from attrs import evolve
+
+from batonpass.engine.rows import key
+from batonpass.engine.text import Text, digest
+from batonpass.machines.paths import safe_name
+from batonpass.machines.signals import Joined, TookUpTask
+from batonpass.machines.state import Line, Session, line_key, own_key, session_key
+from batonpass.machines.turn import Turn
+from batonpass.machines.words import fold
+
+MAX_NAME_CHARS = 48
+
+BAD_NAME = Text(
+    "A line's name is one line of 1 to {most} characters, without “·”, quotes or spaces at its ends. "
+    "Next: choose such a name.",
+    "线名应为一行、1 到 {most} 个字符，不含“·”和引号，首尾没有空格。下一步：换一个这样的名字。",
+).of(most=MAX_NAME_CHARS)
+HELD = Text(
+    "The line “{line}” is held by {holder}. Next: use another name, or ask the user to say “{phrase}”.",
+    "工作线“{line}”由{holder}持有。下一步：换一个线名，或请用户说“{phrase}”。",
+)
+BY_SESSION = Text("session {session}", "会话 {session} ")
+BY_BATON = Text("a waiting baton", "一个待启动的自动接续")
+RESUME_PHRASE = Text("resume line {line}", "接续 {line}")
+
+
+def name_fault(name: str) -> Text | None:
+    plain = name == name.strip() and name.isprintable() and not set(name) & set('·"“”`「」')
+    return None if plain and 0 < len(name) <= MAX_NAME_CHARS else BAD_NAME
+
+
+def name_from(goal: str) -> str:
+    return "".join(c for c in safe_name(goal, 24) if c.isalnum() or c in "_-.").strip("_-.") or "main"
+
+
+def file_stem(line: str) -> str:
+    """Different for different lines, even on a file system that ignores case."""
+    safe = safe_name(line)
+    return safe if safe == line.lower() else f"{safe}-{digest(line)[:4]}"
+
+
+def resume_phrase(line: str) -> Text:
+    return RESUME_PHRASE.of(line=line)
+
+
+def all_lines(turn: Turn) -> list[Line]:
+    return [line for _, line in turn.rows.scan("line/", Line)]
+
+
+def find_line(turn: Turn, typed: str) -> Line | None:
+    return turn.line_named(typed) or next((line for line in all_lines(turn) if fold(line.name) == fold(typed)), None)
+
+
+def held_by_another(turn: Turn, name: str) -> Text | None:
+    line = turn.line_named(name)
+    if line is None or line.finished or line.holder == turn.session.id:
+        return None
+    if line.baton_waits:
+        holder = BY_BATON
+    elif line.holder and not turn.session_named(line.holder).ended:
+        holder = BY_SESSION.of(session=line.holder)
+    else:
+        return None
+    return HELD.of(line=name, holder=holder, phrase=resume_phrase(name))
+
+
+def join(turn: Turn, name: str, **fields: Any) -> None:
+    """Bring the session's own task onto a line."""
+    if turn.session.line != name:
+        _release(turn)
+        earlier = turn.line_named(name) or Line(name)
+        _supersede(turn, earlier)
+        turn.rows.put(line_key(name), Line(name, baton_waits=earlier.baton_waits))
+        turn.rows.clear(own_key(turn.session.id, "lineless", ""))
+        turn.amend(line=name, lost="")
+        turn.signal(Joined())
+    session = turn.session
+    turn.amend_line(
+        holder=session.id, task=turn.task, language=session.language, consent=session.consent, finished=False, **fields
+    )
+
+
+def take_up(turn: Turn, name: str) -> None:
+    """Take over a line with its task, its goal and the consent given on it."""
+    earlier = turn.line_named(name) or Line(name)
+    session = turn.session
+    inherits_task = bool(earlier.task) and earlier.task != turn.task
+    turn.amend(
+        task=earlier.task or session.task,
+        language=session.language or earlier.language,
+        consent=earlier.consent if session.consent is None else session.consent,
+    )
+    join(turn, name, goal=earlier.goal, domains=earlier.domains)
+    if inherits_task:
+        turn.signal(TookUpTask())
+
+
+def finish(turn: Turn) -> None:
+    """The line's work is over; the session stays on it only so that its last state shows."""
+    turn.amend_line(finished=True, goal="", domains=())
+    turn.rows.delete(key("lease", turn.session.line))
+    turn.amend_heard(request="")
+
+
+def leave(turn: Turn) -> None:
+    """Free the session of its line and task. What belongs to the line stays, to be resumed."""
+    _release(turn)
+    turn.rows.clear(own_key(turn.session.id, "lineless", ""))
+    turn.amend_heard(request="")
+    turn.session = _freed(turn, turn.session)
+    turn.amend(baton="", unattended=False, undecided=())
+
+
+def _release(turn: Turn) -> None:
+    if turn.session.line:
+        turn.amend_line(holder="")
+        turn.rows.delete(key("lease", turn.session.line))
+
+
+def _supersede(turn: Turn, line: Line) -> None:
+    if line.holder:
+        holder = _freed(turn, turn.session_named(line.holder))
+        turn.rows.put(session_key(holder.id), evolve(holder, lost="" if line.finished else line.name))
+        turn.rows.delete(key("lease", line.name))
+
+
+def _freed(turn: Turn, session: Session) -> Session:
+    fresh_task = f"{session.id}~{digest(session.task)[:6]}"
+    return evolve(session, line="", lost="", task=fresh_task, question=None, approved=())

@@ -1,0 +1,96 @@
+"""Reads `batonpass.toml` over a profile's defaults, and checks it."""
+
+import math
+import tomllib
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import attrs
+
+from batonpass.engine.errors import InputError
+from batonpass.engine.inputs import nearest, structure
+from batonpass.engine.verdicts import Mode, Rule
+from batonpass.machines.settings import PROFILES, HandoffSettings, Policy
+
+POLICY_FILE = "batonpass.toml"
+MAX_POLICY_CHARS = 100_000
+MAX_NUMBER = 1e9
+
+
+def parse_policy(text: str, name: str) -> dict[str, Any]:
+    if len(text) > MAX_POLICY_CHARS:
+        raise InputError(f"{name}: longer than the limit of {MAX_POLICY_CHARS:,} characters for a policy")
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise InputError(f"{name}: nested too deeply") from None
+    except ValueError as error:
+        typographic = any(mark in text for mark in "“”‘’＝：，【】")
+        hint = "; use plain quotes, brackets and = rather than full-width or curly ones" if typographic else ""
+        raise InputError(f"{name}: not valid TOML: {error}{hint}") from None
+
+
+def build_policy(given: Mapping[str, Any], rules: Mapping[str, Rule], name: str = "policy") -> Policy:
+    try:
+        given = {**given, "rules": _rule_modes(given.get("rules") or {}, rules)}
+        profile = structure(given, Policy).profile
+        policy = structure(overlaid(PROFILES[profile], given), Policy)
+        _check_numbers(policy)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    return policy
+
+
+def overlaid(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    merged = {**under, **over}
+    for table, values in under.items():
+        if isinstance(values, Mapping) and isinstance(over.get(table), Mapping):
+            merged[table] = {**values, **over[table]}
+    return merged
+
+
+def each_setting(policy: Policy) -> Iterator[tuple[str, "attrs.Attribute[Any]", Any]]:
+    """Every key but the rules' modes, as (dotted name, field, value)."""
+    for outer in attrs.fields(Policy):
+        value = getattr(policy, outer.name)
+        if attrs.has(outer.type):
+            for inner in attrs.fields(outer.type):
+                yield f"{outer.name}.{inner.name}", inner, getattr(value, inner.name)
+        elif outer.name != "rules":
+            yield outer.name, outer, value
+
+
+def _rule_modes(table: object, rules: Mapping[str, Rule]) -> dict[str, Any]:
+    if not isinstance(table, Mapping):
+        raise InputError('rules must be a table, with lines like "marathon.scope" = "warn"')
+    modes = {}
+    for name, mode in table.items():
+        # Without quotes, TOML reads marathon.scope as a table inside the table.
+        modes |= {f"{name}.{rule}": mode[rule] for rule in mode} if isinstance(mode, Mapping) else {str(name): mode}
+    for name, mode in modes.items():
+        if name not in rules:
+            raise InputError(f'unknown rule "{name}"{nearest(name, rules)}')
+        if rules[name].fixed and mode != Mode.ENFORCE:
+            raise InputError(f'the rule "{name}" cannot be switched off or set to warn')
+    return modes
+
+
+def _check_numbers(policy: Policy) -> None:
+    for name, field, value in each_setting(policy):
+        least = field.metadata.get("least", 0)
+        for number in value if isinstance(value, tuple) else [value]:
+            if type(number) in (int, float) and not least <= number <= MAX_NUMBER:
+                raise InputError(f"{name} must be between {least} and {MAX_NUMBER:,.0f}, not {number}")
+    if policy.reset.repetition > 1:
+        raise InputError("reset.repetition is a share, so it must be at most 1")
+    _check_handoff(policy.handoff)
+
+
+def _check_handoff(handoff: HandoffSettings) -> None:
+    levels, shares = handoff.token_levels, handoff.window_shares
+    if len(levels) != 3 or list(levels) != sorted(levels):
+        raise InputError("handoff.token_levels must be three rising numbers")
+    if shares and (len(shares) != 3 or list(shares) != sorted(shares) or shares[-1] > 1):
+        raise InputError("handoff.window_shares must be three rising shares of at most 1, or empty")
+    if not handoff.min_delay_minutes <= handoff.delay_minutes <= (handoff.max_delay_minutes or math.inf):
+        raise InputError("handoff.delay_minutes must lie between min_delay_minutes and max_delay_minutes")

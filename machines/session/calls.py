@@ -1,0 +1,90 @@
+"""Counts calls, and joins each result with its call."""
+
+from attrs import frozen
+
+from batonpass.engine.facts import Fact
+from batonpass.engine.rows import key
+from batonpass.engine.verdicts import Verdict
+from batonpass.engine.workspace import Site
+from batonpass.machines.events import Call, Result
+from batonpass.machines.session.weighing import judge, pass_on, spend_approval, weigh
+from batonpass.machines.signals import Ran, Remind
+from batonpass.machines.state import About, Flight, Written
+from batonpass.machines.turn import Turn
+
+
+@frozen
+class OutputMentions(Fact[bool]):
+    answer = bool
+    phrases: tuple[str, ...]
+
+    def fetch(self, site: Site) -> bool:
+        output = (site.payload.get("output") or "").casefold()
+        return any(phrase.casefold() in output for phrase in self.phrases)
+
+
+def on_call(turn: Turn, call: Call) -> Verdict:
+    verdict = weigh(turn, call, judge(turn, call))
+    if verdict is not Verdict.DENY:
+        flight = Flight(call, turn.now, turn.session.step, asked=verdict is Verdict.ASK)
+        turn.rows.put(_flight_key(turn, call.id), flight)
+    if verdict is Verdict.ALLOW:
+        _count(turn, call)
+    pass_on(turn, call, verdict)
+    return verdict
+
+
+def on_result(turn: Turn, result: Result) -> None:
+    row = _flight_key(turn, result.call)
+    flight = turn.rows.get(row, Flight)
+    if flight is None:
+        return  # Its call was refused, or never reported.
+    turn.rows.delete(row)
+    call = flight.call
+    if flight.asked:
+        _approved_by_host(turn, call)
+    if call.changes and (result.ok or call.tool == "shell"):
+        for path in turn.changed_paths(call):
+            turn.rows.put(key("written", path), Written(turn.session.id, turn.session.line, turn.now))
+    if call.changes and result.ok:
+        turn.made_progress()
+    seconds = None if flight.asked else turn.now - flight.at
+    turn.book.dispatcher.move(turn, Ran(call, result, _failed(turn, call, result), flight.step, seconds))
+
+
+def ground_flights(turn: Turn) -> None:
+    """Calls that still have no result are over."""
+    turn.rows.clear(key("flight", turn.session.id, ""))
+
+
+def _flight_key(turn: Turn, call: str) -> str:
+    return key("flight", turn.session.id, turn.subagent, call)
+
+
+def _count(turn: Turn, call: Call) -> None:
+    if turn.subagent or turn.booting:
+        return
+    turn.amend_context(calls=turn.session.context.calls + 1)
+    question = turn.session.question
+    if question and question.about is About.APPROVAL and question.passed_over and not call.reads_only:
+        # Both have moved on, so a later "ok" is about something else.
+        turn.amend(question=None)
+
+
+def _approved_by_host(turn: Turn, call: Call) -> None:
+    turn.approved = True
+    spend_approval(turn, call.key)
+    _count(turn, call)
+    question = turn.session.question
+    if question and question.key == call.key:
+        turn.amend(question=None, may_stop=False)
+        turn.signal(Remind())
+    turn.book.dispatcher.move(turn, call)
+
+
+def _failed(turn: Turn, call: Call, result: Result) -> bool:
+    if result.ok or result.interrupted or call.tool == "search":
+        return False
+    if call.command.may_answer_no and result.exit_code in (1, None):
+        return False
+    return not (call.transient and turn.facts[OutputMentions(call.transient)])

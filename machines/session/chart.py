@@ -1,0 +1,100 @@
+"""The rules and actions that belong to no one protocol. The session's own record is kept by `intake`."""
+
+from enum import StrEnum
+
+from attrs import frozen
+
+from batonpass.engine.chart import Chart, gate, row
+from batonpass.engine.documents import Displaced, Unwritten
+from batonpass.engine.machine import Machine, stateless
+from batonpass.engine.text import Text
+from batonpass.engine.verdicts import Rule
+from batonpass.machines import leases, lines
+from batonpass.machines.events import Call, Unlock
+from batonpass.machines.rulebook import KEEP_GOING, USER, Protocol
+from batonpass.machines.session import messages
+from batonpass.machines.session.actions import AskUser, Status
+from batonpass.machines.session.status import describe, status_of
+from batonpass.machines.signals import SetAside, Unanswered
+from batonpass.machines.state import About
+from batonpass.machines.turn import Turn
+
+
+class State(StrEnum):
+    OPEN = "open"
+
+
+OPEN = State.OPEN
+
+
+@frozen
+class Stateless:
+    state: State = OPEN
+
+
+def speaks_for_user(_: Stateless, call: Call, __: Turn) -> bool:
+    return call.command.speaks_for_user or call.touches_store
+
+
+def blank_question(_: Stateless, action: AskUser, __: Turn) -> bool:
+    return not action.question.strip()
+
+
+def put_question(_: Stateless, action: AskUser, turn: Turn) -> None:
+    turn.ask(About.AGENT, action.question)
+    turn.tell_agent(messages.AWAIT_ANSWER)
+    if turn.session.unattended:
+        turn.signal(Unanswered(action.question, Text(action.question)))
+
+
+def show_status(_: Stateless, __: Status, turn: Turn) -> None:
+    turn.result = status_of(turn)
+    turn.tell_agent(describe(turn.result))
+
+
+def free_session(_: Stateless, __: SetAside, turn: Turn) -> None:
+    lines.leave(turn)
+
+
+def end_leases(_: Stateless, unlock: Unlock, turn: Turn) -> None:
+    ended = [lease.line for lease in leases.live_leases(turn) if unlock.line in ("", lease.line)]
+    for line in ended:
+        leases.release(turn, line)
+    turn.result["unlocked"] = ended
+
+
+def show_unwritten(_: Stateless, failure: Unwritten, turn: Turn) -> None:
+    # Prose is for people, who can keep it from here. JSON is rewritten often, and is no use in a chat.
+    prose = None if failure.path.endswith(".json") else turn.published(failure.path)
+    if prose or turn.first_time("unwritten", failure.path):
+        turn.notify(messages.UNWRITTEN.of(path=failure.path, error=failure.error))
+        turn.tell_user(prose or "")
+
+
+def name_the_copy(_: Stateless, displaced: Displaced, turn: Turn) -> None:
+    turn.notify(messages.DISPLACED.of(path=displaced.path, copy=displaced.copy))
+
+
+CHART: Chart[Stateless] = Chart(
+    State,
+    gate("engine.user-only", OPEN, Call, denies=speaks_for_user, saying=messages.USER_ONLY),
+    gate("engine.action", OPEN, AskUser, denies=blank_question, saying=messages.BLANK_QUESTION, always=True),
+    row(OPEN, AskUser, then=put_question),
+    row(OPEN, Status, then=show_status),
+    row(OPEN, SetAside, then=free_session),
+    row(OPEN, Unlock, then=end_leases),
+    row(OPEN, Unwritten, then=show_unwritten),
+    row(OPEN, Displaced, then=name_the_copy),
+)
+
+SESSION = Protocol(
+    "session",
+    (Machine("session", CHART, Stateless(), stateless, shown=False),),
+    (
+        Rule("engine.action", "An action must exist, with well-formed arguments.", USER, fixed=True),
+        Rule("engine.user-only", "The agent may not speak for the user or write to the store.", USER),
+        Rule("engine.stop-cap", "After some refused stops without progress, the stop is allowed.", KEEP_GOING),
+    ),
+    (AskUser, Status),
+    messages.TEACHING,
+)

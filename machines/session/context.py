@@ -1,0 +1,69 @@
+"""A session's contexts: how they begin, fill up and end."""
+
+from attrs import evolve
+
+from batonpass.engine.rows import key
+from batonpass.machines import leases
+from batonpass.machines.events import SessionEnd, SessionStart, Source, Usage
+from batonpass.machines.session.calls import ground_flights
+from batonpass.machines.session.weighing import rule_on
+from batonpass.machines.signals import ContextCleared, LevelReached, Remind
+from batonpass.machines.state import Context, Session, own_key, session_key
+from batonpass.machines.turn import Turn
+
+
+def on_start(turn: Turn, start: SessionStart) -> None:
+    if turn.subagent:
+        return
+    inherits = start.previous not in ("", turn.session.id) and _inherit(turn, start.previous)
+    if inherits or start.source in (Source.COMPACT, Source.CLEAR):
+        turn.amend(context=Context(), question=None, may_stop=False)
+        turn.signal(ContextCleared())
+        turn.signal(Remind())
+    rule_on(turn, start)
+
+
+def on_usage(turn: Turn, usage: Usage) -> None:
+    if not turn.subagent:
+        window = usage.window or turn.session.window
+        level = sum(usage.tokens >= threshold for threshold in token_levels(turn, window))
+        context = turn.session.context
+        turn.amend(window=window, context=evolve(context, tokens=usage.tokens, level=max(level, context.level)))
+        if level > context.level:
+            turn.signal(LevelReached(level))
+        rule_on(turn, usage)
+
+
+def on_end(turn: Turn, end: SessionEnd) -> None:
+    if not turn.subagent:
+        rule_on(turn, end)
+        turn.amend(ended=True)
+        ground_flights(turn)
+        if turn.session.line:
+            leases.release(turn, turn.session.line)
+
+
+def token_levels(turn: Turn, window: int | None) -> tuple[int, ...]:
+    """A window is never guessed."""
+    levels, shares = turn.policy.handoff.token_levels, turn.policy.handoff.window_shares
+    if not (window and shares):
+        return levels
+    return tuple(min(level, round(window * share)) for level, share in zip(levels, shares, strict=True))
+
+
+def _inherit(turn: Turn, previous: str) -> bool:
+    """Go on as the session that was cleared, unless this one already has work of its own."""
+    earlier = turn.rows.get(session_key(previous), Session)
+    if earlier is None or turn.session.line:
+        return False
+    me = turn.session.id
+    turn.rows.rename(own_key(previous, ""), own_key(me, ""))
+    turn.rows.clear(key("flight", previous, ""))
+    turn.rows.put(session_key(previous), Session(previous, task=f"{previous}~{me}", ended=True, last_at=turn.now))
+    turn.session = evolve(earlier, id=me, task=earlier.task or previous, ended=False, last_at=turn.now, approved=())
+    if earlier.line:
+        turn.amend_line(holder=me)
+        if leases.held(turn, previous):
+            leases.release(turn, earlier.line)
+            leases.take(turn)
+    return True

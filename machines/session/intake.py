@@ -1,0 +1,108 @@
+"""The way in for every event: the session's bookkeeping around the machines' turn."""
+
+from collections.abc import Callable
+from typing import Any
+
+from batonpass.engine.events import Event
+from batonpass.engine.turn import Report
+from batonpass.engine.verdicts import Verdict
+from batonpass.machines import leases
+from batonpass.machines.events import (
+    Action,
+    BadAction,
+    Call,
+    Compacting,
+    Power,
+    Result,
+    SessionEnd,
+    SessionStart,
+    Stop,
+    Switch,
+    Tick,
+    Usage,
+    UserMessage,
+)
+from batonpass.machines.session import messages
+from batonpass.machines.session.actions import Status
+from batonpass.machines.session.calls import on_call, on_result
+from batonpass.machines.session.context import on_end, on_start, on_usage
+from batonpass.machines.session.dialogue import on_message
+from batonpass.machines.session.stops import on_stop
+from batonpass.machines.session.weighing import rule_on, voice, weigh
+from batonpass.machines.signals import Due, Settled
+from batonpass.machines.state import session_key
+from batonpass.machines.turn import Turn
+
+HEARTBEAT_SECONDS = 60
+_SETTLED = Settled()
+# Text added after these would never be read, or would make the agent go on.
+_LAST_WORDS = (Stop, Compacting, SessionEnd)
+
+
+def receive(turn: Turn) -> Verdict:
+    event = turn.envelope.event
+    if turn.desk.power is Power.OFF and not isinstance(event, Switch | Status):
+        verdict = _while_off(turn, event)
+        voice(turn, verdict)
+        return verdict
+    in_session = bool(turn.session.id)
+    if in_session:
+        _wake(turn, event)
+    verdict = _HANDLERS.get(type(event), rule_on)(turn, event) or Verdict.ALLOW
+    if in_session and not turn.subagent and not isinstance(event, _LAST_WORDS):
+        turn.book.dispatcher.move(turn, _SETTLED)
+    if turn.reports:
+        voice(turn, verdict)
+    if in_session:
+        turn.rows.put(session_key(turn.session.id), turn.session)
+    return verdict
+
+
+def _wake(turn: Turn, event: Event) -> None:
+    session = turn.session
+    awake_since = session.awake_since if not session.line or leases.awake(turn, session) else turn.now
+    ended = session.ended and not isinstance(event, SessionStart | UserMessage | Call | Action)
+    turn.amend(step=session.step + 1, last_at=turn.now, awake_since=awake_since, ended=ended)
+
+
+def _while_off(turn: Turn, event: Event) -> Verdict:
+    if isinstance(event, Tick):
+        turn.result["launch"] = []
+    if isinstance(event, Action | BadAction):
+        return weigh(turn, event, [Report(turn.rules["engine.action"], Verdict.DENY, messages.SWITCHED_OFF, True)])
+    return Verdict.ALLOW
+
+
+def _on_bad_action(turn: Turn, action: BadAction) -> Verdict:
+    text = messages.BAD_ACTION.of(name=action.name, error=action.error)
+    return weigh(turn, action, [Report(turn.rules[action.rule], Verdict.DENY, text, always=True)])
+
+
+def _on_tick(turn: Turn, tick: Tick) -> None:
+    turn.result["launch"] = []
+    last = turn.desk.ticked_at
+    # An idle tick then changes nothing, and is not journalled.
+    if last is None or not 0 <= turn.now - last < HEARTBEAT_SECONDS:
+        turn.amend_desk(ticked_at=turn.now)
+    for line in dict.fromkeys(alarm.name for alarm in turn.take_due_alarms()):
+        turn.book.dispatcher.move(turn, Due(line))
+    turn.book.dispatcher.move(turn, tick)
+
+
+def _on_switch(turn: Turn, switch: Switch) -> None:
+    turn.amend_desk(power=switch.mode)
+    turn.durable = True
+
+
+_HANDLERS: dict[type, Callable[[Turn, Any], Verdict | None]] = {
+    BadAction: _on_bad_action,
+    Call: on_call,
+    Result: on_result,
+    SessionEnd: on_end,
+    SessionStart: on_start,
+    Stop: on_stop,
+    Switch: _on_switch,
+    Tick: _on_tick,
+    Usage: on_usage,
+    UserMessage: on_message,
+}

@@ -1,0 +1,175 @@
+"""From an event as it was sent to one that the machines can decide on."""
+
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from functools import cache
+from typing import Any, TypeVar
+
+import attrs
+
+from batonpass.engine.errors import InputError
+from batonpass.engine.events import Envelope, Event
+from batonpass.engine.inputs import nearest, structure
+from batonpass.engine.text import clip
+from batonpass.machines import events, wire
+from batonpass.machines.failures import signature_of
+from batonpass.machines.prompt import read_prompt
+from batonpass.machines.rulebook import Rulebook
+from batonpass.machines.tools import Classifier
+from batonpass.machines.words import mask_secrets, promises_savings, read_message
+
+T = TypeVar("T")
+
+MAX_ID_CHARS = 512
+MAX_ARGUMENT_CHARS = 200_000
+MAX_ARGUMENT_DEPTH = 8
+MAX_TOKENS = 10**10
+# Longer texts are not refused: their middle is left out.
+READ_CHARS = 200_000
+USER_CHARS = 20_000
+AGENT_CHARS = 1_000
+
+_TYPES = wire.IN_SESSION | wire.IN_WORKSPACE
+_YEARS = range(1971, 3000)
+
+
+def understand(data: object, book: Rulebook, classifier: Classifier, now: Callable[[], datetime]) -> Envelope:
+    if not isinstance(data, Mapping):
+        raise InputError("an event must be a JSON object")
+    kind = _pick(data, "type", _TYPES)
+    common = _read(data, wire.Common)
+    in_session = data["type"] in wire.IN_SESSION
+    if in_session and not common.session.strip():
+        raise InputError("session is missing or blank")
+    at = _moment(common.at) if common.at else now()
+    offset = at.utcoffset()
+    return Envelope(
+        _event(_read(data, kind), data, common, book, classifier),
+        at.timestamp(),
+        _checked_id(common.session, "session") if in_session else "",
+        _checked_id(common.agent, "agent"),
+        _checked_id(common.id, "id"),
+        round(offset.total_seconds() / 60) if offset else 0,
+    )
+
+
+def _event(sent: object, data: Mapping[str, Any], common: wire.Common, book: Rulebook, classifier: Classifier) -> Event:
+    match sent:
+        case wire.ToolCall(call):
+            _checked_id(call, "call")
+            return classifier.classify(sent, _read(data, _pick(data, "kind", wire.CALL_KINDS)))
+        case wire.ToolResult(call, ok, output, exit_code, interrupted):
+            signature = None if ok else signature_of(clip(output, READ_CHARS))
+            return events.Result(_checked_id(call, "call"), ok, exit_code, interrupted, signature)
+        case wire.AgentMessage(text):
+            return _agent_message(text, book)
+        case wire.Usage(tokens, window):
+            if not (0 <= tokens <= MAX_TOKENS and 0 <= (window or 0) <= MAX_TOKENS):
+                raise InputError(f"context_tokens and window must be between 0 and {MAX_TOKENS:,}")
+            return events.Usage(tokens, window or None)
+        case wire.UserMessage(text, origin):
+            return events.HostMessage() if common.agent else _user_message(clip(text, READ_CHARS), origin, book)
+        case wire.Action(name, arguments):
+            return _action(name, arguments, book)
+        case wire.Stop(text, interrupted, background):
+            return events.Stop(_agent_message(text, book) if text else None, interrupted, background)
+        case wire.SessionStart(source, previous):
+            return events.SessionStart(source, _checked_id(previous, "previous"))
+        case wire.LaunchFailed(baton, error):
+            return events.LaunchFailed(_checked_id(baton, "baton"), _excerpt(error, AGENT_CHARS))
+        case wire.Switch(mode):
+            return events.Switch(mode)
+        case wire.Unlock(line):
+            return events.Unlock(_checked_id(line, "line"))
+        case wire.Compact():
+            return events.Compacting()
+        case wire.SessionEnd():
+            return events.SessionEnd()
+    return events.Tick()
+
+
+def _user_message(text: str, origin: wire.Origin, book: Rulebook) -> Event:
+    if prompt := read_prompt(text):
+        return prompt
+    if origin is wire.Origin.HOST:
+        return events.HostMessage()
+    text = mask_secrets(text)
+    return events.UserMessage(clip(text.strip(), USER_CHARS), read_message(text), _jargon(text, book))
+
+
+def _agent_message(text: str, book: Rulebook) -> events.AgentMessage:
+    text = clip(text, USER_CHARS)
+    return events.AgentMessage(_excerpt(text, AGENT_CHARS), promises_savings(text), _jargon(text, book))
+
+
+def _jargon(text: str, book: Rulebook) -> tuple[str, ...]:
+    folded = text.casefold()
+    return tuple(word for word in book.policy.handoff.jargon if word and word.casefold() in folded)
+
+
+def _excerpt(text: str, most: int) -> str:
+    # Masked before the last cut, which could otherwise split a secret and hide its shape.
+    return clip(mask_secrets(clip(text, most * 4)), most)
+
+
+def _action(name: str, arguments: Any, book: Rulebook) -> Event:
+    action = book.actions.get(name)
+    if action is None:
+        return events.BadAction(clip(name, 60), "engine.action", f"no such action{nearest(name, book.actions)}")
+    try:
+        return structure(_masked(arguments, [MAX_ARGUMENT_CHARS], MAX_ARGUMENT_DEPTH), action)
+    except InputError as error:
+        return events.BadAction(name, action.rule, str(error) if isinstance(arguments, Mapping) else f"args {error}")
+
+
+def _masked(value: Any, budget: list[int], depth: int) -> Any:
+    budget[0] -= len(value) if isinstance(value, str) else 1
+    if budget[0] < 0 or depth < 0:
+        raise InputError(f"past the limit of {MAX_ARGUMENT_CHARS:,} characters or {MAX_ARGUMENT_DEPTH} levels")
+    if isinstance(value, str):
+        return mask_secrets(value.encode(errors="replace").decode())
+    if isinstance(value, Mapping):
+        return {name: _masked(item, budget, depth - 1) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_masked(item, budget, depth - 1) for item in value]
+    return value
+
+
+def _pick(data: Mapping[str, Any], field: str, known: Mapping[str, type]) -> type:
+    name = data.get(field)
+    if not isinstance(name, str):
+        raise InputError(f"{field} is missing" if name is None else f"{field} must be a text")
+    if name not in known:
+        raise InputError(f'unknown {field} "{clip(name, 40)}"{nearest(name, known)}')
+    return known[name]
+
+
+@cache
+def _field_names(kind: type) -> tuple[str, ...]:
+    return tuple(attrs.fields_dict(kind))
+
+
+def _read(data: Mapping[str, Any], kind: type[T]) -> T:
+    """Fields that we do not know are left alone, so that a recording may carry its own."""
+    return structure({name: _whole(data[name]) for name in _field_names(kind) if name in data}, kind)
+
+
+def _whole(value: Any) -> Any:
+    """Half of a surrogate pair can be in a Python string, but not in a store."""
+    return value.encode(errors="replace").decode() if type(value) is str and not value.isascii() else value
+
+
+def _checked_id(text: str, field: str) -> str:
+    if len(text) > MAX_ID_CHARS:
+        raise InputError(f"{field} is longer than the limit of {MAX_ID_CHARS} characters")
+    return text
+
+
+def _moment(text: str) -> datetime:
+    try:
+        at = datetime.fromisoformat(text.upper())
+    except ValueError:
+        at = None
+    if at is None or at.tzinfo is None or at.year not in _YEARS:
+        raise InputError(f"at must be an RFC 3339 time such as 2026-09-16T10:00:00Z, not {clip(text, 40)!r}")
+    return at
