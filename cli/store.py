@@ -132,8 +132,9 @@ def _scope(workspace: str | None, namespace: str) -> "Scope":
     from batonpass.runtime.home import find_workspace
 
     # A folder that is gone, or is on another machine, can still have state.
-    elsewhere = workspace is not None and not Path(workspace).is_dir()
-    return Scope(namespace, str(Path(str(workspace)).resolve()) if elsewhere else find_workspace(workspace))
+    if workspace and not (folder := Path(workspace).expanduser()).is_dir():
+        return Scope(namespace, folder.resolve().as_posix())
+    return Scope(namespace, find_workspace(workspace))
 
 
 def _selected(store: "SqlStore", everything: bool, workspace: str | None, namespace: str) -> list["Scope"]:
