@@ -66,6 +66,7 @@ def export(everything: bool, workspace: str | None, namespace: str, location: st
     with _opened(location) as store:
         for scope in _selected(store, everything, workspace, namespace):
             sys.stdout.buffer.writelines(f"{line}\n".encode() for line in transfer.export(store, scope))
+    sys.stdout.buffer.flush()
 
 
 @command.command()
