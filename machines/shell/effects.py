@@ -1,5 +1,6 @@
 """Collects what the parts of a command do, and gives the whole its class."""
 
+import posixpath
 import re
 from collections.abc import Iterable
 
@@ -94,7 +95,7 @@ class Effects:
         paths = self.write(words, cwd, follow=False)
         if paths:
             # "**" stands for what a search found, not for everything.
-            wiped = [_EVERYTHING_IN.sub(r"\1", path) or "." for path in paths if path and "**" not in path]
+            wiped = [posixpath.normpath(_EVERYTHING_IN.sub(r"\1", path)) for path in paths if path and "**" not in path]
             self.risk(Hazard.DELETE, paths, forbidden=recursive and any(map(self._is_vital, wiped)))
 
     def move_away(self, words: Iterable[str], cwd: str) -> None:

@@ -3,7 +3,7 @@
 from batonpass.engine.errors import InputError
 
 MAX_CHARACTERS = 1_000_000
-MAX_TOKENS = 50_000  # Words and operators. Quoted text and a heredoc's body count as one.
+MAX_TOKENS = 10_000  # Words and operators. Plain text in quotes or in a heredoc is free.
 MAX_DEPTH = 32
 MAX_WORK = 2_000_000  # Characters of words, once variables, loops and nested scripts are expanded.
 

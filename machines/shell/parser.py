@@ -37,6 +37,7 @@ _SEPARATORS = _KEYWORDS | names("( ) { } (( )) $( ;; ;& ;;&") | {"\n"}
 _SCRIPTS = frozenset({"command_substitution", "process_substitution"})
 _EXPANSIONS = _SCRIPTS | {"simple_expansion", "expansion", "arithmetic_expansion", "array", "subscript"}
 _VARIABLE = re.compile(r"\$(\w+|@)|\$\{(\w+|@)(?::?[-?=][^{}]*)?\}")
+_UNCLEAR = Script((), broken=True)
 _MAX_CACHED_CHARACTERS = 4096
 _per_thread = threading.local()
 
@@ -50,7 +51,7 @@ def _parse(text: str) -> Script:
         return group([_PLAIN_OPERATORS.get(word, word) for word in words])
     heredocs: list[Heredoc] = []
     tree = _Tree(respell(text, heredocs, depth=0), heredocs, depth=0)
-    return evolve(tree.script([tree.root]), broken=True) if tree.root.has_error else tree.script([tree.root])
+    return Script(tree.script([tree.root]).chains, broken=tree.root.has_error)
 
 
 _parse_cached = lru_cache(maxsize=1024)(_parse)
@@ -120,8 +121,8 @@ class _Tree:
         inner: list[Heredoc] = []
         tree = _Tree(f'"{respell(heredoc.body, inner, self.depth, is_body=True)}"', inner, self.depth)
         if tree.root.has_error and ("$(" in heredoc.body or "`" in heredoc.body):
-            unclear = evolve(tree.script([tree.root]), broken=True)
-            return Template((Expansion(heredoc.body, quoted=True, scripts=(unclear,)),))
+            scripts = (*tree._scripts_in(tree.root), _UNCLEAR)
+            return Template((Expansion(heredoc.body, quoted=True, scripts=scripts),))
         return tree._word(list(_flatten([tree.root])))
 
     # Words
@@ -143,6 +144,8 @@ class _Tree:
                 pieces.append(self._text(node.start_byte + 1, node.end_byte - 1))
             elif kind == "ansi_c_string":
                 pieces.append(quoting.c_escaped(self._text(node.start_byte + 2, node.end_byte - 1)))
+            elif self._is_misread(node):
+                pieces.append(Expansion(self._text(node.start_byte, node.end_byte), quoted=True, scripts=(_UNCLEAR,)))
             else:
                 text = self._text(node.start_byte, node.end_byte)
                 unquoted += text
@@ -172,9 +175,15 @@ class _Tree:
             node = pending.pop()
             if node.type in _SCRIPTS:
                 scripts.append(self.script(node.children[1:-1]))
-            else:
-                pending += reversed(node.named_children)
+            elif children := node.named_children:
+                pending += reversed(children)
+            elif node.type != "raw_string" and self._is_misread(node):
+                scripts.append(_UNCLEAR)
         return tuple(scripts)
+
+    def _is_misread(self, node: Node) -> bool:
+        """It passes for plain text, yet could hide a command."""
+        return node.type.endswith("_redirect") or self.source.find(b"$(", node.start_byte, node.end_byte) >= 0
 
     # Compound commands
 

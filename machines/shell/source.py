@@ -2,8 +2,8 @@
 
 The grammar misses substitutions in `<<-` bodies and nested backticks, fails on two heredocs in a line or on `;`
 after one, takes quadratic time on long bodies, and can swallow the line end after a long pipeline. So heredoc bodies
-are lifted out, backticks become `$(…)`, and comments and line continuations go. This pass only follows quotes and
-brackets; it also enforces the limits, before the parser can spend time.
+are lifted out, backticks become `$(…)`, variables get braces, and comments and line continuations go. This pass only
+follows quotes and brackets; it also enforces the limits, before the parser can spend time.
 """
 
 import re
@@ -18,7 +18,7 @@ HERESTRING_MARK = "\ue001"
 
 _ANYWHERE = r"""
     (?P<continuation>\\\n) | (?P<escape>\\.) | (?P<backticks>`(?:[^`\\]|\\.)*+`?)
-    | (?P<open>\$\(\( | \$\( | \$\{) | (?P<quote>")
+    | (?P<variable>\$(?:[A-Za-z_][A-Za-z0-9_]*+|[$\d])) | (?P<open>\$\(\( | \$\( | \$\{) | (?P<quote>")
 """
 _SINGLE_QUOTED = r"""| (?P<text>\$'(?:[^'\\]|\\.)*+'? | '[^']*+'?)"""
 _IN_CODE = r"""
@@ -31,13 +31,14 @@ _FLAGS = re.VERBOSE | re.DOTALL
 _CODE = re.compile(_ANYWHERE + _SINGLE_QUOTED + _IN_CODE, _FLAGS)
 _STRING = re.compile(_ANYWHERE + r"| (?P<gap>\$)", _FLAGS)
 _BODY = "body"
+_WEIGHT_IN_QUOTES = 0.1  # There, the parser has no syntax errors to recover from, which is what makes it slow.
 _TOKENS_IN = {
     '"': _STRING,
     _BODY: _STRING,
     "${": re.compile(_ANYWHERE + r"| (?P<close>\})", _FLAGS),
     **dict.fromkeys(("((", "$(("), re.compile(_ANYWHERE + r"| (?P<paren>\() | (?P<close>\))", _FLAGS)),
 }
-_LINE_GOES_ON = re.compile(r"(?:[|&;({)]|\b(?:do|then|else|in))\s*\Z|\A\s*\Z")
+_LINE_GOES_ON = re.compile(r"(?:\A|[|&;({)]|\b(?:do|then|else|in))\Z")
 _ESCAPE_IN_BACKTICKS = re.compile(r"\\([`$\\])")
 _QUOTING = re.compile(r"""['"\\]""")
 
@@ -61,12 +62,15 @@ class _Respeller:
         self.at = 0
         self.open = [_BODY if is_body else ""]
         self.awaited: list[tuple[int, str]] = []  # Heredocs whose bodies start on the next line.
+        self.written: list[str] = []
+        self.line_start = 0  # In `written`.
         self.piped = False
 
     def run(self) -> str:
-        written: list[str] = []
+        written, tokens = self.written, 0.0
         while token := _TOKENS_IN.get(self.open[-1], _CODE).search(self.text, self.at):
-            if len(written) > 2 * MAX_TOKENS:
+            tokens += _WEIGHT_IN_QUOTES if self.open[-1] in ('"', _BODY) else 1
+            if tokens > MAX_TOKENS:
                 raise too_large(f"more than {MAX_TOKENS:,} words and operators")
             written.append(self.text[self.at : token.start()])
             self.at = token.end()
@@ -78,10 +82,14 @@ class _Respeller:
         match token.lastgroup:
             case "continuation" | "comment":
                 return ""
+            case "escape" if text[1] in " \t" and self.open[-1] not in _TOKENS_IN:
+                return f"'{text[1]}'"  # The grammar would take it for a blank between words.
             case "escape" if text[1].isalpha() and not self.text[token.start() - 1 : token.start()].strip():
                 return text if self.open[-1] in _TOKENS_IN else text[1]  # `\rm` only avoids an alias.
             case "backticks" if len(text) > 1 and text.endswith("`"):
                 return self._substitution(text[1:-1])
+            case "variable":
+                return f"${{{text[1:]}}}"
             case "quote" if self.open[-1] == _BODY:
                 return '\\"'
             case "quote" if self.open[-1] == '"':
@@ -93,7 +101,7 @@ class _Respeller:
             case "pipe":
                 self.piped = True
             case "newline":
-                return self._line_end(token.start())
+                return self._line_end()
             case "heredoc":
                 self.awaited.append((len(self.heredocs), text))
                 self.heredocs.append(Heredoc("", expands=False))
@@ -117,10 +125,11 @@ class _Respeller:
         script = respell(_ESCAPE_IN_BACKTICKS.sub(r"\1", inside), self.heredocs, self.depth + len(self.open)).strip()
         return f"$({' ' * script.startswith('(')}{script})" if script else ""
 
-    def _line_end(self, at: int) -> str:
-        line = self.text[self.text.rfind("\n", 0, at) + 1 : at]
-        ends_pipeline = self.piped and " #" not in line and not _LINE_GOES_ON.search(line.rstrip()[-6:])
-        self.piped = self.piped and not ends_pipeline
+    def _line_end(self) -> str:
+        tail = "".join(self.written[self.line_start :]).rstrip()[-6:]
+        ends_pipeline = self.piped and not _LINE_GOES_ON.search(tail)
+        self.piped = self.piped and (not tail or tail.endswith(("|", "&&")))
+        self.line_start = len(self.written)
         for number, opener in self.awaited:
             self.heredocs[number] = self._lift(opener)
         self.awaited.clear()

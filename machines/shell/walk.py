@@ -52,9 +52,12 @@ class _Walker:
         self.depth -= 1
         return outcome if len(script.chains) == 1 else evolve(outcome, output=None)
 
+    def _fork(self, scope: Scope) -> Scope:
+        self._spend(len(scope.variables) + len(scope.functions) + _WORK_PER_WORD)
+        return scope.copy()
+
     def _apart(self, script: Script, scope: Scope, stdin: Outcome, *, proven: bool = False) -> Outcome:
         outer, self.scope = self.scope, scope
-        self._spend(len(scope.variables) + len(scope.functions))
         outcome = self.script(script, stdin, proven=proven)
         self.scope = outer
         return outcome
@@ -68,10 +71,10 @@ class _Walker:
         last_or = max((at for at in range(deciding) if pipelines[at].after == "||"), default=-1)
         result, tested, start = Outcome(), self.tested, self.scope
         if chain.background:
-            self.scope = start.copy()
+            self.scope = self._fork(start)
         for at, pipeline in enumerate(pipelines):
             self.tested = tested or at < len(pipelines) - 1
-            otherwise = self.scope.copy() if pipeline.after == "||" else None
+            otherwise = self._fork(self.scope) if pipeline.after == "||" else None
             outcome = self._pipeline(pipeline, stdin, counts and last_or < at < deciding)
             if otherwise:
                 self.scope.merge(otherwise)
@@ -91,14 +94,14 @@ class _Walker:
             return self._stage(pipeline.stages[0], stdin, proven)
         outer, pipefail, may_fail = self.scope, "pipefail" in self.scope.flags, False
         for stage in pipeline.stages:
-            self.scope = outer.copy()
-            self._spend(len(outer.variables) + len(outer.functions))
+            self.scope = self._fork(outer)
             stdin = self._stage(stage, stdin, proven and (pipefail or stage is pipeline.stages[-1]))
             may_fail = stdin.may_fail or (pipefail and may_fail)
         self.scope = outer
         return evolve(stdin, may_fail=may_fail)
 
     def _stage(self, stage: Simple | Block, stdin: Outcome, proven: bool) -> Outcome:
+        self._spend(_WORK_PER_WORD * (1 + len(stage.redirects)))
         for redirect in stage.redirects:
             stdin = self._redirect(redirect.operator, self._text(redirect.target), stdin)
         if isinstance(stage, Block):
@@ -106,6 +109,7 @@ class _Walker:
         words = [field for word in stage.words for field in self._fields(word)]
         for name, value in stage.assignments:
             text = self._text(value)
+            self._spend(_WORK_PER_WORD)
             note_variable(self.effects, name.removesuffix("+"), text)
             if not words:
                 self.scope.variables[name.removesuffix("+")] = unknown("${UNKNOWN}") if name.endswith("+") else text
@@ -125,7 +129,7 @@ class _Walker:
         if block.shape is Shape.GROUP:
             return self.script(block.bodies[0], stdin, proven=proven)
         if block.shape is Shape.SUBSHELL:
-            return self._apart(block.bodies[0], self.scope.copy(), stdin, proven=proven)
+            return self._apart(block.bodies[0], self._fork(self.scope), stdin, proven=proven)
         changes = self.effects.changes
         values = [field for word in block.values for field in self._fields(word)]
         if block.shape is Shape.FUNCTION:
@@ -142,7 +146,7 @@ class _Walker:
         return Outcome(may_fail=self.effects.changes > changes)
 
     def _perhaps(self, bodies: Sequence[Script], stdin: Outcome) -> bool:
-        scopes = [self.scope.copy() for _ in bodies]
+        scopes = [self._fork(self.scope) for _ in bodies]
         for body, scope in zip(bodies, scopes, strict=True):
             self._apart(body, scope, stdin)
         return True in [self.scope.merge(scope) for scope in scopes]
@@ -150,13 +154,13 @@ class _Walker:
     # What programs may ask for
 
     def execute(self, call: Call) -> Outcome:
-        self._spend(sum(map(len, call.words)) + _WORK_PER_WORD * len(call.words))
+        self._spend(sum(map(len, call.words)) + (_WORK_PER_WORD + len(call.cwd)) * len(call.words))
         self.depth += 1
         check_depth(self.depth - 1)
         changes = self.effects.changes
         call.name = call.words[0].lower()
         if call.words[0] in self.scope.functions:
-            scope = self.scope.copy()
+            scope = self._fork(self.scope)
             scope.set_arguments(call.words)
             self._apart(scope.functions.pop(call.words[0]), scope, call.stdin)
         elif builtin := BUILTINS.get(call.name):
@@ -175,7 +179,7 @@ class _Walker:
         script = parse(as_script(text))
         if call.name == "eval":
             return self.script(script, call.stdin, proven=call.proven)
-        scope = Scope(call.cwd, dict(self.scope.variables), dict(self.scope.functions), flags)
+        scope = evolve(self._fork(self.scope), cwd=call.cwd, flags=flags)
         scope.set_arguments(args)
         stdin = Outcome() if text is call.stdin.output else call.stdin
         return self._apart(script, scope, stdin, proven=call.proven)
@@ -204,7 +208,7 @@ class _Walker:
         return [text for text in texts if text]
 
     def _value(self, expansion: Expansion) -> str:
-        outcomes = [self._apart(script, self.scope.copy(), Outcome()) for script in expansion.scripts]
+        outcomes = [self._apart(script, self._fork(self.scope), Outcome()) for script in expansion.scripts]
         if expansion.is_output and outcomes[0].output is not None:
             value = outcomes[0].output.rstrip("\n")
         else:

@@ -40,7 +40,7 @@ def judge(call: Call) -> None:
         call.effects.run()
         if is_known(folder) and folder.rpartition("/")[2] not in _TOOL_FOLDERS:
             return
-    if len(call.words) == 2 and call.words[1] in ("--version", "--help") and call.name in _EXPLAIN_THEMSELVES:
+    if len(call.words) == 2 and call.name in _EXPLAIN_THEMSELVES and call.words[1] in ("--version", "--help", "-V"):
         return
     (windows.spelling_of(call) or PROGRAMS.get(call.name, _unknown))(call)
 

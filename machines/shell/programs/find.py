@@ -1,15 +1,17 @@
 """find, fd and xargs: what they act on is bounded by a glob where possible."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 
 from batonpass.machines.shell.call import Call, Outcome, table
 from batonpass.machines.shell.options import names, read_options
-from batonpass.machines.shell.unknown import unknown
+from batonpass.machines.shell.unknown import is_known, unknown
 
 _RUNS = names("-exec -execdir -ok -okdir")
 _WRITES_TO = names("-fprint -fprint0 -fprintf -fls")
 _SELECTS_ALL = names("-delete -depth -xdev -print -print0 -mindepth -type f 1")
+_ANY_FOLDER_NAMED = re.compile(r"\*/([^*?/]+)(/\*)?")
 _MAX_GLOBS = 64
 
 
@@ -30,12 +32,13 @@ def _find(call: Call) -> None:
     starts = starts or ["."]
     found = _bounds(starts, tests)
     call.effects.read(starts, call.cwd)
-    everything = _SELECTS_ALL.issuperset(tests)
-    if "-delete" in tests:
+    everything = _SELECTS_ALL.issuperset(tests) and all(words[:1] == ["rm"] for _, words in commands)
+    if any(not is_known(test) and not before.startswith("-") for before, test in pairwise(tests)):
+        call.effects.run()  # It could be an action.
+    if "-delete" in tests or (everything and commands):
         call.effects.delete(starts if everything else found, call.cwd, recursive=everything)
     for action, words in commands:
-        wipes = everything and words[:1] == ["rm"]
-        _run_on(call, ["rm", "-r", "{}"] if wipes else words, starts if wipes else found, in_place="dir" in action)
+        _run_on(call, words, found, in_place="dir" in action)
     if not commands and "-printf" not in tests:
         call.lists(found)
 
@@ -60,6 +63,8 @@ def _wanted_names(tests: list[str]) -> Iterator[str | None]:
             negated_until = None if depth <= negated_until else negated_until
         elif test in ("-name", "-iname") and not negated and after != "*":
             name = name or after
+        elif test == "-path" and not negated and (folder := _ANY_FOLDER_NAMED.fullmatch(after)):
+            name = name or folder[1]
         elif test == "-prune":
             skipped = after in ("-o", "-or")
         elif test in ("-o", "-or", ","):

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from batonpass.machines.shell.call import Call, table
 from batonpass.machines.shell.effects import has_wildcard
@@ -30,8 +30,7 @@ def _git(call: Call) -> None:
     if options.has("--work-tree"):
         call.cwd = call.folder(options.value("--work-tree"))
     call.words = ["git", *options.operands]
-    call.name = options.operands[0]
-    inner = Call(options.operands, call.cwd, call.stdin, False, call.interpreter, name=call.name, outcome=call.outcome)
+    inner = evolve(call, words=options.operands, name=options.operands[0])
     if inner.args[:1] not in (["--help"], ["-h"]):
         _SUBCOMMANDS.get(inner.name, _run)(inner)
 
@@ -88,6 +87,12 @@ def _branch_or_tag(call: Call) -> None:
     elif options.has("-d --delete -m --move -c --copy -u --set-upstream-to --unset-upstream --edit-description") or (
         options.operands and not options.has(f"-l --list {filters}")
     ):
+        call.effects.run()
+
+
+def _symbolic_ref(call: Call) -> None:
+    options = read_options(call.args)
+    if len(options.operands) > 1 or options.has("-d --delete"):
         call.effects.run()
 
 
@@ -202,6 +207,7 @@ _SUBCOMMANDS = table(
         "update-ref": RiskyWith("-d"),
         "gc": RiskyWith("--prune"),
         "branch tag": _branch_or_tag,
+        "symbolic-ref": _symbolic_ref,
         "config": _config,
         "push": _push,
         "checkout": _checkout,

@@ -29,7 +29,7 @@ class Wrapper:
     def __call__(self, call: Call) -> None:
         valued = f"{self.valued} {self.moves_to} {self.writes_to} {self.scripts}"
         options = read_options(call.args, valued, in_order=True)
-        words = options.operands[self.skips :]
+        words = options.operands[self.skips + (options.operands[:1] == ["-"]) :]
         assignments = list(takewhile(_ASSIGNMENT.match, words))
         for name, _, value in (assignment.partition("=") for assignment in assignments):
             note_variable(call.effects, name, value)

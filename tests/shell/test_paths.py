@@ -1,0 +1,106 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from batonpass.machines import paths
+from batonpass.machines.paths import Place
+
+POSIX = Place("/tmp/work", home="/home/me")
+WINDOWS = Place("C:/Work", home="C:/Users/me", temp=("C:/Temp",))
+seeded = settings(derandomize=True, deadline=None, database=None)
+
+
+@pytest.mark.parametrize(
+    ("place", "path", "cwd", "located"),
+    [
+        (POSIX, "a/../b/", ".", "b"),
+        (POSIX, "..", "src", "."),
+        (POSIX, "a", "/tmp/work/src", "src/a"),
+        (POSIX, "../workshop", ".", "/tmp/workshop"),
+        (POSIX, "//tmp/work/a", ".", "a"),
+        (POSIX, "~/a", "src", "/home/me/a"),
+        (POSIX, "~$draft.docx", ".", "~$draft.docx"),
+        (Place("/w"), "~/a/../b", ".", "~/b"),
+        (WINDOWS, "c:\\work\\Src\\a", ".", "Src/a"),
+        (WINDOWS, "/c/Work/a", ".", "a"),
+        (WINDOWS, "..\\..\\..", ".", "C:/"),
+        (WINDOWS, "d:\\a", ".", "D:/a"),
+    ],
+)
+def test_locate(place, path, cwd, located):
+    assert place.locate(path, cwd) == located
+
+
+def test_symlinks_are_followed_before_dots():
+    place = Place("/w", resolve=lambda path: path.replace("/w/link", "/else/where"))
+    assert place.locate("link/../a") == "/else/a"
+
+
+def test_the_workspace_is_not_temp_even_inside_the_temp_folder():
+    assert [path for path in ("/tmp/a", "a", ".", "/tmp", "/tmp/*", "/tmpfs") if POSIX.is_temp(path)] == ["/tmp/a"]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "inside", "outside"),
+    [
+        (".", ["a", ".", "**/*.py"], ["/a", "~/a", "C:/a"]),
+        ("./src/", ["src", "src/a/b", "src/*.py"], ["src2", "a/src", "*", "/src"]),
+        ("src/*.py", ["src/a.py", "src/test_*.py"], ["src/a/b.py", "src/*", "src/**/*.py"]),
+        ("src/**/*.{ts,tsx}", ["src/a.ts", "src/a/b.tsx"], ["src/a.js", "src"]),
+        ("*.md", ["a.md", "docs/a.md"], ["a.py"]),
+        ("app/[id]", ["app/[id]/page.tsx"], ["app/other"]),
+        ("src\\app", ["src/app/a"], ["src"]),
+    ],
+)
+def test_covers(pattern, inside, outside):
+    assert [path for path in inside + outside if paths.covers(pattern, path)] == inside
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "expected"),
+    [
+        ("src", "src/a", True),
+        (".", "docs", True),
+        ("src/*.py", "src/test_*", True),
+        ("**/*.pyc", "docs", True),
+        ("src/*.py", "docs", False),
+        ("src/*.py", "src/*.md", False),
+        ("**/*.pyc", ".claude/settings.json", False),
+        (".", "/etc", False),
+    ],
+)
+def test_overlap(a, b, expected):
+    assert paths.overlap(a, b) == paths.overlap(b, a) == expected
+
+
+@pytest.mark.parametrize(
+    ("check", "yes", "no"),
+    [
+        (paths.is_disposable, ["build", "web/dist/a.js", "**/*.pyc", "a.tmp"], ["src/build/a.py", "*", "/srv/build"]),
+        (paths.is_cache, ["a/__pycache__/b.pyc", ".mypy_cache"], ["build", "cache.py"]),
+        (paths.is_config_or_database, [".env", "a/b.yaml", "app.sqlite3"], ["a.py", "data.json"]),
+        (paths.is_code_or_config, ["a.py", "Makefile", "uv.lock"], ["notes.md", "a.log"]),
+        (paths.is_hook_settings, [".claude/settings.local.json", "/h/.codex/config.toml"], [".claude/notes.md"]),
+        (POSIX.is_global_config, ["/home/me/.bashrc", "/etc/hosts"], [".bashrc", "etc/a", "/home/me/notes"]),
+    ],
+)
+def test_kinds_of_file(check, yes, no):
+    assert list(filter(check, yes + no)) == yes
+
+
+def test_a_lockfile_follows_the_manifest_beside_it():
+    assert paths.manifests_of("web/yarn.lock") == ("web/package.json",)
+    assert paths.manifests_of("web/a.lock") == ()
+
+
+@pytest.mark.parametrize(("text", "name"), [("整理 a/b", "整理_a_b"), ("..", "_"), ("nul.txt", "_nul.txt")])
+def test_safe_name(text, name):
+    assert paths.safe_name(text) == name
+
+
+@seeded
+@given(st.text(), st.integers(1, 100))
+def test_any_text_gives_one_usable_name(text, limit):
+    name = paths.safe_name(text, limit)
+    assert 0 < len(name) <= limit and len(name.encode()) < 255
+    assert name.isprintable() and not name.endswith((".", " ")) and not set(name) & set('<>:"/\\|?*')
