@@ -2,7 +2,6 @@
 
 import math
 import re
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -65,8 +64,8 @@ def export(everything: bool, workspace: str | None, namespace: str, location: st
 
     with _opened(location) as store:
         for scope in _selected(store, everything, workspace, namespace):
-            sys.stdout.buffer.writelines(f"{line}\n".encode() for line in transfer.export(store, scope))
-    sys.stdout.buffer.flush()
+            for line in transfer.export(store, scope):
+                click.echo(line.encode())  # UTF-8, whatever the terminal's encoding.
 
 
 @command.command()
