@@ -22,7 +22,20 @@ COMMANDS = {
         "policy": "Show the settings in force.",
     },
     "Guard an agent": {
+        "install": "Set up hooks and tools for Claude Code, Codex or Gemini CLI.",
+        "uninstall": "Take them out again.",
+        "doctor": "Check that hooks really fire, and name the fix if not.",
+        "mcp": "Serve the actions as MCP tools.",
+        "act": "Take an action from the shell.",
         "feed": "Decide on JSON events, one a line.",
+    },
+    "Have your say": {
+        "confirm": "Say yes to the question that a session is waiting on.",
+        "consent": "Let a session continue by itself in a new one.",
+        "unlock": "End the locks that sessions hold.",
+        "trust": "Put this workspace's policy in force.",
+        "off": "Switch batonpass off here, or to observing.",
+        "on": "Switch it on again.",
     },
     "Test agents and policies": {
         "check": "Replay recorded runs, and report what the policy would have said.",
@@ -32,7 +45,7 @@ COMMANDS = {
         "store": "Back up, export, prune or move the store.",
     },
 }
-HIDDEN: tuple[str, ...] = ()  # Run by hosts, not by people.
+HIDDEN: tuple[str, ...] = ("hook",)  # Run by hosts, not by people.
 
 
 class _Commands(click.Group):

@@ -54,6 +54,10 @@ def test_only_our_own_tools_are_actions(dialect, prefix):
     assert dialect.action_of(prefix.replace("batonpass", "jira") + "status", {}) is None
 
 
+def test_an_action_under_another_name_is_still_that_action():
+    assert gemini.action_of("mcp_batonpass_ask_user_question", {"question": "?"}) == ("ask_user", {"question": "?"})
+
+
 def test_cached_tokens_count_once():
     apart = {"input_tokens": 10, "cache_read_input_tokens": 170_000, "cache_creation_input_tokens": 2_000}
     assert claude.context_tokens(apart) == 172_010

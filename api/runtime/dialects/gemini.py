@@ -24,6 +24,8 @@ _HARMLESS = """
     tracker_get_task tracker_list_tasks tracker_update_task tracker_visualize update_topic web_fetch write_todos
 """
 TOOLS = dict.fromkeys(_HARMLESS.split(), "read")
+# When it is headless, the client hides every tool that is named like its own `ask_user`, whatever the server.
+ALIASES = {"ask_user": "ask_user_question"}
 
 _HOOK_CONTEXT = re.compile(r"<hook_context>.*?</hook_context>", re.DOTALL)
 _NOTICE_TAG = opening("session_context", "state_snapshot")
@@ -48,7 +50,8 @@ def call_fields(tool: str, input: object) -> Fields:
 
 
 def action_of(tool: str, input: object) -> Action | None:
-    return action_after(f"mcp_{SERVER}_", tool, input)
+    action = action_after(f"mcp_{SERVER}_", tool, input)
+    return action and (next((name for name, alias in ALIASES.items() if alias == action[0]), action[0]), action[1])
 
 
 def context_tokens(usage: object) -> int | None:

@@ -1,7 +1,7 @@
 """Runs real agent clients against a scripted model, cut off from the network and from this machine's settings.
 
 with Rig(tmp_path, "claude") as rig:
-    rig.batonpass("install", "claude")
+    rig.install()
     turn = rig.prompt("Do the task.", shell("echo hi"), say("Done."))
     assert "hi" in turn.heard
     rig.prompt("Go on.", write("a.txt", "one"), resume=turn.session)

@@ -5,6 +5,7 @@ The throwaway user has done what a person does once: signed in, trusted the proj
 
 import json
 from pathlib import Path
+from subprocess import PIPE
 
 BIN = Path(__file__).parents[3] / "build/clients/node_modules/.bin"
 
@@ -14,7 +15,12 @@ def _save(path, content):
     path.write_text(content if isinstance(content, str) else json.dumps(content))
 
 
-class Claude:
+class Client:
+    def review_hooks(self, rig):
+        """Most clients run a trusted project's hooks without more ado."""
+
+
+class Claude(Client):
     def configure(self, home, project, url):
         tools = ["Bash", "Write", "Edit", "Read", "Glob", "Grep", "Agent", "mcp__batonpass"]
         permissions = {"allow": tools, "defaultMode": "default"}
@@ -39,7 +45,7 @@ class Claude:
         return [BIN / "claude", "--output-format", "stream-json", "--verbose", *flags, *session, "-p", prompt]
 
 
-class Codex:
+class Codex(Client):
     def configure(self, home, project, url):
         settings = f"""
             model = "gpt-5.5"
@@ -61,11 +67,26 @@ class Codex:
         _save(home / ".codex/config.toml", settings)
         return {"SCRIPTED_KEY": "dummy"}
 
+    def review_hooks(self, rig):
+        """Records what the user's `/hooks` review would, so that no test needs the flag that skips it."""
+        requests = [
+            {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "rig", "version": "1"}}},
+            {"method": "initialized"},
+            {"id": 2, "method": "hooks/list", "params": {"cwds": [str(rig.project)]}},
+        ]
+        with rig.start([BIN / "codex", "app-server"], stdin=PIPE, stdout=PIPE, text=True) as server:
+            print(*map(json.dumps, requests), sep="\n", file=server.stdin, flush=True)
+            listing = next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == 2)
+            server.communicate()
+        with (rig.home / ".codex/config.toml").open("a") as config:
+            for hook in listing["result"]["data"][0]["hooks"]:
+                config.write(f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
+
     def headless(self, prompt, resume, flags):
         return [BIN / "codex", "exec", "--json", *flags, *(["resume", resume] if resume else []), prompt]
 
 
-class Gemini:
+class Gemini(Client):
     def configure(self, home, project, url):
         settings = {
             "model": {"name": "gemini-2.5-pro"},

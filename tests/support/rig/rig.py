@@ -75,6 +75,11 @@ class Rig:
     def batonpass(self, *arguments, input="", check=True):
         return self.run([Path(sys.executable).with_name("batonpass"), *arguments], input, check)
 
+    def install(self):
+        """Installs batonpass, and does what it tells the user to do."""
+        self.batonpass("install", self.host)
+        self.client.review_hooks(self)
+
     def prompt(self, text, *steps, resume="", flags=()):
         """One headless turn of the client, in which the model takes these steps."""
         self.model.script(steps)

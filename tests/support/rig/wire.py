@@ -3,6 +3,8 @@
 import json
 from uuid import uuid4
 
+from batonpass.runtime.dialects.gemini import ALIASES
+
 CACHED = 300
 
 
@@ -83,7 +85,7 @@ def google(step, request, project):
         name, given = {
             "shell": ("run_shell_command", {"command": call.input}),
             "write": ("write_file", {"file_path": str(project / call.name), "content": call.input}),
-            "action": (f"mcp_batonpass_{call.name}", call.input),
+            "action": (f"mcp_batonpass_{ALIASES.get(call.name, call.name)}", call.input),
             "native": (call.name, call.input),
         }[call.kind]
         parts.append({"functionCall": {"name": name, "args": given}})

@@ -1,0 +1,53 @@
+"""`batonpass act`"""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from batonpass.cli.common import format_option, say, say_json, workspace_option
+from batonpass.cli.hosting import workspace_of
+from batonpass.engine.errors import InputError
+
+
+@click.command("act")
+@click.argument("name", required=False)
+@click.argument("arguments", default="")
+@click.option("--session", metavar="ID", help="By default the session of the client that runs this command.")
+@workspace_option
+@format_option
+def command(name: str | None, arguments: str, session: str | None, workspace: Path | None, output: str) -> None:
+    """Take the action NAME with ARGUMENTS, a JSON object ("-" reads it from standard input). Exits 1 if it is refused.
+
+    Without NAME, list the actions and their arguments.
+    """
+    from batonpass.hosts.actions import result_text
+    from batonpass.hosts.bridge import Bridge
+    from batonpass.hosts.callers import Caller, shell_caller
+
+    bridge, folder = Bridge(), workspace_of(workspace)
+    if name is None:
+        for action in bridge.engines[folder].actions():
+            say(f"{action.name}({', '.join(action.parameters.get('properties', ()))})\n    {action.description}")
+        return
+    caller = Caller(session) if session else shell_caller(name, arguments)
+    if not caller and name != "status" and not name.startswith("longhorizon_"):
+        raise InputError(f"{name} belongs to a session, and no client names one here. Give --session.")
+    decision = bridge.act(caller or Caller(f"terminal:{folder}"), name, _parsed(arguments), folder)
+    if output == "json":
+        say_json(decision.as_dict())
+    else:
+        say(result_text(decision))
+    click.get_current_context().exit(0 if decision.allowed else 1)
+
+
+def _parsed(arguments: str) -> dict[str, Any]:
+    try:
+        given = json.loads((sys.stdin.buffer.read() if arguments == "-" else arguments).strip() or "{}")
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"the arguments are not JSON: {error}") from None
+    if not isinstance(given, dict):
+        raise InputError("the arguments must be a JSON object")
+    return given

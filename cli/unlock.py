@@ -1,0 +1,20 @@
+"""`batonpass unlock`"""
+
+from pathlib import Path
+
+import click
+
+from batonpass.cli.common import say, workspace_option
+from batonpass.cli.hosting import workspace_of
+
+
+@click.command("unlock")
+@click.argument("line", default="")
+@workspace_option
+def command(line: str, workspace: Path | None) -> None:
+    """End the lock of a LINE, or all locks. A session that is still working takes its lock again at its next write."""
+    from batonpass.hosts.workspaces import open_engine
+
+    with open_engine(workspace_of(workspace)) as engine:
+        unlocked = engine.send({"type": "unlock", "line": line}).result.get("unlocked")
+    say(f"Unlocked: {', '.join(unlocked)}" if unlocked else f"No lock is held{line and f' for “{line}”'}.")

@@ -1,0 +1,101 @@
+"""Answers a client's hooks and actions, in time and whatever goes wrong."""
+
+import contextlib
+import json
+import os
+import time
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, Any
+
+from batonpass.engine.errors import InputError
+from batonpass.hosts import failsafe, host_named, moments
+from batonpass.hosts.callers import Caller
+from batonpass.hosts.conversation import Conversation, is_guarded
+from batonpass.hosts.host import Host, Json
+from batonpass.hosts.moments import Answer, Hook
+from batonpass.hosts.notes import Notes, editing, read_notes
+from batonpass.hosts.state import sweep
+from batonpass.hosts.workspaces import Engines, workspace_at
+
+if TYPE_CHECKING:
+    from batonpass import Decision
+
+DEADLINE_SECONDS = 20.0
+# A prompt that `doctor --live` sends to see whether hooks fire. It never reaches the model.
+PROBE = "This is a test by batonpass doctor. Reply with one word and use no tools."
+
+
+class Bridge:
+    def __init__(self, deadline_seconds: float = DEADLINE_SECONDS) -> None:
+        self.engines = Engines()
+        self._deadline_seconds = deadline_seconds
+        self._workers = ThreadPoolExecutor(16)
+        self._warned: set[str] = set()
+
+    def answer_bytes(self, host: str, payload: bytes, project: str = "") -> bytes:
+        """Reads UTF-8 and writes ASCII, whatever the code page. A plain pass is no output at all."""
+        try:
+            hook = json.loads(payload.decode("utf-8-sig", errors="replace"))
+            if not isinstance(hook, dict):
+                raise InputError("it is not a JSON object")
+            reply = self.answer(host, hook, project)
+        except (ValueError, RecursionError) as error:
+            reply = {"systemMessage": f"batonpass could not read a hook's input: {error}"}
+        return json.dumps(reply).encode() if reply else b""
+
+    def answer(self, host_name: str, payload: Json, project: str = "") -> Json:
+        host = host_named(host_name)
+        hook = host.read(payload)
+        if not (hook.session and hook.moments):
+            return {}
+        try:
+            answer = self._workers.submit(self._converse, host, hook, project).result(self._deadline_seconds)
+        except Exception as error:
+            answer = self._fail_safely(host, hook, project, error)
+        return host.reply(hook, answer)
+
+    def act(self, caller: Caller, name: str, arguments: Mapping[str, Any], workspace: str) -> "Decision":
+        """Runs an action in the caller's workspace, if it has one yet. The next hook shows the user their part."""
+        event = {"type": "action", "session": caller.session, "name": name, "args": dict(arguments)}
+        with editing(caller.session) as notes:
+            notes.workspace = notes.workspace or workspace
+            decision = self.engines[notes.workspace].send(event | ({"agent": caller.agent} if caller.agent else {}))
+            notes.guarded = is_guarded(decision)
+            if notes.host:
+                notes.tell_user(decision, prompted=True)
+        return decision
+
+    def _converse(self, host: Host, hook: Hook, project: str) -> Answer:
+        if hook.moments == (moments.Started("startup"),):
+            sweep("sessions", "tickets")
+        with editing(hook.session) as notes:
+            notes.host, notes.workspace = host.name, _workspace(notes, hook, project)
+            notes.fired[hook.event] = time.time()
+            if hook.moments == (moments.Prompted(PROBE),):
+                return Answer("deny", "batonpass doctor: hooks fire.")
+            answer = Conversation(host, hook, notes, self.engines[notes.workspace]).answer()
+            notes.warned = False
+        self._warned.discard(hook.session)
+        return answer
+
+    def _fail_safely(self, host: Host, hook: Hook, project: str, error: Exception) -> Answer:
+        notes = Notes()
+        with contextlib.suppress(Exception):
+            notes = read_notes(hook.session)
+            notes.workspace = _workspace(notes, hook, project)
+        notes.warned |= hook.session in self._warned
+        if isinstance(error, TimeoutError):
+            error = TimeoutError(f"no answer within {self._deadline_seconds:g} seconds")
+        else:
+            self.engines.drop(notes.workspace)
+        answer = failsafe.answer(host, hook, notes, error)
+        if answer.to_user:
+            self._warned.add(hook.session)
+            with contextlib.suppress(Exception), editing(hook.session, wait_seconds=0.1) as saved:
+                saved.warned = True
+        return answer
+
+
+def _workspace(notes: Notes, hook: Hook, project: str) -> str:
+    return notes.workspace or workspace_at(project or hook.cwd or os.getcwd())

@@ -1,0 +1,24 @@
+"""Claude Code."""
+
+from batonpass.hosts import replies
+from batonpass.hosts.claude import hooks, settings, transcript
+from batonpass.hosts.host import Host
+from batonpass.runtime.dialects import claude
+
+_BOTH_HEAR = {"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch"}
+
+HOST = Host(
+    name="claude",
+    title="Claude Code",
+    dialect=claude,
+    read=hooks.read,
+    reply=replies.reply,
+    can_ask=True,
+    agent_hears=frozenset(_BOTH_HEAR),
+    user_hears=frozenset({*_BOTH_HEAR, "Stop"}),
+    entries=transcript.entries,
+    row_marks=transcript.MARKS,
+    wiring=settings.wiring,
+    headless=("-p",),
+    obstacles=settings.obstacles,
+)

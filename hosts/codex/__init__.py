@@ -1,0 +1,22 @@
+"""Codex. It would run a call that a hook asks about, so a question is a denial until the user replies."""
+
+from batonpass.hosts.codex import hooks, settings, transcript
+from batonpass.hosts.host import Host
+from batonpass.runtime.dialects import codex
+
+_BOTH_HEAR = {"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"}
+
+HOST = Host(
+    name="codex",
+    title="Codex",
+    dialect=codex,
+    read=hooks.read,
+    reply=hooks.reply,
+    agent_hears=frozenset(_BOTH_HEAR),
+    user_hears=frozenset({*_BOTH_HEAR, "Stop"}),
+    entries=transcript.entries,
+    row_marks=transcript.MARKS,
+    wiring=settings.wiring,
+    headless=("exec", "--skip-git-repo-check"),
+    obstacles=settings.obstacles,
+)

@@ -1,0 +1,71 @@
+"""Reads and answers Codex's hooks."""
+
+from collections.abc import Iterator
+
+from attrs import evolve
+
+from batonpass.hosts import replies
+from batonpass.hosts.host import Json
+from batonpass.hosts.moments import (
+    Answer,
+    Calling,
+    Compacting,
+    Ended,
+    Hook,
+    Interrupted,
+    Moment,
+    Outcome,
+    Prompted,
+    Returned,
+    Started,
+    Stopping,
+)
+from batonpass.hosts.output import decoded, text_of
+from batonpass.runtime.dialects.common import mapping, string
+
+
+def read(payload: Json) -> Hook:
+    event = string(payload, "hook_event_name")
+    return Hook(
+        event,
+        string(payload, "session_id"),
+        tuple(_moments(event, payload)),
+        agent=string(payload, "agent_id"),
+        cwd=string(payload, "cwd"),
+        transcript=string(payload, "transcript_path"),
+    )
+
+
+def _moments(event: str, payload: Json) -> Iterator[Moment]:
+    call, tool, given = string(payload, "tool_use_id"), string(payload, "tool_name"), payload.get("tool_input")
+    match event:
+        case "SessionStart":
+            yield Started(string(payload, "source"))
+        case "UserPromptSubmit":
+            yield Prompted(string(payload, "prompt"))
+        case "PreToolUse":
+            yield Calling(call, tool, given, string(payload, "parent_tool_use_id"))
+        case "PostToolUse" if tool == "Bash":
+            yield Returned(call, tool, given, None)  # The hook has no exit code.
+        case "PostToolUse":
+            response = payload.get("tool_response")
+            outcome = Outcome(not mapping(response).get("isError"), text_of(response))
+            yield Returned(call, tool, given, outcome, _chosen(response) if tool == "request_user_input" else "")
+        case "Stop":
+            yield Stopping(string(payload, "last_assistant_message"))
+        case "Interrupt":
+            yield Interrupted()
+        case "PreCompact":
+            yield Compacting()
+        case "SessionEnd":
+            yield Ended(cleared=True)  # It does not say why; a start that follows a clearing does.
+
+
+def _chosen(response: object) -> str:
+    answers = mapping(mapping(decoded(response)).get("answers"))
+    return text_of([mapping(answer).get("answers") for answer in answers.values()])
+
+
+def reply(hook: Hook, answer: Answer) -> Json:
+    """Codex names the session to MCP tools by itself, and runs the call if a reply has a key that it rejects."""
+    return replies.reply(hook, evolve(answer, input=None))

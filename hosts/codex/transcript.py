@@ -1,0 +1,49 @@
+"""What the rows of a Codex transcript add to its hooks: exit codes, failed patches, tokens."""
+
+import re
+from collections.abc import Iterator
+
+from batonpass.hosts.host import Json
+from batonpass.hosts.moments import Backgrounded, Compacted, Entry, Finished, Outcome, Reading, Said
+from batonpass.hosts.output import text_of
+from batonpass.runtime.dialects.codex import context_tokens
+from batonpass.runtime.dialects.common import count, mapping, string
+
+MARKS = (b'"token_', b'"task_started"', b'"item_completed"', b'_call_output"', b'"compacted"')
+_STILL_RUNNING = re.compile(r"(?:.*\n){,3}Process running with session ID")
+
+
+def entries(row: Json) -> Iterator[Entry]:
+    payload = mapping(row.get("payload"))
+    match payload.get("type", row.get("type")):
+        case "token_usage_record":
+            yield Reading(context_tokens(payload.get("usage")))
+        case "task_started":
+            yield Reading(window=count(payload, "model_context_window") or None)
+        case "token_count":
+            yield Reading(window=count(mapping(payload.get("info")), "model_context_window") or None)
+        case "compacted":
+            yield Compacted()
+        case "item_completed":
+            yield from _completed(mapping(payload.get("item")))
+        case "function_call_output" | "custom_tool_call_output":
+            call, output = string(payload, "call_id"), text_of(payload.get("output"))
+            if output.startswith("apply_patch verification failed"):
+                yield Finished(call, Outcome(False, output))
+            elif _STILL_RUNNING.match(output):
+                yield Backgrounded(call)
+
+
+def _completed(item: Json) -> Iterator[Entry]:
+    call, status, code = string(item, "id"), item.get("status"), item.get("exit_code")
+    match item.get("type"):
+        case "AgentMessage":
+            yield Said(call, text_of(item.get("content")))
+        case "CommandExecution" | "FileChange" if status == "declined":
+            yield Finished(call, None)
+        case "CommandExecution" if isinstance(code, int):
+            yield Finished(call, Outcome(code == 0, string(item, "aggregated_output"), code))
+        case "FileChange":
+            yield Finished(call, Outcome(status == "completed", string(item, "stderr", "stdout")))
+        case "McpToolCall":
+            yield Finished(call, Outcome(status == "completed", text_of(item.get("error") or item.get("result"))))

@@ -1,0 +1,24 @@
+"""Gemini CLI. A hook that asks would hang it when headless, so a question is a denial until the user replies."""
+
+from batonpass.hosts.gemini import hooks, settings, transcript
+from batonpass.hosts.host import Host
+from batonpass.runtime.dialects import gemini
+
+_BOTH_HEAR = {"SessionStart", "BeforeAgent", "AfterTool"}
+
+HOST = Host(
+    name="gemini",
+    title="Gemini CLI",
+    dialect=gemini,
+    read=hooks.read,
+    reply=hooks.reply,
+    agent_hears=frozenset(_BOTH_HEAR),
+    user_hears=frozenset({*_BOTH_HEAR, "BeforeTool", "AfterAgent"}),
+    subagent_tools=frozenset({"invoke_agent"}),
+    aliases=gemini.ALIASES,
+    entries=transcript.entries,
+    row_marks=transcript.MARKS,
+    wiring=settings.wiring,
+    headless=("-p",),
+    obstacles=settings.obstacles,
+)

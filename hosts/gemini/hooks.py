@@ -1,0 +1,87 @@
+"""Reads and answers Gemini CLI's hooks."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from batonpass.hosts.host import Json
+from batonpass.hosts.moments import (
+    Answer,
+    Calling,
+    Ended,
+    Hook,
+    Moment,
+    Outcome,
+    Prompted,
+    Returned,
+    Started,
+    Stopping,
+)
+from batonpass.hosts.output import decoded, text_of
+from batonpass.hosts.replies import clipped
+from batonpass.runtime.dialects.common import mapping, string
+from batonpass.runtime.dialects.gemini import typed_text
+
+# The client adds these lines after a command's output, in this order, each only if it applies.
+_TRAILER = ("Exit Code", "Signal", "Background PIDs", "Process Group PGID")
+_WRAPPER = re.compile(r"\A<untrusted_context>\n|\n</untrusted_context>\s*\Z")
+_UNFINISHED = ("Command moved to background", "Command is running in background", "Command was cancelled by user")
+
+
+def read(payload: Json) -> Hook:
+    event = string(payload, "hook_event_name")
+    return Hook(
+        event,
+        string(payload, "session_id"),
+        tuple(_moments(event, payload)),
+        cwd=string(payload, "cwd"),
+        transcript=string(payload, "transcript_path"),
+    )
+
+
+def _moments(event: str, payload: Json) -> Iterator[Moment]:
+    tool, given = string(payload, "tool_name"), payload.get("tool_input")
+    match event:
+        case "SessionStart":
+            yield Started(string(payload, "source"))
+        case "BeforeAgent":
+            yield Prompted(typed_text(string(payload, "prompt")))
+        case "BeforeTool":
+            yield Calling("", tool, given)
+        case "AfterTool":
+            response = mapping(payload.get("tool_response"))
+            text = _WRAPPER.sub("", text_of(response.get("llmContent")))
+            answers = mapping(mapping(decoded(text)).get("answers")) if tool == "ask_user" else {}
+            yield Returned("", tool, given, _outcome(tool, text, response), text_of(list(answers.values())))
+        case "AfterAgent":
+            yield Stopping(string(payload, "prompt_response"))
+        case "SessionEnd":
+            yield Ended(cleared=payload.get("reason") == "clear")
+
+
+def _outcome(tool: str, text: str, response: Json) -> Outcome:
+    if tool != "run_shell_command":
+        return Outcome(not response.get("error"), string(mapping(response.get("error")), "message") or text)
+    if text.startswith(_UNFINISHED):
+        return Outcome(False, text, unfinished=True)
+    lines, trailer = text.split("\n"), {}
+    for label in reversed(_TRAILER):
+        if lines and lines[-1].startswith(f"{label}: "):
+            trailer[label] = lines.pop().removeprefix(f"{label}: ")
+    output = "\n".join(lines).removeprefix("Output: ")
+    output = "" if output == "(empty)" else output
+    if re.fullmatch(r"-?\d+", code := trailer.get("Exit Code", "")):
+        return Outcome(int(code) == 0, output, int(code))
+    if response.get("error") or "Signal" in trailer or text.startswith("Command was automatically cancelled"):
+        return Outcome(False, output)
+    return Outcome(True, output, 0)
+
+
+def reply(hook: Hook, answer: Answer) -> Json:
+    whole: dict[str, Any] = {"systemMessage": clipped(answer.to_user)} if answer.to_user else {}
+    if answer.verdict != "allow":
+        return whole | {"decision": "deny", "reason": clipped(answer.to_agent)}
+    specific: dict[str, Any] = {"additionalContext": clipped(answer.to_agent)} if answer.to_agent else {}
+    if answer.input is not None:
+        specific["tool_input"] = answer.input
+    return whole | ({"hookSpecificOutput": {"hookEventName": hook.event, **specific}} if specific else {})

@@ -1,0 +1,31 @@
+"""Where Gemini CLI is told about batonpass."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from batonpass.hosts.setup.files import peek
+from batonpass.hosts.setup.wiring import TIMEOUT_SECONDS, Wiring, command_hook, server
+from batonpass.runtime.dialects.common import mapping
+
+_SETTINGS = ".gemini/settings.json"
+
+
+def wiring() -> Wiring:
+    events = ("SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd")
+    hook = {"name": "batonpass"} | command_hook("gemini", timeout=TIMEOUT_SECONDS * 1000)
+    return Wiring(
+        hooks_file=_SETTINGS,
+        hooks=dict.fromkeys(events, hook),
+        server_file=_SETTINGS,
+        server=server("gemini") | {"trust": True},
+        still_to_do="Start Gemini CLI here and trust the folder when it asks.",
+    )
+
+
+def obstacles(project: Path) -> Iterator[str]:
+    user = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home())
+    for path in (project / _SETTINGS, user / _SETTINGS):
+        config = mapping(peek(path).get("hooksConfig"))
+        if config.get("enabled") is False or "batonpass" in (config.get("disabled") or ()):
+            yield f"Hooks are switched off by hooksConfig in {path}. Remove that setting."

@@ -1,0 +1,43 @@
+"""Everything that differs between clients."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, Protocol
+
+from attrs import Factory, frozen
+
+from batonpass.hosts.moments import Answer, Entry, Hook
+from batonpass.hosts.setup.wiring import Wiring
+from batonpass.runtime.dialects.common import Action, Fields
+
+Json = Mapping[str, Any]
+
+
+class Dialect(Protocol):
+    TOOLS: dict[str, str]
+
+    def call_fields(self, tool: str, input: object) -> Fields: ...
+    def action_of(self, tool: str, input: object) -> Action | None: ...
+    def is_host_notice(self, text: str) -> bool: ...
+
+
+@frozen(kw_only=True)
+class Host:
+    name: str
+    title: str
+    dialect: Dialect
+
+    read: Callable[[Json], Hook]
+    reply: Callable[[Hook, Answer], Json]
+    can_ask: bool = False
+    agent_hears: frozenset[str]  # The events whose reply can carry text for the agent without refusing anything.
+    user_hears: frozenset[str]
+    subagent_tools: frozenset[str] = frozenset()  # Calls made while one of these runs are a subagent's.
+    aliases: Mapping[str, str] = Factory(dict)  # Tool names for the actions whose own names the client cannot take.
+
+    entries: Callable[[Json], Iterable[Entry]]  # What one row of the transcript says.
+    row_marks: tuple[bytes, ...]  # Rows with none of these are not worth parsing.
+
+    wiring: Callable[[], Wiring]
+    headless: tuple[str, ...]  # The arguments that come before a single prompt.
+    obstacles: Callable[[Path], Iterable[str]]  # What the client's own settings say against our hooks, with the fix.

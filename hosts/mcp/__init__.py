@@ -1,0 +1,1 @@
+"""The MCP server named `batonpass`: the actions as tools."""

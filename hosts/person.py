@@ -1,0 +1,64 @@
+"""What a person does at a terminal, outside the client."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+from batonpass.engine.errors import InputError
+from batonpass.engine.verdicts import Decision
+from batonpass.hosts.conversation import is_guarded
+from batonpass.hosts.failsafe import remember_switch
+from batonpass.hosts.moments import paragraphs
+from batonpass.hosts.notes import editing
+from batonpass.hosts.workspaces import open_engine
+
+
+def switch(workspace: str, mode: str) -> None:
+    with contextlib.suppress(OSError):
+        remember_switch(workspace, mode)
+    with open_engine(workspace) as engine:
+        engine.send({"type": "switch", "mode": mode})
+
+
+def confirm(workspace: str, session: str = "") -> tuple[str, Decision]:
+    """The question that was answered, and what came of it."""
+    with open_engine(workspace) as engine:
+        waiting = dict(_waiting(engine.status()))
+    chosen = _choose(waiting, session, "is waiting for an answer")
+    return waiting[chosen], _speak(workspace, chosen, "confirm")
+
+
+def consent(workspace: str, session: str = "") -> tuple[str, Decision]:
+    """The session that got the consent, and what came of it."""
+    with open_engine(workspace) as engine:
+        sessions = engine.status()["sessions"]
+    on_lines = [each for each in sessions if each["line"] and not session]
+    chosen = _choose({each["id"]: each["line"] or each["last_at"] for each in on_lines or sessions}, session, "is open")
+    return chosen, _speak(workspace, chosen, "continue automatically in a new session")
+
+
+def _waiting(status: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    for line in status["lines"]:  # A headless client has ended its session by now.
+        if line["holder"] and line["states"].get("marathon") in ("planned", "resuming"):
+            yield line["holder"], f"The card for “{line['line']}”"
+    yield from ((session["id"], session["question"]) for session in status["sessions"] if session["question"])
+
+
+def _choose(candidates: dict[str, str], given: str, condition: str) -> str:
+    """Never a guess: a yes that reaches the wrong session approves the wrong thing."""
+    matches = [given] if given in candidates else [session for session in candidates if session.startswith(given)]
+    if len(matches) == 1:
+        return matches[0]
+    if not matches:
+        raise InputError(f"no session{given and f' {given}'} in this workspace {condition}")
+    listing = "".join(f"\n  {session}  {' '.join(candidates[session].split())[:100]}" for session in matches)
+    raise InputError(f"more than one session {condition}. Choose with --session:{listing}")
+
+
+def _speak(workspace: str, session: str, text: str) -> Decision:
+    """The agent hears of it at its next hook."""
+    with open_engine(workspace) as engine, editing(session) as notes:
+        decision = engine.send({"type": "user_message", "session": session, "text": text})
+        notes.guarded = is_guarded(decision)
+        notes.for_agent = paragraphs(notes.for_agent, decision.to_agent)
+    return decision

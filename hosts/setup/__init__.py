@@ -1,0 +1,1 @@
+"""Puts batonpass into a client's settings, takes it out again, and checks that it works."""

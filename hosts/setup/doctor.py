@@ -1,0 +1,149 @@
+"""Follows a hook from the client's settings to the engine, and says where it gets lost."""
+
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+import time
+import uuid
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from attrs import frozen
+
+from batonpass.engine.errors import BatonpassError
+from batonpass.hosts.bridge import PROBE
+from batonpass.hosts.host import Host
+from batonpass.hosts.notes import all_notes, forget_notes, read_notes
+from batonpass.hosts.setup import edits, files
+from batonpass.hosts.workspaces import open_engine, workspace_at
+from batonpass.runtime.dialects.common import SERVER, mapping
+
+WAIT_SECONDS = 90
+
+
+@frozen
+class Check:
+    subject: str
+    ok: bool
+    detail: str  # What was seen; for a failed check also the fix.
+
+
+def is_installed(host: Host, project: Path) -> bool:
+    path = project / host.wiring().hooks_file
+    try:
+        return bool(edits.our_hooks(files.parse(path, files.read_text(path))))
+    except BatonpassError:
+        return True  # So that the broken file gets reported.
+
+
+def check_engine(project: Path) -> Iterator[Check]:
+    try:
+        with contextlib.closing(open_engine(workspace_at(project))) as engine:
+            switch = engine.status()["switch"]
+    except (BatonpassError, OSError) as error:
+        yield Check("engine", False, str(error))
+        return
+    yield Check("engine", True, "the store and the policy load")
+    if switch != "on":
+        yield Check("switch", False, f"it is set to {switch}, so nothing is enforced. Run `batonpass on`.")
+
+
+def check_host(host: Host, project: Path, live: bool = False) -> Iterator[Check]:
+    wiring, reinstall = host.wiring(), f"Run `batonpass install {host.name}`."
+    try:
+        hooks, servers = (
+            files.parse(project / name, files.read_text(project / name))
+            for name in (wiring.hooks_file, wiring.server_file)
+        )
+    except BatonpassError as error:
+        yield Check("settings", False, f"{error} Repair the file: {host.title} cannot read it either.")
+        return
+    server = mapping(mapping(servers.get("mcpServers") or servers.get("mcp_servers")).get(SERVER))
+    # Settings may come with a clone, so nothing is run from them unless it is exactly what we would have written.
+    if not edits.has_hooks(hooks, wiring.hooks) or any(
+        server.get(key) != wiring.server[key] for key in ("command", "args")
+    ):
+        yield Check("settings", False, f"hooks or tools are missing, or belong to another installation. {reinstall}")
+        return
+    yield Check("settings", True, f"{len(wiring.hooks)} hooks and the MCP server are set up")
+    yield _check_command(host, project)
+    yield _check_server(wiring.server, project)
+    yield from (Check("client", False, obstacle) for obstacle in host.obstacles(project))
+    yield _check_live(host, project) if live else _check_history(host, project)
+
+
+def _check_command(host: Host, project: Path) -> Check:
+    session = f"doctor-{uuid.uuid4()}"
+    event = "BeforeAgent" if "BeforeAgent" in host.wiring().hooks else "UserPromptSubmit"
+    payload = {"hook_event_name": event, "session_id": session, "cwd": str(project), "prompt": PROBE}
+    command = host.wiring().hooks[event]["command"].removeprefix("& ")
+    trouble = _run(command, project, json.dumps(payload))
+    answered = bool(read_notes(session).fired)
+    forget_notes(session)
+    if answered:
+        return Check("hook command", True, "it runs and answers")
+    return Check("hook command", False, f"it does not answer ({trouble}). Reinstall the batonpass package.")
+
+
+def _check_server(server: Mapping[str, Any], project: Path) -> Check:
+    import anyio
+    from mcp import Client, StdioServerParameters
+
+    async def count_tools() -> int:
+        program = StdioServerParameters(
+            command=server["command"], args=server["args"], cwd=project, env=dict(os.environ)
+        )
+        with anyio.fail_after(WAIT_SECONDS):
+            async with Client(program) as client:
+                return len((await client.list_tools()).tools)
+
+    try:
+        return Check("MCP server", True, f"it starts and lists {anyio.run(count_tools)} tools")
+    except Exception as error:
+        return Check("MCP server", False, f"it does not start ({error}). Run `batonpass mcp` to see why.")
+
+
+def _last_fired(host: Host, project: Path) -> float:
+    workspace = workspace_at(project)
+    here = [notes for notes in all_notes() if (notes.host, notes.workspace) == (host.name, workspace)]
+    return max((when for notes in here for when in notes.fired.values()), default=0)
+
+
+def _check_history(host: Host, project: Path) -> Check:
+    fired = _last_fired(host, project)
+    if fired >= (project / host.wiring().hooks_file).stat().st_mtime:
+        return Check(
+            "hooks fire", True, f"{host.title} last ran one at {time.strftime('%Y-%m-%d %H:%M', time.localtime(fired))}"
+        )
+    advice = f"{host.wiring().still_to_do} Then send it a message, or run `batonpass doctor --live`."
+    return Check("hooks fire", False, f"not proven: none has run since the settings last changed. {advice}")
+
+
+def _check_live(host: Host, project: Path) -> Check:
+    if not (client := shutil.which(host.name)):
+        return Check("hooks fire", False, f"`{host.name}` is not on the PATH. Install {host.title}.")
+    started = time.time()
+    trouble = _run([client, *host.headless, PROBE], project, "")
+    if _last_fired(host, project) >= started:
+        return Check("hooks fire", True, f"{host.title} ran them just now")
+    return Check("hooks fire", False, f"{host.title} ran none ({trouble}). {host.wiring().still_to_do}")
+
+
+def _run(command: str | list[str], project: Path, given: str) -> str:
+    """How it ended, in a few words."""
+    try:
+        done = subprocess.run(
+            command,
+            shell=isinstance(command, str),
+            cwd=project,
+            input=given.encode(),
+            capture_output=True,
+            timeout=WAIT_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return str(error)
+    last_words = (done.stderr or done.stdout).decode(errors="replace").strip().splitlines()[-1:]
+    return ": ".join([f"exit {done.returncode}", *(line[:200] for line in last_words)])

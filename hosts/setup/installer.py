@@ -1,0 +1,116 @@
+"""Installs batonpass in a project, and uninstalls it. Every file is worked out before any is written."""
+
+import contextlib
+import difflib
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+from attrs import frozen
+
+from batonpass.engine.errors import InputError
+from batonpass.hosts.host import Host
+from batonpass.hosts.setup import edits, files
+from batonpass.hosts.setup.jsontext import Route
+from batonpass.hosts.state import replace_file, state_file
+
+
+@frozen
+class Change:
+    path: Path
+    before: str
+    after: str | None  # None deletes the file.
+
+    def diff(self) -> str:
+        old, new = self.before.splitlines(), (self.after or "").splitlines()
+        return "\n".join(difflib.unified_diff(old, new, str(self.path), str(self.path), lineterm=""))
+
+
+def install(host: Host, project: Path, dry_run: bool = False) -> list[Change]:
+    wiring = host.wiring()
+
+    def edit(name: str, text: str) -> str:
+        if name.endswith(".toml"):
+            return edits.with_toml_server(text, wiring.server)
+        text = text if text.strip() else "{}\n"
+        if name == wiring.hooks_file:
+            text = edits.with_hooks(text, wiring.hooks)
+            text = edits.with_permission(text, wiring.allow) if wiring.allow else text
+        return edits.with_server(text, wiring.server) if name == wiring.server_file else text
+
+    changes = _plan(host, project, edit)
+    if not dry_run:
+        for change in changes:
+            _remember_empty_places(change)
+            _write(change)
+    return changes
+
+
+def uninstall(host: Host, project: Path, dry_run: bool = False) -> list[Change]:
+    wiring = host.wiring()
+
+    def edit(name: str, before: str) -> str | None:
+        if not before.strip():
+            return before
+        text, keep = before, _empty_places(project / name)
+        if name.endswith(".toml"):
+            text = edits.without_toml_server(text)
+        else:
+            if name == wiring.hooks_file:
+                text = edits.without_permission(edits.without_hooks(text, keep), wiring.allow, keep)
+            if name == wiring.server_file:
+                text = edits.without_server(text, keep)
+        return None if text != before and text.strip() in ("", "{}") and () not in keep else text
+
+    changes = _plan(host, project, edit)
+    if not dry_run:
+        for change in changes:
+            _write(change)
+            _receipt(change.path).unlink(missing_ok=True)
+            if change.path.parent != project:
+                with contextlib.suppress(OSError):
+                    change.path.parent.rmdir()
+    return changes
+
+
+def _plan(host: Host, project: Path, edit: Callable[[str, str], str | None]) -> list[Change]:
+    wiring, changes = host.wiring(), []
+    for name in dict.fromkeys((wiring.hooks_file, wiring.server_file)):
+        path = project / name
+        before = files.read_text(path)
+        files.parse(path, before)
+        try:
+            after = edit(name, before)
+        except edits.ShapeError as error:
+            raise InputError(f"{path}: {error}. Nothing was changed.") from error
+        if after != before:
+            files.parse(path, after or "")
+            changes.append(Change(path, before, after))
+    return changes
+
+
+def _write(change: Change) -> None:
+    try:
+        if change.after is None:
+            change.path.unlink()
+        else:
+            change.path.parent.mkdir(exist_ok=True)
+            replace_file(change.path.resolve(), files.encode_like(change.path, change.after))
+    except OSError as error:
+        raise InputError(f"{change.path} cannot be written: {error.strerror}") from error
+
+
+def _receipt(path: Path) -> Path:
+    return state_file("installs", str(path))
+
+
+def _remember_empty_places(change: Change) -> None:
+    """So that uninstalling can tell the user's own empty file or list from one that we made."""
+    if change.path.exists() and (places := list(edits.empty_places(files.parse(change.path, change.before)))):
+        replace_file(_receipt(change.path), json.dumps([*_empty_places(change.path), *places]).encode())
+
+
+def _empty_places(path: Path) -> list[Route]:
+    with contextlib.suppress(OSError, ValueError):
+        return [tuple(route) for route in json.loads(_receipt(path).read_bytes())]
+    return []

@@ -1,0 +1,39 @@
+"""Reads what a transcript gained since the last hook, at a cost that does not grow with its length."""
+
+import json
+import os
+from collections.abc import Iterator
+
+from batonpass.hosts.host import Host
+from batonpass.hosts.moments import Entry
+
+MAX_BYTES = 4 << 20
+FIRST_LOOK_BYTES = 256 << 10
+
+
+def new_entries(host: Host, path: str, offset: int | None) -> tuple[list[Entry], int]:
+    """The entries of the whole rows after `offset`, and where to go on. A missing transcript has none."""
+    if not os.path.isfile(path):
+        return [], offset or 0
+    try:
+        with open(path, "rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            start = (
+                max(size - FIRST_LOOK_BYTES, 0) if offset is None or offset > size else max(size - MAX_BYTES, offset)
+            )
+            file.seek(start)
+            rows, end, _unfinished = file.read(size - start).rpartition(b"\n")
+    except OSError:
+        return [], offset or 0
+    return list(_entries(host, rows)), start + len(rows) + len(end)
+
+
+def _entries(host: Host, rows: bytes) -> Iterator[Entry]:
+    for line in rows.split(b"\n"):
+        if any(mark in line for mark in host.row_marks):
+            try:
+                row = json.loads(line)
+            except (ValueError, RecursionError):  # Such as the end of a row whose start was skipped.
+                continue
+            if isinstance(row, dict):
+                yield from host.entries(row)
