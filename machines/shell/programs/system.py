@@ -41,7 +41,7 @@ def _format_disk(call: Call) -> None:
     if only_looks or not any(map(_may_be_disk, options.operands)):
         call.effects.run()  # An image file is no disk.
     else:
-        call.effects.risk(Hazard.DISK, filter(is_disk, options.operands), forbidden=True)
+        call.effects.risk(Hazard.DISK, [word for word in options.operands if is_disk(word)], forbidden=True)
 
 
 def _may_be_disk(word: str) -> bool:
