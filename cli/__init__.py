@@ -17,6 +17,7 @@ COMMANDS = {
     "See what is going on": {
         "status": "Show lines of work, batons, locks and notices.",
         "log": "Show what was decided, and why.",
+        "report": "Print the journal as an HTML page with a timeline.",
         "ledger": "List and change the open items.",
         "handoff": "Check a handoff package.",
         "policy": "Show the settings in force.",

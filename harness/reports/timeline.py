@@ -1,0 +1,94 @@
+"""Lays a run out along its events. Positions are percentages of the width."""
+
+from collections.abc import Iterator
+
+from attrs import frozen
+
+from batonpass.engine.verdicts import Verdict
+from batonpass.harness.reports.model import SEVERITY, RunReport, Span, Track
+
+MAX_POINTS = 400
+_RESTING = {"marathon": "idle", "reset": "working", "handoff": "idle", "boot": "none"}
+_TONES = {
+    "waiting": "exploring planned resuming paused signalled restoring asking closing verifying",
+    "held": "blocked stale halted stopped",
+    "passed": "handed_off frozen registered notified launched saved",
+    "done": "done",
+}
+_TONE_OF = {state: tone for tone, states in _TONES.items() for state in states.split()}
+
+
+@frozen
+class Band:
+    span: Span
+    left: float
+    width: float
+    tone: str
+
+
+@frozen
+class Mark:
+    left: float
+    verdict: Verdict
+    rule: str
+    finding: int  # Its place in the run's findings.
+
+
+@frozen
+class Lanes:
+    session: str
+    machines: dict[str, list[Band]]
+    marks: list[Mark]
+    curve: str  # Context size, as the points of a polygon in a square of 100.
+    peak: int
+
+
+def lay_out(run: RunReport) -> list[Lanes]:
+    """Of several sessions, only the machines that did something get a lane."""
+    steps = max(run.events, 1)
+    marks = _marks(run, steps)
+    highest = max((tokens for track in run.tracks for _, tokens in track.tokens), default=0)
+    lanes = []
+    for track in run.tracks:
+        machines = {name: list(_bands(name, spans, steps)) for name, spans in track.states.items()}
+        if len(run.tracks) > 1:
+            machines = {name: bands for name, bands in machines.items() if any(b.tone != "resting" for b in bands)}
+        peak = max((tokens for _, tokens in track.tokens), default=0)
+        curve = _curve(track, steps, highest) if peak else ""
+        lanes.append(Lanes(track.session, machines, marks.get(track.session, []), curve, peak))
+    return [each for each in lanes if each.machines or each.marks or each.curve]
+
+
+def _bands(machine: str, spans: tuple[Span, ...], steps: int) -> Iterator[Band]:
+    for span in spans:
+        tone = "resting" if _RESTING.get(machine) == span.state else _TONE_OF.get(span.state, "active")
+        yield Band(span, _percent(span.start, steps), _percent(span.end - span.start, steps), tone)
+
+
+def _marks(run: RunReport, steps: int) -> dict[str, list[Mark]]:
+    """Where marks would cover each other, the strictest stands for all."""
+    spots: dict[str, dict[int, Mark]] = {}
+    for number, finding in sorted(enumerate(run.findings), key=lambda pair: SEVERITY.index(pair[1].verdict)):
+        for step in finding.steps:
+            mark = Mark(_percent(step + 0.5, steps), finding.verdict, finding.rule, number)
+            spots.setdefault(finding.session, {}).setdefault(step * MAX_POINTS // steps, mark)
+    return {session: list(marks.values()) for session, marks in spots.items()}
+
+
+def _curve(track: Track, steps: int, highest: int) -> str:
+    spots: dict[int, tuple[int, int]] = {}
+    for step, tokens in track.tokens:
+        spot = step * MAX_POINTS // steps
+        spots[spot] = max(spots.get(spot, (step, tokens)), (step, tokens), key=lambda reading: reading[1])
+    end = max((spans[-1].end for spans in track.states.values()), default=track.tokens[-1][0] + 1)
+    points, height = [], 100.0
+    for step, tokens in (*spots.values(), (end, 0)):
+        left = _percent(step, steps)
+        points.append(f"{left},{height}")
+        height = _percent(highest - tokens, highest)
+        points.append(f"{left},{height}")
+    return " ".join(points)
+
+
+def _percent(part: float, whole: int) -> float:
+    return round(100 * part / whole, 2)
