@@ -4,7 +4,7 @@ BIN := $(abspath $(VENV))/bin
 LAYERS := engine machines stores hosts harness cli
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint types
+.PHONY: demo test test-clients lint types
 
 $(VENV)/.installed: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
@@ -21,6 +21,15 @@ demo: $(VENV)/.installed
 
 test: $(VENV)/.developing
 	$(BIN)/python -m pytest -n auto
+
+# The real clients, against a scripted model. Needs npm, and Linux with iproute2 and root or user namespaces.
+test-clients: $(VENV)/.developing build/clients/.installed
+	$(BIN)/python -m pytest -n 2 tests/clients
+
+build/clients/.installed: tests/clients/package.json
+	mkdir -p $(@D) && cp $< $(@D)
+	cd $(@D) && npm install --no-package-lock --no-audit --no-fund
+	touch $@
 
 lint: $(VENV)/.developing
 	$(BIN)/ruff check .
