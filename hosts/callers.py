@@ -8,6 +8,7 @@ import shlex
 from attrs import frozen
 
 from batonpass.hosts.notes import read_notes
+from batonpass.hosts.output import decoded
 from batonpass.hosts.state import leave, take
 
 TICKET_SECONDS = 3600  # The user may take their time over the client's permission prompt.
@@ -29,11 +30,10 @@ class Caller:
 
     @classmethod
     def from_token(cls, token: object) -> "Caller | None":
-        try:
-            session, agent = json.loads(token) if isinstance(token, str) else ()
-        except (ValueError, TypeError):
-            return None
-        return cls(str(session), str(agent)) if session else None
+        match decoded(token):
+            case [str(session), str(agent)] if session:
+                return cls(session, agent)
+        return None
 
 
 def note_shell_action(command: str, caller: Caller) -> bool:

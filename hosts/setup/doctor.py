@@ -5,11 +5,12 @@ import json
 import os
 import shutil
 import subprocess
+import tempfile
 import time
 import uuid
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from attrs import frozen
 
@@ -90,20 +91,22 @@ def _check_command(host: Host, project: Path) -> Check:
 
 def _check_server(server: Mapping[str, Any], project: Path) -> Check:
     import anyio
-    from mcp import Client, StdioServerParameters
+    from mcp import Client, StdioServerParameters, stdio_client
 
-    async def count_tools() -> int:
-        program = StdioServerParameters(
-            command=server["command"], args=server["args"], cwd=project, env=dict(os.environ)
-        )
+    program = StdioServerParameters(command=server["command"], args=server["args"], cwd=project, env=dict(os.environ))
+
+    async def count_tools(errors: TextIO) -> int:
         with anyio.fail_after(WAIT_SECONDS):
-            async with Client(program) as client:
+            async with Client(stdio_client(program, errors)) as client:
                 return len((await client.list_tools()).tools)
 
-    try:
-        return Check("MCP server", True, f"it starts and lists {anyio.run(count_tools)} tools")
-    except Exception as error:
-        return Check("MCP server", False, f"it does not start ({error}). Run `batonpass mcp` to see why.")
+    with tempfile.TemporaryFile("w+", errors="replace") as errors:
+        try:
+            return Check("MCP server", True, f"it starts and lists {anyio.run(count_tools, errors)} tools")
+        except Exception as error:
+            errors.seek(0)
+            cause = _last_line(errors.read()) or repr(error)
+    return Check("MCP server", False, f"it does not start ({cause}). Reinstall the batonpass package.")
 
 
 def _last_fired(host: Host, project: Path) -> float:
@@ -145,5 +148,8 @@ def _run(command: str | list[str], project: Path, given: str) -> str:
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         return str(error)
-    last_words = (done.stderr or done.stdout).decode(errors="replace").strip().splitlines()[-1:]
-    return ": ".join([f"exit {done.returncode}", *(line[:200] for line in last_words)])
+    return f"exit {done.returncode} {_last_line((done.stderr or done.stdout).decode(errors='replace'))}".strip()
+
+
+def _last_line(output: str) -> str:
+    return output.strip().rpartition("\n")[2][:200]

@@ -103,7 +103,8 @@ def without_toml_server(text: str) -> str:
     import tomlkit
 
     document = tomlkit.parse(text)
-    if SERVER not in mapping(servers := document.get("mcp_servers")):
+    servers = document.get("mcp_servers")
+    if not isinstance(servers, dict) or SERVER not in servers:
         return text
     if (block := _toml_block(text, servers[SERVER].unwrap())) in text:
         return text.replace(block, "")
