@@ -125,11 +125,11 @@ class Turn:
         self.alarms.append(alarm)
         self.rows.put(key("alarm", f"{due:017.3f}", name), alarm)
 
-    def take_due_alarms(self) -> list[Alarm]:
+    def take_due_alarms(self, name: str = "") -> list[Alarm]:
         page = 8
         while len(earliest := self.rows.scan("alarm/", Alarm, page)) == page and earliest[-1][1].due <= self.now:
             page *= 8
-        due = [(row, alarm) for row, alarm in earliest if alarm.due <= self.now]
+        due = [(row, alarm) for row, alarm in earliest if alarm.due <= self.now and name in ("", alarm.name)]
         for row, _ in due:
             self.rows.delete(row)
         return [alarm for _, alarm in due]

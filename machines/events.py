@@ -128,7 +128,7 @@ class SessionEnd(Event):
 
 @frozen
 class Tick(Event):
-    pass
+    line: str = ""  # Empty for all lines.
 
 
 @frozen

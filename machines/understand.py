@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import attrs
 
@@ -81,11 +81,13 @@ def _event(sent: object, data: Mapping[str, Any], common: wire.Common, book: Rul
             return events.Switch(mode)
         case wire.Unlock(line):
             return events.Unlock(_checked_id(line, "line"))
+        case wire.Tick(line):
+            return events.Tick(_checked_id(line, "line"))
         case wire.Compact():
             return events.Compacting()
         case wire.SessionEnd():
             return events.SessionEnd()
-    return events.Tick()
+    raise TypeError(sent)
 
 
 def _user_message(text: str, origin: wire.Origin, book: Rulebook) -> Event:
@@ -145,13 +147,13 @@ def _pick(data: Mapping[str, Any], field: str, known: Mapping[str, type]) -> typ
 
 
 @cache
-def _field_names(kind: type) -> tuple[str, ...]:
+def _field_names(kind: Any) -> tuple[str, ...]:
     return tuple(attrs.fields_dict(kind))
 
 
-def _read(data: Mapping[str, Any], kind: type[T]) -> T:
+def _read(data: Mapping[str, Any], kind: Callable[..., T]) -> T:
     """Fields that we do not know are left alone, so that a recording may carry its own."""
-    return structure({name: _whole(data[name]) for name in _field_names(kind) if name in data}, kind)
+    return structure({name: _whole(data[name]) for name in _field_names(kind) if name in data}, cast(type[T], kind))
 
 
 def _whole(value: Any) -> Any:

@@ -144,6 +144,8 @@ class SessionEnd:
 class Tick:
     """Claim the batons that are due. The caller starts them."""
 
+    line: str = about("Only this line's baton.", default="")
+
 
 @frozen
 class LaunchFailed:

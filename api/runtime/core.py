@@ -83,8 +83,9 @@ class Engine:
         trusted: bool = True,
     ) -> None:
         self._protocols = select(machines)
-        self._tools = {name: Tool(tool) if isinstance(tool, str) else tool for name, tool in (tools or {}).items()}
+        self._tools = _as_tools(tools or {})
         self._clock = clock
+        self._warning: Text | None = None  # About the policy, for the next session that speaks.
         # An application that brings its own store does not depend on the settings of whoever runs it.
         config = home.user_config() if store is None else UserConfig()
         if isinstance(workspace, str | os.PathLike):
@@ -128,9 +129,9 @@ class Engine:
     def async_session(self, id: str, agent: str = "") -> Session[Awaitable[Decision]]:
         return Session(self.asend, id, agent)
 
-    def tick(self) -> list[Launch]:
-        """Claim the batons that are due. Each is given to one caller only."""
-        return [Launch(**launch) for launch in self.send({"type": "tick"}).result["launch"]]
+    def tick(self, line: str = "") -> list[Launch]:
+        """Claim the batons that are due, or only that of one line. Each is given to one caller only."""
+        return [Launch(**launch) for launch in self.send({"type": "tick", "line": line}).result["launch"]]
 
     def launch_failed(self, baton: str, error: str) -> Decision:
         """Give a claimed baton back, to be tried again or reported."""
@@ -142,6 +143,9 @@ class Engine:
             ActionSchema(name, " ".join((inspect.getdoc(action) or "").split()), json_schema(action))
             for name, action in self._pipeline.book.actions.items()
         ]
+
+    def has_action(self, name: str) -> bool:
+        return name in self._pipeline.book.actions
 
     def instructions(self, language: str | None = None) -> str:
         """A short text for the system prompt that teaches an agent the actions. It never changes within a run."""
@@ -179,6 +183,13 @@ class Engine:
         other._pipeline = Pipeline(self._pipeline.book, evolve(site, scope=scope, workspace=workspace), self._settings)
         return other
 
+    def declaring(self, tools: Mapping[str, Tool | str]) -> Self:
+        """This engine, knowing the classes of these tools as well. It is cheap, and shares all state."""
+        other = copy.copy(self)
+        other._owns_store, other._tools = False, self._tools | _as_tools(tools)
+        other._classifier = evolve(self._classifier, tools=other._tools)
+        return other
+
     def forget(self) -> None:
         """Delete all that the store has of this namespace in this workspace. Files stay."""
         self._pipeline.forget()
@@ -214,7 +225,7 @@ class Engine:
         try:
             loaded = self._policies.load()
         except InputError as error:
-            self._warning: Text | None = BROKEN.of(error=error)
+            self._warning = BROKEN.of(error=error)
         else:
             self._adopt(loaded.policy, self._pipeline.site, loaded.warning)
 
@@ -229,6 +240,10 @@ class Engine:
             Rulebook(self._protocols, policy, place, on_disk=workspace.on_disk), site, self._settings
         )
         self._warning = warning
+
+
+def _as_tools(tools: Mapping[str, Tool | str]) -> dict[str, Tool]:
+    return {name: Tool(tool) if isinstance(tool, str) else tool for name, tool in tools.items()}
 
 
 def _place(workspace: Workspace) -> Place:

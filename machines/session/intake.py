@@ -84,7 +84,7 @@ def _on_tick(turn: Turn, tick: Tick) -> None:
     # An idle tick then changes nothing, and is not journalled.
     if last is None or not 0 <= turn.now - last < HEARTBEAT_SECONDS:
         turn.amend_desk(ticked_at=turn.now)
-    for line in dict.fromkeys(alarm.name for alarm in turn.take_due_alarms()):
+    for line in dict.fromkeys(alarm.name for alarm in turn.take_due_alarms(tick.line)):
         turn.book.dispatcher.move(turn, Due(line))
     turn.book.dispatcher.move(turn, tick)
 
