@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from batonpass.engine.errors import InputError
 from batonpass.engine.inputs import nearest
 from batonpass.engine.verdicts import Rule
+from batonpass.machines.ledger.chart import LEDGER
 from batonpass.machines.rulebook import Protocol
 from batonpass.machines.session.chart import SESSION
 
-BUILT_IN: dict[str, Protocol] = {protocol.name: protocol for protocol in ()}
+BUILT_IN: dict[str, Protocol] = {protocol.name: protocol for protocol in (LEDGER,)}
 
 
 def select(wanted: Iterable[str | Protocol] | None = None) -> list[Protocol]:

@@ -1,0 +1,1 @@
+"""The ledger of open items: rows in the store, and a JSON file that people and other tools may edit."""

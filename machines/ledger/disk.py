@@ -1,0 +1,93 @@
+"""The ledger's file, as facts and an effect."""
+
+from attrs import frozen
+
+from batonpass.engine.codec import Record
+from batonpass.engine.decoding import MAX_DOCUMENT_BYTES
+from batonpass.engine.documents import Publish, read_document
+from batonpass.engine.events import Event
+from batonpass.engine.facts import Fact
+from batonpass.engine.rows import Rows
+from batonpass.engine.text import md5
+from batonpass.engine.workspace import Site
+from batonpass.machines.documents.ledger import Ledger, render_ledger
+from batonpass.machines.ledger.index import all_entries, book_of
+from batonpass.machines.ledger.state import FILE, NO_REVISION, File, Seen, seen_key
+
+_NO_FILE = File()
+
+
+def file_of(rows: Rows) -> File:
+    return rows.get(FILE, File) or _NO_FILE
+
+
+@frozen
+class LedgerStamp(Fact[str]):
+    """One `stat`: all that an event pays while the file stays as it is."""
+
+    answer = str
+    path: str
+
+    def fetch(self, site: Site) -> str:
+        return site.workspace.stamp(self.path)
+
+
+@frozen
+class Reading:
+    stamp: str
+    # What the store knew of the file just before. Other processes may move on before this reading is used.
+    revision: int
+    read_backs: int
+    digest: str = ""  # Empty if there is no file.
+    error: str = ""
+    seen: Seen | None = None
+    text: str | None = None  # Left out if the rows already have all that it says.
+
+
+@frozen
+class LedgerContents(Fact[Reading]):
+    answer = Reading
+    path: str
+
+    def fetch(self, site: Site) -> Reading:
+        before = site.read(file_of)
+        stamp = site.workspace.stamp(self.path)  # Taken first, so that an edit during the read is noticed later.
+        found = read_document(site, self.path)
+        seen = site.read(lambda rows: rows.get(seen_key(self.path, found.digest), Seen))
+        revision = before.revision if before.path == self.path else NO_REVISION
+        text = None if seen and seen.read_backs == before.read_backs else found.text
+        return Reading(stamp, revision, before.read_backs, found.digest, found.error, seen, text)
+
+
+class LedgerOutcome(Event):
+    __slots__ = ()
+
+
+@frozen
+class LedgerFiled(LedgerOutcome):
+    """The file has been brought up to date."""
+
+
+@frozen
+class LedgerObstructed(LedgerOutcome):
+    """The file was left alone, since it holds an edit that nobody has read."""
+
+
+@frozen
+class PublishLedger(Publish):
+    """Renders the rows as they are once the lock is held, so the order in which writers arrive does not matter."""
+
+    def run(self, site: Site) -> Event:
+        return super().run(site) or LedgerFiled()
+
+    def render(self, site: Site) -> str:
+        entries, book, file = site.read(lambda rows: (all_entries(rows), book_of(rows), file_of(rows)))
+        text = render_ledger(Ledger(tuple(entry.item for entry in entries), file.extra))
+        data = text.encode()
+        if len(data) > MAX_DOCUMENT_BYTES:
+            raise OSError(f"it would pass the limit of {MAX_DOCUMENT_BYTES >> 20} MiB; delete closed items from it")
+        site.keep({seen_key(self.path, md5(data)): Record(Seen(book.revision, file.read_backs))})
+        return text
+
+    def make_way(self, site: Site, outside: bytes) -> tuple[bool, Event]:
+        return False, LedgerObstructed()

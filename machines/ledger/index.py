@@ -1,0 +1,75 @@
+"""Finds open items by age, title and owner, so that no look-up reads the whole ledger."""
+
+import unicodedata
+from collections.abc import Iterable
+
+from attrs import evolve
+
+from batonpass.engine.rows import Rows, key
+from batonpass.engine.text import digest
+from batonpass.machines.ledger.state import BOOK, Book, Entry, item_key
+
+_BY_AGE = "ledger/age/"
+_EMPTY = Book()
+_NO_ENTRY = Entry()
+
+
+def book_of(rows: Rows) -> Book:
+    return rows.get(BOOK, Book) or _EMPTY
+
+
+def entry_of(rows: Rows, item_id: str) -> Entry:
+    return rows.get(item_key(item_id), Entry) or _NO_ENTRY
+
+
+def all_entries(rows: Rows) -> list[Entry]:
+    """Closed ones too, in the file's order."""
+    return sorted((entry for _, entry in rows.scan(item_key(""), Entry)), key=lambda entry: entry.position)
+
+
+def open_entries(rows: Rows) -> list[Entry]:
+    found = (entry_of(rows, item_id) for item_id in ids_under(rows, _BY_AGE))
+    return sorted(found, key=lambda entry: entry.position)
+
+
+def by_title(title: str) -> str:
+    """Case, width and spacing do not make another title."""
+    return key("ledger/title", digest(*unicodedata.normalize("NFKC", title).casefold().split()), "")
+
+
+def by_owner(owner: str) -> str:
+    return key("ledger/owner", owner, "")
+
+
+def ids_under(rows: Rows, prefix: str) -> list[str]:
+    return [item_id for _, item_id in rows.scan(prefix, str)]
+
+
+def prefixes(entry: Entry) -> list[str]:
+    """Where an entry is listed."""
+    if not entry.is_open:
+        return []
+    owners = entry.owners if entry.pushable else ()
+    return [f"{_BY_AGE}{entry.item.opened_at_ms:016}/", by_title(entry.item.title), *map(by_owner, owners)]
+
+
+def reindex(rows: Rows, changes: Iterable[tuple[Entry, Entry]]) -> None:
+    """Bring the listings and the book up to date with these entries, each given before and after."""
+    book = book_of(rows)
+    counts = {"task": book.task, "waiting": book.waiting, "issue": book.issue}
+    revision, position = book.revision, book.last_position
+    for before, after in changes:
+        if before.is_open:
+            counts[before.item.kind] -= 1
+            for prefix in prefixes(before):
+                rows.delete(prefix + digest(before.item.id))
+        if after.is_open:
+            counts[after.item.kind] += 1
+            for prefix in prefixes(after):
+                rows.put(prefix + digest(after.item.id), after.item.id)
+        if after.versions:
+            revision, position = max(revision, after.revision), max(position, after.position)
+    oldest = next((int(row.split("/")[-2]) for row, _ in rows.scan(_BY_AGE, str, 1)), 0)
+    task, waiting, issue = counts.values()
+    counted = evolve(book, task=task, waiting=waiting, issue=issue, oldest_ms=oldest)
+    rows.put(BOOK, evolve(counted, revision=revision, last_position=position))
