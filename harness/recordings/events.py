@@ -1,0 +1,28 @@
+"""Events as `batonpass feed` takes them. One of the first may name the `workspace`."""
+
+from collections.abc import Iterator
+
+from batonpass.harness.recordings.reader import Event, Reader, Row
+from batonpass.machines import wire
+from batonpass.runtime.dialects.common import string
+
+_TYPES = (*wire.IN_SESSION, *wire.IN_WORKSPACE)
+
+
+class Events(Reader):
+    format = "events"
+    shares_workspace = True
+
+    @staticmethod
+    def recognises(row: Row) -> bool:
+        return row.get("type") in _TYPES
+
+    def read(self, row: Row) -> Iterator[Event]:
+        if "workspace" in row:
+            self.see_root(string(row, "workspace"))
+        kind = row.get("type")
+        # What names a session is meant as an event, so a misspelt type is an error and not another tool's record.
+        if kind in _TYPES or "session" in row or not isinstance(kind, str):
+            yield dict(row)
+        else:
+            self.skip(kind)

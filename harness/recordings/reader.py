@@ -1,0 +1,125 @@
+"""What the readers share. Each turns its format's records into events as `batonpass feed` takes them.
+
+A recording adds two fields to a `tool_result`: `approved`, if a person allowed the call at the host's prompt,
+and `refused`, if the call never ran.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any, ClassVar
+
+from batonpass.engine.decoding import load_json
+from batonpass.engine.errors import InputError
+from batonpass.engine.text import clip
+from batonpass.machines.paths import is_outside
+from batonpass.runtime.dialects.common import Fields, mapping
+
+Event = dict[str, Any]
+Row = Mapping[str, Any]
+
+MAX_SKIPPED_TYPES = 50
+_YEARS = range(1971, 3000)
+
+
+class Reader:
+    """The state of reading one run."""
+
+    format: ClassVar[str]
+    tools: ClassVar[Mapping[str, str]] = {}  # The classes of the format's own tools.
+    row_is_a_run: ClassVar[bool] = False
+    # A benchmark's runs all name the same folder, but each has a container of its own.
+    shares_workspace: ClassVar[bool] = False
+
+    def __init__(self) -> None:
+        self.root = ""
+        self.session = "run"
+        self.agent = ""
+        self.at = ""
+        self.skipped: Counter[str] = Counter()
+
+    @staticmethod
+    def recognises(row: Row) -> bool:
+        raise NotImplementedError
+
+    def read(self, row: Row) -> Iterator[Event]:
+        raise NotImplementedError
+
+    def finish(self) -> Iterator[Event]:
+        return iter(())
+
+    def event(self, type: str, /, **fields: Any) -> Event:
+        return {"type": type, "session": self.session, "agent": self.agent, "at": self.at, **fields}
+
+    def said(self, text: str) -> Iterator[Event]:
+        if text.strip():
+            yield self.event("agent_message", text=text)
+
+    def heard(self, text: str, *, human: bool = True) -> Iterator[Event]:
+        if text.strip():
+            yield self.event("user_message", text=text, origin="human" if human else "host")
+
+    def used(self, tokens: int | None, window: int | None = None) -> Iterator[Event]:
+        if tokens:
+            yield self.event("usage", context_tokens=tokens, window=window)
+
+    def called(self, call: str, fields: Fields) -> Event:
+        return self.event("tool_call", call=call, **fields)
+
+    def returned(self, call: str, outcome: Fields) -> Event:
+        return self.event("tool_result", call=call, **outcome)
+
+    def compacted(self) -> Iterator[Event]:
+        yield self.event("compact")
+        yield self.event("session_start", source="compact")
+
+    def see_root(self, folder: str) -> None:
+        """The first absolute folder that a run names is its workspace."""
+        folder = folder.replace("\\", "/")
+        if not self.root and is_outside(folder):
+            self.root = folder.rstrip("/") or "/"
+
+    def see_time(self, value: object) -> None:
+        """A record without a usable time keeps that of the one before."""
+        if moment := moment_of(value):
+            self.at = moment.isoformat()
+
+    def skip(self, kind: object) -> None:
+        name = clip(kind, 60) if isinstance(kind, str) and kind else "(no type)"
+        self.skipped[name if name in self.skipped or len(self.skipped) < MAX_SKIPPED_TYPES else "(others)"] += 1
+
+
+def moment_of(value: object) -> datetime | None:
+    """From ISO 8601, where no zone means UTC, or from seconds since 1970."""
+    moment = None
+    with suppress(ValueError, OverflowError, OSError):
+        if isinstance(value, str):
+            moment = datetime.fromisoformat(value.upper())
+        elif isinstance(value, int | float):
+            moment = datetime.fromtimestamp(value, UTC)
+    if moment is None or moment.year not in _YEARS:
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def rows_in(value: object) -> list[Row]:
+    return [row for row in value if isinstance(row, Mapping)] if isinstance(value, list) else []
+
+
+def unpacked(value: object) -> Row:
+    """An object, also when it is given as JSON in a string."""
+    try:
+        return mapping(load_json(value, "") if isinstance(value, str) else value)
+    except InputError:
+        return {}
+
+
+def content_text(content: object) -> str:
+    """The text in a string or in content blocks. Any other value is given as JSON."""
+    if isinstance(content, list):
+        return "\n".join(filter(None, map(content_text, content)))
+    if isinstance(content, Mapping) and ("text" in content or "type" in content):
+        return content_text(content.get("text"))
+    return content if isinstance(content, str) else "" if content is None else json.dumps(content, ensure_ascii=False)

@@ -1,0 +1,47 @@
+"""One recorded run, read as it is replayed."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from typing import Any
+
+from batonpass.engine.errors import InputError
+from batonpass.harness.recordings.reader import Event, Reader, moment_of
+
+Numbered = tuple[int | None, Any]  # A record's line, if it has one, and its value or `InputError`.
+
+HEAD_EVENTS = 20
+MAX_FAULTS = 20
+
+
+class Recording:
+    """Its events can be taken once. What cannot be read is noted in `faults`, and the rest goes on."""
+
+    def __init__(self, name: str, reader: Reader, records: Iterable[Numbered]) -> None:
+        self.name = name
+        self.reader = reader
+        self.faults: list[str] = []
+        rest = self._read(records)
+        # The workspace and the time must be known before the replay starts.
+        head = []
+        for numbered in rest:
+            head.append(numbered)
+            if len(head) == HEAD_EVENTS or (reader.root and numbered[1].get("at")):
+                break
+        self.starts = next((at.timestamp() for _, event in head if (at := moment_of(event.get("at")))), None)
+        self.events: Iterator[tuple[int | None, Event]] = chain(head, rest)
+
+    def note_fault(self, line: int | None, error: object) -> None:
+        self.faults.append(f"line {line}: {error}" if line else str(error))
+        if len(self.faults) == MAX_FAULTS:
+            self.faults.append(f"not read any further, after {MAX_FAULTS} faults")
+
+    def _read(self, records: Iterable[Numbered]) -> Iterator[tuple[int | None, Event]]:
+        line = None
+        for line, row in records:
+            if len(self.faults) >= MAX_FAULTS:
+                return
+            if isinstance(row, Mapping):
+                yield from ((line, event) for event in self.reader.read(row))
+            else:
+                self.note_fault(line, row if isinstance(row, InputError) else "a record must be a JSON object")
+        yield from ((line, event) for event in self.reader.finish())

@@ -1,0 +1,36 @@
+"""Tool names in formats that any agent may write."""
+
+from batonpass.harness.recordings.reader import Row
+from batonpass.runtime.dialects import claude, codex, gemini
+from batonpass.runtime.dialects.common import Fields, count, edit, other, shell, string
+
+_OWN = "finish mark_task_complete submit task_tracker think wait"
+HARMLESS = {**claude.TOOLS, **codex.TOOLS, **gemini.TOOLS, **dict.fromkeys(_OWN.split(), "read")}
+WAIT = other("wait", {})
+
+_SHELLS = ("bash", "bash_command", "execute_bash", "run_command", "terminal")
+_EDITORS = ("str_replace_editor", "str_replace_based_edit_tool", "file_editor")
+
+
+def call_fields(tool: str, given: Row) -> Fields:
+    if tool in _SHELLS:
+        command = string(given, "command", "keystrokes", "cmd").strip()
+        return shell(command) if command else WAIT
+    if tool in _EDITORS and string(given, "path"):
+        return editor_call(given)
+    known = (dialect.call_fields(tool, given) for dialect in (claude, codex, gemini))
+    return next((fields for fields in known if fields["kind"] != "other"), other(tool, given))
+
+
+def editor_call(given: Row) -> Fields:
+    path = string(given, "path")
+    match given.get("command"):
+        case "view":
+            return {"kind": "read", "path": path}
+        case "create":
+            return {"kind": "write", "path": path, "content": string(given, "file_text")}
+        case "insert":
+            return edit(path, "", string(given, "new_str", "insert_text")) | {
+                "lines": [count(given, "insert_line")] * 2
+            }
+    return edit(path, string(given, "old_str"), string(given, "new_str", "content"))
