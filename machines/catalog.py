@@ -6,10 +6,11 @@ from batonpass.engine.errors import InputError
 from batonpass.engine.inputs import nearest
 from batonpass.engine.verdicts import Rule
 from batonpass.machines.ledger.chart import LEDGER
+from batonpass.machines.reset.chart import RESET
 from batonpass.machines.rulebook import Protocol
 from batonpass.machines.session.chart import SESSION
 
-BUILT_IN: dict[str, Protocol] = {protocol.name: protocol for protocol in (LEDGER,)}
+BUILT_IN: dict[str, Protocol] = {protocol.name: protocol for protocol in (RESET, LEDGER)}
 
 
 def select(wanted: Iterable[str | Protocol] | None = None) -> list[Protocol]:

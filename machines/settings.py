@@ -27,6 +27,11 @@ class Pressure(StrEnum):
     TOKENS = "tokens"
 
 
+class Nearness(StrEnum):
+    REPEAT = "repeat"
+    APPROACH = "approach"
+
+
 class Changes(StrEnum):
     NO_CODE = "no-code"
     DOMAINS = "domains"
@@ -59,6 +64,9 @@ class ResetSettings:
     failures: int = limit(3, "Same failures in a row that signal a reset.")
     repetition: float = limit(0.7, "`reset.repetition` signals above this likeness.", 0.01)
     repetition_chars: int = limit(40, "Shorter messages are never repetition.")
+    arming_failures: int = limit(2, "Same failures after which E010 judges the next attempt.")
+    nearness: Nearness = setting(Nearness.REPEAT, "What E010 blocks: an exact `repeat`, or a similar `approach`.")
+    stuck_failures: int = limit(5, "Same failures after which every attempt is near; 0 for never.", 0)
 
 
 @frozen
@@ -145,7 +153,7 @@ PROFILES: dict[Profile, dict[str, Any]] = {
             "handoff_needs_consent": False,
             "free_cleanup": False,
         },
-        "reset": {"failures": 2},
+        "reset": {"failures": 2, "nearness": "approach", "stuck_failures": 0},
         "handoff": {"window_shares": [], "stale_stop": "enforce", "min_delay_minutes": 5, "max_delay_minutes": 8},
         "boot": {"calls": 8, "reads": 3, "changes": "no-code"},
     },

@@ -1,0 +1,95 @@
+"""The two ways on from E010: a declared difference, or the user's word."""
+
+from attrs import evolve
+
+from batonpass.engine.events import Refused
+from batonpass.engine.text import Text, clip, joined, listed
+from batonpass.machines.events import Call, UserMessage
+from batonpass.machines.reset import messages, records
+from batonpass.machines.reset.actions import DifferenceDeclare
+from batonpass.machines.reset.cues import Unblocked
+from batonpass.machines.reset.state import Reset, State, is_armed
+from batonpass.machines.reset.streaks import list_attempts
+from batonpass.machines.session.actions import AskUser
+from batonpass.machines.signals import Remind
+from batonpass.machines.state import About
+from batonpass.machines.turn import Turn
+from batonpass.machines.words import is_vague
+
+EXCLUSIONS_SHOWN = 20
+
+
+def by_e010(_: Reset, refused: Refused, turn: Turn) -> bool:
+    return "reset.repeated-failure" in refused.rules and isinstance(refused.event, Call) and not turn.subagent
+
+
+def number_attempts(reset: Reset, _: Refused, turn: Turn) -> Reset:
+    """Edits that take turns arm no streak, so their attempts may not be on the list yet."""
+    return reset if reset.excluded else list_attempts(reset, list(reset.streaks), turn)
+
+
+def nothing_failed(reset: Reset, _: DifferenceDeclare, __: Turn) -> bool:
+    return not (reset.excluded or reset.streaks)
+
+
+def is_no_difference(reset: Reset, action: DifferenceDeclare, turn: Turn) -> Text | None:
+    if not 1 <= action.failure <= max(reset.excluded, 1):
+        return messages.NO_SUCH_FAILURE.of(number=action.failure, count=max(reset.excluded, 1))
+    fields = {"changed": action.changed, "why": action.why, "verify": action.verify}
+    if vague := [name for name, text in fields.items() if is_vague(text)]:
+        return messages.VAGUE.of(fields=listed(vague))
+    return messages.USED if records.was_declared(action.changed, reset, turn) else None
+
+
+def accept_difference(reset: Reset, action: DifferenceDeclare, turn: Turn) -> Reset:
+    changed, why, verify = (clip(" ".join(text.split()), 400) for text in (action.changed, action.why, action.verify))
+    turn.tell_both(messages.DECLARED.of(number=action.failure, changed=changed, why=why, verify=verify))
+    return _permit(records.declare(action.changed, reset, turn), turn)
+
+
+def show_predicament(reset: Reset, action: AskUser, turn: Turn) -> Reset:
+    """The session adds the question itself."""
+    turn.notify(_predicament(reset, turn))
+    return evolve(reset, question=action.question)
+
+
+def still_unanswered(reset: Reset, _: Remind, turn: Turn) -> bool:
+    return bool(reset.question) and turn.session.question is None
+
+
+def ask_again(reset: Reset, _: Remind, turn: Turn) -> None:
+    turn.ask(About.AGENT, joined([_predicament(reset, turn), reset.question]))
+
+
+def answers(reset: Reset, _: UserMessage, turn: Turn) -> bool:
+    asked = bool(reset.question) or reset.state is State.BLOCKED
+    return asked and turn.answering is About.AGENT and not turn.session.told_to_stop
+
+
+def calls_a_halt(_: Reset, __: UserMessage, turn: Turn) -> bool:
+    return turn.session.told_to_stop
+
+
+def withdraw_question(reset: Reset, _: object, __: Turn) -> Reset:
+    return evolve(reset, question="")
+
+
+def accept_reply(reset: Reset, _: UserMessage, turn: Turn) -> Reset:
+    return _permit(reset, turn)
+
+
+def was_guarded(reset: Reset, _: Unblocked, __: Turn) -> bool:
+    return reset.note is not None and reset.note.restored
+
+
+def _permit(reset: Reset, turn: Turn) -> Reset:
+    turn.tell_agent(messages.ONE_ATTEMPT)
+    turn.signal(Unblocked())
+    return evolve(reset, permit=True, question="")
+
+
+def _predicament(reset: Reset, turn: Turn) -> Text:
+    worst = sorted(reset.streaks, key=lambda streak: is_armed(streak, turn))[-1:]
+    error = listed(streak.summary for streak in worst)
+    excluded = messages.numbered(records.exclusions(reset, turn, EXCLUSIONS_SHOWN))
+    return messages.PREDICAMENT.of(error=error, excluded=excluded)

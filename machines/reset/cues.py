@@ -1,0 +1,43 @@
+"""What this machine tells itself, so that each change of state has a row of its own."""
+
+from attrs import frozen
+
+from batonpass.engine.events import Signal
+from batonpass.machines.reset.state import Streak
+
+
+@frozen
+class FailedAgain(Signal):
+    streak: Streak
+
+
+class Repeated(Signal):
+    """The agent's message was much like the one before."""
+
+
+class Solved(Signal):
+    """The call that the reset was about has succeeded."""
+
+
+class Unblocked(Signal):
+    """An attempt is permitted, or the agent has turned to something else."""
+
+
+class Forgotten(Signal):
+    """The agent no longer knows the task's history."""
+
+
+class Reopened(Signal):
+    """The task's PROGRESS file has been read back."""
+
+
+class Archived(Signal):
+    """The task's PROGRESS file has gone to the archive with its change."""
+
+
+@frozen
+class Restored(Signal):
+    approach: str
+    difference: str
+    change: str
+    task: str

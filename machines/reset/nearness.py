@@ -1,0 +1,96 @@
+"""E010: whether a call is near an attempt that has already failed."""
+
+from collections.abc import Iterator
+
+from batonpass.engine.text import Text
+from batonpass.machines.edits import same_region
+from batonpass.machines.events import Call
+from batonpass.machines.reset import messages, records, undoing
+from batonpass.machines.reset.records import Tried
+from batonpass.machines.reset.state import Reset, Streak, is_armed
+from batonpass.machines.reset.trail import Change, Trail, changes_of, trail_of
+from batonpass.machines.settings import Nearness
+from batonpass.machines.turn import Turn
+
+EXCLUSIONS_SHOWN = 5
+
+Near = tuple[Streak, Text]
+Writes = list[tuple[Change, list[Tried]]]
+
+
+def repeats_a_failure(reset: Reset, call: Call, turn: Turn) -> Text | None:
+    polls = call.command.waits and not changes_of(call)
+    if not reset.streaks or reset.permit or polls or turn.booting:
+        return None
+    near = next(_reasons(reset, call, turn), None)
+    if near is None:
+        return None
+    streak, why = near
+    excluded = messages.numbered(records.exclusions(reset, turn, EXCLUSIONS_SHOWN))
+    step = messages.NEXT_FOR_SUBAGENT if turn.subagent else messages.NEXT_DECLARE.of(number=streak.number or 1)
+    return messages.E010.of(why=why, error=streak.summary, excluded=excluded, step=step)
+
+
+def _reasons(reset: Reset, call: Call, turn: Turn) -> Iterator[Near]:
+    """The most specific first."""
+    trail, strict = trail_of(turn), turn.policy.reset.nearness is Nearness.APPROACH
+    armed = [streak for streak in reversed(reset.streaks) if is_armed(streak, turn)]
+    yield from _same_call(armed, call, trail, 1 if strict else turn.policy.reset.arming_failures)
+    if call.reads_only or undoing.only_tidies(call):
+        return
+    # A call that writes and then tests is, after any other news, a run of the tests.
+    retests = call.command.runs and trail.news_at > reset.streaks[-1].at
+    writes = [(change, records.tried_on(change.path, reset, turn)) for change in ([] if retests else changes_of(call))]
+    yield from _same_write(reset, writes, turn.policy.reset.arming_failures)
+    if any(undoing.steps_back(change, tried) for change, tried in writes):
+        return
+    if strict:
+        yield from _same_region(armed, writes)
+    if not turn.subagent:  # It may have no way to declare a difference.
+        yield from _anything([streak for streak in armed if not _tests_an_undo(streak, call, trail)], strict, turn)
+
+
+def _same_call(armed: list[Streak], call: Call, trail: Trail, times: int) -> Iterator[Near]:
+    for streak in armed:
+        for failing in streak.calls:
+            if failing.key == call.key and failing.times >= times and failing.at > max(trail.news_at, trail.waited_at):
+                yield streak, messages.SAME_CALL.of(count=streak.count)
+
+
+def _same_write(reset: Reset, writes: Writes, times: int) -> Iterator[Near]:
+    """Also across streaks: two edits that take turns may each bring an error of their own."""
+    for change, tried in writes:
+        for earlier in tried:
+            if earlier.times >= times and not earlier.pardoned and change.repeats(earlier.change):
+                streak = next(streak for streak in reset.streaks if streak.episode == earlier.episode)
+                yield streak, messages.SAME_WRITE.of(path=change.path, count=earlier.times)
+
+
+def _same_region(armed: list[Streak], writes: Writes) -> Iterator[Near]:
+    for streak in armed:
+        for change, tried in writes:
+            blamed = (old.change for old in tried if old.failure == streak.failure and not old.pardoned)
+            if any(_overlaps(earlier, change) for earlier in blamed if not earlier.undoes):
+                yield streak, messages.SAME_REGION.of(path=change.path, count=streak.count)
+
+
+def _overlaps(earlier: Change, change: Change) -> bool:
+    if earlier.appends or change.appends:
+        return change.repeats(earlier)
+    return same_region(earlier.edit, change.edit)
+
+
+def _anything(armed: list[Streak], strict: bool, turn: Turn) -> Iterator[Near]:
+    limit = turn.policy.reset.stuck_failures
+    for streak in armed:
+        if streak.reads_only:
+            continue
+        if strict and streak.relapsed and streak.count > streak.excused:
+            yield streak, messages.CAME_BACK
+        if limit and streak.count - streak.excused >= limit:
+            yield streak, messages.STUCK.of(count=streak.count)
+
+
+def _tests_an_undo(streak: Streak, call: Call, trail: Trail) -> bool:
+    since = trail.since(streak.at)
+    return bool(since) and since[-1].undoes and call.command.runs

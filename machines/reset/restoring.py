@@ -1,0 +1,147 @@
+"""After a reset: reading the PROGRESS file back, and the declaration that lets work go on."""
+
+from attrs import evolve
+
+from batonpass.engine.text import Text, clip, listed
+from batonpass.machines.documents.cards import restore_declaration
+from batonpass.machines.events import Call
+from batonpass.machines.facts import locate
+from batonpass.machines.reset import files, messages, records
+from batonpass.machines.reset.actions import ProgressRestore
+from batonpass.machines.reset.cues import Archived, Forgotten, Reopened, Restored
+from batonpass.machines.reset.saving import autosave
+from batonpass.machines.reset.state import Exclusion, Note, Reset
+from batonpass.machines.turn import Turn
+from batonpass.machines.words import is_vague, same_idea
+
+EXCLUSIONS_SHOWN = 50
+SECTION_CHARS = 600
+
+
+def has_history(reset: Reset, _: object, __: Turn) -> bool:
+    return bool(reset.note or reset.owed)
+
+
+def look_back(_: Reset, __: object, turn: Turn) -> None:
+    turn.signal(Forgotten())
+
+
+def save_late(reset: Reset, forgotten: Forgotten, turn: Turn) -> Reset:
+    """The host gave no warning that the context was about to go."""
+    turn.signal(Reopened())
+    return evolve(autosave(reset, forgotten, turn), permit=False)
+
+
+def has_note(reset: Reset, _: object, __: Turn) -> bool:
+    return reset.note is not None
+
+
+def read_back(reset: Reset, _: object, turn: Turn) -> Reset | None:
+    if reset.note is None or files.is_archived(reset.note, turn):
+        turn.signal(Archived())
+        return None
+    turn.signal(Reopened())
+    return evolve(_adopt(reset, reset.note.change, reset.note.task, turn), owed=(), permit=False)
+
+
+def drop_signals(reset: Reset, _: object, __: Turn) -> Reset:
+    """They were about a context that is gone."""
+    return evolve(reset, owed=())
+
+
+def needs_briefing(reset: Reset, _: Reopened, turn: Turn) -> Text | None:
+    note = reset.note
+    return note and messages.BRIEFING.of(
+        path=note.path,
+        goal=_in_short(note.goal),
+        excluded=messages.numbered(records.exclusions(reset, turn, EXCLUSIONS_SHOWN)),
+        hypothesis=_in_short(note.hypothesis),
+        next_action=_in_short(note.next_action),
+    )
+
+
+def skips_restore(reset: Reset, call: Call, turn: Turn) -> Text | None:
+    if reset.note is None or turn.booting:
+        return None
+    if call.reads_only and set(call.command.reads) == set(locate(turn, (reset.note.path,))):
+        return None
+    return messages.RESTORE_FIRST.of(path=reset.note.path)
+
+
+def finds_no_file(reset: Reset, action: ProgressRestore, turn: Turn) -> Text | None:
+    candidates = _candidates(reset, action, turn)
+    if len(candidates) > 1:
+        return messages.WHICH_TASK.of(tasks=listed(f"change={change} task={task}" for change, task in candidates))
+    if candidates:
+        return None
+    named = files.as_id(action.change), files.as_id(action.task)
+    if any(named) and (errors := files.shelf(*named, turn).errors):
+        return messages.CANNOT_RESTORE.of(error=errors[-1])
+    return messages.NOT_THAT_TASK.of(path=reset.note.path) if reset.note else messages.NOTHING_TO_RESTORE
+
+
+def says_no_difference(reset: Reset, action: ProgressRestore, turn: Turn) -> bool:
+    excluded = records.exclusions(reset, turn, EXCLUSIONS_SHOWN).values()
+    repeats = any(same_idea(action.difference, exclusion.entry.approach) for exclusion in excluded)
+    return not action.approach.strip() or is_vague(action.difference) or repeats
+
+
+def take_up_task(reset: Reset, action: ProgressRestore, turn: Turn) -> None:
+    """The declaration then goes to that task's value."""
+    [(change, task)] = _candidates(reset, action, turn)
+    if not _is_named(reset.note, change, task):
+        for found in records.opened(change, task, turn):
+            turn.amend(task=found.owner)
+            turn.amend_line(task=found.owner)
+    turn.signal(Restored(action.approach, action.difference, change, task))
+
+
+def excludes_nothing(reset: Reset, restored: Restored, turn: Turn) -> bool:
+    newest = files.shelf(restored.change, restored.task, turn).readable[-1:]
+    return not (reset.excluded or reset.owed or any(saved.progress.excluded for saved in newest))
+
+
+def declare_restored(reset: Reset, restored: Restored, turn: Turn) -> Reset:
+    reset = _adopt(reset, restored.change, restored.task, turn)
+    note = reset.note or Note("", restored.change, restored.task)
+    excluded = [exclusion.entry for exclusion in records.exclusions(reset, turn, EXCLUSIONS_SHOWN).values()]
+    turn.tell_both(restore_declaration(note.path, excluded, restored.approach, restored.difference, turn.language))
+    turn.result["path"] = note.path
+    if not excluded:
+        return records.close_note(reset, turn)
+    streaks = tuple(evolve(streak, relapsed=False) for streak in reset.streaks)
+    return evolve(reset, note=evolve(note, restored=True), was_restored=True, streaks=streaks)
+
+
+def _adopt(reset: Reset, change: str, task: str, turn: Turn) -> Reset:
+    """The newest file rules. What it adds is excluded from now on; what it leaves out stays excluded."""
+    shelf = files.shelf(change, task, turn)
+    turn.tell_both(*(messages.UNREADABLE.of(error=error) for error in shelf.errors))
+    if not shelf.readable:
+        return reset
+    newest = shelf.readable[-1]
+    reset = records.exclude(reset, map(Exclusion, newest.progress.excluded), turn)
+    # Our own newest may be missing or damaged; an older one of ours does not replace it.
+    lost = reset.note and all(saved.note.path != reset.note.path for saved in shelf.readable)
+    if lost and newest.ours and _is_named(reset.note, change, task):
+        return reset
+    return records.open_note(reset, newest.note, turn)
+
+
+def _candidates(reset: Reset, action: ProgressRestore, turn: Turn) -> list[tuple[str, str]]:
+    change, task = files.as_id(action.change), files.as_id(action.task)
+    if reset.note and _is_named(reset.note, change, task):
+        return [(reset.note.change, reset.note.task)]
+    if not (change or task):
+        return []
+    notes = [found.note for found in records.opened(change, task, turn)]
+    notes = notes or [saved.note for saved in files.shelf(change, task, turn).readable]
+    return list(dict.fromkeys((note.change, note.task) for note in notes))
+
+
+def _is_named(note: Note | None, change: str, task: str) -> bool:
+    return note is not None and change in ("", note.change) and task in ("", note.task)
+
+
+def _in_short(section: str) -> str:
+    return clip(" ".join(section.split()), SECTION_CHARS)

@@ -1,0 +1,104 @@
+"""A task's value. It is bounded; what accumulates is in `records`."""
+
+from enum import StrEnum
+
+from attrs import frozen
+
+from batonpass.engine.rows import key
+from batonpass.machines.documents.progress import Excluded
+from batonpass.machines.turn import Turn
+
+
+class State(StrEnum):
+    WORKING = "working"
+    SIGNALLED = "signalled"
+    SAVED = "saved"
+    RESTORING = "restoring"
+    GUARDED = "guarded"
+    BLOCKED = "blocked"
+    ASKING = "asking"
+
+
+class Trigger(StrEnum):
+    """As a PROGRESS file names it."""
+
+    TOKENS = "token-limit"
+    FAILURES = "repeated-failure"
+    CIRCLING = "user-feeling-stuck"
+    OTHER = "other"
+
+
+@frozen
+class Failing:
+    """One exact call of a streak."""
+
+    key: str
+    subject: str  # Shared by the calls whose result stands for this one's.
+    times: int = 0
+    at: int = 0  # The trail's serial at its last failure.
+
+
+@frozen
+class Exclusion:
+    entry: Excluded
+    failure: str = ""  # Its key, if the engine saw it.
+
+
+@frozen
+class Streak:
+    """One failure, as long as it keeps coming."""
+
+    episode: int  # Passed on when the call fails differently: it ends only with success.
+    failure: str
+    summary: str
+    count: int = 0
+    calls: tuple[Failing, ...] = ()
+    at: int = 0  # The trail's serial at the last failure.
+    reads_only: bool = False
+    excused: int = 0  # The count when the failure stayed after an undo.
+    unlisted: tuple[Exclusion, ...] = ()  # Attempts get their numbers once they matter.
+    number: int = 0  # Of its latest exclusion.
+    awaited: bool = False  # A signal or a PROGRESS file is about it.
+    relapsed: bool = False  # It was excluded, and came back after a restore.
+
+
+@frozen
+class Note:
+    """The open PROGRESS file."""
+
+    path: str
+    change: str
+    task: str
+    goal: str = ""
+    hypothesis: str = ""
+    next_action: str = ""
+    restored: bool = False
+
+
+@frozen
+class Reset:
+    state: State = State.WORKING
+    streaks: tuple[Streak, ...] = ()  # The latest is last.
+    episodes: int = 0
+    excluded: int = 0  # How many exclusions have a number.
+    declared: int = 0
+    owed: tuple[Trigger, ...] = ()  # Signals that no PROGRESS file has answered yet.
+    note: Note | None = None
+    was_restored: bool = False
+    permit: bool = False  # One attempt may be near an excluded one.
+    question: str = ""  # Put to the user while blocked.
+
+
+def own(turn: Turn, table: str, *parts: str) -> str:
+    """A row of the task, or of the subagent, which has failures of its own."""
+    return key(table, turn.task, turn.subagent, *parts)
+
+
+def home(turn: Turn, event: object) -> str | None:
+    if not turn.session.id:
+        return None
+    return key("reset", turn.task, "" if event is None else turn.subagent)
+
+
+def is_armed(streak: Streak, turn: Turn) -> bool:
+    return streak.relapsed or streak.count >= turn.policy.reset.arming_failures

@@ -1,0 +1,118 @@
+"""What was done lately: enough to tell which writes led to a failure, and whether anything is new since.
+
+The trail is the task's, shared with its subagents, since they all change the same files.
+"""
+
+from attrs import evolve, frozen
+
+from batonpass.engine.rows import key
+from batonpass.machines.edits import Edit, same_text
+from batonpass.machines.events import Call
+from batonpass.machines.turn import Turn
+
+MAX_CHANGES = 8
+
+
+@frozen
+class Change:
+    """One call's write to one path."""
+
+    path: str  # Empty if it is not known, as for `git stash`.
+    call: str
+    edit: Edit | None = None
+    appends: bool = False
+    undoes: bool = False
+    at: int = 0
+
+    def repeats(self, earlier: "Change") -> bool:
+        if self.path != earlier.path:
+            return False
+        return self.call == earlier.call or bool(self.edit and earlier.edit and same_text(earlier.edit, self.edit))
+
+
+@frozen
+class Trail:
+    """Each `_at` is a value of `serial`, which grows with everything that is recorded."""
+
+    serial: int = 0
+    changes: tuple[Change, ...] = ()
+    news_at: int = 0  # Something was done that could change a result.
+    news_time: float = 0
+    ran_at: int = 0
+    failed_at: int = 0
+    waited_at: int = 0
+    overwriting: tuple[str, ...] = ()  # The call that is replacing a whole file, and that file's md5.
+
+    def since(self, serial: int) -> list[Change]:
+        return [change for change in self.changes if change.at > serial]
+
+
+_EMPTY = Trail()
+
+
+def trail_of(turn: Turn) -> Trail:
+    return turn.rows.get(key("trail", turn.task), Trail) or _EMPTY
+
+
+def keep(trail: Trail, turn: Turn) -> Trail:
+    turn.rows.put(key("trail", turn.task), trail)
+    return trail
+
+
+def changes_of(call: Call) -> list[Change]:
+    command = call.command
+    paths = [*command.writes, *command.bulk]
+    if command.runs:
+        # A file that only takes the output, as in `pytest > log`, is no part of an attempt.
+        words = [word for part in command.parts if part.words[:1] != ("tee",) for word in part.words]
+        paths = [path for path in paths if any(word.endswith(path.rpartition("/")[2]) for word in words)]
+    return [Change(path, call.key, call.edit, path in command.appends) for path in paths[:MAX_CHANGES]]
+
+
+def add_changes(changes: list[Change], turn: Turn) -> None:
+    trail = trail_of(turn)
+    serial = trail.serial + 1
+    if not changes or any(_is_new(change, trail) for change in changes):
+        trail = evolve(trail, news_at=serial, news_time=turn.now)
+    added = (evolve(change, edit=_with_old(change, trail), at=serial) for change in changes)
+    keep(evolve(trail, serial=serial, changes=(*trail.changes, *added)[-MAX_CHANGES:]), turn)
+
+
+def add_run(turn: Turn) -> None:
+    """A successful run may have changed anything. It is recorded only if it follows a write or a failure."""
+    trail = trail_of(turn)
+    if trail.ran_at < trail.serial or trail.failed_at > trail.news_at:
+        serial = trail.serial + 1
+        keep(evolve(trail, serial=serial, news_at=serial, ran_at=serial), turn)
+
+
+def add_news(turn: Turn) -> None:
+    trail = trail_of(turn)
+    keep(evolve(trail, serial=trail.serial + 1, news_at=trail.serial + 1), turn)
+
+
+def add_wait(turn: Turn) -> None:
+    trail = trail_of(turn)
+    if trail.failed_at > trail.waited_at:
+        keep(evolve(trail, serial=trail.serial + 1, waited_at=trail.serial + 1), turn)
+
+
+def add_failure(call: Call, turn: Turn) -> Trail:
+    trail = trail_of(turn)
+    serial = trail.serial + 1
+    return keep(
+        evolve(trail, serial=serial, failed_at=serial, ran_at=serial if call.command.runs else trail.ran_at), turn
+    )
+
+
+def _is_new(change: Change, trail: Trail) -> bool:
+    """Writing what the file was just given changes nothing."""
+    latest = next((earlier for earlier in reversed(trail.changes) if earlier.path == change.path), None)
+    replaces_text = bool(change.edit and change.edit.old)
+    return change.appends or replaces_text or not (latest and change.repeats(latest))
+
+
+def _with_old(change: Change, trail: Trail) -> Edit | None:
+    if change.edit and trail.overwriting[:1] == (change.call,):
+        return evolve(change.edit, old=trail.overwriting[1])
+    return change.edit

@@ -1,0 +1,64 @@
+"""Taking attempts back, which is never an attempt itself."""
+
+from attrs import evolve
+
+from batonpass.machines.edits import puts_back
+from batonpass.machines.events import Call
+from batonpass.machines.facts import Digest
+from batonpass.machines.reset.records import Tried
+from batonpass.machines.reset.state import Reset
+from batonpass.machines.reset.trail import Change, keep, trail_of
+from batonpass.machines.settings import Nearness
+from batonpass.machines.shell.model import Hazard, Part
+from batonpass.machines.turn import Turn
+
+_REAPPLYING = {"pop", "apply"}
+_REVERSE = {"-R", "--reverse"}
+
+
+def reverts(call: Call) -> bool:
+    """It throws changes away or puts them aside, by version control or a reversed patch."""
+    command = call.command
+    return any(risk.hazard is Hazard.REVERT for risk in command.risks) or any(map(_reverts, command.parts))
+
+
+def only_tidies(call: Call) -> bool:
+    """It reverts, deletes, or brings back what was put aside."""
+    command = call.command
+    deletes = not command.runs and any(risk.hazard is Hazard.DELETE for risk in command.risks)
+    return deletes or reverts(call) or any(_git(part, "stash") for part in command.parts)
+
+
+def steps_back(change: Change, tried: list[Tried]) -> bool:
+    """It brings back what some attempt replaced, which may be the attempt before."""
+    edit = change.edit
+    attempts = (earlier.change.edit for earlier in tried if not earlier.change.undoes)
+    return edit is not None and any(attempt and puts_back(attempt, edit) for attempt in attempts)
+
+
+def restores_original(change: Change, tried: list[Tried]) -> bool:
+    failed_before = any(change.repeats(earlier.change) for earlier in tried if not earlier.change.undoes)
+    return steps_back(change, tried) and not failed_before
+
+
+def may_be_undone_later(reset: Reset, call: Call, turn: Turn) -> bool:
+    """Looking at the old file has a cost, so it is done only where a block could follow."""
+    watchful = bool(reset.streaks) or turn.policy.reset.nearness is Nearness.APPROACH
+    return call.edit is not None and call.edit.whole and watchful and turn.follows("reset.repeated-failure")
+
+
+def note_old_content(_: Reset, call: Call, turn: Turn) -> None:
+    if old := turn.facts[Digest(call.command.writes[0])]:
+        keep(evolve(trail_of(turn), overwriting=(call.key, old)), turn)
+
+
+def _reverts(part: Part) -> bool:
+    words = set(part.words)
+    if _git(part, "stash"):
+        return not words & {*_REAPPLYING, "list", "show", "drop", "clear"}
+    patches = _git(part, "apply") or part.words[:1] == ("patch",)
+    return _git(part, "revert") or (patches and bool(words & _REVERSE))
+
+
+def _git(part: Part, verb: str) -> bool:
+    return part.words[:1] == ("git",) and verb in part.words[1:4]
