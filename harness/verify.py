@@ -1,0 +1,137 @@
+"""Checks a handoff package for a person. The engine itself never runs a package's check."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from attrs import frozen
+
+from batonpass.engine.decoding import MAX_DOCUMENT_BYTES, decode_text
+from batonpass.engine.errors import InputError
+from batonpass.engine.inputs import nearest
+from batonpass.engine.text import clip, listed, md5
+from batonpass.machines.documents.package import Package, parse_package
+from batonpass.machines.paths import Place, is_glob
+from batonpass.machines.shell import CallClass, classify
+from batonpass.machines.words import contains_words, fold
+from batonpass.runtime.disk import DiskWorkspace
+
+MAX_OUTPUT_BYTES = 1 << 20
+OUTPUT_SHOWN = 600
+
+
+@frozen
+class FoundPackage:
+    root: str
+    path: str
+    data: bytes
+    package: Package
+    frozen_md5: str  # Empty if this store never froze it.
+
+
+@frozen
+class Finding:
+    what: str
+    passed: bool | None  # None if it was not tried.
+    detail: str
+
+
+def find_package(status: Mapping[str, Any], target: str) -> FoundPackage:
+    """`target` is a line's name or a file; if empty, the only line that has a package."""
+    root, lines = status["workspace"], {line["line"]: line for line in status["lines"] if line.get("package")}
+    named = [name for name in lines if name == target] or [name for name in lines if fold(target) == fold(name)]
+    if not target:
+        named = list(lines)
+        if len(named) != 1:
+            raise InputError(f"name a line: {listed(named).en}" if named else "no line has a package; name a file")
+    if not (named or os.path.exists(target)):
+        raise InputError(f'"{target}" is neither a file nor a line with a package{nearest(target, lines)}')
+    path = os.path.join(root, lines[named[0]]["package"]) if named else os.path.abspath(target)
+    try:
+        data = DiskWorkspace(root).read(path, MAX_DOCUMENT_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}") from None
+    if data is None:
+        raise InputError(f"{path}: the package is gone")
+    package = parse_package(decode_text(data, path), path)
+    return FoundPackage(root, path, data, package, lines.get(named[0] if named else package.line, {}).get("md5", ""))
+
+
+def fingerprint(found: FoundPackage) -> Finding:
+    now = md5(found.data)
+    if not found.frozen_md5:
+        return Finding("md5", None, f"{now}; none was frozen here to compare it with")
+    if now == found.frozen_md5:
+        return Finding("md5", True, f"{now}, as frozen")
+    only_line_ends = md5(found.data.replace(b"\r\n", b"\n")) == found.frozen_md5
+    hint = "; only the line ends differ" if only_line_ends else ""
+    return Finding("md5", False, f"{now}, but {found.frozen_md5} was frozen{hint}")
+
+
+def artifacts(found: FoundPackage) -> Finding:
+    workspace, paths = DiskWorkspace(found.root), found.package.artifacts
+    gone = [path for path in paths if not (workspace.stamp(path) or (is_glob(path) and workspace.glob(".", path)))]
+    return Finding("artifacts", not gone, f"missing: {listed(gone).en}" if gone else listed(paths).en)
+
+
+def not_runnable(found: FoundPackage) -> Finding | None:
+    check = found.package.check
+    if not (check.command.strip() and check.expect.strip()):
+        return Finding("check", False, "the package has no command, or no expected text")
+    kind = classify(check.command, Place(found.root, Path.home().as_posix(), resolve=os.path.realpath)).kind
+    if kind >= CallClass.WRITE:
+        return Finding("check", False, f"not run: a check may change nothing, and this one is {kind.name.lower()}")
+    return None
+
+
+def run_check(found: FoundPackage, seconds: float) -> Finding:
+    check = found.package.check
+    status, output = _run(check.command, found.root, seconds)
+    if status is None:
+        return Finding("check", False, f"stopped after {seconds:g} s")
+    if status == 0 and contains_words(output, check.expect):
+        return Finding("check", True, f"it printed “{check.expect}”")
+    fault = f"exit status {status}" if status else f"it did not print “{check.expect}”"
+    return Finding("check", False, f"{fault}\n{clip(output, OUTPUT_SHOWN)}".strip())
+
+
+def _run(command: str, folder: str, seconds: float) -> tuple[int | None, str]:
+    # A file, since a pipe would stay open as long as any child of the command lives.
+    with tempfile.TemporaryFile() as output:
+        try:
+            process = subprocess.Popen(
+                command,
+                shell=True,
+                executable=shutil.which("bash") if os.name == "posix" else None,
+                cwd=folder,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+        except (OSError, ValueError) as error:
+            raise InputError(f"the check could not be started: {error}") from None
+        try:
+            status = process.wait(seconds)
+        except subprocess.TimeoutExpired:
+            status = None
+        finally:
+            _end(process)
+        output.seek(0)
+        return status, output.read(MAX_OUTPUT_BYTES).decode(errors="replace")
+
+
+def _end(process: "subprocess.Popen[bytes]") -> None:
+    if process.poll() is None:
+        if sys.platform != "win32":
+            with suppress(OSError):
+                os.killpg(process.pid, signal.SIGKILL)
+        process.kill()
+        process.wait()
