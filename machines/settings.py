@@ -66,7 +66,8 @@ class ResetSettings:
     repetition_chars: int = limit(40, "Shorter messages are never repetition.")
     arming_failures: int = limit(2, "Same failures after which E010 judges the next attempt.")
     nearness: Nearness = setting(Nearness.REPEAT, "What E010 blocks: an exact `repeat`, or a similar `approach`.")
-    stuck_failures: int = limit(5, "Same failures after which every attempt is near; 0 for never.", 0)
+    stuck_failures: int = limit(6, "Same failures of one call after which any attempt is near; 0 for never.", 0)
+    stuck_edits: int = limit(4, "The same, for edits of one file that the tool itself refuses.", 0)
 
 
 @frozen
@@ -104,6 +105,12 @@ class LedgerSettings:
     readout_minutes: float = setting(60.0, "An unchanged readout is repeated after this long.", 1)
 
 
+@frozen
+class CheckSettings:
+    actions: dict[str, str] = about("For `check`: recorded tools that stand for actions.", factory=dict)
+    tools: dict[str, str] = about("For `check`: the classes of recorded tools, such as `read`.", factory=dict)
+
+
 class Profile(StrEnum):
     BALANCED = "balanced"
     ORIGINAL = "original"
@@ -128,6 +135,7 @@ class Policy:
     handoff: HandoffSettings = HandoffSettings()
     boot: BootSettings = BootSettings()
     ledger: LedgerSettings = LedgerSettings()
+    check: CheckSettings = field(factory=CheckSettings)
 
 
 PROFILES: dict[Profile, dict[str, Any]] = {
@@ -153,7 +161,7 @@ PROFILES: dict[Profile, dict[str, Any]] = {
             "handoff_needs_consent": False,
             "free_cleanup": False,
         },
-        "reset": {"failures": 2, "nearness": "approach", "stuck_failures": 0},
+        "reset": {"failures": 2, "nearness": "approach", "stuck_failures": 0, "stuck_edits": 0},
         "handoff": {"window_shares": [], "stale_stop": "enforce", "min_delay_minutes": 5, "max_delay_minutes": 8},
         "boot": {"calls": 8, "reads": 3, "changes": "no-code"},
     },

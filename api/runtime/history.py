@@ -50,7 +50,7 @@ def describe_entry(entry: Entry) -> dict[str, Any]:
         "session": entry.session,
         "agent": envelope.agent,
         "type": "action" if isinstance(event, events.Action) else _TYPES.get(type(event), "outcome"),
-        "summary": _summary(event),
+        "summary": summary_of(event),
         "context_tokens": event.tokens if isinstance(event, events.Usage) else None,
         **decided.decision.as_dict(),
         "moves": [
@@ -60,7 +60,7 @@ def describe_entry(entry: Entry) -> dict[str, Any]:
     }
 
 
-def _summary(event: Event) -> str:
+def summary_of(event: Event) -> str:
     match event:
         case events.Call():
             return event.label
