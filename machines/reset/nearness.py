@@ -81,14 +81,21 @@ def _overlaps(earlier: Change, change: Change) -> bool:
 
 
 def _anything(armed: list[Streak], strict: bool, turn: Turn) -> Iterator[Near]:
-    limit = turn.policy.reset.stuck_failures
+    settings = turn.policy.reset
     for streak in armed:
         if streak.reads_only:
             continue
         if strict and streak.relapsed and streak.count > streak.excused:
             yield streak, messages.CAME_BACK
-        if limit and streak.count - streak.excused >= limit:
+        limit = settings.stuck_edits if streak.refused_edit else settings.stuck_failures
+        if limit and _longest(streak) - streak.excused >= limit:
             yield streak, messages.STUCK.of(count=streak.count)
+
+
+def _longest(streak: Streak) -> int:
+    """Many commands may meet one error by chance, a time limit say; that is no loop."""
+    subjects = {failing.subject for failing in streak.calls}
+    return max(sum(failing.times for failing in streak.calls if failing.subject == each) for each in subjects)
 
 
 def _tests_an_undo(streak: Streak, call: Call, trail: Trail) -> bool:

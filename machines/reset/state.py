@@ -55,6 +55,7 @@ class Streak:
     calls: tuple[Failing, ...] = ()
     at: int = 0  # The trail's serial at the last failure.
     reads_only: bool = False
+    refused_edit: bool = False
     excused: int = 0  # The count when the failure stayed after an undo.
     unlisted: tuple[Exclusion, ...] = ()  # Attempts get their numbers once they matter.
     number: int = 0  # Of its latest exclusion.

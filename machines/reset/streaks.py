@@ -60,7 +60,7 @@ def note_failure(reset: Reset, ran: Ran, turn: Turn) -> Reset | None:
         _note_changes(reset, call, turn)  # As in `sed -i … && pytest`.
     failure, summary = _identify(call, ran.result.signature or Signature(), turn)
     same = next((streak for streak in reset.streaks if streak.failure == failure), None)
-    ended = next((streak for streak in reset.streaks if streak is not same and _has(streak, _subject(call))), None)
+    ended = next((streak for streak in reset.streaks if streak is not same and _was_about(streak, call)), None)
     before, earlier = trail.trail_of(turn), same or ended
     writes = [] if call.edit else before.since(earlier.at if earlier else before.ran_at)
     polls = not writes and (call.command.waits or (same is not None and before.waited_at > same.at))
@@ -71,7 +71,7 @@ def note_failure(reset: Reset, ran: Ran, turn: Turn) -> Reset | None:
         return _with(reset, evolve(same, at=now.serial, calls=_calls(same, call, now.serial, 0)))
 
     # A write that landed while the call ran has not been tested yet.
-    overtaken = ran.seconds is not None and before.news_time > turn.now - ran.seconds and not call.changes
+    overtaken = ran.seconds is not None and before.written_time > turn.now - ran.seconds and not call.changes
     streak = same or _begin(reset, ended, failure, summary)
     streak = evolve(
         streak,
@@ -79,6 +79,7 @@ def note_failure(reset: Reset, ran: Ran, turn: Turn) -> Reset | None:
         calls=_calls(streak, call, 0 if overtaken else now.serial, 1),
         at=now.serial,
         reads_only=call.reads_only,
+        refused_edit=call.edit is not None,
         unlisted=(*streak.unlisted, _attempt(call, writes, streak, turn))[-MAX_UNLISTED:],
         awaited=streak.awaited or bool(ended and ended.awaited),
     )
@@ -133,6 +134,11 @@ def _part(part: Part) -> str:
 
 def _has(streak: Streak, subject: str) -> bool:
     return any(failing.subject == subject for failing in streak.calls)
+
+
+def _was_about(streak: Streak, call: Call) -> bool:
+    """Another edit that is refused changes nothing, so it says nothing of those before it."""
+    return any(failing.key == call.key for failing in streak.calls) if call.edit else _has(streak, _subject(call))
 
 
 def _identify(call: Call, signature: Signature, turn: Turn) -> tuple[str, str]:

@@ -37,7 +37,7 @@ class Trail:
     serial: int = 0
     changes: tuple[Change, ...] = ()
     news_at: int = 0  # Something was done that could change a result.
-    news_time: float = 0
+    written_time: float = 0
     ran_at: int = 0
     failed_at: int = 0
     waited_at: int = 0
@@ -72,10 +72,9 @@ def changes_of(call: Call) -> list[Change]:
 def add_changes(changes: list[Change], turn: Turn) -> None:
     trail = trail_of(turn)
     serial = trail.serial + 1
-    if not changes or any(_is_new(change, trail) for change in changes):
-        trail = evolve(trail, news_at=serial, news_time=turn.now)
     added = (evolve(change, edit=_with_old(change, trail), at=serial) for change in changes)
-    keep(evolve(trail, serial=serial, changes=(*trail.changes, *added)[-MAX_CHANGES:]), turn)
+    recent = (*trail.changes, *added)[-MAX_CHANGES:]
+    keep(evolve(trail, serial=serial, changes=recent, news_at=serial, written_time=turn.now), turn)
 
 
 def add_run(turn: Turn) -> None:
@@ -103,13 +102,6 @@ def add_failure(call: Call, turn: Turn) -> Trail:
     return keep(
         evolve(trail, serial=serial, failed_at=serial, ran_at=serial if call.command.runs else trail.ran_at), turn
     )
-
-
-def _is_new(change: Change, trail: Trail) -> bool:
-    """Writing what the file was just given changes nothing."""
-    latest = next((earlier for earlier in reversed(trail.changes) if earlier.path == change.path), None)
-    replaces_text = bool(change.edit and change.edit.old)
-    return change.appends or replaces_text or not (latest and change.repeats(latest))
 
 
 def _with_old(change: Change, trail: Trail) -> Edit | None:
