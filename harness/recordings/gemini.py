@@ -36,6 +36,10 @@ class Gemini(Reader):
     def recognises(row: Row) -> bool:
         return ("sessionId" in row and "projectHash" in row) or row.get("type") == "gemini"
 
+    @property
+    def workspace(self) -> str:
+        return self.root or self._project
+
     def read(self, row: Row) -> Iterator[Event]:
         if "type" in row:
             yield from self._message(row)

@@ -44,6 +44,11 @@ class Reader:
     def recognises(row: Row) -> bool:
         raise NotImplementedError
 
+    @property
+    def workspace(self) -> str:
+        """Runs for which this is the same, and not empty, worked in one folder."""
+        return self.root if self.shares_workspace else ""
+
     def read(self, row: Row) -> Iterator[Event]:
         raise NotImplementedError
 

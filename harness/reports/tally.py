@@ -51,12 +51,18 @@ class Tally:
         seen.last_step = step
 
     def add_finding(self, finding: RunFinding) -> None:
-        """For the latest event. One that differs from an earlier one only in its counters is that one again."""
-        same = (finding.session, finding.rule, finding.verdict, _COUNTER.sub("#", finding.message))
-        self._findings.setdefault(same, (finding, []))[1].append(max(self._events - 1, 0))
+        """One whose first line differs from an earlier one's only in its counters is that one again."""
+        same = (finding.session, finding.rule, finding.verdict, _COUNTER.sub("#", finding.message.partition("\n")[0]))
+        self._findings.setdefault(same, (finding, []))[1].extend(finding.steps)
+
+    @property
+    def step(self) -> int:
+        """The latest event's."""
+        return max(self._events - 1, 0)
 
     def report(self, path: str, format: str) -> RunReport:
-        findings = tuple(evolve(first, steps=tuple(steps)) for first, steps in self._findings.values())
+        merged = (evolve(first, steps=tuple(steps)) for first, steps in self._findings.values())
+        findings = tuple(sorted(merged, key=lambda finding: finding.steps[0]))
         tracks = tuple(seen.track(name) for name, seen in self._sessions.items())
         return RunReport(path, format, self.calls, self._events, findings, tracks=tracks)
 
@@ -72,7 +78,6 @@ def from_journal(name: str, entries: Iterable[Mapping[str, Any]]) -> RunReport:
         for found in entry.get("findings") or ():
             subject, code = entry.get("summary") or entry.get("type") or "", found.get("code") or ""
             verdict = Verdict(found.get("verdict") or Verdict.NOTE)
-            tally.add_finding(
-                RunFinding(found["rule"], verdict, found.get("message", ""), None, subject, code, session)
-            )
+            finding = RunFinding(found["rule"], verdict, found.get("message", ""), None, subject, code, session)
+            tally.add_finding(evolve(finding, steps=(tally.step,)))
     return tally.report(name, "journal")

@@ -1,0 +1,91 @@
+"""`batonpass check`"""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from batonpass.cli.common import complain, policy_option, profile_option
+
+_COLOURS = {"deny": "red", "ask": "yellow", "warn": "yellow", "note": "blue"}
+
+
+@click.command("check")
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
+@profile_option
+@policy_option
+@click.option(
+    "--fail-on",
+    type=click.Choice(["warn", "ask", "deny"]),
+    default="deny",
+    show_default=True,
+    help="The mildest finding that fails the check.",
+)
+@click.option(
+    "--format",
+    "output",
+    type=click.Choice(["text", "json", "junit", "html"]),
+    default="text",
+    show_default=True,
+    help="How to print.",
+)
+@click.option(
+    "--workspace", default="", metavar="ROOT", help="The absolute folder of runs that name none. It is not read."
+)
+@click.option("--apart", is_flag=True, help="Replay each run alone, even if others name the same workspace.")
+@click.option("--rules", "every_rule", is_flag=True, help="In text, list each rule as passed, violated or neither.")
+def command(
+    paths: tuple[Path, ...],
+    profile: str | None,
+    policy: Path | None,
+    fail_on: str,
+    output: str,
+    workspace: str,
+    apart: bool,
+    every_rule: bool,
+) -> None:
+    """Replay recorded runs, and report what the policy would have said. Nothing is run or changed.
+
+    PATH is a file or a folder of batonpass events, or of runs by Claude Code, Codex, Gemini CLI, SWE-agent,
+    mini-swe-agent or OpenHands, or in ATIF. The format is detected.
+
+    Exits with 0 if nothing is denied, 1 if something is, 2 if something is unreadable or no run is found.
+    """
+    from batonpass.harness import reports
+    from batonpass.harness.check import check_paths
+
+    with _progress_bar() as progress:
+        report = check_paths(
+            paths,
+            profile=profile,
+            policy=policy,
+            fail_on=fail_on,
+            workspace=workspace,
+            together=not apart,
+            progress=progress,
+        )
+    if output == "text":
+        for line in reports.report_lines(report, every_rule=every_rule):
+            click.secho(line.text, fg=_COLOURS.get(line.verdict or ""))
+    else:
+        click.echo({"json": reports.as_json, "junit": reports.as_junit, "html": reports.as_html}[output](report))
+    for problem in report.problems:
+        complain(str(problem))
+    if not (report.runs or report.problems):
+        complain(f"no run found in {', '.join(map(str, paths))}")
+    click.get_current_context().exit(2 if report.problems or not report.runs else 1 if report.failed else 0)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, int], object]]:
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Checking", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,193 @@
+"""Takes one run's events to the machines, each as what it stands for."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from attrs import evolve
+
+from batonpass.engine.errors import InputError
+from batonpass.engine.events import Envelope
+from batonpass.harness.check.actions import Actions
+from batonpass.harness.check.batons import Batons
+from batonpass.harness.check.papers import Papers
+from batonpass.harness.check.printed import Printed
+from batonpass.harness.check.replay import Replay
+from batonpass.harness.check.scorecard import Scorecard
+from batonpass.harness.check.seat import Seat
+from batonpass.harness.check.shelf import Shelf
+from batonpass.harness.recordings import Event, Recording
+from batonpass.harness.reports import RunReport
+from batonpass.machines import events
+from batonpass.machines.state import About
+from batonpass.machines.words import Control, Reply
+
+UNTIMED_START = 946_684_800.0  # 2000-01-01
+UNTIMED_SECONDS = 1.0
+Payload = Mapping[str, Any]
+# Given the call's result, or None if the recording has none before it goes on.
+Sequel = Callable[[Payload | None], None]
+
+
+class RunAudit:
+    def __init__(self, recording: Recording, replay: Replay, shelf: Shelf) -> None:
+        self._recording, self._replay, self._shelf = recording, replay, shelf
+        self._classifier = replay.classifier(recording.reader.tools)
+        self._card = Scorecard()
+        self._sessions: dict[str, SessionAudit] = {}
+        self._ids: set[tuple[str, str]] = set()
+        self._now = recording.starts or UNTIMED_START
+
+    def take(self, line: int | None, payload: Event) -> None:
+        self._now += 0 if self._recording.starts else UNTIMED_SECONDS
+        try:
+            envelope = self._replay.understand(payload, self._classifier, self._now)
+        except InputError as error:
+            self._recording.note_fault(line, error)
+            return
+        self._now = envelope.at
+        if envelope.id:
+            if (envelope.session, envelope.id) in self._ids:
+                return
+            self._ids.add((envelope.session, envelope.id))
+            envelope = evolve(envelope, id="")
+        if (session := self._sessions.get(envelope.session)) is None:
+            seat = Seat(self._replay, self._card, self._classifier, timed=bool(self._recording.starts))
+            session = self._sessions[envelope.session] = SessionAudit(seat, self._shelf)
+        session.take(line, envelope, payload)
+
+    def close(self) -> RunReport:
+        for session in self._sessions.values():
+            session.close()
+        return self._card.close(self._recording, self._replay.book)
+
+
+class SessionAudit:
+    def __init__(self, seat: Seat, shelf: Shelf) -> None:
+        self._seat, self._shelf = seat, shelf
+        self._actions = Actions(seat, shelf)
+        self._papers = Papers(seat, shelf, self._actions)
+        self._printed = Printed(seat, self._papers)
+        self._batons = Batons(seat, shelf)
+        self._open: dict[str, tuple[events.Call, dict[str, str]]] = {}
+        self._held: tuple[str, Sequel] | None = None
+
+    def take(self, line: int | None, envelope: Envelope, payload: Payload) -> None:
+        seat, event = self._seat, envelope.event
+        if self._held:
+            self._release(payload if isinstance(event, events.Result) and event.call == self._held[0] else None)
+        seat.envelope, seat.line = envelope, line
+        match event:
+            case events.Call():
+                self._call(event, payload)
+            case events.Result():
+                self._result(event, payload)
+            case events.AgentMessage():
+                seat.pass_on(payload)
+                self._said(payload["text"])
+            case events.Stop():
+                self._stop(event, payload)
+            case events.UserMessage() | events.HostMessage() | events.BatonPrompt():
+                if not self._batons.arrives(payload):
+                    self._message(payload)
+            case events.Action() | events.BadAction():
+                self._own_action(payload["name"], payload.get("args") or {}, None, None)
+            case _:
+                seat.pass_on(payload)
+
+    def close(self) -> None:
+        self._release(None)
+        self._seat.approvals.close()
+
+    def _release(self, result: Payload | None) -> None:
+        held, self._held = self._held, None
+        if held and not (result and result.get("refused")):
+            held[1](result)
+
+    def _call(self, call: events.Call, payload: Payload) -> None:
+        seat = self._seat
+        seat.card.calls += 1
+        if not seat.envelope.agent:
+            self._printed.went_on()
+        if own := self._actions.own(call, payload):
+            self._held = (call.id, partial(self._own_action, *own, call.id))
+            return
+        if name := self._actions.stood_in_for(call, payload):
+            self._held = (call.id, partial(self._stand_in, name, call.id, payload.get("input")))
+            return
+        if call.tool == "other" and "ask" in payload["name"].casefold():
+            seat.approvals.proposed(call.label)
+        documents = self._papers.touched_by(call, payload) if call.reads_only or not seat.takes_actions else {}
+        self._open[call.id] = (call, documents)
+        if not self._papers.is_paperwork(call, documents):
+            seat.pass_on(payload)
+        if documents and call.changes:
+            self._held = (call.id, partial(self._wrote, call, payload, documents))
+
+    def _result(self, result: events.Result, payload: Payload) -> None:
+        seat, refused = self._seat, payload.get("refused") is True
+        call, documents = self._open.pop(result.call, (None, {}))
+        if call is None:
+            return
+        seat.approvals.ended(call.id, excused=refused or payload.get("approved") is True, ran=not refused)
+        if result.ok and call.changes and not documents:
+            seat.replay.workspace.saw_succeed(call)
+            self._papers.worked(call)
+        elif result.ok and call.reads_only:
+            self._papers.read(documents, payload.get("output") or "")
+        if result.ok and "md5" in call.label.casefold() and seat.session.line:
+            self._shelf.saw_md5(seat.session.line, payload.get("output") or "")
+        if not refused:
+            seat.pass_on(payload)
+
+    def _wrote(self, call: events.Call, payload: Payload, documents: dict[str, str], result: Payload | None) -> None:
+        if result is None or result["ok"]:
+            self._papers.wrote(call, payload, documents)
+
+    def _own_action(self, name: str, arguments: Any, call: str | None, result: Payload | None) -> None:
+        """The agent heard the answer, so one that is refused stores nothing, unless the recording shows it taken."""
+        self._seat.takes_actions |= not name.startswith("longhorizon_")
+        if name == "ask_user":
+            self._seat.approvals.proposed(str(arguments))
+        taken, output = (result["ok"], result.get("output") or "") if result else (False, "")
+        self._actions.take(name, arguments, call, enforce=not taken, output=output)
+
+    def _stand_in(self, name: str, call: str, given: object, result: Payload | None) -> None:
+        if result is not None and not result["ok"]:
+            return
+        if name == "baton_register":
+            self._batons.register(given, call)
+        elif name == "baton_cancel":
+            self._batons.cancel(given, call)
+        else:
+            self._actions.take_known_arguments(name, given, call)
+
+    def _said(self, text: str) -> None:
+        if not self._seat.envelope.agent:
+            self._seat.approvals.proposed(text)
+            if not self._seat.takes_actions:
+                self._printed.said(text)
+
+    def _stop(self, stop: events.Stop, payload: Payload) -> None:
+        seat = self._seat
+        if stop.message:
+            self._said(payload["text"])
+        if not (seat.takes_actions or seat.envelope.agent or stop.interrupted):
+            self._printed.stopping()
+        seat.pass_on(payload)
+
+    def _message(self, payload: Payload) -> None:
+        seat, message = self._seat, self._seat.envelope.event
+        if not isinstance(message, events.UserMessage):
+            seat.pass_on(payload)
+            return
+        question = seat.session.question
+        # A yes to a card approves none of the risks on it.
+        to_card = question is not None and question.about in (About.CARD, About.HALT)
+        seat.approvals.answered(yes=message.intent.reply is Reply.CONFIRM and not to_card)
+        seat.pass_on(payload)
+        # What the user resumes may be from before the recording.
+        if message.intent.control is Control.RESUME_MARATHON and seat.states.get("marathon") == "exploring":
+            seat.lose_sight("marathon")
+        elif message.intent.control is Control.RESUME_LINE and not (seat.session.line or seat.session.question):
+            seat.lose_sight("marathon", "boot")

@@ -1,0 +1,89 @@
+"""The real machines on a store in memory, for the runs of one workspace."""
+
+import math
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+from attrs import evolve, frozen
+
+from batonpass.engine.codec import Record
+from batonpass.engine.events import Envelope
+from batonpass.engine.store import Scope
+from batonpass.engine.verdicts import Decision
+from batonpass.harness.check.standard import Standard
+from batonpass.harness.check.workspace import RecordedWorkspace
+from batonpass.machines.catalog import select
+from batonpass.machines.paths import Place
+from batonpass.machines.rulebook import Rulebook
+from batonpass.machines.state import Session, session_key
+from batonpass.machines.tools import Classifier, Tool
+from batonpass.machines.turn import Turn
+from batonpass.machines.understand import understand
+from batonpass.runtime.pipeline import Pipeline, Step
+from batonpass.runtime.site import LiveSite
+from batonpass.stores.memory import MemoryStore
+
+T = TypeVar("T")
+
+UNNAMED_ROOT = "/workspace"
+JOURNAL_EVENTS = 1_000
+_SCOPE = Scope("", "")
+_NO_SETTINGS = Record({})
+
+
+@frozen
+class Judged:
+    decision: Decision
+    turns: list[Turn]  # The event's own, and those of its effects' outcomes.
+
+
+class _Watched(Pipeline):
+    turns: list[Turn]
+
+    def step(self, envelope: Envelope, payload: Mapping[str, Any], *, done: str = "", commit: bool = True) -> Step:
+        step = super().step(envelope, payload, done=done, commit=commit)
+        if step.turn and commit:
+            self.turns.append(step.turn)
+        return step
+
+
+class Replay:
+    def __init__(self, standard: Standard, root: str) -> None:
+        self.standard = standard
+        self.workspace = RecordedWorkspace(root or UNNAMED_ROOT)
+        self._site = LiveSite(self.workspace, MemoryStore(), _SCOPE)
+        self._protocols = select()
+        self._observing = self._pipeline(observe=True)
+        self._enforcing = self._pipeline(observe=False)
+        self.book = self._observing.book
+        self.place = self.book.place
+        self._events = 0
+
+    def classifier(self, tools: Mapping[str, str]) -> Classifier:
+        return Classifier(self.place, {name: Tool(kind) for name, kind in tools.items()} | self.standard.tools)
+
+    def understand(self, event: Mapping[str, Any], classifier: Classifier, now: float) -> Envelope:
+        return understand(event, self.book, classifier, lambda: datetime.fromtimestamp(now, UTC))
+
+    def submit(self, envelope: Envelope, payload: Mapping[str, Any], *, enforce: bool = False) -> Judged:
+        """What is recorded did happen, so it goes through whatever is found, unless `enforce` is given."""
+        self._events += 1
+        if self._events % JOURNAL_EVENTS == 0:
+            self._site.store.prune(_SCOPE, math.inf)
+        pipeline = self._enforcing if enforce else self._observing
+        pipeline.turns = []
+        return Judged(pipeline.submit(envelope, payload), pipeline.turns)
+
+    def preview(self, envelope: Envelope) -> Decision:
+        return self._observing.step(envelope, {}, commit=False).decision
+
+    def row(self, name: str, kind: type[T]) -> T | None:
+        return self._site.read(lambda rows: rows.get(name, kind))
+
+    def session(self, name: str) -> Session:
+        return self.row(session_key(name), Session) or Session(name)
+
+    def _pipeline(self, *, observe: bool) -> _Watched:
+        policy, place = evolve(self.standard.policy, observe=observe), Place(self.workspace.root)
+        return _Watched(Rulebook(self._protocols, policy, place, on_disk=True), self._site, _NO_SETTINGS)

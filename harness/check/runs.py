@@ -1,0 +1,145 @@
+"""Checks files and folders. The runs of one workspace are replayed together, in the order of time."""
+
+import heapq
+import os
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from contextlib import closing
+from itertools import chain, count
+from pathlib import Path
+from typing import Any
+
+from attrs import frozen
+
+from batonpass.engine.errors import InputError
+from batonpass.engine.verdicts import Verdict
+from batonpass.harness.check.audit import RunAudit
+from batonpass.harness.check.replay import Replay
+from batonpass.harness.check.shelf import Shelf
+from batonpass.harness.check.standard import PolicyName, Standard, load_standard
+from batonpass.harness.recordings import NotARun, Recording, files_under, open_runs
+from batonpass.harness.recordings.events import Events
+from batonpass.harness.recordings.reader import moment_of
+from batonpass.harness.reports import Problem, Report, RunReport
+from batonpass.runtime.home import PathName
+
+
+@frozen(order=True)
+class _Timed:
+    """A run that waits for the others of its workspace."""
+
+    starts: float
+    place: int
+    path: Path
+    root: str
+
+
+def check_run(
+    run: PathName | Iterable[Mapping[str, Any]], *, profile: str | None = None, policy: PolicyName = None
+) -> RunReport:
+    """Replay one run, from a file or as events in the format of `feed`. What is unreadable raises `InputError`."""
+    if isinstance(run, str | os.PathLike):
+        report = check_paths([run], profile=profile, policy=policy)
+    else:
+        checker = _Checker(load_standard(profile, policy), "", together=False)
+        checker.alone(0, Recording("events", Events(), enumerate(run, 1)))
+        report = checker.report(Verdict.DENY)
+    if report.problems:
+        raise InputError("; ".join(map(str, report.problems)))
+    if len(report.runs) != 1:
+        raise InputError(f"{run} holds {len(report.runs)} runs, not one; use check_paths")
+    return report.runs[0]
+
+
+def check_paths(
+    paths: Iterable[PathName],
+    *,
+    profile: str | None = None,
+    policy: PolicyName = None,
+    fail_on: Verdict | str = Verdict.DENY,
+    workspace: str = "",
+    together: bool = True,
+    progress: Callable[[int, int], object] = lambda done, total: None,
+) -> Report:
+    """`workspace` is the root of the runs that name none. `progress` is told how many files of how many are done."""
+    checker = _Checker(load_standard(profile, policy), workspace, together)
+    files = list(checker.find(map(Path, paths)).values())
+    waiting = (checker.start(place, path, named) for place, (path, named) in enumerate(files))
+    for done, _ in enumerate(chain(filter(None, waiting), checker.finish_workspaces()), 1):
+        progress(done, len(files))
+    return checker.report(Verdict(fail_on))
+
+
+class _Checker:
+    def __init__(self, standard: Standard, workspace: str, together: bool) -> None:
+        self._standard, self._workspace, self._together = standard, workspace, together
+        self._runs: list[tuple[int, RunReport]] = []
+        self._problems: list[Problem] = []
+        self._workspaces: dict[str, list[_Timed]] = {}
+
+    def find(self, paths: Iterable[Path]) -> dict[str, tuple[Path, bool]]:
+        """Each file once, and whether it was asked for by name."""
+        files: dict[str, tuple[Path, bool]] = {}
+        for path in paths:
+            for found in files_under(path) if os.path.isdir(path) else [path]:
+                if isinstance(found, OSError):
+                    self._problems.append(Problem(str(found.filename), found.strerror or str(found)))
+                else:
+                    files.setdefault(os.path.realpath(found), (found, found is path))
+        return files
+
+    def start(self, place: int, path: Path, named: bool) -> bool:
+        """Whether the file is done with."""
+        try:
+            with closing(open_runs(path)) as runs:
+                for run in runs:
+                    run.reader.see_root(self._workspace)
+                    if self._together and run.reader.workspace and run.starts:
+                        timed = _Timed(run.starts, place, path, run.reader.root)
+                        self._workspaces.setdefault(run.reader.workspace, []).append(timed)
+                        return False
+                    self.alone(place, run)
+        except InputError as error:
+            # Agents keep their settings and indexes beside their runs.
+            if named or not (isinstance(error, NotARun) and path.suffix == ".json"):
+                self._problems.append(Problem(str(path), str(error)))
+        return True
+
+    def alone(self, place: int, run: Recording) -> None:
+        for _ in self._replay(place, run, Replay(self._standard, run.reader.root), Shelf()):
+            pass
+
+    def finish_workspaces(self) -> Iterator[None]:
+        """Yields as each run ends. A file is opened only when its time has come, so few are open at once."""
+        for members in self._workspaces.values():
+            replay, shelf, order = Replay(self._standard, members[0].root), Shelf(), count()
+            queue = [(run.starts, next(order), self._reopen(run, replay, shelf)) for run in sorted(members)]
+            while queue:
+                _, rank, steps = heapq.heappop(queue)
+                if (at := next(steps, None)) is None:
+                    yield
+                else:
+                    heapq.heappush(queue, (at, rank, steps))
+
+    def report(self, fail_on: Verdict) -> Report:
+        runs = tuple(run for _, run in sorted(self._runs, key=lambda pair: pair[0]))
+        return Report(runs, tuple(self._problems), fail_on)
+
+    def _reopen(self, timed: _Timed, replay: Replay, shelf: Shelf) -> Generator[float, None, None]:
+        try:
+            with closing(open_runs(timed.path)) as runs:
+                yield from self._replay(timed.place, next(runs), replay, shelf, timed.starts)
+        except InputError as error:
+            self._problems.append(Problem(str(timed.path), str(error)))
+
+    def _replay(self, place: int, run: Recording, replay: Replay, shelf: Shelf, at: float = 0) -> Iterator[float]:
+        """Among other runs, it yields each event's time before it takes the event."""
+        audit = RunAudit(run, replay, shelf)
+        for line, event in run.events:
+            if at:
+                moment = moment_of(event.get("at"))
+                yield (at := moment.timestamp() if moment else at)
+            audit.take(line, event)
+        report = audit.close()
+        if report.events or not run.faults:
+            self._runs.append((place, report))
+        self._problems += (Problem(run.name, fault) for fault in run.faults)
