@@ -120,7 +120,8 @@ class Chart(Generic[V]):
         names = [state.value for state in states]
         self._machine = transitions.Machine(model=None, states=names, initial=names[0], auto_transitions=False)
         for entry in self.rows:
-            sources, target = [state.value for state in entry.sources], entry.to and entry.to.value
+            sources: list[Any] = [state.value for state in entry.sources]
+            target = entry.to and entry.to.value
             self._machine.add_transition(repr(entry.event), sources, target, conditions=_condition(entry))
         self._triggers: dict[tuple[str, type], tuple[transitions.Event, ...]] = {}
         self._gates: dict[tuple[str, type], tuple[Gate[V], ...]] = {}

@@ -23,9 +23,10 @@ _KINDS = {str: "a text", bool: "true or false", int: "a whole number", float: "a
 def structure(data: object, kind: type[T], where: str = "") -> T:
     """Read `data` as `kind`. Nulls count as left out, and one item stands for a list of one."""
     try:
-        return _converter().structure(data, kind)
+        value: T = _converter().structure(data, kind)
     except (ValueError, TypeError, ClassValidationError, IterableValidationError) as error:
         raise InputError("; ".join(list(_faults(error, where))[:5])) from None
+    return value
 
 
 def nearest(name: str, known: Iterable[str]) -> str:
@@ -39,10 +40,10 @@ def _wrong(expected: str, value: object) -> ValueError:
     return ValueError(f"must be {expected}, not {'null' if value is None else shown}")
 
 
-def _plain(value: object, kind: type) -> object:
+def _plain(value: Any, kind: type) -> object:
     if type(value) is kind or (kind is str and isinstance(value, str)):
         return value
-    if type(value) in (int, float) and (kind is float or (kind is int and value % 1 == 0)):  # type: ignore[operator]
+    if type(value) in (int, float) and (kind is float or (kind is int and value % 1 == 0)):
         return kind(value)
     raise _wrong(_KINDS[kind], value)
 
@@ -51,6 +52,10 @@ def _choice(value: object, kind: type[StrEnum]) -> StrEnum:
     if isinstance(value, str) and value in kind._value2member_map_:
         return kind(value)
     raise _wrong("one of " + ", ".join(kind), value)
+
+
+def _is_list(kind: Any) -> bool:
+    return get_origin(kind) is tuple
 
 
 def _list_reader(kind: Any, converter: cattrs.Converter) -> Callable[[object, Any], object]:
@@ -84,13 +89,12 @@ def is_shorthand(kind: type) -> bool:
 
 
 @cache
-def _converter() -> cattrs.Converter:
-    converter = cattrs.Converter()
-    converter.register_structure_hook_func(lambda kind: kind in _KINDS, _plain)
+def _converter() -> Any:
+    converter: Any = cattrs.Converter()
     for kind in _KINDS:
         converter.register_structure_hook(kind, _plain)
     converter.register_structure_hook(StrEnum, _choice)
-    converter.register_structure_hook_factory(lambda kind: get_origin(kind) is tuple, _list_reader)
+    converter.register_structure_hook_factory(_is_list, _list_reader)
     converter.register_structure_hook_factory(attrs.has, _object_reader)
     return converter
 

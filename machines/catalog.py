@@ -5,12 +5,15 @@ from collections.abc import Iterable
 from batonpass.engine.errors import InputError
 from batonpass.engine.inputs import nearest
 from batonpass.engine.verdicts import Rule
+from batonpass.machines.boot.chart import BOOT
+from batonpass.machines.handoff.chart import HANDOFF
 from batonpass.machines.ledger.chart import LEDGER
+from batonpass.machines.marathon.chart import MARATHON
 from batonpass.machines.reset.chart import RESET
 from batonpass.machines.rulebook import Protocol
 from batonpass.machines.session.chart import SESSION
 
-BUILT_IN: dict[str, Protocol] = {protocol.name: protocol for protocol in (RESET, LEDGER)}
+BUILT_IN: dict[str, Protocol] = {protocol.name: protocol for protocol in (RESET, MARATHON, HANDOFF, BOOT, LEDGER)}
 
 
 def select(wanted: Iterable[str | Protocol] | None = None) -> list[Protocol]:

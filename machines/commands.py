@@ -82,6 +82,13 @@ def _extends(got: Part, wanted: Part) -> bool:
     return len(programs) == 1 and all(word in arguments for word in wanted.words[1:])
 
 
+def only_makes_folders(call: Call) -> bool:
+    """Making the folder above a path does not touch the path."""
+    command = call.command
+    programs = {part.words[0] for part in command.parts if part.words}
+    return "mkdir" in programs and not (command.risks or command.bulk or programs & {"mv", "cp", "rsync", "tar"})
+
+
 def identity(command: Command) -> str:
     """The same for two spellings of one command."""
     return digest(*(f"{part.cwd}\0{part.words}" for part in command.parts))

@@ -5,7 +5,7 @@ from typing import Any
 from attrs import evolve
 
 from batonpass.engine.rows import key
-from batonpass.engine.text import Text, digest
+from batonpass.engine.text import Text, digest, listed
 from batonpass.machines.paths import safe_name
 from batonpass.machines.signals import Joined, TookUpTask
 from batonpass.machines.state import Line, Session, line_key, own_key, session_key
@@ -22,6 +22,10 @@ BAD_NAME = Text(
 HELD = Text(
     "The line “{line}” is held by {holder}. Next: use another name, or ask the user to say “{phrase}”.",
     "工作线“{line}”由{holder}持有。下一步：换一个线名，或请用户说“{phrase}”。",
+)
+NOTHING_TO_RESUME = Text(
+    "There is nothing to resume under “{line}”. The user can say: {phrases}",
+    "“{line}”没有可以接续的内容。用户可以说：{phrases}",
 )
 BY_SESSION = Text("session {session}", "会话 {session} ")
 BY_BATON = Text("a waiting baton", "一个待启动的自动接续")
@@ -44,7 +48,9 @@ def file_stem(line: str) -> str:
 
 
 def resume_phrase(line: str) -> Text:
-    return RESUME_PHRASE.of(line=line)
+    # A name that could be taken for a sentence goes in quotes.
+    plain = all(character.isalnum() or character in "_-./" for character in line) and len(line) <= 24
+    return RESUME_PHRASE.of(line=line if plain else f'"{line}"')
 
 
 def all_lines(turn: Turn) -> list[Line]:
@@ -53,6 +59,12 @@ def all_lines(turn: Turn) -> list[Line]:
 
 def find_line(turn: Turn, typed: str) -> Line | None:
     return turn.line_named(typed) or next((line for line in all_lines(turn) if fold(line.name) == fold(typed)), None)
+
+
+def report_unknown(turn: Turn, typed: str) -> None:
+    """Say which lines can be resumed. In a workspace that has none, the phrase was probably meant otherwise."""
+    if phrases := [resume_phrase(line.name) for line in all_lines(turn) if not line.finished]:
+        turn.tell_both(NOTHING_TO_RESUME.of(line=typed, phrases=listed(phrases)))
 
 
 def held_by_another(turn: Turn, name: str) -> Text | None:
@@ -75,6 +87,8 @@ def join(turn: Turn, name: str, **fields: Any) -> None:
         earlier = turn.line_named(name) or Line(name)
         _supersede(turn, earlier)
         turn.rows.put(line_key(name), Line(name, baton_waits=earlier.baton_waits))
+        # A marathon that is still being planned comes along, so that its gates hold.
+        turn.rows.rename(own_key(turn.session.id, "lineless", "marathon"), key("marathon", name))
         turn.rows.clear(own_key(turn.session.id, "lineless", ""))
         turn.amend(line=name, lost="")
         turn.signal(Joined())
@@ -94,14 +108,14 @@ def take_up(turn: Turn, name: str) -> None:
         language=session.language or earlier.language,
         consent=earlier.consent if session.consent is None else session.consent,
     )
-    join(turn, name, goal=earlier.goal, domains=earlier.domains)
+    join(turn, name, goal=earlier.goal, domains=earlier.domains, batch_calls=earlier.batch_calls)
     if inherits_task:
         turn.signal(TookUpTask())
 
 
 def finish(turn: Turn) -> None:
     """The line's work is over; the session stays on it only so that its last state shows."""
-    turn.amend_line(finished=True, goal="", domains=())
+    turn.amend_line(finished=True, goal="", domains=(), batch_calls=0)
     turn.rows.delete(key("lease", turn.session.line))
     turn.amend_heard(request="")
 
@@ -116,9 +130,12 @@ def leave(turn: Turn) -> None:
 
 
 def _release(turn: Turn) -> None:
-    if turn.session.line:
-        turn.amend_line(holder="")
-        turn.rows.delete(key("lease", turn.session.line))
+    if line := turn.line:
+        turn.rows.delete(key("lease", line.name))
+        if line.goal or line.domains:
+            turn.amend_line(holder="")
+        else:
+            turn.rows.delete(line_key(line.name))  # Nothing on it can be resumed.
 
 
 def _supersede(turn: Turn, line: Line) -> None:

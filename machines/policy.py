@@ -53,8 +53,8 @@ def each_setting(policy: Policy) -> Iterator[tuple[str, "attrs.Attribute[Any]", 
     """Every key but the rules' modes, as (dotted name, field, value)."""
     for outer in attrs.fields(Policy):
         value = getattr(policy, outer.name)
-        if attrs.has(outer.type):
-            for inner in attrs.fields(outer.type):
+        if attrs.has(type(value)):
+            for inner in attrs.fields(type(value)):
                 yield f"{outer.name}.{inner.name}", inner, getattr(value, inner.name)
         elif outer.name != "rules":
             yield outer.name, outer, value
@@ -63,7 +63,7 @@ def each_setting(policy: Policy) -> Iterator[tuple[str, "attrs.Attribute[Any]", 
 def _rule_modes(table: object, rules: Mapping[str, Rule]) -> dict[str, Any]:
     if not isinstance(table, Mapping):
         raise InputError('rules must be a table, with lines like "marathon.scope" = "warn"')
-    modes = {}
+    modes: dict[str, Any] = {}
     for name, mode in table.items():
         # Without quotes, TOML reads marathon.scope as a table inside the table.
         modes |= {f"{name}.{rule}": mode[rule] for rule in mode} if isinstance(mode, Mapping) else {str(name): mode}

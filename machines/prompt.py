@@ -5,14 +5,16 @@ import re
 from batonpass.engine.text import Text
 from batonpass.machines.events import BatonPrompt
 
-_BODY = Text(
-    "Package: {path}\nmd5: {md5}\n"
+_FINGERPRINT = Text(
+    "[batonpass] baton {baton} · line “{line}”\nPackage: {path}\nmd5: {md5}",
+    "[batonpass] baton {baton} · line “{line}”\n接续包：{path}\nmd5：{md5}",
+)
+_ORDERS = Text(
     "1. Read only the package.\n"
     "2. Run its check command. If the output is not as expected, stop and report.\n"
     "3. Call handoff_accept, restating what is unfinished and what comes next.\n"
     "4. Begin with its first next step. Redo nothing it lists as done; decide nothing it leaves open.\n"
     "{limit} Script bulk work. Do the user's work before any tidying. Do this one thing, then stop.",
-    "接续包：{path}\nmd5：{md5}\n"
     "1. 只读接续包。\n"
     "2. 运行其中的校验命令，输出不符就停下报告。\n"
     "3. 调用 handoff_accept，复述未完成的事和下一步。\n"
@@ -27,9 +29,12 @@ _HEAD = re.compile(r"\W{0,8}\[batonpass\] baton (\S*) · line “([^”\n]*)”"
 _MD5 = re.compile(r"^md5[:：] ?(\S+)", re.MULTILINE)
 
 
-def write_prompt(line: str, baton: str, path: str, md5: str, calls: int, *, per_batch: bool, language: str) -> str:
-    limit = (_BATCH_LIMIT if per_batch else _LIMIT).of(calls=calls)
-    return f"[batonpass] baton {baton} · line “{line}”\n" + _BODY.of(path=path, md5=md5, limit=limit)[language]
+def fingerprint(line: str, baton: str, path: str, md5: str) -> Text:
+    return _FINGERPRINT.of(baton=baton, line=line, path=path, md5=md5)
+
+
+def orders(calls: int, *, per_batch: bool) -> Text:
+    return _ORDERS.of(limit=(_BATCH_LIMIT if per_batch else _LIMIT).of(calls=calls))
 
 
 def read_prompt(text: str) -> BatonPrompt | None:

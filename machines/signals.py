@@ -108,7 +108,6 @@ class HandOn(Signal):
     done: tuple[str, ...]
     unfinished: tuple[str, ...]
     next: tuple[str, ...]
-    decisions: tuple[str, ...]
 
 
 # From the handoff chain
@@ -127,6 +126,7 @@ class Offered(Signal):
     path: str = ""
     baton: str = ""  # Empty for a resume by hand.
     fault: Text | None = None
+    vouched: bool = False  # A human has confirmed it in place of the check.
 
 
 @frozen
@@ -144,6 +144,14 @@ class Taken(Signal):
     """The successor has the line."""
 
     baton: str = ""
+
+
+@frozen
+class ResumeWanted(Signal):
+    """A human wants this session to have that line."""
+
+    line: str
+    vouched: bool = False
 
 
 class Booted(Signal):

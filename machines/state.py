@@ -96,6 +96,7 @@ class Line:
     domains: tuple[str, ...] = ()
     language: str = ""
     consent: bool | None = None
+    batch_calls: int = 0  # Of its marathon, if it has one.
     baton_waits: bool = False
     finished: bool = False
 

@@ -28,7 +28,7 @@ def _texts(given: str | Iterable[str]) -> tuple[str, ...]:
 
 @frozen
 class Tool:
-    """An application's own tool: its class, the arguments that hold its paths, and output that marks a passing fault."""
+    """An application's tool: its class, the arguments that hold its paths, and output that marks a passing fault."""
 
     kind: str = field()
     paths: tuple[str, ...] = field(default=(), converter=_texts)

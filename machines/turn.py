@@ -132,12 +132,20 @@ class Turn(engine.Turn):
     def language(self) -> str:
         return (self.session.language or "en") if self.policy.language is Language.AUTO else self.policy.language
 
+    def language_on(self, line: str) -> str:
+        """For an event that has no session, such as a tick."""
+        found = self.line_named(line) if line and self.policy.language is Language.AUTO else None
+        return (found and found.language) or self.language
+
+    def was_told(self, *subject: str) -> bool:
+        return digest(*subject)[:8] in self.session.context.told
+
     def first_time(self, *subject: str) -> bool:
         """True once per context."""
-        mark, told = digest(*subject)[:8], self.session.context.told
-        if mark not in told:
-            self.amend_context(told=(*told[-MAX_TOLD:], mark))
-        return mark not in told
+        if self.was_told(*subject):
+            return False
+        self.amend_context(told=(*self.session.context.told[-MAX_TOLD:], digest(*subject)[:8]))
+        return True
 
     def ask(self, about: About, text: Text | str, **details: Any) -> None:
         """Put a question to the user. It replaces any earlier one."""
@@ -146,8 +154,7 @@ class Turn(engine.Turn):
 
     def notify(self, text: Text | str, line: str = "") -> None:
         """Tell the user; where nobody is watching, also through the inbox and their notify command."""
-        about = self.line_named(line) if line and self.policy.language is Language.AUTO else None
-        words = spoken(text, (about and about.language) or self.language)
+        words = spoken(text, self.language_on(line))
         self.tell_user(words)
         if self.session.unattended or not self.session.id:
             number = self.desk.notices + 1

@@ -235,7 +235,7 @@ class Engine:
         names = tuple(protocol.name for protocol in self._protocols[:-1])
         settings = Settings(converter.unstructure(policy), names, place.root, place.home, place.temp, workspace.on_disk)
         self._settings = Record(settings)
-        self._classifier = Classifier(evolve(place, resolve=workspace.resolve), self._tools, self._guarded)
+        self._classifier = Classifier(_looking(place, workspace), self._tools, self._guarded)
         self._pipeline = Pipeline(
             Rulebook(self._protocols, policy, place, on_disk=workspace.on_disk), site, self._settings
         )
@@ -253,6 +253,12 @@ def _place(workspace: Workspace) -> Place:
         Path(os.path.realpath(folder)).as_posix() for folder in (tempfile.gettempdir(), "/tmp", "/var/tmp")
     )
     return Place(workspace.root, Path(os.path.realpath(os.path.expanduser("~"))).as_posix(), tuple(temp))
+
+
+def _looking(place: Place, workspace: Workspace) -> Place:
+    """Calls are classified before the decision, where the disk may be looked at."""
+    place = evolve(place, resolve=workspace.resolve)
+    return evolve(place, is_folder=os.path.isdir) if isinstance(workspace, DiskWorkspace) else place
 
 
 def _guarded_path(store: PathName | Store | None) -> str:

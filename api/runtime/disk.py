@@ -17,6 +17,7 @@ MAX_HASHED_BYTES = 64 * 1024 * 1024  # A larger file is known by its size and ti
 SURVEY_SECONDS = 20
 _TEMPORARY = ".batonpass-tmp-"
 _KEPT_OUT_OF_GIT = (".marathon-*.json", ".marathon-*.edited", ".batonpass/", f"{_TEMPORARY}*")
+_EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"  # What a first commit is compared with.
 _NOT_SURVEYED = {".git", ".hg", ".svn", ".batonpass", "node_modules", ".venv", ".tox"}
 
 
@@ -100,7 +101,7 @@ class DiskWorkspace:
         return changed
 
     def committed(self, since: str) -> list[str] | None:
-        paths = self._git.committed(since) if since else None
+        paths = self._git.committed(since or _EMPTY_TREE)
         return None if paths is None else list(paths)
 
     def _since(self, commit: str) -> dict[str, str] | None:

@@ -40,7 +40,7 @@ def _text(line: bytes | str) -> str:
 
 
 def _lines(stream: IO[bytes]) -> Iterator[bytes | str | None]:
-    buffered: Any = stream if hasattr(stream, "peek") else io.BufferedReader(stream)  # type: ignore[type-var]
+    buffered: Any = stream if hasattr(stream, "peek") else io.BufferedReader(stream)
     encoding = _wide_encoding(buffered.peek(4)[:4])
     source: Any = io.TextIOWrapper(buffered, encoding, errors="replace") if encoding else buffered
     end = "\n" if encoding else b"\n"

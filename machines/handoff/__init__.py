@@ -1,0 +1,1 @@
+"""The handoff chain: a frozen package, and at most one baton per line to start its successor."""

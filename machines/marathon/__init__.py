@@ -1,0 +1,1 @@
+"""The marathon: agree on a card, then work through its batches until the gates pass."""

@@ -87,4 +87,5 @@ def _failed(turn: Turn, call: Call, result: Result) -> bool:
         return False
     if call.command.may_answer_no and result.exit_code in (1, None):
         return False
-    return not (call.transient and turn.facts[OutputMentions(call.transient)])
+    transient = turn.facts[OutputMentions(call.transient)] if call.transient else False
+    return not transient

@@ -32,7 +32,7 @@ AWAIT_APPROVAL = Text(
     "下一步：停下等用户回复。用户确认后，原样再发一次。",
 )
 NOBODY_TO_ASK = Text(
-    "Nobody is here to approve this, so it is refused and kept for the user. Next: do what you can without it, or stop.",
+    "Nobody is here to approve this, so it is refused and kept for the user. Next: do without it, or stop.",
     "现在没有人可以批准，所以已拒绝，并留给用户处理。下一步：先做不依赖它的事，或者停下。",
 )
 APPROVED = Text("The user approved it, once. Send exactly the same again.", "用户已批准一次。请原样再发一次。")

@@ -1,0 +1,191 @@
+"""The boot steps: arrive, check, restate."""
+
+from attrs import evolve
+
+from batonpass.engine.text import Text, joined, listed
+from batonpass.machines import commands, leases, lines
+from batonpass.machines.boot import messages
+from batonpass.machines.boot.state import NO_PACKAGE, Accept, Boot, State, Verified
+from batonpass.machines.documents.package import render_package
+from batonpass.machines.events import Call, UserMessage
+from batonpass.machines.facts import GitBaseline, OutputShows, missing
+from batonpass.machines.signals import Booted, Offered, Ran, ResumeWanted, Taken
+from batonpass.machines.state import About
+from batonpass.machines.turn import Turn
+from batonpass.machines.words import Reply, is_undecided
+
+# Arriving
+
+
+def fingerprint_fails(_: Boot, offer: Offered, __: Turn) -> Text | None:
+    return offer.fault and messages.HALTED.of(line=offer.line, why=offer.fault)
+
+
+def has_no_package(_: Boot, offer: Offered, __: Turn) -> bool:
+    return offer.package is None
+
+
+def has_check(_: Boot, offer: Offered, __: Turn) -> bool:
+    return offer.package is not None and bool(offer.package.check.command) and not offer.vouched
+
+
+def _arrived(boot: Boot, offer: Offered, turn: Turn) -> Boot:
+    if offer.baton:
+        # A prompt that a human pasted into their own session leaves them in it.
+        turn.amend(baton=offer.baton, unattended=not turn.session.messages, progressed=False)
+    turn.amend(language=turn.session.language or turn.language_on(offer.line), question=None)
+    return Boot(
+        boot.state, offer.line, offer.package or NO_PACKAGE, offer.path, calls_before=turn.session.context.calls
+    )
+
+
+def halt_on_arrival(boot: Boot, offer: Offered, turn: Turn) -> Boot:
+    return _halt(_arrived(boot, offer, turn), fingerprint_fails(boot, offer, turn) or "", turn)
+
+
+def take_over(boot: Boot, offer: Offered, turn: Turn) -> Boot:
+    boot = _arrived(boot, offer, turn)
+    lines.take_up(turn, offer.line)
+    turn.signal(Taken(offer.baton))
+    turn.durable = True
+    if turn.follows("boot.undecided"):
+        turn.amend(undecided=tuple(filter(is_undecided, boot.package.decisions)))
+    turn.result["check"] = {"command": boot.package.check.command, "expect": boot.package.check.expect}
+    brief(boot, offer, turn)
+    if boot.state is State.VERIFIED:
+        turn.signal(Verified())
+    return boot
+
+
+def brief(boot: Boot, _: object, turn: Turn) -> None:
+    """Step 0, which costs the successor no call."""
+    if turn.follows("boot.status"):
+        turn.exercised.append("boot.status")
+        baseline = turn.facts[GitBaseline()]
+        briefing = messages.BRIEFING.of(
+            line=boot.line,
+            head=listed([baseline.head[:12]] if baseline and baseline.head else []),
+            locks=listed(lease.describe() for lease in leases.live_leases(turn)),
+            path=turn.place.absolute(boot.path),
+            package=render_package(boot.package, turn.language).rstrip(),
+        )
+        turn.tell_agent(briefing)
+    if turn.session.undecided:
+        turn.exercised.append("boot.undecided")
+        turn.tell_agent(messages.UNDECIDED.of(items=listed(turn.session.undecided)))
+    if boot.state is State.VERIFYING:
+        turn.tell_agent(messages.RUN_CHECK.of(command=boot.package.check.command, expect=boot.package.check.expect))
+
+
+# Checking
+
+
+def _is_check(boot: Boot, call: Call, turn: Turn) -> bool:
+    # Nothing may run beside it: the package itself holds the expected text.
+    return commands.is_exactly(call, boot.package.check.command, turn.place)
+
+
+def check_first(boot: Boot, _: object, __: Turn) -> Text:
+    return messages.CHECK_FIRST.of(command=boot.package.check.command)
+
+
+def is_no_boot_step(boot: Boot, call: Call, turn: Turn) -> Text | None:
+    reads = call.command.reads if call.reads_only else ()
+    if reads and all(path == boot.path or turn.published(path) for path in reads):
+        return None
+    return None if _is_check(boot, call, turn) else check_first(boot, call, turn)
+
+
+def check_ran(boot: Boot, ran: Ran, turn: Turn) -> bool:
+    return _is_check(boot, ran.call, turn) and not ran.result.interrupted
+
+
+def check_disagrees(boot: Boot, ran: Ran, turn: Turn) -> Text | None:
+    if not check_ran(boot, ran, turn):
+        return None
+    check = boot.package.check
+    if not ran.result.ok:
+        why = messages.CHECK_FAILED.of(command=check.command)
+    elif turn.facts[OutputShows(check.expect)] is False:
+        why = messages.CHECK_DIFFERS.of(command=check.command, expect=check.expect)
+    elif gone := missing(turn, boot.package.artifacts):
+        why = messages.ARTIFACTS_GONE.of(paths=listed(gone))
+    else:
+        return None
+    return messages.HALTED.of(line=boot.line, why=why)
+
+
+def halt_on_check(boot: Boot, ran: Ran, turn: Turn) -> Boot:
+    return _halt(boot, check_disagrees(boot, ran, turn) or "", turn)
+
+
+def pass_check(boot: Boot, _: Ran, turn: Turn) -> None:
+    then, baseline = boot.package.head, turn.facts[GitBaseline()]
+    if then and baseline and baseline.head and not baseline.head.startswith(then):
+        turn.tell_both(messages.HEAD_MOVED.of(then=then[:7], now=baseline.head[:7]))
+    turn.signal(Verified())
+
+
+# Halted
+
+
+def _halt(boot: Boot, why: Text | str, turn: Turn) -> Boot:
+    boot = evolve(boot, halt=joined([why])[turn.language])
+    ask_again(boot, None, turn)
+    return boot
+
+
+def nothing_asked(_: Boot, __: object, turn: Turn) -> bool:
+    return turn.session.question is None
+
+
+def ask_again(boot: Boot, _: object, turn: Turn) -> None:
+    turn.ask(About.HALT, boot.halt)
+    turn.tell_agent(messages.STAY_HALTED)
+
+
+def human_confirms(_: Boot, message: UserMessage, turn: Turn) -> bool:
+    return turn.answering is About.HALT and message.intent.reply is Reply.CONFIRM
+
+
+def go_on_anyway(boot: Boot, _: UserMessage, turn: Turn) -> Boot:
+    turn.signal(Verified() if turn.session.line == boot.line else ResumeWanted(boot.line, vouched=True))
+    return evolve(boot, halt="")
+
+
+# Restating
+
+
+def ask_to_restate(_: Boot, __: object, turn: Turn) -> None:
+    turn.tell_agent(messages.RESTATE)
+
+
+def not_a_read(_: Boot, call: Call, __: Turn) -> bool:
+    return not call.reads_only
+
+
+def is_blank(_: Boot, accept: Accept, __: Turn) -> bool:
+    return not accept.restatement.strip()
+
+
+def accept(boot: Boot, action: Accept, turn: Turn) -> None:
+    package = boot.package
+    turn.tell_user(
+        messages.RESTATED.of(
+            line=boot.line,
+            restatement=action.restatement,
+            unfinished=listed(package.unfinished),
+            next=listed(package.next),
+        )
+    )
+    start_work(boot, action, turn)
+
+
+def start_work(boot: Boot, _: object, turn: Turn) -> None:
+    if boot.package.next and not turn.in_marathon:
+        turn.tell_agent(messages.BEGIN.of(step=boot.package.next[0]))
+    turn.signal(Booted())
+
+
+def forget(_: Boot, __: object, ___: Turn) -> Boot:
+    return Boot()

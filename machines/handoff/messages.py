@@ -1,0 +1,176 @@
+"""What the handoff chain says."""
+
+from batonpass.engine.text import Text
+
+TEACHING = Text(
+    "Handoff: when told that the context is nearly full, or asked for a handoff, call handoff_write. If the user "
+    "asked to continue automatically, then call baton_register. Change nothing afterwards, and stop. Never promise "
+    "that a new session saves tokens.",
+    "接续：被告知上下文将满，或用户要求写接续包时，调用 handoff_write；用户要求自动接续时，再调用 baton_register。"
+    "之后不要再改动任何东西，停下。不要承诺新会话能节省 token。",
+)
+
+LEVELS = {
+    1: Text("The context holds {tokens} tokens. Keep outputs short.", "上下文已有 {tokens} token。请精简输出。"),
+    2: Text(
+        "The context holds {tokens} tokens. Finish what is under way before you start anything large.",
+        "上下文已有 {tokens} token。先做完手头的事，不要再开大任务。",
+    ),
+    3: Text("The context holds {tokens} tokens and is nearly full.", "上下文已有 {tokens} token，接近上限。"),
+}
+WRITE_PACKAGE = Text("Next: call handoff_write.", "下一步：调用 handoff_write。")
+ASKED_FOR_PACKAGE = Text("The user asked for a handoff.", "用户要求写接续包。")
+CLOSE_FIRST = Text(
+    "The work must be handed on before anything else changes or the session stops. Next: call handoff_write.",
+    "要先写好接续包，才能继续改动或停止。下一步：调用 handoff_write。",
+)
+
+# The package
+
+BAD_PACKAGE = Text(
+    "{faults} Next: correct that and call handoff_write again.", "{faults}下一步：改正后重新调用 handoff_write。"
+)
+MISSING = Text("These artifacts do not exist: {paths}.", "这些产物不存在：{paths}。")
+SLOW_CHECK = Text(
+    "The check was seen to take {seconds} s, and the limit is {most} s.",
+    "校验命令实测用了 {seconds} 秒，上限是 {most} 秒。",
+)
+OWN_LINE = Text(
+    "This session works on the line “{line}”. Next: call handoff_write with that line.",
+    "本会话在工作线“{line}”上。下一步：用这个线名调用 handoff_write。",
+)
+PARAPHRASE = Text(
+    "goal must be the user's own words, unchanged. Next: call handoff_write without goal, and it is filled in.",
+    "goal 必须是用户的原话，不能改写。下一步：去掉 goal 再调用 handoff_write，它会被自动填上。",
+)
+REASON_TOKENS = Text("the context reached {tokens} tokens", "上下文达到 {tokens} token")
+REASON_MARATHON = Text("the marathon's context is spent", "长跑的上下文已用尽")
+REASON_USER = Text("the user asked", "用户要求")
+REASON_AGENT = Text("the agent closed its work", "AI 主动收尾")
+FROZEN = Text("The package is frozen: {path}. Change nothing more.", "接续包已冻结：{path}。不要再做任何改动。")
+MAY_REGISTER = Text(
+    "The user wants the work to go on by itself: call baton_register for “{line}”, then stop.",
+    "用户要求自动接续：为“{line}”调用 baton_register，然后停下。",
+)
+SAVED = Text(
+    "The state of the work is saved in {path}. To go on in a new session, say “{phrase}” there.",
+    "工作状态已保存在 {path}。想在新会话继续，就在那里说“{phrase}”。",
+)
+WROTE_AFTER = Text(
+    "Files changed after the package was frozen, so it is out of date. Next: when this work is done, call "
+    "handoff_write again.",
+    "接续包冻结之后文件又有改动，它已经过期。下一步：做完这些改动后重新调用 handoff_write。",
+)
+EDITED = Text(
+    "The package {path} has changed since it was frozen. Next: call handoff_write again.",
+    "接续包 {path} 在冻结之后被改动过。下一步：重新调用 handoff_write。",
+)
+
+# The baton
+
+NO_CONSENT = Text(
+    "The user has not asked for the work to go on by itself. Next: stop; they can say “continue automatically in a "
+    "new session”, or resume by hand.",
+    "用户没有要求自动接续。下一步：停下；用户可以说“自动接续”，或者自己手动接续。",
+)
+TOLD_TO_STOP = Text(
+    "The user said to stop, so nothing may start by itself. Next: stop.",
+    "用户已叫停，不能自动启动任何会话。下一步：停下。",
+)
+ONE_BATON = Text(
+    "The line “{line}” has its one baton already. Next: stop.", "工作线“{line}”已经有一个待启动的接续。下一步：停下。"
+)
+NOT_HOLDER = Text(
+    "Only the session that holds the line “{line}” may do that. Next: call status to see the lines.",
+    "只有持有工作线“{line}”的会话才能这样做。下一步：调用 status 查看各条工作线。",
+)
+NO_PACKAGE = Text(
+    "The line “{line}” has no freshly frozen package. Next: call handoff_write.",
+    "工作线“{line}”还没有刚冻结的接续包。下一步：调用 handoff_write。",
+)
+NO_BATON = Text("No baton is waiting on the line “{line}”.", "工作线“{line}”没有待启动的接续。")
+BAD_DELAY = Text(
+    "delay_minutes must be from {least} to {most}. Next: call baton_register without it.",
+    "delay_minutes 必须在 {least} 到 {most} 之间。下一步：去掉它再调用 baton_register。",
+)
+CHAIN_LONG = Text("it has started {count} sessions", "已经自动开了 {count} 个会话")
+CHAIN_IDLE = Text("{count} sessions in a row made no progress", "连续 {count} 个会话没有进展")
+CHAIN_ENDED = Text(
+    "The work on “{line}” no longer goes on by itself: {why}. Next: stop; the user can say “{phrase}”.",
+    "“{line}”不再自动接续：{why}。下一步：停下；用户可以说“{phrase}”。",
+)
+REGISTERED = Text(
+    "The baton is registered. Stop now; the user is told then.", "自动接续已登记。现在停下，届时会告知用户。"
+)
+NOTICE = Text(
+    "A new session will go on with “{line}” in about {minutes} minutes; you need do nothing.\n"
+    "It starts from {path}\n"
+    "To start it yourself, say “{phrase}” in a new session.",
+    "约 {minutes} 分钟后会自动开一个新会话继续“{line}”，不需要你操作。\n"
+    "接续点：{path}\n想自己开的话，在新会话里说“{phrase}”。",
+)
+NO_WORKER = Text(
+    "No worker is running to start it: run `batonpass worker`, or start it yourself.",
+    "目前没有 worker 在运行，它不会自己启动：请运行 `batonpass worker`，或者自己开。",
+)
+LATE = Text("The start is long overdue, so here is the notice again.", "启动时间已过去很久，所以重新告知一次。")
+WITHDRAWN = Text(
+    "The automatic new session for “{line}” is cancelled: {why}. To go on by hand, say “{phrase}”.",
+    "“{line}”的自动接续已撤销：{why}。想手动继续，就说“{phrase}”。",
+)
+WHY_WRITE = Text("files changed after its package was written", "接续包写好之后文件又有改动")
+WHY_EDITED = Text("its package was changed or is gone", "接续包被改动或已丢失")
+WHY_MESSAGE = Text("your message may change the plan", "你的新消息可能改变了安排")
+WHY_STOP = Text("you stopped it", "你已叫停")
+WHY_CONSENT = Text("it no longer has your consent", "你已不再同意自动接续")
+WHY_CANCELLED = Text("the agent withdrew it", "AI 撤销了它")
+WHY_REWRITTEN = Text("its package was written anew", "接续包已重写")
+WHY_TAKEN_OVER = Text("the work has been taken up by hand", "工作已被手动接手")
+WHY_UNCLAIMED = Text("the session that was started never arrived", "启动的会话一直没有来接手")
+WHY_FAILED = Text("it could not be started ({error})", "无法启动（{error}）")
+REGISTER_AGAIN = Text(
+    "If the package still holds, call baton_register again; if a decision changed, call handoff_write first.",
+    "如果接续包仍然成立，请重新调用 baton_register；如果有决定变了，先调用 handoff_write。",
+)
+
+# The successor
+
+NO_SUCH_BATON = Text("this baton was withdrawn, or is unknown here", "这个自动接续已被撤销，或者在这里不存在")
+BATON_TAKEN = Text("another session has already taken this baton", "这个自动接续已被另一个会话接手")
+NO_MD5 = Text("the prompt carries no md5", "提示词里没有 md5")
+WRONG_MD5 = Text("the prompt's md5 is not the package's", "提示词里的 md5 与接续包不符")
+PACKAGE_CHANGED = Text("the package has changed since it was frozen", "接续包在冻结之后被改动过")
+ONLY_LINE_ENDS = Text("the package has changed, but only in its line ends", "接续包变了，但只是换行符不同")
+UNSAFE_CHECK = Text("the package's check would change things", "接续包的校验命令会改动东西")
+UNREADABLE = Text("The package cannot be read, and is left as it is: {error}", "接续包无法读取，已保持原样：{error}")
+WHICH = Text(
+    "Several lines can be resumed. Reply with a number:\n{options}", "有多条工作线可以接续，请回复序号：\n{options}"
+)
+SUPERSEDED = Text(
+    "Another session now has the line “{line}”. Next: stop; the user can say “{phrase}” to take it back, or “set it "
+    "aside” to do other work here.",
+    "工作线“{line}”已由另一个会话接手。下一步：停下；用户可以说“{phrase}”收回，或说“先放一放”在这里做别的事。",
+)
+
+# Side by side
+
+LOCKED = Text(
+    "This cannot be changed now: {holder}. Next: work elsewhere, or stop and tell the user, who can run "
+    "`batonpass unlock`.",
+    "现在不能改动：{holder}。下一步：先做别处的事，或停下告诉用户（用户可以运行 `batonpass unlock`）。",
+)
+LOST_LOCK = Text(
+    "Nothing was changed on “{line}”, because {holder}. To try again, say “{phrase}”.",
+    "“{line}”没有动手，因为{holder}。想再试，就说“{phrase}”。",
+)
+SHARED = Text(
+    "{path} is shared with other lines. Next: append to it, or edit only the section whose heading names your line.",
+    "{path} 是多条工作线共用的文件。下一步：只追加，或只改标题里带本线线名的那一节。",
+)
+NO_SAVINGS = Text(
+    "Do not promise that a new session saves tokens: it lowers the price of each call, not the total.",
+    "不要承诺新会话能节省 token：它降低的是单次调用的价格，不是总消耗。",
+)
+JARGON = Text(
+    "The user never used these words, so use theirs: {words}.", "用户没有用过这些词，请用用户自己的说法：{words}。"
+)

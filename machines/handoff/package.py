@@ -1,0 +1,230 @@
+"""Writing, checking and freezing a package."""
+
+import posixpath
+
+from attrs import evolve
+
+from batonpass.engine.documents import Unwritten
+from batonpass.engine.events import Refused
+from batonpass.engine.rows import key
+from batonpass.engine.text import Text, joined, listed, md5
+from batonpass.engine.verdicts import Mode
+from batonpass.machines import commands, leases, lines
+from batonpass.machines.documents.faults import package_faults
+from batonpass.machines.documents.package import Package, entry_name, render_entry, render_package
+from batonpass.machines.events import Call, Stop
+from batonpass.machines.facts import Digest, GitBaseline, locate, missing
+from batonpass.machines.handoff import batons, messages
+from batonpass.machines.handoff.actions import WritePackage
+from batonpass.machines.handoff.state import Handoff, PassBaton, State
+from batonpass.machines.signals import Frozen, HandOn, Ran
+from batonpass.machines.state import own_key
+from batonpass.machines.turn import Turn
+from batonpass.machines.words import is_quotation
+
+
+def folder_of(turn: Turn) -> str:
+    return turn.place.locate(turn.policy.handoff.folder)
+
+
+def path_of(line: str, turn: Turn) -> str:
+    return posixpath.normpath(f"{folder_of(turn)}/{lines.file_stem(line)}.md")
+
+
+# Judging
+
+
+def impossible_line(handoff: Handoff, write: WritePackage, turn: Turn) -> Text | None:
+    own = turn.session.line
+    if own and own != write.line and (turn.in_marathon or handoff.baton):
+        return messages.OWN_LINE.of(line=own)
+    return lines.name_fault(write.line)
+
+
+def line_is_anothers(_: Handoff, write: WritePackage, turn: Turn) -> Text | None:
+    return lines.held_by_another(turn, write.line)
+
+
+def faulty_package(handoff: Handoff, write: WritePackage, turn: Turn) -> Text | None:
+    settings = turn.policy.handoff
+    faults = package_faults(_drafted(handoff, write, turn), turn.place, settings.package_bytes)
+    if absent := missing(turn, write.artifacts):
+        faults.append(messages.MISSING.of(paths=listed(absent)))
+    check = commands.identity(commands.named(write.check.command, turn.place))
+    if seconds := turn.rows.get(key("slow", check), float):
+        faults.append(messages.SLOW_CHECK.of(seconds=round(seconds), most=f"{settings.check_seconds:g}"))
+    return messages.BAD_PACKAGE.of(faults=joined(faults, " ")) if faults else None
+
+
+def paraphrases_goal(_: Handoff, write: WritePackage, turn: Turn) -> bool:
+    return bool(write.goal.strip()) and not (_is_carried(write, turn) or _was_said(write.goal, turn))
+
+
+def _carried_goal(line: str, turn: Turn) -> str:
+    found = turn.line_named(line)
+    return found.goal if found and line == turn.session.line else ""
+
+
+def _is_carried(write: WritePackage, turn: Turn) -> bool:
+    return is_quotation(write.goal, _carried_goal(write.line, turn))
+
+
+def _was_said(goal: str, turn: Turn) -> bool:
+    said = [text for _, text in turn.rows.scan(own_key(turn.session.id, "said", ""), str)]
+    return any(is_quotation(goal, text) for text in (turn.heard.request, *said))
+
+
+def changes_speed(_: Handoff, ran: Ran, turn: Turn) -> bool:
+    """A command was too slow for a check, or no longer is."""
+    if ran.call.tool != "shell" or ran.seconds is None:
+        return False
+    slow = ran.seconds > turn.policy.handoff.check_seconds
+    return slow != (turn.rows.get(key("slow", commands.identity(ran.call.command)), float) is not None)
+
+
+def note_speed(_: Handoff, ran: Ran, turn: Turn) -> None:
+    row = key("slow", commands.identity(ran.call.command))
+    if ran.seconds and ran.seconds > turn.policy.handoff.check_seconds:
+        turn.rows.put(row, ran.seconds)
+    else:
+        turn.rows.delete(row)
+
+
+# Writing
+
+
+def _drafted(handoff: Handoff, write: WritePackage, turn: Turn) -> Package:
+    session, baseline = turn.session, turn.facts[GitBaseline()]
+    carried = _carried_goal(write.line, turn)
+    restated = write.goal.strip() and not _is_carried(write, turn)
+    own = turn.line if write.line == session.line else None
+    # A marathon's domains are its scope, which only the user can change.
+    given = () if turn.in_marathon else locate(turn, write.domains)
+    undecided = tuple(item for item in session.undecided if item not in write.decisions)
+    return Package(
+        line=write.line,
+        time=f"{turn.clock:%Y-%m-%d %H:%M}",
+        session=session.id,
+        reason=_reason(handoff, turn)[turn.language],
+        goal=write.goal.strip() if restated else carried or turn.heard.request,
+        head=baseline.head if baseline else "",
+        remote=baseline.remote if baseline else "",
+        locks="; ".join(
+            f"{lease.line}: {' '.join(lease.domains[:3])}"
+            for lease in [lease for lease in leases.live_leases(turn) if lease.session != session.id][:3]
+        ),
+        artifacts=tuple(turn.place.absolute(turn.place.locate(path)) for path in write.artifacts),
+        check=write.check,
+        unfinished=write.unfinished,
+        next=write.next,
+        decisions=write.decisions + undecided,
+        rollback=write.rollback,
+        do_not_redo=write.do_not_redo,
+        done=write.done,
+        in_flight=write.in_flight,
+        domains=given or (own.domains if own and own.domains != (".",) else ()),
+    )
+
+
+def _reason(handoff: Handoff, turn: Turn) -> Text:
+    if turn.session.context.level >= 3:
+        return messages.REASON_TOKENS.of(tokens=f"{turn.session.context.tokens:,}")
+    if turn.state_of("marathon") == "handed_off":
+        return messages.REASON_MARATHON
+    asked = turn.state_of("handoff") == State.CLOSING or turn.session.consent
+    return messages.REASON_USER if asked else messages.REASON_AGENT
+
+
+def write_package(handoff: Handoff, write: WritePackage, turn: Turn) -> Handoff:
+    handoff = _freeze(handoff, _drafted(handoff, write, turn), turn)
+    turn.tell_agent(messages.FROZEN.of(path=handoff.path))
+    if turn.consents:
+        turn.tell_agent(messages.MAY_REGISTER.of(line=write.line))
+    else:
+        turn.notify(messages.SAVED.of(path=handoff.path, phrase=lines.resume_phrase(write.line)))
+    return handoff
+
+
+def write_for_marathon(handoff: Handoff, given: HandOn, turn: Turn) -> Handoff:
+    baseline = turn.facts[GitBaseline()]
+    write = WritePackage(
+        turn.session.line,
+        given.artifacts,
+        given.check,
+        given.unfinished,
+        given.next,
+        decisions=(),
+        rollback=baseline.head[:12] if baseline else "",
+        do_not_redo=given.done,
+    )
+    handoff = _freeze(handoff, _drafted(handoff, write, turn), turn)
+    turn.signal(PassBaton())
+    return handoff
+
+
+def _freeze(handoff: Handoff, package: Package, turn: Turn) -> Handoff:
+    line, path = package.line, path_of(package.line, turn)
+    last_taken = handoff.last_taken if turn.session.line == line else None
+    batons.withdraw(turn.rows.get(key("handoff", line), Handoff) or handoff, messages.WHY_REWRITTEN, turn)
+    lines.join(turn, line, goal=package.goal, domains=package.domains or (".",))
+    leases.release(turn, line)
+    text = render_package(package, turn.language)
+    turn.publish(path, text)
+    turn.result |= {"path": path, "entry": write_entry(package, path, turn), "md5": md5(text.encode())}
+    turn.durable = True
+    turn.signal(Frozen())
+    return Handoff(handoff.state, line, package, path, turn.result["md5"], last_taken=last_taken)
+
+
+def write_entry(package: Package, path: str, turn: Turn) -> str:
+    """A line has one entry file, so the one of an earlier day goes."""
+    if not turn.follows("handoff.freeze"):
+        return ""
+    turn.exercised.append("handoff.freeze")
+    name = entry_name(lines.file_stem(package.line), package.time or f"{turn.clock:%Y-%m-%d}", turn.language)
+    entry, row = posixpath.normpath(f"{folder_of(turn)}/{name}"), key("entry", package.line)
+    if (earlier := turn.rows.get(row, str)) and earlier != entry:
+        turn.publish(earlier, None)
+    turn.rows.put(row, entry)
+    turn.publish(entry, render_entry(package, turn.place.absolute(path), turn.language))
+    return entry
+
+
+# Going stale
+
+
+def was_edited(handoff: Handoff, _: object, turn: Turn) -> Text | None:
+    now = turn.facts[Digest(handoff.path)]
+    return messages.EDITED.of(path=handoff.path) if now not in (None, handoff.md5) else None
+
+
+def was_found_edited(_: Handoff, refused: Refused, __: Turn) -> bool:
+    return "handoff.stale" in refused.rules
+
+
+def is_this_package(handoff: Handoff, failure: Unwritten, _: Turn) -> bool:
+    return failure.path == handoff.path
+
+
+def drop_edited(handoff: Handoff, _: object, turn: Turn) -> Handoff:
+    return batons.withdraw(handoff, messages.WHY_EDITED, turn)
+
+
+def writes_after_freeze(handoff: Handoff, call: Call, turn: Turn) -> Text | None:
+    still_ours = handoff.state is not State.LAUNCHED or handoff.baton is not None
+    only_temp = call.command.writes and not turn.changed_paths(call)
+    return messages.WROTE_AFTER if call.changes and still_ours and not only_temp else None
+
+
+def go_stale(handoff: Handoff, _: Call, turn: Turn) -> Handoff:
+    leases.take(turn)
+    had_baton = handoff.baton is not None
+    return evolve(batons.withdraw(handoff, messages.WHY_WRITE, turn), owes_rewrite=True, withdrew_baton=had_baton)
+
+
+def must_rewrite(handoff: Handoff, _: Stop, turn: Turn) -> bool:
+    return handoff.owes_rewrite and (handoff.withdrew_baton or turn.policy.handoff.stale_stop is Mode.ENFORCE)
+
+
+def should_rewrite(handoff: Handoff, _: Stop, turn: Turn) -> bool:
+    return handoff.owes_rewrite and not handoff.withdrew_baton and turn.policy.handoff.stale_stop is Mode.WARN

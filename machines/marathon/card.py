@@ -1,0 +1,134 @@
+"""What a card must say, and how it is shown."""
+
+import re
+
+from attrs import asdict, evolve
+
+from batonpass.engine.rows import key
+from batonpass.engine.text import Text, joined, listed
+from batonpass.machines import lines
+from batonpass.machines.documents import cards
+from batonpass.machines.documents.contract import Contract
+from batonpass.machines.facts import locate, missing
+from batonpass.machines.marathon import messages
+from batonpass.machines.marathon.actions import Plan
+from batonpass.machines.marathon.state import NO_ARCHIVE, CardDrawn, Marathon
+from batonpass.machines.paths import within
+from batonpass.machines.state import About
+from batonpass.machines.turn import Turn
+from batonpass.machines.words import fold, is_quotation
+
+_PATH_LIKE = re.compile(r"[!-~]+|.*[/\\.*].*")
+
+
+def impossible_card(marathon: Marathon, plan: Plan, turn: Turn) -> Text | None:
+    if not (plan.batches and plan.goal.strip()):
+        return messages.BAD_CARD.of(faults=messages.BLANK_FIELD.of(field="goal" if plan.batches else "batches"))
+    if bad := [name for name, number in asdict(plan.limits).items() if number is not None and number < 1]:
+        return messages.BAD_CARD.of(faults=messages.BAD_LIMIT.of(field=bad[0]))
+    line = _line_of(plan, turn)
+    if marathon.path and turn.in_marathon and line != turn.session.line:
+        return messages.OTHER_LINE.of(line=turn.session.line)
+    return lines.name_fault(line) or lines.held_by_another(turn, line)
+
+
+def faulty_card(marathon: Marathon, plan: Plan, turn: Turn) -> Text | None:
+    texts = {
+        "scope": plan.scope,
+        "acceptance": [item.text for item in plan.acceptance],
+        "stop_condition": [plan.stop_condition],
+    }
+    for index, batch in enumerate(plan.batches):
+        texts |= {f"batches[{index}].summary": [batch.summary], f"batches[{index}].deliverable": [batch.deliverable]}
+    blank = [name for name, given in texts.items() if not (given and all(text.strip() for text in given))]
+    faults = [messages.BLANK_FIELD.of(field=name) for name in blank[:5]]
+    if len(plan.batches) > (most := turn.policy.marathon.max_batches):
+        faults.append(messages.TOO_MANY_BATCHES.of(count=len(plan.batches), most=most))
+    if turn.in_marathon:
+        faults += _loosened_terms(marathon, plan, turn)
+    return messages.BAD_CARD.of(faults=joined(faults, " ")) if faults else None
+
+
+def _loosened_terms(marathon: Marathon, plan: Plan, turn: Turn) -> list[Text]:
+    terms, faults = marathon.terms, []
+    if extra := [path for path in _beyond_terms(marathon, plan, turn) if fold(path) not in fold(terms.remarks)]:
+        faults.append(messages.WIDER_SCOPE.of(given=listed(terms.scope), extra=listed(extra)))
+    kept = {
+        "constraints": (terms.constraints, [item.text for item in plan.constraints]),
+        "acceptance": (terms.acceptance, [text for item in plan.acceptance for text in (item.text, item.command)]),
+    }
+    for name, (given, on_card) in kept.items():
+        if dropped := [item for item in given if not _kept(item, on_card)]:
+            faults.append(messages.DROPPED.of(field=name, items=listed(dropped)))
+    return faults
+
+
+def _kept(given: str, on_card: list[str]) -> bool:
+    """The card may split what the user wrote in one breath."""
+    clauses = [clause for clause in re.split(r"[,，;；、]|\band\b", given) if clause.strip()]
+    return all(any(is_quotation(clause, text) or fold(clause) in fold(text) for text in on_card) for clause in clauses)
+
+
+def _beyond_terms(marathon: Marathon, plan: Plan, turn: Turn) -> list[str]:
+    given = marathon.terms.scope
+    # A scope in prose ("the login module") cannot be compared with paths.
+    if not given or missing(turn, tuple(item for item in given if not _PATH_LIKE.fullmatch(item))):
+        return []
+    allowed = locate(turn, given) + (marathon.scope if marathon.path else ())
+    return [path for path in locate(turn, plan.scope) if not within(allowed, path)]
+
+
+def _line_of(plan: Plan, turn: Turn) -> str:
+    own = turn.line
+    return plan.line or (own.name if own and not own.finished else lines.name_from(plan.goal))
+
+
+def draw_first_card(marathon: Marathon, plan: Plan, turn: Turn) -> Marathon:
+    return draw_card(Marathon(marathon.state, evolve(NO_ARCHIVE, request=turn.heard.request)), plan, turn)
+
+
+def draw_card(marathon: Marathon, plan: Plan, turn: Turn) -> Marathon:
+    earlier, terms = marathon.archive, marathon.terms
+    finished = earlier.contract.batches[: earlier.finished]
+    done = {(batch.summary, batch.deliverable) for batch in finished}
+    contract = Contract(
+        plan.goal.strip(),
+        plan.scope,
+        plan.constraints,
+        plan.acceptance,
+        plan.priority.value,
+        plan.stop_condition,
+        finished + tuple(batch for batch in plan.batches if (batch.summary, batch.deliverable) not in done),
+        plan.high_risk,
+        plan.limits,
+        scope_given=bool(terms.scope) and not _beyond_terms(marathon, plan, turn),
+        constraints_given=bool(terms.constraints),
+    )
+    line = _line_of(plan, turn)
+    if turn.session.line not in ("", line):
+        turn.rows.delete(key("marathon", turn.session.line))
+    lines.join(turn, line)
+    gone = missing(turn, earlier.artifacts)
+    artifacts = tuple(path for path in earlier.artifacts if path not in gone)
+    archive = evolve(earlier, contract=located(contract, turn), line=line, artifacts=artifacts)
+    turn.amend(question=None)
+    turn.signal(CardDrawn())
+    return evolve(marathon, archive=archive, confirmed=False, approved_risks=(), awaits_answer=False)
+
+
+def located(contract: Contract, turn: Turn) -> Contract:
+    constraints = tuple(evolve(item, paths=locate(turn, item.paths)) for item in contract.constraints)
+    return evolve(contract, scope=locate(turn, contract.scope), constraints=constraints)
+
+
+def nothing_asked(_: Marathon, __: object, turn: Turn) -> bool:
+    return turn.session.question is None and turn.state_of("boot") in ("", "none", "working")
+
+
+def show_card(marathon: Marathon, _: object, turn: Turn) -> None:
+    needs_consent = turn.policy.marathon.handoff_needs_consent
+    outlook = messages.THEN_BATON if turn.consents else messages.THEN_GO_ON if needs_consent else messages.THEN_SHEET
+    card = cards.plan_card(marathon.contract, outlook[turn.language], turn.language)
+    finished = messages.ALREADY_FINISHED.of(batches=listed(f"B{n}" for n in range(1, marathon.number)))
+    turn.ask(About.CARD, joined([finished if marathon.archive.finished else "", card]))
+    turn.tell_agent(messages.AWAIT_CONFIRMATION)

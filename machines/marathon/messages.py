@@ -1,0 +1,218 @@
+"""What the marathon says. Its cards are in `documents.cards`."""
+
+from batonpass.engine.text import Text
+
+TEACHING = Text(
+    "Marathon: when the user asks for one, only read, then call marathon_plan and stop until they confirm. Then work "
+    "batch by batch without stopping: write, run a check, call marathon_batch_done. After the last batch run the "
+    "acceptance commands, without pipes, and call marathon_finish.",
+    "长跑：用户要求长跑时，先只读不改，再调用 marathon_plan 并停下等确认。确认后按批次连续推进：修改、校验、"
+    "调用 marathon_batch_done。最后一批完成后运行验收命令（不要接管道），再调用 marathon_finish。",
+)
+
+# Before the card is confirmed
+
+EXPLORE = Text(
+    "A marathon is being planned. Change nothing. Read what you need in at most {calls} calls, "
+    "then call marathon_plan.",
+    "正在规划长跑。不要做任何修改。最多用 {calls} 次调用了解情况，然后调用 marathon_plan。",
+)
+EXPLORED_ENOUGH = Text(
+    "The {calls} calls for exploring are used up. Next: call marathon_plan with what you know.",
+    "探索用的 {calls} 次调用已用完。下一步：按已知情况调用 marathon_plan。",
+)
+NO_CARD_YET = Text(
+    "Nothing may change before the user has confirmed a plan. Next: call marathon_plan.",
+    "用户确认方案之前不能做任何修改。下一步：调用 marathon_plan。",
+)
+NOT_CONFIRMED = Text(
+    "The user has not confirmed the card, so nothing may change. Next: stop and wait for their reply.",
+    "用户还没有确认方案卡，不能做任何修改。下一步：停下等用户回复。",
+)
+IS_PAUSED = Text(
+    "The marathon is paused, so nothing may change. Next: stop; the user can say “continue” or “set it aside”.",
+    "长跑已暂停，不能做任何修改。下一步：停下；用户可以说“继续”或“先放一放”。",
+)
+MIGHT_CHANGE = Text(
+    "Its effects are unknown, and the marathon is not confirmed or is paused.", "它的效果未知，而长跑尚未确认或已暂停。"
+)
+AWAIT_CONFIRMATION = Text(
+    "The card is with the user. Stop now, and change nothing until they confirm it.",
+    "方案卡已交给用户。现在停下，用户确认前不要做任何修改。",
+)
+ADJUST = Text(
+    "The user did not confirm the card. Change nothing. Find out what they want, then call marathon_plan again.",
+    "用户没有确认方案卡。不要做任何修改。弄清用户的要求后，重新调用 marathon_plan。",
+)
+CALLED_OFF = Text("The marathon is called off.", "长跑已取消。")
+ALREADY_FINISHED = Text("Already finished, and not run again: {batches}", "已完成、不会重做：{batches}")
+THEN_BATON = Text("the work is saved, and a new session goes on with it by itself", "保存进度，并自动在新会话里继续")
+THEN_SHEET = Text(
+    "the work is saved and stops; you go on with it in a new session", "保存进度并停下，由你在新会话里续跑"
+)
+THEN_GO_ON = Text(
+    "the work is saved and goes on here; you may move it to a new session",
+    "保存进度并在本会话继续，你也可以换新会话续跑",
+)
+
+BAD_CARD = Text(
+    "{faults} Next: correct that and call marathon_plan again.", "{faults}下一步：改正后重新调用 marathon_plan。"
+)
+BLANK_FIELD = Text("{field} is empty.", "{field} 是空的。")
+TOO_MANY_BATCHES = Text(
+    "There are {count} batches and the limit is {most}: split the task into two marathons, and plan the first.",
+    "共 {count} 个批次，上限是 {most}：请把任务拆成两次长跑，先规划第一次。",
+)
+BAD_LIMIT = Text("limits.{field} must be at least 1.", "limits.{field} 至少为 1。")
+WIDER_SCOPE = Text(
+    "The user's scope is {given}, which leaves out {extra}; only they can widen it.",
+    "用户指定的范围是 {given}，不包括 {extra}；只有用户能扩大范围。",
+)
+DROPPED = Text("{field} must keep the user's own words: {items}.", "{field} 必须保留用户的原话：{items}。")
+OTHER_LINE = Text(
+    "This marathon is on the line “{line}”. Next: call marathon_plan again without line.",
+    "这次长跑在工作线“{line}”上。下一步：去掉 line 参数后重新调用 marathon_plan。",
+)
+
+# Writes and risks
+
+OUT_OF_SCOPE = Text(
+    "It changes {paths}, outside the agreed scope ({scope}).", "它会改动 {paths}，超出了约定的范围（{scope}）。"
+)
+CONSTRAINED = Text(
+    "The card forbids this: {constraint}. Next: find a way without it, or call ask_user.",
+    "方案卡禁止这样做：{constraint}。下一步：换一种不触及它的做法，或调用 ask_user。",
+)
+RISKY = Text("It is high-risk: {risks}.", "这是高风险操作：{risks}。")
+FORBIDDEN = Text(
+    "This is beyond asking ({risks}), and no approval lets it through. Next: do without it, or call ask_user.",
+    "这超出了可以批准的范围（{risks}），任何批准都不能放行。下一步：不用它继续，或调用 ask_user。",
+)
+HAZARDS = {
+    "delete": Text("it deletes files", "删除文件"),
+    "revert": Text("it throws away changes", "丢弃已有改动"),
+    "move": Text("it moves a config or database file", "移动配置或数据库文件"),
+    "git": Text("it publishes or rewrites git history", "推送或改写 git 历史"),
+    "global": Text("it changes global settings", "修改全局配置"),
+    "bulk": Text("it edits many files at the root or outside the scope", "在根目录或范围之外批量修改"),
+    "disk": Text("it overwrites a disk", "覆盖磁盘"),
+    "guard": Text("it changes batonpass's policy or hooks", "修改 batonpass 的策略或钩子"),
+}
+DECLARED_HAZARD = Text("the tool is known to be dangerous", "该工具被标为危险")
+RISKS_APPROVED = Text("Approved, once each: {commands}", "已批准，每条一次：{commands}")
+
+# Batches
+
+BATCH_LIMIT = Text(
+    "The {calls} calls of this batch are used up. Next: call {action}; if it is not ready, call ask_user for more.",
+    "本批次的 {calls} 次调用已用完。下一步：调用 {action}；若还没做完，调用 ask_user 申请更多。",
+)
+BATCH_BRIEF = Text("Deliverable: {deliverable}. Check: {check}.", "产出：{deliverable}。校验：{check}。")
+ANY_CHECK = Text("any call that shows it works", "任一能证明它可用的调用")
+VERIFY = Text(
+    "All batches are finished. Run each acceptance command, without a pipe ({commands}), then call marathon_finish.",
+    "所有批次已完成。运行每条验收命令，不要接管道（{commands}），然后调用 marathon_finish。",
+)
+NO_EVIDENCE = Text(
+    "{faults} Next: mend that and call marathon_batch_done again, or call ask_user.",
+    "{faults}下一步：处理后重新调用 marathon_batch_done，或调用 ask_user。",
+)
+MISSING = Text("These artifacts do not exist or cannot be read: {paths}.", "这些产出不存在或无法读取：{paths}。")
+UNCHECKED = Text(
+    "No call has succeeded since the last write: run a check.", "最后一次修改之后还没有成功的调用：请运行校验。"
+)
+CHECK_NOT_PASSED = Text(
+    "The batch's check has not passed since the last write: run `{check}`, without a pipe.",
+    "最后一次修改之后，本批次的校验还没有通过：请运行 `{check}`，不要接管道。",
+)
+STILL_FAILING = Text(
+    "These failed since the last write; make them pass, or give the reason in failing: {commands}.",
+    "最后一次修改之后这些命令失败了；让它们通过，或在 failing 里写明原因：{commands}。",
+)
+NOT_NOW = Text(
+    "{action} does not apply: the marathon is {state}. Next: {step}.",
+    "{action} 现在不适用：长跑状态是 {state}。下一步：{step}。",
+)
+STEP_BATCH = Text("finish the batch and call marathon_batch_done", "完成当前批次并调用 marathon_batch_done")
+STEP_FINISH = Text("call marathon_finish", "调用 marathon_finish")
+STEP_PLAN = Text("to start one, call marathon_plan", "要开始长跑，请调用 marathon_plan")
+STEP_WAIT = Text("stop and wait for the user", "停下等用户")
+KEEP_GOING = Text(
+    "The marathon is not finished: {left}. Next: go on, or call ask_user if you need the user.",
+    "长跑还没有完成：{left}。下一步：继续做；需要用户时调用 ask_user。",
+)
+ONLY_GATES_LEFT = Text("the acceptance checks and marathon_finish", "验收校验和 marathon_finish")
+
+# Pressure
+
+COMPACTED = Text("The context is filling up; rely on the summary from here on.", "上下文渐满；之后以摘要为准。")
+SPENT = Text(
+    "The context is spent. The work is saved for a new session: stop now.",
+    "上下文已用尽。进度已保存，留给新会话：现在停下。",
+)
+SPENT_BUT_ON = Text("The context is nearly full. The work is saved; go on.", "上下文接近上限。进度已保存；继续工作。")
+HANDED_OFF = Text(
+    "The marathon has been handed off. Next: stop; the user can say “continue” to go on here.",
+    "长跑已交接。下一步：停下；用户可以说“继续”在本会话接着做。",
+)
+FIRST_STEP = Text(
+    "{deliverable} (B{number}: {summary}; see {archive})", "{deliverable}（B{number}：{summary}；见 {archive}）"
+)
+
+# The end
+
+GATES_FAILED = Text(
+    "{faults} Next: mend that and call marathon_finish again, or call ask_user.",
+    "{faults}下一步：处理后重新调用 marathon_finish，或调用 ask_user。",
+)
+GATE_ARTIFACTS = Text(
+    "Artifacts: {paths} cannot be read (if that is intended, a new card drops them).",
+    "产出：{paths} 无法读取（如果是有意的，新的方案卡会把它们去掉）。",
+)
+GATE_ACCEPTANCE = Text(
+    "Acceptance: not seen to pass, without a pipe, since the scope last changed: {commands}.",
+    "验收：范围内文件最后一次变动之后，还没有看到这些命令通过（不能接管道）：{commands}。",
+)
+GATE_CLAIMS = Text("Acceptance: give evidence for {items}.", "验收：请在 evidence 里给出这些项的证据：{items}。")
+GATE_EVIDENCE = Text(
+    "Evidence: there is none on record; give it in evidence.", "证据：还没有任何记录；请写在 evidence 里。"
+)
+GATE_SCOPE = Text(
+    "Scope: these changed outside it since the card was confirmed: {paths}. That may be the user's own work, "
+    "so leave the files as they are.",
+    "范围：确认方案后，范围之外的这些文件有变动：{paths}。这可能是用户自己的改动，所以请保持原样。",
+)
+STRAYS_ACCEPTED = Text("changes outside the scope, accepted: {paths}", "范围之外的变动，已接受：{paths}")
+SCOPE_UNSURVEYED = Text(
+    "the files could not be compared, so only writes by tools were held to the scope",
+    "无法比较文件内容，所以只对工具的直接写入检查了范围",
+)
+
+PAUSED = Text(
+    "The marathon is paused and saved. Say “continue” here, or “{phrase}” in a new session.",
+    "长跑已暂停并存档。在这里说“继续”，或在新会话里说“{phrase}”。",
+)
+LOCKED_OUT = Text("The marathon cannot go on while {holder}.", "{holder}，长跑暂时无法继续。")
+TERMINATED = Text("The marathon is terminated. Finished: {batches}.", "长跑已终止。已完成：{batches}。")
+NOT_PASSED = Text("Gates not passed: {gates}", "未通过的质量闸门：{gates}")
+ROLLED_BACK = Text(
+    "Rolled back: {paths}. What was replaced is kept in {folder}.", "已回滚：{paths}。被替换的内容保留在 {folder}。"
+)
+NOT_ROLLED_BACK = Text(
+    "Not rolled back, being committed, changed by others or not saved: {paths}.",
+    "以下内容已提交、被别人改过或没有保存原样，未回滚：{paths}。",
+)
+SCRIPTS_NOT_ROLLED_BACK = Text("Whatever scripts changed is not rolled back.", "脚本造成的改动不会回滚。")
+
+# Archives
+
+UNREADABLE = Text("An archive cannot be read, and is left as it is: {error}", "有一份存档无法读取，已保持原样：{error}")
+EDITED = Text(
+    "{path} was changed from outside, and now asks less than you confirmed.",
+    "{path} 被外部改动过，现在的要求比你确认的宽松。",
+)
+WHICH = Text(
+    "Several marathons can be resumed. Reply with a number:\n{options}", "有多个长跑可以续跑，请回复序号：\n{options}"
+)
+OPTION = Text("{number}. {goal} ({finished}/{total}, {path})", "{number}. {goal}（{finished}/{total}，{path}）")
+NO_ARCHIVE = Text("There is no saved marathon, so a new one is planned.", "没有找到长跑存档，按新任务处理。")

@@ -1,0 +1,127 @@
+"""From the trigger to a confirmed card."""
+
+import re
+
+from attrs import evolve
+
+from batonpass.engine.text import Text, clip
+from batonpass.machines.documents import cards
+from batonpass.machines.events import Call, UserMessage
+from batonpass.machines.marathon import messages
+from batonpass.machines.marathon.state import NO_ARCHIVE, GoAhead, Marathon, Requested, State, Terms
+from batonpass.machines.signals import SetAside
+from batonpass.machines.state import About
+from batonpass.machines.turn import Turn
+from batonpass.machines.words import Control, Intent, Reply
+
+MAX_REMARK_CHARS = 2000
+_REPLACING = re.compile(r"换成|改成|改为|去掉|取消|删掉|不要了|replace|instead|change|drop|remove", re.IGNORECASE)
+_ABOUT_CONSTRAINTS = re.compile(r"约束|限制|constraint", re.IGNORECASE)
+_ABOUT_ACCEPTANCE = re.compile(r"验收|acceptance", re.IGNORECASE)
+
+# The user's messages
+
+
+def triggers(_: Marathon, message: UserMessage, __: Turn) -> bool:
+    return message.intent.trigger
+
+
+def triggers_another(_: Marathon, message: UserMessage, turn: Turn) -> bool:
+    return message.intent.trigger and not message.intent.bare and turn.answering in (None, About.CARD)
+
+
+def confirms(_: Marathon, message: UserMessage, turn: Turn) -> bool:
+    return turn.answering is About.CARD and message.intent.reply is Reply.CONFIRM
+
+
+def calls_off(_: Marathon, message: UserMessage, turn: Turn) -> bool:
+    intent = message.intent
+    gives_up = intent.stop_word and intent.reply is Reply.STOP and turn.answering is not About.APPROVAL
+    return gives_up or intent.control is Control.TERMINATE
+
+
+def adjusts(_: Marathon, message: UserMessage, turn: Turn) -> bool:
+    # A bare "no" rejects the card, not the marathon: ending it would lift the gate on writes.
+    return turn.answering is About.CARD and message.intent.reply in (Reply.ADJUST, Reply.STOP)
+
+
+def starts_over(_: Marathon, message: UserMessage, __: Turn) -> bool:
+    return message.intent.control is Control.START_OVER
+
+
+def begin(marathon: Marathon, message: UserMessage, turn: Turn) -> Marathon:
+    request = turn.heard.request if message.intent.bare else message.text
+    turn.amend(lost="", question=None, may_stop=False)
+    turn.tell_user(cards.banner(turn.language))
+    fresh = Marathon(marathon.state, evolve(NO_ARCHIVE, request=request), _amended(Terms(), message.intent, ""))
+    return explore(fresh, message, turn)
+
+
+def begin_requested(marathon: Marathon, requested: Requested, turn: Turn) -> Marathon:
+    return begin(marathon, requested.message, turn)
+
+
+def begin_afresh(_: Marathon, message: UserMessage, turn: Turn) -> None:
+    """Put the marathon that stands still aside, and hear the request again as a free session."""
+    turn.signal(SetAside())
+    turn.signal(Requested(message))
+
+
+def explore(marathon: Marathon, _: object, turn: Turn) -> Marathon:
+    turn.tell_agent(messages.EXPLORE.of(calls=turn.policy.marathon.explore_calls))
+    return evolve(marathon, confirmed=False, calls_before=turn.session.context.calls)
+
+
+def reopen(marathon: Marathon, message: UserMessage, turn: Turn) -> Marathon:
+    turn.tell_agent(messages.ADJUST)
+    return explore(note_terms(marathon, message, turn), message, turn)
+
+
+def start_over(marathon: Marathon, message: UserMessage, turn: Turn) -> Marathon:
+    turn.tell_agent(cards.contract_summary(marathon.contract, turn.language))
+    archive = evolve(marathon.archive, finished=0, artifacts=(), evidence=())
+    return explore(evolve(marathon, archive=archive, passed={}), message, turn)
+
+
+def note_terms(marathon: Marathon, message: UserMessage, _: Turn) -> Marathon:
+    if message.intent.bare:
+        return marathon
+    return evolve(marathon, terms=_amended(marathon.terms, message.intent, message.text))
+
+
+def _amended(terms: Terms, intent: Intent, remark: str) -> Terms:
+    def revised(earlier: tuple[str, ...], now: tuple[str, ...], subject: re.Pattern[str]) -> tuple[str, ...]:
+        withdrawn = subject.search(remark) and _REPLACING.search(remark)
+        return tuple(dict.fromkeys(now if withdrawn else earlier + now))
+
+    scope = intent.scope or terms.scope
+    return Terms(
+        scope + intent.scope_added if scope else (),
+        revised(terms.constraints, intent.constraints, _ABOUT_CONSTRAINTS),
+        revised(terms.acceptance, intent.acceptance, _ABOUT_ACCEPTANCE),
+        clip(f"{terms.remarks}\n{remark}", MAX_REMARK_CHARS) if scope and not intent.scope else "",
+    )
+
+
+def confirm(marathon: Marathon, _: object, turn: Turn) -> Marathon:
+    turn.durable = True
+    turn.signal(GoAhead())
+    return evolve(marathon, confirmed=True, calls_before=turn.session.context.calls)
+
+
+# Calls before the confirmation
+
+
+def explored_enough(marathon: Marathon, _: Call, turn: Turn) -> Text | None:
+    most = turn.policy.marathon.explore_calls
+    spent = not turn.subagent and turn.session.context.calls - marathon.calls_before >= most
+    return messages.EXPLORED_ENOUGH.of(calls=most) if spent else None
+
+
+def changes_too_early(marathon: Marathon, call: Call, _: Turn) -> Text | None:
+    reasons = {State.EXPLORING: messages.NO_CARD_YET, State.PAUSED: messages.IS_PAUSED}
+    return reasons.get(marathon.state, messages.NOT_CONFIRMED) if call.changes else None
+
+
+def might_change(_: Marathon, call: Call, turn: Turn) -> bool:
+    return not (call.reads_only or call.changes or turn.booting)

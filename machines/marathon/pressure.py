@@ -1,0 +1,115 @@
+"""What a marathon does as its context fills up, and when the context is gone."""
+
+import shlex
+
+from attrs import evolve
+
+from batonpass.engine.text import Text, clip
+from batonpass.machines.documents import cards
+from batonpass.machines.documents.package import Check
+from batonpass.machines.facts import missing
+from batonpass.machines.marathon import messages
+from batonpass.machines.marathon.batches import brief
+from batonpass.machines.marathon.checkpoint import save
+from batonpass.machines.marathon.state import BatchClosed, Marathon
+from batonpass.machines.settings import Pressure
+from batonpass.machines.signals import HandOn, LevelReached
+from batonpass.machines.turn import Turn
+
+# The package must stay small, and the archive has everything in full.
+SUMMARY_CHARS = 40
+ARTIFACTS_NAMED = 4
+
+
+def _reached(turn: Turn, calls: int, batches: int) -> bool:
+    context = turn.session.context
+    counts_calls = turn.policy.marathon.pressure is Pressure.CALLS or context.tokens is None
+    return (counts_calls and context.calls >= calls) or 0 < batches <= context.batches
+
+
+def under_pressure(marathon: Marathon, _: object, turn: Turn) -> Text | None:
+    settings, context = turn.policy.marathon, turn.session.context
+    on_card = marathon.contract.limits.mini_compact_calls
+    pressed = (
+        _reached(turn, on_card or settings.mini_compact_calls, settings.mini_compact_batches)
+        or (settings.pressure is Pressure.TOKENS and context.level >= 1)
+        or (on_card is not None and context.calls >= on_card)
+    )
+    return messages.COMPACTED if pressed else None
+
+
+def _spent(event: BatchClosed | LevelReached, turn: Turn) -> bool:
+    settings = turn.policy.marathon
+    between_batches = isinstance(event, BatchClosed)
+    counted_out = between_batches and _reached(turn, settings.handoff_calls, settings.handoff_batches)
+    return turn.session.context.level >= 3 or counted_out
+
+
+def context_spent(_: Marathon, event: BatchClosed | LevelReached, turn: Turn) -> Text | None:
+    must_go = turn.consents or not turn.policy.marathon.handoff_needs_consent
+    return messages.SPENT if must_go and _spent(event, turn) else None
+
+
+def spent_without_consent(_: Marathon, event: BatchClosed | LevelReached, turn: Turn) -> Text | None:
+    return messages.SPENT_BUT_ON if _spent(event, turn) and not turn.was_told("sheet") else None
+
+
+def compact(marathon: Marathon, event: object, turn: Turn) -> None:
+    turn.tell_both(cards.mini_compact(marathon.archive, marathon.path, turn.language))
+    brief(marathon, event, turn)
+
+
+def _give_sheet(marathon: Marathon, turn: Turn) -> Marathon:
+    marathon = save(marathon, turn)
+    turn.tell_user(cards.continuation_sheet(marathon.archive, turn.place.absolute(marathon.path), turn.language))
+    return marathon
+
+
+def offer_sheet(marathon: Marathon, event: BatchClosed | LevelReached, turn: Turn) -> Marathon:
+    turn.first_time("sheet")
+    if isinstance(event, BatchClosed):
+        compact(marathon, event, turn)
+    return _give_sheet(marathon, turn)
+
+
+def hand_on(marathon: Marathon, _: object, turn: Turn) -> Marathon:
+    marathon = _give_sheet(marathon, turn)
+    turn.amend(may_stop=True)
+    number, path, archive = marathon.number, marathon.path, marathon.archive
+    names = [f"B{n} {clip(batch.summary, SUMMARY_CHARS)}" for n, batch in enumerate(marathon.contract.batches, 1)]
+    first = [
+        messages.FIRST_STEP.of(
+            deliverable=clip(batch.deliverable, 3 * SUMMARY_CHARS),
+            number=number,
+            summary=clip(batch.summary, SUMMARY_CHARS),
+            archive=path,
+        )[turn.language]
+        for batch in marathon.batches_left[:1]
+    ]
+    latest = archive.artifacts[-ARTIFACTS_NAMED:]
+    gone = missing(turn, latest)
+    # Without a disk, the successor's tools cannot reach the archive; the engine holds it, and there is nothing to check.
+    check = Check(f"cat {shlex.quote(path)}", f'"id": "B{number}", "status": "handed_off"')
+    turn.signal(
+        HandOn(
+            check if turn.book.on_disk else Check("", ""),
+            (path, *(artifact for artifact in latest if artifact not in gone)),
+            tuple(names[: archive.finished]),
+            tuple(names[archive.finished :]),
+            tuple(first),
+        )
+    )
+    return marathon
+
+
+def refresh(marathon: Marathon, event: object, turn: Turn) -> Marathon:
+    """A new context knows only what we tell it, and its counters start again."""
+    if marathon.path and turn.follows("marathon.refresh"):
+        turn.tell_agent(cards.mini_compact(marathon.archive, marathon.path, turn.language))
+    return evolve(marathon, calls_before=0)
+
+
+def refresh_and_brief(marathon: Marathon, event: object, turn: Turn) -> Marathon:
+    marathon = refresh(marathon, event, turn)
+    brief(marathon, event, turn)
+    return marathon

@@ -1,0 +1,150 @@
+"""Taking up a marathon again: from its archive, or as a line's successor."""
+
+from attrs import evolve
+
+from batonpass.engine.documents import Contents
+from batonpass.engine.errors import InputError
+from batonpass.engine.rows import key
+from batonpass.engine.text import clip, digest, joined
+from batonpass.machines import lines
+from batonpass.machines.documents import cards
+from batonpass.machines.documents.archive import ARCHIVE_PATTERN, Archive
+from batonpass.machines.documents.quoting import printable
+from batonpass.machines.events import UserMessage
+from batonpass.machines.facts import Documents
+from batonpass.machines.marathon import messages, survey, touched
+from batonpass.machines.marathon.card import located, nothing_asked
+from batonpass.machines.marathon.checkpoint import read_archive, with_progress_of
+from batonpass.machines.marathon.state import ArchiveChosen, Evidence, Marathon, Requested, State
+from batonpass.machines.signals import NoPackage, SetAside, Working
+from batonpass.machines.state import About
+from batonpass.machines.turn import Turn
+from batonpass.machines.words import Control, fold
+
+
+def asks_to_resume(_: Marathon, message: UserMessage, turn: Turn) -> bool:
+    # Where the handoff chain is in use, it has the first word on a line.
+    control = message.intent.control
+    return control is Control.RESUME_MARATHON or (control is Control.RESUME_LINE and not turn.state_of("handoff"))
+
+
+def look_for_archives(_: Marathon, message: UserMessage, turn: Turn) -> None:
+    found = _resumable(turn)
+    chosen = _named(found, message.intent.target) or found
+    if len(chosen) == 1:
+        _choose(chosen[0], turn)
+    elif chosen:
+        _offer_choice(chosen, turn)
+    elif not turn.in_marathon:
+        turn.tell_user(messages.NO_ARCHIVE)
+        turn.signal(Requested(message))
+
+
+def look_for_line(_: Marathon, wanted: NoPackage, turn: Turn) -> None:
+    chosen = [found for found in _resumable(turn) if fold(wanted.line) in ("", fold(found.line))]
+    if len(chosen) == 1:
+        _choose(chosen[0], turn)
+    elif chosen:
+        _offer_choice(chosen, turn)
+    else:
+        lines.report_unknown(turn, wanted.line)
+
+
+def _resumable(turn: Turn) -> list[ArchiveChosen]:
+    stored = {marathon.path: marathon for _, marathon in turn.rows.scan("marathon/", Marathon) if marathon.path}
+    files = turn.facts[Documents(".", ARCHIVE_PATTERN)] or {}
+    # The store has a marathon whose file could not be written, or was lost to `git clean`.
+    found = {
+        path: ArchiveChosen(path, marathon.archive.line, marathon.archive)
+        for path, marathon in stored.items()
+        if marathon.state is not State.STOPPED
+    }
+    for path, file in files.items():
+        try:
+            archive = read_archive(file, path)
+        except InputError as error:
+            turn.tell_both(messages.UNREADABLE.of(error=error))
+            continue
+        known = stored.get(path)
+        if known and file.ours:
+            archive = known.archive
+        found[path] = ArchiveChosen(path, known.archive.line if known else _free_line(archive, path, turn), archive)
+    return [found[path] for path in sorted(found)]
+
+
+def _free_line(archive: Archive, path: str, turn: Turn) -> str:
+    """An archive from elsewhere may name a line that means other work here."""
+    name = lines.name_from(archive.contract.goal) if lines.name_fault(archive.line) else archive.line
+    there = turn.rows.get(key("marathon", name), Marathon)
+    in_use = there is not None and there.state not in (State.DONE, State.STOPPED)
+    return f"{name[:40]}-{digest(path)[:4]}" if in_use else name
+
+
+def _named(found: list[ArchiveChosen], target: str) -> list[ArchiveChosen]:
+    wanted = fold(target)
+    exact = [one for one in found if wanted in (fold(one.path), fold(one.line))]
+    return exact or [one for one in found if wanted and wanted in fold(one.archive.contract.goal)]
+
+
+def _choose(chosen: ArchiveChosen, turn: Turn) -> None:
+    if turn.session.line != chosen.line:
+        turn.signal(SetAside())
+    turn.signal(chosen)
+
+
+def _offer_choice(found: list[ArchiveChosen], turn: Turn) -> None:
+    options = [
+        messages.OPTION.of(
+            number=number,
+            goal=printable(clip(one.archive.contract.goal, 80)),
+            finished=one.archive.finished,
+            total=len(one.archive.contract.batches),
+            path=one.path,
+        )
+        for number, one in enumerate(found, 1)
+    ]
+    question = messages.WHICH.of(options=joined(options))
+    turn.ask(About.WHICH_MARATHON, question, options=tuple(one.path for one in found))
+    turn.tell_agent(question)
+
+
+def take_up(marathon: Marathon, chosen: ArchiveChosen, turn: Turn) -> Marathon:
+    known = turn.rows.get(key("marathon", chosen.line), Marathon)
+    lines.take_up(turn, chosen.line)
+    archive = evolve(chosen.archive, line=chosen.line, contract=located(chosen.archive.contract, turn))
+    if known and known.path == chosen.path:
+        done = known.contract.batches[: known.archive.finished]
+        contract = evolve(archive.contract, batches=done + archive.contract.batches[len(done) :])
+        archive = with_progress_of(evolve(archive, contract=contract), known.archive)
+    else:
+        known = Marathon(batch_head=survey.head(turn))
+        touched.forget(turn)
+        turn.rows.delete(key("survey", chosen.line))
+    file = turn.facts[Contents(chosen.path)]
+    turn.amend_line(goal=archive.request or archive.contract.goal)
+    turn.signal(Working())
+    marathon = evolve(known, state=marathon.state, archive=archive, path=chosen.path, confirmed=False)
+    marathon = evolve(change_hands(marathon, chosen, turn), read_back=file.digest if file else "", approved_risks=())
+    show_resume_card(marathon, chosen, turn)
+    return marathon
+
+
+def change_hands(marathon: Marathon, _: object, turn: Turn) -> Marathon:
+    """Steps and counters were the last session's."""
+    return evolve(marathon, evidence=Evidence(), calls_before=turn.session.context.calls, awaits_answer=False)
+
+
+def change_hands_unconfirmed(marathon: Marathon, event: object, turn: Turn) -> Marathon:
+    return evolve(change_hands(marathon, event, turn), confirmed=False, approved_risks=())
+
+
+def came_by_baton(marathon: Marathon, _: object, turn: Turn) -> bool:
+    return marathon.confirmed and bool(turn.session.baton)
+
+
+def show_resume_card(marathon: Marathon, event: object, turn: Turn) -> None:
+    if isinstance(event, ArchiveChosen) or nothing_asked(marathon, event, turn):
+        card = cards.resume_card(marathon.archive, marathon.path, turn.language)
+        # The card names only the batches, but the user confirms the whole contract.
+        turn.ask(About.CARD, joined([cards.contract_summary(marathon.contract, turn.language), card]))
+        turn.tell_agent(messages.AWAIT_CONFIRMATION)
