@@ -7,7 +7,7 @@ from batonpass.machines.documents.package import Check
 from batonpass.machines.events import Action
 
 
-@frozen
+@frozen(kw_only=True)
 class WritePackage(Action):
     """Write and freeze the package from which a new session goes on. Under 3 KB: say where things are."""
 

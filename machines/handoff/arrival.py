@@ -100,7 +100,7 @@ def _goal_of(name: str, turn: Turn) -> str:
 
 def _brought(turn: Turn) -> dict[str, str]:
     """The lines, with their files, of packages that were written by hand or on another machine."""
-    paths = {}
+    paths: dict[str, str] = {}
     for path, found in (turn.facts[Documents(folder_of(turn), "*.md")] or {}).items():
         try:
             if not found.ours and (found.error or find_blocks(found.text, path)):

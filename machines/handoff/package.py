@@ -148,11 +148,11 @@ def write_package(handoff: Handoff, write: WritePackage, turn: Turn) -> Handoff:
 def write_for_marathon(handoff: Handoff, given: HandOn, turn: Turn) -> Handoff:
     baseline = turn.facts[GitBaseline()]
     write = WritePackage(
-        turn.session.line,
-        given.artifacts,
-        given.check,
-        given.unfinished,
-        given.next,
+        line=turn.session.line,
+        artifacts=given.artifacts,
+        check=given.check,
+        unfinished=given.unfinished,
+        next=given.next,
         decisions=(),
         rollback=baseline.head[:12] if baseline else "",
         do_not_redo=given.done,

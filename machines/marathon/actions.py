@@ -14,7 +14,7 @@ class Priority(StrEnum):
     ROBUST = "robust"
 
 
-@frozen
+@frozen(kw_only=True)
 class Plan(Action):
     """Show the user a plan card for a long task, then stop. Nothing may change until they confirm it."""
 

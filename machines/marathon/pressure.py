@@ -88,7 +88,7 @@ def hand_on(marathon: Marathon, _: object, turn: Turn) -> Marathon:
     ]
     latest = archive.artifacts[-ARTIFACTS_NAMED:]
     gone = missing(turn, latest)
-    # Without a disk, the successor's tools cannot reach the archive; the engine holds it, and there is nothing to check.
+    # Without a disk, the successor's tools cannot reach the archive, so there is nothing for it to check.
     check = Check(f"cat {shlex.quote(path)}", f'"id": "B{number}", "status": "handed_off"')
     turn.signal(
         HandOn(
