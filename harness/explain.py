@@ -91,7 +91,8 @@ def _verdicts(text: str, root: str, scope: tuple[str, ...], profile: Profile) ->
             session = engine.session("explain")
             card = session.act("marathon_plan", {**_CARD, "scope": scope})
             if not card.allowed:
-                raise InputError(f"no marathon can have that scope: {card.findings[0].message}")
+                reason = card.findings[0].message.partition(" Next:")[0]
+                raise InputError(f"no marathon can have that scope: {reason}")
             if stage == "running":
                 session.user("yes")
             verdicts[stage] = _outcome(session.call("call", "shell", command=text))

@@ -18,16 +18,18 @@ class Screen:
         self.console = console
         self.language = language
         self._chapters = 0
+        self._after_gap = False
 
     def chapter(self, title: Text) -> None:
         self._chapters += 1
-        self.console.print()
+        self._gap()
         self.console.rule(Styled(f"{self._chapters}. {title[self.language]}", "bold"), align="left", style="dim")
 
     def narrate(self, text: Text) -> None:
-        self.console.print()
+        self._gap()
         self.console.print(Styled(text[self.language]))
         self.console.print()
+        self._after_gap = True
 
     def line(self, speaker: Text | str, text: Text | str, style: str = "") -> None:
         self._row(speaker, Styled(spoken(text, self.language), style), style)
@@ -47,7 +49,13 @@ class Screen:
                 self._row(ENGINE, Styled.assemble((heading, "bold red"), "\n", finding.message), "red", bar="│")
         self.engine(decision.to_user)
 
+    def _gap(self) -> None:
+        if not self._after_gap:
+            self.console.print()
+        self._after_gap = False
+
     def _row(self, speaker: Text | str, text: Styled, style: str, bar: str = "") -> None:
+        self._after_gap = False
         name = Styled(spoken(speaker, self.language), f"bold {style}")
         margin = Styled(f"{bar} " if bar else "", style)
         width = max(20, self.console.width - _SPEAKER_WIDTH - 2 - len(margin))

@@ -21,7 +21,7 @@ LONG_TASK = Text(
     "You ask for a long task: a marathon. The agent is eager, and starts writing before you have seen a plan.",
     "你交代了一个长任务，即“长跑”。AI 很心急，你还没看到计划，它就要动手写代码。",
 )
-SHOWS_CARD = Text("So it shows you a plan card, and waits.", "于是它给出计划卡，等你答复。")
+SHOWS_CARD = Text("So it shows you a plan card, and waits.", "于是它给出方案卡，等你答复。")
 FIRST_BATCH = Text(
     "A batch ends only when batonpass has seen its check pass. As the context fills up, a Mini-Compact sums up the "
     "work so far.",
@@ -35,8 +35,9 @@ SAVES = Text(
     "同样的失败出现三次，就是该重置上下文的信号。AI 先把已排除的做法存下来。",
 )
 FORGETS = Text(
-    "Now its context is cleared. It reads its notes and promises something new, but slips back to an old idea.",
-    "现在上下文被清空了。它读了笔记，承诺换个做法，却又回到了老路上。",
+    "Now its context is cleared. It reads its notes and promises something new, and then runs the "
+    "failing test again with nothing changed. batonpass has not forgotten.",
+    "现在上下文被清空了。它读了笔记，承诺换个做法，却什么都没改，又去跑那个失败的测试。batonpass 还记得。",
 )
 THINKS = Text("To go on, it has to say what is different this time.", "想继续，它必须说清这次有什么不同。")
 FILLS_UP = Text(
@@ -46,7 +47,7 @@ FILLS_UP = Text(
 )
 TOO_EARLY = Text("1 minute later: no baton is due.", "1 分钟后：没有到点的接力棒。")
 LAUNCHED = Text(
-    "5 minutes later: one baton is due. Asking again gives none.", "又过 5 分钟：一根接力棒到点。再问一次，没有第二根。"
+    "5 more minutes: one baton is due. Asking again gives none.", "又过 5 分钟：一根接力棒到点。再问一次，没有第二根。"
 )
 ARRIVES = Text(
     "The new session knows nothing but this prompt. It may not change a file until it has run the package's check and "
@@ -103,7 +104,7 @@ RESTORATION = {
     ),
 }
 DIFFERENCE = {
-    "failure": 1,
+    "failure": 3,
     "changed": Text("parse_price removes commas with replace()", "parse_price 用 replace() 去掉逗号"),
     "why": Text("float() rejects the comma in the middle of 1,200.00", "float() 不接受 1,200.00 中间的逗号"),
     "verify": Text(f"{TEST_PRICES} exits with 0", f"{TEST_PRICES} 退出码为 0"),

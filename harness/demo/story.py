@@ -75,6 +75,7 @@ def handoff(agent: Agent, stage: Stage) -> str:
     screen = stage.screen
     screen.chapter(script.TITLES[3])
     screen.narrate(script.FILLS_UP)
+    stage.engine.tick()  # The demo is its own worker.
     agent.hears(script.CONSENT)
     expect(agent.uses(165_000), marathon="handed_off", handoff="registered")
     expect(agent.stop(), handoff="notified")

@@ -52,7 +52,7 @@ def test_a_check_must_succeed_in_time_with_the_expected_words(cli, project, scri
 def test_a_missing_artifact_is_named(cli, project):
     frozen(project, artifacts=["src/app.py", "src/util.py"])
     (project.root / "src/util.py").unlink()
-    assert "missing: src/util.py" in cli("handoff", "verify", status=1).stdout
+    assert f"missing: {project.root}/src/util.py" in cli("handoff", "verify", status=1).stdout
 
 
 def test_the_check_of_a_changed_package_runs_only_on_a_yes(cli, project):
