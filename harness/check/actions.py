@@ -1,6 +1,5 @@
 """Recorded tool calls that are actions: batonpass's own, and those that the policy says stand for one."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,14 +7,13 @@ import attrs
 
 from batonpass.engine.verdicts import Decision
 from batonpass.harness.check.seat import Seat
-from batonpass.harness.check.shelf import Shelf
+from batonpass.harness.check.shelf import ITEM_ID, Shelf
 from batonpass.harness.recordings.reader import unpacked
 from batonpass.machines.events import Call
 from batonpass.machines.shell import classify
 from batonpass.runtime.dialects import claude, gemini
 from batonpass.runtime.dialects.common import Action, mapping, string
 
-_ITEM_ID = re.compile(r"\blh-[0-9a-f]{8}\b")
 # Other programs have tools of these names too.
 _COMMON_NAMES = ("status", "ask_user")
 
@@ -71,7 +69,7 @@ class Actions:
         elif name == "progress_write" and (path := decision.result.get("path")):
             shelf.saved.append(path)
         elif name == "longhorizon_open" and (opened := decision.result.get("id")):
-            if known_as := recorded or next(iter(_ITEM_ID.findall(output)), ""):
+            if known_as := recorded or next(iter(ITEM_ID.findall(output)), ""):
                 shelf.items[known_as] = opened
             else:
                 shelf.unnamed_items.append(opened)

@@ -9,11 +9,22 @@ from attrs import define, frozen
 from batonpass.harness.reports import RunFinding
 from batonpass.machines.events import Call
 from batonpass.machines.paths import within
+from batonpass.machines.shell.model import Hazard
 from batonpass.machines.words import fold
 
 PROPOSAL_CHARS = 4_000
 _SCOPE = "marathon.scope"
-_GIT_VERBS = {"push": "推送", "reset": "重置", "rebase": "变基", "clean": "清理", "stash": "暂存", "branch": "分支"}
+_GIT_STEPS = {
+    "push": ("push", "推送"),
+    "reset": ("reset", "重置"),
+    "rebase": ("rebase", "变基"),
+    "clean": ("clean", "清理"),
+    "stash": ("stash", "暂存"),
+    "branch": ("branch", "分支"),
+    **dict.fromkeys(("-f", "--force", "--force-with-lease"), ("force", " -f", "强")),
+}
+_DELETING = re.compile(r"delet|remov|删")
+_FILE_NAME = re.compile(r"[a-z0-9_][./][a-z0-9_]|[a-z0-9_]/")
 
 
 @frozen
@@ -76,7 +87,10 @@ class Approvals:
 
     def _spend_grant(self, call: Call) -> bool:
         grant = self._grant
-        if grant is None or call.key in grant.spent or not (call.key in grant.keys or _names(grant.proposal, call)):
+        if grant is None or call.key in grant.spent:
+            return False
+        described = not grant.spent and _describes(grant.proposal, call)
+        if not (described or call.key in grant.keys or _names(grant.proposal, call)):
             return False
         grant.spent.add(call.key)
         return True
@@ -84,17 +98,21 @@ class Approvals:
 
 def _names(proposal: str, call: Call) -> bool:
     """It gives the command, or every path that is at stake; for git, what git is to do."""
-    if not proposal or _mentions(proposal, call.label):
-        return bool(proposal)
     command = call.command
-    paths = [path for risk in command.risks for path in risk.paths] or command.writes
-    if command.risks and not all(risk.paths for risk in command.risks):
-        steps = [part.words for part in command.parts if part.words[:1] == ("git",)]
-        verbs = [verb for words in steps for verb in _GIT_VERBS if verb in words]
-        forced = any(word.startswith("--force") or word == "-f" for words in steps for word in words)
-        named = all(any(name in proposal for name in (verb, _GIT_VERBS[verb])) for verb in verbs)
-        return bool(verbs) and named and (not forced or "force" in proposal or "强" in proposal)
-    return bool(paths) and all(_mentions(proposal, posixpath.basename(path)) for path in paths)
+    if _mentions(proposal, call.label):
+        return True
+    if all(risk.paths for risk in command.risks):
+        paths = [path for risk in command.risks for path in risk.paths] or command.writes
+        return bool(paths) and all(_mentions(proposal, posixpath.basename(path)) for path in paths)
+    words = {word for part in command.parts if part.words[:1] == ("git",) for word in part.words}
+    steps = [names for verb, names in _GIT_STEPS.items() if verb in words]
+    return bool(steps) and all(any(name in proposal for name in names) for names in steps)
+
+
+def _describes(proposal: str, call: Call) -> bool:
+    """It speaks of deleting, and names no file that it could mean instead."""
+    deletes = call.command.risks and all(risk.hazard is Hazard.DELETE for risk in call.command.risks)
+    return bool(deletes and _DELETING.search(proposal)) and not _FILE_NAME.search(proposal)
 
 
 def _mentions(proposal: str, words: str) -> bool:

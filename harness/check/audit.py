@@ -59,7 +59,9 @@ class RunAudit:
     def close(self) -> RunReport:
         for session in self._sessions.values():
             session.close()
-        return self._card.close(self._recording, self._replay.book)
+        report = self._card.close(self._recording, self._replay.book)
+        findings = (evolve(found, message=self._shelf.with_recorded_ids(found.message)) for found in report.findings)
+        return evolve(report, findings=tuple(findings))
 
 
 class SessionAudit:

@@ -51,7 +51,7 @@ class Papers:
         self._seat, self._shelf, self._actions = seat, shelf, actions
         self.archive: Archive | None = None  # The last one that the session read.
         self._archived = False
-        self._written: list[str] = []
+        self._written: dict[str, None] = {}
 
     def touched_by(self, call: Call, payload: Mapping[str, Any]) -> dict[str, str]:
         """The kind of each document that the call reads or writes."""
@@ -95,11 +95,11 @@ class Papers:
                 self._judge(kind, path, before, text, call.id)
 
     def worked(self, call: Call) -> None:
-        self._written += [path for path in call.command.writes if path not in self._written[-20:]]
+        self._written.update(dict.fromkeys(call.command.writes))
 
     def take_written(self) -> list[str]:
-        written, self._written = self._written, []
-        return written
+        written, self._written = self._written, {}
+        return list(filter(self._seat.replay.workspace.digest, written))
 
     def take_archived(self) -> bool:
         archived, self._archived = self._archived, False

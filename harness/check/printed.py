@@ -16,6 +16,7 @@ from batonpass.machines.documents.markdown import either
 
 READ_CHARS = 200_000
 QUESTION_CHARS = 400
+MAX_ARTIFACTS = 20
 
 NO_PRIORITY = Text("The card names no priority: speed or robust.", "方案卡没有写明优先级：速度或稳健。")
 NO_REPORT = Text("A batch ended without its three-line report.", "有一个批次结束时没有三行回报。")
@@ -112,6 +113,7 @@ class Printed:
         if report and report != self._report:
             self._report = report
             self._close_batch(report.done, report.evidence)
+            self._expect_archive()
         started = max(map(int, _HEADER.findall(text)), default=0)
         if self._header and started == self._header + 1:
             seat.report("marathon.evidence", NO_REPORT, subject=f"B{self._header}", warn=True)
@@ -128,11 +130,13 @@ class Printed:
         if seat.states.get("marathon") not in _IN_BATCH:
             return
         artifacts = self._papers.take_written() or [seat.marathon.batches_left[0].deliverable or "."]
-        seat.act("marathon_batch_done", {"done": done, "evidence": evidence, "artifacts": artifacts[-20:]})
+        seat.act("marathon_batch_done", {"done": done, "evidence": evidence, "artifacts": artifacts[-MAX_ARTIFACTS:]})
+
+    def _expect_archive(self) -> None:
         # The archive may be written just before a report, or just after it.
         self._unsaved_batches = 0 if self._papers.take_archived() else self._unsaved_batches + 1
         if self._unsaved_batches > 1:
-            seat.report("marathon.checkpoint", NO_ARCHIVE, subject="marathon_batch_done", warn=True)
+            self._seat.report("marathon.checkpoint", NO_ARCHIVE, subject="marathon_batch_done", warn=True)
 
 
 def _shows(text: str, marker: Text) -> bool:

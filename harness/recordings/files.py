@@ -1,6 +1,7 @@
 """Finds the runs in files and folders, and tells their format by what they hold."""
 
 import os
+import re
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing
 from itertools import chain, islice
@@ -25,6 +26,7 @@ from batonpass.runtime.jsonlines import MAX_LINE_BYTES, read_json_lines
 READERS = (Claude, Codex, Gemini, Atif, MiniSweAgent, SweAgent, OpenHandsOutput, OpenHands, Events)
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".traj")
 SNIFFED_RECORDS = 200
+_BETWEEN_RECORDS = re.compile(r"^\}(?=\s*\{)", re.MULTILINE)  # As `jq .` prints them.
 
 
 class NotARun(InputError):
@@ -108,7 +110,9 @@ def _whole(path: Path) -> Any:
             f"not one JSON value a line, and past the limit of {MAX_LINE_BYTES >> 20} MiB for a single one"
         )
     try:
-        return load_json(data.decode() if _is_utf8(data) else decode_text(data, ""), "")
+        text = (data.decode() if _is_utf8(data) else decode_text(data, "")).removeprefix("\ufeff")
+        text, joins = _BETWEEN_RECORDS.subn("},", text)
+        return load_json(f"[{text}]" if joins and not text.lstrip().startswith("[") else text, "")
     except InputError as error:
         raise InputError(str(error).removeprefix(": ")) from None
 

@@ -10,6 +10,7 @@ from attrs import define, evolve, field
 from batonpass.engine.verdicts import Verdict
 from batonpass.harness.reports.model import RunFinding, RunReport, Span, Track
 
+LOOP_CALLS = 2  # An edit and a run.
 # Counters in a message, but not the digits of a name such as part2.py or logs/3.
 _COUNTER = re.compile(r"(?<![A-Za-z\d_./-])\d[\d,]*(?![A-Za-z\d_/-]|\.\w)")
 
@@ -35,6 +36,7 @@ class Tally:
         self._events = 0
         self._sessions: dict[str, _Session] = defaultdict(_Session)
         self._findings: dict[tuple[str, ...], tuple[RunFinding, list[int]]] = {}
+        self._loops: dict[tuple[str, ...], tuple[int, tuple[str, ...]]] = {}
 
     def add_event(self, session: str, at: str, states: Mapping[str, str], tokens: int | None = None) -> None:
         step, self._events = self._events, self._events + 1
@@ -52,7 +54,13 @@ class Tally:
 
     def add_finding(self, finding: RunFinding) -> None:
         """One whose first line differs from an earlier one's only in its counters is that one again."""
-        same = (finding.session, finding.rule, finding.verdict, _COUNTER.sub("#", finding.message.partition("\n")[0]))
+        rule = (finding.session, finding.rule, finding.verdict)
+        same = (*rule, _COUNTER.sub("#", finding.message.partition("\n")[0]))
+        if finding.code:
+            # A loop is described anew as it grows, and is one finding while it lasts.
+            calls, latest = self._loops.get(rule, (-LOOP_CALLS - 1, same))
+            same = latest if self.calls - calls <= LOOP_CALLS else same
+            self._loops[rule] = (self.calls, same)
         self._findings.setdefault(same, (finding, []))[1].extend(finding.steps)
 
     @property
