@@ -1,0 +1,43 @@
+"""What a machine of your own is made of. `examples/custom_machine.py` shows one.
+
+A `Chart` is a table: a `row` moves between states, and a `gate` judges an event under a `Rule`. A `Machine` says where
+the chart's value is kept, and a `Protocol` is what you give to `Engine(machines=[...])`.
+"""
+
+from collections.abc import Callable
+
+from batonpass.engine.chart import Chart, gate, row
+from batonpass.engine.machine import Machine
+from batonpass.engine.text import Text
+from batonpass.engine.verdicts import Rule
+from batonpass.machines.events import Action, AgentMessage, Call, Stop, Usage, UserMessage
+from batonpass.machines.rulebook import KEEP_GOING, Protocol
+from batonpass.machines.signals import ContextCleared, Ran
+from batonpass.machines.state import own_key
+from batonpass.machines.turn import Turn
+
+__all__ = [
+    "KEEP_GOING",
+    "Action",
+    "AgentMessage",
+    "Call",
+    "Chart",
+    "ContextCleared",
+    "Machine",
+    "Protocol",
+    "Ran",
+    "Rule",
+    "Stop",
+    "Text",
+    "Turn",
+    "Usage",
+    "UserMessage",
+    "gate",
+    "per_session",
+    "row",
+]
+
+
+def per_session(machine: str) -> Callable[[Turn, object], str | None]:
+    """The key of a machine with one value for each session. The value follows the session through a clear."""
+    return lambda turn, _: own_key(turn.session.id, "custom", machine) if turn.session.id else None

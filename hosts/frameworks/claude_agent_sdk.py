@@ -1,0 +1,176 @@
+"""The Claude Agent SDK: `query(prompt=…, options=Batonpass(engine).options(your_options))`."""
+
+import dataclasses
+import uuid
+from asyncio import to_thread
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Unpack
+
+from batonpass.engine.errors import BatonpassError, InputError
+from batonpass.hosts import moments, replies
+from batonpass.hosts.claude import HOST
+from batonpass.hosts.frameworks.calls import ToolCall
+from batonpass.hosts.frameworks.extras import needs
+from batonpass.hosts.frameworks.guard import Guard, Options, Ruling
+from batonpass.hosts.frameworks.guards import Guards
+from batonpass.hosts.frameworks.relaying import Ask, Context, ContextSpent, Outcome, relay
+from batonpass.hosts.moments import Answer, Hook, paragraphs
+from batonpass.hosts.tail import new_entries
+from batonpass.runtime.core import ActionSchema, Engine
+from batonpass.runtime.dialects import claude
+from batonpass.runtime.dialects.common import CALLER, SERVER
+
+with needs("claude-agent-sdk"):
+    from claude_agent_sdk import (
+        ClaudeAgentOptions,
+        HookMatcher,
+        ResultMessage,
+        SdkMcpTool,
+        create_sdk_mcp_server,
+        query,
+    )
+
+__all__ = ["Batonpass"]
+
+_EVENTS = (
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PostToolBatch",
+    "Stop",
+    "SessionStart",
+)
+
+
+class Batonpass:
+    """The session is the client's own, unless you name one. The other keywords are those of `Guard`."""
+
+    def __init__(self, engine: Engine, *, session: str = "", **options: Unpack[Options]) -> None:
+        options["tools"] = {**claude.TOOLS, **options.get("tools", {})}
+        self._guards = Guards(engine, session, options)
+
+    def options(self, options: ClaudeAgentOptions | None = None) -> ClaudeAgentOptions:
+        """A copy of these options with our hooks, actions and instructions added."""
+        options, engine = options or ClaudeAgentOptions(), self._guards.engine
+        if not isinstance(options.mcp_servers, dict):
+            raise InputError("mcp_servers must be a dict, so that the actions can be added to it")
+        client = _Client(self._guards, can_ask=bool(options.can_use_tool or options.permission_prompt_tool_name))
+        hooks: dict[Any, list[HookMatcher]] = dict(options.hooks or {})
+        for event in _EVENTS:
+            # The client would let a call through if its hook failed.
+            matcher = HookMatcher(hooks=[client.on_hook], on_failure="block" if event == "PreToolUse" else None)
+            hooks[event] = [*hooks.get(event, ()), matcher]
+        actions = create_sdk_mcp_server(SERVER, tools=[client.action_tool(action) for action in engine.actions()])
+        return dataclasses.replace(
+            options,
+            hooks=hooks,
+            mcp_servers={**options.mcp_servers, SERVER: actions},
+            allowed_tools=[*options.allowed_tools, f"mcp__{SERVER}"],
+            system_prompt=_instructed(options.system_prompt, engine.instructions()),
+        )
+
+    async def relay(self, options: ClaudeAgentOptions, task: str, *, name: str, ask: Ask | None = None) -> Outcome:
+        """Run a task to its end, each context in a new session of the client. Give your plain options."""
+
+        def open_context(guard: Guard) -> Context:
+            conversation = self._guards.conversation_for(guard)
+            turn = dataclasses.replace(options, session_id=conversation, resume=None, continue_conversation=False)
+
+            async def send(text: str) -> str:
+                nonlocal turn
+                messages = query(prompt=text, options=self.options(turn))
+                results = [message async for message in messages if isinstance(message, ResultMessage)]
+                turn = dataclasses.replace(turn, session_id=None, resume=conversation)
+                guard.next_request()
+                if not results or results[-1].is_error:
+                    raise BatonpassError(f"the client failed: {results[-1].result if results else 'no result'}")
+                return results[-1].result or ""
+
+            return send
+
+        return await relay(self._guards.engine, open_context, task, name=name, ask=ask, **self._guards.options)
+
+
+class _Client:
+    """Answers the hooks and the actions of one client process."""
+
+    def __init__(self, guards: Guards, can_ask: bool) -> None:
+        self._guards, self._can_ask = guards, can_ask
+        self._offsets: dict[str, int] = {}
+        self._actions: dict[str, Callable[[], Ruling]] = {}  # By the ticket that the hook adds to their arguments.
+
+    async def on_hook(self, payload: Any, _call: str | None, _context: Any) -> Any:
+        hook = HOST.read(payload)
+        try:
+            answer = await to_thread(self._answer, hook)
+        except ContextSpent:
+            return {"continue_": False, "stopReason": "batonpass goes on in a fresh context."}
+        return replies.reply(hook, answer)
+
+    def action_tool(self, action: ActionSchema) -> SdkMcpTool[Any]:
+        async def act(arguments: dict[str, Any]) -> dict[str, Any]:
+            ruling = await to_thread(self._actions.pop(arguments[CALLER]))
+            return {"content": [{"type": "text", "text": ruling.answer}], "is_error": ruling.refused}
+
+        return SdkMcpTool(action.name, action.description, action.parameters, act)
+
+    def _answer(self, hook: Hook) -> Answer:
+        guard = self._guards.of(hook.session, hook.agent, ask_in_chat=not self._can_ask)
+        self._read_transcript(guard, hook)
+        for moment in hook.moments:
+            match moment:
+                case moments.Prompted(text):
+                    guard.hear(text, human=not claude.is_host_notice(text))
+                case moments.Calling():
+                    return self._judge(guard, hook, moment)
+                case moments.Returned(id, outcome=moments.Outcome() as outcome):
+                    guard.finished(id, outcome)
+                    guard.hear(moment.answer)
+                case moments.Rejected(call, error):
+                    if self._judge(guard, hook, call).verdict == "allow":
+                        guard.finished(call.id, moments.Outcome(False, error))
+                case moments.Stopping(text, background):
+                    refusal = guard.stop(text, background=background)
+                    return Answer("deny", refusal) if refusal else Answer()
+                case moments.Started("compact"):
+                    guard.compacted()
+        return Answer(
+            to_agent=guard.notes() if hook.event in ("UserPromptSubmit", "PostToolBatch", "SessionStart") else ""
+        )
+
+    def _judge(self, guard: Guard, hook: Hook, moment: moments.Calling) -> Answer:
+        if action := claude.action_of(moment.tool, moment.input):
+            call, ticket = ToolCall(moment.id, *action), uuid.uuid4().hex
+            ruling = guard.check(call)
+            # After a question, the client reaches the action's tool only with the user's approval.
+            self._actions[ticket] = partial(guard.check, call, approved=True) if ruling.question else lambda: ruling
+            return Answer("ask" if ruling.question else "allow", ruling.question, input=action[1] | {CALLER: ticket})
+        fields = claude.call_fields(moment.tool, moment.input) | ({"cwd": hook.cwd} if hook.cwd else {})
+        ruling = guard.check(ToolCall(moment.id, moment.tool, moment.input), fields=fields)
+        return (
+            Answer() if ruling.run else Answer("ask" if ruling.question else "deny", ruling.question or ruling.answer)
+        )
+
+    def _read_transcript(self, guard: Guard, hook: Hook) -> None:
+        """No hook has the model's words or its token use."""
+        if not hook.transcript:
+            return
+        entries, self._offsets[hook.transcript] = new_entries(HOST, hook.transcript, self._offsets.get(hook.transcript))
+        if hook.event in ("UserPromptSubmit", "SessionStart"):
+            return  # What came before has been reported.
+        tokens = [entry.tokens for entry in entries if isinstance(entry, moments.Reading) and entry.tokens]
+        said = [entry.text for entry in entries if isinstance(entry, moments.Said) and hook.event != "Stop"]
+        guard.replied(said[-1] if said else "", tokens[-1] if tokens else None, hook.window)
+
+
+def _instructed(prompt: Any, instructions: str) -> Any:
+    match prompt:
+        case None | str():
+            return paragraphs(prompt or "", instructions)
+        case {"type": "preset"}:
+            return {**prompt, "append": paragraphs(prompt.get("append", ""), instructions)}
+        case {"prompt": str(text)}:
+            return {**prompt, "prompt": paragraphs(text, instructions)}
+    raise InputError("system_prompt must be a text or a preset, so that the instructions can be added to it")

@@ -1,0 +1,211 @@
+"""Carries the protocols out: drops the history when they call for it, and starts each baton's session."""
+
+import asyncio
+import inspect
+from asyncio import to_thread
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, Literal, Unpack
+
+from attrs import frozen
+
+from batonpass.engine.errors import BatonpassError, InputError
+from batonpass.engine.text import Text
+from batonpass.engine.verdicts import Decision
+from batonpass.hosts.frameworks.guard import MARK, Guard, Options
+from batonpass.hosts.frameworks.standing import Standing, claimed, latest_session, look, successor
+from batonpass.hosts.moments import paragraphs
+from batonpass.runtime.core import Engine, Launch
+
+# One history. It takes a message, runs the agent until it may stop, and returns the agent's last words.
+Context = Callable[[str], Awaitable[str]]
+# Puts a question to a human. None means that nobody answers now.
+Ask = Callable[[str], str | Awaitable[str | None] | None]
+
+MAX_CONTEXTS = 200
+POLL_SECONDS = 1.0
+_NO_LINE = "·"  # No line can have this name, so a tick for it claims nothing.
+
+CLEARED = Text(
+    "Your history was cleared. What follows is all that is kept of it; go on from there.",
+    "你的历史已被清空。以下是保留下来的全部内容，请从这里继续。",
+)
+REQUEST = Text("The user's request:\n{text}", "用户的要求：\n{text}")
+ANSWERED = Text(
+    "The user was asked:\n{question}\nThey replied:\n{answer}", "问了用户：\n{question}\n用户回复：\n{answer}"
+)
+PAUSED = Text("The work is paused. Reply “continue” to go on.", "工作已暂停。回复“继续”接着做。")
+
+
+@frozen
+class Outcome:
+    """How a relay ended.
+
+    done: the agent stopped, with nothing left open. `text` is its last words.
+    waiting: for the user's answer to `text`. Run the relay again when they are there.
+    stopped: the user called the marathon off, or the baton was withdrawn.
+    taken: another session has the line.
+    """
+
+    status: Literal["done", "waiting", "stopped", "taken"]
+    text: str
+    session: str
+
+
+class ContextSpent(BatonpassError):
+    """Ends a framework's run between two model requests. The relay catches it."""
+
+
+async def relay(
+    engine: Engine,
+    open_context: Callable[[Guard], Context],
+    task: str,
+    *,
+    name: str,
+    ask: Ask | None = None,
+    **options: Unpack[Options],
+) -> Outcome:
+    """Run the user's task until it is done or needs them. Run again with the same `name`, it picks up where it was.
+
+    `open_context` starts an empty history that answers to the guard. The other keywords are those of `Guard`.
+    """
+    if not name.strip() or not task.strip():
+        raise InputError("a relay needs a task and a name")
+    return await _Relay(engine, open_context, task, name, ask, options).run()
+
+
+def own_approval() -> InputError:
+    return InputError('a relay cannot resume a tool\'s own approval or interrupt: declare the tool "risky" instead')
+
+
+class _Leg(Guard):
+    """A guard that ends the run once the history is to be dropped."""
+
+    heard = False
+    states: Mapping[str, str] = {}
+    _spent = False
+
+    def next_request(self) -> None:
+        super().next_request()
+        if self._spent and self.states.get("marathon") != "handed_off":
+            raise ContextSpent
+
+    def tick(self, line: str) -> Launch | None:
+        decision = self._engine.send({"type": "tick", "line": line})
+        self._tell_user(decision)
+        return next((Launch(**launch) for launch in decision.result["launch"]), None)
+
+    def end(self) -> None:
+        self._tell_user(self._events.end())
+
+    def _send(self, event: Mapping[str, Any]) -> Decision:
+        if event["type"] == "stop" and self.states.get("handoff") == "registered":
+            self.tick(_NO_LINE)  # Else the notice would say that no worker is there to start the baton.
+        decision = super()._send(event)
+        states = decision.states
+        self.heard, self.states = True, states
+        saved = event["type"] == "action" and event["name"] == "progress_write" and decision.allowed
+        # `marathon.handoff` leaves a marathon running if the user has not agreed to a baton.
+        full = any(finding.rule in ("marathon.mini-compact", "marathon.handoff") for finding in decision.findings)
+        self._spent |= saved or (full and states["marathon"] in ("running", "compacted"))
+        return decision
+
+
+@frozen
+class _Opening:
+    """The start of a context."""
+
+    session: str
+    message: str
+
+
+@frozen
+class _Relay:
+    engine: Engine
+    open_context: Callable[[Guard], Context]
+    task: str
+    name: str
+    ask: Ask | None
+    options: Options
+
+    async def run(self) -> Outcome:
+        session = await to_thread(latest_session, self.engine, self.name)
+        step = await self._pick_up(await self._look(session)) if session else _Opening(self.name, self.task)
+        for _ in range(MAX_CONTEXTS):
+            if isinstance(step, Outcome):
+                return step
+            step = await self._one_context(step)
+        raise BatonpassError(f"the relay {self.name} is not done after {MAX_CONTEXTS} contexts")
+
+    async def _one_context(self, opening: _Opening) -> _Opening | Outcome:
+        leg, message = self._leg(opening.session), opening.message
+        send = self.open_context(leg)
+        while True:
+            try:
+                last_words = await send(message)
+            except Exception as error:
+                if not _is_spent(error):
+                    raise
+                return await self._afresh(await self._look(leg.session))
+            if not leg.heard:
+                raise InputError("batonpass heard nothing of the run: give the relay an agent that has its adapter")
+            standing = await self._look(leg.session)
+            if not standing.question:
+                return await self._after_stop(standing, last_words)
+            if not (message := await self._ask(standing.question)):
+                return Outcome("waiting", standing.question, leg.session)
+
+    async def _pick_up(self, standing: Standing) -> _Opening | Outcome:
+        """The history is gone with the last process."""
+        if standing.handoff == "launched" and (launch := await to_thread(claimed, self.engine, standing.baton)):
+            # Only one arrival can take a baton, so this is safe even if another launcher has claimed it.
+            return self._opening(launch)
+        if question := standing.question or (PAUSED[standing.language] if standing.paused else ""):
+            if not (answer := await self._ask(question)):
+                return Outcome("waiting", question, standing.session)
+            # A cleared context has no open question, so the answer comes first.
+            await to_thread(self._leg(standing.session).hear, answer)
+            return await self._afresh(standing, ANSWERED.of(question=question, answer=answer)[standing.language])
+        if standing.baton or standing.ended or standing.finished or standing.taken:
+            return await self._after_stop(standing, "")
+        return await self._afresh(standing)
+
+    async def _after_stop(self, standing: Standing, last_words: str) -> _Opening | Outcome:
+        leg, awaited = self._leg(standing.session), standing.baton
+        if not (standing.ended or standing.paused):
+            await to_thread(leg.end)
+        while standing.baton and standing.handoff != "launched":
+            if launch := await to_thread(leg.tick, standing.line):
+                return self._opening(launch)
+            await asyncio.sleep(POLL_SECONDS)
+            standing = await self._look(leg.session)
+        if standing.taken or (awaited and standing.handoff == "launched"):
+            return Outcome("taken", last_words, leg.session)
+        if standing.paused:
+            return Outcome("waiting", PAUSED[standing.language], leg.session)
+        return Outcome("stopped" if awaited or standing.marathon == "stopped" else "done", last_words, leg.session)
+
+    async def _afresh(self, standing: Standing, *more: str) -> _Opening:
+        leg, language = self._leg(standing.session), standing.language
+        await to_thread(leg.compacted)
+        summary = leg.take_notes().removeprefix(MARK).strip()
+        request = REQUEST.of(text=self.task)[language]
+        return _Opening(standing.session, f"{MARK}\n{paragraphs(CLEARED[language], request, *more, summary)}")
+
+    def _opening(self, launch: Launch) -> _Opening:
+        return _Opening(successor(self.name, launch.baton), launch.prompt)
+
+    async def _ask(self, question: str) -> str:
+        answer = await to_thread(self.ask, question) if self.ask else None
+        return ((await answer if inspect.isawaitable(answer) else answer) or "").strip()
+
+    async def _look(self, session: str) -> Standing:
+        return await to_thread(look, self.engine, session)
+
+    def _leg(self, session: str) -> _Leg:
+        # An approval in the chat is kept in the store, so it outlives the process.
+        options: Options = {**self.options, "ask_in_chat": True}
+        return _Leg(self.engine, session, **options)
+
+
+def _is_spent(error: Exception) -> bool:
+    return isinstance(error, ContextSpent) or (isinstance(error, ExceptionGroup) and bool(error.subgroup(ContextSpent)))
