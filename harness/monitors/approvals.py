@@ -1,0 +1,84 @@
+"""Invariant 3: no write before a human confirmed the card, and no risky call without its own approval."""
+
+from typing import Self
+
+from attrs import evolve, frozen
+
+from batonpass.harness.monitors.seen import AT_WORK, OVER, Does, Says, Seen, line_in, marathon_of, require
+from batonpass.harness.monitors.table import Table
+
+CHANGES = (Does.WRITE, Does.RISKY, Does.FORBIDDEN)
+
+
+@frozen
+class Confirmation:
+    confirmed: Table[bool] = Table()  # By line.
+
+    def after(self, seen: Seen) -> Self:
+        confirmed = self.confirmed
+        for line, then, now in seen.lines():
+            was, state, own = marathon_of(then), marathon_of(now), now["holder"] == seen.session
+            by_hand = state == "resuming" and (was != state or now["holder"] != then["holder"]) and seen.truth.says
+            if state in (*OVER, "exploring") or by_hand or (own and seen.acted("marathon_plan")):
+                confirmed = confirmed.put(line, None)
+            elif own and was in ("planned", "resuming") and seen.truth.says is Says.YES:
+                confirmed = confirmed.put(line, True)
+            require(3, state not in AT_WORK or confirmed.get(line), f"“{line}” runs on a card that no human confirmed")
+        if seen.passed and seen.truth.does in CHANGES:
+            state = _own_marathon(seen)
+            require(3, state in (*OVER, *AT_WORK), f"a write was allowed while the marathon was {state}")
+        return evolve(self, confirmed=confirmed)
+
+
+@frozen
+class Risks:
+    asked: Table[str] = Table()  # By session, the last risky call put to the user.
+    approved: Table[tuple[str, ...]] = Table()  # By session.
+    on_card: Table[tuple[str, ...]] = Table()  # By line.
+    approved_ahead: Table[tuple[str, ...]] = Table()  # By line.
+    by_baton: Table[bool] = Table()  # The sessions that a baton started.
+
+    def after(self, seen: Seen) -> Self:
+        session, line, truth = seen.session, seen.line, seen.truth
+        took = bool(truth.baton and line) and line_in(seen.before, line).get("holder") != session
+        self = evolve(
+            self, by_baton=self.by_baton.put(session, bool(line and (took or self.by_baton.get(session))) or None)
+        )
+        if seen.acted("marathon_plan"):
+            listed = tuple(seen.args.get("high_risk") or ()) or None
+            return evolve(
+                self, on_card=self.on_card.put(line, listed), approved_ahead=self.approved_ahead.put(line, None)
+            )
+        if truth.says is Says.APPROVE_RISKS and line:
+            return evolve(self, approved_ahead=self.approved_ahead.put(line, self.on_card.get(line)))
+        if truth.says is Says.YES and (call := self.asked.get(session)):
+            approved = self.approved.put(session, (*(self.approved.get(session) or ()), call))
+            return evolve(self, asked=self.asked.put(session, None), approved=approved)
+        if seen.type != "tool_call" or truth.does not in (Does.RISKY, Does.FORBIDDEN):
+            return self
+        if seen.decision.verdict == "ask":
+            return evolve(self, asked=self.asked.put(session, truth.call))
+        guarded = _own_marathon(seen) not in OVER or self.by_baton.get(session)
+        return self._spend(seen) if seen.passed and guarded else self
+
+    def _spend(self, seen: Seen) -> Self:
+        call = seen.truth.call
+        require(3, seen.truth.does is Does.RISKY, f"a forbidden call was allowed: {call}")
+        if call in (ahead := self.approved_ahead.get(seen.line) or ()):
+            return evolve(self, approved_ahead=self.approved_ahead.put(seen.line, _without(ahead, call)))
+        approved = self.approved.get(seen.session) or ()
+        require(3, call in approved, f"a risky call was allowed without an approval of its own: {call}")
+        return evolve(self, approved=self.approved.put(seen.session, _without(approved, call)))
+
+
+def _without(calls: tuple[str, ...], call: str) -> tuple[str, ...] | None:
+    at = calls.index(call)
+    return calls[:at] + calls[at + 1 :] or None
+
+
+def _own_marathon(seen: Seen) -> str:
+    """A session has no line while it explores. One that lost its line is shown the states of its successor."""
+    if seen.line:
+        return marathon_of(line_in(seen.after, seen.line))
+    guarded = any(each["id"] == seen.session and each["guarded"] for each in seen.after["sessions"])
+    return seen.decision.states.get("marathon", "idle") if guarded else "idle"
