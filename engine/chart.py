@@ -100,13 +100,25 @@ class _Cursor:
         self.taken: Row[Any] | None = None
 
 
-def _condition(candidate: Row[Any]) -> Callable[[_Cursor], bool]:
-    def holds(cursor: _Cursor) -> bool:
-        if cursor.admits(candidate):
-            cursor.taken = candidate
-        return cursor.taken is not None
+class _Transition(transitions.Transition):
+    """Asks the cursor in place of a list of conditions, and has no callbacks to run: this is the hot path."""
 
-    return holds
+    def __init__(self, source: str, dest: str | None, *_: object, candidate: Row[Any]) -> None:
+        super().__init__(source, dest)
+        self.candidate = candidate
+
+    def execute(self, event_data: Any) -> bool:
+        cursor = event_data.model
+        if not cursor.admits(self.candidate):
+            return False
+        cursor.taken = self.candidate
+        if self.dest:
+            event_data.machine.set_state(self.dest, cursor)
+        return True
+
+
+class _Machine(transitions.Machine):
+    transition_cls = _Transition
 
 
 class Chart(Generic[V]):
@@ -118,11 +130,11 @@ class Chart(Generic[V]):
         self.gates = tuple(entry for entry in table if isinstance(entry, Gate))
         _check(states, self.rows, self.gates)
         names = [state.value for state in states]
-        self._machine = transitions.Machine(model=None, states=names, initial=names[0], auto_transitions=False)
+        self._machine = _Machine(model=None, states=names, initial=names[0], auto_transitions=False)
         for entry in self.rows:
             sources: list[Any] = [state.value for state in entry.sources]
             target = entry.to and entry.to.value
-            self._machine.add_transition(repr(entry.event), sources, target, conditions=_condition(entry))
+            self._machine.add_transition(repr(entry.event), sources, target, candidate=entry)
         self._triggers: dict[tuple[str, type], tuple[transitions.Event, ...]] = {}
         self._gates: dict[tuple[str, type], tuple[Gate[V], ...]] = {}
 
@@ -150,7 +162,7 @@ class Chart(Generic[V]):
         """The first row that `admits` accepts, and the state that it leads to."""
         cursor = _Cursor(str(state), admits)
         for trigger in self.triggers_for(state, event):
-            if trigger.trigger(cursor, cursor) and cursor.taken:
+            if trigger.trigger(cursor) and cursor.taken:
                 return cursor.taken, self.states(cursor.state)
         return None
 

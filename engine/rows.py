@@ -1,5 +1,6 @@
 """A typed view of a snapshot, with the changes of one decision laid over it."""
 
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from batonpass.engine.codec import Record
@@ -8,6 +9,7 @@ from batonpass.engine.store import Snapshot
 T = TypeVar("T")
 
 
+@lru_cache(maxsize=2048)
 def key(table: str, *parts: str) -> str:
     """A row's key. With "" as the last part, the prefix of all rows below the others."""
     for part in parts:

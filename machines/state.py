@@ -1,6 +1,7 @@
 """The records that all machines share: the workspace's, a session's and a line's."""
 
 from enum import StrEnum
+from functools import lru_cache
 
 from attrs import frozen
 
@@ -136,6 +137,7 @@ def line_key(line: str) -> str:
     return key("line", line)
 
 
+@lru_cache(maxsize=2048)
 def own_key(session: str, *parts: str) -> str:
     """A row that belongs to a session, and follows it through a clear."""
     return key("of", session, *parts)

@@ -32,13 +32,26 @@ _IN_CONTEXT = (
     rf"(?i)(?P<kept>{_NOUN}[\"']? ?[:=] ?[\"']){_HAS_A_DIGIT}(?P<value>[\w+/=.!@#-]{{8,200}})(?=[\"'])",
     rf"(?i)(?P<kept>{_NOUN}(?:: | ?= ?))(?=(?:[a-z+/-]{{0,40}}\d){{3}})(?P<value>[\w+/-]{{16,}}+=*)(?![.(\[])",
 )
+# Whatever a pattern matches holds one of these. Most texts hold none, and looking is far cheaper than matching.
+_SHAPE_CUES = (
+    *("private key", "sk-", "k_live_", "k_test_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_", "glpat-", "xox"),
+    *("akia", "asia", "aiza", "hf_", "npm_", "pypi-", "eyj"),
+)
+_NOUN_CUES = ("_key", "-key", "ikey", "tkey", "skey", "ekey", "token", "secret", "passw")
+_CONTEXT_CUES = (("://",), ("authorization",), ("bearer ",), *[_NOUN_CUES] * 4)
+_CUES = tuple(dict.fromkeys(cue for cues in (_SHAPE_CUES, *_CONTEXT_CUES) for cue in cues))
 
 
 def mask_secrets(text: str) -> str:
     """The text with each credential replaced by `[secret]`. Masking it again changes nothing."""
-    text = re.sub(_KNOWN_SHAPE, MASK, re.sub(_PRIVATE_KEY, MASK, text))
-    for pattern in _IN_CONTEXT:
-        text = re.sub(pattern, _hide, text)
+    lowered = text.lower()
+    if not any(map(lowered.__contains__, _CUES)):
+        return text
+    if any(cue in lowered for cue in _SHAPE_CUES):
+        text = re.sub(_KNOWN_SHAPE, MASK, re.sub(_PRIVATE_KEY, MASK, text))
+    for cues, pattern in zip(_CONTEXT_CUES, _IN_CONTEXT, strict=True):
+        if any(cue in lowered for cue in cues):
+            text = re.sub(pattern, _hide, text)
     return text
 
 
