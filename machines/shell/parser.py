@@ -55,6 +55,7 @@ def _parse(text: str) -> Script:
 
 
 _parse_cached = lru_cache(maxsize=1024)(_parse)
+forget_parses = _parse_cached.cache_clear
 
 
 def _root_of(source: bytes) -> Node:
