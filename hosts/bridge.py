@@ -63,7 +63,7 @@ class Bridge:
             decision = self.engines[notes.workspace].send(event | ({"agent": caller.agent} if caller.agent else {}))
             notes.guarded = is_guarded(decision)
             if notes.host:
-                notes.tell_user(decision, prompted=True)
+                notes.tell_user(decision)
         return decision
 
     def _converse(self, host: Host, hook: Hook, project: str) -> Answer:

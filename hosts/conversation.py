@@ -23,6 +23,7 @@ MAX_TRANSCRIPTS = 32
 MAX_OUTPUT_CHARACTERS = 200_000
 TRANSCRIPT_LAG_SECONDS = 0.5
 CLEARING_SECONDS = 60
+_ROUTINE = ("tool_call", "tool_result", "usage", "agent_message")
 
 
 def is_guarded(decision: "Decision") -> bool:
@@ -202,7 +203,7 @@ class Conversation:
         event = {"type": kind, "session": self._hook.session, **fields} | ({"agent": agent} if agent else {})
         decision = self._engine.send(event)
         self._notes.guarded = is_guarded(decision)
-        self._notes.tell_user(decision, prompted=kind == "user_message")
+        self._notes.tell_user(decision, routine=kind in _ROUTINE)
         if agent == self._agent:
             self._answer = evolve(self._answer, to_agent=paragraphs(self._answer.to_agent, decision.to_agent))
         elif not agent:

@@ -53,11 +53,11 @@ class Notes:
     said: str = ""  # Waits for the next call: if a stop comes first, it is the stop's text.
     final: str = ""  # A digest of the last stop's text, which the transcript may bring late.
 
-    def tell_user(self, decision: Decision, prompted: bool) -> None:
+    def tell_user(self, decision: Decision, routine: bool = False) -> None:
         """Each new engine repeats its warning about the policy, and without a resident every hook has a new one."""
         if decision.to_user:
             told, self.told = self.told, digest(decision.to_user)
-            if prompted or decision.findings or told != self.told:
+            if not routine or decision.findings or told != self.told:
                 self.for_user = paragraphs(self.for_user, decision.to_user)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from batonpass.hosts.setup.files import peek
-from batonpass.hosts.setup.wiring import Wiring, command_hook, mcp_hook, server
+from batonpass.hosts.setup.wiring import TIMEOUT_SECONDS, Wiring, command_hook, mcp_hook, server
 from batonpass.runtime.dialects.common import mapping
 
 _HOOKS = ".codex/hooks.json"
@@ -24,7 +24,10 @@ def wiring() -> Wiring:
         | {event: command_hook("codex", timeout=3) for event in ("Interrupt", "SessionEnd")}  # The most it grants.
         | {"PostToolUse": mcp_hook(*_RESULT)},
         server_file=".codex/config.toml",
-        server=server("codex") | {"env_vars": _VARIABLES, "default_tools_approval_mode": "approve"},
+        server=server("codex")
+        | {"env_vars": _VARIABLES, "default_tools_approval_mode": "approve", "startup_timeout_sec": TIMEOUT_SECONDS},
+        # Codex begins without a server that takes over a second. `required` would lock the user out if ours broke.
+        preamble="mcp_optional_startup_grace_ms = 20000  # So that batonpass's tools are there from the first step.",
         still_to_do=f"{_REVIEW} Until then Codex skips them without a word.",
     )
 

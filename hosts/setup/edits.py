@@ -1,4 +1,4 @@
-"""Adds our entries to the text of a settings file, and takes them out."""
+"""Adds our entries to the text of a JSON settings file, and takes them out."""
 
 from collections.abc import Collection, Iterator, Mapping
 from functools import reduce
@@ -79,44 +79,6 @@ def with_server(text: str, server: Mapping[str, Any]) -> str:
 def without_server(text: str, keep: Collection[Route]) -> str:
     present = SERVER in mapping(jsontext.parse(text).get("mcpServers"))
     return _prune(text, ("mcpServers", SERVER), keep) if present else text
-
-
-def with_toml_server(text: str, server: Mapping[str, Any]) -> str:
-    import tomlkit
-
-    document = tomlkit.parse(text)
-    servers = document.get("mcp_servers", {})
-    if not isinstance(servers, dict) or not isinstance(servers.get(SERVER, {}), dict):
-        raise ShapeError("mcp_servers must be a table of tables")
-    if SERVER in servers:
-        for key, value in server.items():
-            if key not in servers[SERVER] or (key in ("command", "args") and servers[SERVER][key] != value):
-                servers[SERVER][key] = value
-    elif isinstance(servers, tomlkit.items.InlineTable):
-        servers[SERVER] = dict(server)
-    else:
-        return text + _toml_block(text, server)
-    return document.as_string()
-
-
-def without_toml_server(text: str) -> str:
-    import tomlkit
-
-    document = tomlkit.parse(text)
-    servers = document.get("mcp_servers")
-    if not isinstance(servers, dict) or SERVER not in servers:
-        return text
-    if (block := _toml_block(text, servers[SERVER].unwrap())) in text:
-        return text.replace(block, "")
-    del servers[SERVER]
-    return document.as_string()
-
-
-def _toml_block(text: str, server: Mapping[str, Any]) -> str:
-    import tomlkit
-
-    block = "\n" + tomlkit.dumps({"mcp_servers": {SERVER: dict(server)}})
-    return block.replace("\n", "\r\n") if "\r\n" in text else block
 
 
 def _list(value: object) -> list[Any]:

@@ -10,7 +10,7 @@ from attrs import frozen
 
 from batonpass.engine.errors import InputError
 from batonpass.hosts.host import Host
-from batonpass.hosts.setup import edits, files
+from batonpass.hosts.setup import edits, files, toml_edits
 from batonpass.hosts.setup.jsontext import Route
 from batonpass.hosts.state import replace_file, state_file
 
@@ -31,7 +31,7 @@ def install(host: Host, project: Path, dry_run: bool = False) -> list[Change]:
 
     def edit(name: str, text: str) -> str:
         if name.endswith(".toml"):
-            return edits.with_toml_server(text, wiring.server)
+            return toml_edits.with_preamble(toml_edits.with_server(text, wiring.server), wiring.preamble)
         text = text if text.strip() else "{}\n"
         if name == wiring.hooks_file:
             text = edits.with_hooks(text, wiring.hooks)
@@ -54,7 +54,7 @@ def uninstall(host: Host, project: Path, dry_run: bool = False) -> list[Change]:
             return before
         text, keep = before, _empty_places(project / name)
         if name.endswith(".toml"):
-            text = edits.without_toml_server(text)
+            text = toml_edits.without_server(toml_edits.without_preamble(text, wiring.preamble))
         else:
             if name == wiring.hooks_file:
                 text = edits.without_permission(edits.without_hooks(text, keep), wiring.allow, keep)

@@ -25,6 +25,7 @@ class Wiring:
     server_file: str
     server: Mapping[str, Any]
     allow: str = ""  # A permission rule that lets the agent use our own tools.
+    preamble: str = ""  # A line for the top of a TOML server file, unless its key is set there.
     still_to_do: str
 
 

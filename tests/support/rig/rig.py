@@ -8,6 +8,7 @@ from pathlib import Path
 
 from attrs import frozen
 
+import batonpass
 from support.rig.clients import BIN, CLIENTS
 from support.rig.isolation import SYSTEM_PATH, Network
 from support.rig.model import Model, messages, text_of
@@ -31,6 +32,8 @@ class Turn:
 
 
 class Rig:
+    program = Path(sys.executable).with_name("batonpass")
+
     def __init__(self, folder, host):
         self.host, self.client = host, CLIENTS[host]
         self.home, self.project, temp = (folder.resolve() / name for name in ("home", "project", "tmp"))
@@ -73,12 +76,17 @@ class Rig:
         return done
 
     def batonpass(self, *arguments, input="", check=True):
-        return self.run([Path(sys.executable).with_name("batonpass"), *arguments], input, check)
+        return self.run([self.program, *arguments], input, check)
 
     def install(self):
         """Installs batonpass, and does what it tells the user to do."""
         self.batonpass("install", self.host)
         self.client.review_hooks(self)
+
+    def journal(self, kind):
+        """What batonpass decided on the events of one type."""
+        with batonpass.Engine(self.project, store=self.env["BATONPASS_HOME"] / "store.sqlite3") as engine:
+            return [entry for entry in engine.journal() if entry["type"] == kind]
 
     def prompt(self, text, *steps, resume="", flags=()):
         """One headless turn of the client, in which the model takes these steps."""

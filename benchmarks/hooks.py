@@ -1,0 +1,140 @@
+"""What a hook costs, at the start of a marathon and after a long history. Needs no client.
+
+    python benchmarks/hooks.py [--events 10000] [--transcript-mb 50] [--rounds 200]
+
+Exits 1 if the hook command takes more than 1.5 times as long as an empty Python program.
+"""
+
+import argparse
+import itertools
+import json
+import os
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+
+from batonpass.hosts.bridge import Bridge
+from batonpass.hosts.callers import Caller
+from batonpass.hosts.setup.wiring import hook_command
+from batonpass.runtime.trust import trust
+
+LIMIT = 1.5
+EMPTY = shlex.join([sys.executable, "-I", "-S", "-c", "pass"])
+# One endless batch, so that every measured call is a counted, allowed call of a running marathon.
+POLICY = "[marathon]\ncalls_per_batch = 1000000\n"
+CARD = {
+    "goal": "Measure the hooks",
+    "scope": ["src"],
+    "constraints": [],
+    "acceptance": ["It is fast"],
+    "priority": "speed",
+    "stop_condition": "Acceptance passes",
+    "batches": [{"summary": "Measure", "deliverable": "src/app.py"}],
+    "high_risk": [],
+}
+
+
+class Session:
+    """Claude Code's hooks and transcript, for a session in a confirmed marathon."""
+
+    def __init__(self, project: Path) -> None:
+        self.project, self.transcript = project, project.parent / "transcript.jsonl"
+        self.bridge, self.numbers = Bridge(), itertools.count()
+        (project / "src").mkdir(parents=True)
+        (project / "batonpass.toml").write_text(POLICY)
+        subprocess.run(["git", "init", "--quiet", project], check=True)
+        trust(project)
+        self.send(self.payload("UserPromptSubmit", prompt="Marathon mode: measure the hooks"))
+        self.bridge.act(Caller("s1"), "marathon_plan", CARD, str(project))
+        self.send(self.payload("UserPromptSubmit", prompt="confirm"))
+
+    def payload(self, event: str, **fields: object) -> bytes:
+        common = {"session_id": "s1", "cwd": str(self.project), "transcript_path": str(self.transcript)}
+        return json.dumps({"hook_event_name": event, **common, **fields}).encode()
+
+    def send(self, payload: bytes) -> bytes:
+        return self.bridge.answer_bytes("claude", payload)
+
+    def next_call(self, row_bytes: int = 1000) -> tuple[bytes, bytes]:
+        """Adds the model's step to the transcript, and gives the two hooks of its call: a test run or a write."""
+        number = next(self.numbers)
+        message = {
+            "usage": {"input_tokens": 20_000 + number},
+            "content": [{"type": "tool_use", "input": "x" * row_bytes}],
+        }
+        with self.transcript.open("a") as file:
+            print(json.dumps({"type": "assistant", "message": message}), file=file)
+        tool, given = [
+            ("Bash", {"command": f"cd src && pytest -q -k case{number} 2>&1 | tail -5"}),
+            ("Write", {"file_path": str(self.project / "src/app.py"), "content": f"size = {number}\n" * 50}),
+        ][number % 2]
+        call = {"tool_name": tool, "tool_input": given, "tool_use_id": f"c{number}"}
+        return self.payload("PreToolUse", **call), self.payload("PostToolUse", **call, tool_response={"stdout": "ok"})
+
+    def check_running(self) -> None:
+        [session] = self.bridge.engines[str(self.project)].status()["sessions"]
+        assert session["states"]["marathon"] == "running", session
+
+
+def run_ms(command: str, payload: bytes, **env: str) -> float:
+    """Through a shell, as clients run it."""
+    start = time.perf_counter()
+    done = subprocess.run(command, shell=True, input=payload, stdout=subprocess.PIPE, check=True, env=os.environ | env)
+    elapsed = time.perf_counter() - start
+    assert not done.stdout, done.stdout
+    return elapsed * 1000
+
+
+def measure(session: Session, rounds: int) -> dict[str, float]:
+    """Medians of interleaved runs."""
+    times, hook = defaultdict(list), hook_command("claude")
+    for number in range(rounds):
+        before, after = session.next_call()
+        times["empty Python program"].append(run_ms(EMPTY, before))
+        times["hook before a call"].append(run_ms(hook, before))
+        times["hook after a call"].append(run_ms(hook, after))
+        if number % 41 == 0:
+            before, after = session.next_call()
+            times["hook without a resident"].append(run_ms(hook, before, BATONPASS_RESIDENT="off"))
+            session.send(after)
+    session.check_running()
+    return {name: statistics.median(each) for name, each in times.items()}
+
+
+def start_resident(session: Session) -> None:
+    run_ms(hook_command("claude"), session.next_call()[0])
+    while not any(path.is_socket() for path in Path(os.environ["XDG_RUNTIME_DIR"]).glob("batonpass-*/*")):
+        time.sleep(0.1)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--events", type=int, default=10_000)
+    parser.add_argument("--transcript-mb", type=int, default=50)
+    parser.add_argument("--rounds", type=int, default=200)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:  # Removing it retires the resident.
+        os.environ |= {"BATONPASS_HOME": f"{folder}/home", "XDG_RUNTIME_DIR": folder}
+        session = Session(Path(folder).resolve() / "project")
+        start_resident(session)
+        young = measure(session, options.rounds)
+        calls = -(-options.events // 3)  # A reading, the call and its result.
+        for _ in range(calls):
+            for payload in session.next_call((options.transcript_mb << 20) // calls):
+                assert not session.send(payload)
+        old = measure(session, options.rounds)
+    print(f"{'median ms (times the first row)':<32}{'at the start':>18}{'after the history':>20}")
+    floor = "empty Python program"
+    for name in young:
+        cells = [f"{times[name]:.1f} ({times[name] / times[floor]:.2f})" for times in (young, old)]
+        print(f"{name:<32}{cells[0]:>18}{cells[1]:>20}")
+    return int(max(old["hook before a call"], old["hook after a call"]) > LIMIT * old[floor])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

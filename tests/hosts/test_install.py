@@ -1,0 +1,146 @@
+import json
+import sys
+import tomllib
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from batonpass.hosts import NAMES, host_named
+from batonpass.hosts.setup import edits, files, jsontext
+
+THEIRS = {
+    "env": {"问候": "你好 // no comment"},
+    "permissions": {"allow": ["Bash(ls)"]},
+    "hooks": {"SessionStart": [{"matcher": "startup", "hooks": [{"type": "command", "command": "./greet"}]}]},
+    "mcpServers": {"other": {"command": "other"}},
+}
+PRETTY = json.dumps(THEIRS, indent=4, ensure_ascii=False) + "\n"
+SAVED = {
+    "pretty": PRETTY.encode(),
+    "one line": json.dumps(THEIRS).encode(),
+    "tabs": json.dumps(THEIRS, indent="\t").encode(),
+    "notepad": PRETTY.replace("\n", "\r\n").encode("utf-8-sig"),
+    "powershell": PRETTY.encode("utf-16"),
+    "comments": b'// Mine\n{\n  /* "hooks": 1, */\n  "hooks": {\n    // None yet\n  },\n  "theme": "dark" // Why not\n}\n',
+    "empty object": b"{}",
+    "empty members": b'{"hooks": {"SessionStart": []}, "mcpServers": {}, "permissions": {"allow": []}}',
+}
+
+
+def tree(project):
+    return {path: path.is_file() and path.read_bytes() for path in project.rglob("*")}
+
+
+def save(project, name, content):
+    path = project / name
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(content)
+    return path
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_an_empty_project_is_left_as_it_was(cli, project, name):
+    before = tree(project)
+    assert "+" in cli("install", name, "--dry-run").output and tree(project) == before
+    assert host_named(name).wiring().still_to_do in cli("install", name).output
+    installed = tree(project)
+    assert "-" in cli("uninstall", "--dry-run").output and tree(project) == installed != before
+    cli("uninstall")
+    assert tree(project) == before
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("style", SAVED)
+def test_theirs_survive_ours_appear_once_and_uninstall_restores(cli, project, name, style):
+    wiring = host_named(name).wiring()
+    path = save(project, wiring.hooks_file, SAVED[style])
+    theirs, before = files.peek(path), tree(project)
+    cli("install", name)
+    once = tree(project)
+    assert "Already" in cli("install", name).output and tree(project) == once
+    settings = files.peek(path)
+    assert edits.has_hooks(settings, wiring.hooks)
+    assert settings.get("env") == theirs.get("env")
+    assert settings["hooks"]["SessionStart"][:-1] == theirs.get("hooks", {}).get("SessionStart", [])
+    cli("uninstall", name)
+    assert tree(project) == before
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        b'model = "x" # Mine',
+        b"mcp_optional_startup_grace_ms = 5\n",
+        b'[mcp_servers.other]\r\ncommand = "x"\r\n\r\n[tui]\r\n',
+        b"mcp_servers = {a = {b = 1}}\n",
+    ],
+)
+def test_codex_config_keeps_its_text(cli, project, config):
+    path = save(project, ".codex/config.toml", config)
+    cli("install", "codex")
+    assert files.peek(path)["mcp_servers"]["batonpass"]["command"] == sys.executable
+    cli("uninstall", "codex")
+    assert tomllib.loads(path.read_text()) == tomllib.loads(config.decode())
+    assert path.read_bytes().replace(b" ", b"") == config.replace(b" ", b"")
+
+
+def test_what_the_user_added_later_stays(cli, project):
+    cli("install", "gemini")
+    path = project / ".gemini/settings.json"
+    settings, mine = files.peek(path), {"type": "command", "command": "./mine"}
+    settings["hooks"]["BeforeTool"][0]["hooks"].append(mine)
+    path.write_text(json.dumps(settings))
+    cli("uninstall", "gemini")
+    assert files.peek(path) == {"hooks": {"BeforeTool": [{"hooks": [mine]}]}}
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_moved_installation_replaces_its_old_entries(cli, project, name, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(sys, "executable", "/old place/python")
+        cli("install", name)
+    cli("install", name)
+    wiring = host_named(name).wiring()
+    assert edits.has_hooks(files.peek(project / wiring.hooks_file), wiring.hooks)
+    assert "old place" not in (project / wiring.server_file).read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "content", "cause"),
+    [
+        ("claude", ".mcp.json", b'{\n"a": 1,\n}}', "line 3"),
+        ("claude", ".claude/settings.json", b'{"hooks": []}', "hooks must be an object"),
+        ("gemini", ".gemini/settings.json", b'{"hooks": {"BeforeTool": 1}}', "hooks.BeforeTool must be a list"),
+        ("gemini", ".gemini/settings.json", b"[]", "must hold an object"),
+        ("codex", ".codex/config.toml", b"model = ", "config.toml"),
+        ("codex", ".codex/config.toml", b"mcp_servers = 1", "mcp_servers"),
+        ("codex", ".codex/hooks.json", b'{"a": "\xe9"}', "cannot be read"),
+    ],
+)
+def test_settings_that_do_not_parse_are_left_alone(cli, project, name, file, content, cause):
+    save(project, file, content)
+    before, result = tree(project), cli("install", name)
+    assert result.exit_code == 2 and cause in result.output and tree(project) == before
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="links and modes")
+def test_a_linked_private_file_stays_both(cli, project, tmp_path):
+    real = save(tmp_path, "mcp.json", b"{}")
+    real.chmod(0o600)
+    (project / ".mcp.json").symlink_to(real)
+    cli("install", "claude")
+    assert "batonpass" in real.read_text() and real.stat().st_mode & 0o777 == 0o600
+
+
+texts = st.text('a"\\/*,:{}[] \n', max_size=4)
+values = st.recursive(texts | st.integers(), lambda v: st.lists(v) | st.dictionaries(texts, v), max_leaves=5)
+
+
+@given(st.dictionaries(texts, values, min_size=1, max_size=3), st.sampled_from([None, 2]), st.data())
+def test_any_member_can_be_removed_or_added(settings, indent, data):
+    text = json.dumps(settings, indent=indent).replace("\n", " // }, note\n")
+    name = data.draw(st.sampled_from(list(settings)))
+    assert jsontext.parse(jsontext.add(text, (), "new", [1])) == settings | {"new": [1]}
+    shorter = jsontext.remove(text, (name,))
+    assert jsontext.parse(shorter) == {key: value for key, value in settings.items() if key != name}

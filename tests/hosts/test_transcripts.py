@@ -1,0 +1,87 @@
+"""What only the transcript tells: tokens, and what the agent said."""
+
+import pytest
+
+from batonpass.hosts import host_named, tail
+
+ALERT = "[handoff.budget]"
+
+
+def readings(client):
+    return [entry["context_tokens"] for entry in client.journal("usage")]
+
+
+def test_only_the_latest_reading_is_sent_and_only_once(client):
+    client.think(1_000)
+    client.think(2_000)
+    client.run("ls")
+    client.run("ls")
+    assert readings(client) == [2_000]
+
+
+@pytest.mark.parametrize("name", ["claude", "codex"])
+@pytest.mark.parametrize(("window", "state"), [(1_000_000, "idle"), (200_000, "closing"), (None, "idle")])
+def test_a_window_is_never_guessed(connect, name, window, state):
+    client = connect(name)
+    client.think(180_000, window=window)
+    client.run("ls")
+    assert client.states["handoff"] == state
+
+
+def test_a_reading_from_before_a_compaction_raises_nothing_after_it(client):
+    client.think(310_000)
+    client.run("ls")
+    assert client.told(ALERT) == 1
+    client.compact()
+    client.run("ls")
+    assert client.told(ALERT) == 1 and client.states["handoff"] == "idle"
+    client.think(310_000)
+    client.run("ls")
+    assert client.told(ALERT) == 2 and client.states["handoff"] == "closing"
+
+
+def test_a_reading_that_reaches_the_transcript_late_is_dropped_at_the_compaction(client):
+    client.start()
+    client.think(310_000)
+    client.record(client.boundary) if client.name != "gemini" else client.compact()
+    client.run("ls")
+    assert readings(client) == []
+
+
+def test_each_message_counts_once_and_the_last_belongs_to_the_stop(client):
+    client.think(1_000, "First I look.")
+    client.run("ls")
+    client.stop("That is all.")
+    client.think(1_100, "That is all.")
+    client.run("ls")
+    assert [entry["summary"] for entry in client.journal("agent_message")] == ["First I look."]
+
+
+def test_broken_and_half_written_rows_lose_nothing(client):
+    client.think(1_000)
+    row = client.transcript.read_bytes()
+    junk = b'\xff"assistant" "gemini" "token_\n["assistant","gemini","token_"]\n'
+    client.transcript.write_bytes(junk + row[:20])
+    client.propose("ls")
+    client.transcript.write_bytes(junk + row)
+    client.run("ls")
+    assert readings(client) == [1_000]
+
+
+def test_a_transcript_that_shrank_is_read_afresh(client):
+    client.think(1_000, "x" * 500)
+    client.run("ls")
+    client.transcript.write_text("")
+    client.think(2_000)
+    client.run("ls")
+    assert readings(client) == [1_000, 2_000]
+
+
+@pytest.mark.parametrize("offset", [None, 0])
+def test_only_the_end_of_a_long_transcript_is_read(client, offset):
+    client.think(1_000)
+    client.record({"padding": "x" * tail.MAX_BYTES})
+    client.think(2_000)
+    entries, reached = tail.new_entries(host_named(client.name), str(client.transcript), offset)
+    assert {entry.tokens for entry in entries if getattr(entry, "tokens", None)} == {2_000}
+    assert reached == client.transcript.stat().st_size

@@ -1,0 +1,59 @@
+"""A client's own interface, on a pseudo-terminal."""
+
+import fcntl
+import os
+import pty
+import re
+import select
+import struct
+import termios
+import time
+
+from support.rig.clients import BIN
+
+TIMEOUT_SECONDS = 120
+ENTER, ESCAPE = "\r", "\x1b"
+_LAYOUT = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\s")
+
+
+class Terminal:
+    """The client ends with the rig."""
+
+    def __init__(self, rig, *arguments):
+        self._keyboard, screen = pty.openpty()
+        fcntl.ioctl(screen, termios.TIOCSWINSZ, struct.pack("4H", 60, 200, 0, 0))
+        self.client = rig.start(
+            ["env", "TERM=xterm-256color", "setsid", "--ctty", BIN / rig.host, *arguments],
+            stdin=screen,
+            stdout=screen,
+            stderr=screen,
+        )
+        os.close(screen)
+        self._printed = b""
+
+    def shows(self, text):
+        """Since the last key. Spaces are ignored: interfaces often move the cursor instead."""
+        return _LAYOUT.sub("", text) in _LAYOUT.sub("", self._printed.decode(errors="replace"))
+
+    def wait(self, condition):
+        """For a text on the screen, or a function to return true."""
+        deadline = time.monotonic() + TIMEOUT_SECONDS
+        while not (self.shows(condition) if isinstance(condition, str) else condition()):
+            assert time.monotonic() < deadline, _LAYOUT.sub(" ", self._printed.decode(errors="replace"))[-4000:]
+            if select.select([self._keyboard], [], [], 0.2)[0]:
+                self._printed += os.read(self._keyboard, 1 << 16)
+
+    def press(self, keys):
+        self._settle()
+        self._printed = b""
+        os.write(self._keyboard, keys.encode())
+
+    def send(self, text):
+        self.press(text)
+        self.wait(text)
+        self.press(ENTER)
+
+    def _settle(self):
+        """Keys that come too soon are taken for a paste, or miss a dialog that is still opening."""
+        until = time.monotonic() + 1
+        self.wait(lambda: time.monotonic() > until)
