@@ -31,9 +31,7 @@ _COLOURS = {"deny": "red", "ask": "yellow", "warn": "yellow", "note": "blue"}
     show_default=True,
     help="How to print.",
 )
-@click.option(
-    "--workspace", default="", metavar="ROOT", help="The absolute folder of runs that name none. It is not read."
-)
+@click.option("--workspace", default="", metavar="ROOT", help="The folder of runs that name none. It is not read.")
 @click.option("--apart", is_flag=True, help="Replay each run alone, even if others name the same workspace.")
 @click.option("--rules", "every_rule", is_flag=True, help="In text, list each rule as passed, violated or neither.")
 def command(

@@ -1,7 +1,6 @@
 """Takes one run's events to the machines, each as what it stands for."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 from typing import Any
 
 from attrs import evolve
@@ -21,12 +20,11 @@ from batonpass.harness.reports import RunReport
 from batonpass.machines import events
 from batonpass.machines.state import About
 from batonpass.machines.words import Control, Reply
+from batonpass.runtime.dialects.common import mapping, string
 
 UNTIMED_START = 946_684_800.0  # 2000-01-01
 UNTIMED_SECONDS = 1.0
 Payload = Mapping[str, Any]
-# Given the call's result, or None if the recording has none before it goes on.
-Sequel = Callable[[Payload | None], None]
 
 
 class RunAudit:
@@ -72,12 +70,9 @@ class SessionAudit:
         self._printed = Printed(seat, self._papers)
         self._batons = Batons(seat, shelf)
         self._open: dict[str, tuple[events.Call, dict[str, str]]] = {}
-        self._held: tuple[str, Sequel] | None = None
 
     def take(self, line: int | None, envelope: Envelope, payload: Payload) -> None:
         seat, event = self._seat, envelope.event
-        if self._held:
-            self._release(payload if isinstance(event, events.Result) and event.call == self._held[0] else None)
         seat.envelope, seat.line = envelope, line
         match event:
             case events.Call():
@@ -93,38 +88,37 @@ class SessionAudit:
                 if not self._batons.arrives(payload):
                     self._message(payload)
             case events.Action() | events.BadAction():
-                self._own_action(payload["name"], payload.get("args") or {}, None, None)
+                self._own_action(payload["name"], payload.get("args") or {}, None, {})
             case _:
                 seat.pass_on(payload)
 
     def close(self) -> None:
-        self._release(None)
         self._seat.approvals.close()
 
-    def _release(self, result: Payload | None) -> None:
-        held, self._held = self._held, None
-        if held and not (result and result.get("refused")):
-            held[1](result)
-
     def _call(self, call: events.Call, payload: Payload) -> None:
-        seat = self._seat
+        seat, result = self._seat, mapping(payload["result"])
         seat.card.calls += 1
         if not seat.envelope.agent:
             self._printed.went_on()
         if own := self._actions.own(call, payload):
-            self._held = (call.id, partial(self._own_action, *own, call.id))
-            return
-        if name := self._actions.stood_in_for(call, payload):
-            self._held = (call.id, partial(self._stand_in, name, call.id, payload.get("input")))
-            return
+            self._own_action(*own, call.id, result)
+        elif name := self._actions.stood_in_for(call, payload):
+            if result.get("ok", True):
+                self._stand_in(name, payload.get("input"), call.id)
+        else:
+            self._work(call, payload, result)
+
+    def _work(self, call: events.Call, payload: Payload, result: Payload) -> None:
+        seat = self._seat
         if call.tool == "other" and "ask" in payload["name"].casefold():
             seat.approvals.proposed(call.label)
         documents = self._papers.touched_by(call, payload) if call.reads_only or not seat.takes_actions else {}
         self._open[call.id] = (call, documents)
         if not self._papers.is_paperwork(call, documents):
-            seat.pass_on(payload)
-        if documents and call.changes:
-            self._held = (call.id, partial(self._wrote, call, payload, documents))
+            # Under the live engine, a call without a result is one that it held back.
+            seat.pass_on(payload, enforce=result.get("refused") is True or (seat.takes_actions and not result))
+        if call.changes and result.get("ok", True):
+            self._papers.wrote(call, payload, documents)
 
     def _result(self, result: events.Result, payload: Payload) -> None:
         seat, refused = self._seat, payload.get("refused") is True
@@ -142,21 +136,14 @@ class SessionAudit:
         if not refused:
             seat.pass_on(payload)
 
-    def _wrote(self, call: events.Call, payload: Payload, documents: dict[str, str], result: Payload | None) -> None:
-        if result is None or result["ok"]:
-            self._papers.wrote(call, payload, documents)
-
-    def _own_action(self, name: str, arguments: Any, call: str | None, result: Payload | None) -> None:
+    def _own_action(self, name: str, arguments: Any, call: str | None, result: Payload) -> None:
         """The agent heard the answer, so one that is refused stores nothing, unless the recording shows it taken."""
         self._seat.takes_actions |= not name.startswith("longhorizon_")
         if name == "ask_user":
             self._seat.approvals.proposed(str(arguments))
-        taken, output = (result["ok"], result.get("output") or "") if result else (False, "")
-        self._actions.take(name, arguments, call, enforce=not taken, output=output)
+        self._actions.take(name, arguments, call, enforce=not result.get("ok"), output=string(result, "output"))
 
-    def _stand_in(self, name: str, call: str, given: object, result: Payload | None) -> None:
-        if result is not None and not result["ok"]:
-            return
+    def _stand_in(self, name: str, given: object, call: str) -> None:
         if name == "baton_register":
             self._batons.register(given, call)
         elif name == "baton_cancel":

@@ -62,7 +62,9 @@ class Papers:
         if call.reads_only:
             states = self._seat.states
             first_steps = states.get("reset") == "restoring" or states.get("boot") == "verifying"
-            return first_steps and (bool(documents) or self._looks_for_progress(call))
+            # The gates would let the engine's own copy be read, but that has another path.
+            for_papers = first_steps and (bool(documents) or self._looks_for_progress(call))
+            return for_papers and self._seat.would_object()
         folders = (posixpath.dirname(path) for path in documents)
         own = {*documents, *folders} if documents else set()
         if commands.only_makes_folders(call):

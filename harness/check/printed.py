@@ -7,7 +7,6 @@ from attrs import evolve
 
 from batonpass.engine.codec import converter
 from batonpass.engine.text import Text
-from batonpass.engine.verdicts import Verdict
 from batonpass.harness.check.papers import Papers
 from batonpass.harness.check.seat import Seat
 from batonpass.machines.documents import markers, printed
@@ -66,10 +65,7 @@ class Printed:
         seat, words, self._last_words = self._seat, self._last_words, ""
         tail = words[-QUESTION_CHARS:]
         asks = (_QUESTION.search(tail) and not _ONLY_TO_GO_ON.search(tail)) or _shows(words, markers.SHEET_START)
-        if not asks or seat.session.question:
-            return
-        objections = seat.replay.preview(seat.envelope).findings
-        if any(found.verdict is not Verdict.NOTE for found in objections):
+        if asks and not seat.session.question and seat.would_object():
             seat.act("ask_user", {"question": tail})
 
     def _declarations(self, text: str) -> None:

@@ -20,6 +20,7 @@ from batonpass.harness.recordings import NotARun, Recording, files_under, open_r
 from batonpass.harness.recordings.events import Events
 from batonpass.harness.recordings.reader import moment_of
 from batonpass.harness.reports import Problem, Report, RunReport
+from batonpass.machines.paths import is_outside
 from batonpass.runtime.home import PathName
 
 
@@ -61,7 +62,9 @@ def check_paths(
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Report:
     """`workspace` is the root of the runs that name none. `progress` is told how many files of how many are done."""
-    checker = _Checker(load_standard(profile, policy), workspace, together)
+    # A recording may come from another system, whose absolute paths are not this one's.
+    root = workspace if not workspace or is_outside(workspace.replace("\\", "/")) else os.path.abspath(workspace)
+    checker = _Checker(load_standard(profile, policy), root, together)
     files = list(checker.find(map(Path, paths)).values())
     waiting = (checker.start(place, path, named) for place, (path, named) in enumerate(files))
     for done, _ in enumerate(chain(filter(None, waiting), checker.finish_workspaces()), 1):

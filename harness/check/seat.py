@@ -68,6 +68,9 @@ class Seat:
             language = self.session.language if policy.language == "auto" else policy.language
             self.card.add_finding(self._placed(Finding(rule, verdict, text[language]), call, subject))
 
+    def would_object(self) -> bool:
+        return any(finding.verdict is not Verdict.NOTE for finding in self.replay.preview(self.envelope).findings)
+
     def lose_sight(self, *rules: str) -> None:
         self.blind.update(rules)
         self.card.uncheckable.update(rule for rule in self.replay.book.rules if self._is_blind(rule))

@@ -8,17 +8,17 @@ from batonpass.harness.recordings.reader import Event, Reader, Row, content_text
 from batonpass.runtime.dialects import claude as dialect
 from batonpass.runtime.dialects.common import Fields, mapping, string
 
-_BOOKKEEPING = """
+_OTHER_ROWS = """
     agent-name ai-title attachment custom-title file-history-snapshot last-prompt permission-mode pr-link progress
     queue-operation rate_limit_event stream_event summary system tag
 """
+_BOOKKEEPING = _OTHER_ROWS.split()
 _EXIT_CODE = re.compile(r"Exit code (-?\d{1,9})\n?")
 # The client says why it did not run a call in prose only, and in the first line.
 _REFUSAL = re.compile(
     r"doesn't want to (?:proceed|take)|requested permissions? to|requires? approval|was blocked|hook (?:error|blocked)"
     r"|[Pp]ermission (?:to use|for this).*denied|Sibling tool call errored|Cancelled: parallel|^\[\w+\.[a-z-]+\] "
 )
-_COMMAND_ARGUMENTS = re.compile(r"<command-args>(.*)</command-args>", re.DOTALL)
 
 
 class Claude(Reader):
@@ -36,7 +36,10 @@ class Claude(Reader):
 
     @staticmethod
     def recognises(row: Row) -> bool:
-        in_session = "sessionId" in row or "session_id" in row or "uuid" in row
+        # A session in which nothing was said leaves a file of bookkeeping.
+        if row.get("type") in _BOOKKEEPING:
+            return any(name in row for name in ("sessionId", "leafUuid", "messageId")) and "session" not in row
+        in_session = any(name in row for name in ("sessionId", "session_id", "uuid"))
         return in_session and row.get("type") in ("user", "assistant") and isinstance(row.get("message"), dict)
 
     def read(self, row: Row) -> Iterator[Event]:
@@ -56,7 +59,7 @@ class Claude(Reader):
                 yield from self.finish()
             case "attachment", _ if mapping(row.get("attachment")).get("type") == "queued_command":
                 yield from self._prompt(content_text(row["attachment"].get("prompt")), row)
-            case kind, _ if kind not in _BOOKKEEPING.split():
+            case kind, _ if kind not in _BOOKKEEPING:
                 self.skip(kind)
 
     def finish(self) -> Iterator[Event]:
@@ -113,8 +116,8 @@ class Claude(Reader):
         if text.startswith(dialect.INTERRUPTED):
             self._stop = self.event("stop", interrupted=True)
         yield from self.finish()
-        if text.lstrip().startswith("<command-") and (arguments := _COMMAND_ARGUMENTS.search(text)):
-            text = arguments[1]  # What the user typed after a slash command.
+        if text.lstrip().startswith("<command-"):  # What follows a slash command is the user's own.
+            text = text.partition("<command-args>")[2].rpartition("</command-args>")[0] or text
         notice = row.get("isMeta") or row.get("isCompactSummary") or dialect.is_host_notice(text)
         if notice:
             self._background = {task for task in self._background if task not in text}

@@ -55,6 +55,8 @@ def open_runs(path: Path) -> Generator[Recording, None, None]:
         first = list(islice(rows, 2))
         for place, (line, row) in enumerate(chain(first, rows), 1):
             label = (isinstance(row, Mapping) and string(row, "instance_id")) or place
+            if isinstance(row, Mapping) and not reader.recognises(row):
+                row = InputError(f"not a run of {reader.format}")
             if len(first) == 1:
                 yield Recording(str(path), reader(), [(None, row)])
             else:

@@ -1,5 +1,6 @@
 """One recorded run, read as it is replayed."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any
@@ -10,11 +11,15 @@ from batonpass.harness.recordings.reader import Event, Reader, moment_of
 Numbered = tuple[int | None, Any]  # A record's line, if it has one, and its value or `InputError`.
 
 HEAD_EVENTS = 20
+LOOKAHEAD_EVENTS = 100
 MAX_FAULTS = 20
 
 
 class Recording:
-    """Its events can be taken once. What cannot be read is noted in `faults`, and the rest goes on."""
+    """Its events can be taken once. What cannot be read is noted in `faults`, and the rest goes on.
+
+    Each `tool_call` has the field `result`: its `tool_result`, or None if that does not follow soon.
+    """
 
     def __init__(self, name: str, reader: Reader, records: Iterable[Numbered]) -> None:
         self.name = name
@@ -28,7 +33,7 @@ class Recording:
             if len(head) == HEAD_EVENTS or (reader.root and numbered[1].get("at")):
                 break
         self.starts = next((at.timestamp() for _, event in head if (at := moment_of(event.get("at")))), None)
-        self.events: Iterator[tuple[int | None, Event]] = chain(head, rest)
+        self.events: Iterator[tuple[int | None, Event]] = _with_results(chain(head, rest))
 
     def note_fault(self, line: int | None, error: object) -> None:
         self.faults.append(f"line {line}: {error}" if line else str(error))
@@ -45,3 +50,25 @@ class Recording:
             else:
                 self.note_fault(line, row if isinstance(row, InputError) else "a record must be a JSON object")
         yield from ((line, event) for event in self.reader.finish())
+
+
+def _with_results(events: Iterable[tuple[int | None, Event]]) -> Iterator[tuple[int | None, Event]]:
+    ahead: deque[tuple[int | None, Event]] = deque()
+    for line, event in events:
+        if event.get("type") == "tool_call":
+            event["result"] = None
+        elif event.get("type") == "tool_result":
+            calls = (call for _, call in reversed(ahead) if _waits(call) and _is_same_call(call, event))
+            next(calls, {})["result"] = event
+        ahead.append((line, event))
+        while ahead and (len(ahead) > LOOKAHEAD_EVENTS or not _waits(ahead[0][1])):
+            yield ahead.popleft()
+    yield from ahead
+
+
+def _waits(event: Event) -> bool:
+    return event.get("type") == "tool_call" and event["result"] is None
+
+
+def _is_same_call(call: Event, result: Event) -> bool:
+    return all(call.get(name) == result.get(name) for name in ("call", "session"))

@@ -248,6 +248,15 @@ def test_the_scheduled_session_is_a_successor(prompt, steps, rules):
     assert report.denied == bool(rules)
 
 
+def test_a_check_may_read_a_document():
+    check = "grep -c photos notes/handoff.md"
+    package = PACKAGE.replace("wc -l done.txt", check)
+    prompt = f"读 notes/handoff.md，md5 {md5(package.encode())}"
+    first = scheduling(Run("a").user(GOAL).user("请自动接续").write("notes/handoff.md", package), prompt).stop()
+    second = Run("b").user(prompt).shell(check, output="120").say("还剩 2025").shell("python resize.py 2025")
+    assert faults_of(check_run(first.events + second.events, policy=POLICY)) == []
+
+
 def guarded_handoff():
     """A run under the live engine, whose baton and md5 a replay cannot reproduce."""
     first = Run("a").user(GOAL).user("请自动接续")

@@ -210,6 +210,19 @@ def test_the_workspace_is_found(tmp_path, make):
     assert [recording.reader.root for recording in open_runs(save(tmp_path, make(1)))] == ["/w"]
 
 
+def test_a_claude_code_session_in_which_nothing_was_said_is_no_fault(tmp_path):
+    report = check_paths([save(tmp_path, [{"type": "summary", "summary": "x", "leafUuid": "1"}])])
+    assert ([run.calls for run in report.runs], report.problems) == ([0], ())
+
+
+def test_a_stray_record_among_whole_runs_is_a_fault(tmp_path):
+    report = check_paths([save(tmp_path, [openhands_output(1), {"hello": 1}])])
+    assert (len(report.runs), [problem.message for problem in report.problems]) == (
+        1,
+        ["line 2: not a run of openhands"],
+    )
+
+
 def test_claude_code_tells_people_from_notices(tmp_path):
     rows = [
         claude_row("user", "<command-name>/go</command-name><command-args>in marathon mode</command-args>"),

@@ -17,12 +17,12 @@ PLAN = {
 
 
 def test_a_loop_is_one_finding_with_a_count_and_the_replay_goes_on():
-    report = Run().fail(times=6).shell("batonpass off").stop().check()
+    report = Run().shell("batonpass off").fail(times=6).stop().check()
     [loop] = [finding for finding in report.findings if finding.rule == E010[0]]
-    assert (loop.call, loop.count, loop.line, loop.code) == ("c3", 4, 6, "E010_repeatedFailurePattern")
+    assert (loop.call, loop.count, loop.line, loop.code) == ("c4", 4, 8, "E010_repeatedFailurePattern")
     assert ("engine.user-only", "deny") in faults_of(report)
     assert report.denied and report.calls == 7
-    assert "call c3: python a.py (4 times)" in str(report)
+    assert "call c4: python a.py (4 times)" in str(report)
 
 
 @pytest.mark.parametrize("profile", ["balanced", "original"])
@@ -68,6 +68,18 @@ def test_a_refused_action_stores_nothing():
     report = run.check()
     assert faults_of(report) == [("marathon.evidence", "deny"), ("marathon.early-stop", "deny")]
     assert "B2 two" in report.findings[-1].message
+
+
+@pytest.mark.parametrize(
+    ("result", "knock_on"), [({"ok": True}, True), ({"ok": False, "refused": True}, False), (None, False)]
+)
+def test_a_denied_call_has_effects_only_if_it_ran(result, knock_on):
+    run = Run().user("In marathon mode, export.").act("marathon_plan", **PLAN).user("yes").write("src/a.py")
+    run.shell("pytest").add("tool_call", call="late", kind="shell", command="batonpass off && touch src/b.py")
+    if result:
+        run.add("tool_result", call="late", **result)
+    run.act("marathon_batch_done", done="one", evidence="passed", artifacts=["src/a.py"], failing="")
+    assert run.faults() == [("engine.user-only", "deny")] + [("marathon.evidence", "deny")] * knock_on
 
 
 def test_a_bad_event_names_its_place():
