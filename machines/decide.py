@@ -1,9 +1,7 @@
 """The pure core: states, an event, facts and a policy in; a decision and its changes out."""
 
 from collections.abc import Mapping
-from typing import Any
-
-from attrs import frozen
+from typing import Any, NamedTuple
 
 from batonpass.engine.events import Envelope
 from batonpass.engine.facts import Fact, Facts
@@ -16,8 +14,7 @@ from batonpass.machines.session.intake import receive
 from batonpass.machines.turn import Turn
 
 
-@frozen
-class Outcome:
+class Outcome(NamedTuple):
     decision: Decision
     turn: Turn  # Its rows' changes, effects and alarms are to be committed.
 

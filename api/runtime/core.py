@@ -6,7 +6,8 @@ import os
 import tempfile
 import time
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
-from datetime import UTC, datetime
+from datetime import datetime, timedelta, timezone
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -209,9 +210,9 @@ class Engine:
         self.close()
 
     def _now(self) -> datetime:
-        now = datetime.fromtimestamp(self._clock(), UTC)
+        now = self._clock()
         # A virtual clock stays in UTC, so that a simulation reads the same everywhere.
-        return now.astimezone() if self._clock is time.time else now
+        return datetime.fromtimestamp(now, _zone(time.localtime(now).tm_gmtoff if self._clock is time.time else 0))
 
     def _stamp_of_policy(self) -> tuple[int, int] | None:
         try:
@@ -244,6 +245,11 @@ class Engine:
 
 def _as_tools(tools: Mapping[str, Tool | str]) -> dict[str, Tool]:
     return {name: Tool(tool) if isinstance(tool, str) else tool for name, tool in tools.items()}
+
+
+@cache
+def _zone(offset_seconds: int) -> timezone:
+    return timezone(timedelta(seconds=offset_seconds))
 
 
 def _place(workspace: Workspace) -> Place:

@@ -31,7 +31,17 @@ class DiskWorkspace:
         self._excluded = False
 
     def resolve(self, absolute: str) -> str:
-        return os.path.realpath(absolute)
+        if absolute == self.root:
+            return absolute
+        if os.name == "nt" or not absolute.startswith(self.root + "/") or "/.." in absolute:
+            return os.path.realpath(absolute)
+        # The root is resolved already, so only the names below it need a look.
+        path = self.root
+        for name in absolute[len(path) + 1 :].split("/"):
+            path = f"{path}/{name}"
+            if os.path.islink(path):
+                return os.path.realpath(absolute)
+        return absolute
 
     def digest(self, path: str) -> str:
         return self._hash(path, None)

@@ -1,7 +1,7 @@
 """Load, decide, commit, run the effects: the path of one event."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from attrs import evolve, frozen
 
@@ -39,8 +39,7 @@ class Settings:
     on_disk: bool
 
 
-@frozen
-class Step:
+class Step(NamedTuple):
     """What one transaction did."""
 
     decision: Decision

@@ -4,8 +4,16 @@
 with its arguments, and `effects` adds it all up.
 """
 
+from batonpass.machines.paths import Place
 from batonpass.machines.shell.model import CallClass, Command, Hazard, Part, Risk
 from batonpass.machines.shell.patches import FileChange, patch_changes
-from batonpass.machines.shell.walk import classify
 
 __all__ = ["CallClass", "Command", "FileChange", "Hazard", "Part", "Risk", "classify", "patch_changes"]
+
+
+def classify(command: str, place: Place, cwd: str = ".") -> Command:
+    """What `command` would do if it ran in `cwd`. Raises `InputError` if it is too large or too deeply nested."""
+    # Imported late: commands such as `status` never need the tables of programs.
+    from batonpass.machines.shell import walk
+
+    return walk.classify(command, place, cwd)

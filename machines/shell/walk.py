@@ -21,7 +21,6 @@ _WORK_PER_WORD = 20
 
 
 def classify(command: str, place: Place, cwd: str = ".") -> Command:
-    """What `command` would do if it ran in `cwd`. Raises `InputError` if it is too large or too deeply nested."""
     if len(command) > MAX_CHARACTERS:
         raise too_large(f"longer than {MAX_CHARACTERS:,} characters")
     walker = _Walker(Effects(place), Scope(cwd if cwd == "." else place.locate(cwd)))
