@@ -44,6 +44,7 @@ COMMANDS = {
     },
     "Look after the data": {
         "store": "Back up, export, prune or move the store.",
+        "archive": "Move a finished change, with its PROGRESS files, to the archive.",
     },
 }
 HIDDEN: tuple[str, ...] = ("hook",)  # Run by hosts, not by people.

@@ -65,8 +65,10 @@ def same_region(earlier: Edit | None, later: Edit | None) -> bool:
 
 
 def same_text(earlier: Edit, later: Edit) -> bool:
-    """They put the same text in the same place."""
-    return (earlier.new, earlier.whole) == (later.new, later.whole) and same_region(earlier, later)
+    """They put the same text in the same place, or in place of a like line."""
+    if (earlier.new, earlier.whole) != (later.new, later.whole):
+        return False
+    return same_region(earlier, later) or bool(_set(earlier.old_words) & _set(later.old_words))
 
 
 def puts_back(earlier: Edit, later: Edit) -> bool:

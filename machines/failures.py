@@ -26,7 +26,8 @@ _EXCEPTION = (
 _FAILED_TEST = r"(?:FAILED|FAIL|ERROR):? \S+(?:::| \(\w|\.\w+(?: |$))|--- FAIL: |not ok |[✕✗×●] "
 _COMPLAINT = (
     r"(?i)error|exception|fail|fatal|panic|abort|denied|refused|cannot|can't|could not|couldn't|unable|invalid"
-    r"|not found|no such|no module|undefined|unknown|expected|received|missing|timed out|segmentation|错误|失败|异常|无法|找不到"
+    r"|not found|no such|no module|undefined|unknown|expected|received|missing|timed out|segmentation"
+    r"|错误|失败|异常|无法|找不到"
 )
 _WARNING = r"(?i)warning\b|\bwarn\b"
 # These say that something failed, but not what.
@@ -38,14 +39,21 @@ _TALLY = (
     r"(?i)(?<![\w.:-])(\d+) (?:tests? |specs? )?(?:failed|failing|failures?|errors?|exceptions?)\b"
     r"|\b(?:failures|errors|failed|fail)(?:=|: ?| (?=\d+$))(\d+)(?=[,;)]|$|\s+\w+:)|(\d+) ?个?(?:测试|用例)?失败"
 )
+_BROKEN_SEARCH = (
+    r"(?i)no such (?:file|dir)|(?:directory|folder|path) .*(?:not found|does not exist)|parse error|目录不存在"
+)
+_NO_MATCH = r"(?i)match|no results|pattern not found"
 _PYTHON_FRAME = r'\s*File "(.*)", line \d+(?:, in (.*))?'
 _PYTEST_FRAME = r"(\S+\.py):\d+:(?: in \S+| \w+)?$"
 _FIRST_FRAME = r"\s*(?:at |from \S+:\d|#0 |--> |\S+\.go:\d+)"
 _NOISE = (
     r"\d{4}[-/]\d\d[-/]\d\d(?:[T ]\d\d:\d\d[\d:.,]*(?:Z|[-+]\d\d:?\d\d)?)?|\b\d\d?:\d\d:\d\d(?:[.,]\d+)?",
-    r"(?i)\b\d+(?:\.\d+)? ?(?:[nµum]?s|secs?|seconds?|minutes?|min|m)\b|\d+(?:\.\d+)? ?毫?秒|\b1\d{9}(?:\d{3}|\.\d+)?\b",
-    r"(?i)\b0x[0-9a-f]{4,}\b|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b(?=[a-f]*\d)[0-9a-f]{12,}\b|@[0-9a-f]{6,8}\b",
-    r"(?i)(?<![\w.])(?:/private)?(?:/tmp|/var/tmp|/var/folders)/[^\s'\":,)]+|\\Temp\\[^\s'\":,)]+|\b(?:tmp|temp)[._-]?(?=[a-z_]*\d)\w{4,}",
+    r"(?i)\b\d+(?:\.\d+)? ?(?:[nµum]?s|secs?|seconds?|minutes?|min|m)\b|\d+(?:\.\d+)? ?毫?秒",
+    r"\b1\d{9}(?:\d{3}|\.\d+)?\b",
+    r"(?i)\b0x[0-9a-f]{4,}\b|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b",
+    r"(?i)\b(?=[a-f]*\d)[0-9a-f]{12,}\b|@[0-9a-f]{6,8}\b",
+    r"(?i)(?<![\w.])(?:/private)?(?:/tmp|/var/tmp|/var/folders)/[^\s'\":,)]+|\\Temp\\[^\s'\":,)]+",
+    r"(?i)\b(?:tmp|temp)[._-]?(?=[a-z_]*\d)\w{4,}",
     r"(?i)\b(?:line|ln|col|column|char|position|pid|process|port|goroutine|thread)[ :=#-]{0,2}\d+|第 ?\d+ ?[行列]|==\d+==",
     r"(?<=[\w\])>]):\d+(?::\d+)?|(?<=\w)\(\d+, ?\d+\)|(?<=\w)\[\d+\](?=:)|(?<=sh: )\d+:|^\d+:\d+|\[ *\d+%\]",
 )
@@ -75,6 +83,12 @@ def signature_of(output: str) -> Signature:
     counts = list(tallies.values())[-MAX_LINES:]
     summary = re.sub(r"^E\s+", "", headline.strip()) + (f" ({counts[-1]})" if counts and said else "")
     return Signature(digest(*marks, *counts), clip(mask_secrets(summary), SUMMARY_CHARS))
+
+
+def is_broken_search(signature: Signature | None) -> bool:
+    """The search could not be made at all, which is not the same as finding nothing."""
+    summary = signature.summary if signature else ""
+    return bool(re.search(_BROKEN_SEARCH, summary)) and not re.search(_NO_MATCH, summary)
 
 
 def _matching(pattern: str, lines: list[str]) -> list[str]:

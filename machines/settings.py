@@ -67,7 +67,7 @@ class ResetSettings:
     arming_failures: int = limit(2, "Same failures after which E010 judges the next attempt.")
     nearness: Nearness = setting(Nearness.REPEAT, "What E010 blocks: an exact `repeat`, or a similar `approach`.")
     stuck_failures: int = limit(6, "Same failures of one call after which any attempt is near; 0 for never.", 0)
-    stuck_edits: int = limit(4, "The same, for edits of one file that the tool itself refuses.", 0)
+    refused_edits: int = limit(4, "Edits of a file that the tool refuses before the next is near; 0 for never.", 0)
 
 
 @frozen
@@ -161,7 +161,7 @@ PROFILES: dict[Profile, dict[str, Any]] = {
             "handoff_needs_consent": False,
             "free_cleanup": False,
         },
-        "reset": {"failures": 2, "nearness": "approach", "stuck_failures": 0, "stuck_edits": 0},
+        "reset": {"failures": 2, "nearness": "approach", "stuck_failures": 0, "refused_edits": 0},
         "handoff": {"window_shares": [], "stale_stop": "enforce", "min_delay_minutes": 5, "max_delay_minutes": 8},
         "boot": {"calls": 8, "reads": 3, "changes": "no-code"},
     },

@@ -5,12 +5,12 @@ from attrs import evolve
 from batonpass.engine.events import Refused
 from batonpass.engine.text import Text, clip, joined, listed
 from batonpass.machines.events import Call, UserMessage
-from batonpass.machines.reset import messages, records
+from batonpass.machines.reset import messages, records, trail
 from batonpass.machines.reset.actions import DifferenceDeclare
 from batonpass.machines.reset.cues import Unblocked
 from batonpass.machines.reset.state import Reset, State, is_armed
-from batonpass.machines.reset.streaks import list_attempts
 from batonpass.machines.session.actions import AskUser
+from batonpass.machines.settings import Nearness
 from batonpass.machines.signals import Remind
 from batonpass.machines.state import About
 from batonpass.machines.turn import Turn
@@ -23,16 +23,9 @@ def by_e010(_: Reset, refused: Refused, turn: Turn) -> bool:
     return "reset.repeated-failure" in refused.rules and isinstance(refused.event, Call) and not turn.subagent
 
 
-def number_attempts(reset: Reset, _: Refused, turn: Turn) -> Reset:
-    """Edits that take turns arm no streak, so their attempts may not be on the list yet."""
-    return reset if reset.excluded else list_attempts(reset, list(reset.streaks), turn)
-
-
-def nothing_failed(reset: Reset, _: DifferenceDeclare, __: Turn) -> bool:
-    return not (reset.excluded or reset.streaks)
-
-
 def is_no_difference(reset: Reset, action: DifferenceDeclare, turn: Turn) -> Text | None:
+    if not (reset.excluded or reset.streaks):
+        return messages.NOTHING_FAILED
     if not 1 <= action.failure <= max(reset.excluded, 1):
         return messages.NO_SUCH_FAILURE.of(number=action.failure, count=max(reset.excluded, 1))
     fields = {"changed": action.changed, "why": action.why, "verify": action.verify}
@@ -76,6 +69,19 @@ def withdraw_question(reset: Reset, _: object, __: Turn) -> Reset:
 
 def accept_reply(reset: Reset, _: UserMessage, turn: Turn) -> Reset:
     return _permit(reset, turn)
+
+
+def gives_news(reset: Reset, message: UserMessage, turn: Turn) -> bool:
+    """As in "I have started the database", or a new request."""
+    lenient = turn.policy.reset.nearness is Nearness.REPEAT
+    return lenient and bool(reset.streaks) and not (message.intent.bare or message.intent.circling)
+
+
+def start_afresh(reset: Reset, _: UserMessage, turn: Turn) -> Reset:
+    """Other work is free again. A call that was refused stays so until it is asked about."""
+    if reset.state is not State.BLOCKED:
+        trail.add_news(turn)
+    return evolve(reset, streaks=tuple(evolve(streak, excused=streak.count) for streak in reset.streaks))
 
 
 def was_guarded(reset: Reset, _: Unblocked, __: Turn) -> bool:

@@ -60,7 +60,7 @@ FIRST_RESTORE = Text(
     "先读已排除方案，选一个不同的方案，再用 progress_restore 声明。",
 )
 NO_OUTPUT = Text("it failed without output", "失败且没有输出")
-AFTER_WRITES = Text("edit {edit} of {paths}, then {call}", "修改 {paths}（改动 {edit}）后执行 {call}")
+AFTER_WRITES = Text("edit {paths} (try {count}), then {call}", "修改 {paths}（第 {count} 次）后执行 {call}")
 AFTER_UNDO = Text("undo the edits, then {call}", "撤销改动后执行 {call}")
 UNREADABLE = Text(
     "A PROGRESS file cannot be read, and is left as it is: {error}", "有一份 PROGRESS 文件无法读取，已原样保留：{error}"
@@ -131,6 +131,10 @@ SAME_WRITE = Text(
 SAME_REGION = Text(
     "This part of {path} was changed before, and the same failure has come {count} times.",
     "{path} 的这个区域已经改过，同样的失败出现了 {count} 次。",
+)
+SAME_FILE = Text(
+    "The tool has refused {count} edits of {path}, more than once for the same reason.",
+    "对 {path} 的修改已被工具拒绝 {count} 次，而且不止一次是同一个原因。",
 )
 CAME_BACK = Text("An excluded error has come back after the reset.", "清窗恢复后，已排除的错误再次出现。")
 STUCK = Text(

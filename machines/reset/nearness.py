@@ -8,6 +8,7 @@ from batonpass.machines.events import Call
 from batonpass.machines.reset import messages, records, undoing
 from batonpass.machines.reset.records import Tried
 from batonpass.machines.reset.state import Reset, Streak, is_armed
+from batonpass.machines.reset.subjects import subject_of
 from batonpass.machines.reset.trail import Change, Trail, changes_of, trail_of
 from batonpass.machines.settings import Nearness
 from batonpass.machines.turn import Turn
@@ -42,8 +43,9 @@ def _reasons(reset: Reset, call: Call, turn: Turn) -> Iterator[Near]:
     retests = call.command.runs and trail.news_at > reset.streaks[-1].at
     writes = [(change, records.tried_on(change.path, reset, turn)) for change in ([] if retests else changes_of(call))]
     yield from _same_write(reset, writes, turn.policy.reset.arming_failures)
-    if any(undoing.steps_back(change, tried) for change, tried in writes):
+    if any(undoing.takes_back(change, tried) for change, tried in writes):
         return
+    yield from _same_file(reset, armed, call, turn.policy.reset.refused_edits)
     if strict:
         yield from _same_region(armed, writes)
     if not turn.subagent:  # It may have no way to declare a difference.
@@ -52,9 +54,9 @@ def _reasons(reset: Reset, call: Call, turn: Turn) -> Iterator[Near]:
 
 def _same_call(armed: list[Streak], call: Call, trail: Trail, times: int) -> Iterator[Near]:
     for streak in armed:
-        for failing in streak.calls:
-            if failing.key == call.key and failing.times >= times and failing.at > max(trail.news_at, trail.waited_at):
-                yield streak, messages.SAME_CALL.of(count=streak.count)
+        failing = streak.failing(call.key)
+        if failing and failing.times >= times and failing.at > max(trail.news_at, trail.waited_at):
+            yield streak, messages.SAME_CALL.of(count=streak.count)
 
 
 def _same_write(reset: Reset, writes: Writes, times: int) -> Iterator[Near]:
@@ -64,6 +66,17 @@ def _same_write(reset: Reset, writes: Writes, times: int) -> Iterator[Near]:
             if earlier.times >= times and not earlier.pardoned and change.repeats(earlier.change):
                 streak = next(streak for streak in reset.streaks if streak.episode == earlier.episode)
                 yield streak, messages.SAME_WRITE.of(path=change.path, count=earlier.times)
+
+
+def _same_file(reset: Reset, armed: list[Streak], call: Call, limit: int) -> Iterator[Near]:
+    """The tool keeps refusing edits of this file, and not always for a new reason."""
+    if not (limit and call.edit):
+        return
+    subject = subject_of(call)
+    refusals = sum(streak.times_of(subject) for streak in reset.streaks)
+    for streak in armed:
+        if refusals >= limit and streak.times_of(subject):
+            yield streak, messages.SAME_FILE.of(path=call.command.writes[0], count=refusals)
 
 
 def _same_region(armed: list[Streak], writes: Writes) -> Iterator[Near]:
@@ -81,21 +94,19 @@ def _overlaps(earlier: Change, change: Change) -> bool:
 
 
 def _anything(armed: list[Streak], strict: bool, turn: Turn) -> Iterator[Near]:
-    settings = turn.policy.reset
+    limit = turn.policy.reset.stuck_failures
     for streak in armed:
         if streak.reads_only:
             continue
         if strict and streak.relapsed and streak.count > streak.excused:
             yield streak, messages.CAME_BACK
-        limit = settings.stuck_edits if streak.refused_edit else settings.stuck_failures
         if limit and _longest(streak) - streak.excused >= limit:
             yield streak, messages.STUCK.of(count=streak.count)
 
 
 def _longest(streak: Streak) -> int:
     """Many commands may meet one error by chance, a time limit say; that is no loop."""
-    subjects = {failing.subject for failing in streak.calls}
-    return max(sum(failing.times for failing in streak.calls if failing.subject == each) for each in subjects)
+    return min(streak.count, max(streak.times_of(failing.subject) for failing in streak.calls))
 
 
 def _tests_an_undo(streak: Streak, call: Call, trail: Trail) -> bool:

@@ -6,6 +6,7 @@ from attrs import evolve, frozen
 
 from batonpass.engine.rows import key
 from batonpass.engine.text import clip, digest
+from batonpass.machines.events import Call
 from batonpass.machines.reset.state import Exclusion, Note, Reset, own
 from batonpass.machines.reset.trail import Change
 from batonpass.machines.turn import Turn
@@ -70,6 +71,19 @@ def tried_on(path: str, reset: Reset, turn: Turn) -> list[Tried]:
 
 def keep_tried(path: str, tried: list[Tried], turn: Turn) -> None:
     turn.rows.put(own(turn, "tried", path), FileHistory(tuple(tried[-MAX_TRIED_PER_FILE:])))
+
+
+def count_in_all(call: Call, failure: str, turn: Turn) -> int:
+    """How often this very call has failed so since it last succeeded, whatever came in between."""
+    row = own(turn, "failed", call.key, failure)
+    times = (turn.rows.get(row, int) or 0) + 1
+    turn.rows.put(row, times)
+    return times
+
+
+def forget_counts(turn: Turn, *call: str) -> None:
+    """Of one call, or of all."""
+    turn.rows.clear(own(turn, "failed", *call, ""))
 
 
 def was_declared(changed: str, reset: Reset, turn: Turn) -> bool:

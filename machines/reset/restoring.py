@@ -80,10 +80,10 @@ def finds_no_file(reset: Reset, action: ProgressRestore, turn: Turn) -> Text | N
     return messages.NOT_THAT_TASK.of(path=reset.note.path) if reset.note else messages.NOTHING_TO_RESTORE
 
 
-def says_no_difference(reset: Reset, action: ProgressRestore, turn: Turn) -> bool:
+def says_no_difference(reset: Reset, action: ProgressRestore, turn: Turn) -> Text | None:
     excluded = records.exclusions(reset, turn, EXCLUSIONS_SHOWN).values()
     repeats = any(same_idea(action.difference, exclusion.entry.approach) for exclusion in excluded)
-    return not action.approach.strip() or is_vague(action.difference) or repeats
+    return messages.NO_DIFFERENCE if not action.approach.strip() or is_vague(action.difference) or repeats else None
 
 
 def take_up_task(reset: Reset, action: ProgressRestore, turn: Turn) -> None:

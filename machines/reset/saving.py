@@ -5,10 +5,9 @@ from attrs import evolve
 from batonpass.engine.text import Text, clip, joined
 from batonpass.machines.documents.faults import progress_faults
 from batonpass.machines.documents.progress import Excluded, Progress, render_progress
-from batonpass.machines.reset import files, messages, records
+from batonpass.machines.reset import attempts, files, messages, records
 from batonpass.machines.reset.actions import ProgressClose, ProgressWrite
 from batonpass.machines.reset.state import Exclusion, Note, Reset, Streak, Trigger, is_armed
-from batonpass.machines.reset.streaks import list_attempts
 from batonpass.machines.turn import Turn
 from batonpass.machines.words import same_idea
 
@@ -17,8 +16,8 @@ HYPOTHESES_COMPARED = 200
 CHANGE_WITHOUT_LINE = "session"
 
 
-def from_subagent(_: Reset, __: object, turn: Turn) -> bool:
-    return bool(turn.subagent)
+def from_subagent(_: Reset, __: object, turn: Turn) -> Text | None:
+    return messages.MAIN_AGENT_ONLY if turn.subagent else None
 
 
 def incomplete(reset: Reset, action: ProgressWrite, turn: Turn) -> Text | None:
@@ -68,12 +67,12 @@ def autosave(reset: Reset, _: object, turn: Turn) -> Reset:
     return reset
 
 
-def nothing_to_close(reset: Reset, action: ProgressClose, turn: Turn) -> bool:
-    return not (reset.note or still_failing(reset, action, turn))
+def nothing_to_close(reset: Reset, action: ProgressClose, turn: Turn) -> Text | None:
+    return None if reset.note or still_failing(reset, action, turn) else messages.NOTHING_TO_CLOSE
 
 
-def gives_no_reason(_: Reset, action: ProgressClose, __: Turn) -> bool:
-    return not action.note.strip()
+def gives_no_reason(_: Reset, action: ProgressClose, __: Turn) -> Text | None:
+    return None if action.note.strip() else messages.BLANK_NOTE
 
 
 def still_failing(reset: Reset, action: ProgressClose, turn: Turn) -> Text | None:
@@ -87,6 +86,7 @@ def close(reset: Reset, event: object, turn: Turn) -> Reset:
         turn.tell_agent(messages.CLOSED)
     records.forget_exclusions(reset, turn)
     records.forget_tried(turn)
+    records.forget_counts(turn)
     return Reset()
 
 
@@ -120,7 +120,7 @@ def _write(reset: Reset, note: Note, given: list[Exclusion], turn: Turn) -> tupl
     for last in shelf.readable[-1:]:
         if not last.ours or records.opened(note.change, note.task, turn):
             reset = records.exclude(reset, map(Exclusion, last.progress.excluded), turn)
-    reset = records.exclude(list_attempts(reset, _open_failures(reset, turn), turn), given, turn)
+    reset = records.exclude(attempts.exclude(reset, _open_failures(reset, turn), turn), given, turn)
     failures = _open_failures(reset, turn)
     awaited = [streak for streak in failures if streak.awaited] or sorted(failures, key=lambda s: s.count > 1)[-1:]
     progress = Progress(

@@ -55,12 +55,17 @@ class Streak:
     calls: tuple[Failing, ...] = ()
     at: int = 0  # The trail's serial at the last failure.
     reads_only: bool = False
-    refused_edit: bool = False
-    excused: int = 0  # The count when the failure stayed after an undo.
+    excused: int = 0  # The count when an undo or the user gave it a fresh start.
     unlisted: tuple[Exclusion, ...] = ()  # Attempts get their numbers once they matter.
     number: int = 0  # Of its latest exclusion.
     awaited: bool = False  # A signal or a PROGRESS file is about it.
     relapsed: bool = False  # It was excluded, and came back after a restore.
+
+    def failing(self, call: str) -> Failing | None:
+        return next((failing for failing in self.calls if failing.key == call), None)
+
+    def times_of(self, subject: str) -> int:
+        return sum(failing.times for failing in self.calls if failing.subject == subject)
 
 
 @frozen
@@ -95,10 +100,13 @@ def own(turn: Turn, table: str, *parts: str) -> str:
     return key(table, turn.task, turn.subagent, *parts)
 
 
+def task_key(task: str, subagent: str = "") -> str:
+    return key("reset", task, subagent)
+
+
 def home(turn: Turn, event: object) -> str | None:
-    if not turn.session.id:
-        return None
-    return key("reset", turn.task, "" if event is None else turn.subagent)
+    """The state that a decision shows is always the main agent's."""
+    return task_key(turn.task, "" if event is None else turn.subagent) if turn.session.id else None
 
 
 def is_armed(streak: Streak, turn: Turn) -> bool:

@@ -2,30 +2,24 @@
 
 from attrs import evolve
 
-from batonpass.engine.text import Text, clip, digest, listed
-from batonpass.machines.documents.progress import Excluded
+from batonpass.engine.text import digest
 from batonpass.machines.events import Call
 from batonpass.machines.failures import Signature
-from batonpass.machines.reset import messages, records, trail, undoing
+from batonpass.machines.reset import attempts, messages, records, trail, undoing
 from batonpass.machines.reset.cues import FailedAgain, Solved, Unblocked
-from batonpass.machines.reset.records import Tried
-from batonpass.machines.reset.state import Exclusion, Failing, Reset, State, Streak, is_armed
+from batonpass.machines.reset.state import Failing, Reset, State, Streak, is_armed
+from batonpass.machines.reset.subjects import file_subject, proves, subject_of
 from batonpass.machines.reset.trail import Change
-from batonpass.machines.shell.model import Part
 from batonpass.machines.signals import Ran
 from batonpass.machines.turn import Turn
-from batonpass.machines.words import is_quotation
 
 MAX_STREAKS = 8
 MAX_CALLS = 8
 MAX_UNLISTED = 5
-RELAPSES_COMPARED = 50
-LABEL_CHARS = 120
 
 
 def has_succeeded(reset: Reset, ran: Ran, turn: Turn) -> bool:
-    idle_read = ran.call.reads_only and not (reset.streaks or ran.call.command.waits)
-    return ran.result.ok and not idle_read and not turn.booting
+    return ran.result.ok and bool(reset.streaks or not ran.call.reads_only) and not turn.booting
 
 
 def has_failed(_: Reset, ran: Ran, turn: Turn) -> bool:
@@ -39,72 +33,40 @@ def note_success(reset: Reset, ran: Ran, turn: Turn) -> Reset | None:
         trail.add_wait(turn)
     elif call.command.runs:
         trail.add_run(turn)
-    if not reset.streaks:
-        return None
+    elif call.reads_only and _prepares(call, reset):
+        trail.add_news(turn)
     if reset.state is State.BLOCKED and not call.reads_only:
         turn.signal(Unblocked())
-    if call.reads_only and any(_has(streak, _file(path)) for path in call.command.reads for streak in reset.streaks):
-        trail.add_news(turn)  # Hosts refuse to edit a file until it has been read.
-    subject, proven = _subject(call), {_part(part) for part in call.command.parts if part.proven}
-    solved = [
-        streak
-        for streak in reset.streaks
-        if any(failing.subject == subject or proven.issuperset(failing.subject.split()) for failing in streak.calls)
-    ]
-    return _end(reset, solved, turn) if solved else None
+    solved = [streak for streak in reset.streaks if any(proves(call, failing.subject) for failing in streak.calls)]
+    return _end(reset, solved, call, turn) if solved else None
 
 
 def note_failure(reset: Reset, ran: Ran, turn: Turn) -> Reset | None:
     call = ran.call
-    if call.tool == "shell" and call.command.runs:
+    if call.command.runs:
         _note_changes(reset, call, turn)  # As in `sed -i … && pytest`.
     failure, summary = _identify(call, ran.result.signature or Signature(), turn)
     same = next((streak for streak in reset.streaks if streak.failure == failure), None)
     ended = next((streak for streak in reset.streaks if streak is not same and _was_about(streak, call)), None)
-    before, earlier = trail.trail_of(turn), same or ended
-    writes = [] if call.edit else before.since(earlier.at if earlier else before.ran_at)
-    polls = not writes and (call.command.waits or (same is not None and before.waited_at > same.at))
-    if polls and not same:
-        return _end_differently(reset, ended, turn)
-    now = trail.add_failure(call, turn)
-    if same and polls:
-        return _with(reset, evolve(same, at=now.serial, calls=_calls(same, call, now.serial, 0)))
+    before = trail.trail_of(turn)
+    writes = attempts.writes_before(call, same or ended, before)
+    if not writes and (call.command.waits or (same and before.waited_at > same.at)):
+        return _note_poll(reset, call, same, ended, turn)
 
-    # A write that landed while the call ran has not been tested yet.
-    overtaken = ran.seconds is not None and before.written_time > turn.now - ran.seconds and not call.changes
-    streak = same or _begin(reset, ended, failure, summary)
-    streak = evolve(
-        streak,
-        count=streak.count + 1,
-        calls=_calls(streak, call, 0 if overtaken else now.serial, 1),
-        at=now.serial,
-        reads_only=call.reads_only,
-        refused_edit=call.edit is not None,
-        unlisted=(*streak.unlisted, _attempt(call, writes, streak, turn))[-MAX_UNLISTED:],
-        awaited=streak.awaited or bool(ended and ended.awaited),
-    )
-    if reset.was_restored and _was_excluded(streak, reset, turn):
-        streak = evolve(streak, relapsed=True, awaited=True)
-    streak = _blame(writes, streak, reset, turn)
-    reset = _with(reset, streak, without=ended)
-    if is_armed(streak, turn):
-        reset = list_attempts(reset, [streak], turn)
-        turn.signal(FailedAgain(reset.streaks[-1]))
-    elif reset.state is State.BLOCKED and ended:
+    in_all = records.count_in_all(call, failure, turn)
+    streak = _lengthen(same or _begin(reset, ended, failure, summary), ran, in_all, turn)
+    unlisted = (*streak.unlisted, attempts.describe(call, writes, streak, turn))[-MAX_UNLISTED:]
+    relapsed = streak.relapsed or (reset.was_restored and attempts.was_excluded(streak, reset, turn))
+    awaited = streak.awaited or relapsed or bool(ended and ended.awaited)
+    streak = attempts.blame(writes, evolve(streak, unlisted=unlisted, relapsed=relapsed, awaited=awaited), reset, turn)
+
+    reset = _with(evolve(reset, permit=reset.permit and not (same or ended or relapsed)), streak, without=ended)
+    if is_armed(streak, turn) or in_all >= turn.policy.reset.arming_failures:
+        reset = attempts.exclude(reset, [streak], turn)
+        turn.signal(FailedAgain(streak))
+    if reset.state is State.BLOCKED and ended:
         turn.signal(Unblocked())
-    return evolve(reset, permit=reset.permit and not (earlier or streak.relapsed))
-
-
-def list_attempts(reset: Reset, streaks: list[Streak], turn: Turn) -> Reset:
-    """Put their attempts on the excluded list."""
-    reset = records.exclude(reset, (attempt for streak in streaks for attempt in streak.unlisted), turn)
-    numbered = (
-        evolve(streak, unlisted=(), number=records.number_of(streak.unlisted[-1], turn))
-        if streak in streaks and streak.unlisted
-        else streak
-        for streak in reset.streaks
-    )
-    return evolve(reset, streaks=tuple(numbered))
+    return reset
 
 
 def _note_changes(reset: Reset, call: Call, turn: Turn) -> None:
@@ -117,28 +79,11 @@ def _note_changes(reset: Reset, call: Call, turn: Turn) -> None:
         trail.add_changes(changes, turn)
 
 
-def _subject(call: Call) -> str:
-    """An edit that was refused is made good by any edit of that file; a command, by any spelling of it."""
-    if call.edit:
-        return _file(call.command.writes[0])
-    return " ".join(map(_part, call.command.parts[-MAX_CALLS:])) or call.key
-
-
-def _file(path: str) -> str:
-    return digest("file", path)
-
-
-def _part(part: Part) -> str:
-    return digest(part.cwd, *part.words)[:8]
-
-
-def _has(streak: Streak, subject: str) -> bool:
-    return any(failing.subject == subject for failing in streak.calls)
-
-
-def _was_about(streak: Streak, call: Call) -> bool:
-    """Another edit that is refused changes nothing, so it says nothing of those before it."""
-    return any(failing.key == call.key for failing in streak.calls) if call.edit else _has(streak, _subject(call))
+def _prepares(call: Call, reset: Reset) -> bool:
+    """`export` or `cd` changes the next result; and hosts refuse to edit a file until it has been read."""
+    sets_up_shell = call.tool == "shell" and not call.command.parts
+    subjects = [file_subject(path) for path in call.command.reads]
+    return sets_up_shell or any(streak.times_of(subject) for subject in subjects for streak in reset.streaks)
 
 
 def _identify(call: Call, signature: Signature, turn: Turn) -> tuple[str, str]:
@@ -149,52 +94,40 @@ def _identify(call: Call, signature: Signature, turn: Turn) -> tuple[str, str]:
     return digest(signature.key, *files), signature.summary
 
 
+def _was_about(streak: Streak, call: Call) -> bool:
+    """Another edit that is refused changes nothing, so it says nothing of those before it."""
+    return bool(streak.failing(call.key) if call.edit else streak.times_of(subject_of(call)))
+
+
+def _note_poll(reset: Reset, call: Call, same: Streak | None, ended: Streak | None, turn: Turn) -> Reset | None:
+    """A poll is no attempt: the same answer adds nothing to a count, and a new answer starts none."""
+    if same:
+        known = same.failing(call.key)
+        at = trail.add_failure(call, turn).serial
+        return _with(reset, _with_call(same, call, known.times if known else 1, at, at))
+    return ended and _with(reset, evolve(ended, count=0, excused=0, relapsed=False))
+
+
 def _begin(reset: Reset, ended: Streak | None, failure: str, summary: str) -> Streak:
     if ended:
-        return Streak(ended.episode, failure, summary, unlisted=ended.unlisted)
+        return Streak(ended.episode, failure, summary, unlisted=ended.unlisted, number=ended.number)
     return Streak(reset.episodes + 1, failure, summary)
 
 
-def _calls(streak: Streak, call: Call, at: int, more: int) -> tuple[Failing, ...]:
-    times = sum(failing.times for failing in streak.calls if failing.key == call.key)
+def _lengthen(streak: Streak, ran: Ran, in_all: int, turn: Turn) -> Streak:
+    call, known = ran.call, streak.failing(ran.call.key)
+    # Detours end a streak, but a failure that comes back this often is a loop all the same.
+    times = in_all if 0 < turn.policy.reset.stuck_failures <= in_all else 1 + (known.times if known else 0)
+    now = trail.add_failure(call, turn)
+    # A write that landed while the call ran has not been tested yet.
+    overtaken = ran.seconds is not None and now.written_time > turn.now - ran.seconds and not call.changes
+    streak = evolve(streak, count=max(streak.count + 1, times), reads_only=call.reads_only)
+    return _with_call(streak, call, times, now.serial, 0 if overtaken else now.serial)
+
+
+def _with_call(streak: Streak, call: Call, times: int, at: int, tested_at: int) -> Streak:
     others = (failing for failing in streak.calls if failing.key != call.key)
-    return (*others, Failing(call.key, _subject(call), times + more, at))[-MAX_CALLS:]
-
-
-def _attempt(call: Call, writes: list[Change], streak: Streak, turn: Turn) -> Exclusion:
-    approach = Text(clip(" ".join(call.label.split()), LABEL_CHARS))
-    if writes := [change for change in writes if change.call != call.key]:
-        wording = messages.AFTER_UNDO if writes[-1].undoes else messages.AFTER_WRITES
-        paths = listed(dict.fromkeys(change.path for change in writes if change.path), 3)
-        approach = wording.of(paths=paths, call=approach, edit=digest(*(change.call for change in writes))[:4])
-    moment = turn.clock.isoformat(timespec="seconds")
-    return Exclusion(Excluded(approach[turn.language], streak.summary, moment), streak.failure)
-
-
-def _was_excluded(streak: Streak, reset: Reset, turn: Turn) -> bool:
-    """A PROGRESS file from elsewhere has only the error's text to go by."""
-    excluded = records.exclusions(reset, turn, RELAPSES_COMPARED).values()
-    if seen := {exclusion.failure for exclusion in excluded if exclusion.failure}:
-        return streak.failure in seen
-    return any(is_quotation(streak.summary, exclusion.entry.reason) for exclusion in excluded)
-
-
-def _blame(writes: list[Change], streak: Streak, reset: Reset, turn: Turn) -> Streak:
-    """Record the writes that led to this failure. If they only undid others, pardon those, once."""
-    pardons = streak.count > 1 and not streak.excused and bool(writes) and writes[-1].undoes
-    for path in dict.fromkeys(change.path for change in writes):
-        tried = records.tried_on(path, reset, turn)
-        if pardons:
-            tried = [evolve(old, pardoned=old.pardoned or old.failure == streak.failure) for old in tried]
-        for change in {change.call: change for change in writes if change.path == path}.values():
-            same = [old for old in tried if old.failure == streak.failure and change.repeats(old.change)]
-            times = 1 + sum(old.times for old in same)
-            first = same[0].change if same else change  # It knows what the file held before.
-            tried = [*(old for old in tried if old not in same), Tried(first, streak.episode, streak.failure, times)]
-        records.keep_tried(path, tried, turn)
-    if pardons and not all(change.edit for change in writes):
-        records.forget_tried(turn)  # A revert may name a folder, or nothing at all.
-    return evolve(streak, excused=streak.count) if pardons else streak
+    return evolve(streak, at=at, calls=(*others, Failing(call.key, subject_of(call), times, tested_at))[-MAX_CALLS:])
 
 
 def _with(reset: Reset, streak: Streak, without: Streak | None = None) -> Reset:
@@ -204,22 +137,17 @@ def _with(reset: Reset, streak: Streak, without: Streak | None = None) -> Reset:
     return evolve(reset, streaks=(*others, streak), episodes=max(reset.episodes, streak.episode))
 
 
-def _end_differently(reset: Reset, ended: Streak | None, turn: Turn) -> Reset | None:
-    """A poll is no attempt, so its new answer starts no count."""
-    if ended is None:
-        return None
-    trail.add_news(turn)
-    return _with(reset, evolve(ended, count=0, excused=0, relapsed=False))
-
-
-def _end(reset: Reset, solved: list[Streak], turn: Turn) -> Reset:
+def _end(reset: Reset, solved: list[Streak], call: Call, turn: Turn) -> Reset:
     left = tuple(streak for streak in reset.streaks if streak not in solved)
     reset = evolve(reset, streaks=left, permit=reset.permit and not any(is_armed(streak, turn) for streak in solved))
+    other_spellings = [] if call.edit else [failing.key for streak in solved for failing in streak.calls]
+    for key in dict.fromkeys([call.key, *other_spellings]):
+        records.forget_counts(turn, key)
     if not left:
         records.forget_tried(turn)
     if any(streak.awaited for streak in solved) and not any(streak.awaited for streak in left):
         turn.signal(Solved())
-    elif reset.state in (State.BLOCKED, State.ASKING) and not any(is_armed(streak, turn) for streak in left):
+    elif not any(is_armed(streak, turn) for streak in left):
         turn.signal(Unblocked())
     if reset.excluded and not (reset.note or any(streak.number or streak.awaited for streak in left)):
         return records.forget_exclusions(reset, turn)

@@ -4,10 +4,9 @@ from attrs import evolve
 
 from batonpass.engine.text import Text
 from batonpass.machines.events import AgentMessage, Call, Usage, UserMessage
-from batonpass.machines.reset import messages, trail
+from batonpass.machines.reset import messages
 from batonpass.machines.reset.cues import FailedAgain, Repeated
 from batonpass.machines.reset.state import Reset, Trigger
-from batonpass.machines.settings import Nearness
 from batonpass.machines.state import own_key
 from batonpass.machines.turn import Turn
 from batonpass.machines.words import similarity
@@ -42,8 +41,8 @@ def owe_a_save(reset: Reset, event: object, _: Turn) -> Reset:
     return evolve(reset, owed=tuple(dict.fromkeys((*reset.owed, trigger))), streaks=tuple(streaks))
 
 
-def works_unsaved(reset: Reset, call: Call, turn: Turn) -> bool:
-    return bool(reset.owed) and not call.reads_only and not turn.booting
+def works_unsaved(reset: Reset, call: Call, turn: Turn) -> Text | None:
+    return messages.SAVE_FIRST if reset.owed and not call.reads_only and not turn.booting else None
 
 
 def watches_wording(_: Reset, __: AgentMessage, turn: Turn) -> bool:
@@ -57,16 +56,6 @@ def compare_with_last(_: Reset, message: AgentMessage, turn: Turn) -> None:
     long_enough = len(message.text.strip()) >= settings.repetition_chars
     if last and long_enough and similarity(last, message.text) > settings.repetition:
         turn.signal(Repeated())
-
-
-def may_have_changed_things(reset: Reset, message: UserMessage, turn: Turn) -> bool:
-    """As in "I have started the database"."""
-    lenient = turn.policy.reset.nearness is Nearness.REPEAT
-    return lenient and bool(reset.streaks) and not (message.intent.bare or message.intent.circling)
-
-
-def count_as_news(_: Reset, __: UserMessage, turn: Turn) -> None:
-    trail.add_news(turn)
 
 
 def _signal(why: Text, turn: Turn, cause: str) -> Text | None:

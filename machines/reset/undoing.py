@@ -29,16 +29,15 @@ def only_tidies(call: Call) -> bool:
     return deletes or reverts(call) or any(_git(part, "stash") for part in command.parts)
 
 
-def steps_back(change: Change, tried: list[Tried]) -> bool:
-    """It brings back what some attempt replaced, which may be the attempt before."""
-    edit = change.edit
-    attempts = (earlier.change.edit for earlier in tried if not earlier.change.undoes)
-    return edit is not None and any(attempt and puts_back(attempt, edit) for attempt in attempts)
+def takes_back(change: Change, tried: list[Tried]) -> bool:
+    """An undo may go edit by edit, through texts that failed. Making a failed write once more is no undo."""
+    whole = change.edit is not None and change.edit.whole
+    repeated = [attempt for attempt in _attempts(tried) if change.repeats(attempt)]
+    return _puts_back(change, tried) and not any(whole or attempt.call == change.call for attempt in repeated)
 
 
 def restores_original(change: Change, tried: list[Tried]) -> bool:
-    failed_before = any(change.repeats(earlier.change) for earlier in tried if not earlier.change.undoes)
-    return steps_back(change, tried) and not failed_before
+    return _puts_back(change, tried) and not any(map(change.repeats, _attempts(tried)))
 
 
 def may_be_undone_later(reset: Reset, call: Call, turn: Turn) -> bool:
@@ -52,12 +51,21 @@ def note_old_content(_: Reset, call: Call, turn: Turn) -> None:
         keep(evolve(trail_of(turn), overwriting=(call.key, old)), turn)
 
 
+def _attempts(tried: list[Tried]) -> list[Change]:
+    return [earlier.change for earlier in tried if not earlier.change.undoes]
+
+
+def _puts_back(change: Change, tried: list[Tried]) -> bool:
+    return any(attempt.edit and change.edit and puts_back(attempt.edit, change.edit) for attempt in _attempts(tried))
+
+
 def _reverts(part: Part) -> bool:
     words = set(part.words)
     if _git(part, "stash"):
         return not words & {*_REAPPLYING, "list", "show", "drop", "clear"}
     patches = _git(part, "apply") or part.words[:1] == ("patch",)
-    return _git(part, "revert") or (patches and bool(words & _REVERSE))
+    resets = _git(part, "reset") and "--hard" in words
+    return resets or _git(part, "revert") or (patches and bool(words & _REVERSE))
 
 
 def _git(part: Part, verb: str) -> bool:

@@ -7,6 +7,7 @@ from batonpass.engine.rows import key
 from batonpass.engine.verdicts import Verdict
 from batonpass.engine.workspace import Site
 from batonpass.machines.events import Call, Result
+from batonpass.machines.failures import is_broken_search
 from batonpass.machines.session.weighing import judge, pass_on, spend_approval, weigh
 from batonpass.machines.signals import Ran, Remind
 from batonpass.machines.state import About, Flight, Written
@@ -83,7 +84,7 @@ def _approved_by_host(turn: Turn, call: Call) -> None:
 
 
 def _failed(turn: Turn, call: Call, result: Result) -> bool:
-    if result.ok or result.interrupted or call.tool == "search":
+    if result.ok or result.interrupted or (call.tool == "search" and not is_broken_search(result.signature)):
         return False
     if call.command.may_answer_no and result.exit_code in (1, None):
         return False
