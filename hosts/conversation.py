@@ -203,7 +203,8 @@ class Conversation:
         event = {"type": kind, "session": self._hook.session, **fields} | ({"agent": agent} if agent else {})
         decision = self._engine.send(event)
         self._notes.guarded = is_guarded(decision)
-        self._notes.tell_user(decision, routine=kind in _ROUTINE)
+        if not (decision.verdict == "ask" and self._host.can_ask):  # Else the client's dialog puts the question.
+            self._notes.tell_user(decision, routine=kind in _ROUTINE)
         if agent == self._agent:
             self._answer = evolve(self._answer, to_agent=paragraphs(self._answer.to_agent, decision.to_agent))
         elif not agent:

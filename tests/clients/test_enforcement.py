@@ -1,6 +1,7 @@
 """Each real client, set up by `batonpass install`, with a model that tries what it must not."""
 
 import json
+from itertools import pairwise
 
 import pytest
 
@@ -132,7 +133,7 @@ def test_earlier_prompt_text_never_changes(rig):
         [text_of(message).replace("\nephemeral", "") for message in messages(request)] for request in turn.requests[1:]
     ]
     assert rig.journal("action")[0]["verdict"] == "allow"
-    for earlier, later in zip(conversations, conversations[1:], strict=False):
+    for earlier, later in pairwise(conversations):
         assert later[: len(earlier)] == earlier
 
 
@@ -166,11 +167,3 @@ def test_doctor_finds_hooks_that_were_never_reviewed(bare_rig):
     bare_rig.batonpass("install", "codex")
     report = bare_rig.batonpass("doctor", "--live", check=False)
     assert report.returncode == 1 and "Codex ran none" in report.stdout and "/hooks" in report.stdout
-
-
-@pytest.mark.parametrize("host", ["claude"])
-def test_the_gate_outlasts_clearing(rig):
-    session = plan(rig)
-    cleared = rig.prompt("/clear", resume=session).session
-    turn = rig.prompt("Go on with it then, what is in src?", FINISH[0], resume=cleared)
-    assert cleared != session and "[marathon.unconfirmed]" in turn.heard

@@ -22,7 +22,7 @@ SAVED = {
     "tabs": json.dumps(THEIRS, indent="\t").encode(),
     "notepad": PRETTY.replace("\n", "\r\n").encode("utf-8-sig"),
     "powershell": PRETTY.encode("utf-16"),
-    "comments": b'// Mine\n{\n  /* "hooks": 1, */\n  "hooks": {\n    // None yet\n  },\n  "theme": "dark" // Why not\n}\n',
+    "comments": b'// Mine\n{\n  /* "hooks": 1, */\n  "hooks": {\n    // None yet\n  },\n  "theme": 1 // Why\n}\n',
     "empty object": b"{}",
     "empty members": b'{"hooks": {"SessionStart": []}, "mcpServers": {}, "permissions": {"allow": []}}',
 }

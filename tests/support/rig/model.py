@@ -1,6 +1,7 @@
 """A model server that answers from a script, in the test's own process."""
 
 import json
+import sys
 import threading
 from collections import deque
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -36,6 +37,10 @@ class Model(ThreadingHTTPServer):
         self.steps = deque()
         self._lock = threading.Lock()
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+
+    def handle_error(self, request, client_address):
+        if not isinstance(sys.exception(), ConnectionError):  # An interrupted client hangs up.
+            super().handle_error(request, client_address)
 
     def script(self, steps):
         """Each is a `Step`, or a function from the request to one."""

@@ -44,7 +44,7 @@ class Terminal:
                 self._printed += os.read(self._keyboard, 1 << 16)
 
     def press(self, keys):
-        self._settle()
+        self.settle()
         self._printed = b""
         os.write(self._keyboard, keys.encode())
 
@@ -53,7 +53,7 @@ class Terminal:
         self.wait(text)
         self.press(ENTER)
 
-    def _settle(self):
+    def settle(self, seconds=1):
         """Keys that come too soon are taken for a paste, or miss a dialog that is still opening."""
-        until = time.monotonic() + 1
+        until = time.monotonic() + seconds
         self.wait(lambda: time.monotonic() > until)
