@@ -39,9 +39,7 @@ _TALLY = (
     r"(?i)(?<![\w.:-])(\d+) (?:tests? |specs? )?(?:failed|failing|failures?|errors?|exceptions?)\b"
     r"|\b(?:failures|errors|failed|fail)(?:=|: ?| (?=\d+$))(\d+)(?=[,;)]|$|\s+\w+:)|(\d+) ?个?(?:测试|用例)?失败"
 )
-_BROKEN_SEARCH = (
-    r"(?i)no such (?:file|dir)|(?:directory|folder|path) .*(?:not found|does not exist)|parse error|目录不存在"
-)
+_BROKEN_SEARCH = r"(?i)no such (?:file|dir)|(?:directory|folder|path) .*not (?:found|exist)|parse error|目录不存在"
 _NO_MATCH = r"(?i)match|no results|pattern not found"
 _PYTHON_FRAME = r'\s*File "(.*)", line \d+(?:, in (.*))?'
 _PYTEST_FRAME = r"(\S+\.py):\d+:(?: in \S+| \w+)?$"
@@ -106,7 +104,8 @@ def _tallies(lines: list[str]) -> dict[str, str]:
 
 def _exceptions(lines: list[str]) -> tuple[list[str], list[str]]:
     """The exceptions, and the frames that raised them."""
-    errors, frames = [], []
+    errors: list[str] = []
+    frames: list[str] = []
     exception, python_frame = re.compile(_EXCEPTION).match, re.compile(_PYTHON_FRAME).match
     innermost = ""
     for number, line in enumerate(lines):

@@ -2,7 +2,6 @@
 
 from attrs import frozen
 
-from batonpass.engine.schema import about
 from batonpass.machines.events import Action
 
 
@@ -14,14 +13,14 @@ class RuledOut:
 
 @frozen
 class ProgressWrite(Action):
-    """Save the task to a PROGRESS file before the context is cleared. The hypothesis must be new."""
+    """Before a context reset, save the goal, the approaches that failed, a new hypothesis and one next step."""
 
     name = "progress_write"
     rule = "reset.progress"
     goal: str
-    excluded: tuple[RuledOut, ...] = about("Approaches that failed, and why.")
+    excluded: tuple[RuledOut, ...]
     hypothesis: str
-    next_action: str = about("One step, and how to check it.")
+    next_action: str
     change: str = ""
     task: str = ""
 
@@ -40,11 +39,11 @@ class ProgressRestore(Action):
 
 @frozen
 class DifferenceDeclare(Action):
-    """Permit one attempt near a failed one: say concretely what changed, why that matters and how to verify."""
+    """To retry once after E010: the failure's number, what concretely changed, why that matters, how to verify."""
 
     name = "difference_declare"
     rule = "reset.difference"
-    failure: int = about("Its number in the excluded list.")
+    failure: int
     changed: str
     why: str
     verify: str

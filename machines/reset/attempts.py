@@ -37,8 +37,10 @@ def blame(writes: list[Change], streak: Streak, reset: Reset, turn: Turn) -> Str
     """Record the writes that led to this failure. If they undid others, pardon those: but only once, or an edit and
     its undoing could take turns for ever."""
     pardons = streak.count > 1 and not streak.excused and bool(writes) and writes[-1].undoes
-    if pardons and writes[-1].edit is None:
-        records.forget_tried(turn)  # A revert may name a folder, or nothing at all.
+    if pardons:
+        writes = [change for change in writes if change.undoes]
+        if writes[-1].edit is None:
+            records.forget_tried(turn)  # A revert may name a folder, or nothing at all.
     for path in dict.fromkeys(change.path for change in writes):
         tried = records.tried_on(path, reset, turn)
         if pardons:

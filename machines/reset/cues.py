@@ -41,3 +41,4 @@ class Restored(Signal):
     difference: str
     change: str
     task: str
+    fresh: bool  # The context is new to the task. Otherwise restoring again would be a way round E010.

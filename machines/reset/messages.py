@@ -99,7 +99,7 @@ NO_DIFFERENCE = Text(
 NOTHING_TO_RESTORE = Text(
     "This session has no open PROGRESS file, and names none that exists. "
     "Next: give the change and task from a file's path, or go on without restoring.",
-    "本会话没有未关闭的 PROGRESS，也没有指明一份存在的文件。下一步：按文件路径给出 change 和 task，或不恢复、直接继续。",
+    "本会话没有未关闭的 PROGRESS，也没有指明一份存在的文件。下一步：按文件路径给出 change 和 task，或直接继续。",
 )
 NOT_THAT_TASK = Text(
     "No PROGRESS file has that change and task; this session's is {path}. Next: call it again without them.",

@@ -10,7 +10,7 @@ from batonpass.machines.reset import files, messages, records
 from batonpass.machines.reset.actions import ProgressRestore
 from batonpass.machines.reset.cues import Archived, Forgotten, Reopened, Restored
 from batonpass.machines.reset.saving import autosave
-from batonpass.machines.reset.state import Exclusion, Note, Reset
+from batonpass.machines.reset.state import Exclusion, Note, Reset, State
 from batonpass.machines.turn import Turn
 from batonpass.machines.words import is_vague, same_idea
 
@@ -51,7 +51,9 @@ def drop_signals(reset: Reset, _: object, __: Turn) -> Reset:
 
 def needs_briefing(reset: Reset, _: Reopened, turn: Turn) -> Text | None:
     note = reset.note
-    return note and messages.BRIEFING.of(
+    if note is None:
+        return None
+    return messages.BRIEFING.of(
         path=note.path,
         goal=_in_short(note.goal),
         excluded=messages.numbered(records.exclusions(reset, turn, EXCLUSIONS_SHOWN)),
@@ -89,11 +91,13 @@ def says_no_difference(reset: Reset, action: ProgressRestore, turn: Turn) -> Tex
 def take_up_task(reset: Reset, action: ProgressRestore, turn: Turn) -> None:
     """The declaration then goes to that task's value."""
     [(change, task)] = _candidates(reset, action, turn)
-    if not _is_named(reset.note, change, task):
+    named_anew = not _is_named(reset.note, change, task)
+    if named_anew:
         for found in records.opened(change, task, turn):
             turn.amend(task=found.owner)
             turn.amend_line(task=found.owner)
-    turn.signal(Restored(action.approach, action.difference, change, task))
+    fresh = named_anew or reset.state is State.RESTORING
+    turn.signal(Restored(action.approach, action.difference, change, task, fresh))
 
 
 def excludes_nothing(reset: Reset, restored: Restored, turn: Turn) -> bool:
@@ -109,7 +113,7 @@ def declare_restored(reset: Reset, restored: Restored, turn: Turn) -> Reset:
     turn.result["path"] = note.path
     if not excluded:
         return records.close_note(reset, turn)
-    streaks = tuple(evolve(streak, relapsed=False) for streak in reset.streaks)
+    streaks = tuple(evolve(streak, relapsed=streak.relapsed and not restored.fresh) for streak in reset.streaks)
     return evolve(reset, note=evolve(note, restored=True), was_restored=True, streaks=streaks)
 
 

@@ -105,7 +105,7 @@ def _note_poll(reset: Reset, call: Call, same: Streak | None, ended: Streak | No
         known = same.failing(call.key)
         at = trail.add_failure(call, turn).serial
         return _with(reset, _with_call(same, call, known.times if known else 1, at, at))
-    return ended and _with(reset, evolve(ended, count=0, excused=0, relapsed=False))
+    return _with(reset, evolve(ended, count=0, excused=0, relapsed=False)) if ended else None
 
 
 def _begin(reset: Reset, ended: Streak | None, failure: str, summary: str) -> Streak:

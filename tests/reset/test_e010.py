@@ -58,6 +58,7 @@ def test_after_an_excluded_error_comes_back_any_change_is_near(world):
     agent = restored(world)
     assert agent.write("src/util.py").allowed and fail(agent).allowed and save(agent).allowed
     assert denied(agent.write("docs/notes.md"), E010) and agent.read().allowed
+    assert restore(agent).allowed and denied(agent.write("docs/notes.md"), E010)
     agent.compact(), restore(agent)
     assert agent.write("docs/notes.md").allowed and denied(resize(agent, 300, 4000), E010)
 

@@ -201,3 +201,19 @@ def test_archiving_moves_the_change_and_closes_its_progress(world):
     assert agent.compact().states["reset"] == "working"
     assert save(agent).result["path"] == PROGRESS
     assert archive("specforge/changes/import/").exit_code == 0 and world.has("specforge/archive/import-2")
+
+
+def test_the_end_of_a_marathon_closes_the_file(world):
+    agent = stuck(world, world.agent().marathon())
+    assert save(agent, change="", task="").result["path"] == "specforge/changes/importer/progress/importer-PROGRESS.md"
+    assert world.engine.status()["lines"][0]["states"]["reset"] == "saved"
+    assert agent.user("terminate").states["reset"] == "working"
+
+
+def test_a_successor_boots_first_and_then_restores(world):
+    agent = saved(world)
+    agent.baton()
+    [launch] = world.launches(after_minutes=6)
+    successor = world.agent().boot(launch["prompt"])
+    assert denied(successor.write("src/util.py"), "reset.restore-first")
+    assert restore(successor).allowed and denied(resize(successor, 300, 4000), E010)

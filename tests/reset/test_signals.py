@@ -37,6 +37,7 @@ def test_balanced_signals_at_three_failures_and_only_warns(balanced):
     assert "reset.failures" in rules(fail(agent))
     assert rules(agent.write("src/util.py"), "warn") == {"reset.save-first"}
     assert "reset.failures" not in rules(fail(agent))
+    resize(agent, 4000, 5)
     assert agent.shell("python src/app.py").states["reset"] == "working"
     assert quiet(agent.compact()) and not progress_files(balanced)
 
@@ -113,7 +114,7 @@ def test_a_file_tools_error_is_about_its_file(world):
 
 def test_a_subagent_has_failures_of_its_own(world):
     agent = world.agent()
-    fail(agent, agent="helper"), fail(agent, agent="helper")
-    refusal = fail(agent, agent="helper")
+    fail(agent, by="helper"), fail(agent, by="helper")
+    refusal = fail(agent, by="helper")
     assert denied(refusal, E010) and "report" in refusal.to_agent and agent.states["reset"] == "working"
     assert quiet(agent.write("src/util.py", agent="helper")) and quiet(fail(agent))

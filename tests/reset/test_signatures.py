@@ -10,7 +10,8 @@ def python(error, function="read", line=3, before=""):
 
 
 def pytest_run(failed, passed, seconds, message="assert 3 == 4"):
-    return f"E       {message}\n\ntests/a.py:{passed}: AssertionError\n== {failed} failed, {passed} passed in {seconds}s =="
+    tally = f"== {failed} failed, {passed} passed in {seconds}s =="
+    return f"E       {message}\n\ntests/a.py:{passed}: AssertionError\n{tally}"
 
 
 SAME = {

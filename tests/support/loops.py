@@ -6,9 +6,9 @@ CHECK = "python src/app.py"
 ERROR = "ValueError: empty row"
 
 
-def fail(agent, command=CHECK, error=ERROR, line=7, **options):
+def fail(agent, command=CHECK, error=ERROR, line=7, by="", **options):
     trace = f'Traceback (most recent call last):\n  File "src/app.py", line {line}, in read\n    parse(row)\n{error}\n'
-    return agent.shell(command, ok=False, output=trace, **options)
+    return agent.shell(command, ok=False, output=trace, agent=by, **options)
 
 
 def resize(agent, old, new):
