@@ -4,7 +4,7 @@ BIN := $(abspath $(VENV))/bin
 LAYERS := engine machines stores hosts harness cli
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test test-clients lint types
+.PHONY: demo test test-clients frameworks lint types
 
 $(VENV)/.installed: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
@@ -22,8 +22,15 @@ demo: $(VENV)/.installed
 test: $(VENV)/.developing
 	$(BIN)/python -m pytest -n auto
 
+# Without these extras, the tests of their adapters are skipped. With CI=true, they fail.
+frameworks: $(VENV)/.frameworks
+
+$(VENV)/.frameworks: $(VENV)/.installed
+	$(INSTALL) --editable ".[langchain,openai-agents,pydantic-ai,claude-agent-sdk]"
+	touch $@
+
 # The real clients, against a scripted model. Needs npm, and Linux with iproute2 and root or user namespaces.
-test-clients: $(VENV)/.developing build/clients/.installed
+test-clients: $(VENV)/.developing $(VENV)/.frameworks build/clients/.installed
 	$(BIN)/python -m pytest -n 2 tests/clients
 
 build/clients/.installed: tests/clients/package.json
@@ -31,7 +38,7 @@ build/clients/.installed: tests/clients/package.json
 	cd $(@D) && npm install --no-package-lock --no-audit --no-fund
 	touch $@
 
-lint: $(VENV)/.developing
+lint: $(VENV)/.developing $(VENV)/.frameworks
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(MAKE) types
