@@ -3,7 +3,7 @@
 import codecs
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 from batonpass.engine.decoding import decode_text, load_json
@@ -13,7 +13,7 @@ MAX_LINE_BYTES = 64 * 1024 * 1024
 _LOCATION = re.compile(r"^: (line \d+: )?")
 
 
-def read_json_lines(stream: IO[bytes]) -> Iterator[tuple[int, Any]]:
+def read_json_lines(stream: IO[bytes], load: Callable[[str, str], Any] = load_json) -> Iterator[tuple[int, Any]]:
     """Each line's number, and its value or the `InputError` that it gave. Blank lines are passed over.
 
     It never waits for more than the line that it yields, so the other end may be a program that waits for a reply.
@@ -25,7 +25,7 @@ def read_json_lines(stream: IO[bytes]) -> Iterator[tuple[int, Any]]:
         try:
             text = _text(line)
             if text.strip(" \t\r\n\ufeff\u3000\xa0\x1a"):
-                yield number, load_json(text, "")
+                yield number, load(text, "")
         except InputError as error:
             yield number, InputError(_LOCATION.sub("", str(error)))
 

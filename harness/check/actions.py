@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-import attrs
-
+from batonpass.engine.schema import json_schema
 from batonpass.engine.verdicts import Decision
 from batonpass.harness.check.seat import Seat
 from batonpass.harness.check.shelf import ITEM_ID, Shelf
@@ -41,7 +40,7 @@ class Actions:
         return next((each.action for each in stand_ins if each.matches(payload["name"], payload.get("input"))), None)
 
     def take_known_arguments(self, name: str, given: object, call: str) -> None:
-        fields = attrs.fields_dict(self._seat.replay.book.actions[name])
+        fields = json_schema(self._seat.replay.book.actions[name])["properties"]
         self.take(name, {field: value for field, value in mapping(given).items() if field in fields}, call)
 
     def take(self, name: str, arguments: Any, call: str | None, *, enforce: bool = False, output: str = "") -> Decision:

@@ -55,7 +55,7 @@ class Tally:
     def add_finding(self, finding: RunFinding) -> None:
         """One whose first line differs from an earlier one's only in its counters is that one again."""
         rule = (finding.session, finding.rule, finding.verdict)
-        same = (*rule, _COUNTER.sub("#", finding.message.partition("\n")[0]))
+        same: tuple[str, ...] = (*rule, _COUNTER.sub("#", finding.message.partition("\n")[0]))
         if finding.code:
             # A loop is described anew as it grows, and is one finding while it lasts.
             calls, latest = self._loops.get(rule, (-LOOP_CALLS - 1, same))

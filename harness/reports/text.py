@@ -48,7 +48,7 @@ def run_lines(run: RunReport, *, every_rule: bool = False) -> Iterator[Line]:
 
 
 def place_of(finding: RunFinding) -> str:
-    where = ", ".join(filter(None, (finding.line and f"line {finding.line}", finding.call and f"call {finding.call}")))
+    where = ", ".join(f"{name} {value}" for name, value in (("line", finding.line), ("call", finding.call)) if value)
     what = ": ".join(filter(None, (where, clip(" ".join(finding.subject.split()), SUBJECT_CHARS))))
     return f"{what} ({finding.count} times)" if finding.count > 1 else what
 

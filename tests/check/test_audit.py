@@ -297,6 +297,12 @@ def test_ledger_items_are_known_by_their_recorded_ids(closed, faults):
     assert all("lh-00000002" in finding.message for finding in report.findings)
 
 
+def test_a_mapped_tool_passes_on_the_arguments_that_the_action_knows():
+    run = Run().tool("todo_add", {"title": "a", "kind": "task", "next": "n", "colour": "red"}).stop()
+    policy = {"check": {"actions": {"todo_add": "longhorizon_open"}}}
+    assert (run.faults(), run.faults(policy=policy)) == ([], [("ledger.early-stop", "deny")])
+
+
 def test_an_item_from_before_the_recording_is_not_checkable():
     report = Run().act("longhorizon_close", id="lh-00000009", note="done").check()
     assert (report.findings, report.rules["ledger.item"]) == ((), "not checkable")

@@ -134,6 +134,8 @@ SAVED = {
     "bom and crlf": lambda text: b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode(),
     "utf-16": lambda text: text.encode("utf-16"),
     "gbk": lambda text: text.replace("Fix", "修好这个问题").encode("gbk"),
+    "cr": lambda text: text.replace("\n", "\r").encode(),
+    "python's NaN": lambda text: text.replace("{", '{"cost": NaN, "limit": -Infinity, ', 1).encode(),
     "blank lines": lambda text: ("\n" + text.replace("\n", "\n\n")).encode(),
 }
 
@@ -193,6 +195,13 @@ def test_a_damaged_line_is_named_and_the_rest_is_checked(tmp_path, monkeypatch, 
     report = check_paths([tmp_path])
     assert [problem.message.partition(":")[0] for problem in report.problems] == [f"line {place + 1}"]
     assert report.runs[0].denied
+
+
+def test_a_heading_of_several_lines_does_not_hide_the_run(tmp_path):
+    path = save(tmp_path, events(3))
+    path.write_text("$ agent --log\nStarting\n" + path.read_text())
+    report = check_paths([path])
+    assert (report.runs[0].denied, len(report.problems)) == (True, 2)
 
 
 def test_a_file_of_faults_is_given_up_on(tmp_path):
