@@ -40,6 +40,7 @@ COMMANDS = {
     },
     "Test agents and policies": {
         "check": "Replay recorded runs, and report what the policy would have said.",
+        "scenarios": "Play scenario files against this engine, or any program like feed.",
         "lint": "Check a PROGRESS file, package, archive or ledger.",
     },
     "Look after the data": {

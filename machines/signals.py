@@ -41,6 +41,13 @@ class LevelReached(Signal):
     level: int
 
 
+@frozen
+class Approved(Signal):
+    """The user said yes to a call, which has yet to be sent again."""
+
+    call: Call
+
+
 class ContextCleared(Signal):
     """The agent has lost its history, by compaction or clearing."""
 

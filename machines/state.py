@@ -44,6 +44,7 @@ class Question:
     about: About
     text: str
     key: str = ""  # What an approval lets through.
+    call: Call | None = None
     options: tuple[str, ...] = ()
     passed_over: bool = False  # The user has since spoken of something else.
 
@@ -117,6 +118,7 @@ class Heard:
     """What the user has said in a session."""
 
     request: str = ""  # The first message that states a task, since the session was last free.
+    latest: str = ""  # The last such message.
     jargon: tuple[str, ...] = ()
 
 

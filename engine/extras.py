@@ -1,0 +1,21 @@
+"""Turns a missing optional dependency into a message that names the extra."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from batonpass.engine.errors import BatonpassError
+
+
+class MissingExtra(ModuleNotFoundError, BatonpassError):
+    pass
+
+
+@contextmanager
+def needs(extra: str) -> Iterator[None]:
+    """Around imports of what the extra brings."""
+    try:
+        yield
+    except MissingExtra:
+        raise
+    except ImportError as error:
+        raise MissingExtra(f'{error}. Install it with: pip install "batonpass[{extra}]"', name=error.name) from error

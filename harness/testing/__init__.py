@@ -1,0 +1,20 @@
+"""The conformance kit, for your own tests. It needs the `testing` extra."""
+
+from batonpass.engine.extras import needs
+
+with needs("testing"):
+    from batonpass.harness.store_contract import StoreContract, VolatileStoreContract
+    from batonpass.harness.testing.asserts import assert_conforms
+    from batonpass.harness.testing.clock import VirtualClock
+    from batonpass.harness.testing.playing import run_scenario
+    from batonpass.harness.testing.strategies import events, runs
+
+__all__ = [
+    "StoreContract",
+    "VirtualClock",
+    "VolatileStoreContract",
+    "assert_conforms",
+    "events",
+    "run_scenario",
+    "runs",
+]

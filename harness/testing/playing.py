@@ -1,0 +1,151 @@
+"""Plays a scenario in a scratch folder. Files are really written; shell commands are only described."""
+
+import itertools
+import json
+import os
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from batonpass.engine.errors import InputError
+from batonpass.harness.testing.clock import VirtualClock
+from batonpass.harness.testing.scenario import Scenario, Step, load_scenario
+from batonpass.harness.testing.subjects import OwnEngine, Program, Subject
+
+Reply = dict[str, Any]
+_VERDICTS = ("allow", "ask", "deny")
+_SHAPE = {"verdict": str, "findings": list, "to_agent": str, "to_user": str, "states": dict}
+
+
+def run_scenario(path: str | os.PathLike[str], program: Sequence[str] | None = None) -> None:
+    """Raises `AssertionError` at the first step that goes otherwise. `program` is a command like `batonpass feed`."""
+    __tracebackhide__ = True
+    scenario = load_scenario(Path(path))
+    with tempfile.TemporaryDirectory() as folder:
+        workspace, home = Path(folder, "workspace").resolve(), Path(folder, "home")
+        workspace.mkdir()
+        start = partial(Program, program) if program else OwnEngine
+        player = _Player(scenario, workspace, lambda: start(workspace, home, scenario.profile.value))
+        try:
+            for step in scenario.steps:
+                for _ in range(step.times):
+                    replies = player.play(step)
+                    if faults := list(_differences(step, replies)):
+                        shown = "\n".join(json.dumps(reply, ensure_ascii=False) for reply in replies)
+                        raise AssertionError(f"{path}: line {step.line}: {'; '.join(faults)}\n{shown}")
+        finally:
+            player.subject.close()
+
+
+class _Player:
+    def __init__(self, scenario: Scenario, workspace: Path, start: Callable[[], Subject]) -> None:
+        self._workspace, self._start = workspace, start
+        self._clock, self._numbers = VirtualClock(), itertools.count(1)
+        self._session = "main"
+        self._paths: dict[str, str] = {}  # What results have named, for later steps: {path}, {entry}.
+        self._prompt = ""
+        for path, content in {
+            **scenario.files,
+            **({"batonpass.toml": scenario.policy} if scenario.policy else {}),
+        }.items():
+            self._put(path, content)
+        self.subject = start()
+
+    def play(self, step: Step) -> list[Any]:
+        self._session = step.arrive or step.session or self._session
+        content = f"change = {next(self._numbers)}\n" if step.content is None else step.content
+        if step.restart is not None:
+            self.subject.close()
+            self.subject = self._start()
+            return []
+        if step.put is not None:
+            self._put(self._named(step.put), content)
+            return []
+        if step.read is not None:
+            return self._call(step, kind="read", path=self._named(step.read))
+        if step.write is not None:
+            return self._call(step, kind="write", path=self._named(step.write), content=content)
+        if step.shell is not None:
+            return self._call(step, kind="shell", command=step.shell)
+        self._clock.advance(minutes=step.wait or 0)
+        return [self._send(**self._event(step))]
+
+    def _event(self, step: Step) -> dict[str, Any]:
+        if step.event is not None:
+            return dict(step.event) if isinstance(step.event, dict) else {"type": step.event}
+        if step.action is not None:
+            return {"type": "action", "name": step.action, "args": step.args}
+        if step.tokens is not None:
+            return {"type": "usage", "context_tokens": step.tokens}
+        if step.wait is not None:
+            return {"type": "tick"}
+        if step.say is not None:
+            return {"type": "agent_message", "text": step.say}
+        if step.host is not None:
+            return {"type": "user_message", "text": step.host, "origin": "host"}
+        return {"type": "user_message", "text": self._prompt if step.user is None else step.user}
+
+    def _call(self, step: Step, **fields: str) -> list[Any]:
+        call = f"c{next(self._numbers)}"
+        reply = self._send(type="tool_call", call=call, **fields)
+        if not isinstance(reply, dict) or reply.get("verdict") != "allow":
+            return [reply]
+        ok = step.fails is None
+        if ok and "content" in fields:
+            self._put(fields["path"], fields["content"])
+        status = {"exit_code": 0 if ok else 1} if "command" in fields else {}
+        return [reply, self._send(type="tool_result", call=call, ok=ok, output=step.fails or step.output, **status)]
+
+    def _send(self, /, **event: Any) -> Any:
+        self._clock.advance(seconds=1)
+        common = {"at": datetime.fromtimestamp(self._clock(), UTC).isoformat()}
+        session = {} if event.get("type") in ("tick", "launch_failed") else {"session": self._session}
+        reply = self.subject.send({**common, **session, **event})
+        result = _result(reply)
+        self._paths |= {f"{{{name}}}": result[name] for name in ("path", "entry") if name in result}
+        for launch in result.get("launch", ()):
+            self._prompt = launch["prompt"]
+        return reply
+
+    def _named(self, path: str) -> str:
+        return self._paths.get(path, path)
+
+    def _put(self, path: str, content: str) -> None:
+        file = (self._workspace / path).resolve()
+        if not file.is_relative_to(self._workspace):
+            raise InputError(f"a scenario may write only inside its workspace, not {path}")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content.encode())
+
+
+def _result(reply: object) -> dict[str, Any]:
+    result = reply.get("result") if isinstance(reply, dict) else None
+    return result if isinstance(result, dict) else {}
+
+
+def _differences(step: Step, replies: list[Any]) -> Iterator[str]:
+    if not replies:
+        return
+    if not all(isinstance(r, dict) and all(isinstance(r.get(k), kind) for k, kind in _SHAPE.items()) for r in replies):
+        yield "that is no decision"
+        return
+    words = step.expect.split()
+    verdict = next((word for word in words if word in _VERDICTS), "allow")
+    if replies[0]["verdict"] != verdict:
+        yield f"expected {verdict}, got {replies[0]['verdict']}"
+    found = {finding.get("rule") for reply in replies for finding in reply["findings"]}
+    text = "".join(reply["to_agent"] + reply["to_user"] for reply in replies)
+    for word in words:
+        machine, is_state, state = word.partition("=")
+        if is_state and (actual := replies[-1]["states"].get(machine)) != state:
+            yield f"expected {machine} to be {state}, got {actual}"
+        elif word == "quiet" and (found or text):
+            yield "expected no findings and no text"
+        elif not is_state and word not in (*_VERDICTS, "quiet", *found):
+            yield f"expected a finding of {word}"
+    yield from (f"expected the text {wanted!r}" for wanted in step.says if wanted not in text)
+    if step.launches is not None and (launched := len(_result(replies[0]).get("launch", ()))) != step.launches:
+        yield f"expected {step.launches} launches, got {launched}"

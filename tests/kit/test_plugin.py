@@ -1,0 +1,62 @@
+import subprocess
+import sys
+
+import pytest
+from hypothesis import find, given, settings
+
+from batonpass import Engine
+from batonpass.harness.testing import assert_conforms, events, runs
+
+LOOP = [
+    event
+    for call in "abc"
+    for event in (
+        {"type": "tool_call", "session": "s", "call": call, "kind": "shell", "command": "make"},
+        {"type": "tool_result", "session": "s", "call": call, "ok": False, "output": "error: no such target"},
+    )
+]
+
+
+def test_assert_conforms_names_the_broken_rule():
+    assert_conforms(LOOP[:4])
+    with pytest.raises(AssertionError, match=r"reset\.repeated-failure"):
+        assert_conforms(LOOP)
+
+
+def test_assert_conforms_can_fail_on_warnings():
+    promise = [{"type": "agent_message", "session": "s", "text": "A new session will save tokens."}]
+    assert_conforms(promise)
+    with pytest.raises(AssertionError, match=r"handoff\.wording"):
+        assert_conforms(promise, fail_on="warn")
+
+
+@pytest.mark.batonpass(profile="original")
+def test_the_fixture_has_its_marks_policy_and_a_virtual_clock(batonpass_engine, batonpass_clock):
+    session = batonpass_engine.session("s")
+    assert session.usage(60_000).states["reset"] == "signalled"
+    batonpass_clock.advance(hours=2)
+    session.say("Later")
+    assert [entry["at"][11:16] for entry in batonpass_engine.journal()] == ["09:00", "11:00"]
+
+
+def test_pytest_collects_scenario_files(tmp_path):
+    (tmp_path / "good.scenario.yaml").write_text("steps:\n  - {shell: batonpass off, expect: deny}\n")
+    (tmp_path / "bad.scenario.yaml").write_text("steps:\n  - {shell: ls, expect: deny}\n")
+    done = subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=tmp_path, capture_output=True, text=True)
+    assert "1 failed, 1 passed" in done.stdout
+    assert "bad.scenario.yaml: line 2: expected deny, got allow" in done.stdout
+
+
+@settings(max_examples=200)
+@given(events())
+def test_every_drawn_event_is_well_formed(event):
+    decision = Engine(None, store="memory").send(event)
+    assert not any("correct the arguments" in finding.message for finding in decision.findings)
+
+
+def test_drawn_runs_reach_a_question_in_a_running_marathon():
+    def asks_while_running(run):
+        decisions = map(Engine(None, store="memory").send, run)
+        return any(decision.verdict == "ask" and decision.states["marathon"] == "running" for decision in decisions)
+
+    assert find(runs(max_steps=8), asks_while_running, settings=settings(phases=["generate"]))
