@@ -1,7 +1,7 @@
 """How often loop rules block recorded runs, and how early: `python benchmarks/loops.py FOLDER`.
 
 FOLDER holds runs as `feed` events, in `<source>/<resolved|unresolved>/<task>.jsonl`. A block in a resolved run is an
-upper bound on false alarms. The runs are split in two by task name: tune on one half, and check on the other.
+upper bound on false alarms. The runs are split in two by task name: tune on the first half, and check on the second.
 """
 
 import argparse
@@ -67,7 +67,7 @@ def repeats(items: list[Any], period: int, times: int) -> bool:
 def openhands(events: Events) -> int | None:
     """One call and result 4 times; one call failing 3 times; or two calls and results in turn, 3 times."""
     steps = steps_of(events)
-    for made in range(1, len(steps) + 1):
+    for made in range(1, len(steps)):  # After the last call, there is nothing left to block.
         last = steps[max(0, made - 6) : made]
         keeps_failing = repeats([step.call for step in last], 1, 3) and not any(step.ok for step in last[-3:])
         if repeats(last, 1, 4) or keeps_failing or repeats(last, 2, 3):
@@ -94,7 +94,7 @@ RULES: dict[str, Rule] = {
 
 
 def is_held_out(path: Path) -> bool:
-    """Several runs of one task stay together. Where `__` ends the name with a run's own id, the task is before it."""
+    """By the name before `__`, so that the runs of one task, and the tasks of one project, stay together."""
     task = path.stem.partition("__")[0]
     return hashlib.sha256(task.encode()).digest()[0] % 2 == 1
 
@@ -130,8 +130,8 @@ def main() -> None:
     for rule in RULES:
         print(describe(rule, rule, runs))
     print(f"\n{BALANCED}, by part:")
-    print(describe("tuning half", BALANCED, [run for run in runs if not run.held_out]))
-    print(describe("held-out half", BALANCED, [run for run in runs if run.held_out]))
+    print(describe("first half", BALANCED, [run for run in runs if not run.held_out]))
+    print(describe("second half", BALANCED, [run for run in runs if run.held_out]))
     for source in sorted({run.source for run in runs}):
         print(describe(source, BALANCED, [run for run in runs if run.source == source]))
     print("\nThe last two columns are medians over the blocked unresolved runs.")

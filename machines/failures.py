@@ -15,10 +15,10 @@ SUMMARY_CHARS = 200
 
 _COLOUR = r"\x1b\[[0-?]*[ -/]*[@-~]"
 _ONLY_STATUS = (
-    r"(?i)\W*(?:error: )?(?:(?:command|process) )?(?:(?:failed|exited|finished) with )?"
+    r"(?i)\W*+(?:error: )?(?:(?:command|process) )?(?:(?:failed|exited|finished) with )?"
     r"(?:exit )?(?:code|status):? -?\d+\W*$"
 )
-_LISTING = r"\s*>?\s*\d+(?::(?!\d\d)|\s*[|│→\t])"
+_LISTING = r"\s*+>?\s*+\d++(?::(?!\d\d)|\s*[|│→\t])"
 _EXCEPTION = (
     r"(?:E\s+|Uncaught |Caused by: |Exception in thread \S+ )?"
     r"[\w.$]*(?:Error|Exception|Interrupt|Exit|Fault)(?: \[\w+\])?(?::|$)|E {3,}\S|panic: |thread .* panicked"
@@ -32,12 +32,13 @@ _COMPLAINT = (
 _WARNING = r"(?i)warning\b|\bwarn\b"
 # These say that something failed, but not what.
 _GENERIC = (
-    r"(?i)\W*(?:g?make\S* \*\*\*|npm (?:err|error)|elifecycle|(?:error\W+)?(?:\w+ )?(?:fail(?:ed|ure)?|errors?)\W*$)"
+    r"(?i)\W*+(?:g?make\S* \*\*\*|npm (?:err|error)|elifecycle|(?:error\W+)?(?:\w+ )?(?:fail(?:ed|ure)?|errors?)\W*$)"
     r"|.*(?:exit(?:ed with)? (?:code|status)|timed out after)"
 )
 _TALLY = (
     r"(?i)(?<![\w.:-])(\d+) (?:tests? |specs? )?(?:failed|failing|failures?|errors?|exceptions?)\b"
-    r"|\b(?:failures|errors|failed|fail)(?:=|: ?| (?=\d+$))(\d+)(?=[,;)]|$|\s+\w+:)|(\d+) ?个?(?:测试|用例)?失败"
+    r"|\b(?:failures|errors|failed|fail)(?:=|: ?| (?=\d+$))(\d+)(?=[,;)]|$|\s+\w+:)"
+    r"|(?<!\d)(\d++) ?个?(?:测试|用例)?失败"
 )
 _BROKEN_SEARCH = r"(?i)no such (?:file|dir)|(?:directory|folder|path) .*not (?:found|exist)|parse error|目录不存在"
 _NO_MATCH = r"(?i)match|no results|pattern not found"
@@ -46,13 +47,14 @@ _PYTEST_FRAME = r"(\S+\.py):\d+:(?: in \S+| \w+)?$"
 _FIRST_FRAME = r"\s*(?:at |from \S+:\d|#0 |--> |\S+\.go:\d+)"
 _NOISE = (
     r"\d{4}[-/]\d\d[-/]\d\d(?:[T ]\d\d:\d\d[\d:.,]*(?:Z|[-+]\d\d:?\d\d)?)?|\b\d\d?:\d\d:\d\d(?:[.,]\d+)?",
-    r"(?i)\b\d+(?:\.\d+)? ?(?:[nµum]?s|secs?|seconds?|minutes?|min|m)\b|\d+(?:\.\d+)? ?毫?秒",
+    r"(?i)\b\d+(?:\.\d+)? ?(?:[nµum]?s|secs?|seconds?|minutes?|min|m)\b|(?<!\d)\d++(?:\.\d+)? ?毫?秒",
     r"\b1\d{9}(?:\d{3}|\.\d+)?\b",
     r"(?i)\b0x[0-9a-f]{4,}\b|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b",
     r"(?i)\b(?=[a-f]*\d)[0-9a-f]{12,}\b|@[0-9a-f]{6,8}\b",
     r"(?i)(?<![\w.])(?:/private)?(?:/tmp|/var/tmp|/var/folders)/[^\s'\":,)]+|\\Temp\\[^\s'\":,)]+",
-    r"(?i)\b(?:tmp|temp)[._-]?(?=[a-z_]*\d)\w{4,}",
-    r"(?i)\b(?:line|ln|col|column|char|position|pid|process|port|goroutine|thread)[ :=#-]{0,2}\d+|第 ?\d+ ?[行列]|==\d+==",
+    r"(?i)\b(?:tmp|temp)[._-]?(?=[a-z_]*\d)\w{4,}|\btmp\w{8}\b",
+    r"(?i)\b(?:line|ln|col|column|char|position|pid|process|port|goroutine|thread)[ :=#-]{0,2}\d+",
+    r"第 ?\d+ ?[行列]|==\d+==",
     r"(?<=[\w\])>]):\d+(?::\d+)?|(?<=\w)\(\d+, ?\d+\)|(?<=\w)\[\d+\](?=:)|(?<=sh: )\d+:|^\d+:\d+|\[ *\d+%\]",
 )
 
@@ -110,7 +112,7 @@ def _exceptions(lines: list[str]) -> tuple[list[str], list[str]]:
     innermost = ""
     for number, line in enumerate(lines):
         if frame := python_frame(line):
-            innermost = f"{frame[1]} {frame[2] or ''}"
+            innermost = f"{frame[2] or ''} {frame[1].rpartition('/')[2]}"
         elif exception(line.lstrip()) or (innermost and not line[0].isspace()):
             errors.append(line)
             frames += [innermost] if innermost else _frame_below(lines[number + 1 : number + 1 + TAIL_LINES])
