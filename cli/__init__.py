@@ -30,6 +30,11 @@ COMMANDS = {
         "act": "Take an action from the shell.",
         "feed": "Decide on JSON events, one a line.",
     },
+    "Pass the baton": {
+        "run": "Take a task through as many sessions as it needs.",
+        "worker": "Start a new session for each baton that falls due.",
+        "tick": "Start the batons that are due now, for cron.",
+    },
     "Have your say": {
         "confirm": "Say yes to the question that a session is waiting on.",
         "consent": "Let a session continue by itself in a new one.",

@@ -129,6 +129,8 @@ class SessionEnd(Event):
 @frozen
 class Tick(Event):
     line: str = ""  # Empty for all lines.
+    launcher: str = ""
+    attended: bool = False
 
 
 @frozen

@@ -81,8 +81,8 @@ def _event(sent: object, data: Mapping[str, Any], common: wire.Common, book: Rul
             return events.Switch(mode)
         case wire.Unlock(line):
             return events.Unlock(_checked_id(line, "line"))
-        case wire.Tick(line):
-            return events.Tick(_checked_id(line, "line"))
+        case wire.Tick(line, launcher, attended):
+            return events.Tick(_checked_id(line, "line"), _excerpt(launcher, AGENT_CHARS), attended and bool(line))
         case wire.Compact():
             return events.Compacting()
         case wire.SessionEnd():

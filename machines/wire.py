@@ -145,6 +145,8 @@ class Tick:
     """Claim the batons that are due. The caller starts them."""
 
     line: str = about("Only this line's baton.", default="")
+    launcher: str = about("The command that the caller starts sessions with. A baton's notice names it.", default="")
+    attended: bool = about("A user is waiting for `line`, so its baton needs only the shortest delay.", default=False)
 
 
 @frozen

@@ -68,6 +68,7 @@ class Engine:
     machines: some of "marathon", "reset", "handoff" and "ledger", and any `Protocol` of your own; by default all four.
     tools: the classes of your tools, by the `name` of a call whose kind is `other`.
     trusted: if false, a workspace policy that gives consent or loosens a rule waits for `batonpass trust`.
+    config: the user's configuration; by default it is read only if no store is given.
     """
 
     def __init__(
@@ -82,13 +83,14 @@ class Engine:
         tools: Mapping[str, Tool | str] | None = None,
         clock: Callable[[], float] = time.time,
         trusted: bool = True,
+        config: UserConfig | None = None,
     ) -> None:
         self._protocols = select(machines)
         self._tools = _as_tools(tools or {})
         self._clock = clock
         self._warning: Text | None = None  # About the policy, for the next session that speaks.
         # An application that brings its own store does not depend on the settings of whoever runs it.
-        config = home.user_config() if store is None else UserConfig()
+        config = config or (home.user_config() if store is None else UserConfig())
         if isinstance(workspace, str | os.PathLike):
             workspace = DiskWorkspace(home.find_workspace(workspace or "."), config.document_folders)
         folder = workspace.root if isinstance(workspace, DiskWorkspace) else ""

@@ -113,6 +113,10 @@ NO_WORKER = Text(
     "No worker is running to start it: run `batonpass worker`, or start it yourself.",
     "目前没有 worker 在运行，它不会自己启动：请运行 `batonpass worker`，或者自己开。",
 )
+STARTED_WITH = Text(
+    "It is started as `{launcher}`, with the permissions that you set for that program and no more.",
+    "它会以 `{launcher}` 启动，只有你为该程序设定的权限。",
+)
 LATE = Text("The start is long overdue, so here is the notice again.", "启动时间已过去很久，所以重新告知一次。")
 WITHDRAWN = Text(
     "The automatic new session for “{line}” is cancelled: {why}. To go on by hand, say “{phrase}”.",

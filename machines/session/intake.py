@@ -6,7 +6,7 @@ from typing import Any
 from batonpass.engine.events import Event
 from batonpass.engine.turn import Report
 from batonpass.engine.verdicts import Verdict
-from batonpass.machines import leases
+from batonpass.machines import heartbeat, leases
 from batonpass.machines.events import (
     Action,
     BadAction,
@@ -33,7 +33,6 @@ from batonpass.machines.signals import Due, Settled
 from batonpass.machines.state import session_key
 from batonpass.machines.turn import Turn
 
-HEARTBEAT_SECONDS = 60
 _SETTLED = Settled()
 # Text added after these would never be read, or would make the agent go on.
 _LAST_WORDS = (Stop, Compacting, SessionEnd)
@@ -80,12 +79,11 @@ def _on_bad_action(turn: Turn, action: BadAction) -> Verdict:
 
 def _on_tick(turn: Turn, tick: Tick) -> None:
     turn.result["launch"] = []
-    last = turn.desk.ticked_at
-    # An idle tick then changes nothing, and is not journalled.
-    if last is None or not 0 <= turn.now - last < HEARTBEAT_SECONDS:
-        turn.amend_desk(ticked_at=turn.now)
+    heartbeat.note(turn, tick)
     for line in dict.fromkeys(alarm.name for alarm in turn.take_due_alarms(tick.line)):
         turn.book.dispatcher.move(turn, Due(line))
+    if tick.attended:
+        turn.book.dispatcher.move(turn, Due(tick.line, attended=True))
     turn.book.dispatcher.move(turn, tick)
 
 

@@ -1,0 +1,77 @@
+"""One workspace, for whoever starts its sessions."""
+
+import threading
+from collections.abc import Callable
+from typing import TypeVar
+
+from attrs import frozen
+
+from batonpass import Engine
+from batonpass.engine.errors import InputError
+from batonpass.engine.rows import Rows, key
+from batonpass.engine.store import Scope, Store
+from batonpass.hosts.launch.launchers import Launcher
+from batonpass.hosts.launch.process import Process
+from batonpass.hosts.state import stamp_of, state_file
+from batonpass.machines.state import Line, Session, line_key, session_key
+from batonpass.runtime.core import Launch
+from batonpass.runtime.home import config_file, user_config
+
+T = TypeVar("T")
+
+
+@frozen
+class Start:
+    launch: Launch
+    process: Process
+
+
+class Station:
+    """Safe from threads. `tell` gets each notice that its own events bring."""
+
+    def __init__(self, workspace: str, store: Store, launcher: Launcher, tell: Callable[[str], None]) -> None:
+        self.workspace, self.store, self.launcher, self.tell = workspace, store, launcher, tell
+        self.scope = Scope("", workspace)
+        self._opened: tuple[object, Engine] | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def engine(self) -> Engine:
+        """Under the policy that the hooks have now: with an older one, a tick could take a consent for lapsed."""
+        stamp = stamp_of(config_file()), stamp_of(state_file("trust", self.workspace))
+        with self._lock:
+            if self._opened is None or self._opened[0] != stamp:
+                self._opened = stamp, Engine(self.workspace, store=self.store, config=user_config(), trusted=False)
+            return self._opened[1]
+
+    def claim(self, attending: str = "") -> list[Launch]:
+        """The batons that are due. With `attending`, only that line's, for a user who is waiting for it."""
+        event = {"type": "tick", "launcher": str(self.launcher), "line": attending, "attended": bool(attending)}
+        decision = self.engine.send(event)
+        self._pass_on(decision.to_user)
+        return [Launch(**launch) for launch in decision.result["launch"]]
+
+    def start(self, launch: Launch, extra: tuple[str, ...] = ()) -> Start:
+        """Raises `InputError` if the session does not start. The caller then gives the baton back."""
+        self.launcher.check(self.workspace)
+        return Start(launch, Process(self.launcher, self.workspace, launch.prompt, launch.baton, extra))
+
+    def give_back(self, launch: Launch, error: str | InputError) -> None:
+        self._pass_on(self.engine.launch_failed(launch.baton, str(error)).to_user)
+
+    def awaits(self, launch: Launch) -> bool:
+        """Whether the baton is still waiting for its successor."""
+        return self._read(lambda rows: rows.get(key("baton", launch.baton), str)) is not None
+
+    def session(self, name: str) -> Session:
+        return self._read(lambda rows: rows.get(session_key(name), Session)) or Session(name)
+
+    def line(self, name: str) -> Line:
+        return self._read(lambda rows: rows.get(line_key(name), Line)) or Line(name)
+
+    def _read(self, query: Callable[[Rows], T]) -> T:
+        return self.store.transact(self.scope, lambda snapshot: (None, query(Rows(snapshot))))
+
+    def _pass_on(self, notice: str) -> None:
+        if notice:
+            self.tell(notice)

@@ -1,0 +1,118 @@
+"""`batonpass run` and `batonpass worker` start the real clients."""
+
+import re
+import signal
+import subprocess
+import time
+
+import pytest
+
+from support.hooks import CARD
+from support.rig import act, say, shell, write
+from support.rig.model import messages, text_of
+
+PARTS = ("one", "two", "three")
+PLAN = CARD | {
+    "line": "parts",
+    "acceptance": [{"text": "all are there", "command": "cat src/one.txt src/two.txt src/three.txt"}],
+    "batches": [{"summary": f"Write {part}", "deliverable": f"src/{part}.txt"} for part in PARTS],
+}
+PLANNING = (shell("ls"), act("marathon_plan", **PLAN), say("Please confirm."))
+
+
+def batch(part):
+    path = f"src/{part}.txt"
+    done = act("marathon_batch_done", done=f"Wrote {part}", evidence="cat shows it", artifacts=[path])
+    return write(path, part), shell(f"cat {path}"), done
+
+
+def run_the_check(request):
+    """As a successor would: the command comes from its briefing."""
+    return shell(re.search(r"cat '?\.marathon-.*?\.json'?", text_of(messages(request)))[0])
+
+
+def later_batch(part):
+    return run_the_check, act("handoff_accept", restatement=f"Part {part} is next."), *batch(part)
+
+
+ENDING = (shell(PLAN["acceptance"][0]["command"]), act("marathon_finish"), say("Finished."))
+
+
+@pytest.fixture
+def rig(rig):
+    """One batch fills a context. Gemini CLI's user has no setting that lets a headless session act, only a flag."""
+    launchers = '[launchers]\ngemini = ["gemini", "--approval-mode", "yolo"]'
+    configure(rig, f"{launchers}\n[policy.marathon]\nhandoff_batches = 1\n")
+    return rig
+
+
+def configure(rig, text):
+    rig.env["BATONPASS_HOME"].mkdir(exist_ok=True)
+    with (rig.env["BATONPASS_HOME"] / "config.toml").open("a") as config:
+        config.write(text)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 180
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+
+
+def test_one_confirmation_takes_a_task_through_three_sessions(rig):
+    handing_on = say("Handing on.")
+    rig.model.script(
+        [*PLANNING, *batch("one"), handing_on, *later_batch("two"), handing_on, *later_batch("three"), *ENDING]
+    )
+    shown = rig.batonpass("run", "Write the three parts", "--host", rig.host, input="yes\n").stdout
+
+    assert [(rig.project / f"src/{part}.txt").read_text().strip() for part in PARTS] == list(PARTS)
+    assert shown.count("Your reply") == 1 and shown.index(PLAN["stop_condition"]) < shown.index("Your reply")
+    finish = rig.journal("action")[-1]
+    assert finish["states"]["marathon"] == "done" and finish["to_user"] in shown and "Done. Sessions: 3." in shown
+    batches = [each["session"] for each in rig.journal("action") if each["summary"] == "marathon_batch_done"]
+    assert len(batches) == len(set(batches)) == 3
+    assert not [each for each in rig.journal("tool_call") + rig.journal("stop") if each["verdict"] != "allow"]
+    assert "Write the three parts" in text_of(messages(rig.model.requests[0]))
+    assert "Please confirm." not in text_of(messages(rig.model.requests[-1]))
+
+
+def test_ctrl_c_pauses_and_nothing_launches(rig):
+    slow = shell("touch .git/began; sleep 4")
+    rig.model.script([*PLANNING, slow, *batch("one")])
+    command = [rig.program, "run", "Write the three parts"]
+    with rig.start(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as run:
+        print("yes", file=run.stdin, flush=True)
+        wait_until((rig.project / ".git/began").exists)
+        run.send_signal(signal.SIGINT)
+        shown = run.communicate()[0]
+
+    assert run.returncode == 130 and "resume line parts" in shown
+    assert rig.journal("session_end")[-1]["states"]["marathon"] == "paused" and not (rig.project / "src").exists()
+    assert rig.batonpass("tick").stdout == ""
+
+
+def test_a_worker_starts_the_successors_of_a_session_that_the_user_began(rig):
+    configure(rig, "[policy.handoff]\ndelay_minutes = 0.1\n")
+    with rig.start([rig.program, "worker"], stdout=subprocess.PIPE, text=True) as worker:
+        try:
+            first = rig.prompt("Marathon mode: write the parts. Continue automatically in a new session.", *PLANNING)
+            successors = (*later_batch("two"), say("Handing on."), *later_batch("three"), *ENDING)
+            rig.prompt("yes", *batch("one"), say("Handing on."), *successors, resume=first.session)
+            wait_until(lambda: rig.journal("stop")[-1]["states"]["marathon"] == "done")
+        finally:
+            worker.terminate()
+        shown = worker.communicate()[0]
+
+    assert worker.returncode == 0 and shown.count("Started “parts”") == 2
+    assert f"It is started as `{rig.host}" in rig.journal("stop")[1]["to_user"]
+
+
+@pytest.mark.parametrize("host", ["claude"])
+def test_a_session_gets_no_permission_that_the_user_did_not_give(rig):
+    settings = rig.home / ".claude/settings.json"
+    settings.write_text(settings.read_text().replace('"Write", ', ""))
+    rig.model.script([*PLANNING, batch("one")[0], act("ask_user", question="May I write files?"), say("Waiting.")])
+    done = rig.batonpass("run", "Write the three parts", input="yes\n", check=False)
+    assert done.returncode == 1 and "May I write files?" in done.stdout and not (rig.project / "src").exists()
+    assert [call["verdict"] for call in rig.journal("tool_call")] == ["allow", "allow"]
