@@ -2,43 +2,32 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 LAYERS := engine machines stores hosts harness cli
+EXTRAS := claude-agent-sdk,langchain,openai-agents,postgres,pydantic-ai,testing
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test test-clients frameworks lint types
+.PHONY: demo test extras test-clients test-packaging verify lint types docs bench
 
-$(VENV)/.installed: pyproject.toml constraints.txt
-	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet "pip>=25.1"
-	$(INSTALL) --editable .
-	touch $@
-
-$(VENV)/.developing: $(VENV)/.installed
-	$(INSTALL) --group test --group lint
-	touch $@
-
-demo: $(VENV)/.installed
+demo: $(VENV)/.package
 	@$(BIN)/batonpass demo
 
-test: $(VENV)/.developing
-	$(BIN)/python -m pytest -n auto
+# Tests that need an extra or a Postgres server are skipped without it, and listed. With CI=true, they fail.
+test: $(VENV)/.group-test
+	$(BIN)/python -m pytest -n auto -rs
 
-# Without these extras, the tests of their adapters are skipped. With CI=true, they fail.
-frameworks: $(VENV)/.frameworks
-
-$(VENV)/.frameworks: $(VENV)/.installed
-	$(INSTALL) --editable ".[langchain,openai-agents,pydantic-ai,claude-agent-sdk]"
-	touch $@
+extras: $(VENV)/.extras
 
 # The real clients, against a scripted model. Needs npm, and Linux with iproute2 and root or user namespaces.
-test-clients: $(VENV)/.developing $(VENV)/.frameworks build/clients/.installed
+test-clients: $(VENV)/.group-test $(VENV)/.extras build/clients/.installed
 	$(BIN)/python -m pytest -n 2 tests/clients
 
-build/clients/.installed: tests/clients/package.json
-	mkdir -p $(@D) && cp $< $(@D)
-	cd $(@D) && npm install --no-package-lock --no-audit --no-fund
-	touch $@
+# Builds the wheel and installs it afresh, on each supported Python that is on PATH.
+test-packaging: $(VENV)/.group-test $(VENV)/.group-packaging
+	$(BIN)/python -m pytest -n 2 -rs tests/packaging
 
-lint: $(VENV)/.developing $(VENV)/.frameworks
+verify: $(VENV)/.package
+	$(BIN)/batonpass verify
+
+lint: $(VENV)/.group-test $(VENV)/.group-lint $(VENV)/.extras
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(MAKE) types
@@ -47,4 +36,32 @@ lint: $(VENV)/.developing $(VENV)/.frameworks
 types:
 	@tree=$$(mktemp -d) && trap 'rm -rf $$tree' EXIT && cp -R api $$tree/batonpass && cp -R $(LAYERS) $$tree/batonpass \
 	&& cp pyproject.toml $$tree && cd $$tree \
-	&& $(BIN)/mypy --strict --cache-dir $(CURDIR)/.mypy_cache -p batonpass && $(BIN)/lint-imports --no-cache
+	&& $(BIN)/mypy --strict --cache-dir "$(CURDIR)/.mypy_cache" -p batonpass && $(BIN)/lint-imports --no-cache
+
+docs: $(VENV)/.package
+	$(BIN)/python docs/tools/generate.py
+
+# RUNS names a folder of recorded event files.
+bench: $(VENV)/.group-bench
+	$(BIN)/python benchmarks/speed $(if $(RUNS),--runs "$(RUNS)")
+
+$(VENV)/.package: pyproject.toml constraints.txt
+	@echo "Installing batonpass into $(VENV)"
+	@test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	@$(BIN)/python -m pip install --quiet "pip>=25.1"
+	@$(INSTALL) --editable .
+	@$(BIN)/python -m compileall -q api $(LAYERS)
+	@touch $@
+
+$(VENV)/.group-%: $(VENV)/.package
+	$(INSTALL) --group $*
+	@touch $@
+
+$(VENV)/.extras: $(VENV)/.package
+	$(INSTALL) --editable ".[$(EXTRAS)]"
+	@touch $@
+
+build/clients/.installed: tests/clients/package.json
+	mkdir -p $(@D) && cp $< $(@D)
+	cd $(@D) && npm install --no-package-lock --no-audit --no-fund
+	@touch $@

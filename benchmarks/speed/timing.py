@@ -12,7 +12,9 @@ TURN_EVENTS = 100
 WARM_UP_TURNS = 3
 
 
-def interleaved(steps: Mapping[str, Callable[[Event], object]], events: Iterator[Event], count: int) -> dict[str, list[float]]:
+def interleaved(
+    steps: Mapping[str, Callable[[Event], object]], events: Iterator[Event], count: int
+) -> dict[str, list[float]]:
     """Microseconds per event."""
     from batonpass.machines.shell.parser import forget_parses
 

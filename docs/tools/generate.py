@@ -1,0 +1,37 @@
+"""Fills in the generated parts of the manual. With --check, only says which pages are out of date."""
+
+import re
+import sys
+from pathlib import Path
+
+import references
+from diagrams import diagrams
+
+from batonpass.machines.catalog import BUILT_IN
+
+DOCS = Path(__file__).resolve().parent.parent
+END = "<!-- end -->"
+# A marker, and what an earlier run put after it.
+_PART = re.compile(rf"<!-- (diagram|reference):(\w+) -->(?:(?:(?!<!-- ).)*?{END})?", re.DOTALL)
+
+
+def filled(part: re.Match[str]) -> str:
+    kind, name = part.groups()
+    text = diagrams(BUILT_IN[name]) if kind == "diagram" else getattr(references, name)()
+    return f"<!-- {kind}:{name} -->\n{text}\n{END}"
+
+
+def main() -> None:
+    outdated = []
+    for page in sorted(DOCS.rglob("*.md")):
+        text = page.read_text(encoding="utf-8")
+        if (fresh := _PART.sub(filled, text)) != text:
+            outdated.append(page.name)
+            if "--check" not in sys.argv:
+                page.write_text(fresh, encoding="utf-8", newline="\n")
+    if outdated and "--check" in sys.argv:
+        sys.exit(f"Out of date: {', '.join(outdated)}. Run `make docs`.")
+
+
+if __name__ == "__main__":
+    main()
