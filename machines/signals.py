@@ -86,9 +86,10 @@ class Unanswered(Signal):
 
 @frozen
 class Due(Signal):
-    """A line's alarm has rung."""
+    """A line's alarm has rung, or a user is waiting for its baton."""
 
     line: str
+    attended: bool = False
 
 
 class Settled(Signal):

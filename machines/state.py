@@ -17,6 +17,7 @@ class Desk:
 
     power: Power = Power.ON
     ticked_at: float | None = None
+    launcher: str = ""  # What the worker that ticked then starts sessions with.
     notices: int = 0
     notices_shown: int = 0
 
