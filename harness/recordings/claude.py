@@ -9,8 +9,9 @@ from batonpass.runtime.dialects import claude as dialect
 from batonpass.runtime.dialects.common import Fields, mapping, string
 
 _OTHER_ROWS = """
-    agent-name ai-title attachment custom-title file-history-snapshot last-prompt permission-mode pr-link progress
-    queue-operation rate_limit_event stream_event summary system tag
+    agent-name ai-title api-request api-request-blob api-request-route api-request-shape atis-latch attachment
+    call-started cost-state custom-title file-history-snapshot last-prompt mode permission-mode pr-link progress
+    queue-operation rate_limit_event stream_event summary system tag tools-used
 """
 _BOOKKEEPING = _OTHER_ROWS.split()
 _EXIT_CODE = re.compile(r"Exit code (-?\d{1,9})\n?")
@@ -102,7 +103,9 @@ class Claude(Reader):
     def _user(self, row: Row, message: Row) -> Iterator[Event]:
         results = [block for block in rows_in(message.get("content")) if block.get("type") == "tool_result"]
         details = mapping(row.get("toolUseResult") or row.get("tool_use_result"))
-        approved = string(mapping(row.get("permissionDecision")), "source").startswith("user")
+        permission = mapping(row.get("permissionDecision"))
+        # A standing rule is the user's too, but nobody looked at this call.
+        approved = string(permission, "source").startswith("user") and permission.get("reasonType") != "rule"
         for block in results:
             yield self.returned(string(block, "tool_use_id"), _outcome(block, details) | {"approved": approved})
         if task := string(details, "backgroundTaskId") or (details.get("isAsync") and string(details, "agentId")):

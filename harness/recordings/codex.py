@@ -40,6 +40,7 @@ class Codex(Reader):
         self._tokens: int | None = None
         self._polls: dict[str, str] = {}  # The process that each open call looks at.
         self._processes: dict[str, tuple[str, str]] = {}  # The call that started each, and its output so far.
+        self._failed: set[str] = set()  # MCP calls, whose output does not say so.
         self._spoke_last = False
 
     @staticmethod
@@ -62,7 +63,7 @@ class Codex(Reader):
                 yield from self._usage(payload.get("usage"))
             case "compacted":
                 yield from self.compacted()
-            case kind:
+            case kind if kind != "world_state":
                 self.skip(kind)
 
     def _begin(self, meta: Row) -> None:
@@ -81,6 +82,8 @@ class Codex(Reader):
                 yield from self._usage(info.get("last_token_usage"))
             case "task_complete" | "turn_complete":
                 yield self._stop(interrupted=not self._spoke_last)
+            case "item_completed" if (item := mapping(payload.get("item"))).get("type") == "McpToolCall":
+                self._failed.update([string(item, "id")] if item.get("status") == "failed" else [])
             case "turn_aborted":
                 yield self._stop(interrupted=True)
 
@@ -128,7 +131,7 @@ class Codex(Reader):
             if running:
                 self._processes[running[1]] = (call, output)
             else:
-                yield self.returned(call, _outcome(text))
+                yield self.returned(call, ended(False, text) if call in self._failed else _outcome(text))
             return
         # A command that outlasts its call ends in the output of a later poll.
         process = self._polls.pop(call)

@@ -49,7 +49,7 @@ class Gemini(Reader):
             self.agent = self.session if row.get("kind") == "subagent" else self.agent
             for message in rows_in(mapping(row.get("$set") or row).get("messages")):
                 yield from self._message(message)
-        elif "$rewindTo" not in row:  # What was taken back did happen.
+        elif not row.keys() & {"$rewindTo", "$patch"}:  # What was taken back or rewritten did happen.
             self.skip(None)
 
     def finish(self) -> Iterator[Event]:

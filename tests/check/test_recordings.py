@@ -260,11 +260,20 @@ def test_claude_code_stops_only_where_a_turn_ends(tmp_path):
 
 def test_claude_code_records_approvals_and_refusals(tmp_path):
     rows = claude_call(1, "git push", "", permissionDecision={"decision": "accept", "source": "user_temporary"})
-    rows += claude_call(2, "git push", "", permissionDecision={"decision": "accept", "source": "config"})
+    rows += claude_call(2, "git push", "", permissionDecision={"source": "user_permanent", "reasonType": "rule"})
     rows += claude_call(3, "git push", "This command requires approval", error=True)
     results = [(result["approved"], result.get("refused")) for result in read(tmp_path, rows, "tool_result")]
     assert results == [(True, None), (False, None), (False, True)]
     assert [usage["context_tokens"] for usage in read(tmp_path, rows, "usage")] == [1000] * 3
+
+
+def test_a_codex_mcp_call_fails_by_its_item(tmp_path):
+    call, output = codex_call("m", "mcp__batonpass__marathon_finish", {}, "Wall time: 0.1 seconds", "Not yet.")
+    item = codex_row("event_msg", type="item_completed", item={"type": "McpToolCall", "id": "m", "status": "failed"})
+    assert [result["ok"] for result in read(tmp_path, [call, output, call, item, output], "tool_result")] == [
+        True,
+        False,
+    ]
 
 
 def test_a_codex_command_ends_in_a_later_poll(tmp_path):
