@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 from attrs import evolve
 
 from batonpass.hosts import callers, moments
+from batonpass.hosts.clearing import cleared_session, note_clearing
 from batonpass.hosts.host import Host
 from batonpass.hosts.moments import Answer, Hook, Outcome, paragraphs
 from batonpass.hosts.notes import Notes, OpenCall, digest
 from batonpass.hosts.replies import clipped
-from batonpass.hosts.state import leave, take
 from batonpass.hosts.tail import new_entries
 from batonpass.runtime.dialects.common import CALLER, mapping
 
@@ -22,7 +22,6 @@ MAX_OPEN_CALLS = 64
 MAX_TRANSCRIPTS = 32
 MAX_OUTPUT_CHARACTERS = 200_000
 TRANSCRIPT_LAG_SECONDS = 0.5
-CLEARING_SECONDS = 60
 _ROUTINE = ("tool_call", "tool_result", "usage", "agent_message")
 
 
@@ -39,6 +38,7 @@ class Conversation:
 
     def answer(self) -> Answer:
         self._notes.window = self._hook.window or self._notes.window
+        self._notes.ended = isinstance(self._hook.moments[0], moments.Ended) and not self._agent
         self._catch_up()
         for moment in self._hook.moments:
             self._live(moment)
@@ -66,12 +66,11 @@ class Conversation:
             case moments.Ended(cleared):
                 self._send("session_end", self._agent)
                 if cleared:
-                    leave("cleared", self._host.name, self._notes.workspace, value=self._hook.session)
+                    note_clearing(self._notes)
 
     def _start(self, source: str) -> None:
         source = source if source in ("resume", "compact", "clear") else "new"
-        cleared = self._host.name, self._notes.workspace
-        previous = take("cleared", *cleared, max_age_seconds=CLEARING_SECONDS) if source == "clear" else ""
+        previous = cleared_session(self._host, self._notes) if source == "clear" else ""
         if not self._agent:
             self._notes.tokens = None
         if source != "compact":

@@ -32,6 +32,7 @@ class Host:
     can_ask: bool = False
     agent_hears: frozenset[str]  # The events whose reply can carry text for the agent without refusing anything.
     user_hears: frozenset[str]
+    ends_before_clearing: bool = True  # Whether the cleared session's last hook comes before the next one's first.
     subagent_tools: frozenset[str] = frozenset()  # Calls made while one of these runs are a subagent's.
     aliases: Mapping[str, str] = Factory(dict)  # Tool names for the actions whose own names the client cannot take.
 

@@ -33,9 +33,11 @@ class OpenCall:
 
 @define
 class Notes:
+    session: str = ""
     host: str = ""
     workspace: str = ""  # Fixed by the first hook, wherever the agent goes later.
     guarded: bool = False  # Under a marathon or a baton.
+    ended: bool = False
     warned: bool = False  # The user knows that the engine is failing.
     fired: dict[str, float] = Factory(dict)  # When each kind of hook last came, for `doctor`.
 
@@ -73,8 +75,9 @@ def forget_notes(session: str) -> None:
     state_file("sessions", session).unlink(missing_ok=True)
 
 
-def all_notes() -> list[Notes]:
-    return [_load(path) for path in folder_of("sessions").glob("[!.]*") if not path.suffix]
+def notes_in(workspace: str, host: str) -> list[Notes]:
+    everywhere = (_load(path) for path in folder_of("sessions").glob("[!.]*") if not path.suffix)
+    return [notes for notes in everywhere if (notes.workspace, notes.host) == (workspace, host)]
 
 
 @contextlib.contextmanager
@@ -83,6 +86,7 @@ def editing(session: str, wait_seconds: float = LOCK_SECONDS) -> Iterator[Notes]
     path = state_file("sessions", session)
     with FileLock(path.with_suffix(".lock"), timeout=wait_seconds).acquire(poll_interval=0.002):
         notes = _load(path)
+        notes.session = session
         try:
             yield notes
         finally:  # Else a transcript row that the engine cannot take would fail every later hook too.

@@ -14,6 +14,7 @@ HOST = Host(
     reply=hooks.reply,
     agent_hears=frozenset(_BOTH_HEAR),
     user_hears=frozenset({*_BOTH_HEAR, "Stop"}),
+    ends_before_clearing=False,
     entries=transcript.entries,
     row_marks=transcript.MARKS,
     wiring=settings.wiring,

@@ -58,7 +58,7 @@ def _moments(event: str, payload: Json) -> Iterator[Moment]:
         case "PreCompact":
             yield Compacting()
         case "SessionEnd":
-            yield Ended(cleared=True)  # It does not say why; a start that follows a clearing does.
+            yield Ended()
 
 
 def _chosen(response: object) -> str:

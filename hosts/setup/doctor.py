@@ -17,7 +17,7 @@ from attrs import frozen
 from batonpass.engine.errors import BatonpassError
 from batonpass.hosts.bridge import PROBE
 from batonpass.hosts.host import Host
-from batonpass.hosts.notes import all_notes, forget_notes, read_notes
+from batonpass.hosts.notes import forget_notes, notes_in, read_notes
 from batonpass.hosts.setup import edits, files
 from batonpass.hosts.workspaces import open_engine, workspace_at
 from batonpass.runtime.dialects.common import SERVER, mapping
@@ -110,8 +110,7 @@ def _check_server(server: Mapping[str, Any], project: Path) -> Check:
 
 
 def _last_fired(host: Host, project: Path) -> float:
-    workspace = workspace_at(project)
-    here = [notes for notes in all_notes() if (notes.host, notes.workspace) == (host.name, workspace)]
+    here = notes_in(workspace_at(project), host.name)
     return max((when for notes in here for when in notes.fired.values()), default=0)
 
 

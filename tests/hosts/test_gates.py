@@ -147,9 +147,12 @@ def test_the_workspace_stays_when_the_agent_changes_folder(client, tmp_path):
 
 def test_a_cleared_session_hands_its_work_to_the_next(client, connect):
     client.plan()
-    client.hook("SessionEnd", reason="clear")
-    after, unrelated = connect(client.name, "s2"), connect(client.name, "s3")
-    after.start("clear")
-    unrelated.start("clear")
-    assert after.write("src/hello.txt").verdict == "deny"
-    assert unrelated.write("src/hello.txt").verdict == "pass"
+    assert client.clear("s2").clear("s3").write("src/hello.txt").verdict == "deny"
+
+
+def test_clearing_one_session_does_not_take_anothers_work(client, connect):
+    other = connect(client.name, "s2")
+    other.start()
+    client.plan()
+    assert other.clear("s3").write("src/hello.txt").verdict == "pass"
+    assert client.states["marathon"] == "planned"

@@ -105,6 +105,14 @@ class Client:
         self.record(self.boundary)
         return self.start("compact")
 
+    def clear(self, session):
+        """The session that `/clear` starts."""
+        if self.name != "codex":
+            self.hook("SessionEnd", reason="clear")
+        after = type(self)(self.bridge, self.project, session)
+        after.start("clear")
+        return after
+
     def plan(self):
         self.prompt(MARATHON)
         assert self.act("marathon_plan", **CARD).allowed

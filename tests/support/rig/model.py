@@ -9,7 +9,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from support.rig import wire
 from support.rig.script import say
 
-_ASKS_FOR_SUMMARY = ("detailed summary of", "CONTEXT CHECKPOINT COMPACTION", "state_snapshot>")
+_ASKS_FOR_SUMMARY = (
+    "detailed summary of",
+    "CONTEXT CHECKPOINT COMPACTION",
+    "state_snapshot>",
+    "single-line task title",
+)
 
 
 def messages(request):
