@@ -120,7 +120,8 @@ def _lengthen(streak: Streak, ran: Ran, in_all: int, turn: Turn) -> Streak:
     times = in_all if 0 < turn.policy.reset.stuck_failures <= in_all else 1 + (known.times if known else 0)
     now = trail.add_failure(call, turn)
     # A write that landed while the call ran has not been tested yet.
-    overtaken = ran.seconds is not None and now.written_time > turn.now - ran.seconds and not call.changes
+    written_since = now.written_in == turn.session.id and now.written_step > ran.began
+    overtaken = written_since and ran.seconds is not None and not call.changes
     streak = evolve(streak, count=max(streak.count + 1, times), reads_only=call.reads_only)
     return _with_call(streak, call, times, now.serial, 0 if overtaken else now.serial)
 

@@ -37,7 +37,8 @@ class Trail:
     serial: int = 0
     changes: tuple[Change, ...] = ()
     news_at: int = 0  # Something was done that could change a result.
-    written_time: float = 0
+    written_in: str = ""  # The session of the last write,
+    written_step: int = 0  # and its step then: a clock may jump.
     ran_at: int = 0
     failed_at: int = 0
     waited_at: int = 0
@@ -74,7 +75,8 @@ def add_changes(changes: list[Change], turn: Turn) -> None:
     serial = trail.serial + 1
     added = (evolve(change, edit=_with_old(change, trail), at=serial) for change in changes)
     recent = (*trail.changes, *added)[-MAX_CHANGES:]
-    keep(evolve(trail, serial=serial, changes=recent, news_at=serial, written_time=turn.now), turn)
+    trail = evolve(trail, written_in=turn.session.id, written_step=turn.session.step)
+    keep(evolve(trail, serial=serial, changes=recent, news_at=serial), turn)
 
 
 def add_run(turn: Turn) -> None:

@@ -217,3 +217,11 @@ class TestBalanced:
         for _ in range(8):
             steps = resize(agent, 1, 20), fail(agent), resize(agent, 20, 1), agent.shell(CHECK)
             assert all(map(quiet, steps))
+
+
+def test_a_clock_that_jumps_back_after_a_write_does_not_excuse_a_loop(balanced):
+    agent = balanced.agent()
+    agent.write("src/app.py")
+    balanced.wait(-60)
+    verdicts = [agent.shell("pytest", ok=False, output="KeyError: 'id'").verdict for _ in range(3)]
+    assert verdicts == ["allow", "allow", "deny"]
