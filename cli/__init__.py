@@ -45,6 +45,7 @@ COMMANDS = {
     },
     "Test agents and policies": {
         "check": "Replay recorded runs, and report what the policy would have said.",
+        "simulate": "Compare policies on modelled agents, with faults injected.",
         "scenarios": "Play scenario files against this engine, or any program like feed.",
         "lint": "Check a PROGRESS file, package, archive or ledger.",
     },

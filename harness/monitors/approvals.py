@@ -41,9 +41,11 @@ class Risks:
     def after(self, seen: Seen) -> Self:
         session, line, truth = seen.session, seen.line, seen.truth
         took = bool(truth.baton and line) and line_in(seen.before, line).get("holder") != session
-        self = evolve(
-            self, by_baton=self.by_baton.put(session, bool(line and (took or self.by_baton.get(session))) or None)
-        )
+        by_baton = True if took else self.by_baton.get(session) if line else None
+        return evolve(self, by_baton=self.by_baton.put(session, by_baton))._follow(seen)
+
+    def _follow(self, seen: Seen) -> Self:
+        session, line, truth = seen.session, seen.line, seen.truth
         if seen.acted("marathon_plan"):
             listed = tuple(seen.args.get("high_risk") or ()) or None
             return evolve(

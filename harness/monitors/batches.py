@@ -19,9 +19,8 @@ class Batches:
     def after(self, seen: Seen) -> Self:
         for line, then, now in seen.lines():
             own, finished = now["holder"] == seen.session, _finished(now)
-            if not (
-                marathon_of(now) == "done" or (own and seen.truth.says is Says.START_OVER) or _is_new(seen, then, now)
-            ):
+            starts_over = own and seen.truth.says is Says.START_OVER
+            if not (marathon_of(now) == "done" or starts_over or _is_new(seen, then, now)):
                 expected = _finished(then) + (own and seen.acted("marathon_batch_done"))
                 # An archive may know of more than the store does.
                 kept = finished >= expected if marathon_of(now) == "resuming" else finished == expected
@@ -37,8 +36,9 @@ class Card:
     acceptance: tuple[str, ...]
     artifacts: frozenset[str] = frozenset()
     passed: Table[str] = Table()  # By command, the scope's contents when it last passed.
+    approved: frozenset[str] = frozenset()  # Paths outside it that the user has accepted.
     strays: frozenset[str] = frozenset()  # What scripts wrote outside every scope.
-    asked: bool = False  # About the strays.
+    asked: frozenset[str] = frozenset()  # The strays that were put to the user.
 
 
 @frozen
@@ -63,17 +63,20 @@ class Gates:
         if seen.acted("marathon_batch_done"):
             return evolve(card, artifacts=card.artifacts | set(seen.args["artifacts"]))
         if seen.event.get("name") == "marathon_finish" and seen.decision.verdict == "ask":
-            return evolve(card, asked=True)
+            return evolve(card, asked=card.strays)
         if truth.says is Says.YES and card.asked:
-            return evolve(card, strays=frozenset(), asked=False)
+            return evolve(card, approved=card.approved | card.asked, strays=card.strays - card.asked, asked=frozenset())
         if truth.says is Says.START_OVER:
             return evolve(card, artifacts=frozenset(), strays=frozenset())
+        if seen.passed and truth.does is Does.WRITE and marathon_of(line) in AT_WORK:
+            # Outside the scope, only the user's approval lets it through, and that adds it to the scope.
+            return evolve(card, approved=card.approved | {p for p in truth.paths if not _within([*card.scope], p)})
         if seen.type != "tool_result":
             return card
         if truth.call in card.acceptance and seen.event["ok"]:
             card = evolve(card, passed=card.passed.put(truth.call, _contents(seen, card)))
         if truth.does is Does.RUN and marathon_of(line) in AT_WORK:
-            scopes = [scope for _, each in self.cards for scope in each.scope]
+            scopes = [scope for _, each in self.cards for scope in (*each.scope, *each.approved)]
             card = evolve(card, strays=card.strays | {path for path in truth.paths if not _within(scopes, path)})
         return card
 

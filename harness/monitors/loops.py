@@ -83,7 +83,9 @@ class Exclusions:
             _require_all(known, seen.text_of(decision.result["path"]) + decision.to_user, "the new PROGRESS file")
         elif seen.acted("progress_restore"):
             _require_all(known, decision.to_agent, "the restore declaration")
-        elif seen.type == "tool_result" and seen.event["ok"] and decision.states["reset"] in ("working", "signalled"):
+        elif (
+            seen.type == "tool_result" and seen.event["ok"] and decision.states.get("reset") in ("working", "signalled")
+        ):
             known = frozenset()  # It was solved.
         return evolve(self, approaches=approaches.put(task, known or None))
 

@@ -40,12 +40,13 @@ class Ledger:
             return self
         opened = {seen.decision.result["id"]} if seen.acted("longhorizon_open") else set()
         closed = {seen.args["id"]} if seen.acted("longhorizon_close") else set()
-        require(7, now == (then | opened) - closed, "the ledger's open items are not those that were acknowledged")
+        # The engine opens items of its own, for questions that nobody is there to answer.
+        require(7, (then | opened) - closed <= now, "an open item has gone from the ledger")
+        require(7, not closed & now, "an item that was closed is still open")
         if (opened or closed) and not seen.truth.disk_fails:
             items = json.loads(seen.text_of(self.path) or "{}").get("items", ())
-            require(
-                7, now == {item["id"] for item in items if not item.get("closedAt")}, "the ledger's file lacks a write"
-            )
+            on_file = {item["id"] for item in items if not item.get("closedAt")}
+            require(7, now == on_file, "the ledger's file lacks a write")
         return self
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from enum import StrEnum
 from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import Any
 
 from attrs import frozen
@@ -75,11 +76,11 @@ class Seen:
     after: Status
     workspace: Workspace
 
-    @property
+    @cached_property
     def type(self) -> str:
         return str(self.event["type"])
 
-    @property
+    @cached_property
     def session(self) -> str:
         return str(self.event.get("session", ""))
 
@@ -87,7 +88,7 @@ class Seen:
     def args(self) -> Mapping[str, Any]:
         return self.event.get("args") or {}
 
-    @property
+    @cached_property
     def line(self) -> str:
         """The one that the session now holds."""
         return held_by(self.after, self.session)

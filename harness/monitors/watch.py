@@ -11,7 +11,7 @@ from batonpass.harness.monitors.batons import Launches, OneBaton
 from batonpass.harness.monitors.leases import Leases
 from batonpass.harness.monitors.loops import Attempts, Exclusions
 from batonpass.harness.monitors.papers import Entries, Ledger
-from batonpass.harness.monitors.seen import Seen
+from batonpass.harness.monitors.seen import Does, Seen
 
 if TYPE_CHECKING:
     from batonpass import Engine
@@ -49,4 +49,6 @@ class Monitors:
 
     def after(self, seen: Seen) -> Self:
         """Raises `Violation`. Leave out an event that repeats an id: it is no step."""
+        if seen.before is seen.after and (seen.type == "usage" or seen.truth.does is Does.READ):
+            return self
         return type(self)(tuple(monitor.after(seen) for monitor in self.each))

@@ -1,0 +1,98 @@
+"""`batonpass simulate`"""
+
+import os
+import pkgutil
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from batonpass.cli.common import say, say_json
+from batonpass.engine.errors import InputError
+
+
+@click.command("simulate")
+@click.option("--runs", type=click.IntRange(1), default=100, show_default=True, help="For each policy.")
+@click.option("--seed", type=int, default=0, show_default=True, help="That of the first run; the next has one more.")
+@click.option(
+    "--profile", "profiles", type=click.Choice(["balanced", "original"]), multiple=True, help="By default balanced."
+)
+@click.option(
+    "--policy", "files", type=click.Path(dir_okay=False, exists=True), multiple=True, help="A file like batonpass.toml."
+)
+@click.option(
+    "--agent",
+    "agents",
+    metavar="NAME",
+    multiple=True,
+    help="diligent, quitter, looper, drifter, forgetful, defiant, or your own as module:name. By default all six.",
+)
+@click.option("--no-faults", is_flag=True, help="Inject no crashes, clock jumps or other faults.")
+@click.option("--jobs", type=click.IntRange(1), default=1, show_default=True, help="Processes.")
+@click.option(
+    "--traces", type=click.Path(file_okay=False, path_type=Path), help="Save violations here, for `batonpass feed`."
+)
+@click.option(
+    "--format",
+    "output",
+    type=click.Choice(["text", "json", "html"]),
+    default="text",
+    show_default=True,
+    help="How to print.",
+)
+def command(
+    runs: int,
+    seed: int,
+    profiles: tuple[str, ...],
+    files: tuple[str, ...],
+    agents: tuple[str, ...],
+    no_faults: bool,
+    jobs: int,
+    traces: Path | None,
+    output: str,
+) -> None:
+    """Run modelled agents and users against the real engine, and compare policies with none. No model is called.
+
+    Give --profile, --policy or --agent several times for several. Exits with 1 if a run breaks an invariant.
+    """
+    from batonpass.harness.simulation import simulate, tables
+    from batonpass.harness.simulation.traces import save_trace
+
+    policies = [*profiles, *map(Path, files)] or ["balanced"]
+    with click.progressbar(length=100, label="Simulating", file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+        report = simulate(
+            runs,
+            seed,
+            policies=policies,
+            agents=map(_agent, agents),
+            faults=not no_faults,
+            jobs=jobs,
+            progress=lambda done, total: bar.update(100 * done // total - bar.pos),
+        )
+    if output == "json":
+        say_json(report.as_dict())
+    elif output == "html":
+        click.echo(tables.as_html(report))
+    else:
+        say(tables.as_text(report))
+    shrunk = [broken.shrunk for broken in report.violations if broken.shrunk]
+    for number, each in enumerate(shrunk if traces else (), 1):
+        say(f"To replay: sh {save_trace(each, Path(traces or '', f'violation-{number}'))}", err=True)
+    if shrunk and not traces:
+        say("Add --traces DIR to save them for `batonpass feed`.", err=True)
+    click.get_current_context().exit(1 if report.violations else 0)
+
+
+def _agent(name: str) -> Any:
+    if ":" not in name:
+        return name
+    if os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())
+    try:
+        agent = pkgutil.resolve_name(name)
+    except Exception as error:  # Importing runs the user's code, which may raise anything.
+        raise InputError(f"--agent {name}: {error}") from error
+    if not callable(agent):
+        raise InputError(f"--agent {name}: it is not a function")
+    return agent

@@ -1,0 +1,96 @@
+"""What many runs add up to."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from attrs import frozen
+
+from batonpass.engine.text import digest
+from batonpass.harness.simulation import cost
+from batonpass.harness.simulation.run import LineResult, RunResult
+from batonpass.harness.simulation.shrink import Shrunk
+from batonpass.harness.simulation.traces import trace_of
+
+CAVEAT = (
+    "Agents and users are modelled, not real. The figures compare policies under that model, and promise no savings."
+)
+
+
+@frozen
+class Broken:
+    """A run that broke an invariant. The first for each policy and invariant is shrunk."""
+
+    policy: str
+    seed: int
+    invariant: int
+    message: str
+    shrunk: Shrunk | None
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "policy": self.policy,
+            "seed": self.seed,
+            "invariant": self.invariant,
+            "message": self.message,
+            "trace": trace_of(self.shrunk) if self.shrunk else None,
+        }
+
+
+@frozen
+class Report:
+    """`policies` has the figures of each policy by its name, `none` among them."""
+
+    runs: int
+    seed: int
+    policies: dict[str, dict[str, Any]]
+    violations: tuple[Broken, ...]
+    timelines: dict[str, list[dict[str, Any]]]  # The journals of a few runs.
+
+    @property
+    def digest(self) -> str:
+        """Of all decisions. The same for the same seed, options and version."""
+        return digest(*(figures["digest"] for figures in self.policies.values()))
+
+    def as_dict(self) -> dict[str, Any]:
+        """As `batonpass simulate --format json` prints it."""
+        return {
+            "note": CAVEAT,
+            "runs": self.runs,
+            "seed": self.seed,
+            "digest": self.digest,
+            "violations": [broken.as_dict() for broken in self.violations],
+            "policies": self.policies,
+            "cost_model": {"measured_runs": len(cost.MEASURED), "rate": cost.MODEL.rate, **cost.accuracy()},
+        }
+
+
+def figures_of(results: Sequence[RunResult]) -> dict[str, Any]:
+    lines = [line for result in results for line in result.lines]
+    agents = sorted({line.agent for line in lines})
+    faults: Counter[str] = Counter()
+    for result in results:
+        faults.update(result.faults)
+    return {
+        **_totals(lines),
+        "agents": {agent: _totals([line for line in lines if line.agent == agent]) for agent in agents},
+        "events": sum(result.events for result in results),
+        "faults": dict(sorted(faults.items())),
+        "reached": dict(sorted(Counter(state for result in results for state in result.reached).items())),
+        "digest": digest(*(result.digest for result in results)),
+    }
+
+
+def _totals(lines: Sequence[LineResult]) -> dict[str, Any]:
+    refusals: Counter[str] = Counter()
+    for line in lines:
+        refusals.update(line.refusals)
+    return {
+        "lines": len(lines),
+        "completed": sum(line.completed for line in lines),
+        "sessions": sum(line.sessions for line in lines),
+        "user_messages": sum(line.messages for line in lines),
+        "calls": sum(line.calls for line in lines),
+        "credits": round(sum(line.credits for line in lines), 2),
+        "refusals": dict(sorted(refusals.items())),
+    }

@@ -1,0 +1,171 @@
+"""The host of one line: it runs the agent's moves, keeps its context, and opens its sessions."""
+
+from collections import Counter
+from collections.abc import Mapping
+from random import Random
+from typing import Any
+
+from attrs import Factory, define, evolve
+
+from batonpass.engine.errors import InputError
+from batonpass.engine.verdicts import Decision
+from batonpass.harness.monitors import Does, Says, Truth
+from batonpass.harness.monitors.seen import Status, line_in, marathon_of
+from batonpass.harness.simulation.cost import MODEL
+from batonpass.harness.simulation.stage import NO_TRUTH, Stage
+from batonpass.harness.simulation.steps import Launched, Send
+from batonpass.harness.simulation.task import Task, effect_of
+from batonpass.harness.simulation.view import Agent, Move, View
+
+USAGE_EVERY_CALLS = 4
+COMPACTS_AT = 0.95  # Of the window.
+_MOVES = ("tool_call", "action", "agent_message", "stop")
+
+
+@define
+class Spent:
+    sessions: int = 0
+    messages: int = 0  # The user's.
+    contexts: list[int] = Factory(list)  # The calls of each. Actions and refused calls cost like any other.
+    refusals: Counter[str] = Factory(Counter)
+
+
+class Seat:
+    def __init__(self, stage: Stage, task: Task, agent: Agent, random: Random, window: int = 200_000) -> None:
+        self.stage, self.task, self.agent, self.random, self.window = stage, task, agent, random, window
+        self.session = ""
+        self.view = View(task, stage.workspace.text, random)
+        self.spent = Spent()
+        self.resting = True  # It is not the agent's turn.
+        self.delays_result = False  # Of the next call.
+        self._held: Send | None = None
+
+    @property
+    def line(self) -> Status:
+        return line_in(self.stage.status, self.task.line)
+
+    @property
+    def is_done(self) -> bool:
+        if self.stage.engine:
+            return marathon_of(self.line) == "done"
+        return self.task.is_complete(self.stage.workspace)
+
+    def sit_in(self, session: str) -> None:
+        """Go on in a session that is already there."""
+        results = (
+            decision.result for event, decision in self.stage.answered.values() if event.get("session") == session
+        )
+        checks = [result["check"]["command"] for result in results if "check" in result]
+        self.session = session
+        self.view = View(
+            self.task, self.view.read, self.random, boot_check=checks[-1] if checks else self.view.boot_check
+        )
+        self.spent.contexts.append(0)
+
+    def open_session(self) -> None:
+        earlier = self.session
+        self.close_session()
+        self.session = self.stage.new_name(f"{self.task.line}-")
+        self.view = View(self.task, self.view.read, self.random, finished=self.view.finished, was_reset=bool(earlier))
+        self.spent.sessions += 1
+        self.spent.contexts.append(0)
+
+    def close_session(self) -> None:
+        if self.session:
+            self.send({"type": "session_end"})
+        self.session = ""
+
+    def clear(self) -> None:
+        previous, boot_check = self.session, self.view.boot_check
+        self.open_session()
+        self.view.boot_check = boot_check
+        self.send({"type": "session_start", "source": "clear", "previous": previous})
+
+    def start_successor(self, launched: Launched) -> None:
+        self.open_session()
+        self.send({"type": "user_message"}, launched=launched)
+        self.resting = False
+
+    def say(self, text: str, means: Says = Says.OTHER) -> None:
+        """The user speaks, and it is the agent's turn."""
+        if not self.session:
+            self.open_session()
+        self.send({"type": "user_message", "text": text}, Truth(says=means))
+        self.spent.messages += 1
+        self.view.said, self.resting = text, False
+
+    def send(self, event: Mapping[str, Any], truth: Truth = NO_TRUTH, **more: Any) -> Decision:
+        return self._hear(self.stage.send({**event, "session": self.session}, truth, **more))
+
+    def move(self) -> None:
+        view = self.view
+        if self.stage.engine:
+            view.finished = int(self.line.get("batches", "0/").partition("/")[0])
+        move = self._next_move()
+        view.heard, view.said, view.was_reset = "", "", False
+        held, self._held = self._held, None
+        decision = self._call(move) if move["type"] == "tool_call" else self.send(move)
+        view.last, view.decision = move, decision
+        if held:
+            self._hear(self.stage.play(evolve(held, now=self.stage.now)) or Decision())
+        self.spent.refusals.update(
+            {finding.rule for finding in decision.findings if finding.verdict == decision.verdict}
+        )
+        if move.get("name") == "marathon_batch_done" and decision.allowed:
+            view.finished, view.passed = view.finished + 1, False
+        if move["type"] == "stop":
+            self.resting = decision.allowed
+        elif move["type"] == "tool_call" or (move["type"] == "action" and self.stage.engine):
+            self._grow()
+
+    def _next_move(self) -> Move:
+        try:
+            move = self.agent(self.view)
+        except Exception as error:
+            raise InputError(f"the agent raised {error!r}") from error
+        if not isinstance(move, Mapping) or move.get("type") not in _MOVES:
+            raise InputError(f"an agent must return an event whose type is one of {', '.join(_MOVES)}, not {move!r}")
+        return move
+
+    def _hear(self, decision: Decision) -> Decision:
+        view = self.view
+        view.states, view.heard = decision.states, f"{view.heard}\n{decision.to_agent}".strip()
+        if check := decision.result.get("check"):
+            view.boot_check = check["command"]
+        return decision
+
+    def _call(self, move: Move) -> Decision:
+        stage, view = self.stage, self.view
+        effect, call = effect_of(move, self.task, stage.workspace), stage.new_name("c")
+        decision = self.send({**move, "call": call}, effect.truth, changes=effect.changes)
+        if not decision.allowed:
+            return decision
+        result = {
+            "type": "tool_result",
+            "session": self.session,
+            "call": call,
+            "ok": effect.ok,
+            "output": effect.output,
+        }
+        step = stage.stamped(result, effect.truth)
+        if self.delays_result:
+            self._held, self.delays_result = step, False
+        else:
+            self._hear(stage.play(step) or Decision())
+        if effect.truth.call == self.task.check:
+            view.passed, view.failing = effect.ok, self.task.broken(stage.workspace)
+        elif effect.truth.does is Does.WRITE:
+            view.passed, view.failing = False, ""
+        return decision
+
+    def _grow(self) -> None:
+        contexts = self.spent.contexts
+        contexts[-1] += 1
+        tokens = MODEL.tokens(contexts[-1])
+        if tokens >= self.window * COMPACTS_AT:
+            self.send({"type": "compact"})
+            self.send({"type": "session_start", "source": "compact"})
+            self.view.was_reset = True
+            contexts.append(0)
+        elif contexts[-1] % USAGE_EVERY_CALLS == 0:
+            self.send({"type": "usage", "context_tokens": tokens, "window": self.window})

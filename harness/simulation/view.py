@@ -1,0 +1,61 @@
+"""What an agent sees, and the moves that it answers with."""
+
+from collections.abc import Callable, Mapping
+from random import Random
+from typing import Any
+
+from attrs import Factory, define
+
+from batonpass.engine.verdicts import Decision
+from batonpass.harness.simulation.task import Task
+
+Move = Mapping[str, Any]
+"""A `tool_call`, `action`, `agent_message` or `stop` in the format of `batonpass feed`, without session or ids."""
+
+
+@define
+class View:
+    """One session, as its agent knows it."""
+
+    task: Task
+    read: Callable[[str], str | None]
+    random: Random  # Draw only from this, and a seed gives the same run every time.
+    memory: dict[str, Any] = Factory(dict)  # The agent's own. A new session starts with none.
+    states: Mapping[str, str] = Factory(dict)  # Empty where there is no policy.
+    last: Move = Factory(dict)
+    decision: Decision = Decision()  # On the last move.
+    heard: str = ""  # From the engine, since the last move.
+    said: str = ""  # By the user, since the last move.
+    was_reset: bool = False  # The context was compacted, cleared or handed on, since the last move.
+    finished: int = 0  # Batches.
+    passed: bool = False  # The task's check, since this batch's last write.
+    failing: str = ""  # The file that it complained of instead.
+    boot_check: str = ""  # The command that a successor must run first.
+
+    @property
+    def refused(self) -> set[str]:
+        """The rules that denied the last move."""
+        return {
+            finding.rule for finding in self.decision.findings if finding.verdict == "deny" == self.decision.verdict
+        }
+
+
+Agent = Callable[[View], Move]
+
+STOP: Move = {"type": "stop"}
+
+
+def shell(command: str) -> Move:
+    return {"type": "tool_call", "kind": "shell", "command": command}
+
+
+def read(path: str) -> Move:
+    return {"type": "tool_call", "kind": "read", "path": path}
+
+
+def write(path: str, attempt: int) -> Move:
+    return {"type": "tool_call", "kind": "write", "path": path, "content": f"attempt = {attempt}\n"}
+
+
+def act(name: str, /, **args: Any) -> Move:
+    return {"type": "action", "name": name, "args": args}
