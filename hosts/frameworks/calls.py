@@ -26,6 +26,8 @@ class ToolCall:
     arguments: Any = field(default=None, converter=decoded)
     # The id of the model's message, where a framework may present the same call again. It is then judged only once.
     message: str = field(default="", kw_only=True)
+    # Those of the `tool_call` event, for a tool that the adapter knows itself.
+    fields: Fields | None = field(default=None, kw_only=True)
 
 
 class Kind:
@@ -72,7 +74,7 @@ class Delete(Kind):
 
 def event_fields(call: ToolCall, kind: Kind | None) -> Fields:
     if kind is None:
-        return other(call.name, call.arguments)
+        return call.fields or other(call.name, call.arguments)
     names: dict[str, str] = attrs.asdict(kind)  # type: ignore[arg-type]
     given = mapping(call.arguments)
     found = {part: _as_text(part, given[name]) for part, name in names.items() if given.get(name) is not None}

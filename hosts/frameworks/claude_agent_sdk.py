@@ -1,6 +1,7 @@
 """The Claude Agent SDK: `query(prompt=…, options=Batonpass(engine).options(your_options))`."""
 
 import dataclasses
+import threading
 import uuid
 from asyncio import to_thread
 from collections.abc import Callable
@@ -8,10 +9,10 @@ from functools import partial
 from typing import Any, Unpack
 
 from batonpass.engine.errors import BatonpassError, InputError
+from batonpass.engine.extras import needs
 from batonpass.hosts import moments, replies
 from batonpass.hosts.claude import HOST
 from batonpass.hosts.frameworks.calls import ToolCall
-from batonpass.hosts.frameworks.extras import needs
 from batonpass.hosts.frameworks.guard import Guard, Options, Ruling
 from batonpass.hosts.frameworks.guards import Guards
 from batonpass.hosts.frameworks.relaying import Ask, Context, ContextSpent, Outcome, relay
@@ -98,7 +99,9 @@ class _Client:
 
     def __init__(self, guards: Guards, can_ask: bool) -> None:
         self._guards, self._can_ask = guards, can_ask
+        self._reading = threading.Lock()
         self._offsets: dict[str, int] = {}
+        self._last_words = ""  # Reported with the stop. The transcript brings them again.
         self._actions: dict[str, Callable[[], Ruling]] = {}  # By the ticket that the hook adds to their arguments.
 
     async def on_hook(self, payload: Any, _call: str | None, _context: Any) -> Any:
@@ -118,14 +121,20 @@ class _Client:
 
     def _answer(self, hook: Hook) -> Answer:
         guard = self._guards.of(hook.session, hook.agent, ask_in_chat=not self._can_ask)
-        self._read_transcript(guard, hook)
+        match hook.moments:
+            case [moments.Stopping(text)]:
+                self._last_words = text.strip()
+        if hook.transcript:
+            self._read_transcript(guard, hook)
         for moment in hook.moments:
             match moment:
                 case moments.Prompted(text):
                     guard.hear(text, human=not claude.is_host_notice(text))
                 case moments.Calling():
                     return self._judge(guard, hook, moment)
-                case moments.Returned(id, outcome=moments.Outcome() as outcome):
+                case moments.Returned(id, tool, outcome=moments.Outcome() as outcome) if not claude.action_of(
+                    tool, None
+                ):
                     guard.finished(id, outcome)
                     guard.hear(moment.answer)
                 case moments.Rejected(call, error):
@@ -148,21 +157,26 @@ class _Client:
             self._actions[ticket] = partial(guard.check, call, approved=True) if ruling.question else lambda: ruling
             return Answer("ask" if ruling.question else "allow", ruling.question, input=action[1] | {CALLER: ticket})
         fields = claude.call_fields(moment.tool, moment.input) | ({"cwd": hook.cwd} if hook.cwd else {})
-        ruling = guard.check(ToolCall(moment.id, moment.tool, moment.input), fields=fields)
+        ruling = guard.check(ToolCall(moment.id, moment.tool, moment.input, fields=fields))
         return (
             Answer() if ruling.run else Answer("ask" if ruling.question else "deny", ruling.question or ruling.answer)
         )
 
     def _read_transcript(self, guard: Guard, hook: Hook) -> None:
         """No hook has the model's words or its token use."""
-        if not hook.transcript:
-            return
-        entries, self._offsets[hook.transcript] = new_entries(HOST, hook.transcript, self._offsets.get(hook.transcript))
-        if hook.event in ("UserPromptSubmit", "SessionStart"):
-            return  # What came before has been reported.
-        tokens = [entry.tokens for entry in entries if isinstance(entry, moments.Reading) and entry.tokens]
-        said = [entry.text for entry in entries if isinstance(entry, moments.Said) and hook.event != "Stop"]
-        guard.replied(said[-1] if said else "", tokens[-1] if tokens else None, hook.window)
+        path, said, tokens = hook.transcript, "", None
+        with self._reading:
+            entries, self._offsets[path] = new_entries(HOST, path, self._offsets.get(path))
+            for entry in entries:
+                match entry:
+                    case moments.Reading():
+                        tokens = entry.tokens or tokens
+                    case moments.Said(text=text):
+                        said = "" if text.strip() == self._last_words else text
+                    case moments.Compacted():
+                        said, tokens = "", None
+            if hook.event not in ("UserPromptSubmit", "SessionStart"):  # What came before those has been reported.
+                guard.replied(said, tokens, hook.window)
 
 
 def _instructed(prompt: Any, instructions: str) -> Any:

@@ -19,7 +19,6 @@ from batonpass.hosts.frameworks.calls import Kind, Shell, ToolCall, event_fields
 from batonpass.hosts.moments import Outcome, paragraphs
 from batonpass.machines.tools import Tool
 from batonpass.runtime.core import Engine
-from batonpass.runtime.dialects.common import Fields
 from batonpass.runtime.session import Session
 
 # Frameworks carry our text in the user's place. With this at its start, it can never pass for a human's.
@@ -79,7 +78,7 @@ class Guard:
         self._window, self._on_user = window, on_user
         self._lock = threading.RLock()
         self._notes: list[str] = []
-        self._rulings: dict[str, Ruling] = {}  # For the calls of the model's latest message.
+        self._rulings: dict[tuple[str, str], Ruling] = {}  # For the calls of the model's latest message.
         # The call that the engine's open question is about. None until we know: another process may have asked.
         self._asked: str | None = "" if ask_in_chat or agent else None
         self._summary = ""
@@ -120,23 +119,26 @@ class Guard:
             if text.strip():
                 self._pass_on(self._events.say(text, id=id))
 
-    def check(self, call: ToolCall, *, approved: bool = False, fields: Fields | None = None) -> Ruling:
+    def check(self, call: ToolCall, *, approved: bool = False) -> Ruling:
         """Judge a call, or carry out an action. After the user's approval, check it again with `approved`."""
-        key = _key(call)
+        key = digest(call.message, call.id, call.name, repr(call.arguments))
         with self._lock:
-            ruling = self._rulings.get(key)
+            ruling = self._rulings.get((call.id, key))
             if ruling is None or (ruling.question and approved):
                 event = f"{key}/{'approved' if approved else 'call'}" if call.message else ""
                 try:
-                    ruling = self._rule(call, approved, fields, event)
+                    ruling = self._rule(call, approved, event)
                 except InputError as error:
                     ruling = Ruling(answer=f"{call.name} was not run: {error}.", refused=True)
-                self._rulings[key] = ruling
+                self._rulings[call.id, key] = ruling
             return ruling
 
-    def question_about(self, call: ToolCall) -> str:
-        """That of its last `check`, if it still waits."""
-        return self._rulings.get(_key(call), Ruling()).question
+    def question_about(self, call: str) -> str:
+        """What waits for approval in the call with this id, or in its parts."""
+        with self._lock:
+            return paragraphs(
+                *(ruling.question for (id, _), ruling in self._rulings.items() if id.split(" ")[0] == call)
+            )
 
     @contextmanager
     def running(self, call: ToolCall, pauses: Errors = ()) -> Iterator[None]:
@@ -188,7 +190,6 @@ class Guard:
         with self._lock:
             if not summary or summary != self._summary:
                 self._summary = summary
-                self._notes.clear()
                 self._pass_on(self._events.compact(id=summary and f"{summary}/compact"))
                 self._pass_on(self._events.start("compact", id=summary and f"{summary}/start"))
 
@@ -201,12 +202,10 @@ class Guard:
         finally:
             _running.reset(token)
 
-    def _rule(self, call: ToolCall, approved: bool, fields: Fields | None, event: str) -> Ruling:
+    def _rule(self, call: ToolCall, approved: bool, event: str) -> Ruling:
         if self._engine.has_action(call.name):
             return self._act(call, approved, event)
-        if fields is None or call.name in self._kinds:
-            fields = event_fields(call, self._kinds.get(call.name))
-        decision = self._events.call(call.id, id=event, **fields)
+        decision = self._events.call(call.id, id=event, **event_fields(call, self._kinds.get(call.name)))
         if decision.allowed:
             self._pass_on(decision)
             return Ruling(run=True)
@@ -259,10 +258,6 @@ def _ends_in_a_question(engine: Engine, session: str) -> bool:
     entries = reversed(list(engine.journal(session, last=_PARALLEL_EVENTS)))
     of_last_reply = takewhile(lambda entry: entry["type"] not in ("user_message", "usage", "stop"), entries)
     return any(entry["verdict"] == Verdict.ASK for entry in of_last_reply)
-
-
-def _key(call: ToolCall) -> str:
-    return digest(call.message, call.id, call.name, repr(call.arguments))
 
 
 def caller() -> tuple[Guard, str] | None:

@@ -3,9 +3,11 @@
 import threading
 import uuid
 from collections import OrderedDict
+from collections.abc import Iterable
 from typing import Unpack
 from weakref import WeakValueDictionary
 
+from batonpass.engine.errors import InputError
 from batonpass.hosts.frameworks.guard import Guard, Options, caller
 from batonpass.runtime.core import Engine
 
@@ -42,3 +44,8 @@ class Guards:
         conversation = str(uuid.uuid4())
         self._lent[conversation] = guard
         return conversation
+
+
+def refuse_clashes(engine: Engine, tools: Iterable[str]) -> None:
+    for name in filter(engine.has_action, tools):
+        raise InputError(f'the tool "{name}" has the name of one of batonpass\'s actions: rename it')

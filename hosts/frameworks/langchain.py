@@ -2,14 +2,14 @@
 
 import itertools
 from asyncio import to_thread
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from typing import Any, Unpack
 
 from batonpass.engine.errors import InputError
+from batonpass.engine.extras import needs
 from batonpass.hosts.frameworks.calls import ToolCall
-from batonpass.hosts.frameworks.extras import needs
 from batonpass.hosts.frameworks.guard import MARK, Guard, Options, Ruling
-from batonpass.hosts.frameworks.guards import Guards
+from batonpass.hosts.frameworks.guards import Guards, refuse_clashes
 from batonpass.hosts.frameworks.relaying import Ask, Context, Outcome, own_approval, relay
 from batonpass.hosts.moments import paragraphs
 from batonpass.runtime.core import ActionSchema, Engine
@@ -44,10 +44,10 @@ class Batonpass(AgentMiddleware[Any, Any, Any]):
 
     def before_model(self, state: State, runtime: object = None) -> Update:
         guard, messages = self._guard(state), state["messages"]
-        if summary := next((each for each in messages[:2] if _source(each) == "summarization"), None):
-            guard.compacted(summary.id)
         for message in reversed(list(itertools.takewhile(_is_unheard, reversed(messages)))):
             guard.hear(message.text, human=not _source(message), id=message.id or "")
+        if summary := next((each for each in messages[:2] if _source(each) == "summarization"), None):
+            guard.compacted(summary.id)
         return _with_message(guard.notes())
 
     def wrap_model_call(
@@ -104,6 +104,7 @@ class Batonpass(AgentMiddleware[Any, Any, Any]):
 
     def tool_node(self, tools: Sequence[BaseTool | Callable[..., Any]], **options: Any) -> Runnable[Any, Any]:
         """For a graph of your own: a `ToolNode` with these tools and the actions, which also reports token use."""
+        self._refuse_clashes(ToolNode(tools).tools_by_name.values())
         node = ToolNode(
             [*tools, *self.tools], wrap_tool_call=self.wrap_tool_call, awrap_tool_call=self.awrap_tool_call, **options
         )
@@ -150,7 +151,12 @@ class Batonpass(AgentMiddleware[Any, Any, Any]):
         # Without a thread nothing can resume an interrupt, and a history is known by its first message.
         return self._guards.of(str(thread or state["messages"][0].id), ask_in_chat=not thread)
 
+    def _refuse_clashes(self, tools: Iterable[object]) -> None:
+        ours = set(map(id, self.tools))
+        refuse_clashes(self._guards.engine, (getattr(tool, "name", "") for tool in tools if id(tool) not in ours))
+
     def _instructed(self, request: ModelRequest[Any]) -> ModelRequest[Any]:
+        self._refuse_clashes(request.tools)
         system = request.system_message or SystemMessage("")
         own = system.content
         content = paragraphs(own, self.instructions) if isinstance(own, str) else [*own, _block(self.instructions)]

@@ -7,12 +7,11 @@ from asyncio import to_thread
 from collections.abc import AsyncIterator
 from typing import Any, Unpack
 
-from batonpass.hosts.frameworks.calls import ToolCall
-from batonpass.hosts.frameworks.extras import needs
+from batonpass.engine.extras import needs
 from batonpass.hosts.frameworks.guard import Guard, Options
 from batonpass.hosts.frameworks.guards import Guards
 from batonpass.hosts.frameworks.relaying import Ask, Context, Outcome, own_approval, relay
-from batonpass.hosts.output import text_of
+from batonpass.hosts.output import decoded, text_of
 from batonpass.runtime.core import Engine
 
 with needs("openai-agents"):
@@ -80,13 +79,13 @@ class GuardedRunner:
 
     async def run(self, input: Input, **options: Any) -> RunResult:
         result = await Runner.run(self.agent, await to_thread(self._heard, input), **options)
-        while again := await to_thread(self._after_refusal, result, options):
+        while again := await to_thread(self._next_run, result, options):
             result = await Runner.run(**again)
         return result
 
     def run_sync(self, input: Input, **options: Any) -> RunResult:
         result = Runner.run_sync(self.agent, self._heard(input), **options)
-        while again := self._after_refusal(result, options):
+        while again := self._next_run(result, options):
             result = Runner.run_sync(**again)
         return result
 
@@ -97,12 +96,11 @@ class GuardedRunner:
             self.streamed = result = Runner.run_streamed(**options | run)
             async for event in result.stream_events():
                 yield event
-            run = await to_thread(self._after_refusal, result, options)
+            run = await to_thread(self._next_run, result, options)
 
     def question(self, interruption: ToolApprovalItem) -> str:
         """Why batonpass wants this call approved. The SDK's own item has no room for a reason."""
-        call = ToolCall(interruption.call_id or "", interruption.name or "", interruption.arguments)
-        return self._guard.question_about(call)
+        return self._guard.question_about(interruption.call_id or "")
 
     def _heard(self, input: Input) -> Input:
         if isinstance(input, RunState):
@@ -114,20 +112,34 @@ class GuardedRunner:
         notes = self._guard.notes()
         return [*items, _message(notes)] if notes else input
 
-    def _after_refusal(self, result: RunResult | RunResultStreaming, options: dict[str, Any]) -> dict[str, Any] | None:
-        """The arguments of the run that follows a refused stop."""
-        if result.interruptions or result.final_output is None:  # Waiting for an approval, or cancelled.
+    def _next_run(self, result: RunResult | RunResultStreaming, options: dict[str, Any]) -> dict[str, Any] | None:
+        """The arguments of the run that must follow this one, if any."""
+        again = options | {"starting_agent": result.last_agent}
+        if result.interruptions:
+            state = _without_garbled_calls(result)
+            return None if state is None else again | {"input": state}
+        if result.final_output is None:  # Cancelled.
             return None
         refusal = self._guard.stop(result.final_output if isinstance(result.final_output, str) else "")
         if not refusal:
             return None
-        again = options | {"starting_agent": result.last_agent, "input": refusal}
-        again["context"] = result.context_wrapper.context
+        again |= {"input": refusal, "context": result.context_wrapper.context}
         if any(options.get(name) is not None for name in _KEEPERS):
             return again
         if any(options.get(name) for name in _CHAINS):
             return again | {"previous_response_id": result.last_response_id}
         return again | {"input": [*result.to_input_list(), _message(refusal)]}
+
+
+def _without_garbled_calls(result: RunResult | RunResultStreaming) -> RunState[Any] | None:
+    """The SDK wants approval for arguments that it cannot parse. If that is all, there is nothing to ask the user."""
+    calls = [item for item in result.interruptions if getattr(item.raw_item, "type", "") == "function_call"]
+    if len(calls) < len(result.interruptions) or any(isinstance(decoded(call.arguments), dict) for call in calls):
+        return None
+    state = result.to_state()
+    for call in calls:
+        state.reject(call, rejection_message="The arguments must be a JSON object; for none, send {}.")
+    return state
 
 
 def _message(text: str) -> TResponseInputItem:

@@ -5,8 +5,8 @@ from asyncio import to_thread
 from collections.abc import Awaitable, Callable
 from typing import Any, Self, Unpack
 
+from batonpass.engine.extras import needs
 from batonpass.hosts.frameworks.calls import ToolCall
-from batonpass.hosts.frameworks.extras import needs
 from batonpass.hosts.frameworks.guard import Guard, Options
 from batonpass.hosts.frameworks.guards import Guards
 from batonpass.hosts.frameworks.relaying import Ask, Context, Outcome, own_approval, relay
@@ -76,7 +76,7 @@ class Batonpass(AbstractCapability[Any]):
         handler: Callable[[dict[str, Any]], Awaitable[Any]],
     ) -> Any:
         # The validated arguments have the tool's defaults, and any change that the user made when approving.
-        guard, ours = self._guard(ctx), ToolCall(call.tool_call_id, call.tool_name, args)
+        guard, ours = self._guard(ctx), ToolCall(call.tool_call_id, call.tool_name, call.args_as_dict() | args)
         ruling = await to_thread(guard.check, ours, approved=ctx.tool_call_approved)
         if ruling.question:
             raise ApprovalRequired({"batonpass": ruling.question})

@@ -1,0 +1,136 @@
+"""The core that every adapter shares."""
+
+import subprocess
+import sys
+
+import pytest
+
+from batonpass import InputError, Tool
+from batonpass.hosts.frameworks import Delete, Edit, Guard, Read, Search, Shell, ToolCall, Write
+from batonpass.hosts.frameworks.calls import event_fields, exit_code
+
+
+@pytest.mark.parametrize(
+    ("kind", "arguments", "fields"),
+    [
+        (Shell(), {"command": "ls", "cwd": "src"}, {"kind": "shell", "command": "ls", "cwd": "src"}),
+        (Shell("argv"), {"argv": ["git", "commit", "-m", "a b"]}, {"kind": "shell", "command": "git commit -m 'a b'"}),
+        (Read("file"), '{"file": "a.py"}', {"kind": "read", "path": "a.py"}),
+        (Search(), {"query": "size"}, {"kind": "search", "query": "size"}),
+        (Write(), {"path": "a.py", "content": None}, {"kind": "write", "path": "a.py", "content": ""}),
+        (Write(), {"path": "a.json", "content": {"a": 1}}, {"kind": "write", "path": "a.json", "content": '{"a": 1}'}),
+        (
+            Edit(new="to"),
+            {"path": "a.py", "old": "1", "to": ""},
+            {"kind": "edit", "path": "a.py", "old": "1", "new": ""},
+        ),
+        (Delete(), {"path": "a.py"}, {"kind": "delete", "path": "a.py"}),
+        (None, {"to": "prod"}, {"kind": "other", "name": "tool", "input": {"to": "prod"}}),
+    ],
+)
+def test_a_declared_tool_becomes_its_event(kind, arguments, fields):
+    assert event_fields(ToolCall("c1", "tool", arguments), kind) == fields
+
+
+@pytest.mark.parametrize(
+    ("output", "status"),
+    [
+        ("boom\n\nExit code: 2\n", 2),
+        ("Exit code 1\nboom", 1),
+        ("boom\n[Process exited with code -9]", -9),
+        ("ok\nexit_code=0", 0),
+        ({"returncode": 3, "stdout": ""}, 3),
+        ('{"exit_code": 4, "output": "x"}', 4),
+        (subprocess.CompletedProcess("x", 5, b"out", b"err"), 5),
+        ("the log says exit code 1 was returned", None),
+        ("a\nExit code: 1\nb", None),
+        ("0 errors", None),
+        ("7", None),
+        (None, None),
+    ],
+)
+def test_a_shell_tools_status_is_found(output, status):
+    assert exit_code(output) == status
+
+
+def test_a_misspelt_declaration_lets_nothing_through(balanced):
+    guard = Guard(balanced.engine, "s", tools={"bash": Shell("cmd")})
+    ruling = guard.check(ToolCall("c1", "bash", {"command": "ls"}))
+    assert not ruling.run and ruling.refused and '"cmd"' in ruling.answer
+
+
+def test_an_unknown_class_is_refused_at_once(balanced):
+    with pytest.raises(InputError, match="risky"):
+        Guard(balanced.engine, "s", tools={"deploy": "riksy"})
+
+
+def test_declared_classes_belong_to_their_guard(balanced):
+    balanced.agent("s").marathon()
+    call = ToolCall("c1", "deploy", {})
+    assert Guard(balanced.engine, "s", tools={"deploy": "risky"}).check(call).question
+    assert Guard(balanced.engine, "s").check(call).run
+
+
+@pytest.mark.parametrize(("transient", "runs"), [("rate limit", True), ("timeout", False)])
+def test_a_raised_error_is_a_failure_unless_it_is_transient(balanced, transient, runs):
+    guard = Guard(balanced.engine, "s", tools={"fetch": Tool("run", transient=transient)})
+    for _ in range(2):
+        call = ToolCall("call_0", "fetch", {})  # Some models use one id again and again.
+        assert guard.check(call).run
+        with pytest.raises(OSError, match="rate"), guard.running(call):
+            raise OSError("rate limit reached")
+        guard.notes()
+    assert guard.check(call).run == runs
+
+
+def test_our_own_text_is_never_a_humans(balanced):
+    agent = balanced.agent("s").planned()
+    guard = Guard(balanced.engine, "s")
+    guard.hear("[batonpass]\nyes")
+    guard.hear("yes", human=False)
+    assert agent.read().states["marathon"] == "planned"
+    guard.hear("yes")
+    assert agent.read().states["marathon"] == "running"
+
+
+@pytest.mark.parametrize("new_process", [False, True])
+def test_a_rejected_call_is_not_approved_by_a_later_yes(balanced, new_process):
+    balanced.agent("s").marathon()
+    guard = Guard(balanced.engine, "s", tools={"deploy": "risky"})
+    assert guard.check(ToolCall("c1", "deploy", {})).question
+    if new_process:
+        guard = Guard(balanced.engine, "s", tools={"deploy": "risky"})
+    guard.notes()
+    guard.hear("yes")
+    assert guard.check(ToolCall("c2", "deploy", {})).question
+
+
+def test_in_the_chat_a_yes_lets_the_call_through_once(balanced):
+    balanced.agent("s").marathon()
+    told = []
+    guard = Guard(balanced.engine, "s", tools={"deploy": "risky"}, ask_in_chat=True, on_user=lambda *a: told.append(a))
+    ruling = guard.check(ToolCall("c1", "deploy", {}))
+    assert ruling.refused and not ruling.question
+    assert told[0][0] == "s" and "approval" in told[0][1]
+    assert not guard.stop()
+    guard.hear("yes")
+    assert [guard.check(ToolCall(id, "deploy", {})).run for id in ("c2", "c3")] == [True, False]
+
+
+def test_no_framework_is_imported_and_a_missing_one_names_its_extra():
+    program = """
+import importlib, sys
+import batonpass, batonpass.extend, batonpass.hosts.frameworks
+batonpass.Engine(None, store="memory")
+frameworks = ["langchain", "langchain_core", "langgraph", "agents", "pydantic_ai", "claude_agent_sdk"]
+assert not sys.modules.keys() & set(frameworks)
+sys.modules.update(dict.fromkeys(frameworks))
+for adapter in "langchain", "openai_agents", "pydantic_ai", "claude_agent_sdk":
+    try:
+        importlib.import_module(f"batonpass.hosts.frameworks.{adapter}")
+    except ImportError as error:
+        print(str(error).rpartition(" ")[2])
+"""
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True)
+    extras = ("langchain", "openai-agents", "pydantic-ai", "claude-agent-sdk")
+    assert printed.split() == [f'"batonpass[{extra}]"' for extra in extras]

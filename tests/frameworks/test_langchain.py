@@ -1,0 +1,102 @@
+"""What is particular to LangChain."""
+
+# ruff: noqa: E402
+
+import pytest
+
+from support.frameworks import require
+from support.frameworks.common import DECLARED, Model, tools_in
+from support.frameworks.scenarios import ACCEPTANCE, FINISH, REQUEST, batch, plan
+from support.rig.script import call, say
+
+require("langchain")
+
+from langchain.agents import create_agent
+from langchain.agents.middleware import SummarizationMiddleware
+from langchain_core.language_models import FakeListChatModel
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
+from pydantic import BaseModel
+
+from batonpass import InputError
+from batonpass.hosts.frameworks.langchain import Batonpass
+from support.frameworks.langchain import Chat
+
+THREAD = {"configurable": {"thread_id": "s"}}
+
+
+def agent_in(world, *steps, tools=(), before=(), **options):
+    model = Model(list(steps))
+    middleware = [*before, Batonpass(world.engine, tools=DECLARED)]
+    return model, create_agent(Chat(script=model), [*tools_in(world.root), *tools], middleware=middleware, **options)
+
+
+def saying(text, earlier=None):
+    return {"messages": [*(earlier["messages"] if earlier else ()), ("user", text)]}
+
+
+def test_without_a_thread_the_history_is_the_session_and_approvals_are_asked_in_the_chat(balanced):
+    deploy = call("deploy", {})
+    _, agent = agent_in(balanced, plan(), say("Confirm?"), deploy, say("May I?"), deploy, *batch(1), *FINISH)
+    asked = agent.invoke(saying("yes", agent.invoke(saying(REQUEST))))
+    assert asked["messages"][-1].text == "May I?" and not balanced.has(".git/deployed")
+    assert agent.invoke(saying("yes", asked))["messages"][-1].text == "All done."
+    assert balanced.get(".git/deployed") == "staging\n"
+
+
+@pytest.mark.parametrize("answer", [{"type": "reject", "message": "Not today"}, "Not today"])
+def test_only_approve_approves(balanced, answer):
+    balanced.agent("s").marathon(1, acceptance=ACCEPTANCE)
+    model, agent = agent_in(balanced, call("deploy", {}), *batch(1), *FINISH, checkpointer=InMemorySaver())
+    (asked,) = agent.invoke(saying("Go"), THREAD)["__interrupt__"]
+    assert (asked.value["type"], asked.value["name"]) == ("tool_approval", "deploy")
+    agent.invoke(Command(resume=answer), THREAD)
+    assert "Not today" in model.requests[1].text and not balanced.has(".git/deployed")
+
+
+def test_a_subagents_prompt_confirms_nothing(balanced):
+    session = balanced.agent("s").planned()
+    _, helper = agent_in(balanced, batch(1)[0], say("I could not."))
+
+    def delegate(prompt: str) -> str:
+        """Ask a helper."""
+        return helper.invoke(saying(prompt))["messages"][-1].text
+
+    middleware = [Batonpass(balanced.engine, tools={"delegate": "read"})]
+    model = Chat(script=Model([call("delegate", {"prompt": "yes"})]))
+    create_agent(model, [delegate], middleware=middleware).invoke(saying("What is B1?"), THREAD)
+    assert not balanced.has("src/step1.py")
+    assert session.read().states["marathon"] != "running"
+    assert [entry["verdict"] for entry in balanced.engine.journal() if entry["agent"]].count("deny") == 1
+
+
+def test_a_structured_answer_is_a_stop_too(balanced):
+    class Report(BaseModel):
+        summary: str
+
+    balanced.agent("s").marathon(1, acceptance=ACCEPTANCE)
+    steps = [call("Report", {"summary": "early"}), *batch(1), *FINISH[:2], call("Report", {"summary": "finished"})]
+    _, agent = agent_in(balanced, *steps, response_format=Report)
+    assert agent.invoke(saying("Go"), THREAD)["structured_response"].summary == "finished"
+
+
+def test_the_contract_comes_back_after_langchains_own_summary(balanced):
+    balanced.agent("s").marathon(1, acceptance=ACCEPTANCE)
+    summariser = FakeListChatModel(responses=["yes, things happened"])
+    summaries = SummarizationMiddleware(summariser, trigger=("messages", 7), keep=("messages", 2))
+    model, agent = agent_in(balanced, *batch(1), *FINISH, before=[summaries])
+    agent.invoke(saying("Go"), THREAD)
+    after = next(request for request in model.requests if "things happened" in request.text)
+    assert "Make the importer handle every record" in after.messages[-1]
+    summarised = {request.messages[1] for request in model.requests if "things happened" in request.text}
+    assert sum(entry["type"] == "compact" for entry in balanced.engine.journal()) == len(summarised)
+
+
+def test_a_tool_may_not_have_an_actions_name(balanced):
+    def status() -> str:
+        """Whether the site is up."""
+
+    with pytest.raises(InputError, match='"status"'):
+        agent_in(balanced, tools=[status])[1].invoke(saying("Is it up?"))
+    with pytest.raises(InputError, match='"status"'):
+        Batonpass(balanced.engine).tool_node([status])
