@@ -68,10 +68,10 @@ class Bridge:
 
     def _converse(self, host: Host, hook: Hook, project: str) -> Answer:
         if hook.moments == (moments.Started("startup"),):
-            sweep("sessions", "tickets")
+            sweep("sessions", "guarded", "tickets")
         with editing(hook.session) as notes:
             notes.host, notes.workspace = host.name, _workspace(notes, hook, project)
-            notes.fired[hook.event] = time.time()
+            notes.fired_at = time.time()
             if hook.moments == (moments.Prompted(PROBE),):
                 return Answer("deny", "batonpass doctor: hooks fire.")
             answer = Conversation(host, hook, notes, self.engines[notes.workspace]).answer()
@@ -85,7 +85,7 @@ class Bridge:
             notes = read_notes(hook.session)
             notes.workspace = _workspace(notes, hook, project)
         notes.warned |= hook.session in self._warned
-        if isinstance(error, TimeoutError):
+        if isinstance(error, TimeoutError) and not error.args:
             error = TimeoutError(f"no answer within {self._deadline_seconds:g} seconds")
         else:
             self.engines.drop(notes.workspace)

@@ -51,5 +51,5 @@ def shell_caller(name: str, arguments: str) -> Caller | None:
         return noted
     # A client that was started from another one inherits its variable.
     named = [session for variable in _SESSION_VARIABLES if (session := os.environ.get(variable))]
-    latest = max(named, key=lambda session: max(read_notes(session).fired.values(), default=0), default="")
+    latest = max(named, key=lambda session: read_notes(session).fired_at, default="")
     return Caller(latest) if latest else None

@@ -1,25 +1,28 @@
 """What an adapter must remember about a session from one hook to the next.
 
-Hooks of one session reach different processes, so this is a file. It lies outside the store because `guarded` is
-needed just when the store fails. Losing it costs a token reading or a pending notice, never a protocol's state.
+Hooks of one session reach different processes, so this is a file. Losing it costs a token reading, a call's result or a
+pending notice, never a protocol's state. `guarded` is needed just when things fail, so it also has a marker file.
 """
 
 import contextlib
 import hashlib
 import json
+import os
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from attrs import Factory, define
 from cattrs.errors import BaseValidationError
-from filelock import FileLock
+from filelock import lock_descriptor, unlock_descriptor
 
 from batonpass.engine.codec import converter
 from batonpass.engine.verdicts import Decision
 from batonpass.hosts.moments import paragraphs
-from batonpass.hosts.state import folder_of, replace_file, state_file
+from batonpass.hosts.state import folder_of, state_file
 
 LOCK_SECONDS = 15
+_OPEN = os.O_RDWR | os.O_CREAT | getattr(os, "O_BINARY", 0)
 
 
 @define
@@ -39,7 +42,7 @@ class Notes:
     guarded: bool = False  # Under a marathon or a baton.
     ended: bool = False
     warned: bool = False  # The user knows that the engine is failing.
-    fired: dict[str, float] = Factory(dict)  # When each kind of hook last came, for `doctor`.
+    fired_at: float = 0.0  # When its last hook came.
 
     calls: int = 0
     open: list[OpenCall] = Factory(list)
@@ -68,7 +71,10 @@ def digest(value: object) -> str:
 
 
 def read_notes(session: str) -> Notes:
-    return _load(state_file("sessions", session))
+    """Without waiting for the lock."""
+    notes = _load(state_file("sessions", session))
+    notes.guarded = state_file("guarded", session).exists()
+    return notes
 
 
 def forget_notes(session: str) -> None:
@@ -76,25 +82,43 @@ def forget_notes(session: str) -> None:
 
 
 def notes_in(workspace: str, host: str) -> list[Notes]:
-    everywhere = (_load(path) for path in folder_of("sessions").glob("[!.]*") if not path.suffix)
+    everywhere = map(_load, folder_of("sessions").glob("*"))
     return [notes for notes in everywhere if (notes.workspace, notes.host) == (workspace, host)]
 
 
 @contextlib.contextmanager
 def editing(session: str, wait_seconds: float = LOCK_SECONDS) -> Iterator[Notes]:
     """Also puts a session's overlapping hooks in a row."""
-    path = state_file("sessions", session)
-    with FileLock(path.with_suffix(".lock"), timeout=wait_seconds).acquire(poll_interval=0.002):
-        notes = _load(path)
-        notes.session = session
+    with open(os.open(state_file("sessions", session), _OPEN, 0o600), "r+b", buffering=0) as file:
+        deadline = time.monotonic() + wait_seconds
+        while not lock_descriptor(file.fileno(), blocking=False):
+            if time.monotonic() > deadline:
+                raise TimeoutError("an earlier hook of this session has not finished")
+            time.sleep(0.002)
+        saved = file.read()
+        notes = _parse(saved)
+        notes.session, was_guarded = session, notes.guarded
         try:
             yield notes
         finally:  # Else a transcript row that the engine cannot take would fail every later hook too.
-            replace_file(path, json.dumps(converter.unstructure(notes)).encode())
+            if notes.guarded != was_guarded:
+                marker = state_file("guarded", session)
+                marker.touch() if notes.guarded else marker.unlink(missing_ok=True)
+            file.seek(0)
+            # One write, padded over the old text: a new file for each hook would cost as much as the decision.
+            file.write(json.dumps(converter.unstructure(notes)).encode().ljust(len(saved)))
+            unlock_descriptor(file.fileno())
 
 
 def _load(path: Path) -> Notes:
     try:
-        return converter.structure(json.loads(path.read_bytes()), Notes)
-    except (OSError, ValueError, TypeError, BaseValidationError):
+        return _parse(path.read_bytes())
+    except OSError:
+        return Notes()
+
+
+def _parse(saved: bytes) -> Notes:
+    try:
+        return converter.structure(json.loads(saved), Notes)
+    except (ValueError, TypeError, BaseValidationError):
         return Notes()

@@ -28,13 +28,13 @@ def stamp_of(path: str | Path) -> Stamp | None:
 
 
 def folder_of(kind: str) -> Path:
-    return state_folder() / "hosts" / kind
+    return state_folder().joinpath("hosts", kind)
 
 
 def state_file(kind: str, *key: str) -> Path:
     """The file for a key, which may be any text. Its folder exists, and only the user can enter it."""
     folder = folder_of(kind)
-    if not folder.is_dir():
+    if not os.path.isdir(folder):
         for each in (state_folder(), folder):
             each.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder / hashlib.sha256("\0".join(key).encode(errors="backslashreplace")).hexdigest()[:32]

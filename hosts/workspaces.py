@@ -38,21 +38,39 @@ def open_engine(workspace: str | Path) -> "Engine":
     return Engine(workspace, tools=claude.TOOLS | codex.TOOLS | gemini.TOOLS, trusted=False)
 
 
+class _Opened:
+    """An engine, and the files whose change makes it stale."""
+
+    def __init__(self, workspace: str) -> None:
+        self._store = str(state_folder() / "store.sqlite3")
+        self._settings = str(config_file()), str(state_file("trust", workspace))
+        self.engine = open_engine(workspace)
+        self._seen = self._look()
+
+    def is_stale(self) -> bool:
+        return self._look() != self._seen
+
+    def _look(self) -> object:
+        store = stamp_of(self._store)  # It is written all the time; only its replacement matters.
+        return store and store.inode, *map(stamp_of, self._settings)
+
+
 class Engines:
+    """An engine that is dropped may still be in use, so it is left to close itself."""
+
     def __init__(self) -> None:
-        self._open: OrderedDict[str, tuple[Engine, object]] = OrderedDict()
+        self._open: OrderedDict[str, _Opened] = OrderedDict()
         self._lock = threading.Lock()
 
     def __getitem__(self, workspace: str) -> "Engine":
-        # An engine that is dropped may still be in use, so it is left to close itself.
         with self._lock:
-            engine, stamp = self._open.pop(workspace, (None, None))
-            if engine is None or stamp != _stamp(workspace):
-                engine, stamp = open_engine(workspace), _stamp(workspace)
-            self._open[workspace] = engine, stamp
+            opened = self._open.pop(workspace, None)
+            if opened is None or opened.is_stale():
+                opened = _Opened(workspace)
+            self._open[workspace] = opened
             if len(self._open) > MAX_OPEN:
                 self._open.popitem(last=False)
-            return engine
+            return opened.engine
 
     def drop(self, workspace: str) -> None:
         with self._lock:
@@ -62,9 +80,3 @@ class Engines:
 def note_trust(workspace: str) -> None:
     """Makes the engines that are open elsewhere read the policy again."""
     leave("trust", workspace, value="")
-
-
-def _stamp(workspace: str) -> object:
-    """Changes when the store's file is replaced, the user's configuration is edited, or the policy gets trusted."""
-    store = stamp_of(state_folder() / "store.sqlite3")
-    return store and store.inode, stamp_of(config_file()), stamp_of(state_file("trust", workspace))

@@ -82,7 +82,7 @@ def _check_command(host: Host, project: Path) -> Check:
     payload = {"hook_event_name": event, "session_id": session, "cwd": str(project), "prompt": PROBE}
     command = host.wiring().hooks[event]["command"].removeprefix("& ")
     trouble = _run(command, project, json.dumps(payload))
-    answered = bool(read_notes(session).fired)
+    answered = bool(read_notes(session).fired_at)
     forget_notes(session)
     if answered:
         return Check("hook command", True, "it runs and answers")
@@ -111,7 +111,7 @@ def _check_server(server: Mapping[str, Any], project: Path) -> Check:
 
 def _last_fired(host: Host, project: Path) -> float:
     here = notes_in(workspace_at(project), host.name)
-    return max((when for notes in here for when in notes.fired.values()), default=0)
+    return max((notes.fired_at for notes in here), default=0)
 
 
 def _check_history(host: Host, project: Path) -> Check:

@@ -16,6 +16,7 @@ from batonpass import Engine, StoreError
 from batonpass.hosts import NAMES, host_named
 from batonpass.hosts.bridge import Bridge
 from batonpass.hosts.setup.wiring import hook_command
+from batonpass.hosts.state import state_file
 from support.hooks import CLIENTS, MARATHON, Reply
 
 
@@ -34,6 +35,20 @@ def test_a_guarded_session_may_read_and_stop_but_not_change(client, break_engine
     assert client.write("src/hello.txt").verdict == client.propose("make").verdict == "deny"
     assert client.propose("cat src/hello.txt").verdict == client.stop().verdict == "pass"
     assert ["the disk is full" in reply.to_user for reply in client.replies] == [True, False, False, False]
+
+
+def test_a_session_stays_guarded_when_its_notes_are_lost_too(client, break_engine):
+    client.marathon()
+    state_file("sessions", client.session).write_text('{"torn')
+    break_engine()
+    assert client.write("src/hello.txt").verdict == "deny"
+
+
+def test_a_session_that_was_set_free_is_no_longer_held(client, break_engine):
+    client.marathon()
+    client.prompt("set it aside")
+    break_engine()
+    assert client.write("src/hello.txt").verdict == "pass"
 
 
 def test_any_other_session_goes_on(client, break_engine):
