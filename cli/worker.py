@@ -26,15 +26,13 @@ def command(launcher: str, workspaces: Sequence[Path], everywhere: bool, store: 
     from batonpass.stores import is_postgres
 
     location, stop = store or default_store(), threading.Event()
+    worker = open_worker(launcher, workspaces, everywhere, location)
+    worker.check()
     for number in (signal.SIGINT, signal.SIGTERM):
         # From a thread, because the handler may have interrupted the holder of the event's lock.
         signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
-    worker = open_worker(launcher, workspaces, everywhere, location)
-    worker.check()
     if location != default_store():
         tell("", f"A client's hooks use the store that {config_file()} names. It must be this one.")
-    for workspace, started_as in worker.serving.items():
-        tell("", f"Serving {workspace} with `{started_as}`.")
     tell("", "Waiting for batons. Ctrl-C stops the worker, but not the sessions that it started.")
     if is_postgres(location):
         worker.listen(location, stop)

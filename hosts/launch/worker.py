@@ -6,7 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 from batonpass.engine.errors import BatonpassError, InputError, StoreError
@@ -37,23 +37,21 @@ class Worker:
         self._running: deque[tuple[Station, Start]] = deque()
         self._failed: deque[tuple[Station, Launch, str]] = deque()  # Until the store has heard of them.
         self._troubles: dict[str, str] = {}
+        self._announced: set[str] | None = None
         if name := launcher or user_config().launcher:
-            launchers.named(name, user_config())
+            launchers.named(name, user_config())  # Else a misspelt one would only mean that no workspace is served.
         for workspace in workspaces:
             self._stations[workspace] = self._station(workspace)
         sweep(LOGS)
-
-    @property
-    def serving(self) -> dict[str, str]:
-        """Each workspace with the command that starts its sessions."""
-        return {workspace: str(station.launcher) for workspace, station in self._stations.items()}
 
     @property
     def running(self) -> int:
         return len(self._running)
 
     def check(self) -> None:
-        """Raises `InputError` if a session could not start in one of the named workspaces."""
+        """Raises `InputError` if a session could not start in one of the named workspaces, or anywhere."""
+        if name := self._launcher or user_config().launcher:
+            launchers.named(name, user_config()).program()
         for workspace in self._workspaces:
             self._stations[workspace].launcher.check(workspace)
 
@@ -72,6 +70,7 @@ class Worker:
         """Serves a store that has no alarms of its own, until `stop` is set."""
         while not stop.is_set():
             self._discover()
+            self._announce()
             self._tick_all()
             self._settle()
             stop.wait(POLL_SECONDS)
@@ -80,6 +79,7 @@ class Worker:
         """Serves a Postgres store, until `stop` is set. Its alarms say when to tick; the heartbeat ticks as well."""
         self._discover()
         while not stop.is_set():
+            self._announce()
             served, beat_at = set(self._stations), 0.0
             with self._ringing(url) as deaf:
                 # The queues are fixed while they are served, so a new workspace means starting over.
@@ -134,11 +134,17 @@ class Worker:
 
     def _adopt(self, workspace: str) -> None:
         """A workspace whose sessions this machine could not start is left to other workers."""
-        with self._surviving(workspace):
+        with suppress(InputError):
             station = self._station(workspace)
             station.launcher.check(workspace)
             self._stations[workspace] = station
-            self._tell(workspace, f"Served from now on, with `{station.launcher}`.")
+
+    def _announce(self) -> None:
+        if self._announced is None and not self._stations:
+            self._tell("", "No workspace to serve yet: the store knows none whose client is set up on this machine.")
+        for workspace in sorted(self._stations.keys() - (self._announced or ())):
+            self._tell("", f"Serving {workspace} with `{self._stations[workspace].launcher}`.")
+        self._announced = set(self._stations)
 
     def _tick_all(self, stop: threading.Event | None = None) -> None:
         for workspace, station in self._stations.items():

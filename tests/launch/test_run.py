@@ -1,0 +1,170 @@
+"""`batonpass run`, with a fake client behind the real hooks."""
+
+import os
+import signal
+
+import pytest
+
+from batonpass.hosts.launch import run
+from batonpass.hosts.launch.messages import CONSENT, OPENING
+from batonpass.machines.words import read_message
+from support.hooks import CARD
+
+BOOT, FINISH = ["boot"], [["shell", "cat src/1.txt", "x"], ["act", "marathon_finish", {}]]
+ONE_BATCH_EACH = {"marathon": {"handoff_batches": 1}}
+
+
+def plan(count=2, **changes):
+    batches = [{"summary": f"Part {n}", "deliverable": f"src/{n}.txt"} for n in range(1, count + 1)]
+    card = CARD | {"line": "parts", "batches": batches, "acceptance": [{"text": "there", "command": "cat src/1.txt"}]}
+    return [["act", "marathon_plan", card | changes]]
+
+
+def batch(number):
+    return ["batch", f"src/{number}.txt"]
+
+
+def is_running(pid):
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return False
+    return True
+
+
+def test_one_confirmation_takes_a_task_through_three_sessions(desk):
+    desk.configure(policy=ONE_BATCH_EACH)
+    desk.script(plan(3), [batch(1)], [BOOT, batch(2)], [BOOT, batch(3), *FINISH])
+    task = "--yolo; $(touch x) \x1b[2J {task}"
+    done = desk.cli("run", "--", task, input="\nyes\n")
+
+    assert done.exit_code == 0 and "Done. Sessions: 3." in done.output and desk.states()["marathon"] == "done"
+    assert done.output.count(CARD["stop_condition"]) == 1 and "\x1b" not in done.output
+    assert done.output.count("in about 0 minutes") == done.output.count("It is started as `claude -p`") == 2
+    first, reply, second, third = desk.starts
+    assert first["prompt"].endswith(task) and reply["prompt"] == "yes"
+    assert reply["arguments"] == ["-p", "--resume", first["arguments"][-1]]
+    assert [start["arguments"][:-1] for start in (first, second, third)] == [["-p", "--session-id"]] * 3
+    assert len({start["arguments"][-1] for start in desk.starts}) == 3
+
+
+def test_adjustments_approvals_and_questions_are_answered_in_the_terminal(desk):
+    risky, question = ["shell", "git push"], ["act", "ask_user", {"question": "Tabs or spaces?"}]
+    desk.script(plan(2), plan(1), [risky], [risky, question], [batch(1), *FINISH])
+    done = desk.cli("run", "Write the parts", input="ok but make it one batch\nyes\nyes\nSpaces\n")
+
+    asked = done.output.split("Your reply >")
+    assert done.exit_code == 0 and len(asked) == 5 and "Part 2" in asked[0] and "Part 2" not in asked[1]
+    assert "approval for: git push" in asked[2] and asked[3].count("Tabs or spaces?") == 1
+    with desk.engine() as engine:
+        assert [each["verdict"] for each in engine.journal() if each["summary"] == "git push"] == ["ask", "allow"]
+
+
+def test_nobody_at_the_terminal_confirms_nothing(desk):
+    desk.script([batch(1), *plan()])
+    done = desk.cli("run", "把各部分写完")
+    assert done.exit_code == 1 and len(desk.starts) == 1 and not (desk.project / "src/1.txt").exists()
+    assert "marathon.unconfirmed" in done.output and "你的回复" in done.output and "想继续" not in done.output
+
+
+def test_it_ends_at_the_chain_limit_and_says_how_to_go_on(desk):
+    desk.configure(policy=ONE_BATCH_EACH | {"handoff": {"chain_batons": 1}})
+    desk.script(plan(3), [batch(1)], [BOOT, batch(2)], [BOOT], [batch(3), *FINISH])
+    stopped = desk.cli("run", "Write the parts", input="yes\n")
+    assert stopped.exit_code == 1 and "no longer goes on by itself" in stopped.output and len(desk.starts) == 3
+    assert "batonpass run 'resume line parts' --host claude" in stopped.output
+
+    assert desk.cli("run", "resume line parts", "--host", "claude", input="yes\n").exit_code == 0
+
+
+def test_a_successor_that_cannot_start_is_tried_again_and_then_reported(desk):
+    desk.configure(policy=ONE_BATCH_EACH)
+    desk.script(plan(), [batch(1)], *[[["exit", 1, "Not logged in"]]] * 3)
+    done = desk.cli("run", "Write the parts", input="yes\n")
+    assert done.exit_code == 1 and len(desk.starts) == 5 and desk.states()["handoff"] == "frozen"
+    assert "could not be started (`claude` exited with 1: Not logged in)" in done.output
+
+
+def test_a_crash_pauses_the_marathon_and_frees_its_lock(desk):
+    desk.script(plan(), [batch(1), ["exit", 1, "API error 500"]])
+    done = desk.cli("run", "Write the parts", input="yes\n")
+    assert done.exit_code == 1 and "API error 500" in done.output and desk.states()["marathon"] == "paused"
+    with desk.engine() as engine:
+        assert engine.status()["leases"] == []
+
+
+@pytest.mark.parametrize(
+    ("number", "turns", "marathon"),
+    [
+        (signal.SIGINT, [[["hang"]]], "paused"),
+        (signal.SIGTERM, [[batch(1), ["stop", "Handing on."], ["hang"]]], "handed_off"),
+        (signal.SIGINT, [[batch(1)], [BOOT, ["hang"]]], "paused"),
+    ],
+    ids=["at work", "with a baton waiting", "in a successor"],
+)
+def test_an_interrupt_ends_the_client_and_nothing_launches_afterwards(desk, number, turns, marathon):
+    desk.configure(policy=ONE_BATCH_EACH)
+    desk.script(plan(), *turns)
+    process = desk.spawn("run", "Write the parts")
+    print("yes", file=process.stdin, flush=True)
+    desk.wait_until((desk.folder / "hanging").exists)
+    process.send_signal(number)
+
+    assert "resume line parts" in process.communicate()[0] and process.returncode == 130
+    assert desk.states()["marathon"] == marathon and not is_running(desk.starts[-1]["pid"])
+    with desk.engine(minutes_ahead=6) as later:
+        assert later.tick() == [] and later.status()["leases"] == []
+
+
+def test_a_call_under_way_is_waited_for_until_a_second_interrupt(desk):
+    desk.script(plan(), [["call", "make"], ["hang"]])
+    process = desk.spawn("run", "Write the parts")
+    print("yes", file=process.stdin, flush=True)
+    desk.wait_until((desk.folder / "hanging").exists)
+    process.send_signal(signal.SIGINT)
+    assert any("Ctrl-C again" in line for line in process.stdout)
+    assert desk.states()["marathon"] == "paused" and is_running(desk.starts[-1]["pid"])
+    process.send_signal(signal.SIGINT)
+    assert process.wait() == 130 and not is_running(desk.starts[-1]["pid"])
+
+
+def test_a_client_that_runs_no_hooks_is_reported(desk):
+    desk.script([["exit", 0, "I did it all."]])
+    done = desk.cli("run", "Write the parts")
+    assert done.exit_code == 2 and "ran none of batonpass's hooks" in done.output and "doctor --live" in done.output
+
+
+def test_a_client_that_stays_silent_is_ended(desk, monkeypatch):
+    monkeypatch.setattr(run, "SILENCE_SECONDS", 0.3)
+    desk.script()
+    desk.configure(launchers={"claude": ["/bin/sh", "-c", "echo $$ > ../pid; exec /bin/sleep 60"]})
+    assert desk.cli("run", "Write the parts").exit_code == 2
+    assert not is_running(int((desk.folder / "pid").read_text()))
+
+
+@pytest.mark.parametrize(
+    ("before", "words", "cause"),
+    [
+        (["uninstall"], ["Do it", "--host", "claude"], "Run `batonpass install claude`"),
+        (["uninstall"], ["Do it"], "no client is set up"),
+        (["install", "gemini"], ["Do it"], "several clients are set up"),
+        (["install", "gemini"], ["Do it", "--host", "gemini"], "`gemini` is not on the PATH"),
+        (["off"], ["Do it"], "batonpass on"),
+        (["on"], [" \n"], "the task must have"),
+        (["on"], ["x" * 20_001], "the task must have"),
+    ],
+)
+def test_it_refuses_to_start_what_would_not_be_guarded(desk, before, words, cause):
+    desk.script()
+    desk.cli(*before)
+    done = desk.cli("run", *words)
+    assert done.exit_code == 2 and cause in done.output and desk.starts == []
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+@pytest.mark.parametrize(
+    "task", ["Fix it", "Why is it slow?", "不要改测试", "is it `odd", "```\nlog", '"Quoted', "yes"]
+)
+def test_any_task_opens_a_marathon_with_consent(language, task):
+    intent = read_message(OPENING.of(consent=CONSENT, task=task)[language])
+    assert intent.trigger and intent.consent is True

@@ -1,0 +1,180 @@
+"""`batonpass tick` and `batonpass worker`."""
+
+import stat
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from batonpass.hosts.launch import worker
+from batonpass.runtime.home import state_folder
+from batonpass.stores import open_store
+from support.postgres import postgres, postgres_url, require_postgres  # noqa: F401
+
+# It exits well, and no session arrives.
+RECORD = {"launcher": "record", "launchers": {"record": ["/bin/sh", "-c", "/bin/cat >> prompts.txt; echo logged"]}}
+
+
+def prompts(project):
+    path = project / "prompts.txt"
+    return path.read_text().count("[batonpass] baton") if path.exists() else 0
+
+
+def test_tick_starts_a_due_baton_once_and_waits_until_it_arrives(desk):
+    desk.script([])
+    desk.baton()
+    desk.baton("later", delay_minutes=5)
+    done = desk.cli("tick")
+    assert done.exit_code == 0 and "Started “docs”" in done.output and desk.cli("tick").output == ""
+    (start,) = desk.starts
+    assert start["arguments"] == ["-p"] and "line “docs”" in start["prompt"]
+    with desk.engine() as engine:
+        assert engine.status()["lines"][0]["holder"] == f"pid-{start['pid']}"
+
+
+def test_a_session_has_a_private_log_and_its_prompt_is_one_argument(desk):
+    line = "$(x); -y 'z"
+    desk.configure(launchers={"own": ["/bin/sh", "-c", 'echo "$# $PWD $1"', "sh", "{prompt}"]})
+    desk.baton(line)
+    desk.cli("tick", "--launcher", "own")
+    (log,) = state_folder().rglob("*.log")
+    assert log.read_text().startswith(f"1 {desk.project} [batonpass] baton") and line in log.read_text()
+    assert stat.S_IMODE(log.stat().st_mode) == 0o600
+
+
+def test_the_notice_names_the_launcher_only_while_a_worker_runs(desk):
+    desk.configure(launchers={"claude": ["claude", "--permission-mode", "acceptEdits"]})
+    desk.script()
+    assert "No worker is running" in desk.baton("one", delay_minutes=5)
+    desk.cli("tick")
+    notice = desk.baton("two", delay_minutes=5)
+    assert "`claude --permission-mode acceptEdits -p`" in notice and "No worker" not in notice
+
+
+def test_a_waiting_user_shortens_only_their_own_line_and_only_to_the_policys_floor(desk):
+    desk.configure(policy={"handoff": {"min_delay_minutes": 2}})
+    attend = {"type": "tick", "line": "mine", "attended": True, "launcher": "agent"}
+    with desk.engine() as engine, desk.engine(minutes_ahead=2.5) as later:
+        engine.send(attend)
+        assert "in about 2 minutes" in desk.baton("mine", delay_minutes=5)
+        assert "No worker is running" in desk.baton("other", delay_minutes=5)
+        assert engine.send(attend).result["launch"] == [] and later.tick() == []
+        assert [launch["line"] for launch in later.send(attend).result["launch"]] == ["mine"]
+        assert later.send(attend).result["launch"] == [] and desk.states()["handoff"] == "launched"
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        (["missing-program"], "`missing-program` is not on the PATH"),
+        (["/bin/sh", "-c", "echo no key >&2; exit 7"], "`sh` exited with 7: no key"),
+        (["./planted.sh"], "needs a full path"),
+    ],
+)
+def test_a_start_that_fails_is_given_back_and_reported(desk, command, cause):
+    notify = ["/bin/sh", "-c", f"/bin/cat >> {desk.folder}/notified"]
+    policy = {"handoff": {"launch_attempts": 1}}
+    desk.configure(launcher="bad", launchers={"bad": command}, notify=notify, policy=policy)
+    desk.baton()
+    assert desk.cli("tick").exit_code == 1 and desk.states()["handoff"] == "frozen"
+    assert cause in desk.notices() and cause in (desk.folder / "notified").read_text()
+
+
+def test_a_client_without_hooks_is_never_started(desk):
+    desk.baton()
+    done = desk.cli("tick", "--launcher", "claude")
+    assert done.exit_code == 1 and "batonpass install claude" in done.output
+    assert desk.starts == [] and desk.states()["handoff"] == "notified"
+
+
+def test_a_program_that_exits_well_is_not_started_again_and_its_claim_expires(desk):
+    desk.configure(**RECORD)
+    desk.baton()
+    assert "has not arrived yet" in desk.cli("tick").output
+    with desk.engine(minutes_ahead=11) as later:
+        assert later.tick() == []
+    assert "never arrived" in desk.notices() and prompts(desk.project) == 1
+
+
+def test_all_serves_the_workspaces_that_this_machine_can(desk):
+    desk.configure(**RECORD)
+    other, gone = desk.folder / "other", desk.folder / "gone"
+    for project in (desk.project, other, gone):
+        project.mkdir(exist_ok=True)
+        desk.baton(project=project)
+    gone.rename(desk.folder / "moved")
+    assert desk.cli("tick", "--all").exit_code == 0 and prompts(desk.project) == prompts(other) == 1
+    assert desk.cli("tick", "--all").output == ""
+
+
+def test_all_is_quiet_about_a_workspace_that_has_no_client(desk):
+    desk.baton()
+    done = desk.cli("tick", "--all")
+    assert (done.exit_code, done.output) == (0, "") and desk.states()["handoff"] == "notified"
+
+
+@pytest.mark.parametrize(
+    ("launchers", "name", "cause"),
+    [
+        ({}, "claud", "claude"),
+        ({"own": []}, "own", "must be a program"),
+        ({"own": ["sh", "-c", "agent {prompt}"]}, "own", "an argument of its own"),
+        ({"own": ["missing"]}, "own", "not on the PATH"),
+    ],
+)
+def test_a_worker_that_could_start_nothing_says_so_at_once(desk, launchers, name, cause):
+    desk.configure(launchers=launchers)
+    done = desk.cli("worker", "--launcher", name)
+    assert done.exit_code == 2 and cause in done.output
+
+
+def test_two_workers_start_each_baton_once_and_stop_on_a_signal(desk):
+    desk.configure(**RECORD)
+    workers = [desk.spawn("worker") for _ in range(2)]
+    assert all(any("Waiting for batons" in line for line in each.stdout) for each in workers)
+    for number in range(6):
+        desk.baton(f"line{number}")
+    desk.wait_until(lambda: prompts(desk.project) >= 6)
+    for each in workers:
+        each.terminate()
+    shown = "".join(each.communicate()[0] for each in workers)
+    assert [each.returncode for each in workers] == [0, 0] and shown.count("Started") == prompts(desk.project) == 6
+
+
+def test_on_postgres_alarms_ring_for_a_workspace_that_appears_later(desk, postgres_url, monkeypatch):  # noqa: F811
+    monkeypatch.setattr(worker, "HEARTBEAT_SECONDS", 0.5)
+    desk.configure(**RECORD, store=postgres_url)
+    other, stop = desk.folder / "other", threading.Event()
+    other.mkdir()
+    desk.baton()
+    with closing(open_store(postgres_url)) as store, ThreadPoolExecutor(1) as thread:
+        serving = worker.Worker(store, [], "", lambda *_: None)
+        listening = thread.submit(serving.listen, postgres_url, stop)
+        try:
+            desk.wait_until(lambda: prompts(desk.project))
+            desk.baton(project=other)
+            desk.wait_until(lambda: prompts(other))
+            # With no more heartbeats, only an alarm can bring a tick.
+            monkeypatch.setattr(worker, "HEARTBEAT_SECONDS", 3600)
+            time.sleep(2)
+            assert "It is started as `/bin/sh" in desk.baton("second", project=other, delay_minutes=0.05)
+            desk.wait_until(lambda: prompts(other) == 2)
+        finally:
+            stop.set()
+        listening.result()
+
+
+def test_a_small_fleet_loses_no_baton_to_a_kill_and_a_crash():
+    require_postgres()
+    small = "--workers 2 --workspaces 3 --lines 3 --kills 1 --kill-seconds 0 --delay-seconds 1 --failing-start 0"
+    fleet = Path(__file__).parents[2] / "benchmarks/fleet.py"
+    done = subprocess.run(
+        [sys.executable, fleet, *small.split(), "--timeout-seconds=300"], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "workers killed: 1; Postgres crashes: 1" in done.stdout and "taken by one successor: 9;" in done.stdout
