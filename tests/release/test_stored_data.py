@@ -1,0 +1,78 @@
+"""What a released version stored opens, whole, and goes on."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from batonpass.engine.codec import Record, converter
+from batonpass.engine.tagged import Foreign
+from batonpass.machines.catalog import select
+from batonpass.stores import sqlite
+from batonpass.stores.sqlite_tables import MIGRATIONS
+from support.situations import FIXTURES, SITUATIONS, VirtualWorld
+
+STORES = sorted(FIXTURES.glob("*.sqlite3"))
+SAVED = {store: json.loads(store.with_suffix(".json").read_text(encoding="utf-8")) for store in STORES}
+CASES = [pytest.param(store, name, id=f"{store.stem}-{name}") for store in STORES for name in SAVED[store]]
+
+
+def holds(new, old):
+    """All that `old` says, `new` says too. A later version may say more."""
+    if isinstance(old, dict):
+        return isinstance(new, dict) and all(name in new and holds(new[name], old[name]) for name in old)
+    if isinstance(old, list):
+        return isinstance(new, list) and len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
+@pytest.fixture(autouse=True)
+def nothing_is_dropped_in_reading(monkeypatch):
+    """The codec passes over a field or a class that it no longer knows; here that fails."""
+    load = Record.load
+
+    def checked(record, kind):
+        stored = not record.loaded
+        value = load(record, kind)
+        if stored:
+            assert holds(json.loads(json.dumps(converter.unstructure(value))), json.loads(record.text)), kind
+        return value
+
+    monkeypatch.setattr(Record, "load", checked)
+    monkeypatch.setattr(Foreign, "__init__", lambda _, data: pytest.fail(f"{data['is']} is no longer known"))
+
+
+def goes_on(store, name, copy):
+    saved = SAVED[store][name]
+    world = VirtualWorld(copy, name, saved)
+    with world.engine as engine:
+        assert holds(engine.status(), saved["status"])
+        assert [entry["verdict"] for entry in engine.journal()] == saved["journal"]
+        assert SITUATIONS[name][1](world, world.agent("s"))
+
+
+@pytest.mark.parametrize(("store", "name"), CASES)
+def test_stored_work_goes_on(store, name, tmp_path):
+    goes_on(store, name, shutil.copy(store, tmp_path))
+
+
+def test_the_present_format_has_a_fixture_with_every_state():
+    saved = SAVED[FIXTURES / f"format-{len(MIGRATIONS)}.sqlite3"]
+    seen = {
+        state
+        for case in saved.values()
+        for session in case["status"]["sessions"]
+        for state in session["states"].items()
+    }
+    machines = [machine for protocol in select() for machine in protocol.machines if machine.shown]
+    assert seen >= {(machine.name, state) for machine in machines for state in machine.chart.states}
+
+
+def test_stored_work_goes_on_through_a_migration(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite, "MIGRATIONS", (*MIGRATIONS, ("ALTER TABLE scopes ADD COLUMN owner TEXT",)))
+    copy = shutil.copy(STORES[0], tmp_path)
+    goes_on(STORES[0], "running", copy)
+    with closing(sqlite3.connect(copy)) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (len(MIGRATIONS) + 1,)
