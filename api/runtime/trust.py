@@ -1,6 +1,8 @@
 """A cloned repository cannot act for the user: a policy that loosens anything waits for `batonpass trust`."""
 
 import json
+import os
+import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +15,10 @@ from batonpass.machines.policy import POLICY_FILE, build_policy, each_setting
 from batonpass.machines.settings import Policy
 from batonpass.runtime.home import PathName, find_workspace, read_toml, state_folder
 
-_HARMLESS = ("profile", "language", "handoff.jargon", "handoff.shared_files", "ledger.readout_minutes")
+_HARMLESS = (
+    *("profile", "language", "handoff.jargon", "handoff.shared_files", "ledger.readout_minutes"),
+    *("check.actions", "check.tools"),
+)
 _STRICTNESS = list(Mode)
 
 
@@ -59,11 +64,18 @@ def remember(root: str, purpose: str, given: Mapping[str, Any]) -> None:
     path = _memo(root, purpose)
     path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     path.parent.mkdir(mode=0o700, exist_ok=True)
-    path.write_text(json.dumps(given), encoding="utf-8")
+    # Whole or not at all: a hook in another process may be reading it.
+    handle, draft = tempfile.mkstemp(dir=path.parent)
+    try:
+        with open(handle, "w", encoding="utf-8") as file:
+            json.dump(given, file)
+        os.replace(draft, path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
 
 
 def recall(root: str, purpose: str) -> dict[str, Any] | None:
-    with suppress(OSError, ValueError):
+    with suppress(OSError, TypeError, ValueError):
         return dict(json.loads(_memo(root, purpose).read_text(encoding="utf-8")))
     return None
 

@@ -306,3 +306,9 @@ def test_a_mapped_tool_passes_on_the_arguments_that_the_action_knows():
 def test_an_item_from_before_the_recording_is_not_checkable():
     report = Run().act("longhorizon_close", id="lh-00000009", note="done").check()
     assert (report.findings, report.rules["ledger.item"]) == ((), "not checkable")
+
+
+def test_the_check_table_needs_no_trust(tmp_path):
+    (tmp_path / "batonpass.toml").write_text(POLICY.read_text())
+    with batonpass.Engine(tmp_path, trusted=False) as engine:
+        assert engine.policy.check.actions and engine.session("s").start().to_user == ""
