@@ -58,7 +58,10 @@ def main() -> int:
     path = socket_path() if sys.platform != "win32" else b""
     if path and (answer := ask(path, host, payload)).startswith(b"+"):
         sys.stdout.buffer.write(answer[1:])
-        return 0
+        sys.stdout.buffer.flush()
+        import posix
+
+        posix._exit(0)  # An orderly shutdown of the interpreter would take a tenth of the time.
     import subprocess
 
     oneshot: list[str | bytes] = [sys.executable, "-E", "-P", "-m", "batonpass.hosts.oneshot", host, path]
