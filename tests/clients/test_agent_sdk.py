@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import sys
+import threading
 import time
 from functools import partial
 from itertools import pairwise
@@ -128,9 +129,15 @@ def test_the_contract_comes_back_after_the_clients_own_compaction(rig, engine):
 
 def test_a_subagent_meets_the_gates(rig, engine):
     helper = call("Agent", {"description": "Help", "prompt": "Write step 1", "subagent_type": "general-purpose"})
-    main, subagent = iter([plan(), helper]), iter([batch(1)[0]])
-    # It runs in the background, so the two ask the model in any order.
-    script(rig, *[lambda seen: next(main if REQUEST in seen else subagent, say("Confirm?"))] * 10)
+    main, subagent, answered = [plan(), helper], [batch(1)[0]], threading.Event()
+
+    def step(seen):
+        """The subagent runs in the background, so the main agent's last words wait for it."""
+        if REQUEST in seen:
+            return main.pop(0) if main else answered.wait(TIMEOUT_SECONDS) and say("Confirm?")
+        return subagent.pop() if subagent else answered.set() or say("I could not.")
+
+    script(rig, *[step] * 10)
     rig.run(command(rig, turns=[REQUEST]), check=True)
     (refused,) = (entry for entry in engine.journal() if entry["verdict"] == "deny")
     assert refused["agent"] and refused["findings"][0]["rule"] == "marathon.unconfirmed"
