@@ -7,7 +7,7 @@ from attrs import evolve
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import digest
 from batonpass.machines.events import Call
-from batonpass.machines.paths import Place
+from batonpass.machines.paths import Place, is_outside
 from batonpass.machines.shell import classify
 from batonpass.machines.shell.model import CallClass, Command, Part
 from batonpass.machines.words import mask_secrets
@@ -43,15 +43,20 @@ def spellings(text: str) -> list[str]:
     return _QUOTED.findall(text) or [text]
 
 
-def _found(wanted: tuple[Part, ...], call: Call) -> list[tuple[Part, ...]]:
-    """Each place where the call has those parts in a row."""
-    parts, shape = call.command.parts, [(part.words, part.cwd) for part in wanted]
-    runs = (parts[start : start + len(wanted)] for start in range(len(parts))) if wanted else ()
-    return [run for run in runs if [(part.words, part.cwd) for part in run] == shape]
+def _found(wanted: tuple[Part, ...], call: Call, *, anywhere: bool = False) -> list[tuple[Part, ...]]:
+    """Each place where the call has those parts in a row. With `anywhere`, one that names no folder may be in any."""
+
+    def same(got: Part, part: Part) -> bool:
+        moved = anywhere and part.cwd == "." and not is_outside(got.cwd)
+        return got.words == part.words and (got.cwd == part.cwd or moved)
+
+    parts = call.command.parts
+    runs = (parts[start : start + len(wanted)] for start in range(len(parts) - len(wanted) + 1)) if wanted else ()
+    return [run for run in runs if all(map(same, run, wanted))]
 
 
-def includes(call: Call, command: str, place: Place) -> bool:
-    return bool(_found(named(command, place).parts, call))
+def includes(call: Call, command: str, place: Place, *, anywhere: bool = False) -> bool:
+    return bool(_found(named(command, place).parts, call, anywhere=anywhere))
 
 
 def is_exactly(call: Call, command: str, place: Place) -> bool:
@@ -60,10 +65,10 @@ def is_exactly(call: Call, command: str, place: Place) -> bool:
     return same_parts and (wanted.writes, wanted.risks) == (call.command.writes, call.command.risks)
 
 
-def proves(call: Call, command: str, place: Place) -> bool:
+def proves(call: Call, command: str, place: Place, *, anywhere: bool = False) -> bool:
     """If the call succeeded, so did `command`, and nothing in the call wrote after it."""
     wanted = named(command, place).parts
-    for run in _found(wanted, call):
+    for run in _found(wanted, call, anywhere=anywhere):
         own_status = all(got.proven or not part.proven for got, part in zip(run, wanted, strict=True))
         if own_status and (run[-1] is call.command.parts[-1] or not call.changes):
             return True

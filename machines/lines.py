@@ -117,14 +117,21 @@ def finish(turn: Turn) -> None:
     """The line's work is over; the session stays on it only so that its last state shows."""
     turn.amend_line(finished=True, goal="", domains=(), batch_calls=0)
     turn.rows.delete(key("lease", turn.session.line))
-    turn.amend_heard(request="")
+    turn.amend_heard(request="", latest="")
+
+
+def leave_finished(turn: Turn) -> None:
+    """New work does not begin on a finished line, which any session may take."""
+    if (line := turn.line) and line.finished:
+        _release(turn)
+        turn.amend(line="")
 
 
 def leave(turn: Turn) -> None:
     """Free the session of its line and task. What belongs to the line stays, to be resumed."""
     _release(turn)
     turn.rows.clear(own_key(turn.session.id, "lineless", ""))
-    turn.amend_heard(request="")
+    turn.amend_heard(request="", latest="")
     turn.session = _freed(turn, turn.session)
     turn.amend(baton="", unattended=False, undecided=())
 

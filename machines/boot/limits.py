@@ -7,6 +7,7 @@ from batonpass.engine.text import Text, listed
 from batonpass.machines import commands, leases
 from batonpass.machines.boot import messages
 from batonpass.machines.boot.state import Boot
+from batonpass.machines.boot.steps import brief
 from batonpass.machines.events import Call
 from batonpass.machines.paths import is_code_or_config, within
 from batonpass.machines.settings import Changes
@@ -38,7 +39,8 @@ def redoes(boot: Boot, call: Call, turn: Turn) -> Text | None:
 
 
 def _on_short_lead(turn: Turn) -> bool:
-    return turn.session.unattended and not turn.in_marathon
+    under_marathon = turn.in_marathon and turn.state_of("marathon") not in ("exploring", "planned")
+    return turn.session.unattended and not under_marathon
 
 
 def calls_spent(boot: Boot, _: Call, turn: Turn) -> Text | None:
@@ -80,6 +82,16 @@ def hit_a_limit(_: Boot, refused: Refused, __: Turn) -> bool:
 
 def let_it_stop(_: Boot, __: object, turn: Turn) -> None:
     turn.amend(may_stop=True)
+
+
+def has_only_the_package(_: Boot, __: object, turn: Turn) -> bool:
+    """No human and no marathon will tell a new context what it is for."""
+    return _on_short_lead(turn)
+
+
+def brief_and_count_afresh(boot: Boot, event: object, turn: Turn) -> Boot:
+    brief(boot, event, turn)
+    return count_afresh(boot, event, turn)
 
 
 def count_afresh(boot: Boot, _: object, turn: Turn) -> Boot:

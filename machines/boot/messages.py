@@ -15,8 +15,8 @@ RUN_CHECK = Text(
     "原样运行 `{command}`。它应当成功，并输出“{expect}”。",
 )
 CHECK_FIRST = Text(
-    "The package has not been checked yet. Next: run exactly `{command}`.",
-    "接续包还没有校验。下一步：原样运行 `{command}`。",
+    "The package has not been checked yet. Next: run exactly `{command}`, in the workspace's root.",
+    "接续包还没有校验。下一步：在工作区根目录原样运行 `{command}`。",
 )
 RESTATE = Text(
     "Next: call handoff_accept, restating what is unfinished and what comes next.",
@@ -43,9 +43,11 @@ CHECK_FAILED = Text("its check `{command}` failed", "校验命令 `{command}` �
 CHECK_DIFFERS = Text("its check `{command}` did not print “{expect}”", "校验命令 `{command}` 没有输出“{expect}”")
 ARTIFACTS_GONE = Text("these artifacts are missing: {paths}", "这些产物不见了：{paths}")
 HALTED = Text(
-    "Taking over “{line}” has stopped: {why}. Nothing was changed. Reply “yes” to go on here anyway, or “set it aside”.",
+    "Taking over “{line}” has stopped: {why}. Nothing was changed. "
+    "Reply “yes” to go on here anyway, or “set it aside”.",
     "接手“{line}”已停下：{why}。没有改动任何东西。回复“确认”仍在这里继续，或回复“先放一放”。",
 )
+DOUBTFUL = Text("The package may be out of date: {why}.", "接续包可能已经过期：{why}。")
 STAY_HALTED = Text(
     "The package cannot be trusted, so nothing may change. Next: stop; the user has been told why.",
     "接续包不可信，不能做任何改动。下一步：停下；原因已告知用户。",

@@ -27,6 +27,9 @@ class Boot:
     package: Package = NO_PACKAGE
     path: str = ""
     halt: str = ""  # Why, as the user was told.
+    holds_line: bool = False  # It was let onto the line, rather than halted on arrival.
+    owes_check: bool = False  # These two outlast their states where the rule only warns.
+    owes_restatement: bool = False
     begun: bool = False  # Its first piece of work has been seen.
     calls_before: int = 0
     reads: int = 0

@@ -3,6 +3,7 @@
 from attrs import evolve
 
 from batonpass.engine.text import Text, joined, listed
+from batonpass.engine.verdicts import Verdict
 from batonpass.machines import commands, leases, lines
 from batonpass.machines.boot import messages
 from batonpass.machines.boot.state import NO_PACKAGE, Accept, Boot, State, Verified
@@ -25,7 +26,11 @@ def has_no_package(_: Boot, offer: Offered, __: Turn) -> bool:
     return offer.package is None
 
 
-def has_check(_: Boot, offer: Offered, __: Turn) -> bool:
+def must_check(_: Boot, offer: Offered, turn: Turn) -> bool:
+    return _has_check(offer) and turn.enforces("boot.verify")
+
+
+def _has_check(offer: Offered) -> bool:
     return offer.package is not None and bool(offer.package.check.command) and not offer.vouched
 
 
@@ -44,7 +49,8 @@ def halt_on_arrival(boot: Boot, offer: Offered, turn: Turn) -> Boot:
 
 
 def take_over(boot: Boot, offer: Offered, turn: Turn) -> Boot:
-    boot = _arrived(boot, offer, turn)
+    owes_check = _has_check(offer) and turn.follows("boot.verify")
+    boot = evolve(_arrived(boot, offer, turn), holds_line=True, owes_check=owes_check, owes_restatement=True)
     lines.take_up(turn, offer.line)
     turn.signal(Taken(offer.baton))
     turn.durable = True
@@ -73,7 +79,7 @@ def brief(boot: Boot, _: object, turn: Turn) -> None:
     if turn.session.undecided:
         turn.exercised.append("boot.undecided")
         turn.tell_agent(messages.UNDECIDED.of(items=listed(turn.session.undecided)))
-    if boot.state is State.VERIFYING:
+    if boot.owes_check:
         turn.tell_agent(messages.RUN_CHECK.of(command=boot.package.check.command, expect=boot.package.check.expect))
 
 
@@ -85,11 +91,13 @@ def _is_check(boot: Boot, call: Call, turn: Turn) -> bool:
     return commands.is_exactly(call, boot.package.check.command, turn.place)
 
 
-def check_first(boot: Boot, _: object, __: Turn) -> Text:
-    return messages.CHECK_FIRST.of(command=boot.package.check.command)
+def check_first(boot: Boot, _: object, __: Turn) -> Text | None:
+    return messages.CHECK_FIRST.of(command=boot.package.check.command) if boot.owes_check else None
 
 
 def is_no_boot_step(boot: Boot, call: Call, turn: Turn) -> Text | None:
+    if not boot.owes_check:
+        return None
     reads = call.command.reads if call.reads_only else ()
     if reads and all(path == boot.path or turn.published(path) for path in reads):
         return None
@@ -97,33 +105,42 @@ def is_no_boot_step(boot: Boot, call: Call, turn: Turn) -> Text | None:
 
 
 def check_ran(boot: Boot, ran: Ran, turn: Turn) -> bool:
-    return _is_check(boot, ran.call, turn) and not ran.result.interrupted
+    return boot.owes_check and _is_check(boot, ran.call, turn) and not ran.result.interrupted
 
 
 def check_disagrees(boot: Boot, ran: Ran, turn: Turn) -> Text | None:
+    why = _disagreement(boot, ran, turn)
+    return why and messages.HALTED.of(line=boot.line, why=why)
+
+
+def _disagreement(boot: Boot, ran: Ran, turn: Turn) -> Text | None:
     if not check_ran(boot, ran, turn):
         return None
     check = boot.package.check
     if not ran.result.ok:
-        why = messages.CHECK_FAILED.of(command=check.command)
-    elif turn.facts[OutputShows(check.expect)] is False:
-        why = messages.CHECK_DIFFERS.of(command=check.command, expect=check.expect)
-    elif gone := missing(turn, boot.package.artifacts):
-        why = messages.ARTIFACTS_GONE.of(paths=listed(gone))
-    else:
-        return None
-    return messages.HALTED.of(line=boot.line, why=why)
+        return messages.CHECK_FAILED.of(command=check.command)
+    if turn.facts[OutputShows(check.expect)] is False:
+        return messages.CHECK_DIFFERS.of(command=check.command, expect=check.expect)
+    gone = missing(turn, boot.package.artifacts)
+    return messages.ARTIFACTS_GONE.of(paths=listed(gone)) if gone else None
 
 
 def halt_on_check(boot: Boot, ran: Ran, turn: Turn) -> Boot:
-    return _halt(boot, check_disagrees(boot, ran, turn) or "", turn)
+    return _halt(evolve(boot, owes_check=False), check_disagrees(boot, ran, turn) or "", turn)
 
 
-def pass_check(boot: Boot, _: Ran, turn: Turn) -> None:
+def pass_check(boot: Boot, _: Ran, turn: Turn) -> Boot:
     then, baseline = boot.package.head, turn.facts[GitBaseline()]
     if then and baseline and baseline.head and not baseline.head.startswith(then):
         turn.tell_both(messages.HEAD_MOVED.of(then=then[:7], now=baseline.head[:7]))
     turn.signal(Verified())
+    return evolve(boot, owes_check=False)
+
+
+def weigh_late_check(boot: Boot, ran: Ran, turn: Turn) -> Boot:
+    if why := _disagreement(boot, ran, turn):
+        turn.report("boot.verify", messages.DOUBTFUL.of(why=why), Verdict.WARN)
+    return evolve(boot, owes_check=False)
 
 
 # Halted
@@ -149,26 +166,44 @@ def human_confirms(_: Boot, message: UserMessage, turn: Turn) -> bool:
 
 
 def go_on_anyway(boot: Boot, _: UserMessage, turn: Turn) -> Boot:
-    turn.signal(Verified() if turn.session.line == boot.line else ResumeWanted(boot.line, vouched=True))
+    turn.signal(Verified() if boot.holds_line else ResumeWanted(boot.line, vouched=True))
     return evolve(boot, halt="")
 
 
 # Restating
 
 
+def must_restate(_: Boot, __: object, turn: Turn) -> bool:
+    return turn.enforces("boot.restate")
+
+
 def ask_to_restate(_: Boot, __: object, turn: Turn) -> None:
     turn.tell_agent(messages.RESTATE)
+
+
+def brief_and_ask_to_restate(boot: Boot, event: object, turn: Turn) -> None:
+    brief(boot, event, turn)
+    ask_to_restate(boot, event, turn)
 
 
 def not_a_read(_: Boot, call: Call, __: Turn) -> bool:
     return not call.reads_only
 
 
+def works_unrestated(boot: Boot, call: Call, turn: Turn) -> bool:
+    return boot.owes_restatement and not (call.reads_only or (boot.owes_check and _is_check(boot, call, turn)))
+
+
 def is_blank(_: Boot, accept: Accept, __: Turn) -> bool:
     return not accept.restatement.strip()
 
 
-def accept(boot: Boot, action: Accept, turn: Turn) -> None:
+def accept(boot: Boot, action: Accept, turn: Turn) -> Boot:
+    start_work(boot, action, turn)
+    return show_restatement(boot, action, turn)
+
+
+def show_restatement(boot: Boot, action: Accept, turn: Turn) -> Boot:
     package = boot.package
     turn.tell_user(
         messages.RESTATED.of(
@@ -178,7 +213,7 @@ def accept(boot: Boot, action: Accept, turn: Turn) -> None:
             next=listed(package.next),
         )
     )
-    start_work(boot, action, turn)
+    return evolve(boot, owes_restatement=False)
 
 
 def start_work(boot: Boot, _: object, turn: Turn) -> None:

@@ -135,7 +135,7 @@ def render_archive(archive: Archive, language: str) -> str:
     return json.dumps({**members, **unknown, _OWN_KEY: own}, ensure_ascii=False, indent=2) + "\n"
 
 
-def parse_archive(text: str, name: str) -> Archive:
+def parse_archive(text: str, name: str, known_finished: int = 0) -> Archive:
     file = JsonFile(text, name)
     root, own = file.root, _supplement(file)
     goal, priority = _text(file, "task_goal"), read_priority(_text(file, "priority") or "robust")
@@ -143,7 +143,7 @@ def parse_archive(text: str, name: str) -> Archive:
         raise file.error("is missing or empty", "task_goal")
     if priority is None:
         raise file.error("must be 速度, 稳健, speed or robust", "priority")
-    finished, left = read_entries(file)
+    finished, left = read_entries(file, known_finished)
     contract = Contract(
         goal=goal,
         scope=_texts(file, "scope"),

@@ -13,11 +13,12 @@ _BATCH_ID = re.compile(r"\s*(?:B|batch|批次)?\s?(\d{1,4})(?![\d.])[\s:✓✔]*
 Entries = dict[int, dict[str, Any]]  # What the file says about each batch, by its number.
 
 
-def read_entries(file: JsonFile) -> tuple[Entries, Entries]:
-    """The finished batches and those that are left, in order."""
+def read_entries(file: JsonFile, known_finished: int = 0) -> tuple[Entries, Entries]:
+    """The finished batches and those that are left, in order. Those known to be finished are, whatever it says."""
     finished, current, remaining = (
         _entries(file, key) for key in ("completed_batches", "current_batch", "remaining_batches")
     )
+    finished = {number: {} for number in range(1, known_finished + 1)} | finished
     left = {n: remaining.get(n, {}) | current.get(n, {}) for n in current | remaining if n not in finished}
     if not finished and not left:
         raise file.error("is empty, and no batch is completed or current", "remaining_batches")

@@ -1,4 +1,4 @@
-"""A baton's life: registered, announced, claimed, and taken or withdrawn."""
+"""Registering a line's one baton, and withdrawing it."""
 
 import math
 
@@ -6,18 +6,16 @@ from attrs import evolve
 
 from batonpass.engine.events import Refused
 from batonpass.engine.rows import key
-from batonpass.engine.text import Text, digest, joined
-from batonpass.machines import lines, prompt
-from batonpass.machines.events import LaunchFailed, UserMessage
+from batonpass.engine.text import Text, digest
+from batonpass.machines import lines
+from batonpass.machines.events import UserMessage
 from batonpass.machines.handoff import messages
 from batonpass.machines.handoff.actions import CancelBaton, RegisterBaton
 from batonpass.machines.handoff.state import Baton, Handoff, State
 from batonpass.machines.session.status import moment
-from batonpass.machines.state import Line
 from batonpass.machines.turn import Turn
+from batonpass.machines.words import Control
 
-RETRY_SECONDS = 30
-WORKER_SILENCE_SECONDS = 180
 MAX_DELAY_MINUTES = 365 * 24 * 60
 
 # Registering
@@ -109,99 +107,6 @@ def invite_baton(handoff: Handoff, _: object, turn: Turn) -> None:
     turn.tell_agent(messages.MAY_REGISTER.of(line=handoff.line))
 
 
-# Announcing
-
-
-def _baton(handoff: Handoff) -> Baton:
-    assert handoff.baton is not None, "these states have a baton"
-    return handoff.baton
-
-
-def _due_in(handoff: Handoff, seconds: float, turn: Turn) -> Handoff:
-    turn.set_alarm(handoff.line, turn.now + seconds)
-    turn.durable = True
-    return evolve(handoff, baton=evolve(_baton(handoff), due=turn.now + seconds))
-
-
-def schedule(handoff: Handoff, _: object, turn: Turn) -> Handoff:
-    return _due_in(handoff, _baton(handoff).delay_minutes * 60, turn)
-
-
-def announce(handoff: Handoff, event: object, turn: Turn) -> Handoff:
-    notice = messages.NOTICE.of(
-        line=handoff.line,
-        minutes=f"{_baton(handoff).delay_minutes:g}",
-        path=turn.place.absolute(handoff.path),
-        phrase=lines.resume_phrase(handoff.line),
-    )
-    ticked_at = turn.desk.ticked_at
-    worker = ticked_at is not None and turn.now - ticked_at < WORKER_SILENCE_SECONDS
-    turn.notify(joined([notice, "" if worker else messages.NO_WORKER]), handoff.line)
-    return schedule(handoff, event, turn)
-
-
-def leave_notice_to_tick(handoff: Handoff, _: object, turn: Turn) -> None:
-    turn.set_alarm(handoff.line, turn.now)
-
-
-def _line(handoff: Handoff, turn: Turn) -> Line:
-    return turn.line_named(handoff.line) or Line(handoff.line)
-
-
-def session_has_ended(handoff: Handoff, _: object, turn: Turn) -> bool:
-    return turn.session_named(_line(handoff, turn).holder).ended
-
-
-# Launching
-
-
-def is_due(handoff: Handoff, _: object, turn: Turn) -> bool:
-    return handoff.baton is not None and handoff.baton.due <= turn.now
-
-
-def is_long_overdue(handoff: Handoff, _: object, turn: Turn) -> bool:
-    return turn.now - _baton(handoff).due > turn.policy.handoff.late_minutes * 60
-
-
-def announce_again(handoff: Handoff, event: object, turn: Turn) -> Handoff:
-    turn.notify(messages.LATE, handoff.line)
-    return announce(handoff, event, turn)
-
-
-def consent_has_lapsed(handoff: Handoff, _: object, turn: Turn) -> bool:
-    consent = _line(handoff, turn).consent
-    return not (turn.policy.auto_handoff if consent is None else consent)
-
-
-def claim(handoff: Handoff, _: object, turn: Turn) -> Handoff:
-    baton = _baton(handoff)
-    parts = [prompt.fingerprint(handoff.line, baton.id, turn.place.absolute(handoff.path), handoff.md5)]
-    if turn.follows("handoff.prompt"):
-        turn.exercised.append("handoff.prompt")
-        batch_calls = _line(handoff, turn).batch_calls
-        parts.append(prompt.orders(batch_calls or turn.policy.boot.calls, per_batch=bool(batch_calls)))
-    text = joined(parts)[turn.language_on(handoff.line)]
-    turn.result["launch"].append({"baton": baton.id, "line": handoff.line, "prompt": text})
-    handoff = evolve(handoff, baton=evolve(baton, attempts=baton.attempts + 1))
-    return _due_in(handoff, turn.policy.handoff.claim_minutes * 60, turn)
-
-
-def may_retry(handoff: Handoff, _: LaunchFailed, turn: Turn) -> bool:
-    return _baton(handoff).attempts < turn.policy.handoff.launch_attempts
-
-
-def retry(handoff: Handoff, _: LaunchFailed, turn: Turn) -> Handoff:
-    return _due_in(handoff, RETRY_SECONDS, turn)
-
-
-def give_up(handoff: Handoff, failure: LaunchFailed, turn: Turn) -> Handoff:
-    return withdraw(handoff, messages.WHY_FAILED.of(error=failure.error), turn)
-
-
-def expire(handoff: Handoff, _: object, turn: Turn) -> Handoff:
-    return withdraw(handoff, messages.WHY_UNCLAIMED, turn)
-
-
 # Withdrawing
 
 
@@ -235,7 +140,10 @@ def may_change_the_plan(handoff: Handoff, message: UserMessage, turn: Turn) -> b
     return handoff.baton is not None and not (harmless or turn.session.told_to_stop)
 
 
-def drop_for_message(handoff: Handoff, _: object, turn: Turn) -> Handoff:
+def drop_for_message(handoff: Handoff, message: UserMessage, turn: Turn) -> Handoff:
+    takes_back = message.intent.control in (Control.CONTINUE, Control.RESUME_MARATHON)
+    if takes_back and turn.state_of("marathon") == "handed_off":
+        return withdraw(handoff, messages.WHY_TAKEN_OVER, turn)
     turn.tell_agent(messages.REGISTER_AGAIN)
     return withdraw(handoff, messages.WHY_MESSAGE, turn)
 
@@ -253,7 +161,9 @@ def nothing_to_cancel(_: Handoff, action: CancelBaton, turn: Turn) -> None:
 
 
 def outdate(handoff: Handoff, _: object, turn: Turn) -> Handoff:
-    return evolve(withdraw(handoff, messages.WHY_TAKEN_OVER, turn), outdated=handoff.package is not None)
+    return evolve(
+        withdraw(handoff, messages.WHY_TAKEN_OVER, turn), outdated=handoff.package is not None, owes_rewrite=False
+    )
 
 
 def forget(handoff: Handoff, _: object, turn: Turn) -> Handoff:

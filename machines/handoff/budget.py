@@ -24,7 +24,7 @@ def _level(reached: LevelReached, turn: Turn) -> Text:
 
 
 def _must_close(handoff: Handoff, reached: LevelReached) -> bool:
-    return reached.level >= 3 and handoff.state in (State.IDLE, State.LAUNCHED) and handoff.baton is None
+    return reached.level >= 3 and handoff.state in (State.IDLE, State.LAUNCHED, State.STALE) and handoff.baton is None
 
 
 def third_level(handoff: Handoff, reached: LevelReached, turn: Turn) -> Text | None:
@@ -44,7 +44,7 @@ def asks_for_package(_: Handoff, message: UserMessage, __: Turn) -> Text | None:
 
 
 def close(handoff: Handoff, _: object, turn: Turn) -> Handoff:
-    return batons.withdraw(handoff, messages.WHY_REWRITTEN, turn)
+    return batons.withdraw(handoff, messages.WHY_MESSAGE, turn)
 
 
 def _marathon_goes_on(turn: Turn) -> bool:

@@ -10,7 +10,17 @@ from batonpass.engine.rows import key
 from batonpass.engine.verdicts import Rule
 from batonpass.machines import rulebook
 from batonpass.machines.events import AgentMessage, BatonPrompt, Call, LaunchFailed, SessionEnd, Stop, UserMessage
-from batonpass.machines.handoff import arrival, batons, budget, messages, neighbours, package, wording
+from batonpass.machines.handoff import (
+    arrival,
+    batons,
+    budget,
+    launching,
+    messages,
+    neighbours,
+    package,
+    shared_log,
+    wording,
+)
 from batonpass.machines.handoff.actions import CancelBaton, RegisterBaton, WritePackage
 from batonpass.machines.handoff.state import Handoff, PassBaton, State
 from batonpass.machines.session.status import moment
@@ -41,11 +51,12 @@ ANY = tuple(State)
 CHART: Chart[Handoff] = Chart(
     State,
     # Time to close.
-    row((IDLE, LAUNCHED), LevelReached, to=CLOSING, when=budget.third_level, because="handoff.budget"),
+    row((IDLE, LAUNCHED, STALE), LevelReached, to=CLOSING, when=budget.third_level, because="handoff.budget"),
     row(ANY, LevelReached, when=budget.other_level, because="handoff.budget"),
     row(ANY, UserMessage, to=CLOSING, when=budget.asks_for_package, then=budget.close, because="handoff.budget"),
     row(IDLE, Joined, to=CLOSING, when=budget.is_full, because="handoff.budget"),
     row(CLOSING, Joined, to=IDLE, when=budget.has_room),
+    row(CLOSING, ContextCleared, to=STALE, when=package.is_outdated),
     row(CLOSING, ContextCleared, to=IDLE),
     row(CLOSING, SetAside, to=IDLE),
     gate("handoff.close-first", CLOSING, Call, denies=budget.puts_off_closing, saying=messages.CLOSE_FIRST),
@@ -63,7 +74,7 @@ CHART: Chart[Handoff] = Chart(
     # It goes stale.
     row(SEALED, Call, to=STALE, when=package.writes_after_freeze, then=package.go_stale, because="handoff.stale"),
     row((FROZEN, REGISTERED), Unwritten, to=STALE, when=package.is_this_package, then=package.drop_edited),
-    row(REGISTERED, Stop, to=STALE, when=package.was_edited, then=package.drop_edited, because="handoff.stale"),
+    row((REGISTERED, NOTIFIED), Stop, to=STALE, when=package.was_edited, then=package.drop_edited, because="handoff.stale"),
     row(NOTIFIED, Due, to=STALE, when=package.was_edited, then=package.drop_edited, because="handoff.stale"),
     gate("handoff.stale", FROZEN, RegisterBaton, denies=package.was_edited),
     row(FROZEN, Refused, to=STALE, when=package.was_found_edited),
@@ -84,16 +95,16 @@ CHART: Chart[Handoff] = Chart(
     row(FROZEN, PassBaton, to=REGISTERED, when=batons.may_pass, then=batons.register),
 
     # Announced, then launched.
-    row(REGISTERED, Stop, to=NOTIFIED, then=batons.announce, because="handoff.notify"),
-    row(REGISTERED, Stop, to=NOTIFIED, then=batons.schedule),
-    row(REGISTERED, SessionEnd, then=batons.leave_notice_to_tick),
-    row(REGISTERED, Due, to=NOTIFIED, when=batons.session_has_ended, then=batons.announce),
-    row(NOTIFIED, Due, to=FROZEN, when=batons.consent_has_lapsed, then=batons.drop_unwanted, because="handoff.consent"),
-    row(NOTIFIED, Due, when=batons.is_long_overdue, then=batons.announce_again, because="handoff.delay"),
-    row(NOTIFIED, Due, to=LAUNCHED, when=batons.is_due, then=batons.claim, because="handoff.launch"),
-    row(LAUNCHED, LaunchFailed, to=NOTIFIED, when=batons.may_retry, then=batons.retry),
-    row(LAUNCHED, LaunchFailed, to=FROZEN, then=batons.give_up),
-    row(LAUNCHED, Due, to=FROZEN, when=batons.is_due, then=batons.expire),
+    row(REGISTERED, Stop, to=NOTIFIED, then=launching.announce, because="handoff.notify"),
+    row(REGISTERED, Stop, to=NOTIFIED, then=launching.schedule),
+    row(REGISTERED, SessionEnd, then=launching.leave_notice_to_tick),
+    row(REGISTERED, Due, to=NOTIFIED, when=launching.session_has_ended, then=launching.announce),
+    row(NOTIFIED, Due, to=FROZEN, when=launching.consent_has_lapsed, then=batons.drop_unwanted, because="handoff.consent"),
+    row(NOTIFIED, Due, when=launching.is_long_overdue, then=launching.announce_again, because="handoff.delay"),
+    row(NOTIFIED, Due, to=LAUNCHED, when=launching.is_due, then=launching.claim, because="handoff.launch"),
+    row(LAUNCHED, LaunchFailed, to=NOTIFIED, when=launching.may_retry, then=launching.retry),
+    row(LAUNCHED, LaunchFailed, to=FROZEN, then=launching.give_up),
+    row(LAUNCHED, Due, to=FROZEN, when=launching.is_due, then=launching.expire),
 
     # The successor.
     row(PASSING, BatonPrompt, to=STALE, when=arrival.finds_package_edited, then=arrival.offer_edited),
@@ -122,7 +133,7 @@ CHART: Chart[Handoff] = Chart(
     row(ANY, Call, when=neighbours.writes_on_a_line, then=neighbours.take_lease),
     row(ANY, Booted, then=neighbours.start_or_report),
     row(ANY, Refused, when=neighbours.baton_was_locked_out, then=neighbours.start_or_report),
-    gate("handoff.shared-log", ANY, Call, denies=neighbours.rewrites_shared),
+    gate("handoff.shared-log", ANY, Call, denies=shared_log.rewrites_shared),
     gate("handoff.wording", ANY, AgentMessage, warns=wording.misleads),
 )
 # fmt: on

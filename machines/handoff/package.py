@@ -16,6 +16,7 @@ from batonpass.machines.events import Call, Stop
 from batonpass.machines.facts import Digest, GitBaseline, locate, missing
 from batonpass.machines.handoff import batons, messages
 from batonpass.machines.handoff.actions import WritePackage
+from batonpass.machines.handoff.neighbours import changes_the_workspace
 from batonpass.machines.handoff.state import Handoff, PassBaton, State
 from batonpass.machines.signals import Frozen, HandOn, Ran
 from batonpass.machines.state import own_key
@@ -212,14 +213,17 @@ def drop_edited(handoff: Handoff, _: object, turn: Turn) -> Handoff:
 
 def writes_after_freeze(handoff: Handoff, call: Call, turn: Turn) -> Text | None:
     still_ours = handoff.state is not State.LAUNCHED or handoff.baton is not None
-    only_temp = call.command.writes and not turn.changed_paths(call)
-    return messages.WROTE_AFTER if call.changes and still_ours and not only_temp else None
+    return messages.WROTE_AFTER if still_ours and changes_the_workspace(call, turn) else None
 
 
 def go_stale(handoff: Handoff, _: Call, turn: Turn) -> Handoff:
     leases.take(turn)
     had_baton = handoff.baton is not None
     return evolve(batons.withdraw(handoff, messages.WHY_WRITE, turn), owes_rewrite=True, withdrew_baton=had_baton)
+
+
+def is_outdated(handoff: Handoff, _: object, __: Turn) -> bool:
+    return handoff.owes_rewrite
 
 
 def must_rewrite(handoff: Handoff, _: Stop, turn: Turn) -> bool:

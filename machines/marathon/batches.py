@@ -1,23 +1,19 @@
-"""Working through the batches: allowances, observed evidence and reports."""
+"""Working through the batches: starts, allowances and reports."""
 
 from attrs import evolve
 
 from batonpass.engine.events import Asked
-from batonpass.engine.text import Text, joined, listed
+from batonpass.engine.text import Text, listed
 from batonpass.engine.workspace import ABSENT
-from batonpass.machines import commands, leases
+from batonpass.machines import leases
 from batonpass.machines.documents import cards
 from batonpass.machines.events import Action, Call, Stop
-from batonpass.machines.facts import missing
 from batonpass.machines.marathon import bounds, messages, survey, touched
 from batonpass.machines.marathon.actions import BatchDone, Finish
 from batonpass.machines.marathon.checkpoint import checkpoint, free_path
 from batonpass.machines.marathon.state import BatchClosed, Evidence, Marathon, State
-from batonpass.machines.paths import overlap
-from batonpass.machines.signals import Ran, Working
+from batonpass.machines.signals import Approved, Working
 from batonpass.machines.turn import Turn
-
-MAX_FAILING = 20
 
 # Starting
 
@@ -98,87 +94,15 @@ def note_call(marathon: Marathon, call: Call, turn: Turn) -> Marathon:
 def _note_change(marathon: Marathon, call: Call, turn: Turn) -> Marathon:
     if spent := bounds.approval_for(marathon, call, turn):
         marathon = evolve(marathon, approved_risks=tuple(item for item in marathon.approved_risks if item != spent))
-    # Approving one sweeping edit does not open its whole folder.
-    granted = [path for path in bounds.outside_scope(marathon, call, turn) if path not in (".", *call.command.bulk)]
-    if granted and turn.approved:
-        marathon = marathon.with_contract(evolve(marathon.contract, scope=(*marathon.scope, *granted)))
-        turn.amend_line(domains=marathon.scope)
+    if turn.approved:
+        marathon = bounds.widen_scope(marathon, Approved(call), turn)
     if turn.envelope.event is not call:
         return marathon  # Its result is here already.
     touched.before_write(marathon, call, turn)
     return evolve(marathon, evidence=Evidence(turn.session.step)) if touched.written_by(call, turn) else marathon
 
 
-def note_result(marathon: Marathon, ran: Ran, turn: Turn) -> Marathon:
-    call, evidence, passed = ran.call, marathon.evidence, marathon.passed
-    fresh = ran.began >= evidence.wrote_at
-    written = touched.written_by(call, turn) if ran.result.ok or call.tool == "shell" else []
-    if written:
-        touched.after_write(call, turn)
-        evidence = Evidence(turn.session.step)
-        if any(overlap(scope, path) for scope in marathon.scope for path in written):
-            passed = {}
-    if fresh and ran.result.ok and not ran.result.interrupted:
-        evidence, passed = _after_success(marathon, evidence, passed, call, bool(written), turn)
-    elif ran.failed and call.tool == "shell":
-        evidence, passed = _after_failure(marathon, evidence, passed, call, turn)
-    if (evidence, passed) != (marathon.evidence, marathon.passed):
-        marathon = evolve(marathon, evidence=evidence, passed=passed)
-    return checkpoint(marathon, ran, turn) if ran.failed else marathon
-
-
-def _check_of(marathon: Marathon) -> str:
-    return marathon.batches_left[0].check if marathon.batches_left else ""
-
-
-def _after_success(
-    marathon: Marathon, evidence: Evidence, passed: dict[str, str], call: Call, wrote: bool, turn: Turn
-) -> tuple[Evidence, dict[str, str]]:
-    acceptance = (item.command for item in marathon.contract.acceptance)
-    accepted = [command for command in acceptance if command and commands.proves(call, command, turn.place)]
-    if accepted:
-        passed = passed | dict.fromkeys(accepted, survey.scope_digest(marathon, turn))
-    check = _check_of(marathon)
-    # `pytest > log` writes, but only its own output.
-    ran_only = bool(accepted) or not wrote or (call.command.runs and len(call.command.parts) == 1)
-    checks = commands.proves(call, check, turn.place) if check else ran_only
-    identity = commands.identity(call.command)
-    failing = {
-        other: label
-        for other, label in evidence.failing.items()
-        if not commands.proves(call, label, turn.place) and not (other == identity and _all_proven(call))
-    }
-    return Evidence(evidence.wrote_at, evidence.checked or checks, failing), passed
-
-
-def _all_proven(call: Call) -> bool:
-    return all(part.proven for part in call.command.parts)
-
-
-def _after_failure(
-    marathon: Marathon, evidence: Evidence, passed: dict[str, str], call: Call, turn: Turn
-) -> tuple[Evidence, dict[str, str]]:
-    check = _check_of(marathon)
-    checked = evidence.checked and not (check and commands.includes(call, check, turn.place))
-    failing = dict([*evidence.failing.items(), (commands.identity(call.command), call.label)][-MAX_FAILING:])
-    passed = {command: seen for command, seen in passed.items() if not commands.includes(call, command, turn.place)}
-    return Evidence(evidence.wrote_at, checked, failing), passed
-
-
 # Closing
-
-
-def lacks_evidence(marathon: Marathon, report: BatchDone, turn: Turn) -> Text | None:
-    given = {"done": report.done.strip(), "evidence": report.evidence.strip(), "artifacts": report.artifacts}
-    faults = [messages.BLANK_FIELD.of(field=name) for name, value in given.items() if not value]
-    if absent := missing(turn, report.artifacts):
-        faults.append(messages.MISSING.of(paths=listed(absent)))
-    if not marathon.evidence.checked:
-        check = _check_of(marathon)
-        faults.append(messages.CHECK_NOT_PASSED.of(check=check) if check else messages.UNCHECKED)
-    if marathon.evidence.failing and not report.failing.strip():
-        faults.append(messages.STILL_FAILING.of(commands=listed(marathon.evidence.failing.values())))
-    return messages.NO_EVIDENCE.of(faults=joined(faults, " ")) if faults else None
 
 
 def close_batch(marathon: Marathon, report: BatchDone, turn: Turn) -> Marathon:
@@ -216,11 +140,13 @@ def work_left(marathon: Marathon, _: Stop, __: Turn) -> Text:
     return messages.KEEP_GOING.of(left=listed(left) if left else messages.ONLY_GATES_LEFT)
 
 
-def out_of_turn(marathon: Marathon, action: Action, _: Turn) -> Text:
+def out_of_turn(marathon: Marathon, action: Action, turn: Turn) -> Text:
     steps = {
         **dict.fromkeys((State.RUNNING, State.COMPACTED), messages.STEP_BATCH),
         **dict.fromkeys((State.IDLE, State.EXPLORING, State.DONE, State.STOPPED), messages.STEP_PLAN),
         State.VERIFYING: messages.STEP_FINISH,
     }
+    if turn.session.lost:
+        return messages.MOVED_ON.of(line=turn.session.lost)
     step = steps.get(marathon.state, messages.STEP_WAIT)
     return messages.NOT_NOW.of(action=action.name, state=marathon.state.value, step=step)

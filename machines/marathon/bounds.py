@@ -12,6 +12,7 @@ from batonpass.machines.marathon.state import Marathon
 from batonpass.machines.paths import covers, is_disposable, is_glob, is_hook_settings, overlap, within
 from batonpass.machines.policy import POLICY_FILE
 from batonpass.machines.shell.model import CallClass, Hazard, Risk
+from batonpass.machines.signals import Approved
 from batonpass.machines.turn import Turn
 from batonpass.machines.words import Control
 
@@ -47,6 +48,17 @@ def outside_scope(marathon: Marathon, call: Call, turn: Turn) -> list[str]:
 def leaves_scope(marathon: Marathon, call: Call, turn: Turn) -> Text | None:
     paths = outside_scope(marathon, call, turn)
     return messages.OUT_OF_SCOPE.of(paths=listed(paths), scope=listed(marathon.scope)) if paths else None
+
+
+def widen_scope(marathon: Marathon, approved: Approved, turn: Turn) -> Marathon:
+    """Approving one sweeping edit does not open its whole folder."""
+    call = approved.call
+    granted = [path for path in outside_scope(marathon, call, turn) if path not in (".", *call.command.bulk)]
+    if not granted:
+        return marathon
+    marathon = marathon.with_contract(evolve(marathon.contract, scope=(*marathon.scope, *granted)))
+    turn.amend_line(domains=marathon.scope)
+    return marathon
 
 
 def breaks_constraint(marathon: Marathon, call: Call, turn: Turn) -> Text | None:

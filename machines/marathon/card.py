@@ -12,12 +12,14 @@ from batonpass.machines.documents.contract import Contract
 from batonpass.machines.facts import locate, missing
 from batonpass.machines.marathon import messages
 from batonpass.machines.marathon.actions import Plan
+from batonpass.machines.marathon.planning import confirm, terms_heard
 from batonpass.machines.marathon.state import NO_ARCHIVE, CardDrawn, Marathon
 from batonpass.machines.paths import within
 from batonpass.machines.state import About
 from batonpass.machines.turn import Turn
-from batonpass.machines.words import fold, is_quotation
+from batonpass.machines.words import contains_words, fold, is_quotation
 
+_EVERYWHERE = re.compile(r"整个|全部|所有|根目录|whole|entire|every|anywhere|root", re.IGNORECASE)
 _PATH_LIKE = re.compile(r"[!-~]+|.*[/\\.*].*")
 
 
@@ -44,14 +46,13 @@ def faulty_card(marathon: Marathon, plan: Plan, turn: Turn) -> Text | None:
     faults = [messages.BLANK_FIELD.of(field=name) for name in blank[:5]]
     if len(plan.batches) > (most := turn.policy.marathon.max_batches):
         faults.append(messages.TOO_MANY_BATCHES.of(count=len(plan.batches), most=most))
-    if turn.in_marathon:
-        faults += _loosened_terms(marathon, plan, turn)
+    faults += _loosened_terms(marathon if turn.in_marathon else _unrequested(marathon, turn), plan, turn)
     return messages.BAD_CARD.of(faults=joined(faults, " ")) if faults else None
 
 
 def _loosened_terms(marathon: Marathon, plan: Plan, turn: Turn) -> list[Text]:
     terms, faults = marathon.terms, []
-    if extra := [path for path in _beyond_terms(marathon, plan, turn) if fold(path) not in fold(terms.remarks)]:
+    if extra := [path for path in _beyond_terms(marathon, plan, turn) if not _mentions(terms.remarks, path)]:
         faults.append(messages.WIDER_SCOPE.of(given=listed(terms.scope), extra=listed(extra)))
     kept = {
         "constraints": (terms.constraints, [item.text for item in plan.constraints]),
@@ -61,6 +62,11 @@ def _loosened_terms(marathon: Marathon, plan: Plan, turn: Turn) -> list[Text]:
         if dropped := [item for item in given if not _kept(item, on_card)]:
             faults.append(messages.DROPPED.of(field=name, items=listed(dropped)))
     return faults
+
+
+def _mentions(remarks: str, path: str) -> bool:
+    # Every sentence has a full stop, so "." is no mention of the whole workspace.
+    return contains_words(fold(remarks), fold(path)) if path != "." else bool(_EVERYWHERE.search(remarks))
 
 
 def _kept(given: str, on_card: list[str]) -> bool:
@@ -83,8 +89,13 @@ def _line_of(plan: Plan, turn: Turn) -> str:
     return plan.line or (own.name if own and not own.finished else lines.name_from(plan.goal))
 
 
+def _unrequested(marathon: Marathon, turn: Turn) -> Marathon:
+    """The agent offers a card though the user used no trigger phrase."""
+    return Marathon(marathon.state, evolve(NO_ARCHIVE, request=turn.heard.request), terms_heard(turn))
+
+
 def draw_first_card(marathon: Marathon, plan: Plan, turn: Turn) -> Marathon:
-    return draw_card(Marathon(marathon.state, evolve(NO_ARCHIVE, request=turn.heard.request)), plan, turn)
+    return draw_card(_unrequested(marathon, turn), plan, turn)
 
 
 def draw_card(marathon: Marathon, plan: Plan, turn: Turn) -> Marathon:
@@ -126,9 +137,19 @@ def nothing_asked(_: Marathon, __: object, turn: Turn) -> bool:
 
 
 def show_card(marathon: Marathon, _: object, turn: Turn) -> None:
+    turn.ask(About.CARD, _card(marathon, turn))
+    turn.tell_agent(messages.AWAIT_CONFIRMATION)
+
+
+def show_and_start(marathon: Marathon, event: object, turn: Turn) -> Marathon:
+    """The policy waives the confirmation."""
+    turn.tell_user(_card(marathon, turn))
+    return confirm(marathon, event, turn)
+
+
+def _card(marathon: Marathon, turn: Turn) -> Text:
     needs_consent = turn.policy.marathon.handoff_needs_consent
     outlook = messages.THEN_BATON if turn.consents else messages.THEN_GO_ON if needs_consent else messages.THEN_SHEET
     card = cards.plan_card(marathon.contract, outlook[turn.language], turn.language)
     finished = messages.ALREADY_FINISHED.of(batches=listed(f"B{n}" for n in range(1, marathon.number)))
-    turn.ask(About.CARD, joined([finished if marathon.archive.finished else "", card]))
-    turn.tell_agent(messages.AWAIT_CONFIRMATION)
+    return joined([finished if marathon.archive.finished else "", card])

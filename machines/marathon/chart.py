@@ -8,7 +8,18 @@ from batonpass.engine.machine import Machine
 from batonpass.engine.rows import key
 from batonpass.engine.verdicts import Rule
 from batonpass.machines.events import Call, SessionEnd, Stop, UserMessage
-from batonpass.machines.marathon import batches, bounds, card, ending, halting, messages, planning, pressure, resuming
+from batonpass.machines.marathon import (
+    batches,
+    bounds,
+    card,
+    ending,
+    evidence,
+    halting,
+    messages,
+    planning,
+    pressure,
+    resuming,
+)
 from batonpass.machines.marathon.actions import BatchDone, Finish, Plan
 from batonpass.machines.marathon.checkpoint import checkpoint
 from batonpass.machines.marathon.state import (
@@ -25,6 +36,7 @@ from batonpass.machines.marathon.touched import RolledBack
 from batonpass.machines.rulebook import HANDOFF, KEEP_GOING, RISK, USER, Protocol
 from batonpass.machines.session.actions import AskUser
 from batonpass.machines.signals import (
+    Approved,
     Booted,
     ContextCleared,
     Frozen,
@@ -66,9 +78,10 @@ CHART: Chart[Marathon] = Chart(
     row(OVER, Plan, to=PLANNED, then=card.draw_first_card),
     row(ACTIVE, Plan, to=PLANNED, then=card.draw_card),
     row(PLANNED, CardDrawn, then=card.show_card, because="marathon.confirm"),
-    row(PLANNED, CardDrawn, then=planning.confirm),
+    row(PLANNED, CardDrawn, then=card.show_and_start),
     row(PLANNED, Remind, when=card.nothing_asked, then=card.show_card),
     row((PLANNED, RESUMING), UserMessage, when=planning.confirms, then=planning.confirm),
+    row(DRAFTING, UserMessage, to=STOPPED, when=ending.terminates_started, then=ending.terminate, because="marathon.terminate"),
     row(DRAFTING, UserMessage, to=STOPPED, when=planning.calls_off, then=ending.call_off),
     row(RESUMING, UserMessage, to=EXPLORING, when=planning.starts_over, then=planning.start_over),
     row((PLANNED, RESUMING), UserMessage, to=EXPLORING, when=planning.adjusts, then=planning.reopen),
@@ -85,14 +98,16 @@ CHART: Chart[Marathon] = Chart(
     gate("marathon.constraint", (*WORKING, PAUSED), Call, denies=bounds.breaks_constraint),
     gate("marathon.scope", WORKING, Call, asks=bounds.leaves_scope),
     gate("marathon.batch-limit", WORKING, Call, denies=batches.allowance_spent),
+    row(PAUSED, UserMessage, when=halting.answers_with_approval, then=halting.approve_and_go_on),
     row(STARTED, UserMessage, when=bounds.approves_risks, then=bounds.approve_risks),
+    row(WORKING, Approved, then=bounds.widen_scope),
     row(WORKING, Asked, when=batches.asks_about_a_write, then=batches.keep_old_bytes),
     row(STARTED, Call, then=batches.note_call),
-    row(STARTED, Ran, then=batches.note_result),
+    row(STARTED, Ran, then=evidence.note_result),
 
     # Between batches.
     gate("marathon.evidence", (*OVER, *DRAFTING, *STANDING, VERIFYING), BatchDone, denies=batches.out_of_turn, always=True),
-    gate("marathon.evidence", IN_BATCH, BatchDone, denies=batches.lacks_evidence),
+    gate("marathon.evidence", IN_BATCH, BatchDone, denies=evidence.lacks_evidence),
     row(IN_BATCH, BatchDone, then=batches.close_batch),
     row(IN_BATCH, BatchClosed, to=VERIFYING, when=batches.all_finished, then=batches.brief),
     row(IN_BATCH, BatchClosed, to=HANDED_OFF, when=pressure.context_spent, then=pressure.hand_on, because="marathon.handoff"),
@@ -132,6 +147,8 @@ CHART: Chart[Marathon] = Chart(
     row(ANY, ArchiveChosen, to=RESUMING, then=resuming.take_up),
     row(HANDED_OFF, Taken, to=RESUMING, then=resuming.change_hands),
     row((*WORKING, PAUSED, RESUMING), Taken, to=RESUMING, then=resuming.change_hands_unconfirmed),
+    row(EXPLORING, Booted, then=planning.explore),
+    row(PLANNED, Booted, then=card.show_card),
     row(RESUMING, Booted, when=resuming.came_by_baton, then=halting.go_ahead),
     row(RESUMING, Booted, then=resuming.show_resume_card),
     row(RESUMING, Remind, then=resuming.show_resume_card),

@@ -18,10 +18,10 @@ from batonpass.machines.turn import Turn
 _STATUS = {State.PAUSED: "paused", State.HANDED_OFF: "handed_off", State.STOPPED: "stopped"}
 
 
-def read_archive(found: Found, path: str) -> Archive:
+def read_archive(found: Found, path: str, known_finished: int = 0) -> Archive:
     if found.error:
         raise InputError(found.error)
-    return parse_archive(found.text, path)
+    return parse_archive(found.text, path, known_finished)
 
 
 def free_path(archive: Archive, turn: Turn) -> str:
@@ -51,7 +51,8 @@ def save(marathon: Marathon, turn: Turn) -> Marathon:
     found = turn.facts[Contents(path)] or Found()
     if (found.digest or found.error) and not found.ours and found.digest != marathon.read_back:
         try:
-            marathon = evolve(_merged(marathon, read_archive(found, path), turn), read_back=found.digest)
+            theirs = read_archive(found, path, marathon.archive.finished)
+            marathon = evolve(_merged(marathon, theirs, turn), read_back=found.digest)
         except InputError as error:
             if turn.first_time(str(error)):
                 turn.notify(messages.UNREADABLE.of(error=error))

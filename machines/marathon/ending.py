@@ -1,5 +1,7 @@
 """The two ends of a marathon: through the gates, or by the user's word."""
 
+from attrs import evolve
+
 from batonpass.engine.text import Text, joined, listed
 from batonpass.machines import lines
 from batonpass.machines.documents import cards
@@ -14,12 +16,16 @@ from batonpass.machines.turn import Turn
 from batonpass.machines.words import Control
 
 
+def _not_passed(marathon: Marathon, turn: Turn) -> list[str]:
+    scope, acceptance = survey.scope_digest(marathon, turn), marathon.contract.acceptance
+    return [item.command for item in acceptance if item.command and marathon.passed.get(item.command) != scope]
+
+
 def _unmet(marathon: Marathon, evidence: str, turn: Turn) -> list[Text]:
     faults, acceptance = [], marathon.contract.acceptance
     if absent := missing(turn, marathon.archive.artifacts):
         faults.append(messages.GATE_ARTIFACTS.of(paths=listed(absent)))
-    scope = survey.scope_digest(marathon, turn)
-    if stale := [item.command for item in acceptance if item.command and marathon.passed.get(item.command) != scope]:
+    if stale := _not_passed(marathon, turn):
         faults.append(messages.GATE_ACCEPTANCE.of(commands=listed(stale)))
     claims = [item.text for item in acceptance if not item.command]
     if claims and not evidence.strip():
@@ -46,8 +52,10 @@ def sum_up(marathon: Marathon, finish: Finish, turn: Turn) -> Marathon:
         notes.append(messages.SCOPE_UNSURVEYED)
     elif paths := survey.strays(marathon, turn):
         notes.append(messages.STRAYS_ACCEPTED.of(paths=listed(paths)))
-    language = turn.language
-    summary = cards.final_summary(marathon.archive, marathon.path, [note[language] for note in notes], language)
+    language, contract, unseen = turn.language, marathon.contract, _not_passed(marathon, turn)
+    acceptance = tuple(evolve(item, command="") if item.command in unseen else item for item in contract.acceptance)
+    archive = marathon.with_contract(evolve(contract, acceptance=acceptance)).archive
+    summary = cards.final_summary(archive, marathon.path, [note[language] for note in notes], language)
     turn.notify(summary)
     turn.tell_agent(summary)
     turn.publish(marathon.path, None, read_back=marathon.read_back)
@@ -68,6 +76,11 @@ def call_off(marathon: Marathon, _: object, turn: Turn) -> None:
 
 def terminates(_: Marathon, message: UserMessage, __: Turn) -> bool:
     return message.intent.control is Control.TERMINATE
+
+
+def terminates_started(marathon: Marathon, message: UserMessage, turn: Turn) -> bool:
+    """It waits for a new card or a new confirmation, but has batches behind it."""
+    return bool(marathon.path) and terminates(marathon, message, turn)
 
 
 def terminate(marathon: Marathon, message: UserMessage, turn: Turn) -> Marathon:

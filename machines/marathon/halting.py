@@ -7,7 +7,7 @@ from batonpass.engine.text import Text
 from batonpass.machines import leases
 from batonpass.machines.documents.markers import RESUME_PHRASE
 from batonpass.machines.events import Call, UserMessage
-from batonpass.machines.marathon import messages
+from batonpass.machines.marathon import bounds, messages
 from batonpass.machines.marathon.batches import settle_in
 from batonpass.machines.marathon.checkpoint import checkpoint
 from batonpass.machines.marathon.planning import note_terms
@@ -29,13 +29,21 @@ def wait_for_answer(marathon: Marathon, event: object, turn: Turn) -> Marathon:
 
 
 def answers(marathon: Marathon, message: UserMessage, turn: Turn) -> bool:
-    other_business = message.intent.control not in (None, Control.CONTINUE) or turn.answering is About.APPROVAL
+    other_business = message.intent.control is Control.RESUME_LINE or turn.answering is About.APPROVAL
     return marathon.awaits_answer and not (turn.session.told_to_stop or other_business)
 
 
 def grant_allowance(marathon: Marathon, message: UserMessage, turn: Turn) -> Marathon:
     turn.signal(GoAhead())
     return evolve(note_terms(marathon, message, turn), calls_before=turn.session.context.calls)
+
+
+def answers_with_approval(marathon: Marathon, message: UserMessage, turn: Turn) -> bool:
+    return bounds.approves_risks(marathon, message, turn) and answers(marathon, message, turn)
+
+
+def approve_and_go_on(marathon: Marathon, message: UserMessage, turn: Turn) -> Marathon:
+    return grant_allowance(bounds.approve_risks(marathon, message, turn), message, turn)
 
 
 def continues(_: Marathon, message: UserMessage, turn: Turn) -> bool:

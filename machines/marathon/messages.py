@@ -29,6 +29,10 @@ NOT_CONFIRMED = Text(
     "The user has not confirmed the card, so nothing may change. Next: stop and wait for their reply.",
     "用户还没有确认方案卡，不能做任何修改。下一步：停下等用户回复。",
 )
+NOT_TAKEN_OVER = Text(
+    "The marathon goes on only once its package is taken over. Next: pass the check, then call handoff_accept.",
+    "接手接续包之后长跑才会继续。下一步：先通过校验，再调用 handoff_accept。",
+)
 IS_PAUSED = Text(
     "The marathon is paused, so nothing may change. Next: stop; the user can say “continue” or “set it aside”.",
     "长跑已暂停，不能做任何修改。下一步：停下；用户可以说“继续”或“先放一放”。",
@@ -132,6 +136,9 @@ STILL_FAILING = Text(
 NOT_NOW = Text(
     "{action} does not apply: the marathon is {state}. Next: {step}.",
     "{action} 现在不适用：长跑状态是 {state}。下一步：{step}。",
+)
+MOVED_ON = Text(
+    "Another session has taken the line “{line}” over. Next: stop.", "工作线“{line}”已由另一个会话接手。下一步：停下。"
 )
 STEP_BATCH = Text("finish the batch and call marathon_batch_done", "完成当前批次并调用 marathon_batch_done")
 STEP_FINISH = Text("call marathon_finish", "调用 marathon_finish")

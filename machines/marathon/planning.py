@@ -5,14 +5,15 @@ import re
 from attrs import evolve
 
 from batonpass.engine.text import Text, clip
+from batonpass.machines import lines
 from batonpass.machines.documents import cards
 from batonpass.machines.events import Call, UserMessage
-from batonpass.machines.marathon import messages
+from batonpass.machines.marathon import messages, touched
 from batonpass.machines.marathon.state import NO_ARCHIVE, GoAhead, Marathon, Requested, State, Terms
 from batonpass.machines.signals import SetAside
 from batonpass.machines.state import About
 from batonpass.machines.turn import Turn
-from batonpass.machines.words import Control, Intent, Reply
+from batonpass.machines.words import Control, Intent, Reply, read_message
 
 MAX_REMARK_CHARS = 2000
 _REPLACING = re.compile(r"换成|改成|改为|去掉|取消|删掉|不要了|replace|instead|change|drop|remove", re.IGNORECASE)
@@ -51,10 +52,18 @@ def starts_over(_: Marathon, message: UserMessage, __: Turn) -> bool:
 
 def begin(marathon: Marathon, message: UserMessage, turn: Turn) -> Marathon:
     request = turn.heard.request if message.intent.bare else message.text
+    lines.leave_finished(turn)
     turn.amend(lost="", question=None, may_stop=False)
+    turn.amend_heard(request=request)
     turn.tell_user(cards.banner(turn.language))
-    fresh = Marathon(marathon.state, evolve(NO_ARCHIVE, request=request), _amended(Terms(), message.intent, ""))
+    terms = terms_heard(turn) if message.intent.bare else _amended(Terms(), message.intent, "")
+    fresh = Marathon(marathon.state, evolve(NO_ARCHIVE, request=request), terms)
     return explore(fresh, message, turn)
+
+
+def terms_heard(turn: Turn) -> Terms:
+    """For a marathon that starts without a request of its own: what the user said last."""
+    return _amended(Terms(), read_message(turn.heard.latest), "")
 
 
 def begin_requested(marathon: Marathon, requested: Requested, turn: Turn) -> Marathon:
@@ -73,12 +82,15 @@ def explore(marathon: Marathon, _: object, turn: Turn) -> Marathon:
 
 
 def reopen(marathon: Marathon, message: UserMessage, turn: Turn) -> Marathon:
+    if marathon.path:
+        turn.tell_agent(cards.mini_compact(marathon.archive, marathon.path, turn.language))
     turn.tell_agent(messages.ADJUST)
     return explore(note_terms(marathon, message, turn), message, turn)
 
 
 def start_over(marathon: Marathon, message: UserMessage, turn: Turn) -> Marathon:
     turn.tell_agent(cards.contract_summary(marathon.contract, turn.language))
+    touched.forget(turn)  # Or terminating would roll back the earlier round's batch of the same number.
     archive = evolve(marathon.archive, finished=0, artifacts=(), evidence=())
     return explore(evolve(marathon, archive=archive, passed={}), message, turn)
 
@@ -118,8 +130,10 @@ def explored_enough(marathon: Marathon, _: Call, turn: Turn) -> Text | None:
     return messages.EXPLORED_ENOUGH.of(calls=most) if spent else None
 
 
-def changes_too_early(marathon: Marathon, call: Call, _: Turn) -> Text | None:
+def changes_too_early(marathon: Marathon, call: Call, turn: Turn) -> Text | None:
     reasons = {State.EXPLORING: messages.NO_CARD_YET, State.PAUSED: messages.IS_PAUSED}
+    if turn.state_of("boot") in ("verifying", "verified"):
+        reasons[State.RESUMING] = messages.NOT_TAKEN_OVER
     return reasons.get(marathon.state, messages.NOT_CONFIRMED) if call.changes else None
 
 

@@ -86,15 +86,17 @@ def hand_on(marathon: Marathon, _: object, turn: Turn) -> Marathon:
         )[turn.language]
         for batch in marathon.batches_left[:1]
     ]
+    # In a list of things not to redo, backticks would mark a command to deny.
+    done = tuple(name.replace("`", "") for name in names[: archive.finished])
     latest = archive.artifacts[-ARTIFACTS_NAMED:]
     gone = missing(turn, latest)
-    # Without a disk, the successor's tools cannot reach the archive, so there is nothing for it to check.
-    check = Check(f"cat {shlex.quote(path)}", f'"id": "B{number}", "status": "handed_off"')
+    # Only the archive's current batch has a status. Without a disk, the successor has nothing to check.
+    check = Check(f"cat {shlex.quote(path)}", f'"id": "B{number}", "status"')
     turn.signal(
         HandOn(
             check if turn.book.on_disk else Check("", ""),
             (path, *(artifact for artifact in latest if artifact not in gone)),
-            tuple(names[: archive.finished]),
+            done,
             tuple(names[archive.finished :]),
             tuple(first),
         )

@@ -60,12 +60,12 @@ def _resumable(turn: Turn) -> list[ArchiveChosen]:
         if marathon.state is not State.STOPPED
     }
     for path, file in files.items():
+        known = stored.get(path)
         try:
-            archive = read_archive(file, path)
+            archive = read_archive(file, path, known.archive.finished if known else 0)
         except InputError as error:
             turn.tell_both(messages.UNREADABLE.of(error=error))
             continue
-        known = stored.get(path)
         if known and file.ours:
             archive = known.archive
         found[path] = ArchiveChosen(path, known.archive.line if known else _free_line(archive, path, turn), archive)

@@ -13,6 +13,7 @@ from batonpass.engine.text import md5
 from batonpass.engine.workspace import ABSENT, FOLDER, UNREADABLE, Site
 from batonpass.machines.events import Call
 from batonpass.machines.facts import Digest
+from batonpass.machines.marathon import survey
 from batonpass.machines.marathon.state import Marathon
 from batonpass.machines.paths import is_cache, is_outside
 from batonpass.machines.turn import Turn
@@ -30,6 +31,7 @@ class Touch:
     seen: str  # and when we last looked.
     shared: bool = False  # Somebody else has changed it since the marathon first did,
     disturbed: bool = False  # or since that batch did.
+    head: str = ""  # The commit that HEAD was at, before that first write.
 
 
 @frozen
@@ -115,7 +117,9 @@ def before_write(marathon: Marathon, call: Call, turn: Turn) -> None:
         by_others = digest != touch.seen
         touch = evolve(touch, seen=digest, shared=touch.shared or by_others, disturbed=touch.disturbed or by_others)
         if touch.batch != marathon.number:
-            touch = evolve(touch, batch=marathon.number, before=digest, disturbed=False)
+            # The last batch's version is often committed only after that batch has closed.
+            head = survey.head(turn) if touch.batch else marathon.batch_head
+            touch = evolve(touch, batch=marathon.number, before=digest, disturbed=False, head=head)
             if digest not in (ABSENT, FOLDER, UNREADABLE) and not is_outside(path):
                 turn.perform(KeepBytes(turn.session.line, path, digest))
         _store(touch, turn)
@@ -135,7 +139,8 @@ def roll_back(marathon: Marathon, turn: Turn) -> None:
     ]
     if not touches:
         return
-    committed = turn.facts[Committed(marathon.batch_head)] or ()
+    since = turn.facts.each(Committed(touch.head) for touch in touches)
+    committed = {touch.path for touch, paths in zip(touches, since, strict=True) if touch.path in (paths or ())}
     now = turn.facts.each(Digest(touch.path) for touch in touches)
     # A glob or a folder shows no change in its digest, though the files in it may have changed.
     changed = [t for t, digest in zip(touches, now, strict=True) if digest != t.before or _is_many(t)]

@@ -7,7 +7,7 @@ from batonpass.machines import lines
 from batonpass.machines.events import UserMessage
 from batonpass.machines.session import messages
 from batonpass.machines.session.weighing import rule_on
-from batonpass.machines.signals import Interrupted, Remind, SetAside
+from batonpass.machines.signals import Approved, Interrupted, Remind, SetAside
 from batonpass.machines.state import About, Notice, Question, own_key
 from batonpass.machines.turn import Turn
 from batonpass.machines.words import Control, Intent, Reply, fold
@@ -27,15 +27,23 @@ def on_message(turn: Turn, message: UserMessage) -> None:
     if turn.session.messages == 1:
         _show_inbox(turn)
     if message.intent.control is Control.SET_ASIDE:
-        if turn.session.line:
-            turn.tell_both(messages.SET_ASIDE.of(phrase=lines.resume_phrase(turn.session.line)))
-        turn.book.dispatcher.move(turn, SetAside())
+        _set_aside(turn)
         return
     if turn.session.told_to_stop:
         turn.signal(Interrupted())
     rule_on(turn, message)
     if turn.session.question is None:
         turn.book.dispatcher.move(turn, Remind())
+
+
+def _set_aside(turn: Turn) -> None:
+    name = turn.session.line
+    was_held = turn.in_marathon or bool(turn.session.lost) or turn.state_of("boot") not in ("", "none")
+    turn.book.dispatcher.move(turn, SetAside())
+    if name and turn.line_named(name):
+        turn.tell_both(messages.SET_ASIDE.of(phrase=lines.resume_phrase(name)))
+    elif was_held:
+        turn.tell_both(messages.FREED)
 
 
 def _as_choice(message: UserMessage, question: Question) -> UserMessage:
@@ -56,6 +64,8 @@ def _answer(turn: Turn, question: Question, intent: Intent) -> None:
     if question.about is About.APPROVAL and intent.reply is Reply.CONFIRM:
         turn.amend(approved=(*turn.session.approved[-APPROVALS_KEPT:], question.key))
         turn.tell_agent(messages.APPROVED)
+        if question.call:
+            turn.signal(Approved(question.call))
     elif question.about is About.APPROVAL and intent.control is not Control.APPROVE_RISKY:
         turn.tell_agent(messages.DECLINED)
 
@@ -76,9 +86,9 @@ def _remember(turn: Turn, message: UserMessage) -> None:
         turn.amend_line(language=turn.session.language, consent=turn.session.consent)
     if not intent.bare:
         turn.rows.put(own_key(session.id, "said", str(session.messages % MESSAGES_KEPT)), message.text)
-    if message.jargon or not (heard.request or intent.bare):
-        request = heard.request or ("" if intent.bare else message.text)
-        turn.amend_heard(request=request, jargon=tuple(sorted({*heard.jargon, *message.jargon})))
+        turn.amend_heard(request=heard.request or message.text, latest=message.text)
+    if message.jargon:
+        turn.amend_heard(jargon=tuple(sorted({*heard.jargon, *message.jargon})))
 
 
 def _show_inbox(turn: Turn) -> None:

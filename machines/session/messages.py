@@ -46,6 +46,7 @@ STOP_CAP = Text(
 SET_ASIDE = Text(
     "Set aside. The files stay; to go on later, say “{phrase}”.", "已先放一放。文件都还在；想继续时说“{phrase}”。"
 )
+FREED = Text("Set aside. This session is free for other work.", "已先放一放。本会话可以做别的事了。")
 UNWRITTEN = Text(
     "{path} could not be written ({error}). batonpass's store still has it.",
     "无法写入 {path}（{error}）。内容仍保存在 batonpass 的存储里。",

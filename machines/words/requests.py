@@ -32,6 +32,8 @@ CONSENT = any_of(rf"""
         [ ]in {_NEW_SESSION_EN}
     |(?:continue|carry on|resume) in {_NEW_SESSION_EN} automatically
     |automatically (?:start|open|create) {_NEW_SESSION_EN}|(?:start|open|create) {_NEW_SESSION_EN} automatically""")
+# Too loose to give consent, but clear enough to take it back.
+_SHORTHAND = any_of("自动继续|(?:continue|continuing|carry on|resume) automatically|automatically (?:continue|resume)")
 _WITHDRAWS_BEFORE = any_of(
     "取消|关闭|关掉|停止|停用|禁用|撤销|撤回|stop|cancel|disable|turn off|switch off|withdraw|revoke"
 )
@@ -73,7 +75,9 @@ def _is_complaint(mention: Mention) -> bool:
 def consent(prose: str) -> bool | None:
     """True if the message asks for automatic handoff, False if it withdraws that. The last word counts."""
     stances = [stance for mention in mentions(CONSENT, prose) if (stance := _stance(mention)) is not None]
-    return stances[-1] if stances else None
+    if stances:
+        return stances[-1]
+    return False if any(_stance(mention) is False for mention in mentions(_SHORTHAND, prose)) else None
 
 
 def _stance(mention: Mention) -> bool | None:

@@ -33,8 +33,14 @@ _WORK_VERB = any_of("""
     do|finish|complete|implement|fix|refactor|migrate|port|build|rewrite|write|convert|upgrade|update|clean|tidy|handle
     |tackle|work|keep|continue|carry|run|get|take|go|knock|ship|deliver|treat|resolve|address|rename|remove|replace|add
     |document|test|audit|optimi[sz]e|translate|wrap|push through|iterate|execute|create|move
+    |rework|redo|redesign|restructure|reorgani[sz]e|simplify|polish|harden|improve|extract|debug|repair|solve|make|change
     |split|merge|dedupe|deduplicate|review|apply|set up|sort
     |(?:this|it|these|everything|all of (?:this|it)) done""")
+# The other phrases are used of nothing but jobs, so any verb will do: all but a subject, or a wish to be told about it.
+_NO_ORDER = any_of("""
+    i|we|you|he|she|they|it|the|an?|this|that|these|those|my|our|your|his|her|their|there|here|some\\w*|every\\w*|no\\w*
+    |last|yesterday|today|earlier|once|after|before|while|since|how|what|why|who|tell|show|explain|describe|see|look
+    |[a-z]+(?:ed|ing|ly|[^s]s)|\\S*[^a-z ]\\S*""")
 _ABOUT_THE_PROGRAM = any_of("""
     so|(?:that|which) [a-z]+s|where|when|because|to (?:read|load|fetch|send|parse|process|write)
     |(?:button|option|flag|way|method|endpoint|command|ability|support) (?:to|for)""")
@@ -84,7 +90,7 @@ def _orders_in_english(mention: Mention) -> bool:
         return True
     if re.search(_ABOUT_THE_PROGRAM, order):
         return False
-    is_a_job = bool(re.match(_WORK_VERB, order))
+    is_a_job = bool(re.match(_WORK_VERB, order)) or (mention.phrase != "in one go" and not re.match(_NO_ORDER, order))
     if not re.fullmatch(_MODE, mention.phrase):
         return is_a_job
     chosen = re.search(rf"(?<![a-z]){_CHOOSES_MODE_EN}", order)

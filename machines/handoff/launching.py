@@ -1,0 +1,117 @@
+"""A registered baton is announced, claimed when it is due, and tried again if its start fails."""
+
+from attrs import evolve
+
+from batonpass.engine.text import joined
+from batonpass.machines import heartbeat, lines, prompt
+from batonpass.machines.events import LaunchFailed
+from batonpass.machines.handoff import messages
+from batonpass.machines.handoff.batons import withdraw
+from batonpass.machines.handoff.state import Baton, Handoff, State
+from batonpass.machines.signals import Due
+from batonpass.machines.state import Line
+from batonpass.machines.turn import Turn
+
+RETRY_SECONDS = 30
+
+# Announcing
+
+
+def _baton(handoff: Handoff) -> Baton:
+    assert handoff.baton is not None, "these states have a baton"
+    return handoff.baton
+
+
+def _due_in(handoff: Handoff, seconds: float, turn: Turn) -> Handoff:
+    turn.set_alarm(handoff.line, turn.now + seconds)
+    turn.durable = True
+    return evolve(handoff, baton=evolve(_baton(handoff), due=turn.now + seconds))
+
+
+def schedule(handoff: Handoff, _: object, turn: Turn) -> Handoff:
+    return _due_in(handoff, _baton(handoff).delay_minutes * 60, turn)
+
+
+def announce(handoff: Handoff, event: object, turn: Turn) -> Handoff:
+    starter = heartbeat.starter_of(turn, handoff.line)
+    minutes = _shortest_delay(handoff, turn) if starter and starter.attended else _baton(handoff).delay_minutes
+    notice = messages.NOTICE.of(
+        line=handoff.line,
+        minutes=f"{minutes:g}",
+        path=turn.place.absolute(handoff.path),
+        phrase=lines.resume_phrase(handoff.line),
+    )
+    how = messages.STARTED_WITH.of(launcher=starter.launcher) if starter and starter.launcher else ""
+    turn.notify(joined([notice, how if starter else messages.NO_WORKER]), handoff.line)
+    return schedule(handoff, event, turn)
+
+
+def _shortest_delay(handoff: Handoff, turn: Turn) -> float:
+    return min(turn.policy.handoff.min_delay_minutes, _baton(handoff).delay_minutes)
+
+
+def leave_notice_to_tick(handoff: Handoff, _: object, turn: Turn) -> None:
+    turn.set_alarm(handoff.line, turn.now)
+
+
+def _line(handoff: Handoff, turn: Turn) -> Line:
+    return turn.line_named(handoff.line) or Line(handoff.line)
+
+
+def session_has_ended(handoff: Handoff, _: object, turn: Turn) -> bool:
+    return turn.session_named(_line(handoff, turn).holder).ended
+
+
+# Launching
+
+
+def is_due(handoff: Handoff, due: Due, turn: Turn) -> bool:
+    if handoff.baton is None:
+        return False
+    # The delay is the user's chance to object. One who is watching needs no more of it than the policy demands.
+    hurried = due.attended and handoff.state is State.NOTIFIED and session_has_ended(handoff, due, turn)
+    spared_minutes = handoff.baton.delay_minutes - _shortest_delay(handoff, turn) if hurried else 0
+    return handoff.baton.due - spared_minutes * 60 <= turn.now
+
+
+def is_long_overdue(handoff: Handoff, _: object, turn: Turn) -> bool:
+    return turn.now - _baton(handoff).due > turn.policy.handoff.late_minutes * 60
+
+
+def announce_again(handoff: Handoff, event: object, turn: Turn) -> Handoff:
+    turn.notify(messages.LATE, handoff.line)
+    return announce(handoff, event, turn)
+
+
+def consent_has_lapsed(handoff: Handoff, _: object, turn: Turn) -> bool:
+    consent = _line(handoff, turn).consent
+    return not (turn.policy.auto_handoff if consent is None else consent)
+
+
+def claim(handoff: Handoff, _: object, turn: Turn) -> Handoff:
+    baton = _baton(handoff)
+    parts = [prompt.fingerprint(handoff.line, baton.id, turn.place.absolute(handoff.path), handoff.md5)]
+    if turn.follows("handoff.prompt"):
+        turn.exercised.append("handoff.prompt")
+        batch_calls = _line(handoff, turn).batch_calls
+        parts.append(prompt.orders(batch_calls or turn.policy.boot.calls, per_batch=bool(batch_calls)))
+    text = joined(parts)[turn.language_on(handoff.line)]
+    turn.result["launch"].append({"baton": baton.id, "line": handoff.line, "prompt": text})
+    handoff = evolve(handoff, baton=evolve(baton, attempts=baton.attempts + 1))
+    return _due_in(handoff, turn.policy.handoff.claim_minutes * 60, turn)
+
+
+def may_retry(handoff: Handoff, _: LaunchFailed, turn: Turn) -> bool:
+    return _baton(handoff).attempts < turn.policy.handoff.launch_attempts
+
+
+def retry(handoff: Handoff, _: LaunchFailed, turn: Turn) -> Handoff:
+    return _due_in(handoff, RETRY_SECONDS, turn)
+
+
+def give_up(handoff: Handoff, failure: LaunchFailed, turn: Turn) -> Handoff:
+    return withdraw(handoff, messages.WHY_FAILED.of(error=failure.error), turn)
+
+
+def expire(handoff: Handoff, _: object, turn: Turn) -> Handoff:
+    return withdraw(handoff, messages.WHY_UNCLAIMED, turn)
