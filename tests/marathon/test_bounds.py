@@ -1,0 +1,184 @@
+"""Scope, constraints and risk."""
+
+import pytest
+
+from support.relay import archive, modes
+from support.world import asked, denied, quiet, rules
+
+
+@pytest.mark.parametrize(
+    ("scope", "inside", "outside"),
+    [
+        ("src", "src/deep/new.py", "src2/new.py"),
+        ("./src/", "docs/../src/app.py", "src/../README.md"),
+        ("src/app.py", "src/app.py", "src/util.py"),
+        ("src/*.py", "src/new.py", "src/new.txt"),
+        ("我的 文档", "我的 文档/第 1 章.md", "我的/第 1 章.md"),
+        ("package.json", "package-lock.json", "Cargo.lock"),
+    ],
+)
+def test_a_write_outside_the_scope_asks(folder, scope, inside, outside):
+    agent = folder.agent().marathon(scope=[scope])
+    assert quiet(agent.write(inside))
+    question = agent.write(outside)
+    assert asked(question, "marathon.scope") and outside.removeprefix("src/../") in question.to_user
+
+
+def test_paths_are_resolved_first(folder):
+    (folder.root / "src/link").symlink_to(folder.root / "docs")
+    (folder.root / "alias").symlink_to(folder.root / "src")
+    agent = folder.agent().marathon(scope=[str(folder.root / "alias")])
+    assert quiet(agent.write("src/app.py")) and quiet(agent.shell("touch new.py", cwd="src"))
+    assert asked(agent.write("src/link/notes.md"), "marathon.scope")
+    assert asked(agent.shell("cd docs && touch new.md"), "marathon.scope")
+    assert asked(agent.write("docs/notes.md", agent="scout"), "marathon.scope")
+
+
+def test_the_temp_folder_and_the_scopes_parents_are_free(folder):
+    agent = folder.agent().marathon(scope=["out/tables"])
+    assert quiet(agent.shell("echo x > /tmp/scratch.txt")) and quiet(agent.shell("mkdir -p out"))
+    assert asked(agent.shell("mkdir other"), "marathon.scope") and asked(agent.write("out"), "marathon.scope")
+
+
+@pytest.mark.parametrize("by_host", [False, True])
+def test_approval_adds_that_path_only(folder, by_host):
+    agent = folder.agent().marathon()
+    agent.write("docs/notes.md", "new\n", host_approves=by_host)
+    if not by_host:
+        agent.user("yes")
+        assert quiet(agent.write("docs/notes.md", "new\n"))
+    assert quiet(agent.write("docs/notes.md", "newer\n"))
+    assert denied(folder.agent().write("docs/notes.md"), "handoff.lock")
+    agent.batch(1)
+    assert archive(folder)["scope"] == ["src", "docs/notes.md"]
+    assert asked(agent.write("docs/other.md"), "marathon.scope")
+
+
+def test_a_warning_adds_nothing_to_the_scope(make_world):
+    agent = make_world(policy=modes(marathon__scope="warn"), git=False).agent().marathon()
+    for _ in range(2):
+        write = agent.write("docs/notes.md")
+        assert write.allowed and rules(write, "warn") == {"marathon.scope"}
+
+
+def test_a_constraint_denies_its_paths_and_commands(folder):
+    constraints = [
+        "Be brief",
+        {"text": "Leave the vendor code", "paths": ["./src/lib/vendor"]},
+        {"text": "No new packages", "commands": ["pip install"]},
+    ]
+    agent = folder.agent().marathon(constraints=constraints)
+    for refused in (agent.write("src/lib/vendor/a.py"), agent.shell("rm -r src/lib")):
+        assert denied(refused, "marathon.constraint") and "Leave the vendor code" in refused.to_agent
+    assert "No new packages" in agent.shell("cd src && /usr/bin/pip -q install six").to_agent
+    harmless = ("pip list", "npm install", "cat src/lib/vendor/a.py", "mkdir -p src/lib", "echo pip install")
+    assert all(quiet(agent.shell(command)) for command in harmless)
+
+
+@pytest.mark.parametrize(
+    ("command", "why"),
+    [
+        ("rm src/app.py", "deletes files (src/app.py)"),
+        ("git push", "git history"),
+        ("git restore src/app.py", "throws away changes"),
+        ("mv src/app.toml src/old.toml", "moves a config"),
+        ("git config --global user.name x", "global settings"),
+        ("sed -i s/a/b/ docs/*.md", "many files"),
+        ("echo x > batonpass.toml", "policy or hooks"),
+        ("echo x > .claude/settings.json", "policy or hooks"),
+    ],
+)
+def test_a_risky_call_asks_only_in_a_marathon(folder, command, why):
+    assert quiet(folder.agent().shell(command))
+    question = folder.agent().marathon(high_risk=[command]).shell(command)
+    assert asked(question, "marathon.high-risk") and why in question.to_user
+
+
+def test_a_bulk_edit_inside_the_scope_is_not_risky(folder):
+    assert quiet(folder.agent().marathon().shell("sed -i s/a/b/ src/*.py"))
+
+
+def test_approving_a_bulk_edit_does_not_open_its_folder(folder):
+    agent = folder.agent().marathon()
+    agent.shell("sed -i s/a/b/ docs/*.md", host_approves=True)
+    assert asked(agent.write("docs/notes.md"), "marathon.scope")
+
+
+def test_a_declared_tool_keeps_its_class(make_world):
+    agent = make_world(git=False, tools={"deploy": "risky", "wipe": "forbidden"}).agent().marathon()
+    assert "known to be dangerous" in agent.tool("other", name="deploy").to_user
+    assert denied(agent.tool("other", name="wipe"), "marathon.forbidden")
+    assert quiet(agent.tool("other", name="unheard_of"))
+
+
+@pytest.mark.parametrize("command", ["rm -rf /", "rm -rf .", "git push --force origin main", "mkfs.ext4 /dev/sda1"])
+def test_a_forbidden_call_is_beyond_asking(folder, command):
+    assert quiet(folder.agent().shell(command))
+    agent = folder.agent().marathon(high_risk=[command])
+    agent.user("approve the risky steps")
+    refused = agent.shell(command)
+    assert denied(refused, "marathon.forbidden") and "marathon.high-risk" not in rules(refused)
+    assert not refused.to_user
+
+
+@pytest.mark.parametrize("phrase", ["批准高风险操作", "approve the risky steps"])
+def test_the_cards_exact_commands_can_be_approved_once_each(folder, phrase):
+    agent = folder.agent().marathon(high_risk=["git push origin work", "Drop the stub: `rm src/util.py`"])
+    assert "git push origin work" in agent.user(phrase).to_user
+    for other in ("git push origin main", "git push origin work && rm src/app.py", "rm src/app.py"):
+        assert asked(agent.shell(other), "marathon.high-risk")
+    for command in ("git push  origin work", "rm src/util.py"):
+        assert quiet(agent.shell(command))
+        assert asked(agent.shell(command), "marathon.high-risk")
+
+
+def test_risky_steps_cannot_be_approved_before_the_card_is(folder):
+    agent = folder.agent().planned(high_risk=["git push"])
+    assert agent.user("approve the risky steps").states["marathon"] == "planned"
+    agent.user("yes")
+    assert asked(agent.shell("git push"), "marathon.high-risk")
+
+
+def test_a_new_card_takes_the_approvals_back(folder):
+    agent = folder.agent().marathon(high_risk=["git push"])
+    agent.user("approve the risky steps")
+    agent.plan(high_risk=["git push"]), agent.user("yes")
+    assert asked(agent.shell("git push"), "marathon.high-risk")
+
+
+def test_approving_the_risky_steps_answers_the_agents_question(folder):
+    agent = folder.agent().marathon(high_risk=["git push"])
+    agent.act("ask_user", question="May I push?")
+    assert agent.user("approve the risky steps").states["marathon"] == "running"
+    assert quiet(agent.shell("git push"))
+
+
+@pytest.mark.parametrize("profile", ["original", "balanced"])
+def test_only_balanced_cleans_up_freely(make_world, profile):
+    agent = make_world(profile).agent().marathon()
+    agent.write("src/new/draft.py"), agent.write("src/app.py")
+    litter = ["rm -rf build", "rm -r src/__pycache__", "rm /tmp/scratch.txt"]
+    for command in (*litter, "rm -r src/new", "rm src/new/*.py", "git restore src/app.py"):
+        assert agent.shell(command).verdict == ("allow" if profile == "balanced" else "ask"), command
+
+
+def test_cleaning_up_never_loses_what_others_wrote(balanced):
+    balanced.put("src/util.py", "uncommitted\n")
+    agent = balanced.agent().marathon()
+    for path in ("src/app.py", "src/util.py", "src/edited.py", "src/shared.py", "src/new/ours.py"):
+        agent.write(path)
+    for path in ("src/edited.py", "src/shared.py", "src/new/theirs.py"):
+        balanced.put(path, "by the user\n")
+    agent.write("src/shared.py")
+    doomed = ["src/app.py", "src/edited.py", "src/shared.py", "-r src/new", "$TARGET"]
+    for command in ("git restore src/util.py", *(f"rm {path}" for path in doomed)):
+        assert asked(agent.shell(command), "marathon.high-risk"), command
+
+
+def test_a_folder_too_large_to_look_through_is_not_the_marathons_own(make_world):
+    world = make_world("balanced", git=False)
+    agent = world.agent().marathon()
+    agent.write("src/new/ours.py")
+    for number in range(200):
+        world.put(f"src/new/__pycache__/{number}.pyc", "")
+    assert asked(agent.shell("rm -r src/new"), "marathon.high-risk")
