@@ -52,14 +52,12 @@ class Seat:
 
     def sit_in(self, session: str) -> None:
         """Go on in a session that is already there."""
-        results = (
-            decision.result for event, decision in self.stage.answered.values() if event.get("session") == session
-        )
-        checks = [result["check"]["command"] for result in results if "check" in result]
+        checks: dict[object, str] = {}
+        for event, decision in self.stage.answered.values():
+            if check := decision.result.get("check", {}).get("command") or checks.get(event.get("previous", "")):
+                checks[event["session"]] = check
         self.session = session
-        self.view = View(
-            self.task, self.view.read, self.random, boot_check=checks[-1] if checks else self.view.boot_check
-        )
+        self.view = View(self.task, self.view.read, self.random, boot_check=checks.get(session, ""))
         self.spent.contexts.append(0)
 
     def open_session(self) -> None:
