@@ -25,7 +25,7 @@ def command(name: str | None, arguments: str, session: str | None, workspace: Pa
     """
     from batonpass.hosts.actions import result_text
     from batonpass.hosts.bridge import Bridge
-    from batonpass.hosts.callers import Caller, shell_caller
+    from batonpass.hosts.callers import NO_CLIENT, Caller, shell_caller
 
     bridge, folder = Bridge(), workspace_of(workspace)
     if name is None:
@@ -35,7 +35,7 @@ def command(name: str | None, arguments: str, session: str | None, workspace: Pa
     caller = Caller(session) if session else shell_caller(name, arguments)
     if not caller and name != "status" and not name.startswith("longhorizon_"):
         raise InputError(f"{name} belongs to a session, and no client names one here. Give --session.")
-    decision = bridge.act(caller or Caller(f"terminal:{folder}"), name, _parsed(arguments), folder)
+    decision = bridge.act(caller or Caller(NO_CLIENT + folder), name, _parsed(arguments), folder)
     if output == "json":
         say_json(decision.as_dict())
     else:

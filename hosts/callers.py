@@ -13,6 +13,8 @@ from batonpass.hosts.state import leave, take
 
 TICKET_SECONDS = 3600  # The user may take their time over the client's permission prompt.
 _SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "GEMINI_SESSION_ID")
+# Sessions that only take actions, and have no client behind them, begin with this.
+NO_CLIENT = "no-client:"
 
 # A word that the shell only unquotes: no expansion, redirection or second command.
 _WORD = r"""(?:'[^']*+'|"(?:[^"\\$`]|\\.)*+"|\\.|[^\s'"\\$`;&|<>()#])++"""

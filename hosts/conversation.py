@@ -73,8 +73,7 @@ class Conversation:
         previous = cleared_session(self._host, self._notes) if source == "clear" else ""
         if not self._agent:
             self._notes.tokens = None
-        if source != "compact":
-            self._notes.open.clear()
+            self._notes.open = self._notes.open if source == "compact" else []
         self._send("session_start", self._agent, source=source, **({"previous": previous} if previous else {}))
 
     def _hear(self, text: str, human: bool) -> None:
@@ -98,7 +97,7 @@ class Conversation:
         notes.calls += 1
         opened = OpenCall(call.id or f"call-{notes.calls}", call.tool, digest(call.input), self._agent)
         verdict = str(self._send("tool_call", self._agent, call=opened.id, **fields).verdict)
-        self._answer = evolve(self._answer, verdict="deny" if verdict == "ask" and not self._host.can_ask else verdict)
+        self._answer = evolve(self._answer, verdict="deny" if verdict == "ask" and not self._hook.can_ask else verdict)
         if self._answer.verdict != "deny":
             notes.open = [*notes.open, opened][-MAX_OPEN_CALLS:]
 
@@ -202,7 +201,7 @@ class Conversation:
         event = {"type": kind, "session": self._hook.session, **fields} | ({"agent": agent} if agent else {})
         decision = self._engine.send(event)
         self._notes.guarded = is_guarded(decision)
-        if not (decision.verdict == "ask" and self._host.can_ask):  # Else the client's dialog puts the question.
+        if not (decision.verdict == "ask" and self._hook.can_ask):  # Else the client's dialog puts the question.
             self._notes.tell_user(decision, routine=kind in _ROUTINE)
         if agent == self._agent:
             self._answer = evolve(self._answer, to_agent=paragraphs(self._answer.to_agent, decision.to_agent))

@@ -29,7 +29,6 @@ class Host:
 
     read: Callable[[Json], Hook]
     reply: Callable[[Hook, Answer], Json]
-    can_ask: bool = False
     agent_hears: frozenset[str]  # The events whose reply can carry text for the agent without refusing anything.
     user_hears: frozenset[str]
     ends_before_clearing: bool = True  # Whether the cleared session's last hook comes before the next one's first.

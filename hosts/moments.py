@@ -79,6 +79,7 @@ class Hook:
     cwd: str = ""
     transcript: str = ""  # That of `agent`.
     window: int | None = None
+    can_ask: bool = False  # The client would hold a call for its own dialog.
 
 
 @frozen

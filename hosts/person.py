@@ -6,6 +6,7 @@ from typing import Any
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.verdicts import Decision
+from batonpass.hosts.callers import NO_CLIENT
 from batonpass.hosts.conversation import is_guarded
 from batonpass.hosts.failsafe import remember_switch
 from batonpass.hosts.moments import paragraphs
@@ -31,7 +32,7 @@ def confirm(workspace: str, session: str = "") -> tuple[str, Decision]:
 def consent(workspace: str, session: str = "") -> tuple[str, Decision]:
     """The session that got the consent, and what came of it."""
     with open_engine(workspace) as engine:
-        sessions = engine.status()["sessions"]
+        sessions = [each for each in engine.status()["sessions"] if not each["id"].startswith(NO_CLIENT)]
     on_lines = [each for each in sessions if each["line"] and not session]
     chosen = _choose({each["id"]: each["line"] or each["last_at"] for each in on_lines or sessions}, session, "is open")
     return chosen, _speak(workspace, chosen, "continue automatically in a new session")

@@ -10,6 +10,7 @@ import socket
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -71,6 +72,7 @@ class Resident:
 if __name__ == "__main__":
     if os.environ.get("BATONPASS_HOME"):
         os.environ["BATONPASS_HOME"] = str(state_folder())
+    import_module("batonpass.runtime.core")  # Now, and not while a hook waits.
     os.chdir("/")  # So that it keeps no project's folder in use.
     Resident(Path(sys.argv[1])).serve()
     os._exit(0)

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 
 from batonpass.hosts.host import Host
-from batonpass.hosts.moments import Entry
+from batonpass.hosts.moments import Compacted, Entry, Interrupted
 
 MAX_BYTES = 4 << 20
 FIRST_LOOK_BYTES = 256 << 10
@@ -18,14 +18,16 @@ def new_entries(host: Host, path: str, offset: int | None) -> tuple[list[Entry],
     try:
         with open(path, "rb") as file:
             size = os.fstat(file.fileno()).st_size
-            start = (
-                max(size - FIRST_LOOK_BYTES, 0) if offset is None or offset > size else max(size - MAX_BYTES, offset)
-            )
+            known = offset if offset is not None and offset <= size else None
+            start = max(size - FIRST_LOOK_BYTES, 0) if known is None else max(size - MAX_BYTES, known)
             file.seek(start)
             rows, end, _unfinished = file.read(size - start).rpartition(b"\n")
     except OSError:
         return [], offset or 0
-    return list(_entries(host, rows)), start + len(rows) + len(end)
+    entries = list(_entries(host, rows))
+    if known is None:  # These rows may be old: nothing in them is happening now.
+        entries = [Compacted() if isinstance(each, Compacted) else each for each in entries if each != Interrupted()]
+    return entries, start + len(rows) + len(end)
 
 
 def _entries(host: Host, rows: bytes) -> Iterator[Entry]:

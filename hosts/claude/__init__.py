@@ -13,7 +13,6 @@ HOST = Host(
     dialect=claude,
     read=hooks.read,
     reply=replies.reply,
-    can_ask=True,
     agent_hears=frozenset(_BOTH_HEAR),
     user_hears=frozenset({*_BOTH_HEAR, "Stop"}),
     entries=transcript.entries,

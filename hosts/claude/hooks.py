@@ -32,6 +32,7 @@ def read(payload: Json) -> Hook:
         cwd=string(payload, "cwd"),
         transcript="" if agent else string(payload, "transcript_path"),
         window=count(mapping(decoded(payload.get("context_window"))), "context_window_size") or None,
+        can_ask=payload.get("permission_mode") not in ("bypassPermissions", "dontAsk"),
     )
 
 

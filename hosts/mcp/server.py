@@ -16,7 +16,7 @@ from batonpass.engine.errors import BatonpassError
 from batonpass.hosts import host_named
 from batonpass.hosts.actions import result_text
 from batonpass.hosts.bridge import Bridge
-from batonpass.hosts.callers import Caller
+from batonpass.hosts.callers import NO_CLIENT, Caller
 from batonpass.hosts.setup.wiring import HOOK_TOOL
 from batonpass.hosts.workspaces import workspace_at
 from batonpass.runtime.dialects.common import CALLER, SERVER, string
@@ -25,7 +25,7 @@ from batonpass.runtime.dialects.common import CALLER, SERVER, string
 def make_server(host: str = "", workspace: str = "", session: str = "") -> Server[Any]:
     """A call that no client or hook ties to a session belongs to `session`, or to one of the server's own."""
     bridge, workspace = Bridge(), workspace or workspace_at(".")
-    nobody = Caller(session or f"mcp-{uuid.uuid4()}")
+    nobody = Caller(session or f"{NO_CLIENT}{uuid.uuid4()}")
     try:
         engine = bridge.engines[workspace]
     except (BatonpassError, OSError):  # Start all the same: each call then names the trouble, or finds it gone.

@@ -62,12 +62,13 @@ def test_confirm_never_guesses_between_sessions(client, connect, cli):
 
 def test_consent_lets_a_baton_be_registered(client, cli):
     client.prompt("Port the parser")
+    cli("act", "status")
     (client.project / "src/parser.py").write_text("ready")
     package = {"artifacts": ["src/parser.py"], "check": {"command": "cat src/parser.py", "expect": "ready"}}
     package |= {"unfinished": ["Tests"], "next": ["Edit src/parser.py"], "decisions": [], "do_not_redo": []}
     assert client.act("handoff_write", line="parser", rollback="git revert HEAD", **package).allowed
     assert not client.act("baton_register", line="parser").allowed
-    cli("consent")
+    assert cli("consent").exit_code == 0
     assert client.act("baton_register", line="parser").allowed
 
 

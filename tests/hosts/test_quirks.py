@@ -68,6 +68,11 @@ class TestClaude:
         assert waits == [{}] * 5
         assert client.stop(background_tasks=[{"status": "completed"}]).verdict == "deny"
 
+    def test_with_prompts_off_a_question_is_a_denial(self, client):
+        client.marathon()
+        held = client.propose("git push", permission_mode="bypassPermissions")
+        assert held.verdict == "deny" and "git push" in held.to_user
+
     def test_a_command_sent_to_the_background_has_not_passed(self):
         assert outcomes.success({"stdout": "", "backgroundTaskId": "b1"}) == Outcome(False, unfinished=True)
 

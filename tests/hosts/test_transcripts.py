@@ -77,6 +77,14 @@ def test_a_transcript_that_shrank_is_read_afresh(client):
     assert readings(client) == [1_000, 2_000]
 
 
+@pytest.mark.parametrize("name", ["claude", "gemini"])
+def test_an_old_interrupt_is_not_lived_again(connect, name):
+    client = connect(name)
+    client.interrupt()
+    client.start("resume")
+    assert client.journal("stop") == []
+
+
 @pytest.mark.parametrize("offset", [None, 0])
 def test_only_the_end_of_a_long_transcript_is_read(client, offset):
     client.think(1_000)
