@@ -247,7 +247,7 @@ def capacity(server: Postgres, folder: Path, count: int = 5000) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     counts = {"workers": 4, "workspaces": 20, "lines": 1000, "batons": 3, "kills": 40, "kills-per-crash": 5}
-    times = {"kill-seconds": 8, "delay-seconds": 10, "claim-minutes": 1, "timeout-seconds": 1200}
+    times = {"kill-seconds": 8, "delay-seconds": 10, "claim-minutes": 1, "timeout-seconds": 1800}
     for kind, defaults in ((int, counts | {"failing-start": 50}), (float, times)):
         for name, default in defaults.items():
             parser.add_argument(f"--{name}", type=kind, default=default, help=f"default: {default}")

@@ -17,6 +17,10 @@ from batonpass.runtime.home import UserConfig, config_file
 PROMPT = "{prompt}"
 
 
+class NotSetUp(InputError):
+    """A workspace has no hooks for the client."""
+
+
 @frozen
 class Client:
     """How a client runs one turn without a terminal, with the prompt on its standard input."""
@@ -55,15 +59,16 @@ class Launcher:
 
     def check(self, workspace: str) -> None:
         """Raises `InputError` if a session would not start there, or would start unguarded."""
+        if self.client:
+            self._check_hooks(workspace)
         self.program()
-        if self.client is None:
-            return
+
+    def _check_hooks(self, workspace: str) -> None:
         host = host_named(self.name)
-        wiring = host.wiring()
         if not _has_hooks(self.name, workspace):
-            raise InputError(
+            raise NotSetUp(
                 f"{host.title} has no batonpass hooks in {workspace}. Run `batonpass install {host.name}` there. "
-                f"{wiring.still_to_do}"
+                f"{host.wiring().still_to_do}"
             )
         for obstacle in host.obstacles(Path(workspace)):
             raise InputError(obstacle)
@@ -91,7 +96,7 @@ def choose(given: str, config: UserConfig, workspace: str) -> Launcher:
         return named(name, config)
     installed = [name for name in CLIENTS if _has_hooks(name, workspace)]
     if not installed:
-        raise InputError(f"no client is set up in {workspace}. Run `batonpass install claude` (or codex, or gemini).")
+        raise NotSetUp(f"no client is set up in {workspace}. Run `batonpass install claude` (or codex, or gemini).")
     if len(installed) > 1:
         raise InputError(
             f"several clients are set up in {workspace}: {', '.join(installed)}. "

@@ -30,6 +30,11 @@ CALL_IN_FLIGHT = Text(
 )
 
 DONE = Text("Done. Sessions: {count}.", "完成。会话数：{count}。")
+NO_MARATHON = Text("The session has ended, and no marathon is under way.", "会话已结束，目前没有进行中的长跑。")
+NOT_ENFORCING = Text(
+    "batonpass is off or only observing here, so nothing would wait for you. See `batonpass on`.",
+    "batonpass 在这里已关闭或只观察，任何操作都不会等你确认。请看 `batonpass on`。",
+)
 CALLED_OFF = Text("The work was called off.", "工作已取消。")
 PAUSED = Text("Paused. Nothing starts by itself.", "已暂停。不会自动启动任何会话。")
 NO_SUCCESSOR = Text("The work is saved, but no new session follows.", "工作已保存，但不会再开新会话。")
@@ -39,7 +44,3 @@ TAKEN_OVER = Text(
 )
 CRASHED = Text("The session failed: {outcome}", "会话出错：{outcome}")
 TO_GO_ON = Text("To go on: {command}", "想继续，运行：{command}")
-
-UNHEARD = (
-    "{client} ran none of batonpass's hooks ({outcome}). {advice} `batonpass doctor --live` checks them. Log: {log}"
-)

@@ -40,8 +40,6 @@ class Progress:
         self.heard, self.last_words = False, ""
 
     def catch_up(self, session: str) -> None:
-        if not session:
-            return
         for entry in self._station.store.journal(self._station.scope, session=session, after=self._after):
             self._after, self.heard = entry.seq, True
             self._show(entry.body.load(Decided))
@@ -68,6 +66,8 @@ class Progress:
                     self._step(f"  {summary_of(event)}")
             case AgentMessage():
                 self._step(event.text)
+            case Stop(interrupted=True):
+                return  # Its notice offers to go on "here", and the run is ending.
             case Stop() if remark:
                 self._step("· stop", remark)
             case Stop(message=AgentMessage(text=text)):

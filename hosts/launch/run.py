@@ -1,32 +1,32 @@
 """Takes one task from its card to its summary, through as many sessions as it needs.
 
-Each message of the user's is one headless turn of the client, so it reaches the engine by the hooks, like any other.
+The user's replies go to the client, so they reach the engine by the hooks, like any other message.
 """
 
 import shlex
 import time
-import uuid
 from enum import IntEnum
 
 from batonpass.engine.errors import InputError
-from batonpass.engine.text import Text
+from batonpass.engine.text import Text, listed
 from batonpass.hosts import host_named
 from batonpass.hosts.launch import messages
 from batonpass.hosts.launch.interrupts import Interrupts
 from batonpass.hosts.launch.launchers import PROMPT
+from batonpass.hosts.launch.leg import Leg
 from batonpass.hosts.launch.process import LOGS, Process
-from batonpass.hosts.launch.progress import Progress, Screen
+from batonpass.hosts.launch.progress import Screen
 from batonpass.hosts.launch.station import Station
 from batonpass.hosts.state import sweep
 from batonpass.machines.lines import resume_phrase
 from batonpass.machines.understand import USER_CHARS
-from batonpass.machines.words import Control, read_message
+from batonpass.machines.words import Control, Intent, fold, read_message
 from batonpass.runtime.core import Launch
 
 POLL_SECONDS = 0.1
 TICK_SECONDS = 10
-SILENCE_SECONDS = 90  # A client that has run no hook by then is working unguarded.
 CALL_SECONDS = 60  # How long a pause waits for the call under way.
+_ENDINGS = {"idle": messages.NO_MARATHON, "stopped": messages.CALLED_OFF, "handed_off": messages.NO_SUCCESSOR}
 
 
 class Exit(IntEnum):
@@ -40,35 +40,30 @@ class Run:
         """Raises `InputError`, with nothing started, if the task could not be run or would not be guarded."""
         launcher, task = station.launcher, task.strip()
         if not 0 < len(task) <= USER_CHARS:
-            raise InputError(
-                f"the task must have 1 to {USER_CHARS:,} characters. Put a longer one in a file, and name it."
-            )
+            raise InputError(f"the task must have 1 to {USER_CHARS:,} characters. A longer one can go in a file.")
         if launcher.client is None:
             raise InputError(f"run needs claude, codex or gemini, without {PROMPT}, and not `{launcher}`")
         launcher.check(station.workspace)
-        policy, intent = station.engine.policy, read_message(task)
-        if policy.observe or station.engine.status()["switch"] != "on":
-            raise InputError(
-                "batonpass is off or only observing here, so nothing would wait for you. See `batonpass on`."
-            )
+        if not station.enforcing:
+            raise InputError(messages.NOT_ENFORCING.en)
+        intent, language = read_message(task), station.engine.policy.language
 
         self._station, self._screen, self._task = station, screen, task
         self._client, self._host = launcher.client, host_named(launcher.name)
-        self._language = (intent.language or "en") if policy.language == "auto" else policy.language
-        self._resumes = intent.control in (Control.RESUME_LINE, Control.RESUME_MARATHON)
-        self._progress, self._interrupts = Progress(station, screen), Interrupts()
-        self._process: Process | None = None
-        self._session, self._sessions, self._line = "", 0, ""
+        self._language = (intent.language or "en") if language == "auto" else language
+        self._resumes = _resumes(intent, station)
+        self._interrupts = Interrupts()
+        self._legs: list[Leg] = []
+        self._line = ""
         self._claimed: list[Launch] = []
-        self._tick_at = 0.0
 
     def drive(self) -> Exit:
         sweep(LOGS)
         self._say(messages.PERMISSIONS.of(command=self._station.launcher, client=self._host.title))
         with self._interrupts.caught():
             try:
-                self._begin()
-                while (ending := self._go_on()) is None:
+                self._begin(self._new_leg())
+                while (ending := self._go_on(self._legs[-1])) is None:
                     pass
                 return ending
             except BaseException as error:
@@ -78,171 +73,153 @@ class Run:
                 self._leave(messages.PAUSED)
                 return Exit.UNFINISHED if isinstance(error, EOFError) else Exit.INTERRUPTED
 
-    def _begin(self) -> None:
-        # A resume phrase counts only as a whole message.
-        opening = messages.OPENING.of(consent=messages.CONSENT, task=self._task)[self._language]
-        self._turn(self._task if self._resumes else opening, self._new_session())
-        if self._resumes and not self._station.session(self._session).consent:
-            self._station.engine.session(self._session).user(messages.CONSENT[self._language])
+    def _new_leg(self) -> Leg:
+        self._legs.append(Leg(self._station, self._client, self._screen))
+        self._screen.heading(messages.SESSION.of(number=len(self._legs))[self._language])
+        return self._legs[-1]
 
-    def _go_on(self) -> Exit | None:
+    def _begin(self, leg: Leg) -> None:
+        if not self._resumes:
+            self._turn(leg, messages.OPENING.of(consent=messages.CONSENT, task=self._task)[self._language])
+            return
+        self._turn(leg, self._task)  # A resume phrase counts only as a whole message.
+        if not leg.session.consent:
+            self._station.engine.session(leg.session.id).user(messages.CONSENT[self._language])
+
+    def _go_on(self, leg: Leg) -> Exit | None:
         """Does what the last turn calls for: another turn, another session, or the end."""
-        session, marathon = self._station.session(self._session), self._progress.marathon
+        session, progress = leg.session, leg.progress
         if session.lost:
             self._say(messages.TAKEN_OVER)
             return Exit.UNFINISHED
-        if session.line and self._station.line(session.line).baton_waits:
-            return self._pass_baton()
-        if marathon == "done":
-            self._screen.heading(messages.DONE.of(count=self._sessions)[self._language])
+        if progress.marathon == "done":
+            self._screen.heading(messages.DONE.of(count=len(self._legs))[self._language])
             return Exit.DONE
-        if self._process and self._process.exit_code:
+        if not self._station.enforcing:
+            return self._leave(messages.NOT_ENFORCING)
+        if session.line and self._station.line(session.line).baton_waits:
+            self._pass_baton(leg)
+            return None
+        if leg.process and leg.process.exit_code:
             self._pause()
-            self._say(messages.LOG.of(path=self._process.log))
-            return self._leave(messages.CRASHED.of(outcome=self._process.outcome()))
-        if session.question:
-            self._progress.say(session.question.text)
-        else:
-            self._progress.say(self._progress.last_words)
-            if marathon in ("idle", "stopped", "handed_off"):
-                return self._leave(messages.NO_SUCCESSOR if marathon == "handed_off" else messages.CALLED_OFF)
+            return self._leave(messages.CRASHED.of(outcome=leg.process.outcome()))
+        progress.say(session.question.text if session.question else progress.last_words)
+        if not session.question:
+            if ending := _ENDINGS.get(progress.marathon):
+                return self._leave(ending)
             self._say(messages.STOPPED_EARLY)
-        self._turn(self._reply(), (self._client.resume, self._session))
-        return None
-
-    def _reply(self) -> str:
         with self._interrupts.at_once():
             while not (reply := self._screen.ask(messages.REPLY[self._language]).strip()):
                 pass
-        return reply
+        self._turn(leg, reply)
+        return None
 
-    def _new_session(self) -> tuple[str, ...]:
-        """The arguments that name it, if the client lets us."""
-        self._session = str(uuid.uuid4()) if self._client.choose_id else ""
-        self._sessions += 1
-        self._screen.heading(messages.SESSION.of(number=self._sessions)[self._language])
-        return (self._client.choose_id, self._session) if self._session else ()
-
-    def _turn(self, message: str, arguments: tuple[str, ...]) -> None:
+    def _turn(self, leg: Leg, message: str) -> None:
         self._interrupts.check()
-        process = Process(self._station.launcher, self._station.workspace, message, "run", arguments)
-        self._watch(process)
-        if not self._progress.heard:
+        self._watch(leg, process := leg.send(message))
+        if not leg.progress.heard:
             raise self._unheard(process)
 
-    def _pass_baton(self) -> Exit | None:
-        """Starts the successor. After a failed start the baton waits again, until the engine gives it up."""
+    def _pass_baton(self, leg: Leg) -> None:
+        """One try. After a failed start the baton waits again, until the engine gives it up."""
         if minutes := self._station.engine.policy.handoff.min_delay_minutes:
             self._say(messages.WAITS.of(minutes=f"{minutes:g}"))
         while not self._claimed:
-            if not self._station.line(self._line).baton_waits:
-                self._progress.catch_up(self._session)
-                return None if self._station.session(self._session).lost else self._leave(messages.NO_SUCCESSOR)
+            if not (self._station.line(self._line).baton_waits and self._station.enforcing):
+                return leg.look()
             self._interrupts.check()
             self._claimed += self._station.claim(self._line)
             time.sleep(POLL_SECONDS)
         self._interrupts.check()
-        launch, before = self._claimed.pop(), (self._session, self._sessions, self._process, self._progress.marathon)
-        try:
-            process = self._station.start(launch, self._new_session()).process
-        except InputError as error:
-            failure = str(error)
-        else:
-            self._watch(process)
-            if not self._station.awaits(launch):
-                return None
-            if not process.exit_code:
-                raise self._unheard(process)
-            failure = process.outcome()
-        self._session, self._sessions, self._process, self._progress.marathon = before
-        self._say(messages.NOT_STARTED.of(error=failure))
-        self._station.give_back(launch, failure)
+        launch = self._claimed.pop()
+        if failure := self._start_successor(launch, self._new_leg()):
+            self._legs.pop()
+            self._say(messages.NOT_STARTED.of(error=failure))
+            self._station.give_back(launch, failure)
         return None
 
-    def _watch(self, process: Process) -> None:
-        """Shows the turn's progress until it is over."""
-        self._process, started = process, time.monotonic()
-        self._progress.begin()
+    def _start_successor(self, launch: Launch, leg: Leg) -> str:
+        """Why it did not arrive, if it did not."""
+        try:
+            process = leg.send(launch.prompt, launch.baton)
+        except InputError as error:
+            return str(error)
+        self._watch(leg, process)
+        if process.exit_code and self._station.awaits(launch):
+            return process.outcome()
+        if not leg.progress.heard:
+            raise self._unheard(process)
+        return ""
+
+    def _watch(self, leg: Leg, process: Process) -> None:
         self._screen.step(messages.LOG.of(path=process.log)[self._language])
-        while process.exit_code is None:
+        tick_at = 0.0
+        while leg.running:
             self._interrupts.check()
-            time.sleep(POLL_SECONDS)
-            self._look()
-            if not self._progress.heard and time.monotonic() - started > SILENCE_SECONDS:
+            if leg.silent:
                 raise self._unheard(process)
-            if self._line and time.monotonic() >= self._tick_at:
+            self._line = self._line or leg.session.line
+            if self._line and time.monotonic() >= tick_at:
                 # So that the notice of a baton says who will start it, and when.
-                self._tick_at = time.monotonic() + TICK_SECONDS
+                tick_at = time.monotonic() + TICK_SECONDS
                 self._claimed += self._station.claim(self._line)
-        self._end_session()
-
-    def _look(self) -> None:
-        self._identify()
-        self._progress.catch_up(self._session)
-
-    def _identify(self) -> None:
-        pattern = self._client.prints_id
-        if not self._session and pattern and self._process and (found := pattern.search(self._process.opening())):
-            self._session = found[1]
-        self._line = self._station.session(self._session).line or self._line
-
-    def _end_session(self) -> None:
-        """A client that crashed or was killed has not said so itself, and its lock would stay."""
-        self._identify()
-        session = self._station.session(self._session)
-        if session.step and not session.ended:
-            self._station.engine.session(self._session).end()
-        self._look()
+            time.sleep(POLL_SECONDS)
+            leg.look()
+        self._line = leg.session.line or self._line
+        leg.close_turn()
 
     def _pause(self) -> None:
         """The engine first, so that nothing more changes or launches. The screen last, for it may be gone."""
+        last = self._legs[-1]
         try:
-            self._identify()
-            self._interrupt()
-            self._await_call()
+            for leg in self._legs[-2:]:  # Until a successor arrives, the baton is the session's before it.
+                leg.interrupt()
+            self._await_call(last)
         finally:
-            if self._process:
-                self._process.end()
-        self._identify()
-        self._interrupt()  # The session may have arrived only meanwhile.
-        self._end_session()
+            if last.process:
+                last.process.end()
+        last.interrupt()  # It may have arrived only meanwhile.
+        self._line = last.session.line or self._line
+        last.close_turn()
 
-    def _interrupt(self) -> None:
-        # Until a successor arrives, the baton is the last holder's.
-        last_holder = self._station.line(self._line).holder if self._line else ""
-        waiting = self._line and self._station.line(self._line).baton_waits
-        for name in {self._session, last_holder if waiting else ""} - {""}:
-            session = self._station.session(name)
-            if session.step and not session.told_to_stop:
-                self._station.engine.session(name).stop(interrupted=True, background=True)
+    def _await_call(self, leg: Leg) -> None:
+        def under_way() -> bool:
+            leg.look()
+            return leg.running and leg.progress.call_in_flight and self._interrupts.count == 1
 
-    def _await_call(self) -> None:
-        deadline, told = time.monotonic() + CALL_SECONDS, False
-        while self._process and self._process.exit_code is None and self._interrupts.count == 1:
-            self._look()
-            if not self._progress.call_in_flight or time.monotonic() > deadline:
-                return
-            if not told:
-                self._say(messages.CALL_IN_FLIGHT)
-            told = True
+        deadline = time.monotonic() + CALL_SECONDS
+        if under_way():
+            self._say(messages.CALL_IN_FLIGHT)
+        while under_way() and time.monotonic() < deadline:
             time.sleep(POLL_SECONDS)
 
     def _leave(self, why: Text) -> Exit:
         self._screen.heading(why[self._language])
-        if any(line["line"] == self._line and line.get("archive") and line["resume"] for line in self._lines()):
-            phrase = resume_phrase(self._line)[self._language]
-            self._say(messages.TO_GO_ON.of(command=shlex.join(["batonpass", "run", phrase, "--host", self._host.name])))
+        if self._line in _resumable(self._station):
+            command = ["batonpass", "run", resume_phrase(self._line)[self._language], "--host", self._host.name]
+            self._say(messages.TO_GO_ON.of(command=shlex.join(command)))
         return Exit.UNFINISHED
 
-    def _lines(self) -> list[dict[str, object]]:
-        return list(self._station.engine.status()["lines"])
-
     def _unheard(self, process: Process) -> InputError:
-        outcome = f"in {SILENCE_SECONDS} seconds" if process.exit_code is None else process.outcome()
-        advice = self._host.wiring().still_to_do
+        outcome = "it stayed silent" if process.exit_code is None else process.outcome()
         return InputError(
-            messages.UNHEARD.format(client=self._host.title, outcome=outcome, advice=advice, log=process.log)
+            f"{self._host.title} ran none of batonpass's hooks ({outcome}). {self._host.wiring().still_to_do} "
+            f"`batonpass doctor --live` checks them. Log: {process.log}"
         )
 
     def _say(self, text: Text) -> None:
         self._screen.say(text[self._language])
+
+
+def _resumable(station: Station) -> list[str]:
+    lines = station.engine.status()["lines"]
+    return [line["line"] for line in lines if line["resume"] and (line.get("archive") or line.get("package"))]
+
+
+def _resumes(intent: Intent, station: Station) -> bool:
+    if intent.control is Control.RESUME_LINE:
+        # With nothing to resume, the client would take the phrase for an ordinary task, outside any marathon.
+        known = _resumable(station)
+        if not any(fold(intent.target) in ("", fold(line)) for line in known):
+            raise InputError(f"there is no line “{intent.target}” to resume. Those that can be: {listed(known).en}")
+    return intent.control in (Control.RESUME_LINE, Control.RESUME_MARATHON)

@@ -4,26 +4,18 @@ import threading
 from collections.abc import Callable
 from typing import TypeVar
 
-from attrs import frozen
-
 from batonpass import Engine
-from batonpass.engine.errors import InputError
 from batonpass.engine.rows import Rows, key
 from batonpass.engine.store import Scope, Store
 from batonpass.hosts.launch.launchers import Launcher
 from batonpass.hosts.launch.process import Process
 from batonpass.hosts.state import stamp_of, state_file
-from batonpass.machines.state import Line, Session, line_key, session_key
+from batonpass.machines.events import Power
+from batonpass.machines.state import DESK, Desk, Line, Session, line_key, session_key
 from batonpass.runtime.core import Launch
 from batonpass.runtime.home import config_file, user_config
 
 T = TypeVar("T")
-
-
-@frozen
-class Start:
-    launch: Launch
-    process: Process
 
 
 class Station:
@@ -44,6 +36,11 @@ class Station:
                 self._opened = stamp, Engine(self.workspace, store=self.store, config=user_config(), trusted=False)
             return self._opened[1]
 
+    @property
+    def enforcing(self) -> bool:
+        desk = self._read(lambda rows: rows.get(DESK, Desk)) or Desk()
+        return desk.power is Power.ON and not self.engine.policy.observe
+
     def claim(self, attending: str = "") -> list[Launch]:
         """The batons that are due. With `attending`, only that line's, for a user who is waiting for it."""
         event = {"type": "tick", "launcher": str(self.launcher), "line": attending, "attended": bool(attending)}
@@ -51,13 +48,13 @@ class Station:
         self._pass_on(decision.to_user)
         return [Launch(**launch) for launch in decision.result["launch"]]
 
-    def start(self, launch: Launch, extra: tuple[str, ...] = ()) -> Start:
-        """Raises `InputError` if the session does not start. The caller then gives the baton back."""
+    def start(self, prompt: str, label: str, extra: tuple[str, ...] = ()) -> Process:
+        """Raises `InputError` if the session would be unguarded, or does not start."""
         self.launcher.check(self.workspace)
-        return Start(launch, Process(self.launcher, self.workspace, launch.prompt, launch.baton, extra))
+        return Process(self.launcher, self.workspace, prompt, label, extra)
 
-    def give_back(self, launch: Launch, error: str | InputError) -> None:
-        self._pass_on(self.engine.launch_failed(launch.baton, str(error)).to_user)
+    def give_back(self, launch: Launch, error: str) -> None:
+        self._pass_on(self.engine.launch_failed(launch.baton, error).to_user)
 
     def awaits(self, launch: Launch) -> bool:
         """Whether the baton is still waiting for its successor."""

@@ -9,11 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 
+from attrs import frozen
+
 from batonpass.engine.errors import BatonpassError, InputError, StoreError
 from batonpass.engine.store import Scope, Store
 from batonpass.hosts.launch import launchers
-from batonpass.hosts.launch.process import LOGS
-from batonpass.hosts.launch.station import Start, Station
+from batonpass.hosts.launch.process import LOGS, Process
+from batonpass.hosts.launch.station import Station
 from batonpass.hosts.state import sweep
 from batonpass.runtime.core import Launch
 from batonpass.runtime.home import user_config
@@ -25,6 +27,13 @@ ARRIVAL_SECONDS = 45.0  # `once` stays under cron's minute.
 Tell = Callable[[str, str], None]  # A workspace, or "" for the worker itself, and what happened there.
 
 
+@frozen
+class _Started:
+    station: Station
+    launch: Launch
+    process: Process
+
+
 class Worker:
     """Without `workspaces`, it serves all that the store knows and this machine has.
 
@@ -34,7 +43,7 @@ class Worker:
     def __init__(self, store: Store, workspaces: Sequence[str], launcher: str, tell: Tell) -> None:
         self._store, self._workspaces, self._launcher, self._tell = store, workspaces, launcher, tell
         self._stations: dict[str, Station] = {}
-        self._running: deque[tuple[Station, Start]] = deque()
+        self._running: list[_Started] = []  # Alarms' threads only append.
         self._failed: deque[tuple[Station, Launch, str]] = deque()  # Until the store has heard of them.
         self._troubles: dict[str, str] = {}
         self._announced: set[str] | None = None
@@ -62,7 +71,7 @@ class Worker:
         deadline, clean = time.monotonic() + ARRIVAL_SECONDS, True
         while True:
             clean = self._settle() and clean
-            if time.monotonic() > deadline or not any(each.awaits(start.launch) for each, start in self._running):
+            if time.monotonic() > deadline or not any(each.station.awaits(each.launch) for each in self._running):
                 return clean and not self._troubles
             time.sleep(POLL_SECONDS / 10)
 
@@ -134,7 +143,7 @@ class Worker:
 
     def _adopt(self, workspace: str) -> None:
         """A workspace whose sessions this machine could not start is left to other workers."""
-        with suppress(InputError):
+        with self._surviving(workspace), suppress(launchers.NotSetUp):
             station = self._station(workspace)
             station.launcher.check(workspace)
             self._stations[workspace] = station
@@ -155,20 +164,20 @@ class Worker:
     def _tick(self, station: Station) -> None:
         for launch in station.claim():
             try:
-                start = station.start(launch)
+                process = station.start(launch.prompt, launch.baton)
             except InputError as error:
                 self._failed.append((station, launch, str(error)))
             else:
-                self._running.append((station, start))
-                station.tell(f"Started “{launch.line}” ({launch.baton}). Its log: {start.process.log}")
+                self._running.append(_Started(station, launch, process))
+                station.tell(f"Started “{launch.line}” ({launch.baton}). Its log: {process.log}")
 
     def _settle(self) -> bool:
         """Takes note of the sessions that have ended, and gives back the batons that failed. True if none did."""
         clean = True
-        for station, start in [each for each in self._running.copy() if each[1].process.exit_code is not None]:
-            with self._surviving(station.workspace):
-                self._note_end(station, start)
-                self._running.remove((station, start))
+        for ended in [each for each in self._running.copy() if each.process.exit_code is not None]:
+            with self._surviving(ended.station.workspace):
+                self._note_end(ended.station, ended.launch, ended.process)
+                self._running.remove(ended)
         for _ in range(len(self._failed)):
             # Never sent twice: a repeat could pass for the next start's failure. If it is lost, the claim expires.
             station, launch, error = self._failed.popleft()
@@ -178,8 +187,7 @@ class Worker:
             clean = False
         return clean
 
-    def _note_end(self, station: Station, start: Start) -> None:
-        launch, process = start.launch, start.process
+    def _note_end(self, station: Station, launch: Launch, process: Process) -> None:
         if not station.awaits(launch):
             station.tell(f"“{launch.line}” ({launch.baton}) has ended: {process.outcome()}")
         elif process.exit_code:

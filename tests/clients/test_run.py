@@ -78,17 +78,18 @@ def test_one_confirmation_takes_a_task_through_three_sessions(rig):
 
 
 def test_ctrl_c_pauses_and_nothing_launches(rig):
-    slow = shell("touch .git/began; sleep 4")
-    rig.model.script([*PLANNING, slow, *batch("one")])
+    rig.model.script([*PLANNING, shell("sleep 4"), *batch("one")])
     command = [rig.program, "run", "Write the three parts"]
     with rig.start(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as run:
-        print("yes", file=run.stdin, flush=True)
-        wait_until((rig.project / ".git/began").exists)
+        print("yes", file=run.stdin)
+        run.stdin.close()
+        assert any("sleep 4" in line for line in run.stdout)
         run.send_signal(signal.SIGINT)
-        shown = run.communicate()[0]
+        shown = run.stdout.read()
 
     assert run.returncode == 130 and "resume line parts" in shown
     assert rig.journal("session_end")[-1]["states"]["marathon"] == "paused" and not (rig.project / "src").exists()
+    assert len(rig.journal("tool_result")) == 2, "the call under way completes"
     assert rig.batonpass("tick").stdout == ""
 
 

@@ -5,10 +5,10 @@ import signal
 
 import pytest
 
-from batonpass.hosts.launch import run
+from batonpass.hosts.launch import leg
 from batonpass.hosts.launch.messages import CONSENT, OPENING
 from batonpass.machines.words import read_message
-from support.hooks import CARD
+from support.hooks import CARD, MARATHON
 
 BOOT, FINISH = ["boot"], [["shell", "cat src/1.txt", "x"], ["act", "marathon_finish", {}]]
 ONE_BATCH_EACH = {"marathon": {"handoff_batches": 1}}
@@ -77,6 +77,19 @@ def test_it_ends_at_the_chain_limit_and_says_how_to_go_on(desk):
     assert desk.cli("run", "resume line parts", "--host", "claude", input="yes\n").exit_code == 0
 
 
+def test_resuming_a_marathon_that_began_elsewhere_is_consent_too(desk):
+    desk.configure(policy=ONE_BATCH_EACH)
+    with desk.engine() as engine:
+        earlier = engine.session("earlier")
+        earlier.user(MARATHON)
+        earlier.act(*plan()[0][1:])
+        earlier.user("yes")
+        earlier.end()
+    desk.script([], [batch(1)], [BOOT, batch(2), *FINISH])
+    done = desk.cli("run", "resume the marathon", input="yes\n")
+    assert done.exit_code == 0 and "Sessions: 2" in done.output and done.output.count(CARD["stop_condition"]) == 1
+
+
 def test_a_successor_that_cannot_start_is_tried_again_and_then_reported(desk):
     desk.configure(policy=ONE_BATCH_EACH)
     desk.script(plan(), [batch(1)], *[[["exit", 1, "Not logged in"]]] * 3)
@@ -135,7 +148,7 @@ def test_a_client_that_runs_no_hooks_is_reported(desk):
 
 
 def test_a_client_that_stays_silent_is_ended(desk, monkeypatch):
-    monkeypatch.setattr(run, "SILENCE_SECONDS", 0.3)
+    monkeypatch.setattr(leg, "SILENCE_SECONDS", 0.3)
     desk.script()
     desk.configure(launchers={"claude": ["/bin/sh", "-c", "echo $$ > ../pid; exec /bin/sleep 60"]})
     assert desk.cli("run", "Write the parts").exit_code == 2
@@ -150,6 +163,7 @@ def test_a_client_that_stays_silent_is_ended(desk, monkeypatch):
         (["install", "gemini"], ["Do it"], "several clients are set up"),
         (["install", "gemini"], ["Do it", "--host", "gemini"], "`gemini` is not on the PATH"),
         (["off"], ["Do it"], "batonpass on"),
+        (["on"], ["resume line prats"], "no line “prats” to resume"),
         (["on"], [" \n"], "the task must have"),
         (["on"], ["x" * 20_001], "the task must have"),
     ],

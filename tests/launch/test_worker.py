@@ -118,6 +118,13 @@ def test_all_is_quiet_about_a_workspace_that_has_no_client(desk):
     assert (done.exit_code, done.output) == (0, "") and desk.states()["handoff"] == "notified"
 
 
+def test_all_says_so_when_the_client_is_not_on_crons_path(desk):
+    desk.baton()
+    desk.cli("install", "gemini")
+    done = desk.cli("tick", "--all")
+    assert done.exit_code == 1 and "`gemini` is not on the PATH" in done.output
+
+
 @pytest.mark.parametrize(
     ("launchers", "name", "cause"),
     [
