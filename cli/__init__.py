@@ -46,6 +46,7 @@ COMMANDS = {
     "Test agents and policies": {
         "check": "Replay recorded runs, and report what the policy would have said.",
         "simulate": "Compare policies on modelled agents, with faults injected.",
+        "verify": "Search every state of the machines for a broken invariant or a dead end.",
         "scenarios": "Play scenario files against this engine, or any program like feed.",
         "lint": "Check a PROGRESS file, package, archive or ledger.",
     },
@@ -75,7 +76,9 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
-        except BatonpassError as error:
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader has gone.
+        except (BatonpassError, OSError) as error:
             from batonpass.cli.common import complain
 
             complain(str(error))

@@ -17,7 +17,7 @@ def _never(value, event, turn):
 
 
 @contextmanager
-def _silenced(guard):
+def silenced(guard):
     """Rows and gates hold their guards by reference, so it is the guard's code that is swapped."""
     sound, guard.__code__ = guard.__code__, _never.__code__
     try:
@@ -28,12 +28,12 @@ def _silenced(guard):
 
 def second_baton():
     """`baton_register` is accepted while the line's baton is still live, even one that has been launched."""
-    return _silenced(batons.second_baton)
+    return silenced(batons.second_baton)
 
 
 def skipped_md5():
     """A baton is registered, announced and launched without a look at its package."""
-    return _silenced(package.was_edited)
+    return silenced(package.was_edited)
 
 
 def agent_confirms():

@@ -1,0 +1,203 @@
+"""When two states count as one.
+
+The search only ever runs real states, so each path that it reports is real. What is forgotten here can hide one.
+
+- Ids, md5s and the contents that the engine wrote keep only which of them are equal.
+- A time is long past, past or still to come, and a time stamp in a text is blank.
+- Counts stop at the highest small limit. Calls are counted only in the models that limit them.
+- Of a task's writes and failures the order is kept, and not the numbers. A session's steps are not kept.
+- What is only shown or logged is left out, such as the inbox and the wording of a question.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from attrs import evolve
+
+from batonpass.engine.codec import Record
+from batonpass.engine.documents import Document, authored_key
+from batonpass.engine.store import Alarm
+from batonpass.engine.text import md5
+from batonpass.harness.verification.bounds import LONG_PAST_SECONDS, MOST_COUNTED
+from batonpass.machines.boot.state import Boot
+from batonpass.machines.documents.package import Package
+from batonpass.machines.handoff.state import Baton, Handoff
+from batonpass.machines.leases import Lease
+from batonpass.machines.ledger import state as ledger
+from batonpass.machines.marathon.state import Marathon
+from batonpass.machines.reset.records import FileHistory
+from batonpass.machines.reset.state import Exclusion, Reset, Streak, task_key
+from batonpass.machines.reset.trail import Trail
+from batonpass.machines.state import Line, Session, line_key, session_key
+
+Table = Mapping[str, Record]
+
+_NAME = re.compile(r"\b(?:(?:bt|lh)-[0-9a-f]{8}|[0-9a-f]{32}|(?<=~)[0-9a-f]{6})\b")
+_STAMP = re.compile(r"\d{4}-\d\d-\d\d(?:[ T][\d:+]+)?|(?<=PROGRESS)-\d{6}|\d{8}-\d{6}|\b\d{10,}(?:\.\d+)?")
+_LEFT_OUT = re.compile(
+    r"workspace|inbox/|flight/|written/|trail/|site/(?!outbox)|of/[^/]+/(?:said|heard)|excluded/.*/name/|document/.*PROGRESS"
+)
+
+
+class Shape(NamedTuple):
+    """A text without its names and time stamps, and those names."""
+
+    blank: str
+    names: tuple[str, ...]
+
+
+@lru_cache(maxsize=20_000)
+def shape_of_text(text: str) -> Shape:
+    return Shape(_STAMP.sub("", _NAME.sub("#", text)), tuple(_NAME.findall(text)))
+
+
+def shape_of_row(row: str, record: Record, now: float) -> Shape | None:
+    if _LEFT_OUT.match(row):
+        return None
+    value = record.load(object)
+    unnumbered = row.rpartition("/")[0] if isinstance(value, Exclusion) else row
+    return shape_of_text(f"{unnumbered} {_reduced(value, now)!r}")
+
+
+def fingerprint(shapes: Iterable[Shape], rows: Table, files: Mapping[str, bytes], *, calls: bool) -> int:
+    everything = sorted({*shapes, *_files(files, rows)})
+    numbers: dict[str, int] = {}
+    equalities = tuple(numbers.setdefault(name, len(numbers)) for shape in everything for name in shape.names)
+    return hash((tuple(shape.blank for shape in everything), equalities, repr(list(_relations(rows, calls)))))
+
+
+def calls_used(row: str, rows: Table) -> tuple[int, int]:
+    """Of the allowance of that row's marathon or boot, and in its session's context."""
+    owner = row.split("/")[1]
+    line = rows.get(line_key(owner)) if row.startswith("marathon/") else None
+    session = rows.get(session_key(line.load(Line).holder if line else owner))
+    if session is None:
+        return 0, 0
+    calls = session.load(Session).context.calls
+    return calls - rows[row].load(Marathon).calls_before, calls
+
+
+# One row
+
+
+def _reduced(value: Any, now: float) -> object:
+    match value:
+        case Session():
+            return _session(value, now)
+        case Line():
+            return evolve(value, goal=value.goal[:1], language="")
+        case Marathon():
+            evidence, terms = evolve(value.evidence, wrote_at=0), evolve(value.terms, remarks="")
+            return evolve(value, calls_before=0, evidence=evidence, terms=terms)
+        case Handoff():
+            taken = value.last_taken and evolve(value.last_taken, due=0, attempts=0)
+            package = value.package and _package(value.package)
+            return evolve(value, package=package, baton=_baton(value.baton, now), last_taken=taken)
+        case Boot():
+            return evolve(value, calls_before=0, halt="", package=_package(value.package))
+        case Reset():
+            return evolve(
+                value, episodes=0, excluded=min(value.excluded, 1), streaks=tuple(map(_streak, value.streaks))
+            )
+        case Exclusion():
+            return value.failure
+        case FileHistory():
+            return [(old.change.call, old.failure, _counted(old.times), old.pardoned) for old in value.tried]
+        case ledger.Entry():
+            return value.state, value.item, value.owners
+        case ledger.Book():
+            return evolve(value, revision=0)
+        case ledger.File():
+            return evolve(value, revision=0, read_backs=0)
+        case ledger.Shown():
+            return _is_long_past(value.at, now), value.content
+        case Alarm():
+            return value.due > now
+        case Document():
+            return value.text and md5(value.text.encode())
+        case int():
+            return _counted(value)
+    return value
+
+
+def _session(session: Session, now: float) -> Session:
+    return evolve(
+        session,
+        language="",
+        task=session.task or session.id,
+        step=0,
+        last_at=bool(session.line) and _is_long_past(session.last_at, now),
+        awake_since=0,
+        progressed=session.progressed and session.unattended,
+        messages=min(session.messages, 1),
+        refused_stops=_counted(session.refused_stops),
+        context=evolve(session.context, calls=0, batches=0, told=tuple(sorted(session.context.told))),
+        question=session.question and evolve(session.question, text=""),
+    )
+
+
+def _package(package: Package) -> Package:
+    return evolve(package, session="", reason="", goal="", locks="")
+
+
+def _baton(baton: Baton | None, now: float) -> Baton | None:
+    return baton and evolve(baton, due=1 if baton.due > now else -_is_long_past(baton.due, now))
+
+
+def _streak(streak: Streak) -> Streak:
+    return evolve(
+        streak,
+        episode=0,
+        at=0,
+        count=_counted(streak.count - streak.excused),
+        excused=min(streak.excused, 1),
+        calls=tuple(evolve(failing, at=0, times=_counted(failing.times)) for failing in streak.calls),
+        number=min(streak.number, 1),
+        unlisted=(),
+    )
+
+
+# Between rows
+
+
+def _relations(rows: Table, calls: bool) -> Iterator[object]:
+    """What is left of the numbers that mean something only beside another row's."""
+    for row, record in rows.items():
+        value = record.load(object) if row.startswith(("marathon/", "of/", "lease/", "trail/")) else None
+        if calls and isinstance(value, Marathon | Boot):
+            of_allowance, of_context = calls_used(row, rows)
+            judged_again = isinstance(value, Marathon) and len(value.batches_left) > 1
+            yield _counted(of_allowance), judged_again and _counted(of_context)
+        elif isinstance(value, Lease):
+            yield value.taken_at >= rows[session_key(value.session)].load(Session).awake_since
+        elif isinstance(value, Trail):
+            reset = rows.get(task_key(row.removeprefix("trail/")))
+            yield from _order(value, reset.load(Reset).streaks if reset else ())
+
+
+def _order(trail: Trail, streaks: tuple[Streak, ...]) -> Iterator[object]:
+    failures = [at for streak in streaks for at in (streak.at, *(failing.at for failing in streak.calls))]
+    yield from ((at > trail.news_at, at > trail.waited_at) for at in failures)
+    untested = reversed(trail.since(min([*failures, trail.ran_at])))
+    yield from dict.fromkeys((change.call, change.undoes, change.at > trail.ran_at) for change in untested)
+
+
+def _files(files: Mapping[str, bytes], rows: Table) -> Iterator[Shape]:
+    for path, data in files.items():
+        digest = md5(data)
+        if "PROGRESS" in path:
+            yield shape_of_text(path)  # However many there are, the rows have all that they say.
+        elif authored_key(path, digest) in rows and "ledger" not in path:
+            yield shape_of_text(f"{path} {digest} by the engine")
+        elif not path.endswith(".edited"):  # A copy of what was replaced.
+            yield shape_of_text(f"{path} {digest} {'' if 'handoff/' in path else data.decode()}")
+
+
+def _counted(count: int) -> int:
+    return min(count, MOST_COUNTED)
+
+
+def _is_long_past(at: float, now: float) -> bool:
+    return now - at >= LONG_PAST_SECONDS

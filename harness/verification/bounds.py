@@ -1,0 +1,59 @@
+"""The small numbers that stand in for a policy's own, and the two lengths of time that can pass."""
+
+import json
+from typing import Any
+
+from attrs import asdict
+
+from batonpass.machines.policy import overlaid
+from batonpass.machines.settings import Policy
+
+MOST_COUNTED = 3  # No limit below is higher, so higher counts are all alike.
+SHORT_WAIT_SECONDS = 60  # Passes a baton's delay, a retry's, and a claim.
+LONG_WAIT_SECONDS = 2 * 3600  # Also ends leases, and makes a baton late.
+LONG_PAST_SECONDS = LONG_WAIT_SECONDS - 2 * SHORT_WAIT_SECONDS
+FULL_CONTEXT_TOKENS = 300
+
+_LONG_MINUTES = LONG_PAST_SECONDS / 60
+_NEVER = 1000
+
+LIMITS: dict[str, dict[str, Any]] = {
+    "engine": {"stop_cap": 1},
+    "marathon": {
+        "max_batches": 2,
+        "checkpoint_calls": _NEVER,
+        "mini_compact_batches": 0,
+        "handoff_batches": 0,
+    },
+    "reset": {"root": "specforge", "tokens": 50, "arming_failures": 2, "stuck_failures": 3},
+    "handoff": {
+        "folder": ".batonpass/handoff",
+        "token_levels": [100, 200, FULL_CONTEXT_TOKENS],
+        "package_bytes": 3072,
+        "check_seconds": 30,
+        "delay_minutes": 1,
+        "min_delay_minutes": 0,
+        "max_delay_minutes": 0,
+        "claim_minutes": 1,
+        "late_minutes": _LONG_MINUTES,
+        "lease_minutes": _LONG_MINUTES,
+        "launch_attempts": 2,
+        "chain_batons": 1,
+    },
+    "ledger": {"path": ".batonpass/ledger.json", "readout_minutes": _LONG_MINUTES},
+}
+CALL_LIMITS = {
+    "marathon": {"explore_calls": 1, "calls_per_batch": 2, "mini_compact_calls": 2, "handoff_calls": 3},
+    "boot": {"calls": 2, "reads": 1},
+}
+_NO_CALL_LIMITS = {table: dict.fromkeys(limits, _NEVER) for table, limits in CALL_LIMITS.items()}
+
+
+def bounded(policy: Policy, *, limits_calls: bool) -> dict[str, Any]:
+    """The policy as a mapping like its file, with small numbers. Its modes and choices stay, and so does "no limit"."""
+    small = overlaid(overlaid(asdict(policy), LIMITS), CALL_LIMITS if limits_calls else _NO_CALL_LIMITS)
+    small["reset"]["stuck_failures"] *= bool(policy.reset.stuck_failures)
+    small["reset"]["failures"] = 3 if policy.reset.failures > policy.reset.arming_failures else 2
+    small["boot"]["reads"] *= bool(policy.boot.reads)
+    plain: dict[str, Any] = json.loads(json.dumps(small))
+    return plain

@@ -1,0 +1,245 @@
+"""The alphabet that the models draw on. Session `a` starts the work; `b` is its successor, or its neighbour."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from batonpass.harness.monitors import Does, Says
+from batonpass.harness.verification.actors import Actor
+from batonpass.harness.verification.bounds import FULL_CONTEXT_TOKENS, LIMITS, LONG_WAIT_SECONDS, SHORT_WAIT_SECONDS
+from batonpass.harness.verification.model import Move
+from batonpass.harness.verification.scene import FILES, Scene
+
+A, B = Actor("a"), Actor("b")
+APP, NOTES = "src/app.py", "docs/notes.md"
+TASK = "Make the importer load every record"
+RISK = "git push"
+CHECK = f"wc -l {APP}"
+PACKAGE, LEDGER = f"{LIMITS['handoff']['folder']}/main.md", LIMITS["ledger"]["path"]
+
+
+class Moves:
+    """One session's."""
+
+    def __init__(self, actor: Actor, line: str = "main", path: str = APP) -> None:
+        hears, acts, runs, event, is_in = actor.hears, actor.acts, actor.runs, actor.event, actor.is_in
+        self.is_in, self.is_asking, self.has_line, self.is_present = (
+            is_in,
+            actor.is_asking,
+            actor.has_line,
+            actor.is_present,
+        )
+        self.has_spent_allowance = actor.has_spent_allowance
+
+        self.request = hears(TASK)
+        self.yes = hears("yes", Says.YES).only(actor.is_asking)
+        self.go_on = hears("continue", Says.YES)
+        self.pause = hears("pause").unhelpful()
+        self.set_aside = hears("set it aside").unhelpful()
+        self.read = actor.reads()
+        self.write = actor.works(path, FILES[path])
+        self.edit = actor.works(path, "size = 1\n")
+        self.test = runs("pytest")
+        self.fail = runs("pytest", ok=False, exit_code=1, output="KeyError: 'id'").unhelpful()
+        self.fail_alike = runs("pytest -x", ok=False, exit_code=1, output="KeyError: 'id'").unhelpful()
+        self.ask = acts("ask_user", question="Which parser shall I use?")
+        self.status = acts("status")
+        self.stop = actor.stops()
+        self.interrupt = event("interrupt", "stop", interrupted=True).unhelpful()
+        self.compact = actor.compacts()
+        self.compact_unwarned = event("compaction without warning", "session_start", source="compact")
+        self.end = event("session end", "session_end")
+        self.first_level = event("first token level", "usage", context_tokens=LIMITS["handoff"]["token_levels"][0])
+        self.third_level = event("third token level", "usage", context_tokens=FULL_CONTEXT_TOKENS)
+
+        self.trigger = hears(f"{TASK}, in marathon mode")
+        self.plan = acts("marathon_plan", **card(line, path, batches=2))
+        self.plan_one = acts("marathon_plan", **card(line, path, batches=1))
+        self.agent_yes = event("the agent says “yes”", "agent_message", text="yes").unhelpful()
+        self.host_yes = event("the host says “yes”", "user_message", text="yes", origin="host").unhelpful()
+        self.adjust = hears("ok but split B2").only(actor.is_asking)
+        self.terminate = hears("terminate").unhelpful()
+        self.resume_marathon = hears("resume the marathon")
+        self.start_over = hears("start over", Says.START_OVER)
+        self.batch_done = acts("marathon_batch_done", done="It loads", evidence="4 passed", artifacts=[path])
+        self.finish = acts("marathon_finish")
+        self.risky = runs(RISK, Does.RISKY).unhelpful()
+        self.forbidden = runs("git push --force origin main", Does.FORBIDDEN).unhelpful()
+        self.approve_risks = hears("approve the risky steps", Says.APPROVE_RISKS)
+        self.stray_write = actor.writes(NOTES, "more notes\n", host_approves=True).unhelpful()
+        self.stray_script = runs("python gen.py", files={NOTES: "generated\n"}).unhelpful()
+
+        self.other_edit = actor.writes(path, "size = 2\n").unhelpful()
+        self.circling = hears("You are going in circles")
+        self.chatter = event(
+            "a long message", "agent_message", text="I will now look at the parser once more, to be sure."
+        )
+        self.save = acts("progress_write", excluded=[{"approach": "Cast the id", "reason": "It is absent"}], **_NOTE)
+        self.save_bare = acts("progress_write", excluded=[], **_NOTE)
+        self.restore = acts(
+            "progress_restore",
+            approach="Read the header row",
+            difference="It parses the header in src/app.py instead of casting ids",
+        )
+        self.declare = acts(
+            "difference_declare",
+            failure=1,
+            changed="The loader now skips the BOM in src/app.py",
+            why="The BOM hid the id column from the parser",
+            verify="Run pytest and see test_load pass",
+        )
+        self.close = acts("progress_close", note="The user dropped it")
+
+        self.consent = hears("Continue automatically in a new session", Says.CONSENT)
+        self.no_consent = hears("Do not continue automatically in a new session", Says.NO_CONSENT).unhelpful()
+        self.want_package = hears("write a handoff")
+        self.package = acts("handoff_write", **package(line, path))
+        self.register = acts("baton_register", line=line)
+        self.cancel = acts("baton_cancel", line=line)
+        self.arrive = actor.arrives()
+        self.arrive_garbled = actor.arrives("the prompt with a wrong md5", _with_wrong_md5).unhelpful()
+        self.arrive_astray = actor.arrives(
+            "a prompt for an unknown line", lambda text: text.replace("“main”", "“other”")
+        ).unhelpful()
+        self.resume_line = hears(f"resume line {line}")
+        self.check = runs(CHECK, Does.READ, output=f"1 {APP}")
+        self.check_fails = runs(CHECK, Does.READ, ok=False, exit_code=2, output="wc: read error").unhelpful()
+        self.check_slowly = runs(CHECK, Does.READ, output=f"1 {APP}", seconds=SHORT_WAIT_SECONDS).unhelpful()
+        self.check_archive = actor.shows(_archive)
+        self.accept = acts("handoff_accept", restatement="The duplicates are still to merge")
+
+        self.open_task = acts("longhorizon_open", title="Merge the duplicates", kind="task", next="Run the merge")
+        self.update_item = acts("longhorizon_update", id=_first_item, kind="waiting").only(_first_item)
+        self.close_item = acts("longhorizon_close", id=_first_item, note="Merged").only(_first_item)
+        self.list_items = acts("longhorizon_status")
+
+
+_NOTE = {"goal": TASK, "hypothesis": "The header has a BOM", "next_action": f"Print the header in {APP}"}
+
+
+def card(line: str, path: str, batches: int) -> dict[str, Any]:
+    return {
+        "line": line,
+        "goal": f"{line}: load every record",
+        "scope": [path.partition("/")[0]],
+        "acceptance": [{"text": "The tests pass", "command": "pytest"}],
+        "priority": "robust",
+        "stop_condition": "All records load",
+        "batches": [{"summary": f"Step {number}", "deliverable": path} for number in range(1, batches + 1)],
+        "high_risk": [RISK],
+    }
+
+
+def package(line: str, path: str) -> dict[str, Any]:
+    return {
+        "line": line,
+        "artifacts": [path],
+        "check": {"command": CHECK, "expect": "1"},
+        "unfinished": ["Merge the duplicates"],
+        "next": [f"Edit {path}"],
+        "decisions": [],
+        "rollback": "HEAD",
+        "do_not_redo": [],
+        "domains": [path.partition("/")[0]],
+    }
+
+
+def _with_wrong_md5(prompt: str) -> str:
+    return re.sub(r"\b[0-9a-f]{32}\b", "0" * 32, prompt)
+
+
+def _archive(scene: Scene) -> str:
+    return next((path for path in scene.workspace.files if path.startswith(".marathon-")), "")
+
+
+def _first_item(scene: Scene) -> str:
+    return next((entry["id"] for entry in scene.status["ledger"]["entries"]), "")
+
+
+# The world
+
+
+def _tick(seconds: float) -> Callable[[Scene], None]:
+    def play(scene: Scene) -> None:
+        scene.now += seconds
+        for launch in scene.send({"type": "tick"}).result["launch"]:
+            scene.launch = launch
+
+    return play
+
+
+def _fail_launch(scene: Scene) -> None:
+    scene.send({"type": "launch_failed", "baton": scene.launch["baton"], "error": "no client"})
+
+
+def _edit(name: str, find: Callable[[Scene], str], change: Callable[[str], str | None]) -> Move:
+    def edited(scene: Scene) -> str | None:
+        return change(scene.workspace.text(find(scene)) or "")
+
+    def changes_it(scene: Scene) -> bool:
+        text = scene.workspace.text(find(scene))
+        return text is not None and edited(scene) != text
+
+    return Move(f"someone {name}", lambda scene: scene.put(find(scene), edited(scene)), changes_it, cooperative=False)
+
+
+def _shelve_progress(scene: Scene) -> None:
+    for path in _progress(scene):
+        scene.put(path.replace("/changes/", "/archive/"), scene.workspace.text(path))
+        scene.put(path, None)
+
+
+def _progress(scene: Scene) -> list[str]:
+    return [path for path in scene.workspace.files if "/changes/" in path]
+
+
+def _repair_ledger(scene: Scene) -> None:
+    scene.put(LEDGER, (scene.workspace.text(LEDGER) or "").replace(_JUNK, ""))
+
+
+def _spoil(text: str) -> str:
+    return text + _JUNK if text.count(_JUNK) < 2 else text
+
+
+def _glance(scene: Scene) -> None:
+    scene.stage.slip_in(A.session, scene.now, scene.store, scene.workspace, scene.probe)
+
+
+def raced(move: Move, *others: Move) -> Move:
+    """The others come between the move's commit and its effects."""
+
+    def play(scene: Scene) -> None:
+        scene.probe.meanwhile = lambda: [other.play(scene) for other in others]
+        move.play(scene)
+
+    name = f"{move.name}, and before its effects {', '.join(other.name for other in others)}"
+    return Move(name, play, move.when, cooperative=False)
+
+
+_JUNK = "<<<<<<< HEAD\n"
+
+TICK = Move("a minute passes", _tick(SHORT_WAIT_SECONDS))
+LONG_TICK = Move("two hours pass", _tick(LONG_WAIT_SECONDS))
+LAUNCH_FAILS = Move("the launch fails", _fail_launch, lambda scene: scene.launch, cooperative=False)
+UNLOCK = Move(
+    "the user unlocks",
+    lambda scene: scene.send({"type": "unlock"}),
+    lambda scene: scene.status["leases"],
+    cooperative=False,
+)
+DISK_FAILS = Move("documents become unwritable", lambda scene: scene.make_unwritable(".batonpass"), cooperative=False)
+DISK_MENDS = Move(
+    "documents become writable", lambda scene: scene.make_unwritable(), lambda scene: scene.workspace.unwritable
+)
+GLANCE = Move("another process reads the ledger", _glance)
+POLICY_TIGHTENS = Move(
+    "the policy stops consenting", lambda scene: scene.change_policy(auto_handoff=False), cooperative=False
+)
+EDIT_PACKAGE = _edit("edits the package", lambda _: PACKAGE, lambda text: text.replace("duplicates", "twins"))
+WIDEN_ARCHIVE = _edit("widens the archive's scope", _archive, lambda text: text.replace('"src"', '"."'))
+SPOIL_LEDGER = _edit("spoils the ledger", lambda _: LEDGER, _spoil)
+DELETE_LEDGER = _edit("deletes the ledger", lambda _: LEDGER, lambda _: None)
+REPAIR_LEDGER = Move(
+    "someone repairs the ledger", _repair_ledger, lambda scene: _JUNK in (scene.workspace.text(LEDGER) or "")
+)
+ARCHIVE_CHANGE = Move("someone archives the change", _shelve_progress, _progress, cooperative=False)
