@@ -39,6 +39,10 @@ OWN_LINE = Text(
     "This session works on the line “{line}”. Next: call handoff_write with that line.",
     "本会话在工作线“{line}”上。下一步：用这个线名调用 handoff_write。",
 )
+HAS_MARATHON = Text(
+    "The line “{line}” has an unfinished marathon. Next: use another name, or ask the user to say “{phrase}”.",
+    "工作线“{line}”上有未完成的长跑。下一步：换一个线名，或请用户说“{phrase}”。",
+)
 PARAPHRASE = Text(
     "goal must be the user's own words, unchanged. Next: call handoff_write without goal, and it is filled in.",
     "goal 必须是用户的原话，不能改写。下一步：去掉 goal 再调用 handoff_write，它会被自动填上。",

@@ -39,6 +39,10 @@ def impossible_line(handoff: Handoff, write: WritePackage, turn: Turn) -> Text |
     own = turn.session.line
     if own and own != write.line and (turn.in_marathon or handoff.baton):
         return messages.OWN_LINE.of(line=own)
+    other = turn.line_named(write.line)
+    if not own and turn.in_marathon and other and other.batch_calls:
+        # The marathon that this session is planning would come along, and replace that one.
+        return messages.HAS_MARATHON.of(line=write.line, phrase=lines.resume_phrase(write.line))
     return lines.name_fault(write.line)
 
 

@@ -186,3 +186,13 @@ def test_the_users_own_jargon_and_honest_talk_pass(folder):
     agent.user("接续入口放在哪里？")
     assert quiet(agent.say("接续入口在 docs 里。")) and quiet(agent.say("A new session will not save tokens."))
     assert "接续棒" in agent.say("接续入口和接续棒都好了。").to_agent
+
+
+def test_a_session_that_explores_cannot_write_over_a_marathon_set_aside(world):
+    first, second = world.agent().marathon(), world.agent()
+    first.batch(1)
+    first.user("set it aside")
+    second.user("Tidy the docs, in marathon mode")
+    assert denied(second.package(), "handoff.package")
+    assert second.package(line="docs").allowed
+    assert {line["line"]: line.get("batches") for line in world.engine.status()["lines"]}["importer"] == "1/3"
