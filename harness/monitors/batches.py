@@ -38,7 +38,7 @@ class Card:
     passed: Table[str] = Table()  # By command, the scope's contents when it last passed.
     approved: frozenset[str] = frozenset()  # Paths outside it that the user has accepted.
     strays: frozenset[str] = frozenset()  # What scripts wrote outside every scope.
-    asked: frozenset[str] = frozenset()  # The strays that were put to the user.
+    asked: frozenset[str] = frozenset()  # The paths that were last put to the user.
 
 
 @frozen
@@ -68,9 +68,8 @@ class Gates:
             return evolve(card, approved=card.approved | card.asked, strays=card.strays - card.asked, asked=frozenset())
         if truth.says is Says.START_OVER:
             return evolve(card, artifacts=frozenset(), strays=frozenset())
-        if seen.passed and truth.does is Does.WRITE and marathon_of(line) in AT_WORK:
-            # Outside the scope, only the user's approval lets it through, and that adds it to the scope.
-            return evolve(card, approved=card.approved | {p for p in truth.paths if not _within([*card.scope], p)})
+        if truth.does is Does.WRITE and seen.decision.verdict == "ask":
+            return evolve(card, asked=frozenset(truth.paths))  # Approval adds them to the scope.
         if seen.type != "tool_result":
             return card
         if truth.call in card.acceptance and seen.event["ok"]:

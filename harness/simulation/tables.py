@@ -67,12 +67,12 @@ def _completion(figures: Figures) -> str:
 
 
 def _notes(report: Report) -> Iterator[str]:
-    errors, count = cost.accuracy(), len(report.violations)
+    count = len(report.violations)
     yield CAVEAT
     yield (
-        f"Credits are fitted to {len(cost.MEASURED)} measured runs: off by {errors['mean_error']:.0%} on average, and by "
-        f"{errors['mean_error_left_out']:.0%} (at worst {errors['worst_error_left_out']:.0%}) on a run left out of the fit."
-    )
+        "Credits are fitted to {count} measured runs: off by {mean_error:.0%} on average, and by "
+        "{mean_error_left_out:.0%} (at worst {worst_error_left_out:.0%}) on a run left out of the fit."
+    ).format(count=len(cost.MEASURED), **cost.accuracy())
     yield f"{count:,} run{'s' * (count != 1)} broke an invariant:" if count else "No run broke an invariant."
     for broken in sorted(report.violations, key=lambda broken: not broken.shrunk)[:VIOLATIONS_SHOWN]:
         short = f" (shrunk to {len(broken.shrunk.steps)} steps)" if broken.shrunk else ""
