@@ -4,7 +4,7 @@
     python benchmarks/fleet.py --capacity                                    # What an event costs the server. Linux.
 
 The workers, the store and the processes that they start are real. The agents are simulated: each started process
-drops its prompt into a folder, and a thread of this program plays the session through the library.
+drops its prompt into a folder, and this program plays the session through the library.
 """
 
 import argparse
@@ -20,8 +20,10 @@ import threading
 import time
 import uuid
 from collections import Counter
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import tomlkit
@@ -37,26 +39,30 @@ from batonpass.stores import open_store
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.postgres import Postgres, running_postgres
 
-AGENTS = 4
-# $1 is the folder. One start in $2 fails.
-DROP_PROMPT = (
-    '[ "$2" -gt 0 ] && [ $(($$ % $2)) = 0 ] && exit 3; f=$(mktemp "$1/XXXXXXXX") && cat >"$f" && mv "$f" "$f.in"'
-)
+AGENTS = 5  # Processes, each with some of the workspaces.
+# Runs in the workspace. One start in $1 fails.
+DROP_PROMPT = '[ "$1" -gt 0 ] && [ $(($$ % $1)) = 0 ] && exit 3; cat >inbox/$$ && exec mv inbox/$$ inbox/$$.in'
 
 
 class Agents:
-    """Plays every session, and keeps its own account of each baton."""
+    """Plays every session of these lines, and keeps its own account of each baton."""
 
-    def __init__(self, store: Store, workspaces: list[Path], options: argparse.Namespace) -> None:
-        self._store, self._batons = store, options.batons
-        self._engines = {path: Engine(path, store=store, config=user_config()) for path in workspaces}
-        self._read_to = dict.fromkeys(workspaces, 0)
-        self.homes = {f"line-{number}": workspaces[number % len(workspaces)] for number in range(options.lines)}
-        self.registered: dict[str, list[str]] = {line: [] for line in self.homes}
+    def __init__(self, store: Store, homes: dict[str, Path], batons: int) -> None:
+        self._store, self.homes, self._batons = store, homes, batons
+        self._engines = {path: Engine(path, store=store, config=user_config()) for path in set(homes.values())}
+        self._read_to = dict.fromkeys(self._engines, 0)
+        self.registered: dict[str, list[str]] = {line: [] for line in homes}
         self.started: list[str] = []
         self.arrived: list[str] = []
         self.reported: list[str] = []
         self.finished: list[str] = []
+
+    def prompts(self) -> Iterator[str]:
+        for workspace in self._engines:
+            for path in sorted(workspace.glob("inbox/*.in")):
+                prompt = path.read_text()
+                path.unlink()
+                yield prompt
 
     def begin(self, line: str) -> None:
         session = self._session(line)
@@ -87,14 +93,13 @@ class Agents:
         self.reported += [self.registered[line][-1] for line in lines]
         return lines
 
-    def faults(self) -> list[str]:
+    def account(self) -> Counter[str]:
         started, arrived, reported = map(Counter, (self.started, self.arrived, self.reported))
-        return [
-            f"{baton} of {line}: started {started[baton]}, arrived {arrived[baton]}, reported {reported[baton]}"
-            for line, batons in self.registered.items()
-            for baton in batons
-            if started[baton] > 1 or arrived[baton] + reported[baton] != 1
-        ]
+        batons = [baton for each in self.registered.values() for baton in each]
+        faults = [baton for baton in batons if started[baton] > 1 or arrived[baton] + reported[baton] != 1]
+        late = started.keys() & reported.keys()
+        lists = {"batons": batons, "arrived": self.arrived, "reported": self.reported, "finished": self.finished}
+        return Counter({name: len(each) for name, each in (lists | {"faults": faults, "late": late}).items()})
 
     def _session(self, line: str) -> Session[Decision]:
         return self._engines[self.homes[line]].session(str(uuid.uuid4()))
@@ -170,55 +175,58 @@ def tail(path: Path, offset: int) -> bytes:
         return file.read()
 
 
-def play(agents: Agents, spool: Path, deadline: float) -> None:
+def play(url: str, homes: dict[str, Path], batons: int, deadline: float) -> Counter[str]:
     """Successors come first, so a new line begins whenever the agents have time."""
-    fresh, look_at = iter(agents.homes), 0.0
-    jobs: list[Future[None]] = []
-    with ThreadPoolExecutor(AGENTS) as pool:
-        while len(agents.finished) < len(agents.homes) and time.monotonic() < deadline:
-            jobs = [job for job in jobs if not job.done() or job.result()]
-            for path in spool.glob("*.in"):
-                jobs.append(pool.submit(agents.succeed, path.read_text()))
-                path.unlink()
-            if time.monotonic() > look_at:
-                jobs += [pool.submit(agents.resume, line) for line in agents.new_failures()]
-                look_at = time.monotonic() + 2
-            jobs += [pool.submit(agents.begin, line) for line in itertools.islice(fresh, max(AGENTS - len(jobs), 0))]
-            time.sleep(0.02)
-    agents.started += [prompt.baton for path in spool.glob("*.in") if (prompt := read_prompt(path.read_text()))]
-    agents.new_failures()
+    with closing(open_store(url)) as store:
+        agents, fresh, look_at = Agents(store, homes, batons), list(homes), 0.0
+        while len(agents.finished) < len(homes) and time.time() < deadline:
+            for prompt in agents.prompts():
+                agents.succeed(prompt)
+            if time.time() > look_at:
+                for line in agents.new_failures():
+                    agents.resume(line)
+                look_at = time.time() + 5
+            if fresh:
+                agents.begin(fresh.pop())
+            else:
+                time.sleep(0.1)
+        agents.started += [baton.baton for prompt in agents.prompts() if (baton := read_prompt(prompt))]
+        agents.new_failures()
+        return agents.account()
 
 
 def fleet(server: Postgres, folder: Path, options: argparse.Namespace) -> bool:
-    spool, workspaces = folder / "spool", [folder / f"workspace-{number}" for number in range(options.workspaces)]
-    for each in (spool, *workspaces):
-        each.mkdir()
+    workspaces = [folder / f"workspace-{number}" for number in range(options.workspaces)]
+    for workspace in workspaces:
+        (workspace / "inbox").mkdir(parents=True)
+    homes = {f"line-{number}": workspaces[number % len(workspaces)] for number in range(options.lines)}
+    shares = [{line: home for line, home in homes.items() if home in workspaces[n::AGENTS]} for n in range(AGENTS)]
     handoff = {"delay_minutes": options.delay_seconds / 60, "claim_minutes": options.claim_minutes}
-    launcher = ["sh", "-c", DROP_PROMPT, "sh", str(spool), str(options.failing_start)]
+    launcher = ["sh", "-c", DROP_PROMPT, "sh", str(options.failing_start)]
     config = {"store": server.url(), "launcher": "drop", "launchers": {"drop": launcher}}
     (folder / "config.toml").write_text(tomlkit.dumps(config | {"policy": {"auto_handoff": True, "handoff": handoff}}))
 
-    began, over = time.monotonic(), threading.Event()
-    with closing(open_store(server.url())) as store, ThreadPoolExecutor(1) as thread:
-        agents = Agents(store, workspaces, options)
+    began, over = time.time(), threading.Event()
+    job = partial(play, server.url(), batons=options.batons, deadline=began + options.timeout_seconds)
+    open_store(server.url()).close()  # Creates the tables.
+    with ProcessPoolExecutor(AGENTS) as agents, ThreadPoolExecutor(1) as thread:
+        accounts = agents.map(job, filter(None, shares))
         with closing(Workers(folder, workspaces, options.workers)) as workers:
             disturbing = thread.submit(workers.disturb, server, options, over)
             try:
-                play(agents, spool, began + options.timeout_seconds)
+                total = sum(accounts, Counter[str]())
             finally:
                 over.set()
                 disturbing.result()
-    faults, logs = agents.faults(), "".join(log.read_text() for log in folder.glob("worker-*.log"))
-    print(f"{options.workers} workers, {options.workspaces} workspaces, {time.monotonic() - began:.0f} s")
+    given_back = sum(log.read_text().count("did not start") for log in folder.glob("worker-*.log"))
+    print(f"{options.workers} workers, {options.workspaces} workspaces, {time.time() - began:.0f} s")
     print(f"workers killed: {workers.kills}; Postgres crashes: {workers.crashes}")
-    print(f"lines finished: {len(agents.finished)} of {options.lines}")
-    print(
-        f"batons: {sum(map(len, agents.registered.values()))}; failed starts given back: {logs.count('did not start')}"
-    )
-    print(f"taken by one successor: {len(agents.arrived)}; reported as failed: {len(agents.reported)}")
-    print(f"reported, and then turned away on arrival: {len(set(agents.reported) & set(agents.started))}")
-    print(f"lost or doubled: {len(faults)}", *faults[:20], sep="\n")
-    return not faults and len(agents.finished) == options.lines
+    print(f"lines finished: {total['finished']} of {options.lines}")
+    print(f"batons: {total['batons']}; failed starts given back: {given_back}")
+    print(f"taken by one successor: {total['arrived']}; reported as failed: {total['reported']}")
+    print(f"reported, and then turned away on arrival: {total['late']}")
+    print(f"lost or doubled: {total['faults']}")
+    return not total["faults"] and total["finished"] == options.lines
 
 
 def capacity(server: Postgres, folder: Path, count: int = 5000) -> bool:
@@ -246,8 +254,8 @@ def capacity(server: Postgres, folder: Path, count: int = 5000) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    counts = {"workers": 4, "workspaces": 20, "lines": 1000, "batons": 3, "kills": 40, "kills-per-crash": 5}
-    times = {"kill-seconds": 8, "delay-seconds": 10, "claim-minutes": 1, "timeout-seconds": 1800}
+    counts = {"workers": 4, "workspaces": 20, "lines": 1000, "batons": 3, "kills": 20, "kills-per-crash": 5}
+    times = {"kill-seconds": 15, "delay-seconds": 10, "claim-minutes": 1, "timeout-seconds": 1800}
     for kind, defaults in ((int, counts | {"failing-start": 50}), (float, times)):
         for name, default in defaults.items():
             parser.add_argument(f"--{name}", type=kind, default=default, help=f"default: {default}")

@@ -51,7 +51,7 @@ class Leg:
 
     def interrupt(self) -> None:
         """Pauses its marathon and withdraws its baton. A call under way may still complete."""
-        if (session := self.session).step and not session.told_to_stop:
+        if (session := self.session).step and not (session.told_to_stop or session.lost):
             self._station.engine.session(session.id).stop(interrupted=True, background=True)
 
     def close_turn(self) -> None:

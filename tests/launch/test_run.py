@@ -79,13 +79,13 @@ def test_it_ends_at_the_chain_limit_and_says_how_to_go_on(desk):
 
 def test_resuming_a_marathon_that_began_elsewhere_is_consent_too(desk):
     desk.configure(policy=ONE_BATCH_EACH)
+    desk.script([], [batch(1)], [BOOT, batch(2), *FINISH])
     with desk.engine() as engine:
         earlier = engine.session("earlier")
         earlier.user(MARATHON)
         earlier.act(*plan()[0][1:])
         earlier.user("yes")
         earlier.end()
-    desk.script([], [batch(1)], [BOOT, batch(2), *FINISH])
     done = desk.cli("run", "resume the marathon", input="yes\n")
     assert done.exit_code == 0 and "Sessions: 2" in done.output and done.output.count(CARD["stop_condition"]) == 1
 
