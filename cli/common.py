@@ -25,8 +25,8 @@ format_option = click.option(
     "--format", "output", type=click.Choice(["text", "json"]), default="text", show_default=True, help="How to print."
 )
 
-# Control characters, and those that turn the direction of text.
-_UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Control characters, Unicode's own line ends, and those that turn the direction of text.
+_UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def open_engine(workspace: Path | None, **options: Any) -> "Engine":
@@ -47,9 +47,13 @@ def say(text: str, **style: Any) -> None:
     click.secho(plain(text), **style)
 
 
+def plain_json(text: str) -> str:
+    """The same JSON, with nothing raw that a terminal would obey or a reader would take for the end of a line."""
+    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
 def say_json(value: object) -> None:
-    text = json.dumps(value, ensure_ascii=False, indent=2)
-    click.echo(_UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
+    click.echo(plain_json(json.dumps(value, ensure_ascii=False, indent=2)))
 
 
 def complain(text: str) -> None:

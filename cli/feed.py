@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from batonpass.cli.common import open_engine, policy_option, profile_option, workspace_option
+from batonpass.cli.common import open_engine, plain_json, policy_option, profile_option, workspace_option
 from batonpass.engine.errors import BatonpassError, InputError
 
 _dumps = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
@@ -34,6 +34,8 @@ def command(workspace: Path | None, profile: str | None, policy: Path | None) ->
             reply = engine.send(event).as_dict()
         except BatonpassError as error:
             reply, failed = {"error": f"line {number}: {error}"}, True
-        out.write(_dumps(reply).encode(errors="replace") + b"\n")
+        except Exception as error:  # The caller waits for a line, and its other sessions should go on.
+            reply, failed = {"error": f"line {number}: batonpass failed on this event: {error!r:.300}"}, True
+        out.write(plain_json(_dumps(reply)).encode(errors="replace") + b"\n")
         out.flush()
     sys.exit(2 if failed else 0)

@@ -75,11 +75,15 @@ def export(everything: bool, workspace: str | None, namespace: str, location: st
 @_namespace
 @_store
 def prune(age: str, everything: bool, workspace: str | None, namespace: str, location: str | None) -> None:
-    """Delete old journal entries. The machines' states stay."""
+    """Delete old journal entries, and what ended sessions left. All that can be resumed stays."""
+    from batonpass.runtime.pruning import prune_rows
+
     before = time.time() - _seconds(age)
     with _opened(location) as store:
-        pruned = sum(store.prune(scope, before) for scope in _selected(store, everything, workspace, namespace))
-    click.echo(f"Pruned {_number(pruned, 'journal entry', 'journal entries')}.")
+        scopes = _selected(store, everything, workspace, namespace)
+        rows = sum(prune_rows(store, scope, before) for scope in scopes)
+        entries = sum(store.prune(scope, before) for scope in scopes)
+    click.echo(f"Pruned {_number(entries, 'journal entry', 'journal entries')} and {_number(rows, 'row')}.")
 
 
 @command.command()

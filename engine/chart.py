@@ -8,7 +8,7 @@ Guards and actions all take `(value, event, turn)`. A guard may answer with a `T
 
 from collections.abc import Callable, Collection, Iterable
 from enum import StrEnum
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 import transitions
 from attrs import frozen
@@ -33,7 +33,7 @@ class Row(Generic[V]):
 
     @property
     def name(self) -> str:
-        condition = f" [{self.when.__name__}]" if self.when else ""
+        condition = f" [{getattr(self.when, '__name__', 'guard')}]" if self.when else ""
         return f"{'|'.join(self.sources)}: {self.event.__name__}{condition} -> {self.to or '(stays)'}"
 
 
@@ -49,7 +49,10 @@ class Gate(Generic[V]):
 
 
 def _each(states: States) -> tuple[StrEnum, ...]:
-    return (states,) if isinstance(states, StrEnum) else tuple(states)
+    each = (states,) if isinstance(states, str) else tuple(states)
+    if not each:
+        raise ValueError("a row or a gate needs at least one state")
+    return cast(tuple[StrEnum, ...], each)  # The chart checks them.
 
 
 def row(

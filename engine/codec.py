@@ -3,7 +3,10 @@
 import json
 from typing import Any, TypeVar, cast
 
+from cattrs.errors import BaseValidationError
 from cattrs.preconf.json import make_converter
+
+from batonpass.engine.errors import StoreError
 
 T = TypeVar("T")
 
@@ -37,7 +40,13 @@ class Record:
 
     def load(self, kind: type[T]) -> T:
         if self._value is _UNSET:
-            self._value = converter.structure(json.loads(self.text), kind)
+            try:
+                self._value = converter.structure(json.loads(self.text), kind)
+            except (ValueError, TypeError, BaseValidationError) as error:
+                raise StoreError(
+                    f"The store is damaged: a stored {kind.__name__} cannot be read. "
+                    "Run `batonpass store restore`, or `batonpass store forget` to start afresh."
+                ) from error
         return cast(T, self._value)
 
     def __eq__(self, other: object) -> bool:

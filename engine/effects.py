@@ -36,3 +36,4 @@ class Pending:
     session: str = ""
     outcome_id: str = ""
     utc_offset_minutes: int = 0
+    failures: int = 0  # How often it has raised.

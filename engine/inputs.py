@@ -1,6 +1,7 @@
 """Strict reading of what people and agents write, with errors that name the field."""
 
 import difflib
+import json
 from collections.abc import Callable, Iterable, Mapping
 from enum import StrEnum
 from functools import cache
@@ -9,7 +10,7 @@ from typing import Any, TypeVar, get_args, get_origin
 import attrs
 import cattrs
 from cattrs.errors import ClassValidationError, ForbiddenExtraKeysError, IterableValidationError
-from cattrs.gen import make_dict_structure_fn
+from cattrs.gen import make_dict_structure_fn, make_mapping_structure_fn
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import clip
@@ -17,6 +18,7 @@ from batonpass.engine.text import clip
 T = TypeVar("T")
 
 MAX_ITEMS = 1_000
+MAX_MAGNITUDE = 2**64
 _KINDS = {str: "a text", bool: "true or false", int: "a whole number", float: "a number"}
 
 
@@ -36,15 +38,23 @@ def nearest(name: str, known: Iterable[str]) -> str:
 
 
 def _wrong(expected: str, value: object) -> ValueError:
-    shown = clip(repr(value), 40) if isinstance(value, str | int | float) else f"a {type(value).__name__}"
-    return ValueError(f"must be {expected}, not {'null' if value is None else shown}")
+    if value is None or isinstance(value, bool):
+        shown = json.dumps(value)
+    elif isinstance(value, str | int | float):
+        shown = clip(repr(value), 40)
+    else:
+        shown = "an object" if isinstance(value, Mapping) else f"a {type(value).__name__}"
+    return ValueError(f"must be {expected}, not {shown}")
 
 
 def _plain(value: Any, kind: type) -> object:
-    if type(value) is kind or (kind is str and isinstance(value, str)):
+    if type(value) in (int, float):
+        if not -MAX_MAGNITUDE <= value <= MAX_MAGNITUDE:
+            raise ValueError(f"must be {_KINDS[kind]}, not a number that is huge, infinite or NaN")
+        if kind is float or (kind is int and value % 1 == 0):
+            return kind(value)
+    elif isinstance(value, kind) and kind is not int:  # To Python, True is an int.
         return value
-    if type(value) in (int, float) and (kind is float or (kind is int and value % 1 == 0)):
-        return kind(value)
     raise _wrong(_KINDS[kind], value)
 
 
@@ -66,6 +76,21 @@ def _list_reader(kind: Any, converter: cattrs.Converter) -> Callable[[object, An
         if len(items) > MAX_ITEMS:
             raise ValueError(f"has {len(items)} items; the limit is {MAX_ITEMS}")
         return tuple(read_items(items, list[get_args(kind)[0]]))  # type: ignore[misc]
+
+    return read
+
+
+def _is_table(kind: Any) -> bool:
+    return get_origin(kind) is dict
+
+
+def _table_reader(kind: Any, converter: cattrs.Converter) -> Callable[[object, Any], object]:
+    read_members = make_mapping_structure_fn(kind, converter)
+
+    def read(value: object, _: Any) -> object:
+        if not isinstance(value, Mapping):
+            raise _wrong("an object", value)
+        return read_members(value, kind)
 
     return read
 
@@ -95,6 +120,7 @@ def _converter() -> Any:
         converter.register_structure_hook(kind, _plain)
     converter.register_structure_hook(StrEnum, _choice)
     converter.register_structure_hook_factory(_is_list, _list_reader)
+    converter.register_structure_hook_factory(_is_table, _table_reader)
     converter.register_structure_hook_factory(attrs.has, _object_reader)
     return converter
 

@@ -48,7 +48,7 @@ def clip(text: str, most: int) -> str:
     if len(text) <= most:
         return text
     head = most // 2
-    return f"{text[:head]}…{text[head + 1 - most :]}"
+    return f"{text[:head]}…{text[len(text) + head + 1 - most :]}"
 
 
 def digest(*parts: str) -> str:

@@ -75,7 +75,7 @@ def merged(first: Decision, later: Decision) -> Decision:
         first.findings + later.findings,
         "\n".join(filter(None, (first.to_agent, later.to_agent))),
         "\n".join(filter(None, (first.to_user, later.to_user))),
-        later.states,
+        later.states or first.states,
         {**first.result, **later.result},
     )
 

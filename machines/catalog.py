@@ -17,8 +17,8 @@ BUILT_IN: dict[str, Protocol] = {protocol.name: protocol for protocol in (RESET,
 
 
 def select(wanted: Iterable[str | Protocol] | None = None) -> list[Protocol]:
-    chosen = list(BUILT_IN) if wanted is None else [wanted] if isinstance(wanted, str) else list(wanted)
-    names = {name for name in chosen if isinstance(name, str)}
+    chosen = list(BUILT_IN) if wanted is None else [wanted] if isinstance(wanted, str | Protocol) else list(wanted)
+    names = {str(name) for name in chosen if not isinstance(name, Protocol)}
     for name in sorted(names - BUILT_IN.keys()):
         raise InputError(f'unknown machine "{name}"{nearest(name, BUILT_IN)}')
     if names & {"handoff", "boot"}:

@@ -32,6 +32,7 @@ def parse_policy(text: str, name: str) -> dict[str, Any]:
 
 def build_policy(given: Mapping[str, Any], rules: Mapping[str, Rule], name: str = "policy") -> Policy:
     try:
+        _check_places(given, rules)
         given = {**given, "rules": _rule_modes(given.get("rules") or {}, rules)}
         profile = structure(given, Policy).profile
         policy = structure(overlaid(PROFILES[profile], given), Policy)
@@ -42,10 +43,12 @@ def build_policy(given: Mapping[str, Any], rules: Mapping[str, Rule], name: str 
 
 
 def overlaid(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
-    merged = {**under, **over}
-    for table, values in under.items():
-        if isinstance(values, Mapping) and isinstance(over.get(table), Mapping):
-            merged[table] = {**values, **over[table]}
+    merged = dict(under)
+    for name, value in over.items():
+        if isinstance(value, Mapping) and isinstance(merged.get(name), Mapping):
+            merged[name] = overlaid(merged[name], value)
+        elif value is not None:
+            merged[name] = value
     return merged
 
 
@@ -58,6 +61,26 @@ def each_setting(policy: Policy) -> Iterator[tuple[str, "attrs.Attribute[Any]", 
                 yield f"{outer.name}.{inner.name}", inner, getattr(value, inner.name)
         elif outer.name != "rules":
             yield outer.name, outer, value
+
+
+def _check_places(given: Mapping[str, Any], rules: Mapping[str, Rule]) -> None:
+    """A line added at the end of the file lands in the last table. Its nearest name there would be a poor hint."""
+    settings = [name for name, _, _ in each_setting(Policy())]
+    tables = {name: table for name, table in given.items() if isinstance(table, Mapping)}
+    placed = [("", str(key)) for key in given if key not in tables and key not in attrs.fields_dict(Policy)]
+    placed += [
+        (name, str(key)) for name in tables for key in tables[name] if not isinstance(tables[name][key], Mapping)
+    ]
+    for table, key in placed:
+        dotted = f"{table}.{key}".lstrip(".")
+        if dotted in settings or (table == "rules" and key in rules) or table not in ("", *attrs.fields_dict(Policy)):
+            continue
+        if rule := next((name for name in (key, dotted) if name in rules), None):
+            raise InputError(f'unknown key "{dotted}"; a rule\'s mode goes under [rules], as "{rule}" = "warn"')
+        if meant := next((name for name in settings if key in (name, name.rpartition(".")[2])), None):
+            home, _, own = meant.rpartition(".")
+            where = f"under [{home}]" if home else "at the top, above every table"
+            raise InputError(f'unknown key "{dotted}"; "{own}" goes {where}')
 
 
 def _rule_modes(table: object, rules: Mapping[str, Rule]) -> dict[str, Any]:

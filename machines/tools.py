@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.inputs import nearest
@@ -47,9 +47,12 @@ _UNKNOWN = Tool("run")
 class Classifier:
     place: Place
     tools: Mapping[str, Tool] = field(factory=dict)
-    store: str = ""  # The folder or file that only the user may write.
+    guarded: tuple[str, ...] = ()  # Located already: the store and the configuration, which only the user may write.
 
     def classify(self, call: wire.ToolCall, what: object) -> Call:
+        if len(call.cwd) > MAX_PATH_CHARS:
+            raise InputError(f"cwd is longer than the limit of {MAX_PATH_CHARS:,} characters")
+        call = call if call.cwd else evolve(call, cwd=".")
         edit, transient = None, self.tools.get(call.kind, _UNKNOWN).transient
         match what:
             case wire.Shell(text):
@@ -107,21 +110,20 @@ class Classifier:
         return Command(kind, writes=paths, risks=(Risk(Hazard.DECLARED, forbidden=kind is CallClass.FORBIDDEN),))
 
     def _touches_store(self, command: Command) -> bool:
-        if not self.store or command.kind is CallClass.READ:
+        if not self.guarded or command.kind is CallClass.READ:
             return False
-        name = self.store.rpartition("/")[2]
         mentioned = [
             self.place.locate(word, part.cwd)
             for part in (command.parts if command.runs else ())
             for word in part.words[1:]
-            if name in word and "/" in word
+            if "/" in word and any(guarded.rpartition("/")[2] in word for guarded in self.guarded)
         ]
-        paths = [*command.writes, *mentioned]
-        return bool(paths) and any(covers(self.place.locate(self.store) + "/", path) for path in paths)
+        return any(covers(guarded + "/", path) for path in (*command.writes, *mentioned) for guarded in self.guarded)
 
 
 def _canonical(arguments: Any) -> str:
     try:
-        return "" if arguments is None else json.dumps(arguments, ensure_ascii=False, sort_keys=True, default=str)
+        text = "" if arguments is None else json.dumps(arguments, ensure_ascii=False, sort_keys=True, default=str)
     except (RecursionError, TypeError, ValueError):
-        raise InputError("input must be JSON") from None
+        raise InputError("input must be JSON, and not nested hundreds of levels deep") from None
+    return text.encode(errors="replace").decode()

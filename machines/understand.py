@@ -49,7 +49,7 @@ def understand(data: object, book: Rulebook, classifier: Classifier, now: Callab
         _checked_id(common.session, "session") if in_session else "",
         _checked_id(common.agent, "agent"),
         _checked_id(common.id, "id"),
-        round(offset.total_seconds() / 60) if offset else 0,
+        int(offset.total_seconds() / 60) if offset else 0,
     )
 
 
@@ -169,7 +169,7 @@ def _checked_id(text: str, field: str) -> str:
 
 def _moment(text: str) -> datetime:
     try:
-        at = datetime.fromisoformat(text.upper())
+        at = datetime.fromisoformat(text.strip().upper().replace(":59:60", ":59:59"))  # Python has no leap second.
     except ValueError:
         at = None
     if at is None or at.tzinfo is None or at.year not in _YEARS:

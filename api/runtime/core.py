@@ -99,10 +99,10 @@ class Engine:
         self._policy_stamp = self._stamp_of_policy()
         loaded = self._policies.load()
 
-        location = home.default_store() if store is None else store
+        location = home.default_store(config) if store is None else store
         self._owns_store = isinstance(location, str | os.PathLike)
         opened = open_store(location) if isinstance(location, str | os.PathLike) else location
-        self._guarded = _guarded_path(store)
+        self._guarded = _guarded_paths(location, is_the_users=store is None)
         scope = Scope(namespace, workspace.root if workspace else "")
         locks = home.state_folder() / "locks" if folder and location != "memory" else None
         site = LiveSite(workspace or DisklessWorkspace(opened, scope), opened, scope, locks, config.notify)
@@ -114,9 +114,9 @@ class Engine:
             self._reload(stamp)
         pipeline = self._pipeline
         decision = pipeline.submit(understand(event, pipeline.book, self._classifier, self._now), event)
-        if self._warning and event.get("session") and event["type"] != "session_end":
-            warning, self._warning = self._warning, None
-            return merged(decision, Decision(to_user=warning[self.policy.language], states=decision.states))
+        if (warning := self._warning) and event.get("session") and event["type"] != "session_end":
+            self._warning = None
+            return merged(decision, Decision(to_user=warning[self.policy.language]))
         return decision
 
     async def asend(self, event: Mapping[str, Any]) -> Decision:
@@ -167,6 +167,8 @@ class Engine:
 
     def journal(self, session: str | None = None, last: int | None = None) -> Iterator[dict[str, Any]]:
         """What was decided and why, oldest first."""
+        if last is not None and last < 0:
+            raise InputError(f"last must be 0 or more, not {last}")
         site = self._pipeline.site
         return map(describe_entry, site.store.journal(site.scope, session=session, last=last))
 
@@ -238,7 +240,11 @@ class Engine:
         names = tuple(protocol.name for protocol in self._protocols[:-1])
         settings = Settings(converter.unstructure(policy), names, place.root, place.home, place.temp, workspace.on_disk)
         self._settings = Record(settings)
-        self._classifier = Classifier(_looking(place, workspace), self._tools, self._guarded)
+        looking = _looking(place, workspace)
+        # A state folder that is the workspace itself cannot be guarded whole.
+        paths = [path for path in map(looking.locate, self._guarded) if path != "."]
+        guarded = tuple(path for path in paths if not any(path.startswith(f"{folder}/") for folder in paths))
+        self._classifier = Classifier(looking, self._tools, guarded)
         self._pipeline = Pipeline(
             Rulebook(self._protocols, policy, place, on_disk=workspace.on_disk), site, self._settings
         )
@@ -246,7 +252,7 @@ class Engine:
 
 
 def _as_tools(tools: Mapping[str, Tool | str]) -> dict[str, Tool]:
-    return {name: Tool(tool) if isinstance(tool, str) else tool for name, tool in tools.items()}
+    return {name: tool if isinstance(tool, Tool) else Tool(str(tool)) for name, tool in tools.items()}
 
 
 @cache
@@ -269,10 +275,9 @@ def _looking(place: Place, workspace: Workspace) -> Place:
     return evolve(place, is_folder=os.path.isdir) if isinstance(workspace, DiskWorkspace) else place
 
 
-def _guarded_path(store: PathName | Store | None) -> str:
+def _guarded_paths(store: PathName | Store, *, is_the_users: bool) -> list[str]:
     """What the agent may not write."""
-    if store is None:
-        return home.state_folder().as_posix()
-    if not isinstance(store, str | os.PathLike) or store == "memory" or is_postgres(store):
-        return ""
-    return Path(sqlite_path(store)).absolute().as_posix()
+    paths = [home.state_folder(), home.config_file()] if is_the_users else []
+    if isinstance(store, str | os.PathLike) and store != "memory" and not is_postgres(store):
+        paths += [Path(sqlite_path(store) + suffix).absolute() for suffix in ("", "-wal", "-shm")]
+    return [path.as_posix() for path in paths]

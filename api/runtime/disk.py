@@ -31,7 +31,7 @@ class DiskWorkspace:
         self._excluded = False
 
     def resolve(self, absolute: str) -> str:
-        if absolute == self.root:
+        if absolute == self.root or "\0" in absolute:  # No file has such a name, and Python refuses to look.
             return absolute
         if os.name == "nt" or not absolute.startswith(self.root + "/") or "/.." in absolute:
             return os.path.realpath(absolute)
@@ -64,6 +64,8 @@ class DiskWorkspace:
         return None
 
     def glob(self, folder: str, pattern: str) -> list[str]:
+        if "\0" in folder + pattern:
+            return []
         found = glob.glob(pattern, root_dir=self._full(folder), recursive=True, include_hidden=True)
         return sorted(Path(folder, path).as_posix() for path in found)
 
@@ -148,6 +150,8 @@ class DiskWorkspace:
         return os.path.join(self.root, os.path.expanduser(path) if path.startswith("~/") else path)
 
     def _inside(self, path: str) -> Path:
+        if "\0" in path:
+            raise OSError("its name holds a NUL character")
         target = Path(os.path.realpath(self._full(path)))
         if not any(target.is_relative_to(folder) for folder in self._writable):
             raise PermissionError(f"it leads outside the workspace, to {target}")

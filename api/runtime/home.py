@@ -62,8 +62,8 @@ def user_config() -> UserConfig:
         raise InputError(f"{path}: {error}") from None
 
 
-def default_store() -> str:
-    return user_config().store or str(state_folder() / "store.sqlite3")
+def default_store(config: UserConfig | None = None) -> str:
+    return (config or user_config()).store or str(state_folder() / "store.sqlite3")
 
 
 def find_workspace(given: PathName | None, start: PathName | None = None) -> str:

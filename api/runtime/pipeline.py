@@ -1,30 +1,43 @@
 """Load, decide, commit, run the effects: the path of one event."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from attrs import evolve, frozen
 
 from batonpass.engine.codec import Record
 from batonpass.engine.effects import OUTBOX, Effect, Pending
+from batonpass.engine.errors import StoreError
 from batonpass.engine.events import Envelope, Event
 from batonpass.engine.facts import Fact, Need, Observation
 from batonpass.engine.journal import Decided
 from batonpass.engine.log import log_decision
 from batonpass.engine.rows import Rows, key
 from batonpass.engine.store import Commit, Entry, Snapshot
-from batonpass.engine.text import digest
+from batonpass.engine.text import Text, clip, digest
 from batonpass.engine.verdicts import Decision, merged
 from batonpass.machines.decide import decide
 from batonpass.machines.rulebook import Rulebook
 from batonpass.machines.turn import Turn
+from batonpass.machines.words import mask_secrets
 from batonpass.runtime.site import LiveSite
 
 MAX_FACT_ROUNDS = 100
 MAX_KNOWN_ROWS = 4096
 MAX_OUTCOMES = 8
+MAX_EFFECT_FAILURES = 3
 SWEEP_SECONDS = 5
 ORPHAN_SECONDS = 30
+
+POSTPONED = Text(
+    "The decision is saved, but its files and notices have to wait for a later event. {error}",
+    "决定已保存，但相关的文件和通知要等之后的事件再完成。{error}",
+)
+FAILED = Text(
+    "The decision is saved, but its step {effect} failed ({error}). It is tried {tries} times in all.",
+    "决定已保存，但其中的 {effect} 步骤失败了（{error}）。总共会尝试 {tries} 次。",
+)
 
 
 @frozen
@@ -93,15 +106,16 @@ class Pipeline:
     def forget(self) -> None:
         self.site.store.forget(self.site.scope)
         self._known.clear()
-        self._settings_stored = False
 
     def _try(
         self, snapshot: Snapshot, envelope: Envelope, facts: dict[Fact[Any], Any], done: str, commit: bool
     ) -> tuple[Commit | None, Step]:
-        if envelope.id and (first := snapshot.entry(envelope.session, envelope.id)):
-            return None, Step(first.body.load(Decided).decision)
-        if done and snapshot.get(done) is None:
-            return None, Step(Decision())  # Another process finished it.
+        first = snapshot.entry(envelope.session, envelope.id) if envelope.id else None
+        if (snapshot.get(done) is None) if done else first:
+            # A repeat, or an effect that another process has finished.
+            return None, Step(first.body.load(Decided).decision if first else Decision())
+        if first:
+            envelope = evolve(envelope, id="")  # The outcome of an identical effect has the name.
         rows = Rows(snapshot, self._known)
         outcome = decide(self.book, rows, envelope, facts)
         turn, decision = outcome.turn, outcome.decision
@@ -115,7 +129,8 @@ class Pipeline:
             changes[done] = None
         for row, effect in pending:
             changes[row] = Record(effect)
-        if not self._settings_stored:
+        # Once another process has emptied the store, every session is at its first step again.
+        if not self._settings_stored or turn.session.step <= 1:
             changes[settings_key(self._settings_name)] = self._settings
         entry = Entry(envelope.at, envelope.session, envelope.id, Record(decided))
         return Commit(changes, entry, tuple(turn.alarms), turn.durable), Step(decision, decided, turn, pending, changes)
@@ -134,22 +149,39 @@ class Pipeline:
             log_decision(step.decided, step.turn.session.line)
 
     def _finish(self, step: Step) -> Decision:
+        """Run a committed decision's effects. It stands whatever becomes of them, so nothing is raised from here."""
         decision = step.decision
         for row, pending in step.pending:
-            if outcome := self._run(row, pending):
+            language = step.turn.language if step.turn else "en"
+            try:
+                outcome = self._run(row, pending, language)
+            except StoreError as error:
+                return merged(decision, Decision(to_user=POSTPONED.of(error=error)[language]))
+            if outcome:
                 decision = merged(decision, outcome)
         return decision
 
-    def _run(self, row: str, pending: Pending) -> Decision | None:
+    def _run(self, row: str, pending: Pending, language: str) -> Decision | None:
         if not isinstance(pending.effect, Effect):
             return None  # It belongs to a machine of another application, which will finish it.
+        try:
+            return self._perform(row, pending)
+        except StoreError:
+            raise
+        except Exception as error:
+            failed = evolve(pending, failures=pending.failures + 1)
+            self.site.keep({row: Record(failed) if failed.failures < MAX_EFFECT_FAILURES else None})
+            cause = clip(mask_secrets(f"{type(error).__name__}: {error}"), 300)
+            text = FAILED.of(effect=type(pending.effect).__name__, error=cause, tries=MAX_EFFECT_FAILURES)
+            return Decision(to_user=text[language])
+
+    def _perform(self, row: str, pending: Pending) -> Decision | None:
         event: Event | None = pending.effect.run(self.site)
         if event is None:
             self.site.keep({row: None})
             return None
         envelope = Envelope(event, pending.at, pending.session, "", pending.outcome_id, pending.utc_offset_minutes)
-        step = self.step(envelope, {}, done=row)
-        return self._finish(step) if step.decided else None
+        return self._finish(self.step(envelope, {}, done=row))
 
     def _sweep(self, envelope: Envelope, *, everything: bool) -> Decision | None:
         """Finish what a crashed process left. What this session should have heard then, it hears now."""
@@ -157,9 +189,10 @@ class Pipeline:
         heard = None
         for row, pending in self.site.read(lambda rows: rows.scan(OUTBOX, Pending)):
             if everything or not 0 <= envelope.at - pending.at < ORPHAN_SECONDS:
-                outcome = self._run(row, pending)
-                if outcome and pending.session == envelope.session:
-                    heard = merged(heard, outcome) if heard else outcome
+                with suppress(StoreError):  # If the fault lasts, the event itself will meet it.
+                    outcome = self._run(row, pending, self.book.policy.language)
+                    if outcome and pending.session == envelope.session:
+                        heard = merged(heard, outcome) if heard else outcome
         return heard
 
     def _repeat(self, envelope: Envelope, decision: Decision) -> Decision:
@@ -171,7 +204,7 @@ class Pipeline:
 
 
 def _outcome_id(event_id: str, number: int) -> str:
-    return f"{event_id}\x1f{number}" if event_id and number < MAX_OUTCOMES else ""
+    return f"{event_id}\x1f{number}" if number < MAX_OUTCOMES else ""
 
 
 def _with_outcomes(snapshot: Snapshot, session: str, event_id: str, decision: Decision) -> Decision:
@@ -183,7 +216,7 @@ def _with_outcomes(snapshot: Snapshot, session: str, event_id: str, decision: De
 
 def _pending(envelope: Envelope, effect: Effect, number: int, turn: Turn) -> tuple[str, Pending]:
     name = digest(envelope.session, str(turn.session.step), repr(effect))
-    pending = Pending(
-        effect, envelope.at, envelope.session, _outcome_id(envelope.id, number), envelope.utc_offset_minutes
-    )
+    # An outcome always has an id, by which its session finds it if another process was quicker to run the effect.
+    outcome_id = _outcome_id(envelope.id or f"{name}@{envelope.at}", number)
+    pending = Pending(effect, envelope.at, envelope.session, outcome_id, envelope.utc_offset_minutes)
     return key(OUTBOX, f"{envelope.at:017.3f}", f"{number:04}", name), pending

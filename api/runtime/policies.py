@@ -16,7 +16,7 @@ from batonpass.machines.paths import is_outside
 from batonpass.machines.policy import POLICY_FILE, build_policy, each_setting, overlaid
 from batonpass.machines.settings import Policy
 from batonpass.runtime import trust
-from batonpass.runtime.home import PathName, UserConfig, read_toml
+from batonpass.runtime.home import PathName, UserConfig, config_file, read_toml
 
 BROKEN = Text(
     "The policy cannot be used, so the last good one stays in force. {error}",
@@ -50,6 +50,11 @@ class PolicySource:
         return None if isinstance(self.given, Mapping) else os.fspath(self.given)
 
     def load(self) -> Loaded:
+        # Each layer is checked under its own name, so that an error points at the right place.
+        if self.profile:
+            build_policy({"profile": self.profile}, self.rules, "argument")
+        if self.config.policy:
+            build_policy(self.config.policy, self.rules, f"{config_file()}, under [policy]")
         if self.trusted or self.given is not None:
             return Loaded(self._build(self._read()))
         try:
@@ -66,7 +71,11 @@ class PolicySource:
         if isinstance(self.given, Mapping):
             return self.given
         path = self.path
-        return read_toml(Path(path)) if path and (self.given or os.path.exists(path)) else {}
+        if path is None or not (self.given or os.path.lexists(path)):
+            return {}
+        if not (self.given or os.path.isfile(path)):  # Opening a pipe would wait for ever.
+            raise InputError(f"{path}: not a regular file")
+        return read_toml(Path(path))
 
     def _vetted(self, written: Mapping[str, Any]) -> Loaded:
         policy = self._build(written)
@@ -88,6 +97,8 @@ class PolicySource:
         return policy
 
     def _may_hold_documents(self, path: str) -> bool:
+        if not path.strip():
+            return False
         path = posixpath.normpath(path.replace("\\", "/"))
         if not is_outside(path):
             return path.split("/")[0] not in ("..", ".git") and "\0" not in path

@@ -44,8 +44,11 @@ class LiveSite:
             return
         from filelock import FileLock
 
-        self.locks.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.locks.mkdir(mode=0o700, exist_ok=True)
+        try:
+            self.locks.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.locks.mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise OSError(f"its lock needs the folder {self.locks}: {error.strerror}; set BATONPASS_HOME") from error
         # A fixed number of files serves all documents, so that the folder does not grow.
         with FileLock(self.locks / digest(self.workspace.root, path)[:2], mode=0o600).acquire(LOCK_SECONDS, 0.002):
             yield
@@ -55,5 +58,5 @@ class LiveSite:
             import subprocess
 
             # The notice is in the inbox whatever happens to the command.
-            with suppress(OSError, subprocess.TimeoutExpired):
+            with suppress(OSError, ValueError, subprocess.TimeoutExpired):
                 subprocess.run(self.notify_command, input=text.encode(), capture_output=True, timeout=NOTIFY_SECONDS)

@@ -1,0 +1,95 @@
+"""Drops the rows that pile up beside the journal, once nothing can depend on them."""
+
+import os
+from collections.abc import Container, Iterator
+from urllib.parse import unquote
+
+from batonpass.engine.documents import Document, authored_key, document_key
+from batonpass.engine.effects import OUTBOX
+from batonpass.engine.rows import Rows, key
+from batonpass.engine.store import Commit, Scope, Snapshot, Store
+from batonpass.engine.text import md5
+from batonpass.engine.workspace import Workspace
+from batonpass.machines.marathon.survey import Survey
+from batonpass.machines.reset.state import Reset, task_key
+from batonpass.machines.state import Line, Session, Written, own_key, session_key
+from batonpass.runtime.disk import DiskWorkspace
+from batonpass.runtime.diskless import DisklessWorkspace
+
+_AUTHORED = "site/authored/"
+_TASK_TABLES = ("reset", "tried", "failed", "excluded", "declared", "trail")
+
+
+def prune_rows(store: Store, scope: Scope, before: float) -> int:
+    """Delete them, and say how many."""
+    revisions = _old_revisions(store, scope)
+
+    def prune(snapshot: Snapshot) -> tuple[Commit | None, int]:
+        rows = Rows(snapshot)
+        _drop_sessions(rows, before)
+        _drop_writes(rows, before)
+        for row in _unless_current(rows, revisions):
+            rows.delete(row)
+        return Commit(rows.changes) if rows.changes else None, sum(
+            snapshot.get(row) is not None for row in rows.changes
+        )
+
+    return store.transact(scope, prune)
+
+
+def _drop_sessions(rows: Rows, before: float) -> None:
+    sessions = [session for _, session in rows.scan("session/", Session)]
+    spent = {session.id: session for session in sessions if _is_spent(rows, session, before)}
+    in_use = {_task_of(session) for session in sessions if session.id not in spent}
+    in_use |= {line.task for _, line in rows.scan("line/", Line)}
+    tasks = {_task_of(session) for session in spent.values()} - in_use
+    # One pass over each table: a scan for each session would make this quadratic.
+    _drop_owned(rows, "of", spent)
+    _drop_owned(rows, "flight", spent)
+    for table in _TASK_TABLES:
+        _drop_owned(rows, table, tasks)
+    for name in spent:
+        rows.delete(session_key(name))
+
+
+def _is_spent(rows: Rows, session: Session, before: float) -> bool:
+    """A client can reopen a session that has ended, so one that still has work or a gate on it stays."""
+    if not session.ended or session.last_at >= before or session.line or session.lost or session.baton:
+        return False
+    reset = rows.get(task_key(_task_of(session)), Reset)
+    return not (session.question or (reset and reset.note) or rows.keys(own_key(session.id, "lineless", "")))
+
+
+def _task_of(session: Session) -> str:
+    return session.task or session.id
+
+
+def _drop_owned(rows: Rows, table: str, owners: Container[str]) -> None:
+    for row in rows.keys(key(table, "")):
+        if unquote(row.split("/")[1]) in owners:
+            rows.delete(row)
+
+
+def _drop_writes(rows: Rows, before: float) -> None:
+    """A running marathon's scope gate still needs to know who wrote what since its confirmation."""
+    needed_from = min([before, *(survey.at for _, survey in rows.scan("survey/", Survey))])
+    for row, written in rows.scan("written/", Written):
+        if written.at < needed_from:
+            rows.delete(row)
+
+
+def _old_revisions(store: Store, scope: Scope) -> dict[str, str]:
+    """The marks of documents' revisions that are not on disk, with their paths. Each would count as an edit now."""
+    workspace: Workspace = DiskWorkspace(scope.workspace) if scope.workspace else DisklessWorkspace(store, scope)
+    marks, busy = store.transact(scope, lambda stored: (None, (stored.scan(_AUTHORED), stored.scan(OUTBOX, 1))))
+    if busy or (scope.workspace and not os.path.isdir(scope.workspace)):
+        return {}  # A write is under way, or the files are on another machine.
+    paths = {row: unquote(row.split("/")[2]) for row, _ in marks}
+    present = {authored_key(path, workspace.digest(path) or "") for path in set(paths.values())}
+    return {row: path for row, path in paths.items() if row not in present}
+
+
+def _unless_current(rows: Rows, revisions: dict[str, str]) -> Iterator[str]:
+    documents = {path: rows.get(document_key(path), Document) for path in set(revisions.values())}
+    current = {authored_key(path, md5(kept.text.encode())) for path, kept in documents.items() if kept and kept.text}
+    return (row for row in revisions if row not in current)
