@@ -8,7 +8,7 @@ Guards and actions all take `(value, event, turn)`. A guard may answer with a `T
 
 from collections.abc import Callable, Collection, Iterable
 from enum import StrEnum
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar
 
 import transitions
 from attrs import frozen
@@ -49,10 +49,10 @@ class Gate(Generic[V]):
 
 
 def _each(states: States) -> tuple[StrEnum, ...]:
-    each = (states,) if isinstance(states, str) else tuple(states)
+    each = (states,) if isinstance(states, str) else tuple(states)  # A misspelt one is kept whole, to be named.
     if not each:
         raise ValueError("a row or a gate needs at least one state")
-    return cast(tuple[StrEnum, ...], each)  # The chart checks them.
+    return each
 
 
 def row(
@@ -107,7 +107,7 @@ class _Transition(transitions.Transition):
     """Asks the cursor in place of a list of conditions, and has no callbacks to run: this is the hot path."""
 
     def __init__(self, source: str, dest: str | None, *_: object, candidate: Row[Any]) -> None:
-        super().__init__(source, dest)
+        super().__init__(source, dest)  # type: ignore[arg-type]  # None is a row that stays.
         self.candidate = candidate
 
     def execute(self, event_data: Any) -> bool:

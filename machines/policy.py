@@ -1,6 +1,7 @@
 """Reads `batonpass.toml` over a profile's defaults, and checks it."""
 
 import math
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -15,6 +16,12 @@ from batonpass.machines.settings import PROFILES, HandoffSettings, Policy
 POLICY_FILE = "batonpass.toml"
 MAX_POLICY_CHARS = 100_000
 MAX_NUMBER = 1e9
+_HINTS = {
+    "“”‘’＝：，【】": "use plain quotes, brackets and = rather than full-width or curly ones",
+    "\xa0\u3000\u200b": "the line has a no-break, full-width or zero-width space; use a plain one",
+    "`": "remove the Markdown fence around it",
+    "\\": "in a path, write / or \\\\ for a backslash",
+}
 
 
 def parse_policy(text: str, name: str) -> dict[str, Any]:
@@ -25,8 +32,9 @@ def parse_policy(text: str, name: str) -> dict[str, Any]:
     except RecursionError:
         raise InputError(f"{name}: nested too deeply") from None
     except ValueError as error:
-        typographic = any(mark in text for mark in "“”‘’＝：，【】")
-        hint = "; use plain quotes, brackets and = rather than full-width or curly ones" if typographic else ""
+        place = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1].partition("#")[0] if place else ""
+        hint = next((f"; {advice}" for marks, advice in _HINTS.items() if set(marks) & set(line)), "")
         raise InputError(f"{name}: not valid TOML: {error}{hint}") from None
 
 

@@ -46,7 +46,8 @@ def _lines(stream: IO[bytes]) -> Iterator[bytes | str | None]:
     end = "\n" if encoding else b"\n"
     while line := source.readline(MAX_LINE_BYTES + 1):
         if len(line) <= MAX_LINE_BYTES or line.endswith(end):
-            yield line
+            # No JSON string holds a raw carriage return, so these are lines that end with nothing else.
+            yield from line.splitlines() if not encoding and b"}\r{" in line else (line,)
             continue
         while line and not line.endswith(end):
             line = source.readline(1 << 20)

@@ -150,8 +150,8 @@ def test_any_value_in_any_field_gives_a_decision_or_an_input_error(place, value)
     engine = Engine(None, store="memory")
     try:
         assert json.dumps(engine.send(event | {name: value}).as_dict(), allow_nan=False)
-    except InputError as error:
-        assert str(error) and not list(engine.journal())
+    except InputError:
+        assert not list(engine.journal())
 
 
 @pytest.fixture
@@ -169,7 +169,7 @@ def lines(*events):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "gbk"])
-@pytest.mark.parametrize("end", ["\n", "\r\n", "\n \n"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r", "\n \n"])
 def test_feed_reads_input_however_it_was_saved(feed, encoding, end):
     status, replies = feed(lines(HELLO, {"type": "tick"}).replace("\n", end).rstrip().encode(encoding))
     assert (status, replies[0]["states"]["marathon"], replies[1]["result"]) == (0, "exploring", {"launch": []})

@@ -170,7 +170,7 @@ def test_a_damaged_row_fails_only_the_session_that_it_belongs_to(tmp_path, store
 
 
 def test_a_store_that_another_process_has_locked_refuses_and_then_takes_the_same_event(tmp_path, store):
-    hold = "import sqlite3, sys; db = sqlite3.connect(sys.argv[1]); db.execute('BEGIN IMMEDIATE'); print(flush=True); input()"
+    hold = "import sqlite3, sys; db = sqlite3.connect(sys.argv[1]); db.execute('BEGIN IMMEDIATE'); input('held\\n')"
     item = {"title": "Review", "kind": "issue", "next": "Ask"}
     with closing(SqliteStore(store, timeout_s=0.1)) as impatient:
         session = Engine(tmp_path, store=impatient).session("s")

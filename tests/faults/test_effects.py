@@ -9,6 +9,7 @@ from batonpass import Engine, StoreError
 from batonpass.engine.effects import OUTBOX, Effect
 from batonpass.extend import AgentMessage, Chart, Machine, Protocol, per_session, row
 from batonpass.stores.memory import MemoryStore
+from support.relay import asked_for_work
 from support.world import quiet
 
 PROGRESS = {"goal": "Load it", "excluded": [], "hypothesis": "The header is skipped", "next_action": "Read load.py"}
@@ -82,6 +83,18 @@ def test_a_session_hears_the_outcome_of_an_effect_that_another_process_finished(
     told = world.agent().act("progress_write", **PROGRESS).to_user
     assert not rivals
     assert told.count("could not be written") == 1 and PROGRESS["hypothesis"] in told
+
+
+def test_a_package_that_could_not_be_written_is_shown_and_starts_no_session(world):
+    world.put(".batonpass/handoff", "A file, where the folder should go")
+    agent = asked_for_work(world, consent=True)
+    told = agent.package().to_user
+    assert "could not be written" in told and "Merge the duplicates" in told
+    agent.act("baton_register", line="importer")
+    agent.stop()
+    assert not world.launches(after_minutes=6)
+    (world.root / ".batonpass/handoff").unlink()
+    assert world.agent().user("resume line importer").states["boot"] == "verifying"
 
 
 class State(StrEnum):
