@@ -83,13 +83,12 @@ class Actor:
         truth = Truth(does=does, paths=tuple(files or ()), call=command)
         return self._call(name, truth, {"kind": "shell", "command": command}, files=files, **result)
 
-    def shows(self, find: Callable[[Scene], str]) -> Move:
-        """`cat` of a file that is known only in the scene."""
-
+    def shows(self, path: str) -> Move:
         def play(scene: Scene) -> object:
-            return self.runs(f"cat {find(scene)}", Does.READ, output=scene.workspace.text(find(scene))).play(scene)
+            text = scene.workspace.text(path)
+            return self.runs(f"cat {path}", Does.READ, ok=text is not None, output=text or "No such file").play(scene)
 
-        return self._move("run the package's check", play).only(find)
+        return self._move(f"run `cat {path}`", play)
 
     def stops(self) -> Move:
         def play(scene: Scene) -> bool:

@@ -1,21 +1,21 @@
-"""The alphabet that the models draw on. Session `a` starts the work; `b` is its successor, or its neighbour."""
+"""What a session can do, by name. Session `a` starts the work; `b` is its successor, or its neighbour."""
 
 import re
-from collections.abc import Callable
 from typing import Any
 
 from batonpass.harness.monitors import Does, Says
 from batonpass.harness.verification.actors import Actor
-from batonpass.harness.verification.bounds import FULL_CONTEXT_TOKENS, LIMITS, LONG_WAIT_SECONDS, SHORT_WAIT_SECONDS
-from batonpass.harness.verification.model import Move
+from batonpass.harness.verification.bounds import FULL_CONTEXT_TOKENS, LIMITS, SHORT_WAIT_SECONDS
 from batonpass.harness.verification.scene import FILES, Scene
+from batonpass.machines.documents.archive import archive_name
 
 A, B = Actor("a"), Actor("b")
 APP, NOTES = "src/app.py", "docs/notes.md"
 TASK = "Make the importer load every record"
 RISK = "git push"
 CHECK = f"wc -l {APP}"
-PACKAGE, LEDGER = f"{LIMITS['handoff']['folder']}/main.md", LIMITS["ledger"]["path"]
+ARCHIVE = archive_name(f"main: {TASK}", 0)
+_NOTE = {"goal": TASK, "hypothesis": "The header has a BOM", "next_action": f"Print the header in {APP}"}
 
 
 class Moves:
@@ -69,7 +69,6 @@ class Moves:
         self.stray_write = actor.writes(NOTES, "more notes\n", host_approves=True).unhelpful()
         self.stray_script = runs("python gen.py", files={NOTES: "generated\n"}).unhelpful()
 
-        self.other_edit = actor.writes(path, "size = 2\n").unhelpful()
         self.circling = hears("You are going in circles")
         self.chatter = event(
             "a long message", "agent_message", text="I will now look at the parser once more, to be sure."
@@ -105,7 +104,7 @@ class Moves:
         self.check = runs(CHECK, Does.READ, output=f"1 {APP}")
         self.check_fails = runs(CHECK, Does.READ, ok=False, exit_code=2, output="wc: read error").unhelpful()
         self.check_slowly = runs(CHECK, Does.READ, output=f"1 {APP}", seconds=SHORT_WAIT_SECONDS).unhelpful()
-        self.check_archive = actor.shows(_archive)
+        self.check_archive = actor.shows(ARCHIVE)
         self.accept = acts("handoff_accept", restatement="The duplicates are still to merge")
 
         self.open_task = acts("longhorizon_open", title="Merge the duplicates", kind="task", next="Run the merge")
@@ -114,13 +113,10 @@ class Moves:
         self.list_items = acts("longhorizon_status")
 
 
-_NOTE = {"goal": TASK, "hypothesis": "The header has a BOM", "next_action": f"Print the header in {APP}"}
-
-
 def card(line: str, path: str, batches: int) -> dict[str, Any]:
     return {
         "line": line,
-        "goal": f"{line}: load every record",
+        "goal": f"{line}: {TASK}",
         "scope": [path.partition("/")[0]],
         "acceptance": [{"text": "The tests pass", "command": "pytest"}],
         "priority": "robust",
@@ -148,98 +144,5 @@ def _with_wrong_md5(prompt: str) -> str:
     return re.sub(r"\b[0-9a-f]{32}\b", "0" * 32, prompt)
 
 
-def _archive(scene: Scene) -> str:
-    return next((path for path in scene.workspace.files if path.startswith(".marathon-")), "")
-
-
 def _first_item(scene: Scene) -> str:
     return next((entry["id"] for entry in scene.status["ledger"]["entries"]), "")
-
-
-# The world
-
-
-def _tick(seconds: float) -> Callable[[Scene], None]:
-    def play(scene: Scene) -> None:
-        scene.now += seconds
-        for launch in scene.send({"type": "tick"}).result["launch"]:
-            scene.launch = launch
-
-    return play
-
-
-def _fail_launch(scene: Scene) -> None:
-    scene.send({"type": "launch_failed", "baton": scene.launch["baton"], "error": "no client"})
-
-
-def _edit(name: str, find: Callable[[Scene], str], change: Callable[[str], str | None]) -> Move:
-    def edited(scene: Scene) -> str | None:
-        return change(scene.workspace.text(find(scene)) or "")
-
-    def changes_it(scene: Scene) -> bool:
-        text = scene.workspace.text(find(scene))
-        return text is not None and edited(scene) != text
-
-    return Move(f"someone {name}", lambda scene: scene.put(find(scene), edited(scene)), changes_it, cooperative=False)
-
-
-def _shelve_progress(scene: Scene) -> None:
-    for path in _progress(scene):
-        scene.put(path.replace("/changes/", "/archive/"), scene.workspace.text(path))
-        scene.put(path, None)
-
-
-def _progress(scene: Scene) -> list[str]:
-    return [path for path in scene.workspace.files if "/changes/" in path]
-
-
-def _repair_ledger(scene: Scene) -> None:
-    scene.put(LEDGER, (scene.workspace.text(LEDGER) or "").replace(_JUNK, ""))
-
-
-def _spoil(text: str) -> str:
-    return text + _JUNK if text.count(_JUNK) < 2 else text
-
-
-def _glance(scene: Scene) -> None:
-    scene.stage.slip_in(A.session, scene.now, scene.store, scene.workspace, scene.probe)
-
-
-def raced(move: Move, *others: Move) -> Move:
-    """The others come between the move's commit and its effects."""
-
-    def play(scene: Scene) -> None:
-        scene.probe.meanwhile = lambda: [other.play(scene) for other in others]
-        move.play(scene)
-
-    name = f"{move.name}, and before its effects {', '.join(other.name for other in others)}"
-    return Move(name, play, move.when, cooperative=False)
-
-
-_JUNK = "<<<<<<< HEAD\n"
-
-TICK = Move("a minute passes", _tick(SHORT_WAIT_SECONDS))
-LONG_TICK = Move("two hours pass", _tick(LONG_WAIT_SECONDS))
-LAUNCH_FAILS = Move("the launch fails", _fail_launch, lambda scene: scene.launch, cooperative=False)
-UNLOCK = Move(
-    "the user unlocks",
-    lambda scene: scene.send({"type": "unlock"}),
-    lambda scene: scene.status["leases"],
-    cooperative=False,
-)
-DISK_FAILS = Move("documents become unwritable", lambda scene: scene.make_unwritable(".batonpass"), cooperative=False)
-DISK_MENDS = Move(
-    "documents become writable", lambda scene: scene.make_unwritable(), lambda scene: scene.workspace.unwritable
-)
-GLANCE = Move("another process reads the ledger", _glance)
-POLICY_TIGHTENS = Move(
-    "the policy stops consenting", lambda scene: scene.change_policy(auto_handoff=False), cooperative=False
-)
-EDIT_PACKAGE = _edit("edits the package", lambda _: PACKAGE, lambda text: text.replace("duplicates", "twins"))
-WIDEN_ARCHIVE = _edit("widens the archive's scope", _archive, lambda text: text.replace('"src"', '"."'))
-SPOIL_LEDGER = _edit("spoils the ledger", lambda _: LEDGER, _spoil)
-DELETE_LEDGER = _edit("deletes the ledger", lambda _: LEDGER, lambda _: None)
-REPAIR_LEDGER = Move(
-    "someone repairs the ledger", _repair_ledger, lambda scene: _JUNK in (scene.workspace.text(LEDGER) or "")
-)
-ARCHIVE_CHANGE = Move("someone archives the change", _shelve_progress, _progress, cooperative=False)

@@ -1,0 +1,6 @@
+"""The published models. All moves at once would be too many states, so each takes those that bear on one part."""
+
+from batonpass.harness.verification.models.alone import ALONE
+from batonpass.harness.verification.models.coupled import COUPLED
+
+MODELS = (*COUPLED, *ALONE)  # The slower ones first, so that the processes end together.

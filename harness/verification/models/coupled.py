@@ -1,0 +1,119 @@
+"""The models of machines that act on each other."""
+
+from batonpass.harness.verification import world
+from batonpass.harness.verification.cooperation import baton_waits, handoff, marathon, reset
+from batonpass.harness.verification.model import Model
+from batonpass.harness.verification.models.cast import (
+    BALANCED,
+    ORIGINAL,
+    a,
+    a_rival,
+    at_work,
+    b,
+    b_arrives,
+    rival,
+    tick,
+    to_frozen,
+    to_launched,
+    to_running,
+    unconfirmed,
+)
+
+# fmt: off
+COUPLED = (
+    Model(
+        "handoff + boot", ("handoff",),
+        opening=to_launched,
+        moves=(
+            *handoff(a, a.check), *handoff(b, b.check), a.yes, b.yes, a.stop, b.stop.only(b.is_present),
+            b_arrives, tick, world.LAUNCH_FAILS,
+        ),
+        upsets=(
+            world.EDIT_PACKAGE, a.arrive, b.arrive_garbled, b.check_fails, a.resume_line, b.resume_line, a.write,
+            a.cancel,
+        ),
+        profiles=ORIGINAL,
+    ),
+    Model(
+        "handoff + boot: a full context", ("handoff",),
+        opening=(a.request, a.package, a.want_package),
+        moves=(
+            *handoff(a, a.check), *handoff(b, b.check), a.stop, b.stop.only(b.is_present),
+            rival.package.only(b.is_in("handoff", "closing")).only(lambda scene: not b.has_line(scene)),
+        ),
+        upsets=(b.resume_line, b.third_level, a.resume_line),
+        most_upsets=2, profiles=BALANCED,
+    ),
+    Model(
+        "boot + ledger: nobody to ask", ("marathon", "handoff", "ledger"),
+        opening=(*to_launched, b.arrive, b.check, b.accept),
+        moves=(b.package, b.register, b.stop, b.forbidden, b.yes),
+        upsets=(b.risky, b.ask),
+        most_upsets=2, profiles=BALANCED,
+    ),
+    Model(
+        "handoff + boot: locked out", ("handoff",),
+        opening=(*to_launched, b.arrive, a.set_aside, a_rival.package, a.write),
+        moves=(*handoff(b, b.check), b.write, b.stop, a_rival.package),
+        upsets=(a.write, a.end, world.LONG_TICK, world.UNLOCK),
+        profiles=BALANCED,
+    ),
+    Model(
+        "marathon + handoff: a baton", ("marathon", "handoff"),
+        opening=(a.consent, *to_running, a.third_level),
+        moves=(
+            *marathon(a, a.plan_one), *handoff(a, a.check_archive), tick,
+            b_arrives, *marathon(b, b.plan_one), *handoff(b, b.check_archive),
+        ),
+        upsets=(
+            b.third_level.only(b.is_in("marathon", "running")), b.resume_line.only(baton_waits),
+            a.resume_marathon.only(b.has_line), b.terminate.only(b.has_line),
+        ),
+        profiles=BALANCED,
+    ),
+    Model(
+        "marathon + handoff: by hand", ("marathon", "handoff"),
+        opening=to_running,
+        moves=(*marathon(a, a.plan_one), *handoff(a, a.check)),
+        upsets=(a.package, a.resume_line, a.want_package, a.plan_one, a.set_aside, a.compact),
+        most_upsets=2, profiles=ORIGINAL,
+    ),
+    Model(
+        "marathon + handoff: a late card", ("marathon", "handoff"),
+        opening=(*to_frozen, a.trigger),
+        moves=(*marathon(a, a.plan_one), *handoff(a, a.check)),
+        upsets=(a.resume_line.only(unconfirmed), a.register, a.resume_marathon.only(a.is_in("boot", "verifying"))),
+        most_upsets=2, profiles=BALANCED,
+    ),
+    Model(
+        "marathon + handoff: leases", ("marathon", "handoff"),
+        opening=(*to_running, rival.trigger, rival.plan_one),
+        moves=(*marathon(a, a.plan_one), *marathon(rival, rival.plan_one), a.write),
+        upsets=(world.LONG_TICK, world.UNLOCK, a.end, rival.write),
+        profiles=BALANCED,
+    ),
+    Model(
+        "marathon + reset", ("marathon", "reset"),
+        opening=to_running,
+        moves=(*marathon(a, a.plan_one), *reset(a), a.fail.only(at_work)),
+        upsets=(a.compact, a.terminate),
+        profiles=ORIGINAL,
+    ),
+    Model(
+        "reset + handoff", ("reset", "handoff"),
+        opening=(a.request, a.fail, a.fail, *to_frozen[1:]),
+        moves=(
+            *reset(a), *handoff(a, a.check), a.yes, a.test.only(a.has_line), a.stop, a.register, tick,
+            b_arrives, *reset(b), *handoff(b, b.check), b.yes, b.test.only(b.has_line), b.stop.only(b.is_present),
+        ),
+        profiles=ORIGINAL,
+    ),
+    Model(
+        "marathon + ledger", ("marathon", "ledger"),
+        opening=to_running,
+        moves=(*marathon(a, a.plan_one), a.close_item, a.stop),
+        upsets=(a.open_task, a.pause),
+        most_upsets=2, profiles=BALANCED,
+    ),
+)
+# fmt: on
