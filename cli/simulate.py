@@ -59,7 +59,7 @@ def command(
     from batonpass.harness.simulation import simulate, tables
     from batonpass.harness.simulation.traces import save_trace
 
-    policies = [*profiles, *map(Path, files)] or ["balanced"]
+    policies: list[str | Path] = [*profiles, *map(Path, files)] or ["balanced"]
     with click.progressbar(length=100, label="Simulating", file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
         report = simulate(
             runs,

@@ -10,7 +10,7 @@ from batonpass.harness.simulation.stage import Stage
 from batonpass.harness.simulation.steps import Send, Step
 from batonpass.harness.simulation.turns import finish
 
-MOST_TRIES = 400
+MOST_STEPS = 15_000  # Played in all the tries for one violation.
 
 
 @frozen
@@ -23,13 +23,16 @@ class Shrunk:
 def shrink(run: Run) -> Shrunk:
     """For a dead end, the steps are those that lead into it."""
     assert run.violation and run.policy is not None, "only a run that failed can be shrunk"
-    policy, violation, tries = run.policy, run.violation, 0
+    policy, violation, played = run.policy, run.violation, 0
     wanted = violation.invariant
 
     def still_fails(steps: Sequence[Step]) -> bool:
-        nonlocal violation, tries
-        tries += 1
-        found = _violation_of(steps, run) if tries <= MOST_TRIES else None
+        nonlocal violation, played
+        if played > MOST_STEPS:
+            return False
+        stage = Stage(policy)
+        found = _violation_of(steps, stage, run)
+        played += len(stage.steps)
         if found is None or found.invariant != wanted:
             return False
         violation = found
@@ -41,8 +44,8 @@ def shrink(run: Run) -> Shrunk:
     return Shrunk(policy, tuple(shortest), violation)
 
 
-def _violation_of(steps: Sequence[Step], run: Run) -> Violation | None:
-    stage, wanted = Stage(run.policy), run.violation and run.violation.invariant
+def _violation_of(steps: Sequence[Step], stage: Stage, run: Run) -> Violation | None:
+    wanted = run.violation and run.violation.invariant
     try:
         for step in steps:
             stage.play(step)
