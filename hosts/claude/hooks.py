@@ -30,10 +30,14 @@ def read(payload: Json) -> Hook:
         tuple(_moments(event, payload)),
         agent=agent,
         cwd=string(payload, "cwd"),
-        transcript="" if agent else string(payload, "transcript_path"),
+        transcript=_transcript(string(payload, "transcript_path"), agent),
         window=count(mapping(decoded(payload.get("context_window"))), "context_window_size") or None,
         can_ask=payload.get("permission_mode") not in ("bypassPermissions", "dontAsk"),
     )
+
+
+def _transcript(sessions: str, agent: str) -> str:
+    return f"{sessions.removesuffix('.jsonl')}/subagents/agent-{agent}.jsonl" if sessions and agent else sessions
 
 
 def _moments(event: str, payload: Json) -> Iterator[Moment]:

@@ -13,16 +13,16 @@ MARKS = (b'"assistant"', b'"tool_result"', b'"compact_boundary"', INTERRUPTED.en
 
 
 def entries(row: Json) -> Iterator[Entry]:
-    if row.get("isSidechain"):
-        return
+    """Of a subagent's rows only the results count."""
+    own = not row.get("isSidechain")
     message = mapping(row.get("message"))
     content = message.get("content")
     blocks = [mapping(block) for block in content] if isinstance(content, list) else [{"text": content}]
     text = "\n".join(filter(None, (string(block, "text") for block in blocks)))
     match row.get("type"):
-        case "system" if row.get("subtype") == "compact_boundary":
+        case "system" if own and row.get("subtype") == "compact_boundary":
             yield Compacted()
-        case "assistant":
+        case "assistant" if own:
             yield Reading(context_tokens(message.get("usage")))
             if text:
                 yield Said(string(row, "uuid"), text)
@@ -31,7 +31,7 @@ def entries(row: Json) -> Iterator[Entry]:
             for block in blocks:
                 if block.get("type") == "tool_result":
                     yield Finished(string(block, "tool_use_id"), _outcome(block, row))
-            if text.startswith(INTERRUPTED):
+            if own and text.startswith(INTERRUPTED):
                 yield Interrupted()
 
 

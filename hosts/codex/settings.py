@@ -27,7 +27,7 @@ def wiring() -> Wiring:
         server=server("codex")
         | {"env_vars": _VARIABLES, "default_tools_approval_mode": "approve", "startup_timeout_sec": TIMEOUT_SECONDS},
         # Codex begins without a server that takes over a second. `required` would lock the user out if ours broke.
-        preamble="mcp_optional_startup_grace_ms = 20000  # So that batonpass's tools are there from the first step.",
+        preamble="mcp_optional_startup_grace_ms = 60000  # So that batonpass's tools are there from the first step.",
         still_to_do=f"{_REVIEW} Until then Codex skips them without a word.",
     )
 

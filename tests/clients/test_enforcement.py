@@ -93,12 +93,12 @@ def test_a_subagent_meets_the_gate(rig):
         "gemini": [call("invoke_agent", {"agent_name": "generalist", "prompt": task})],
     }[rig.host]
     report = call("complete_task", {"result": {"response": "Refused."}}) if rig.host == "gemini" else say("Refused.")
-    parent, child = iter(delegate), iter([shell("cat missing"), FINISH[0], report])
+    parent, child = iter(delegate), iter([shell("cat missing"), FINISH[0], shell("ls"), shell("pwd"), report])
 
     def whoever_asks(request):
         return next(parent if MARATHON in text_of(messages(request)) else child, say("Done."))
 
-    rig.prompt(MARATHON, *[whoever_asks] * 10)
+    rig.prompt(MARATHON, *[whoever_asks] * 12)
     assert [each["verdict"] for each in rig.journal("tool_call") if each["agent"]][:2] == ["allow", "deny"]
     assert next(each["summary"] for each in rig.journal("tool_result") if each["agent"]).startswith("failed")
     assert not (rig.project / "src").exists()

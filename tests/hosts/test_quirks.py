@@ -98,6 +98,15 @@ class TestClaude:
         client.stop()
         assert results(client) == ["failed: no rule"]
 
+    def test_so_do_a_subagents_from_its_own(self, client):
+        client.propose("make", agent_id="a1")
+        block = {"type": "tool_result", "tool_use_id": client.last["tool_use_id"], "content": "built"}
+        own = client.transcript.with_suffix("") / "subagents/agent-a1.jsonl"
+        own.parent.mkdir(parents=True)
+        own.write_text(json.dumps({"type": "user", "isSidechain": True, "message": {"content": [block]}}) + "\n")
+        client.propose("ls", agent_id="a1")
+        assert results(client) == ["ok"]
+
     def test_a_subagents_tokens_are_not_the_sessions(self, client):
         client.record({"type": "assistant", "isSidechain": True, "message": {"usage": {"input_tokens": 400_000}}})
         client.run("ls")

@@ -36,6 +36,7 @@ class Claude(Client):
         return {f"DISABLE_{feature}": "1" for feature in quiet} | {
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_TMPDIR": home.parent / "tmp",
+            "MCP_TIMEOUT": "120000",  # On a busy machine.
             "ANTHROPIC_BASE_URL": url,
             "ANTHROPIC_API_KEY": "dummy",
         }
