@@ -10,7 +10,6 @@ drops its prompt into a folder, and this program plays the session through the l
 import argparse
 import itertools
 import os
-import random
 import re
 import statistics
 import subprocess
@@ -142,19 +141,18 @@ class Workers:
 
     def disturb(self, server: Postgres, options: argparse.Namespace, over: threading.Event) -> None:
         """Kills whichever worker has just started a session, for that is when it may hold further claims."""
-        pauses = random.Random(0)
-        while self.kills < options.kills and not over.wait(pauses.uniform(0.5, 1.5) * options.kill_seconds):
-            before = [log.stat().st_size for log in self._logs]
-            while not (busy := [n for n, log in enumerate(self._logs) if b"Started" in tail(log, before[n])]):
-                if over.wait(0.005):
-                    return
-            self._processes[busy[0]].kill()
-            assert self._processes[busy[0]].wait() < 0
-            self._processes[busy[0]] = self._start(self._logs[busy[0]])
-            self.kills += 1
-            if (self.kills - 1) % options.kills_per_crash == 0:
-                server.restart()
-                self.crashes += 1
+        starts, read_to = 0, [0] * len(self._logs)
+        while not over.wait(0.02):
+            for number, log in enumerate(self._logs):
+                with log.open("rb") as file:
+                    file.seek(read_to[number])
+                    news, read_to[number] = file.read().count(b"Started"), file.tell()
+                starts += news
+                if news and starts >= (self.kills + 1) * options.starts_per_kill:
+                    self._replace(number)
+                    if (self.kills - 1) % options.kills_per_crash == 0:
+                        server.restart()
+                        self.crashes += 1
 
     def close(self) -> None:
         for process in self._processes:
@@ -164,15 +162,15 @@ class Workers:
                 f"Workers exited by themselves, with {deaths}:\n" + "".join(map(Path.read_text, self._logs))
             )
 
+    def _replace(self, number: int) -> None:
+        self._processes[number].kill()
+        assert self._processes[number].wait() < 0, self._logs[number].read_text()
+        self._processes[number] = self._start(self._logs[number])
+        self.kills += 1
+
     def _start(self, log: Path) -> subprocess.Popen[bytes]:
         with log.open("ab") as output:
             return subprocess.Popen(self._command, stdout=output, stderr=output)
-
-
-def tail(path: Path, offset: int) -> bytes:
-    with path.open("rb") as file:
-        file.seek(offset)
-        return file.read()
 
 
 def play(url: str, homes: dict[str, Path], batons: int, deadline: float) -> Counter[str]:
@@ -254,8 +252,8 @@ def capacity(server: Postgres, folder: Path, count: int = 5000) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    counts = {"workers": 4, "workspaces": 20, "lines": 1000, "batons": 3, "kills": 20, "kills-per-crash": 5}
-    times = {"kill-seconds": 15, "delay-seconds": 10, "claim-minutes": 1, "timeout-seconds": 1800}
+    counts = {"workers": 4, "workspaces": 20, "lines": 1000, "batons": 3, "starts-per-kill": 200, "kills-per-crash": 3}
+    times = {"delay-seconds": 10, "claim-minutes": 1, "timeout-seconds": 5400}
     for kind, defaults in ((int, counts | {"failing-start": 50}), (float, times)):
         for name, default in defaults.items():
             parser.add_argument(f"--{name}", type=kind, default=default, help=f"default: {default}")

@@ -49,7 +49,7 @@ def open_worker(launcher: str, workspaces: Sequence[Path], everywhere: bool, loc
 
     if everywhere and workspaces:
         raise click.UsageError("Give --all or --workspace, not both.")
-    named = [] if everywhere else list(dict.fromkeys(map(workspace_of, workspaces or [None])))
+    named = [] if everywhere else list(dict.fromkeys(map(workspace_of, workspaces))) or [workspace_of(None)]
     store = click.get_current_context().with_resource(contextlib.closing(open_store(location)))
     return Worker(store, named, launcher, tell)
 
