@@ -4,6 +4,7 @@ import os
 import posixpath
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -43,11 +44,19 @@ class PolicySource:
     config: UserConfig
     trusted: bool
 
-    @property
+    @cached_property
     def path(self) -> str | None:
         if self.given is None:
             return f"{self.root}/{POLICY_FILE}" if self.root else None
         return None if isinstance(self.given, Mapping) else os.fspath(self.given)
+
+    def stamp(self) -> object:
+        """It changes when the file does."""
+        try:
+            found = os.stat(path) if (path := self.path) else None
+        except OSError:
+            return None
+        return (found.st_mtime_ns, found.st_size) if found else None
 
     def load(self) -> Loaded:
         # Each layer is checked under its own name, so that an error points at the right place.

@@ -87,7 +87,8 @@ def describe(report: dict[str, Any]) -> Text:
     head = f" · HEAD {report['head'][:7]}" if report["head"] else ""
     parts: list[Text | str] = [HEADING.of(workspace=report["workspace"], switch=report["switch"], head=head)]
     for line in report["lines"]:
-        states = ", ".join(f"{machine} {state}" for machine, state in line["states"].items())
+        marathon_first = sorted(line["states"].items(), key=lambda entry: entry[0] != "marathon")
+        states = ", ".join(f"{machine} {state}" for machine, state in marathon_first)
         parts.append(LINE.of(line=line["line"], states=states))
         parts += [
             joined(["  ", label, ": ", clip(" ".join(line[name].split()), 200)], "")

@@ -1,0 +1,88 @@
+"""Puts the parts of an engine together under one policy, and anew when that policy changes."""
+
+import os
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from attrs import evolve, frozen
+
+from batonpass.engine.codec import Record, converter
+from batonpass.engine.store import Scope, Store
+from batonpass.engine.workspace import Workspace
+from batonpass.machines.paths import Place
+from batonpass.machines.rulebook import Protocol, Rulebook
+from batonpass.machines.session.chart import SESSION
+from batonpass.machines.settings import Policy
+from batonpass.machines.tools import Classifier, Tool
+from batonpass.runtime import home
+from batonpass.runtime.disk import DiskWorkspace
+from batonpass.runtime.diskless import DisklessWorkspace
+from batonpass.runtime.home import PathName
+from batonpass.runtime.pipeline import Pipeline, Settings
+from batonpass.runtime.site import LiveSite
+from batonpass.stores import is_postgres, sqlite_path
+
+
+@frozen
+class Assembly:
+    pipeline: Pipeline
+    classifier: Classifier
+    settings: Record
+    guarded: tuple[str, ...]
+
+    def under(self, policy: Policy) -> "Assembly":
+        book = self.pipeline.book
+        return assemble(book.protocols, policy, self.pipeline.site, self.classifier.tools, self.guarded)
+
+    def within(self, namespace: str) -> "Assembly":
+        site = self.pipeline.site
+        scope = Scope(namespace, site.scope.workspace)
+        workspace = site.workspace if scope.workspace else DisklessWorkspace(site.store, scope)
+        site = evolve(site, scope=scope, workspace=workspace)
+        return evolve(self, pipeline=Pipeline(self.pipeline.book, site, self.settings))
+
+    def declaring(self, tools: Mapping[str, Tool | str]) -> "Assembly":
+        return evolve(self, classifier=evolve(self.classifier, tools={**self.classifier.tools, **as_tools(tools)}))
+
+
+def assemble(
+    protocols: Sequence[Protocol], policy: Policy, site: LiveSite, tools: Mapping[str, Tool], guarded: tuple[str, ...]
+) -> Assembly:
+    workspace = site.workspace
+    place = _place(workspace)
+    chosen = tuple(protocol.name for protocol in protocols if protocol is not SESSION)
+    settings = Settings(converter.unstructure(policy), chosen, place.root, place.home, place.temp, workspace.on_disk)
+    looking = _looking(place, workspace)
+    # A state folder that is the workspace itself cannot be guarded whole.
+    paths = [path for path in map(looking.locate, guarded) if path != "."]
+    outermost = tuple(path for path in paths if not any(path.startswith(f"{folder}/") for folder in paths))
+    book, record = Rulebook(protocols, policy, place, on_disk=workspace.on_disk), Record(settings)
+    return Assembly(Pipeline(book, site, record), Classifier(looking, tools, outermost), record, guarded)
+
+
+def as_tools(tools: Mapping[str, Tool | str]) -> dict[str, Tool]:
+    return {name: tool if isinstance(tool, Tool) else Tool(str(tool)) for name, tool in tools.items()}
+
+
+def _place(workspace: Workspace) -> Place:
+    if not isinstance(workspace, DiskWorkspace):
+        return Place(workspace.root)
+    temp = dict.fromkeys(
+        Path(os.path.realpath(folder)).as_posix() for folder in (tempfile.gettempdir(), "/tmp", "/var/tmp")
+    )
+    return Place(workspace.root, Path(os.path.realpath(os.path.expanduser("~"))).as_posix(), tuple(temp))
+
+
+def _looking(place: Place, workspace: Workspace) -> Place:
+    """Calls are classified before the decision, where the disk may be looked at."""
+    place = evolve(place, resolve=workspace.resolve)
+    return evolve(place, is_folder=os.path.isdir) if isinstance(workspace, DiskWorkspace) else place
+
+
+def guarded_paths(store: PathName | Store, *, is_the_users: bool) -> tuple[str, ...]:
+    """What the agent may not write."""
+    paths = [home.state_folder(), home.config_file()] if is_the_users else []
+    if isinstance(store, str | os.PathLike) and store != "memory" and not is_postgres(store):
+        paths += [Path(sqlite_path(store) + suffix).absolute() for suffix in ("", "-wal", "-shm")]
+    return tuple(path.as_posix() for path in paths)
