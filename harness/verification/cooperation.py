@@ -24,6 +24,7 @@ def reset(s: Moves) -> tuple[Move, ...]:
         s.save.only(s.is_in("reset", "signalled")),
         s.restore.only(s.is_in("reset", "restoring")),
         s.ask.only(s.is_in("reset", "blocked")),
+        s.ask.only(s.is_in("reset", "asking")).only(lambda scene: not s.is_asking(scene)),
     )
 
 

@@ -104,8 +104,9 @@ class _Graph:
     def explore(self, scene: Scene) -> None:
         path = None
         for move in self.model.opening:
-            path = _Path(path, move)
-            scene = self._play(scene, path)[0]
+            if move.when(scene):  # Under a user's policy, an opening may not get as far.
+                path = _Path(path, move)
+                scene = self._play(scene, path)[0]
         self._arrive(scene, path, 0, 0)
         while self._queue:
             visit = self._queue.popleft()

@@ -54,7 +54,7 @@ COUPLED = (
     Model(
         "handoff + boot: locked out", ("handoff",),
         opening=(*to_launched, b.arrive, a.set_aside, a_rival.package, a.write),
-        moves=(*handoff(b, b.check), b.write, b.stop, a_rival.package),
+        moves=(*handoff(b, b.check), b.write, b.stop, b.go_on.only(b.is_in("boot", "working")), a_rival.package),
         upsets=(a.write, a.end, world.LONG_TICK, world.UNLOCK),
         profiles=BALANCED,
     ),
