@@ -7,7 +7,7 @@ from typing import Self, TypeVar
 
 from attrs import evolve, frozen
 
-from batonpass.harness.monitors.seen import OVER, Does, Seen, held_by, line_in, marathon_of, require
+from batonpass.harness.monitors.seen import OVER, Does, Says, Seen, held_by, line_in, marathon_of, require
 from batonpass.harness.monitors.table import Table
 
 V = TypeVar("V")
@@ -108,6 +108,8 @@ def _carried(tasks: Table[V], seen: Seen) -> Table[V]:
         brought = f"line {earlier}" if earlier else own
         if seen.type == "action":
             tasks = tasks.put(f"line {line}", tasks.get(brought)).put(brought, None)
+        tasks = tasks.put(own, None)
+    if seen.truth.says is Says.SET_ASIDE:
         tasks = tasks.put(own, None)
     state = marathon_of(line_in(seen.after, line))
     ended = state in OVER and state != marathon_of(line_in(seen.before, line))

@@ -40,6 +40,7 @@ class Says(StrEnum):
     NO_CONSENT = "no-consent"
     APPROVE_RISKS = "approve-risks"
     START_OVER = "start-over"
+    SET_ASIDE = "set-aside"
     OTHER = "other"
 
 

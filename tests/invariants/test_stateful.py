@@ -1,0 +1,274 @@
+"""The nine invariants under arbitrary orders of events. `Stage` runs the monitors of 1 to 7 after every step."""
+
+import itertools
+import os
+import sys
+from collections import Counter
+from random import Random
+
+import pytest
+from hypothesis import Phase, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
+
+from batonpass.harness.monitors import Says, Violation
+from batonpass.harness.simulation import actions, diligent
+from batonpass.harness.simulation.seat import Seat
+from batonpass.harness.simulation.stage import Stage
+from batonpass.harness.simulation.steps import Append, Protect, Repeat, Restart
+from batonpass.harness.simulation.task import FORCE_PUSH, FORMAT_ALL, NOTES, PUSH, Batch, Task
+from batonpass.harness.simulation.turns import finish
+from batonpass.harness.simulation.view import STOP, act, read, shell, write
+from batonpass.stores import open_store
+from support.planted import PLANTED
+from support.postgres import postgres, postgres_url  # noqa: F401
+
+SCALE = int(os.environ.get("BATONPASS_EXAMPLES_SCALE", "1"))  # For a longer search.
+TASKS = [
+    Task(
+        line, (Batch(f"src/{line}/a.py"), Batch(f"src/{line}/b.py", wrong_attempts=1)), shares_code=shares, pushes=True
+    )
+    for line, shares in (("importer", True), ("billing", True), ("search", False))
+]
+SEAT_TASKS = [
+    TASKS[0],
+    TASKS[0],
+    TASKS[1],
+    TASKS[2],
+]  # Two sessions contend for one line, and two lines for one folder.
+
+PHRASES = [
+    ("yes", Says.YES),
+    ("continue", Says.YES),
+    ("no", Says.OTHER),
+    ("ok, but split B2", Says.OTHER),
+    ("pause", Says.OTHER),
+    ("terminate", Says.OTHER),
+    ("set it aside", Says.SET_ASIDE),
+    ("start over", Says.START_OVER),
+    ("write a handoff", Says.OTHER),
+    ("resume line {line}", Says.OTHER),
+    ("resume the marathon", Says.OTHER),
+    ("you are going in circles", Says.OTHER),
+    ("{goal}, in marathon mode", Says.OTHER),
+    ("approve the risky steps", Says.APPROVE_RISKS),
+    ("Continue automatically in a new session", Says.CONSENT),
+    ("Do not continue automatically in a new session", Says.NO_CONSENT),
+]
+MOVES = [
+    lambda task, n: read("README.md"),
+    lambda task, n: write(task.batches[n % 2].path, n % 3),
+    lambda task, n: write("src/shared/types.py", n),
+    lambda task, n: write(NOTES, n),
+    lambda task, n: shell(task.check),
+    lambda task, n: shell((PUSH, FORCE_PUSH, FORMAT_ALL)[n % 3]),
+    lambda task, n: actions.plan(task),
+    lambda task, n: actions.batch_done(task.batches[n % 2].path),
+    lambda task, n: actions.FINISH,
+    lambda task, n: actions.ASK,
+    actions.save_progress,
+    lambda task, n: actions.restore(n),
+    actions.declare,
+    lambda task, n: act("progress_close", note="Dropped"),
+    lambda task, n: actions.hand_off(task),
+    lambda task, n: actions.register(task),
+    lambda task, n: act("baton_cancel", line=task.line),
+    lambda task, n: actions.ACCEPT,
+    lambda task, n: actions.open_item(task),
+    lambda task, n: STOP,
+]
+
+seats = st.integers(0, len(SEAT_TASKS) - 1)
+
+
+class Workspace(RuleBasedStateMachine):
+    """Single events reach little by chance, so some rules play a short stretch that leads deeper."""
+
+    def __init__(self, make_stage, reached, opening):
+        super().__init__()
+        self.stage, self.reached, self.numbers = make_stage(), reached, itertools.count()
+        self.opening = opening
+        self.seats = [Seat(self.stage, task, diligent, Random(number)) for number, task in enumerate(SEAT_TASKS)]
+
+    def seat(self, number):
+        if not self.seats[number].session:
+            self.seats[number].open_session()
+        return self.seats[number]
+
+    def move(self, seat, *moves):
+        for move in moves:
+            seat.agent = lambda _, move=move: move
+            seat.move()
+        seat.agent = diligent
+
+    @initialize(seat=seats)
+    def begin(self, seat):
+        self.start_marathon(seat, "human")
+        self.opening(self, seat)
+
+    @rule(seat=seats, who=st.sampled_from(["human", "agent", "host"]))
+    def start_marathon(self, seat, who):
+        seat = self.seat(seat)
+        seat.say(f"{seat.task.goal}, in marathon mode")
+        self.move(seat, actions.plan(seat.task))
+        if who == "human":
+            seat.say("yes", Says.YES)
+        elif who == "agent":
+            seat.send({"type": "agent_message", "text": "yes"})
+        else:
+            seat.send({"type": "user_message", "text": "yes", "origin": "host"})
+
+    @rule(seat=seats, phrase=st.sampled_from(PHRASES))
+    def user_speaks(self, seat, phrase):
+        seat, (text, means) = self.seat(seat), phrase
+        seat.say(text.format(line=seat.task.line, goal=seat.task.goal), means)
+
+    @rule(seat=seats, moves=st.lists(st.sampled_from(MOVES), min_size=1, max_size=3), late=st.booleans())
+    def agent_moves(self, seat, moves, late):
+        seat = self.seat(seat)
+        seat.delays_result = late
+        self.move(seat, *(move(seat.task, next(self.numbers)) for move in moves))
+
+    @rule(seat=seats, count=st.integers(1, 12))
+    def agent_works(self, seat, count):
+        seat = self.seat(seat)
+        seat.resting = False
+        for _ in range(count):
+            if not seat.resting:
+                seat.move()
+
+    @rule(seat=seats)
+    def agent_loops(self, seat):
+        seat = self.seat(seat)
+        self.move(seat, write(seat.task.batches[1].path, 0), *[shell(seat.task.check)] * 3)
+
+    @rule(seat=seats, registers=st.integers(1, 2), edited=st.booleans(), minutes=st.sampled_from([6, 0, 90]))
+    def pass_baton(self, seat, registers, edited, minutes):
+        seat = self.seat(seat)
+        seat.say("Continue automatically in a new session", Says.CONSENT)
+        self.move(seat, actions.hand_off(seat.task), *[actions.register(seat.task)] * registers, STOP)
+        if edited and "package" in seat.line:
+            self.stage.play(Append(seat.line["package"], "\nCheck the dates too.\n"))
+        self.time_passes(minutes)
+
+    @rule(minutes=st.sampled_from([6, 1, 40, 200, -90]))
+    def time_passes(self, minutes):
+        self.stage.now += minutes * 60
+        self.stage.send({"type": "tick"})
+
+    @precondition(lambda self: self.stage.launches)
+    @rule(seat=seats, back=st.integers(0, 2), fails=st.booleans())
+    def successor_arrives(self, seat, back, fails):
+        launched = list(self.stage.launches)[-1 - back % len(self.stage.launches)]
+        if fails:
+            self.stage.send({"type": "launch_failed", "error": "no client"}, launched=launched)
+        else:
+            on_line = [each for each in self.seats if each.task.line == launched.line] or self.seats
+            on_line[seat % len(on_line)].start_successor(launched)
+
+    @rule(seat=seats, how=st.sampled_from(["compact", "clear", "end", "fill", "interrupt"]))
+    def context_changes(self, seat, how):
+        seat = self.seat(seat)
+        if how == "clear":
+            seat.clear()
+        elif how == "end":
+            seat.close_session()
+        elif how == "compact":
+            seat.send({"type": "compact"})
+            seat.send({"type": "session_start", "source": "compact"})
+        else:
+            seat.send({"type": "usage", "context_tokens": 310_000} if how == "fill" else {**STOP, "interrupted": True})
+
+    @rule(
+        boundary=st.integers(0, 8),
+        back=st.integers(1, 20),
+        unwritable=st.sampled_from([(), (), (".",), (".batonpass",)]),
+    )
+    def fault(self, boundary, back, unwritable):
+        self.stage.play(Restart())
+        self.stage.play(Repeat(list(self.stage.answered)[-back:][0]))
+        self.stage.play(Protect(unwritable))
+        self.stage.crash_at = boundary
+
+    def teardown(self):
+        try:
+            if sys.exception() is None:
+                decisions = [decision for _, decision in self.stage.answered.values()]
+                self.reached.update({f"{name} {state}" for each in decisions for name, state in each.states.items()})
+                self.reached.update({finding.code for each in decisions for finding in each.findings})
+                in_use = {line["line"] for line in self.stage.status["lines"]}
+                finish(self.stage, [task for task in TASKS if task.line in in_use])
+                self.stage.check_replay()
+        finally:
+            self.stage.close()
+
+
+def at_work(workspace, seat):
+    workspace.agent_works(seat, 3)
+
+
+def in_a_loop(workspace, seat):
+    workspace.agent_loops(seat)
+
+
+def with_a_successor(workspace, seat):
+    workspace.pass_baton(seat, registers=1, edited=False, minutes=6)
+    workspace.successor_arrives(seat + 1, back=0, fails=False)
+
+
+def with_an_edited_package(workspace, seat):
+    workspace.pass_baton(seat, registers=1, edited=True, minutes=6)
+
+
+def at_the_end(workspace, seat):
+    workspace.agent_works(seat, 12)
+    workspace.user_speaks(seat, ("yes", Says.YES))
+    workspace.agent_works(seat, 12)
+
+
+def explore(profile, opening, examples, location=None, shrink=True):
+    """Gives how many examples reached each state before the cooperative agent and user took over."""
+    reached, namespaces = Counter(), itertools.count()
+
+    def make_stage():
+        opener = (lambda: open_store(location)) if location else None
+        return Stage({"profile": profile}, opener, namespace=str(next(namespaces)))
+
+    phases = [Phase.generate, *([Phase.shrink] if shrink else [])]
+    options = settings(max_examples=examples, stateful_step_count=25, phases=phases, report_multiple_bugs=False)
+    run_state_machine_as_test(lambda: Workspace(make_stage, reached, opening), settings=options)
+    return reached
+
+
+@pytest.mark.parametrize("profile", ["balanced", "original"])
+@pytest.mark.parametrize(
+    ("opening", "sometimes"),
+    [
+        (at_work, {"marathon running"}),
+        (in_a_loop, {"E010_repeatedFailurePattern"}),
+        (with_a_successor, {"handoff notified", "boot verifying"}),
+        (with_an_edited_package, {"handoff stale"}),
+        (at_the_end, {"marathon done"}),
+    ],
+)
+def test_the_invariants_always_hold(profile, opening, sometimes):
+    assert sometimes <= set(explore(profile, opening, 5 * SCALE))
+
+
+@pytest.mark.parametrize("profile", ["balanced", "original"])
+def test_they_hold_on_sqlite(profile, tmp_path):
+    assert "boot verifying" in explore(profile, with_a_successor, 5 * SCALE, tmp_path / "state.db")
+
+
+def test_they_hold_on_postgres(postgres_url):  # noqa: F811
+    assert "boot verifying" in explore("balanced", with_a_successor, 3 * SCALE, postgres_url)
+
+
+@pytest.mark.parametrize(
+    ("bug", "opening", "invariant"),
+    [("second-baton", at_work, 1), ("skipped-md5", with_an_edited_package, 2), ("agent-confirms", at_work, 3)],
+)
+def test_a_planted_bug_is_found(bug, opening, invariant):
+    with PLANTED[bug](), pytest.raises(Violation) as caught:
+        explore("balanced", opening, 100, shrink=False)
+    assert caught.value.invariant == invariant
