@@ -30,6 +30,7 @@ def on_call(turn: Turn, call: Call) -> Verdict:
         flight = Flight(call, turn.now, turn.session.step, asked=verdict is Verdict.ASK)
         turn.rows.put(_flight_key(turn, call.id), flight)
     if verdict is Verdict.ALLOW:
+        spend_approval(turn, call.key)  # Also one that it no longer needed.
         _count(turn, call)
     pass_on(turn, call, verdict)
     return verdict

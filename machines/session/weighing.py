@@ -81,6 +81,7 @@ def _ask(turn: Turn, event: Event, reports: list[Report]) -> Verdict:
         turn.signal(Unanswered(what, why))
         return Verdict.DENY
     turn.reports += reports
-    turn.ask(About.APPROVAL, messages.APPROVAL.of(what=what, why=why), key=key)
+    call = event if isinstance(event, Call) else None
+    turn.ask(About.APPROVAL, messages.APPROVAL.of(what=what, why=why), key=key, call=call)
     turn.tell_agent(messages.AWAIT_APPROVAL)
     return Verdict.ASK
