@@ -45,8 +45,8 @@ class Rows:
     def scan(self, prefix: str, kind: type[T], limit: int | None = None) -> list[tuple[str, T]]:
         return [(row, self._load(row, record, kind)) for row, record in self._records(prefix, limit)]
 
-    def keys(self, prefix: str) -> list[str]:
-        return [row for row, _ in self._records(prefix)]
+    def keys(self, prefix: str, limit: int | None = None) -> list[str]:
+        return [row for row, _ in self._records(prefix, limit)]
 
     def clear(self, prefix: str) -> None:
         for row in self.keys(prefix):

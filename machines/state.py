@@ -125,11 +125,11 @@ class Heard:
 
 @frozen
 class Written:
-    """The last call seen to write a path."""
+    """What a path held after a session wrote it, while a marathon ran beside that session."""
 
-    session: str
     line: str
     at: float
+    digest: str | None
 
 
 def session_key(session: str) -> str:

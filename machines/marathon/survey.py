@@ -8,10 +8,10 @@ from batonpass.engine.facts import Fact
 from batonpass.engine.rows import key
 from batonpass.engine.text import digest
 from batonpass.engine.workspace import Site
+from batonpass.machines import authors
 from batonpass.machines.facts import GitBaseline
 from batonpass.machines.marathon.state import Marathon, State
 from batonpass.machines.paths import manifests_of, overlap, within
-from batonpass.machines.state import Written
 from batonpass.machines.turn import Turn
 
 
@@ -29,11 +29,10 @@ class Survey:
     at: float
     commit: str
     files: dict[str, str] | None  # Those that differed from the commit.
-    neighbours: tuple[str, ...] = ()  # The scopes of marathons that ended meanwhile.
 
 
 def _row(line: str) -> str:
-    return key("survey", line)
+    return key(authors.SURVEYS, line)
 
 
 def head(turn: Turn) -> str:
@@ -52,10 +51,9 @@ def take(turn: Turn) -> None:
 
 def discard(marathon: Marathon, turn: Turn) -> None:
     """The marathon is over. Those beside it must still be able to tell its changes from their own."""
+    if authors.is_watched(turn):
+        authors.sign(turn, (path for path in changed(turn) or () if in_scope(marathon, path)))
     turn.rows.delete(_row(turn.session.line))
-    for row, other in turn.rows.scan("survey/", Survey):
-        neighbours = tuple(dict.fromkeys(other.neighbours + marathon.scope))
-        turn.rows.put(row, Survey(other.at, other.commit, other.files, neighbours))
 
 
 def changed(turn: Turn) -> dict[str, str] | None:
@@ -78,23 +76,18 @@ def scope_digest(marathon: Marathon, turn: Turn) -> str:
 
 def strays(marathon: Marathon, turn: Turn) -> list[str]:
     """What changed outside the scope, and was not seen to be another session's work."""
-    survey = taken(turn)
     outside = [path for path in changed(turn) or () if not in_scope(marathon, path)]
-    if not (survey and outside):
+    if not outside:
         return []
     others = [other for _, other in turn.rows.scan("marathon/", Marathon) if _works_beside(other, turn)]
-    scopes = [*survey.neighbours, *(path for other in others for path in other.scope)]
+    scopes = (scope for other in others for scope in other.scope)
     theirs = [scope for scope in scopes if not any(overlap(scope, ours) for ours in marathon.scope)]
-    return [path for path in outside if not within(theirs, path) and not _written_by_another(path, survey, turn)]
+    explained = authors.left_by_others(turn, outside)
+    return [path for path in outside if not within(theirs, path) and path not in explained]
 
 
 def _works_beside(other: Marathon, turn: Turn) -> bool:
     return other.confirmed and other.archive.line != turn.session.line and other.state is not State.STOPPED
-
-
-def _written_by_another(path: str, survey: Survey, turn: Turn) -> bool:
-    written = turn.rows.get(key("written", path), Written)
-    return written is not None and written.at >= survey.at and written.line != turn.session.line
 
 
 def _is_document(path: str, turn: Turn) -> bool:

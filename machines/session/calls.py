@@ -6,11 +6,12 @@ from batonpass.engine.facts import Fact
 from batonpass.engine.rows import key
 from batonpass.engine.verdicts import Verdict
 from batonpass.engine.workspace import Site
+from batonpass.machines import authors
 from batonpass.machines.events import Call, Result
 from batonpass.machines.failures import is_broken_search
 from batonpass.machines.session.weighing import judge, pass_on, spend_approval, weigh
 from batonpass.machines.signals import Ran, Remind
-from batonpass.machines.state import About, Flight, Written
+from batonpass.machines.state import About, Flight
 from batonpass.machines.turn import Turn
 
 
@@ -45,9 +46,8 @@ def on_result(turn: Turn, result: Result) -> None:
     call = flight.call
     if flight.asked:
         _approved_by_host(turn, call)
-    if call.changes and (result.ok or call.tool == "shell"):
-        for path in turn.changed_paths(call):
-            turn.rows.put(key("written", path), Written(turn.session.id, turn.session.line, turn.now))
+    if call.changes and (result.ok or call.tool == "shell") and authors.is_watched(turn):
+        authors.sign(turn, turn.changed_paths(call))
     if call.changes and result.ok:
         turn.made_progress()
     seconds = None if flight.asked else turn.now - flight.at

@@ -161,3 +161,16 @@ def test_with_the_gates_in_warn_the_summary_admits_what_was_not_seen(make_world)
     summary = agent.act("marathon_finish")
     assert summary.states["marathon"] == "done" and "Gates not passed" in summary.to_user
     assert "passed: pytest" not in summary.to_user
+
+
+@pytest.mark.parametrize("theirs_is_a_marathon", [False, True])
+def test_anothers_write_does_not_excuse_a_later_change_of_that_file(world, theirs_is_a_marathon):
+    agent, other = world.agent().marathon(1), world.agent()
+    if theirs_is_a_marathon:
+        other.marathon(1, line="notes", goal="Tidy the notes", scope=["docs"])
+    other.write("docs/notes.md", "theirs\n")
+    other.user("terminate" if theirs_is_a_marathon else "thanks")
+    agent.shell("python format.py", effect=lambda: world.put("docs/notes.md", "formatted\n"))
+    agent.batch(1)
+    assert "docs/notes.md" in agent.act("marathon_finish").to_user
+    assert agent.states["marathon"] == "verifying"

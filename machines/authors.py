@@ -1,0 +1,29 @@
+"""Whose work a file's content is, so that a marathon's scope gate can pass over what others did."""
+
+from collections.abc import Iterable
+
+from batonpass.engine.rows import key
+from batonpass.machines.facts import Digest
+from batonpass.machines.state import Written
+from batonpass.machines.turn import Turn
+
+SURVEYS = "survey"  # One row for each marathon that has yet to pass its scope gate.
+MAX_PATHS = 10_000
+
+
+def is_watched(turn: Turn) -> bool:
+    """Another line's marathon will ask."""
+    return any(row != key(SURVEYS, turn.session.line) for row in turn.rows.keys(key(SURVEYS, ""), 2))
+
+
+def sign(turn: Turn, paths: Iterable[str]) -> None:
+    signed = list(paths)[:MAX_PATHS]
+    for path, digest in zip(signed, turn.facts.each(map(Digest, signed)), strict=True):
+        turn.rows.put(key("written", path), Written(turn.session.line, turn.now, digest))
+
+
+def left_by_others(turn: Turn, paths: Iterable[str]) -> set[str]:
+    """Those that are still as another session left them."""
+    signatures = {path: turn.rows.get(key("written", path), Written) for path in paths}
+    theirs = {path: found.digest for path, found in signatures.items() if found and found.line != turn.session.line}
+    return {path for path, now in zip(theirs, turn.facts.each(map(Digest, theirs)), strict=True) if now == theirs[path]}
