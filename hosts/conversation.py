@@ -9,11 +9,12 @@ from attrs import evolve
 from batonpass.hosts import callers, moments
 from batonpass.hosts.clearing import cleared_session, note_clearing
 from batonpass.hosts.host import Host
-from batonpass.hosts.moments import Answer, Hook, Outcome, paragraphs
+from batonpass.hosts.moments import Answer, Hook, paragraphs
 from batonpass.hosts.notes import Notes, OpenCall, digest
 from batonpass.hosts.replies import clipped
 from batonpass.hosts.tail import new_entries
 from batonpass.runtime.dialects.common import CALLER, mapping
+from batonpass.runtime.dialects.outcomes import Outcome
 
 if TYPE_CHECKING:
     from batonpass import Decision, Engine
@@ -134,13 +135,9 @@ class Conversation:
         if outcome is None:
             return
         output, half = outcome.output, MAX_OUTPUT_CHARACTERS // 2
-        fields: dict[str, Any] = {
-            "ok": outcome.ok,
-            "output": output if len(output) <= 2 * half else f"{output[:half]}\n{output[-half:]}",
-            "interrupted": outcome.unfinished,
-        }
-        fields |= {} if outcome.exit_code is None else {"exit_code": outcome.exit_code}
-        self._send("tool_result", call.agent, call=call.id, **fields)
+        if len(output) > 2 * half:
+            outcome = evolve(outcome, output=f"{output[:half]}\n{output[-half:]}")
+        self._send("tool_result", call.agent, call=call.id, **outcome.fields())
 
     def _reject(self, call: moments.Calling, error: str) -> None:
         # A result for a call that was asked about would count as the user's approval.

@@ -2,13 +2,7 @@
 
 from attrs import frozen
 
-
-@frozen
-class Outcome:
-    ok: bool
-    output: str = ""
-    exit_code: int | None = None
-    unfinished: bool = False  # Interrupted, or still running: neither evidence nor a failure.
+from batonpass.runtime.dialects.outcomes import Outcome
 
 
 @frozen

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from batonpass.harness.recordings.outcomes import ended, exited, guessed, unfinished
+from batonpass.harness.recordings.guessing import guessed
 from batonpass.harness.recordings.reader import Event, Reader, Row, content_text, rows_in, unpacked
 from batonpass.harness.recordings.tools import HARMLESS, call_fields
 from batonpass.runtime.dialects.common import Fields, count, mapping, string
+from batonpass.runtime.dialects.outcomes import Outcome, exited, unfinished
 
 _ENDINGS = ("finish", "mark_task_complete", "submit")
 _EXIT_CODE = re.compile(
@@ -56,7 +57,7 @@ class Atif(Reader):
             fields = call_fields(string(call, "function_name"), unpacked(call.get("arguments")))
             yield self.called(name, fields)
             if shared:
-                yield self.returned(name, ended(True, "") if results else unfinished(""))
+                yield self.returned(name, Outcome(True, "") if results else unfinished(""))
             else:
                 yield self.returned(name, _outcome(fields, by_call.get(name) or results[place]))
 
@@ -65,7 +66,7 @@ def _trajectory(row: Row) -> Row:
     return mapping(row.get("trajectory")) or row
 
 
-def _outcome(call: Fields, result: Row) -> Fields:
+def _outcome(call: Fields, result: Row) -> Outcome:
     text = content_text(result.get("content"))
     status = _EXIT_CODE.search(text[:200]) if call["kind"] == "shell" else None
     return exited(int(status[1]), text) if status else guessed(call, text)

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from batonpass.harness.recordings.outcomes import ended, exited, refused, unfinished
 from batonpass.harness.recordings.reader import Event, Reader, Row, content_text, rows_in
 from batonpass.runtime.dialects import claude as dialect
-from batonpass.runtime.dialects.common import Fields, mapping, string
+from batonpass.runtime.dialects.common import mapping, string
+from batonpass.runtime.dialects.outcomes import Outcome, refused, unfinished
 
 _OTHER_ROWS = """
     agent-name ai-title api-request api-request-blob api-request-route api-request-shape atis-latch attachment
@@ -14,7 +14,6 @@ _OTHER_ROWS = """
     queue-operation rate_limit_event stream_event summary system tag tools-used
 """
 _BOOKKEEPING = _OTHER_ROWS.split()
-_EXIT_CODE = re.compile(r"Exit code (-?\d{1,9})\n?")
 # The client says why it did not run a call in prose only, and in the first line.
 _REFUSAL = re.compile(
     r"doesn't want to (?:proceed|take)|requested permissions? to|requires? approval|was blocked|hook (?:error|blocked)"
@@ -107,7 +106,7 @@ class Claude(Reader):
         # A standing rule is the user's too, but nobody looked at this call.
         approved = string(permission, "source").startswith("user") and permission.get("reasonType") != "rule"
         for block in results:
-            yield self.returned(string(block, "tool_use_id"), _outcome(block, details) | {"approved": approved})
+            yield self.returned(string(block, "tool_use_id"), _outcome(block, details)) | {"approved": approved}
         if task := string(details, "backgroundTaskId") or (details.get("isAsync") and string(details, "agentId")):
             self._background.add(task)
         yield from self.heard(content_text(list(mapping(details.get("answers")).values())))
@@ -127,13 +126,10 @@ class Claude(Reader):
         yield from self.heard(text, human=not notice)
 
 
-def _outcome(block: Row, details: Row) -> Fields:
+def _outcome(block: Row, details: Row) -> Outcome:
     text = content_text(block.get("content"))
-    if details.get("interrupted") or details.get("backgroundTaskId") or dialect.INTERRUPTED in text[:100]:
+    if dialect.INTERRUPTED in text[:100]:
         return unfinished(text)
-    if not block.get("is_error"):
-        # The client calls it a success when `grep` or `diff` exits 1.
-        return exited(1, text) if details.get("returnCodeInterpretation") else ended(True, text)
-    if status := _EXIT_CODE.match(text):
-        return exited(int(status[1]), text[status.end() :])
-    return refused(text) if _REFUSAL.search(text[:400].partition("\n")[0]) else ended(False, text)
+    outcome = dialect.outcome(text, details, is_error=bool(block.get("is_error")))
+    unexplained = not (outcome.ok or outcome.unfinished) and outcome.exit_code is None
+    return refused(text) if unexplained and _REFUSAL.search(text[:400].partition("\n")[0]) else outcome

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from batonpass.engine.text import clip
-from batonpass.harness.recordings.outcomes import ended, exited, refused, unfinished
 from batonpass.harness.recordings.reader import Event, Reader, Row, content_text, unpacked
 from batonpass.harness.recordings.tools import WAIT
 from batonpass.runtime.dialects import codex as dialect
-from batonpass.runtime.dialects.common import Fields, count, mapping, string
+from batonpass.runtime.dialects.common import count, mapping, string
+from batonpass.runtime.dialects.outcomes import Outcome, exited, refused, unfinished
 
 KEPT_OUTPUT_CHARS = 200_000
 _ROWS = ("session_meta", "response_item", "event_msg", "turn_context", "compacted", "token_usage_record")
@@ -21,12 +21,10 @@ _BOOKKEEPING = (
     "ghost_snapshot",
     "compaction",
 )
-_EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,9})$", re.MULTILINE)
-_RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.MULTILINE)
 _REFUSAL = re.compile(
     r"rejected by (?:the )?user|blocked by \w+ hook|^(?:patch |exec command )?rejected", re.IGNORECASE
 )
-_FAILURE = re.compile(r"apply_patch verification failed|failed to |\w+ failed: |unsupported call|Script failed")
+_FAILURE = re.compile(rf"{dialect.PATCH_FAILED}|failed to |\w+ failed: |unsupported call|Script failed")
 
 
 class Codex(Reader):
@@ -125,34 +123,31 @@ class Codex(Reader):
         return self.called(call, dialect.call_fields(tool, item.get("input") or arguments))
 
     def _result(self, call: str, text: str) -> Iterator[Event]:
-        head, _, output = text.partition("\nOutput:\n")
-        running = _RUNNING.search(head)
+        result = dialect.command_result(text)
         if call not in self._polls:
-            if running:
-                self._processes[running[1]] = (call, output)
+            if result.process:
+                self._processes[result.process] = (call, result.output)
             else:
-                yield self.returned(call, ended(False, text) if call in self._failed else _outcome(text))
+                yield self.returned(call, Outcome(False, text) if call in self._failed else _outcome(text, result))
             return
         # A command that outlasts its call ends in the output of a later poll.
         process = self._polls.pop(call)
-        yield self.returned(call, unfinished(output))
+        yield self.returned(call, unfinished(result.output))
         if process in self._processes:
             first, earlier = self._processes.pop(process)
-            output = clip(earlier + output, KEPT_OUTPUT_CHARS)
-            if running:
+            output, code = clip(earlier + result.output, KEPT_OUTPUT_CHARS), result.exit_code
+            if result.process:
                 self._processes[process] = (first, output)
             else:
-                status = _EXIT_CODE.search(head)
-                yield self.returned(first, exited(int(status[1]), output) if status else unfinished(output))
+                yield self.returned(first, unfinished(output) if code is None else exited(code, output))
 
 
-def _outcome(text: str) -> Fields:
+def _outcome(text: str, result: dialect.CommandResult) -> Outcome:
     wrapped = unpacked(text) if text.startswith("{") else {}
     if type(code := mapping(wrapped.get("metadata")).get("exit_code")) is int:
         return exited(code, string(wrapped, "output"))
-    head, found, output = text.partition("\nOutput:\n")
-    if found and (status := _EXIT_CODE.search(head)):
-        return exited(int(status[1]), output)
-    if _REFUSAL.search(head[:400].partition("\n")[0]):
+    if result.exit_code is not None and result.head != text:
+        return exited(result.exit_code, result.output)
+    if _REFUSAL.search(result.head[:400].partition("\n")[0]):
         return refused(text)
-    return unfinished(text) if "aborted by user" in head[:100] else ended(not _FAILURE.match(text), text)
+    return unfinished(text) if "aborted by user" in result.head[:100] else Outcome(not _FAILURE.match(text), text)

@@ -6,18 +6,13 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from batonpass.harness.recordings.outcomes import ended, exited, refused, unfinished
 from batonpass.harness.recordings.reader import Event, Reader, Row, content_text, rows_in, unpacked
 from batonpass.runtime.dialects import gemini as dialect
-from batonpass.runtime.dialects.common import Fields, mapping, string
+from batonpass.runtime.dialects.common import mapping, string
+from batonpass.runtime.dialects.outcomes import Outcome, refused
 
 SEARCHED_ROWS = 40
 _PATH = re.compile(r'(?<![\w./])/[^\n"\\`*]{1,300}')
-_EXIT_CODE = re.compile(r"^Exit Code: (-?\d{1,9})$", re.MULTILINE)
-_FRAME = re.compile(
-    r"\A(?:<untrusted_context>\n)?(?:Output: )?|\n(?:Exit Code|Process Group PGID): .*|\n</untr\w+>\s*\Z"
-)
-_AFTER_SUMMARY = "Got it. Thanks for the additional context!"
 
 
 class Gemini(Reader):
@@ -66,7 +61,7 @@ class Gemini(Reader):
             case "user" if fresh:
                 yield from self.finish()
                 yield from self.heard(dialect.typed_text(text), human=not dialect.is_host_notice(text))
-            case "gemini" if fresh and text == _AFTER_SUMMARY:
+            case "gemini" if fresh and text == dialect.AFTER_SUMMARY:
                 yield from self.compacted()
             case "gemini":
                 if message.get("tokens") and self._first("tokens", string(message, "id")):
@@ -75,7 +70,7 @@ class Gemini(Reader):
                     yield from self.said(text)
                     self._stop = self.event("stop")
                 yield from self._calls(rows_in(message.get("toolCalls")))
-            case "info" if fresh and text == "Request cancelled.":
+            case "info" if fresh and text == dialect.CANCELLED:
                 self._stop = self.event("stop", interrupted=True)
             case kind if kind not in ("user", "info", "warning", "error"):
                 self.skip(kind)
@@ -90,7 +85,7 @@ class Gemini(Reader):
                 self.see_time(call.get("timestamp"))
                 yield self.returned(name or tool, outcome := _outcome(call))
                 if tool == "ask_user":
-                    answers = mapping(unpacked(outcome["output"]).get("answers"))
+                    answers = mapping(unpacked(outcome.output).get("answers"))
                     yield from self.heard(content_text(list(answers.values())))
 
     def _first(self, part: str, name: str) -> bool:
@@ -109,14 +104,10 @@ class Gemini(Reader):
                     self.see_root(folder)
 
 
-def _outcome(call: Row) -> Fields:
+def _outcome(call: Row) -> Outcome:
     parts = [mapping(part.get("functionResponse")) for part in rows_in(call.get("result"))]
     response = mapping(parts[0].get("response")) if parts else {}
     text = content_text(response.get("output") or response.get("error") or call.get("result"))
     if call.get("status") == "cancelled" or text.startswith(("Tool execution blocked", "Tool execution denied")):
         return refused(text)
-    output = _FRAME.sub("", text)
-    if output.startswith(("Command moved to background", "Command is running in background", "Command was cancelled")):
-        return unfinished(output)
-    codes = _EXIT_CODE.findall(text) if call.get("name") == "run_shell_command" else []
-    return exited(int(codes[-1]), output) if codes else ended(call.get("status") == "success", output)
+    return dialect.outcome(string(call, "name"), dialect.unwrapped(text), is_error=call.get("status") != "success")

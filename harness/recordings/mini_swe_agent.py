@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from batonpass.harness.recordings.outcomes import ended, exited
 from batonpass.harness.recordings.reader import Event, Reader, Row, content_text, rows_in, unpacked
-from batonpass.runtime.dialects.common import Fields, count, mapping, shell, string
+from batonpass.runtime.dialects.common import count, mapping, shell, string
+from batonpass.runtime.dialects.outcomes import Outcome, exited
 
 _OPENING = re.compile(r"```(?:bash|mswea_bash_command)[ \t]*\r?\n")
 _RETURN_CODE = re.compile(r'<returncode>(-?\d{1,9})</returncode>\s*|"returncode": ?(-?\d{1,9})')
@@ -59,10 +59,10 @@ def _commands(message: Row, extra: Row, text: str) -> list[tuple[str, str]]:
     return [("", closed[0])] if len(closed) == 1 else []
 
 
-def _outcome(extra: Row, text: str) -> Fields:
+def _outcome(extra: Row, text: str) -> Outcome:
     if type(code := extra.get("returncode")) is int:
         return exited(code, string(extra, "raw_output") or text)
     if status := _RETURN_CODE.search(text[:400]):
         output = text[status.end() :].removeprefix("<output>\n").removesuffix("</output>")
         return exited(int(status[1] or status[2]), output)
-    return ended(not (text.startswith("The last command") and "timed out" in text), text)
+    return Outcome(not (text.startswith("The last command") and "timed out" in text), text)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from batonpass.harness.recordings.outcomes import ended, exited, refused, unfinished
 from batonpass.harness.recordings.reader import Event, Reader, Row, rows_in
 from batonpass.harness.recordings.tools import HARMLESS, WAIT, editor_call
 from batonpass.runtime.dialects.common import Fields, count, mapping, other, shell, string
+from batonpass.runtime.dialects.outcomes import Outcome, exited, refused, unfinished
 
 _BOOKKEEPING = ("system", "recall", "think", "null", "change_agent_state", "task_tracking", "condensation_request")
 _OTHER_TOOLS = ("run_ipython", "browse", "browse_interactive", "delegate", "call_tool_mcp")
@@ -91,10 +91,10 @@ def _call_fields(action: object, given: Row) -> Fields | None:
     return None
 
 
-def _outcome(row: Row, status: Row) -> Fields:
+def _outcome(row: Row, status: Row) -> Outcome:
     text, kind = string(row, "content"), row["observation"]
     if kind == "user_rejected":
         return refused(text)
     if type(code := status.get("exit_code")) is int:
         return unfinished(text) if code == -1 else exited(code, text)  # -1: still running.
-    return ended(kind != "error" and not text.startswith("ERROR:"), text)
+    return Outcome(kind != "error" and not text.startswith("ERROR:"), text)

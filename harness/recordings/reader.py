@@ -16,6 +16,7 @@ from batonpass.engine.errors import InputError
 from batonpass.engine.text import clip
 from batonpass.machines.paths import is_outside
 from batonpass.runtime.dialects.common import Fields, mapping
+from batonpass.runtime.dialects.outcomes import Outcome
 
 Event = dict[str, Any]
 Row = Mapping[str, Any]
@@ -73,8 +74,8 @@ class Reader:
     def called(self, call: str, fields: Fields) -> Event:
         return self.event("tool_call", call=call, **fields)
 
-    def returned(self, call: str, outcome: Fields) -> Event:
-        return self.event("tool_result", call=call, **outcome)
+    def returned(self, call: str, outcome: Outcome) -> Event:
+        return self.event("tool_result", call=call, **outcome.fields())
 
     def compacted(self) -> Iterator[Event]:
         yield self.event("compact")

@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from batonpass.harness.recordings.outcomes import guessed
+from batonpass.harness.recordings.guessing import guessed
 from batonpass.harness.recordings.reader import Event, Reader, Row, content_text, rows_in, unpacked
 from batonpass.harness.recordings.tools import HARMLESS, editor_call
 from batonpass.runtime.dialects.common import Fields, edit, other, search, shell, string

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from batonpass.hosts.claude.outcomes import EXIT_CODE, failure, success
+from batonpass.hosts.claude.outcomes import failure, success
 from batonpass.hosts.host import Json
-from batonpass.hosts.moments import Compacted, Entry, Finished, Interrupted, Outcome, Reading, Said
+from batonpass.hosts.moments import Compacted, Entry, Finished, Interrupted, Reading, Said
 from batonpass.hosts.output import text_of
 from batonpass.runtime.dialects.claude import INTERRUPTED, context_tokens
 from batonpass.runtime.dialects.common import mapping, string
+from batonpass.runtime.dialects.outcomes import Outcome
 
 MARKS = (b'"assistant"', b'"tool_result"', b'"compact_boundary"', INTERRUPTED.encode())
 
@@ -40,4 +41,5 @@ def _outcome(block: Json, row: Json) -> Outcome | None:
     if not block.get("is_error"):
         return success(row.get("toolUseResult", text))
     # Any other error may be a refusal, and a result would say that the user approved the call.
-    return failure(text) if EXIT_CODE.match(text) else None
+    outcome = failure(text)
+    return None if outcome.exit_code is None else outcome

@@ -14,7 +14,6 @@ from batonpass.hosts.moments import (
     Hook,
     Interrupted,
     Moment,
-    Outcome,
     Prompted,
     Returned,
     Started,
@@ -22,6 +21,7 @@ from batonpass.hosts.moments import (
 )
 from batonpass.hosts.output import decoded, text_of
 from batonpass.runtime.dialects.common import mapping, string
+from batonpass.runtime.dialects.outcomes import Outcome
 
 
 def read(payload: Json) -> Hook:

@@ -1,16 +1,15 @@
 """What the rows of a Codex transcript add to its hooks: exit codes, failed patches, tokens."""
 
-import re
 from collections.abc import Iterator
 
 from batonpass.hosts.host import Json
-from batonpass.hosts.moments import Backgrounded, Compacted, Entry, Finished, Outcome, Reading, Said
+from batonpass.hosts.moments import Backgrounded, Compacted, Entry, Finished, Reading, Said
 from batonpass.hosts.output import text_of
-from batonpass.runtime.dialects.codex import context_tokens
+from batonpass.runtime.dialects.codex import PATCH_FAILED, command_result, context_tokens
 from batonpass.runtime.dialects.common import count, mapping, string
+from batonpass.runtime.dialects.outcomes import Outcome, exited
 
 MARKS = (b'"token_', b'"task_started"', b'"item_completed"', b'_call_output"', b'"compacted"')
-_STILL_RUNNING = re.compile(r"(?:.*\n){,3}Process running with session ID")
 
 
 def entries(row: Json) -> Iterator[Entry]:
@@ -28,9 +27,9 @@ def entries(row: Json) -> Iterator[Entry]:
             yield from _completed(mapping(payload.get("item")))
         case "function_call_output" | "custom_tool_call_output":
             call, output = string(payload, "call_id"), text_of(payload.get("output"))
-            if output.startswith("apply_patch verification failed"):
+            if output.startswith(PATCH_FAILED):
                 yield Finished(call, Outcome(False, output))
-            elif _STILL_RUNNING.match(output):
+            elif command_result(output).process:
                 yield Backgrounded(call)
 
 
@@ -42,7 +41,7 @@ def _completed(item: Json) -> Iterator[Entry]:
         case "CommandExecution" | "FileChange" if status == "declined":
             yield Finished(call, None)
         case "CommandExecution" if isinstance(code, int):
-            yield Finished(call, Outcome(code == 0, string(item, "aggregated_output"), code))
+            yield Finished(call, exited(code, string(item, "aggregated_output")))
         case "FileChange":
             yield Finished(call, Outcome(status == "completed", string(item, "stderr", "stdout")))
         case "McpToolCall":

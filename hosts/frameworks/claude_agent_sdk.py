@@ -19,7 +19,7 @@ from batonpass.hosts.frameworks.relaying import Ask, Context, ContextSpent, Outc
 from batonpass.hosts.moments import Answer, Hook, paragraphs
 from batonpass.hosts.tail import new_entries
 from batonpass.runtime.core import ActionSchema, Engine
-from batonpass.runtime.dialects import claude
+from batonpass.runtime.dialects import claude, outcomes
 from batonpass.runtime.dialects.common import CALLER, SERVER
 
 with needs("claude-agent-sdk"):
@@ -132,14 +132,12 @@ class _Client:
                     guard.hear(text, human=not claude.is_host_notice(text))
                 case moments.Calling():
                     return self._judge(guard, hook, moment)
-                case moments.Returned(id, tool, outcome=moments.Outcome() as outcome) if not claude.action_of(
-                    tool, None
-                ):
+                case moments.Returned(id, tool, outcome=outcome) if outcome and not claude.action_of(tool, None):
                     guard.finished(id, outcome)
                     guard.hear(moment.answer)
                 case moments.Rejected(call, error):
                     if self._judge(guard, hook, call).verdict == "allow":
-                        guard.finished(call.id, moments.Outcome(False, error))
+                        guard.finished(call.id, outcomes.Outcome(False, error))
                 case moments.Stopping(text, background):
                     refusal = guard.stop(text, background=background)
                     return Answer("deny", refusal) if refusal else Answer()

@@ -16,9 +16,10 @@ from batonpass.engine.text import digest
 from batonpass.engine.verdicts import Decision, Verdict
 from batonpass.hosts.actions import result_text
 from batonpass.hosts.frameworks.calls import Kind, Shell, ToolCall, event_fields, exit_code, output_text
-from batonpass.hosts.moments import Outcome, paragraphs
+from batonpass.hosts.moments import paragraphs
 from batonpass.machines.tools import Tool
 from batonpass.runtime.core import Engine
+from batonpass.runtime.dialects.outcomes import Outcome
 from batonpass.runtime.session import Session
 
 # Frameworks carry our text in the user's place. With this at its start, it can never pass for a human's.

@@ -1,6 +1,5 @@
 """Reads and answers Gemini CLI's hooks."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,7 +10,6 @@ from batonpass.hosts.moments import (
     Ended,
     Hook,
     Moment,
-    Outcome,
     Prompted,
     Returned,
     Started,
@@ -19,13 +17,9 @@ from batonpass.hosts.moments import (
 )
 from batonpass.hosts.output import decoded, text_of
 from batonpass.hosts.replies import clipped
+from batonpass.runtime.dialects import gemini
 from batonpass.runtime.dialects.common import mapping, string
-from batonpass.runtime.dialects.gemini import typed_text
-
-# The client adds these lines after a command's output, in this order, each only if it applies.
-_TRAILER = ("Exit Code", "Signal", "Background PIDs", "Process Group PGID")
-_WRAPPER = re.compile(r"\A<untrusted_context>\n|\n</untrusted_context>\s*\Z")
-_UNFINISHED = ("Command moved to background", "Command is running in background", "Command was cancelled by user")
+from batonpass.runtime.dialects.outcomes import Outcome
 
 
 def read(payload: Json) -> Hook:
@@ -45,12 +39,12 @@ def _moments(event: str, payload: Json) -> Iterator[Moment]:
         case "SessionStart":
             yield Started(string(payload, "source"))
         case "BeforeAgent":
-            yield Prompted(typed_text(string(payload, "prompt")))
+            yield Prompted(gemini.typed_text(string(payload, "prompt")))
         case "BeforeTool":
             yield Calling("", tool, given)
         case "AfterTool":
             response = mapping(payload.get("tool_response"))
-            text = _WRAPPER.sub("", text_of(response.get("llmContent")))
+            text = gemini.unwrapped(text_of(response.get("llmContent")))
             answers = mapping(mapping(decoded(text)).get("answers")) if tool == "ask_user" else {}
             yield Returned("", tool, given, _outcome(tool, text, response), text_of(list(answers.values())))
         case "AfterAgent":
@@ -61,20 +55,8 @@ def _moments(event: str, payload: Json) -> Iterator[Moment]:
 
 def _outcome(tool: str, text: str, response: Json) -> Outcome:
     if tool != "run_shell_command":
-        return Outcome(not response.get("error"), string(mapping(response.get("error")), "message") or text)
-    if text.startswith(_UNFINISHED):
-        return Outcome(False, text, unfinished=True)
-    lines, trailer = text.split("\n"), {}
-    for label in reversed(_TRAILER):
-        if lines and lines[-1].startswith(f"{label}: "):
-            trailer[label] = lines.pop().removeprefix(f"{label}: ")
-    output = "\n".join(lines).removeprefix("Output: ")
-    output = "" if output == "(empty)" else output
-    if re.fullmatch(r"-?\d+", code := trailer.get("Exit Code", "")):
-        return Outcome(int(code) == 0, output, int(code))
-    if response.get("error") or "Signal" in trailer or text.startswith("Command was automatically cancelled"):
-        return Outcome(False, output)
-    return Outcome(True, output, 0)
+        text = string(mapping(response.get("error")), "message") or text
+    return gemini.outcome(tool, text, is_error=bool(response.get("error")))
 
 
 def reply(hook: Hook, answer: Answer) -> Json:

@@ -6,11 +6,9 @@ from batonpass.hosts.host import Json
 from batonpass.hosts.moments import Compacted, Entry, Interrupted, Reading, Said
 from batonpass.hosts.output import text_of
 from batonpass.runtime.dialects.common import string
-from batonpass.runtime.dialects.gemini import context_tokens
+from batonpass.runtime.dialects.gemini import AFTER_SUMMARY, CANCELLED, context_tokens
 
 MARKS = (b'"gemini"', b'"info"')
-# PreCompress fires before every request, so the only sign of a real compression is this made-up reply to the summary.
-_AFTER_SUMMARY = "Got it. Thanks for the additional context!"
 
 
 def entries(row: Json) -> Iterator[Entry]:
@@ -19,7 +17,7 @@ def entries(row: Json) -> Iterator[Entry]:
             yield Reading(context_tokens(row["tokens"]))
             if text := string(row, "content"):
                 yield Said(string(row, "id"), text)
-        case "gemini" if text_of(row.get("content")) == _AFTER_SUMMARY:
+        case "gemini" if text_of(row.get("content")) == AFTER_SUMMARY:
             yield Compacted(announced=False)
-        case "info" if text_of(row.get("content")) == "Request cancelled.":
+        case "info" if text_of(row.get("content")) == CANCELLED:
             yield Interrupted()

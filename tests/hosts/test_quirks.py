@@ -7,7 +7,7 @@ import pytest
 from batonpass.hosts import replies
 from batonpass.hosts.callers import Caller
 from batonpass.hosts.claude import outcomes
-from batonpass.hosts.moments import Outcome
+from batonpass.runtime.dialects.outcomes import Outcome
 from support.hooks import MARATHON
 
 

@@ -1,4 +1,4 @@
-"""What each agent client calls its tools and how it counts tokens, for live hooks and recorded runs alike.
+"""What each agent client calls its tools and how it reports them, for live hooks and recorded runs alike.
 
 The modules `claude`, `codex` and `gemini` are pure and have the same names:
 
@@ -7,4 +7,6 @@ The modules `claude`, `codex` and `gemini` are pure and have the same names:
 - `context_tokens(usage)`: the size of the latest request, or None if the record does not say.
 - `is_host_notice(text)`: whether a prompt was written by the client and not by a person.
 - `TOOLS`: the built-in tools that change nothing, for `Engine(tools=...)`.
+
+Each also reads what its client says of how a call ended, in the terms of `outcomes`.
 """

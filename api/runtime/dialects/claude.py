@@ -1,5 +1,7 @@
 """Claude Code and the Claude Agent SDK."""
 
+import re
+
 from batonpass.runtime.dialects.common import (
     SERVER,
     Action,
@@ -14,6 +16,7 @@ from batonpass.runtime.dialects.common import (
     shell,
     string,
 )
+from batonpass.runtime.dialects.outcomes import Outcome, exited, unfinished
 
 # Starting a subagent is harmless in itself: its own calls meet the gates.
 _HARMLESS = """
@@ -23,6 +26,7 @@ _HARMLESS = """
 """
 TOOLS = dict.fromkeys(_HARMLESS.split(), "read")
 
+_EXIT_CODE = re.compile(r"Exit code (-?\d{1,10})\n?")
 INTERRUPTED = "[Request interrupted by user"
 _NOTICE_TAG = opening(
     "task-notification",
@@ -64,6 +68,18 @@ def call_fields(tool: str, input: object) -> Fields:
 
 def action_of(tool: str, input: object) -> Action | None:
     return action_after(f"mcp__{SERVER}__", tool, input)
+
+
+def outcome(output: str, details: object = None, *, is_error: bool = False) -> Outcome:
+    """`details` is the tool's own record of the result: `tool_response` in a hook, `toolUseResult` in a transcript."""
+    record = mapping(details)
+    if record.get("interrupted") or record.get("backgroundTaskId"):
+        return unfinished(output)
+    if not is_error:
+        # The client calls it a success when `grep` or `diff` exits 1.
+        return exited(1, output) if record.get("returnCodeInterpretation") else Outcome(True, output)
+    status = _EXIT_CODE.match(output)
+    return Outcome(False, output[status.end() :], int(status[1])) if status else Outcome(False, output)
 
 
 def context_tokens(usage: object) -> int | None:

@@ -1,6 +1,9 @@
 """Codex. Its hooks say `Bash` where its transcripts say `exec_command` or `shell`; both are understood."""
 
+import re
 import shlex
+
+from attrs import frozen
 
 from batonpass.runtime.dialects.common import (
     SERVER,
@@ -25,6 +28,10 @@ TOOLS = dict.fromkeys(
     [*_HARMLESS.split(), *(space + tool for tool in _AGENT_TOOLS.split() for space in ("", "collaboration"))], "read"
 )
 
+PATCH_FAILED = "apply_patch verification failed"
+_EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$", re.MULTILINE)
+_RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.MULTILINE)
+
 _SHELLS = ("Bash", "exec_command", "shell", "shell_command", "local_shell", "container.exec")
 _NOTICE_TAG = opening(
     "environment_context",
@@ -37,6 +44,16 @@ _NOTICE_TAG = opening(
     "skill",
 )
 _NOTICE_STARTS = ("# AGENTS.md instructions", "Another language model started to solve this problem")
+
+
+@frozen
+class CommandResult:
+    """A tool's result as the model gets it: for a command, some lines about it and then its output."""
+
+    head: str  # The whole text, if it has no such parts.
+    output: str
+    exit_code: int | None
+    process: str  # Its id, while it is still running.
 
 
 def call_fields(tool: str, input: object) -> Fields:
@@ -72,6 +89,12 @@ def _patch_command(patch: str) -> str:
 
 def action_of(tool: str, input: object) -> Action | None:
     return action_after(f"mcp__{SERVER}__", tool, input)
+
+
+def command_result(text: str) -> CommandResult:
+    head, _, output = text.partition("\nOutput:\n")
+    status, running = _EXIT_CODE.search(head), _RUNNING.search(head)
+    return CommandResult(head, output, int(status[1]) if status else None, running[1] if running else "")
 
 
 def context_tokens(usage: object) -> int | None:

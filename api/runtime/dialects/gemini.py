@@ -16,6 +16,7 @@ from batonpass.runtime.dialects.common import (
     shell,
     string,
 )
+from batonpass.runtime.dialects.outcomes import Outcome, exited, unfinished
 
 _HARMLESS = """
     activate_skill ask_user cli_help codebase_investigator complete_task enter_plan_mode exit_plan_mode
@@ -27,6 +28,14 @@ TOOLS = dict.fromkeys(_HARMLESS.split(), "read")
 # When it is headless, the client hides every tool that is named like its own `ask_user`, whatever the server.
 ALIASES = {"ask_user": "ask_user_question"}
 
+# PreCompress fires before every request, so the only sign of a real compression is this made-up reply to the summary.
+AFTER_SUMMARY = "Got it. Thanks for the additional context!"
+CANCELLED = "Request cancelled."
+
+_WRAPPER = re.compile(r"\A<untrusted_context>\n|\n</untrusted_context>\s*\Z")
+# The client adds these lines after a command's output, in this order, each only if it applies.
+_TRAILER = ("Exit Code", "Signal", "Background PIDs", "Process Group PGID")
+_UNFINISHED = ("Command moved to background", "Command is running in background", "Command was cancelled")
 _HOOK_CONTEXT = re.compile(r"<hook_context>.*?</hook_context>", re.DOTALL)
 _NOTICE_TAG = opening("session_context", "state_snapshot")
 _NOTICE_STARTS = ("System: ", "This is the Gemini CLI. We are setting up the context")
@@ -52,6 +61,30 @@ def call_fields(tool: str, input: object) -> Fields:
 def action_of(tool: str, input: object) -> Action | None:
     action = action_after(f"mcp_{SERVER}_", tool, input)
     return action and (next((name for name, alias in ALIASES.items() if alias == action[0]), action[0]), action[1])
+
+
+def unwrapped(result: str) -> str:
+    """A tool's result without the tags that mark it as untrusted."""
+    return _WRAPPER.sub("", result)
+
+
+def outcome(tool: str, text: str, *, is_error: bool = False) -> Outcome:
+    """From the `unwrapped` result. A command that exits with an error is no error to the client."""
+    if tool != "run_shell_command":
+        return Outcome(not is_error, text)
+    if text.startswith(_UNFINISHED):
+        return unfinished(text)
+    lines, trailer = text.split("\n"), {}
+    for label in reversed(_TRAILER):
+        if lines and lines[-1].startswith(f"{label}: "):
+            trailer[label] = lines.pop().removeprefix(f"{label}: ")
+    output = "\n".join(lines).removeprefix("Output: ")
+    output = "" if output == "(empty)" else output
+    if re.fullmatch(r"-?\d{1,10}", code := trailer.get("Exit Code", "")):
+        return exited(int(code), output)
+    if is_error or "Signal" in trailer or text.startswith("Command was automatically cancelled"):
+        return Outcome(False, output)
+    return exited(0, output)
 
 
 def context_tokens(usage: object) -> int | None:

@@ -1,8 +1,9 @@
-"""How a call ended, as the fields of a `tool_result`."""
+"""Whether a call failed, in formats that record no status."""
 
 import re
 
 from batonpass.runtime.dialects.common import Fields
+from batonpass.runtime.dialects.outcomes import Outcome
 
 TAIL_CHARS = 4_000
 # Only what nothing but a failure prints, so that a doubt never becomes an alarm.
@@ -16,24 +17,7 @@ _FAILURE = re.compile(
 _LISTING = re.compile(r"\s*(?:cat|head|tail|less|more|grep|rg|sed|nl|git (?:diff|log|show))\b")
 
 
-def ended(ok: bool, output: str) -> Fields:
-    return {"ok": ok, "output": output}
-
-
-def exited(code: int, output: str) -> Fields:
-    return {"ok": code == 0, "output": output, "exit_code": code}
-
-
-def unfinished(output: str) -> Fields:
-    """Interrupted, or still running: neither evidence nor a failure."""
-    return {"ok": False, "output": output, "interrupted": True}
-
-
-def refused(output: str) -> Fields:
-    return {"ok": False, "output": output, "refused": True}
-
-
-def guessed(call: Fields, output: str) -> Fields:
-    """For formats that record no status. An error in a file that is being shown is not the call's."""
+def guessed(call: Fields, output: str) -> Outcome:
+    """An error in a file that is being shown is not the call's."""
     shows_files = call["kind"] in ("read", "search") or _LISTING.match(call.get("command", ""))
-    return ended(bool(shows_files) or not _FAILURE.search(output[-TAIL_CHARS:]), output)
+    return Outcome(bool(shows_files) or not _FAILURE.search(output[-TAIL_CHARS:]), output)
