@@ -1,9 +1,12 @@
 """Where state is kept: in memory, in a SQLite file or on a Postgres server."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from urllib.parse import unquote
 
 from batonpass.engine.errors import InputError, StoreError
+from batonpass.engine.extras import MissingExtra, needs
 from batonpass.engine.store import Store
 
 Location = str | os.PathLike[str]
@@ -13,8 +16,14 @@ def is_postgres(location: Location) -> bool:
     return isinstance(location, str) and location.lower().startswith(("postgres://", "postgresql://"))
 
 
-def missing_extra(error: ImportError) -> StoreError:
-    return StoreError(f"A Postgres store needs an extra: pip install 'batonpass[postgres]' ({error}).")
+@contextmanager
+def needs_postgres() -> Iterator[None]:
+    """Around imports of what that extra brings. Like every fault of a store, a missing one is a `StoreError`."""
+    try:
+        with needs("postgres"):
+            yield
+    except MissingExtra as error:
+        raise StoreError(str(error)) from error
 
 
 def sqlite_path(location: Location) -> str:
@@ -40,10 +49,8 @@ def open_store(location: Location) -> Store:
 
         return MemoryStore()
     if is_postgres(location):
-        try:
+        with needs_postgres():
             from batonpass.stores.postgres import PostgresStore
-        except ImportError as error:
-            raise missing_extra(error) from error
         return PostgresStore(str(location))
     from batonpass.stores.sqlite import SqliteStore
 

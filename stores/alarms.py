@@ -14,14 +14,12 @@ from uuid import NAMESPACE_OID, uuid4, uuid5
 
 from batonpass.engine.errors import BatonpassError, StoreError
 from batonpass.engine.store import Scope
-from batonpass.stores import missing_extra
+from batonpass.stores import needs_postgres
 
-try:
+with needs_postgres():
     from dbos import DBOS
 
     from batonpass.stores.postgres import PostgresStore
-except ImportError as error:
-    raise missing_extra(error) from error
 
 from batonpass.stores.portable import unpack_fence
 from batonpass.stores.postgres_queue import (

@@ -11,7 +11,7 @@ from psycopg.rows import TupleRow
 
 from batonpass.engine.errors import StoreError
 from batonpass.engine.store import Scope
-from batonpass.stores import missing_extra
+from batonpass.stores import needs_postgres
 from batonpass.stores.common import PAST_ANY_TEXT, pack
 
 APPLICATION = "batonpass"
@@ -49,10 +49,8 @@ def dbos_url(parameters: Mapping[str, str]) -> str:
 
 
 def create_queue_tables(name: str, parameters: Mapping[str, str]) -> None:
-    try:
+    with needs_postgres():
         from dbos import DBOS
-    except ImportError as error:
-        raise missing_extra(error) from error
     try:
         DBOS.migrate(dbos_url(parameters), schema=SCHEMA)
     except Exception as error:
