@@ -1,13 +1,10 @@
 """`batonpass check`"""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
-from batonpass.cli.common import complain, policy_option, profile_option
+from batonpass.cli.common import complain, policy_option, profile_option, progress_bar
 
 _COLOURS = {"deny": "red", "ask": "yellow", "warn": "yellow", "note": "blue"}
 
@@ -54,7 +51,7 @@ def command(
     from batonpass.harness import reports
     from batonpass.harness.check import check_paths
 
-    with _progress_bar() as progress:
+    with progress_bar("Checking") as progress:
         report = check_paths(
             paths,
             profile=profile,
@@ -74,16 +71,3 @@ def command(
     if not (report.runs or report.problems):
         complain(f"no run found in {', '.join(map(str, paths))}")
     click.get_current_context().exit(2 if report.problems or not report.runs else 1 if report.failed else 0)
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[int, int], object]]:
-    if not sys.stderr.isatty():
-        yield lambda done, total: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Checking", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from batonpass.cli.common import say, say_json
+from batonpass.cli.common import progress_bar, say, say_json
 from batonpass.engine.errors import InputError
 
 
@@ -60,7 +60,7 @@ def command(
     from batonpass.harness.simulation.traces import save_trace
 
     policies: list[str | Path] = [*profiles, *map(Path, files)] or ["balanced"]
-    with click.progressbar(length=100, label="Simulating", file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+    with progress_bar("Simulating") as progress:
         report = simulate(
             runs,
             seed,
@@ -68,7 +68,7 @@ def command(
             agents=map(_agent, agents),
             faults=not no_faults,
             jobs=jobs,
-            progress=lambda done, total: bar.update(100 * done // total - bar.pos),
+            progress=progress,
         )
     if output == "json":
         say_json(report.as_dict())
