@@ -9,7 +9,7 @@ import click
 from batonpass.cli.common import format_option, open_engine, plain, say, say_json, workspace_option
 
 if TYPE_CHECKING:
-    from batonpass.harness.verify import Finding
+    from batonpass.harness.handoff import Finding
 
 _MARKS = {True: ("ok", "green"), False: ("FAILED", "red"), None: ("skipped", "yellow")}
 
@@ -37,7 +37,7 @@ def verify(target: str, yes: bool, workspace: Path | None, output: str) -> None:
     """
     from attrs import asdict
 
-    from batonpass.harness import verify as checks
+    from batonpass.harness import handoff as checks
 
     engine = open_engine(workspace)
     found = checks.find_package(engine.status(), target)
