@@ -26,7 +26,7 @@ from batonpass.engine.store import Alarm, Commit, Entry, Scope, Snapshot, Store
 
 Opener = Callable[[], Store]
 
-SCOPE = Scope("", "/work/shop")
+SCOPE = Scope("", "/projects/shop")
 _LONG = shake_128(b"").hexdigest(5000)  # Does not compress.
 _AWKWARD_TEXTS = {
     "nul": "a\0b",
