@@ -18,8 +18,8 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-from batonpass.hosts.bridge import Bridge
-from batonpass.hosts.callers import Caller
+from batonpass.hosts.hooks.bridge import Bridge
+from batonpass.hosts.hooks.callers import Caller
 from batonpass.hosts.setup.wiring import hook_command
 from batonpass.runtime.trust import trust
 

@@ -24,8 +24,8 @@ def command(name: str | None, arguments: str, session: str | None, workspace: Pa
     Without NAME, list the actions and their arguments.
     """
     from batonpass.hosts.actions import result_text
-    from batonpass.hosts.bridge import Bridge
-    from batonpass.hosts.callers import NO_CLIENT, Caller, shell_caller
+    from batonpass.hosts.hooks.bridge import Bridge
+    from batonpass.hosts.hooks.callers import NO_CLIENT, Caller, shell_caller
 
     bridge, folder = Bridge(), workspace_of(workspace)
     if name is None:

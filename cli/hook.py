@@ -12,6 +12,6 @@ def command(words: tuple[str, ...]) -> None:
 
     if not (host := next((word for word in words if word in NAMES), None)):
         raise click.ClickException(f"usage: batonpass hook {'|'.join(NAMES)} < HOOK.json")
-    from batonpass.hosts.oneshot import answer_stdin
+    from batonpass.hosts.hooks.oneshot import answer_stdin
 
     answer_stdin(host)

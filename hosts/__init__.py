@@ -1,11 +1,10 @@
 """Connects the engine to agent clients and frameworks.
 
-A client's hook travels like this:
-
-    batonpass_hook ─► resident, or oneshot ─┐
-    mcp.server ─────────────────────────────┴► bridge ─► Host.read ─► conversation ─► engine ─► Host.reply
-
 Each of `claude`, `codex` and `gemini` is a `Host`: it knows its client's formats, and nothing else does.
+`hooks` answers their hooks, `mcp` serves the actions, `setup` writes both into a client's settings, and `launch` starts
+successors. `frameworks` guards agents that run in the caller's own process.
+
+Clients' settings name `batonpass_hook` and `mcp`, so those two never move.
 """
 
 from importlib import import_module

@@ -64,7 +64,7 @@ def main() -> int:
         posix._exit(0)  # An orderly shutdown of the interpreter would take a tenth of the time.
     import subprocess
 
-    oneshot: list[str | bytes] = [sys.executable, "-E", "-P", "-m", "batonpass.hosts.oneshot", host, path]
+    oneshot: list[str | bytes] = [sys.executable, "-E", "-P", "-m", "batonpass.hosts.hooks.oneshot", host, path]
     return 1 if subprocess.run(oneshot, input=payload).returncode else 0
 
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.verdicts import Decision
-from batonpass.hosts.callers import NO_CLIENT
-from batonpass.hosts.conversation import is_guarded
-from batonpass.hosts.failsafe import remember_switch
+from batonpass.hosts.hooks.callers import NO_CLIENT
+from batonpass.hosts.hooks.conversation import is_guarded
+from batonpass.hosts.hooks.failsafe import remember_switch
+from batonpass.hosts.hooks.notes import editing
 from batonpass.hosts.moments import paragraphs
-from batonpass.hosts.notes import editing
 from batonpass.hosts.workspaces import open_engine
 
 

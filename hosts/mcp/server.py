@@ -15,8 +15,8 @@ from batonpass import Engine
 from batonpass.engine.errors import BatonpassError
 from batonpass.hosts import host_named
 from batonpass.hosts.actions import result_text
-from batonpass.hosts.bridge import Bridge
-from batonpass.hosts.callers import NO_CLIENT, Caller
+from batonpass.hosts.hooks.bridge import Bridge
+from batonpass.hosts.hooks.callers import NO_CLIENT, Caller
 from batonpass.hosts.setup.wiring import HOOK_TOOL
 from batonpass.hosts.workspaces import workspace_at
 from batonpass.runtime.dialects.common import CALLER, SERVER, string

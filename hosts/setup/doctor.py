@@ -15,9 +15,9 @@ from typing import Any, TextIO
 from attrs import frozen
 
 from batonpass.engine.errors import BatonpassError
-from batonpass.hosts.bridge import PROBE
+from batonpass.hosts.hooks.bridge import PROBE
+from batonpass.hosts.hooks.notes import forget_notes, notes_in, read_notes
 from batonpass.hosts.host import Host
-from batonpass.hosts.notes import forget_notes, notes_in, read_notes
 from batonpass.hosts.setup import edits, files
 from batonpass.hosts.workspaces import open_engine, workspace_at
 from batonpass.runtime.dialects.common import SERVER, mapping

@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from batonpass.hosts.callers import Caller, note_shell_action
+from batonpass.hosts.hooks.callers import Caller, note_shell_action
 from support.hooks import CARD, MARATHON
 
 

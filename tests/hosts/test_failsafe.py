@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from batonpass import Engine, StoreError
 from batonpass.hosts import NAMES, host_named
-from batonpass.hosts.bridge import Bridge
+from batonpass.hosts.hooks.bridge import Bridge
 from batonpass.hosts.setup.wiring import hook_command
 from batonpass.hosts.state import state_file
 from support.hooks import CLIENTS, MARATHON, Reply

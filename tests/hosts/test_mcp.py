@@ -4,7 +4,7 @@ import anyio
 import pytest
 from mcp import Client
 
-from batonpass.hosts.callers import Caller
+from batonpass.hosts.hooks.callers import Caller
 from batonpass.hosts.mcp.server import make_server
 from support.hooks import CARD, MARATHON
 

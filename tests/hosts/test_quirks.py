@@ -5,8 +5,8 @@ import json
 import pytest
 
 from batonpass.hosts import replies
-from batonpass.hosts.callers import Caller
 from batonpass.hosts.claude import outcomes
+from batonpass.hosts.hooks.callers import Caller
 from batonpass.runtime.dialects.outcomes import Outcome
 from support.hooks import MARATHON
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from batonpass.hosts import batonpass_hook
-from batonpass.hosts.resident import Resident
+from batonpass.hosts.hooks.resident import Resident
 from batonpass.hosts.setup.wiring import hook_command
 from support.hooks import MARATHON, Reply
 

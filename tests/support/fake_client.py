@@ -17,7 +17,7 @@ def main():
     if steps and steps[0][0] == "exit":
         leave(*steps[0][1:])
 
-    from batonpass.hosts.bridge import Bridge
+    from batonpass.hosts.hooks.bridge import Bridge
     from support.hooks import Claude
 
     named = {"--session-id", "--resume"} & set(sys.argv)

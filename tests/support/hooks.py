@@ -8,7 +8,7 @@ import json
 
 from attrs import frozen
 
-from batonpass.hosts.callers import Caller
+from batonpass.hosts.hooks.callers import Caller
 
 CARD = {
     "goal": "Add the greeting",

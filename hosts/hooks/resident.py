@@ -1,4 +1,4 @@
-"""Keeps the engine loaded between hooks: `python -m batonpass.hosts.resident SOCKET`.
+"""Keeps the engine loaded between hooks: `python -m batonpass.hosts.hooks.resident SOCKET`.
 
 It holds no truth, so it may end at any time: the next hook is answered by `oneshot`, which starts another.
 Its socket is in a folder that only its owner can enter.
@@ -15,7 +15,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from batonpass.hosts.bridge import Bridge
+from batonpass.hosts.hooks.bridge import Bridge
 from batonpass.hosts.state import Stamp, stamp_of
 from batonpass.runtime.home import state_folder
 

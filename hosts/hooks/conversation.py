@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import evolve
 
-from batonpass.hosts import callers, moments
-from batonpass.hosts.clearing import cleared_session, note_clearing
+from batonpass.hosts import moments
+from batonpass.hosts.hooks import callers
+from batonpass.hosts.hooks.clearing import cleared_session, note_clearing
+from batonpass.hosts.hooks.notes import Notes, OpenCall, digest
 from batonpass.hosts.host import Host
 from batonpass.hosts.moments import Answer, Hook, paragraphs
-from batonpass.hosts.notes import Notes, OpenCall, digest
 from batonpass.hosts.replies import clipped
 from batonpass.hosts.tail import new_entries
 from batonpass.runtime.dialects.common import CALLER, mapping

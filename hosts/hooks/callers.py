@@ -7,7 +7,7 @@ import shlex
 
 from attrs import frozen
 
-from batonpass.hosts.notes import read_notes
+from batonpass.hosts.hooks.notes import read_notes
 from batonpass.hosts.output import decoded
 from batonpass.hosts.state import leave, take
 

@@ -3,9 +3,9 @@
 import contextlib
 
 from batonpass.hosts import moments
+from batonpass.hosts.hooks.notes import Notes
 from batonpass.hosts.host import Host
 from batonpass.hosts.moments import Answer, Hook
-from batonpass.hosts.notes import Notes
 from batonpass.hosts.state import leave, state_file
 
 

@@ -9,12 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 from batonpass.engine.errors import InputError
-from batonpass.hosts import failsafe, host_named, moments
-from batonpass.hosts.callers import Caller
-from batonpass.hosts.conversation import Conversation, is_guarded
+from batonpass.hosts import host_named, moments
+from batonpass.hosts.hooks import failsafe
+from batonpass.hosts.hooks.callers import Caller
+from batonpass.hosts.hooks.conversation import Conversation, is_guarded
+from batonpass.hosts.hooks.notes import Notes, editing, read_notes
 from batonpass.hosts.host import Host, Json
 from batonpass.hosts.moments import Answer, Hook
-from batonpass.hosts.notes import Notes, editing, read_notes
 from batonpass.hosts.state import sweep
 from batonpass.hosts.workspaces import Engines, workspace_at
 

@@ -1,7 +1,7 @@
 """Which session a `/clear` ended. The session that follows it has a new id, and no client names the old one."""
 
+from batonpass.hosts.hooks.notes import Notes, editing, notes_in
 from batonpass.hosts.host import Host
-from batonpass.hosts.notes import Notes, editing, notes_in
 from batonpass.hosts.state import leave, take
 
 FRESH_SECONDS = 60

@@ -1,4 +1,4 @@
-"""Answers one hook in a process of its own: `python -m batonpass.hosts.oneshot HOST [SOCKET]`.
+"""Answers one hook in a process of its own: `python -m batonpass.hosts.hooks.oneshot HOST [SOCKET]`.
 
 This is the way when no resident answers. Given a socket's path, it then starts one for the next hook.
 """
@@ -8,7 +8,7 @@ import os
 import subprocess
 import sys
 
-from batonpass.hosts.bridge import Bridge
+from batonpass.hosts.hooks.bridge import Bridge
 
 
 def answer_stdin(host: str) -> None:
@@ -19,7 +19,7 @@ def answer_stdin(host: str) -> None:
 
 def start_resident(socket_path: str) -> None:
     nowhere = subprocess.DEVNULL
-    resident = [sys.executable, "-E", "-P", "-m", "batonpass.hosts.resident", socket_path]
+    resident = [sys.executable, "-E", "-P", "-m", "batonpass.hosts.hooks.resident", socket_path]
     with contextlib.suppress(OSError):
         subprocess.Popen(resident, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)
 
