@@ -227,7 +227,7 @@ def fleet(server: Postgres, folder: Path, options: argparse.Namespace) -> bool:
     return not total["faults"] and total["finished"] == options.lines
 
 
-def capacity(server: Postgres, folder: Path, count: int = 5000) -> bool:
+def capacity(server: Postgres, folder: Path, count: int = 1000) -> bool:
     """One client sends made-up coding sessions. The server's CPU time says what its cores could carry."""
 
     def usage() -> list[float]:

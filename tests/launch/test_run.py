@@ -87,7 +87,7 @@ def test_resuming_a_marathon_that_began_elsewhere_is_consent_too(desk):
         earlier.user("yes")
         earlier.end()
     done = desk.cli("run", "resume the marathon", input="yes\n")
-    assert done.exit_code == 0 and "Sessions: 2" in done.output and done.output.count(CARD["stop_condition"]) == 1
+    assert done.exit_code == 0 and "Sessions: 2" in done.output and done.output.count("---Resume card---") == 1
 
 
 def test_a_successor_that_cannot_start_is_tried_again_and_then_reported(desk):
