@@ -18,4 +18,5 @@ def needs(extra: str) -> Iterator[None]:
     except MissingExtra:
         raise
     except ImportError as error:
-        raise MissingExtra(f'{error}. Install it with: pip install "batonpass[{extra}]"', name=error.name) from error
+        remedy = f'It comes with batonpass[{extra}]. In a clone of batonpass, run: pip install ".[{extra}]"'
+        raise MissingExtra(f"{error}. {remedy}", name=error.name) from error

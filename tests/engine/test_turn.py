@@ -128,5 +128,8 @@ def test_an_outcome_adds_to_a_decision_and_never_changes_its_verdict():
 def test_a_missing_extra_is_named_once():
     with pytest.raises(BatonpassError) as caught, needs("outer"), needs("inner"):
         import no_such_module  # noqa: F401
-    assert str(caught.value) == """No module named 'no_such_module'. Install it with: pip install "batonpass[inner]\""""
+    assert str(caught.value) == (
+        "No module named 'no_such_module'. It comes with batonpass[inner]. "
+        'In a clone of batonpass, run: pip install ".[inner]"'
+    )
     assert caught.value.name == "no_such_module"

@@ -133,4 +133,4 @@ for adapter in "langchain", "openai_agents", "pydantic_ai", "claude_agent_sdk":
 """
     printed = subprocess.check_output([sys.executable, "-c", program], text=True)
     extras = ("langchain", "openai-agents", "pydantic-ai", "claude-agent-sdk")
-    assert printed.split() == [f'"batonpass[{extra}]"' for extra in extras]
+    assert printed.split() == [f'".[{extra}]"' for extra in extras]

@@ -85,7 +85,7 @@ def running_postgres():
 def require_postgres():
     """Skip the test, or the module that is being imported, if Postgres is missing. CI skips nothing."""
     if not all(map(find_spec, ["dbos", "psycopg", "psycopg_pool"])):
-        reason = "needs the extra: pip install 'batonpass[postgres]'"
+        reason = "needs the extra: pip install '.[postgres]'"
     elif find_programs() is None:
         reason = "needs a Postgres server: apt-get install postgresql"
     else:
