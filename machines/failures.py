@@ -38,18 +38,20 @@ _GENERIC = (
 _TALLY = (
     r"(?i)(?<![\w.:-])(\d+) (?:tests? |specs? )?(?:failed|failing|failures?|errors?|exceptions?)\b"
     r"|\b(?:failures|errors|failed|fail)(?:=|: ?| (?=\d+$))(\d+)(?=[,;)]|$|\s+\w+:)"
-    r"|(?<!\d)(\d++) ?个?(?:测试|用例)?失败"
+    r"|(?<![a-z\d_.:/-])(\d++) ?个?(?:测试|用例)?失败|失败[:：]? ?(\d++) ?[个项]"
 )
 _BROKEN_SEARCH = r"(?i)no such (?:file|dir)|(?:directory|folder|path) .*not (?:found|exist)|parse error|目录不存在"
 _NO_MATCH = r"(?i)match|no results|pattern not found"
 _PYTHON_FRAME = r'\s*File "(.*)", line \d+(?:, in (.*))?'
+_TEMP_SCRIPT = r"(?:/private|/var)?/tmp/[^/]*(?:\d[a-z]|[a-z_-]\d\d)[^/]*"
 _PYTEST_FRAME = r"(\S+\.py):\d+:(?: in \S+| \w+)?$"
 _FIRST_FRAME = r"\s*(?:at |from \S+:\d|#0 |--> |\S+\.go:\d+)"
 _NOISE = (
     r"\d{4}[-/]\d\d[-/]\d\d(?:[T ]\d\d:\d\d[\d:.,]*(?:Z|[-+]\d\d:?\d\d)?)?|\b\d\d?:\d\d:\d\d(?:[.,]\d+)?",
+    r"\d{4}年\d\d?月\d\d?日|(?<!\d)\d\d?[时点]\d\d?分",
     r"(?i)\b\d+(?:\.\d+)? ?(?:[nµum]?s|secs?|seconds?|minutes?|min|m)\b|(?<!\d)\d++(?:\.\d+)? ?毫?秒",
     r"\b1\d{9}(?:\d{3}|\.\d+)?\b",
-    r"(?i)\b0x[0-9a-f]{4,}\b|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b",
+    r"(?i)\b0x[0-9a-f]{4,}\b|(?<=\bat )0x[0-9a-f]+\b|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b",
     r"(?i)\b(?=[a-f]*\d)[0-9a-f]{12,}\b|@[0-9a-f]{6,8}\b",
     r"(?i)(?<![\w.])(?:/private)?(?:/tmp|/var/tmp|/var/folders)/[^\s'\":,)]+|\\Temp\\[^\s'\":,)]+",
     r"(?i)\b(?:tmp|temp)[._-]?(?=[a-z_]*\d)\w{4,}|\btmp\w{8}\b",
@@ -112,7 +114,7 @@ def _exceptions(lines: list[str]) -> tuple[list[str], list[str]]:
     innermost = ""
     for number, line in enumerate(lines):
         if frame := python_frame(line):
-            innermost = f"{frame[2] or ''} {frame[1].rpartition('/')[2]}"
+            innermost = f"{frame[2] or ''} {_file_name(frame[1])}"
         elif exception(line.lstrip()) or (innermost and not line[0].isspace()):
             errors.append(line)
             frames += [innermost] if innermost else _frame_below(lines[number + 1 : number + 1 + TAIL_LINES])
@@ -121,6 +123,11 @@ def _exceptions(lines: list[str]) -> tuple[list[str], list[str]]:
                 errors[-1:-1] = lines[number + 1 : number + 2] if line.endswith(":") else lines[number - 1 : number]
             innermost = ""
     return errors, frames
+
+
+def _file_name(path: str) -> str:
+    """A script with a made-up name, right in the temp folder, is the same script each time."""
+    return "" if re.fullmatch(_TEMP_SCRIPT, path) else path.rpartition("/")[2]
 
 
 def _frame_below(lines: list[str]) -> Iterator[str]:

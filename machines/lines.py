@@ -7,7 +7,7 @@ from attrs import evolve
 from batonpass.engine.rows import key
 from batonpass.engine.text import Text, digest, listed
 from batonpass.machines.paths import safe_name
-from batonpass.machines.signals import Joined, TookUpTask
+from batonpass.machines.signals import Joined, NoSuchLine, TookUpTask
 from batonpass.machines.state import Line, Session, line_key, own_key, session_key
 from batonpass.machines.turn import Turn
 from batonpass.machines.words import fold
@@ -62,6 +62,14 @@ def find_line(turn: Turn, typed: str) -> Line | None:
 
 
 def report_unknown(turn: Turn, typed: str) -> None:
+    """Where the context reset is in use, it has the last word on a line."""
+    if turn.state_of("reset"):
+        turn.signal(NoSuchLine(typed))
+    else:
+        list_resumable(turn, typed)
+
+
+def list_resumable(turn: Turn, typed: str) -> None:
     """Say which lines can be resumed. In a workspace that has none, the phrase was probably meant otherwise."""
     if phrases := [resume_phrase(line.name) for line in all_lines(turn) if not line.finished]:
         turn.tell_both(NOTHING_TO_RESUME.of(line=typed, phrases=listed(phrases)))
@@ -102,7 +110,7 @@ def take_up(turn: Turn, name: str) -> None:
     """Take over a line with its task, its goal and the consent given on it."""
     earlier = turn.line_named(name) or Line(name)
     session = turn.session
-    inherits_task = bool(earlier.task) and earlier.task != turn.task
+    inherits_task = earlier.task != turn.task
     turn.amend(
         task=earlier.task or session.task,
         language=session.language or earlier.language,
@@ -110,7 +118,7 @@ def take_up(turn: Turn, name: str) -> None:
     )
     join(turn, name, goal=earlier.goal, domains=earlier.domains, batch_calls=earlier.batch_calls)
     if inherits_task:
-        turn.signal(TookUpTask())
+        turn.signal(TookUpTask(name))
 
 
 def finish(turn: Turn) -> None:

@@ -72,8 +72,18 @@ class Joined(Signal):
     """The session has come onto a line."""
 
 
+@frozen
 class TookUpTask(Signal):
-    """The session has taken up another session's task."""
+    """The session has taken up the task of that line, which may have begun on another machine."""
+
+    line: str
+
+
+@frozen
+class NoSuchLine(Signal):
+    """The user resumes a line that has neither a package nor a marathon."""
+
+    line: str
 
 
 @frozen

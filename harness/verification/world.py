@@ -6,6 +6,7 @@ from batonpass.harness.verification.bounds import LIMITS, LONG_WAIT_SECONDS, SHO
 from batonpass.harness.verification.model import Move
 from batonpass.harness.verification.moves import ARCHIVE, A
 from batonpass.harness.verification.scene import Scene
+from batonpass.machines.documents.progress import Excluded, Progress, render_progress
 
 PACKAGE, LEDGER = f"{LIMITS['handoff']['folder']}/main.md", LIMITS["ledger"]["path"]
 _JUNK = "<<<<<<< HEAD\n"
@@ -43,6 +44,12 @@ def _shelve_progress(scene: Scene) -> None:
 
 def _progress(scene: Scene) -> list[str]:
     return [path for path in scene.workspace.files if "/changes/" in path]
+
+
+def _bring_progress(scene: Scene) -> None:
+    excluded = (Excluded("Cast the id", "It is absent"),)
+    progress = Progress("main", "main", "", "other", 0, "Load the records", excluded, "A BOM hides it", "Skip the BOM")
+    scene.put("specforge/changes/main/progress/main-PROGRESS.md", render_progress(progress, "en"))
 
 
 def _repair_ledger(scene: Scene) -> None:
@@ -92,4 +99,5 @@ DELETE_LEDGER = _edit("deletes the ledger", LEDGER, lambda _: None)
 REPAIR_LEDGER = Move(
     "someone repairs the ledger", _repair_ledger, lambda scene: _JUNK in (scene.workspace.text(LEDGER) or "")
 )
+BRING_PROGRESS = Move("someone brings a PROGRESS file", _bring_progress, cooperative=False)
 ARCHIVE_CHANGE = Move("someone archives the change", _shelve_progress, _progress, cooperative=False)

@@ -64,10 +64,13 @@ def exclude(reset: Reset, streaks: list[Streak], turn: Turn) -> Reset:
 
 
 def was_excluded(streak: Streak, reset: Reset, turn: Turn) -> bool:
-    """A PROGRESS file from elsewhere has only the error's text to go by."""
+    """For an error that the engine never saw, there is only its text in PROGRESS to go by."""
     excluded = records.exclusions(reset, turn, RELAPSES_COMPARED).values()
-    if seen := {exclusion.failure for exclusion in excluded if exclusion.failure}:
-        return streak.failure in seen
+    seen = [exclusion for exclusion in excluded if exclusion.failure]
+    if any(exclusion.failure == streak.failure for exclusion in seen):
+        return True
+    if any(is_quotation(streak.summary, exclusion.entry.reason) for exclusion in seen):
+        return False  # The same words, from another place.
     return any(is_quotation(streak.summary, exclusion.entry.reason) for exclusion in excluded)
 
 

@@ -97,5 +97,5 @@ def _permit(reset: Reset, turn: Turn) -> Reset:
 def _predicament(reset: Reset, turn: Turn) -> Text:
     worst = sorted(reset.streaks, key=lambda streak: is_armed(streak, turn))[-1:]
     error = listed(streak.summary for streak in worst)
-    excluded = messages.numbered(records.exclusions(reset, turn, EXCLUSIONS_SHOWN))
+    excluded = messages.numbered(records.exclusions(reset, turn, EXCLUSIONS_SHOWN), error[turn.language])
     return messages.PREDICAMENT.of(error=error, excluded=excluded)

@@ -5,10 +5,21 @@ from batonpass.engine.events import Refused
 from batonpass.engine.machine import Machine
 from batonpass.engine.verdicts import Rule
 from batonpass.machines.events import AgentMessage, Call, Compacting, SessionEnd, Usage, UserMessage
-from batonpass.machines.reset import blocking, messages, nearness, restoring, saving, streaks, triggers, undoing
+from batonpass.machines.reset import (
+    blocking,
+    messages,
+    nearness,
+    restoring,
+    resuming,
+    saving,
+    streaks,
+    triggers,
+    undoing,
+)
 from batonpass.machines.reset.actions import DifferenceDeclare, ProgressClose, ProgressRestore, ProgressWrite
 from batonpass.machines.reset.cues import (
     Archived,
+    Brought,
     FailedAgain,
     Forgotten,
     Reopened,
@@ -21,7 +32,7 @@ from batonpass.machines.reset.state import Reset, State, home
 from batonpass.machines.reset.status import add_status
 from batonpass.machines.rulebook import LOOPS, Protocol
 from batonpass.machines.session.actions import AskUser
-from batonpass.machines.signals import ContextCleared, Ran, Remind, TookUpTask, WorkEnded
+from batonpass.machines.signals import ContextCleared, NoSuchLine, Ran, Remind, TookUpTask, WorkEnded
 
 WORKING, SIGNALLED, SAVED, RESTORING, GUARDED, BLOCKED, ASKING = ANY = tuple(State)
 FREE = (WORKING, SIGNALLED, SAVED, GUARDED)
@@ -74,13 +85,16 @@ CHART: Chart[Reset] = Chart(
     # Restoring
     row(ENGAGED, ContextCleared, when=restoring.has_history, then=restoring.look_back),
     row(ENGAGED, TookUpTask, when=restoring.has_history, then=restoring.look_back),
+    row(WORKING, TookUpTask, then=resuming.look_for_file),
+    row(WORKING, Brought, to=SAVED, then=resuming.read_brought),
+    row(ANY, NoSuchLine, then=resuming.resume_by_file),
     row(MAY_OWE, Forgotten, to=SAVED, when=saving.unsaved, then=restoring.save_late, because="reset.autosave"),
     row(SIGNALLED, Forgotten, to=SAVED, when=restoring.has_note, then=restoring.read_back),
     row(SIGNALLED, Forgotten, to=WORKING, then=restoring.drop_signals),
     row(ON_FILE, Forgotten, when=restoring.has_note, then=restoring.read_back),
     row(STUCK, Forgotten, then=restoring.drop_signals),
     row(ON_FILE, Reopened, to=RESTORING, when=restoring.needs_briefing, because="reset.restore-first"),
-    gate("reset.restore-first", RESTORING, Call, denies=restoring.skips_restore),
+    gate("reset.restore-first", ENGAGED, Call, denies=restoring.skips_restore),
     gate("reset.restore-first", WORKING, ProgressRestore, denies=saving.from_subagent, always=True),
     gate("reset.restore-first", ANY, ProgressRestore, denies=restoring.finds_no_file, always=True),
     gate("reset.restore-first", ANY, ProgressRestore, denies=restoring.says_no_difference),

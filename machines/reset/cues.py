@@ -3,7 +3,7 @@
 from attrs import frozen
 
 from batonpass.engine.events import Signal
-from batonpass.machines.reset.state import Streak
+from batonpass.machines.reset.state import Note, Streak
 
 
 @frozen
@@ -29,6 +29,13 @@ class Forgotten(Signal):
 
 class Reopened(Signal):
     """The task's PROGRESS file has been read back."""
+
+
+@frozen
+class Brought(Signal):
+    """The task has a PROGRESS file from another machine, or written by hand."""
+
+    note: Note
 
 
 class Archived(Signal):

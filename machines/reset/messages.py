@@ -1,6 +1,7 @@
 """What the context reset says."""
 
 from collections.abc import Mapping
+from itertools import groupby
 
 from batonpass.engine.text import Text, clip, joined
 from batonpass.machines.reset.state import Exclusion
@@ -117,8 +118,8 @@ CANNOT_RESTORE = Text(
 # E010
 
 E010 = Text(
-    "E010_repeatedFailurePattern: {why} The failure: {error}\nExcluded:\n{excluded}\n{step}",
-    "E010_repeatedFailurePattern：{why}失败内容：{error}\n已排除方案：\n{excluded}\n{step}",
+    "{why} The failure: {error}\nExcluded:\n{excluded}\n{step}",
+    "{why}失败内容：{error}\n已排除方案：\n{excluded}\n{step}",
 )
 SAME_CALL = Text(
     "This call has failed, the same failure has come {count} times, and nothing new has been done since.",
@@ -177,15 +178,23 @@ PREDICAMENT = Text(
     "AI 卡在一个反复出现的失败上：{error}\n已排除方案：\n{excluded}\n请给出新的方向或约束。它的问题：",
 )
 
+FAILED_WITH = Text("These failed with: {error}", "以下方案失败于：{error}")
 
-def numbered(exclusions: Mapping[int, Exclusion]) -> Text:
-    """One line each, whatever they hold."""
-    lines = [
-        f"{number}. {_one_line(exclusion.entry.approach)} → {_one_line(exclusion.entry.reason)}"
-        for number, exclusion in exclusions.items()
-    ]
-    earlier = ["…"] if min(exclusions, default=1) > 1 else []
-    return joined([*earlier, *lines]) if lines else Text("none", "无")
+
+def numbered(exclusions: Mapping[int, Exclusion], error: str = "") -> Text:
+    """One line each, whatever they hold. Neighbours share their error, and one that was just named is left out."""
+    lines: list[Text | str] = ["…"] if min(exclusions, default=1) > 1 else []
+    named = _one_line(error)
+    for reason, group in groupby(exclusions.items(), lambda entry: _one_line(entry[1].entry.reason)):
+        approaches = [f"{number}. {_one_line(exclusion.entry.approach)}" for number, exclusion in group]
+        if reason == named:
+            lines += approaches
+        elif len(approaches) == 1:
+            lines.append(f"{approaches[0]} → {reason}")
+        else:
+            lines += [FAILED_WITH.of(error=reason), *approaches]
+        named = ""
+    return joined(lines) if lines else Text("none", "无")
 
 
 def _one_line(text: str) -> str:

@@ -27,7 +27,7 @@ def repeats_a_failure(reset: Reset, call: Call, turn: Turn) -> Text | None:
     if near is None:
         return None
     streak, why = near
-    excluded = messages.numbered(records.exclusions(reset, turn, EXCLUSIONS_SHOWN))
+    excluded = messages.numbered(records.exclusions(reset, turn, EXCLUSIONS_SHOWN), streak.summary)
     step = messages.NEXT_FOR_SUBAGENT if turn.subagent else messages.NEXT_DECLARE.of(number=streak.number or 1)
     return messages.E010.of(why=why, error=streak.summary, excluded=excluded, step=step)
 

@@ -119,6 +119,15 @@ def opened(change: str, task: str, turn: Turn) -> list[Opened]:
     return [found for _, found in listed if task in ("", found.note.task)]
 
 
+def take_in(note: Note, turn: Turn) -> None:
+    """Remember a file from elsewhere, so that once closed it stays closed."""
+    turn.rows.put(key("taken-in", note.path), True)
+
+
+def was_taken_in(note: Note, turn: Turn) -> bool:
+    return bool(turn.rows.get(key("taken-in", note.path), bool))
+
+
 def forget_exclusions(reset: Reset, turn: Turn) -> Reset:
     turn.rows.clear(own(turn, "excluded", ""))
     turn.rows.clear(own(turn, "declared", ""))

@@ -3,6 +3,7 @@
 from attrs import evolve
 
 from batonpass.engine.text import Text, clip, listed
+from batonpass.engine.verdicts import Mode
 from batonpass.machines.documents.cards import restore_declaration
 from batonpass.machines.events import Call
 from batonpass.machines.facts import locate
@@ -28,8 +29,7 @@ def look_back(_: Reset, __: object, turn: Turn) -> None:
 
 def save_late(reset: Reset, forgotten: Forgotten, turn: Turn) -> Reset:
     """The host gave no warning that the context was about to go."""
-    turn.signal(Reopened())
-    return evolve(autosave(reset, forgotten, turn), permit=False)
+    return _reopen(autosave(reset, forgotten, turn), turn)
 
 
 def has_note(reset: Reset, _: object, __: Turn) -> bool:
@@ -40,8 +40,7 @@ def read_back(reset: Reset, _: object, turn: Turn) -> Reset | None:
     if reset.note is None or files.is_archived(reset.note, turn):
         turn.signal(Archived())
         return None
-    turn.signal(Reopened())
-    return evolve(_adopt(reset, reset.note.change, reset.note.task, turn), owed=(), permit=False)
+    return _reopen(_adopt(reset, reset.note.change, reset.note.task, turn), turn)
 
 
 def drop_signals(reset: Reset, _: object, __: Turn) -> Reset:
@@ -63,7 +62,7 @@ def needs_briefing(reset: Reset, _: Reopened, turn: Turn) -> Text | None:
 
 
 def skips_restore(reset: Reset, call: Call, turn: Turn) -> Text | None:
-    if reset.note is None or turn.booting:
+    if reset.note is None or turn.booting or not (reset.state is State.RESTORING or reset.note.unheeded):
         return None
     if call.reads_only and set(call.command.reads) == set(locate(turn, (reset.note.path,))):
         return None
@@ -114,7 +113,13 @@ def declare_restored(reset: Reset, restored: Restored, turn: Turn) -> Reset:
     if not excluded:
         return records.close_note(reset, turn)
     streaks = tuple(evolve(streak, relapsed=streak.relapsed and not restored.fresh) for streak in reset.streaks)
-    return evolve(reset, note=evolve(note, restored=True), was_restored=True, streaks=streaks)
+    return evolve(reset, note=evolve(note, restored=True, unheeded=False), was_restored=True, streaks=streaks)
+
+
+def _reopen(reset: Reset, turn: Turn) -> Reset:
+    turn.signal(Reopened())
+    note = reset.note and evolve(reset.note, unheeded=turn.mode("reset.restore-first") is Mode.WARN)
+    return evolve(reset, note=note, owed=(), permit=False)
 
 
 def _adopt(reset: Reset, change: str, task: str, turn: Turn) -> Reset:
@@ -124,6 +129,8 @@ def _adopt(reset: Reset, change: str, task: str, turn: Turn) -> Reset:
     if not shelf.readable:
         return reset
     newest = shelf.readable[-1]
+    if turn.published(newest.note.path) is None:
+        records.take_in(newest.note, turn)
     reset = records.exclude(reset, map(Exclusion, newest.progress.excluded), turn)
     # Our own newest may be missing or damaged; an older one of ours does not replace it.
     lost = reset.note and all(saved.note.path != reset.note.path for saved in shelf.readable)

@@ -79,6 +79,7 @@ class Note:
     hypothesis: str = ""
     next_action: str = ""
     restored: bool = False
+    unheeded: bool = False  # A restore is owed, but the rule only warns.
 
 
 @frozen

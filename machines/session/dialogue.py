@@ -39,6 +39,7 @@ def on_message(turn: Turn, message: UserMessage) -> None:
 def _set_aside(turn: Turn) -> None:
     name = turn.session.line
     was_held = turn.in_marathon or bool(turn.session.lost) or turn.state_of("boot") not in ("", "none")
+    was_held = was_held or turn.state_of("reset") not in ("", "working")
     turn.book.dispatcher.move(turn, SetAside())
     if name and turn.line_named(name):
         turn.tell_both(messages.SET_ASIDE.of(phrase=lines.resume_phrase(name)))

@@ -59,8 +59,9 @@ def voice(turn: Turn, verdict: Verdict) -> None:
         blocks = verdict is not Verdict.ALLOW and report.verdict in _BLOCKING
         if blocks or report.verdict is Verdict.NOTE or turn.first_time(report.rule.name, report.text.en):
             unheeded = report.verdict in _BLOCKING and not blocks
+            code = f"{report.rule.code}:" if report.rule.code and report.verdict is not Verdict.NOTE else ""
             spoken.append(
-                joined([f"[{report.rule.name}]", report.text, messages.ONLY_OBSERVING if unheeded else ""], " ")
+                joined([f"[{report.rule.name}]", code, report.text, messages.ONLY_OBSERVING if unheeded else ""], " ")
             )
     turn.to_agent[:0] = spoken
 

@@ -29,8 +29,13 @@ SAME = {
     "colour and line ends": ("\x1b[31merror: no route\x1b[0m\r\n", "error: no route"),
     "request id": ("error 9b2f6a1e-0c1d-4e2f-8a3b-5c6d7e8f9a0b", "error 11111111-2222-4333-8444-555555555555"),
     "chinese": ("错误：第 3 行缺少字段，耗时 2 秒", "错误：第 18 行缺少字段，耗时 5 秒"),
+    "chinese time": ("2026年1月2日 10时01分02秒 错误：超时", "2026年1月3日 11时30分59秒 错误：超时"),
+    "address before 失败": ("错误：读取 0x7ffe12 失败", "错误：读取 0x7aaa99 失败"),
+    "short address": ("OSError: <Row at 0x7f1>", "OSError: <Row at 0x5a2>"),
+    "temp script": tuple(python("KeyError: 'id'").replace("a.py", f"/tmp/run_{name}.py") for name in ("a81", "7zq")),
 }
 DIFFERENT = {
+    "chinese count": ("失败 5 个，通过 3 个\n错误：缺少字段\n", "失败 2 个，通过 6 个\n错误：缺少字段\n"),
     "error": (python("KeyError: 'id'"), python("KeyError: 'name'")),
     "top of the stack": (python("KeyError: 'id'"), python("KeyError: 'id'", function="write")),
     "node frame": ("TypeError: x is null\n    at f (a.js:1:2)", "TypeError: x is null\n    at g (b.js:1:2)"),

@@ -104,6 +104,13 @@ ALONE = (
         most_upsets=2, profiles=ORIGINAL,
     ),
     Model(
+        "reset: a file from elsewhere", ("reset", "handoff"),
+        opening=(a.request, world.BRING_PROGRESS),
+        moves=(*alone_in_reset, close_progress),
+        upsets=(a.resume_line, a.set_aside),
+        most_upsets=3, profiles=ORIGINAL,
+    ),
+    Model(
         "handoff: closing", ("handoff",),
         opening=(a.request,),
         moves=(*handoff(a, a.check), a.stop, a.write),

@@ -1,0 +1,101 @@
+"""The context reset and the ledger, together with marathons, batons and resume phrases."""
+
+import shutil
+
+import pytest
+
+from support.loops import E010, ERROR, PROGRESS, fail, resize, restore, save, saved, stuck
+from support.world import World, denied, quiet, rules
+
+RESTORE = "reset.restore-first"
+
+
+@pytest.fixture
+def here(tmp_path):
+    return World(tmp_path / "here", git=False)
+
+
+def moved(world):
+    """The same files on a machine whose store has never seen them."""
+    return World(shutil.copytree(world.root, world.root.with_name("there")), git=False)
+
+
+def test_e010_follows_a_marathon_across_a_baton(here):
+    first = stuck(here, here.agent().marathon())
+    save(first)
+    first.baton()
+    second = here.agent().boot(here.launches(6)[0]["prompt"])
+    assert second.states == {"reset": "restoring", "marathon": "running", "handoff": "launched", "boot": "working"}
+    assert denied(second.write("src/util.py"), RESTORE) and restore(second).allowed
+    assert denied(resize(second, 300, 4), E010)
+    assert ERROR in second.act("ask_user", question="Which size?").to_user and second.stop().allowed
+    assert second.user("Take it from the header").states["marathon"] == "running"
+    assert resize(second, 300, 4).allowed
+
+
+def test_a_reset_signal_and_a_closing_handoff_each_allow_the_others_way_out(here):
+    agent = here.agent()
+    agent.user("Make the importer read every row")
+    agent.tokens(310_000)
+    assert rules(agent.write("src/app.py"), "deny") == {"reset.save-first", "handoff.close-first"}
+    assert agent.package().allowed and save(agent, excluded=[]).allowed and agent.stop().allowed
+
+
+@pytest.mark.parametrize("phrase", ["resume line importer", "resume the marathon"])
+def test_progress_from_another_machine_comes_with_its_marathon(here, phrase):
+    save(stuck(here, here.agent().marathon()), change="", task="")
+    agent = moved(here).agent()
+    resumed = agent.user(phrase)
+    assert (resumed.states["reset"], resumed.states["marathon"]) == ("restoring", "resuming")
+    assert "Raise the buffer size" in resumed.to_agent
+    assert agent.user("yes").states["marathon"] == "running" and restore(agent).states["reset"] == "guarded"
+
+
+def test_progress_from_another_machine_comes_with_its_package(here):
+    saved(here).package(line="import")
+    agent = moved(here).agent().boot("接续 import")
+    assert denied(agent.read(), RESTORE) and restore(agent).result["path"] == PROGRESS
+
+
+def test_progress_alone_is_resumed_by_its_change_until_it_is_closed(here):
+    saved(here)
+    there = moved(here)
+    assert quiet(there.agent().user("resume line export")) and there.agent().write("src/app.py").allowed
+    agent = there.agent()
+    assert agent.user("resume line import").states["reset"] == "restoring" and restore(agent).allowed
+    assert agent.act("progress_close", note="The user dropped it").states["reset"] == "working"
+    assert quiet(there.agent().user("resume line import"))
+
+
+def test_a_task_that_was_set_aside_is_resumed_with_its_streak(here):
+    agent = saved(here)
+    freed = agent.user("set it aside")
+    assert freed.to_user and freed.states["reset"] == "working"
+    assert agent.user("resume line import").states["reset"] == "restoring" and restore(agent).allowed
+    assert denied(fail(agent), E010)
+
+
+def test_progress_that_was_closed_here_is_not_resumed(here):
+    assert saved(here).shell("python -u src/app.py && python src/app.py").states["reset"] == "working"
+    assert quiet(here.agent().user("resume line import"))
+
+
+def test_a_resume_phrase_reports_progress_that_cannot_be_read(here):
+    here.put(PROGRESS, "## Goal\n\nRead every row\n")
+    resumed = here.agent().user("resume line import")
+    assert resumed.to_user.count(PROGRESS) == 1 and resumed.states["reset"] == "working"
+
+
+def test_a_new_card_on_the_line_does_not_take_up_its_progress(here):
+    saved(here)
+    assert moved(here).agent().marathon(line="import").states["reset"] == "working"
+
+
+def test_a_task_in_the_ledger_holds_the_successor_too(tmp_path):
+    world = World(tmp_path, "balanced", git=False)
+    first = world.agent()
+    item = first.act("longhorizon_open", title="Merge the duplicates", kind="task", next="Run the merge").result["id"]
+    first.baton()
+    second = world.agent().boot(world.launches(6)[0]["prompt"])
+    assert denied(second.stop(), "ledger.early-stop")
+    assert second.act("longhorizon_close", id=item, note="Merged").allowed and second.stop().allowed
