@@ -12,7 +12,7 @@ from batonpass.cli.hosting import workspace_of
 @workspace_option
 def command(workspace: Path | None) -> None:
     """Put this workspace's batonpass.toml in force even where it gives consent or loosens a rule."""
-    from batonpass.hosts.workspaces import note_trust
+    from batonpass.hosts.engines import note_trust
     from batonpass.runtime.trust import trust
 
     folder = workspace_of(workspace)

@@ -6,12 +6,12 @@ from typing import Any
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.verdicts import Decision
+from batonpass.hosts.engines import open_engine
 from batonpass.hosts.hooks.callers import NO_CLIENT
 from batonpass.hosts.hooks.conversation import is_guarded
 from batonpass.hosts.hooks.failsafe import remember_switch
 from batonpass.hosts.hooks.notes import editing
 from batonpass.hosts.moments import paragraphs
-from batonpass.hosts.workspaces import open_engine
 
 
 def switch(workspace: str, mode: str) -> None:

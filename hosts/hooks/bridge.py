@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from batonpass.engine.errors import InputError
 from batonpass.hosts import host_named, moments
+from batonpass.hosts.engines import Engines
 from batonpass.hosts.hooks import failsafe
 from batonpass.hosts.hooks.callers import Caller
 from batonpass.hosts.hooks.conversation import Conversation, is_guarded
@@ -17,7 +18,7 @@ from batonpass.hosts.hooks.notes import Notes, editing, read_notes
 from batonpass.hosts.host import Host, Json
 from batonpass.hosts.moments import Answer, Hook
 from batonpass.hosts.state import sweep
-from batonpass.hosts.workspaces import Engines, workspace_at
+from batonpass.hosts.workspaces import workspace_at
 
 if TYPE_CHECKING:
     from batonpass import Decision

@@ -15,11 +15,12 @@ from typing import Any, TextIO
 from attrs import frozen
 
 from batonpass.engine.errors import BatonpassError
+from batonpass.hosts.engines import open_engine
 from batonpass.hosts.hooks.bridge import PROBE
 from batonpass.hosts.hooks.notes import forget_notes, notes_in, read_notes
 from batonpass.hosts.host import Host
 from batonpass.hosts.setup import edits, files
-from batonpass.hosts.workspaces import open_engine, workspace_at
+from batonpass.hosts.workspaces import workspace_at
 from batonpass.runtime.dialects.common import SERVER, mapping
 
 WAIT_SECONDS = 90
@@ -33,9 +34,8 @@ class Check:
 
 
 def is_installed(host: Host, project: Path) -> bool:
-    path = project / host.wiring().hooks_file
     try:
-        return bool(edits.our_hooks(files.parse(path, files.read_text(path))))
+        return bool(edits.our_hooks(files.load(project / host.wiring().hooks_file)))
     except BatonpassError:
         return True  # So that the broken file gets reported.
 
@@ -55,10 +55,7 @@ def check_engine(project: Path) -> Iterator[Check]:
 def check_host(host: Host, project: Path, live: bool = False) -> Iterator[Check]:
     wiring, reinstall = host.wiring(), f"Run `batonpass install {host.name}`."
     try:
-        hooks, servers = (
-            files.parse(project / name, files.read_text(project / name))
-            for name in (wiring.hooks_file, wiring.server_file)
-        )
+        hooks, servers = files.load(project / wiring.hooks_file), files.load(project / wiring.server_file)
     except BatonpassError as error:
         yield Check("settings", False, f"{error} Repair the file: {host.title} cannot read it either.")
         return

@@ -43,8 +43,12 @@ def parse(path: Path, text: str) -> dict[str, Any]:
     return settings
 
 
+def load(path: Path) -> dict[str, Any]:
+    return parse(path, read_text(path))
+
+
 def peek(path: Path) -> dict[str, Any]:
     """The settings, or none if the file is missing or broken."""
     with contextlib.suppress(InputError):
-        return parse(path, read_text(path))
+        return load(path)
     return {}
