@@ -1,7 +1,6 @@
 """Options and output that the commands share."""
 
 import json
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,6 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from batonpass.runtime.wording import STEERING, escaped
 
 if TYPE_CHECKING:
     from batonpass import Engine
@@ -28,9 +29,6 @@ format_option = click.option(
     "--format", "output", type=click.Choice(["text", "json"]), default="text", show_default=True, help="How to print."
 )
 
-# Control characters, Unicode's own line ends, and those that turn the direction of text.
-_UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-
 
 def open_engine(workspace: Path | None, **options: Any) -> "Engine":
     """It is closed when the command ends."""
@@ -42,7 +40,7 @@ def open_engine(workspace: Path | None, **options: Any) -> "Engine":
 
 def plain(text: str) -> str:
     """Users' text cannot move the cursor or change the terminal."""
-    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    return STEERING.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def say(text: str, **style: Any) -> None:
@@ -52,7 +50,7 @@ def say(text: str, **style: Any) -> None:
 
 def plain_json(text: str) -> str:
     """The same JSON, with nothing raw that a terminal would obey or a reader would take for the end of a line."""
-    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    return escaped(text, STEERING)
 
 
 def say_json(value: object) -> None:

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from batonpass.runtime.wording import counted
+
 if TYPE_CHECKING:
     from batonpass.engine.store import Scope
     from batonpass.stores.sql import SqlStore
@@ -34,7 +36,7 @@ def backup(file: Path, location: str | None) -> None:
     from batonpass.stores import transfer
 
     with _opened(location) as store:
-        click.echo(f"Backed up {_number(len(transfer.backup(store, file)), 'workspace')} to {file}.")
+        click.echo(f"Backed up {counted(len(transfer.backup(store, file)), 'workspace')} to {file}.")
 
 
 @command.command()
@@ -50,7 +52,7 @@ def restore(file: Path, replace: bool, workspace: str | None, namespace: str, lo
     only = _scope(workspace, namespace) if workspace or namespace else None
     with _opened(location, create=True) as store:
         restored = transfer.restore(file, store, only=only, replace=replace)
-        click.echo(f"Restored {_number(len(restored), 'workspace')} to {store.name}.")
+        click.echo(f"Restored {counted(len(restored), 'workspace')} to {store.name}.")
 
 
 @command.command()
@@ -83,7 +85,7 @@ def prune(age: str, everything: bool, workspace: str | None, namespace: str, loc
         scopes = _selected(store, everything, workspace, namespace)
         rows = sum(prune_rows(store, scope, before) for scope in scopes)
         entries = sum(store.prune(scope, before) for scope in scopes)
-    click.echo(f"Pruned {_number(entries, 'journal entry', 'journal entries')} and {_number(rows, 'row')}.")
+    click.echo(f"Pruned {counted(entries, 'journal entry', 'journal entries')} and {counted(rows, 'row')}.")
 
 
 @command.command()
@@ -100,7 +102,7 @@ def move(origin: str | None, destination: str | None, workspace: str | None, nam
     with _opened(origin) as source, _opened(destination, create=True) as target:
         moved = transfer.move(source, target, _scope(workspace, namespace))
     click.echo(
-        f"Moved {_number(moved.rows, 'row')} and {_number(moved.entries, 'journal entry', 'journal entries')} "
+        f"Moved {counted(moved.rows, 'row')} and {counted(moved.entries, 'journal entry', 'journal entries')} "
         f"to {target.name}. Use that store for this workspace from now on."
     )
 
@@ -159,7 +161,3 @@ def _seconds(age: str) -> float:
     if parts is None or not math.isfinite(seconds := float(parts[1]) * _SECONDS[parts[2]]):
         raise click.BadParameter(f"{age!r} is not a number followed by s, m, h, d or w.", param_hint="--older-than")
     return seconds
-
-
-def _number(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from batonpass.engine.verdicts import Verdict
 from batonpass.harness.reports.model import Outcome, Report, RunFinding, RunReport
 from batonpass.harness.reports.text import place_of
-from batonpass.harness.reports.wording import visible
+from batonpass.runtime.wording import visible
 
 _TOTALS = {"tests": ".//testcase", "failures": ".//failure", "errors": ".//error", "skipped": ".//skipped"}
 

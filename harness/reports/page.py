@@ -8,7 +8,7 @@ from batonpass.harness.reports.model import SEVERITY, Outcome, Report, RunReport
 from batonpass.harness.reports.tally import from_journal
 from batonpass.harness.reports.text import headline, runs_by_rule, skipped_of
 from batonpass.harness.reports.timeline import lay_out
-from batonpass.harness.reports.wording import counted, visible
+from batonpass.runtime.wording import counted, visible
 
 OPEN_RUNS = 8
 

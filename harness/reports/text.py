@@ -8,7 +8,7 @@ from attrs import frozen
 from batonpass.engine.text import clip
 from batonpass.engine.verdicts import Verdict
 from batonpass.harness.reports.model import SEVERITY, Outcome, Report, RunFinding, RunReport
-from batonpass.harness.reports.wording import counted, visible
+from batonpass.runtime.wording import counted, visible
 
 SUBJECT_CHARS = 100
 MESSAGE_CHARS = 1_000
@@ -67,7 +67,7 @@ def runs_by_rule(report: Report) -> list[tuple[str, Verdict, int]]:
 def headline(report: Report) -> str:
     worst = Counter(run.worst for run in report.runs)
     calls = sum(run.calls for run in report.runs)
-    parts = [f"{worst[Verdict.DENY]:,} denied"]
+    parts = [f"{counted(worst[Verdict.DENY], 'run')} with a denial"]
     parts += [f"{worst[Verdict.ASK]:,} lacking an approval"] if worst[Verdict.ASK] else []
     parts += [f"{worst[Verdict.WARN]:,} with warnings"] if worst[Verdict.WARN] else []
     unreadable = len({problem.path for problem in report.problems})
