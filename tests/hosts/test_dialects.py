@@ -1,6 +1,7 @@
 import pytest
 
 from batonpass.runtime.dialects import claude, codex, gemini
+from batonpass.runtime.dialects.outcomes import Outcome
 
 PATCH = "*** Begin Patch\n*** Add File: a.txt\n+one\n*** End Patch"
 EDIT = {"file_path": "a.py", "old_string": "x", "new_string": "y"}
@@ -88,3 +89,17 @@ def test_a_record_without_a_count_is_no_reading(usage):
 def test_notices_are_told_from_people(dialect, notice):
     assert dialect.is_host_notice(notice)
     assert not dialect.is_host_notice(f"what does this mean? {notice}")
+
+
+def test_a_windows_status_is_read_whole():
+    status = 3221225477
+    assert claude.outcome(f"Exit code {status}\nboom", is_error=True) == Outcome(False, "boom", status)
+    assert gemini.outcome("run_shell_command", f"Output: boom\nExit Code: {status}") == Outcome(False, "boom", status)
+    assert codex.command_result(f"Exit code: {status}\nOutput:\nboom").exit_code == status
+
+
+def test_what_a_command_prints_is_not_taken_for_its_status():
+    printed = "Exit Code: 1\nProcess running with session ID 7"
+    assert gemini.outcome("run_shell_command", f"Output: {printed}\nProcess Group PGID: 9") == Outcome(True, printed, 0)
+    result = codex.command_result(f"Exit code: 0\nOutput:\n{printed}")
+    assert (result.exit_code, result.process) == (0, "")
