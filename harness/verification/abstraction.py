@@ -6,7 +6,7 @@ The search only ever runs real states, so each path that it reports is real. Wha
 - A time is long past, past or still to come, and a time stamp in a text is blank.
 - Counts stop at the highest small limit. Calls are counted only in the models that limit them.
 - Of a task's writes and failures the order is kept, and not the numbers. A session's steps are not kept.
-- What is only shown or logged is left out, such as the inbox and the wording of a question.
+- What is only shown or logged is left out: the inbox, the wording of a question, which warnings were given.
 """
 
 import re
@@ -53,10 +53,12 @@ def shape_of_text(text: str) -> Shape:
     return Shape(_STAMP.sub("", _NAME.sub("#", text)), tuple(_NAME.findall(text)))
 
 
-def shape_of_row(row: str, record: Record, now: float) -> Shape | None:
+def shape_of_row(row: str, record: Record, now: float, warned: set[str]) -> Shape | None:
     if _LEFT_OUT.match(row):
         return None
     value = record.load(object)
+    if isinstance(value, Session):
+        value = evolve(value, context=evolve(value.context, told=tuple(sorted(set(value.context.told) - warned))))
     unnumbered = row.rpartition("/")[0] if isinstance(value, Exclusion) else row
     return shape_of_text(f"{unnumbered} {_reduced(value, now)!r}")
 
@@ -133,7 +135,7 @@ def _session(session: Session, now: float) -> Session:
         progressed=session.progressed and session.unattended,
         messages=min(session.messages, 1),
         refused_stops=_counted(session.refused_stops),
-        context=evolve(session.context, calls=0, batches=0, told=tuple(sorted(session.context.told))),
+        context=evolve(session.context, calls=0, batches=0),
         question=session.question and evolve(session.question, text=""),
     )
 

@@ -148,6 +148,8 @@ class Actor:
 
 def _is_at_rest(scene: Scene) -> bool:
     """No machine is in the middle of something, and nobody waits for an answer."""
-    sessions = scene.status["sessions"]
-    states = [pair for each in (*sessions, *scene.status["lines"]) for pair in each["states"].items()]
+    # A line that was set aside has to be finished too, unless the policy has done away with resuming.
+    resumes = scene.stage.book.policy.rules.get("marathon.resume", "enforce") == "enforce"
+    sessions, lines = scene.status["sessions"], [line for line in scene.status["lines"] if resumes or line["holder"]]
+    states = [pair for each in (*sessions, *lines) for pair in each["states"].items()]
     return all(state in AT_REST[machine] for machine, state in states) and not any(s["question"] for s in sessions)

@@ -112,7 +112,9 @@ class Scene:
         """Bring the shapes up to date, and say whether anything changed but a session's step."""
         rows, known, shapes = _rows(self.store), self._rows if self._looked_at == self.now else {}, self._shapes
         self._shapes = {
-            row: shapes[row] if known.get(row) is record else abstraction.shape_of_row(row, record, self.now)
+            row: shapes[row]
+            if known.get(row) is record
+            else abstraction.shape_of_row(row, record, self.now, self.stage.warned)
             for row, record in rows.items()
         }
         changed = self._looked_at != self.now or self._shapes != shapes

@@ -13,7 +13,7 @@ from batonpass.harness.verification.model import Goal, Model, Move
 from batonpass.harness.verification.scene import FILES, Scene
 from batonpass.harness.verification.stage import Stage
 
-MAX_STATES = 50_000
+MAX_STATES = 20_000
 
 
 @frozen

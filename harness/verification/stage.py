@@ -8,6 +8,7 @@ from batonpass import Engine
 from batonpass.engine.codec import Record, converter
 from batonpass.engine.events import Envelope, Event
 from batonpass.engine.store import Commit, Scope, Snapshot, Store
+from batonpass.engine.text import digest
 from batonpass.engine.verdicts import Decision
 from batonpass.harness.monitors import Monitors
 from batonpass.harness.virtual import VirtualWorkspace
@@ -70,10 +71,13 @@ class _ProbedStore:
 
 class _WatchedPipeline(Pipeline):
     taken: set[object]
+    warned: set[str]
 
     def step(self, envelope: Envelope, payload: Mapping[str, Any], *, done: str = "", commit: bool = True) -> Step:
         step = super().step(envelope, payload, done=done, commit=commit)
-        self.taken.update(step.turn.taken if step.turn else ())
+        if step.turn:
+            self.taken.update(step.turn.taken)
+            self.warned.update(digest(report.rule.name, report.text.en)[:8] for report in step.turn.reports)
         return step
 
 
@@ -94,6 +98,7 @@ class Stage:
         self._settings = Record(
             Settings(converter.unstructure(engine.policy), tuple(machines), ROOT, place.home, place.temp, True)
         )
+        self.warned: set[str] = set()  # How sessions note the warnings that they have been given.
         self._understood: dict[str, Event] = {}
 
     def submit(
@@ -119,7 +124,7 @@ class Stage:
 
     def _pipeline(self, store: Store, workspace: VirtualWorkspace, probe: Probe) -> Pipeline:
         pipeline = _WatchedPipeline(self.book, LiveSite(workspace, store, SCOPE), self._settings)
-        pipeline.taken = probe.taken
+        pipeline.taken, pipeline.warned = probe.taken, self.warned
         return pipeline
 
     def _understand(self, event: Mapping[str, Any]) -> Event:

@@ -27,8 +27,8 @@ CARD, BATON, SMALLEST = "marathon: the card", "handoff: one baton", "without mar
 # A change here means that the machines, the moves or the abstraction changed: make sure that it was meant.
 STATES = {
     CARD: [147],
-    "reset: held up": [101, 192],
-    "boot": [110, 116],
+    "reset: held up": [75, 192],
+    "boot": [98, 116],
     "handoff + boot": [199],
     "ledger: races and a bad disk": [72],
 }
@@ -132,6 +132,10 @@ def test_effects_that_a_crash_loses_are_found():
 def test_an_invariant_is_waived_with_its_rule():
     with PLANTED["agent-confirms"]():
         assert search(CARD, {"rules": {"marathon.confirm": "warn"}}).ok
+
+
+def test_a_marathon_set_aside_is_no_dead_end_where_resuming_is_off():
+    assert search("marathon: pauses and resuming", {"rules": {"marathon.resume": "off", "marathon.pause": "off"}}).ok
 
 
 def test_a_row_that_is_never_taken_fails(few_models):
