@@ -142,7 +142,9 @@ def _pick(data: Mapping[str, Any], field: str, known: Mapping[str, type]) -> typ
     if not isinstance(name, str):
         raise InputError(f"{field} is missing" if name is None else f"{field} must be a text")
     if name not in known:
-        raise InputError(f'unknown {field} "{clip(name, 40)}"{nearest(name, known)}')
+        # An unknown kind is seldom a typo: it is the name of the caller's own tool.
+        hint = f": use one of {', '.join(known)}" if field == "kind" else nearest(name, known)
+        raise InputError(f'unknown {field} "{clip(name, 40)}"{hint}')
     return known[name]
 
 

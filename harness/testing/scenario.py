@@ -10,6 +10,7 @@ from attrs import field, fields_dict, frozen
 from batonpass.engine.decoding import MAX_DOCUMENT_BYTES, decode_text
 from batonpass.engine.errors import InputError
 from batonpass.engine.inputs import structure
+from batonpass.machines.policy import parse_policy
 from batonpass.machines.settings import Profile
 
 SUFFIX = ".scenario.yaml"
@@ -99,6 +100,7 @@ def load_scenario(path: Path) -> Scenario:
     steps = tuple(_step(step, line, path) for step, line in zip(data["steps"], lines, strict=True))
     try:
         heading = structure({**data, "steps": []}, Scenario)
+        parse_policy(heading.policy, "policy (the text of a batonpass.toml)")
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return Scenario(steps, heading.about, heading.profile, heading.policy, heading.files)

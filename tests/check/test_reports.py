@@ -87,7 +87,7 @@ def test_json(runs):
 def test_text(runs):
     text = check(runs).stdout
     assert "clean.jsonl" not in text and "\x1b" not in text
-    assert text.endswith("4 runs, 7 calls: 1 denied, 1 lacking an approval, 1 with warnings.\n")
+    assert text.endswith("4 runs, 7 calls: 1 run with a denial, 1 lacking an approval, 1 with warnings.\n")
     assert "violated: marathon.high-risk" in check(runs, "--rules").stdout
 
 

@@ -55,6 +55,7 @@ def engine():
         (HELLO | {"at": "2026-09-16 10:00"}, "at must be an RFC 3339 time"),
         (HELLO | {"at": "9999-12-31T23:59:59-12:00"}, "at must be an RFC 3339 time"),
         (HELLO | {"origin": "agent"}, "origin must be one of human, host"),
+        (CALL | {"kind": "lookup"}, 'unknown kind "lookup": use one of shell, .*other'),
         (CALL | {"kind": "shell"}, "command is missing"),
         (CALL | {"kind": "shell", "command": "x" * 1_000_001}, "command: "),
         (CALL | {"kind": "read", "path": "x" * 4097}, "path must have 1 to 4,096"),

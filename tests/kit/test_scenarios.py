@@ -76,6 +76,7 @@ def test_a_wrong_expectation_names_its_line(scenario, step, complaint):
         ("steps: [\n", "not valid YAML"),
         ("about: nothing\n", "needs a list of steps"),
         ("profile: strict\nsteps:\n  - say: a\n", "profile must be one of"),
+        ("policy: my.toml\nsteps:\n  - say: a\n", r"yaml: policy \(the text of a batonpass.toml\): not valid TOML"),
         ("steps:\n  - put: ../outside\n", "only inside its workspace"),
     ],
 )
