@@ -94,7 +94,7 @@ CHART: Chart[Reset] = Chart(
     row(ON_FILE, Forgotten, when=restoring.has_note, then=restoring.read_back),
     row(STUCK, Forgotten, then=restoring.drop_signals),
     row(ON_FILE, Reopened, to=RESTORING, when=restoring.needs_briefing, because="reset.restore-first"),
-    gate("reset.restore-first", ENGAGED, Call, denies=restoring.skips_restore),
+    gate("reset.restore-first", (SAVED, RESTORING), Call, denies=restoring.skips_restore),
     gate("reset.restore-first", WORKING, ProgressRestore, denies=saving.from_subagent, always=True),
     gate("reset.restore-first", ANY, ProgressRestore, denies=restoring.finds_no_file, always=True),
     gate("reset.restore-first", ANY, ProgressRestore, denies=restoring.says_no_difference),
