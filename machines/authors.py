@@ -18,7 +18,7 @@ def is_watched(turn: Turn) -> bool:
 
 def sign(turn: Turn, paths: Iterable[str]) -> None:
     signed = list(paths)[:MAX_PATHS]
-    for path, digest in zip(signed, turn.facts.each(map(Digest, signed)), strict=True):
+    for path, digest in _digests(turn, signed).items():
         turn.rows.put(key("written", path), Written(turn.session.line, turn.now, digest))
 
 
@@ -26,4 +26,9 @@ def left_by_others(turn: Turn, paths: Iterable[str]) -> set[str]:
     """Those that are still as another session left them."""
     signatures = {path: turn.rows.get(key("written", path), Written) for path in paths}
     theirs = {path: found.digest for path, found in signatures.items() if found and found.line != turn.session.line}
-    return {path for path, now in zip(theirs, turn.facts.each(map(Digest, theirs)), strict=True) if now == theirs[path]}
+    return {path for path, now in _digests(turn, list(theirs)).items() if now == theirs[path]}
+
+
+def _digests(turn: Turn, paths: list[str]) -> dict[str, str | None]:
+    found = turn.facts.each(Digest(path) for path in paths)
+    return dict(zip(paths, found, strict=True))
