@@ -36,7 +36,8 @@ def report_lines(report: Report, *, every_rule: bool = False) -> Iterator[Line]:
 def run_lines(run: RunReport, *, every_rule: bool = False) -> Iterator[Line]:
     yield Line(_one_line(f"{run.path} ({run.format}, {counted(run.calls, 'call')})"))
     for finding in run.findings:
-        yield Line(_one_line(f"  {finding.verdict:<4}  {finding.rule}  {place_of(finding)}"), finding.verdict)
+        name = f"{finding.rule} ({finding.code})" if finding.code else finding.rule
+        yield Line(_one_line(f"  {finding.verdict:<4}  {name}  {place_of(finding)}"), finding.verdict)
         yield from (Line(f"        {visible(line)}") for line in clip(finding.message, MESSAGE_CHARS).splitlines())
     if run.skipped:
         yield Line(_one_line(f"  skipped records of unknown types: {skipped_of(run)}"))
