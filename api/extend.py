@@ -1,4 +1,4 @@
-"""What a machine of your own is made of. `examples/custom_machine.py` shows one.
+"""What a machine or a store of your own is made of. `examples/custom_machine.py` shows a machine.
 
 A `Chart` is a table: a `row` moves between states, and a `gate` judges an event under a `Rule`. A `Machine` says where
 the chart's value is kept, and a `Protocol` is what you give to `Engine(machines=[...])`.
@@ -7,7 +7,9 @@ the chart's value is kept, and a `Protocol` is what you give to `Engine(machines
 from collections.abc import Callable
 
 from batonpass.engine.chart import Chart, gate, row
+from batonpass.engine.codec import Record
 from batonpass.engine.machine import Machine
+from batonpass.engine.store import Commit, Entry, Scope, Snapshot, Store
 from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Rule
 from batonpass.machines.events import Action, AgentMessage, Call, Stop, Usage, UserMessage
@@ -22,12 +24,18 @@ __all__ = [
     "AgentMessage",
     "Call",
     "Chart",
+    "Commit",
     "ContextCleared",
+    "Entry",
     "Machine",
     "Protocol",
     "Ran",
+    "Record",
     "Rule",
+    "Scope",
+    "Snapshot",
     "Stop",
+    "Store",
     "Text",
     "Turn",
     "Usage",

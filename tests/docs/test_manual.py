@@ -33,10 +33,15 @@ def pages_with(language):
 
 
 @pytest.fixture
-def run(tmp_path):
+def run(tmp_path, tmp_path_factory):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    # No example may reach a client that is installed here.
+    stand_ins = tmp_path_factory.mktemp("clients")
+    for client in ("claude", "codex", "gemini"):
+        (stand_ins / client).write_text("#!/bin/sh\nexit 1\n")
+        (stand_ins / client).chmod(0o755)
+    path = os.pathsep.join([str(stand_ins), str(Path(sys.executable).parent), os.environ["PATH"]])
 
     def run(command, status=0):
         options = {"cwd": tmp_path, "env": {**os.environ, "PATH": path}, "stdin": subprocess.DEVNULL}

@@ -25,7 +25,12 @@ MODULES = ["", ".extend", ".harness.check", ".harness.simulation", ".harness.tes
 ADAPTERS = [f".hosts.frameworks.{name}" for name in ("claude_agent_sdk", "langchain", "openai_agents", "pydantic_ai")]
 # Of these, only the members that the manual names are promised.
 PARTLY_PUBLIC = {
-    "Turn": ["language", "tell_agent", "tell_user"],
+    "Turn": ["language", "now", "result", "tell_agent", "tell_user"],
+    "Action": ["rule"],
+    "Usage": ["tokens", "window"],
+    "Record": ["__init__", "text"],
+    "Guard": ["__init__", "check", "hear", "notes", "replied", "report", "running", "stop"],
+    "ToolCall": ["__init__", "arguments", "id", "name"],
     "Chart": ["__init__"],
     "StoreContract": [],
     "VolatileStoreContract": [],
@@ -35,6 +40,12 @@ PARTLY_PUBLIC = {
     "AgentMessage": ["text"],
     "Stop": ["background", "interrupted"],
 }
+
+
+# Users are given these, and do not make them.
+GIVEN = {"ActionSchema", "Finding", "Launch", "Outcome", "Report", "RunReport", "Session", "View"}
+# Of an adapter's methods, the others are its framework's to name.
+ADAPTER_METHODS = {"__init__", "after_agent", "after_model", "before_model", "options", "relay", "runner", "tool_node"}
 
 
 def signature(function):
@@ -48,7 +59,14 @@ def signature(function):
 def members(kind):
     own = (base for base in kind.__mro__ if base.__module__.startswith("batonpass"))
     names = {name for base in own for name in vars(base) if not name.startswith("_") or name == "__init__"}
-    return PARTLY_PUBLIC.get(kind.__name__, sorted(names))
+    if kind.__name__ in GIVEN:
+        names -= {"__init__"}
+    return PARTLY_PUBLIC.get(kind.__name__, sorted(names & ADAPTER_METHODS if kind.__name__ == "Batonpass" else names))
+
+
+def is_set_in_init(kind, name):
+    inits = (base.__init__ for base in kind.__mro__ if inspect.isfunction(base.__init__))
+    return not hasattr(kind, name) and any(name in init.__code__.co_names for init in inits)
 
 
 def python_names(module_name):
@@ -57,7 +75,8 @@ def python_names(module_name):
         thing, path = getattr(module, name), f"python {module.__name__}.{name}"
         yield path + (signature(thing) if inspect.isfunction(thing) else "")
         for member in members(thing) if inspect.isclass(thing) else ():
-            value = getattr(thing, member)
+            # An attribute that `__init__` sets is not on the class.
+            value = None if is_set_in_init(thing, member) else getattr(thing, member)
             yield f"{path}.{member}" + (signature(value) if inspect.isfunction(value) else "")
 
 
