@@ -75,9 +75,7 @@ LEDGER = Protocol(
         Machine("ledger", BOOK_CHART, Book(), book.book_row, shown=False),
     ),
     (
-        Rule(
-            "ledger.item", "An item needs a title, a kind, a next step and a closing note; closed, it is final."
-        ),
+        Rule("ledger.item", "An item needs a title, a kind, a next step and a closing note; closed, it is final."),
         Rule("ledger.duplicate", "A title that is already open is refused."),
         Rule("ledger.readout", "The agent is given the counts of open items when they change, and once an hour."),
         Rule("ledger.corrupt", "While the ledger's file is malformed, writes are refused.", rank=90),
