@@ -40,10 +40,10 @@ SURVIVED, UNTESTED = 0, (5, 33)
 
 def lay_out(folder: Path) -> None:
     skip = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(ROOT / "api", folder / "src/batonpass", ignore=skip, dirs_exist_ok=True)
+    shutil.copytree(ROOT / "api", folder / "src/batonpass", ignore=skip)
     for layer in LAYERS:
-        shutil.copytree(ROOT / layer, folder / "src/batonpass" / layer, ignore=skip, dirs_exist_ok=True)
-    shutil.copytree(ROOT / "tests", folder / "tests", ignore=skip, dirs_exist_ok=True)
+        shutil.copytree(ROOT / layer, folder / "src/batonpass" / layer, ignore=skip)
+    shutil.copytree(ROOT / "tests", folder / "tests", ignore=skip)
     tests = json.dumps([f"tests/{name}" for name in TESTS.split()])
     (folder / "pyproject.toml").write_text(CONFIG.format(tests=tests))
 
@@ -83,10 +83,12 @@ def report(codes: dict[str, int | None], total: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="for the copy; `mutmut show NAME` works there afterwards")
+    parser.add_argument("folder", type=Path, help="a new one, for the copy; `mutmut show NAME` works there afterwards")
     parser.add_argument("--sample", type=int, help="try only this many mutants, drawn at random")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
+    if options.folder.exists():
+        sys.exit(f"{options.folder} exists; mutmut would reuse its outdated mutants")
     lay_out(options.folder)
     if options.sample:
         mutmut(options.folder, "run", "no-such-mutant")  # Only makes the mutants, and learns which tests reach them.
