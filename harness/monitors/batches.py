@@ -1,6 +1,7 @@
 """Invariant 5: no finished batch is lost or run again, and `done` means that the four gates were passed."""
 
 import re
+import re
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -63,7 +64,8 @@ class Gates:
         if seen.acted("marathon_batch_done"):
             return evolve(card, artifacts=card.artifacts | set(seen.args["artifacts"]))
         if seen.event.get("name") == "marathon_finish" and seen.decision.verdict == "ask":
-            return evolve(card, asked=card.strays)
+            shown = frozenset(re.findall(r"[\w./-]*\w", seen.decision.to_user, re.ASCII))
+            return evolve(card, asked=card.strays | {path for path in shown if "/" in path})
         if truth.says is Says.YES and card.asked:
             return evolve(card, approved=card.approved | card.asked, strays=card.strays - card.asked, asked=frozenset())
         if truth.says is Says.START_OVER:

@@ -18,7 +18,8 @@ class Loop:
     call: str = ""
     output: str = ""
     failures: int = 0
-    news: bool = False  # Something was done since that call last began.
+    news: bool = False  # Something was done since that call last failed.
+    running: frozenset[str] = frozenset()  # The ids of calls that began after the last news, and have no result yet.
     permit: bool = False
     write: str = ""  # The last one,
     write_failures: int = 0  # how often in a row it led to this failure,
@@ -50,19 +51,25 @@ class Attempts:
             repeated = truth.call == loop.call and not loop.news and loop.failures >= self.arming_failures
             rewritten = truth.call == loop.write and loop.write_failures >= self.arming_failures
             require(6, not (repeated or rewritten), f"an attempt that kept failing was allowed again: {truth.call}")
-        return evolve(loop, news=False) if seen.passed and truth.call == loop.call else loop
+        begins = seen.passed and truth.does is Does.RUN
+        return evolve(loop, running=loop.running | {seen.event["call"]}) if begins else loop
 
     def _with_result(self, loop: Loop, seen: Seen) -> Loop:
         call, ok, output = seen.truth.call, seen.event["ok"], seen.event.get("output", "")
+        overtaken = seen.event["call"] not in loop.running
+        loop = evolve(loop, running=frozenset() if ok else loop.running - {seen.event["call"]})
         if ok and seen.truth.does is Does.WRITE:
             failures = loop.write_failures if call == loop.write else 0
             return evolve(loop, news=True, write=call, write_failures=failures, untested=True)
         if ok or seen.event.get("interrupted") or seen.truth.does is not Does.RUN:
             return Loop() if call == loop.call or not loop.call else evolve(loop, news=True, untested=False)
         if (call, output) != (loop.call, loop.output):
-            loop = Loop(call, output, write=loop.write, untested=loop.untested and not loop.call)
+            loop = Loop(call, output, running=loop.running, write=loop.write, untested=loop.untested and not loop.call)
+        if overtaken:
+            return evolve(loop, news=True)  # It may have run before what was done meanwhile, so it tested nothing.
         return evolve(
             loop,
+            news=False,
             failures=min(loop.failures + 1, self.arming_failures),
             write_failures=min(loop.write_failures + loop.untested, self.arming_failures),
             untested=False,
