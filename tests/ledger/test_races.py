@@ -16,7 +16,7 @@ from support.ledgers import LEDGER, add, close, editing, filed, foreign, listing
 from support.world import World
 
 
-class Crash(Exception):
+class Crash(BaseException):
     pass
 
 
