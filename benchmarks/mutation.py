@@ -21,12 +21,13 @@ LAYERS = ("engine", "machines", "stores", "hosts", "harness", "cli")
 TESTS = (
     "boot documents engine handoff ledger marathon reset session shell words test_field_reports.py test_incidents.py"
 )
+# mutmut passes tests by name, and cannot pass one with "::" among its parameters.
 CONFIG = """
 [tool.mutmut]
 source_paths = ["src"]
 only_mutate = ["src/batonpass/engine/*", "src/batonpass/machines/*"]
 pytest_add_cli_args_test_selection = {tests}
-pytest_add_cli_args = ["-k", "not process and not fuzz and not manual", "-p", "no:cacheprovider"]
+pytest_add_cli_args = ["-k", "not process and not fuzz and not manual and not SetEnvironmentVariable", "-p", "no:cacheprovider"]
 timeout_multiplier = 4.0
 timeout_constant = 5.0
 
