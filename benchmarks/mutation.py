@@ -21,13 +21,17 @@ LAYERS = ("engine", "machines", "stores", "hosts", "harness", "cli")
 TESTS = (
     "boot documents engine handoff ledger marathon reset session shell words test_field_reports.py test_incidents.py"
 )
-# mutmut passes tests by name, and cannot pass one with "::" among its parameters.
+SLOW = "process fuzz manual"
+# mutmut passes tests by name, and pytest does not find these again.
+NAMELESS = (
+    "SetEnvironmentVariable bad_json_is_explained awkward_text_in_any an_error_names_the_field a_mistake_is_named"
+)
 CONFIG = """
 [tool.mutmut]
 source_paths = ["src"]
 only_mutate = ["src/batonpass/engine/*", "src/batonpass/machines/*"]
 pytest_add_cli_args_test_selection = {tests}
-pytest_add_cli_args = ["-k", "not process and not fuzz and not manual and not SetEnvironmentVariable", "-p", "no:cacheprovider"]
+pytest_add_cli_args = ["-k", "{chosen}", "-p", "no:cacheprovider"]
 timeout_multiplier = 4.0
 timeout_constant = 5.0
 
@@ -36,7 +40,7 @@ pythonpath = ["tests"]
 addopts = "--import-mode=importlib"
 """
 # By pytest's exit code. A mutant that hangs or crashes the tests is caught too.
-SURVIVED, UNTESTED = 0, (5, 33)
+SURVIVED, UNTESTED, NOT_RUN = 0, (5, 33), (None, 2, 4)
 
 
 def lay_out(folder: Path) -> None:
@@ -46,7 +50,8 @@ def lay_out(folder: Path) -> None:
         shutil.copytree(ROOT / layer, folder / "src/batonpass" / layer, ignore=skip)
     shutil.copytree(ROOT / "tests", folder / "tests", ignore=skip)
     tests = json.dumps([f"tests/{name}" for name in TESTS.split()])
-    (folder / "pyproject.toml").write_text(CONFIG.format(tests=tests))
+    chosen = " and ".join(f"not {word}" for word in f"{SLOW} {NAMELESS}".split())
+    (folder / "pyproject.toml").write_text(CONFIG.format(tests=tests, chosen=chosen))
 
 
 def exit_codes(folder: Path) -> dict[str, int | None]:
@@ -66,7 +71,7 @@ def mutmut(folder: Path, *arguments: str) -> None:
 def report(codes: dict[str, int | None], total: int) -> None:
     by_package: dict[str, Counter[str]] = defaultdict(Counter)
     for name, code in codes.items():
-        outcome = "not run" if code is None else "survived" if code in (SURVIVED, *UNTESTED) else "killed"
+        outcome = "not run" if code in NOT_RUN else "survived" if code in (SURVIVED, *UNTESTED) else "killed"
         module = name.rpartition(".")[0].split(".")
         by_package[".".join(module[1:3]) if len(module) > 3 else module[1]][outcome] += 1
         if outcome == "survived":
