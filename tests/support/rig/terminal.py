@@ -13,7 +13,7 @@ from support.rig.clients import BIN
 
 TIMEOUT_SECONDS = 120
 ENTER, ESCAPE = "\r", "\x1b"
-_LAYOUT = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\s")
+_LAYOUT = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\s")
 
 
 class Terminal:
