@@ -1,7 +1,6 @@
 """Invariant 5: no finished batch is lost or run again, and `done` means that the four gates were passed."""
 
 import re
-import re
 from collections.abc import Mapping
 from typing import Any, Self
 
