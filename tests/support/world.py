@@ -1,6 +1,7 @@
 """A real workspace and engine, driven as an agent runtime would. Shell commands are described, never run."""
 
 import itertools
+import os
 import subprocess
 from functools import reduce
 
@@ -11,6 +12,7 @@ from batonpass.stores.memory import MemoryStore
 START = 1_790_000_000.0
 REQUEST = "Make the importer handle every record"
 FILES = {"src/app.py": "size = 1\n", "src/util.py": "size = 1\n", "docs/notes.md": "notes\n", "README.md": "hello\n"}
+REPOSITORY = {}
 
 
 def rules(decision, verdict=None):
@@ -32,14 +34,25 @@ def quiet(decision):
 class World:
     def __init__(self, root, profile="original", policy=None, store=None, git=True, **options):
         self.root, self.now, self.numbers = root, START, itertools.count(1)
+        pristine = not root.exists()
         for path, text in FILES.items():
             self.put(path, text)
         if git:
-            self.git("init", "-q")
-            self.commit()
+            self._make_repository(pristine)
         self.options = {"store": store or MemoryStore(), "profile": profile, "policy": policy, **options}
         self.engine = None
         self.restart()
+
+    def _make_repository(self, pristine):
+        """Git makes the first one. The others are copies, which saves most of a test's time."""
+        if not REPOSITORY or not pristine:
+            self.git("init", "-q", "--template=")
+            self.commit()
+            files = [file for file in self.root.glob(".git/**/*") if pristine and file.is_file()]
+            REPOSITORY.update({file.relative_to(self.root): file.read_bytes() for file in files})
+        else:
+            for path, content in REPOSITORY.items():
+                self.put(path, content)
 
     def restart(self):
         if self.engine:
@@ -48,7 +61,10 @@ class World:
 
     def git(self, *arguments):
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
-        return subprocess.check_output(["git", *identity, *arguments], cwd=self.root, text=True).strip()
+        # With fixed dates, commit ids are the same in every run.
+        dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{START:.0f} +0000")
+        command = ["git", *identity, *arguments]
+        return subprocess.check_output(command, cwd=self.root, env=os.environ | dates, text=True).strip()
 
     def commit(self):
         self.git("add", "-A")
