@@ -30,9 +30,9 @@ from speed.workload import events
 
 from batonpass import Decision, Engine, Session
 from batonpass.engine.store import Scope, Store
+from batonpass.hosts.engines import engine_for_clients
 from batonpass.machines.prompt import read_prompt
 from batonpass.runtime.history import describe_entry
-from batonpass.runtime.home import user_config
 from batonpass.stores import open_store
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
@@ -48,7 +48,7 @@ class Agents:
 
     def __init__(self, store: Store, homes: dict[str, Path], batons: int) -> None:
         self._store, self.homes, self._batons = store, homes, batons
-        self._engines = {path: Engine(path, store=store, config=user_config()) for path in set(homes.values())}
+        self._engines = {path: engine_for_clients(path, store) for path in set(homes.values())}
         self._read_to = dict.fromkeys(self._engines, 0)
         self.registered: dict[str, list[str]] = {line: [] for line in homes}
         self.started: list[str] = []

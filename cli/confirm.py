@@ -13,7 +13,7 @@ from batonpass.cli.hosting import session_option, workspace_of
 @workspace_option
 def command(session: str, workspace: Path | None) -> None:
     """Say yes to the card or question that a session is waiting on."""
-    from batonpass.hosts.moments import paragraphs
+    from batonpass.hosts.output import paragraphs
     from batonpass.hosts.person import confirm
 
     question, decision = confirm(workspace_of(workspace), session)

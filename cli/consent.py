@@ -13,7 +13,7 @@ from batonpass.cli.hosting import session_option, workspace_of
 @workspace_option
 def command(session: str, workspace: Path | None) -> None:
     """Let a session's work continue by itself in new sessions."""
-    from batonpass.hosts.moments import paragraphs
+    from batonpass.hosts.output import paragraphs
     from batonpass.hosts.person import consent
 
     chosen, decision = consent(workspace_of(workspace), session)

@@ -12,10 +12,8 @@ from batonpass.cli.hosting import workspace_of
 @workspace_option
 def command(workspace: Path | None) -> None:
     """Put this workspace's batonpass.toml in force even where it gives consent or loosens a rule."""
-    from batonpass.hosts.engines import note_trust
     from batonpass.runtime.trust import trust
 
     folder = workspace_of(workspace)
     trust(folder)
-    note_trust(folder)
     say(f"The policy of {folder} is trusted as it is now. A change to it needs `batonpass trust` again.")

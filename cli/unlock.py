@@ -13,8 +13,7 @@ from batonpass.cli.hosting import workspace_of
 @workspace_option
 def command(line: str, workspace: Path | None) -> None:
     """End the lock of a LINE, or all locks. A session that is still working takes its lock again at its next write."""
-    from batonpass.hosts.engines import open_engine
+    from batonpass.hosts.person import unlock
 
-    with open_engine(workspace_of(workspace)) as engine:
-        unlocked = engine.send({"type": "unlock", "line": line}).result.get("unlocked")
+    unlocked = unlock(workspace_of(workspace), line)
     say(f"Unlocked: {', '.join(unlocked)}" if unlocked else f"No lock is held{line and f' for “{line}”'}.")

@@ -3,7 +3,7 @@
 import json
 from typing import TYPE_CHECKING
 
-from batonpass.hosts.moments import paragraphs
+from batonpass.hosts.output import paragraphs
 
 if TYPE_CHECKING:
     from batonpass import Decision

@@ -1,66 +1,75 @@
 """Opens engines as clients get them, and keeps one open for each workspace."""
 
 import threading
-from collections import OrderedDict
-from pathlib import Path
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
-from batonpass.hosts.state import leave, stamp_of, state_file
-from batonpass.runtime.home import UserConfig, config_file, default_store
+from batonpass.hosts.state import stamp_of
+from batonpass.runtime.home import PathName, UserConfig, config_file, default_store, user_config
 
 if TYPE_CHECKING:
     from batonpass import Engine
+    from batonpass.engine.store import Store
 
 MAX_OPEN = 16
 
 
-def open_engine(workspace: str | Path) -> "Engine":
-    """As every client gets it: a policy that came with the repository is not trusted."""
+def engine_for_clients(workspace: PathName, store: "Store | None" = None) -> "Engine":
+    """Under the user's configuration, whichever the store. A policy that came with the repository is not trusted."""
     from batonpass import Engine
     from batonpass.runtime.dialects import claude, codex, gemini
 
-    return Engine(workspace, tools=claude.TOOLS | codex.TOOLS | gemini.TOOLS, trusted=False)
+    tools = claude.TOOLS | codex.TOOLS | gemini.TOOLS
+    return Engine(workspace, store=store, tools=tools, trusted=False, config=user_config())
 
 
-class _Opened:
-    """An engine, and the files whose change makes it stale."""
+class KeptEngine:
+    """A workspace's engine, opened again when the user's configuration, their trust or their store file changes.
 
-    def __init__(self, workspace: str) -> None:
-        self._store = default_store(UserConfig())
-        self._settings = str(config_file()), str(state_file("trust", workspace))
-        self.engine = open_engine(workspace)
-        self._seen = self._look()
+    One that is dropped may still be in use, so it is left to close itself.
+    """
 
-    def is_stale(self) -> bool:
-        return self._look() != self._seen
+    def __init__(self, workspace: str, store: "Store | None" = None) -> None:
+        self._workspace, self._store = workspace, store
+        self._engine: Engine | None = None
+        self._seen: object = None
+        self._lock = threading.Lock()
 
-    def _look(self) -> object:
-        store = stamp_of(self._store)  # It is written all the time; only its replacement matters.
-        return store and store.inode, *map(stamp_of, self._settings)
+    def current(self) -> "Engine":
+        with self._lock:
+            settings = [stamp_of(path) for path in self._settings_files]
+            if self._engine is None or self._seen != (settings, self._store_inode()):
+                self._engine = engine_for_clients(self._workspace, self._store)
+                self._seen = settings, self._store_inode()  # Opening may have made the store.
+            return self._engine
+
+    def drop(self) -> None:
+        self._seen = None
+
+    @cached_property
+    def _settings_files(self) -> tuple[str, ...]:
+        from batonpass.runtime.trust import trust_file  # Late, for `drop` has to work when the engine does not load.
+
+        return str(config_file()), str(trust_file(self._workspace))
+
+    @cached_property
+    def _store_file(self) -> str:
+        return default_store(UserConfig()) if self._store is None else ""
+
+    def _store_inode(self) -> int | None:
+        """The store is written all the time; only its replacement matters."""
+        stamp = stamp_of(self._store_file)
+        return stamp.inode if stamp else None
 
 
 class Engines:
-    """An engine that is dropped may still be in use, so it is left to close itself."""
+    """Those of the workspaces that were used last."""
 
     def __init__(self) -> None:
-        self._open: OrderedDict[str, _Opened] = OrderedDict()
-        self._lock = threading.Lock()
+        self._kept = lru_cache(MAX_OPEN)(KeptEngine)
 
     def __getitem__(self, workspace: str) -> "Engine":
-        with self._lock:
-            opened = self._open.pop(workspace, None)
-            if opened is None or opened.is_stale():
-                opened = _Opened(workspace)
-            self._open[workspace] = opened
-            if len(self._open) > MAX_OPEN:
-                self._open.popitem(last=False)
-            return opened.engine
+        return self._kept(workspace).current()
 
     def drop(self, workspace: str) -> None:
-        with self._lock:
-            self._open.pop(workspace, None)
-
-
-def note_trust(workspace: str) -> None:
-    """Makes the engines that are open elsewhere read the policy again."""
-    leave("trust", workspace, value="")
+        self._kept(workspace).drop()

@@ -1,5 +1,6 @@
 """Everything that differs between clients."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Protocol
@@ -22,6 +23,17 @@ class Dialect(Protocol):
 
 
 @frozen(kw_only=True)
+class CommandLine:
+    """How a client runs without a terminal. Nothing here may widen what a session is allowed to do."""
+
+    turn: tuple[str, ...]  # For one turn, with the prompt on standard input.
+    probe: tuple[str, ...]  # For one turn in any folder, with the prompt as the next argument.
+    resume: str  # Comes before a session's id.
+    choose_id: str = ""  # The same for a new session.
+    prints_id: re.Pattern[str] | None = None  # For a client that chooses the id itself.
+
+
+@frozen(kw_only=True)
 class Host:
     name: str
     title: str
@@ -29,6 +41,7 @@ class Host:
 
     read: Callable[[Json], Hook]
     reply: Callable[[Hook, Answer], Json]
+    prompt_event: str = "UserPromptSubmit"
     agent_hears: frozenset[str]  # The events whose reply can carry text for the agent without refusing anything.
     user_hears: frozenset[str]
     ends_before_clearing: bool = True  # Whether the cleared session's last hook comes before the next one's first.
@@ -38,6 +51,8 @@ class Host:
     entries: Callable[[Json], Iterable[Entry]]  # What one row of the transcript says.
     row_marks: tuple[bytes, ...]  # Rows with none of these are not worth parsing.
 
+    command_line: CommandLine
+    session_variable: str  # Tells the commands that an agent runs which session they are in.
+
     wiring: Callable[[], Wiring]
-    headless: tuple[str, ...]  # The arguments that come before a single prompt.
     obstacles: Callable[[Path], Iterable[str]]  # What the client's own settings say against our hooks, with the fix.

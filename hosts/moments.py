@@ -113,7 +113,3 @@ class Answer:
     to_agent: str = ""
     to_user: str = ""
     input: object = None  # Replaces the call's own.
-
-
-def paragraphs(*texts: str) -> str:
-    return "\n\n".join(text for text in texts if text)

@@ -1,7 +1,8 @@
-"""A tool's output as plain text."""
+"""Plain text: read from a tool's output, and put together for a reply."""
 
 import json
 from collections.abc import Mapping
+from typing import Any
 
 
 def text_of(content: object) -> str:
@@ -28,3 +29,12 @@ def decoded(value: object) -> object:
         return json.loads(value)
     except ValueError:
         return value
+
+
+def items_of(value: object) -> list[Any]:
+    """Empty unless it is a list."""
+    return value if isinstance(value, list) else []
+
+
+def paragraphs(*texts: str) -> str:
+    return "\n\n".join(text for text in texts if text)

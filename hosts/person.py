@@ -6,24 +6,30 @@ from typing import Any
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.verdicts import Decision
-from batonpass.hosts.engines import open_engine
+from batonpass.hosts.engines import engine_for_clients
 from batonpass.hosts.hooks.callers import NO_CLIENT
 from batonpass.hosts.hooks.conversation import is_guarded
 from batonpass.hosts.hooks.failsafe import remember_switch
 from batonpass.hosts.hooks.notes import editing
-from batonpass.hosts.moments import paragraphs
+from batonpass.hosts.output import paragraphs
 
 
 def switch(workspace: str, mode: str) -> None:
     with contextlib.suppress(OSError):
         remember_switch(workspace, mode)
-    with open_engine(workspace) as engine:
+    with engine_for_clients(workspace) as engine:
         engine.send({"type": "switch", "mode": mode})
+
+
+def unlock(workspace: str, line: str = "") -> list[str]:
+    """The lines whose locks were ended."""
+    with engine_for_clients(workspace) as engine:
+        return list(engine.send({"type": "unlock", "line": line}).result.get("unlocked", ()))
 
 
 def confirm(workspace: str, session: str = "") -> tuple[str, Decision]:
     """The question that was answered, and what came of it."""
-    with open_engine(workspace) as engine:
+    with engine_for_clients(workspace) as engine:
         waiting = dict(_waiting(engine.status()))
     chosen = _choose(waiting, session, "is waiting for an answer")
     return waiting[chosen], _speak(workspace, chosen, "confirm")
@@ -31,7 +37,7 @@ def confirm(workspace: str, session: str = "") -> tuple[str, Decision]:
 
 def consent(workspace: str, session: str = "") -> tuple[str, Decision]:
     """The session that got the consent, and what came of it."""
-    with open_engine(workspace) as engine:
+    with engine_for_clients(workspace) as engine:
         sessions = [each for each in engine.status()["sessions"] if not each["id"].startswith(NO_CLIENT)]
     on_lines = [each for each in sessions if each["line"] and not session]
     chosen = _choose({each["id"]: each["line"] or each["last_at"] for each in on_lines or sessions}, session, "is open")
@@ -58,7 +64,7 @@ def _choose(candidates: dict[str, str], given: str, condition: str) -> str:
 
 def _speak(workspace: str, session: str, text: str) -> Decision:
     """The agent hears of it at its next hook."""
-    with open_engine(workspace) as engine, editing(session) as notes:
+    with engine_for_clients(workspace) as engine, editing(session) as notes:
         decision = engine.send({"type": "user_message", "session": session, "text": text})
         notes.guarded = is_guarded(decision)
         notes.for_agent = paragraphs(notes.for_agent, decision.to_agent)

@@ -7,10 +7,10 @@ from batonpass.hosts.moments import Answer, Hook, Prompted, Stopping
 MAX_CHARACTERS = 10_000
 
 
-def clipped(text: str) -> str:
+def clipped(text: str, most: int = MAX_CHARACTERS) -> str:
     """Both ends of an overlong text: the rule comes first and the next step last."""
-    half = MAX_CHARACTERS // 2 - 2
-    return text if len(text) <= MAX_CHARACTERS else f"{text[:half]}\n…\n{text[-half:]}"
+    half = most // 2 - 2
+    return text if len(text) <= most else f"{text[:half]}\n…\n{text[-half:]}"
 
 
 def reply(hook: Hook, answer: Answer) -> dict[str, Any]:
@@ -26,4 +26,8 @@ def reply(hook: Hook, answer: Answer) -> dict[str, Any]:
         specific = {"permissionDecision": answer.verdict, "permissionDecisionReason": to_agent}
     if answer.input is not None:
         specific["updatedInput"] = answer.input
-    return whole | ({"hookSpecificOutput": {"hookEventName": hook.event, **specific}} if specific else {})
+    return whole | for_this_event(hook, specific)
+
+
+def for_this_event(hook: Hook, specific: dict[str, Any]) -> dict[str, Any]:
+    return {"hookSpecificOutput": {"hookEventName": hook.event, **specific}} if specific else {}

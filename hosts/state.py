@@ -3,13 +3,11 @@
 import contextlib
 import hashlib
 import os
-import stat
-import threading
 import time
 from pathlib import Path
 from typing import NamedTuple
 
-from batonpass.runtime.home import state_folder
+from batonpass.runtime.files import private_folder, replace_file
 
 KEEP_SECONDS = 90 * 24 * 3600
 
@@ -28,29 +26,20 @@ def stamp_of(path: str | Path) -> Stamp | None:
 
 
 def folder_of(kind: str) -> Path:
-    return state_folder().joinpath("hosts", kind)
+    """It exists, and only the user can enter it."""
+    return private_folder("hosts", kind)
+
+
+def files_of(kind: str) -> list[Path]:
+    """There are none where the state folder cannot be made."""
+    with contextlib.suppress(OSError):
+        return list(folder_of(kind).iterdir())
+    return []
 
 
 def state_file(kind: str, *key: str) -> Path:
-    """The file for a key, which may be any text. Its folder exists, and only the user can enter it."""
-    folder = folder_of(kind)
-    if not os.path.isdir(folder):
-        for each in (state_folder(), folder):
-            each.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return folder / hashlib.sha256("\0".join(key).encode(errors="backslashreplace")).hexdigest()[:32]
-
-
-def replace_file(path: Path, content: bytes) -> None:
-    """Readers see the old content or the new, never a part."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}")
-    try:
-        draft.write_bytes(content)
-        with contextlib.suppress(FileNotFoundError):
-            draft.chmod(stat.S_IMODE(path.stat().st_mode))
-        draft.replace(path)
-    except OSError:
-        draft.unlink(missing_ok=True)
-        raise
+    """The file for a key, which may be any text."""
+    return folder_of(kind) / hashlib.sha256("\0".join(key).encode(errors="backslashreplace")).hexdigest()[:32]
 
 
 def leave(kind: str, *key: str, value: str) -> None:
@@ -69,8 +58,9 @@ def take(kind: str, *key: str, max_age_seconds: float) -> str:
 
 
 def sweep(*kinds: str) -> None:
+    """Deletes the files that have long been unused."""
     for kind in kinds:
-        for path in folder_of(kind).glob("*"):
+        for path in files_of(kind):
             with contextlib.suppress(OSError):
                 if time.time() - path.stat().st_mtime > KEEP_SECONDS:
                     path.unlink()

@@ -8,15 +8,14 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from batonpass.engine.text import digest
 from batonpass.engine.workspace import ABSENT, FOLDER, UNREADABLE, Baseline
 from batonpass.machines.paths import is_cache
+from batonpass.runtime.files import DRAFT_PREFIX, replace_file
 from batonpass.runtime.git import Git
 
 MAX_HASHED_BYTES = 64 * 1024 * 1024  # A larger file is known by its size and time.
 SURVEY_SECONDS = 20
-_TEMPORARY = ".batonpass-tmp-"
-_KEPT_OUT_OF_GIT = (".marathon-*.json", ".marathon-*.edited", ".batonpass/", f"{_TEMPORARY}*")
+_KEPT_OUT_OF_GIT = (".marathon-*.json", ".marathon-*.edited", ".batonpass/", f"{DRAFT_PREFIX}*")
 _EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"  # What a first commit is compared with.
 _NOT_SURVEYED = {".git", ".hg", ".svn", ".batonpass", "node_modules", ".venv", ".tox"}
 
@@ -76,21 +75,7 @@ class DiskWorkspace:
             with suppress(OSError):
                 self._git.exclude(_KEPT_OUT_OF_GIT)
                 self._excluded = True
-        # The name is fixed, so that what a crash leaves is cleared by the next write.
-        temporary = target.with_name(_TEMPORARY + digest(target.name))
-        try:
-            temporary.unlink(missing_ok=True)
-            with temporary.open("xb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            with suppress(FileNotFoundError):
-                temporary.chmod(stat.S_IMODE(target.stat().st_mode))
-            temporary.replace(target)
-        except OSError:
-            with suppress(OSError):
-                temporary.unlink()
-            raise
+        replace_file(target, data, locked=True)
 
     def remove(self, path: str) -> None:
         self._inside(path).unlink(missing_ok=True)

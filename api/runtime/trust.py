@@ -1,8 +1,6 @@
 """A cloned repository cannot act for the user: a policy that loosens anything waits for `batonpass trust`."""
 
 import json
-import os
-import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +11,7 @@ from batonpass.engine.verdicts import Mode
 from batonpass.machines.catalog import known_rules
 from batonpass.machines.policy import POLICY_FILE, build_policy, each_setting
 from batonpass.machines.settings import Policy
+from batonpass.runtime.files import private_folder, replace_file
 from batonpass.runtime.home import PathName, find_workspace, read_toml, state_folder
 
 _HARMLESS = (
@@ -20,6 +19,7 @@ _HARMLESS = (
     *("check.actions", "check.tools"),
 )
 _STRICTNESS = list(Mode)
+_MEMOS = "policies"
 
 
 def trust(workspace: PathName) -> None:
@@ -33,6 +33,11 @@ def trust(workspace: PathName) -> None:
 
 def is_trusted(root: str, given: Mapping[str, Any]) -> bool:
     return recall(root, "trusted") == given
+
+
+def trust_file(root: str) -> Path:
+    """It changes with each `trust`."""
+    return _memo(root, "trusted")
 
 
 def loosened(policy: Policy, default: Policy) -> list[str]:
@@ -61,17 +66,8 @@ def _is_stricter(metadata: Mapping[str, Any], value: Any, usual: Any) -> bool:
 
 
 def remember(root: str, purpose: str, given: Mapping[str, Any]) -> None:
-    path = _memo(root, purpose)
-    path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    path.parent.mkdir(mode=0o700, exist_ok=True)
-    # Whole or not at all: a hook in another process may be reading it.
-    handle, draft = tempfile.mkstemp(dir=path.parent)
-    try:
-        with open(handle, "w", encoding="utf-8") as file:
-            json.dump(given, file)
-        os.replace(draft, path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+    private_folder(_MEMOS)
+    replace_file(_memo(root, purpose), json.dumps(given).encode(), private=True)
 
 
 def recall(root: str, purpose: str) -> dict[str, Any] | None:
@@ -81,4 +77,4 @@ def recall(root: str, purpose: str) -> dict[str, Any] | None:
 
 
 def _memo(root: str, purpose: str) -> Path:
-    return state_folder() / "policies" / f"{digest(root)}.{purpose}.json"
+    return state_folder() / _MEMOS / f"{digest(root)}.{purpose}.json"

@@ -2,7 +2,7 @@
 
 from batonpass.hosts import replies
 from batonpass.hosts.claude import hooks, settings, transcript
-from batonpass.hosts.host import Host
+from batonpass.hosts.host import CommandLine, Host
 from batonpass.runtime.dialects import claude
 
 _BOTH_HEAR = {"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch"}
@@ -17,7 +17,8 @@ HOST = Host(
     user_hears=frozenset({*_BOTH_HEAR, "Stop"}),
     entries=transcript.entries,
     row_marks=transcript.MARKS,
+    command_line=CommandLine(turn=("-p",), probe=("-p",), resume="--resume", choose_id="--session-id"),
+    session_variable="CLAUDE_CODE_SESSION_ID",
     wiring=settings.wiring,
-    headless=("-p",),
     obstacles=settings.obstacles,
 )

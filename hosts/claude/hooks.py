@@ -16,7 +16,7 @@ from batonpass.hosts.moments import (
     Started,
     Stopping,
 )
-from batonpass.hosts.output import decoded, text_of
+from batonpass.hosts.output import decoded, items_of, text_of
 from batonpass.runtime.dialects.common import count, mapping, string
 
 _EDITING = ("Edit", "MultiEdit", "NotebookEdit", "Write")
@@ -59,9 +59,8 @@ def _moments(event: str, payload: Json) -> Iterator[Moment]:
         case "PostToolBatch":
             yield from _rejected_edits(decoded(payload.get("tool_calls")))
         case "Stop":
-            running = any(
-                mapping(task).get("status", "running") == "running" for task in _list(payload, "background_tasks")
-            )
+            tasks = map(mapping, items_of(decoded(payload.get("background_tasks"))))
+            running = any(task.get("status", "running") == "running" for task in tasks)
             yield Stopping(string(payload, "last_assistant_message"), running)
         case "PreCompact":
             yield Compacting()
@@ -73,12 +72,8 @@ def _call(payload: Json) -> Calling:
     return Calling(string(payload, "tool_use_id"), string(payload, "tool_name"), decoded(payload.get("tool_input")))
 
 
-def _list(payload: Json, key: str) -> list[object]:
-    return value if isinstance(value := decoded(payload.get(key)), list) else []
-
-
 def _rejected_edits(batch: object) -> Iterator[Rejected]:
-    for each in map(mapping, batch if isinstance(batch, list) else []):
+    for each in map(mapping, items_of(batch)):
         response = string(each, "tool_response")
         if each.get("tool_name") in _EDITING and response.startswith("<tool_use_error>"):
             yield Rejected(_call(each), response.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>"))

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from batonpass.hosts.output import items_of
 from batonpass.hosts.setup.files import peek
 from batonpass.hosts.setup.wiring import Wiring, command_hook, mcp_hook, server
 
@@ -39,5 +40,5 @@ def obstacles(project: Path) -> Iterator[str]:
     if deciding and files[deciding]["disableAllHooks"]:
         yield f"Hooks are switched off. Remove disableAllHooks from {deciding}."
     for path, settings in files.items():
-        if "batonpass" in (settings.get("disabledMcpjsonServers") or ()):
+        if "batonpass" in items_of(settings.get("disabledMcpjsonServers")):
             yield f"The MCP server was declined. Remove batonpass from disabledMcpjsonServers in {path}."

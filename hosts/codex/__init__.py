@@ -1,7 +1,9 @@
 """Codex. It would run a call that a hook asks about, so a question is a denial until the user replies."""
 
+import re
+
 from batonpass.hosts.codex import hooks, settings, transcript
-from batonpass.hosts.host import Host
+from batonpass.hosts.host import CommandLine, Host
 from batonpass.runtime.dialects import codex
 
 _BOTH_HEAR = {"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"}
@@ -17,7 +19,13 @@ HOST = Host(
     ends_before_clearing=False,
     entries=transcript.entries,
     row_marks=transcript.MARKS,
+    command_line=CommandLine(
+        turn=("exec",),
+        probe=("exec", "--skip-git-repo-check"),
+        resume="resume",
+        prints_id=re.compile(r"^(?:\x1b\[\d*m)*session id:\S* ([\w-]+)\s", re.M),
+    ),
+    session_variable="CODEX_SESSION_ID",
     wiring=settings.wiring,
-    headless=("exec", "--skip-git-repo-check"),
     obstacles=settings.obstacles,
 )

@@ -39,5 +39,5 @@ def obstacles(project: Path) -> Iterator[str]:
         yield f"Hooks are switched off. Remove hooks = false from [features] in {path}."
     reviews = mapping(mapping(config.get("hooks")).get("state"))
     ours = [mapping(review) for key, review in reviews.items() if key.startswith(str(project / _HOOKS))]
-    if sum("trusted_hash" in review and review.get("enabled", True) for review in ours) < len(wiring().hooks):
+    if sum("trusted_hash" in review and review.get("enabled") is not False for review in ours) < len(wiring().hooks):
         yield f"Codex skips hooks that you have not reviewed. {_REVIEW}"

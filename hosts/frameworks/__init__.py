@@ -10,6 +10,6 @@ until its own module is.
 
 from batonpass.hosts.frameworks.calls import Delete, Edit, Read, Search, Shell, ToolCall, Write
 from batonpass.hosts.frameworks.guard import Guard
-from batonpass.hosts.frameworks.relaying import Outcome, relay
+from batonpass.hosts.frameworks.relaying import RelayResult, relay
 
-__all__ = ["Delete", "Edit", "Guard", "Outcome", "Read", "Search", "Shell", "ToolCall", "Write", "relay"]
+__all__ = ["Delete", "Edit", "Guard", "Read", "RelayResult", "Search", "Shell", "ToolCall", "Write", "relay"]

@@ -15,8 +15,9 @@ from batonpass.hosts.claude import HOST
 from batonpass.hosts.frameworks.calls import ToolCall
 from batonpass.hosts.frameworks.guard import Guard, Options, Ruling
 from batonpass.hosts.frameworks.guards import Guards
-from batonpass.hosts.frameworks.relaying import Ask, Context, ContextSpent, Outcome, relay
-from batonpass.hosts.moments import Answer, Hook, paragraphs
+from batonpass.hosts.frameworks.relaying import Ask, Context, ContextSpent, RelayResult, relay
+from batonpass.hosts.moments import Answer, Hook
+from batonpass.hosts.output import paragraphs
 from batonpass.hosts.tail import new_entries
 from batonpass.runtime.core import ActionSchema, Engine
 from batonpass.runtime.dialects import claude, outcomes
@@ -72,7 +73,7 @@ class Batonpass:
             system_prompt=_instructed(options.system_prompt, engine.instructions()),
         )
 
-    async def relay(self, options: ClaudeAgentOptions, task: str, *, name: str, ask: Ask | None = None) -> Outcome:
+    async def relay(self, options: ClaudeAgentOptions, task: str, *, name: str, ask: Ask | None = None) -> RelayResult:
         """Run a task to its end, each context in a new session of the client. Give your plain options."""
 
         def open_context(guard: Guard) -> Context:

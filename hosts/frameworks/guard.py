@@ -16,7 +16,7 @@ from batonpass.engine.text import digest
 from batonpass.engine.verdicts import Decision, Verdict
 from batonpass.hosts.actions import result_text
 from batonpass.hosts.frameworks.calls import Kind, Shell, ToolCall, event_fields, exit_code, output_text
-from batonpass.hosts.moments import paragraphs
+from batonpass.hosts.output import paragraphs
 from batonpass.machines.tools import Tool
 from batonpass.runtime.core import Engine
 from batonpass.runtime.dialects.outcomes import Outcome

@@ -10,8 +10,8 @@ from batonpass.engine.extras import needs
 from batonpass.hosts.frameworks.calls import ToolCall
 from batonpass.hosts.frameworks.guard import MARK, Guard, Options, Ruling
 from batonpass.hosts.frameworks.guards import Guards, refuse_clashes
-from batonpass.hosts.frameworks.relaying import Ask, Context, Outcome, own_approval, relay
-from batonpass.hosts.moments import paragraphs
+from batonpass.hosts.frameworks.relaying import Ask, Context, RelayResult, own_approval, relay
+from batonpass.hosts.output import paragraphs
 from batonpass.runtime.core import ActionSchema, Engine
 
 with needs("langchain"):
@@ -126,7 +126,7 @@ class Batonpass(AgentMiddleware[Any, Any, Any]):
 
     async def relay(
         self, agent: Runnable[Any, Any], task: str, *, name: str, ask: Ask | None = None, **invoke_options: Any
-    ) -> Outcome:
+    ) -> RelayResult:
         """Run a task to its end with an agent that has this middleware. See `frameworks.relay`."""
         config = invoke_options.pop("config", None)
 

@@ -10,7 +10,7 @@ from typing import Any, Unpack
 from batonpass.engine.extras import needs
 from batonpass.hosts.frameworks.guard import Guard, Options
 from batonpass.hosts.frameworks.guards import Guards
-from batonpass.hosts.frameworks.relaying import Ask, Context, Outcome, own_approval, relay
+from batonpass.hosts.frameworks.relaying import Ask, Context, RelayResult, own_approval, relay
 from batonpass.hosts.output import decoded, text_of
 from batonpass.runtime.core import Engine
 
@@ -49,7 +49,7 @@ class Batonpass:
 
     async def relay(
         self, agent: Agent[Any], task: str, *, name: str, ask: Ask | None = None, **run_options: Any
-    ) -> Outcome:
+    ) -> RelayResult:
         """Run a task to its end. See `frameworks.relay`."""
         run_options.setdefault("max_turns", None)  # The protocols' budgets apply.
 

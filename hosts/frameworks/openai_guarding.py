@@ -10,7 +10,7 @@ from agents.tool_context import ToolContext
 from batonpass.hosts.frameworks.guard import Guard
 from batonpass.hosts.frameworks.guards import refuse_clashes
 from batonpass.hosts.frameworks.openai_tools import guarded_tool
-from batonpass.hosts.moments import paragraphs
+from batonpass.hosts.output import paragraphs
 from batonpass.runtime.core import ActionSchema, Engine
 
 _LOCAL_CALLS = ("function_call", "shell_call", "apply_patch_call")

@@ -36,7 +36,7 @@ from agents.tool_context import ToolContext
 
 from batonpass.hosts.frameworks.calls import ToolCall, exit_code, output_text
 from batonpass.hosts.frameworks.guard import Guard, Ruling
-from batonpass.hosts.moments import paragraphs
+from batonpass.hosts.output import paragraphs
 from batonpass.runtime.dialects import codex
 from batonpass.runtime.dialects.common import shell
 from batonpass.runtime.dialects.outcomes import Outcome

@@ -9,7 +9,7 @@ from batonpass.engine.extras import needs
 from batonpass.hosts.frameworks.calls import ToolCall
 from batonpass.hosts.frameworks.guard import Guard, Options
 from batonpass.hosts.frameworks.guards import Guards
-from batonpass.hosts.frameworks.relaying import Ask, Context, Outcome, own_approval, relay
+from batonpass.hosts.frameworks.relaying import Ask, Context, RelayResult, own_approval, relay
 from batonpass.runtime.core import ActionSchema, Engine
 
 with needs("pydantic-ai"):
@@ -97,7 +97,7 @@ class Batonpass(AbstractCapability[Any]):
 
     async def relay(
         self, agent: Agent[Any, Any], task: str, *, name: str, ask: Ask | None = None, **run_options: Any
-    ) -> Outcome:
+    ) -> RelayResult:
         """Run a task to its end with an agent that has this capability. See `frameworks.relay`."""
         run_options.setdefault("usage_limits", UsageLimits(request_limit=None))  # The protocols' budgets apply.
 

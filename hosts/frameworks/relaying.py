@@ -13,7 +13,7 @@ from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Decision
 from batonpass.hosts.frameworks.guard import MARK, Guard, Options
 from batonpass.hosts.frameworks.standing import Standing, claimed, latest_session, look, successor
-from batonpass.hosts.moments import paragraphs
+from batonpass.hosts.output import paragraphs
 from batonpass.runtime.core import Engine, Launch
 
 # One history. It takes a message, runs the agent until it may stop, and returns the agent's last words.
@@ -37,7 +37,7 @@ PAUSED = Text("The work is paused. Reply “continue” to go on.", "工作已�
 
 
 @frozen
-class Outcome:
+class RelayResult:
     """How a relay ended.
 
     done: the agent stopped, with nothing left open. `text` is its last words.
@@ -63,7 +63,7 @@ async def relay(
     name: str,
     ask: Ask | None = None,
     **options: Unpack[Options],
-) -> Outcome:
+) -> RelayResult:
     """Run the user's task until it is done or needs them. Run again with the same `name`, it picks up where it was.
 
     `open_context` starts an empty history that answers to the guard. The other keywords are those of `Guard`.
@@ -127,16 +127,16 @@ class _Relay:
     ask: Ask | None
     options: Options
 
-    async def run(self) -> Outcome:
+    async def run(self) -> RelayResult:
         session = await to_thread(latest_session, self.engine, self.name)
         step = await self._pick_up(await self._look(session)) if session else _Opening(self.name, self.task)
         for _ in range(MAX_CONTEXTS):
-            if isinstance(step, Outcome):
+            if isinstance(step, RelayResult):
                 return step
             step = await self._one_context(step)
         raise BatonpassError(f"the relay {self.name} is not done after {MAX_CONTEXTS} contexts")
 
-    async def _one_context(self, opening: _Opening) -> _Opening | Outcome:
+    async def _one_context(self, opening: _Opening) -> _Opening | RelayResult:
         leg, message = self._leg(opening.session), opening.message
         send = self.open_context(leg)
         while True:
@@ -152,16 +152,16 @@ class _Relay:
             if not standing.question:
                 return await self._after_stop(standing, last_words)
             if not (message := await self._ask(standing.question)):
-                return Outcome("waiting", standing.question, leg.session)
+                return RelayResult("waiting", standing.question, leg.session)
 
-    async def _pick_up(self, standing: Standing) -> _Opening | Outcome:
+    async def _pick_up(self, standing: Standing) -> _Opening | RelayResult:
         """The history is gone with the last process."""
         if standing.handoff == "launched" and (launch := await to_thread(claimed, self.engine, standing.baton)):
             # Only one arrival can take a baton, so this is safe even if another launcher has claimed it.
             return self._opening(launch)
         if question := standing.question or (PAUSED[standing.language] if standing.paused else ""):
             if not (answer := await self._ask(question)):
-                return Outcome("waiting", question, standing.session)
+                return RelayResult("waiting", question, standing.session)
             # A cleared context has no open question, so the answer comes first.
             await to_thread(self._leg(standing.session).hear, answer)
             return await self._afresh(standing, ANSWERED.of(question=question, answer=answer)[standing.language])
@@ -169,7 +169,7 @@ class _Relay:
             return await self._after_stop(standing, "")
         return await self._afresh(standing)
 
-    async def _after_stop(self, standing: Standing, last_words: str) -> _Opening | Outcome:
+    async def _after_stop(self, standing: Standing, last_words: str) -> _Opening | RelayResult:
         leg, awaited = self._leg(standing.session), standing.baton
         if not (standing.ended or standing.paused):
             await to_thread(leg.end)
@@ -179,10 +179,10 @@ class _Relay:
             await asyncio.sleep(POLL_SECONDS)
             standing = await self._look(leg.session)
         if standing.taken or (awaited and standing.handoff == "launched"):
-            return Outcome("taken", last_words, leg.session)
+            return RelayResult("taken", last_words, leg.session)
         if standing.paused:
-            return Outcome("waiting", PAUSED[standing.language], leg.session)
-        return Outcome("stopped" if awaited or standing.marathon == "stopped" else "done", last_words, leg.session)
+            return RelayResult("waiting", PAUSED[standing.language], leg.session)
+        return RelayResult("stopped" if awaited or standing.marathon == "stopped" else "done", last_words, leg.session)
 
     async def _afresh(self, standing: Standing, *more: str) -> _Opening:
         leg, language = self._leg(standing.session), standing.language

@@ -16,7 +16,7 @@ from batonpass.hosts.moments import (
     Stopping,
 )
 from batonpass.hosts.output import decoded, text_of
-from batonpass.hosts.replies import clipped
+from batonpass.hosts.replies import clipped, for_this_event
 from batonpass.runtime.dialects import gemini
 from batonpass.runtime.dialects.common import mapping, string
 from batonpass.runtime.dialects.outcomes import Outcome
@@ -66,4 +66,4 @@ def reply(hook: Hook, answer: Answer) -> Json:
     specific: dict[str, Any] = {"additionalContext": clipped(answer.to_agent)} if answer.to_agent else {}
     if answer.input is not None:
         specific["tool_input"] = answer.input
-    return whole | ({"hookSpecificOutput": {"hookEventName": hook.event, **specific}} if specific else {})
+    return whole | for_this_event(hook, specific)

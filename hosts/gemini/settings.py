@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from batonpass.hosts.output import items_of
 from batonpass.hosts.setup.files import peek
 from batonpass.hosts.setup.wiring import TIMEOUT_SECONDS, Wiring, command_hook, server
 from batonpass.runtime.dialects.common import mapping
@@ -27,5 +28,5 @@ def obstacles(project: Path) -> Iterator[str]:
     user = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home())
     for path in (project / _SETTINGS, user / _SETTINGS):
         config = mapping(peek(path).get("hooksConfig"))
-        if config.get("enabled") is False or "batonpass" in (config.get("disabled") or ()):
+        if config.get("enabled") is False or "batonpass" in items_of(config.get("disabled")):
             yield f"Hooks are switched off by hooksConfig in {path}. Remove that setting."

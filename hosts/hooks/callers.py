@@ -7,12 +7,12 @@ import shlex
 
 from attrs import frozen
 
+from batonpass.hosts import NAMES, host_named
 from batonpass.hosts.hooks.notes import read_notes
 from batonpass.hosts.output import decoded
 from batonpass.hosts.state import leave, take
 
 TICKET_SECONDS = 3600  # The user may take their time over the client's permission prompt.
-_SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "GEMINI_SESSION_ID")
 # Sessions that only take actions, and have no client behind them, begin with this.
 NO_CLIENT = "no-client:"
 
@@ -52,6 +52,6 @@ def shell_caller(name: str, arguments: str) -> Caller | None:
     if noted := Caller.from_token(take("tickets", name, arguments, max_age_seconds=TICKET_SECONDS)):
         return noted
     # A client that was started from another one inherits its variable.
-    named = [session for variable in _SESSION_VARIABLES if (session := os.environ.get(variable))]
+    named = [session for host in NAMES if (session := os.environ.get(host_named(host).session_variable))]
     latest = max(named, key=lambda session: read_notes(session).fired_at, default="")
     return Caller(latest) if latest else None

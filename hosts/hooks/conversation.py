@@ -11,7 +11,8 @@ from batonpass.hosts.hooks import callers
 from batonpass.hosts.hooks.clearing import cleared_session, note_clearing
 from batonpass.hosts.hooks.notes import Notes, OpenCall, digest
 from batonpass.hosts.host import Host
-from batonpass.hosts.moments import Answer, Hook, paragraphs
+from batonpass.hosts.moments import Answer, Hook
+from batonpass.hosts.output import paragraphs
 from batonpass.hosts.replies import clipped
 from batonpass.hosts.tail import new_entries
 from batonpass.runtime.dialects.common import CALLER, mapping
@@ -133,12 +134,9 @@ class Conversation:
 
     def _finish(self, call: OpenCall, outcome: Outcome | None) -> None:
         self._notes.open.remove(call)
-        if outcome is None:
-            return
-        output, half = outcome.output, MAX_OUTPUT_CHARACTERS // 2
-        if len(output) > 2 * half:
-            outcome = evolve(outcome, output=f"{output[:half]}\n{output[-half:]}")
-        self._send("tool_result", call.agent, call=call.id, **outcome.fields())
+        if outcome:
+            outcome = evolve(outcome, output=clipped(outcome.output, MAX_OUTPUT_CHARACTERS))
+            self._send("tool_result", call.agent, call=call.id, **outcome.fields())
 
     def _reject(self, call: moments.Calling, error: str) -> None:
         # A result for a call that was asked about would count as the user's approval.

@@ -18,8 +18,8 @@ from filelock import lock_descriptor, unlock_descriptor
 
 from batonpass.engine.codec import converter
 from batonpass.engine.verdicts import Decision
-from batonpass.hosts.moments import paragraphs
-from batonpass.hosts.state import folder_of, state_file
+from batonpass.hosts.output import paragraphs
+from batonpass.hosts.state import files_of, state_file
 
 LOCK_SECONDS = 15
 _OPEN = os.O_RDWR | os.O_CREAT | getattr(os, "O_BINARY", 0)
@@ -82,7 +82,7 @@ def forget_notes(session: str) -> None:
 
 
 def notes_in(workspace: str, host: str) -> list[Notes]:
-    everywhere = map(_load, folder_of("sessions").glob("*"))
+    everywhere = map(_load, files_of("sessions"))
     return [notes for notes in everywhere if (notes.workspace, notes.host) == (workspace, host)]
 
 

@@ -1,7 +1,6 @@
 """Which program a new session is. Only the user's own configuration says so, never a workspace."""
 
 import os
-import re
 import shlex
 import shutil
 from pathlib import Path
@@ -10,8 +9,9 @@ from attrs import frozen
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.inputs import nearest
-from batonpass.hosts import host_named
-from batonpass.hosts.setup import edits, files
+from batonpass.hosts import NAMES, host_named
+from batonpass.hosts.host import Host
+from batonpass.hosts.workspaces import is_wired
 from batonpass.runtime.home import UserConfig, config_file
 
 PROMPT = "{prompt}"
@@ -22,28 +22,10 @@ class NotSetUp(InputError):
 
 
 @frozen
-class Client:
-    """How a client runs one turn without a terminal, with the prompt on its standard input."""
-
-    headless: tuple[str, ...]
-    resume: str  # Comes before a session's id.
-    choose_id: str = ""  # The same for a new session.
-    prints_id: re.Pattern[str] | None = None  # For a client that chooses the id itself.
-
-
-# Nothing here may widen what a session is allowed to do.
-CLIENTS = {
-    "claude": Client(("-p",), "--resume", "--session-id"),
-    "codex": Client(("exec",), "resume", prints_id=re.compile(r"^(?:\x1b\[\d*m)*session id:\S* ([\w-]+)\s", re.M)),
-    "gemini": Client((), "--resume", "--session-id"),
-}
-
-
-@frozen
 class Launcher:
     name: str
     command: tuple[str, ...]
-    client: Client | None = None  # None for a command that is wholly the user's.
+    host: Host | None = None  # None for a command that is wholly the user's.
 
     def __str__(self) -> str:
         return shlex.join(self.command)
@@ -59,42 +41,42 @@ class Launcher:
 
     def check(self, workspace: str) -> None:
         """Raises `InputError` if a session would not start there, or would start unguarded."""
-        if self.client:
-            self._check_hooks(workspace)
+        if self.host:
+            _check_hooks(self.host, Path(workspace))
         self.program()
 
-    def _check_hooks(self, workspace: str) -> None:
-        host = host_named(self.name)
-        if not _has_hooks(self.name, workspace):
-            raise NotSetUp(
-                f"{host.title} has no batonpass hooks in {workspace}. Run `batonpass install {host.name}` there. "
-                f"{host.wiring().still_to_do}"
-            )
-        for obstacle in host.obstacles(Path(workspace)):
-            raise InputError(obstacle)
+
+def _check_hooks(host: Host, workspace: Path) -> None:
+    if not is_wired(workspace, host.name):
+        raise NotSetUp(
+            f"{host.title} has no batonpass hooks in {workspace}. Run `batonpass install {host.name}` there. "
+            f"{host.wiring().still_to_do}"
+        )
+    for obstacle in host.obstacles(workspace):
+        raise InputError(obstacle)
 
 
 def named(name: str, config: UserConfig) -> Launcher:
     """Under a client's name, the user's list is the program and their own options."""
-    command = config.launchers.get(name, (name,) if name in CLIENTS else None)
+    command = config.launchers.get(name, (name,) if name in NAMES else None)
     if command is None:
-        known = {**CLIENTS, **config.launchers}
+        known = [*NAMES, *config.launchers]
         raise InputError(f'unknown launcher "{name}"{nearest(name, known)}. Launchers are listed in {config_file()}')
     if not command or not command[0] or any("\0" in word for word in command):
         raise InputError(f"{config_file()}: launchers.{name} must be a program and its arguments")
     if any(PROMPT in word and word != PROMPT for word in command) or command[0] == PROMPT:
         raise InputError(f"{config_file()}: in launchers.{name}, {PROMPT} must be an argument of its own")
-    if name not in CLIENTS or PROMPT in command:
+    if name not in NAMES or PROMPT in command:
         return Launcher(name, command)
-    client = CLIENTS[name]
-    return Launcher(name, (*command, *(word for word in client.headless if word not in command)), client)
+    host = host_named(name)
+    return Launcher(name, (*command, *(word for word in host.command_line.turn if word not in command)), host)
 
 
 def choose(given: str, config: UserConfig, workspace: str) -> Launcher:
     """The one given, else the user's default, else the only client that is set up in the workspace."""
     if name := given or config.launcher:
         return named(name, config)
-    installed = [name for name in CLIENTS if _has_hooks(name, workspace)]
+    installed = [name for name in NAMES if is_wired(Path(workspace), name)]
     if not installed:
         raise NotSetUp(f"no client is set up in {workspace}. Run `batonpass install claude` (or codex, or gemini).")
     if len(installed) > 1:
@@ -103,7 +85,3 @@ def choose(given: str, config: UserConfig, workspace: str) -> Launcher:
             f'Name one on the command line, or put launcher = "{installed[0]}" in {config_file()}'
         )
     return named(installed[0], config)
-
-
-def _has_hooks(client: str, workspace: str) -> bool:
-    return bool(edits.our_hooks(files.peek(Path(workspace, host_named(client).wiring().hooks_file))))

@@ -3,7 +3,7 @@
 import time
 import uuid
 
-from batonpass.hosts.launch.launchers import Client
+from batonpass.hosts.host import CommandLine
 from batonpass.hosts.launch.process import Process
 from batonpass.hosts.launch.progress import Progress, Screen
 from batonpass.hosts.launch.station import Station
@@ -13,7 +13,7 @@ SILENCE_SECONDS = 90  # A client that has run no hook by then is working unguard
 
 
 class Leg:
-    def __init__(self, station: Station, client: Client, screen: Screen) -> None:
+    def __init__(self, station: Station, client: CommandLine, screen: Screen) -> None:
         self._station, self._client = station, client
         self._id = str(uuid.uuid4()) if client.choose_id else ""
         self._started_at = 0.0

@@ -13,7 +13,7 @@ from pathlib import Path
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import clip
 from batonpass.hosts.launch.launchers import PROMPT, Launcher
-from batonpass.hosts.state import state_file
+from batonpass.hosts.state import folder_of
 
 LOGS = "logs"
 GRACE_SECONDS = 5
@@ -29,9 +29,7 @@ class Process:
         # Only a baton's prompt is ever an argument. The engine writes its opening, so it cannot be taken for a flag.
         arguments = [prompt if word == PROMPT else word for word in launcher.command[1:]]
         try:
-            descriptor, log = tempfile.mkstemp(
-                ".log", f"{time.strftime('%Y%m%d-%H%M%S')}-{label}-", state_file(LOGS).parent
-            )
+            descriptor, log = tempfile.mkstemp(".log", f"{time.strftime('%Y%m%d-%H%M%S')}-{label}-", folder_of(LOGS))
             self.log = Path(log)
             # Files, not pipes: the session depends on nobody to feed or to drain them.
             with open(descriptor, "wb") as output, tempfile.TemporaryFile() as given:

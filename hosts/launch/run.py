@@ -9,7 +9,6 @@ from enum import IntEnum
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import Text, listed
-from batonpass.hosts import host_named
 from batonpass.hosts.launch import messages
 from batonpass.hosts.launch.interrupts import Interrupts
 from batonpass.hosts.launch.launchers import PROMPT
@@ -41,7 +40,7 @@ class Run:
         launcher, task = station.launcher, task.strip()
         if not 0 < len(task) <= USER_CHARS:
             raise InputError(f"the task must have 1 to {USER_CHARS:,} characters. A longer one can go in a file.")
-        if launcher.client is None:
+        if launcher.host is None:
             raise InputError(f"run needs claude, codex or gemini, without {PROMPT}, and not `{launcher}`")
         launcher.check(station.workspace)
         if not station.enforcing:
@@ -49,7 +48,7 @@ class Run:
         intent, language = read_message(task), station.engine.policy.language
 
         self._station, self._screen, self._task = station, screen, task
-        self._client, self._host = launcher.client, host_named(launcher.name)
+        self._host = launcher.host
         self._language = (intent.language or "en") if language == "auto" else language
         self._resumes = _resumes(intent, station)
         self._interrupts = Interrupts()
@@ -74,7 +73,7 @@ class Run:
                 return Exit.UNFINISHED if isinstance(error, EOFError) else Exit.INTERRUPTED
 
     def _new_leg(self) -> Leg:
-        self._legs.append(Leg(self._station, self._client, self._screen))
+        self._legs.append(Leg(self._station, self._host.command_line, self._screen))
         self._screen.heading(messages.SESSION.of(number=len(self._legs))[self._language])
         return self._legs[-1]
 

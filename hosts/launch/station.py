@@ -1,19 +1,17 @@
 """One workspace, for whoever starts its sessions."""
 
-import threading
 from collections.abc import Callable
 from typing import TypeVar
 
 from batonpass import Engine
 from batonpass.engine.rows import Rows, key
 from batonpass.engine.store import Scope, Store
+from batonpass.hosts.engines import KeptEngine
 from batonpass.hosts.launch.launchers import Launcher
 from batonpass.hosts.launch.process import Process
-from batonpass.hosts.state import stamp_of, state_file
 from batonpass.machines.events import Power
 from batonpass.machines.state import DESK, Desk, Line, Session, line_key, session_key
 from batonpass.runtime.core import Launch
-from batonpass.runtime.home import config_file, user_config
 
 T = TypeVar("T")
 
@@ -24,17 +22,12 @@ class Station:
     def __init__(self, workspace: str, store: Store, launcher: Launcher, tell: Callable[[str], None]) -> None:
         self.workspace, self.store, self.launcher, self.tell = workspace, store, launcher, tell
         self.scope = Scope("", workspace)
-        self._opened: tuple[object, Engine] | None = None
-        self._lock = threading.Lock()
+        self._kept = KeptEngine(workspace, store)
 
     @property
     def engine(self) -> Engine:
         """Under the policy that the hooks have now: with an older one, a tick could take a consent for lapsed."""
-        stamp = stamp_of(config_file()), stamp_of(state_file("trust", self.workspace))
-        with self._lock:
-            if self._opened is None or self._opened[0] != stamp:
-                self._opened = stamp, Engine(self.workspace, store=self.store, config=user_config(), trusted=False)
-            return self._opened[1]
+        return self._kept.current()
 
     @property
     def enforcing(self) -> bool:

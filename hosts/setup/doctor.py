@@ -1,6 +1,5 @@
 """Follows a hook from the client's settings to the engine, and says where it gets lost."""
 
-import contextlib
 import json
 import os
 import shutil
@@ -15,7 +14,7 @@ from typing import Any, TextIO
 from attrs import frozen
 
 from batonpass.engine.errors import BatonpassError
-from batonpass.hosts.engines import open_engine
+from batonpass.hosts.engines import engine_for_clients
 from batonpass.hosts.hooks.bridge import PROBE
 from batonpass.hosts.hooks.notes import forget_notes, notes_in, read_notes
 from batonpass.hosts.host import Host
@@ -42,7 +41,7 @@ def is_installed(host: Host, project: Path) -> bool:
 
 def check_engine(project: Path) -> Iterator[Check]:
     try:
-        with contextlib.closing(open_engine(workspace_at(project))) as engine:
+        with engine_for_clients(workspace_at(project)) as engine:
             switch = engine.status()["switch"]
     except (BatonpassError, OSError) as error:
         yield Check("engine", False, str(error))
@@ -75,9 +74,8 @@ def check_host(host: Host, project: Path, live: bool = False) -> Iterator[Check]
 
 def _check_command(host: Host, project: Path) -> Check:
     session = f"doctor-{uuid.uuid4()}"
-    event = "BeforeAgent" if "BeforeAgent" in host.wiring().hooks else "UserPromptSubmit"
-    payload = {"hook_event_name": event, "session_id": session, "cwd": str(project), "prompt": PROBE}
-    command = host.wiring().hooks[event]["command"].removeprefix("& ")
+    payload = {"hook_event_name": host.prompt_event, "session_id": session, "cwd": str(project), "prompt": PROBE}
+    command = host.wiring().hooks[host.prompt_event]["command"].removeprefix("& ")
     trouble = _run(command, project, json.dumps(payload))
     answered = bool(read_notes(session).fired_at)
     forget_notes(session)
@@ -125,7 +123,7 @@ def _check_live(host: Host, project: Path) -> Check:
     if not (client := shutil.which(host.name)):
         return Check("hooks fire", False, f"`{host.name}` is not on the PATH. Install {host.title}.")
     started = time.time()
-    trouble = _run([client, *host.headless, PROBE], project, "")
+    trouble = _run([client, *host.command_line.probe, PROBE], project, "")
     if _last_fired(host, project) >= started:
         return Check("hooks fire", True, f"{host.title} ran them just now")
     return Check("hooks fire", False, f"{host.title} ran none ({trouble}). {host.wiring().still_to_do}")

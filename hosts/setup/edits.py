@@ -5,6 +5,7 @@ from functools import reduce
 from operator import getitem
 from typing import Any
 
+from batonpass.hosts.output import items_of
 from batonpass.hosts.setup import jsontext
 from batonpass.hosts.setup.jsontext import Route
 from batonpass.hosts.setup.wiring import is_ours
@@ -27,8 +28,8 @@ def our_hooks(settings: Mapping[str, Any]) -> dict[Route, Mapping[str, Any]]:
     return {
         ("hooks", event, group_number, "hooks", number): hook
         for event, groups in mapping(settings.get("hooks")).items()
-        for group_number, group in enumerate(_list(groups))
-        for number, hook in enumerate(_list(mapping(group).get("hooks")))
+        for group_number, group in enumerate(items_of(groups))
+        for number, hook in enumerate(items_of(mapping(group).get("hooks")))
         if is_ours(hook)
     }
 
@@ -81,12 +82,8 @@ def without_server(text: str, keep: Collection[Route]) -> str:
     return _prune(text, ("mcpServers", SERVER), keep) if present else text
 
 
-def _list(value: object) -> list[Any]:
-    return value if isinstance(value, list) else []
-
-
 def _allowed(text: str) -> list[Any]:
-    return _list(mapping(jsontext.parse(text).get("permissions")).get("allow"))
+    return items_of(mapping(jsontext.parse(text).get("permissions")).get("allow"))
 
 
 def _at(text: str, route: Route) -> Any:

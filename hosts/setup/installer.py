@@ -12,7 +12,8 @@ from batonpass.engine.errors import InputError
 from batonpass.hosts.host import Host
 from batonpass.hosts.setup import edits, files, toml_edits
 from batonpass.hosts.setup.jsontext import Route
-from batonpass.hosts.state import replace_file, state_file
+from batonpass.hosts.state import state_file
+from batonpass.runtime.files import replace_file
 
 
 @frozen

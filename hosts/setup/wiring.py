@@ -9,11 +9,12 @@ from typing import Any
 
 from attrs import frozen
 
+from batonpass.hosts import NAMES
 from batonpass.runtime.dialects.common import SERVER, mapping, string
 
 TIMEOUT_SECONDS = 60
 HOOK_TOOL = "hook"
-_OUR_COMMAND = re.compile(r"""batonpass[_ ]hook(?:\.py)?['"]? (?:claude|codex|gemini)\b""")
+_OUR_COMMAND = re.compile(rf"""batonpass[_ ]hook(?:\.py)?['"]? (?:{"|".join(NAMES)})\b""")
 
 
 @frozen(kw_only=True)

@@ -46,3 +46,13 @@ def test_it_reads_the_users_own_settings_for_obstacles(project, tmp_path, name, 
     path.write_text(content)
     [obstacle] = host_named(name).obstacles(project)
     assert fix in obstacle
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("claude", '{"disabledMcpjsonServers": true}'), ("gemini", '{"hooksConfig": {"disabled": 1}}')],
+)
+def test_a_setting_of_the_wrong_kind_is_no_obstacle(project, name, content):
+    (project / f".{name}").mkdir()
+    (project / f".{name}/settings.json").write_text(content)
+    assert list(host_named(name).obstacles(project)) == []

@@ -1,0 +1,50 @@
+"""Files that are written whole or not at all, and folders that only the user can enter."""
+
+import os
+import stat
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from batonpass.engine.text import digest
+from batonpass.runtime.home import state_folder
+
+DRAFT_PREFIX = ".batonpass-tmp-"
+
+
+def replace_file(path: Path, content: bytes, *, private: bool = False, locked: bool = False) -> None:
+    """Readers see the old content or the new, never a part. The file keeps its mode; a `private` one starts as 0600.
+
+    If the caller has `locked` the file, the draft's name is fixed, so that the next write clears what a crash left.
+    """
+    writer = () if locked else (str(os.getpid()), str(threading.get_ident()))
+    draft = path.with_name(DRAFT_PREFIX + digest(path.name, *writer))
+    try:
+        kept_mode = stat.S_IMODE(path.stat().st_mode)
+    except FileNotFoundError:
+        kept_mode = None
+    # A draft must not show what its file hides.
+    first_mode = 0o600 if private or kept_mode is not None else 0o666
+    try:
+        draft.unlink(missing_ok=True)
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, first_mode)) as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if kept_mode is not None:
+            draft.chmod(kept_mode)
+        draft.replace(path)
+    except OSError:
+        with suppress(OSError):
+            draft.unlink()
+        raise
+
+
+def private_folder(*names: str) -> Path:
+    """A folder in the state folder, made if it is missing."""
+    state = state_folder()
+    folder = state.joinpath(*names)
+    if not os.path.isdir(folder):
+        for each in (state, folder):
+            each.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
