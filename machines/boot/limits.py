@@ -9,6 +9,7 @@ from batonpass.machines.boot import messages
 from batonpass.machines.boot.state import Boot
 from batonpass.machines.boot.steps import brief
 from batonpass.machines.events import Call
+from batonpass.machines.litter import is_tidying
 from batonpass.machines.paths import is_code_or_config, within
 from batonpass.machines.settings import Changes
 from batonpass.machines.turn import Turn
@@ -59,9 +60,17 @@ def reads_spent(boot: Boot, call: Call, turn: Turn) -> Text | None:
     return messages.READ_LIMIT.of(most=most) if _is_counted_read(boot, call, turn) and boot.reads >= most else None
 
 
+def _is_unjudged_risk(call: Call, turn: Turn) -> bool:
+    """Where the marathon is in use, its rules judge risky calls."""
+    risky = any(risk.forbidden or not is_tidying(risk, turn) for risk in call.command.risks)
+    return risky and not turn.state_of("marathon")
+
+
 def changes_too_much(_: Boot, call: Call, turn: Turn) -> Text | None:
     if not (call.changes and _on_short_lead(turn)):
         return None
+    if _is_unjudged_risk(call, turn):
+        return messages.TOO_RISKY
     paths = turn.changed_paths(call)
     no_code = turn.policy.boot.changes is Changes.NO_CODE
     if no_code and (code := [path for path in paths if is_code_or_config(path) or path in call.command.bulk]):

@@ -72,6 +72,10 @@ NO_CODE = Text(
     "A session that nobody watches may not change code or config ({paths}). Next: stop and report what is needed.",
     "无人值守的会话不能改代码或配置（{paths}）。下一步：停下，报告需要改什么。",
 )
+TOO_RISKY = Text(
+    "A session that nobody watches may not make a high-risk call. Next: stop and report what is needed.",
+    "无人值守的会话不能做高风险操作。下一步：停下，报告需要做什么。",
+)
 OUTSIDE_DOMAINS = Text(
     "A session that nobody watches may change only its line's domains, not {paths}. Next: stop and report what is "
     "needed.",

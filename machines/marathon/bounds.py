@@ -7,6 +7,7 @@ from batonpass.engine.text import Text, joined, listed
 from batonpass.engine.workspace import FOLDER, Site
 from batonpass.machines import commands
 from batonpass.machines.events import Call, UserMessage
+from batonpass.machines.litter import is_litter, is_tidying
 from batonpass.machines.marathon import messages, survey, touched
 from batonpass.machines.marathon.state import Marathon
 from batonpass.machines.paths import covers, is_disposable, is_glob, is_hook_settings, overlap, within
@@ -38,7 +39,7 @@ class Files(Fact[dict[str, str]]):
 def outside_scope(marathon: Marathon, call: Call, turn: Turn) -> list[str]:
     if not call.changes:
         return []
-    tidied = [path for risk in call.command.risks if _is_tidying(risk, turn) for path in risk.paths]
+    tidied = [path for risk in call.command.risks if is_tidying(risk, turn) for path in risk.paths]
     paths = [path for path in turn.changed_paths(call) if path not in tidied and not survey.in_scope(marathon, path)]
     if commands.only_makes_folders(call):
         return [path for path in paths if not any(covers(path, scope) for scope in marathon.scope)]
@@ -99,20 +100,11 @@ def _describe(risk: Risk) -> Text:
     return joined([hazard, " (", listed(risk.paths, 5), ")"], "") if risk.paths else hazard
 
 
-def _is_tidying(risk: Risk, turn: Turn) -> bool:
-    deletes = risk.hazard is Hazard.DELETE and bool(risk.paths) and turn.policy.marathon.free_cleanup
-    return deletes and all(_is_litter(path, turn) for path in risk.paths)
-
-
-def _is_litter(path: str, turn: Turn) -> bool:
-    return is_disposable(path) or (turn.place.is_temp(path) and path not in turn.place.temp)
-
-
 def _is_free(risk: Risk, turn: Turn) -> bool:
     if not (turn.policy.marathon.free_cleanup and risk.paths and risk.hazard in (Hazard.DELETE, Hazard.REVERT)):
         return False
     deleting = risk.hazard is Hazard.DELETE
-    return all((deleting and _is_litter(path, turn)) or _is_own_work(path, deleting, turn) for path in risk.paths)
+    return all((deleting and is_litter(path, turn)) or _is_own_work(path, deleting, turn) for path in risk.paths)
 
 
 def _is_own_work(path: str, deleting: bool, turn: Turn) -> bool:

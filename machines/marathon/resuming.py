@@ -16,7 +16,7 @@ from batonpass.machines.marathon import messages, survey, touched
 from batonpass.machines.marathon.card import located, nothing_asked
 from batonpass.machines.marathon.checkpoint import read_archive, with_progress_of
 from batonpass.machines.marathon.state import ArchiveChosen, Evidence, Marathon, Requested, State
-from batonpass.machines.signals import NoPackage, SetAside, Working
+from batonpass.machines.signals import NoPackage, SetAside, Taken, Working
 from batonpass.machines.state import About
 from batonpass.machines.turn import Turn
 from batonpass.machines.words import Control, fold
@@ -29,23 +29,19 @@ def asks_to_resume(_: Marathon, message: UserMessage, turn: Turn) -> bool:
 
 
 def look_for_archives(_: Marathon, message: UserMessage, turn: Turn) -> None:
-    found = _resumable(turn)
-    chosen = _named(found, message.intent.target) or found
-    if len(chosen) == 1:
-        _choose(chosen[0], turn)
-    elif chosen:
-        _offer_choice(chosen, turn)
+    target = message.intent.target
+    if message.intent.control is Control.RESUME_LINE:
+        turn.signal(NoPackage(target))
+    elif found := _resumable(turn):
+        _choose(_named(found, target) or found, turn)
     elif not turn.in_marathon:
         turn.tell_user(messages.NO_ARCHIVE)
         turn.signal(Requested(message))
 
 
 def look_for_line(_: Marathon, wanted: NoPackage, turn: Turn) -> None:
-    chosen = [found for found in _resumable(turn) if fold(wanted.line) in ("", fold(found.line))]
-    if len(chosen) == 1:
-        _choose(chosen[0], turn)
-    elif chosen:
-        _offer_choice(chosen, turn)
+    if found := [one for one in _resumable(turn) if fold(wanted.line) in ("", fold(one.line))]:
+        _choose(found, turn)
     else:
         lines.report_unknown(turn, wanted.line)
 
@@ -86,10 +82,13 @@ def _named(found: list[ArchiveChosen], target: str) -> list[ArchiveChosen]:
     return exact or [one for one in found if wanted and wanted in fold(one.archive.contract.goal)]
 
 
-def _choose(chosen: ArchiveChosen, turn: Turn) -> None:
-    if turn.session.line != chosen.line:
+def _choose(found: list[ArchiveChosen], turn: Turn) -> None:
+    if len(found) > 1:
+        _offer_choice(found, turn)
+        return
+    if turn.session.line != found[0].line:
         turn.signal(SetAside())
-    turn.signal(chosen)
+    turn.signal(found[0])
 
 
 def _offer_choice(found: list[ArchiveChosen], turn: Turn) -> None:
@@ -123,23 +122,29 @@ def take_up(marathon: Marathon, chosen: ArchiveChosen, turn: Turn) -> Marathon:
     file = turn.facts[Contents(chosen.path)]
     turn.amend_line(goal=archive.request or archive.contract.goal)
     turn.signal(Working())
-    marathon = evolve(known, state=marathon.state, archive=archive, path=chosen.path, confirmed=False)
-    marathon = evolve(change_hands(marathon, chosen, turn), read_back=file.digest if file else "", approved_risks=())
+    marathon = evolve(known, state=marathon.state, archive=archive, path=chosen.path)
+    marathon = evolve(change_hands_unconfirmed(marathon, chosen, turn), read_back=file.digest if file else "")
     show_resume_card(marathon, chosen, turn)
     return marathon
 
 
-def change_hands(marathon: Marathon, _: object, turn: Turn) -> Marathon:
+def change_hands(marathon: Marathon, taken: Taken, turn: Turn) -> Marathon:
+    """Only a live baton carries the user's confirmation and approvals along."""
+    return _in_new_hands(marathon, turn) if taken.baton else change_hands_unconfirmed(marathon, taken, turn)
+
+
+def change_hands_unconfirmed(marathon: Marathon, _: object, turn: Turn) -> Marathon:
+    return evolve(_in_new_hands(marathon, turn), confirmed=False, approved_risks=())
+
+
+def _in_new_hands(marathon: Marathon, turn: Turn) -> Marathon:
     """Steps and counters were the last session's."""
     return evolve(marathon, evidence=Evidence(), calls_before=turn.session.context.calls, awaits_answer=False)
 
 
-def change_hands_unconfirmed(marathon: Marathon, event: object, turn: Turn) -> Marathon:
-    return evolve(change_hands(marathon, event, turn), confirmed=False, approved_risks=())
-
-
-def came_by_baton(marathon: Marathon, _: object, turn: Turn) -> bool:
-    return marathon.confirmed and bool(turn.session.baton)
+def came_by_baton(marathon: Marathon, _: object, __: Turn) -> bool:
+    """Every other way into `resuming` takes the confirmation back."""
+    return marathon.confirmed
 
 
 def show_resume_card(marathon: Marathon, event: object, turn: Turn) -> None:

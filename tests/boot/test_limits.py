@@ -104,6 +104,16 @@ def test_in_balanced_it_changes_only_its_domains(make_world):
     assert "domains, not docs/notes.md" in agent.write("docs/notes.md").to_agent
 
 
+@pytest.mark.parametrize("command", ["git push", "git push --force origin main", "rm src/app.py"])
+def test_without_the_marathon_it_makes_no_risky_call_until_a_human_is_there(make_world, command):
+    agent = at_work(make_world("balanced", machines=["handoff"], git=False))
+    refused = agent.shell(command)
+    assert denied(refused, "boot.no-code-change") and "high-risk" in refused.to_agent
+    assert quiet(agent.shell("rm -rf build")) and quiet(agent.write("src/app.py"))
+    agent.user("I am here now")
+    assert quiet(agent.shell(command))
+
+
 def test_where_nobody_can_be_asked_the_question_is_kept_once(folder):
     agent = at_work(folder)
     for refused in (agent.shell("git push"), agent.shell("git push")):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.relay import ARCHIVE, archive, edit_archive, foreign_archive
+from support.relay import ARCHIVE, CONSENT, archive, edit_archive, foreign_archive
 from support.world import REQUEST, asked, denied, quiet
 
 
@@ -171,3 +171,39 @@ def test_an_archive_that_is_no_text_is_reported(folder):
     folder.put(ARCHIVE, b"\x89PNG\x00\x01\xff\x00\x00\x02")
     answer = folder.agent().user("resume the marathon")
     assert "cannot be read" in answer.to_user and answer.states["marathon"] == "exploring"
+
+
+def test_without_the_chain_an_unknown_line_takes_no_other_marathon(make_world):
+    world = make_world(machines=["marathon"], git=False)
+    first = interrupted(world)
+    answer = world.agent().user("resume line exporter")
+    assert answer.states["marathon"] == "idle" and "resume line importer" in answer.to_user
+    assert first.batch(2).allowed
+
+
+def handed_on(world):
+    """A confirmed marathon's session, and the prompt of the baton that it left."""
+    first = world.agent().marathon(high_risk=["git push"])
+    first.user("approve the risky steps"), first.user(CONSENT), first.tokens(300_000), first.stop()
+    return first, world.launches(after_minutes=6)[0]["prompt"]
+
+
+@pytest.mark.parametrize("where", ["a new session", "the session that handed on"])
+def test_a_yes_to_a_withdrawn_baton_resumes_by_hand(make_world, where):
+    folder = make_world("balanced", git=False)
+    first, prompt = handed_on(folder)
+    first.act("baton_cancel", line="importer")
+    agent = folder.agent() if where == "a new session" else first
+    assert agent.user(prompt).states["boot"] == "halted"
+    agent.user("yes")
+    card = agent.act("handoff_accept", restatement="All three steps are left")
+    assert card.states["marathon"] == "resuming" and "B3 Step 3" in card.to_user
+    assert agent.user("yes").states["marathon"] == "running"
+    assert asked(agent.shell("git push"), "marathon.high-risk")
+
+
+def test_a_session_that_once_came_by_baton_resumes_by_hand_like_any_other(make_world):
+    folder = make_world("balanced", git=False)
+    agent = folder.agent().boot(handed_on(folder)[1])
+    agent.tokens(300_000), agent.stop()
+    assert agent.boot("resume line importer").states["marathon"] == "resuming"
