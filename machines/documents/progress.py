@@ -11,7 +11,6 @@ from batonpass.machines.documents.markdown import Labels, error_at, inline_label
 from batonpass.machines.documents.quoting import NONE, as_string, cut, mask, printable, quote, unquote
 from batonpass.machines.documents.times import read_time
 
-TRIGGERS = ("token-limit", "repeated-failure", "user-feeling-stuck", "other")
 FRONT_MATTER = {
     "task": "task-id",
     "change": "change-id",
@@ -46,6 +45,7 @@ _LOOSE_REASON = re.compile(r"：|:\s|\s[-—–]\s|——|→")
 _TICK = re.compile(r"^ [xX] $")  # In brackets it would read as a ticked box.
 _NAME = re.compile(r"\**[\[【](.*)[\]】]\**|\*\*(.*)\*\*")
 _PLAIN_SCALAR = re.compile(r"(?!(?:true|false|null|yes|no|on|off|0\d+|\d+\.\d+0)$)\w[\w./+:-]*(?<!:)", re.IGNORECASE)
+_STRUCTURE = re.compile(r"[\s>*+\d.)-]*+(?:[#<]|```|~~~)|\s*+[-=]+\s*$")
 _KEYS = Labels({field: Text(key, key) for field, key in FRONT_MATTER.items()})
 _HEADINGS = Labels(
     SECTIONS,
@@ -96,9 +96,7 @@ def _write_scalar(value: str) -> str:
 
 def _write_body(text: str) -> str:
     lines = text.split("\n")
-    structural = any(
-        re.match(r"[\s>*+\d.)-]*+(?:[#<]|```|~~~)|\s*+[-=]+\s*$", line) or printable(line) != line for line in lines
-    )
+    structural = any(_STRUCTURE.match(line) or markdown.is_rule(line) or printable(line) != line for line in lines)
     return as_string(text) if structural or _read_body([line.rstrip() for line in lines]) != text else text
 
 
@@ -184,7 +182,7 @@ def _read_scalar(written: str) -> str:
 
 
 def _read_body(lines: list[str]) -> str:
-    text = "\n".join("" if markdown.is_rule(line) else line for line in lines).strip()
+    text = "\n".join(lines).strip()
     return text if "\n" in text else unquote(markdown.without_bullet(text))
 
 
