@@ -11,6 +11,7 @@ from batonpass.machines.state import Flight, Session
 from batonpass.machines.turn import Turn
 
 HOLDER = Text("session {session} (line “{line}”) holds {domains}", "会话 {session}（工作线“{line}”）正占用 {domains}")
+EVERYTHING = Text("the whole workspace", "整个工作区")
 
 
 @frozen
@@ -21,7 +22,8 @@ class Lease:
     taken_at: float
 
     def describe(self) -> Text:
-        return HOLDER.of(session=self.session, line=self.line, domains=listed(self.domains))
+        domains = EVERYTHING if "." in self.domains else listed(self.domains)
+        return HOLDER.of(session=self.session, line=self.line, domains=domains)
 
 
 def awake(turn: Turn, session: Session) -> bool:

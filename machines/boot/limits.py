@@ -7,7 +7,7 @@ from batonpass.engine.text import Text, listed
 from batonpass.machines import commands, leases
 from batonpass.machines.boot import messages
 from batonpass.machines.boot.state import Boot
-from batonpass.machines.boot.steps import brief
+from batonpass.machines.boot.steps import brief, is_check
 from batonpass.machines.events import Call
 from batonpass.machines.litter import is_tidying
 from batonpass.machines.paths import is_code_or_config, within
@@ -25,9 +25,13 @@ def _is_first_step(boot: Boot, call: Call, turn: Turn) -> bool:
     return not step or runs_it or any(name and name != "." and name in step for name in named)
 
 
+def _is_work(boot: Boot, call: Call, turn: Turn) -> bool:
+    return not (call.reads_only or is_check(boot, call, turn))
+
+
 def begins_elsewhere(boot: Boot, call: Call, turn: Turn) -> Text | None:
     # A marathon's first step is a whole batch, which may begin anywhere.
-    if boot.begun or call.reads_only or turn.in_marathon or _is_first_step(boot, call, turn):
+    if boot.begun or turn.in_marathon or not _is_work(boot, call, turn) or _is_first_step(boot, call, turn):
         return None
     return messages.NOT_FIRST_STEP.of(step=boot.package.next[0])
 
@@ -71,7 +75,7 @@ def changes_too_much(_: Boot, call: Call, turn: Turn) -> Text | None:
         return None
     if _is_unjudged_risk(call, turn):
         return messages.TOO_RISKY
-    paths = turn.changed_paths(call)
+    paths = dict.fromkeys(turn.changed_paths(call))
     no_code = turn.policy.boot.changes is Changes.NO_CODE
     if no_code and (code := [path for path in paths if is_code_or_config(path) or path in call.command.bulk]):
         return messages.NO_CODE.of(paths=listed(code))
@@ -80,7 +84,7 @@ def changes_too_much(_: Boot, call: Call, turn: Turn) -> Text | None:
 
 
 def note_call(boot: Boot, call: Call, turn: Turn) -> Boot:
-    begun = boot.begun or not call.reads_only or _is_first_step(boot, call, turn)
+    begun = boot.begun or _is_work(boot, call, turn) or _is_first_step(boot, call, turn)
     reads = boot.reads + _is_counted_read(boot, call, turn)
     return boot if (begun, reads) == (boot.begun, boot.reads) else evolve(boot, begun=begun, reads=reads)
 

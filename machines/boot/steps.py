@@ -86,7 +86,7 @@ def brief(boot: Boot, _: object, turn: Turn) -> None:
 # Checking
 
 
-def _is_check(boot: Boot, call: Call, turn: Turn) -> bool:
+def is_check(boot: Boot, call: Call, turn: Turn) -> bool:
     # Nothing may run beside it: the package itself holds the expected text.
     return commands.is_exactly(call, boot.package.check.command, turn.place)
 
@@ -101,11 +101,11 @@ def is_no_boot_step(boot: Boot, call: Call, turn: Turn) -> Text | None:
     reads = call.command.reads if call.reads_only else ()
     if reads and all(path == boot.path or turn.published(path) for path in reads):
         return None
-    return None if _is_check(boot, call, turn) else check_first(boot, call, turn)
+    return None if is_check(boot, call, turn) else check_first(boot, call, turn)
 
 
 def check_ran(boot: Boot, ran: Ran, turn: Turn) -> bool:
-    return boot.owes_check and _is_check(boot, ran.call, turn) and not ran.result.interrupted
+    return boot.owes_check and is_check(boot, ran.call, turn) and not ran.result.interrupted
 
 
 def check_disagrees(boot: Boot, ran: Ran, turn: Turn) -> Text | None:
@@ -191,7 +191,7 @@ def not_a_read(_: Boot, call: Call, __: Turn) -> bool:
 
 
 def works_unrestated(boot: Boot, call: Call, turn: Turn) -> bool:
-    return boot.owes_restatement and not (call.reads_only or (boot.owes_check and _is_check(boot, call, turn)))
+    return boot.owes_restatement and not (call.reads_only or (boot.owes_check and is_check(boot, call, turn)))
 
 
 def is_blank(_: Boot, accept: Accept, __: Turn) -> bool:

@@ -162,7 +162,7 @@ def _adopt(package: Package, turn: Turn) -> None:
 def hand_over(handoff: Handoff, taken: Taken, turn: Turn) -> Handoff:
     baton = handoff.baton
     by_baton = baton is not None and baton.id == taken.baton
-    handoff = batons.spend(handoff, turn) if by_baton else batons.withdraw(handoff, messages.WHY_TAKEN_OVER, turn)
+    handoff = batons.spend(handoff, turn) if by_baton else batons.take_by_hand(handoff, turn)
     return evolve(handoff, last_taken=baton if by_baton else None, owes_rewrite=False, withdrew_baton=False)
 
 

@@ -63,7 +63,7 @@ def _place_in_chain(handoff: Handoff, turn: Turn) -> tuple[int, int]:
     return last.chain + 1, 0 if turn.session.progressed else last.idle + 1
 
 
-def chain_is_over(handoff: Handoff, _: object, turn: Turn) -> Text | None:
+def _chain_end(handoff: Handoff, saying: Text, turn: Turn) -> Text | None:
     settings, (number, idle) = turn.policy.handoff, _place_in_chain(handoff, turn)
     if number > settings.chain_batons:
         why = messages.CHAIN_LONG.of(count=number - 1)
@@ -71,15 +71,19 @@ def chain_is_over(handoff: Handoff, _: object, turn: Turn) -> Text | None:
         why = messages.CHAIN_IDLE.of(count=idle)
     else:
         return None
-    return messages.CHAIN_ENDED.of(line=handoff.line, why=why, phrase=lines.resume_phrase(handoff.line))
+    return saying.of(line=handoff.line, why=why, phrase=lines.resume_phrase(handoff.line))
+
+
+def chain_is_over(handoff: Handoff, _: object, turn: Turn) -> Text | None:
+    return _chain_end(handoff, messages.CHAIN_ENDED, turn)
 
 
 def ended_the_chain(_: Handoff, refused: Refused, __: Turn) -> bool:
     return "handoff.chain-limit" in refused.rules
 
 
-def tell_chain_end(handoff: Handoff, event: object, turn: Turn) -> None:
-    if (ended := chain_is_over(handoff, event, turn)) and turn.first_time("chain ended"):
+def tell_chain_end(handoff: Handoff, _: object, turn: Turn) -> None:
+    if (ended := _chain_end(handoff, messages.CHAIN_END_NOTICE, turn)) and turn.first_time("chain ended"):
         turn.notify(ended)
 
 
@@ -126,6 +130,12 @@ def withdraw(handoff: Handoff, why: Text, turn: Turn) -> Handoff:
     return spend(handoff, turn)
 
 
+def take_by_hand(handoff: Handoff, turn: Turn) -> Handoff:
+    if handoff.baton:
+        turn.notify(messages.TAKEN_OVER.of(line=handoff.line), handoff.line)
+    return spend(handoff, turn)
+
+
 def withdraws_consent(handoff: Handoff, message: UserMessage, _: Turn) -> bool:
     return handoff.baton is not None and message.intent.consent is False
 
@@ -143,7 +153,7 @@ def may_change_the_plan(handoff: Handoff, message: UserMessage, turn: Turn) -> b
 def drop_for_message(handoff: Handoff, message: UserMessage, turn: Turn) -> Handoff:
     takes_back = message.intent.control in (Control.CONTINUE, Control.RESUME_MARATHON)
     if takes_back and turn.state_of("marathon") == "handed_off":
-        return withdraw(handoff, messages.WHY_TAKEN_OVER, turn)
+        return take_by_hand(handoff, turn)
     turn.tell_agent(messages.REGISTER_AGAIN)
     return withdraw(handoff, messages.WHY_MESSAGE, turn)
 
@@ -161,9 +171,7 @@ def nothing_to_cancel(_: Handoff, action: CancelBaton, turn: Turn) -> None:
 
 
 def outdate(handoff: Handoff, _: object, turn: Turn) -> Handoff:
-    return evolve(
-        withdraw(handoff, messages.WHY_TAKEN_OVER, turn), outdated=handoff.package is not None, owes_rewrite=False
-    )
+    return evolve(take_by_hand(handoff, turn), outdated=handoff.package is not None, owes_rewrite=False)
 
 
 def forget(handoff: Handoff, _: object, turn: Turn) -> Handoff:

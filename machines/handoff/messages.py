@@ -103,6 +103,10 @@ CHAIN_ENDED = Text(
     "The work on “{line}” no longer goes on by itself: {why}. Next: stop; the user can say “{phrase}”.",
     "“{line}”不再自动接续：{why}。下一步：停下；用户可以说“{phrase}”。",
 )
+CHAIN_END_NOTICE = Text(
+    "The work on “{line}” no longer goes on by itself: {why}. To go on by hand, say “{phrase}”.",
+    "“{line}”不再自动接续：{why}。想手动继续，就说“{phrase}”。",
+)
 REGISTERED = Text(
     "The baton is registered. Stop now; the user is told then.", "自动接续已登记。现在停下，届时会告知用户。"
 )
@@ -126,6 +130,10 @@ WITHDRAWN = Text(
     "The automatic new session for “{line}” is cancelled: {why}. To go on by hand, say “{phrase}”.",
     "“{line}”的自动接续已撤销：{why}。想手动继续，就说“{phrase}”。",
 )
+TAKEN_OVER = Text(
+    "The automatic new session for “{line}” is cancelled: the work has been taken up by hand.",
+    "“{line}”的自动接续已撤销：工作已被手动接手。",
+)
 WHY_WRITE = Text("files changed after its package was written", "接续包写好之后文件又有改动")
 WHY_EDITED = Text("its package was changed or is gone", "接续包被改动或已丢失")
 WHY_MESSAGE = Text("your message may change the plan", "你的新消息可能改变了安排")
@@ -133,7 +141,6 @@ WHY_STOP = Text("you stopped it", "你已叫停")
 WHY_CONSENT = Text("it no longer has your consent", "你已不再同意自动接续")
 WHY_CANCELLED = Text("the agent withdrew it", "AI 撤销了它")
 WHY_REWRITTEN = Text("its package was written anew", "接续包已重写")
-WHY_TAKEN_OVER = Text("the work has been taken up by hand", "工作已被手动接手")
 WHY_UNCLAIMED = Text("the session that was started never arrived", "启动的会话一直没有来接手")
 WHY_FAILED = Text("it could not be started ({error})", "无法启动（{error}）")
 REGISTER_AGAIN = Text(

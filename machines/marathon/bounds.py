@@ -40,7 +40,8 @@ def outside_scope(marathon: Marathon, call: Call, turn: Turn) -> list[str]:
     if not call.changes:
         return []
     tidied = [path for risk in call.command.risks if is_tidying(risk, turn) for path in risk.paths]
-    paths = [path for path in turn.changed_paths(call) if path not in tidied and not survey.in_scope(marathon, path)]
+    changed = dict.fromkeys(turn.changed_paths(call))
+    paths = [path for path in changed if path not in tidied and not survey.in_scope(marathon, path)]
     if commands.only_makes_folders(call):
         return [path for path in paths if not any(covers(path, scope) for scope in marathon.scope)]
     return paths
