@@ -95,7 +95,6 @@ CHART: Chart[Reset] = Chart(
     row(STUCK, Forgotten, then=restoring.drop_signals),
     row(ON_FILE, Reopened, to=RESTORING, when=restoring.needs_briefing, because="reset.restore-first"),
     gate("reset.restore-first", (SAVED, RESTORING), Call, denies=restoring.skips_restore),
-    gate("reset.restore-first", WORKING, ProgressRestore, denies=saving.from_subagent, always=True),
     gate("reset.restore-first", ANY, ProgressRestore, denies=restoring.finds_no_file, always=True),
     gate("reset.restore-first", ANY, ProgressRestore, denies=restoring.says_no_difference),
     row(ANY, ProgressRestore, then=restoring.take_up_task),

@@ -33,7 +33,7 @@ SAVE_FIRST = Text(
 # Saving and closing
 
 BAD_PROGRESS = Text(
-    "{faults} Next: correct that and call progress_write again.", "{faults}下一步：改正后再调用 progress_write。"
+    "{faults}\nNext: correct that and call progress_write again.", "{faults}\n下一步：改正后再调用 progress_write。"
 )
 OLD_HYPOTHESIS = Text(
     "The hypothesis repeats excluded approach {number}: {approach}.",

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from attrs import evolve
+
 from batonpass.engine.text import Text
 from batonpass.machines.edits import same_region
 from batonpass.machines.events import Call
@@ -14,6 +16,7 @@ from batonpass.machines.settings import Nearness
 from batonpass.machines.turn import Turn
 
 EXCLUSIONS_SHOWN = 5
+EXCLUSIONS_SEARCHED = 50
 
 Near = tuple[Streak, Text]
 Writes = list[tuple[Change, list[Tried]]]
@@ -42,7 +45,7 @@ def _reasons(reset: Reset, call: Call, turn: Turn) -> Iterator[Near]:
     # A call that writes and then tests is, after any other news, a run of the tests.
     retests = call.command.runs and trail.news_at > reset.streaks[-1].at
     writes = [(change, records.tried_on(change.path, reset, turn)) for change in ([] if retests else changes_of(call))]
-    yield from _same_write(reset, writes, turn.policy.reset.arming_failures)
+    yield from _same_write(reset, writes, turn)
     if any(undoing.takes_back(change, tried) for change, tried in writes):
         return
     yield from _same_file(reset, armed, call, turn.policy.reset.refused_edits)
@@ -59,13 +62,22 @@ def _same_call(armed: list[Streak], call: Call, trail: Trail, times: int) -> Ite
             yield streak, messages.SAME_CALL.of(count=streak.count)
 
 
-def _same_write(reset: Reset, writes: Writes, times: int) -> Iterator[Near]:
+def _same_write(reset: Reset, writes: Writes, turn: Turn) -> Iterator[Near]:
     """Also across streaks: two edits that take turns may each bring an error of their own."""
+    times = turn.policy.reset.arming_failures
     for change, tried in writes:
         for earlier in tried:
             if earlier.times >= times and not earlier.pardoned and change.repeats(earlier.change):
-                streak = next(streak for streak in reset.streaks if streak.episode == earlier.episode)
-                yield streak, messages.SAME_WRITE.of(path=change.path, count=earlier.times)
+                yield _streak_after(earlier, reset, turn), messages.SAME_WRITE.of(path=change.path, count=earlier.times)
+
+
+def _streak_after(write: Tried, reset: Reset, turn: Turn) -> Streak:
+    """With the error that this write led to, which need not be the latest."""
+    streak = next(streak for streak in reset.streaks if streak.episode == write.episode)
+    for number, exclusion in reversed(records.exclusions(reset, turn, EXCLUSIONS_SEARCHED).items()):
+        if exclusion.failure == write.failure:
+            return evolve(streak, summary=exclusion.entry.reason, number=number)
+    return streak
 
 
 def _same_file(reset: Reset, armed: list[Streak], call: Call, limit: int) -> Iterator[Near]:

@@ -70,6 +70,8 @@ def skips_restore(reset: Reset, call: Call, turn: Turn) -> Text | None:
 
 
 def finds_no_file(reset: Reset, action: ProgressRestore, turn: Turn) -> Text | None:
+    if turn.subagent:
+        return messages.MAIN_AGENT_ONLY
     candidates = _candidates(reset, action, turn)
     if len(candidates) > 1:
         return messages.WHICH_TASK.of(tasks=listed(f"change={change} task={task}" for change, task in candidates))

@@ -31,7 +31,7 @@ def incomplete(reset: Reset, action: ProgressWrite, turn: Turn) -> Text | None:
         for number, exclusion in records.exclusions(reset, turn, HYPOTHESES_COMPARED).items()
         if same_idea(action.hypothesis, exclusion.entry.approach)
     ]
-    return messages.BAD_PROGRESS.of(faults=joined(faults, " ")) if faults else None
+    return messages.BAD_PROGRESS.of(faults=joined(faults)) if faults else None
 
 
 def save(reset: Reset, action: ProgressWrite, turn: Turn) -> Reset:
@@ -68,6 +68,8 @@ def autosave(reset: Reset, _: object, turn: Turn) -> Reset:
 
 
 def nothing_to_close(reset: Reset, action: ProgressClose, turn: Turn) -> Text | None:
+    if turn.subagent:
+        return messages.MAIN_AGENT_ONLY
     return None if reset.note or still_failing(reset, action, turn) else messages.NOTHING_TO_CLOSE
 
 

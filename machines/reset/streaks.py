@@ -96,7 +96,9 @@ def _identify(call: Call, signature: Signature, turn: Turn) -> tuple[str, str]:
 
 def _was_about(streak: Streak, call: Call) -> bool:
     """Another edit that is refused changes nothing, so it says nothing of those before it."""
-    return bool(streak.failing(call.key) if call.edit else streak.times_of(subject_of(call)))
+    if call.edit:
+        return streak.failing(call.key) is not None
+    return subject_of(call) in (failing.subject for failing in streak.calls)
 
 
 def _note_poll(reset: Reset, call: Call, same: Streak | None, ended: Streak | None, turn: Turn) -> Reset | None:
@@ -105,7 +107,10 @@ def _note_poll(reset: Reset, call: Call, same: Streak | None, ended: Streak | No
         known = same.failing(call.key)
         at = trail.add_failure(call, turn).serial
         return _with(reset, _with_call(same, call, known.times if known else 1, at, at))
-    return _with(reset, evolve(ended, count=0, excused=0, relapsed=False)) if ended else None
+    if ended is None:
+        return None
+    calls = tuple(evolve(failing, times=0) for failing in ended.calls)
+    return _with(reset, evolve(ended, count=0, calls=calls, excused=0, relapsed=False))
 
 
 def _begin(reset: Reset, ended: Streak | None, failure: str, summary: str) -> Streak:

@@ -1,5 +1,7 @@
 """Taking attempts back, which is never an attempt itself."""
 
+import re
+
 from attrs import evolve
 
 from batonpass.machines.edits import puts_back
@@ -12,13 +14,15 @@ from batonpass.machines.settings import Nearness
 from batonpass.machines.shell.model import Hazard, Part
 from batonpass.machines.turn import Turn
 
-_REAPPLYING = {"pop", "apply"}
-_REVERSE = {"-R", "--reverse"}
+_PUTTING_ASIDE = ("push", "save")
+_REVERSE = re.compile(r"--reverse|-[flNst]*R\w*")
 
 
 def reverts(call: Call) -> bool:
     """It throws changes away or puts them aside, by version control or a reversed patch."""
     command = call.command
+    if call.reads_only:
+        return False
     return any(risk.hazard is Hazard.REVERT for risk in command.risks) or any(map(_reverts, command.parts))
 
 
@@ -60,13 +64,13 @@ def _puts_back(change: Change, tried: list[Tried]) -> bool:
 
 
 def _reverts(part: Part) -> bool:
-    words = set(part.words)
     if _git(part, "stash"):
-        return not words & {*_REAPPLYING, "list", "show", "drop", "clear"}
-    patches = _git(part, "apply") or part.words[:1] == ("patch",)
-    resets = _git(part, "reset") and "--hard" in words
-    return resets or _git(part, "revert") or (patches and bool(words & _REVERSE))
+        return all(word in _PUTTING_ASIDE or word.startswith("-") for word in part.words[2:3])
+    if _git(part, "apply") or part.words[:1] == ("patch",):
+        return any(map(_REVERSE.fullmatch, part.words))
+    return _git(part, "revert") or (_git(part, "reset") and "--hard" in part.words)
 
 
 def _git(part: Part, verb: str) -> bool:
-    return part.words[:1] == ("git",) and verb in part.words[1:4]
+    """A part comes without git's own options, so the subcommand is its second word."""
+    return part.words[:2] == ("git", verb)
