@@ -1,15 +1,8 @@
-import pytest
-
 from batonpass.machines.documents.progress import Excluded
 from batonpass.machines.reset.messages import numbered
 from batonpass.machines.reset.state import Exclusion
 from support.loops import E010, ERROR, fail, restore, restored, save, saved, stuck
 from support.world import World, denied, quiet, rules
-
-
-@pytest.fixture
-def world(tmp_path):
-    return World(tmp_path, git=False)
 
 
 def test_an_error_that_only_the_agent_listed_counts_when_it_comes_back(world):

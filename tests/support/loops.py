@@ -1,14 +1,19 @@
 """An agent that gets stuck, for the tests of the context reset."""
 
+from batonpass.machines.documents.progress import parse_progress
+
 E010 = "reset.repeated-failure"
 PROGRESS = "specforge/changes/import/progress/rows-PROGRESS.md"
 CHECK = "python src/app.py"
 ERROR = "ValueError: empty row"
 
 
+def trace(error=ERROR, line=7):
+    return f'Traceback (most recent call last):\n  File "src/app.py", line {line}, in read\n    parse(row)\n{error}\n'
+
+
 def fail(agent, command=CHECK, error=ERROR, line=7, by="", **options):
-    trace = f'Traceback (most recent call last):\n  File "src/app.py", line {line}, in read\n    parse(row)\n{error}\n'
-    return agent.shell(command, ok=False, output=trace, agent=by, **options)
+    return agent.shell(command, ok=False, output=trace(error, line), agent=by, **options)
 
 
 def resize(agent, old, new):
@@ -67,3 +72,15 @@ def restored(world):
 
 def progress_files(world):
     return sorted(world.root.glob("specforge/changes/*/progress/*"))
+
+
+def listed(agent):
+    """The approaches that a save would list now, without the agent's own."""
+    path = save(agent, excluded=[{"approach": "The agent's own", "reason": "none"}]).result["path"]
+    entries = parse_progress(agent.world.get(path), path).excluded
+    return [entry.approach for entry in entries if entry.approach != "The agent's own"]
+
+
+def near(decision):
+    """Why E010 finds the call near, or nothing."""
+    return "".join(finding.message.partition(" The failure: ")[0] for finding in decision.findings if finding.code)
