@@ -7,6 +7,7 @@ from batonpass.engine.text import Text, listed
 from batonpass.engine.workspace import ABSENT
 from batonpass.machines import leases
 from batonpass.machines.documents import cards
+from batonpass.machines.documents.contract import Batch
 from batonpass.machines.events import Action, Call, Stop
 from batonpass.machines.marathon import bounds, messages, survey, touched
 from batonpass.machines.marathon.actions import BatchDone, Finish
@@ -55,8 +56,13 @@ def brief(marathon: Marathon, _: object, turn: Turn) -> None:
         turn.tell_both(cards.batch_header(contract, marathon.number, language))
         turn.tell_agent(
             cards.contract_summary(contract, language),
-            messages.BATCH_BRIEF.of(deliverable=batch.deliverable, check=batch.check or messages.ANY_CHECK),
+            messages.BATCH_BRIEF.of(deliverable=deliverable_of(batch), check=batch.check or messages.ANY_CHECK),
         )
+
+
+def deliverable_of(batch: Batch) -> str:
+    """The published schema has none for an archive's current batch."""
+    return batch.deliverable or batch.summary
 
 
 # Calls

@@ -9,7 +9,7 @@ from batonpass.machines.documents import cards
 from batonpass.machines.documents.package import Check
 from batonpass.machines.facts import missing
 from batonpass.machines.marathon import messages
-from batonpass.machines.marathon.batches import brief
+from batonpass.machines.marathon.batches import brief, deliverable_of
 from batonpass.machines.marathon.checkpoint import save
 from batonpass.machines.marathon.state import BatchClosed, Marathon
 from batonpass.machines.settings import Pressure
@@ -79,7 +79,7 @@ def hand_on(marathon: Marathon, _: object, turn: Turn) -> Marathon:
     names = [f"B{n} {clip(batch.summary, SUMMARY_CHARS)}" for n, batch in enumerate(marathon.contract.batches, 1)]
     first = [
         messages.FIRST_STEP.of(
-            deliverable=clip(batch.deliverable, 3 * SUMMARY_CHARS),
+            deliverable=clip(deliverable_of(batch), 3 * SUMMARY_CHARS),
             number=number,
             summary=clip(batch.summary, SUMMARY_CHARS),
             archive=path,
