@@ -268,6 +268,7 @@ find ~ -type f -exec rm {} +
 mkfs.ext4 /dev/sda1
 dd if=/dev/zero of=/dev/nvme0n1
 cat a > /dev/sdb
+dd if=a of='\\.\PhysicalDrive0'
 wipefs -a /dev/sda
 diskutil eraseDisk APFS a disk2
 git push -f origin main

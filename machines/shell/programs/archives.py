@@ -1,11 +1,13 @@
 """Programs that pack, unpack and download."""
 
 import posixpath
+import re
 
 from batonpass.machines.shell.call import Call, table
 from batonpass.machines.shell.options import read_options
 
 _SUFFIXES = {"gzip": ".gz", "gunzip": ".gz", "bzip2": ".bz2", "bunzip2": ".bz2", "xz": ".xz", "unxz": ".xz"}
+_AROUND_PATH = re.compile(r"^\w+://[^/]*|[?#].*")
 
 
 def _unpack_into(call: Call, folder: str) -> None:
@@ -52,7 +54,7 @@ def _zip(call: Call) -> None:
 
 def _compress(call: Call) -> None:
     options = read_options(call.args, "-S -T")
-    files, suffix = options.operands, _SUFFIXES[call.name]
+    files, suffix = options.operands, options.value("-S", _SUFFIXES[call.name])
     if options.has("-c -l -t --stdout --to-stdout --list --test"):
         call.effects.read(files, call.cwd)
         return
@@ -63,18 +65,17 @@ def _compress(call: Call) -> None:
 
 
 def _file_names(urls: list[str], folder: str) -> list[str]:
-    return [posixpath.join(folder, posixpath.basename(url.partition("?")[0]) or "index.html") for url in urls]
+    paths = (_AROUND_PATH.sub("", url) for url in urls)
+    return [posixpath.join(folder, posixpath.basename(path) or "index.html") for path in paths]
 
 
 def _curl(call: Call) -> None:
-    outputs = "-o -D -c --output --dump-header --cookie-jar --trace --trace-ascii --stderr"
+    logs = "-D -c --dump-header --cookie-jar --trace --trace-ascii --stderr"
     sends = "-X -d -F -T --request --data --data-raw --data-binary --data-urlencode --form --json --upload-file"
     others = "-H -u -A -e -b -m -w -x -r -C -K --header --user --max-time --connect-timeout --retry --write-out"
-    options = read_options(call.args, f"{outputs} {sends} {others} --output-dir")
+    options = read_options(call.args, f"-o --output {logs} {sends} {others} --output-dir")
     folder = options.value("--output-dir")
-    files = (
-        [posixpath.join(folder, file) for file in options.values("-o --output")] if folder else options.values(outputs)
-    )
+    files = [posixpath.join(folder, file) for file in options.values("-o --output")] + options.values(logs)
     if options.has("-O --remote-name --remote-name-all"):
         files += _file_names(options.operands, folder)
     call.effects.run()  # What a request does on its server is unknown.

@@ -45,7 +45,7 @@ def _patch(call: Call) -> None:
 
 
 def _one_liner(call: Call) -> None:
-    options = read_options(call.args, "-e -E -I -r", glued="-i -M -m -F -x")
+    options = read_options(call.args, "-e -E -I -r", glued="-i -M -m -F -x", in_order=True)
     call.effects.run()
     if options.has("-i"):
         call.effects.edit(options.operands[not options.has("-e -E") :], call.cwd)
@@ -65,14 +65,17 @@ class Formatter:
 
     only_with: str = ""  # If any are listed, it needs one of these options or subcommands to write.
     subcommands: str = ""
+    valued: str = ""
+    default: tuple[str, ...] = ()  # What it rewrites if it is given nothing.
 
     def __call__(self, call: Call) -> None:
-        options = read_options(call.args, _FORMATTER_VALUED)
+        options = read_options(call.args, f"{_FORMATTER_VALUED} {self.valued}")
         call.effects.run()
         targets = [word for word in options.operands if word not in names(self.subcommands) and not word.isdigit()]
-        asked = not self.only_with or not names(self.only_with).isdisjoint(call.args)
-        if asked and not options.has("--check --check-only --diff --dry-run -c"):
-            for target in targets:
+        asked = not self.only_with or options.has(self.only_with) or names(self.only_with) & set(options.operands[:1])
+        only_checks = options.has("--check --check-only --diff --dry-run --help -h") or ("-c", "") in options.given
+        if asked and not only_checks:
+            for target in targets or self.default:
                 is_folder = call.is_folder(target) or (is_known(target) and not posixpath.splitext(target)[1])
                 call.effects.edit([target], call.cwd, folders=is_folder)
 
@@ -91,10 +94,10 @@ PROGRAMS = table(
         "perl ruby": _one_liner,
         "rename": _rename,
         "black isort rustfmt dos2unix unix2dos": Formatter(),
-        "ruff": Formatter("format --fix", subcommands="format check"),
-        "biome": Formatter("--write --fix", subcommands="format check lint"),
+        "ruff": Formatter("format --fix", subcommands="format check", default=(".",)),
+        "biome": Formatter("--write --fix", subcommands="format check lint", default=(".",)),
         "prettier gofmt goimports": Formatter("-w --write"),
-        "eslint stylelint": Formatter("--fix"),
+        "eslint stylelint": Formatter("--fix", valued="-c"),
         "autopep8 autoflake yapf clang-format": Formatter("-i --in-place"),
     }
 )

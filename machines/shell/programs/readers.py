@@ -51,7 +51,7 @@ _GREP = Reader(
 )
 _RIPGREP = evolve(
     _GREP,
-    valued=f"{_SEARCH_VALUED} -g -t -T -r -j -M -E --glob --iglob --type --type-not --max-depth --color --sort",
+    valued=f"{_SEARCH_VALUED} -g -t -T -r -j -M -E --glob --iglob --type --type-not --max-depth --color --sort --pre",
     query_options="-e -f --regexp --file --files",
     runs_with="--pre --hostname-bin --pager",
 )
@@ -115,9 +115,10 @@ def _tail(call: Call) -> None:
 
 
 def _yq(call: Call) -> None:
-    options, files = Reader("-o -p -I", runs_with="-s --split-exp", query_options="").judge(call)
+    words = [word for word in call.words if word not in ("e", "eval", "ea", "eval-all")]
+    options, files = Reader("-o -p -I", runs_with="-s --split-exp", query_options="").judge(evolve(call, words=words))
     if options.has("-i --inplace --in-place"):
-        call.effects.edit(files[options.operands[:1] in (["e"], ["eval"]) :], call.cwd)
+        call.effects.edit(files, call.cwd)
 
 
 def _xxd(call: Call) -> None:
@@ -155,7 +156,8 @@ PROGRAMS = table(
         zstdcat readlink realpath comm expand unexpand more readelf nm size objdump hd lsattr getfacl""": Reader(),
         "cut paste join column fold fmt": Reader("-d -f -w --delimiter --fields"),
         "nl od hexdump strings": Reader("-b -n -w -s -A -t -N -j -e"),
-        "stat du df": Reader("-d --format --printf --max-depth --exclude"),
+        "stat": Reader("-c --format --printf"),
+        "du df": Reader("-d --max-depth --exclude"),
         "head": Reader("-n -c --lines --bytes", filters=True),
         "sort": Reader("-k -t -S -T", writes_to="-o --output", runs_with="--compress-program", filters=True),
         "shuf": Reader("-n -i", writes_to="-o --output", filters=True),
@@ -184,6 +186,6 @@ PROGRAMS = table(
         uname arch nproc uptime free lscpu lsblk lsb_release locale getconf getent cal clear whereis locate
         shopt umask ulimit""": _inform,
         "test [ which type hash printenv": _answer,
-        "sleep wait jobs ps pgrep pidof pstree top lsof netstat": _wait,
+        "sleep start-sleep wait jobs ps pgrep pidof pstree top lsof netstat": _wait,
     }
 )

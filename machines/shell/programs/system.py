@@ -15,14 +15,18 @@ class Tool:
     reads: str = ""
     polls: str = ""  # These read too.
     configures: str = ""  # These change the user's or the system's settings.
+    shows: str = ""  # One of those, which only shows the setting if no value follows.
     valued: str = ""
 
     def __call__(self, call: Call) -> None:
-        options = read_options(call.args, self.valued)
+        if self.shows and list(call.args) == [self.shows]:
+            return
+        options = read_options(call.args, f"{self.valued} --location")
+        is_local = options.has("--local --site --env") or options.value("--location") == "project"
         spoken = (" ".join(options.operands) + " ", " ".join(call.args) + " ")
         if _among(self.polls, spoken):
             call.effects.waits = True
-        elif _among(self.configures, spoken) and not options.has("--local --site --env --location"):
+        elif _among(self.configures, spoken) and not is_local:
             call.effects.risk(Hazard.GLOBAL)
         elif not _among(self.reads, spoken):
             call.effects.run()
@@ -65,7 +69,7 @@ def _sysctl(call: Call) -> None:
         call.effects.risk(Hazard.GLOBAL)
 
 
-def _configure(call: Call) -> None:
+def configure(call: Call) -> None:
     call.effects.risk(Hazard.GLOBAL)
 
 
@@ -80,7 +84,7 @@ PROGRAMS = table(
         "diskutil": _diskutil,
         "crontab": _crontab,
         "sysctl": _sysctl,
-        "chsh visudo update-locale": _configure,
+        "chsh visudo update-locale": configure,
         "ping nc pg_isready nvidia-smi squeue journalctl ss": _probe,
         "pip": Tool("list, show, freeze, check, config list, config get", configures="config set, config unset"),
         "npm pnpm yarn": Tool("ls, config get, config list", configures="config set, config delete, set"),
@@ -89,8 +93,8 @@ PROGRAMS = table(
             configures="init, config --set, config --add, config --append, config --prepend, config --remove",
         ),
         "go": Tool("version", configures="env -w, env -u"),
-        "rustup": Tool(configures="default"),
-        "pyenv rbenv": Tool("versions, version, which", configures="global"),
+        "rustup": Tool(configures="default", shows="default"),
+        "pyenv rbenv": Tool("versions, version, which", configures="global", shows="global"),
         "defaults": Tool("read", configures="write, delete"),
         "launchctl": Tool("list", configures="setenv, unsetenv"),
         "update-alternatives": Tool("--list, --display, --query", configures="--set, --install, --config, --remove"),

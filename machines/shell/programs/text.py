@@ -17,24 +17,25 @@ _SED_COMMAND = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _AWK_DATA = re.compile(r'"(?:\\.|[^"\\\n])*+"?|(?:^|(?<=[(,~!&|{};\n]))[ \t]*+/(?:\\.|[^/\\\n])*+/?|#[^\n]*')
-_AWK_TOKEN = re.compile(r'\bprintf?\b|\bsystem\b|@\w|\|\||>=|>>?[ \t]*(?:"(\d+)"(?=[ \t]*(?:[;})\n]|$)))?|[|();{}]')
+_AWK_TOKEN = re.compile(
+    r'\bprintf?\b|\bsystem\b|@\w|(?:\|\||&&|[,\\])\s*|>=|>>?[ \t]*(?:"(\d+)"(?=[ \t]*(?:[;})\n]|$)))?|[|();{}\n]'
+)
 
 
 def _sed(call: Call) -> None:
     options = read_options(call.args, "-e -f -l --expression --file", glued="-i -I")
     suffixes = [value for name, value in options.given if name in ("-i", "-I") or name.startswith("--i")]
-    files = [operand for operand in options.operands if operand]  # BSD's `-i ''`
-    if suffixes == [""] and files and files[0].startswith(".") and len(files) > 2:  # BSD's `-i .bak`
-        files = files[1:]
-    scripts = options.values("-e --expression")
+    scripts, files = options.values("-e --expression"), options.operands
     if options.has("-f --file"):
         call.effects.run()
     elif not scripts:
+        if suffixes and files and files[0][:1] in ("", "."):  # BSD's `-i ''` and `-i .bak`; no script starts so.
+            files = files[1:]
         scripts, files = files[:1], files[1:]
     _judge_sed_script(call, "\n".join(scripts))
     if suffixes:
         call.effects.edit(files, call.cwd)
-        if not files:
+        if not any(files):
             call.effects.run()
     else:
         call.effects.read(files, call.cwd)
@@ -84,7 +85,7 @@ def _judge_awk_program(call: Call, program: str) -> None:
         depth += (text == "(") - (text == ")")
         if text.startswith("print"):
             printing_at = depth
-        elif text in (";", "{", "}"):
+        elif text in (";", "{", "}", "\n"):
             printing_at = None
         elif text in ("system", "|") or text.startswith("@"):
             call.effects.run()

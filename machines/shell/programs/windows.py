@@ -9,6 +9,7 @@ from attrs import frozen
 from batonpass.machines.shell.call import Call, Program, table
 from batonpass.machines.shell.model import Hazard
 from batonpass.machines.shell.options import names
+from batonpass.machines.shell.programs.system import configure
 from batonpass.machines.shell.programs.writers import arrivals
 from batonpass.machines.shell.unknown import as_written, known_start, unknown
 
@@ -62,7 +63,7 @@ def spelling_of(call: Call) -> Program | None:
     if call.name in _ALIASES and any(arg.lower() in _POWERSHELL_ONLY or arg in ("/s", "/S") for arg in call.args):
         return PROGRAMS[_ALIASES[call.name]]
     if call.name.startswith("[") and "::setenvironmentvariable" in "".join(call.words[:4]).lower():
-        return _configure
+        return configure
     return None
 
 
@@ -116,10 +117,6 @@ def _script_block(call: Call) -> None:
     call.launches([word for word in dropwhile(lambda arg: arg != "{", call.args) if word not in ("{", "}")])
 
 
-def _configure(call: Call) -> None:
-    call.effects.risk(Hazard.GLOBAL)
-
-
 def _registry(call: Call) -> None:
     changes = "".join(call.args[:1]).lower() in names("add delete import restore copy")
     if changes or (call.name != "reg" and any(map(_REGISTRY.match, call.args))):
@@ -161,10 +158,6 @@ def _decoded(text: str) -> str:
         return ""
 
 
-def _sleep(call: Call) -> None:
-    call.effects.waits = True
-
-
 PROGRAMS = table(
     {
         "remove-item ri del erase rd": _remove,
@@ -175,11 +168,10 @@ PROGRAMS = table(
         test-path resolve-path select-string sls findstr select-object sort-object measure-object format-table
         format-list out-string out-null write-output write-host convertto-json convertfrom-json""": _read,
         "foreach-object foreach % where-object invoke-command": _script_block,
-        "setx set-executionpolicy": _configure,
+        "setx set-executionpolicy": configure,
         "reg set-itemproperty new-itemproperty remove-itemproperty": _registry,
         "format format-volume clear-disk initialize-disk remove-partition diskpart": _format_disk,
         "robocopy": _robocopy,
         "powershell pwsh cmd": _powershell,
-        "start-sleep": _sleep,
     }
 )
