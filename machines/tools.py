@@ -94,7 +94,7 @@ class Classifier:
         return Command(CallClass.WRITE, writes=paths)
 
     def _deleting(self, path: str) -> Command:
-        forbidden = self.place.holds_workspace(path) or path in ("/", "~", self.place.home)
+        forbidden = self.place.is_vital(path)
         kind = CallClass.FORBIDDEN if forbidden else CallClass.RISKY
         return Command(kind, writes=(path,), risks=(Risk(Hazard.DELETE, (path,), forbidden),))
 

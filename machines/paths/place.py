@@ -9,6 +9,7 @@ from attrs import frozen
 from batonpass.machines.paths.patterns import covers, is_outside, within
 
 _DRIVE = re.compile(r"[A-Za-z]:(/|$)")
+_DRIVE_ROOT = re.compile(r"[A-Za-z]:/?|/mnt/[a-z]")
 _GIT_BASH_DRIVE = re.compile(r"/([A-Za-z])(/|$)")
 _USER_CONFIG = (
     ".{bashrc,bash_profile,bash_login,bash_aliases,profile,zshrc,zshenv,zprofile,zlogin,cshrc,pam_environment}",
@@ -65,6 +66,11 @@ class Place:
     def holds_workspace(self, located: str) -> bool:
         """It is the workspace's root or a folder above it."""
         return located == "." or (is_outside(located) and covers(located, self._real(self.root)))
+
+    def is_vital(self, located: str) -> bool:
+        """It is, or holds, the workspace, the user's home or a whole drive."""
+        holds_home = located == "~" or covers(located, self.home or "/home")
+        return holds_home or self.holds_workspace(located) or _DRIVE_ROOT.fullmatch(located) is not None
 
     def is_global_config(self, located: str) -> bool:
         """Settings of the user or of the system, as opposed to those of a project."""

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable
 
-from batonpass.machines.paths import Place, covers, is_config_or_database, is_disposable, is_outside
+from batonpass.machines.paths import Place, is_config_or_database, is_disposable, is_outside
 from batonpass.machines.shell.model import CallClass, Command, Hazard, Part, Risk
 from batonpass.machines.shell.unknown import filled, is_known, known_start
 
@@ -12,7 +12,6 @@ _NOT_A_FILE = re.compile(
     r"/dev/(null|zero|u?random|std(in|out|err)|tty|fd/\d+)|/proc/self/fd/\d+|(?i:nul:?|\0\$null\0)"
 )
 _DISK = re.compile(r"/dev/((s|h|v|xv)d[a-z*]|nvme\d|mmcblk\d|r?disk|md\d|dm-\d|mapper/)|(?i:\\+\.\\physicaldrive)")
-_DRIVE_ROOT = re.compile(r"[A-Za-z]:/?|/mnt/[a-z]")
 _EVERYTHING_IN = re.compile(r"(^|/)\*(\.\*)?$")
 
 
@@ -131,8 +130,4 @@ class Effects:
         self._kind = max(self._kind, kind)
 
     def _is_vital(self, path: str) -> bool:
-        """It is, or holds, the workspace, the user's home or a whole drive."""
-        if has_wildcard(path):
-            return False
-        holds_home = is_outside(path) and (path == "~" or covers(path, self.place.home or "/home"))
-        return holds_home or self.place.holds_workspace(path) or _DRIVE_ROOT.fullmatch(path) is not None
+        return not has_wildcard(path) and self.place.is_vital(path)

@@ -12,6 +12,7 @@ _CODEX_HEADER = re.compile(r"\*\*\* (Add File|Update File|Delete File|Move to):(
 _CODEX_ACTIONS: dict[str, Action] = {"Add File": "add", "Update File": "update", "Delete File": "delete"}
 _HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
 _OCTAL_OR_ESCAPE = re.compile(rb"\\([0-3][0-7]{2}|.)")
+_LETTERS = {b"t": b"\t", b"n": b"\n", b"r": b"\r"}
 _NO_FILE = "/dev/null"
 
 
@@ -24,7 +25,8 @@ class FileChange:
 
 def patch_changes(text: str, strip: int | None = None) -> tuple[FileChange, ...]:
     """`strip` drops that many leading folders, like `patch -p`; without it, only git's `a/` and `b/` go."""
-    lines = text.replace("\r\n", "\n").removeprefix("\ufeff").split("\n")
+    text = text.replace("\r\n", "\n").removeprefix("\ufeff")
+    lines = text.split("\n")
     is_codex = any(line.startswith("*** Begin Patch") for line in lines) or text.lstrip().startswith("*** ")
     return tuple(dict.fromkeys(_codex_changes(lines) if is_codex else _diff_changes(lines, strip)))
 
@@ -70,7 +72,7 @@ def _diff_changes(lines: list[str], strip: int | None) -> Iterator[FileChange]:
 def _path(field: str, strip: int | None) -> str:
     path = field.partition("\t")[0].strip()
     if path.startswith('"'):  # Git quotes unusual names, byte by byte.
-        raw = path.strip('"').encode(errors="replace")
+        raw = path[1:].removesuffix('"').encode(errors="replace")
         path = _OCTAL_OR_ESCAPE.sub(_byte, raw).decode(errors="replace")
     if path == _NO_FILE:
         return path
@@ -78,4 +80,4 @@ def _path(field: str, strip: int | None) -> str:
 
 
 def _byte(escape: re.Match[bytes]) -> bytes:
-    return bytes([int(escape[1], 8)]) if len(escape[1]) == 3 else escape[1]
+    return bytes([int(escape[1], 8)]) if len(escape[1]) == 3 else _LETTERS.get(escape[1], escape[1])

@@ -33,6 +33,20 @@ SAME = {
     "address before 失败": ("错误：读取 0x7ffe12 失败", "错误：读取 0x7aaa99 失败"),
     "short address": ("OSError: <Row at 0x7f1>", "OSError: <Row at 0x5a2>"),
     "temp script": tuple(python("KeyError: 'id'").replace("a.py", f"/tmp/run_{name}.py") for name in ("a81", "7zq")),
+    "folder": tuple(python("KeyError: 'id'").replace("a.py", f"{folder}/src/a.py") for folder in ("/one", "/two")),
+    "outer frame": tuple(python('  File "b.py", line 1, in f\nKeyError: 1', name) for name in "fg"),
+    "order": ("FAILED a.py::one\nFAILED a.py::two", "FAILED a.py::two\nFAILED a.py::one"),
+    "ruler and blanks": ("=== error:  no route ---", "_ error: no route ="),
+    "output after an exception": ("KeyError: 'id'\nbye", "KeyError: 'id'\nso long"),
+    "output after a traceback": (python("Stop\nbye"), python("Stop\nso long")),
+    "output after pytest's bare exception": ("a\nE   KeyError", "b\nE   KeyError"),
+    "output after the message": ("OSError:\nfull\nbye", "OSError:\nfull\nso long"),
+    "a frame far below": tuple("Error: no\n" + "text\n" * 6 + f"  at {name} (a.js)" for name in "fg"),
+    "a frame above": ("at f (a.js)\nError: no", "at g (a.js)\nError: no"),
+    "warnings": ("warning: unknown a\nerror: no", "warning: unknown b\nerror: no"),
+    "quoted source": ("  3 | fail(a)\nerror: no", "  3 | fail(b)\nerror: no"),
+    "long before the end": ("a\n" + "text\n" * 6, "b\n" + "text\n" * 6),
+    "many errors ago": tuple(f"{name}Error: no\n" + "OSError: no\n" * 60 for name in "AB"),
 }
 DIFFERENT = {
     "chinese count": ("失败 5 个，通过 3 个\n错误：缺少字段\n", "失败 2 个，通过 6 个\n错误：缺少字段\n"),
@@ -49,6 +63,19 @@ DIFFERENT = {
     "value": (pytest_run(1, 5, 1), pytest_run(1, 5, 1, "assert 2 == 4")),
     "status": ("error: HTTP 404", "error: HTTP 500"),
     "behind a generic line": ("rows: 3 of 9\nmake: *** [all] Error 1", "rows: 8 of 9\nmake: *** [all] Error 1"),
+    "file": (python("KeyError: 'id'"), python("KeyError: 'id'").replace("a.py", "b.py")),
+    "exception with a plain name": (python("Stop: a\n" + "text\n" * 6), python("Stop: b\n" + "text\n" * 6)),
+    "first of two tracebacks": tuple(python("OSError: x", before=python("KeyError: 1\n", name)) for name in "fg"),
+    "indented exception": tuple(f"  KeyError: {name}\nfatal: no" for name in "ab"),
+    "pytest frame": ("E   assert 0\na.py:3: AssertionError", "E   assert 0\nb.py:3: AssertionError"),
+    "a frame a little below": tuple("Error: no\n" + "text\n" * 5 + f"  at {name} (a.js)" for name in "fg"),
+    "message on the next line": ("first\nOSError:\nfull", "first\nOSError:\nlocked"),
+    "statement above a bare exception": (python("AssertionError"), python("AssertionError").replace("go()", "no()")),
+    "bare exception": (python("KeyError"), python("ValueError")),
+    "failing test": ("Error: no\n  --- FAIL: TestA", "Error: no\n  --- FAIL: TestB"),
+    "a number or none": ("error: no line 3", "error: no"),
+    "near the end": ("a\n" + "text\n" * 5, "b\n" + "text\n" * 5),
+    "spaces between words": ("error: no a b", "error: no ab"),
 }
 
 
@@ -69,15 +96,36 @@ def test_an_exit_status_alone_is_no_output(output):
     assert not signature_of(output).key
 
 
-def test_the_summary_names_the_error_and_hides_secrets():
-    assert signature_of(python("KeyError: 'id'\ncleaning up")).summary == "KeyError: 'id'"
-    assert signature_of(pytest_run(2, 5, 1)).summary == "assert 3 == 4 (2 failed)"
+@pytest.mark.parametrize(
+    ("output", "summary"),
+    [
+        (python("KeyError: 'id'\ncleaning up"), "KeyError: 'id'"),
+        (pytest_run(2, 5, 1), "assert 3 == 4 (2 failed)"),
+        ("KeyError: a\nOSError: b\n  TypeError: c  ", "TypeError: c"),
+        ("OSError:\nthe disk is full", "OSError:"),
+        (python("AssertionError"), "AssertionError"),
+        ("OSError: 3 errors", "OSError: 3 errors"),
+        ("error: no\n3 failed\n2 failed\n1 failed, 4 passed, 2 errors", "error: no (1 failed, 2 errors)"),
+        ("2 failed, 1 passed", "2 failed, 1 passed"),
+        ("cannot open a\nFatal: b\nerror: c", "Fatal: b"),
+        ("cannot open a\ncannot open b\ndone", "cannot open a"),
+        ("Build failed\ncannot open a", "cannot open a"),
+        ("one\ntwo\nthree", "three"),
+        ("\x1b[31mno\x1b[0m", "no"),
+    ],
+)
+def test_the_summary_names_the_error(output, summary):
+    assert signature_of(output).summary == summary
+
+
+def test_the_summary_hides_secrets():
     assert "hunter2" not in signature_of("error: cannot reach postgres://me:hunter2@db/app").summary
 
 
 def test_a_search_that_finds_nothing_is_not_broken():
     assert is_broken_search(signature_of("Directory lib not found"))
     assert not any(is_broken_search(signature_of(text)) for text in ("", "No files found", "No matches in path x"))
+    assert not is_broken_search(signature_of("No such file matches")) and not is_broken_search(None)
 
 
 @given(st.text(alphabet='E Error:\n"File,line1at(.)x', max_size=200) | st.text(max_size=200))
