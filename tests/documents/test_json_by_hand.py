@@ -56,6 +56,11 @@ def test_batches(members, finished, batches):
     assert (read.finished, read.contract.batches, read.extra) == (finished, tuple(Batch(*b) for b in batches), "")
 
 
+def test_the_time_and_who_gave_the_constraints_are_read():
+    read = archive(checkpoint_time="2026/3/14 9:30", batonpass={"constraints_given": True}, artifacts="")
+    assert (read.time, read.contract.constraints_given, read.artifacts) == ("2026-03-14 09:30", True, ())
+
+
 def test_the_current_batch_has_the_last_word_on_the_status():
     own = {"status": "paused"}
     assert archive(batonpass=own).status == "paused"
