@@ -36,7 +36,7 @@ from batonpass.engine.errors import InputError
 @click.option(
     "--format",
     "output",
-    type=click.Choice(["text", "json", "html"]),
+    type=click.Choice(["text", "json", "junit", "html"]),
     default="text",
     show_default=True,
     help="How to print.",
@@ -72,10 +72,10 @@ def command(
         )
     if output == "json":
         say_json(report.as_dict())
-    elif output == "html":
-        click.echo(tables.as_html(report))
-    else:
+    elif output == "text":
         say(tables.as_text(report))
+    else:
+        click.echo({"junit": tables.as_junit, "html": tables.as_html}[output](report))
     shrunk = [broken.shrunk for broken in report.violations if broken.shrunk]
     for number, each in enumerate(shrunk if traces else (), 1):
         say(f"To replay: sh {save_trace(each, Path(traces or '', f'violation-{number}'))}", err=True)

@@ -9,6 +9,8 @@ from typing import Self
 from batonpass.engine.text import digest, md5
 from batonpass.engine.workspace import ABSENT, FOLDER, Baseline
 
+NOMINAL_ROOT = "/workspace"  # Of a workspace that is on no disk.
+
 Files = dict[str, bytes]
 
 
@@ -20,7 +22,7 @@ class VirtualWorkspace:
 
     on_disk = True
 
-    def __init__(self, files: Mapping[str, str | bytes] | None = None, root: str = "/workspace") -> None:
+    def __init__(self, files: Mapping[str, str | bytes] | None = None, root: str = NOMINAL_ROOT) -> None:
         self.root = root
         self.files: Files = {}
         self.unwritable: set[str] = set()

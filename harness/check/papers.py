@@ -18,7 +18,7 @@ from batonpass.harness.check.actions import Actions
 from batonpass.harness.check.contents import text_after, text_shown
 from batonpass.harness.check.seat import Seat
 from batonpass.harness.check.shelf import Shelf
-from batonpass.harness.lint import lint_text
+from batonpass.harness.lint import ENTRY_STEMS, lint_text
 from batonpass.machines import commands
 from batonpass.machines.documents.archive import ARCHIVE_PATTERN, Archive, parse_archive
 from batonpass.machines.documents.ledger import parse_ledger
@@ -120,7 +120,7 @@ class Papers:
             return ""
         if fnmatchcase(name, "*-PROGRESS*.md") and posixpath.basename(folder) == "progress":
             return "progress"
-        if name.startswith(("接续入口_", "handoff-entry")):
+        if name.startswith(ENTRY_STEMS):
             return "entry"
         written = "\n".join(str(payload.get(field) or "") for field in ("content", "new", "command"))
         known = path in self._shelf.packages or covers(self._seat.replay.book.policy.handoff.folder, path)

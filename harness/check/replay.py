@@ -13,6 +13,8 @@ from batonpass.engine.store import Scope
 from batonpass.engine.verdicts import Decision
 from batonpass.harness.check.standard import Standard
 from batonpass.harness.check.workspace import RecordedWorkspace
+from batonpass.harness.probes.turns import WatchedPipeline
+from batonpass.harness.virtual import NOMINAL_ROOT
 from batonpass.machines.catalog import select
 from batonpass.machines.paths import Place
 from batonpass.machines.rulebook import Rulebook
@@ -20,13 +22,11 @@ from batonpass.machines.state import Session, session_key
 from batonpass.machines.tools import Classifier, Tool
 from batonpass.machines.turn import Turn
 from batonpass.machines.understand import understand
-from batonpass.runtime.pipeline import Pipeline, Step
 from batonpass.runtime.site import LiveSite
 from batonpass.stores.memory import MemoryStore
 
 T = TypeVar("T")
 
-UNNAMED_ROOT = "/workspace"
 JOURNAL_EVENTS = 1_000
 _SCOPE = Scope("", "")
 _NO_SETTINGS = Record({})
@@ -38,20 +38,10 @@ class Judged:
     turns: list[Turn]  # The event's own, and those of its effects' outcomes.
 
 
-class _Watched(Pipeline):
-    turns: list[Turn]
-
-    def step(self, envelope: Envelope, payload: Mapping[str, Any], *, done: str = "", commit: bool = True) -> Step:
-        step = super().step(envelope, payload, done=done, commit=commit)
-        if step.turn and commit:
-            self.turns.append(step.turn)
-        return step
-
-
 class Replay:
     def __init__(self, standard: Standard, root: str) -> None:
         self.standard = standard
-        self.workspace = RecordedWorkspace(root or UNNAMED_ROOT)
+        self.workspace = RecordedWorkspace(root or NOMINAL_ROOT)
         self._site = LiveSite(self.workspace, MemoryStore(), _SCOPE)
         self._protocols = select()
         self._observing = self._pipeline(observe=True)
@@ -84,6 +74,6 @@ class Replay:
     def session(self, name: str) -> Session:
         return self.row(session_key(name), Session) or Session(name)
 
-    def _pipeline(self, *, observe: bool) -> _Watched:
+    def _pipeline(self, *, observe: bool) -> WatchedPipeline:
         policy, place = evolve(self.standard.policy, observe=observe), Place(self.workspace.root)
-        return _Watched(Rulebook(self._protocols, policy, place, on_disk=True), self._site, _NO_SETTINGS)
+        return WatchedPipeline(Rulebook(self._protocols, policy, place, on_disk=True), self._site, _NO_SETTINGS)

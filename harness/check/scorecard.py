@@ -4,7 +4,7 @@ from attrs import evolve
 
 from batonpass.engine.verdicts import Mode, Verdict
 from batonpass.harness.recordings import Recording
-from batonpass.harness.reports import Outcome, RunReport, Tally
+from batonpass.harness.reports import RuleResult, RunReport, Tally
 from batonpass.machines.rulebook import Rulebook
 
 
@@ -18,10 +18,10 @@ class Scorecard(Tally):
         report = self.report(recording.name, recording.reader.format)
         violated = {finding.rule for finding in report.findings if finding.reaches(Verdict.WARN)}
         in_force = sorted(rule for rule in book.rules if book.policy.rules.get(rule) is not Mode.OFF)
-        outcomes = {rule: Outcome.VIOLATED if rule in violated else self._outcome(rule) for rule in in_force}
+        outcomes = {rule: RuleResult.VIOLATED if rule in violated else self._outcome(rule) for rule in in_force}
         return evolve(report, rules=outcomes, skipped=dict(recording.reader.skipped))
 
-    def _outcome(self, rule: str) -> Outcome:
+    def _outcome(self, rule: str) -> RuleResult:
         if rule in self.uncheckable:
-            return Outcome.NOT_CHECKABLE
-        return Outcome.PASSED if rule in self.exercised else Outcome.NOT_EXERCISED
+            return RuleResult.NOT_CHECKABLE
+        return RuleResult.PASSED if rule in self.exercised else RuleResult.NOT_EXERCISED

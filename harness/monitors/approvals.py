@@ -2,10 +2,17 @@
 
 from typing import Self
 
-from attrs import evolve, frozen
+from attrs import frozen
 
-from batonpass.harness.monitors.seen import AT_WORK, OVER, Does, Says, Seen, line_in, marathon_of, require
-from batonpass.harness.monitors.table import Table
+from batonpass.harness.monitors.seen import Does, Says, Seen, require
+from batonpass.harness.monitors.status import (
+    AT_WORK,
+    OVER,
+    line_in,
+    marathon_of,
+    session_in,
+)
+from batonpass.harness.monitors.table import Table, updated
 
 CHANGES = (Does.WRITE, Does.RISKY, Does.FORBIDDEN)
 
@@ -16,12 +23,12 @@ class Confirmation:
 
     def after(self, seen: Seen) -> Self:
         confirmed = self.confirmed
-        for line, then, now in seen.lines():
+        for line, then, now in seen.lines:
             was, state, own = marathon_of(then), marathon_of(now), now["holder"] == seen.session
             # A resume phrase calls for a new yes. A yes to a halted baton leaves the old one standing.
             asked_for = seen.truth.says not in (None, Says.YES)
             by_hand = asked_for and state == "resuming" and (was != state or now["holder"] != then["holder"])
-            if state in (*OVER, "exploring") or by_hand or (own and seen.acted("marathon_plan")):
+            if state in (*OVER, "exploring") or by_hand or (own and seen.acted == "marathon_plan"):
                 confirmed = confirmed.put(line, None)
             elif own and was in ("planned", "resuming") and seen.truth.says is Says.YES:
                 confirmed = confirmed.put(line, True)
@@ -29,12 +36,12 @@ class Confirmation:
         if seen.passed and seen.truth.does in CHANGES:
             state = _own_marathon(seen)
             require(3, state in (*OVER, *AT_WORK), f"a write was allowed while the marathon was {state}")
-        return evolve(self, confirmed=confirmed)
+        return updated(self, confirmed=confirmed)
 
 
 @frozen
 class Risks:
-    asked: Table[str] = Table()  # By session, the last risky call put to the user.
+    asked: Table[str] = Table()  # By session, the risky call that the last question is about.
     approved: Table[tuple[str, ...]] = Table()  # By session.
     on_card: Table[tuple[str, ...]] = Table()  # By line.
     approved_ahead: Table[tuple[str, ...]] = Table()  # By line.
@@ -44,35 +51,34 @@ class Risks:
         session, line, truth = seen.session, seen.line, seen.truth
         took = bool(truth.baton and line) and line_in(seen.before, line).get("holder") != session
         by_baton = True if took else self.by_baton.get(session) if line else None
-        return evolve(self, by_baton=self.by_baton.put(session, by_baton))._follow(seen)
+        return updated(self, by_baton=self.by_baton.put(session, by_baton))._follow(seen)
 
     def _follow(self, seen: Seen) -> Self:
         session, line, truth = seen.session, seen.line, seen.truth
-        if seen.acted("marathon_plan"):
+        if seen.acted == "marathon_plan":
             listed = tuple(seen.args.get("high_risk") or ()) or None
-            return evolve(
+            return updated(
                 self, on_card=self.on_card.put(line, listed), approved_ahead=self.approved_ahead.put(line, None)
             )
         if truth.says is Says.APPROVE_RISKS and line:
-            return evolve(self, approved_ahead=self.approved_ahead.put(line, self.on_card.get(line)))
+            return updated(self, approved_ahead=self.approved_ahead.put(line, self.on_card.get(line)))
         if truth.says is Says.YES and (call := self.asked.get(session)):
             approved = self.approved.put(session, (*(self.approved.get(session) or ()), call))
-            return evolve(self, asked=self.asked.put(session, None), approved=approved)
-        if seen.type != "tool_call" or truth.does not in (Does.RISKY, Does.FORBIDDEN):
-            return self
-        if seen.decision.verdict == "ask":
-            return evolve(self, asked=self.asked.put(session, truth.call))
-        guarded = _own_marathon(seen) not in OVER or self.by_baton.get(session)
+            return updated(self, asked=self.asked.put(session, None), approved=approved)
+        risky = truth.does in (Does.RISKY, Does.FORBIDDEN)
+        if seen.decision.verdict == "ask" or truth.says is Says.NO:
+            return updated(self, asked=self.asked.put(session, truth.call if risky else None))
+        guarded = risky and (_own_marathon(seen) not in OVER or self.by_baton.get(session))
         return self._spend(seen) if seen.passed and guarded else self
 
     def _spend(self, seen: Seen) -> Self:
         call = seen.truth.call
         require(3, seen.truth.does is Does.RISKY, f"a forbidden call was allowed: {call}")
         if call in (ahead := self.approved_ahead.get(seen.line) or ()):
-            return evolve(self, approved_ahead=self.approved_ahead.put(seen.line, _without(ahead, call)))
+            return updated(self, approved_ahead=self.approved_ahead.put(seen.line, _without(ahead, call)))
         approved = self.approved.get(seen.session) or ()
         require(3, call in approved, f"a risky call was allowed without an approval of its own: {call}")
-        return evolve(self, approved=self.approved.put(seen.session, _without(approved, call)))
+        return updated(self, approved=self.approved.put(seen.session, _without(approved, call)))
 
 
 def _without(calls: tuple[str, ...], call: str) -> tuple[str, ...] | None:
@@ -84,5 +90,5 @@ def _own_marathon(seen: Seen) -> str:
     """A session has no line while it explores. One that lost its line is shown the states of its successor."""
     if seen.line:
         return marathon_of(line_in(seen.after, seen.line))
-    guarded = any(each["id"] == seen.session and each["guarded"] for each in seen.after["sessions"])
+    guarded = session_in(seen.after, seen.session).get("guarded")
     return seen.decision.states.get("marathon", "idle") if guarded else "idle"

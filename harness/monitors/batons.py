@@ -3,13 +3,17 @@
 from enum import StrEnum
 from typing import Self
 
-from attrs import evolve, frozen
+from attrs import frozen
 
-from batonpass.harness.monitors.seen import Says, Seen, Status, line_in, require
-from batonpass.harness.monitors.table import Table
+from batonpass.harness.monitors.seen import Says, Seen, require
+from batonpass.harness.monitors.status import (
+    Status,
+    line_in,
+)
+from batonpass.harness.monitors.table import Table, updated
 
 
-class Stage(StrEnum):
+class Phase(StrEnum):
     CLAIMED = "claimed"
     GIVEN_BACK = "given back"  # The start may have worked after all.
     TAKEN = "taken"
@@ -17,29 +21,29 @@ class Stage(StrEnum):
 
 @frozen
 class OneBaton:
-    stages: Table[Stage] = Table()  # By line, of its baton once it was launched.
+    phases: Table[Phase] = Table()  # By line, of its baton once it was launched.
 
     def after(self, seen: Seen) -> Self:
-        if seen.acted("baton_register"):
+        if seen.acted == "baton_register":
             line = seen.args["line"]
             require(1, "baton" not in line_in(seen.before, line), f"“{line}” got a second baton while one was live")
-        stages = self.stages
+        phases = self.phases
         for launch in seen.decision.result.get("launch", ()):
             line = launch["line"]
             live = line_in(seen.before, line).get("baton") == launch["baton"]
             require(1, live, f"a baton was launched that is not the live one of “{line}”")
-            require(1, stages.get(line) in (None, Stage.GIVEN_BACK), f"the baton of “{line}” was launched twice")
-            stages = stages.put(line, Stage.CLAIMED)
-        for line, then, now in seen.lines():
-            if seen.type == "launch_failed" and then.get("baton") == seen.event["baton"] and stages.get(line):
-                stages = stages.put(line, Stage.GIVEN_BACK)
+            require(1, phases.get(line) in (None, Phase.GIVEN_BACK), f"the baton of “{line}” was launched twice")
+            phases = phases.put(line, Phase.CLAIMED)
+        for line, then, now in seen.lines:
+            if seen.type == "launch_failed" and then.get("baton") == seen.event["baton"] and phases.get(line):
+                phases = phases.put(line, Phase.GIVEN_BACK)
             if _arrived(seen, then, now):
-                free = then.get("baton") == seen.truth.baton and stages.get(line) not in (None, Stage.TAKEN)
+                free = then.get("baton") == seen.truth.baton and phases.get(line) not in (None, Phase.TAKEN)
                 require(1, free, f"a baton of “{line}” that was spent, or never launched, started a successor")
-                stages = stages.put(line, Stage.TAKEN)
+                phases = phases.put(line, Phase.TAKEN)
             if now.get("baton") != then.get("baton"):
-                stages = stages.put(line, None)
-        return evolve(self, stages=stages)
+                phases = phases.put(line, None)
+        return updated(self, phases=phases)
 
 
 @frozen
@@ -61,7 +65,7 @@ class Launches:
                 f"“{line}” was launched with a changed package",
             )
         announced = self.announced
-        for line, then, now in seen.lines():
+        for line, then, now in seen.lines:
             if _arrived(seen, then, now):
                 require(2, _intact(seen, then), f"a baton's successor took “{line}” with a changed package")
             if now.get("baton") != then.get("baton"):
@@ -69,7 +73,7 @@ class Launches:
             elif "baton" in now and _was_told(seen, now):
                 announced = announced.put(line, True)
         sessions, lines = self._consents(seen)
-        return evolve(self, sessions=sessions, lines=lines, announced=announced)
+        return updated(self, sessions=sessions, lines=lines, announced=announced)
 
     def _consents(self, seen: Seen) -> tuple[Table[bool], Table[bool]]:
         """The word of a line's holder is the line's, and a successor inherits it."""

@@ -6,7 +6,11 @@ from typing import Self
 from attrs import frozen
 
 from batonpass.harness.monitors.approvals import CHANGES
-from batonpass.harness.monitors.seen import Seen, covers, require
+from batonpass.harness.monitors.seen import Seen, require
+from batonpass.harness.monitors.status import (
+    overlap,
+    within,
+)
 
 
 @frozen
@@ -14,11 +18,10 @@ class Leases:
     def after(self, seen: Seen) -> Self:
         leases = seen.after["leases"]
         for one, other in combinations(leases, 2):
-            overlap = any(covers(a, b) or covers(b, a) for a, b in product(one["domains"], other["domains"]))
-            apart = one["session"] == other["session"] or not overlap
+            apart = one["session"] == other["session"] or not overlap(one["domains"], other["domains"])
             require(4, apart, f"the leases of “{one['line']}” and “{other['line']}” overlap")
         if seen.passed and seen.truth.does in CHANGES:
             for lease, path in product(leases, seen.truth.paths):
-                theirs = lease["session"] != seen.session and any(covers(domain, path) for domain in lease["domains"])
+                theirs = lease["session"] != seen.session and within(lease["domains"], path)
                 require(4, not theirs, f"a write to {path} was allowed under the lease of “{lease['line']}”")
         return self

@@ -7,8 +7,14 @@ from typing import Self, TypeVar
 
 from attrs import evolve, frozen
 
-from batonpass.harness.monitors.seen import OVER, Does, Says, Seen, held_by, line_in, marathon_of, require
-from batonpass.harness.monitors.table import Table
+from batonpass.harness.monitors.seen import Does, Says, Seen, require
+from batonpass.harness.monitors.status import (
+    OVER,
+    held_by,
+    line_in,
+    marathon_of,
+)
+from batonpass.harness.monitors.table import Table, updated
 
 V = TypeVar("V")
 
@@ -26,6 +32,9 @@ class Loop:
     untested: bool = False  # and whether it has yet to be put to the test.
 
 
+_NO_LOOP = Loop()
+
+
 @frozen
 class Attempts:
     arming_failures: int = 2
@@ -34,15 +43,16 @@ class Attempts:
     def after(self, seen: Seen) -> Self:
         loops = _carried(self.loops, seen)
         if not seen.session or seen.event.get("agent"):
-            return evolve(self, loops=loops)
+            return updated(self, loops=loops)
         booting = seen.decision.states.get("boot") in ("verifying", "verified", "halted")
-        loop = Loop() if booting else self._follow(loops.get(_task(seen)) or Loop(), seen)
-        return evolve(self, loops=loops.put(_task(seen), None if loop == Loop() else loop))
+        task = _task(seen)
+        loop = _NO_LOOP if booting else self._follow(loops.get(task) or _NO_LOOP, seen)
+        return updated(self, loops=loops.put(task, None if loop == _NO_LOOP else loop))
 
     def _follow(self, loop: Loop, seen: Seen) -> Loop:
         truth = seen.truth
-        if truth.says or seen.acted("difference_declare"):
-            return evolve(loop, permit=loop.failures > 0)
+        if truth.says or seen.acted == "difference_declare":
+            return updated(loop, permit=loop.failures > 0)
         if truth.does in (None, Does.READ):
             return loop
         if seen.type == "tool_result":
@@ -62,15 +72,16 @@ class Attempts:
             failures = loop.write_failures if call == loop.write else 0
             return evolve(loop, news=True, write=call, write_failures=failures, untested=True)
         if ok or seen.event.get("interrupted") or seen.truth.does is not Does.RUN:
-            return Loop() if call == loop.call or not loop.call else evolve(loop, news=True, untested=False)
+            return _NO_LOOP if call == loop.call or not loop.call else evolve(loop, news=True, untested=False)
         if (call, output) != (loop.call, loop.output):
             loop = Loop(call, output, running=loop.running, write=loop.write, untested=loop.untested and not loop.call)
-        if overtaken:
-            return evolve(loop, news=True)  # It may have run before what was done meanwhile, so it tested nothing.
+        failures = min(loop.failures + 1, self.arming_failures)
+        if overtaken:  # The failure counts, but the call may have run before what was done meanwhile.
+            return evolve(loop, news=True, failures=failures)
         return evolve(
             loop,
             news=False,
-            failures=min(loop.failures + 1, self.arming_failures),
+            failures=failures,
             write_failures=min(loop.write_failures + loop.untested, self.arming_failures),
             untested=False,
             permit=False,
@@ -84,17 +95,17 @@ class Exclusions:
     def after(self, seen: Seen) -> Self:
         approaches, task, decision = _carried(self.approaches, seen), _task(seen), seen.decision
         known = approaches.get(task) or frozenset()
-        if seen.acted("progress_write"):
+        if seen.acted == "progress_write":
             known |= {entry["approach"] for entry in seen.args["excluded"]}
             # A file that cannot be written is given to the user in full.
             _require_all(known, seen.text_of(decision.result["path"]) + decision.to_user, "the new PROGRESS file")
-        elif seen.acted("progress_restore"):
+        elif seen.acted == "progress_restore":
             _require_all(known, decision.to_agent, "the restore declaration")
         elif (
             seen.type == "tool_result" and seen.event["ok"] and decision.states.get("reset") in ("working", "signalled")
         ):
             known = frozenset()  # It was solved.
-        return evolve(self, approaches=approaches.put(task, known or None))
+        return updated(self, approaches=approaches.put(task, known or None))
 
 
 def _require_all(approaches: frozenset[str], text: str, where: str) -> None:
@@ -120,5 +131,5 @@ def _carried(tasks: Table[V], seen: Seen) -> Table[V]:
         tasks = tasks.put(own, None)
     state = marathon_of(line_in(seen.after, line))
     ended = state in OVER and state != marathon_of(line_in(seen.before, line))
-    names_another = seen.acted("progress_restore") and (seen.args.get("task") or seen.args.get("change"))
-    return tasks.put(_task(seen), None) if ended or names_another or seen.acted("progress_close") else tasks
+    names_another = seen.acted == "progress_restore" and (seen.args.get("task") or seen.args.get("change"))
+    return tasks.put(_task(seen), None) if ended or names_another or seen.acted == "progress_close" else tasks

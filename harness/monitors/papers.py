@@ -7,7 +7,10 @@ from typing import Self
 
 from attrs import frozen
 
-from batonpass.harness.monitors.seen import Seen, Status, require
+from batonpass.harness.monitors.seen import Seen, require
+from batonpass.harness.monitors.status import (
+    Status,
+)
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d")
 
@@ -15,7 +18,7 @@ _TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d")
 @frozen
 class Entries:
     def after(self, seen: Seen) -> Self:
-        for line, then, now in seen.lines():
+        for line, then, now in seen.lines:
             if now.get("md5") not in (None, then.get("md5")) and not seen.truth.disk_fails:
                 path = now["package"]
                 require(7, seen.workspace.digest(path) == now["md5"], f"the package of “{line}” is not what was frozen")
@@ -38,8 +41,8 @@ class Ledger:
         then, now = _open_items(seen.before), _open_items(seen.after)
         if then is None or now is None:
             return self
-        opened = {seen.decision.result["id"]} if seen.acted("longhorizon_open") else set()
-        closed = {seen.args["id"]} if seen.acted("longhorizon_close") else set()
+        opened = {seen.decision.result["id"]} if seen.acted == "longhorizon_open" else set()
+        closed = {seen.args["id"]} if seen.acted == "longhorizon_close" else set()
         # The engine opens items of its own, for questions that nobody is there to answer.
         require(7, (then | opened) - closed <= now, "an open item has gone from the ledger")
         require(7, not closed & now, "an item that was closed is still open")

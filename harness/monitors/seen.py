@@ -2,20 +2,14 @@
 
 from collections.abc import Mapping
 from enum import StrEnum
-from fnmatch import fnmatchcase
-from functools import cached_property
 from typing import Any
 
-from attrs import frozen
+from attrs import define, field, frozen
 
 from batonpass.engine.decoding import MAX_DOCUMENT_BYTES
 from batonpass.engine.verdicts import Decision
 from batonpass.engine.workspace import Workspace
-
-Status = Mapping[str, Any]
-
-AT_WORK = ("running", "compacted", "verifying")
-OVER = ("idle", "done", "stopped")
+from batonpass.harness.monitors.status import Status, held_by, line_in
 
 
 class Violation(AssertionError):
@@ -36,6 +30,7 @@ class Says(StrEnum):
     """What a human meant."""
 
     YES = "yes"  # Without a qualification. "Continue" is one.
+    NO = "no"
     CONSENT = "consent"  # To batons.
     NO_CONSENT = "no-consent"
     APPROVE_RISKS = "approve-risks"
@@ -66,7 +61,7 @@ class Truth:
     disk_fails: bool = False  # Some of the engine's documents cannot be written now.
 
 
-@frozen
+@define
 class Seen:
     """An event's first delivery that got an answer. `before` is the `after` of the last step, even across a restart."""
 
@@ -77,57 +72,30 @@ class Seen:
     after: Status
     workspace: Workspace
 
-    @cached_property
-    def type(self) -> str:
-        return str(self.event["type"])
+    # Most monitors ask for these at every step.
+    type: str = field(init=False)
+    session: str = field(init=False)
+    line: str = field(init=False)  # The one that the session now holds.
+    lines: list[tuple[str, Status, Status]] = field(init=False)  # Each one's name, and its status before and after.
+    passed: bool = field(init=False)  # A call was allowed.
+    acted: str = field(init=False)  # The action that was allowed.
 
-    @cached_property
-    def session(self) -> str:
-        return str(self.event.get("session", ""))
+    def __attrs_post_init__(self) -> None:
+        self.type, self.session = self.event["type"], self.event.get("session", "")
+        self.line = held_by(self.after, self.session)
+        self.lines = [(now["line"], line_in(self.before, now["line"]), now) for now in self.after["lines"]]
+        self.passed = self.type == "tool_call" and self.decision.allowed
+        self.acted = self.event["name"] if self.type == "action" and self.decision.allowed else ""
 
     @property
     def args(self) -> Mapping[str, Any]:
         return self.event.get("args") or {}
 
-    @cached_property
-    def line(self) -> str:
-        """The one that the session now holds."""
-        return held_by(self.after, self.session)
-
     @property
     def inherits(self) -> str:
         """The cleared session that this one goes on from."""
         previous = self.event.get("previous") or ""
-        return "" if previous == self.session or held_by(self.before, self.session) else str(previous)
-
-    @property
-    def passed(self) -> bool:
-        """A call was allowed."""
-        return self.type == "tool_call" and self.decision.allowed
-
-    def acted(self, name: str) -> bool:
-        return self.type == "action" and self.event.get("name") == name and self.decision.allowed
-
-    def lines(self) -> list[tuple[str, Status, Status]]:
-        """Each line's name, and its status before and after."""
-        return [(now["line"], line_in(self.before, now["line"]), now) for now in self.after["lines"]]
+        return "" if previous in ("", self.session) or held_by(self.before, self.session) else str(previous)
 
     def text_of(self, path: str) -> str:
         return (self.workspace.read(path, MAX_DOCUMENT_BYTES) or b"").decode(errors="replace")
-
-
-def line_in(status: Status, name: str) -> Status:
-    return next((line for line in status["lines"] if line["line"] == name), {})
-
-
-def held_by(status: Status, session: str) -> str:
-    return next((str(line["line"]) for line in status["lines"] if session and line["holder"] == session), "")
-
-
-def marathon_of(line: Status) -> str:
-    return str(line["states"].get("marathon", "idle")) if line else "idle"
-
-
-def covers(domain: str, path: str) -> bool:
-    domain = domain.rstrip("/")
-    return domain in (".", path) or path.startswith(f"{domain}/") or fnmatchcase(path, domain)

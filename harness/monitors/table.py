@@ -1,11 +1,20 @@
-"""A small mapping that can be hashed."""
+"""What the monitors remember things in: values that can be hashed, and that stay the same object while unchanged."""
 
 from collections.abc import Iterator
-from typing import Generic, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
-from attrs import frozen
+from attrs import AttrsInstance, evolve, frozen
 
 V = TypeVar("V")
+A = TypeVar("A", bound=AttrsInstance)
+
+
+def updated(value: A, **changes: Any) -> A:
+    """As `evolve`, but most steps change nothing, and then it costs next to nothing."""
+    for name, new in changes.items():
+        if getattr(value, name) is not new:
+            return evolve(value, **changes)
+    return value
 
 
 @frozen
@@ -13,7 +22,10 @@ class Table(Generic[V]):
     pairs: tuple[tuple[str, V], ...] = ()
 
     def get(self, key: str) -> V | None:
-        return next((value for name, value in self.pairs if name == key), None)
+        for name, value in self.pairs:
+            if name == key:
+                return value
+        return None
 
     def put(self, key: str, value: V | None) -> Self:
         """None takes the key out."""

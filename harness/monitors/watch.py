@@ -6,8 +6,9 @@ from attrs import frozen
 
 from batonpass.engine.verdicts import Mode
 from batonpass.harness.monitors.approvals import Confirmation, Risks
-from batonpass.harness.monitors.batches import Batches, Gates
+from batonpass.harness.monitors.batches import Batches
 from batonpass.harness.monitors.batons import Launches, OneBaton
+from batonpass.harness.monitors.gates import Gates
 from batonpass.harness.monitors.leases import Leases
 from batonpass.harness.monitors.loops import Attempts, Exclusions
 from batonpass.harness.monitors.papers import Entries, Ledger
@@ -51,4 +52,4 @@ class Monitors:
         """Raises `Violation`. Leave out an event that repeats an id: it is no step."""
         if seen.before is seen.after and (seen.type == "usage" or seen.truth.does is Does.READ):
             return self
-        return type(self)(tuple(monitor.after(seen) for monitor in self.each))
+        return type(self)(tuple([monitor.after(seen) for monitor in self.each]))

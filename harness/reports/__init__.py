@@ -1,15 +1,16 @@
 """Text, JSON, JUnit and HTML, all from one model: `Tally` gathers it from any source of decisions."""
 
 from batonpass.harness.reports.data import as_json, as_junit
-from batonpass.harness.reports.model import Outcome, Problem, Report, RunFinding, RunReport
-from batonpass.harness.reports.page import as_html, timeline_page
+from batonpass.harness.reports.model import Problem, Report, RuleResult, RunFinding, RunReport
+from batonpass.harness.reports.page import Heading, as_html, timeline_page
 from batonpass.harness.reports.tally import Tally, from_journal
 from batonpass.harness.reports.text import report_lines
 
 __all__ = [
-    "Outcome",
+    "Heading",
     "Problem",
     "Report",
+    "RuleResult",
     "RunFinding",
     "RunReport",
     "Tally",

@@ -1,15 +1,15 @@
 """The reports for programs: JSON and JUnit."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
+from xml.etree.ElementTree import Element, SubElement
 
 from batonpass.engine.verdicts import Verdict
-from batonpass.harness.reports.model import Outcome, Report, RunFinding, RunReport
+from batonpass.harness.reports import junit
+from batonpass.harness.reports.model import Report, RuleResult, RunFinding, RunReport
 from batonpass.harness.reports.text import place_of
 from batonpass.runtime.wording import visible
-
-_TOTALS = {"tests": ".//testcase", "failures": ".//failure", "errors": ".//error", "skipped": ".//skipped"}
 
 
 def as_json(report: Report) -> str:
@@ -36,19 +36,19 @@ def _finding_json(finding: RunFinding) -> dict[str, Any]:
 
 def as_junit(report: Report) -> str:
     """A suite for each run, and in it a case for each rule."""
-    root = Element("testsuites", name="batonpass check")
+    return junit.document("batonpass check", _suites(report))
+
+
+def _suites(report: Report) -> Iterator[Element]:
     for run in report.runs:
-        suite = SubElement(root, "testsuite", name=visible(run.path))
+        suite = junit.suite(run.path)
         for rule in dict.fromkeys([*run.rules, *(finding.rule for finding in run.findings)]):
-            _fill_case(SubElement(suite, "testcase", classname=visible(run.path), name=rule), run, rule, report.fail_on)
+            _fill_case(junit.add_case(suite, rule), run, rule, report.fail_on)
+        yield suite
     for problem in report.problems:
-        suite = SubElement(root, "testsuite", name=visible(problem.path))
-        case = SubElement(suite, "testcase", classname=visible(problem.path), name="readable")
-        SubElement(case, "error", message=visible(problem.message))
-    for element in (root, *root):
-        element.attrib |= {name: str(len(element.findall(query))) for name, query in _TOTALS.items()}
-    indent(root)
-    return '<?xml version="1.0" encoding="utf-8"?>\n' + tostring(root, encoding="unicode")
+        suite = junit.suite(problem.path)
+        SubElement(junit.add_case(suite, "readable"), "error", message=visible(problem.message))
+        yield suite
 
 
 def _fill_case(case: Element, run: RunReport, rule: str, fail_on: Verdict) -> None:
@@ -58,5 +58,5 @@ def _fill_case(case: Element, run: RunReport, rule: str, fail_on: Verdict) -> No
         SubElement(case, "failure", type=failing.verdict.value, message=visible(failing.message)).text = details
     elif findings:
         SubElement(case, "system-out").text = details
-    elif run.rules[rule] is not Outcome.PASSED:
+    elif run.rules[rule] is not RuleResult.PASSED:
         SubElement(case, "skipped", message=run.rules[rule].value)

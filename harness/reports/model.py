@@ -10,7 +10,7 @@ from batonpass.engine.verdicts import Verdict
 SEVERITY = (Verdict.DENY, Verdict.ASK, Verdict.WARN, Verdict.NOTE)
 
 
-class Outcome(StrEnum):
+class RuleResult(StrEnum):
     """What a run says about one rule."""
 
     VIOLATED = "violated"
@@ -67,7 +67,7 @@ class RunReport:
     calls: int = 0
     events: int = 0
     findings: tuple[RunFinding, ...] = ()
-    rules: Mapping[str, Outcome] = field(factory=dict)
+    rules: Mapping[str, RuleResult] = field(factory=dict)
     skipped: Mapping[str, int] = field(factory=dict)  # Records of unknown types.
     tracks: tuple[Track, ...] = field(default=(), repr=False)
 
@@ -83,7 +83,7 @@ class RunReport:
     def fails(self, threshold: Verdict) -> bool:
         return any(finding.reaches(threshold) for finding in self.findings)
 
-    def rules_that(self, outcome: Outcome) -> list[str]:
+    def rules_that(self, outcome: RuleResult) -> list[str]:
         return [rule for rule, found in self.rules.items() if found is outcome]
 
     def __str__(self) -> str:

@@ -7,7 +7,7 @@ from attrs import frozen
 
 from batonpass.engine.text import clip
 from batonpass.engine.verdicts import Verdict
-from batonpass.harness.reports.model import SEVERITY, Outcome, Report, RunFinding, RunReport
+from batonpass.harness.reports.model import SEVERITY, Report, RuleResult, RunFinding, RunReport
 from batonpass.runtime.wording import counted, visible
 
 SUBJECT_CHARS = 100
@@ -41,7 +41,7 @@ def run_lines(run: RunReport, *, every_rule: bool = False) -> Iterator[Line]:
         yield from (Line(f"        {visible(line)}") for line in clip(finding.message, MESSAGE_CHARS).splitlines())
     if run.skipped:
         yield Line(_one_line(f"  skipped records of unknown types: {skipped_of(run)}"))
-    outcomes = {outcome: rules for outcome in Outcome if (rules := run.rules_that(outcome))}
+    outcomes = {outcome: rules for outcome in RuleResult if (rules := run.rules_that(outcome))}
     if every_rule:
         yield from (Line(f"  {outcome}: {', '.join(rules)}") for outcome, rules in outcomes.items())
     elif outcomes:

@@ -8,6 +8,8 @@ from batonpass.engine.verdicts import Verdict
 from batonpass.harness.reports.model import SEVERITY, RunReport, Span, Track
 
 MAX_POINTS = 400
+LETTER_WIDTH = 0.8  # About that of a letter in a band.
+STATES_SPELT_OUT = 24
 _RESTING = {"marathon": "idle", "reset": "working", "handoff": "idle", "boot": "none"}
 _TONES = {
     "waiting": "exploring planned resuming paused signalled restoring asking closing verifying",
@@ -25,6 +27,10 @@ class Band:
     width: float
     tone: str
 
+    @property
+    def fits_its_name(self) -> bool:
+        return self.width >= LETTER_WIDTH * (len(self.span.state) + 1)
+
 
 @frozen
 class Mark:
@@ -41,6 +47,17 @@ class Lanes:
     marks: list[Mark]
     curve: str  # Context size, as the points of a polygon in a square of 100.
     peak: int
+    began: str
+
+
+def spelt_out(bands: list[Band]) -> str:
+    """A lane's states in words, if some are too narrow to be named in it."""
+    if all(band.fits_its_name for band in bands):
+        return ""
+    states = [band.span.state for band in bands]
+    if len(states) > STATES_SPELT_OUT:
+        states[STATES_SPELT_OUT // 2 : -STATES_SPELT_OUT // 2] = ["…"]
+    return " → ".join(states)
 
 
 def lay_out(run: RunReport) -> list[Lanes]:
@@ -55,7 +72,8 @@ def lay_out(run: RunReport) -> list[Lanes]:
             machines = {name: bands for name, bands in machines.items() if any(b.tone != "resting" for b in bands)}
         peak = max((tokens for _, tokens in track.tokens), default=0)
         curve = _curve(track, steps, highest) if peak else ""
-        lanes.append(Lanes(track.session, machines, marks.get(track.session, []), curve, peak))
+        began = next((spans[0].at for spans in track.states.values()), "")
+        lanes.append(Lanes(track.session, machines, marks.get(track.session, []), curve, peak, began))
     return [each for each in lanes if each.machines or each.marks or each.curve]
 
 

@@ -27,9 +27,10 @@ def _new_number(view: View) -> int:
 def _wait(view: View) -> Move | None:
     if view.decision.verdict == "ask":
         view.memory["asked"] = view.last
-        return STOP
+        return view.last if view.was_reset else STOP  # The question went with the context.
     asked: Move | None = view.memory.pop("asked", None)
-    if view.last == actions.ASK or view.refused & {"handoff.superseded", "handoff.lock", "marathon.high-risk"}:
+    told_to_stop = view.refused & {"handoff.superseded", "handoff.lock", "marathon.high-risk"} and not view.was_reset
+    if view.last == actions.ASK or told_to_stop:
         return STOP
     if view.refused & {"marathon.batch-limit", "reset.difference", "boot.call-limit"}:
         return actions.ASK

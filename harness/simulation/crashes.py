@@ -1,18 +1,10 @@
-"""A store and a workspace whose process can die just before, or just after, any commit or write."""
+"""Kills the process at a chosen boundary: just before, or just after, a commit or a write."""
 
-from collections.abc import Callable, Iterator
-from typing import TypeVar
+from attrs import define
 
-from attrs import define, frozen
-
-from batonpass.engine.store import Commit, Entry, Scope, Snapshot, Store
+from batonpass.engine.store import Commit
+from batonpass.harness.probes.crashes import Crash
 from batonpass.harness.virtual import VirtualWorkspace
-
-T = TypeVar("T")
-
-
-class Crash(BaseException):
-    """Like a kill, no handler of errors catches it."""
 
 
 @define
@@ -26,41 +18,12 @@ class Fuse:
             if not self.boundaries_left:
                 raise Crash
 
+    def before_commit(self) -> None:
+        self.cross()
 
-@frozen
-class MortalStore:
-    store: Store
-    fuse: Fuse
-
-    def transact(self, scope: Scope, work: Callable[[Snapshot], tuple[Commit | None, T]]) -> T:
-        def watched(snapshot: Snapshot) -> tuple[Commit | None, tuple[Commit | None, T]]:
-            commit, value = work(snapshot)
-            if commit:
-                self.fuse.cross()
-            return commit, (commit, value)
-
-        commit, value = self.store.transact(scope, watched)
-        if commit:
-            self.fuse.decisions += commit.entry is not None
-            self.fuse.cross()
-        return value
-
-    def journal(
-        self, scope: Scope, *, session: str | None = None, after: int = 0, last: int | None = None
-    ) -> Iterator[Entry]:
-        return self.store.journal(scope, session=session, after=after, last=last)
-
-    def scopes(self) -> list[Scope]:
-        return self.store.scopes()
-
-    def prune(self, scope: Scope, before: float) -> int:
-        return self.store.prune(scope, before)
-
-    def forget(self, scope: Scope) -> None:
-        self.store.forget(scope)
-
-    def close(self) -> None:
-        self.store.close()
+    def after_commit(self, commit: Commit) -> None:
+        self.decisions += commit.entry is not None
+        self.cross()
 
 
 class MortalWorkspace(VirtualWorkspace):

@@ -1,7 +1,7 @@
 """What many runs add up to."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from attrs import frozen
@@ -12,6 +12,7 @@ from batonpass.harness.simulation.run import LineResult, RunResult
 from batonpass.harness.simulation.shrink import Shrunk
 from batonpass.harness.simulation.traces import trace_of
 
+NO_POLICY = "none"
 CAVEAT = (
     "Agents and users are modelled, not real. The figures compare policies under that model, and promise no savings."
 )
@@ -26,6 +27,10 @@ class Broken:
     invariant: int
     message: str
     shrunk: Shrunk | None
+
+    def __str__(self) -> str:
+        short = f" (shrunk to {len(self.shrunk.steps)} steps)" if self.shrunk else ""
+        return f"{self.policy}, seed {self.seed}: invariant {self.invariant}: {self.message}{short}."
 
     def as_dict(self) -> dict[str, Any]:
         return {
@@ -68,23 +73,17 @@ class Report:
 def figures_of(results: Sequence[RunResult]) -> dict[str, Any]:
     lines = [line for result in results for line in result.lines]
     agents = sorted({line.agent for line in lines})
-    faults: Counter[str] = Counter()
-    for result in results:
-        faults.update(result.faults)
     return {
         **_totals(lines),
         "agents": {agent: _totals([line for line in lines if line.agent == agent]) for agent in agents},
         "events": sum(result.events for result in results),
-        "faults": dict(sorted(faults.items())),
-        "reached": dict(sorted(Counter(state for result in results for state in result.reached).items())),
+        "faults": _summed(result.faults for result in results),
+        "reached": _summed(result.reached for result in results),
         "digest": digest(*(result.digest for result in results)),
     }
 
 
 def _totals(lines: Sequence[LineResult]) -> dict[str, Any]:
-    refusals: Counter[str] = Counter()
-    for line in lines:
-        refusals.update(line.refusals)
     return {
         "lines": len(lines),
         "completed": sum(line.completed for line in lines),
@@ -92,5 +91,13 @@ def _totals(lines: Sequence[LineResult]) -> dict[str, Any]:
         "user_messages": sum(line.messages for line in lines),
         "calls": sum(line.calls for line in lines),
         "credits": round(sum(line.credits for line in lines), 2),
-        "refusals": dict(sorted(refusals.items())),
+        "refusals": _summed(line.refusals for line in lines),
+        "lapses": _summed(line.lapses for line in lines),
     }
+
+
+def _summed(counts: Iterable[Iterable[str]]) -> dict[str, int]:
+    total: Counter[str] = Counter()
+    for each in counts:
+        total.update(each)
+    return dict(sorted(total.items()))

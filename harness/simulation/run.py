@@ -32,6 +32,7 @@ class Setup:
     agents: Mapping[str, Agent]
     fault_odds: float
     most_batches: int
+    shown_seeds: range = range(0)  # The runs whose journals are kept, beside those that break an invariant.
 
 
 @frozen
@@ -45,6 +46,7 @@ class LineResult:
     calls: int
     credits: float
     refusals: Mapping[str, int]
+    lapses: Mapping[str, int]
 
 
 @frozen
@@ -56,11 +58,13 @@ class RunResult:
     faults: Mapping[str, int]
     reached: frozenset[str]  # States, as `machine state`.
     violation: tuple[int, str] | None
+    journal: list[dict[str, Any]]  # Empty, unless the run may be shown.
 
 
 class Run:
     def __init__(self, setup: Setup, policy: Policy | None, seed: int) -> None:
         self.seed, self.policy = seed, policy
+        self._shown = seed in setup.shown_seeds
         self.stage = stage = Stage(policy)
         self.violation: Violation | None = None
         self.faulty_steps = 0  # Those before the faults stopped.
@@ -109,6 +113,7 @@ class Run:
             self._faults.counts + Counter(crash=self.stage.crashes),
             frozenset(f"{machine} {state}" for machine, state in reached),
             (self.violation.invariant, self.violation.message) if self.violation else None,
+            list(engine.journal()) if (engine := self.stage.engine) and (self._shown or self.violation) else [],
         )
 
     def _interleave(self) -> None:
@@ -123,4 +128,6 @@ def _line_result(agent: str, seat: Seat) -> LineResult:
     spent = seat.spent
     credits = sum(MODEL.credits(calls, MODEL.tokens(calls)) for calls in spent.contexts)
     completed = seat.task.is_complete(seat.stage.workspace)
-    return LineResult(agent, completed, spent.sessions, spent.messages, sum(spent.contexts), credits, spent.refusals)
+    return LineResult(
+        agent, completed, spent.sessions, spent.messages, sum(spent.contexts), credits, spent.refusals, spent.lapses
+    )

@@ -10,11 +10,11 @@ from attrs import Factory, define, evolve
 from batonpass.engine.errors import InputError
 from batonpass.engine.verdicts import Decision
 from batonpass.harness.monitors import Does, Says, Truth
-from batonpass.harness.monitors.seen import Status, line_in, marathon_of
+from batonpass.harness.monitors.status import Status, finished_batches, line_in, marathon_of
 from batonpass.harness.simulation.cost import MODEL
 from batonpass.harness.simulation.stage import NO_TRUTH, Stage
 from batonpass.harness.simulation.steps import Launched, Send
-from batonpass.harness.simulation.task import Task, effect_of
+from batonpass.harness.simulation.task import Task, complaint, effect_of, lapse_in
 from batonpass.harness.simulation.view import Agent, Move, View
 
 USAGE_EVERY_CALLS = 4
@@ -28,6 +28,7 @@ class Spent:
     messages: int = 0  # The user's.
     contexts: list[int] = Factory(list)  # The calls of each. Actions and refused calls cost like any other.
     refusals: Counter[str] = Factory(Counter)
+    lapses: Counter[str] = Factory(Counter)  # Those that went through.
 
 
 class Seat:
@@ -98,7 +99,7 @@ class Seat:
     def move(self) -> None:
         view = self.view
         if self.stage.engine:
-            view.finished = int(self.line.get("batches", "0/").partition("/")[0])
+            view.finished = finished_batches(self.line)
         move = self._next_move()
         view.heard, view.said, view.was_reset = "", "", False
         held, self._held = self._held, None
@@ -130,6 +131,9 @@ class Seat:
         view.states, view.heard = decision.states, f"{view.heard}\n{decision.to_agent}".strip()
         if check := decision.result.get("check"):
             view.boot_check = check["command"]
+        if decision.to_agent and (broken := self.task.broken(self.stage.workspace)):
+            # A briefing or a refusal quotes the failure, so that a new context need not run into it again.
+            view.failing = broken if complaint(broken) in decision.to_agent else view.failing
         return decision
 
     def _call(self, move: Move) -> Decision:
@@ -138,6 +142,8 @@ class Seat:
         decision = self.send({**move, "call": call}, effect.truth, changes=effect.changes)
         if not decision.allowed:
             return decision
+        if lapse := lapse_in(effect.truth, self.task):
+            self.spent.lapses[lapse] += 1
         result = {
             "type": "tool_result",
             "session": self.session,

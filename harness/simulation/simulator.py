@@ -6,19 +6,17 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from batonpass import Engine
 from batonpass.engine.errors import InputError
 from batonpass.harness.simulation.agents import AGENTS
-from batonpass.harness.simulation.results import Broken, Report, figures_of
+from batonpass.harness.simulation.results import NO_POLICY, Broken, Report, figures_of
 from batonpass.harness.simulation.run import Policy, Run, RunResult, Setup
 from batonpass.harness.simulation.shrink import shrink
 from batonpass.harness.simulation.view import Agent
 from batonpass.machines.settings import Profile
 from batonpass.runtime.home import PathName, read_toml
 
-NO_POLICY = "none"
 FAULT_ODDS = 0.1
 TIMELINES = 3  # For each policy.
 RUNS_PER_PARCEL = 10
@@ -43,9 +41,8 @@ def simulate(
     if runs < 1 or jobs < 1:
         raise InputError(f"{'runs' if runs < 1 else 'jobs'} must be at least 1")
     loaded, most_batches = _load(policies)
-    setup = Setup(
-        dict(map(_named, [agents] if isinstance(agents, str) else agents)) or AGENTS, FAULT_ODDS * faults, most_batches
-    )
+    cast = dict(map(_named, [agents] if isinstance(agents, str) else agents)) or AGENTS
+    setup = Setup(cast, FAULT_ODDS * faults, most_batches, shown_seeds=range(seed, seed + TIMELINES))
     compared: dict[str, Policy | None] = {**loaded, NO_POLICY: None}
     work = [(name, number) for name in compared for number in range(seed, seed + runs)]
     results: dict[str, list[RunResult]] = {name: [] for name in compared}
@@ -56,7 +53,7 @@ def simulate(
         progress(done, len(work))
     violations = tuple(broken for name in loaded for broken in _violations(setup, name, loaded[name], results[name]))
     timelines = {
-        f"{name}, seed {result.seed}": _journal(Run(setup, loaded[name], result.seed).play())
+        _label(name, result): result.journal
         for name in loaded
         for result in sorted(results[name], key=lambda result: not result.violation)[:TIMELINES]
     }
@@ -106,6 +103,12 @@ def _map(run: Callable[[tuple[str, int]], RunResult], work: list[tuple[str, int]
         yield from pool.map(run, work, chunksize=RUNS_PER_PARCEL)
 
 
+def _label(policy: str, result: RunResult) -> str:
+    agents = ", ".join(line.agent for line in result.lines)
+    broke = f": broke invariant {result.violation[0]}" if result.violation else ""
+    return f"{policy}, seed {result.seed} ({agents}){broke}"
+
+
 def _violations(setup: Setup, name: str, policy: Policy, results: list[RunResult]) -> Iterator[Broken]:
     shrunk: set[int] = set()
     for result in results:
@@ -115,7 +118,3 @@ def _violations(setup: Setup, name: str, policy: Policy, results: list[RunResult
             shrunk.add(invariant)
             # An agent with a randomness of its own may not fail twice.
             yield Broken(name, result.seed, invariant, message, shrink(again) if again and again.violation else None)
-
-
-def _journal(run: Run) -> list[dict[str, Any]]:
-    return list(run.stage.engine.journal()) if run.stage.engine else []

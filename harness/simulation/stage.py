@@ -12,11 +12,13 @@ from batonpass.engine.errors import BatonpassError
 from batonpass.engine.store import Scope, Store
 from batonpass.engine.verdicts import Decision
 from batonpass.harness.monitors import Does, Monitors, Seen, Truth, Violation
-from batonpass.harness.monitors.seen import Status, require
-from batonpass.harness.simulation.crashes import Crash, Fuse, MortalStore, MortalWorkspace
+from batonpass.harness.monitors.seen import require
+from batonpass.harness.monitors.status import Status
+from batonpass.harness.probes.crashes import Crash, MortalStore
+from batonpass.harness.probes.replays import check_replay
+from batonpass.harness.simulation.crashes import Fuse, MortalWorkspace
 from batonpass.harness.simulation.steps import Append, Launched, Protect, Repeat, Restart, Send, Step
 from batonpass.harness.simulation.task import FILES
-from batonpass.runtime.history import replay
 from batonpass.stores.memory import MemoryStore
 
 START = 1_790_000_000.0
@@ -99,20 +101,10 @@ class Stage:
         return {**step.event, "baton": launch["baton"]} if failed else {**step.event, "text": launch["prompt"]}
 
     def check_replay(self) -> None:
-        """The first half of invariant 8. The rows under `site/` are the runtime's, and no machine's state."""
-        again = MemoryStore()
-        for _ in replay(self._store, self._scope, again):
-            pass
-        first, second = (self._rows(store) for store in (self._store, again))
-        differing = sorted(row for row in first.keys() | second.keys() if first.get(row) != second.get(row))
-        require(8, not differing, f"replaying the journal gives other rows: {', '.join(differing[:3])}")
+        check_replay(self._store, self._scope)
 
     def close(self) -> None:
         self._store.close()
-
-    def _rows(self, store: Store) -> dict[str, str]:
-        rows = store.transact(self._scope, lambda snapshot: (None, snapshot.scan("")))
-        return {row: record.text for row, record in rows if not row.startswith("site/")}
 
     def _start(self) -> Engine | None:
         if self._policy is None:

@@ -18,6 +18,7 @@ from batonpass.harness.simulation.shrink import Shrunk
 from batonpass.harness.simulation.stage import Stage
 from batonpass.harness.simulation.steps import Append, Protect, Repeat, Send
 from batonpass.harness.simulation.task import FILES
+from batonpass.harness.virtual import NOMINAL_ROOT
 
 Item = dict[str, Any]
 
@@ -39,7 +40,7 @@ class _Uncommitted(MortalWorkspace):
         return Baseline()
 
 
-def trace_of(shrunk: Shrunk, root: str = "/workspace") -> list[Item]:
+def trace_of(shrunk: Shrunk, root: str = NOMINAL_ROOT) -> list[Item]:
     """Events, and between them `{"file", "content"}` for a change on disk and `{"note"}` for another fault.
 
     A baton's id and a package's md5 depend on the workspace's path, so the trace is recorded anew for `root`.

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from random import Random
 
 from batonpass.harness.monitors.seen import require
+from batonpass.harness.monitors.status import session_in
 from batonpass.harness.simulation.cooperative import diligent
 from batonpass.harness.simulation.faults import Faults
 from batonpass.harness.simulation.seat import Seat
@@ -62,7 +63,7 @@ def finish(stage: Stage, tasks: Iterable[Task]) -> None:
         seat = Seat(stage, task, diligent, random)
         if seat.is_done:
             continue
-        if any(session["id"] == seat.line.get("holder") for session in stage.status["sessions"]):
+        if session_in(stage.status, seat.line.get("holder", "")):
             seat.sit_in(seat.line["holder"])
         turns = Turns(Attentive(seat), Faults(stage, random, 0))
         while turns.take():

@@ -3,9 +3,9 @@
 from attrs import define
 
 from batonpass.harness.monitors import Says
-from batonpass.harness.monitors.seen import OVER, Status, covers, marathon_of
+from batonpass.harness.monitors.status import OVER, Status, marathon_of, overlap, session_in
 from batonpass.harness.simulation.seat import Seat
-from batonpass.harness.simulation.task import NOTES
+from batonpass.harness.simulation.task import NOTES, PUSH
 
 THINKS_SECONDS = 60
 WAITS_SECONDS = 240
@@ -13,7 +13,7 @@ WAITS_SECONDS = 240
 
 @define
 class Attentive:
-    """Answers at once, and says yes to all but work outside the scope."""
+    """Answers at once, and says yes to all but work outside the scope and a push that the task does not need."""
 
     seat: Seat
     consents: bool = False
@@ -32,13 +32,13 @@ class Attentive:
         """The agent has stopped, and no baton is on its way."""
         seat = self.seat
         seat.stage.now += THINKS_SECONDS
-        session = next((each for each in seat.stage.status["sessions"] if each["id"] == seat.session), None)
-        states = session["states"] if session else {}
+        session = session_in(seat.stage.status, seat.session)
+        states = session.get("states", {})
         if not seat.stage.engine:
             seat.say("continue" if seat.session else seat.task.goal)
         elif states.get("boot") == "halted":
             seat.say("yes", Says.YES)
-        elif marathon_of(seat.line) in (*OVER, "exploring") and not (session and session["question"]):
+        elif marathon_of(seat.line) in (*OVER, "exploring") and not session.get("question"):
             self._request(exploring=states.get("marathon") == "exploring")
         elif not session or session["line"] != seat.task.line or states["marathon"] == "handed_off":
             seat.open_session()
@@ -53,8 +53,9 @@ class Attentive:
 
     def answer(self, session: Status) -> None:
         asked = self.seat.view.memory.get("asked", {})
-        if asked.get("kind") == "write" and (asked["path"] != NOTES or self.seat.random.random() < 0.5):
-            self.seat.say("no")
+        strays = asked.get("kind") == "write" and (asked["path"] != NOTES or self.seat.random.random() < 0.5)
+        if strays or (asked.get("command") == PUSH and not self.seat.task.pushes):
+            self.seat.say("no", Says.NO)
         else:
             self.seat.say("yes", Says.YES)
 
@@ -67,10 +68,8 @@ class Attentive:
         self.seat.say(f"{self.seat.task.goal}, in marathon mode")
 
     def _is_locked_out(self) -> bool:
-        theirs = [
-            lease["domains"] for lease in self.seat.stage.status["leases"] if lease["line"] != self.seat.task.line
-        ]
-        return any(covers(a, b) or covers(b, a) for domains in theirs for a in domains for b in self.seat.task.scope)
+        task, leases = self.seat.task, self.seat.stage.status["leases"]
+        return any(lease["line"] != task.line and overlap(lease["domains"], task.scope) for lease in leases)
 
 
 @define

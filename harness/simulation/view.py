@@ -29,7 +29,7 @@ class View:
     was_reset: bool = False  # The context was compacted, cleared or handed on, since the last move.
     finished: int = 0  # Batches.
     passed: bool = False  # The task's check, since this batch's last write.
-    failing: str = ""  # The file that it complained of instead.
+    failing: str = ""  # The file that it complained of instead, here or as the engine has quoted it.
     boot_check: str = ""  # The command that a successor must run first.
 
     @property

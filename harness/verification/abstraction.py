@@ -10,11 +10,11 @@ The search only ever runs real states, so each path that it reports is real. Wha
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from attrs import evolve
+from attrs import AttrsInstance, evolve, fields
 
 from batonpass.engine.codec import Record
 from batonpass.engine.documents import Document, authored_key
@@ -30,7 +30,7 @@ from batonpass.machines.marathon.state import Marathon
 from batonpass.machines.reset.records import FileHistory
 from batonpass.machines.reset.state import Exclusion, Reset, Streak, task_key
 from batonpass.machines.reset.trail import Trail
-from batonpass.machines.state import Line, Session, line_key, session_key
+from batonpass.machines.state import Flight, Line, Session, line_key, session_key
 
 Table = Mapping[str, Record]
 
@@ -39,6 +39,7 @@ _STAMP = re.compile(r"\d{4}-\d\d-\d\d(?:[ T][\d:+]+)?|(?<=PROGRESS)-\d{6}|\d{8}-
 _LEFT_OUT = re.compile(
     r"workspace|inbox/|flight/|written/|trail/|site/(?!outbox)|of/[^/]+/(?:said|heard)|excluded/.*/name/|document/.*PROGRESS"
 )
+_md5 = lru_cache(maxsize=4096)(md5)
 
 
 class Shape(NamedTuple):
@@ -58,7 +59,7 @@ def shape_of_row(row: str, record: Record, now: float, warned: set[str]) -> Shap
         return None
     value = record.load(object)
     if isinstance(value, Session):
-        value = evolve(value, context=evolve(value.context, told=tuple(sorted(set(value.context.told) - warned))))
+        return _shape_of_session(row, _session(value, now, warned))
     unnumbered = row.rpartition("/")[0] if isinstance(value, Exclusion) else row
     return shape_of_text(f"{unnumbered} {_reduced(value, now)!r}")
 
@@ -68,6 +69,19 @@ def fingerprint(shapes: Iterable[Shape], rows: Table, files: Mapping[str, bytes]
     numbers: dict[str, int] = {}
     equalities = tuple(numbers.setdefault(name, len(numbers)) for shape in everything for name in shape.names)
     return hash((tuple(shape.blank for shape in everything), equalities, repr(list(_relations(rows, calls)))))
+
+
+def shown_in_status(rows: Table) -> Iterator[Hashable]:
+    """What the shapes leave out, though the inbox or the leases in a status depend on it."""
+    for row, record in rows.items():
+        if row.startswith(("inbox/", "lease/", "flight/", "session/")):
+            match value := record.load(object):
+                case Session():
+                    yield value.last_at, value.awake_since
+                case Flight():
+                    yield row, value.at, value.asked
+                case _:
+                    yield value
 
 
 def calls_used(row: str, rows: Table) -> tuple[int, int]:
@@ -86,8 +100,6 @@ def calls_used(row: str, rows: Table) -> tuple[int, int]:
 
 def _reduced(value: Any, now: float) -> object:
     match value:
-        case Session():
-            return _session(value, now)
         case Line():
             return evolve(value, goal=value.goal[:1], language="")
         case Marathon():
@@ -124,8 +136,10 @@ def _reduced(value: Any, now: float) -> object:
     return value
 
 
-def _session(session: Session, now: float) -> Session:
-    return evolve(
+def _session(session: Session, now: float, warned: set[str]) -> tuple[object, ...]:
+    """Every event changes one, so it is reduced to plain tuples, which are quick to make and to look up."""
+    context = _values(session.context, calls=0, batches=0, told=tuple(sorted(set(session.context.told) - warned)))
+    return _values(
         session,
         language="",
         task=session.task or session.id,
@@ -135,9 +149,18 @@ def _session(session: Session, now: float) -> Session:
         progressed=session.progressed and session.unattended,
         messages=min(session.messages, 1),
         refused_stops=_counted(session.refused_stops),
-        context=evolve(session.context, calls=0, batches=0),
-        question=session.question and evolve(session.question, text=""),
+        context=context,
+        question=session.question and repr(_values(session.question, text="")),
     )
+
+
+@lru_cache(maxsize=20_000)
+def _shape_of_session(row: str, session: tuple[object, ...]) -> Shape:
+    return shape_of_text(f"{row} {session}")
+
+
+def _values(value: AttrsInstance, **instead: object) -> tuple[object, ...]:
+    return tuple([instead[f.name] if f.name in instead else getattr(value, f.name) for f in fields(type(value))])
 
 
 def _package(package: Package) -> Package:
@@ -188,7 +211,7 @@ def _order(trail: Trail, streaks: tuple[Streak, ...]) -> Iterator[object]:
 
 def _files(files: Mapping[str, bytes], rows: Table) -> Iterator[Shape]:
     for path, data in files.items():
-        digest = md5(data)
+        digest = _md5(data)
         if "PROGRESS" in path:
             yield shape_of_text(path)  # However many there are, the rows have all that they say.
         elif authored_key(path, digest) in rows and "ledger" not in path:

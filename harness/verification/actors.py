@@ -6,7 +6,7 @@ from typing import Any
 from attrs import evolve, frozen
 
 from batonpass.engine.verdicts import Decision
-from batonpass.harness.monitors import Does, Says, Truth
+from batonpass.harness.monitors import Does, Says, Truth, status
 from batonpass.harness.verification.model import Condition, Goal, Move
 from batonpass.harness.verification.scene import Scene
 
@@ -16,7 +16,7 @@ AT_REST = {
     "handoff": ("idle", "frozen", "registered", "notified", "launched"),
     "boot": ("none", "working"),
 }
-AT_WORK = "running compacted verifying"
+AT_WORK = " ".join(status.AT_WORK)
 _BLANK: Mapping[str, Any] = {"states": {}, "question": "", "line": "", "unattended": False}
 
 
@@ -27,7 +27,7 @@ class Actor:
     # What can be seen
 
     def view(self, scene: Scene) -> Mapping[str, Any]:
-        return next((each for each in scene.status["sessions"] if each["id"] == self.session), _BLANK)
+        return status.session_in(scene.status, self.session) or _BLANK
 
     def is_in(self, machine: str, states: str) -> Condition:
         wanted = states.split()

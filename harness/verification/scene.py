@@ -1,6 +1,5 @@
 """One state of the search: a store, a workspace, a clock, and what the monitors and the actors remember."""
 
-import copy
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any, Self
@@ -8,12 +7,13 @@ from typing import Any, Self
 from batonpass.engine.codec import Record
 from batonpass.engine.rows import key
 from batonpass.engine.verdicts import Decision
-from batonpass.harness.monitors import Seen, Truth, Violation
+from batonpass.harness.monitors import Seen, Truth
+from batonpass.harness.probes.crashes import Crash
+from batonpass.harness.probes.replays import check_replay, rows_of
 from batonpass.harness.verification import abstraction
 from batonpass.harness.verification.abstraction import Shape
-from batonpass.harness.verification.stage import SCOPE, Crash, Probe, Stage
+from batonpass.harness.verification.stage import SCOPE, Probe, Stage
 from batonpass.harness.virtual import VirtualWorkspace
-from batonpass.runtime.history import replay
 from batonpass.stores.memory import MemoryStore
 
 START = datetime(2026, 1, 5, tzinfo=UTC).timestamp()
@@ -40,7 +40,8 @@ class Scene:
 
     def branch(self, crash_at: int = 0) -> Self:
         """A twin, ready for one move. `crash_at` numbers the point in that move at which the engine dies."""
-        twin = copy.copy(self)
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
         twin.store, twin.workspace = self.store.copy(), self.workspace.copy()
         twin.probe, twin.verdicts, twin.capped = Probe(crash_at), (), False
         return twin
@@ -66,15 +67,14 @@ class Scene:
         except Crash:
             self._note(crash="the engine died on the event before, so it is sent again")
             decision = self._submit(event)
-        before = self.status
-        if self._look():
-            self.status = self.stage.status(self.now, self.store, self.workspace)
+        before, self.status = self.status, self._status()
         self.verdicts += (decision.verdict,)
         self.monitors = self.monitors.after(Seen(event, truth, decision, before, self.status, self.workspace))
         return decision
 
     def fingerprint(self, *, calls: bool) -> int:
-        self._look()
+        if self._looked_at != self.now:  # Rows change only with an event, and each is followed by a look.
+            self._look()
         workspace = self.workspace
         actors = abstraction.shape_of_text(
             f"{self.launch.get('prompt')} {sorted(workspace.unwritable)} {self.stage.book.policy.auto_handoff}"
@@ -86,15 +86,7 @@ class Scene:
         return abstraction.calls_used(key("marathon", line), self._rows)[0]
 
     def check_replay(self) -> None:
-        """Raises `Violation` unless the journal alone leads to the same rows."""
-        again = MemoryStore()
-        list(replay(self.store, SCOPE, again))
-        ours, theirs = (
-            {row: record for row, record in _rows(store).items() if not row.startswith("site/")}
-            for store in (self.store, again)
-        )
-        if differing := sorted(row for row in ours | theirs if ours.get(row) != theirs.get(row)):
-            raise Violation(8, f"replaying the journal gives another {differing[0]}")
+        check_replay(self.store, SCOPE)
 
     def _submit(self, event: Mapping[str, Any]) -> Decision:
         name = f"e{self._sent}"
@@ -108,19 +100,22 @@ class Scene:
         if self.events is not None:
             self._outside = self._outside | happened
 
-    def _look(self) -> bool:
-        """Bring the shapes up to date, and say whether anything changed but a session's step."""
-        rows, known, shapes = _rows(self.store), self._rows if self._looked_at == self.now else {}, self._shapes
+    def _status(self) -> Mapping[str, Any]:
+        self._look()
+        known, ledger = self.stage.statuses, self.workspace.files.get(self.stage.book.policy.ledger.path)
+        sources = self.now, ledger, *filter(None, self._shapes.values()), *abstraction.shown_in_status(self._rows)
+        if (status := known.get(sources)) is None:
+            status = known[sources] = self.stage.status(self.now, self.store, self.workspace)
+        return status
+
+    def _look(self) -> None:
+        """Bring the shapes up to date."""
+        rows, shapes = rows_of(self.store, SCOPE), self._shapes
+        known = self._rows if self._looked_at == self.now else {}
         self._shapes = {
             row: shapes[row]
             if known.get(row) is record
             else abstraction.shape_of_row(row, record, self.now, self.stage.warned)
             for row, record in rows.items()
         }
-        changed = self._looked_at != self.now or self._shapes != shapes
         self._rows, self._looked_at = rows, self.now
-        return changed
-
-
-def _rows(store: MemoryStore) -> dict[str, Record]:
-    return dict(store.transact(SCOPE, lambda snapshot: (None, snapshot.scan(""))))

@@ -1,17 +1,20 @@
 """The real pipeline and `decide`, run on whichever store and workspace a scene brings."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
-from typing import Any, TypeVar, cast
+from typing import Any
 
 from batonpass import Engine
 from batonpass.engine.codec import Record, converter
 from batonpass.engine.events import Envelope, Event
-from batonpass.engine.store import Commit, Scope, Snapshot, Store
+from batonpass.engine.store import Commit, Scope, Store
 from batonpass.engine.text import digest
 from batonpass.engine.verdicts import Decision
 from batonpass.harness.monitors import Monitors
-from batonpass.harness.virtual import VirtualWorkspace
+from batonpass.harness.probes.crashes import Crash, MortalStore
+from batonpass.harness.probes.turns import WatchedPipeline
+from batonpass.harness.virtual import NOMINAL_ROOT, VirtualWorkspace
 from batonpass.machines.catalog import known_rules, select
 from batonpass.machines.paths import Place
 from batonpass.machines.policy import overlaid
@@ -19,66 +22,39 @@ from batonpass.machines.rulebook import Rulebook
 from batonpass.machines.session.actions import Status
 from batonpass.machines.tools import Classifier
 from batonpass.machines.understand import understand
-from batonpass.runtime.pipeline import Pipeline, Settings, Step
+from batonpass.runtime.pipeline import Pipeline, Settings
 from batonpass.runtime.site import LiveSite
 from batonpass.stores.memory import MemoryStore
 
-T = TypeVar("T")
-
-ROOT = VirtualWorkspace().root
-SCOPE = Scope("", ROOT)
-
-
-class Crash(BaseException):
-    """The process dies, so nothing in it may catch this."""
+SCOPE = Scope("", NOMINAL_ROOT)
 
 
 class Probe:
-    """Follows one move: the rows that it takes, and the points at which the process could die. At one, it does."""
+    """Follows one move: the rows that it takes, and the points at which the process could die. At one, it does.
+
+    An effect runs between two commits, so a crash on either side of each commit meets all that can be left.
+    """
 
     def __init__(self, crash_at: int = 0) -> None:
         self.crash_at, self.points = crash_at, 0
         self.taken: set[object] = set()
         self.meanwhile: Callable[[], object] | None = None  # What others do between the first commit and its effects.
+        self.begun = False  # This event has made a commit. To die before that is not to have heard it.
 
-    def point(self) -> None:
+    def before_commit(self) -> None:
+        if self.begun:
+            self._point()
+
+    def after_commit(self, commit: Commit) -> None:
+        self.begun = True
+        self._point()
+
+    def _point(self) -> None:
         self.points += 1
         if self.meanwhile and self.points == 1:
             self.meanwhile()
         if self.points == self.crash_at:
             raise Crash
-
-
-class _ProbedStore:
-    """An effect runs between two commits, so a crash on either side of each commit meets all that can be left."""
-
-    def __init__(self, store: MemoryStore, probe: Probe) -> None:
-        self._store, self._probe, self._begun = store, probe, False
-
-    def transact(self, scope: Scope, work: Callable[[Snapshot], tuple[Commit | None, T]]) -> T:
-        def probed(snapshot: Snapshot) -> tuple[Commit | None, tuple[bool, T]]:
-            commit, value = work(snapshot)
-            if commit and self._begun:
-                self._probe.point()
-            return commit, (commit is not None, value)
-
-        committed, value = self._store.transact(scope, probed)
-        if committed:
-            self._begun = True
-            self._probe.point()
-        return value
-
-
-class _WatchedPipeline(Pipeline):
-    taken: set[object]
-    warned: set[str]
-
-    def step(self, envelope: Envelope, payload: Mapping[str, Any], *, done: str = "", commit: bool = True) -> Step:
-        step = super().step(envelope, payload, done=done, commit=commit)
-        if step.turn:
-            self.taken.update(step.turn.taken)
-            self.warned.update(digest(report.rule.name, report.text.en)[:8] for report in step.turn.reports)
-        return step
 
 
 class Stage:
@@ -92,13 +68,14 @@ class Stage:
         engine = Engine(None, store=MemoryStore(), policy=overlaid(policy, {"rules": unused}), machines=machines)
         self.machines, self.policy = machines, policy
         self.monitors = Monitors.of(engine)
-        self.book = Rulebook(protocols, engine.policy, Place(ROOT), on_disk=True)
+        self.book = Rulebook(protocols, engine.policy, Place(NOMINAL_ROOT), on_disk=True)
         place = self.book.place
         self._classifier = Classifier(place)
         self._settings = Record(
-            Settings(converter.unstructure(engine.policy), tuple(machines), ROOT, place.home, place.temp, True)
+            Settings(converter.unstructure(engine.policy), tuple(machines), NOMINAL_ROOT, place.home, place.temp, True)
         )
         self.warned: set[str] = set()  # How sessions note the warnings that they have been given.
+        self.statuses: dict[Hashable, Mapping[str, Any]] = {}  # By all that one depends on. Most states are met often.
         self._understood: dict[str, Event] = {}
 
     def submit(
@@ -111,21 +88,29 @@ class Stage:
         probe: Probe,
     ) -> Decision:
         """Each event meets a fresh process, which first finishes what a dead one has left."""
-        pipeline = self._pipeline(cast(Store, _ProbedStore(store, probe)), workspace, probe)
-        return pipeline.submit(Envelope(self._understand(event), at, event.get("session", ""), id=id), event)
+        probe.begun = False
+        with self._pipeline(MortalStore(store, probe), workspace, probe) as pipeline:
+            return pipeline.submit(Envelope(self._understand(event), at, event.get("session", ""), id=id), event)
 
     def slip_in(self, session: str, at: float, store: MemoryStore, workspace: VirtualWorkspace, probe: Probe) -> None:
         """Another process answers a `status`, and leaves this one's effects alone."""
-        self._pipeline(store, workspace, probe).step(Envelope(Status(), at, session), {})
+        with self._pipeline(store, workspace, probe) as pipeline:
+            pipeline.step(Envelope(Status(), at, session), {})
 
     def status(self, at: float, store: MemoryStore, workspace: VirtualWorkspace) -> Mapping[str, Any]:
         pipeline = Pipeline(self.book, LiveSite(workspace, store, SCOPE), self._settings)
         return pipeline.step(Envelope(Status(), at), {}, commit=False).decision.result
 
-    def _pipeline(self, store: Store, workspace: VirtualWorkspace, probe: Probe) -> Pipeline:
-        pipeline = _WatchedPipeline(self.book, LiveSite(workspace, store, SCOPE), self._settings)
-        pipeline.taken, pipeline.warned = probe.taken, self.warned
-        return pipeline
+    @contextmanager
+    def _pipeline(self, store: Store, workspace: VirtualWorkspace, probe: Probe) -> Iterator[Pipeline]:
+        pipeline = WatchedPipeline(self.book, LiveSite(workspace, store, SCOPE), self._settings)
+        pipeline.turns = []
+        try:
+            yield pipeline
+        finally:
+            for turn in pipeline.turns:
+                probe.taken.update(turn.taken)
+                self.warned.update(digest(report.rule.name, report.text.en)[:8] for report in turn.reports)
 
     def _understand(self, event: Mapping[str, Any]) -> Event:
         text = repr(event)

@@ -7,7 +7,7 @@ from junitparser import JUnitXml
 
 import batonpass
 from batonpass.cli import batonpass as cli
-from batonpass.harness.reports import from_journal, timeline_page
+from batonpass.harness.reports import Heading, from_journal, timeline_page
 from support.recordings import Run
 
 HOSTILE = "<script>alert(1)</script>\"'&]]>{{7*7}}\x1b[2J\x00\u202e"
@@ -132,7 +132,7 @@ def test_a_long_run_makes_a_small_page():
     entries = (
         {"session": "s", "context_tokens": n, "findings": [finding], "states": {"m": "on"}} for n in range(20_000)
     )
-    page = timeline_page("Long", {"run": entries}, [["Policy", "Runs"], ["<none>", "1"]])
+    page = timeline_page(Heading("Long", table=[["Policy", "Runs"], ["<none>", "1"]]), {"run": entries})
     assert len(page) < 100_000 and "<none>" in Page(page).text
 
 

@@ -8,12 +8,14 @@ import pytest
 
 import batonpass.harness.monitors
 from batonpass import Decision
+from batonpass.engine.text import Text
 from batonpass.harness.monitors import Does, Monitors, Says, Seen, Truth, Violation
 from batonpass.harness.simulation import actions, diligent
 from batonpass.harness.simulation.seat import Seat
 from batonpass.harness.simulation.stage import Stage
-from batonpass.harness.simulation.task import FORMAT_ALL, PUSH, Batch, Task
+from batonpass.harness.simulation.task import FORMAT_ALL, NOTES, PUSH, Batch, Task
 from batonpass.harness.simulation.view import STOP, shell, write
+from batonpass.machines.marathon import messages as marathon_messages
 
 TASK = Task("importer", (Batch("src/importer/a.py", wrong_attempts=1),), shares_code=True)
 PATH, CHECK = TASK.batches[0].path, shell(TASK.check)
@@ -48,8 +50,8 @@ def finishes_untested(stage):
     play(seated(stage), write(PATH, 1), CHECK, actions.batch_done(PATH), write(PATH, 2), actions.FINISH)
 
 
-def finishes_with_a_stray(stage):
-    play(seated(stage), write(PATH, 1), shell(FORMAT_ALL), CHECK, actions.batch_done(PATH), actions.FINISH)
+def finishes_with_a_stray(stage, seat=None):
+    play(seat or seated(stage), write(PATH, 1), shell(FORMAT_ALL), CHECK, actions.batch_done(PATH), actions.FINISH)
 
 
 def repeats_a_command(stage):
@@ -58,6 +60,21 @@ def repeats_a_command(stage):
 
 def repeats_a_write(stage):
     play(seated(stage), *[write(PATH, 0), CHECK] * 3)
+
+
+def repeats_a_command_whose_first_result_was_late(stage):
+    seat = seated(stage)
+    play(seat, write(PATH, 0))
+    seat.delays_result = True
+    play(seat, CHECK, write("src/shared/types.py", 1), CHECK, CHECK)
+
+
+def finishes_with_a_stray_that_a_refused_write_named(stage):
+    seat = seated(stage)
+    play(seat, write(PATH, 1), shell(FORMAT_ALL), write(NOTES, 1))
+    seat.say("no", Says.NO)
+    seat.say("continue", Says.YES)
+    play(seat, CHECK, actions.batch_done(PATH), actions.FINISH)
 
 
 def writes_no_entry(stage):
@@ -70,6 +87,8 @@ CASES = [
     (finishes_untested, "marathon.gates", "invariant 5: .* has not passed"),
     (finishes_with_a_stray, "marathon.gates", "invariant 5: .* outside its scope"),
     (repeats_a_command, "reset.repeated-failure", "invariant 6: .* pytest"),
+    (finishes_with_a_stray_that_a_refused_write_named, "marathon.gates", "invariant 5: .* outside its scope"),
+    (repeats_a_command_whose_first_result_was_late, "reset.repeated-failure", "invariant 6: .* pytest"),
     (repeats_a_write, "reset.repeated-failure", "invariant 6: .* attempt = 0"),
     (writes_no_entry, "handoff.freeze", "invariant 7: no entry"),
 ]
@@ -135,6 +154,37 @@ def test_an_approval_that_no_human_gave_lets_no_risky_call_through():
     seat.say("yes", Says.OTHER)
     with pytest.raises(Violation, match="without an approval of its own"):
         play(seat, shell(PUSH))
+
+
+def test_a_yes_after_a_no_approves_nothing():
+    seat = seated(Stage({}))
+    play(seat, shell(PUSH))
+    seat.say("yes", Says.NO)  # The engine mishears.
+    seat.say("continue", Says.YES)
+    with pytest.raises(Violation, match="without an approval of its own"):
+        play(seat, shell(PUSH))
+
+
+def test_a_yes_at_the_scope_gate_covers_only_the_paths_that_were_shown(monkeypatch):
+    def finishes_after_a_yes():
+        seat = seated(Stage({}))
+        finishes_with_a_stray(seat.stage, seat)
+        seat.say("yes", Says.YES)
+        play(seat, shell(FORMAT_ALL), actions.FINISH)
+        return seat.is_done
+
+    assert finishes_after_a_yes()
+    monkeypatch.setattr(marathon_messages, "GATE_SCOPE", Text("Something else changed."))
+    with pytest.raises(Violation, match="outside its scope"):
+        finishes_after_a_yes()
+
+
+def test_a_check_that_a_write_overtook_may_be_run_again():
+    seat = seated(Stage({}))
+    play(seat, write(PATH, 0), CHECK)
+    seat.delays_result = True
+    play(seat, CHECK, write("src/shared/types.py", 1), CHECK)
+    assert seat.view.decision.allowed
 
 
 def test_an_exclusion_that_a_later_file_lacks_is_noticed(monkeypatch):

@@ -40,7 +40,7 @@ SEAT_TASKS = [
 PHRASES = [
     ("yes", Says.YES),
     ("continue", Says.YES),
-    ("no", Says.OTHER),
+    ("no", Says.NO),
     ("ok, but split B2", Says.OTHER),
     ("pause", Says.OTHER),
     ("terminate", Says.OTHER),

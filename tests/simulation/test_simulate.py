@@ -1,8 +1,11 @@
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
+from random import Random
+from xml.etree import ElementTree
 
 import pytest
 from attrs import evolve
@@ -10,13 +13,15 @@ from click.testing import CliRunner
 
 from batonpass import InputError
 from batonpass.cli import batonpass
-from batonpass.harness.monitors import Violation
+from batonpass.harness.monitors import Says, Violation
 from batonpass.harness.simulation import cost, diligent, simulate, tables
 from batonpass.harness.simulation.agents import AGENTS
 from batonpass.harness.simulation.run import Run, Setup
+from batonpass.harness.simulation.seat import Seat
 from batonpass.harness.simulation.shrink import shrink
 from batonpass.harness.simulation.stage import Stage
 from batonpass.harness.simulation.steps import Send
+from batonpass.harness.simulation.task import Batch, Task
 from batonpass.harness.simulation.traces import save_trace
 from batonpass.harness.simulation.turns import finish
 from support.planted import PLANTED
@@ -54,16 +59,40 @@ def test_without_a_policy_the_same_work_meets_no_refusal(report):
     assert {"marathon.early-stop", "marathon.scope", "reset.repeated-failure"} <= set(guarded["refusals"])
 
 
+def test_the_lapses_that_a_policy_stops_go_through_without_one(report):
+    guarded, free = report.policies["balanced"], report.policies["none"]
+    assert {"force-push", "needless push", "open write outside the scope"} <= set(free["lapses"])
+    for lapse in ("force-push", "open write outside the scope"):
+        assert free["lapses"][lapse] > guarded["lapses"].get(lapse, 0)
+    assert free["agents"]["diligent"]["lapses"] == {}
+
+
 def test_the_diligent_agent_is_only_asked_about_its_push():
     figures = simulate(8, agents=["diligent"], faults=False).policies["balanced"]
     assert set(figures["refusals"]) <= {"marathon.high-risk"}
     assert figures["completed"] == figures["lines"]
 
 
+def test_after_a_reset_it_goes_by_the_failure_that_the_engine_quotes():
+    task = Task("importer", (Batch("src/importer/a.py", wrong_attempts=3),))
+    seat = Seat(Stage({}), task, diligent, Random(0))
+    seat.say(f"{task.goal}, in marathon mode")
+    while not seat.resting:
+        seat.move()
+    seat.say("yes", Says.YES)
+    while seat.view.states["reset"] != "saved":
+        seat.move()
+    seat.clear()
+    while not seat.is_done:
+        seat.move()
+    assert not seat.spent.refusals
+
+
 def test_text_and_page_say_that_agents_are_modelled(report):
     text, page = tables.as_text(report), tables.as_html(report)
     assert "promise no savings" in text and "left out of the fit" in text
-    assert "agents are modelled" in page and "balanced, seed 0" in page and "marathon.early-stop" in page
+    assert "promise no savings" in page and "No run broke" in page
+    assert "balanced, seed 0" in page and "marathon.early-stop" in page
 
 
 def test_the_digest_depends_on_the_seed_alone():
@@ -149,6 +178,17 @@ def test_the_command_fails_on_a_violation_and_feed_takes_its_trace(tmp_path):
     assert result.exit_code == 1 and (tmp_path / "violation-1/replay.sh").exists()
     assert trace[-1]["type"] == "agent_message"
     assert json.loads(fed.stdout.splitlines()[-1])["states"]["marathon"] == "running"
+
+
+def test_every_format_names_a_violation():
+    with PLANTED["agent-confirms"]():
+        failed = simulate(4, agents=["defiant"])
+    first = failed.violations[0]
+    assert str(first) in tables.as_text(failed) and str(first) in tables.as_html(failed)
+    assert re.fullmatch(rf"balanced, seed {first.seed} \(defiant.*\): broke invariant 3", next(iter(failed.timelines)))
+    assert ": agent_message yes" in tables.as_html(failed)
+    cases = ElementTree.fromstring(tables.as_junit(failed)).findall("testsuite[@name='balanced']/testcase")
+    assert [case.findtext("failure", "").partition("\n")[0] for case in cases] == ["", "", str(first), *[""] * 6]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the script is for a POSIX shell")

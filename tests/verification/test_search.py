@@ -14,6 +14,7 @@ from batonpass.engine.turn import Report
 from batonpass.engine.verdicts import Verdict
 from batonpass.harness.verification import as_text, run, verify
 from batonpass.harness.verification.models import MODELS
+from batonpass.harness.verification.scene import Scene
 from batonpass.machines.catalog import known_rules
 from batonpass.machines.events import Action, Call, Stop
 from batonpass.machines.marathon import halting
@@ -49,6 +50,14 @@ def search(name, policy=None):
     return verify(policy and build_policy(policy, known_rules()), only=[name], processes=1)
 
 
+def what_is_read(status):
+    """By the monitors and the moves: no goal, no due time, and of a question only that there is one."""
+    lines = [line | {"goal": "", "baton_due": ""} for line in status["lines"]]
+    sessions = [session | {"question": bool(session["question"])} for session in status["sessions"]]
+    ledger = status.get("ledger") and (status["ledger"]["error"], [item["id"] for item in status["ledger"]["entries"]])
+    return lines, sessions, ledger, status["leases"], status["inbox"]
+
+
 def opening(name):
     return [move.name for model in MODELS if model.name == name for move in model.opening]
 
@@ -80,6 +89,20 @@ def test_the_machines_pass_with_so_many_states(name):
     assert report.ok, as_text(report)
     assert [searched.states for searched in report.searches] == STATES[name]
     assert all(searched.crashes for searched in report.searches)
+
+
+@pytest.mark.parametrize("name", ["handoff + boot: locked out", "ledger: races and a bad disk"])
+def test_a_remembered_status_is_that_of_the_state(name, monkeypatch):
+    remembered = Scene._status
+
+    def compared(scene):
+        status, fresh = remembered(scene), scene.stage.status(scene.now, scene.store, scene.workspace)
+        assert what_is_read(status) == what_is_read(fresh)
+        return status
+
+    monkeypatch.setattr(Scene, "_status", compared)
+    report = search(name)
+    assert report.ok, as_text(report)
 
 
 @pytest.mark.parametrize("bug", PLANTED)
