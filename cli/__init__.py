@@ -1,5 +1,7 @@
 """The command line. Each command is `command` in its own module, imported only when it is run."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 
@@ -92,6 +94,9 @@ def batonpass() -> None:
 
 
 def main() -> None:
+    # Looking for garbage among what was just imported, at the start and at the exit, is a quarter of a short command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         # A pipe gets UTF-8 whatever the code page; a terminal keeps its own, and never fails on a character.
         if reconfigure := getattr(stream, "reconfigure", None):

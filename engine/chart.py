@@ -132,7 +132,8 @@ class Chart(Generic[V]):
         self.rows = tuple(entry for entry in table if isinstance(entry, Row))
         self.gates = tuple(entry for entry in table if isinstance(entry, Gate))
         _check(states, self.rows, self.gates)
-        names = [state.value for state in states]
+        self._named = {state.value: state for state in states}
+        names = list(self._named)
         self._machine = _Machine(model=None, states=names, initial=names[0], auto_transitions=False)
         for entry in self.rows:
             sources: list[Any] = [state.value for state in entry.sources]
@@ -166,7 +167,7 @@ class Chart(Generic[V]):
         cursor = _Cursor(str(state), admits)
         for trigger in self.triggers_for(state, event):
             if trigger.trigger(cursor) and cursor.taken:
-                return cursor.taken, self.states(cursor.state)
+                return cursor.taken, self._named[cursor.state]
         return None
 
 

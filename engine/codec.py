@@ -1,8 +1,9 @@
 """The one codec for stored values."""
 
 import json
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
+import orjson
 from cattrs.errors import BaseValidationError
 from cattrs.preconf.json import make_converter
 
@@ -12,8 +13,18 @@ T = TypeVar("T")
 
 # Leaving defaults out keeps rows small, and lets a later version add fields without a migration.
 converter = make_converter(omit_if_default=True)
-_dumps = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+_dumps_anything = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 _UNSET: Any = object()
+
+
+def _dumps(data: object) -> str:
+    try:
+        # orjson is several times quicker, but writes an infinite number as null.
+        if "null" not in (text := orjson.dumps(data).decode()):
+            return text
+    except TypeError:
+        pass  # Half a surrogate pair, a huge number, or a key that is no text.
+    return _dumps_anything(data)
 
 
 class Record:
@@ -47,7 +58,8 @@ class Record:
                     f"The store is damaged: a stored {kind.__name__} cannot be read. "
                     "Run `batonpass store restore`, or `batonpass store forget` to start afresh."
                 ) from error
-        return cast(T, self._value)
+        value: T = self._value
+        return value
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Record) and self.text == other.text

@@ -1,14 +1,14 @@
 """Judge, then move: the two passes of an event over the machines."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
-
-from attrs import evolve
 
 from batonpass.engine.chart import Row
 from batonpass.engine.machine import Machine
 from batonpass.engine.text import Text
 from batonpass.engine.turn import Move, Report, Turn
+from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Mode, Verdict
 
 MAX_SIGNALS = 100_000
@@ -63,12 +63,13 @@ def _step(machine: Machine[Any], turn: Turn, event: object) -> None:
     if home is None:
         return
     value = (home and turn.rows.get(home, type(machine.blank))) or machine.blank
-    if not machine.chart.triggers_for(value.state, type(event)):
-        return
-    taken = machine.chart.dispatch(value.state, type(event), lambda row: _admits(row, value, event, turn))
-    if taken is None:
-        return
-    row, state = taken
+    if machine.chart.triggers_for(value.state, type(event)):
+        taken = machine.chart.dispatch(value.state, type(event), partial(_admits, value, event, turn))
+        if taken:
+            _take(*taken, machine, home, value, event, turn)
+
+
+def _take(row: Row[Any], state: str, machine: Machine[Any], home: str, value: Any, event: object, turn: Turn) -> None:
     turn.taken.append(row)
     moved = value
     if state is not value.state:
@@ -85,7 +86,7 @@ def _step(machine: Machine[Any], turn: Turn, event: object) -> None:
             turn.rows.put(home, moved)
 
 
-def _admits(row: Row[Any], value: object, event: object, turn: Turn) -> bool:
+def _admits(value: object, event: object, turn: Turn, row: Row[Any]) -> bool:
     if not row.because:
         return row.when is None or bool(row.when(value, event, turn))
     mode = turn.mode(row.because)

@@ -58,9 +58,10 @@ class Facts:
         self.unknowns = 0  # How often a rule had to do without an answer.
 
     def __getitem__(self, fact: Fact[T]) -> T | None:
-        if fact not in self._answers:
-            raise Need([fact])
-        answer: T | None = self._answers[fact]
+        try:
+            answer: T | None = self._answers[fact]
+        except KeyError:
+            raise Need([fact]) from None
         self.unknowns += answer is None
         return answer
 

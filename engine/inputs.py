@@ -31,6 +31,40 @@ def structure(data: object, kind: type[T], where: str = "") -> T:
     return value
 
 
+def read_fields(data: Mapping[str, Any], kind: type[T]) -> T:
+    """As `structure`, but keys that `kind` lacks are left alone, so that a recording may carry its own."""
+    plan, values = _plain_fields(kind), []
+    for name, plain, default in plan:
+        value = data.get(name)
+        if value is None and default is not attrs.NOTHING:
+            value = default
+        elif type(value) is not plain or (plain is int and abs(value) > MAX_MAGNITUDE):
+            # Only the usual case is read here, for speed. The converter reads the rest, or names what is wrong.
+            return structure({name: _whole(data[name]) for name, _, _ in plan if name in data}, kind)
+        elif plain is str and not value.isascii():
+            value = _whole(value)
+        values.append(value)
+    return kind(*values)
+
+
+@cache
+def _plain_fields(kind: Any) -> list[tuple[str, Any, object]]:
+    """Each field's name, the type that is taken as it is, and its default."""
+    return [
+        (
+            field.name,
+            next((plain for plain in (str, bool, int) if field.type in (plain, plain | None)), None),
+            attrs.NOTHING if isinstance(field.default, attrs.Factory) else field.default,  # type: ignore[arg-type]
+        )
+        for field in attrs.fields(kind)
+    ]
+
+
+def _whole(value: Any) -> Any:
+    """Half of a surrogate pair can be in a Python string, but not in a store."""
+    return value.encode(errors="replace").decode() if type(value) is str else value
+
+
 def nearest(name: str, known: Iterable[str]) -> str:
     """A hint to append to the error about an unknown name."""
     close = difflib.get_close_matches(name[:100], list(known), 1, 0)

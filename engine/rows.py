@@ -20,7 +20,7 @@ def key(table: str, *parts: str) -> str:
 class Rows:
     __slots__ = ("_known", "_snapshot", "_values", "changes")
 
-    def __init__(self, snapshot: Snapshot, known: dict[str, Record] | None = None) -> None:
+    def __init__(self, snapshot: Snapshot, known: dict[str, Record | None] | None = None) -> None:
         self._snapshot = snapshot
         self._known = known  # Records of earlier decisions, already decoded.
         self._values: dict[str, Any] = {}

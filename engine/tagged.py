@@ -10,6 +10,7 @@ class Tagged:
 
     __slots__ = ()
     _members: ClassVar[dict[str, type]]
+    _tag: ClassVar[str]
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -18,7 +19,8 @@ class Tagged:
             converter.register_unstructure_hook_func(lambda kind: kind is cls, _unstructure)
             converter.register_structure_hook_func(lambda kind: kind is cls, _structure)
         else:
-            cls._members[cls.tag()] = cls
+            cls._tag = cls.tag()
+            cls._members[cls._tag] = cls
 
     @classmethod
     def tag(cls) -> str:
@@ -34,7 +36,7 @@ class Foreign:
 
 
 def _unstructure(value: Tagged | Foreign) -> dict[str, Any]:
-    return value.data if isinstance(value, Foreign) else {"is": value.tag(), **converter.unstructure(value)}
+    return value.data if isinstance(value, Foreign) else {"is": value._tag, **converter.unstructure(value)}
 
 
 def _structure(data: dict[str, Any], family: type[Tagged]) -> Any:

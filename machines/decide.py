@@ -14,25 +14,25 @@ from batonpass.machines.session.intake import receive
 from batonpass.machines.turn import Turn
 
 
-class Outcome(NamedTuple):
+class Ruling(NamedTuple):
     decision: Decision
     turn: Turn  # Its rows' changes, effects and alarms are to be committed.
 
 
-def decide(book: Rulebook, rows: Rows, envelope: Envelope, facts: Mapping[Fact[Any], Any]) -> Outcome:
+def decide(book: Rulebook, rows: Rows, envelope: Envelope, facts: Mapping[Fact[Any], Any]) -> Ruling:
     """Raises `Need` for the facts that it lacks; call it again with those, and fresh rows."""
     turn = Turn(book, envelope, rows, Facts(facts))
     verdict = receive(turn)
-    states = {machine.name: turn.value_of(machine).state.value for machine in book.shown}
+    states = {machine.name: str(turn.value_of(machine).state) for machine in book.shown}
     if not (turn.reports or turn.to_agent or turn.to_user):
-        return Outcome(Decision(verdict, (), "", "", states, turn.result), turn)
+        return Ruling(Decision(verdict, (), "", "", states, turn.result), turn)
     language = turn.language
     findings = tuple(_finding(report, language) for report in turn.reports)
     to_agent, to_user = (
         "\n".join(dict.fromkeys(spoken(text, language) for text in texts if text))
         for texts in (turn.to_agent, turn.to_user)
     )
-    return Outcome(Decision(verdict, findings, to_agent, to_user, states, turn.result), turn)
+    return Ruling(Decision(verdict, findings, to_agent, to_user, states, turn.result), turn)
 
 
 def _finding(report: Report, language: str) -> Finding:

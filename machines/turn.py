@@ -2,14 +2,13 @@
 
 from typing import TYPE_CHECKING, Any
 
-from attrs import evolve
-
 from batonpass.engine import turn as engine
 from batonpass.engine.effects import Notify
 from batonpass.engine.events import Envelope
 from batonpass.engine.facts import Facts
 from batonpass.engine.rows import Rows, key
 from batonpass.engine.text import Text, digest, spoken
+from batonpass.engine.values import evolve
 from batonpass.machines.events import Call, Power
 from batonpass.machines.settings import Language
 from batonpass.machines.state import (

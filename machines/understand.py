@@ -2,14 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from functools import cache
-from typing import Any, TypeVar, cast
-
-import attrs
+from typing import Any
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.events import Envelope, Event
-from batonpass.engine.inputs import nearest, structure
+from batonpass.engine.inputs import nearest, read_fields, structure
 from batonpass.engine.text import clip
 from batonpass.machines import events, wire
 from batonpass.machines.failures import signature_of
@@ -18,7 +15,7 @@ from batonpass.machines.rulebook import Rulebook
 from batonpass.machines.tools import Classifier
 from batonpass.machines.words import mask_secrets, promises_savings, read_message
 
-T = TypeVar("T")
+Moment = tuple[float, int]  # Seconds since 1970, and the minutes by which the local time is ahead of UTC.
 
 MAX_ID_CHARS = 512
 MAX_ARGUMENT_CHARS = 200_000
@@ -33,23 +30,22 @@ _TYPES = wire.IN_SESSION | wire.IN_WORKSPACE
 _YEARS = range(1971, 3000)
 
 
-def understand(data: object, book: Rulebook, classifier: Classifier, now: Callable[[], datetime]) -> Envelope:
-    if not isinstance(data, Mapping):
+def understand(data: object, book: Rulebook, classifier: Classifier, now: Callable[[], Moment]) -> Envelope:
+    if not isinstance(data, (dict, Mapping)):
         raise InputError("an event must be a JSON object")
     kind = _pick(data, "type", _TYPES)
-    common = _read(data, wire.Common)
+    common = read_fields(data, wire.Common)
     in_session = data["type"] in wire.IN_SESSION
     if in_session and not common.session.strip():
         raise InputError("session is missing or blank")
-    at = _moment(common.at) if common.at else now()
-    offset = at.utcoffset()
+    at, utc_offset_minutes = _moment(common.at) if common.at else now()
     return Envelope(
-        _event(_read(data, kind), data, common, book, classifier),
-        at.timestamp(),
+        _event(read_fields(data, kind), data, common, book, classifier),
+        at,
         _checked_id(common.session, "session") if in_session else "",
-        _checked_id(common.agent, "agent"),
-        _checked_id(common.id, "id"),
-        int(offset.total_seconds() / 60) if offset else 0,
+        common.agent and _checked_id(common.agent, "agent"),
+        common.id and _checked_id(common.id, "id"),
+        utc_offset_minutes,
     )
 
 
@@ -57,7 +53,7 @@ def _event(sent: object, data: Mapping[str, Any], common: wire.Common, book: Rul
     match sent:
         case wire.ToolCall(call):
             _checked_id(call, "call")
-            return classifier.classify(sent, _read(data, _pick(data, "kind", wire.CALL_KINDS)))
+            return classifier.classify(sent, read_fields(data, _pick(data, "kind", wire.CALL_KINDS)))
         case wire.ToolResult(call, ok, output, exit_code, interrupted):
             signature = None if ok else signature_of(clip(output, READ_CHARS))
             return events.Result(_checked_id(call, "call"), ok, exit_code, interrupted, signature)
@@ -148,32 +144,17 @@ def _pick(data: Mapping[str, Any], field: str, known: Mapping[str, type]) -> typ
     return known[name]
 
 
-@cache
-def _field_names(kind: Any) -> tuple[str, ...]:
-    return tuple(attrs.fields_dict(kind))
-
-
-def _read(data: Mapping[str, Any], kind: Callable[..., T]) -> T:
-    """Fields that we do not know are left alone, so that a recording may carry its own."""
-    return structure({name: _whole(data[name]) for name in _field_names(kind) if name in data}, cast(type[T], kind))
-
-
-def _whole(value: Any) -> Any:
-    """Half of a surrogate pair can be in a Python string, but not in a store."""
-    return value.encode(errors="replace").decode() if type(value) is str and not value.isascii() else value
-
-
 def _checked_id(text: str, field: str) -> str:
     if len(text) > MAX_ID_CHARS:
         raise InputError(f"{field} is longer than the limit of {MAX_ID_CHARS} characters")
     return text
 
 
-def _moment(text: str) -> datetime:
+def _moment(text: str) -> Moment:
     try:
         at = datetime.fromisoformat(text.strip().upper().replace(":59:60", ":59:59"))  # Python has no leap second.
     except ValueError:
         at = None
-    if at is None or at.tzinfo is None or at.year not in _YEARS:
+    if at is None or (offset := at.utcoffset()) is None or at.year not in _YEARS:
         raise InputError(f"at must be an RFC 3339 time such as 2026-09-16T10:00:00Z, not {clip(text, 40)!r}")
-    return at
+    return at.timestamp(), int(offset.total_seconds() / 60)

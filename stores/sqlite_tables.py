@@ -25,6 +25,7 @@ SEQ_BITS = 36
 MAX_SEQ = (1 << SEQ_BITS) - 1
 _KNOWN_ROWS = 256
 _KNOWN_ROW_CHARS = 16_000
+_BARREN_PREFIXES = 8
 
 MIGRATIONS: Migrations = (
     (
@@ -44,7 +45,7 @@ _IN_SPAN = "WHERE id > ?1 AND id <= ?2 AND (?3 IS NULL OR session = ?3)"
 _GET = "SELECT value FROM records WHERE scope = ? AND key = ?"
 _PUT = "INSERT INTO records VALUES (?, ?, ?) ON CONFLICT (scope, key) DO UPDATE SET value = excluded.value"
 _LAST_ID = "max(?1, coalesce((SELECT max(id) FROM journal WHERE id > ?1 AND id <= ?2), 0))"
-_APPEND = f"INSERT INTO journal VALUES ({_LAST_ID} + 1, ?3, ?4, ?5, ?6)"
+_APPEND = "INSERT INTO journal VALUES (?, ?, ?, ?, ?)"
 
 
 def occupied_scopes(db: Connection) -> list[Scope]:
@@ -60,7 +61,7 @@ class SqliteTables:
     It remembers the rows that it read or applied, which saves the next event their queries and their decoding.
     """
 
-    __slots__ = ("_db", "_id", "_known", "_names", "_seq_floor", "fence")
+    __slots__ = ("_barren", "_db", "_id", "_known", "_last_id", "_names", "_seq_floor", "fence")
 
     def __init__(self, db: Connection, scope: Scope) -> None:
         self._db = db
@@ -70,6 +71,8 @@ class SqliteTables:
         self._id, self._seq_floor, fence = row
         self.fence = unpack_fence(fence)
         self._known: dict[str, Record | None] = {}
+        self._last_id = 0  # Of the entry that it appended last.
+        self._barren: tuple[str, ...] = ()  # No key starts with one of these.
 
     def get(self, key: str) -> Record | None:
         if key in self._known:
@@ -78,7 +81,12 @@ class SqliteTables:
         return self._remember(key, None if row is None else unpack_record(row[0]))
 
     def scan(self, prefix: str, limit: int | None = None) -> list[tuple[str, Record]]:
-        return list(self._rows(pack(prefix), -1 if limit is None else limit))
+        if prefix in self._barren:
+            return []
+        found = list(self._rows(pack(prefix), -1 if limit is None else limit))
+        if not found and limit:  # "Is there any?" is what ordinary events ask.
+            self._barren = (prefix, *self._barren[: _BARREN_PREFIXES - 1])
+        return found
 
     def entry(self, session: str, event_id: str) -> Entry | None:
         stored = self._db.execute(_ENTRY, (self._id, pack(session), pack(event_id))).fetchone()
@@ -91,9 +99,12 @@ class SqliteTables:
                 self._db.execute("DELETE FROM records WHERE scope = ? AND key = ?", (self._id, pack(key)))
             else:
                 self._db.execute(_PUT, (self._id, pack(key), pack(record.text)))
+                if key.startswith(self._barren):
+                    self._barren = ()
             self._remember(key, record)
         if commit.entry is not None:
-            self._db.execute(_APPEND, self._span(self._seq_floor) + pack_entry(commit.entry)[:-1])
+            self._last_id = (self._last_id or (self._id << SEQ_BITS) + self.last_seq()) + 1
+            self._db.execute(_APPEND, (self._last_id, *pack_entry(commit.entry)[:-1]))
 
     def last_seq(self) -> int:
         last_id: int = self._db.execute(f"SELECT {_LAST_ID}", self._span(self._seq_floor)).fetchone()[0]

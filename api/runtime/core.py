@@ -5,8 +5,7 @@ import inspect
 import os
 import time
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
-from datetime import datetime, timedelta, timezone
-from functools import cache
+from datetime import UTC, datetime
 from typing import Any, Self
 
 from attrs import frozen
@@ -24,7 +23,7 @@ from batonpass.machines.rulebook import Protocol
 from batonpass.machines.session.actions import Status
 from batonpass.machines.settings import Policy
 from batonpass.machines.tools import Tool
-from batonpass.machines.understand import understand
+from batonpass.machines.understand import Moment, understand
 from batonpass.runtime import home
 from batonpass.runtime.assembly import Assembly, as_tools, assemble, guarded_paths
 from batonpass.runtime.disk import DiskWorkspace
@@ -152,11 +151,8 @@ class Engine:
 
     def status(self) -> dict[str, Any]:
         """Lines, sessions, leases, notices and the ledger, as `batonpass status --format json` prints them."""
-        now = self._now()
-        offset = now.utcoffset()
-        envelope = Envelope(
-            Status(), now.timestamp(), utc_offset_minutes=round(offset.total_seconds() / 60) if offset else 0
-        )
+        now, utc_offset_minutes = self._now()
+        envelope = Envelope(Status(), now, utc_offset_minutes=utc_offset_minutes)
         return dict(self._parts.pipeline.step(envelope, {}, commit=False).decision.result)
 
     def journal(self, session: str | None = None, last: int | None = None) -> Iterator[dict[str, Any]]:
@@ -199,10 +195,12 @@ class Engine:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _now(self) -> datetime:
+    def _now(self) -> Moment:
         now = self._clock()
-        # A virtual clock stays in UTC, so that a simulation reads the same everywhere.
-        return datetime.fromtimestamp(now, _zone(time.localtime(now).tm_gmtoff if self._clock is time.time else 0))
+        if self._clock is time.time:
+            return now, time.localtime(now).tm_gmtoff // 60
+        # A virtual clock stays in UTC, so that a simulation reads the same everywhere. What is no time raises here.
+        return datetime.fromtimestamp(now, UTC).timestamp(), 0
 
     def _reload(self, stamp: object) -> None:
         self._policy_stamp = stamp
@@ -217,8 +215,3 @@ class Engine:
         other = copy.copy(self)
         other._parts, other._owns_store = parts, False
         return other
-
-
-@cache
-def _zone(offset_seconds: int) -> timezone:
-    return timezone(timedelta(seconds=offset_seconds))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import starmap
 from typing import Any, NamedTuple
 
 from attrs import evolve, frozen
@@ -72,7 +73,7 @@ class Pipeline:
         self.site = site
         self._settings, self._settings_name = settings, digest(settings.text)
         self._settings_stored = False
-        self._known: dict[str, Record] = {}
+        self._known: dict[str, Record | None] = {}  # Spares decoding a row that a store gives back as text.
         self._swept_at: float | None = None
 
     def submit(self, envelope: Envelope, payload: Mapping[str, Any]) -> Decision:
@@ -117,13 +118,12 @@ class Pipeline:
         if first:
             envelope = evolve(envelope, id="")  # The outcome of an identical effect has the name.
         rows = Rows(snapshot, self._known)
-        outcome = decide(self.book, rows, envelope, facts)
-        turn, decision = outcome.turn, outcome.decision
-        observed = tuple(Observation(fact, answer) for fact, answer in facts.items())
+        decision, turn = decide(self.book, rows, envelope, facts)
+        observed = tuple(starmap(Observation, facts.items()))
         decided = Decided(envelope, decision, self._settings_name, observed, tuple(turn.moves))
         if not (commit and (rows.changes or turn.effects or envelope.id or done)):
             return None, Step(decision, decided, turn)
-        pending = tuple(_pending(envelope, effect, number, turn) for number, effect in enumerate(turn.effects))
+        pending = _pending(turn, envelope) if turn.effects else ()
         changes = rows.changes
         if done:
             changes[done] = None
@@ -137,14 +137,9 @@ class Pipeline:
 
     def _committed(self, step: Step, changes: Mapping[str, Record | None]) -> None:
         self._settings_stored = True
-        known = self._known
-        if len(known) > MAX_KNOWN_ROWS:
-            known.clear()
-        for row, record in changes.items():
-            if record is None:
-                known.pop(row, None)
-            else:
-                known[row] = record
+        if len(self._known) > MAX_KNOWN_ROWS:
+            self._known.clear()
+        self._known.update(changes)
         if step.decided and step.turn:
             log_decision(step.decided, step.turn.session.line)
 
@@ -214,7 +209,11 @@ def _with_outcomes(snapshot: Snapshot, session: str, event_id: str, decision: De
     return decision
 
 
-def _pending(envelope: Envelope, effect: Effect, number: int, turn: Turn) -> tuple[str, Pending]:
+def _pending(turn: Turn, envelope: Envelope) -> tuple[tuple[str, Pending], ...]:
+    return tuple(_outbox_row(envelope, effect, number, turn) for number, effect in enumerate(turn.effects))
+
+
+def _outbox_row(envelope: Envelope, effect: Effect, number: int, turn: Turn) -> tuple[str, Pending]:
     name = digest(envelope.session, str(turn.session.step), repr(effect))
     # An outcome always has an id, by which its session finds it if another process was quicker to run the effect.
     outcome_id = _outcome_id(envelope.id or f"{name}@{envelope.at}", number)

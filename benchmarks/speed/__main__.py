@@ -15,9 +15,12 @@ from workload import events
 def peers(folder: Path, runs: Path | None, count: int) -> None:
     everyone = contenders.DURABLE | contenders.IN_MEMORY
     with ExitStack() as stack:
-        times = interleaved({name: make(folder, stack) for name, make in everyone.items()}, events(runs), count)
-    print_table("One durable step", {name: times[name] for name in contenders.DURABLE})
-    print_table("One step in memory", {name: times[name] for name in contenders.IN_MEMORY})
+        steps, stream = {name: make(folder, stack) for name, make in everyone.items()}, events(runs)
+        # Long turns leave a small step in the processor's caches. With short ones, every contender starts cold.
+        for turn_events in (100, 1):
+            times = interleaved(steps, stream, count, turn_events)
+            for title, names in (("One durable step", contenders.DURABLE), ("In memory", contenders.IN_MEMORY)):
+                print_table(f"{title}, turns of {turn_events}", {name: times[name] for name in names})
 
 
 def main() -> None:

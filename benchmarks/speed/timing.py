@@ -8,25 +8,24 @@ from statistics import fmean, median
 
 from workload import Event
 
-TURN_EVENTS = 100
-WARM_UP_TURNS = 3
+WARM_UP_EVENTS = 300
 
 
 def interleaved(
-    steps: Mapping[str, Callable[[Event], object]], events: Iterator[Event], count: int
+    steps: Mapping[str, Callable[[Event], object]], events: Iterator[Event], count: int, turn_events: int = 100
 ) -> dict[str, list[float]]:
     """Microseconds per event."""
     from batonpass.machines.shell.parser import forget_parses
 
     times: dict[str, list[float]] = defaultdict(list)
-    for turn in range(WARM_UP_TURNS + max(count // TURN_EVENTS, 1)):
-        batch = list(itertools.islice(events, TURN_EVENTS))
+    for sent in range(0, WARM_UP_EVENTS + count, turn_events):
+        batch = list(itertools.islice(events, turn_events))
         for name, step in steps.items():
             forget_parses()  # Or the second engine would find the first one's commands already parsed.
             for event in batch:
                 began = time.perf_counter_ns()
                 step(event)
-                if turn >= WARM_UP_TURNS:
+                if sent >= WARM_UP_EVENTS:
                     times[name].append((time.perf_counter_ns() - began) / 1000)
     return times
 

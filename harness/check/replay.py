@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from attrs import evolve, frozen
@@ -54,7 +53,7 @@ class Replay:
         return Classifier(self.place, {name: Tool(kind) for name, kind in tools.items()} | self.standard.tools)
 
     def understand(self, event: Mapping[str, Any], classifier: Classifier, now: float) -> Envelope:
-        return understand(event, self.book, classifier, lambda: datetime.fromtimestamp(now, UTC))
+        return understand(event, self.book, classifier, lambda: (now, 0))
 
     def submit(self, envelope: Envelope, payload: Mapping[str, Any], *, enforce: bool = False) -> Judged:
         """What is recorded did happen, so it goes through whatever is found, unless `enforce` is given."""

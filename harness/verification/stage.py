@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from typing import Any
 
 from batonpass import Engine
@@ -115,6 +114,6 @@ class Stage:
     def _understand(self, event: Mapping[str, Any]) -> Event:
         text = repr(event)
         if text not in self._understood:
-            envelope = understand(event, self.book, self._classifier, lambda: datetime.fromtimestamp(0, UTC))
+            envelope = understand(event, self.book, self._classifier, lambda: (0, 0))
             self._understood[text] = envelope.event
         return self._understood[text]

@@ -165,12 +165,15 @@ RULES = (
 )
 
 
+_NAME_A_LINE = (Due, BatonPrompt, ResumeWanted, RegisterBaton, CancelBaton)
+
+
 def _row(turn: Turn, event: object) -> str | None:
     about = event.event if isinstance(event, Refused) else event
     if isinstance(about, LaunchFailed):
         line = arrival.line_of_baton(about.baton, turn)
         return key("handoff", line) if line else None
-    if isinstance(about, Due | BatonPrompt | ResumeWanted | RegisterBaton | CancelBaton):
+    if isinstance(about, _NAME_A_LINE):
         return key("handoff", about.line)
     return turn.line_row("handoff", event)
 

@@ -6,7 +6,7 @@ from batonpass.engine.verdicts import Rule
 from batonpass.machines.events import SessionStart, Stop
 from batonpass.machines.ledger import book, items, messages, survey
 from batonpass.machines.ledger.actions import CloseItem, LedgerAction, LedgerWrite, ListItems, OpenItem, UpdateItem
-from batonpass.machines.ledger.disk import LedgerOutcome, LedgerStamp
+from batonpass.machines.ledger.disk import LedgerOutcome, stamp_of
 from batonpass.machines.ledger.state import FILE, Book, BookState, Entry, File, FileState, ItemState
 from batonpass.machines.rulebook import KEEP_GOING, Protocol
 from batonpass.machines.session.actions import Status
@@ -84,5 +84,5 @@ LEDGER = Protocol(
     (ListItems, OpenItem, UpdateItem, CloseItem),
     messages.TEACHING,
     status=book.add_to_status,
-    watches=lambda policy: (LedgerStamp(policy.ledger.path),),
+    watches=lambda policy: (stamp_of(policy.ledger.path),),
 )

@@ -1,5 +1,7 @@
 """The ledger's file, as facts and an effect."""
 
+from functools import lru_cache
+
 from attrs import frozen
 
 from batonpass.engine.codec import Record
@@ -30,6 +32,9 @@ class LedgerStamp(Fact[str]):
 
     def fetch(self, site: Site) -> str:
         return site.workspace.stamp(self.path)
+
+
+stamp_of = lru_cache(maxsize=64)(LedgerStamp)  # The same object is found among the facts without a comparison.
 
 
 @frozen

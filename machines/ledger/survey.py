@@ -16,10 +16,10 @@ from batonpass.machines.ledger.disk import (
     LedgerContents,
     LedgerObstructed,
     LedgerOutcome,
-    LedgerStamp,
     PublishLedger,
     Reading,
     file_of,
+    stamp_of,
 )
 from batonpass.machines.ledger.merge import merge
 from batonpass.machines.ledger.state import NO_REVISION, Entry, File, FileState, Seen, item_key, seen_key
@@ -46,7 +46,7 @@ class Survey:
 
 
 def may_have_changed(turn: Turn) -> bool:
-    stamp = turn.facts[LedgerStamp(turn.policy.ledger.path)]
+    stamp = turn.facts[stamp_of(turn.policy.ledger.path)]
     return stamp not in (None, file_of(turn.rows).stamp) or isinstance(turn.envelope.event, LedgerOutcome)
 
 

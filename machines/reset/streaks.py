@@ -1,14 +1,13 @@
 """Follows results: failures begin and lengthen streaks, and success ends them."""
 
-from attrs import evolve
-
 from batonpass.engine.text import digest
+from batonpass.engine.values import evolve
 from batonpass.machines.events import Call
 from batonpass.machines.failures import Signature
 from batonpass.machines.reset import attempts, messages, records, trail, undoing
 from batonpass.machines.reset.cues import FailedAgain, Solved, Unblocked
 from batonpass.machines.reset.state import Failing, Reset, State, Streak, is_armed
-from batonpass.machines.reset.subjects import file_subject, proves, subject_of
+from batonpass.machines.reset.subjects import file_subject, proven_by, subject_of
 from batonpass.machines.reset.trail import Change
 from batonpass.machines.signals import Ran
 from batonpass.machines.turn import Turn
@@ -37,7 +36,10 @@ def note_success(reset: Reset, ran: Ran, turn: Turn) -> Reset | None:
         trail.add_news(turn)
     if reset.state is State.BLOCKED and not call.reads_only:
         turn.signal(Unblocked())
-    solved = [streak for streak in reset.streaks if any(proves(call, failing.subject) for failing in streak.calls)]
+    if not reset.streaks:
+        return None
+    proves = proven_by(call)
+    solved = [streak for streak in reset.streaks if any(proves(failing.subject) for failing in streak.calls)]
     return _end(reset, solved, call, turn) if solved else None
 
 

@@ -1,5 +1,7 @@
 """What a call is about. The result of one call stands for all others on its subject."""
 
+from collections.abc import Callable
+
 from batonpass.engine.text import digest
 from batonpass.machines.events import Call
 from batonpass.machines.shell.model import Part
@@ -18,10 +20,10 @@ def file_subject(path: str) -> str:
     return digest("file", path)
 
 
-def proves(call: Call, subject: str) -> bool:
-    """Whether the call's success is that subject's, as that of `ruff check && pytest` is `pytest`'s."""
-    proven = {_mark(part) for part in call.command.parts if part.proven}
-    return subject == subject_of(call) or proven.issuperset(subject.split())
+def proven_by(call: Call) -> Callable[[str], bool]:
+    """Whether the call's success is a subject's, as that of `ruff check && pytest` is `pytest`'s."""
+    own, proven = subject_of(call), {_mark(part) for part in call.command.parts if part.proven}
+    return lambda subject: subject == own or proven.issuperset(subject.split())
 
 
 def _mark(part: Part) -> str:

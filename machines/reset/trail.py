@@ -3,9 +3,10 @@
 The trail is the task's, shared with its subagents, since they all change the same files.
 """
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from batonpass.engine.rows import key
+from batonpass.engine.values import evolve
 from batonpass.machines.edits import Edit, same_text
 from batonpass.machines.events import Call
 from batonpass.machines.turn import Turn
@@ -63,7 +64,7 @@ def keep(trail: Trail, turn: Turn) -> Trail:
 def changes_of(call: Call) -> list[Change]:
     command = call.command
     paths = [*command.writes, *command.bulk]
-    if command.runs:
+    if paths and command.runs:
         # A file that only takes the output, as in `pytest > log`, is no part of an attempt.
         words = [word for part in command.parts if part.words[:1] != ("tee",) for word in part.words]
         paths = [path for path in paths if any(word.endswith(path.rpartition("/")[2]) for word in words)]
@@ -75,8 +76,8 @@ def add_changes(changes: list[Change], turn: Turn) -> None:
     serial = trail.serial + 1
     added = (evolve(change, edit=_with_old(change, trail), at=serial) for change in changes)
     recent = (*trail.changes, *added)[-MAX_CHANGES:]
-    trail = evolve(trail, written_in=turn.session.id, written_step=turn.session.step)
-    keep(evolve(trail, serial=serial, changes=recent, news_at=serial), turn)
+    by, step = turn.session.id, turn.session.step
+    keep(evolve(trail, serial=serial, changes=recent, news_at=serial, written_in=by, written_step=step), turn)
 
 
 def add_run(turn: Turn) -> None:

@@ -64,6 +64,8 @@ def _puts_back(change: Change, tried: list[Tried]) -> bool:
 
 
 def _reverts(part: Part) -> bool:
+    if part.words[:1] not in (("git",), ("patch",)):
+        return False
     if _git(part, "stash"):
         return all(word in _PUTTING_ASIDE or word.startswith("-") for word in part.words[2:3])
     if _git(part, "apply") or part.words[:1] == ("patch",):

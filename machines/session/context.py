@@ -1,8 +1,7 @@
 """A session's contexts: how they begin, fill up and end."""
 
-from attrs import evolve
-
 from batonpass.engine.rows import key
+from batonpass.engine.values import evolve
 from batonpass.machines import leases
 from batonpass.machines.events import SessionEnd, SessionStart, Source, Usage
 from batonpass.machines.session.calls import ground_flights

@@ -17,7 +17,7 @@ _BLOCKING = (Verdict.DENY, Verdict.ASK)
 
 def judge(turn: Turn, event: Event) -> list[Report]:
     reports = turn.book.dispatcher.judge(turn, event)
-    return sorted(reports, key=lambda report: (report.verdict not in _BLOCKING, report.rule.rank))
+    return reports and sorted(reports, key=lambda report: (report.verdict not in _BLOCKING, report.rule.rank))
 
 
 def weigh(turn: Turn, event: Event, reports: list[Report]) -> Verdict:

@@ -12,8 +12,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from attrs import evolve
-
+from batonpass.engine.values import evolve
 from batonpass.machines.shell import quoting
 from batonpass.machines.shell.grouping import Operator, Token, group
 from batonpass.machines.shell.limits import check_depth

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from attrs import evolve
-
+from batonpass.engine.values import evolve
 from batonpass.machines.paths import Place
 from batonpass.machines.shell import programs
 from batonpass.machines.shell.call import Call, Outcome

@@ -45,7 +45,8 @@ def fold(text: str) -> str:
 
 def respell(text: str) -> str:
     """Half-width, lower-case and simplified, without invisible characters. Lines are kept."""
-    return unicodedata.normalize("NFKC", text).casefold().translate(_RESPELL).replace("\r", "\n")
+    folded = text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold().translate(_RESPELL)
+    return folded.replace("\r", "\n")
 
 
 def tokens(text: str) -> list[str]:
