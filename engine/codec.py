@@ -35,7 +35,7 @@ class Record:
 
     __slots__ = ("_text", "_value")
 
-    def __init__(self, value: object = _UNSET, *, text: str | None = None) -> None:
+    def __init__(self, value: Any = _UNSET, *, text: str | None = None) -> None:
         self._value = value
         self._text = text
 

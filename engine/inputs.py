@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from enum import StrEnum
 from functools import cache
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Any, TypeVar, cast, get_args, get_origin
 
 import attrs
 import cattrs
@@ -31,16 +31,16 @@ def structure(data: object, kind: type[T], where: str = "") -> T:
     return value
 
 
-def read_fields(data: Mapping[str, Any], kind: type[T]) -> T:
+def read_fields(data: Mapping[str, Any], kind: Callable[..., T]) -> T:
     """As `structure`, but keys that `kind` lacks are left alone, so that a recording may carry its own."""
     plan, values = _plain_fields(kind), []
     for name, plain, default in plan:
-        value = data.get(name)
+        value: Any = data.get(name)
         if value is None and default is not attrs.NOTHING:
             value = default
         elif type(value) is not plain or (plain is int and abs(value) > MAX_MAGNITUDE):
             # Only the usual case is read here, for speed. The converter reads the rest, or names what is wrong.
-            return structure({name: _whole(data[name]) for name, _, _ in plan if name in data}, kind)
+            return structure({name: _whole(data[name]) for name, _, _ in plan if name in data}, cast(type[T], kind))
         elif plain is str and not value.isascii():
             value = _whole(value)
         values.append(value)

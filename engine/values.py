@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import attrs
 
-T = TypeVar("T", bound=attrs.AttrsInstance)
+T = TypeVar("T")
 
 
 def evolve(value: T, /, **changes: Any) -> T:
@@ -15,7 +15,7 @@ def evolve(value: T, /, **changes: Any) -> T:
     kind: Any = type(value)
     read, places = _layout(kind)
     if read is None or not changes.keys() <= places.keys():
-        return attrs.evolve(value, **changes)
+        return attrs.evolve(value, **changes)  # type: ignore[misc]
     fields = list(read(value))
     for name in changes:
         fields[places[name]] = changes[name]

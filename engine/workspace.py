@@ -11,6 +11,8 @@ from batonpass.engine.rows import Rows
 
 T = TypeVar("T")
 
+NOMINAL_ROOT = "/workspace"  # Of a workspace that is on no disk.
+
 ABSENT = ""
 FOLDER = "folder"
 UNREADABLE = "unreadable"

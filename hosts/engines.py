@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from batonpass.hosts.state import stamp_of
-from batonpass.runtime.home import PathName, UserConfig, config_file, default_store, user_config
+from batonpass.runtime.home import PathName, UserConfig, config_file, default_store
 
 if TYPE_CHECKING:
     from batonpass import Engine
@@ -20,7 +20,7 @@ def engine_for_clients(workspace: PathName, store: "Store | None" = None) -> "En
     from batonpass.runtime.dialects import claude, codex, gemini
 
     tools = claude.TOOLS | codex.TOOLS | gemini.TOOLS
-    return Engine(workspace, store=store, tools=tools, trusted=False, config=user_config())
+    return Engine(workspace, store=store, tools=tools, trusted=False)
 
 
 class KeptEngine:

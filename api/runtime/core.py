@@ -63,7 +63,8 @@ class Engine:
     machines: some of "marathon", "reset", "handoff" and "ledger", and any `Protocol` of your own; by default all four.
     tools: the classes of your tools, by the `name` of a call whose kind is `other`.
     trusted: if false, a workspace policy that gives consent or loosens a rule waits for `batonpass trust`.
-    config: private; the commands pass the user's configuration, which is otherwise read only if no store is given.
+
+    The user's own configuration applies, unless you give a store and trust the workspace.
     """
 
     def __init__(
@@ -78,12 +79,11 @@ class Engine:
         tools: Mapping[str, Tool | str] | None = None,
         clock: Callable[[], float] = time.time,
         trusted: bool = True,
-        config: UserConfig | None = None,
     ) -> None:
         protocols, declared = select(machines), as_tools(tools or {})
         self._clock = clock
         # An application that brings its own store does not depend on the settings of whoever runs it.
-        config = config or (home.user_config() if store is None else UserConfig())
+        config = UserConfig() if store is not None and trusted else home.user_config()
         if isinstance(workspace, str | os.PathLike):
             workspace = DiskWorkspace(home.find_workspace(workspace or "."), config.document_folders)
         folder = workspace.root if isinstance(workspace, DiskWorkspace) else ""

@@ -9,13 +9,13 @@ from batonpass.engine.documents import Document, document_key
 from batonpass.engine.rows import Rows, key
 from batonpass.engine.store import Commit, Scope, Store
 from batonpass.engine.text import md5
-from batonpass.engine.workspace import ABSENT
+from batonpass.engine.workspace import ABSENT, NOMINAL_ROOT
 
 
 class DisklessWorkspace:
     on_disk = False
 
-    def __init__(self, store: Store, scope: Scope, root: str = "/workspace") -> None:
+    def __init__(self, store: Store, scope: Scope, root: str = NOMINAL_ROOT) -> None:
         self.root = root
         self._store, self._scope = store, scope
 

@@ -84,8 +84,9 @@ def changes_speed(_: Handoff, ran: Ran, turn: Turn) -> bool:
     if ran.call.tool != "shell" or ran.seconds is None:
         return False
     slow = ran.seconds > turn.policy.handoff.check_seconds
-    was_slow = turn.rows.keys("slow/", 1) and turn.rows.get(key("slow", commands.identity(ran.call.command)), float)
-    return slow != bool(was_slow)
+    if not turn.rows.keys("slow/", 1):
+        return slow
+    return slow != (turn.rows.get(key("slow", commands.identity(ran.call.command)), float) is not None)
 
 
 def note_speed(_: Handoff, ran: Ran, turn: Turn) -> None:

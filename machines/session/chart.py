@@ -49,7 +49,8 @@ def put_question(_: Stateless, action: AskUser, turn: Turn) -> None:
 
 def show_status(_: Stateless, __: Status, turn: Turn) -> None:
     turn.result = status_of(turn)
-    turn.tell_agent(describe(turn.result))
+    if turn.session.id:
+        turn.tell_agent(describe(turn.result))
 
 
 def free_session(_: Stateless, __: SetAside, turn: Turn) -> None:

@@ -192,7 +192,8 @@ def test_the_store_has_no_secret_and_no_whole_text_and_only_the_user_can_read_it
 def test_the_agent_may_not_write_the_store_that_the_user_configured(tmp_path):
     (tmp_path / "project").mkdir()
     config = UserConfig(store=str(tmp_path / "mine.db"))
-    with Engine(tmp_path / "project", config=config) as engine:
+    Path(os.environ["BATONPASS_HOME"], "config.toml").write_text(f"store = '{config.store}'\n")
+    with Engine(tmp_path / "project") as engine:
         s = engine.session("s")
         for path in (config.store, f"{config.store}-wal", f"{os.environ['BATONPASS_HOME']}/config.toml"):
             assert denied(s.call("c", "write", path=path, content=""), "engine.user-only")
