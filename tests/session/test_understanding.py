@@ -28,7 +28,7 @@ LONG_ID = "x" * 513
 
 
 def read(kind, /, **fields):
-    return understand({"type": kind, "session": "s", **fields}, BOOK, Classifier(PLACE), lambda: NOW)
+    return understand({"type": kind, "session": "s", **fields}, BOOK, Classifier(PLACE), lambda: (NOW.timestamp(), 0))
 
 
 def said(text, *jargon):
@@ -166,7 +166,7 @@ def test_a_malformed_event_says_why(kind, fields, error):
 
 def test_an_event_is_an_object():
     with pytest.raises(InputError, match=r"^an event must be a JSON object$"):
-        understand([], BOOK, Classifier(PLACE), lambda: NOW)
+        understand([], BOOK, Classifier(PLACE), lambda: (NOW.timestamp(), 0))
 
 
 @pytest.mark.parametrize(
