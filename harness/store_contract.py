@@ -220,6 +220,13 @@ class StoreContract(VolatileStoreContract):
             count(other, Scope("", "elsewhere"))
             assert [count(store), count(other)] == [1, 2]
 
+    def test_a_prefix_that_was_empty_may_fill(self, store: Store, opener: Opener) -> None:
+        with closing(opener()) as other:
+            for prefix, writer in (("own/", store), ("other/", other)):
+                assert keys(store, prefix, 1) == []
+                write(writer, {f"{prefix}a": 1})
+                assert keys(store, prefix, 1) == [f"{prefix}a"]
+
     def test_racing_processes_create_it_and_take_turns(self, opener: Opener) -> None:
         with multiprocessing.get_context("spawn").Pool(3) as processes:
             totals = processes.starmap(_count_often, [(opener, 40)] * 3, chunksize=1)

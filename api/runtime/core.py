@@ -5,23 +5,25 @@ import inspect
 import os
 import time
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, Self
 
 from attrs import frozen
 
 from batonpass.engine.documents import Document, document_key, read_document
-from batonpass.engine.errors import InputError
+from batonpass.engine.errors import InputError, StoreError
 from batonpass.engine.events import Envelope
 from batonpass.engine.schema import json_schema
 from batonpass.engine.store import Scope, Store
 from batonpass.engine.text import joined
 from batonpass.engine.verdicts import Decision, merged
 from batonpass.engine.workspace import Workspace
+from batonpass.machines import state
 from batonpass.machines.catalog import known_rules, select
 from batonpass.machines.rulebook import Protocol
 from batonpass.machines.session.actions import Status
-from batonpass.machines.settings import Policy
+from batonpass.machines.settings import Language, Policy
 from batonpass.machines.tools import Tool
 from batonpass.machines.understand import Moment, understand
 from batonpass.runtime import home
@@ -109,7 +111,7 @@ class Engine:
         decision = parts.pipeline.submit(understand(event, parts.pipeline.book, parts.classifier, self._now), event)
         if (warning := self._warning) and event.get("session") and event["type"] != "session_end":
             self._warning = None
-            return merged(decision, Decision(to_user=warning[self.policy.language]))
+            return merged(decision, Decision(to_user=warning[self._language_of(event["session"])]))
         return decision
 
     async def asend(self, event: Mapping[str, Any]) -> Decision:
@@ -201,6 +203,13 @@ class Engine:
             return now, time.localtime(now).tm_gmtoff // 60
         # A virtual clock stays in UTC, so that a simulation reads the same everywhere. What is no time raises here.
         return datetime.fromtimestamp(now, UTC).timestamp(), 0
+
+    def _language_of(self, session: str) -> str:
+        if self.policy.language is Language.AUTO:
+            with suppress(StoreError):  # The decision is made, and must reach the caller.
+                found = self._parts.pipeline.site.read(lambda rows: rows.get(state.session_key(session), state.Session))
+                return found.language if found else ""
+        return self.policy.language
 
     def _reload(self, stamp: object) -> None:
         self._policy_stamp = stamp

@@ -42,9 +42,10 @@ def _reads(host: Host, call: moments.Calling) -> bool:
     if fields["kind"] != "shell":
         return fields["kind"] in ("read", "search") or call.tool in host.dialect.TOOLS
     try:
+        from batonpass.engine.workspace import NOMINAL_ROOT
         from batonpass.machines.paths import Place
         from batonpass.machines.shell import CallClass, classify
 
-        return classify(fields["command"], Place("/workspace")).kind is CallClass.READ
+        return classify(fields["command"], Place(NOMINAL_ROOT)).kind is CallClass.READ
     except Exception:  # The classifier may be the very thing that failed.
         return False

@@ -113,6 +113,12 @@ def test_an_edit_takes_effect_and_a_broken_one_keeps_the_last_good_and_is_told_o
     assert (heard(engine), engine.policy.marathon.explore_calls) == ("", 4)
 
 
+def test_a_broken_policy_is_told_in_the_sessions_language(opened, tmp_path):
+    engine = opened()
+    (tmp_path / "batonpass.toml").write_text("[marathon")
+    assert "继续沿用上一份可用的策略" in engine.session("s").user("请看一下导入程序").to_user
+
+
 def test_under_a_host_a_new_process_knows_the_last_good_policy(opened):
     opened(STRICT, trusted=False)
     engine = opened("[marathon", trusted=False)
