@@ -15,6 +15,7 @@ class Operator(NamedTuple):
 
 Token = Word | Block | Operator
 
+KEYWORDS = names("if then elif else fi for select while until do done case esac function")
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\+?)=")
 _CONTROL = frozenset({"|", "|&", "&&", "||", "&", ";", "\n"})
 # Where the grammar lost its way, these arrive as words, with a command behind them.

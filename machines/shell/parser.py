@@ -14,25 +14,23 @@ from typing import TYPE_CHECKING
 
 from batonpass.engine.values import evolve
 from batonpass.machines.shell import quoting
-from batonpass.machines.shell.grouping import Operator, Token, group
+from batonpass.machines.shell.grouping import KEYWORDS, Operator, Token, group
 from batonpass.machines.shell.limits import check_depth
 from batonpass.machines.shell.options import names
+from batonpass.machines.shell.plain import parse_plain
 from batonpass.machines.shell.source import HEREDOC_MARK, HERESTRING_MARK, Heredoc, respell
 from batonpass.machines.shell.syntax import HERE, Block, Expansion, Script, Shape, Template, Word
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_PLAIN = re.compile(r"[\w./:@%+,=*?~ -]{0,2000}")
-_PLAIN_OPERATORS = {text: Operator(text) for text in ("&&", "||", "|", ";")}
-_KEYWORDS = names("if then elif else fi for select while until do done case esac function")
 _FLATTENED = names("""
     program list pipeline redirected_statement negated_command command command_name file_redirect ERROR
     declaration_command unset_command variable_assignments do_group test_command
     binary_expression unary_expression parenthesized_expression
 """)
 _OPERATORS = names("&& || | |& & ; ! < > >> >| &> &>> >& <& >&- <&-")
-_SEPARATORS = _KEYWORDS | names("( ) { } (( )) $( ;; ;& ;;&") | {"\n"}
+_SEPARATORS = KEYWORDS | names("( ) { } (( )) $( ;; ;& ;;&") | {"\n"}
 _SCRIPTS = frozenset({"command_substitution", "process_substitution"})
 _EXPANSIONS = _SCRIPTS | {"simple_expansion", "expansion", "arithmetic_expansion", "array", "subscript"}
 _VARIABLE = re.compile(r"\$(\w+|@)|\$\{(\w+|@)(?::?[-?=][^{}]*)?\}")
@@ -46,8 +44,10 @@ def parse(text: str) -> Script:
 
 
 def _parse(text: str) -> Script:
-    if _PLAIN.fullmatch(text.replace(" && ", " ").replace(" | ", " ")) and _KEYWORDS.isdisjoint(words := text.split()):
-        return group([_PLAIN_OPERATORS.get(word, word) for word in words])
+    return parse_plain(text) or parse_by_grammar(text)
+
+
+def parse_by_grammar(text: str) -> Script:
     heredocs: list[Heredoc] = []
     tree = _Tree(respell(text, heredocs, depth=0), heredocs, depth=0)
     return Script(tree.script([tree.root]).chains, broken=tree.root.has_error)

@@ -1,0 +1,37 @@
+"""A short cut for the commonest commands: words, quotes, lists, pipes and output to files, with nothing to expand.
+
+It gives the script that the grammar would, in a fraction of the time; a test compares the two.
+"""
+
+import re
+
+from batonpass.machines.shell import quoting
+from batonpass.machines.shell.grouping import KEYWORDS, Operator, Token, group
+from batonpass.machines.shell.syntax import Script
+
+_MAX_CHARACTERS = 2000
+_BARE, _IN_SINGLE, _IN_DOUBLE = r"[\w./:@%+,=*?~^-]++", "[^']*+", r'(?:[^"$`\\]|\\.)*+'
+_WORD = f"""(?:{_BARE}|'{_IN_SINGLE}'|"{_IN_DOUBLE}")++"""
+_OUTPUT = r">>|>&(?=\d(?![^ ;&|\n]))|>"
+_JOINT = r"&&|\|\||[|;\n]"
+_COMMAND = rf"{_WORD}(?: ++(?:\d?(?:{_OUTPUT}) *+)?{_WORD})*+"
+_SCRIPT = re.compile(rf"[ \n]*+{_COMMAND}(?: *+(?:{_JOINT})[ \n]*+{_COMMAND})*+[ \n]*+")
+_TOKENS = re.compile(rf"\d?({_OUTPUT})|({_JOINT})|({_WORD})")
+_PIECES = re.compile(f"({_BARE})|'({_IN_SINGLE})'|\"({_IN_DOUBLE})\"")
+
+
+def parse_plain(text: str) -> Script | None:
+    if len(text) > _MAX_CHARACTERS or not _SCRIPT.fullmatch(text):
+        return None
+    tokens: list[Token] = []
+    for output, joint, word in _TOKENS.findall(text):
+        if word in KEYWORDS:
+            return None
+        tokens.append(_unquoted(word) if word else Operator(output or joint))
+    return group(tokens)
+
+
+def _unquoted(word: str) -> str:
+    if "'" not in word and '"' not in word:
+        return word
+    return "".join(bare + single + quoting.double_quoted(double) for bare, single, double in _PIECES.findall(word))
