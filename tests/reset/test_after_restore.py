@@ -1,7 +1,7 @@
 from batonpass.machines.documents.progress import Excluded
 from batonpass.machines.reset.messages import numbered
 from batonpass.machines.reset.state import Exclusion
-from support.loops import E010, ERROR, fail, restore, restored, save, saved, stuck
+from support.loops import CHECK, E010, ERROR, PROGRESS, fail, resize, restore, restored, save, saved, stuck
 from support.world import World, denied, quiet, rules
 
 
@@ -40,3 +40,44 @@ def test_neighbours_on_the_excluded_list_share_their_error():
         "4. try 4 → c",
         "5. try 5 → a",
     ]
+
+
+def test_the_same_words_from_another_place_are_no_relapse(world):
+    agent = restored(world)
+    agent.shell("make docs", ok=False, output=f'Traceback:\n  File "docs/build.py", line 3, in main\n{ERROR}')
+    assert agent.write("docs/notes.md").allowed
+
+
+def test_a_relapse_ends_with_the_file_that_it_was_about(balanced):
+    agent = stuck(balanced)
+    fail(agent, "make docs", "OSError: no pandoc"), fail(agent, "make docs", "OSError: no pandoc")
+    resize(agent, 300, 4000), fail(agent), save(agent), agent.compact(), restore(agent)
+    assert agent.shell(f"time {CHECK}").states["reset"] == "working"
+    assert quiet(fail(agent)) and quiet(fail(agent))
+
+
+def test_another_session_that_takes_up_a_relapse_may_try_afresh(world):
+    agent = restored(world)
+    agent.write("src/util.py"), fail(agent), save(agent)
+    other = world.agent()
+    assert restore(other, task="rows").allowed and other.write("docs/notes.md").allowed
+
+
+def test_a_restore_takes_up_the_change_that_it_names(world):
+    saved(world)
+    other = world.agent()
+    save(other, change="zones", excluded=[]), other.compact()
+    assert restore(other).states["reset"] == "working"
+    zones = save(other, change="zones", excluded=[]).result["path"]
+    assert restore(world.agent(), change="import", task="rows").result["path"] == PROGRESS
+    assert world.engine.status()["progress"] == [PROGRESS, zones]
+
+
+def test_a_successors_check_is_neither_an_attempt_nor_held_up(world):
+    agent = world.agent()
+    fail(agent, "make check"), fail(agent, "make check"), save(agent), agent.tokens(60_000)
+    agent.baton(check={"command": "make check", "expect": "ok"})
+    successor = world.agent()
+    successor.user(world.launches(after_minutes=6)[0]["prompt"]), successor.tokens(60_000)
+    checked = successor.shell("make check", output="ok")
+    assert not checked.findings and (checked.states["boot"], checked.states["reset"]) == ("verified", "restoring")

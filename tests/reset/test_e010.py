@@ -225,3 +225,41 @@ def test_a_clock_that_jumps_back_after_a_write_does_not_excuse_a_loop(balanced):
     balanced.wait(-60)
     verdicts = [agent.shell("pytest", ok=False, output="KeyError: 'id'").verdict for _ in range(3)]
     assert verdicts == ["allow", "allow", "deny"]
+
+
+def test_an_append_is_near_only_the_same_append(world):
+    agent = world.agent()
+    for name in "ab":
+        agent.shell(f"echo {name} >> requirements.txt"), fail(agent)
+    save(agent)
+    assert denied(agent.shell("echo a >> requirements.txt"), E010)
+    assert agent.shell("echo c >> requirements.txt").allowed and agent.write("requirements.txt").allowed
+    assert fail(agent).allowed and agent.shell("echo d >> requirements.txt").allowed
+
+
+def test_a_command_that_writes_and_tests_is_a_test_once_something_else_is_new(world):
+    agent = saved(world)
+    agent.shell("pip install chardet")
+    assert denied(agent.shell("sed -i s/300/4000/ src/app.py"), E010)
+    assert agent.shell(f"sed -i s/300/4000/ src/app.py && {CHECK}").allowed
+
+
+def test_a_region_is_near_only_for_the_failure_that_it_led_to(world):
+    agent = world.agent()
+    agent.write("src/util.py"), fail(agent, error="OSError: closed"), save(stuck(world, agent))
+    assert agent.write("src/util.py").allowed
+
+
+def test_a_read_that_keeps_failing_neither_blocks_other_work_nor_hides_a_loop(make_world):
+    agent = make_world("balanced", {"reset": {"stuck_failures": 3}}, git=False).agent()
+
+    def look():
+        return agent.shell("cd src"), agent.read("missing", ok=False, output="File does not exist")
+
+    for _ in range(3):
+        look()
+    assert agent.write("src/app.py").allowed
+    for _ in range(3):
+        agent.write("src/app.py"), fail(agent)
+    look()
+    assert denied(agent.write("docs/notes.md"), E010)
