@@ -8,11 +8,11 @@ from batonpass.machines.edits import describe_edit, puts_back, same_region, same
 
 
 def edit(old, new, *lines):
-    return describe_edit(new, old, lines, whole=False)
+    return {"new": new, "old": old, "lines": lines, "whole": False}
 
 
 def whole(text):
-    return describe_edit(text, None, (), whole=True)
+    return {"new": text, "old": None, "lines": (), "whole": True}
 
 
 def numbered(count):
@@ -43,6 +43,7 @@ PAIRS = {
     "a part of the new line": (edit("a", "f(size b, c)"), edit("size b", "d"), "region"),
     "the same words, spaced anew": (edit("a", "f(b,c)"), edit("f(b, c)", "d"), "region"),
     "some of the same words": (edit("a", "f(b)"), edit("f(c)", "d"), ""),
+    "just the same words": (edit("a", "b(c)"), edit("b.c", "d"), "region"),
     "a word of a longer text": (edit("a", "b c\nd"), edit("b", "e"), ""),
     "a word of the longest phrase": (edit("a", "b " + "c" * 158), edit("b", "e"), "region"),
     "a word of a longer line": (edit("a", "b " + "c" * 159), edit("b", "e"), ""),
@@ -72,14 +73,16 @@ PAIRS = {
 
 @pytest.mark.parametrize("case", PAIRS)
 def test_how_a_later_write_relates_to_an_earlier_one(case):
-    earlier, later, expected = PAIRS[case]
+    *writes, expected = PAIRS[case]
+    earlier, later = (describe_edit(**write) for write in writes)
     relations = {"region": same_region, "text": same_text, "back": puts_back}
     assert [name for name, holds in relations.items() if holds(earlier, later)] == expected.split()
 
 
 def test_a_write_that_is_not_described_may_be_anywhere():
-    assert same_region(None, edit("a", "b")) and same_region(edit("a", "b"), None)
+    described = describe_edit(**edit("a", "b"))
+    assert same_region(None, described) and same_region(described, None)
 
 
 def test_the_digest_of_a_whole_text_is_that_of_its_file():
-    assert whole("中\n").new == hashlib.md5("中\n".encode()).hexdigest()
+    assert describe_edit(**whole("中\n")).new == hashlib.md5("中\n".encode()).hexdigest()

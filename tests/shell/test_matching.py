@@ -41,6 +41,7 @@ def call_of(command):
         ("make; ls", "make && ls", "includes is invokes"),
         ("make && pwd && ls", "make && ls", "invokes"),
         ("/usr/local/bin/git push -q origin main", "git push main", "invokes"),
+        ("/usr/bin/make all", "tools/bin/make all", "invokes"),
         ("git main push", "git push main", ""),
         ("git push", "git pull", ""),
         ("git status", "git git", ""),

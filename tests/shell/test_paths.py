@@ -34,6 +34,7 @@ seeded = settings(derandomize=True, deadline=None, database=None)
         (POSIX, "~", ".", "/home/me"),
         (POSIX, "//X/a", ".", "/X/a"),
         (Place("/w"), "~/a/..", ".", "~"),
+        (Place("/w"), "~/../a", ".", "~/../a"),
         (Place("/w"), "~/X", ".", "~/X"),
         (Place("/"), "/a", ".", "a"),
         (Place("/wX"), "/wX/a", ".", "a"),
@@ -75,6 +76,11 @@ def test_the_settings_in_a_workspace_are_global_only_if_it_is_the_home():
     assert not Place("/home/me/.config/tool", home="/home/me").is_global_config("a")
     assert not Place("/etc/tool").is_global_config("a")
     assert Place("/w").is_global_config("~/.bashrc")
+
+
+def test_what_is_vital():
+    vital, other = [".", "/", "/srv", "~", "/home", "C:/", "/mnt/c"], ["a", "home", "/srv/x", "~/a", "/mnt/data"]
+    assert list(filter(Place("/srv/w").is_vital, vital + other)) == vital
 
 
 def test_the_workspace_is_not_temp_even_inside_the_temp_folder():
@@ -133,6 +139,11 @@ def test_covers(pattern, inside, outside):
         ("a/b*c*d", "a/b*e*d", True),
         ("a/b*c*d", "a/b*c*e", False),
         ("a/b", "*/b*c", False),
+        ("*/b*c*d", "a/b*e*d", True),
+        ("*/b*c*de", "a/b*f*e", True),
+        ("*/b*c*d", "a/b*c*e", False),
+        ("*/b?", "a/bcd", False),
+        ("a/**/d/e", "*/b/c/d", True),
     ],
 )
 def test_overlap(a, b, expected):
@@ -144,7 +155,7 @@ def test_overlap(a, b, expected):
     [
         (paths.is_disposable, ["build", "web/dist/a.js", "**/*.pyc", "a.tmp"], ["src/build/a.py", "*", "/srv/build"]),
         (paths.is_disposable, ["a/b/c.tmp", "src/node_modules/a"], ["a.tmp/b", "src/a/build", "/a/node_modules"]),
-        (paths.is_cache, ["a/__pycache__/b.pyc", ".mypy_cache"], ["build", "cache.py"]),
+        (paths.is_cache, ["a/__pycache__/b.pyc", ".mypy_cache", "a/.cache/b"], ["build", "cache.py"]),
         (paths.is_config_or_database, [".env", "a/b.yaml", "app.sqlite3"], ["a.py", "data.json"]),
         (paths.is_code_or_config, ["a.py", "Makefile", "uv.lock"], ["notes.md", "a.log"]),
         (paths.is_hook_settings, [".claude/settings.local.json", "/h/.codex/config.toml"], [".claude/notes.md"]),

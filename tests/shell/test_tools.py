@@ -84,6 +84,11 @@ def test_a_call_carries_the_faults_that_its_tool_declares_to_be_passing():
     assert [call_of(what).transient for what in calls] == [("429",), ("busy", "503"), ()]
 
 
+def test_a_tool_takes_one_text_or_several():
+    tool = Tool("read", "path", ["busy", "503"])
+    assert (tool.paths, tool.transient) == (("path",), ("busy", "503"))
+
+
 def test_only_the_same_call_has_the_same_key():
     alike = [
         [(wire.Shell("ls"), "."), (wire.Shell(" ls\n"), ""), (wire.Shell("ls"), "/w")],
@@ -118,6 +123,7 @@ def test_a_long_label_keeps_both_ends_and_no_secret(length):
         (wire.Shell("cat /state/store/a.db"), False),
         (wire.Shell("cp /state/store/a.db b"), False),
         (wire.Shell("pytest tests/store"), False),
+        (wire.Shell("sqlite3 ../state/store/a.db"), True),
         (wire.Shell("git add policy.toml"), False),
         (wire.Shell("/state/store/tool"), False),
     ],
