@@ -138,3 +138,21 @@ def test_a_task_that_cannot_be_closed_holds_no_stop(balanced):
     opened(agent, "Export")
     balanced.put(LEDGER, "{")
     assert agent.stop().allowed
+
+
+def test_a_task_of_the_line_holds_later_work_on_that_line(make_world):
+    world = make_world("balanced", git=False)
+    earlier = world.agent().marathon()
+    opened(earlier, "Export")
+    earlier.user("terminate")
+    earlier.user("set it aside")
+    assert "ledger.early-stop" in rules(world.agent().marathon().stop(), "deny")
+
+
+def test_it_is_due_on_the_hour_and_not_again_for_a_change_that_it_would_not_show(folder):
+    agent, other = folder.agent(), folder.agent()
+    item = opened(agent, "Export")
+    folder.now += 3598
+    assert [MARK in agent.say("Still at it").to_agent for _ in range(2)] == [False, True]
+    close(other, item), opened(other, "Import")
+    assert quiet(agent.read())
