@@ -65,12 +65,12 @@ class Call:
     def lists(self, globs: Sequence[str]) -> None:
         self.outcome.output, self.outcome.is_listing = "\n".join(globs), True
 
-    def input_words(self) -> list[str]:
+    def input_words(self, *, whole_lines: bool = False) -> list[str]:
         """What `xargs` would make of the input."""
         text = self.stdin.output
         if text is None or not is_known(text):
             return [unknown("{}")]
-        return text.splitlines() if self.stdin.is_listing else text.split()
+        return text.splitlines() if self.stdin.is_listing or whole_lines else text.split()
 
     def wraps(self, words: Sequence[str], *, cwd: str = "", proven: bool = True) -> None:
         """It only runs `words`, which take its place."""

@@ -44,7 +44,7 @@ def test_commands_in_a_row_are_not_nested():
 
 @pytest.mark.parametrize(
     "command",
-    ["touch {1..64}", "touch {1..8}{1..8}", "for n in {1..64}; do touch $n; done", "echo {1..64} | xargs -I% touch %"],
+    ["touch {1..64}", "touch {1..8}{1..8}", "for n in {1..64}; do touch $n; done", "ls {1..64}? | xargs -I% touch %"],
 )
 def test_up_to_64_choices_are_followed_one_by_one(command):
     assert len(classify(command, PLACE).writes) == 64

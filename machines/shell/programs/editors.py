@@ -72,14 +72,14 @@ class Formatter:
         options = read_options(call.args, f"{_FORMATTER_VALUED} {self.valued}")
         call.effects.run()
         targets = [word for word in options.operands if word not in names(self.subcommands) and not word.isdigit()]
-        asked = not self.only_with or options.has(self.only_with) or names(self.only_with) & set(options.operands[:1])
-        only_checks = options.has("--check --check-only --diff --dry-run --help -h") or ("-c", "") in options.given
-        if asked and not only_checks:
+        asked = not self.only_with or not names(self.only_with).isdisjoint(call.args)
+        if asked and not options.has(_ONLY_PRINTS) and ("-c", "") not in options.given:
             for target in targets or self.default:
                 is_folder = call.is_folder(target) or (is_known(target) and not posixpath.splitext(target)[1])
                 call.effects.edit([target], call.cwd, folders=is_folder)
 
 
+_ONLY_PRINTS = "--check --check-only --diff --dry-run -h --help --stdin-filename --stdin-file-path"
 _FORMATTER_VALUED = """
     -t --line-length --max-line-length --target-version --config --exclude --extend-exclude --select --extend-select
     --ignore --ignore-path --profile --ext --rule --format --output-format --parser --tab-width --print-width --style
@@ -94,10 +94,10 @@ PROGRAMS = table(
         "perl ruby": _one_liner,
         "rename": _rename,
         "black isort rustfmt dos2unix unix2dos": Formatter(),
-        "ruff": Formatter("format --fix", subcommands="format check", default=(".",)),
+        "ruff": Formatter("format --fix --fix-only", subcommands="format check", default=(".",)),
         "biome": Formatter("--write --fix", subcommands="format check lint", default=(".",)),
         "prettier gofmt goimports": Formatter("-w --write"),
         "eslint stylelint": Formatter("--fix", valued="-c"),
-        "autopep8 autoflake yapf clang-format": Formatter("-i --in-place"),
+        "autopep8 autoflake yapf clang-format": Formatter("-i -ir -ri --in-place"),
     }
 )

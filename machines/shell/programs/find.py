@@ -96,7 +96,8 @@ def _fd(call: Call) -> None:
 def _xargs(call: Call) -> None:
     valued = "-a -d -E -I -J -L -n -P -s -j --arg-file --delimiter --max-args --max-procs --jobs"
     options = read_options(call.args, valued, glued="-i -l -e", in_order=True)
-    items = [unknown("{}")] if options.has("-a --arg-file") else call.input_words()
+    by_line = options.has("-I -i --replace")
+    items = [unknown("{}")] if options.has("-a --arg-file") else call.input_words(whole_lines=by_line)
     words = options.operands
     if call.name == "parallel":
         call.effects.run()
@@ -104,7 +105,7 @@ def _xargs(call: Call) -> None:
             words, items = words[: words.index(":::")], words[words.index(":::") + 1 :]
     call.stdin = Outcome()
     placeholder = options.value("-I -J -i --replace") or "{}"
-    if options.has("-I -J -i --replace") or (call.name == "parallel" and placeholder in words):
+    if by_line or options.has("-J") or (call.name == "parallel" and placeholder in words):
         for item in items if len(items) <= _MAX_GLOBS else [unknown("{}")]:
             call.launches([word.replace(placeholder, item) for word in words], is_part=True)
         call.is_part = False

@@ -85,7 +85,7 @@ def _branch_or_tag(call: Call) -> None:
     if call.name == "branch" and (options.has("-D -M -C") or forces):
         call.effects.risk(Hazard.GIT)
     elif options.has("-d --delete -m --move -c --copy -u --set-upstream-to --unset-upstream --edit-description") or (
-        options.operands and not options.has(f"-l --list {filters}")
+        options.operands and not options.has(f"-l --list {filters}" + " -n -v --verify" * (call.name == "tag"))
     ):
         call.effects.run()
 
@@ -182,6 +182,11 @@ def _rm(call: Call) -> None:
         call.effects.delete(options.operands or [unknown("")], call.cwd)
 
 
+def _mv(call: Call) -> None:
+    if not read_options(call.args).has("-n --dry-run"):
+        move(call)
+
+
 def _apply(call: Call) -> None:
     options = read_options(call.args, "-p --directory")
     if options.has("--check --stat --numstat --summary") and not options.has("--apply"):
@@ -215,7 +220,7 @@ _SUBCOMMANDS = table(
         "switch": _switch,
         "clean": _clean,
         "rm": _rm,
-        "mv": move,
+        "mv": _mv,
         "apply": _apply,
     }
 )
