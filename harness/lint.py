@@ -8,7 +8,7 @@ from attrs import frozen
 
 from batonpass.engine.decoding import MAX_DOCUMENT_BYTES, decode_text
 from batonpass.engine.errors import InputError
-from batonpass.harness.virtual import NOMINAL_ROOT
+from batonpass.engine.workspace import NOMINAL_ROOT
 from batonpass.machines.documents import archive, ledger, package, progress
 from batonpass.machines.documents.faults import package_faults_by_field, progress_faults_by_field
 from batonpass.machines.documents.jsonfile import JsonFile

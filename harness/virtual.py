@@ -7,9 +7,7 @@ from fnmatch import fnmatchcase
 from typing import Self
 
 from batonpass.engine.text import digest, md5
-from batonpass.engine.workspace import ABSENT, FOLDER, Baseline
-
-NOMINAL_ROOT = "/workspace"  # Of a workspace that is on no disk.
+from batonpass.engine.workspace import ABSENT, FOLDER, NOMINAL_ROOT, Baseline
 
 Files = dict[str, bytes]
 

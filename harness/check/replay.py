@@ -4,16 +4,17 @@ import math
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from batonpass.engine.codec import Record
 from batonpass.engine.events import Envelope
 from batonpass.engine.store import Scope
+from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Decision
+from batonpass.engine.workspace import NOMINAL_ROOT
 from batonpass.harness.check.standard import Standard
 from batonpass.harness.check.workspace import RecordedWorkspace
 from batonpass.harness.probes.turns import WatchedPipeline
-from batonpass.harness.virtual import NOMINAL_ROOT
 from batonpass.machines.catalog import select
 from batonpass.machines.paths import Place
 from batonpass.machines.rulebook import Rulebook

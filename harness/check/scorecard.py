@@ -1,7 +1,6 @@
 """What one run has shown so far."""
 
-from attrs import evolve
-
+from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Mode, Verdict
 from batonpass.harness.recordings import Recording
 from batonpass.harness.reports import RuleResult, RunReport, Tally

@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from attrs import evolve
-
 from batonpass.engine.events import Envelope
 from batonpass.engine.rows import key
 from batonpass.engine.text import Text
+from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Decision, Finding, Mode, Verdict
 from batonpass.harness.check.approvals import Approvals
 from batonpass.harness.check.replay import Judged, Replay

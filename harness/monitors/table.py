@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from typing import Any, Generic, Self, TypeVar
 
-from attrs import AttrsInstance, evolve, frozen
+from attrs import frozen
+
+from batonpass.engine.values import evolve
 
 V = TypeVar("V")
-A = TypeVar("A", bound=AttrsInstance)
 
 
-def updated(value: A, **changes: Any) -> A:
+def updated(value: V, **changes: Any) -> V:
     """As `evolve`, but most steps change nothing, and then it costs next to nothing."""
     for name, new in changes.items():
         if getattr(value, name) is not new:

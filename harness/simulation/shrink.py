@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from attrs import evolve, frozen
+from attrs import frozen
 
+from batonpass.engine.values import evolve
 from batonpass.harness.monitors import Violation
 from batonpass.harness.simulation.run import Policy, Run
 from batonpass.harness.simulation.stage import Stage

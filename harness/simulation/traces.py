@@ -11,14 +11,13 @@ from typing import Any
 import tomlkit
 
 from batonpass.engine.errors import InputError
-from batonpass.engine.workspace import Baseline
+from batonpass.engine.workspace import NOMINAL_ROOT, Baseline
 from batonpass.harness.monitors import Violation
 from batonpass.harness.simulation.crashes import MortalWorkspace
 from batonpass.harness.simulation.shrink import Shrunk
 from batonpass.harness.simulation.stage import Stage
 from batonpass.harness.simulation.steps import Append, Protect, Repeat, Send
 from batonpass.harness.simulation.task import FILES
-from batonpass.harness.virtual import NOMINAL_ROOT
 
 Item = dict[str, Any]
 

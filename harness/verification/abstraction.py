@@ -14,12 +14,13 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from attrs import AttrsInstance, evolve, fields
+from attrs import AttrsInstance, fields
 
 from batonpass.engine.codec import Record
 from batonpass.engine.documents import Document, authored_key
 from batonpass.engine.store import Alarm
 from batonpass.engine.text import md5
+from batonpass.engine.values import evolve
 from batonpass.harness.verification.bounds import LONG_PAST_SECONDS, MOST_COUNTED
 from batonpass.machines.boot.state import Boot
 from batonpass.machines.documents.package import Package

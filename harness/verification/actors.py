@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import frozen
 
+from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Decision
 from batonpass.harness.monitors import Does, Says, Truth, status
 from batonpass.harness.verification.model import Condition, Goal, Move

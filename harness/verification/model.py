@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 
+from batonpass.engine.values import evolve
 from batonpass.harness.verification.scene import Scene
 
 Condition = Callable[[Scene], object]

@@ -10,10 +10,11 @@ from batonpass.engine.events import Envelope, Event
 from batonpass.engine.store import Commit, Scope, Store
 from batonpass.engine.text import digest
 from batonpass.engine.verdicts import Decision
+from batonpass.engine.workspace import NOMINAL_ROOT
 from batonpass.harness.monitors import Monitors
 from batonpass.harness.probes.crashes import Crash, MortalStore
 from batonpass.harness.probes.turns import WatchedPipeline
-from batonpass.harness.virtual import NOMINAL_ROOT, VirtualWorkspace
+from batonpass.harness.virtual import VirtualWorkspace
 from batonpass.machines.catalog import known_rules, select
 from batonpass.machines.paths import Place
 from batonpass.machines.policy import overlaid
