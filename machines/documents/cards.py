@@ -3,7 +3,6 @@
 No value can start a line of its own, so none can pass for a field or a marker.
 """
 
-import re
 from collections.abc import Iterable, Sequence
 
 from attrs import asdict
@@ -12,7 +11,6 @@ from batonpass.engine.text import Text
 from batonpass.machines.documents import markers
 from batonpass.machines.documents.archive import Archive
 from batonpass.machines.documents.contract import Acceptance, Batch, Constraint, Contract
-from batonpass.machines.documents.markdown import either
 from batonpass.machines.documents.markers import CARD_LABELS, REPORT_LABELS, RESTORE_LABELS
 from batonpass.machines.documents.progress import Excluded
 from batonpass.machines.documents.quoting import NONE, as_string, printable
@@ -21,7 +19,6 @@ _COLON = Text(": ", "：")
 _COMMA = Text(", ", "、")
 _SEMICOLON = Text("; ", "；")
 _ASIDE = Text("{text} ({aside})", "{text}（{aside}）")
-_MARK = re.compile(f"{either(markers.GIVEN)}|{either(markers.INFERRED)}")
 _LIMITS = {
     "calls_per_batch": Text("at most {calls} calls per batch", "单批最多 {calls} 次工具调用"),
     "mini_compact_calls": Text("Mini-Compact at {calls} calls", "{calls} 次工具调用时 Mini-Compact"),
@@ -184,7 +181,7 @@ def restore_declaration(path: str, excluded: Sequence[Excluded], approach: str, 
 
 def _shown(value: str) -> str:
     # Only the engine may say that the user gave a term.
-    return as_string(value) if _MARK.search(value) else printable(value.strip())
+    return as_string(value) if markers.MARK.search(value) else printable(value.strip())
 
 
 def _field(label: Text, value: str, language: str) -> str:

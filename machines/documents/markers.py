@@ -1,6 +1,9 @@
 """The fixed words of the cards, for those who print them and those who recognise them."""
 
+import re
+
 from batonpass.engine.text import Text
+from batonpass.machines.documents.markdown import either
 
 BANNER = Text("[Marathon mode triggered, analysing the task…]", "[长跑模式已触发，正在分析任务…]")
 RESUME_PHRASE = Text("resume the marathon", "按长跑模式续跑")
@@ -22,6 +25,7 @@ RESTORE_START = Text("[Restore declaration]", "[恢复声明]")
 
 INFERRED = Text("[inferred]", "[推断]")
 GIVEN = Text("[given by the user]", "[用户指定]")
+MARK = re.compile(f"{either(INFERRED)}|{either(GIVEN)}")
 DELIVERS = Text("delivers", "产出")
 CHECKED_BY = Text("check", "校验")
 BARRED = Text("barred", "禁止")
@@ -53,7 +57,7 @@ RESTORE_LABELS = {
 
 
 def read_priority(written: str) -> str | None:
-    """ "speed" or "robust", for a word that means one of them and not the other."""
+    """Gives "speed" or "robust", for a word that means one of them and not the other."""
     word = written.casefold()
     speed = any(sign in word for sign in ("speed", "fast", "quick", "速", "快"))
     robust = any(sign in word for sign in ("robust", "stab", "safe", "稳"))

@@ -23,8 +23,7 @@ _REPORT = Labels(markers.REPORT_LABELS, done=("Completed",), next=("Next step",)
 _RESTORE = Labels(
     markers.RESTORE_LABELS, excluded=("Excluded",), approach=("Approach",), difference=("Difference", "差异")
 )
-_MARK = re.compile(f"{either(markers.INFERRED)}|{either(markers.GIVEN)}")
-_MARK_AS_CODE = re.compile(f"`({_MARK.pattern})`")
+_MARK_AS_CODE = re.compile(f"`({markers.MARK.pattern})`")
 _GIVEN = re.compile(either(markers.GIVEN))
 _BATCH = re.compile(r"[\W_]{0,8}B(\d{1,3})\b\**[\s:：.、|]*(.*)")
 _BATCH_NUMBER = re.compile(r"(?<![A-Za-z])B(\d{1,3})(?!\d)")
@@ -69,7 +68,7 @@ def parse_plan_card(text: str) -> Contract | None:
     lines = _block(_MARK_AS_CODE.sub(r"\1", text), markers.CARD_START, markers.CARD_END)
     batches = {int(match[1]): _batch(match[2]) for line in lines if (match := _BATCH.fullmatch(line))}
     given = {found[0] for line in lines if (found := _CARD.read(line)) and _GIVEN.search(mask(line))}
-    fields = _fields(["".join(split(line, _MARK)) for line in lines], _CARD)
+    fields = _fields(["".join(split(line, markers.MARK)) for line in lines], _CARD)
     if not fields and not batches:
         return None
     field = {name: fields.get(name) or Field(name, 0, "") for name in markers.CARD_LABELS}

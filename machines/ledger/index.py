@@ -1,6 +1,5 @@
 """Finds open items by age, title and owner, so that no look-up reads the whole ledger."""
 
-import unicodedata
 from collections.abc import Iterable
 
 from attrs import evolve
@@ -8,6 +7,7 @@ from attrs import evolve
 from batonpass.engine.rows import Rows, key
 from batonpass.engine.text import digest
 from batonpass.machines.ledger.state import BOOK, Book, Entry, item_key
+from batonpass.machines.words import fold
 
 _BY_AGE = "ledger/age/"
 _EMPTY = Book()
@@ -34,7 +34,7 @@ def open_entries(rows: Rows) -> list[Entry]:
 
 def by_title(title: str) -> str:
     """Case, width and spacing do not make another title."""
-    return key("ledger/title", digest(*unicodedata.normalize("NFKC", title).casefold().split()), "")
+    return key("ledger/title", digest(*fold(title).split()), "")
 
 
 def by_owner(owner: str) -> str:

@@ -5,10 +5,11 @@ import json
 import pytest
 
 from batonpass import Engine
+from batonpass.engine.text import digest
 from batonpass.machines.ledger.disk import LedgerContents, PublishLedger
 from batonpass.stores.memory import MemoryStore
 from support.ledgers import LEDGER, add, close, editing, filed, foreign, listing, opened, save, update
-from support.world import quiet, rules
+from support.world import denied, quiet, rules
 
 
 def test_a_new_process_goes_on_from_the_stored_rows(make_world, tmp_path):
@@ -88,20 +89,6 @@ def test_writes_that_waited_for_a_repair_reach_the_file_without_a_notice(make_wo
     assert not agent.read().to_user and filed(world) == ["First", "Second"]
 
 
-def test_redoing_an_edit_that_deleted_the_newest_item_deletes_it_again(folder):
-    agent = folder.agent()
-    opened(agent, "First"), opened(agent, "Second")
-    with editing(folder) as items:
-        del items[1]
-    without = folder.get(LEDGER)
-    agent.read()
-    with editing(folder) as items:
-        items[0]["title"] = "Renamed"
-    agent.read()
-    folder.put(LEDGER, without)
-    assert not agent.read().to_user and listing(agent) == ["First"]
-
-
 def test_each_version_is_later_than_the_last_whatever_the_clock_says(folder):
     save(folder, foreign(1, updatedAt=2_000_000_000_000))
     update(folder.agent(), "lh-00000001", next="make")
@@ -113,3 +100,41 @@ def test_an_id_that_is_taken_is_not_given_again(make_world):
     taken = opened(first.agent(), "First")
     save(second, foreign(1, id=taken))
     assert opened(second.agent(), "Second") != taken and filed(second) == ["Foreign 1", "Second"]
+
+
+def test_going_back_to_a_hand_edit_undoes_later_edits_and_no_write(folder):
+    agent = folder.agent()
+    opened(agent, "First"), opened(agent, "Second")
+    with editing(folder) as items:
+        items[0]["title"] = "Renamed"
+    renamed = folder.get(LEDGER)
+    opened(agent, "Third")
+    folder.put(LEDGER, renamed)
+    assert denied(add(agent, "Third"), "ledger.duplicate") and filed(folder) == ["Renamed", "Second", "Third"]
+
+
+def test_redoing_an_edit_that_deleted_the_newest_item_deletes_it_again(folder):
+    agent = folder.agent()
+    opened(agent, "First"), opened(agent, "Second")
+    both = folder.get(LEDGER)
+    with editing(folder) as items:
+        del items[1]
+    without = folder.get(LEDGER)
+    agent.read()
+    folder.put(LEDGER, both.replace("First", "Renamed"))
+    assert listing(agent) == ["Renamed", "Second"]
+    folder.put(LEDGER, without)
+    assert listing(agent) == ["First"]
+
+
+def test_rows_keep_their_keys_since_old_stores_must_go_on(folder):
+    opened(folder.agent(), "Export")
+    store, title = folder.options["store"], digest("export")
+    rows = store.transact(store.scopes()[0], lambda snapshot: (None, [row for row, _ in snapshot.scan("")]))
+    assert {row.rpartition("/")[0] for row in rows} >= {
+        "ledger/item",
+        "ledger/age/0001790000001000",
+        f"ledger/title/{title}",
+        "site/ledger/.batonpass%2Fledger.json",
+    }
+    assert any(row.startswith("ledger/owner/task ") for row in rows)
