@@ -11,7 +11,7 @@ from batonpass.machines import lines
 from batonpass.machines.events import UserMessage
 from batonpass.machines.handoff import messages
 from batonpass.machines.handoff.actions import CancelBaton, RegisterBaton
-from batonpass.machines.handoff.state import Baton, Handoff, State
+from batonpass.machines.handoff.state import Baton, Handoff
 from batonpass.machines.session.status import moment
 from batonpass.machines.turn import Turn
 from batonpass.machines.words import Control
@@ -27,8 +27,7 @@ def holds_no_line(_: Handoff, action: RegisterBaton | CancelBaton, turn: Turn) -
 
 
 def has_no_package(handoff: Handoff, action: RegisterBaton, _: Turn) -> Text | None:
-    ready = handoff.state is State.FROZEN or handoff.baton is not None
-    return None if ready else messages.NO_PACKAGE.of(line=action.line)
+    return None if handoff.baton else messages.NO_PACKAGE.of(line=action.line)
 
 
 def has_baton(handoff: Handoff, _: object, __: Turn) -> bool:

@@ -50,9 +50,9 @@ def line_is_anothers(_: Handoff, write: WritePackage, turn: Turn) -> Text | None
     return lines.held_by_another(turn, write.line)
 
 
-def faulty_package(handoff: Handoff, write: WritePackage, turn: Turn) -> Text | None:
+def faulty_package(_: Handoff, write: WritePackage, turn: Turn) -> Text | None:
     settings = turn.policy.handoff
-    faults = package_faults(_drafted(handoff, write, turn), turn.place, settings.package_bytes)
+    faults = package_faults(_drafted(write, turn), turn.place, settings.package_bytes)
     if absent := missing(turn, write.artifacts):
         faults.append(messages.MISSING.of(paths=listed(absent)))
     check = commands.identity(commands.named(write.check.command, turn.place))
@@ -100,7 +100,7 @@ def note_speed(_: Handoff, ran: Ran, turn: Turn) -> None:
 # Writing
 
 
-def _drafted(handoff: Handoff, write: WritePackage, turn: Turn) -> Package:
+def _drafted(write: WritePackage, turn: Turn) -> Package:
     session, baseline = turn.session, turn.facts[GitBaseline()]
     carried = _carried_goal(write.line, turn)
     restated = write.goal.strip() and not _is_carried(write, turn)
@@ -112,7 +112,7 @@ def _drafted(handoff: Handoff, write: WritePackage, turn: Turn) -> Package:
         line=write.line,
         time=f"{turn.clock:%Y-%m-%d %H:%M}",
         session=session.id,
-        reason=_reason(handoff, turn)[turn.language],
+        reason=_reason(turn)[turn.language],
         goal=write.goal.strip() if restated else carried or turn.heard.request,
         head=baseline.head if baseline else "",
         remote=baseline.remote if baseline else "",
@@ -133,7 +133,7 @@ def _drafted(handoff: Handoff, write: WritePackage, turn: Turn) -> Package:
     )
 
 
-def _reason(handoff: Handoff, turn: Turn) -> Text:
+def _reason(turn: Turn) -> Text:
     if turn.session.context.level >= 3:
         return messages.REASON_TOKENS.of(tokens=f"{turn.session.context.tokens:,}")
     if turn.state_of("marathon") == "handed_off":
@@ -143,7 +143,7 @@ def _reason(handoff: Handoff, turn: Turn) -> Text:
 
 
 def write_package(handoff: Handoff, write: WritePackage, turn: Turn) -> Handoff:
-    handoff = _freeze(handoff, _drafted(handoff, write, turn), turn)
+    handoff = _freeze(handoff, _drafted(write, turn), turn)
     turn.tell_agent(messages.FROZEN.of(path=handoff.path))
     if turn.consents:
         turn.tell_agent(messages.MAY_REGISTER.of(line=write.line))
@@ -164,7 +164,7 @@ def write_for_marathon(handoff: Handoff, given: HandOn, turn: Turn) -> Handoff:
         rollback=baseline.head[:12] if baseline else "",
         do_not_redo=given.done,
     )
-    handoff = _freeze(handoff, _drafted(handoff, write, turn), turn)
+    handoff = _freeze(handoff, _drafted(write, turn), turn)
     turn.signal(PassBaton())
     return handoff
 

@@ -196,5 +196,23 @@ def test_in_a_shared_file_a_session_appends_or_edits_its_own_section(logger, cal
     assert quiet(decision) if allowed else denied(decision, "handoff.shared-log")
 
 
+@pytest.mark.parametrize(
+    ("before", "call", "allowed"),
+    [
+        ("## notes\n- a\n## importer\n- b\n- c\n", {"kind": "edit", "lines": [3, 5], "new": "## importer"}, True),
+        ("## notes\n- a\n## importer\n- b\n- c\n", {"kind": "edit", "lines": [2, 4], "new": "## importer"}, False),
+        ("## importer\n- b\n## notes\n- a\n", {"kind": "edit", "lines": [1], "new": "## importer, done"}, True),
+        ("## notes\r\n- a\r\n- b\r\n", {"kind": "edit", "old": "- a\r\n- b", "new": "- c"}, False),
+        ("## importer\n- b\n### notes\n- a\n", {"kind": "edit", "old": "- a", "new": "- c"}, True),
+        ("\n## notes\n- a\n", {"kind": "write", "content": "\n## notes\n- a\n- b\n"}, True),
+        ("## importer\n- a\n- a\n", {"kind": "write", "content": "## importer\n- a\n"}, True),
+    ],
+)
+def test_the_sections_that_a_change_reaches(logger, before, call, allowed):
+    logger.world.put("logs/today.md", before)
+    decision = logger.tool(path="logs/today.md", **call)
+    assert quiet(decision) if allowed else "logs/today.md is shared" in decision.to_agent
+
+
 def test_a_session_without_a_line_has_no_section(logger):
     assert denied(logger.world.agent().edit("logs/today.md", "loaded", "merged"), "handoff.shared-log")
