@@ -140,7 +140,7 @@ class Workers:
         self.kills = self.crashes = 0
 
     def disturb(self, server: Postgres, options: argparse.Namespace, over: threading.Event) -> None:
-        """Kills whichever worker has just started a session, for that is when it may hold further claims."""
+        """Kills whichever worker has just started a session, for that is when it may be claiming the next."""
         starts, read_to = 0, [0] * len(self._logs)
         while not over.wait(0.02):
             for number, log in enumerate(self._logs):

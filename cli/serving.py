@@ -11,6 +11,7 @@ import click
 
 from batonpass.cli.common import say
 from batonpass.cli.hosting import workspace_of
+from batonpass.hosts.launch import MAX_SESSIONS
 
 if TYPE_CHECKING:
     from batonpass.hosts.launch.worker import Worker
@@ -33,6 +34,14 @@ _OPTIONS = (
         "--all", "everywhere", is_flag=True, help="Every workspace that the store knows and this machine has."
     ),
     click.option("--store", default="", metavar="PATH|URL", help="By default the one that you use."),
+    click.option(
+        "--max-sessions",
+        type=click.IntRange(min=1),
+        default=MAX_SESSIONS,
+        show_default=True,
+        metavar="N",
+        help="The most sessions that it has running. Further batons wait, unclaimed.",
+    ),
 )
 
 
@@ -42,7 +51,9 @@ def serving_options(function: Callable[..., None]) -> Callable[..., None]:
     return function
 
 
-def open_worker(launcher: str, workspaces: Sequence[Path], everywhere: bool, location: str) -> "Worker":
+def open_worker(
+    launcher: str, workspaces: Sequence[Path], everywhere: bool, location: str, max_sessions: int
+) -> "Worker":
     """Its store is closed when the command ends."""
     from batonpass.hosts.launch.worker import Worker
     from batonpass.stores import open_store
@@ -51,7 +62,7 @@ def open_worker(launcher: str, workspaces: Sequence[Path], everywhere: bool, loc
         raise click.UsageError("Give --all or --workspace, not both.")
     named = [] if everywhere else list(dict.fromkeys(map(workspace_of, workspaces))) or [workspace_of(None)]
     store = click.get_current_context().with_resource(contextlib.closing(open_store(location)))
-    return Worker(store, named, launcher, tell)
+    return Worker(store, named, launcher, tell, max_sessions)
 
 
 def tell(workspace: str, text: str) -> None:

@@ -230,7 +230,7 @@ class Guard:
             self._asked = call.id
             return Ruling(question="\n".join(each.message for each in decision.findings if each.verdict is Verdict.ASK))
         if self._on_user:
-            self._tell_user(decision)
+            self._tell_user(decision.to_user)
             decision = evolve(decision, to_user="")
         return Ruling(answer=result_text(decision), refused=not decision.allowed)
 
@@ -238,18 +238,18 @@ class Guard:
         """The run goes on without the call, so the user declined. Left open, a later "ok" would approve it."""
         asked, self._asked = self._asked, ""
         if asked or (asked is None and _ends_in_a_question(self._engine, self.session)):
-            self._tell_user(self._events.user("no"))
+            self._tell_user(self._events.user("no").to_user)
 
     def _pass_on(self, decision: Decision) -> None:
         if decision.to_agent:
             self._notes.append(decision.to_agent)
-        self._tell_user(decision)
+        self._tell_user(decision.to_user)
 
-    def _tell_user(self, decision: Decision) -> None:
-        if decision.to_user and self._on_user:
-            self._on_user(self.session, decision.to_user)
-        elif decision.to_user:
-            _log.warning("%s", decision.to_user)
+    def _tell_user(self, text: str) -> None:
+        if text and self._on_user:
+            self._on_user(self.session, text)
+        elif text:
+            _log.warning("%s", text)
 
     def _send(self, event: Mapping[str, Any]) -> Decision:
         return self._engine.send(event)

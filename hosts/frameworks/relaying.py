@@ -11,6 +11,7 @@ from attrs import frozen
 from batonpass.engine.errors import BatonpassError, InputError
 from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Decision
+from batonpass.hosts import ticks
 from batonpass.hosts.frameworks.guard import MARK, Guard, Options
 from batonpass.hosts.frameworks.standing import Standing, claimed, latest_session, look, successor
 from batonpass.hosts.output import paragraphs
@@ -23,7 +24,6 @@ Ask = Callable[[str], str | Awaitable[str | None] | None]
 
 MAX_CONTEXTS = 200
 POLL_SECONDS = 1.0
-_NO_LINE = "·"  # No line can have this name, so a tick for it claims nothing.
 
 CLEARED = Text(
     "Your history was cleared. What follows is all that is kept of it; go on from there.",
@@ -90,16 +90,14 @@ class _Leg(Guard):
             raise ContextSpent
 
     def tick(self, line: str) -> Launch | None:
-        decision = self._engine.send({"type": "tick", "line": line})
-        self._tell_user(decision)
-        return next((Launch(**launch) for launch in decision.result["launch"]), None)
+        return ticks.claim(self._engine, line, self._tell_user)
 
     def end(self) -> None:
-        self._tell_user(self._events.end())
+        self._tell_user(self._events.end().to_user)
 
     def _send(self, event: Mapping[str, Any]) -> Decision:
         if event["type"] == "stop" and self.states.get("handoff") == "registered":
-            self.tick(_NO_LINE)  # Else the notice would say that no worker is there to start the baton.
+            self.tick(ticks.NO_LINE)  # Else the notice would say that no worker is there to start the baton.
         decision = super()._send(event)
         states = decision.states
         self.heard, self.states = True, states

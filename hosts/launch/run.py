@@ -54,14 +54,15 @@ class Run:
         self._interrupts = Interrupts()
         self._legs: list[Leg] = []
         self._line = ""
-        self._claimed: list[Launch] = []
+        self._claimed: Launch | None = None
 
     def drive(self) -> Exit:
         sweep(LOGS)
         self._say(messages.PERMISSIONS.of(command=self._station.launcher, client=self._host.title))
         with self._interrupts.caught():
+            first = self._new_leg()
             try:
-                self._begin(self._new_leg())
+                self._begin(first)
                 while (ending := self._go_on(self._legs[-1])) is None:
                     pass
                 return ending
@@ -123,19 +124,26 @@ class Run:
         """One try. After a failed start the baton waits again, until the engine gives it up."""
         if minutes := self._station.engine.policy.handoff.min_delay_minutes:
             self._say(messages.WAITS.of(minutes=f"{minutes:g}"))
-        while not self._claimed:
+        while not (launch := self._valid_claim()):
             if not (self._station.line(self._line).baton_waits and self._station.enforcing):
                 return leg.look()
             self._interrupts.check()
-            self._claimed += self._station.claim(self._line)
+            self._claim()
             time.sleep(POLL_SECONDS)
         self._interrupts.check()
-        launch = self._claimed.pop()
+        self._claimed = None
         if failure := self._start_successor(launch, self._new_leg()):
             self._legs.pop()
             self._say(messages.NOT_STARTED.of(error=failure))
             self._station.give_back(launch, failure)
         return None
+
+    def _claim(self) -> None:
+        self._claimed = self._station.claim(self._line, attended=True) or self._claimed
+
+    def _valid_claim(self) -> Launch | None:
+        """A baton that was claimed while its session still ran may have been withdrawn since."""
+        return self._claimed if self._claimed and self._station.awaits(self._claimed) else None
 
     def _start_successor(self, launch: Launch, leg: Leg) -> str:
         """Why it did not arrive, if it did not."""
@@ -161,7 +169,7 @@ class Run:
             if self._line and time.monotonic() >= tick_at:
                 # So that the notice of a baton says who will start it, and when.
                 tick_at = time.monotonic() + TICK_SECONDS
-                self._claimed += self._station.claim(self._line)
+                self._claim()
             time.sleep(POLL_SECONDS)
             leg.look()
         self._line = leg.session.line or self._line

@@ -1,15 +1,18 @@
 """One workspace, for whoever starts its sessions."""
 
+import time
 from collections.abc import Callable
 from typing import TypeVar
 
 from batonpass import Engine
 from batonpass.engine.rows import Rows, key
-from batonpass.engine.store import Scope, Store
+from batonpass.engine.store import Alarm, Scope, Store
+from batonpass.hosts import ticks
 from batonpass.hosts.engines import KeptEngine
 from batonpass.hosts.launch.launchers import Launcher
 from batonpass.hosts.launch.process import Process
 from batonpass.machines.events import Power
+from batonpass.machines.handoff.state import Handoff, State
 from batonpass.machines.state import DESK, Desk, Line, Session, line_key, session_key
 from batonpass.runtime.core import Launch
 
@@ -31,15 +34,26 @@ class Station:
 
     @property
     def enforcing(self) -> bool:
-        desk = self._read(lambda rows: rows.get(DESK, Desk)) or Desk()
-        return desk.power is Power.ON and not self.engine.policy.observe
+        return self._power() is Power.ON and not self.engine.policy.observe
 
-    def claim(self, attending: str = "") -> list[Launch]:
-        """The batons that are due. With `attending`, only that line's, for a user who is waiting for it."""
-        event = {"type": "tick", "launcher": str(self.launcher), "line": attending, "attended": bool(attending)}
-        decision = self.engine.send(event)
-        self._pass_on(decision.to_user)
-        return [Launch(**launch) for launch in decision.result["launch"]]
+    def due_lines(self) -> list[str]:
+        """Those with something for a tick to do, oldest first."""
+        now = time.time()
+
+        def due(rows: Rows, limit: int | None) -> list[str]:
+            return [alarm.name for _, alarm in rows.scan("alarm/", Alarm, limit) if alarm.due <= now]
+
+        lines = self._read(lambda rows: due(rows, 1) and due(rows, None))  # Mostly not even the first is due.
+        return list(dict.fromkeys(lines)) if lines and self._power() is not Power.OFF else []
+
+    def would_start(self, line: str) -> bool:
+        """Whether a tick could claim the line's baton, rather than announce it or report its claim as expired."""
+        handoff = self._read(lambda rows: rows.get(key("handoff", line), Handoff))
+        return handoff is not None and handoff.state is State.NOTIFIED
+
+    def claim(self, line: str, attended: bool = False) -> Launch | None:
+        """The line's baton, if it is due. For a user who is waiting, an `attended` one is due sooner."""
+        return ticks.claim(self.engine, line, self.tell, launcher=str(self.launcher), attended=attended)
 
     def start(self, prompt: str, label: str, extra: tuple[str, ...] = ()) -> Process:
         """Raises `InputError` if the session would be unguarded, or does not start."""
@@ -47,7 +61,8 @@ class Station:
         return Process(self.launcher, self.workspace, prompt, label, extra)
 
     def give_back(self, launch: Launch, error: str) -> None:
-        self._pass_on(self.engine.launch_failed(launch.baton, error).to_user)
+        if notice := self.engine.launch_failed(launch.baton, error).to_user:
+            self.tell(notice)
 
     def awaits(self, launch: Launch) -> bool:
         """Whether the baton is still waiting for its successor."""
@@ -59,9 +74,8 @@ class Station:
     def line(self, name: str) -> Line:
         return self._read(lambda rows: rows.get(line_key(name), Line)) or Line(name)
 
+    def _power(self) -> Power:
+        return (self._read(lambda rows: rows.get(DESK, Desk)) or Desk()).power
+
     def _read(self, query: Callable[[Rows], T]) -> T:
         return self.store.transact(self.scope, lambda snapshot: (None, query(Rows(snapshot))))
-
-    def _pass_on(self, notice: str) -> None:
-        if notice:
-            self.tell(notice)

@@ -54,13 +54,13 @@ class Desk:
         with self.engine() as engine:
             return "\n".join(notice["text"] for notice in engine.status()["inbox"])
 
-    def baton(self, line="docs", project=None, delay_minutes=0):
+    def baton(self, line="docs", project=None, delay_minutes=0, minutes_ahead=0):
         """A session registers a baton and ends. Returns the notice."""
         project = project or self.project
         (project / "notes.txt").write_text("draft")
         package = {"line": line, "artifacts": ["notes.txt"], "check": {"command": "cat notes.txt", "expect": "draft"}}
         package |= {"unfinished": ["The rest"], "next": ["Edit notes.txt"], "decisions": [], "do_not_redo": []}
-        with self.engine(project) as engine:
+        with self.engine(project, minutes_ahead) as engine:
             session = engine.session(f"first on {line}")
             session.user("Write the notes. Continue automatically in a new session.")
             assert session.act("handoff_write", package | {"rollback": "Delete it"}).allowed

@@ -5,9 +5,11 @@ import signal
 
 import pytest
 
-from batonpass.hosts.launch import leg
+from batonpass.hosts.launch import leg, run
 from batonpass.hosts.launch.messages import CONSENT, OPENING
+from batonpass.hosts.launch.station import Station
 from batonpass.machines.words import read_message
+from batonpass.runtime.core import Launch
 from support.hooks import CARD, MARATHON
 
 BOOT, FINISH = ["boot"], [["shell", "cat src/1.txt", "x"], ["act", "marathon_finish", {}]]
@@ -96,6 +98,16 @@ def test_a_successor_that_cannot_start_is_tried_again_and_then_reported(desk):
     done = desk.cli("run", "Write the parts", input="yes\n")
     assert done.exit_code == 1 and len(desk.starts) == 5 and desk.states()["handoff"] == "frozen"
     assert "could not be started (`claude` exited with 1: Not logged in)" in done.output
+
+
+def test_a_claim_that_was_withdrawn_while_its_session_ran_on_is_not_started(desk, monkeypatch):
+    claim, withdrawn = Station.claim, [Launch("bt-gone", "parts", "An old prompt")]
+    monkeypatch.setattr(Station, "claim", lambda *a, **k: withdrawn.pop() if withdrawn else claim(*a, **k))
+    monkeypatch.setattr(run, "TICK_SECONDS", 3600)
+    desk.configure(policy=ONE_BATCH_EACH | {"handoff": {"min_delay_minutes": 0.02}})
+    desk.script(plan(), [batch(1)], [BOOT, batch(2), *FINISH])
+    done = desk.cli("run", "Write the parts", input="yes\n")
+    assert done.exit_code == 0 and not withdrawn and "line “parts”" in desk.starts[-1]["prompt"]
 
 
 def test_a_crash_pauses_the_marathon_and_frees_its_lock(desk):

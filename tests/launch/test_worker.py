@@ -3,21 +3,23 @@
 import stat
 import subprocess
 import sys
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
 
 from batonpass.hosts.launch import worker
-from batonpass.runtime.home import state_folder
-from batonpass.stores import open_store
+from batonpass.runtime.home import default_store, state_folder
+from batonpass.stores import is_postgres, open_store
 from support.postgres import postgres, postgres_url, require_postgres  # noqa: F401
 
 # It exits well, and no session arrives.
 RECORD = {"launcher": "record", "launchers": {"record": ["/bin/sh", "-c", "/bin/cat >> prompts.txt; echo logged"]}}
+# The same, but it runs until its file is deleted.
+HOLDS = ": > held-$$; /bin/cat >> prompts.txt; while [ -e held-$$ ]; do /bin/sleep 0.05; done"
+HOLD = {"launcher": "hold", "launchers": {"hold": ["/bin/sh", "-c", HOLDS]}}
 
 
 def prompts(project):
@@ -153,15 +155,111 @@ def test_two_workers_start_each_baton_once_and_stop_on_a_signal(desk):
     assert [each.returncode for each in workers] == [0, 0] and shown.count("Started") == prompts(desk.project) == 6
 
 
+def end_one(project):
+    """Of the sessions that `HOLD` started."""
+    held = min(project.glob("held-*"), key=lambda path: path.stat().st_mtime_ns)
+    held.unlink()
+
+
+@pytest.fixture
+def serve(desk):
+    """Starts a worker on the user's store, for all workspaces. Gives what it has told."""
+    with ExitStack() as stack:
+
+        def start(max_sessions):
+            location, told = default_store(), []
+            store = stack.enter_context(closing(open_store(location)))
+            serving = worker.Worker(store, [], "", lambda _, text: told.append(text), max_sessions)
+            thread = stack.enter_context(ThreadPoolExecutor(1))
+            running = thread.submit(serving.listen, location) if is_postgres(location) else thread.submit(serving.poll)
+            stack.callback(running.result)
+            stack.callback(serving.stop)
+            return told
+
+        yield start
+    for held in desk.folder.glob("*/held-*"):
+        held.unlink()
+
+
+def starts(told):
+    return [text.split()[1].strip("“”") for text in told if text.startswith("Started")]
+
+
+def handoff_states(desk):
+    with desk.engine() as engine:
+        return [line["states"]["handoff"] for line in engine.status()["lines"]]
+
+
+@pytest.mark.parametrize("store", ["sqlite", "postgres"])
+def test_batons_beyond_the_cap_wait_unclaimed_and_start_as_sessions_end(desk, serve, store, request):
+    desk.configure(**HOLD, store=request.getfixturevalue("postgres_url") if store == "postgres" else "")
+    for line in "abcd":
+        desk.baton(line)
+    told = serve(max_sessions=2)
+    desk.wait_until(lambda: "Batons that wait for room: 2. --max-sessions is 2." in told)
+    assert starts(told) == ["a", "b"] and handoff_states(desk) == ["launched"] * 2 + ["notified"] * 2
+    desk.wait_until(lambda: prompts(desk.project) == 2)
+    end_one(desk.project)
+    desk.wait_until(lambda: prompts(desk.project) == 3)
+    assert handoff_states(desk) == ["launched"] * 3 + ["notified"]
+    end_one(desk.project)
+    desk.wait_until(lambda: prompts(desk.project) == len(starts(told)) == 4)
+    assert starts(told) == list("abcd") and "cancelled" not in desk.notices()
+
+
+def test_a_full_worker_still_reports_an_expired_claim_and_shows_that_it_runs(desk, serve, monkeypatch):
+    monkeypatch.setattr(worker, "HEARTBEAT_SECONDS", 0.2)
+    desk.configure(**HOLD)
+    desk.baton("busy")
+    told = serve(max_sessions=1)
+    desk.wait_until(lambda: prompts(desk.project))
+    assert "It is started as" in desk.baton("waits")
+    desk.baton("lost", minutes_ahead=-20)
+    with desk.engine(minutes_ahead=-15) as died_after_its_claim:
+        assert died_after_its_claim.tick("lost")
+    desk.wait_until(lambda: "never arrived" in desk.notices())
+    assert starts(told) == ["busy"] and sorted(handoff_states(desk)) == ["frozen", "launched", "notified"]
+
+
+def test_workspaces_take_turns_at_the_cap(desk, serve):
+    desk.configure(**HOLD)
+    (quiet := desk.folder / "quiet").mkdir()
+    for line, project in (("a", desk.project), ("b", desk.project), ("c", quiet)):
+        desk.baton(line, project)
+    told = serve(max_sessions=1)
+    desk.wait_until(lambda: prompts(desk.project))
+    end_one(desk.project)
+    desk.wait_until(lambda: prompts(desk.project) + prompts(quiet) == len(starts(told)) == 2)
+    assert starts(told) == ["a", "c"]
+
+
+def test_tick_leaves_what_is_beyond_the_cap_to_the_next_one(desk):
+    desk.configure(**RECORD)
+    for line in "abc":
+        desk.baton(line)
+    first = desk.cli("tick", "--max-sessions", 2)
+    assert first.exit_code == 0 and "wait for room: 1" in first.output and prompts(desk.project) == 2
+    assert desk.cli("tick", "--max-sessions", 2).exit_code == 0 and prompts(desk.project) == 3
+
+
+def test_nothing_starts_or_waits_while_batonpass_is_off(desk):
+    desk.configure(**RECORD)
+    desk.baton()
+    desk.cli("off")
+    assert desk.cli("tick").output == ""
+    desk.cli("on")
+    assert "Started" in desk.cli("tick").output
+
+
 def test_on_postgres_alarms_ring_for_a_workspace_that_appears_later(desk, postgres_url, monkeypatch):  # noqa: F811
     monkeypatch.setattr(worker, "HEARTBEAT_SECONDS", 0.5)
     desk.configure(**RECORD, store=postgres_url)
-    other, stop = desk.folder / "other", threading.Event()
+    other = desk.folder / "other"
     other.mkdir()
     desk.baton()
     with closing(open_store(postgres_url)) as store, ThreadPoolExecutor(1) as thread:
         serving = worker.Worker(store, [], "", lambda *_: None)
-        listening = thread.submit(serving.listen, postgres_url, stop)
+        listening = thread.submit(serving.listen, postgres_url)
         try:
             desk.wait_until(lambda: prompts(desk.project))
             desk.baton(project=other)
@@ -172,7 +270,7 @@ def test_on_postgres_alarms_ring_for_a_workspace_that_appears_later(desk, postgr
             assert "It is started as `/bin/sh" in desk.baton("second", project=other, delay_minutes=0.05)
             desk.wait_until(lambda: prompts(other) == 2)
         finally:
-            stop.set()
+            serving.stop()
         listening.result()
 
 
