@@ -9,7 +9,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from uuid import NAMESPACE_OID, uuid4, uuid5
 
 from batonpass.engine.errors import BatonpassError, StoreError
@@ -18,6 +18,7 @@ from batonpass.stores import needs_postgres
 
 with needs_postgres():
     from dbos import DBOS
+    from sqlalchemy.exc import SQLAlchemyError
 
     from batonpass.stores.postgres import PostgresStore
 
@@ -27,12 +28,13 @@ from batonpass.stores.postgres_queue import (
     SCHEMA,
     VERSION,
     WORKFLOW,
-    dbos_fault,
+    dbos_faults,
     dbos_url,
     enqueue,
+    first_line,
     queue_name,
 )
-from batonpass.stores.postgres_server import Connection
+from batonpass.stores.postgres_server import Connection, PostgresServer
 
 RETRY_S = 3.0  # How long a failed ring waits, and how long an alarm must look abandoned before it is set again.
 WATCH_S = 0.25
@@ -51,23 +53,26 @@ _WAITING = f"SELECT DISTINCT queue_name FROM {SCHEMA}.workflow_status WHERE stat
 def serve(url: str, scopes: Iterable[Scope], ring: Callable[[Scope], None], stop: threading.Event) -> None:
     """Call `ring`, from several threads, for each alarm of these scopes that is due, until `stop` is set.
 
-    If `ring` raises, it is called again later. DBOS is global, so a process can serve only once at a time.
+    If `ring` raises, it is called again later. A start that fails raises `StoreError`; after that, the server
+    is waited for. DBOS is global, so a process can serve only once at a time.
     """
-    store = PostgresStore(url)
-    worker = _Worker({queue_name(scope): scope for scope in scopes}, ring, stop)
-    with worker.launched(store):
-        while not stop.is_set():
-            try:
-                with store.server.connect() as db:
-                    worker.watch(db)
-            except StoreError as error:
-                DBOS.logger.error("%s", error)
-                stop.wait(1)
+    with closing(PostgresStore(url)) as store:
+        ringer = _Ringer(store.server, {queue_name(scope): scope for scope in scopes}, ring, stop)
+        with ringer.launched():
+            while not stop.is_set():
+                try:
+                    ringer.watch()
+                except StoreError as error:
+                    DBOS.logger.error("%s", error)
+                    stop.wait(1)
 
 
-class _Worker:
-    def __init__(self, scopes: dict[str, Scope], ring: Callable[[Scope], None], stop: threading.Event) -> None:
+class _Ringer:
+    def __init__(
+        self, server: PostgresServer, scopes: dict[str, Scope], ring: Callable[[Scope], None], stop: threading.Event
+    ) -> None:
         self._id = f"batonpass-worker-{uuid4()}"
+        self._server = server
         self._scopes = scopes
         self._ring = ring
         self._stop = stop
@@ -76,12 +81,10 @@ class _Worker:
         self._last_ring_ended = 0.0
 
     @contextmanager
-    def launched(self, store: PostgresStore) -> Iterator[None]:
+    def launched(self) -> Iterator[None]:
         try:
-            try:
-                self._launch(dbos_url(store.server.parameters))
-            except Exception as error:
-                raise dbos_fault(store.name, error) from error
+            with dbos_faults(self._server.name), _unlogged():
+                self._launch(dbos_url(self._server.parameters))
             yield
         finally:
             self._stop.set()
@@ -129,16 +132,17 @@ class _Worker:
                 self._last_ring_ended = time.monotonic()
                 self._changed.notify_all()
 
-    def watch(self, db: Connection) -> None:
+    def watch(self) -> None:
         # This connection is the worker's sign of life. The server ends it if the worker freezes or vanishes.
-        db.execute(f"SET application_name = '{self._id}'; SET idle_session_timeout = '30s'")
-        suspects: dict[str, float] = {}
-        while not self._stop.is_set():
-            for (queue,) in db.execute(_WAITING):
-                if queue in self._scopes:
-                    DBOS.wake_queue(queue)
-            suspects = self._sweep(db, suspects)
-            self._stop.wait(WATCH_S)
+        with self._server.connect() as db:
+            db.execute(f"SET application_name = '{self._id}'; SET idle_session_timeout = '30s'")
+            suspects: dict[str, float] = {}
+            while not self._stop.is_set():
+                for (queue,) in db.execute(_WAITING):
+                    if queue in self._scopes:
+                        DBOS.wake_queue(queue)
+                suspects = self._sweep(db, suspects)
+                self._stop.wait(WATCH_S)
 
     def _sweep(self, db: Connection, suspects: dict[str, float]) -> dict[str, float]:
         """Delete the alarms that rang and set those that did not again. Return since when others have looked lost."""
@@ -162,9 +166,19 @@ class _Worker:
         return still_suspect
 
 
+@contextmanager
+def _unlogged() -> Iterator[None]:
+    """DBOS logs a failed launch, with a traceback, and then raises it."""
+    DBOS.logger.disabled = True
+    try:
+        yield
+    finally:
+        DBOS.logger.disabled = False
+
+
 def _without_expected_traceback(record: logging.LogRecord) -> bool:
-    if record.exc_info and isinstance(error := record.exc_info[1], BatonpassError):
-        record.msg, record.args, record.exc_info = "An alarm was not rung: %s", (error,), None
+    if record.exc_info and isinstance(error := record.exc_info[1], BatonpassError | SQLAlchemyError):
+        record.msg, record.args, record.exc_info = "An alarm will be rung again: %s", (first_line(error),), None
     return True
 
 

@@ -1,7 +1,8 @@
 """Putting alarms on DBOS's queues, one queue for each scope. `alarms` takes them off."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from hashlib import sha256
 from urllib.parse import quote, urlencode
 from uuid import uuid4
@@ -51,15 +52,22 @@ def dbos_url(parameters: Mapping[str, str]) -> str:
 def create_queue_tables(name: str, parameters: Mapping[str, str]) -> None:
     with needs_postgres():
         from dbos import DBOS
-    try:
+    with dbos_faults(name):
         DBOS.migrate(dbos_url(parameters), schema=SCHEMA)
+
+
+@contextmanager
+def dbos_faults(name: str) -> Iterator[None]:
+    """DBOS raises whatever its drivers do."""
+    try:
+        yield
     except Exception as error:
-        raise dbos_fault(name, error) from error
+        raise StoreError(
+            f"The queues in {name} cannot be set up. Check that the server is running and that this role "
+            f"may create schemas in the database. (DBOS: {first_line(error)})"
+        ) from error
 
 
-def dbos_fault(name: str, error: Exception) -> StoreError:
-    cause = str(error).partition("\n")[0]
-    return StoreError(
-        f"The queues in {name} cannot be set up. Check that the server is running and that this role "
-        f"may create schemas in the database. (DBOS: {cause})"
-    )
+def first_line(error: BaseException) -> str:
+    """A driver's message goes on with hints and the statement."""
+    return str(error).partition("\n")[0]

@@ -19,7 +19,7 @@ from psycopg_pool import ConnectionPool
 
 from batonpass.engine.errors import InputError, StoreError
 from batonpass.stores.common import Migrations, newer_format, repeated_event
-from batonpass.stores.postgres_queue import create_queue_tables
+from batonpass.stores.postgres_queue import create_queue_tables, first_line
 
 T = TypeVar("T")
 
@@ -176,8 +176,7 @@ class PostgresServer:
             return repeated_event()
         unreachable = "cannot be reached. Check the URL, and that the server is running and has a connection to spare"
         what = unreachable if connection_lost(error) else _FAULTS.get(type(error), "failed")
-        cause = str(error).partition("\n")[0]
-        return StoreError(f"The store {self.name} {what}. (Postgres: {cause})")
+        return StoreError(f"The store {self.name} {what}. (Postgres: {first_line(error)})")
 
 
 class _Process:

@@ -5,10 +5,13 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from logging.handlers import BufferingHandler
+from unittest.mock import patch
 
 import pytest
 
 from batonpass.engine.codec import Record
+from batonpass.engine.errors import StoreError
 from batonpass.engine.store import Alarm, Commit, Scope
 from batonpass.stores import open_store, transfer
 from support.postgres import require_postgres
@@ -32,6 +35,15 @@ def store(postgres_url, monkeypatch):
 @pytest.fixture
 def queued(postgres, postgres_url):
     return lambda: [row[0] for row in postgres.sql("SELECT status FROM batonpass_dbos.workflow_status", postgres_url)]
+
+
+@pytest.fixture
+def logged(monkeypatch):
+    """What DBOS would print."""
+    handler = BufferingHandler(10_000)
+    monkeypatch.setattr(alarms.DBOS.logger, "handlers", [handler])
+    monkeypatch.setattr(handler, "flush", lambda: None)
+    return handler.buffer
 
 
 def set_alarm(store, scope, delay_s=0.0):
@@ -125,6 +137,24 @@ def test_an_alarm_that_fell_due_while_the_server_was_down_rings(store, postgres,
         time.sleep(max(due - time.time(), 0))
         postgres.start()
         eventually(lambda: next_ring() == A)
+
+
+def test_a_server_that_goes_down_during_the_start_is_one_clear_error(store, postgres, postgres_url, logged):
+    real = alarms.DBOS.launch
+
+    def with_no_server():
+        postgres.stop()
+        try:
+            real()
+        finally:
+            postgres.start()
+
+    with patch.object(alarms.DBOS, "launch", with_no_server), pytest.raises(StoreError, match="server is running"):
+        alarms.serve(postgres_url, [A], print, threading.Event())
+    assert logged == []
+    set_alarm(store, A)
+    with worker(postgres_url, [A]) as next_ring:
+        assert next_ring() == A
 
 
 def test_a_worker_that_was_given_up_for_dead_gets_its_thread_back(store, postgres, postgres_url, monkeypatch):
