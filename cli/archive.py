@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from batonpass.cli.common import open_engine, say, workspace_option
+from batonpass.cli.common import say, workspace_option
+from batonpass.cli.hosting import engine_of, workspace_of
 from batonpass.engine.errors import InputError
 
 
@@ -18,10 +19,9 @@ def command(change: str, workspace: Path | None) -> None:
     Nothing is overwritten: a name that the archive already has gets a number.
     """
     from batonpass.engine.inputs import nearest
-    from batonpass.runtime.home import find_workspace
 
-    top = Path(find_workspace(workspace))
-    root = top / Path(open_engine(workspace, machines=["reset"]).policy.reset.root).expanduser()
+    top = Path(workspace_of(workspace))
+    root = top / Path(engine_of(workspace, machines=["reset"]).policy.reset.root).expanduser()
     changes, archive = root / "changes", root / "archive"
     if any(folder.is_symlink() for folder in (root, changes, archive) if not folder.resolve().is_relative_to(top)):
         raise InputError(f"{root} holds a link that leads out of the workspace; nothing was moved")

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from batonpass.cli.common import format_option, say, say_json, workspace_option
+from batonpass.cli.hosting import workspace_of
 
 _COLOURS = {"read": "green", "run": "cyan", "write": "yellow", "risky": "red", "forbidden": "red"}
 _STAGES = {"planned": "before the plan is confirmed", "running": "after it is confirmed"}
@@ -27,9 +28,8 @@ def command(words: tuple[str, ...], scope: tuple[str, ...], workspace: Path | No
     batonpass explain --scope src 'sed -i s/old/new/ README.md'
     """
     from batonpass.harness.explain import explain
-    from batonpass.runtime.home import find_workspace
 
-    report = explain(words[0] if len(words) == 1 else shlex.join(words), find_workspace(workspace), scope)
+    report = explain(words[0] if len(words) == 1 else shlex.join(words), workspace_of(workspace), scope)
     if output == "json":
         say_json(report)
     else:

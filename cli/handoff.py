@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from batonpass.cli.common import format_option, open_engine, plain, say, say_json, workspace_option
+from batonpass.cli.common import format_option, plain, say, say_json, workspace_option
+from batonpass.cli.hosting import engine_of
 
 if TYPE_CHECKING:
     from batonpass.harness.handoff import Finding
@@ -39,7 +40,7 @@ def verify(target: str, yes: bool, workspace: Path | None, output: str) -> None:
 
     from batonpass.harness import handoff as checks
 
-    engine = open_engine(workspace)
+    engine = engine_of(workspace)
     found = checks.find_package(engine.status(), target)
     check, findings = found.package.check, [checks.fingerprint(found), checks.artifacts(found)]
     heading = f"{found.path} (line “{found.package.line}”)\nCheck:  {check.command}\nExpect: {check.expect}"

@@ -1,14 +1,15 @@
 """What the commands that work with a client share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from batonpass.cli.common import say
+from batonpass.cli.common import open_engine, say
 from batonpass.hosts import NAMES
 
 if TYPE_CHECKING:
+    from batonpass import Engine
     from batonpass.hosts.setup.installer import Change
 
 host_choice = click.Choice(NAMES)
@@ -29,6 +30,11 @@ def workspace_of(given: Path | None) -> str:
     from batonpass.runtime.home import find_workspace
 
     return find_workspace(given) if given else workspace_at(".")
+
+
+def engine_of(given: Path | None, **options: Any) -> "Engine":
+    """For the workspace that the hooks find. It is closed when the command ends."""
+    return open_engine(Path(workspace_of(given)), **options)
 
 
 def show_changes(changes: "list[Change]", dry_run: bool) -> None:

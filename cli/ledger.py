@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from batonpass.cli.common import complain, format_option, open_engine, say, say_json, workspace_option
+from batonpass.cli.common import complain, format_option, say, say_json, workspace_option
+from batonpass.cli.hosting import engine_of
 
 SESSION = "terminal"
 _KINDS = click.Choice(["task", "waiting", "issue"])
@@ -36,7 +37,7 @@ def list_items(kind: str | None, workspace: Path | None, output: str) -> None:
     """Show the open items. Exits 2 if the ledger's file is unreadable."""
     from batonpass.machines.ledger.messages import NOTHING_OPEN
 
-    report = open_engine(workspace).status()
+    report = engine_of(workspace).status()
     ledger = report["ledger"]
     ledger["entries"] = [entry for entry in ledger["entries"] if kind in (None, entry["kind"])]
     if output == "json":
@@ -108,7 +109,7 @@ def _show(entry: dict[str, Any]) -> None:
 
 
 def _act(name: str, workspace: Path | None, output: str, **arguments: object) -> None:
-    session = open_engine(workspace).session(SESSION)
+    session = engine_of(workspace).session(SESSION)
     decision = session.act(name, arguments)
     session.end()
     if output == "json":

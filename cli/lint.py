@@ -1,14 +1,15 @@
 """`batonpass lint`"""
 
-import json
 from pathlib import Path
 
 import click
 
+from batonpass.cli.common import format_option, say_json
+
 
 @click.command("lint")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
-@click.option("--format", "output", type=click.Choice(["text", "json"]), default="text", show_default=True)
+@format_option
 def command(files: tuple[Path, ...], output: str) -> None:
     """Check PROGRESS files, handoff packages, entry files, archives and ledgers.
 
@@ -22,7 +23,7 @@ def command(files: tuple[Path, ...], output: str) -> None:
 
     reports = [lint_file(path) for path in files]
     if output == "json":
-        click.echo(json.dumps({"files": [asdict(report) for report in reports]}, indent=2))
+        say_json({"files": [asdict(report) for report in reports]})
     else:
         for report in reports:
             path = printable(report.path)
@@ -32,7 +33,5 @@ def command(files: tuple[Path, ...], output: str) -> None:
                 click.echo(printable(report.error), err=True)
             elif not report.violations:
                 click.echo(f"{path}: ok ({report.kind})")
-    if any(report.error for report in reports):
-        raise SystemExit(2)
-    if any(report.violations for report in reports):
-        raise SystemExit(1)
+    unreadable, faulty = any(report.error for report in reports), any(report.violations for report in reports)
+    click.get_current_context().exit(2 if unreadable else 1 if faulty else 0)

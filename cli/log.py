@@ -8,7 +8,8 @@ from typing import Any
 
 import click
 
-from batonpass.cli.common import format_option, open_engine, plain, say, say_json, workspace_option
+from batonpass.cli.common import format_option, plain, say, say_json, workspace_option
+from batonpass.cli.hosting import engine_of
 
 SUMMARY_CHARS = 120
 _COLOURS = {"deny": "red", "ask": "yellow", "warn": "yellow", "note": "cyan", "allow": "green"}
@@ -30,7 +31,7 @@ def command(session: str | None, last: int, findings: bool, workspace: Path | No
     batonpass log --session 4f2a -n 0 --format json
     """
     # The journal needs no policy, so a broken one is no obstacle.
-    journal = open_engine(workspace, policy={}).journal(session, None if findings else last or None)
+    journal = engine_of(workspace, policy={}).journal(session, None if findings else last or None)
     entries = deque((entry for entry in journal if entry["findings"] or not findings), last or None)
     if output == "json":
         say_json(list(entries))

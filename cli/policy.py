@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from batonpass.cli.common import format_option, plain, policy_option, profile_option, say_json, workspace_option
+from batonpass.cli.hosting import workspace_of
 
 if TYPE_CHECKING:
     from batonpass.machines.settings import Policy
@@ -30,11 +31,11 @@ def command(workspace: Path | None, profile: str | None, policy: Path | None, ou
 
     from batonpass.engine.verdicts import Mode
     from batonpass.machines.catalog import known_rules
-    from batonpass.runtime.home import find_workspace, user_config
+    from batonpass.runtime.home import user_config
     from batonpass.runtime.policies import PolicySource
 
     rules = known_rules()
-    source = PolicySource(find_workspace(workspace), policy, profile, rules, user_config(), trusted=True)
+    source = PolicySource(workspace_of(workspace), policy, profile, rules, user_config(), trusted=True)
     in_force = source.load().policy
     in_force = evolve(in_force, rules={name: in_force.rules.get(name, Mode.ENFORCE) for name in rules})
     if output == "json":

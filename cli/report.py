@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from batonpass.cli.common import open_engine, workspace_option
+from batonpass.cli.common import workspace_option
+from batonpass.cli.hosting import engine_of, workspace_of
 
 
 @click.command("report")
@@ -17,7 +18,6 @@ def command(workspace: Path | None, session: str | None, last: int | None) -> No
     Save it to open it: batonpass report > report.html
     """
     from batonpass.harness.reports import timeline_page
-    from batonpass.runtime.home import find_workspace
 
-    entries = open_engine(workspace).journal(session, last)
-    click.echo(timeline_page("batonpass journal", {str(find_workspace(workspace)): entries}))
+    entries = engine_of(workspace, policy={}).journal(session, last)
+    click.echo(timeline_page("batonpass journal", {workspace_of(workspace): entries}))

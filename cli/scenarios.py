@@ -1,7 +1,6 @@
-"""`batonpass scenarios`."""
+"""`batonpass scenarios`"""
 
 import shlex
-import sys
 from pathlib import Path
 
 import click
@@ -53,4 +52,4 @@ def command(paths: tuple[Path, ...], program: str | None, output: str) -> None:
         say_json({"scenarios": results})
     else:
         say(f"{len(results) - failed} passed, {failed} failed")
-    sys.exit(1 if failed else 0)
+    click.get_current_context().exit(1 if failed else 0)

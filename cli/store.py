@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from batonpass.cli.hosting import workspace_of
 from batonpass.runtime.wording import counted
 
 if TYPE_CHECKING:
@@ -135,12 +136,11 @@ def _opened(location: str | None, *, create: bool = False) -> Iterator["SqlStore
 
 def _scope(workspace: str | None, namespace: str) -> "Scope":
     from batonpass.engine.store import Scope
-    from batonpass.runtime.home import find_workspace
 
     # A folder that is gone, or is on another machine, can still have state.
     if workspace and not (folder := Path(workspace).expanduser()).is_dir():
         return Scope(namespace, folder.resolve().as_posix())
-    return Scope(namespace, find_workspace(workspace))
+    return Scope(namespace, workspace_of(Path(workspace) if workspace else None))
 
 
 def _selected(store: "SqlStore", everything: bool, workspace: str | None, namespace: str) -> list["Scope"]:

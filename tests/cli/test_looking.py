@@ -30,11 +30,21 @@ def test_status_shows_a_line_from_any_folder_of_the_worktree(cli, project):
     assert json.loads(cli("status", "--format", "json").stdout)["lines"][0]["batches"] == "1/3"
 
 
+def test_outside_git_a_subfolder_belongs_to_the_project_that_the_hooks_use(cli, folder, monkeypatch):
+    cli("install", "claude")
+    (folder / "batonpass.toml").write_text('profile = "original"')
+    (folder / "src").mkdir()
+    monkeypatch.chdir(folder / "src")
+    cli("ledger", "open", "Export as CSV", "--next", "python export.py")
+    assert (folder / ".batonpass/ledger.json").exists() and list((folder / "src").iterdir()) == []
+    assert "longhorizon_open" in cli("log").stdout and 'profile = "original"' in cli("policy").stdout
+
+
 def test_status_and_log_work_under_a_broken_policy(cli, folder):
     (folder / "batonpass.toml").write_text("profil = 1")
     status = cli("status")
     assert "No lines of work" in status.stdout and '"profil"' in status.stderr
-    assert "Nothing has been decided" in cli("log").stdout
+    assert "Nothing has been decided" in cli("log").stdout and "<html" in cli("report").stdout
     assert '"profil"' in cli("policy", status=2).stderr
 
 
