@@ -1,11 +1,11 @@
-"""The short version of `benchmarks/faults.py`."""
+"""The short version of `benchmarks/faults`."""
 
 import json
 import subprocess
 import sys
 from pathlib import Path
 
-RIG = Path(__file__).parents[2] / "benchmarks" / "faults.py"
+RIG = Path(__file__).parents[2] / "benchmarks" / "faults"
 
 
 def test_killed_writers_lose_nothing_tear_nothing_and_start_nothing_twice():
