@@ -263,3 +263,13 @@ def test_a_read_that_keeps_failing_neither_blocks_other_work_nor_hides_a_loop(ma
         agent.write("src/app.py"), fail(agent)
     look()
     assert denied(agent.write("docs/notes.md"), E010)
+
+
+def test_the_attempts_of_one_failure_go_when_it_is_solved_and_no_others(balanced):
+    agent = balanced.agent()
+    for _ in range(2):
+        agent.write("docs/notes.md", "a"), fail(agent, "make docs", "OSError: no pandoc")
+    for _ in range(2):
+        agent.write("src/app.py", "b"), fail(agent)
+    agent.shell("cd ."), agent.shell(CHECK)
+    assert agent.write("src/app.py", "b").allowed and denied(agent.write("docs/notes.md", "a"), E010)

@@ -118,3 +118,21 @@ def test_a_subagent_has_failures_of_its_own(world):
     refusal = fail(agent, by="helper")
     assert denied(refusal, E010) and "report" in refusal.to_agent and agent.states["reset"] == "working"
     assert quiet(agent.write("src/util.py", agent="helper")) and quiet(fail(agent))
+
+
+def test_repetition_is_of_one_main_agents_messages(world):
+    agent = world.agent()
+    assert all(map(quiet, (world.agent().say(PLAN), agent.say(PLAN, agent="scout"), agent.say(PLAN))))
+
+
+@pytest.mark.parametrize(("likeness", "length", "signals"), [(0.7, 40, True), (0.7, 39, False), (1, 40, False)])
+def test_the_bounds_of_repetition(make_world, likeness, length, signals):
+    agent = make_world(policy={"reset": {"repetition": likeness}}, git=False).agent()
+    agent.say("a" * length)
+    assert bool(agent.say("a" * length).findings) == signals
+
+
+def test_each_cause_has_a_signal_of_its_own(world):
+    agent = world.agent()
+    agent.tokens(60_000), agent.say(PLAN)
+    assert rules(agent.say(PLAN)) == {"reset.repetition"} and rules(agent.user("没进展")) == {"reset.circling"}

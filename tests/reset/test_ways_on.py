@@ -71,3 +71,11 @@ def test_the_predicament_names_the_last_twenty_approaches(world):
     save(agent, excluded=[{"approach": f"Size {n}", "reason": "OSError"} for n in range(4, 24)]), fail(agent)
     lines = agent.act("ask_user", question=QUESTION).to_user.splitlines()
     assert lines[2:5] == ["…", "These failed with: OSError", "4. Size 4"]
+
+
+def test_each_task_and_each_subagent_has_a_list_of_its_own(balanced):
+    agent = balanced.agent()
+    for who, by, name in ((agent, "", "docs"), (agent, "scout", "lint"), (balanced.agent(), "", "test")):
+        *_, refusal = (fail(who, f"make {name}", by=by) for _ in range(3))
+        assert f"Excluded:\n1. make {name}\nNext" in refusal.to_agent
+    assert "Excluded:\n1. make docs\nNext" in fail(agent, "make docs").to_agent
