@@ -53,12 +53,25 @@ class Scope:
         self.may_have_left |= other.may_have_left
         return moved or bool(doubtful)
 
+    def return_from(self, function: Scope) -> None:
+        """Its `cd` lasts. So may its assignments, unless they were local."""
+        self.cwd = function.cwd
+        self.variables = {
+            name: value
+            for name, value in self.variables.items()
+            if _is_argument(name) or function.variables.get(name) == value
+        }
+
     def set_arguments(self, args: Sequence[str]) -> None:
         """The first is `$0`."""
-        self.variables = {name: value for name, value in self.variables.items() if not name.isdigit() and name != "@"}
+        self.variables = {name: value for name, value in self.variables.items() if not _is_argument(name)}
         self.variables |= {str(number): arg for number, arg in enumerate(args)}
         if len(args) > 1:
             self.variables["@"] = " ".join(args[1:])
+
+
+def _is_argument(name: str) -> bool:
+    return name.isdigit() or name == "@"
 
 
 def shell_flags(args: Sequence[str], flags: frozenset[str] = frozenset()) -> frozenset[str]:

@@ -1,5 +1,6 @@
 """Follows a script as a shell would, without running anything."""
 
+import re
 from collections.abc import Sequence
 
 from batonpass.engine.values import evolve
@@ -15,6 +16,7 @@ from batonpass.machines.shell.scope import BUILTINS, Scope, is_failing_exit, not
 from batonpass.machines.shell.syntax import HERE, Block, Chain, Expansion, Pipeline, Script, Shape, Simple, Word
 from batonpass.machines.shell.unknown import as_script, as_written, is_known, unknown
 
+_DEFAULT = re.compile(r"\$\{\w+:[-=]")  # It stands in for an empty value too.
 _MAX_UNROLLED = 64
 _WORK_PER_WORD = 20
 
@@ -161,6 +163,7 @@ class _Walker:
             scope = self._fork(self.scope)
             scope.set_arguments(call.words)
             self._apart(scope.functions.pop(call.words[0]), scope, call.stdin)
+            self.scope.return_from(scope)
         elif builtin := BUILTINS.get(call.name):
             call.is_part = False
             builtin(call, self.scope)
@@ -212,7 +215,7 @@ class _Walker:
         else:
             found = self._variable(expansion.variable)
             value = unknown(f"${expansion.variable}" if expansion.variable else expansion.source)
-            value = value if found is None else found
+            value = value if found is None or (not found and _DEFAULT.match(expansion.source)) else found
         self._spend(len(value))
         return value
 
@@ -231,7 +234,9 @@ class _Walker:
 
 def _fails(pipeline: Pipeline) -> bool:
     """It is `exit 1`, or a group that ends so."""
-    stage = pipeline.stages[-1]
+    stage, *piped = pipeline.stages
+    if piped:  # Each stage is a subshell.
+        return False
     if isinstance(stage, Simple):
         return is_failing_exit(stage.words)
     chains = stage.bodies[0].chains if stage.shape is Shape.GROUP else ()
