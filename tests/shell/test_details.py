@@ -128,6 +128,18 @@ def test_paths_start_at_the_given_folder():
     assert set(command.reads) == {"src/a", "b", "src/c"}
 
 
+def test_home_and_the_temp_folder_may_be_unknown():
+    assert classify("touch $HOME/a $TMPDIR/b", Place("/w", temp=())).writes == ("~/a",)
+
+
+def test_a_byte_order_mark_a_nul_and_a_carriage_return_are_dropped():
+    assert classify("\ufefftouch a\0b\r\ntouch c", PLACE) == classify("touch ab\ntouch c", PLACE)
+
+
+def test_the_given_folder_is_located():
+    assert classify("ls", PLACE, cwd="/w/src/").parts == (Part(("ls",), cwd="src"),)
+
+
 def test_appends_are_the_paths_that_nothing_else_writes():
     assert classify("echo >> a; tee -a b; echo >> c; echo > c", PLACE).appends == ("a", "b")
 

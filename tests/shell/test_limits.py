@@ -22,6 +22,7 @@ LIMITS = {
     "defaults": (lambda n: ": " + "${x:-" * n + "}" * n, 32, 33, DEEP),
     "defaults in backticks": (lambda n: ": `: " + "${x:-" * n + "}" * n + "`", 31, 32, DEEP),
     "wrappers": (lambda n: "env " * n + "ls", 32, 33, DEEP),
+    "wrappers after other commands": (lambda n: "(env ls); " * 3 + "env " * n + "ls", 32, 33, DEEP),
     "values": (lambda n: f"x={'a' * 100_000};" + "y=$x;" * n, 19, 20, EXPANDS),
     "arguments": (lambda n: f"x={'a' * 100_000};" + ": $x;" * n, 9, 10, EXPANDS),
     "scripts": (lambda n: f"x='#{'a' * 100_000}';" + 'eval "$x";' * n, 6, 7, EXPANDS),
