@@ -81,7 +81,8 @@ def _check_places(given: Mapping[str, Any], rules: Mapping[str, Rule]) -> None:
     ]
     for table, key in placed:
         dotted = f"{table}.{key}".lstrip(".")
-        if dotted in settings or (table == "rules" and key in rules) or table not in ("", *attrs.fields_dict(Policy)):
+        in_place = key in rules if table == "rules" else bool(table) and dotted in settings
+        if in_place or table not in ("", *attrs.fields_dict(Policy)):
             continue
         if rule := next((name for name in (key, dotted) if name in rules), None):
             raise InputError(f'unknown key "{dotted}"; a rule\'s mode goes under [rules], as "{rule}" = "warn"')

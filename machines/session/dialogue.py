@@ -63,7 +63,7 @@ def _answer(turn: Turn, question: Question, intent: Intent) -> None:
         return
     turn.amend(question=None)
     if question.about is About.APPROVAL and intent.reply is Reply.CONFIRM:
-        turn.amend(approved=(*turn.session.approved[-APPROVALS_KEPT:], question.key))
+        turn.amend(approved=(*turn.session.approved, question.key)[-APPROVALS_KEPT:])
         turn.tell_agent(messages.APPROVED)
         if question.call:
             turn.signal(Approved(question.call))

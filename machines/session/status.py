@@ -97,7 +97,7 @@ def describe(report: dict[str, Any]) -> Text:
         ]
     if not report["lines"]:
         parts.append(NO_LINES)
-    locks = [leases.HOLDER.of(**{**lease, "domains": listed(lease["domains"])}) for lease in report["leases"]]
+    locks = [leases.Lease(**lease, taken_at=0).describe() for lease in report["leases"]]
     parts.append(LOCKS.of(locks=listed(locks)))
     parts += [WAITING.of(**session) for session in report["sessions"] if session["question"]]
     parts += [NOTICE.of(**notice) for notice in report["inbox"]]

@@ -102,7 +102,7 @@ def test_the_newest_approvals_are_kept(probed):
     agent, _ = probed(Call)
     for number in range(12):
         agent.shell(f"./ask {number}"), agent.user("yes")
-    assert [agent.shell(f"./ask {number}").allowed for number in range(12)] == [False] * 3 + [True] * 9
+    assert [agent.shell(f"./ask {number}").allowed for number in range(12)] == [False] * 4 + [True] * 8
 
 
 @pytest.mark.parametrize(("reply", "told"), [("pause", "did not approve"), ("approve the risky steps", "")])

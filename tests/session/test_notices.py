@@ -62,3 +62,8 @@ def test_the_status_lists_the_fifty_latest_sessions(make_world):
     for number in range(52):
         assert quiet(world.agent(f"chat {number}").say("Hello"))
     assert [session["id"] for session in world.engine.status()["sessions"]] == [f"chat {n}" for n in range(51, 1, -1)]
+
+
+def test_the_status_puts_a_lock_on_everything_into_words(folder):
+    agent = successor(folder)
+    assert f"Locks: session {agent.name} (line “importer”) holds the whole workspace" in agent.act("status").to_agent

@@ -21,6 +21,7 @@ POLICIES = {
     ],
     "places": [
         "explore_calls = 3",
+        '"marathon.explore_calls" = 3',
         "[reset]\nexplore_calls = 3",
         "[marathon]\nobserve = true",
         '[rules]\n"reset.failures" = "warn"\nprofile = "original"',
