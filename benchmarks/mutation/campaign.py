@@ -54,7 +54,8 @@ class Campaign:
         untried = [test for name, test in reaching.items() if name not in tried and self._sound.get(name, True)]
         if not untried:
             return
-        line, home = str(mutant.first_line), f"tests/{mutant.path.removeprefix('machines/').partition('/')[0]}/"
+        line, package = str(mutant.first_line), mutant.path.removeprefix("machines/").partition("/")[0]
+        home = (f"tests/{package}/", f"tests/transcripts/test_{package}")
         tests = sorted(
             _varied(untried, home),
             key=lambda test: (test.name != former, not kills[line, test.name], not kills[mutant.function, test.name]),
@@ -74,7 +75,7 @@ class Campaign:
         return self._sound[test.name]
 
 
-def _varied(tests: list[Test], home: str) -> list[Test]:
+def _varied(tests: list[Test], home: tuple[str, ...]) -> list[Test]:
     """Those of the mutant's own package first, and the quick ones; further cases of one test later."""
     cases = Counter[str]()
 

@@ -111,7 +111,8 @@ def install(mutant: Mutant) -> None:
     module = _module(mutant)
     owner = mutant.function.rpartition(".")[0]
     names = dict(module)
-    exec(f"class {owner}:\n{textwrap.indent(mutant.source, '    ')}" if owner else mutant.source, names)
+    source = f"class {owner}:\n{textwrap.indent(mutant.source, '    ')}" if owner else mutant.source
+    exec(f"from __future__ import annotations\n{source}", names)
     old, new = _function(mutant, module), _function(mutant, names)
     before, after = _nested(old.__code__), _nested(new.__code__)
     for was, now in zip(before, after, strict=True) if len(before) == len(after) else ():

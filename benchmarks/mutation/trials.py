@@ -9,6 +9,7 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,6 +46,7 @@ class Trials:
 
     def learn(self, items: Sequence[pytest.Item]) -> None:
         """Leaves out the tests that fail or are skipped."""
+        import_module("batonpass.machines.shell.walk")  # The package puts that off, and it brings a cache.
         modules = [module for name, module in sys.modules.items() if name.startswith("batonpass.")]
         caches = {value for module in modules for value in vars(module).values() if hasattr(value, "cache_clear")}
         self._memos = [each for each in caches if each.cache_parameters()["maxsize"]]
@@ -72,6 +74,8 @@ class Trials:
             try:
                 self._in_fork(mutant, tests, seconds, writing)
                 os._exit(0)
+            except BaseException as error:
+                print(f"Not tried: a mutant of {mutant and mutant.function}: {error!r}", flush=True)
             finally:
                 os._exit(BROKEN_RIG)
         os.close(writing)
