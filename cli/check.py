@@ -5,8 +5,7 @@ from pathlib import Path
 import click
 
 from batonpass.cli.common import complain, policy_option, profile_option, progress_bar
-
-_COLOURS = {"deny": "red", "ask": "yellow", "warn": "yellow", "note": "blue"}
+from batonpass.cli.reporting import format_option, show_report
 
 
 @click.command("check")
@@ -20,14 +19,7 @@ _COLOURS = {"deny": "red", "ask": "yellow", "warn": "yellow", "note": "blue"}
     show_default=True,
     help="The mildest finding that fails the check.",
 )
-@click.option(
-    "--format",
-    "output",
-    type=click.Choice(["text", "json", "junit", "html"]),
-    default="text",
-    show_default=True,
-    help="How to print.",
-)
+@format_option("text")
 @click.option("--workspace", default="", metavar="ROOT", help="The folder of runs that name none. It is not read.")
 @click.option("--apart", is_flag=True, help="Replay each run alone, even if others name the same workspace.")
 @click.option("--rules", "every_rule", is_flag=True, help="In text, list each rule as passed, violated or neither.")
@@ -48,7 +40,6 @@ def command(
 
     Exits with 0 if nothing is denied, 1 if something is, 2 if something is unreadable or no run is found.
     """
-    from batonpass.harness import reports
     from batonpass.harness.check import check_paths
 
     with progress_bar("Checking") as progress:
@@ -61,11 +52,7 @@ def command(
             together=not apart,
             progress=progress,
         )
-    if output == "text":
-        for line in reports.report_lines(report, every_rule=every_rule):
-            click.secho(line.text, fg=_COLOURS.get(line.verdict or ""))
-    else:
-        click.echo({"json": reports.as_json, "junit": reports.as_junit, "html": reports.as_html}[output](report))
+    show_report(report, output, "batonpass check", every_rule=every_rule)
     for problem in report.problems:
         complain(str(problem))
     if not (report.runs or report.problems):

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from batonpass.cli.common import complain, format_option, open_engine, say, say_json, workspace_option
+from batonpass.cli.common import complain, format_option, say, say_json, workspace_option
+from batonpass.cli.hosting import engine_of
 from batonpass.engine.errors import InputError
 
 
@@ -23,10 +24,10 @@ def command(workspace: Path | None, output: str) -> None:
     from batonpass.machines.session.status import describe
 
     try:
-        engine = open_engine(workspace)
+        engine = engine_of(workspace)
     except InputError as error:
         # As under a host, the last good policy stands in for a broken one.
-        engine = open_engine(workspace, trusted=False)
+        engine = engine_of(workspace, trusted=False)
         complain(str(error))
     report = engine.status()
     if output == "json":

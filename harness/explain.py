@@ -14,7 +14,7 @@ from batonpass.machines.paths import Place
 from batonpass.machines.settings import Profile
 from batonpass.machines.shell import CallClass, Command, Hazard, Part
 from batonpass.runtime.core import Engine
-from batonpass.runtime.disk import DiskWorkspace
+from batonpass.runtime.disk import DiskWorkspace, real_path
 
 _HAZARDS = {
     Hazard.DELETE: "It deletes files",
@@ -55,7 +55,7 @@ def explain(text: str, root: str, scope: tuple[str, ...] = ()) -> dict[str, Any]
         raise InputError("the command is empty")
     marathon = {profile.value: _verdicts(text, root, scope or (".",), profile) for profile in Profile}
     home = os.path.realpath(os.path.expanduser("~")).replace(os.sep, "/")
-    command = commands.parse(text, Place(root, home, resolve=os.path.realpath))
+    command = commands.parse(text, Place(root, home, resolve=real_path))
     return {
         "class": command.kind.name.lower(),
         "why": list(_reasons(command)),

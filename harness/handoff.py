@@ -21,7 +21,7 @@ from batonpass.machines.documents.package import Package, parse_package
 from batonpass.machines.paths import Place, is_glob
 from batonpass.machines.shell import CallClass, classify
 from batonpass.machines.words import contains_words, fold
-from batonpass.runtime.disk import DiskWorkspace
+from batonpass.runtime.disk import DiskWorkspace, real_path
 
 MAX_OUTPUT_BYTES = 1 << 20
 OUTPUT_SHOWN = 600
@@ -85,7 +85,7 @@ def not_runnable(found: FoundPackage) -> Finding | None:
     check = found.package.check
     if not (check.command.strip() and check.expect.strip()):
         return Finding("check", False, "the package has no command, or no expected text")
-    kind = classify(check.command, Place(found.root, Path.home().as_posix(), resolve=os.path.realpath)).kind
+    kind = classify(check.command, Place(found.root, Path.home().as_posix(), resolve=real_path)).kind
     if kind >= CallClass.WRITE:
         return Finding("check", False, f"not run: a check may change nothing, and this one is {kind.name.lower()}")
     return None

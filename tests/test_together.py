@@ -33,6 +33,19 @@ def test_e010_follows_a_marathon_across_a_baton(here):
     assert resize(second, 300, 4).allowed
 
 
+@pytest.mark.parametrize(("failures", "told"), [(1, False), (2, True)])
+def test_a_successor_hears_of_a_failure_that_would_block_it_though_nothing_was_saved(make_world, failures, told):
+    world = make_world("balanced", git=False)
+    first = world.agent().marathon()
+    assert all(fail(first).allowed for _ in range(failures))
+    first.baton()
+    prompt, second = world.launches(6)[0]["prompt"], world.agent()
+    arrival = second.user(prompt)
+    checked = second.shell(arrival.result["check"]["command"], output="1")
+    accepted = second.act("handoff_accept", restatement="The duplicates are still to merge")
+    assert (ERROR in arrival.to_agent + checked.to_agent + accepted.to_agent) is told
+
+
 def test_a_reset_signal_and_a_closing_handoff_each_allow_the_others_way_out(here):
     agent = here.agent()
     agent.user("Make the importer read every row")

@@ -20,6 +20,14 @@ _EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"  # What a first commit 
 _NOT_SURVEYED = {".git", ".hg", ".svn", ".batonpass", "node_modules", ".venv", ".tox"}
 
 
+def real_path(absolute: str) -> str:
+    """Follows symlinks. A path through one that cannot be read, such as another user's in /proc, stays as it is."""
+    try:
+        return os.path.realpath(absolute)
+    except (OSError, ValueError, RecursionError):
+        return absolute
+
+
 class DiskWorkspace:
     on_disk = True
 
@@ -33,13 +41,13 @@ class DiskWorkspace:
         if absolute == self.root or "\0" in absolute:  # No file has such a name, and Python refuses to look.
             return absolute
         if os.name == "nt" or not absolute.startswith(self.root + "/") or "/.." in absolute:
-            return os.path.realpath(absolute)
+            return real_path(absolute)
         # The root is resolved already, so only the names below it need a look.
         path = self.root
         for name in absolute[len(path) + 1 :].split("/"):
             path = f"{path}/{name}"
             if os.path.islink(path):
-                return os.path.realpath(absolute)
+                return real_path(absolute)
         return absolute
 
     def digest(self, path: str) -> str:

@@ -25,6 +25,10 @@ TOKENS = Text("The context is over {limit} tokens.", "上下文已超过 {limit}
 FAILURES = Text("The same failure has come {count} times: {error}.", "同一个失败已出现 {count} 次：{error}。")
 REPETITION = Text("This message mostly repeats the one before.", "这条消息与上一条高度重复。")
 CIRCLING = Text("The user says that the work is going in circles.", "用户觉得工作在原地打转。")
+INHERITED_FAILURE = Text(
+    "The last session kept meeting this failure, so change something before you try it again: {error}",
+    "上一个会话反复遇到这个失败，再试之前请先做出改变：{error}",
+)
 SAVE_FIRST = Text(
     "A context reset is due, and the task is not saved yet. Next: call progress_write.",
     "已触发清窗信号，但任务还没有落盘。下一步：调用 progress_write。",

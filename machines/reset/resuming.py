@@ -5,7 +5,7 @@ from attrs import evolve
 from batonpass.machines import lines
 from batonpass.machines.reset import files, messages, records, restoring
 from batonpass.machines.reset.cues import Brought, Forgotten
-from batonpass.machines.reset.state import Note, Reset
+from batonpass.machines.reset.state import Note, Reset, is_armed
 from batonpass.machines.signals import NoSuchLine, SetAside, TookUpTask
 from batonpass.machines.turn import Turn
 
@@ -23,7 +23,7 @@ def resume_by_file(_: Reset, unknown: NoSuchLine, turn: Turn) -> None:
         lines.list_resumable(turn, unknown.line)
 
 
-def look_for_file(_: Reset, taken: TookUpTask, turn: Turn) -> None:
+def look_for_file(reset: Reset, taken: TookUpTask, turn: Turn) -> None:
     """A line has a task of its own, so it never takes one from another session here."""
     if not turn.session.line and (owner := _owner(taken.line, turn)):
         turn.amend(task=owner)
@@ -32,6 +32,14 @@ def look_for_file(_: Reset, taken: TookUpTask, turn: Turn) -> None:
         turn.signal(Brought(note))
     else:
         _report_unreadable(taken.line, turn)
+        _name_standing_failure(reset, turn)
+
+
+def _name_standing_failure(reset: Reset, turn: Turn) -> None:
+    """E010 can be armed before there is a file, and the new session would first hear of it in a refusal."""
+    armed = [streak for streak in reset.streaks if is_armed(streak, turn)]
+    if armed and turn.follows("reset.repeated-failure"):
+        turn.tell_agent(messages.INHERITED_FAILURE.of(error=armed[-1].summary))
 
 
 def read_brought(reset: Reset, brought: Brought, turn: Turn) -> Reset | None:

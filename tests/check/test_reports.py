@@ -145,3 +145,10 @@ def test_a_live_journal(tmp_path):
     assert [span.state for span in run.tracks[0].states["reset"]] == ["working", "blocked"]
     page = Page(CliRunner().invoke(cli, ["report", "--workspace", str(tmp_path)]).stdout)
     assert "reset.repeated-failure" in page.text and len(page.classed("held")) == 1
+    text, data, junit = (
+        CliRunner().invoke(cli, ["report", "--workspace", str(tmp_path), "--format", form]).stdout
+        for form in ("text", "json", "junit")
+    )
+    assert "reset.repeated-failure" in text
+    assert json.loads(data)["runs"][0]["calls"] == 3
+    assert JUnitXml.fromstring(junit.encode()).failures == 1

@@ -184,3 +184,14 @@ def test_a_store_that_another_process_has_locked_refuses_and_then_takes_the_same
         assert not (tmp_path / LEDGER).exists()
         assert session.act("longhorizon_open", item, id="e1").allowed
     assert titles(tmp_path) == ["Review"]
+
+
+@pytest.mark.parametrize("folder", ["project0", "elsewhere"])
+def test_a_symlink_that_cannot_be_read_is_taken_as_it_stands(world, tmp_path, monkeypatch, folder):
+    def refuse(path):
+        raise PermissionError(13, "Permission denied", path)
+
+    (tmp_path / folder).mkdir(exist_ok=True)
+    (link := tmp_path / folder / "link").symlink_to("/")
+    monkeypatch.setattr(os, "readlink", refuse)
+    assert world.agent().shell(f"ls {link}/notes").allowed
