@@ -134,7 +134,7 @@ class _Tree:
         while pending:
             node = pending.pop()
             kind = node.type
-            if kind in ("concatenation", "variable_assignment", "translated_string"):
+            if kind in ("concatenation", "variable_assignment"):
                 pending += reversed(node.children)
             elif kind == "string":
                 pieces += self._string(node)

@@ -23,7 +23,7 @@ _ANYWHERE = r"""
 _SINGLE_QUOTED = r"""| (?P<text>\$'(?:[^'\\]|\\.)*+'? | '[^']*+'?)"""
 _IN_CODE = r"""
     | (?P<paren>\(\(?) | (?P<close>\)) | (?P<comment>(?<![^\s;&|(])\#[^\n]*) | (?P<newline>\n)
-    | (?P<herestring><<<[ \t]*) | (?P<both_ways><>)
+    | (?P<herestring><<<[ \t]*) | (?P<both_ways><>) | (?P<translated>\$(?="))
     | (?P<heredoc><<-?[ \t]*(?:'[^'\n]*+'|"[^"\n]*+"|\\.|[^\s;&|<>()'"\\])++)
     | (?P<drive>(?<![^\s])[A-Za-z]:\\(?=\s|\Z)) | (?P<pipe>\|) | (?P<gap>[ \t]+|[;&<>{}\[\]$])
 """
@@ -80,7 +80,7 @@ class _Respeller:
     def _respelled(self, token: re.Match[str]) -> str:
         text = token[0]
         match token.lastgroup:
-            case "continuation" | "comment":
+            case "continuation" | "comment" | "translated":
                 return ""
             case "escape" if text[1] in " \t" and self.open[-1] not in _TOKENS_IN:
                 return f"'{text[1]}'"  # The grammar would take it for a blank between words.
