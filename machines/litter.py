@@ -5,10 +5,15 @@ from batonpass.machines.shell.model import Hazard, Risk
 from batonpass.machines.turn import Turn
 
 
+def swept_by(risk: Risk, turn: Turn) -> tuple[str, ...]:
+    """The litter among the paths that it deletes."""
+    deletes = risk.hazard is Hazard.DELETE and turn.policy.marathon.free_cleanup
+    return tuple(path for path in risk.paths if deletes and _is_litter(path, turn))
+
+
 def is_tidying(risk: Risk, turn: Turn) -> bool:
-    deletes = risk.hazard is Hazard.DELETE and bool(risk.paths) and turn.policy.marathon.free_cleanup
-    return deletes and all(is_litter(path, turn) for path in risk.paths)
+    return bool(risk.paths) and swept_by(risk, turn) == risk.paths
 
 
-def is_litter(path: str, turn: Turn) -> bool:
+def _is_litter(path: str, turn: Turn) -> bool:
     return is_disposable(path) or (turn.place.is_temp(path) and path not in turn.place.temp)

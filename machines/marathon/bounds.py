@@ -7,7 +7,7 @@ from batonpass.engine.text import Text, joined, listed
 from batonpass.engine.workspace import FOLDER, Site
 from batonpass.machines import commands
 from batonpass.machines.events import Call, UserMessage
-from batonpass.machines.litter import is_litter, is_tidying
+from batonpass.machines.litter import swept_by
 from batonpass.machines.marathon import messages, survey, touched
 from batonpass.machines.marathon.state import Marathon
 from batonpass.machines.paths import covers, is_disposable, is_glob, is_hook_settings, overlap, within
@@ -39,7 +39,7 @@ class Files(Fact[dict[str, str]]):
 def outside_scope(marathon: Marathon, call: Call, turn: Turn) -> list[str]:
     if not call.changes:
         return []
-    tidied = [path for risk in call.command.risks if is_tidying(risk, turn) for path in risk.paths]
+    tidied = [path for risk in call.command.risks for path in swept_by(risk, turn)]
     changed = dict.fromkeys(turn.changed_paths(call))
     paths = [path for path in changed if path not in tidied and not survey.in_scope(marathon, path)]
     if commands.only_makes_folders(call):
@@ -104,8 +104,8 @@ def _describe(risk: Risk) -> Text:
 def _is_free(risk: Risk, turn: Turn) -> bool:
     if not (turn.policy.marathon.free_cleanup and risk.paths and risk.hazard in (Hazard.DELETE, Hazard.REVERT)):
         return False
-    deleting = risk.hazard is Hazard.DELETE
-    return all((deleting and is_litter(path, turn)) or _is_own_work(path, deleting, turn) for path in risk.paths)
+    deleting, litter = risk.hazard is Hazard.DELETE, swept_by(risk, turn)
+    return all(path in litter or _is_own_work(path, deleting, turn) for path in risk.paths)
 
 
 def _is_own_work(path: str, deleting: bool, turn: Turn) -> bool:
