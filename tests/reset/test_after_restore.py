@@ -1,3 +1,5 @@
+import pytest
+
 from batonpass.machines.documents.progress import Excluded
 from batonpass.machines.reset.messages import numbered
 from batonpass.machines.reset.state import Exclusion
@@ -81,3 +83,12 @@ def test_a_successors_check_is_neither_an_attempt_nor_held_up(world):
     successor.user(world.launches(after_minutes=6)[0]["prompt"]), successor.tokens(60_000)
     checked = successor.shell("make check", output="ok")
     assert not checked.findings and (checked.states["boot"], checked.states["reset"]) == ("verified", "restoring")
+
+
+@pytest.mark.parametrize(("mode", "told"), [("enforce", True), ("off", False)])
+def test_whoever_takes_a_line_is_told_of_a_failure_that_keeps_coming(make_world, mode, told):
+    world = make_world("balanced", {"rules": {E010: mode}}, git=False)
+    first = stuck(world)
+    fail(first, "make docs", "OSError: no pandoc"), first.package()
+    briefing = world.agent().user("resume line importer").to_agent
+    assert (f"try it again: {ERROR}" in briefing) == told and "pandoc" not in briefing

@@ -1,7 +1,10 @@
 """Compaction, clearing, restarts, language and the inbox, in every state."""
 
+from datetime import datetime
+
 import pytest
 
+from support.loops import saved
 from support.relay import CHECK, FIRST_STEP, asked_for_work, launched, line_status, registered, successor
 from support.world import REQUEST, asked, denied, quiet
 
@@ -132,3 +135,56 @@ def test_status_lists_the_live_sessions_and_their_questions(folder):
     assert (waiting["id"], waiting["line"], waiting["guarded"]) == ("waiting", "importer", True)
     assert "All records load" in waiting["question"] and waiting["states"]["marathon"] == "planned"
     assert (plain["id"], plain["question"], plain["guarded"]) == ("plain", "", False)
+
+
+def test_a_clear_hands_the_task_and_the_line_to_the_new_session(folder):
+    first = saved(folder)
+    first.package()
+    heir = folder.agent("heir")
+    assert heir.send("session_start", source="clear", previous=first.name).states["reset"] == "restoring"
+    [session] = folder.engine.status()["sessions"]
+    assert (session["id"], datetime.fromisoformat(session["last_at"]).timestamp()) == ("heir", folder.now)
+    assert line_status(folder)["holder"] == "heir" and quiet(first.read())
+
+
+def test_consent_holds_until_it_is_withdrawn_also_for_whoever_takes_the_line(folder):
+    first = asked_for_work(folder)
+    first.package(), first.user("Continue automatically in a new session"), first.user("把重复的合并掉")
+    agent = folder.agent().boot("resume line importer")
+    assert agent.package().allowed and agent.act("baton_register", line="importer").allowed
+
+
+def test_a_line_speaks_as_its_user_last_did(folder):
+    agent = asked_for_work(folder)
+    agent.package(), agent.user("能否自动创建新会话继续处理"), agent.act("baton_register", line="importer"), agent.end()
+    assert "不需要你操作" in folder.tick().to_user
+
+
+def test_the_goal_may_be_any_message_of_this_sessions_user(folder):
+    agent = asked_for_work(folder)
+    for text in ("Merge the duplicates by id", "Then export the list"):
+        agent.user(text)
+    folder.agent().user("Tidy the notes")
+    assert denied(agent.package(goal="Tidy the notes"), "handoff.goal")
+    assert agent.package(goal="Merge the duplicates by id").allowed
+
+
+@pytest.mark.parametrize("answer", ["2", "Notes"])
+def test_a_line_is_chosen_from_the_list_by_number_or_name(folder, answer):
+    for name in ("importer", "notes", "zones"):
+        asked_for_work(folder).package(line=name)
+    agent = folder.agent()
+    agent.user("接续"), agent.user(answer)
+    assert line_status(folder, "notes")["holder"] == agent.name
+
+
+def test_a_lease_that_lapsed_does_not_come_back_with_its_holders_next_word(folder):
+    agent = folder.agent().marathon()
+    folder.wait(31), agent.say("I am still here")
+    assert folder.engine.status()["leases"] == []
+
+
+def test_a_finished_line_has_no_resume_phrase(folder):
+    agent = folder.agent().marathon(1)
+    agent.batch(1), agent.act("marathon_finish")
+    assert line_status(folder)["resume"] == ""

@@ -4,10 +4,25 @@ import pytest
 
 from batonpass import Tool
 from batonpass.engine.events import Asked, Refused
-from batonpass.extend import Call, ContextCleared, Ran, Rule, Stop, Text, Usage, UserMessage, gate
+from batonpass.engine.machine import stateless
+from batonpass.extend import (
+    Call,
+    Chart,
+    ContextCleared,
+    Machine,
+    Protocol,
+    Ran,
+    Rule,
+    Stop,
+    Text,
+    Usage,
+    UserMessage,
+    gate,
+    row,
+)
 from batonpass.machines.events import Compacting, SessionEnd, SessionStart, Tick
 from batonpass.machines.signals import Approved, Due, GaveUp, Interrupted, LevelReached, Remind, SetAside, Settled
-from support.probe import Probe, State, protocol
+from support.probe import Probe, State, Value, protocol
 from support.world import quiet, rules
 
 WHY = Text("Why.")
@@ -262,3 +277,17 @@ def test_a_session_that_has_ended_is_woken_only_by_new_work(probed):
     assert lives_after("session_start") and lives_after("user_message", text="Hello")
     assert lives_after("tool_call", call="c", kind="search", query="") and lives_after("action", name="status")
     assert not lives_after("stop") and not lives_after("usage", context_tokens=1)
+
+
+def test_a_tick_for_a_user_who_waits_makes_that_line_due(make_world):
+    seen = []
+    chart = Chart(State, *(row(State.ON, kind, then=lambda _, event, __: seen.append(event)) for kind in (Due, Tick)))
+    world = make_world(git=False, machines=[Protocol("own", (Machine("own", chart, Value(), stateless),))])
+    world.send("tick", line="notes", attended=True), world.tick()
+    assert seen == [Due("notes", attended=True), Tick("notes", attended=True), Tick()]
+
+
+def test_only_a_successful_write_is_progress(probed):
+    agent, heard = probed(Stop, look=lambda _, turn: turn.session.progressed)
+    agent.shell("make"), agent.write("src/app.py", ok=False), agent.stop(), agent.write("src/app.py"), agent.stop()
+    assert heard == [False, True]

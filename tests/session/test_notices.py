@@ -1,5 +1,8 @@
 """What reaches a user who was not watching, and the status's list of sessions."""
 
+from batonpass.machines.session.status import describe
+from batonpass.machines.state import Notice
+from batonpass.stores.memory import MemoryStore
 from support.loops import save
 from support.relay import launched, registered, successor
 from support.world import quiet
@@ -67,3 +70,21 @@ def test_the_status_lists_the_fifty_latest_sessions(make_world):
 def test_the_status_puts_a_lock_on_everything_into_words(folder):
     agent = successor(folder)
     assert f"Locks: session {agent.name} (line “importer”) holds the whole workspace" in agent.act("status").to_agent
+
+
+def test_the_inbox_keeps_the_last_two_hundred(make_world):
+    store = MemoryStore()
+    ask(successor(make_world(machines=["handoff"], store=store, git=False)), *range(202))
+    [scope] = store.scopes()
+    kept = store.transact(scope, lambda snapshot: (None, snapshot.scan("inbox/")))
+    assert [record.load(Notice).text for _, record in kept] == [f"Question {n}?" for n in range(2, 202)]
+
+
+def test_the_status_in_words_names_who_waits_for_an_answer(make_world):
+    world = make_world(machines=[], git=False)
+    world.agent("quiet").read(), ask(world.agent("asking"), 1)
+    assert describe(world.engine.status()).en.splitlines()[1:] == [
+        "No lines of work.",
+        "Locks: none",
+        "Session asking waits for an answer: Question 1?",
+    ]

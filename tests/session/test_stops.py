@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.relay import asked_for_work, modes
+from support.relay import asked_for_work, modes, successor
 from support.world import denied, quiet, rules
 
 
@@ -79,3 +79,42 @@ def test_a_handoff_outranks_keeping_going(make_world):
     assert denied(agent.stop(), "ledger.early-stop")
     agent.package()
     assert agent.stop().allowed
+
+
+@pytest.mark.parametrize("stops_before", [0, 1], ids=["registered", "notified"])
+def test_a_baton_that_waits_outranks_it_too(make_world, stops_before):
+    agent = asked_for_work(make_world("balanced", git=False), consent=True)
+    agent.package(), agent.act("baton_register", line="importer")
+    for _ in range(stops_before):
+        agent.stop()
+    agent.act("longhorizon_open", title="Merge", kind="task", next="Run the merge")
+    assert agent.stop().allowed
+
+
+def test_a_session_that_was_refused_for_want_of_a_user_may_stop_until_it_goes_on(make_world):
+    agent = successor(make_world("balanced", git=False))
+    agent.act("longhorizon_open", title="Merge", kind="task", next="Run the merge"), agent.write("src/app.py")
+    assert not agent.stop().allowed and not agent.shell("git push").allowed and agent.stop().allowed
+    agent.write("src/app.py")
+    assert refusals(agent) == 3
+
+
+@pytest.mark.parametrize(
+    "settle",
+    [
+        lambda agent: agent.user("no"),
+        lambda agent: agent.compact(),
+        lambda agent: agent.shell("rm src/app.py", host_approves=True, ok=False),
+    ],
+    ids=["answer", "compaction", "the host's prompt"],
+)
+def test_waiting_excuses_a_stop_only_while_the_question_is_open(make_world, settle):
+    agent = make_world("balanced", git=False).agent().marathon()
+    agent.shell("git push"), settle(agent)
+    assert refusals(agent) == 3
+
+
+def test_a_message_from_the_user_starts_the_count_again(folder):
+    agent = folder.agent().marathon()
+    agent.stop(), agent.stop(), agent.user("How is it going?")
+    assert refusals(agent) == 3

@@ -86,6 +86,7 @@ def test_the_envelope():
     sent = {"at": " 2026-09-16T15:45:00+05:45 ", "agent": "scout", "id": "x" * 512}
     assert read("stop", **sent) == Envelope(events.Stop(), NOW.timestamp(), "s", "scout", "x" * 512, 345)
     assert read("tick") == Envelope(events.Tick(), NOW.timestamp())
+    assert read("tick", at="2016-12-31t23:59:60z").at == datetime(2016, 12, 31, 23, 59, 59, tzinfo=UTC).timestamp()
 
 
 def test_secrets_are_masked_at_every_depth_of_an_action():

@@ -160,3 +160,9 @@ def test_a_bad_action_is_a_denial_with_a_hint(folder):
     assert "marathon_plan" in agent.act("marathon_plans").to_agent
     assert denied(agent.act("marathon_plan", goal=REQUEST), "marathon.card")
     assert denied(agent.act("ask_user", question=" "), "engine.action")
+
+
+def test_switched_off_an_action_is_refused_even_when_observing(make_world):
+    world = make_world(policy={"observe": True}, git=False)
+    world.send("switch", mode="off")
+    assert denied(world.agent().plan(), "engine.action")
