@@ -1,16 +1,19 @@
 """The four forms of a report on runs."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 if TYPE_CHECKING:
     from batonpass.harness.reports import Report
 
+F = TypeVar("F", bound=Callable[..., Any])
+
 _COLOURS = {"deny": "red", "ask": "yellow", "warn": "yellow", "note": "blue"}
 
 
-def format_option(default: str) -> Any:
+def format_option(default: str) -> Callable[[F], F]:
     forms = click.Choice(["text", "json", "junit", "html"])
     return click.option("--format", "output", type=forms, default=default, show_default=True, help="How to print.")
 

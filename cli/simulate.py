@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from batonpass.cli.common import progress_bar, say, say_json
+from batonpass.cli.reporting import format_option
 from batonpass.engine.errors import InputError
 
 
@@ -33,14 +34,7 @@ from batonpass.engine.errors import InputError
 @click.option(
     "--traces", type=click.Path(file_okay=False, path_type=Path), help="Save violations here, for `batonpass feed`."
 )
-@click.option(
-    "--format",
-    "output",
-    type=click.Choice(["text", "json", "junit", "html"]),
-    default="text",
-    show_default=True,
-    help="How to print.",
-)
+@format_option("text")
 def command(
     runs: int,
     seed: int,

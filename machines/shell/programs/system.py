@@ -6,6 +6,7 @@ from batonpass.machines.shell.call import Call, table
 from batonpass.machines.shell.effects import is_disk
 from batonpass.machines.shell.model import Hazard
 from batonpass.machines.shell.options import names, read_options
+from batonpass.machines.shell.programs.wrappers import Launcher
 
 
 @frozen
@@ -17,10 +18,15 @@ class Tool:
     configures: str = ""  # These change the user's or the system's settings.
     shows: str = ""  # One of those, which only shows the setting if no value follows.
     valued: str = ""
+    launches: str = ""  # These run the command that follows them.
 
     def __call__(self, call: Call) -> None:
-        if self.shows and list(call.args) == [self.shows]:
-            return
+        if names(self.launches).intersection(call.args[:1]):
+            Launcher(self.launches)(call)
+        elif not (self.shows and list(call.args) == [self.shows]):
+            self._judge(call)
+
+    def _judge(self, call: Call) -> None:
         options = read_options(call.args, f"{self.valued} --location")
         is_local = options.has("--local --site --env") or options.value("--location") == "project"
         spoken = (" ".join(options.operands) + " ", " ".join(call.args) + " ")
@@ -87,10 +93,13 @@ PROGRAMS = table(
         "chsh visudo update-locale": configure,
         "ping nc pg_isready nvidia-smi squeue journalctl ss": _probe,
         "pip": Tool("list, show, freeze, check, config list, config get", configures="config set, config unset"),
-        "npm pnpm yarn": Tool("ls, config get, config list", configures="config set, config delete, set"),
+        "npm pnpm yarn": Tool(
+            "ls, config get, config list", configures="config set, config delete, set", launches="exec dlx"
+        ),
         "conda mamba": Tool(
             "list, info, env list",
             configures="init, config --set, config --add, config --append, config --prepend, config --remove",
+            launches="run",
         ),
         "go": Tool("version", configures="env -w, env -u"),
         "rustup": Tool(configures="default", shows="default"),

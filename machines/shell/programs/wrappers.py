@@ -11,7 +11,7 @@ from batonpass.machines.shell.scope import note_variable, shell_flags
 from batonpass.machines.shell.unknown import is_known
 
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
-_VERSION = re.compile(r"[@=<>\[].*")
+_SCOPE_OR_VERSION = re.compile(r"^@[\w.-]+/|[@=<>\[].*")
 _OWN_NAMES = ("batonpass", "batonpass.cli")
 
 
@@ -58,7 +58,7 @@ class Launcher:
         if self.verbs:
             words = words[1:] if words and words[0] in names(self.verbs) else []
         inner = read_options(words, _LAUNCHER_VALUED, in_order=True)
-        words = [_VERSION.sub("", word) for word in inner.operands[:1]] + inner.operands[1:]
+        words = [_SCOPE_OR_VERSION.sub("", word) for word in inner.operands[:1]] + inner.operands[1:]
         if set(_OWN_NAMES).isdisjoint(words[:3]):
             call.effects.run()
         call.launches(words, cwd=call.folder(inner.value("--directory") or options.value("--directory", ".")))
