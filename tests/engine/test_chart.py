@@ -119,7 +119,7 @@ def test_a_misspelt_or_foreign_state_is_rejected(entry, named):
 
 
 def test_a_row_needs_a_state():
-    with pytest.raises(ValueError, match="at least one state"):
+    with pytest.raises(ValueError, match=r"^a row or a gate needs at least one state$"):
         row((), Push)
 
 
@@ -262,3 +262,26 @@ def test_a_gate_that_lacked_an_answer_is_not_counted_as_exercised():
         facts={Asked("unknown"): None, Asked("known"): False},
     )
     assert (turn.uncheckable, turn.exercised) == (["plain"], ["binding"])
+
+
+def test_a_misspelt_state_is_found_in_any_place_of_the_table():
+    with pytest.raises(ValueError, match=r"^'opne' is not a state"):
+        Chart(State, row(SHUT, Push, to="opne"), row(OPEN, Push))
+
+
+def test_a_machines_row_may_depend_on_the_event():
+    machine = door(
+        gate("plain", OPEN, Push, denies=ever), row(OPEN, Push, to=LOCKED), key=lambda _, event: type(event).__name__
+    )
+    turn, dispatcher = make_turn(rules=(PLAIN,), stored={"Shove": Door(OPEN)}), Dispatcher([machine])
+    assert [len(dispatcher.judge(turn, event)) for event in (Push(), Shove())] == [0, 1]
+    dispatcher.move(turn, Shove())
+    assert turn.rows.scan("", Door) == [("Shove", Door(LOCKED))]
+
+
+def test_a_value_stays_at_home_if_its_step_leaves_it_no_other():
+    def leave(_, __, turn):
+        turn.result["home"] = None
+
+    turn = moved(door(row(SHUT, Push, to=OPEN, then=leave), key=lambda turn, _: turn.result.get("home", "door")))
+    assert list(turn.rows.changes) == ["door"]

@@ -132,6 +132,6 @@ def test_half_characters_are_replaced_and_whole_ones_kept():
 
 
 def test_a_repeated_key_is_refused_on_request():
-    assert load_json('{"a": 1, "a": 2}', "a") == {"a": 2}
+    assert load_json('{"a": 1, "a": 2}', "a") == load_json('{"a": 2}', "a", unique_keys=True) == {"a": 2}
     text = f'{{"a": 1, "{"b" * 41}": 2, "{"b" * 41}": 3}}'
     assert refusal(load_json, text, unique_keys=True) == f"a: the key '{'b' * 40}' is given twice in one object"

@@ -77,11 +77,17 @@ def test_a_kind_of_document_may_refuse_to_displace_an_edit(site, root):
     assert files(root) == {"a.md": "mine"}
 
 
-@pytest.mark.parametrize(("size", "outcome", "left"), [(4, Displaced, "new"), (5, Unwritten, "xxxxx")])
+@pytest.mark.parametrize(
+    ("size", "outcome", "left"),
+    [
+        (4, Displaced("a.md", f"a.md.{md5(b'xxxx')[:8]}.edited"), "new"),
+        (5, Unwritten("a.md", "a file too large to keep a copy of is in the way"), "xxxxx"),
+    ],
+)
 def test_a_file_too_large_to_copy_is_left(site, root, monkeypatch, size, outcome, left):
     monkeypatch.setattr(documents, "MAX_DOCUMENT_BYTES", 4)
     (root / "a.md").write_text("x" * size)
-    assert isinstance(publish(site, "new"), outcome)
+    assert publish(site, "new") == outcome
     assert files(root)["a.md"] == left
 
 
@@ -130,3 +136,11 @@ def test_what_cannot_be_read_gives_its_cause(site, root):
     assert Contents("pipe").fetch(site) == Found(error="pipe: it is not a regular file")
     huge = Contents("huge").fetch(site)
     assert huge.digest and huge.error == "huge: larger than the limit of 16 MiB for a document"
+
+
+def test_a_revision_and_an_authorship_that_an_earlier_version_stored_still_count(site, root):
+    (root / "a.md").write_text("one")
+    site.keep(
+        {"document/a.md": Record(text='{"text":"two"}'), f"site/authored/a.md/{md5(b'one')}": Record(text="true")}
+    )
+    assert (Publish("a.md").run(site), files(root)) == (None, {"a.md": "two"})

@@ -233,7 +233,7 @@ def test_transitions_and_findings_are_logged_with_session_line_and_rule(folder, 
     common = {"session": "s", "line": "importer", "log_level": "info"}
     finding, transition = capture.entries[:2]
     assert finding == common | {"event": "finding", "rule": "marathon.unconfirmed", "verdict": "deny"}
-    move = {"machine": "marathon", "source": "planned", "target": "stopped", "rule": transition["rule"]}
+    move = {"machine": "marathon", "source": "planned", "target": "stopped", "rule": ""}
     assert transition == common | move | {"event": "transition"}
 
 

@@ -6,7 +6,7 @@ import pytest
 from attrs import frozen
 
 from batonpass import InputError
-from batonpass.engine.inputs import MAX_ITEMS, nearest, structure
+from batonpass.engine.inputs import MAX_ITEMS, nearest, read_fields, structure
 from batonpass.engine.schema import about, json_schema
 
 
@@ -118,3 +118,24 @@ def test_a_schema_says_what_is_read():
 
 def test_a_described_field_keeps_its_other_metadata():
     assert about("Why.", default=1, metadata={"least": 2}).metadata == {"description": "Why.", "least": 2}
+
+
+def test_a_class_is_strict_from_its_first_reading():
+    @frozen
+    class Shelf:
+        width: int = about("In millimetres.", default=1)
+        rows: tuple[Step, ...] = ()
+        counts: dict[str, Step] | None = None
+
+    assert structure({"rows": "a", "counts": {"k": "b"}}, Shelf) == Shelf(1, (Step("a"),), {"k": Step("b")})
+    assert error_of({"w" * 99: 1}, Shelf) == f'unknown key "{"w" * 30}…{"w" * 29}" (did you mean "rows"?)'
+
+
+@pytest.mark.parametrize("size", [2**64, -(2**64)])
+def test_the_largest_numbers_are_read(size):
+    assert structure({"name": "n", "size": size}, Plan).size == size
+
+
+@pytest.mark.parametrize(("more", "plan"), [({}, Plan("é?")), ({"share": 1, "size": 3}, Plan("é?", 3, 1.0))])
+def test_an_events_fields_are_read_past_foreign_keys_and_without_half_characters(more, plan):
+    assert read_fields({"name": "é\ud800", "theirs": 1} | more, Plan) == plan

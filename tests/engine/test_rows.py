@@ -11,7 +11,7 @@ from batonpass.engine.effects import Effect, Notify, Pending
 from batonpass.engine.events import Envelope, Event
 from batonpass.engine.facts import Facts, Need, Observation, Question
 from batonpass.engine.rows import Rows, key
-from batonpass.engine.tagged import Foreign
+from batonpass.engine.tagged import Foreign, Tagged
 from batonpass.machines.catalog import BUILT_IN
 from support.parts import Asked, Happened, snapshot_of
 
@@ -57,7 +57,7 @@ def test_a_limited_scan_looks_past_deleted_rows():
     rows = Rows(snapshot_of({"a/1": 1, "a/2": 2, "a/3": 3, "a/4": 4}))
     rows.delete("a/1")
     rows.delete("a/2")
-    assert rows.scan("a/", int, 1) == [("a/3", 3)]
+    assert (rows.scan("a/", int, 1), rows.keys("a/", 1)) == ([("a/3", 3)], ["a/3"])
 
 
 def test_clear_and_rename_take_stored_and_new_rows_alike():
@@ -96,8 +96,12 @@ def test_a_record_is_decoded_when_asked_and_only_once():
 
 @pytest.mark.parametrize("text", ['{"x":', "{}", '{"x":"one"}', "null", ""])
 def test_a_damaged_record_is_a_store_error(text):
-    with pytest.raises(StoreError, match="damaged: a stored Point cannot be read"):
+    with pytest.raises(StoreError) as refusal:
         Record(text=text).load(Point)
+    assert str(refusal.value) == (
+        "The store is damaged: a stored Point cannot be read. "
+        "Run `batonpass store restore`, or `batonpass store forget` to start afresh."
+    )
 
 
 def test_a_member_of_a_family_comes_back_as_its_own_class():
@@ -105,6 +109,23 @@ def test_a_member_of_a_family_comes_back_as_its_own_class():
     assert through_text(Pending(Notify("hi"), 1)).effect == Notify("hi")
     assert through_text(Envelope(Happened("x"), 1)).event == Happened("x")
     assert Happened.tag() == "support.parts.Happened"
+
+
+def test_an_application_can_found_a_family():
+    class Shape(Tagged):
+        pass
+
+    @frozen
+    class Circle(Shape):
+        radius: int
+
+    @frozen
+    class Drawing:
+        shape: Shape
+
+    assert Record(Drawing(Circle(2))).text == f'{{"shape":{{"is":"{__name__}.Circle","radius":2}}}}'
+    assert through_text(Drawing(Circle(2))) == Drawing(Circle(2))
+    assert Notify.tag() == "Notify"
 
 
 def test_a_member_that_this_process_lacks_survives_unchanged():

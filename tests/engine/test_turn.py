@@ -3,7 +3,7 @@
 import pytest
 
 from batonpass import BatonpassError, Decision, Finding, Verdict
-from batonpass.engine.documents import Publish, authored_key
+from batonpass.engine.documents import Document, Publish, authored_key, document_key
 from batonpass.engine.effects import Notify
 from batonpass.engine.extras import needs
 from batonpass.engine.store import Alarm
@@ -49,6 +49,10 @@ def test_publishing_stores_the_revision_and_asks_for_the_file():
     turn.publish("a.md", None)
     assert turn.published("a.md") is None
     assert turn.effects == [Publish("a.md", "seen"), Publish("a.md")]
+
+
+def test_an_earlier_turns_revision_is_read_from_the_store():
+    assert make_turn(stored={document_key("a.md"): Document("text")}).published("a.md") == "text"
 
 
 @pytest.mark.parametrize("count", [1, 7, 8, 9, 70])
