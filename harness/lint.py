@@ -15,6 +15,7 @@ from batonpass.machines.documents.jsonfile import JsonFile
 from batonpass.machines.documents.package_blocks import LABELS, OPTIONAL_FIELDS, find_blocks, title_of
 from batonpass.machines.paths import Place
 from batonpass.machines.settings import Policy
+from batonpass.machines.words import fold
 
 ENTRY_STEMS = ("接续入口", "handoff-entry")
 _MAX_BATCHES = Policy().marathon.max_batches
@@ -144,7 +145,7 @@ def _check_ledger(text: str, name: str) -> Iterator[Fault]:
         required = {"title": item.title, "next": item.next}
         if item.closed_at_ms is not None:
             required["closeNote"] = item.close_note or ""
-        elif (first := open_titles.setdefault(item.title.strip(), index)) != index:
+        elif (first := open_titles.setdefault(fold(item.title), index)) != index:
             message = f"This title is already open on line {file.line('items', first, 'title')}."
             yield Fault(file.line("items", index, "title"), "ledger.duplicate", message)
         for key, value in required.items():

@@ -1,6 +1,6 @@
 """When the agent may stop, whatever the machines would say."""
 
-from batonpass.engine.text import joined
+from batonpass.engine.text import Text, joined
 from batonpass.engine.turn import Report
 from batonpass.engine.verdicts import Verdict
 from batonpass.machines.events import Stop
@@ -46,8 +46,13 @@ def _within_cap(turn: Turn, reports: list[Report]) -> list[Report]:
     refused = turn.session.refused_stops
     if not refusals or refused < turn.policy.engine.stop_cap or not turn.follows("engine.stop-cap"):
         return reports
-    notice = messages.STOP_CAP.of(count=refused + 1, left=joined(refusals))
+    notice = messages.STOP_CAP.of(count=refused + 1, left=joined(map(_without_next_step, refusals)))
     turn.report("engine.stop-cap", notice)
     turn.notify(notice)
     turn.signal(GaveUp())
     return []
+
+
+def _without_next_step(refusal: Text) -> Text:
+    """That step was for an agent that goes on."""
+    return Text(refusal["en"].rsplit("Next: ", 1)[0].rstrip(), refusal["zh"].rsplit("下一步：", 1)[0].rstrip())

@@ -105,7 +105,7 @@ def test_archive_faults(archive):
 
 
 def test_ledger_faults():
-    items = (ITEM, evolve(ITEM, id="lh-000000a2", closed_at_ms=2), evolve(ITEM, id="third"))
+    items = (ITEM, evolve(ITEM, id="lh-000000a2", closed_at_ms=2), evolve(ITEM, id="third", title="COPY  rows"))
     assert violations(render_ledger(Ledger(items))) == [
         "5 ledger.item items[1].closeNote is blank.",
         "6 ledger.duplicate This title is already open on line 4.",
