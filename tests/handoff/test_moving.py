@@ -116,3 +116,31 @@ def test_failures_stay_with_the_line_and_not_with_the_session_that_left_it(make_
     assert agent.user("resume line importer").states["reset"] == "restoring"
     assert first.user("set it aside").states["reset"] == "working"
     assert denied(agent.shell("pytest"), "boot.verify")
+
+
+def test_a_closing_from_before_the_line_does_not_come_back_when_it_is_lost(folder):
+    agent = asked_for_work(folder)
+    agent.user("write a handoff"), agent.package(), folder.agent().user("resume line importer")
+    assert agent.user(f"{OTHER}, in marathon mode").states["handoff"] == "idle"
+
+
+def test_a_superseded_session_that_takes_another_line_is_not_held_back_by_the_first(folder):
+    agent = asked_for_work(folder)
+    agent.package(), folder.agent().user("resume line importer"), agent.package(line="exporter")
+    assert quiet(agent.shell("pytest"))
+
+
+def test_a_line_keeps_its_domains_allowance_and_language_for_its_successor(folder):
+    first = folder.agent().planned(1, "按长跑模式合并记录，然后自动接续", limits={"calls_per_batch": 7})
+    first.user("确认"), first.package(), first.end()
+    agent = folder.agent()
+    agent.user("接续 importer"), agent.package(), agent.act("baton_register", line="importer"), agent.stop()
+    assert "工作域: src" in folder.get(".batonpass/handoff/importer.md")
+    assert "每批工具调用不超过 7 次" in folder.launches(after_minutes=6)[0]["prompt"]
+
+
+def test_a_line_speaks_the_language_of_the_session_that_began_it(folder):
+    agent = folder.agent()
+    agent.user("合并记录，然后自动接续"), agent.package(), agent.act("baton_register", line="importer"), agent.end()
+    assert "自动开一个新会话" in folder.tick().to_user
+    assert "启动时间已过去很久" in folder.tick(after_minutes=70).to_user

@@ -42,3 +42,12 @@ def test_idle_ticks_are_journalled_once_a_minute_or_when_they_differ(folder, att
 
     ticks = [(1, "agent"), (0, "agent"), (30, ""), (29, "agent"), (1, "agent"), (1, "other"), (-5, "other")]
     assert [journalled(*tick) for tick in ticks] == [True, False, False, False, True, True, True]
+
+
+@pytest.mark.parametrize(("seconds", "launches"), [(59, 0), (60, 1)])
+def test_a_user_who_waits_still_gets_the_shortest_delay(make_world, seconds, launches):
+    world = make_world("balanced", {"handoff": {"min_delay_minutes": 1}}, machines=["handoff"], git=False)
+    agent = registered(world)
+    agent.stop(), agent.end()
+    after(world, seconds - 1)
+    assert len(world.send("tick", line="importer", attended=True).result["launch"]) == launches

@@ -167,3 +167,56 @@ def test_a_scope_is_resolved_like_a_calls_paths(make_world, tmp_path, monkeypatc
     (world.root / "notes").mkdir(), (world.root / "link").symlink_to("notes")
     world.agent().marathon(1, scope=[path])
     assert archive(world)["scope"] == ["notes"]
+
+
+def test_the_next_marathon_on_a_line_owns_nothing_of_the_last(folder):
+    agent = folder.agent().marathon(1)
+    agent.write("src/made.py"), finish(agent), agent.marathon(1)
+    assert asked(agent.shell("rm src/made.py"), "marathon.high-risk")
+
+
+def test_an_archive_from_elsewhere_is_compared_from_its_own_start(folder):
+    first = folder.agent().marathon(1)
+    brought = folder.get(ARCHIVE)
+    first.user("set it aside"), first.user("resume the marathon"), first.user("cancel")
+    (folder.root / ARCHIVE).unlink(), folder.put(".marathon-brought.json", brought), folder.put("earlier.md", "")
+    agent = folder.agent()
+    agent.user("resume the marathon"), agent.user("yes")
+    assert finish(agent).allowed
+
+
+def test_the_temp_folder_itself_is_no_litter(folder):
+    agent = folder.agent().marathon(1)
+    assert agent.shell("rm /tmp/scratch.txt").allowed and not agent.shell("rm -r /tmp").allowed
+
+
+@pytest.mark.parametrize(
+    ("steps", "rolled_back"),
+    [("commit batch write", True), ("batch commit write", False), ("write batch commit write", True)],
+)
+def test_a_file_counts_as_committed_from_its_batch_on(make_world, steps, rolled_back):
+    """Unless it is the last batch's version that was committed."""
+    world = make_world("balanced", machines=["marathon"])
+    agent = world.agent().marathon(2)
+    world.put("src/app.py", "changed\n")
+    do = {"commit": world.commit, "batch": lambda: agent.batch(1), "write": lambda: agent.write("src/app.py")}
+    for step in steps.split():
+        do[step]()
+    assert ("Rolled back: src/app.py" in agent.user("terminate").to_user) == rolled_back
+
+
+def test_an_edit_cannot_drop_the_evidence_or_the_finished_batches_at_a_resume(folder):
+    first = folder.agent().marathon(3)
+    before = folder.get(ARCHIVE)
+    first.batch(1), folder.put(ARCHIVE, before.replace("Step", "Stage"))
+    agent = folder.agent()
+    agent.user("resume the marathon"), agent.user("yes")
+    saved = archive(folder)["batonpass"]
+    assert saved["evidence"] == ["4 passed"]
+    assert [batch["summary"] for batch in saved["batches"]] == ["Step 1", "Stage 2", "Stage 3"]
+
+
+def test_a_blank_artifact_does_not_exist(folder):
+    agent = folder.agent().marathon(1)
+    agent.shell("pytest")
+    assert not agent.report(" ").allowed
