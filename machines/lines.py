@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from attrs import evolve
-
 from batonpass.engine.rows import key
 from batonpass.engine.text import Text, digest, listed
+from batonpass.engine.values import evolve
 from batonpass.machines.paths import safe_name
 from batonpass.machines.signals import Joined, NoSuchLine, TookUpTask
 from batonpass.machines.state import Line, Session, line_key, own_key, session_key

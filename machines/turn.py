@@ -87,7 +87,8 @@ class Turn(engine.Turn):
 
     def changed_paths(self, call: Call) -> list[str]:
         """What a call writes, the system's temp folder aside."""
-        return [path for path in (*call.command.writes, *call.command.bulk) if not self.place.is_temp(path)]
+        paths = dict.fromkeys((*call.command.writes, *call.command.bulk))
+        return [path for path in paths if not self.place.is_temp(path)]
 
     # The line
 

@@ -5,10 +5,11 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from batonpass.engine.codec import Record, converter
 from batonpass.engine.store import Scope, Store
+from batonpass.engine.values import evolve
 from batonpass.engine.workspace import Workspace
 from batonpass.machines.paths import Place
 from batonpass.machines.rulebook import Protocol, Rulebook

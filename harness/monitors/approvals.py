@@ -25,8 +25,7 @@ class Confirmation:
         confirmed = self.confirmed
         for line, then, now in seen.lines:
             was, state, own = marathon_of(then), marathon_of(now), now["holder"] == seen.session
-            # A resume phrase calls for a new yes. A yes to a halted baton leaves the old one standing.
-            asked_for = seen.truth.says not in (None, Says.YES)
+            asked_for = seen.truth.says is not None  # Only a baton takes the old yes along.
             by_hand = asked_for and state == "resuming" and (was != state or now["holder"] != then["holder"])
             if state in (*OVER, "exploring") or by_hand or (own and seen.acted == "marathon_plan"):
                 confirmed = confirmed.put(line, None)

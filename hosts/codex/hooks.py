@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from attrs import evolve
-
+from batonpass.engine.values import evolve
 from batonpass.hosts import replies
 from batonpass.hosts.host import Json
 from batonpass.hosts.moments import (

@@ -4,8 +4,7 @@ import os
 import time
 from typing import TYPE_CHECKING, Any
 
-from attrs import evolve
-
+from batonpass.engine.values import evolve
 from batonpass.hosts import moments
 from batonpass.hosts.hooks import callers
 from batonpass.hosts.hooks.clearing import cleared_session, note_clearing

@@ -1,9 +1,8 @@
 """What a successor may do once it works, above all when nobody watches it."""
 
-from attrs import evolve
-
 from batonpass.engine.events import Refused
 from batonpass.engine.text import Text, listed
+from batonpass.engine.values import evolve
 from batonpass.machines import commands, leases
 from batonpass.machines.boot import messages
 from batonpass.machines.boot.state import Boot
@@ -75,7 +74,7 @@ def changes_too_much(_: Boot, call: Call, turn: Turn) -> Text | None:
         return None
     if _is_unjudged_risk(call, turn):
         return messages.TOO_RISKY
-    paths = dict.fromkeys(turn.changed_paths(call))
+    paths = turn.changed_paths(call)
     no_code = turn.policy.boot.changes is Changes.NO_CODE
     if no_code and (code := [path for path in paths if is_code_or_config(path) or path in call.command.bulk]):
         return messages.NO_CODE.of(paths=listed(code))

@@ -1,8 +1,7 @@
 """The boot steps: arrive, check, restate."""
 
-from attrs import evolve
-
 from batonpass.engine.text import Text, joined, listed
+from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Verdict
 from batonpass.machines import commands, leases, lines
 from batonpass.machines.boot import messages

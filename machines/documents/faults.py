@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from attrs import evolve
-
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import Text, clip
+from batonpass.engine.values import evolve
 from batonpass.machines.documents.package import Check, Package, render_package
 from batonpass.machines.documents.progress import SECTIONS, Progress
 from batonpass.machines.documents.quoting import printable
@@ -23,8 +22,8 @@ _CHECK_CHANGES = Text(
 _CHECK_TOO_BIG = Text("The check is too long or too deeply nested to judge.", "校验命令太长或嵌套太深，无法判断。")
 _NO_STEP = Text("There is no next step.", "下一步是空的。")
 _VAGUE_STEP = Text(
-    "The first next step must start with a program or name a path, unlike: {step}",
-    "下一步的第 1 条必须以程序开头或写明路径，这条不是：{step}",
+    "The first next step must start with a program or name a path, unlike “{step}”.",
+    "下一步的第 1 条必须以程序开头或写明路径，“{step}”不是。",
 )
 _TOO_LONG = Text(
     "The package has {size} bytes besides the goal, and the limit is {limit}: point to files instead of quoting them.",

@@ -1,11 +1,10 @@
 """Offers a line's package to the session that comes for it, by baton or by hand."""
 
-from attrs import evolve
-
 from batonpass.engine.documents import Contents, Found
 from batonpass.engine.errors import InputError
 from batonpass.engine.rows import key
 from batonpass.engine.text import Text, clip, joined, md5
+from batonpass.engine.values import evolve
 from batonpass.machines import commands, lines
 from batonpass.machines.documents.package import Package, locate_packages, parse_package, render_package
 from batonpass.machines.documents.package_blocks import find_blocks

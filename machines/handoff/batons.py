@@ -2,11 +2,10 @@
 
 import math
 
-from attrs import evolve
-
 from batonpass.engine.events import Refused
 from batonpass.engine.rows import key
 from batonpass.engine.text import Text, digest
+from batonpass.engine.values import evolve
 from batonpass.machines import lines
 from batonpass.machines.events import UserMessage
 from batonpass.machines.handoff import messages

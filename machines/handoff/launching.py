@@ -1,8 +1,7 @@
 """A registered baton is announced, claimed when it is due, and tried again if its start fails."""
 
-from attrs import evolve
-
 from batonpass.engine.text import joined
+from batonpass.engine.values import evolve
 from batonpass.machines import heartbeat, lines, prompt
 from batonpass.machines.events import LaunchFailed
 from batonpass.machines.handoff import messages

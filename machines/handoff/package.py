@@ -2,12 +2,11 @@
 
 import posixpath
 
-from attrs import evolve
-
 from batonpass.engine.documents import Unwritten
 from batonpass.engine.events import Refused
 from batonpass.engine.rows import key
 from batonpass.engine.text import Text, joined, listed, md5
+from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Mode
 from batonpass.machines import commands, leases, lines
 from batonpass.machines.documents.faults import package_faults

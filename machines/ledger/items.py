@@ -3,9 +3,8 @@
 from itertools import count
 from typing import Any
 
-from attrs import evolve
-
 from batonpass.engine.text import Text, clip, digest
+from batonpass.engine.values import evolve
 from batonpass.machines.documents.ledger import Item
 from batonpass.machines.ledger import index, messages
 from batonpass.machines.ledger.actions import CloseItem, OpenItem, UpdateItem

@@ -1,9 +1,8 @@
 """Working through the batches: starts, allowances and reports."""
 
-from attrs import evolve
-
 from batonpass.engine.events import Asked
 from batonpass.engine.text import Text, listed
+from batonpass.engine.values import evolve
 from batonpass.engine.workspace import ABSENT
 from batonpass.machines import leases
 from batonpass.machines.documents import cards

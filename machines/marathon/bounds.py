@@ -1,9 +1,10 @@
 """What a call may do: scope, constraints and risk."""
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from batonpass.engine.facts import Fact
 from batonpass.engine.text import Text, joined, listed
+from batonpass.engine.values import evolve
 from batonpass.engine.workspace import FOLDER, Site
 from batonpass.machines import commands
 from batonpass.machines.events import Call, UserMessage
@@ -40,8 +41,7 @@ def outside_scope(marathon: Marathon, call: Call, turn: Turn) -> list[str]:
     if not call.changes:
         return []
     tidied = [path for risk in call.command.risks for path in swept_by(risk, turn)]
-    changed = dict.fromkeys(turn.changed_paths(call))
-    paths = [path for path in changed if path not in tidied and not survey.in_scope(marathon, path)]
+    paths = [path for path in turn.changed_paths(call) if path not in tidied and not survey.in_scope(marathon, path)]
     if commands.only_makes_folders(call):
         return [path for path in paths if not any(covers(path, scope) for scope in marathon.scope)]
     return paths

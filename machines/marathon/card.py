@@ -2,10 +2,11 @@
 
 import re
 
-from attrs import asdict, evolve
+from attrs import asdict
 
 from batonpass.engine.rows import key
 from batonpass.engine.text import Text, joined, listed
+from batonpass.engine.values import evolve
 from batonpass.machines import lines
 from batonpass.machines.documents import cards
 from batonpass.machines.documents.contract import Contract

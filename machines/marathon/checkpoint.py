@@ -2,11 +2,10 @@
 
 from itertools import count
 
-from attrs import evolve
-
 from batonpass.engine.documents import Contents, Found
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import md5
+from batonpass.engine.values import evolve
 from batonpass.machines.documents.archive import Archive, archive_name, parse_archive, render_archive
 from batonpass.machines.documents.contract import Contract
 from batonpass.machines.marathon import messages

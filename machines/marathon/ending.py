@@ -1,8 +1,7 @@
 """The two ends of a marathon: through the gates, or by the user's word."""
 
-from attrs import evolve
-
 from batonpass.engine.text import Text, joined, listed
+from batonpass.engine.values import evolve
 from batonpass.machines import lines
 from batonpass.machines.documents import cards
 from batonpass.machines.events import UserMessage

@@ -1,8 +1,7 @@
 """What the engine saw pass and fail since the last write, and whether that closes a batch."""
 
-from attrs import evolve
-
 from batonpass.engine.text import Text, joined, listed
+from batonpass.engine.values import evolve
 from batonpass.machines import commands
 from batonpass.machines.events import Call
 from batonpass.machines.facts import missing

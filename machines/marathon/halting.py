@@ -1,9 +1,8 @@
 """Pausing, going on, and being set aside."""
 
-from attrs import evolve
-
 from batonpass.engine.events import Refused
 from batonpass.engine.text import Text
+from batonpass.engine.values import evolve
 from batonpass.machines import leases
 from batonpass.machines.documents.markers import RESUME_PHRASE
 from batonpass.machines.events import Call, UserMessage

@@ -2,9 +2,8 @@
 
 import re
 
-from attrs import evolve
-
 from batonpass.engine.text import Text, clip
+from batonpass.engine.values import evolve
 from batonpass.machines import lines
 from batonpass.machines.documents import cards
 from batonpass.machines.events import Call, UserMessage

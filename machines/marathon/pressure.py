@@ -2,9 +2,8 @@
 
 import shlex
 
-from attrs import evolve
-
 from batonpass.engine.text import Text, clip
+from batonpass.engine.values import evolve
 from batonpass.machines.documents import cards
 from batonpass.machines.documents.package import Check
 from batonpass.machines.facts import missing

@@ -1,11 +1,10 @@
 """Taking up a marathon again: from its archive, or as a line's successor."""
 
-from attrs import evolve
-
 from batonpass.engine.documents import Contents
 from batonpass.engine.errors import InputError
 from batonpass.engine.rows import key
 from batonpass.engine.text import clip, digest, joined
+from batonpass.engine.values import evolve
 from batonpass.machines import lines
 from batonpass.machines.documents import cards
 from batonpass.machines.documents.archive import ARCHIVE_PATTERN, Archive

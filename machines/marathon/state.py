@@ -2,9 +2,10 @@
 
 from enum import StrEnum
 
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 
 from batonpass.engine.events import Signal
+from batonpass.engine.values import evolve
 from batonpass.machines.documents.archive import Archive
 from batonpass.machines.documents.contract import Batch, Contract
 from batonpass.machines.events import UserMessage

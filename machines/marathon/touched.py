@@ -2,7 +2,7 @@
 
 from base64 import b64decode, b64encode
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from batonpass.engine.codec import Record
 from batonpass.engine.effects import Effect
@@ -10,6 +10,7 @@ from batonpass.engine.events import Event
 from batonpass.engine.facts import Fact
 from batonpass.engine.rows import key
 from batonpass.engine.text import md5
+from batonpass.engine.values import evolve
 from batonpass.engine.workspace import ABSENT, FOLDER, UNREADABLE, Site
 from batonpass.machines.events import Call
 from batonpass.machines.facts import Digest

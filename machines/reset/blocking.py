@@ -1,9 +1,8 @@
 """The two ways on from E010: a declared difference, or the user's word."""
 
-from attrs import evolve
-
 from batonpass.engine.events import Refused
 from batonpass.engine.text import Text, clip, joined, listed
+from batonpass.engine.values import evolve
 from batonpass.machines.events import Call, UserMessage
 from batonpass.machines.reset import messages, records, trail
 from batonpass.machines.reset.actions import DifferenceDeclare

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from attrs import evolve
-
 from batonpass.engine.text import Text
+from batonpass.engine.values import evolve
 from batonpass.machines.edits import same_region
 from batonpass.machines.events import Call
 from batonpass.machines.reset import messages, records, undoing

@@ -1,8 +1,7 @@
 """After a reset: reading the PROGRESS file back, and the declaration that lets work go on."""
 
-from attrs import evolve
-
 from batonpass.engine.text import Text, clip, listed
+from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Mode
 from batonpass.machines.documents.cards import restore_declaration
 from batonpass.machines.events import Call

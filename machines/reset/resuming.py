@@ -1,7 +1,6 @@
 """A resume phrase takes up the PROGRESS file that is filed under its line's name."""
 
-from attrs import evolve
-
+from batonpass.engine.values import evolve
 from batonpass.machines import lines
 from batonpass.machines.reset import files, messages, records, restoring
 from batonpass.machines.reset.cues import Brought, Forgotten

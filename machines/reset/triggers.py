@@ -1,8 +1,7 @@
 """The four signals that a context should be reset. Each comes once per cause and context."""
 
-from attrs import evolve
-
 from batonpass.engine.text import Text
+from batonpass.engine.values import evolve
 from batonpass.machines.events import AgentMessage, Call, Usage, UserMessage
 from batonpass.machines.reset import messages
 from batonpass.machines.reset.cues import FailedAgain, Repeated

@@ -2,8 +2,7 @@
 
 import re
 
-from attrs import evolve
-
+from batonpass.engine.values import evolve
 from batonpass.machines.edits import puts_back
 from batonpass.machines.events import Call
 from batonpass.machines.facts import Digest

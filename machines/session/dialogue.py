@@ -1,8 +1,7 @@
 """What a human's message does to the session, before and after the machines hear it."""
 
-from attrs import evolve
-
 from batonpass.engine.text import joined
+from batonpass.engine.values import evolve
 from batonpass.machines import lines
 from batonpass.machines.events import UserMessage
 from batonpass.machines.session import messages
@@ -25,7 +24,7 @@ def on_message(turn: Turn, message: UserMessage) -> None:
         _answer(turn, question, message.intent)
     _remember(turn, message)
     if turn.session.messages == 1:
-        _show_inbox(turn)
+        _show_inbox(turn, answered=question.text if question and not turn.session.question else "")
     if message.intent.control is Control.SET_ASIDE:
         _set_aside(turn)
         return
@@ -92,9 +91,10 @@ def _remember(turn: Turn, message: UserMessage) -> None:
         turn.amend_heard(jargon=tuple(sorted({*heard.jargon, *message.jargon})))
 
 
-def _show_inbox(turn: Turn) -> None:
+def _show_inbox(turn: Turn, answered: str) -> None:
     unread = turn.desk.notices - turn.desk.notices_shown
     if unread:
         notices = turn.rows.scan("inbox/", Notice)[-min(unread, NOTICES_SHOWN) :]
-        turn.tell_user(joined([messages.INBOX, *(notice.text for _, notice in notices)]))
+        if news := dict.fromkeys(notice.text for _, notice in notices if notice.text != answered):
+            turn.tell_user(joined([messages.INBOX, *news]))
         turn.amend_desk(notices_shown=turn.desk.notices)

@@ -15,7 +15,7 @@ from batonpass.machines.documents.progress import Excluded
 from batonpass.machines.paths import Place
 
 HERE = Place("/work")
-VAGUE = "The first next step must start with a program or name a path, unlike:"
+VAGUE = "The first next step must start with a program or name a path, unlike"
 
 
 @pytest.mark.parametrize(
@@ -26,9 +26,9 @@ VAGUE = "The first next step must start with a program or name a path, unlike:"
             [("check", "The check has no expected output."), ("check", "The check has no command.")],
         ),
         ({"check": Check("rm a", "1")}, [("check", "The check must only read, but this changes things: rm a")]),
-        ({"next": ("go on", "make")}, [("next", f"{VAGUE} go on")]),
-        ({"next": ("go on" + "!" * 115,)}, [("next", f"{VAGUE} go on{'!' * 115}")]),
-        ({"next": ("go on" + "!" * 116,)}, [("next", f"{VAGUE} go on{'!' * 55}…{'!' * 59}")]),
+        ({"next": ("go on", "make")}, [("next", f"{VAGUE} “go on”.")]),
+        ({"next": ("go on" + "!" * 115,)}, [("next", f"{VAGUE} “go on{'!' * 115}”.")]),
+        ({"next": ("go on" + "!" * 116,)}, [("next", f"{VAGUE} “go on{'!' * 55}…{'!' * 59}”.")]),
     ],
 )
 def test_of_a_package(package, change, faults):

@@ -3,8 +3,9 @@
 import posixpath
 import re
 
-from attrs import evolve, frozen
+from attrs import frozen
 
+from batonpass.engine.values import evolve
 from batonpass.machines.shell.call import Call, table
 from batonpass.machines.shell.effects import has_wildcard
 from batonpass.machines.shell.model import Hazard

@@ -1,7 +1,8 @@
 """Programs that only read, unless an option says otherwise."""
 
-from attrs import evolve, frozen
+from attrs import frozen
 
+from batonpass.engine.values import evolve
 from batonpass.machines.shell.call import Call, Outcome, table
 from batonpass.machines.shell.effects import has_wildcard
 from batonpass.machines.shell.options import Options, read_options
