@@ -43,7 +43,7 @@ PARTLY_PUBLIC = {
 
 
 # Users are given these, and do not make them.
-GIVEN = {"ActionSchema", "Finding", "Launch", "Outcome", "Report", "RunReport", "Session", "View"}
+GIVEN = {"ActionSchema", "Finding", "Launch", "RelayResult", "Report", "RunReport", "Session", "View"}
 # Of an adapter's methods, the others are its framework's to name.
 ADAPTER_METHODS = {"__init__", "after_agent", "after_model", "before_model", "options", "relay", "runner", "tool_node"}
 
