@@ -36,13 +36,15 @@ class Session(Generic[D]):
     def result(
         self,
         call: str,
-        ok: bool = True,
+        ok: bool | None = None,
         output: str = "",
         exit_code: int | None = None,
         interrupted: bool = False,
         **fields: Any,
     ) -> D:
-        """That call is over."""
+        """That call is over. Left out, `ok` is true unless `exit_code` is nonzero or the call was interrupted."""
+        if ok is None:
+            ok = not (exit_code or interrupted)
         return self._event(
             "tool_result", fields, call=call, ok=ok, output=output, exit_code=exit_code, interrupted=interrupted
         )
