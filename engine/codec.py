@@ -1,7 +1,9 @@
 """The one codec for stored values."""
 
 import json
+from datetime import time
 from typing import Any, TypeVar
+from uuid import UUID
 
 import orjson
 from cattrs.errors import BaseValidationError
@@ -13,8 +15,20 @@ T = TypeVar("T")
 
 # Leaving defaults out keeps rows small, and lets a later version add fields without a migration.
 converter = make_converter(omit_if_default=True)
-_dumps_anything = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+# orjson writes these by itself, so they must come back too.
+converter.register_structure_hook(UUID, lambda text, _: UUID(str(text)))
+converter.register_structure_hook(time, lambda text, _: time.fromisoformat(text))
 _UNSET: Any = object()
+
+
+def _as_orjson_writes(value: object) -> object:
+    """What can be stored must not depend on which writer the rest of the row needs."""
+    return json.loads(orjson.dumps(value))
+
+
+_dumps_anything = json.JSONEncoder(
+    ensure_ascii=False, separators=(",", ":"), check_circular=False, default=_as_orjson_writes
+).encode
 
 
 def _dumps(data: object) -> str:

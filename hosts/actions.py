@@ -12,5 +12,5 @@ if TYPE_CHECKING:
 def result_text(decision: "Decision") -> str:
     # Some clients never print a hook's message, so the agent gets the user's part too.
     for_user = decision.to_user and f"For the user; repeat it to them when you stop:\n{decision.to_user}"
-    result = json.dumps(dict(decision.result), ensure_ascii=False) if decision.result else ""
+    result = json.dumps(dict(decision.result), ensure_ascii=False, default=str) if decision.result else ""
     return paragraphs(decision.to_agent, result, for_user) or "Done."

@@ -98,7 +98,7 @@ class Action(Event):
     """The fields of a subclass are the action's arguments, and its docstring is what the agent is told of it."""
 
     __slots__ = ()
-    name: ClassVar[str]
+    name: ClassVar[str]  # What the agent calls it. Every subclass sets it.
     rule: ClassVar[str] = "engine.action"  # Bad arguments are refused under this rule.
 
 
