@@ -27,7 +27,7 @@ def structure(data: object, kind: type[T], where: str = "") -> T:
     try:
         value: T = _converter().structure(data, kind)
     except (ValueError, TypeError, ClassValidationError, IterableValidationError) as error:
-        raise InputError("; ".join(list(_faults(error, where))[:5])) from None
+        raise InputError(_whole("; ".join(list(_faults(error, where))[:5]))) from None
     return value
 
 
@@ -65,6 +65,14 @@ def _whole(value: Any) -> Any:
     return value.encode(errors="replace").decode() if type(value) is str else value
 
 
+def key_text(key: object) -> str:
+    """Any key of a Python mapping, as a text that can be shown and stored."""
+    try:
+        return (key if isinstance(key, str) else str(key)).encode(errors="replace").decode()
+    except (ValueError, RecursionError):  # Python will not print a huge number.
+        return f"<{type(key).__name__}>"
+
+
 def nearest(name: str, known: Iterable[str]) -> str:
     """A hint to append to the error about an unknown name."""
     close = difflib.get_close_matches(name[:100], list(known), 1, 0)
@@ -74,6 +82,8 @@ def nearest(name: str, known: Iterable[str]) -> str:
 def _wrong(expected: str, value: object) -> ValueError:
     if value is None or isinstance(value, bool):
         shown = json.dumps(value)
+    elif isinstance(value, int) and abs(value) > MAX_MAGNITUDE:
+        shown = "a huge number"
     elif isinstance(value, str | int | float):
         shown = clip(repr(value), 40)
     else:
@@ -124,6 +134,9 @@ def _table_reader(kind: Any, converter: cattrs.Converter) -> Callable[[object, A
     def read(value: object, _: Any) -> object:
         if not isinstance(value, Mapping):
             raise _wrong("an object", value)
+        for name in value:
+            if not isinstance(name, str):
+                raise _wrong("keyed by texts", name)
         return read_members(value, kind)
 
     return read
@@ -174,7 +187,7 @@ def _faults(error: BaseException, where: str) -> Iterable[str]:
         for fault, place in error.group_exceptions()[0]:
             yield from _faults(fault, f"{where}[{place.index!r}]")
     elif isinstance(error, ForbiddenExtraKeysError):
-        for name in sorted(map(str, error.extra_fields)):
+        for name in sorted(map(key_text, error.extra_fields)):
             yield f'unknown key "{prefix}{clip(name, 60)}"{nearest(name, attrs.fields_dict(error.cl))}'
     else:
         yield f"{where} {error.args[0]}".strip()

@@ -9,7 +9,7 @@ from typing import Any
 import attrs
 
 from batonpass.engine.errors import InputError
-from batonpass.engine.inputs import nearest, structure
+from batonpass.engine.inputs import key_text, nearest, structure
 from batonpass.engine.verdicts import Mode, Rule
 from batonpass.machines.settings import PROFILES, HandoffSettings, Policy
 
@@ -74,10 +74,10 @@ def each_setting(policy: Policy) -> Iterator[tuple[str, "attrs.Attribute[Any]", 
 def _check_places(given: Mapping[str, Any], rules: Mapping[str, Rule]) -> None:
     """A line added at the end of the file lands in the last table. Its nearest name there would be a poor hint."""
     settings = [name for name, _, _ in each_setting(Policy())]
-    tables = {name: table for name, table in given.items() if isinstance(table, Mapping)}
-    placed = [("", str(key)) for key in given if key not in tables and key not in attrs.fields_dict(Policy)]
+    tables = {name: table for name, table in given.items() if isinstance(name, str) and isinstance(table, Mapping)}
+    placed = [("", key_text(key)) for key in given if key not in tables and key not in attrs.fields_dict(Policy)]
     placed += [
-        (name, str(key)) for name in tables for key in tables[name] if not isinstance(tables[name][key], Mapping)
+        (name, key_text(key)) for name in tables for key in tables[name] if not isinstance(tables[name][key], Mapping)
     ]
     for table, key in placed:
         dotted = f"{table}.{key}".lstrip(".")
@@ -98,7 +98,10 @@ def _rule_modes(table: object, rules: Mapping[str, Rule]) -> dict[str, Any]:
     modes: dict[str, Any] = {}
     for name, mode in table.items():
         # Without quotes, TOML reads marathon.scope as a table inside the table.
-        modes |= {f"{name}.{rule}": mode[rule] for rule in mode} if isinstance(mode, Mapping) else {str(name): mode}
+        if isinstance(mode, Mapping):
+            modes |= {f"{key_text(name)}.{key_text(rule)}": mode[rule] for rule in mode}
+        else:
+            modes[key_text(name)] = mode
     for name, mode in modes.items():
         if name not in rules:
             raise InputError(f'unknown rule "{name}"{nearest(name, rules)}')

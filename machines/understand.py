@@ -6,7 +6,7 @@ from typing import Any
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.events import Envelope, Event
-from batonpass.engine.inputs import nearest, read_fields, structure
+from batonpass.engine.inputs import key_text, nearest, read_fields, structure
 from batonpass.engine.text import clip
 from batonpass.machines import events, wire
 from batonpass.machines.failures import signature_of
@@ -113,7 +113,7 @@ def _excerpt(text: str, most: int) -> str:
 def _action(name: str, arguments: Any, book: Rulebook) -> Event:
     action = book.actions.get(name)
     if action is None:
-        return events.BadAction(clip(name, 60), "engine.action", f"no such action{nearest(name, book.actions)}")
+        return events.BadAction(_excerpt(name, 60), "engine.action", f"no such action{nearest(name, book.actions)}")
     try:
         return structure(_masked(arguments, [MAX_ARGUMENT_CHARS], MAX_ARGUMENT_DEPTH), action)
     except InputError as error:
@@ -127,7 +127,7 @@ def _masked(value: Any, budget: list[int], depth: int) -> Any:
     if isinstance(value, str):
         return mask_secrets(value.encode(errors="replace").decode())
     if isinstance(value, Mapping):
-        return {name: _masked(item, budget, depth - 1) for name, item in value.items()}
+        return {_masked(key_text(name), budget, depth): _masked(item, budget, depth - 1) for name, item in value.items()}
     if isinstance(value, list | tuple):
         return [_masked(item, budget, depth - 1) for item in value]
     return value

@@ -15,9 +15,11 @@ import structlog
 
 from batonpass import Engine, InputError, Tool
 from batonpass.engine.store import Scope
+from batonpass.extend import Ran
 from batonpass.runtime.history import replay
 from batonpass.runtime.home import UserConfig
 from batonpass.stores.memory import MemoryStore
+from support.probe import Probe
 from support.world import denied, quiet
 
 SECRET = "ghp_" + "a1B2" * 9
@@ -46,6 +48,64 @@ def test_an_ordinary_session_gets_no_text_and_no_files(tmp_path):
         assert all(map(quiet, steps))
         assert [entry["type"] for entry in engine.journal("s", last=3)] == ["compact", "stop", "session_end"]
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("fields", "ok"),
+    [
+        ({}, True),
+        ({"exit_code": 0}, True),
+        ({"exit_code": 1}, False),
+        ({"exit_code": -9}, False),
+        ({"interrupted": True}, False),
+        ({"ok": True, "exit_code": 1}, True),
+        ({"ok": False, "exit_code": 0}, False),
+    ],
+)
+def test_a_result_is_ok_by_default_only_if_nothing_says_otherwise(fields, ok):
+    probe = Probe(Ran, look=lambda ran, _: ran.result.ok)
+    session = Engine(None, store="memory", machines=[probe.protocol]).session("s")
+    session.call("c", "shell", command="pytest"), session.result("c", **fields)
+    assert probe.heard == [ok]
+
+
+@pytest.mark.parametrize("key", ["\ud800", SECRET, 10**5000, (10**5000,), None], ids=lambda key: type(key).__name__)
+def test_an_odd_key_among_the_arguments_is_refused_in_clean_words(engine, key):
+    session = engine.session("s")
+    for decision in (session.act("longhorizon_open", {key: 1}), session.act("handoff_write", {"check": {key: 1}})):
+        assert not decision.allowed
+        assert "unknown key" in decision.to_agent
+    assert SECRET.encode() not in json.dumps(list(engine.journal()), ensure_ascii=False).encode()
+
+
+def test_an_unknown_actions_name_is_masked(engine):
+    engine.session("s").act(SECRET)
+    assert SECRET not in str(list(engine.journal()))
+
+
+@pytest.mark.parametrize("key", ["\ud800", 10**5000], ids=["half a pair", "huge"])
+@pytest.mark.parametrize(
+    "policy",
+    [
+        lambda key: {key: 1},
+        lambda key: {key: {"a": 1}},
+        lambda key: {"reset": {key: 1}},
+        lambda key: {"rules": {key: "off"}},
+        lambda key: {"rules": {"reset": {key: "off"}}},
+        lambda key: {"check": {"tools": {key: 1}}},
+        lambda key: {"profile": key},
+    ],
+)
+def test_an_odd_key_in_a_policy_is_an_input_error_in_clean_words(policy, key):
+    with pytest.raises(InputError) as caught:
+        Engine(None, store="memory", policy=policy(key))
+    assert b"set_int_max_str_digits" not in str(caught.value).encode()
+
+
+@pytest.mark.parametrize(("trusted", "language"), [(True, "auto"), (False, "zh")])
+def test_with_a_store_the_users_configuration_is_read_only_if_the_workspace_is_not_trusted(tmp_path, trusted, language):
+    Path(os.environ["BATONPASS_HOME"], "config.toml").write_text('[policy]\nlanguage = "zh"\n')
+    assert Engine(tmp_path, store="memory", trusted=trusted).policy.language == language
 
 
 def test_a_repeated_id_gets_the_same_decision_from_any_process_and_changes_nothing(tmp_path):
