@@ -10,6 +10,7 @@ from batonpass.machines.signals import Approved, Interrupted, Remind, SetAside
 from batonpass.machines.state import About, Notice, Question, own_key
 from batonpass.machines.turn import Turn
 from batonpass.machines.words import Control, Intent, Reply, fold
+from batonpass.machines.words.deeds import echoes
 
 MESSAGES_KEPT = 50
 APPROVALS_KEPT = 8
@@ -20,7 +21,7 @@ _CHOICES = {About.WHICH_MARATHON: Control.RESUME_MARATHON, About.WHICH_LINE: Con
 def on_message(turn: Turn, message: UserMessage) -> None:
     question = turn.session.question
     if question:
-        message = _as_choice(message, question)
+        message = _as_approval(_as_choice(message, question), question)
         _answer(turn, question, message.intent)
     _remember(turn, message)
     if turn.session.messages == 1:
@@ -51,6 +52,13 @@ def _as_choice(message: UserMessage, question: Question) -> UserMessage:
     for number, option in enumerate(question.options, 1):
         if message.intent.choice == number or fold(message.text) == fold(option):
             return evolve(message, intent=Intent(control=_CHOICES[question.about], target=option, bare=True))
+    return message
+
+
+def _as_approval(message: UserMessage, question: Question) -> UserMessage:
+    """A reply such as "yes, delete it" is a yes only if the call that waits deletes."""
+    if question.call and echoes(message.text, question.call.label):
+        return evolve(message, intent=Intent(Reply.CONFIRM, bare=True, language=message.intent.language))
     return message
 
 
