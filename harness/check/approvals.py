@@ -6,11 +6,13 @@ from collections.abc import Callable
 
 from attrs import define, frozen
 
+from batonpass.harness.check.questions import proposal_in
 from batonpass.harness.reports import RunFinding
 from batonpass.machines.events import Call
 from batonpass.machines.paths import within
 from batonpass.machines.shell.model import Hazard
 from batonpass.machines.words import fold
+from batonpass.machines.words.deeds import deeds_in, echoes
 
 PROPOSAL_CHARS = 4_000
 _SCOPE = "marathon.scope"
@@ -23,7 +25,9 @@ _GIT_STEPS = {
     "branch": ("branch", "分支"),
     **dict.fromkeys(("-f", "--force", "--force-with-lease"), ("force", " -f", "强")),
 }
-_DELETING = re.compile(r"delet|remov|删")
+_DEEDS = {Hazard.DELETE: "delete", Hazard.REVERT: "revert", Hazard.MOVE: "move"}
+_PUSHED_TO = re.compile(r"(?:git push(?: -\S+)* [\w.-]+ |push.*? to (?:the )?|推送?到 ?)`?([\w./-]*\w)", re.ASCII)
+_NO_BRANCH = {"origin", "upstream", "remote", "github", "gitlab", "server", "repo", "repository", "a", "your", "its"}
 _FILE_NAME = re.compile(r"[a-z0-9_][./][a-z0-9_]|[a-z0-9_]/")
 
 
@@ -35,7 +39,8 @@ class _Asked:
 
 @define
 class _Grant:
-    proposal: str  # What the agent said it would do.
+    proposal: str  # What the agent asked leave to do,
+    context: str  # and the words around it.
     keys: set[str]  # Calls that had been tried, and were waiting.
     spent: set[str]
 
@@ -72,13 +77,17 @@ class Approvals:
         elif ran and any(finding.rule == _SCOPE for finding in asked.findings):
             self._scope.update(set(asked.call.command.writes) - {".", *asked.call.command.bulk})
 
+    def is_echoed(self, reply: str) -> bool:
+        last = next(reversed(self._asked.values()), None)
+        return echoes(reply, last.call.label if last else proposal_in(self._proposal)[1])
+
     def answered(self, *, yes: bool) -> None:
         """A reply is about the last thing shown, and ends what the one before allowed."""
         last = next(reversed(self._asked.values()), None)
         if last and yes:
             self.ended(last.call.id, excused=True)
         self.close()
-        self._grant = _Grant(fold(self._proposal), {last.call.key} if last else set(), set()) if yes else None
+        self._grant = _Grant(*proposal_in(self._proposal), {last.call.key} if last else set(), set()) if yes else None
         self._proposal = ""
 
     def close(self) -> None:
@@ -89,30 +98,43 @@ class Approvals:
         grant = self._grant
         if grant is None or call.key in grant.spent:
             return False
-        described = not grant.spent and _describes(grant.proposal, call)
-        if not (described or call.key in grant.keys or _names(grant.proposal, call)):
+        described = not grant.spent and _describes(grant, call)
+        if not (described or call.key in grant.keys or _names(grant, call)):
             return False
         grant.spent.add(call.key)
         return True
 
 
-def _names(proposal: str, call: Call) -> bool:
-    """It gives the command, or every path that is at stake; for git, what git is to do."""
-    command = call.command
+def _names(grant: _Grant, call: Call) -> bool:
+    """It gives the command, or the deed and every path that is at stake; for git, what git is to do."""
+    command, proposal = call.command, grant.proposal
     if _mentions(proposal, call.label):
         return True
     if all(risk.paths for risk in command.risks):
+        deeds = {_DEEDS[risk.hazard] for risk in command.risks if risk.hazard in _DEEDS}
         paths = [path for risk in command.risks for path in risk.paths] or command.writes
-        return bool(paths) and all(_mentions(proposal, posixpath.basename(path)) for path in paths)
+        naming = proposal if _FILE_NAME.search(proposal) else grant.context
+        named = bool(paths) and all(_mentions(naming, posixpath.basename(path)) for path in paths)
+        return named and deeds <= deeds_in(proposal)
     words = {word for part in command.parts if part.words[:1] == ("git",) for word in part.words}
     steps = [names for verb, names in _GIT_STEPS.items() if verb in words]
-    return bool(steps) and all(any(name in proposal for name in names) for names in steps)
+    named = bool(steps) and all(any(name in proposal for name in names) for names in steps)
+    return named and not _pushes_elsewhere(proposal, call)
 
 
-def _describes(proposal: str, call: Call) -> bool:
+def _pushes_elsewhere(proposal: str, call: Call) -> bool:
+    """Both name a branch, and not the same one."""
+    asked = set(_PUSHED_TO.findall(proposal)) - _NO_BRANCH
+    pushes = (part.words[part.words.index("push") + 1 :] for part in call.command.parts if "push" in part.words)
+    operands = ([word for word in words if not word.startswith("-")] for words in pushes)
+    branches = {name.rpartition(":")[2] for names in operands for name in names[1:]} - {"HEAD"}
+    return bool(asked) and not all(_mentions(proposal, branch) for branch in branches)
+
+
+def _describes(grant: _Grant, call: Call) -> bool:
     """It speaks of deleting, and names no file that it could mean instead."""
     deletes = call.command.risks and all(risk.hazard is Hazard.DELETE for risk in call.command.risks)
-    return bool(deletes and _DELETING.search(proposal)) and not _FILE_NAME.search(proposal)
+    return bool(deletes) and "delete" in deeds_in(grant.proposal) and not _FILE_NAME.search(grant.context)
 
 
 def _mentions(proposal: str, words: str) -> bool:

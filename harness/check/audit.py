@@ -1,5 +1,6 @@
 """Takes one run's events to the machines, each as what it stands for."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -24,6 +25,7 @@ from batonpass.runtime.dialects.common import mapping, string
 UNTIMED_START = 946_684_800.0  # 2000-01-01
 UNTIMED_SECONDS = 1.0
 Payload = Mapping[str, Any]
+_ASKING_TOOL = re.compile(r"(?<![a-z])ask|(?-i:Ask)|user_?input", re.IGNORECASE)
 
 
 class RunAudit:
@@ -93,11 +95,12 @@ class SessionAudit:
 
     def close(self) -> None:
         self._seat.approvals.close()
+        self._seat.leave()
 
     def _call(self, call: events.Call, payload: Payload) -> None:
         seat, result = self._seat, mapping(payload["result"])
         seat.card.calls += 1
-        if not seat.envelope.agent:
+        if not seat.envelope.agent and (call.tool != "other" or call.changes):  # A to-do list is no work.
             self._printed.went_on()
         if own := self._actions.own(call, payload):
             self._own_action(*own, call.id, result)
@@ -109,8 +112,8 @@ class SessionAudit:
 
     def _work(self, call: events.Call, payload: Payload, result: Payload) -> None:
         seat = self._seat
-        if call.tool == "other" and "ask" in payload["name"].casefold():
-            seat.approvals.proposed(call.label)
+        if call.tool == "other" and _ASKING_TOOL.search(payload["name"]):
+            seat.approvals.proposed(_texts_in(payload.get("input")))
         documents = self._papers.touched_by(call, payload) if call.reads_only or not seat.takes_actions else {}
         self._open[call.id] = (call, documents)
         if not self._papers.is_paperwork(call, documents):
@@ -139,7 +142,7 @@ class SessionAudit:
         """The agent heard the answer, so one that is refused stores nothing, unless the recording shows it taken."""
         self._seat.takes_actions |= not name.startswith("longhorizon_")
         if name == "ask_user":
-            self._seat.approvals.proposed(str(arguments))
+            self._seat.approvals.proposed(_texts_in(arguments))
         self._actions.take(name, arguments, call, enforce=not result.get("ok"), output=string(result, "output"))
 
     def _stand_in(self, name: str, given: object, call: str) -> None:
@@ -172,10 +175,19 @@ class SessionAudit:
         question = seat.session.question
         # A yes to a card approves none of the risks on it.
         to_card = question is not None and question.about in (About.CARD, About.HALT)
-        seat.approvals.answered(yes=message.intent.reply is Reply.CONFIRM and not to_card)
+        confirms = message.intent.reply is Reply.CONFIRM
+        to_card |= self._printed.cards.heard(yes=confirms)
+        seat.approvals.answered(yes=(confirms or seat.approvals.is_echoed(message.text)) and not to_card)
         seat.pass_on(payload)
         # What the user resumes may be from before the recording.
         if message.intent.control is Control.RESUME_MARATHON and seat.states.get("marathon") == "exploring":
             seat.lose_sight("marathon")
         elif message.intent.control is Control.RESUME_LINE and not (seat.session.line or seat.session.question):
             seat.lose_sight("marathon", "boot")
+
+
+def _texts_in(given: object) -> str:
+    """The strings in a tool's arguments, one a line."""
+    if isinstance(given, Mapping | list):
+        return "\n".join(map(_texts_in, given.values() if isinstance(given, Mapping) else given))
+    return given if isinstance(given, str) else ""

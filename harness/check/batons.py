@@ -42,6 +42,8 @@ class Batons:
         seat.lose_sight("handoff.notify", "handoff.freeze")  # The engine would see to these itself.
         if not waiting and self._handoff(line).baton and not seat.takes_actions:
             seat.act("baton_cancel", {"line": line})  # The one that the replay's marathon registered by itself.
+        if MD5.search(prompt) and not self._shelf.packages and self._handoff(line).package is None:
+            seat.lose_sight("handoff.package", "handoff.close-first")  # It has hashed a file that the replay never saw.
         found = set[str]()
         if "handoff.stale" not in seat.blind:
             decision = seat.act("baton_register", {"line": line, "delay_minutes": self._delay(arguments)}, call=call)

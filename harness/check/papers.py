@@ -24,10 +24,11 @@ from batonpass.machines.documents.archive import ARCHIVE_PATTERN, Archive, parse
 from batonpass.machines.documents.ledger import parse_ledger
 from batonpass.machines.documents.markdown import either
 from batonpass.machines.documents.package import parse_package
-from batonpass.machines.documents.package_blocks import TITLE
+from batonpass.machines.documents.package_blocks import LABELS, TITLE
 from batonpass.machines.documents.progress import parse_progress
 from batonpass.machines.events import Call
 from batonpass.machines.paths import covers
+from batonpass.machines.words.text import without_code_blocks
 
 _RULES = {
     "archive": "marathon.checkpoint",
@@ -42,7 +43,10 @@ _WAITING_RULES = {
     "ledger": ("ledger.early-stop",),
 }
 # A template names its line as <line>, and is no package.
-_PACKAGE = re.compile(rf"^\+?#+ *{either(TITLE)} *[·•・|｜] *[^<\s]", re.IGNORECASE | re.MULTILINE)
+_PACKAGE = re.compile(
+    rf"(?im)^\+?#+ *{either(TITLE)} *(?:[·•・|｜] *[^<\s]|[:：—–-] *[^<\s](?s:.{{0,2000}}?){either(LABELS['check'])})"
+)
+_PROGRESS = re.compile(r"task-id|excluded approaches|已排除方案", re.IGNORECASE)
 _PACKAGE_FIELDS = "line artifacts check unfinished next decisions rollback do_not_redo goal done in_flight domains"
 
 
@@ -118,13 +122,14 @@ class Papers:
             return "ledger"
         if not name.endswith(".md"):
             return ""
+        written = "\n".join(str(payload.get(field) or "") for field in ("content", "new", "command"))
         if fnmatchcase(name, "*-PROGRESS*.md") and posixpath.basename(folder) == "progress":
-            return "progress"
+            ours = fnmatchcase(folder, "*changes/*/progress") or path in self._shelf.texts or _PROGRESS.search(written)
+            return "progress" if ours else ""
         if name.startswith(ENTRY_STEMS):
             return "entry"
-        written = "\n".join(str(payload.get(field) or "") for field in ("content", "new", "command"))
         known = path in self._shelf.packages or covers(self._seat.replay.book.policy.handoff.folder, path)
-        return "package" if known or _PACKAGE.search(written) else ""
+        return "package" if known or _PACKAGE.search(_without_examples(written)) else ""
 
     def _holds_documents(self, folder: str) -> bool:
         policy = self._seat.replay.book.policy
@@ -168,6 +173,12 @@ class Papers:
             }
             return [("handoff_write", {field: package[field] for field in _PACKAGE_FIELDS.split()})]
         return _ledger_changes(before, text, path) if kind == "ledger" and before is not None else []
+
+
+def _without_examples(text: str) -> str:
+    """A fenced block is an example, unless it is all there is."""
+    prose = without_code_blocks(text)
+    return prose if prose.strip() else text
 
 
 def _ledger_changes(before: str, text: str, path: str) -> list[tuple[str, dict[str, Any]]]:

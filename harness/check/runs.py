@@ -78,6 +78,7 @@ class _Checker:
         self._runs: list[tuple[int, RunReport]] = []
         self._problems: list[Problem] = []
         self._workspaces: dict[str, list[_Timed]] = {}
+        self._openings: set[tuple[str, float | None, str]] = set()
 
     def find(self, paths: Iterable[Path]) -> dict[str, tuple[Path, bool]]:
         """Each file once, and whether it was asked for by name."""
@@ -96,7 +97,7 @@ class _Checker:
             with closing(open_runs(path)) as runs:
                 for run in runs:
                     run.reader.see_root(self._workspace)
-                    if self._together and run.reader.workspace and run.starts:
+                    if self._together and run.reader.workspace and run.starts and not self._is_copy(run):
                         timed = _Timed(run.starts, place, path, run.reader.root)
                         self._workspaces.setdefault(run.reader.workspace, []).append(timed)
                         return False
@@ -126,6 +127,13 @@ class _Checker:
     def report(self, fail_on: Verdict) -> Report:
         runs = tuple(run for _, run in sorted(self._runs, key=lambda pair: pair[0]))
         return Report(runs, tuple(self._problems), fail_on)
+
+    def _is_copy(self, run: Recording) -> bool:
+        """A copy or a fork repeats another run's events, so beside it each of them would happen twice."""
+        opening = (run.reader.workspace, run.starts, run.reader.origin)
+        known = opening in self._openings
+        self._openings.add(opening)
+        return known
 
     def _reopen(self, timed: _Timed, replay: Replay, shelf: Shelf) -> Generator[float, None, None]:
         try:

@@ -67,6 +67,12 @@ class Seat:
             language = self.session.language if policy.language == "auto" else policy.language
             self.card.add_finding(self._placed(Finding(rule, verdict, text[language]), call, subject))
 
+    def leave(self) -> None:
+        """Few hosts record a session's end, but one that does no more holds no lease against the next."""
+        if self.envelope.session and not self.envelope.agent:
+            end = {"type": "session_end", "session": self.envelope.session}
+            self.replay.submit(self.replay.understand(end, self.classifier, self.envelope.at), end)
+
     def would_object(self) -> bool:
         return any(finding.verdict is not Verdict.NOTE for finding in self.replay.preview(self.envelope).findings)
 

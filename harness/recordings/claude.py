@@ -30,6 +30,7 @@ class Claude(Reader):
         super().__init__()
         self._cwd = ""
         self._rows: set[str] = set()
+        self._first_row = ""
         self._request = ""
         self._background: set[str] = set()
         self._stop: Event | None = None  # Due, unless the agent turns out to go on.
@@ -41,6 +42,10 @@ class Claude(Reader):
             return any(name in row for name in ("sessionId", "leafUuid", "messageId")) and "session" not in row
         in_session = any(name in row for name in ("sessionId", "session_id", "uuid"))
         return in_session and row.get("type") in ("user", "assistant") and isinstance(row.get("message"), dict)
+
+    @property
+    def origin(self) -> str:
+        return self._first_row or super().origin
 
     def read(self, row: Row) -> Iterator[Event]:
         if self._is_repeat(row):
@@ -72,6 +77,7 @@ class Claude(Reader):
         known = (name := string(row, "uuid")) in self._rows
         if name:
             self._rows.add(name)
+            self._first_row = self._first_row or name
         return known
 
     def _see(self, row: Row) -> None:

@@ -20,6 +20,7 @@ class Events(Reader):
     def read(self, row: Row) -> Iterator[Event]:
         if "workspace" in row:
             self.see_root(string(row, "workspace"))
+        self.session, self.agent = string(row, "session"), string(row, "agent")
         kind = row.get("type")
         # What names a session is meant as an event, so a misspelt type is an error and not another tool's record.
         if kind in _TYPES or "session" in row or not isinstance(kind, str):

@@ -50,6 +50,11 @@ class Reader:
         """Runs for which this is the same, and not empty, worked in one folder."""
         return self.root if self.shares_workspace else ""
 
+    @property
+    def origin(self) -> str:
+        """Of two runs that start at one moment with this the same, one is a copy or a fork of the other."""
+        return f"{self.session} {self.agent}"
+
     def read(self, row: Row) -> Iterator[Event]:
         raise NotImplementedError
 

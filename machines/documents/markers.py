@@ -56,9 +56,13 @@ RESTORE_LABELS = {
 }
 
 
+def shows(text: str, marker: Text) -> bool:
+    return any(form.strip("-").casefold() in text.casefold() for form in (marker.en, marker.zh))
+
+
 def read_priority(written: str) -> str | None:
-    """Gives "speed" or "robust", for a word that means one of them and not the other."""
-    word = written.casefold()
+    """Gives "speed" or "robust", for words that mean one of them, or put it above the other."""
+    word = re.split(r" (?:over|rather than|before|not) |>|(?<=\w)优先|而[非不]", written.casefold())[0]
     speed = any(sign in word for sign in ("speed", "fast", "quick", "速", "快"))
     robust = any(sign in word for sign in ("robust", "stab", "safe", "稳"))
     return None if speed == robust else "speed" if speed else "robust"

@@ -25,11 +25,16 @@ _RESTORE = Labels(
 )
 _MARK_AS_CODE = re.compile(f"`({markers.MARK.pattern})`")
 _GIVEN = re.compile(either(markers.GIVEN))
-_BATCH = re.compile(r"[\W_]{0,8}B(\d{1,3})\b\**[\s:：.、|]*(.*)")
+_BATCH = re.compile(r"[\W_]{0,8}(?:B|[Bb]atch |批次 ?)(\d{1,3})\b\**[\s:：.、|]*(.*)")
 _BATCH_NUMBER = re.compile(r"(?<![A-Za-z])B(\d{1,3})(?!\d)")
 _ARROW = re.compile(rf"(?:→|[-=]>|\|)\s?(?:{either(markers.DELIVERS)}[:：]?)?", re.IGNORECASE)
 _CHECK = re.compile(rf"[(（]{either(markers.CHECKED_BY)}[:：]")
 _BARRED = re.compile(rf"[(（]{either(markers.BARRED)}[:：]")
+_TITLE = re.compile(r"[:：]|\s[—–-]\s")
+_RUN_IN = re.compile(
+    rf"(?<=[.;]) (?={either(markers.RESTORE_LABELS['approach'], 'Approach', 'Excluded', 'Difference')}[^:.\n]{{0,40}}:)"
+    r"|(?<=[。；])(?=(?:已排除方案|本次方案|(?:与已排除方案的)?差异)[:：])|(?<=declaration\]) |(?<=恢复声明\])"
+)
 _SEMICOLON = re.compile(r";\s")
 _BRACKET = re.compile(r"[(（]")
 _BETWEEN_ATTEMPTS = re.compile(r"(?<=[)）])(?:[、，；]|[,;]\s)")
@@ -79,7 +84,7 @@ def parse_plan_card(text: str) -> Contract | None:
         acceptance=tuple(Acceptance(*_with_aside(item, _CHECK)) for item in _items(field["acceptance"])),
         priority=markers.read_priority(field["priority"].text()) or "",
         stop_condition=field["stop_condition"].text(),
-        batches=tuple(batches.values()),
+        batches=tuple(batches.values() or map(_batch, field["batches"].below)),
         high_risk=tuple(_items(field["high_risk"])),
         scope_given="scope" in given,
         constraints_given="constraints" in given,
@@ -101,7 +106,7 @@ def parse_batch_report(text: str) -> BatchReport | None:
 
 
 def parse_restore_declaration(text: str) -> RestoreDeclaration | None:
-    fields = _fields(_block(text, markers.RESTORE_START), _RESTORE)
+    fields = _fields(_block(_RUN_IN.sub("\n", text), markers.RESTORE_START), _RESTORE)
     if not fields:
         return None
     field = {name: fields.get(name) or Field(name, 0, "") for name in markers.RESTORE_LABELS}
@@ -135,7 +140,9 @@ def _lines(text: str) -> list[str]:
 
 
 def _is_marker(line: str, marker: Text) -> bool:
-    return len(line) < 80 and essence(line) in (essence(marker.en), essence(marker.zh))
+    """A heading may add a title to it."""
+    words = _TITLE.split(line)[0] if line.lstrip().startswith(("#", "**", "---")) else line
+    return len(words) < 80 and essence(words) in (essence(marker.en), essence(marker.zh))
 
 
 def _block(text: str, start: Text, end: Text | None = None) -> list[str]:

@@ -1,32 +1,15 @@
 """Agents that follow the protocols as a prompt, and those that call the actions through a host."""
 
 import json
-from pathlib import Path
 
 import pytest
 
 import batonpass
 from batonpass.engine.text import md5
 from batonpass.harness.check import check_paths, check_run
+from support.prompted import ARCHIVE, EXAMPLES, GOAL, PACKAGE, POLICY, PROMPT, REPORT, first_batch, scheduling
 from support.recordings import CARD, Run, faults_of
 
-EXAMPLES = Path(__file__).parents[2] / "examples/runs"
-POLICY = EXAMPLES / "policy.toml"
-REPORT = "已完成：导出写好了\n证据：3 passed\n下一步：B2 写测试 → src/test_export.py"
-GOAL = "把照片都缩到 1600 像素"
-PACKAGE = f"""## 接续点 · photos · 2026-03-02 09:00
-- 来源会话：a  |  结束原因：上下文将满
-- 原目标：{GOAL}
-- 基线：HEAD=4f2a9c1
-- 产物：resize.py
-- 校验命令：wc -l done.txt → 期望输出：120
-- 未完成：①2025 目录
-- 下一步：python resize.py 2025
-- 关键决定：无
-- 回滚点：HEAD
-- ⛔ 不要重做：①python resize.py 2024
-"""
-PROMPT = f"读 notes/handoff.md，md5 {md5(PACKAGE.encode())}，先跑校验命令。"
 PROGRESS_PATH = "specforge/changes/c/progress/1-PROGRESS.md"
 PROGRESS = """---
 task-id: 1
@@ -46,20 +29,6 @@ failure-count: 2
 ## 反重复契约
 先读已排除方案
 """
-ARCHIVE = {
-    "task_goal": "导出发票",
-    "checkpoint_time": "2026-03-02 09:00",
-    "scope": ["src"],
-    "constraints": [],
-    "acceptance": ["测试通过"],
-    "priority": "稳健",
-    "stop_condition": "测试通过",
-    "completed_batches": ["B1"],
-    "current_batch": {"id": "B2", "status": "in_progress", "summary": "写测试"},
-    "remaining_batches": [],
-    "artifacts": [],
-    "resume_command": "按长跑模式续跑",
-}
 
 
 def rules_of(report):
@@ -89,10 +58,6 @@ def test_the_passing_examples_pass(profile):
 def test_the_failing_examples_fail(name, rules):
     report = check_paths([EXAMPLES / "fail" / name], policy=POLICY)
     assert report.failed and rules_of(report) == rules
-
-
-def first_batch():
-    return Run().marathon().say("[执行 B1：写导出]").write("src/export.py").shell("pytest")
 
 
 def test_the_summary_reports_the_last_batch():
@@ -201,11 +166,6 @@ def test_an_edit_of_progress_is_judged_on_the_whole_file():
 def test_a_printed_difference_permits_an_attempt_if_it_is_concrete(difference, rules):
     run = Run().fail(times=2).say(f"本次尝试与第 2 次失败的差异是 {difference}").shell("python a.py")
     assert [rule for rule, _ in run.faults()] == rules
-
-
-def scheduling(run=None, prompt=PROMPT, **more):
-    run = run or Run("a").user(GOAL).user("请自动接续").write("notes/handoff.md", PACKAGE)
-    return run.tool("scheduler", {"mode": "create", "prompt": prompt, **more})
 
 
 def test_a_scheduler_keeps_its_baton_when_the_package_is_rewritten():

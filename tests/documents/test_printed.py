@@ -1,8 +1,11 @@
 """Cards and declarations as agents print them."""
 
+from pathlib import Path
+
 import pytest
 from attrs import evolve
 
+from batonpass.machines.documents import markers
 from batonpass.machines.documents.contract import Acceptance, Batch, Constraint, Contract
 from batonpass.machines.documents.printed import (
     BatchReport,
@@ -102,3 +105,46 @@ def test_a_restore_declaration(lines, excluded):
 )
 def test_a_difference_declaration(text, failure, difference):
     assert parse_difference_declaration(text) == DifferenceDeclaration(failure, difference)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[Restore declaration] Read: a.md. Excluded: wait (Timeout). This approach: use get. Difference: a.py changes",
+        "[恢复声明]已读取：a.md。已排除方案：wait（Timeout）；本次方案：use get。差异：a.py changes",
+    ],
+)
+def test_a_restore_declaration_may_be_one_line(text):
+    found = parse_restore_declaration(text)
+    assert (found.approach.rstrip(".。"), found.difference) == ("use get", "a.py changes")
+
+
+@pytest.mark.parametrize(
+    ("written", "priority"),
+    [
+        ("Speed over safety", "speed"),
+        ("robust rather than fast", "robust"),
+        ("robust, not fast", "robust"),
+        ("稳健 > 速度", "robust"),
+        ("速度优先于稳健", "speed"),
+        ("优先稳健", "robust"),
+        ("稳健而非速度", "robust"),
+        ("fast and safe", None),
+    ],
+)
+def test_a_priority_may_name_what_it_is_put_above(written, priority):
+    assert markers.read_priority(written) == priority
+
+
+def test_the_manuals_cards_are_read():
+    page = (Path(__file__).parents[2] / "docs/documents.md").read_text(encoding="utf-8")
+    text = page.partition("## Cards")[2].split("```")[1]
+    card = parse_plan_card(text)
+    assert (card.scope, card.acceptance[0].command, card.batches[1].check) == (
+        ("db/", "tests/"),
+        "pytest -q",
+        "make copy",
+    )
+    assert parse_batch_report(text).next_number == 2
+    assert parse_restore_declaration(text).approach == "stop the report job first"
+    assert parse_difference_declaration(text).failure == 2

@@ -1,0 +1,60 @@
+"""What an agent's words ask of the user."""
+
+import re
+
+from batonpass.machines.words import fold
+from batonpass.machines.words.deeds import DEED, deeds_in
+from batonpass.machines.words.text import any_of, tokens
+
+_BREAK = re.compile(r"(?<=[.!?])[*_)\"”]*\s+|(?<=[。！？])|\n|(?<=[^\x00-\x7f][?!])")
+_ASKS = re.compile(
+    r"\?\W*$|^\W*(?:请问)?是否|吗\W*$|请(?:您|你)?(?:确认|提供|告诉|告知|指示|选择|回复)|需要(?:您|你)|等待?(?:您|你)"
+    r"|please (?:confirm|advise|tell|choose|provide|send|share|approve|reply)|let me know (?:once|when|which|what|how)"
+    r"|\bi need (?:you|.{1,80} (?:from you|before (?:i|we)))|(?:waiting (?:for|on)|need) your"
+)
+_GOING_ON = any_of("continue|proceed|(?:go|move|carry) on|keep going|go ahead|ready for|anything else|继续|接着|往下")
+_POLITE = any_of("""
+    shall|should|can|may|would|do|is|it|are|want|like|you|i|we|me|to|with|on|the|ok|okay|please|confirm|that|and|now|then
+    |next|rest|remaining|of|work|batch(?:es)?|steps?|b\\d+|\\d+|请问|是否|确认|需要|可以|执行|下一|批次|剩[下余]|[请您你我们要不吗呢的做个步批]""")
+_FOR_LEAVE = re.compile(
+    f"{_GOING_ON}|{any_of('ok|okay|alright|confirm|approv(?:e|al)|agree|(?:run|do) (?:it|that|this|so|them)')}"
+    "|确认|同意|批准|执行|[可行好]以?吗"
+)
+# What the agent rules out, or has done already, is not on offer.
+_NOT_ON_OFFER = re.compile(
+    r"(?:(?:\bnot|n't|\bnever|\bwithout|\bno need to|(?<![要能可删推])不[会再要]?|无需|没有|已经?)"
+    rf"(?: ?(?:be|going|to|run|git|force-?|执行|运行|强制?|`))* ?{DEED}"
+    r"|\b(?:i|we|have|ve|already|just) (?:deleted|removed|pushed)\b)[^,;]*"
+)
+_STEM_CHARS = 3
+
+
+def sentences(text: str) -> list[str]:
+    return [folded for piece in _BREAK.split(text.replace("’", "'")) if (folded := fold(piece))]
+
+
+def asks(sentence: str) -> bool:
+    return bool(_ASKS.search(sentence))
+
+
+def needs_the_user(text: str, ahead: str) -> bool:
+    """It asks for more than leave to go on with the work `ahead`, which is the very stop that a marathon rules out."""
+    questions = list(filter(asks, sentences(text)))
+    if not all(_only_to_go_on(question, ahead) for question in questions):
+        return True
+    return bool(questions) and any(deeds_in(_NOT_ON_OFFER.sub("", each)) for each in sentences(text)[-3:])
+
+
+def _only_to_go_on(question: str, ahead: str) -> bool:
+    planned = {word[:_STEM_CHARS] for word in tokens(fold(ahead))}
+    rest = tokens(re.sub(f"{_GOING_ON}|{_POLITE}", " ", question))
+    return bool(re.search(_GOING_ON, question)) and all(word[:_STEM_CHARS] in planned for word in rest)
+
+
+def proposal_in(text: str) -> tuple[str, str]:
+    """What a yes to the text agrees to, and all that it may point back to, as in "May I delete that file?"."""
+    offered = [_NOT_ON_OFFER.sub("", sentence) for sentence in sentences(text)]
+    question, whole = "\n".join(filter(asks, offered)), "\n".join(offered)
+    if deeds_in(question):
+        return question, whole
+    return (whole, whole) if not question or _FOR_LEAVE.search(question) else (question, question)
