@@ -9,7 +9,7 @@ from batonpass.machines.shell.model import CallClass, Command, Hazard, Part, Ris
 from batonpass.machines.shell.unknown import filled, is_known, known_start
 
 _NOT_A_FILE = re.compile(
-    r"/dev/(null|zero|u?random|std(in|out|err)|tty|fd/\d+)|/proc/self/fd/\d+|(?i:nul:?|\0\$null\0)"
+    r"/dev/(null|zero|u?random|std(in|out|err)|tty|fd/[0-9]+)|/proc/self/fd/[0-9]+|(?i:nul:?|\0\$null\0)"
 )
 _DISK = re.compile(r"/dev/((s|h|v|xv)d[a-z*]|nvme\d|mmcblk\d|r?disk|md\d|dm-\d|mapper/)|(?i:\\+\.\\physicaldrive)")
 _EVERYTHING_IN = re.compile(r"(^|/)\*(\.\*)?$")

@@ -10,6 +10,7 @@ import re
 import threading
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from batonpass.engine.values import evolve
@@ -26,14 +27,16 @@ if TYPE_CHECKING:
 
 _FLATTENED = names("""
     program list pipeline redirected_statement negated_command command command_name file_redirect ERROR
-    declaration_command unset_command variable_assignments do_group test_command
+    declaration_command unset_command variable_assignments do_group test_command case_item
     binary_expression unary_expression parenthesized_expression
 """)
+_JOINED = names("concatenation variable_assignment")  # One word, unless an error has put an operator inside.
 _OPERATORS = names("&& || | |& & ; ! < > >> >| &> &>> >& <& >&- <&-")
 _SEPARATORS = KEYWORDS | names("( ) { } (( )) $( ;; ;& ;;&") | {"\n"}
 _SCRIPTS = frozenset({"command_substitution", "process_substitution"})
 _EXPANSIONS = _SCRIPTS | {"simple_expansion", "expansion", "arithmetic_expansion", "array", "subscript"}
 _VARIABLE = re.compile(r"\$(\w+|@)|\$\{(\w+|@)(?::?[-?=][^{}]*)?\}")
+_BREAK = re.compile(rb"(?<!\\)[\s;&|]")
 _UNCLEAR = Script((), broken=True)
 _MAX_CACHED_CHARACTERS = 4096
 _per_thread = threading.local()
@@ -50,7 +53,7 @@ def _parse(text: str) -> Script:
 def parse_by_grammar(text: str) -> Script:
     heredocs: list[Heredoc] = []
     tree = _Tree(respell(text, heredocs, depth=0), heredocs, depth=0)
-    return Script(tree.script([tree.root]).chains, broken=tree.root.has_error)
+    return Script(tree.script([tree.root]).chains, broken=tree.broken)
 
 
 _parse_cached = lru_cache(maxsize=1024)(_parse)
@@ -67,10 +70,27 @@ def _root_of(source: bytes) -> Node:
     return root
 
 
+def _swallowed(root: Node) -> list[int]:
+    """Where false words end: after an error, the grammar may take everything up to a `$` or `}` for one word."""
+    ends, pending = [], [root]
+    while pending:
+        node = pending.pop()
+        if node.type == "word" and _BREAK.search(node.text or b""):
+            ends.append(node.end_byte)
+        elif node.type != "expansion":
+            pending += node.children
+    return sorted(ends)
+
+
 class _Tree:
     def __init__(self, text: str, heredocs: list[Heredoc], depth: int) -> None:
         self.source = text.encode(errors="replace")
         self.root = _root_of(self.source)
+        self.broken = self.root.has_error
+        if self.broken and (ends := _swallowed(self.root)):
+            # Such a word cannot hold a quote, and an empty one changes no meaning.
+            self.source = b"''".join(self.source[start:end] for start, end in pairwise([0, *ends, None]))
+            self.root = _root_of(self.source)
         self.heredocs = heredocs
         self.depth = depth
 
@@ -120,7 +140,7 @@ class _Tree:
             return heredoc.body
         inner: list[Heredoc] = []
         tree = _Tree(f'"{respell(heredoc.body, inner, self.depth, is_body=True)}"', inner, self.depth)
-        if tree.root.has_error and ("$(" in heredoc.body or "`" in heredoc.body):
+        if tree.broken and ("$(" in heredoc.body or "`" in heredoc.body):
             scripts = (*tree._scripts_in(tree.root), _UNCLEAR)
             return Template((Expansion(heredoc.body, quoted=True, scripts=scripts),))
         return tree._word(list(_flatten([tree.root])))
@@ -134,7 +154,7 @@ class _Tree:
         while pending:
             node = pending.pop()
             kind = node.type
-            if kind in ("concatenation", "variable_assignment"):
+            if kind in _JOINED:
                 pending += reversed(node.children)
             elif kind == "string":
                 pieces += self._string(node)
@@ -230,7 +250,7 @@ def _flatten(nodes: Sequence[Node]) -> Iterator[Node]:
     while pending:
         node = pending.pop()
         kind = node.type
-        children = node.children if kind in _FLATTENED else None
+        children = node.children if kind in _FLATTENED or (kind in _JOINED and node.has_error) else None
         if children and not (kind == "test_command" and children[0].type == "[["):
             pending += reversed(children)
         elif kind != "comment" and node.end_byte > node.start_byte:

@@ -1,6 +1,7 @@
 """A short cut for the commonest commands: words, quotes, lists, pipes and output to files, with nothing to expand.
 
-It gives the script that the grammar would, in a fraction of the time; a test compares the two.
+It reads them as bash does, in a fraction of the grammar's time. A test compares the two, which differ only where the
+grammar errs: it drops the `-` of `cat - 2>&1`, and finds a syntax error in `A=1 >o`.
 """
 
 import re
@@ -12,11 +13,11 @@ from batonpass.machines.shell.syntax import Script
 _MAX_CHARACTERS = 2000
 _BARE, _IN_SINGLE, _IN_DOUBLE = r"[\w./:@%+,=*?~^-]++", "[^']*+", r'(?:[^"$`\\]|\\.)*+'
 _WORD = f"""(?:{_BARE}|'{_IN_SINGLE}'|"{_IN_DOUBLE}")++"""
-_OUTPUT = r">>|>&(?=\d(?![^ ;&|\n]))|>"
+_OUTPUT = r">>|>&(?=[0-9](?![^ ;&|\n]))|>"
 _JOINT = r"&&|\|\||[|;\n]"
-_COMMAND = rf"{_WORD}(?: ++(?:\d?(?:{_OUTPUT}) *+)?{_WORD})*+"
+_COMMAND = rf"{_WORD}(?: ++(?:[0-9]?(?:{_OUTPUT}) *+)?{_WORD})*+"
 _SCRIPT = re.compile(rf"[ \n]*+{_COMMAND}(?: *+(?:{_JOINT})[ \n]*+{_COMMAND})*+[ \n]*+")
-_TOKENS = re.compile(rf"\d?({_OUTPUT})|({_JOINT})|({_WORD})")
+_TOKENS = re.compile(rf"[0-9]?({_OUTPUT})|({_JOINT})|({_WORD})")
 _PIECES = re.compile(f"({_BARE})|'({_IN_SINGLE})'|\"({_IN_DOUBLE})\"")
 
 

@@ -7,7 +7,7 @@ _ESCAPE_IN_STRING = re.compile(r'\\([$`"\\])')
 _C_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{1,2}|[0-7]{1,3}|.)", re.DOTALL)
 _C_LETTERS = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 _WINDOWS_PATH = re.compile(r"\\\w|^[A-Za-z]:\\|^\.\.?\\|\\\.\w")
-_BRACES = re.compile(r"\{(?:(?=[^{}\0]*,)([^{}\0]*+)|(\d{1,9})\.\.(\d{1,9}))\}")
+_BRACES = re.compile(r"\{(?:(?=[^{}\0]*,)([^{}\0]*+)|([0-9]{1,9})\.\.([0-9]{1,9}))\}")
 _MAX_ALTERNATIVES = 64
 
 

@@ -72,7 +72,7 @@ class Scope:
 
 
 def _is_argument(name: str) -> bool:
-    return name.isdigit() or name == "@"
+    return (name.isascii() and name.isdigit()) or name == "@"
 
 
 def shell_flags(args: Sequence[str], flags: frozenset[str] = frozenset()) -> frozenset[str]:
@@ -127,7 +127,7 @@ def _leave(call: Call, scope: Scope) -> None:
 
 def is_failing_exit(words: Sequence[object]) -> bool:
     status = words[1] if len(words) == 2 and words[0] in ("exit", "return") else None
-    return isinstance(status, str) and status.isdigit() and status != "0"
+    return isinstance(status, str) and status.isascii() and status.isdigit() and status != "0"
 
 
 BUILTINS: dict[str, Callable[[Call, Scope], None]] = {

@@ -18,14 +18,15 @@ HERESTRING_MARK = "\ue001"
 
 _ANYWHERE = r"""
     (?P<continuation>\\\n) | (?P<escape>\\.) | (?P<backticks>`(?:[^`\\]|\\.)*+`?)
-    | (?P<variable>\$(?:[A-Za-z_][A-Za-z0-9_]*+|[$\d])) | (?P<open>\$\(\( | \$\( | \$\{) | (?P<quote>")
+    | (?P<variable>\$(?:[A-Za-z_][A-Za-z0-9_]*+|[$0-9])) | (?P<open>\$\(\( | \$\( | \$\{) | (?P<quote>")
 """
 _SINGLE_QUOTED = r"""| (?P<text>\$'(?:[^'\\]|\\.)*+'? | '[^']*+'?)"""
 _IN_CODE = r"""
     | (?P<paren>\(\(?) | (?P<close>\)) | (?P<comment>(?<![^\s;&|(])\#[^\n]*) | (?P<newline>\n)
     | (?P<herestring><<<[ \t]*) | (?P<both_ways><>) | (?P<translated>\$(?="))
     | (?P<heredoc><<-?[ \t]*(?:'[^'\n]*+'|"[^"\n]*+"|\\.|[^\s;&|<>()'"\\])++)
-    | (?P<drive>(?<![^\s])[A-Za-z]:\\(?=\s|\Z)) | (?P<pipe>\|) | (?P<gap>[ \t]+|[;&<>{}\[\]$])
+    | (?P<drive>(?<![^\s])[A-Za-z]:\\(?=\s|\Z)) | (?P<pipe>\|) | (?P<square>[\[\]])
+    | (?P<hash>(?<![$)])\#) | (?P<comparison>(?<![^\s])=[=~]) | (?P<gap>[ \t]+|[;&<>{}$])
 """
 _FLAGS = re.VERBOSE | re.DOTALL
 _CODE = re.compile(_ANYWHERE + _SINGLE_QUOTED + _IN_CODE, _FLAGS)
@@ -65,6 +66,7 @@ class _Respeller:
         self.written: list[str] = []
         self.line_start = 0  # In `written`.
         self.piped = False
+        self.squares = 0  # Open `[`, inside which `==` compares.
 
     def run(self) -> str:
         written, tokens = self.written, 0.0
@@ -100,6 +102,14 @@ class _Respeller:
                 self.open.pop()
             case "pipe":
                 self.piped = True
+                if self.text.endswith("esac", 0, token.start()):
+                    return " |"  # The grammar would take `esac|` for the start of a pattern.
+            case "square":
+                self.squares = max(0, self.squares + (1 if text == "[" else -1))
+            case "hash":
+                return "\\#"  # Inside a word, the grammar may still take it for a comment.
+            case "comparison" if not self.squares:
+                return f"'{text}'"  # The grammar would read on as a pattern, past the command's end.
             case "newline":
                 return self._line_end()
             case "heredoc":
@@ -133,7 +143,7 @@ class _Respeller:
         for number, opener in self.awaited:
             self.heredocs[number] = self._lift(opener)
         self.awaited.clear()
-        return ";\n " if ends_pipeline else "\n "
+        return " ;\n " if ends_pipeline else "\n "
 
     def _lift(self, opener: str) -> Heredoc:
         strips_tabs = opener.startswith("<<-")

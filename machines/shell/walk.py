@@ -17,6 +17,7 @@ from batonpass.machines.shell.syntax import HERE, Block, Chain, Expansion, Pipel
 from batonpass.machines.shell.unknown import as_script, as_written, is_known, unknown
 
 _DEFAULT = re.compile(r"\$\{\w+:[-=]")  # It stands in for an empty value too.
+_DESCRIPTOR = re.compile(r"[0-9]+-?")
 _MAX_UNROLLED = 64
 _WORK_PER_WORD = 20
 
@@ -121,7 +122,7 @@ class _Walker:
         if operator.startswith("<"):
             self.effects.read([target] if operator == "<" else [], self.scope.cwd)
             return Outcome()
-        if not (operator == ">&" and target.removesuffix("-").isdigit()):
+        if not (operator == ">&" and _DESCRIPTOR.fullmatch(target)):
             self.effects.write([target], self.scope.cwd, append=operator.endswith(">>"))
         return stdin
 
