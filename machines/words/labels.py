@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile, zip_longest
+from itertools import filterfalse, takewhile, zip_longest
 
 from attrs import frozen
 
@@ -24,7 +24,9 @@ _NEW_SCOPE = (
 )
 _ADDED_SCOPE = rf"(?i)[范範][围圍][里再]?(?:加上|增加|加入){_VALUE}|\badd ([^\n]{{1,200}}?) to (?:the )?scope\b"
 _NOT_ASKED = r"(?i)(?:不要|不用|[别別]|为什么|n['’]t|not|never|did you) ?把?$"
-_NOTHING = {"", "无", "無", "没有", "none", "n/a", "-"}
+_PLACEHOLDER = r"[<‹＜〈⟨][^<‹＜〈⟨>›＞〉⟩]*+[>›＞〉⟩]"
+_NOTE = r"[\[(（【][^\[(（【\])）】]*+[\])）】]"
+_NOTHING = {"", "无", "無", "没有", "none", "n/a", "-", "...", "......"}  # Folded, so "…" is among them.
 
 _PATH_ENDS = r"。|(?<![ .])\.(?:\s|$)|[!！?？](?:\s|$)| \(|（|" + any_of("""
     不要|不[动改含碰包]|别[动改碰]|除了|然后|其[他它余]|再确认
@@ -58,7 +60,7 @@ def read_labels(text: str) -> Labelled:
     for label, following in zip_longest(labels, labels[1:]):
         values[label.lastgroup] += _lines(text[label.end() : following.start() if following else None])
     return Labelled(
-        scope=_paths(values["scope"] or _asked_for(_NEW_SCOPE, text)),
+        scope=_paths(values["scope"]) or _paths(_asked_for(_NEW_SCOPE, text)),
         scope_added=_paths(_asked_for(_ADDED_SCOPE, text)),
         constraints=_items(values["constraints"]),
         acceptance=_items(values["acceptance"]),
@@ -68,7 +70,7 @@ def read_labels(text: str) -> Labelled:
 def _asked_for(change: str, text: str) -> list[str]:
     """The values of a change that is worded as a sentence."""
     return [
-        re.split(r"[,，;；] ?(?:[约約]束|[验驗]收)", found[found.lastindex or 0])[0]
+        re.split(r"[,，;；、] ?(?:[约約]束|[验驗]收)", found[found.lastindex or 0])[0]
         for found in re.finditer(change, text)
         if not re.search(_NOT_ASKED, text[max(0, found.start() - 12) : found.start()])
     ]
@@ -84,15 +86,27 @@ def _lines(section: str) -> list[str]:
     return [re.sub(_BULLET, "", line, count=1) for line in bullets] or below[:1]
 
 
+def _is_unfilled(value: str) -> bool:
+    """It is a template's blank, such as "<files> [optional]". Among other words, "<div>" is the user's own."""
+    rest, blanks = re.subn(_PLACEHOLDER, "", value)
+    return blanks > 0 and not re.search(r"\w", re.sub(_NOTE, "", rest))
+
+
+def _without_placeholders(paths: str) -> str:
+    """Within a path, as in "src/<module>", one stands for any name."""
+    return re.sub(_PLACEHOLDER, "", re.sub(rf"(?<=[/\\]){_PLACEHOLDER}|{_PLACEHOLDER}(?=[/\\]|\.\w)", "*", paths))
+
+
 def _items(lines: list[str]) -> tuple[str, ...]:
     # A half-width semicolon may be part of a command.
-    parts = (part.strip(" \t,，;。|") for line in lines for part in line.split("；"))
-    items = (re.sub(r"(?<=[\w`])\.$", "", part) for part in parts)
+    parts = (part.strip(" \t,，;。|") for line in filterfalse(_is_unfilled, lines) for part in line.split("；"))
+    items = (re.sub(r"(?<=[\w`])\.$", "", part) for part in filterfalse(_is_unfilled, parts))
     return tuple(dict.fromkeys(item for item in items if fold(item) not in _NOTHING))
 
 
 def _paths(lines: list[str]) -> tuple[str, ...]:
-    paths = (path for line in lines for path in _paths_in(line[:_LONGEST_LINE]))
+    filled = (_without_placeholders(line[:_LONGEST_LINE]) for line in filterfalse(_is_unfilled, lines))
+    paths = (path for line in filled for path in _paths_in(line))
     return tuple(dict.fromkeys(path for path in paths if fold(path) not in _NOTHING))
 
 

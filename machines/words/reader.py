@@ -13,6 +13,8 @@ from batonpass.machines.words.text import any_of, own_words, respell, tokens
 from batonpass.machines.words.trigger import TRIGGER, asks_for_marathon, unquote_mode
 
 _LONGEST_BARE_MESSAGE = 200
+# Clients return the chosen option's whole label, with the mark that the agent put at its end.
+_RECOMMENDED = r"(?im)[(（\[【](?:recommended|推[荐薦])[)）\]】](?=[ \t\r.。]*+(?:$|[,，]))"
 # Words that carry a trigger, circling or consent phrase without adding a task to it.
 _CARRIERS = any_of("""
     能否|能不能|可以|可否|麻烦|谢谢|我们|感觉|好像|一直|还是|完全|继续|处理|执行|进入|开启|启动|使用|取消|关闭|关掉|需要|通过|为止|现在|试试|任务|上下文
@@ -24,9 +26,10 @@ _CARRIERS = any_of("""
 
 def read_message(text: str) -> Intent:
     """What a human's message asks for. It takes any text, in time linear in its length."""
-    respelled = respell(text)
+    answer = re.sub(_RECOMMENDED, "", text)
+    respelled = respell(answer)
     prose = own_words(unquote_mode(respelled))
-    intent = whole_reply(respelled) or resume_phrase(text) or _request(text, respelled, prose)
+    intent = whole_reply(respelled) or resume_phrase(answer) or _request(text, respelled, prose)
     # People who write Chinese also answer "ok" or "go ahead".
     borrowed = intent.bare and respelled.isascii() and len(respelled.split()) <= 2
     return evolve(intent, language="" if borrowed else language_of(prose))

@@ -27,7 +27,8 @@ _NEGATED_ORDER = r"(?:不要?|不用|不必|不[可准许]以?|别|\b(?:no|not|d
 _NO_YES_AFTER_ALL = r"""(?x)
       (?: \.\. | 。。 | \band(?:[ ]then)? ) \s*\Z                                  # trails off
     | 确[认定]\w{0,2}(?:方案|计划)(?![吧啦哈])\w                                    # asks to check something
-    | (?<!i[ ])\bconfirm[ ](?:it|that|this|the[ ]plan|everything|all)(?:'s|[ ](?!and|now|please)\w)
+    | (?<!i[ ])\bconfirm[ ](?:it|that|this|(?:the[ ]|your[ ])?plan|the[ ]card|everything|all)
+        (?:'s|[ ](?!and|now|please)\w)
     | \b(?:it|this|that|plan|go|start|begin)[ ](?:by|to|with)[ ]me\b              # "run it by me"
 """
 

@@ -28,7 +28,7 @@ class Sense(Enum):
     WRITE_HANDOFF = auto()
 
 
-_PLAN = "(it|this|that|the plan|this plan|your plan|the card)"
+_PLAN = "(it|this|that|the plan|this plan|that plan|your plan|the card)"
 _GOOD = "(good|great|fine|right|ok|okay|perfect|correct|reasonable|solid)"
 _RISKY_STEPS = "(risky|high risk) (step|steps|operations|commands|actions)"
 _WORK = "(|it|this|that|here|there|everything|work|working|(the|this) (task|marathon|run|work|plan))"
@@ -47,8 +47,8 @@ PHRASES = {
         brilliant, correct, cool, deal, all (good|clear|fine), very (good|well), (|you have the) green light,
         by all means, be my guest, (|{_PLAN}|plan|all|it all|that all|everything) (looks|look|sounds|seems) {_GOOD},
         (that's|it's|{_PLAN} is|plan is|everything is) ({_GOOD}|approved), (good|great|solid|nice) (plan|idea),
-        sounds like a (|good) plan, (that|this|the plan|that plan|this plan) works, works for me,
-        that('ll| will) (do|work), (|that) makes sense, it's a go,
+        sounds like a (|good) plan, (that|this|(the|that|this|your) plan) works (|for me|for us),
+        works for (me|us), that('ll| will) (do|work) (|for me), (|that) makes sense, it's a go,
         (|i'm|i am) (ok|okay|fine|good|happy) with {_PLAN}, (i like|love|i love) {_PLAN},
         (|we're|you're) good to go, (we're|you're) good, (i'm|i am) on board,
         (|i have) no (problem|problems|objection|objections|concerns|complaints|issues),

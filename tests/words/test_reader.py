@@ -161,3 +161,62 @@ def test_a_pleasantry_is_a_plain_yes_or_thanks():
 
 def test_a_request_is_found_after_a_long_paste():
     assert read_message("2026-01-01 10:00:00 INFO started\n" * 5000 + "Fix these errors in one go").trigger
+
+
+@pytest.mark.parametrize("label", ["Confirm", "确认执行", "Yes, go ahead", "Stop", "调整", "resume line docs", "2"])
+@pytest.mark.parametrize("mark", [" (Recommended)", "（推荐）", " [recommended]", "（推薦）\r\n"])
+def test_a_recommended_option_reads_as_its_label(label, mark):
+    assert read_message(label + mark) == read_message(label)
+
+
+@pytest.mark.parametrize("text", ["That plan works for me. Proceed.", "Your plan works for us", "that plan looks good"])
+def test_saying_that_the_plan_suits_confirms(text):
+    assert read_message(text).reply is Reply.CONFIRM
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("(Recommended)", "Confirm (not recommended)", "确认执行（不推荐）", "Confirm (Recommended)?", "ok (later)"),
+        *("Confirm B1 only (Recommended)", "that plan works for me if B2 goes", "no plan works for me"),
+        *("confirm that plan works for me", "confirm your plan works", "confirm the card is correct"),
+    ],
+)
+def test_near_misses_of_those_do_not(text):
+    assert read_message(text).reply is not Reply.CONFIRM
+
+
+@pytest.mark.parametrize(
+    "blank",
+    [
+        "<路径>",
+        "‹路径/名称>",
+        "‹what, and where›",
+        "＜甲；乙＞",
+        "<a> [optional] / [mine]",
+        "`<dir>/<file>`",
+        "<>",
+        "…",
+        "……",
+    ],
+)
+def test_a_placeholder_gives_nothing(blank):
+    intent = read_message(f"范围：{blank}\n约束：{blank}\nAcceptance:\n- {blank}\n\nadd {blank} to the scope")
+    assert (intent.scope, intent.scope_added, intent.constraints, intent.acceptance) == ((), (), (), ())
+
+
+@pytest.mark.parametrize(
+    ("text", "field", "given"),
+    [
+        ("Scope: <folders>\n\nScope: src", "scope", ("src",)),
+        ("Scope: <folders>\nchange the scope to docs", "scope", ("docs",)),
+        ("Scope: src, <more, if any>, lib/<name>.py", "scope", ("src", "lib/*.py")),
+        ("范围换成…、验收改成…\n范围：src、…", "scope", ("src",)),
+        ("可以说：范围改为…、验收改为…", "scope", ()),
+        ("约束：不改接口；<其他>", "constraints", ("不改接口",)),
+        ("Constraints: no <div> in List<T>", "constraints", ("no <div> in List<T>",)),
+        ("Acceptance: <200 ms at >5 rps", "acceptance", ("<200 ms at >5 rps",)),
+    ],
+)
+def test_what_stands_beside_a_placeholder_is_kept(text, field, given):
+    assert getattr(read_message(text), field) == given
