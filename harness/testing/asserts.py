@@ -6,20 +6,36 @@ from typing import Any
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.verdicts import Verdict
-from batonpass.harness.check import check_run
+from batonpass.harness.check import RunReport, check_paths, check_run
+from batonpass.harness.check.standard import PolicyName
+from batonpass.runtime.home import PathName
 
 
 def assert_conforms(
-    run: str | os.PathLike[str] | Iterable[Mapping[str, Any]],
+    run: PathName | Iterable[PathName] | Iterable[Mapping[str, Any]],
     *,
     profile: str | None = None,
-    policy: str | os.PathLike[str] | Mapping[str, Any] | None = None,
+    policy: PolicyName = None,
     fail_on: str = "deny",
 ) -> None:
-    """`run` is a recording that `batonpass check` reads, or events in the format of `batonpass feed`."""
+    """`run` is a file, a folder or several, as for `batonpass check`, or events in the format of `batonpass feed`."""
     __tracebackhide__ = True
     if fail_on not in ("warn", "ask", "deny"):
         raise InputError(f'fail_on must be "warn", "ask" or "deny", not {fail_on!r}')
-    report = check_run(run, profile=profile, policy=policy)
-    if report.fails(Verdict(fail_on)):
-        raise AssertionError(f"The run does not conform:\n{report}")
+    reports = _checked([run] if isinstance(run, str | os.PathLike | Mapping) else list(run), profile, policy)
+    if failed := [str(report) for report in reports if report.fails(Verdict(fail_on))]:
+        which = "The run does" if len(reports) == 1 else f"Of {len(reports)} runs, these do"
+        raise AssertionError("\n".join([f"{which} not conform:", *failed]))
+
+
+def _checked(given: list[Any], profile: str | None, policy: PolicyName) -> tuple[RunReport, ...]:
+    if not given:
+        raise InputError("no run found: there are no events and no paths")
+    if not all(isinstance(item, str | os.PathLike) for item in given):
+        return (check_run(given, profile=profile, policy=policy),)
+    report = check_paths(given, profile=profile, policy=policy)
+    if report.problems:
+        raise InputError("; ".join(map(str, report.problems)))
+    if not report.runs:
+        raise InputError(f"no run found in {', '.join(map(str, given))}")
+    return report.runs

@@ -5,6 +5,7 @@ import json
 import os
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import Any
 
 from batonpass.engine.errors import InputError
 from batonpass.harness.testing.clock import VirtualClock
-from batonpass.harness.testing.scenario import Scenario, Step, load_scenario
+from batonpass.harness.testing.scenario import Step, load_scenario
 from batonpass.harness.testing.subjects import OwnEngine, Program, Subject
 
 Reply = dict[str, Any]
@@ -28,11 +29,20 @@ def run_scenario(path: str | os.PathLike[str], program: Sequence[str] | None = N
         workspace, home = Path(folder, "workspace").resolve(), Path(folder, "home")
         workspace.mkdir()
         start = partial(Program, program) if program else OwnEngine
-        player = _Player(scenario, workspace, lambda: start(workspace, home, scenario.profile.value))
+        with _blaming(path, scenario.lines.get("files"), workspace):
+            for name, content in scenario.files.items():
+                _put(workspace, name, content)
+        with _blaming(path, scenario.lines.get("policy") or scenario.lines.get("files"), workspace):
+            if scenario.policy:
+                _put(workspace, "batonpass.toml", scenario.policy)
+            player = _Player(workspace, lambda: start(workspace, home, scenario.profile.value))
         try:
             for step in scenario.steps:
                 for _ in range(step.times):
-                    replies = player.play(step)
+                    if lack := player.lacks(step):
+                        raise AssertionError(f"{path}: line {step.line}: {lack}")
+                    with _blaming(path, step.line, workspace):
+                        replies = player.play(step)
                     if faults := list(_differences(step, replies)):
                         shown = "\n".join(json.dumps(reply, ensure_ascii=False) for reply in replies)
                         raise AssertionError(f"{path}: line {step.line}: {'; '.join(faults)}\n{shown}")
@@ -40,19 +50,46 @@ def run_scenario(path: str | os.PathLike[str], program: Sequence[str] | None = N
             player.subject.close()
 
 
+@contextmanager
+def _blaming(path: str | os.PathLike[str], line: int | None, workspace: Path) -> Iterator[None]:
+    """Errors name the scenario's line, since the scratch folder is gone when they are read."""
+    try:
+        yield
+    except InputError as error:
+        where = f"{path}: line {line}" if line else path
+        cause = str(error).replace(f"{workspace.as_posix()}/", "")
+        raise InputError(f"{where}: {cause}") from None
+
+
+def _put(workspace: Path, path: str, content: str) -> None:
+    try:
+        file = (workspace / path).resolve()
+        if inside := file.is_relative_to(workspace):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(content.encode())
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot write {path}: {getattr(error, 'strerror', error)}") from None
+    if not inside:
+        raise InputError(f"a scenario may write only inside its workspace, not {path}")
+
+
 class _Player:
-    def __init__(self, scenario: Scenario, workspace: Path, start: Callable[[], Subject]) -> None:
+    def __init__(self, workspace: Path, start: Callable[[], Subject]) -> None:
         self._workspace, self._start = workspace, start
         self._clock, self._numbers = VirtualClock(), itertools.count(1)
         self._session = "main"
         self._paths: dict[str, str] = {}  # What results have named, for later steps: {path}, {entry}.
         self._prompt = ""
-        for path, content in {
-            **scenario.files,
-            **({"batonpass.toml": scenario.policy} if scenario.policy else {}),
-        }.items():
-            self._put(path, content)
         self.subject = start()
+
+    def lacks(self, step: Step) -> str:
+        """What the step needs from an earlier reply that none gave."""
+        if step.arrive is not None and not self._prompt:
+            return "arrive needs a launch, and no earlier step gave one"
+        path = step.put or step.read or step.write
+        if path in ("{path}", "{entry}") and path not in self._paths:
+            return f"no earlier result named {path}"
+        return ""
 
     def play(self, step: Step) -> list[Any]:
         self._session = step.arrive or step.session or self._session
@@ -62,7 +99,7 @@ class _Player:
             self.subject = self._start()
             return []
         if step.put is not None:
-            self._put(self._named(step.put), content)
+            _put(self._workspace, self._named(step.put), content)
             return []
         if step.read is not None:
             return self._call(step, kind="read", path=self._named(step.read))
@@ -95,7 +132,7 @@ class _Player:
             return [reply]
         ok = step.fails is None
         if ok and "content" in fields:
-            self._put(fields["path"], fields["content"])
+            _put(self._workspace, fields["path"], fields["content"])
         status = {"exit_code": 0 if ok else 1} if "command" in fields else {}
         return [reply, self._send(type="tool_result", call=call, ok=ok, output=step.fails or step.output, **status)]
 
@@ -112,13 +149,6 @@ class _Player:
 
     def _named(self, path: str) -> str:
         return self._paths.get(path, path)
-
-    def _put(self, path: str, content: str) -> None:
-        file = (self._workspace / path).resolve()
-        if not file.is_relative_to(self._workspace):
-            raise InputError(f"a scenario may write only inside its workspace, not {path}")
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(content.encode())
 
 
 def _result(reply: object) -> dict[str, Any]:

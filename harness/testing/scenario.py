@@ -5,16 +5,18 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from attrs import field, fields_dict, frozen
+from attrs import evolve, field, fields_dict, frozen
 
 from batonpass.engine.decoding import MAX_DOCUMENT_BYTES, decode_text
 from batonpass.engine.errors import InputError
 from batonpass.engine.inputs import structure
-from batonpass.machines.policy import parse_policy
+from batonpass.machines.catalog import known_rules
+from batonpass.machines.policy import build_policy, parse_policy
 from batonpass.machines.settings import Profile
 
 SUFFIX = ".scenario.yaml"
 _LINE = "line"
+_POLICY = "policy (the text of a batonpass.toml)"
 
 
 @frozen
@@ -73,6 +75,7 @@ class Scenario:
     profile: Profile = Profile.BALANCED
     policy: str = ""  # The text of batonpass.toml.
     files: dict[str, str] = field(factory=dict)
+    lines: dict[str, int] = field(factory=dict)  # Where each of the keys above stands.
 
 
 class _Loader(yaml.SafeLoader):
@@ -90,20 +93,24 @@ def load_scenario(path: Path) -> Scenario:
     try:
         with path.open("rb") as file:
             text = decode_text(file.read(MAX_DOCUMENT_BYTES + 1), str(path))
-        data, lines = yaml.load(text, _Loader), _step_lines(yaml.compose(text, _Loader))
+        data, root = yaml.load(text, _Loader), yaml.compose(text, _Loader)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
-    if not (isinstance(data, dict) and lines):
+    lines = _step_lines(root)
+    if not (root and isinstance(data, dict) and lines):
         raise InputError(f"{path}: a scenario needs a list of steps")
     steps = tuple(_step(step, line, path) for step, line in zip(data["steps"], lines, strict=True))
-    try:
-        heading = structure({**data, "steps": []}, Scenario)
-        parse_policy(heading.policy, "policy (the text of a batonpass.toml)")
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    return Scenario(steps, heading.about, heading.profile, heading.policy, heading.files)
+    keys = {str(name.value): name.start_mark.line + 1 for name, _ in root.value}
+    for name, value in data.items():
+        try:
+            heading = structure({name: value, "steps": []}, Scenario)
+            if name == "policy":
+                build_policy(parse_policy(heading.policy, _POLICY), known_rules(), _POLICY)
+        except InputError as error:
+            raise InputError(f"{path}: line {keys.get(name, 1)}: {error}") from None
+    return evolve(structure({**data, "steps": []}, Scenario), steps=steps, lines=keys)
 
 
 def _step_lines(root: yaml.Node | None) -> list[int]:
@@ -122,6 +129,10 @@ def _step(data: object, line: int, path: Path) -> Step:
         step = structure({**given, _LINE: line}, Step)
         if sum(getattr(step, verb) is not None for verb in VERBS) != 1:
             raise InputError(f"a step needs exactly one of {', '.join(VERBS)}")
+        if step.restart is False:
+            raise InputError("restart must be true")
+        if (step.restart or step.put is not None) and (step.expect or step.says or step.launches is not None):
+            raise InputError("put and restart get no decision; move what is expected to the next step")
         if not 1 <= step.times <= 1000:
             raise InputError("times must be from 1 to 1000")
     except InputError as error:

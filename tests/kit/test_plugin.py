@@ -1,10 +1,11 @@
+import json
 import subprocess
 import sys
 
 import pytest
 from hypothesis import find, given, settings
 
-from batonpass import Engine
+from batonpass import Engine, InputError
 from batonpass.harness.testing import assert_conforms, events, runs
 
 LOOP = [
@@ -28,6 +29,29 @@ def test_assert_conforms_can_fail_on_warnings():
     assert_conforms(promise)
     with pytest.raises(AssertionError, match=r"handoff\.wording"):
         assert_conforms(promise, fail_on="warn")
+
+
+def record(path, run):
+    path.write_text("".join(json.dumps(event) + "\n" for event in run))
+    return path
+
+
+def test_assert_conforms_takes_a_folder_or_several_paths(tmp_path):
+    good = [record(tmp_path / name, LOOP[:4]) for name in ("a.jsonl", "b.jsonl")]
+    assert_conforms(tmp_path)
+    assert_conforms(good)
+    record(tmp_path / "c.jsonl", LOOP)
+    for paths in (tmp_path, tmp_path.glob("*.jsonl")):
+        with pytest.raises(AssertionError, match=r"Of 3 runs, these do not conform:\n.*c\.jsonl"):
+            assert_conforms(paths)
+    with pytest.raises(InputError, match="missing"):
+        assert_conforms([*good, tmp_path / "missing.jsonl"])
+
+
+def test_assert_conforms_does_not_pass_without_a_run(tmp_path):
+    for nothing in ([], iter(()), tmp_path):
+        with pytest.raises(InputError, match="no run found"):
+            assert_conforms(nothing)
 
 
 @pytest.mark.batonpass(profile="original")

@@ -60,6 +60,8 @@ def test_a_program_that_gives_no_decision_fails(scenario, program):
         ("{user: Fix it in marathon mode, expect: quiet}", "expected no findings and no text"),
         ("{user: hello, says: goodbye}", "expected the text 'goodbye'"),
         ("{wait: 1, launches: 1}", "expected 1 launches, got 0"),
+        ("{arrive: b}", "arrive needs a launch"),
+        ("{put: '{entry}'}", "no earlier result named {entry}"),
     ],
 )
 def test_a_wrong_expectation_names_its_line(scenario, step, complaint):
@@ -76,13 +78,23 @@ def test_a_wrong_expectation_names_its_line(scenario, step, complaint):
         ("steps: [\n", "not valid YAML"),
         ("about: nothing\n", "needs a list of steps"),
         ("profile: strict\nsteps:\n  - say: a\n", "profile must be one of"),
-        ("policy: my.toml\nsteps:\n  - say: a\n", r"yaml: policy \(the text of a batonpass.toml\): not valid TOML"),
-        ("steps:\n  - put: ../outside\n", "only inside its workspace"),
+        (
+            "policy: my.toml\nsteps:\n  - say: a\n",
+            r"yaml: line 1: policy \(the text of a batonpass.toml\): not valid TOML",
+        ),
+        ("steps:\n  - put: ../outside\n", "line 2: a scenario may write only inside its workspace"),
+        ("about: a\npolicy: |\n  [marathon]\n  calls = 5\nsteps:\n  - say: a\n", "line 2: policy .*marathon.calls"),
+        ("files: {batonpass.toml: 'x = 1'}\nsteps:\n  - say: a\n", 'line 1: batonpass.toml: unknown key "x"'),
+        ("files: {src/a.py: x}\nsteps:\n  - write: src\n", "line 3: cannot write src: "),
+        ("about: a\nfiles: {a: x, a/b: y}\nsteps:\n  - say: a\n", "line 2: cannot write a/b: "),
+        ("steps:\n  - {put: a, expect: deny}\n", "line 2: put and restart get no decision"),
+        ("steps:\n  - restart: false\n", "line 2: restart must be true"),
     ],
 )
 def test_a_malformed_file_names_the_cause(scenario, text, complaint):
-    with pytest.raises(InputError, match=complaint):
-        run_scenario(scenario(text))
+    with pytest.raises(InputError, match=complaint) as raised:
+        run_scenario(path := scenario(text))
+    assert str(raised.value).startswith(f"{path}: ")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
