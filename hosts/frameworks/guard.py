@@ -76,6 +76,7 @@ class Guard:
         declared = tools or {}
         self._kinds = {name: kind for name, kind in declared.items() if isinstance(kind, Kind)}
         self._engine = engine.declaring({name: tool for name, tool in declared.items() if not isinstance(tool, Kind)})
+        self._has_status = {name for name, tool in declared.items() if _runs_a_program(tool)}
         self._events = Session(self._send, session, agent)
         self._window, self._on_user = window, on_user
         self._lock = threading.RLock()
@@ -165,7 +166,7 @@ class Guard:
 
     def report(self, call: ToolCall, output: object, *, failed: bool = False) -> None:
         """What a call returned or raised."""
-        status = exit_code(output) if isinstance(self._kinds.get(call.name), Shell) else None
+        status = exit_code(output) if call.name in self._has_status else None
         if isinstance(output, BaseException):
             text = paragraphs(f"{type(output).__name__}: {output}", output_text(getattr(output, "stderr", None)))
             self.finished(call.id, Outcome(False, text, status))
@@ -254,6 +255,11 @@ class Guard:
 
     def _send(self, event: Mapping[str, Any]) -> Decision:
         return self._engine.send(event)
+
+
+def _runs_a_program(tool: Kind | Tool | str) -> bool:
+    """In another tool's output, an exit status may be mere content."""
+    return isinstance(tool, Shell) or (tool.kind if isinstance(tool, Tool) else tool) == "run"
 
 
 def _ends_in_a_question(engine: Engine, session: str) -> bool:

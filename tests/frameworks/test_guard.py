@@ -53,6 +53,14 @@ def test_a_shell_tools_status_is_found(output, status):
     assert exit_code(output) == status
 
 
+@pytest.mark.parametrize(("tool", "failed"), [("run", True), (Tool("run"), True), ("read", False)])
+def test_a_tool_that_runs_something_fails_by_its_exit_status(folder, tool, failed):
+    guard, call = Guard(folder.engine, "s", tools={"tests": tool}), ToolCall("c1", "tests", {})
+    assert guard.check(call).run
+    guard.report(call, {"exit_code": 1, "output": "1 failed"})
+    assert next(folder.engine.journal(last=1))["summary"].startswith("failed") == failed
+
+
 def test_a_misspelt_declaration_lets_nothing_through(balanced):
     guard = Guard(balanced.engine, "s", tools={"bash": Shell("cmd")})
     ruling = guard.check(ToolCall("c1", "bash", {"command": "ls"}))
