@@ -43,14 +43,14 @@ def known_rules(protocols: Iterable[Protocol] = ()) -> dict[str, Rule]:
 
 def _check_action(action: type[Action], rules: dict[str, Rule]) -> None:
     title = getattr(action, "__name__", repr(action))
-    if not (isinstance(action, type) and issubclass(action, Action) and attrs.has(action)):
+    if not (isinstance(action, type) and issubclass(action, Action) and hasattr(action, "__attrs_attrs__")):
         raise InputError(f"the action {title} must be a subclass of Action, decorated with attrs.frozen")
     # With an annotation, attrs makes it an argument.
     if not (isinstance(name := getattr(action, "name", None), str) and name):
         raise InputError(f'the action {title} has no name: give its class a line such as name = "ping", unannotated')
     if action.rule not in rules:
         raise InputError(f'the action "{name}" uses the rule "{action.rule}", which no protocol declares')
-    for field in attrs.fields(action):
+    for field in attrs.fields(action):  # type: ignore[arg-type]
         try:
             json_schema(field.type)
         except (TypeError, attrs.exceptions.NotAnAttrsClassError):
