@@ -9,8 +9,7 @@ from batonpass.machines.session.weighing import rule_on
 from batonpass.machines.signals import Approved, Interrupted, Remind, SetAside
 from batonpass.machines.state import About, Notice, Question, own_key
 from batonpass.machines.turn import Turn
-from batonpass.machines.words import Control, Intent, Reply, fold
-from batonpass.machines.words.deeds import echoes
+from batonpass.machines.words import Control, Intent, Reply, echoes, fold
 
 MESSAGES_KEPT = 50
 APPROVALS_KEPT = 8
