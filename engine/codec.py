@@ -3,7 +3,6 @@
 import json
 from datetime import time
 from typing import Any, TypeVar
-from uuid import UUID
 
 import orjson
 from cattrs.errors import BaseValidationError
@@ -15,8 +14,8 @@ T = TypeVar("T")
 
 # Leaving defaults out keeps rows small, and lets a later version add fields without a migration.
 converter = make_converter(omit_if_default=True)
-# orjson writes these by itself, so they must come back too.
-converter.register_structure_hook(UUID, lambda text, _: UUID(str(text)))
+# orjson writes these by itself, so they must come back too. The core may not import `uuid`, which has randomness.
+converter.register_structure_hook_func(lambda kind: repr(kind) == "<class 'uuid.UUID'>", lambda text, kind: kind(text))
 converter.register_structure_hook(time, lambda text, _: time.fromisoformat(text))
 _UNSET: Any = object()
 

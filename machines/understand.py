@@ -127,7 +127,9 @@ def _masked(value: Any, budget: list[int], depth: int) -> Any:
     if isinstance(value, str):
         return mask_secrets(value.encode(errors="replace").decode())
     if isinstance(value, Mapping):
-        return {_masked(key_text(name), budget, depth): _masked(item, budget, depth - 1) for name, item in value.items()}
+        return {
+            _masked(key_text(name), budget, depth): _masked(item, budget, depth - 1) for name, item in value.items()
+        }
     if isinstance(value, list | tuple):
         return [_masked(item, budget, depth - 1) for item in value]
     return value
