@@ -26,6 +26,7 @@ if __name__ == "__main__":
 from batonpass import Decision, Finding, Verdict
 from batonpass.cli import HIDDEN, batonpass
 from batonpass.engine.schema import json_schema
+from batonpass.harness.recordings.files import READERS
 from batonpass.harness.reports.model import RuleResult
 from batonpass.harness.simulation.results import Broken
 from batonpass.harness.testing.scenario import SUFFIX, Scenario, Step
@@ -285,6 +286,7 @@ def reports(folder):
     yield from printed("lint", faulty)
     yield from printed("check", ROOT / "examples/runs/fail/marathon.jsonl", unreadable)
     yield from choices("json check runs rules *", RuleResult)
+    yield from (f"json check runs format {reader.format}" for reader in READERS)
     yield from printed("simulate", "--runs", 1, "--jobs", 1)
     yield from keys("json simulate violations", Broken("balanced", 0, 1, "", None).as_dict())
 
