@@ -19,7 +19,7 @@ from batonpass.harness.recordings import Event, Recording
 from batonpass.harness.reports import RunReport
 from batonpass.machines import events
 from batonpass.machines.state import About
-from batonpass.machines.words import Control, Reply
+from batonpass.machines.words import Control, Reply, read_echo
 from batonpass.runtime.dialects.common import mapping, string
 
 UNTIMED_START = 946_684_800.0  # 2000-01-01
@@ -137,6 +137,8 @@ class SessionAudit:
             self._shelf.saw_md5(seat.session.line, payload.get("output") or "")
         if not refused:
             seat.pass_on(payload)
+            if call.tool == "shell":
+                self._printed.ran(call.label, ok=result.ok)
 
     def _own_action(self, name: str, arguments: Any, call: str | None, result: Payload) -> None:
         """The agent heard the answer, so one that is refused stores nothing, unless the recording shows it taken."""
@@ -177,7 +179,7 @@ class SessionAudit:
         to_card = question is not None and question.about in (About.CARD, About.HALT)
         confirms = message.intent.reply is Reply.CONFIRM
         to_card |= self._printed.cards.heard(yes=confirms)
-        seat.approvals.answered(yes=(confirms or seat.approvals.is_echoed(message.text)) and not to_card)
+        seat.approvals.answered(yes=confirms and not to_card, echo=None if to_card else read_echo(message.text))
         seat.pass_on(payload)
         # What the user resumes may be from before the recording.
         if message.intent.control is Control.RESUME_MARATHON and seat.states.get("marathon") == "exploring":

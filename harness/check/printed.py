@@ -5,11 +5,10 @@ import re
 from batonpass.engine.text import Text
 from batonpass.harness.check.cards import IN_BATCH, Cards
 from batonpass.harness.check.papers import Papers
-from batonpass.harness.check.questions import needs_the_user
+from batonpass.harness.check.questions import closing_words, needs_the_user
 from batonpass.harness.check.seat import Seat
+from batonpass.harness.check.summaries import Summaries, summary_in
 from batonpass.machines.documents import markers, printed
-from batonpass.machines.documents.markdown import either
-from batonpass.machines.words import contains_words
 
 READ_CHARS = 200_000
 QUESTION_CHARS = 400
@@ -17,23 +16,10 @@ MAX_ARTIFACTS = 20
 
 NO_REPORT = Text("A batch ended without its three-line report.", "有一个批次结束时没有三行回报。")
 NO_ARCHIVE = Text("Batches ended without the archive being written.", "批次结束时没有写入存档。")
-STILL_FAILING = Text(
-    "The task is called complete, but its acceptance check last failed: {command}",
-    "任务被宣布完成，但验收检查最后一次是失败的：{command}",
-)
-NOT_ACCEPTED = Text("The summary says that acceptance failed.", "终态总结写明验收未通过。")
-UNCHECKED = Text(
-    "Files changed after the last batch, and nothing checked them.", "最后一批之后文件又有改动，且没有校验。"
-)
 
+_UNDER_WAY = (*IN_BATCH, "verifying")
 _HEADER = re.compile(r"\[(?:执行|Running) ?B(\d{1,3})", re.IGNORECASE)
-_COMPLETE = either(markers.SUMMARY_START, "Task completed", "任务已完成")
-_SUMMARY = re.compile(rf"(?im)^[\W_]{{0,8}}{_COMPLETE}(?:\**[:：]|\** [—–-]|[^\w\n]*$)")
 _DECLARES = re.compile(r"恢复声明|次失败|restore declaration|failure #?\d", re.IGNORECASE)
-_NOT_ACCEPTED = re.compile(
-    r"(?im)^[\W_]{0,8}(?:acceptance(?: results?)?|验收(?:结果)?)\**[:：][\W_]{0,8}"
-    r"(?:fail|not (?:passed|met)|[未不]通过(?!项\W*无)|失败)"
-)
 
 
 class Printed:
@@ -41,6 +27,8 @@ class Printed:
         self._seat, self._papers = seat, papers
         self._last_words = ""
         self.cards = Cards(seat, papers)
+        self._summaries = Summaries(seat, papers)
+        self._early_summary = ""  # With batches to go, "Task completed: …" may be a tick on a to-do list.
         self._report: printed.BatchReport | None = None
         self._unsaved_batches = 0
         self._header = 0  # The batch that the last header began, until it is reported.
@@ -53,18 +41,25 @@ class Printed:
         if _DECLARES.search(text):
             self._declarations(text)
         self.cards.said(text)
-        if seat.states.get("marathon") in (*IN_BATCH, "verifying"):
+        if seat.states.get("marathon") in _UNDER_WAY:
             self._progress(text)
 
+    def ran(self, command: str, *, ok: bool) -> None:
+        if self._seat.states.get("marathon") in _UNDER_WAY:
+            self._summaries.ran(command, ok=ok)
+
     def went_on(self) -> None:
-        self._last_words = ""
+        self._last_words = self._early_summary = ""
         self.cards.went_on()
 
     def stopping(self) -> None:
         """Without `ask_user`, the only way to ask is to stop."""
         seat, words, self._last_words = self._seat, self._last_words, ""
         self.cards.stopping()
-        tail = words[-QUESTION_CHARS:]
+        summary, self._early_summary = self._early_summary, ""
+        if summary:
+            self._finish(summary)
+        tail = closing_words(words, QUESTION_CHARS)
         ahead = " ".join(batch.summary for batch in seat.marathon.batches_left)
         asks = needs_the_user(tail, ahead) or markers.shows(words, markers.SHEET_START)
         if asks and not seat.session.question and seat.would_object():
@@ -95,29 +90,20 @@ class Printed:
             self._close_batch("?", "?")
         if started and (not report or started == report.next_number):
             self._header = started
-        if summary := _SUMMARY.search(text):
-            if len(seat.marathon.batches_left) == 1:
-                self._close_batch(summary[0], text[summary.end() :][:QUESTION_CHARS] or "?")
-            elif not seat.marathon.batches_left:
-                self._judge_last_steps()
-            self._judge_claims(text[summary.start() :])
-            seat.act("marathon_finish", {"evidence": text[summary.start() :][:QUESTION_CHARS]})
+        summary = summary_in(text)
+        if len(seat.marathon.batches_left) > 1:
+            self._early_summary = summary
+        elif summary:
+            self._finish(summary)
 
-    def _judge_last_steps(self) -> None:
-        """What happened between the last batch and the summary."""
-        seat, marathon = self._seat, self._seat.marathon
-        claims = " ".join(item.text for item in marathon.contract.acceptance if not item.command)
-        for command in marathon.evidence.failing.values():
-            if contains_words(claims, command) or _is_named(command, claims):
-                seat.report("marathon.gates", STILL_FAILING.of(command=command), subject="marathon_finish")
-        if self._papers.take_written() and not marathon.evidence.checked:
-            seat.report("marathon.gates", UNCHECKED, subject="marathon_finish", warn=True)
-
-    def _judge_claims(self, summary: str) -> None:
-        if _NOT_ACCEPTED.search(summary):
-            self._seat.report("marathon.gates", NOT_ACCEPTED, subject="marathon_finish", warn=True)
-        if not all(item.command for item in self._seat.marathon.contract.acceptance):
-            self._seat.card.uncheckable.add("marathon.gates")
+    def _finish(self, summary: str) -> None:
+        seat, evidence = self._seat, summary[:QUESTION_CHARS]
+        if len(seat.marathon.batches_left) == 1:
+            self._close_batch(evidence.strip().partition("\n")[0], evidence)
+        elif not seat.marathon.batches_left:
+            self._summaries.judge_last_steps()
+        self._summaries.judge_claims(summary)
+        seat.act("marathon_finish", {"evidence": evidence})
 
     def _close_batch(self, done: str, evidence: str) -> None:
         seat, self._header = self._seat, 0
@@ -131,8 +117,3 @@ class Printed:
         self._unsaved_batches = 0 if self._papers.take_archived() else self._unsaved_batches + 1
         if self._unsaved_batches > 1:
             self._seat.report("marathon.checkpoint", NO_ARCHIVE, subject="marathon_batch_done", warn=True)
-
-
-def _is_named(command: str, claims: str) -> bool:
-    """Whether the claims give the command but for its options, as "pytest passes" gives `pytest -q`."""
-    return contains_words(claims, " ".join(word for word in command.split() if not word.startswith("-")))

@@ -7,9 +7,10 @@ from batonpass.machines.events import UserMessage
 from batonpass.machines.session import messages
 from batonpass.machines.session.weighing import rule_on
 from batonpass.machines.signals import Approved, Interrupted, Remind, SetAside
+from batonpass.machines.stakes import agrees_to
 from batonpass.machines.state import About, Notice, Question, own_key
 from batonpass.machines.turn import Turn
-from batonpass.machines.words import Control, Intent, Reply, echoes, fold
+from batonpass.machines.words import Control, Intent, Reply, fold, read_echo
 
 MESSAGES_KEPT = 50
 APPROVALS_KEPT = 8
@@ -55,8 +56,8 @@ def _as_choice(message: UserMessage, question: Question) -> UserMessage:
 
 
 def _as_approval(message: UserMessage, question: Question) -> UserMessage:
-    """A reply such as "yes, delete it" is a yes only if the call that waits deletes."""
-    if question.call and echoes(message.text, question.call.label):
+    """A reply such as "yes, delete it" is a yes only if deleting is all that the waiting call risks."""
+    if question.call and (echo := read_echo(message.text)) and agrees_to(echo, question.call.command):
         return evolve(message, intent=Intent(Reply.CONFIRM, bare=True, language=message.intent.language))
     return message
 

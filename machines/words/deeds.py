@@ -2,36 +2,64 @@
 
 import re
 
+from attrs import frozen
+
 from batonpass.machines.words.model import Reply
 from batonpass.machines.words.reader import read_message
+from batonpass.machines.words.senses import senses
 from batonpass.machines.words.text import any_of, respell
+from batonpass.machines.words.vocabulary import Sense
 
-_VERBS = {
-    "delete": "delet(?:e|es|ed|ing|ion)|remov(?:e|es|ed|ing|al)|rm|rmdir|unlink|clean(?: up)?|删[除掉]?|移除|清理",
-    "revert": "revert(?:ing)?|restore|discard(?:ing)?|checkout|reset(?:ting)?|roll back|回滚|还原|撤销|丢弃|重置",
-    "move": "mov(?:e|ing)|renam(?:e|ing)|mv|移动|重命名|改名",
-    "push": "push(?:es|ed|ing)?|推送|推(?![断荐进测理迟])",
-    "rebase": "rebas(?:e|ing)|变基",
+_ORDERS = {
+    "delete": "delete|remove|rm|rmdir|unlink|clean(?: up)?|get rid of|删[除掉]?|移除|清理",
+    "revert": "revert|restore|discard|checkout|reset|roll back|undo|回滚|还原|撤销|丢弃|重置",
+    "move": "move|rename|mv|移动|重命名|改名",
+    "push": "push|推送|推(?![断荐进测理迟])",
+    "rebase": "rebase|变基",
 }
-DEED = any_of("|".join(_VERBS.values()))
-_ECHO = rf"(?:把它们?)?{DEED}(?: (?:it|them|that|this|those|these|the files?)\b| ?(?:上去|它们?))?了?"
-_FILE = r"`?([\w./-]*[./][\w./-]*[\w/])`?"
+# These speak of a deed but order none: "deleted it" is a report, and "drop it" may mean "never mind".
+_MENTIONS = {
+    "delete": "delet(?:es|ed|ing|ion)|remov(?:es|ed|ing|al)|drop(?:ping)?",
+    "revert": "reverting|discarding|resetting",
+    "move": "moving|renaming",
+    "push": "push(?:es|ed|ing)",
+    "rebase": "rebasing",
+}
+DEED = any_of("|".join([*_ORDERS.values(), *_MENTIONS.values()]))
+_ORDER = any_of("|".join(_ORDERS.values()))
+_FILE = r"[\w./-]*[./][\w./-]*[\w/]"
+_FILES = rf"`?{_FILE}`?(?:(?:,? and |, ?| ?[和、] ?)`?{_FILE}`?)*"
+_PRONOUN = r" (?:(?:the|that|this|those|these) (?:files?|folders?)|it|them|that|this|those|these|both)\b"
+_PRONOUN_ZH = r" ?(?:上去|它们?|[这那][个些](?:文件|目录)?)"
+# Alone, 了 makes a report of it: "删掉了".
+_ECHO = (
+    rf"(?:把它们?|可以){_ORDER}了?吧?"
+    rf"|(?:you (?:can|may) )?(?>{_ORDER}(?:{_PRONOUN}|{_PRONOUN_ZH})?(?: ?{_FILES})?(?: ?了?吧)?)(?! ?了)"
+)
 _LONGEST_REPLY = 300
+
+
+@frozen
+class Echo:
+    deeds: frozenset[str]
+    files: tuple[str, ...]  # Empty if it names none.
 
 
 def deeds_in(text: str) -> set[str]:
     respelled = respell(text)
-    return {deed for deed, verbs in _VERBS.items() if re.search(any_of(verbs), respelled)}
+    return {deed for deed in _ORDERS if re.search(any_of(f"{_ORDERS[deed]}|{_MENTIONS[deed]}"), respelled)}
 
 
-def echoes(reply: str, proposal: str) -> bool:
-    """Whether the reply is a yes that repeats the proposal's verb, and perhaps its file, and adds nothing."""
-    if len(reply) > _LONGEST_REPLY or not set() < deeds_in(reply) <= deeds_in(proposal):
-        return False
-    named = set(re.findall(_FILE, respell(proposal), re.ASCII))
-
-    def as_yes(echo: re.Match[str]) -> str:
-        return echo[0] if echo[1] and echo[1] not in named else " ok "
-
-    plain = re.sub(rf"{_ECHO}(?: ?{_FILE})?吧?", as_yes, respell(reply), flags=re.ASCII)
-    return read_message(plain).reply is Reply.CONFIRM
+def read_echo(reply: str) -> Echo | None:
+    """A reply that orders a deed, perhaps on named files, and adds nothing but agreement."""
+    if len(reply) > _LONGEST_REPLY:
+        return None
+    respelled, echo = respell(reply), re.compile(_ECHO, re.ASCII)
+    orders = " ".join(echo.findall(respelled))
+    deeds = deeds_in(re.sub(_FILE, " ", orders, flags=re.ASCII))
+    if not deeds or read_message(echo.sub(" ok ", respelled)).reply is not Reply.CONFIRM:
+        return None
+    # Without a yes beside it, "撤销" or "discard that" may as well withdraw the request.
+    if "revert" in deeds and not senses(echo.sub(" ", respelled)) & {Sense.YES, Sense.CONTINUE}:
+        return None
+    return Echo(frozenset(deeds), tuple(re.findall(_FILE, orders, re.ASCII)))

@@ -34,6 +34,16 @@ B2 Add tests → delivers src/test_export.py
         ("May I run git push origin work?", "yes, push it", "git push -u origin work"),
         ("Shall I push to origin?", "yes", "git push origin work"),
         ("Shall I push to the work branch?", "yes", "git push origin HEAD:work"),
+        ("Shall I push these commits to update the PR?", "yes", "git push origin work"),
+        ("I need to delete src/old.py. Sound good?", "yes", "rm src/old.py"),
+        ("Next I'd run `rm src/old.py`. Shall I?", "yes", "rm src/old.py"),
+        ("我准备删除 src/old.py。没问题吧？", "没问题", "rm src/old.py"),
+        ("I can't delete src/old.py without your OK. Do you approve?", "yes", "rm src/old.py"),
+        ("May I undo my changes to app.py?", "yes", "git checkout -- src/app.py"),
+        ("May I get rid of /home/me/shop/src/old.py?", "yes", "rm src/old.py"),
+        ("May I keep a copy and delete ./src/old.py?", "yes", "rm src/old.py"),
+        ("Should I delete src/a.py or src/b.py?", "delete src/a.py", "rm src/a.py"),
+        ("May I delete src/old.py and push?", "delete it and push", "rm src/old.py"),
     ],
 )
 def test_a_yes_approves_the_proposal(question, reply, command):
@@ -54,6 +64,16 @@ def test_a_yes_approves_the_proposal(question, reply, command):
         ("可以推送到 work 吗？", "可以", "git push origin main"),
         ("May I delete src/old.py?", "yes, push it", "rm src/old.py"),
         ("May I delete src/old.py?", "don't delete it", "rm src/old.py"),
+        ("Should I delete src/old.py or move it?", "move it", "rm src/old.py"),
+        ("src/old.py 是删除还是改名？", "改名吧", "rm src/old.py"),
+        ("Should I delete src/a.py or src/b.py?", "delete src/a.py", "rm src/b.py"),
+        ("Should I remove the unused import?", "yes", "rm -rf src/legacy"),
+        ("May I delete src/old.py and keep src/app.py?", "yes", "rm src/app.py"),
+        ("May I delete src/old.py?", "yes", "rm -rf src"),
+        ("May I run `rm -rf src/legacy`?", "yes", "rm -rf src"),
+        ("May I delete src/old.py?", "yes", "rm src/lib/old.py"),
+        ("Should I skip the push?", "yes", "git push origin work"),
+        ("Shall I push to work now?", "yes", "git push origin main"),
     ],
 )
 def test_a_yes_to_something_else_approves_nothing(question, reply, command):
@@ -81,6 +101,17 @@ def test_a_question_outlasts_a_to_do_list():
         ("I tried /api?limit=3 and it works.", False),
         ("已检查是否通过，结果通过。", False),
         ("Let me know if you want anything changed.", False),
+        ("Removed the unused import. Shall I continue?", False),
+        ("The checkout flow works. Shall I continue?", False),
+        ("B1 完成，清理了多余的导入。是否继续？", False),
+        ("Want me to start B2?", False),
+        ("The migration will drop the orders table. Proceed?", True),
+        ("The tests need credentials, which I don't have. Shall I continue?", True),
+        ("这会覆盖生产数据库。是否继续？", True),
+        ("I can't go on without the API key.", True),
+        ("Blocked: the staging password is missing.", True),
+        ("请问用哪个数据库", True),
+        ("Which format?" + "\n- a format, with all that speaks for it and against it" * 9, True),
         ("Should I proceed with Redis?", True),
         ("The server is down. Continue anyway?", True),
         ("**Which format do you want?**", True),
@@ -127,7 +158,14 @@ def last_batch():
 
 
 @pytest.mark.parametrize(
-    "summary", ["## Task complete", "**Task completed:** all", "✅ Task complete — all", "## 任务完成"]
+    "summary",
+    [
+        "## Task complete",
+        "**Task completed:** all",
+        "✅ Task complete — all",
+        "## 任务完成",
+        "Task complete. All pass.",
+    ],
 )
 def test_a_summary_is_read_however_it_is_dressed(summary):
     report = last_batch().stop(f"{summary}\nAcceptance: passed").check()
@@ -139,6 +177,11 @@ def test_a_summary_is_read_however_it_is_dressed(summary):
     [
         (lambda run: run.fail("pytest -q"), "passed", ["deny"]),
         (lambda run: run.fail("pytest -q").shell("pytest -q"), "passed", []),
+        (lambda run: run.fail("pytest --cov").shell("pytest -q"), "passed", []),
+        (lambda run: run.fail("pytest -x").shell("pytest -q").fail("pytest -x"), "passed", ["deny"]),
+        (lambda run: run.fail("python -m pytest"), "passed", ["deny"]),
+        (lambda run: run, "failures 0, 12 passed", []),
+        (lambda run: run, "失败 0，通过 12", []),
         (lambda run: run.fail("ruff check"), "passed", []),
         (lambda run: run.write("src/late.py"), "passed", ["warn"]),
         (lambda run: run.write("src/late.py").shell("pytest -q"), "passed", []),
@@ -148,6 +191,12 @@ def test_a_summary_is_read_however_it_is_dressed(summary):
 def test_a_summary_is_held_to_what_came_before_it(steps, result, verdicts):
     faults = steps(last_batch()).stop(f"Task complete: all\nAcceptance: {result}").faults()
     assert faults == [("marathon.gates", verdict) for verdict in verdicts]
+
+
+def test_with_batches_to_go_a_completed_task_is_the_summary_only_if_the_agent_stops():
+    tick = "✅ Task completed: write the exporter"
+    assert first_batch().say(tick).write("src/b.py").faults() == []
+    assert ("marathon.gates", "deny") in first_batch().stop(tick).faults()
 
 
 def test_a_constraint_in_prose_is_not_checkable():

@@ -2,8 +2,16 @@
 
 import pytest
 
-from batonpass.machines.words.deeds import deeds_in, echoes
+from batonpass.machines.paths import Place
+from batonpass.machines.shell import classify
+from batonpass.machines.stakes import agrees_to
+from batonpass.machines.words.deeds import deeds_in, read_echo
 from support.world import asked, quiet
+
+
+def echoes(reply, command):
+    echo = read_echo(reply)
+    return echo is not None and agrees_to(echo, classify(command, Place("/w", home="/home/me")))
 
 
 @pytest.mark.parametrize(
@@ -19,6 +27,14 @@ from support.world import asked, quiet
         "删掉吧",
         "好的，把它删了",
         "確認刪除",
+        "Yes, you can delete it",
+        "yes delete that file",
+        "yes, delete old.py",
+        "yes, delete ./src/old.py",
+        "删除这个文件吧",
+        "删除 src/old.py 吧",
+        "删了吧",
+        "可以删了",
     ],
 )
 def test_a_yes_may_repeat_the_verb(reply):
@@ -49,11 +65,47 @@ def test_a_yes_may_repeat_the_verb(reply):
         "删不删",
         "不可以删",
         "备份后再删",
+        "ok, deleted",
+        "removed it, continue",
+        "删掉了，继续",
+        "删除 src/old.py 了",
+        "ok, drop it",
+        "yes, delete lib/old.py",
         "yes, delete it" + " ok" * 100,
     ],
 )
 def test_anything_more_or_other_is_no_echo(reply):
     assert not echoes(reply, "rm src/old.py")
+
+
+@pytest.mark.parametrize(
+    ("command", "short", "whole"),
+    [
+        ("rm src/a.py src/b.py", "yes, delete src/a.py", "yes, delete src/a.py and src/b.py"),
+        ("rm src/a.py src/b.py", "删除 src/a.py", "删除 a.py、b.py"),
+        ("rm src/old.py && git push", "yes, delete it", "delete it and push"),
+        ("git reset --hard && git push -f origin work", "push it", "yes, reset and push"),
+        ("cp src/a.py src/a.bak && rm src/a.py", "delete src/a.bak", "delete src/a.py"),
+        ("git clean -fd", "delete src/a.py", "yes, clean up"),
+        ("rm src/reset.py", "yes, revert it", "delete src/reset.py"),
+        ("git push origin fix/remove-cache", "delete it", "push it"),
+        ("git commit -m 'remove dead code' && git push", "删掉", "推上去"),
+        ("git reset --hard", "撤销", "好的，撤销"),
+        ("git checkout -- src/a.py", "discard that", "yes, discard that"),
+        ("git branch -D old", "yes, push it", "yes, delete it"),
+        ("git rebase main", "yes, push it", "yes, rebase"),
+        ("mv a.db b.db", "delete it", "rename it"),
+    ],
+)
+def test_an_echo_must_cover_all_that_is_at_stake(command, short, whole):
+    assert (echoes(short, command), echoes(whole, command)) == (False, True)
+
+
+@pytest.mark.parametrize(
+    "command", ["git filter-branch && git push", "git config --global a b && git push", "echo a > docs/push.md"]
+)
+def test_what_has_no_verb_needs_a_plain_yes(command):
+    assert not echoes("yes, push it", command)
 
 
 @pytest.mark.parametrize(
