@@ -107,7 +107,7 @@ class _Respeller:
             case "square":
                 self.squares = max(0, self.squares + (1 if text == "[" else -1))
             case "hash":
-                return "\\#"  # Inside a word, the grammar may still take it for a comment.
+                return "'#'"  # Inside a word, the grammar may still take it for a comment.
             case "comparison" if not self.squares:
                 return f"'{text}'"  # The grammar would read on as a pattern, past the command's end.
             case "newline":

@@ -24,7 +24,10 @@ _NEW_SCOPE = (
 )
 _ADDED_SCOPE = rf"(?i)[范範][围圍][里再]?(?:加上|增加|加入){_VALUE}|\badd ([^\n]{{1,200}}?) to (?:the )?scope\b"
 _NOT_ASKED = r"(?i)(?:不要|不用|[别別]|为什么|n['’]t|not|never|did you) ?把?$"
+_USUAL = "src|lib|app|apps|api|docs?|tests?|scripts|packages|examples|config"
 _PLACEHOLDER = r"[<‹＜〈⟨][^<‹＜〈⟨>›＞〉⟩]*+[>›＞〉⟩]"
+# A blank that was filled in between its brackets: it holds a file name or a usual folder, and is no example.
+_FILLED = rf"(?ai)[<‹＜〈⟨](?![^>›＞〉⟩]*(?:e\.g|such as|如))(?=[^>›＞〉⟩]*(?:\w\.[a-z]{{1,5}}\b|\b(?:{_USUAL})/))"
 _NOTE = r"[\[(（【][^\[(（【\])）】]*+[\])）】]"
 _NOTHING = {"", "无", "無", "没有", "none", "n/a", "-", "...", "......"}  # Folded, so "…" is among them.
 
@@ -58,7 +61,8 @@ def read_labels(text: str) -> Labelled:
     values: dict[str | None, list[str]] = {"scope": [], "constraints": [], "acceptance": [], "other": []}
     labels = list(re.finditer(_LABEL, text))
     for label, following in zip_longest(labels, labels[1:]):
-        values[label.lastgroup] += _lines(text[label.end() : following.start() if following else None])
+        section = text[label.end() : following.start() if following else None]
+        values[label.lastgroup] += map(_unbracketed, _lines(section))
     return Labelled(
         scope=_paths(values["scope"]) or _paths(_asked_for(_NEW_SCOPE, text)),
         scope_added=_paths(_asked_for(_ADDED_SCOPE, text)),
@@ -86,6 +90,11 @@ def _lines(section: str) -> list[str]:
     return [re.sub(_BULLET, "", line, count=1) for line in bullets] or below[:1]
 
 
+def _unbracketed(line: str) -> str:
+    value = line.strip()
+    return value[1:-1] if re.fullmatch(_PLACEHOLDER, value) and re.match(_FILLED, value) else line
+
+
 def _is_unfilled(value: str) -> bool:
     """It is a template's blank, such as "<files> [optional]". Among other words, "<div>" is the user's own."""
     rest, blanks = re.subn(_PLACEHOLDER, "", value)
@@ -94,7 +103,8 @@ def _is_unfilled(value: str) -> bool:
 
 def _without_placeholders(paths: str) -> str:
     """Within a path, as in "src/<module>", one stands for any name."""
-    return re.sub(_PLACEHOLDER, "", re.sub(rf"(?<=[/\\]){_PLACEHOLDER}|{_PLACEHOLDER}(?=[/\\]|\.\w)", "*", paths))
+    within = rf"(?a)([/\\][\w.-]*){_PLACEHOLDER}|{_PLACEHOLDER}(?=[/\\]|\.\w)"
+    return re.sub(_PLACEHOLDER, "", re.sub(within, r"\1*", paths))
 
 
 def _items(lines: list[str]) -> tuple[str, ...]:
@@ -127,5 +137,4 @@ def _paths_in(line: str) -> Iterator[str]:
 
 def _is_a_list(item: str) -> bool:
     """Tells "src tests" and "src/a.py src/b.py" from "My Documents/notes" and "login module code"."""
-    usual = r"src|lib|app|apps|api|docs?|tests?|scripts|packages|examples|config"
-    return all(re.search(rf"[/\\*]|\.[^\W{HAN}]|^(?:{usual})$", word) for word in item.split())
+    return all(re.search(rf"[/\\*]|\.[^\W{HAN}]|^(?:{_USUAL})$", word) for word in item.split())
