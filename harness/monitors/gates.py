@@ -71,14 +71,14 @@ class Gates:
             card = evolve(card, strays=card.strays | (outside - card.accepted))
         return card
 
-    @staticmethod
-    def _explain_strays(seen: Seen, card: Card) -> Card:
-        """A path is no stray once somebody wrote it openly, or put it on a card."""
+    def _explain_strays(self, seen: Seen, card: Card) -> Card:
+        """A path is no stray once somebody wrote it openly, or put it on a card, or the user added it to one."""
         if not card.strays:
             return card
         happened = seen.passed or seen.type == "tool_result"
         written = seen.truth.paths if happened and seen.truth.does is not Does.RUN else ()
-        claimed = [*written, *(seen.args["scope"] if seen.acted == "marathon_plan" else ())]
+        added = (path for _, each in self.cards for path in each.added)
+        claimed = [*written, *added, *(seen.args["scope"] if seen.acted == "marathon_plan" else ())]
         return evolve(card, strays=frozenset(path for path in card.strays if not within(claimed, path)))
 
 

@@ -179,6 +179,16 @@ def test_a_yes_at_the_scope_gate_covers_only_the_paths_that_were_shown(monkeypat
         finishes_after_a_yes()
 
 
+def test_a_path_that_the_user_adds_to_another_marathon_is_no_stray():
+    stage = Stage({})
+    first, second = seated(stage), seated(stage, Task("billing", (Batch("src/billing/a.py"),)))
+    play(first, write(PATH, 1), shell(FORMAT_ALL), CHECK, actions.batch_done(PATH))
+    play(second, write(NOTES, 1))
+    second.say("yes", Says.YES)
+    play(first, CHECK, actions.FINISH)
+    assert first.is_done
+
+
 def test_a_check_that_a_write_overtook_may_be_run_again():
     seat = seated(Stage({}))
     play(seat, write(PATH, 0), CHECK)
