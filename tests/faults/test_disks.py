@@ -15,7 +15,8 @@ from batonpass.stores.sqlite import SqliteStore
 PROGRESS = {"goal": "Load it", "excluded": [], "hypothesis": "The header is skipped", "next_action": "Read load.py"}
 LEDGER = ".batonpass/ledger.json"
 UNSHARE = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
-MOUNT = 'mount -t tmpfs -o size=4m tmpfs "$0" && exec "$@"'
+DISK_BYTES = 4 * 2**20
+MOUNT = f'mount -t tmpfs -o size={DISK_BYTES} tmpfs "$0" && exec "$@"'
 
 
 class Feed:
@@ -64,6 +65,7 @@ def on_small_disk(disk):
 
 def fill(folder, but_bytes=0):
     room = os.statvfs(folder)
+    assert room.f_blocks * room.f_frsize <= DISK_BYTES, "this is not the small disk"
     with open(folder / "filler", "ab") as filler:
         filler.write(b"x" * max(room.f_bavail * room.f_frsize - but_bytes, 0))
 
