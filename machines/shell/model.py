@@ -23,6 +23,12 @@ class Hazard(StrEnum):
     GLOBAL = "global"  # Global config or the system environment.
     BULK = "bulk"  # Edits many files at the workspace root.
     DISK = "disk"
+    PUBLISH = "publish"  # A package, an image or a release.
+    DEPLOY = "deploy"
+    MERGE = "merge"  # Of a pull request.
+    DATA = "data"  # Drops or overwrites data.
+    DESTROY = "destroy"  # Of infrastructure.
+    REMOTE = "remote"  # Any other change on a remote service.
     DECLARED = "declared"  # An application says so of its own tool.
 
 
