@@ -1,5 +1,7 @@
 """Files that the engine writes, and that people may edit."""
 
+from urllib.parse import unquote
+
 from attrs import frozen
 
 from batonpass.engine.codec import Record
@@ -27,6 +29,18 @@ def document_key(path: str) -> str:
 def authored_key(path: str, digest: str) -> str:
     """This row exists if the engine ever wrote that content there: it is then no outside edit."""
     return key("site/authored", path, digest)
+
+
+def unasked_key(path: str) -> str:
+    """This row exists while the document is one that nobody asked for."""
+    return key("unasked", path)
+
+
+def keep_out_of_git(site: Site) -> None:
+    """For a repository that may be newer than the documents."""
+    written, unasked = site.read(lambda rows: (rows.keys("site/authored/", 1), rows.keys(unasked_key(""))))
+    if written:
+        site.workspace.exclude([unquote(row.removeprefix(unasked_key(""))) for row in unasked])
 
 
 def authored(site: Site, path: str, digest: str) -> bool:
@@ -105,6 +119,10 @@ class Publish(Effect):
     def _replace(self, site: Site) -> Event | None:
         text = self.render(site)
         data = None if text is None else text.encode()
+        if site.read(lambda rows: rows.get(unasked_key(self.path), bool)):
+            site.workspace.exclude([self.path])
+        else:
+            site.workspace.include(self.path)
         current = site.workspace.read(self.path, MAX_DOCUMENT_BYTES + 1)
         if current == data:
             return None

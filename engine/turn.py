@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from attrs import frozen
 
-from batonpass.engine.documents import Document, Publish, authored_key, document_key
+from batonpass.engine.documents import Document, Publish, authored_key, document_key, unasked_key
 from batonpass.engine.effects import Effect
 from batonpass.engine.events import Envelope, Signal
 from batonpass.engine.facts import Facts
@@ -108,8 +108,15 @@ class Turn:
         if effect not in self.effects:
             self.effects.append(effect)
 
-    def publish(self, path: str, text: str | None, *, read_back: str = "") -> None:
-        """Store a document's new revision, and write it after the commit. None removes it."""
+    def publish(self, path: str, text: str | None, *, read_back: str = "", unasked: bool = False) -> None:
+        """Store a document's new revision, and write it after the commit. None removes it.
+
+        A document that is written `unasked` is kept out of git.
+        """
+        if unasked:
+            self.rows.put(unasked_key(path), True)
+        elif self.rows.get(unasked_key(path), bool):
+            self.rows.delete(unasked_key(path))
         self.rows.put(document_key(path), Document(text))
         if text is not None:
             self.rows.put(authored_key(path, md5(text.encode())), True)

@@ -1,6 +1,6 @@
 """The ports through which facts look at the world and effects change it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from typing import Any, Protocol, TypeVar
 
@@ -62,6 +62,55 @@ class Workspace(Protocol):
 
     def committed(self, since: str) -> list[str] | None:
         """The paths that commits after `since` changed."""
+
+    def tracked(self, path: str) -> list[str]:
+        """The files that git tracks, of those that a file, folder or glob names."""
+
+    def older(self, path: str, than: float, *, ignored: bool) -> Iterable[str]:
+        """The files there that were last changed before that `time`; those that git ignores only with `ignored`."""
+
+    def time(self) -> float:
+        """Now, by the clock that dates the files. It need not agree with the events' clock."""
+
+    def repository(self) -> str:
+        """A cheap token that changes when a repository is made around the workspace; empty without one."""
+
+    def exclude(self, paths: Iterable[str]) -> None:
+        """Keep these, and the engine's own files, out of `git add -A`."""
+
+    def include(self, path: str) -> None:
+        """Undo `exclude` for that path."""
+
+
+class Unversioned:
+    """The answers of a workspace that has no git, and whose files have no dates."""
+
+    def baseline(self) -> Baseline | None:
+        return None
+
+    def changes(self, commit: str) -> dict[str, str] | None:
+        return None
+
+    def committed(self, since: str) -> list[str] | None:
+        return None
+
+    def tracked(self, path: str) -> list[str]:
+        return []
+
+    def older(self, path: str, than: float, *, ignored: bool) -> Iterable[str]:
+        return ()
+
+    def time(self) -> float:
+        return 0
+
+    def repository(self) -> str:
+        return ""
+
+    def exclude(self, paths: Iterable[str]) -> None:
+        pass
+
+    def include(self, path: str) -> None:
+        pass
 
 
 class Site(Protocol):

@@ -7,12 +7,13 @@ from fnmatch import fnmatchcase
 from typing import Self
 
 from batonpass.engine.text import digest, md5
-from batonpass.engine.workspace import ABSENT, FOLDER, NOMINAL_ROOT, Baseline
+from batonpass.engine.workspace import ABSENT, FOLDER, NOMINAL_ROOT, Baseline, Unversioned
+from batonpass.machines.paths import covers
 
 Files = dict[str, bytes]
 
 
-class VirtualWorkspace:
+class VirtualWorkspace(Unversioned):
     """Files and commits. It starts with `files` committed.
 
     The engine's writes fail at and under the paths in `unwritable`. `put` stands for everybody else's, and never fails.
@@ -97,6 +98,9 @@ class VirtualWorkspace:
     def committed(self, since: str) -> list[str] | None:
         then = dict(self._commits).get(since) if since else {}
         return None if then is None else _differing(then, self._commits[-1][1])
+
+    def tracked(self, path: str) -> list[str]:
+        return [name for name in self._commits[-1][1] if covers(path, name)]
 
     def _relative(self, path: str) -> str:
         if path in self.files:

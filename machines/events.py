@@ -86,6 +86,11 @@ class Result(Event):
     exit_code: int | None = None
     interrupted: bool = False
     signature: Signature | None = None  # Only when it is not ok.
+    status_known: bool = True
+
+    @property
+    def passed(self) -> bool:
+        return self.ok and self.status_known and not self.interrupted
 
 
 @frozen

@@ -6,7 +6,6 @@ from attrs import frozen
 
 from batonpass.engine.rows import key
 from batonpass.engine.text import Text, listed
-from batonpass.machines.paths import overlap
 from batonpass.machines.state import Flight, Session
 from batonpass.machines.turn import Turn
 
@@ -86,5 +85,6 @@ def _overlapping(turn: Turn, paths: Iterable[str]) -> list[Lease]:
     return [
         lease
         for _, lease in turn.rows.scan("lease/", Lease)
-        if lease.session != turn.session.id and any(overlap(d, path) for d in lease.domains for path in wanted)
+        if lease.session != turn.session.id
+        and any(turn.place.overlap(d, path) for d in lease.domains for path in wanted)
     ]

@@ -13,7 +13,7 @@ from batonpass.engine.values import evolve
 from batonpass.machines import commands, wire
 from batonpass.machines.edits import describe_edit
 from batonpass.machines.events import Call
-from batonpass.machines.paths import Place, covers
+from batonpass.machines.paths import Place
 from batonpass.machines.shell.model import CallClass, Command, Hazard, Risk
 from batonpass.machines.words import mask_secrets
 
@@ -117,9 +117,10 @@ class Classifier:
             self.place.locate(word, part.cwd)
             for part in (command.parts if command.runs else ())
             for word in part.words[1:]
-            if "/" in word and any(guarded.rpartition("/")[2] in word for guarded in self.guarded)
+            if "/" in word and any(guarded.rpartition("/")[2].lower() in word.lower() for guarded in self.guarded)
         ]
-        return any(covers(guarded + "/", path) for path in (*command.writes, *mentioned) for guarded in self.guarded)
+        folders = [f"{guarded}/" for guarded in self.guarded]
+        return any(self.place.within(folders, path) for path in (*command.writes, *mentioned))
 
 
 def _canonical(arguments: Any) -> str:

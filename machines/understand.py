@@ -54,9 +54,11 @@ def _event(sent: object, data: Mapping[str, Any], common: wire.Common, book: Rul
         case wire.ToolCall(call):
             _checked_id(call, "call")
             return classifier.classify(sent, read_fields(data, _pick(data, "kind", wire.CALL_KINDS)))
-        case wire.ToolResult(call, ok, output, exit_code, interrupted):
+        case wire.ToolResult(call, ok, output, exit_code, interrupted, status_known):
+            # A nonzero status fails, whatever `ok` says.
+            ok = (ok or not status_known) and not exit_code
             signature = None if ok else signature_of(clip(output, READ_CHARS))
-            return events.Result(_checked_id(call, "call"), ok, exit_code, interrupted, signature)
+            return events.Result(_checked_id(call, "call"), ok, exit_code, interrupted, signature, status_known)
         case wire.AgentMessage(text):
             return _agent_message(text, book)
         case wire.Usage(tokens, window):

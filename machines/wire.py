@@ -103,6 +103,7 @@ class ToolResult:
     output: str = ""
     exit_code: int | None = None
     interrupted: bool = False
+    status_known: bool = about("If false, it ran, but neither passed nor failed.", default=True)
 
 
 @frozen

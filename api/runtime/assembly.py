@@ -53,7 +53,9 @@ def assemble(
     workspace = site.workspace
     place = _place(workspace)
     chosen = tuple(protocol.name for protocol in protocols if protocol is not SESSION)
-    settings = Settings(converter.unstructure(policy), chosen, place.root, place.home, place.temp, workspace.on_disk)
+    settings = Settings(
+        converter.unstructure(policy), chosen, place.root, place.home, place.temp, workspace.on_disk, place.ignores_case
+    )
     looking = _looking(place, workspace)
     # A state folder that is the workspace itself cannot be guarded whole.
     paths = [path for path in map(looking.locate, guarded) if path != "."]
@@ -72,7 +74,8 @@ def _place(workspace: Workspace) -> Place:
     temp = dict.fromkeys(
         Path(os.path.realpath(folder)).as_posix() for folder in (tempfile.gettempdir(), "/tmp", "/var/tmp")
     )
-    return Place(workspace.root, Path(os.path.realpath(os.path.expanduser("~"))).as_posix(), tuple(temp))
+    user_home = Path(os.path.realpath(os.path.expanduser("~"))).as_posix()
+    return Place(workspace.root, user_home, tuple(temp), ignores_case=workspace.ignores_case())
 
 
 def _looking(place: Place, workspace: Workspace) -> Place:

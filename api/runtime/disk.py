@@ -5,17 +5,18 @@ import hashlib
 import os
 import stat
 import time
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from batonpass.engine.workspace import ABSENT, FOLDER, UNREADABLE, Baseline
-from batonpass.machines.paths import is_cache
-from batonpass.runtime.files import DRAFT_PREFIX, replace_file
+from batonpass.machines.paths import is_cache, is_outside
+from batonpass.runtime import excludes
+from batonpass.runtime.files import replace_file
 from batonpass.runtime.git import Git
 
 MAX_HASHED_BYTES = 64 * 1024 * 1024  # A larger file is known by its size and time.
 SURVEY_SECONDS = 20
-_KEPT_OUT_OF_GIT = (".marathon-*.json", ".marathon-*.edited", ".batonpass/", f"{DRAFT_PREFIX}*")
 _EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"  # What a first commit is compared with.
 _NOT_SURVEYED = {".git", ".hg", ".svn", ".batonpass", "node_modules", ".venv", ".tox"}
 
@@ -35,7 +36,6 @@ class DiskWorkspace:
         self.root = root
         self._writable = [Path(os.path.realpath(os.path.expanduser(folder))) for folder in (root, *document_folders)]
         self._git = Git(root)
-        self._excluded = False
 
     def resolve(self, absolute: str) -> str:
         if absolute == self.root or "\0" in absolute:  # No file has such a name, and Python refuses to look.
@@ -79,10 +79,7 @@ class DiskWorkspace:
     def write(self, path: str, data: bytes) -> None:
         target = self._inside(path)
         target.parent.mkdir(parents=True, exist_ok=True)
-        if not self._excluded:
-            with suppress(OSError):
-                self._git.exclude(_KEPT_OUT_OF_GIT)
-                self._excluded = True
+        self.exclude(())
         replace_file(target, data, locked=True)
 
     def remove(self, path: str) -> None:
@@ -108,6 +105,46 @@ class DiskWorkspace:
     def committed(self, since: str) -> list[str] | None:
         paths = self._git.committed(since or _EMPTY_TREE)
         return None if paths is None else list(paths)
+
+    def tracked(self, path: str) -> list[str]:
+        return self._git.matching(path, "--cached", "--recurse-submodules") or []
+
+    def older(self, path: str, than: float, *, ignored: bool) -> Iterator[str]:
+        listed = None if ignored or is_outside(path) else self._git.matching(path, "--others", "--exclude-standard")
+        for name in self._files_at(path) if listed is None else listed:
+            with suppress(OSError):
+                if os.lstat(self._full(name)).st_ctime <= than:
+                    yield name
+
+    def time(self) -> float:
+        return time.time()
+
+    def repository(self) -> str:
+        top = self._git.top
+        return top and f"{top} {self.stamp(f'{top}/.git/config')}"
+
+    def exclude(self, paths: Iterable[str]) -> None:
+        excludes.exclude(self.root, paths)
+
+    def include(self, path: str) -> None:
+        excludes.include(self.root, path)
+
+    def ignores_case(self) -> bool:
+        """Whether the file system finds a name in the other case too. Nothing is written to find out."""
+        for folder in (self.root, os.path.dirname(self.root)):
+            with suppress(OSError), os.scandir(folder) as entries:
+                for name in (entry.name for entry in entries if entry.name.isascii()):
+                    if (other := name.swapcase()) != name:
+                        return os.path.lexists(f"{folder}/{other}") and other not in os.listdir(folder)
+        return False
+
+    def _files_at(self, path: str) -> Iterator[str]:
+        for found in dict.fromkeys((path, *glob.iglob(path, root_dir=self.root, recursive=True, include_hidden=True))):
+            if os.path.islink(self._full(found)) or not os.path.isdir(self._full(found)):
+                yield found
+                continue
+            for folder, _, names in os.walk(self._full(found)):
+                yield from (Path(folder, name).as_posix().removeprefix(f"{self.root}/") for name in names)
 
     def _since(self, commit: str) -> dict[str, str] | None:
         uncommitted, committed = self._git.uncommitted(), self._git.committed(commit)

@@ -9,10 +9,10 @@ from batonpass.engine.documents import Document, document_key
 from batonpass.engine.rows import Rows, key
 from batonpass.engine.store import Commit, Scope, Store
 from batonpass.engine.text import md5
-from batonpass.engine.workspace import ABSENT, NOMINAL_ROOT
+from batonpass.engine.workspace import ABSENT, NOMINAL_ROOT, Unversioned
 
 
-class DisklessWorkspace:
+class DisklessWorkspace(Unversioned):
     on_disk = False
 
     def __init__(self, store: Store, scope: Scope, root: str = NOMINAL_ROOT) -> None:
@@ -44,15 +44,6 @@ class DisklessWorkspace:
 
     def remove(self, path: str) -> None:
         self._keep(path, None)
-
-    def baseline(self) -> None:
-        return None
-
-    def changes(self, commit: str) -> None:
-        return None
-
-    def committed(self, since: str) -> None:
-        return None
 
     def _keep(self, path: str, record: Record | None) -> None:
         self._store.transact(self._scope, lambda _: (Commit({key("site/file", path): record}), None))

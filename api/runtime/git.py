@@ -17,11 +17,16 @@ class Git:
 
     def __init__(self, root: str) -> None:
         self._root = root
+        self._upwards = [root, *(folder.as_posix() for folder in Path(root).parents)]
+
+    @property
+    def top(self) -> str:
+        """The root of the worktree around the workspace; empty if there is none."""
+        return next((folder for folder in self._upwards if os.access(f"{folder}/.git", os.F_OK)), "")
 
     @property
     def present(self) -> bool:
-        root = Path(self._root)
-        return any(os.path.exists(folder / ".git") for folder in (root, *root.parents))
+        return bool(self.top)
 
     def baseline(self) -> Baseline:
         head = self._line("rev-parse", "--verify", "--quiet", "HEAD")
@@ -52,16 +57,18 @@ class Git:
             blobs.setdefault(fields[-1].removeprefix(prefix), fields[6] if entry[0] == "1" else "")
         return blobs
 
-    def exclude(self, patterns: tuple[str, ...]) -> None:
-        """Keep these out of `git add -A`, without touching a tracked file."""
-        if not (name := self._line("rev-parse", "--git-path", "info/exclude")):
-            return
-        path = Path(self._root, name)
-        known = path.read_bytes().decode(errors="replace").splitlines() if path.exists() else []
-        if new := [pattern for pattern in patterns if pattern not in known]:
-            path.parent.mkdir(exist_ok=True)
-            with path.open("a", encoding="utf-8") as file:
-                file.write("\n" + "\n".join(new) + "\n")
+    def matching(self, path: str, *which: str) -> list[str] | None:
+        """The files of that kind, in the terms of `ls-files`, that a file, folder or glob names."""
+        specs = (f":(literal){path}", f":(glob){path}", f":(glob){path}/**")
+        listed = self._ask("ls-files", "-z", *which, "--", *specs)
+        return None if listed is None else [name for name in listed.split("\0") if name]
+
+    def common_folder(self) -> str:
+        """The `.git` folder that all worktrees share; empty if there is none."""
+        if (top := self.top) and os.path.isdir(f"{top}/.git"):
+            return f"{top}/.git"
+        name = self._line("rev-parse", "--git-common-dir")
+        return name and os.path.join(self._root, name)
 
     def _line(self, *arguments: str) -> str:
         return (self._ask(*arguments) or "").strip("\r\n")

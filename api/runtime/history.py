@@ -108,5 +108,5 @@ def _rulebook(store: Store, scope: Scope, name: str, custom: tuple[Protocol, ...
         raise LookupError(f"the store no longer has the settings {name}")
     by_name = {protocol.name: protocol for protocol in custom}
     protocols = select(by_name.get(machine, machine) for machine in settings.machines)
-    place = Place(settings.root, settings.home, settings.temp)
+    place = Place(settings.root, settings.home, settings.temp, ignores_case=settings.ignores_case)
     return Rulebook(protocols, converter.structure(settings.policy, Policy), place, on_disk=settings.on_disk)

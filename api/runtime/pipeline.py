@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from attrs import frozen
 
 from batonpass.engine.codec import Record
+from batonpass.engine.documents import keep_out_of_git
 from batonpass.engine.effects import OUTBOX, Effect, Pending
 from batonpass.engine.errors import StoreError
 from batonpass.engine.events import Envelope, Event
@@ -52,6 +53,7 @@ class Settings:
     home: str
     temp: tuple[str, ...]
     on_disk: bool
+    ignores_case: bool = False
 
 
 class Step(NamedTuple):
@@ -76,8 +78,12 @@ class Pipeline:
         self._settings_stored = False
         self._known: dict[str, Record | None] = {}  # Spares decoding a row that a store gives back as text.
         self._swept_at: float | None = None
+        self._repository = ""
 
     def submit(self, envelope: Envelope, payload: Mapping[str, Any]) -> Decision:
+        if (repository := self.site.workspace.repository()) != self._repository:
+            keep_out_of_git(self.site)
+            self._repository = repository
         swept_at = self._swept_at
         if swept_at is None or not 0 <= envelope.at - swept_at < SWEEP_SECONDS or not envelope.session:
             earlier = self._sweep(envelope, everything=swept_at is None)

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from attrs import frozen
 
 from batonpass.engine.text import digest, md5
-from batonpass.engine.workspace import ABSENT
+from batonpass.engine.workspace import ABSENT, Unversioned
 from batonpass.machines.events import Call
 from batonpass.machines.paths import is_glob, within
 from batonpass.machines.shell.model import Hazard
@@ -18,7 +18,7 @@ class _Written:
     made: bool  # Or else replaced whole by its first write: a recording does not tell.
 
 
-class RecordedWorkspace:
+class RecordedWorkspace(Unversioned):
     on_disk = True
 
     def __init__(self, root: str) -> None:
@@ -62,12 +62,3 @@ class RecordedWorkspace:
 
     def remove(self, path: str) -> None:
         self._documents.pop(path, None)
-
-    def baseline(self) -> None:
-        return None
-
-    def changes(self, commit: str) -> None:
-        return None
-
-    def committed(self, since: str) -> None:
-        return None

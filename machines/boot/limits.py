@@ -9,7 +9,7 @@ from batonpass.machines.boot.state import Boot
 from batonpass.machines.boot.steps import brief, is_check
 from batonpass.machines.events import Call
 from batonpass.machines.litter import is_tidying
-from batonpass.machines.paths import is_code_or_config, within
+from batonpass.machines.paths import is_code_or_config
 from batonpass.machines.settings import Changes
 from batonpass.machines.turn import Turn
 
@@ -78,7 +78,7 @@ def changes_too_much(_: Boot, call: Call, turn: Turn) -> Text | None:
     no_code = turn.policy.boot.changes is Changes.NO_CODE
     if no_code and (code := [path for path in paths if is_code_or_config(path) or path in call.command.bulk]):
         return messages.NO_CODE.of(paths=listed(code))
-    outside = [path for path in paths if not within(leases.line_domains(turn) or (".",), path)]
+    outside = [path for path in paths if not turn.place.within(leases.line_domains(turn) or (".",), path)]
     return messages.OUTSIDE_DOMAINS.of(paths=listed(outside)) if outside else None
 
 

@@ -40,6 +40,9 @@ HEAD_MOVED = Text(
 )
 
 CHECK_FAILED = Text("its check `{command}` failed", "校验命令 `{command}` 失败了")
+CHECK_UNKNOWN = Text(
+    "the exit status of its check `{command}` could not be read", "读不到校验命令 `{command}` 的退出状态"
+)
 CHECK_DIFFERS = Text("its check `{command}` did not print “{expect}”", "校验命令 `{command}` 没有输出“{expect}”")
 ARTIFACTS_GONE = Text("these artifacts are missing: {paths}", "这些产物不见了：{paths}")
 HALTED = Text(

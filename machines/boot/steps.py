@@ -118,6 +118,8 @@ def _disagreement(boot: Boot, ran: Ran, turn: Turn) -> Text | None:
     check = boot.package.check
     if not ran.result.ok:
         return messages.CHECK_FAILED.of(command=check.command)
+    if not ran.result.status_known:
+        return messages.CHECK_UNKNOWN.of(command=check.command)
     if turn.facts[OutputShows(check.expect)] is False:
         return messages.CHECK_DIFFERS.of(command=check.command, expect=check.expect)
     gone = missing(turn, boot.package.artifacts)

@@ -6,7 +6,6 @@ from batonpass.machines import leases, lines
 from batonpass.machines.events import Call
 from batonpass.machines.handoff import messages
 from batonpass.machines.handoff.state import Handoff
-from batonpass.machines.paths import overlap
 from batonpass.machines.turn import Turn
 
 
@@ -21,7 +20,7 @@ def is_superseded(_: Handoff, call: Call, turn: Turn) -> Text | None:
         return None
     paths = turn.changed_paths(call)
     unknown_reach = call.command.runs or not call.command.writes
-    if unknown_reach or any(overlap(domain, path) for domain in line.domains or (".",) for path in paths):
+    if unknown_reach or any(turn.place.overlap(domain, path) for domain in line.domains or (".",) for path in paths):
         return messages.SUPERSEDED.of(line=line.name, phrase=lines.resume_phrase(line.name))
     return None
 

@@ -11,7 +11,6 @@ from batonpass.engine.workspace import Site
 from batonpass.machines.events import Call
 from batonpass.machines.handoff import messages
 from batonpass.machines.handoff.state import Handoff
-from batonpass.machines.paths import within
 from batonpass.machines.turn import Turn
 from batonpass.machines.words import contains_words
 
@@ -66,7 +65,7 @@ def _headings(text: list[str], start: int, end: int) -> set[str]:
 def rewrites_shared(_: Handoff, call: Call, turn: Turn) -> Text | None:
     shared, line = turn.policy.handoff.shared_files, turn.session.line
     for path in call.command.writes if shared else ():
-        if path not in call.command.appends and within(shared, path):
+        if path not in call.command.appends and turn.place.within(shared, path):
             sections = turn.facts[SectionsChanged(path)] or ()
             if not all(line and contains_words(headings, line) for headings in sections):
                 return messages.SHARED.of(path=path)

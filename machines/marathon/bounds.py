@@ -41,7 +41,9 @@ def outside_scope(marathon: Marathon, call: Call, turn: Turn) -> list[str]:
     if not call.changes:
         return []
     tidied = [path for risk in call.command.risks for path in swept_by(risk, turn)]
-    paths = [path for path in turn.changed_paths(call) if path not in tidied and not survey.in_scope(marathon, path)]
+    paths = [
+        path for path in turn.changed_paths(call) if path not in tidied and not survey.in_scope(marathon, path, turn)
+    ]
     if commands.only_makes_folders(call):
         return [path for path in paths if not any(covers(path, scope) for scope in marathon.scope)]
     return paths

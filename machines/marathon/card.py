@@ -15,7 +15,6 @@ from batonpass.machines.marathon import messages
 from batonpass.machines.marathon.actions import Plan
 from batonpass.machines.marathon.planning import confirm, terms_heard
 from batonpass.machines.marathon.state import NO_ARCHIVE, CardDrawn, Marathon
-from batonpass.machines.paths import within
 from batonpass.machines.state import About
 from batonpass.machines.turn import Turn
 from batonpass.machines.words import contains_words, fold, is_quotation
@@ -82,7 +81,7 @@ def _beyond_terms(marathon: Marathon, plan: Plan, turn: Turn) -> list[str]:
     if not given or missing(turn, tuple(item for item in given if not _PATH_LIKE.fullmatch(item))):
         return []
     allowed = locate(turn, given) + (marathon.scope if marathon.path else ())
-    return [path for path in locate(turn, plan.scope) if not within(allowed, path)]
+    return [path for path in locate(turn, plan.scope) if not turn.place.within(allowed, path)]
 
 
 def _line_of(plan: Plan, turn: Turn) -> str:

@@ -11,7 +11,6 @@ from batonpass.machines.documents.contract import Contract
 from batonpass.machines.marathon import messages
 from batonpass.machines.marathon.card import located
 from batonpass.machines.marathon.state import Loosened, Marathon, State
-from batonpass.machines.paths import within
 from batonpass.machines.turn import Turn
 
 _STATUS = {State.PAUSED: "paused", State.HANDED_OFF: "handed_off", State.STOPPED: "stopped"}
@@ -73,7 +72,7 @@ def _merged(marathon: Marathon, theirs: Archive, turn: Turn) -> Marathon:
         batches = ours.contract.batches[: ours.finished] + theirs.contract.batches[ours.finished :]
         merged = evolve(merged, contract=located(evolve(theirs.contract, batches=batches), turn))
     merged = evolve(merged, finished=min(merged.finished, len(merged.contract.batches)))
-    if marathon.confirmed and (merged.finished > ours.finished or _asks_less(merged.contract, ours.contract)):
+    if marathon.confirmed and (merged.finished > ours.finished or _asks_less(merged.contract, ours.contract, turn)):
         turn.notify(messages.EDITED.of(path=marathon.path))
         turn.signal(Loosened())
         return evolve(marathon, archive=merged, confirmed=False, approved_risks=())
@@ -86,9 +85,9 @@ def with_progress_of(archive: Archive, other: Archive) -> Archive:
     return evolve(archive, finished=max(archive.finished, other.finished), artifacts=artifacts, evidence=evidence)
 
 
-def _asks_less(new: Contract, old: Contract) -> bool:
+def _asks_less(new: Contract, old: Contract, turn: Turn) -> bool:
     return (
-        not all(within(old.scope or (".",), path) for path in new.scope or (".",))
+        not all(turn.place.within(old.scope or (".",), path) for path in new.scope or (".",))
         or not set(old.constraints) <= set(new.constraints)
         or not set(old.acceptance) <= set(new.acceptance)
         or [batch.check for batch in new.batches] != [batch.check for batch in old.batches]

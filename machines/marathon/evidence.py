@@ -9,7 +9,6 @@ from batonpass.machines.marathon import messages, survey, touched
 from batonpass.machines.marathon.actions import BatchDone
 from batonpass.machines.marathon.checkpoint import checkpoint
 from batonpass.machines.marathon.state import Evidence, Marathon
-from batonpass.machines.paths import overlap
 from batonpass.machines.signals import Ran
 from batonpass.machines.turn import Turn
 
@@ -23,9 +22,11 @@ def note_result(marathon: Marathon, ran: Ran, turn: Turn) -> Marathon:
     if written:
         touched.after_write(call, turn)
         evidence = Evidence(turn.session.step)
-        if any(overlap(scope, path) for scope in marathon.scope for path in written):
+        if any(turn.place.overlap(scope, path) for scope in marathon.scope for path in written):
             passed = {}
-    if fresh and ran.result.ok and not ran.result.interrupted:
+    if not ran.result.status_known and _is_a_check(marathon, call, turn):
+        turn.tell_agent(messages.STATUS_UNKNOWN)
+    if fresh and ran.result.passed:
         evidence, passed = _after_success(marathon, evidence, passed, call, bool(written), turn)
     elif ran.failed and call.tool == "shell":
         evidence, passed = _after_failure(marathon, evidence, passed, call, turn)
@@ -44,6 +45,11 @@ def _passes(call: Call, command: str, turn: Turn) -> bool:
 
 def _tries(call: Call, command: str, turn: Turn) -> bool:
     return commands.includes(call, command, turn.place, anywhere=True)
+
+
+def _is_a_check(marathon: Marathon, call: Call, turn: Turn) -> bool:
+    named = (_check_of(marathon), *(item.command for item in marathon.contract.acceptance))
+    return any(_tries(call, command, turn) for command in named if command)
 
 
 def _after_success(

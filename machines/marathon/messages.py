@@ -129,6 +129,11 @@ CHECK_NOT_PASSED = Text(
     "The batch's check has not passed since the last write: run `{check}`, without a pipe.",
     "最后一次修改之后，本批次的校验还没有通过：请运行 `{check}`，不要接管道。",
 )
+STATUS_UNKNOWN = Text(
+    "The exit status of that check could not be read, so it is no pass. "
+    "Next: run it in the foreground to its end; if you did, say so with ask_user.",
+    "读不到这次校验的退出状态，所以不算通过。下一步：在前台运行到结束；如果已经这样做了，请用 ask_user 告知用户。",
+)
 STILL_FAILING = Text(
     "These failed since the last write; make them pass, or give the reason in failing: {commands}.",
     "最后一次修改之后这些命令失败了；让它们通过，或在 failing 里写明原因：{commands}。",

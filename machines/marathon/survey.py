@@ -11,7 +11,7 @@ from batonpass.engine.workspace import Site
 from batonpass.machines import authors
 from batonpass.machines.facts import GitBaseline
 from batonpass.machines.marathon.state import Marathon, State
-from batonpass.machines.paths import manifests_of, overlap, within
+from batonpass.machines.paths import manifests_of
 from batonpass.machines.turn import Turn
 
 
@@ -52,7 +52,7 @@ def take(turn: Turn) -> None:
 def discard(marathon: Marathon, turn: Turn) -> None:
     """The marathon is over. Those beside it must still be able to tell its changes from their own."""
     if authors.is_watched(turn):
-        authors.sign(turn, (path for path in changed(turn) or () if in_scope(marathon, path)))
+        authors.sign(turn, (path for path in changed(turn) or () if in_scope(marathon, path, turn)))
     turn.rows.delete(_row(turn.session.line))
 
 
@@ -66,24 +66,26 @@ def changed(turn: Turn) -> dict[str, str] | None:
     return {path: now.get(path, "as committed") for path in paths if not _is_document(path, turn)}
 
 
-def in_scope(marathon: Marathon, path: str) -> bool:
-    return any(within(marathon.scope, name) for name in (path, *manifests_of(path)))
+def in_scope(marathon: Marathon, path: str, turn: Turn) -> bool:
+    return any(turn.place.within(marathon.scope, name) for name in (path, *manifests_of(path)))
 
 
 def scope_digest(marathon: Marathon, turn: Turn) -> str:
-    return digest(*(f"{path}={now}" for path, now in (changed(turn) or {}).items() if within(marathon.scope, path)))
+    return digest(
+        *(f"{path}={now}" for path, now in (changed(turn) or {}).items() if turn.place.within(marathon.scope, path))
+    )
 
 
 def strays(marathon: Marathon, turn: Turn) -> list[str]:
     """What changed outside the scope, and was not seen to be another session's work."""
-    outside = [path for path in changed(turn) or () if not in_scope(marathon, path)]
+    outside = [path for path in changed(turn) or () if not in_scope(marathon, path, turn)]
     if not outside:
         return []
     others = [other for _, other in turn.rows.scan("marathon/", Marathon) if _works_beside(other, turn)]
     scopes = (scope for other in others for scope in other.scope)
-    theirs = [scope for scope in scopes if not any(overlap(scope, ours) for ours in marathon.scope)]
+    theirs = [scope for scope in scopes if not any(turn.place.overlap(scope, ours) for ours in marathon.scope)]
     explained = authors.left_by_others(turn, outside)
-    return [path for path in outside if not within(theirs, path) and path not in explained]
+    return [path for path in outside if not turn.place.within(theirs, path) and path not in explained]
 
 
 def _works_beside(other: Marathon, turn: Turn) -> bool:

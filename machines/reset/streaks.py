@@ -18,7 +18,12 @@ MAX_UNLISTED = 5
 
 
 def has_succeeded(reset: Reset, ran: Ran, turn: Turn) -> bool:
-    return ran.result.ok and bool(reset.streaks or not ran.call.reads_only) and not turn.booting
+    return (
+        ran.result.ok
+        and ran.result.status_known
+        and bool(reset.streaks or not ran.call.reads_only)
+        and not turn.booting
+    )
 
 
 def has_failed(_: Reset, ran: Ran, turn: Turn) -> bool:
