@@ -122,6 +122,11 @@ class Turn(engine.Turn):
         return self.state_of("marathon") not in ("", "idle", "done", "stopped")
 
     @property
+    def judges_risks(self) -> bool:
+        """The marathon's rules on risky calls apply."""
+        return self.in_marathon or bool(self.session.baton and self.state_of("marathon"))
+
+    @property
     def booting(self) -> bool:
         """Only the boot steps may run now; they do not count, and no other machine holds them up."""
         return bool(self.session.line) and self.state_of("boot") == "verifying" and self.enforces("boot.verify")

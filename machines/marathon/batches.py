@@ -8,7 +8,8 @@ from batonpass.machines import leases
 from batonpass.machines.documents import cards
 from batonpass.machines.documents.contract import Batch
 from batonpass.machines.events import Action, Call, Stop
-from batonpass.machines.marathon import bounds, messages, survey, touched
+from batonpass.machines.litter import FileTime
+from batonpass.machines.marathon import bounds, messages, risks, survey, touched
 from batonpass.machines.marathon.actions import BatchDone, Finish
 from batonpass.machines.marathon.checkpoint import checkpoint, free_path
 from batonpass.machines.marathon.state import BatchClosed, Evidence, Marathon, State
@@ -24,6 +25,8 @@ def all_finished(marathon: Marathon, _: object, __: Turn) -> bool:
 
 def settle_in(marathon: Marathon, _: object, turn: Turn) -> Marathon:
     """What every start and every going-on has in common."""
+    if not marathon.began:
+        marathon = evolve(marathon, began=turn.facts[FileTime()] or 0)
     if not marathon.path:
         marathon = evolve(marathon, path=free_path(marathon.archive, turn), batch_head=survey.head(turn))
         touched.forget(turn)
@@ -91,14 +94,14 @@ def keep_old_bytes(marathon: Marathon, asked: Asked, turn: Turn) -> None:
 def note_call(marathon: Marathon, call: Call, turn: Turn) -> Marathon:
     interval = marathon.contract.limits.checkpoint_calls or turn.policy.marathon.checkpoint_calls
     due = not turn.subagent and turn.session.context.calls % interval == 0
+    if spent := risks.approval_for(marathon, call, turn):
+        marathon = evolve(marathon, approved_risks=tuple(item for item in marathon.approved_risks if item != spent))
     if call.changes:
         marathon = _note_change(marathon, call, turn)
     return checkpoint(marathon, call, turn) if due else marathon
 
 
 def _note_change(marathon: Marathon, call: Call, turn: Turn) -> Marathon:
-    if spent := bounds.approval_for(marathon, call, turn):
-        marathon = evolve(marathon, approved_risks=tuple(item for item in marathon.approved_risks if item != spent))
     if turn.approved:
         marathon = bounds.widen_scope(marathon, Approved(call), turn)
     if turn.envelope.event is not call:

@@ -19,10 +19,12 @@ from batonpass.machines.marathon import (
     planning,
     pressure,
     resuming,
+    risks,
 )
 from batonpass.machines.marathon.actions import BatchDone, Finish, Plan
 from batonpass.machines.marathon.checkpoint import checkpoint
 from batonpass.machines.marathon.state import (
+    WORKING,
     ArchiveChosen,
     BatchClosed,
     CardDrawn,
@@ -56,7 +58,6 @@ IDLE, EXPLORING, PLANNED, RUNNING, COMPACTED, HANDED_OFF, RESUMING, VERIFYING, D
 OVER = (IDLE, DONE, STOPPED)
 DRAFTING = (EXPLORING, PLANNED, RESUMING)
 IN_BATCH = (RUNNING, COMPACTED)
-WORKING = (*IN_BATCH, VERIFYING)
 STANDING = (PAUSED, HANDED_OFF)
 STARTED = (*WORKING, *STANDING)
 ACTIVE = (*DRAFTING, *STARTED)
@@ -93,13 +94,13 @@ CHART: Chart[Marathon] = Chart(
     row(WAITING, GoAhead, to=RUNNING, then=batches.go_on),
 
     # Calls.
-    gate("marathon.forbidden", ANY, Call, denies=bounds.is_forbidden),
-    gate("marathon.high-risk", ANY, Call, asks=bounds.is_high_risk),
+    gate("marathon.forbidden", ANY, Call, denies=risks.is_forbidden),
+    gate("marathon.high-risk", ANY, Call, asks=risks.is_high_risk),
     gate("marathon.constraint", (*WORKING, PAUSED), Call, denies=bounds.breaks_constraint),
     gate("marathon.scope", WORKING, Call, asks=bounds.leaves_scope),
     gate("marathon.batch-limit", WORKING, Call, denies=batches.allowance_spent),
     row(PAUSED, UserMessage, when=halting.answers_with_approval, then=halting.approve_and_go_on),
-    row(STARTED, UserMessage, when=bounds.approves_risks, then=bounds.approve_risks),
+    row(STARTED, UserMessage, when=risks.approves_risks, then=risks.approve_risks),
     row(WORKING, Approved, then=bounds.widen_scope),
     row(WORKING, Asked, when=batches.asks_about_a_write, then=batches.keep_old_bytes),
     row(STARTED, Call, then=batches.note_call),
@@ -168,9 +169,13 @@ RULES = (
     Rule("marathon.card", "A card has all its fields and 1 to 8 batches, and keeps what the user laid down."),
     Rule("marathon.confirm", "A card waits for a human's unqualified yes.", USER, binding=True),
     Rule("marathon.refresh", "Each batch and each new context starts with the contract."),
-    Rule("marathon.scope", "A write outside the scope asks; approval adds the path to the scope.", RISK),
+    Rule(
+        "marathon.scope",
+        "A write outside the scope asks; unless the call is risky, a yes adds the path to the scope.",
+        RISK,
+    ),
     Rule("marathon.constraint", "A write to a constraint's paths, or one of its commands, is denied.", USER),
-    Rule("marathon.high-risk", "A risky call asks every time.", RISK, fixed=True),
+    Rule("marathon.high-risk", "A risky call, or one that the card lists as such, asks every time.", RISK, fixed=True),
     Rule("marathon.forbidden", "A call beyond asking is denied.", RISK, fixed=True),
     Rule("marathon.batch-limit", "A batch has only so many calls."),
     Rule("marathon.evidence", "A batch closes only when a check was seen to pass after its last write."),

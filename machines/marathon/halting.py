@@ -6,7 +6,7 @@ from batonpass.engine.values import evolve
 from batonpass.machines import leases
 from batonpass.machines.documents.markers import RESUME_PHRASE
 from batonpass.machines.events import Call, UserMessage
-from batonpass.machines.marathon import bounds, messages
+from batonpass.machines.marathon import messages, risks
 from batonpass.machines.marathon.batches import settle_in
 from batonpass.machines.marathon.checkpoint import checkpoint
 from batonpass.machines.marathon.planning import note_terms
@@ -38,11 +38,11 @@ def grant_allowance(marathon: Marathon, message: UserMessage, turn: Turn) -> Mar
 
 
 def answers_with_approval(marathon: Marathon, message: UserMessage, turn: Turn) -> bool:
-    return bounds.approves_risks(marathon, message, turn) and answers(marathon, message, turn)
+    return risks.approves_risks(marathon, message, turn) and answers(marathon, message, turn)
 
 
 def approve_and_go_on(marathon: Marathon, message: UserMessage, turn: Turn) -> Marathon:
-    return grant_allowance(bounds.approve_risks(marathon, message, turn), message, turn)
+    return grant_allowance(risks.approve_risks(marathon, message, turn), message, turn)
 
 
 def continues(_: Marathon, message: UserMessage, turn: Turn) -> bool:

@@ -83,6 +83,9 @@ OTHER_LINE = Text(
 OUT_OF_SCOPE = Text(
     "It changes {paths}, outside the agreed scope ({scope}).", "它会改动 {paths}，超出了约定的范围（{scope}）。"
 )
+YES_WIDENS = Text(
+    "A yes also adds {paths} to the scope, for the rest of this marathon.", "确认后，{paths} 还会加入本次长跑的范围。"
+)
 CONSTRAINED = Text(
     "The card forbids this: {constraint}. Next: find a way without it, or call ask_user.",
     "方案卡禁止这样做：{constraint}。下一步：换一种不触及它的做法，或调用 ask_user。",
@@ -100,8 +103,15 @@ HAZARDS = {
     "global": Text("it changes global settings", "修改全局配置"),
     "bulk": Text("it edits many files at the root or outside the scope", "在根目录或范围之外批量修改"),
     "disk": Text("it overwrites a disk", "覆盖磁盘"),
+    "publish": Text("it publishes", "对外发布"),
+    "deploy": Text("it deploys", "部署上线"),
+    "merge": Text("it merges a pull request", "合并拉取请求"),
+    "data": Text("it drops or overwrites data", "删除或覆盖数据"),
+    "destroy": Text("it destroys infrastructure", "销毁基础设施"),
+    "remote": Text("it changes something on a remote service", "改动远程服务上的内容"),
     "guard": Text("it changes batonpass's policy or hooks", "修改 batonpass 的策略或钩子"),
 }
+ON_THE_CARD = Text("the card lists it as such", "方案卡把它列为高风险")
 DECLARED_HAZARD = Text("the tool is known to be dangerous", "该工具被标为危险")
 RISKS_APPROVED = Text("Approved, once each: {commands}", "已批准，每条一次：{commands}")
 

@@ -25,6 +25,9 @@ class State(StrEnum):
     STOPPED = "stopped"
 
 
+WORKING = (State.RUNNING, State.COMPACTED, State.VERIFYING)
+
+
 @frozen
 class Terms:
     """What the user laid down, which a card may not loosen."""
@@ -61,6 +64,7 @@ class Marathon:
     approved_risks: tuple[str, ...] = ()
     awaits_answer: bool = False  # Paused by `ask_user`.
     batch_head: str = ""  # The commit at which the present batch began.
+    began: float = 0  # When it first ran here, by the clock that dates the files.
 
     @property
     def contract(self) -> Contract:

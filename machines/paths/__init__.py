@@ -5,6 +5,8 @@ else absolute, always with forward slashes. It may be a glob. Everything else he
 """
 
 from batonpass.machines.paths.kinds import (
+    Disposable,
+    disposable_kind,
     is_cache,
     is_code_or_config,
     is_config_or_database,
@@ -17,8 +19,10 @@ from batonpass.machines.paths.patterns import covers, is_glob, is_outside, overl
 from batonpass.machines.paths.place import Place
 
 __all__ = [
+    "Disposable",
     "Place",
     "covers",
+    "disposable_kind",
     "is_cache",
     "is_code_or_config",
     "is_config_or_database",

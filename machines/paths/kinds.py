@@ -2,6 +2,8 @@
 
 import posixpath
 import re
+from enum import Enum, auto
+from itertools import takewhile
 
 from batonpass.machines.paths.patterns import is_outside, within
 
@@ -40,9 +42,11 @@ _CACHES = _any_of("""
 _BUILD_FOLDERS = _any_of("""
     node_modules *.egg-info .eggs .tox .nox htmlcov .nyc_output .next .nuxt .svelte-kit _build CMakeFiles cmake-build-*
 """)
-_BUILD_FOLDERS_OUTSIDE_SOURCE = _any_of("build dist target out obj coverage tmp temp .tmp")
+_COMPILED = _any_of("*.o *.class .coverage.* Thumbs.db")
+_OUTPUT_FOLDERS = _any_of("build dist target out obj coverage")
+_SCRATCH_FOLDERS = _any_of("tmp temp .tmp")
+_SCRATCH_FILES = _any_of("*.tmp *.temp nohup.out")
 _SOURCE_FOLDERS = _any_of("src lib app pkg internal cmd scripts tools test tests .git")
-_TEMP_FILES = _any_of("*.tmp *.temp *.swp *.swo *~ *.bak *.orig *.rej *.o *.class .coverage.* nohup.out Thumbs.db")
 _CONFIG = _any_of("""
     .env .env.* *.env .*rc .*rc.json .*rc.js .editorconfig .gitconfig .gitignore .gitattributes .gitmodules
     *.toml *.yaml *.yml *.ini *.cfg *.conf *.config *.config.* *.properties *.plist *.tfvars *.tfstate
@@ -60,6 +64,12 @@ _CODE = _any_of("""
 _HOOK_SETTINGS = ("**/.claude/settings*.json", "**/.mcp.json", "**/.codex", "**/.gemini/settings.json")
 
 
+class Disposable(Enum):
+    GENERATED = auto()  # Only tools use such a name.
+    OUTPUT = auto()  # Usually a build's, but people keep their own files under such names too.
+    SCRATCH = auto()  # No tool would make it again.
+
+
 def manifests_of(path: str) -> tuple[str, ...]:
     """For a lockfile, the manifests beside it that it may follow."""
     folder, name = posixpath.split(path)
@@ -71,19 +81,24 @@ def is_cache(path: str) -> bool:
     return any(_CACHES.fullmatch(name) for name in path.split("/"))
 
 
-def is_disposable(path: str) -> bool:
-    """A temp file, or in a build or cache folder. For the system's temp folder, see `Place.is_temp`."""
-    names = path.split("/")
-    if is_cache(path) or _TEMP_FILES.fullmatch(names[-1]):
-        return True
+def disposable_kind(path: str) -> Disposable | None:
+    """What its name suggests, in the workspace only. A backup is none: it may be the last copy."""
     if is_outside(path):
-        return False
-    in_source = False  # "src/build" is more likely a package than a product.
-    for name in names:
-        if _BUILD_FOLDERS.fullmatch(name) or (not in_source and _BUILD_FOLDERS_OUTSIDE_SOURCE.fullmatch(name)):
-            return True
-        in_source = in_source or _SOURCE_FOLDERS.fullmatch(name) is not None
-    return False
+        return None
+    names = path.split("/")
+    if is_cache(path) or _COMPILED.fullmatch(names[-1]) or any(map(_BUILD_FOLDERS.fullmatch, names)):
+        return Disposable.GENERATED
+    # "src/build" is more likely a package than a product.
+    for name in takewhile(lambda name: not _SOURCE_FOLDERS.fullmatch(name), names):
+        if _OUTPUT_FOLDERS.fullmatch(name):
+            return Disposable.OUTPUT
+        if _SCRATCH_FOLDERS.fullmatch(name):
+            return Disposable.SCRATCH
+    return Disposable.SCRATCH if _SCRATCH_FILES.fullmatch(names[-1]) else None
+
+
+def is_disposable(path: str) -> bool:
+    return disposable_kind(path) is not None
 
 
 def is_config_or_database(path: str) -> bool:

@@ -11,10 +11,11 @@ from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Rule
 from batonpass.machines import leases, lines
 from batonpass.machines.events import Call, Unlock
-from batonpass.machines.rulebook import KEEP_GOING, USER, Protocol
+from batonpass.machines.rulebook import KEEP_GOING, RISK, USER, Protocol
 from batonpass.machines.session import messages
 from batonpass.machines.session.actions import AskUser, Status
 from batonpass.machines.session.status import describe, status_of
+from batonpass.machines.shell.model import Hazard, Risk
 from batonpass.machines.signals import SetAside, Unanswered
 from batonpass.machines.state import About
 from batonpass.machines.turn import Turn
@@ -34,6 +35,14 @@ class Stateless:
 
 def speaks_for_user(_: Stateless, call: Call, __: Turn) -> bool:
     return call.command.speaks_for_user or call.touches_store
+
+
+def declared_risky(_: Stateless, call: Call, turn: Turn) -> bool:
+    return Risk(Hazard.DECLARED) in call.command.risks and not turn.judges_risks
+
+
+def declared_forbidden(_: Stateless, call: Call, turn: Turn) -> bool:
+    return Risk(Hazard.DECLARED, forbidden=True) in call.command.risks and not turn.judges_risks
 
 
 def blank_question(_: Stateless, action: AskUser, __: Turn) -> bool:
@@ -79,6 +88,8 @@ def name_the_copy(_: Stateless, displaced: Displaced, turn: Turn) -> None:
 CHART: Chart[Stateless] = Chart(
     State,
     gate("engine.user-only", OPEN, Call, denies=speaks_for_user, saying=messages.USER_ONLY),
+    gate("engine.declared-tool", OPEN, Call, denies=declared_forbidden, saying=messages.DECLARED_FORBIDDEN),
+    gate("engine.declared-tool", OPEN, Call, asks=declared_risky, saying=messages.DECLARED_RISKY),
     gate("engine.action", OPEN, AskUser, denies=blank_question, saying=messages.BLANK_QUESTION, always=True),
     row(OPEN, AskUser, then=put_question),
     row(OPEN, Status, then=show_status),
@@ -94,6 +105,7 @@ SESSION = Protocol(
     (
         Rule("engine.action", "An action must exist, with well-formed arguments.", USER, fixed=True),
         Rule("engine.user-only", "The agent may not speak for the user or write to the store.", USER),
+        Rule("engine.declared-tool", "A tool declared risky asks, and a forbidden one is denied.", RISK, fixed=True),
         Rule("engine.stop-cap", "After some refused stops without progress, the stop is allowed.", KEEP_GOING),
     ),
     (AskUser, Status),

@@ -23,9 +23,14 @@ USER_ONLY = Text(
     "Next: if you need that, ask them with ask_user.",
     "确认、同意、解锁、关闭 batonpass 或改动它的存储，只能由用户来做。下一步：需要的话，用 ask_user 请用户处理。",
 )
+DECLARED_RISKY = Text("The application marks this tool as risky.", "应用把这个工具标为有风险。")
+DECLARED_FORBIDDEN = Text(
+    "The application forbids this tool, and no approval lets it through. Next: do without it, or call ask_user.",
+    "应用禁止使用这个工具，任何批准都不能放行。下一步：不用它继续，或调用 ask_user。",
+)
 APPROVAL = Text(
-    "The agent needs your approval for: {what}\n{why}\nReply “yes” to allow it once, or “no”.",
-    "以下操作需要你批准：{what}\n{why}\n回复“确认”允许一次，或回复“不行”。",
+    "The agent needs your approval for: {what}\n{why}\nReply “yes” to allow this one call, or “no”.",
+    "以下操作需要你批准：{what}\n{why}\n回复“确认”允许这一次调用，或回复“不行”。",
 )
 AWAIT_APPROVAL = Text(
     "Next: stop and wait for the user's answer. After a yes, send exactly the same again.",
@@ -35,7 +40,9 @@ NOBODY_TO_ASK = Text(
     "Nobody is here to approve this, so it is refused and kept for the user. Next: do without it, or stop.",
     "现在没有人可以批准，所以已拒绝，并留给用户处理。下一步：先做不依赖它的事，或者停下。",
 )
-APPROVED = Text("The user approved it, once. Send exactly the same again.", "用户已批准一次。请原样再发一次。")
+APPROVED = Text(
+    "The user approved this one call. Send exactly the same again.", "用户已批准这一次调用。请原样再发一次。"
+)
 DECLINED = Text("The user did not approve it. Do not try it another way.", "用户没有批准。不要换一种方式去做。")
 AWAIT_ANSWER = Text("The question is with the user. Stop now and wait.", "问题已交给用户。现在停下等待。")
 ONLY_OBSERVING = Text("(Observing only: nothing was blocked.)", "（仅观察：没有拦截。）")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from batonpass.runtime.disk import DiskWorkspace
 from support.relay import archive, modes
 from support.world import asked, denied, quiet, rules
 
@@ -104,6 +105,88 @@ def test_approving_a_bulk_edit_does_not_open_its_folder(folder):
     assert asked(agent.write("docs/notes.md"), "marathon.scope")
 
 
+@pytest.mark.parametrize("by_host", [False, True])
+def test_a_yes_to_a_risky_call_is_for_that_call_alone(world, by_host):
+    agent = world.agent().marathon(1)
+    question = agent.shell("rm README.md", host_approves=by_host, effect=(world.root / "README.md").unlink)
+    assert asked(question, "marathon.scope") and "adds" not in question.to_user
+    if not by_host:
+        agent.user("yes")
+        assert agent.shell("rm README.md", effect=(world.root / "README.md").unlink).allowed
+    assert "adds README.md to the scope" in agent.write("README.md").to_user
+    agent.user("no"), agent.batch(1), agent.shell("pytest")
+    assert agent.act("marathon_finish").states["marathon"] == "done"
+
+
+def test_a_change_after_the_one_that_was_allowed_meets_the_last_gate(world):
+    agent = world.agent().marathon(1)
+    agent.shell("rm README.md", host_approves=True, effect=(world.root / "README.md").unlink)
+    world.put("README.md", "by a script\n")
+    agent.batch(1), agent.shell("pytest")
+    assert asked(agent.act("marathon_finish"), "marathon.gates")
+
+
+@pytest.mark.parametrize(
+    ("item", "risky", "harmless"),
+    [
+        ("./go.sh live", "./go.sh live", "./go.sh trial"),
+        ("./go.sh live", "cd . && bash -x go.sh --now live | tail", "cat go.sh live"),
+        ("pytest && ./go.sh | tee /tmp/log", "./go.sh", "pytest"),
+        ("Go live: ./go.sh live (cannot be undone)", "./go.sh live", "go test"),
+        ("上线：./go.sh live（不可撤销）", "./go.sh live", "./go.sh"),
+        ("Rename with `mv src/app.py src/main.py`", "mv ./src/app.py ./src/main.py", "mv src/util.py src/main.py"),
+        ("echo 2 > src/version", "echo 2 > src/version", "echo 2"),
+        ("cat src/keys", "cat src/keys", "cat src/app.py"),
+        ("rm -rf build", "rm -rf build", "rm -rf dist"),
+    ],
+)
+def test_what_the_card_lists_asks_whatever_its_class(balanced, item, risky, harmless):
+    agent = balanced.agent().marathon(high_risk=["none", item])
+    assert quiet(agent.shell(harmless))
+    question = agent.shell(risky)
+    assert asked(question, "marathon.high-risk") and "the card lists it" in question.to_user
+
+
+def test_a_listed_tool_asks(folder):
+    agent = folder.agent().marathon(high_risk=["send_invoices to all customers"])
+    assert asked(agent.tool("other", name="send_invoices", input={"to": "all"}), "marathon.high-risk")
+    assert quiet(agent.tool("other", name="list_invoices"))
+
+
+@pytest.mark.parametrize("command", ["./go.sh live", "rm docs/notes.md"])
+def test_a_listed_command_that_was_approved_beforehand_runs_once(folder, command):
+    agent = folder.agent().marathon(high_risk=[command])
+    agent.user("approve the risky steps")
+    assert quiet(agent.shell(command)) and asked(agent.shell(command), "marathon.high-risk")
+
+
+@pytest.mark.parametrize("machines", [None, ["ledger"]])
+def test_a_declared_tool_is_held_in_any_session(make_world, machines):
+    agent = make_world(git=False, machines=machines, tools={"deploy": "risky", "wipe": "forbidden"}).agent()
+    assert asked(agent.tool("other", name="deploy"), "engine.declared-tool")
+    agent.user("yes")
+    assert quiet(agent.tool("other", name="deploy")) and not agent.tool("other", name="deploy").allowed
+    assert denied(agent.tool("other", name="wipe"), "engine.declared-tool")
+
+
+@pytest.mark.parametrize("ignores_case", [False, True])
+def test_paths_compare_as_the_file_system_does(make_world, monkeypatch, ignores_case):
+    monkeypatch.setattr(DiskWorkspace, "ignores_case", lambda _: ignores_case)
+    world = make_world(git=False)
+    agent = world.agent().marathon(scope=["src", "*.toml"], constraints=[{"text": "Keep", "paths": ["src/*.sql"]}])
+    found = [rules(agent.shell(f"touch {path}")) for path in ("src/A.SQL", "SRC/new.py", "BatonPass.toml")]
+    if ignores_case:
+        assert found == [{"marathon.constraint"}, set(), {"marathon.high-risk"}]
+        assert denied(agent.shell(f"touch {str(world.root).upper()}/src/a.sql"), "marathon.constraint")
+    else:
+        assert found == [set(), {"marathon.scope"}, set()]
+
+
+def test_two_names_that_differ_in_case_do_not_make_a_file_system_ignore_it(tmp_path):
+    (tmp_path / "a").write_text("small"), (tmp_path / "A").write_text("large")
+    assert DiskWorkspace(str(tmp_path)).ignores_case() == ((tmp_path / "a").read_text() == "large")
+
+
 def test_a_declared_tool_keeps_its_class(make_world):
     agent = make_world(git=False, tools={"deploy": "risky", "wipe": "forbidden"}).agent().marathon()
     assert "known to be dangerous" in agent.tool("other", name="deploy").to_user
@@ -157,9 +240,51 @@ def test_approving_the_risky_steps_answers_the_agents_question(folder):
 def test_only_balanced_cleans_up_freely(make_world, profile):
     agent = make_world(profile).agent().marathon()
     agent.write("src/new/draft.py"), agent.write("src/app.py")
-    litter = ["rm -rf build", "rm -r src/__pycache__", "rm /tmp/scratch.txt"]
+    litter = ["rm -rf build", "rm -r src/__pycache__", "rm /tmp/no-such-scratch.txt"]
     for command in (*litter, "rm -r src/new", "rm src/new/*.py", "git restore src/app.py"):
         assert agent.shell(command).verdict == ("allow" if profile == "balanced" else "ask"), command
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "command", "free"),
+    [
+        ("build/release.sh", "committed", "rm -rf build", False),
+        ("build/release.sh", "committed", "rm -rf build/*", False),
+        ("build/notes.txt", "untracked", "rm -rf build", False),
+        ("build/app.bin", "ignored", "rm -rf build", True),
+        ("build/app.o", "untracked", "rm -rf build", True),
+        ("build/app.bin", "later", "rm -rf build", True),
+        ("node_modules/a/index.js", "untracked", "rm -rf node_modules", True),
+        ("node_modules/a/index.js", "committed", "rm -rf node_modules", False),
+        ("src/a/__pycache__/b.pyc", "untracked", "find . -name '*.pyc' -delete", True),
+        ("src/a/fixture.o", "committed", "find . -name '*.o' -delete", False),
+        ("src/data/.cache/answers", "committed", "rm -r src/data", False),
+        ("tmp/results.csv", "ignored", "rm -rf tmp", False),
+        ("tmp/results.csv", "later", "rm -rf tmp", True),
+        ("src/thesis.bak", "ignored", "rm src/thesis.bak", False),
+        ("src/thesis.bak", "later", "find . -name '*.bak' -delete", False),
+        ("../earlier/data.csv", "untracked", "rm -r ../earlier", False),
+        ("../earlier/data.csv", "later", "rm -r ../earlier", True),
+    ],
+)
+def test_cleaning_up_is_free_only_for_what_can_be_made_again(balanced, path, before, command, free):
+    if before != "later":
+        balanced.put(path, "data\n")
+    if before == "ignored":
+        balanced.put(".gitignore", path.partition("/")[0] if "src" not in path else "*.bak")
+    if before == "committed":
+        balanced.commit()
+    agent = balanced.agent().marathon()
+    if before == "later":
+        balanced.put(path, "data\n")
+    assert agent.shell(command).verdict == ("allow" if free else "ask")
+
+
+@pytest.mark.parametrize(
+    "command", ["rm /var/backups/db.bak", "rm -rf /home/dev/.gradle", "rm -rf /srv/app/__pycache__", "rm -r /var/tmp/*"]
+)
+def test_no_name_makes_a_delete_outside_the_workspace_free(balanced, command):
+    assert asked(balanced.agent().marathon().shell(command), "marathon.high-risk")
 
 
 def test_cleaning_up_never_loses_what_others_wrote(balanced):

@@ -97,3 +97,15 @@ def test_a_checkpoint_comes_only_when_it_is_due(make_world):
         return world.has(ARCHIVE)
 
     assert [saves(), saves(), saves(agent="helper"), saves(), saves()] == [False, True, False, False, True]
+
+
+def test_a_status_that_could_not_be_read_is_no_pass(folder):
+    agent = folder.agent().marathon(1)
+    agent.write("src/step1.py")
+    agent.send("tool_call", call="check", kind="shell", command="pytest")
+    assert "could not be read" in agent.send("tool_result", call="check", ok=True, status_known=False).to_agent
+    assert not agent.report("src/step1.py").allowed
+    agent.shell("pytest", exit_code=1)
+    assert not agent.report("src/step1.py", failing="it is flaky").allowed
+    agent.shell("pytest")
+    assert agent.report("src/step1.py").allowed
