@@ -10,6 +10,7 @@ from attrs import define, field
 
 from batonpass.machines.paths import is_outside
 from batonpass.machines.shell.effects import Effects
+from batonpass.machines.shell.model import Risk
 from batonpass.machines.shell.options import names
 from batonpass.machines.shell.unknown import is_known, unknown
 
@@ -20,6 +21,7 @@ class Outcome:
     is_listing: bool = False  # The output is globs that bound the paths it would print.
     may_answer_no: bool = False
     may_fail: bool = False  # It does more than read, so a bad status may be a real failure.
+    file: str = ""  # The file whose content it prints.
 
 
 class Interpreter(Protocol):
@@ -28,6 +30,8 @@ class Interpreter(Protocol):
     def execute(self, call: Call) -> Outcome: ...
 
     def run_script(self, text: str, call: Call, args: Sequence[str], flags: frozenset[str]) -> Outcome: ...
+
+    def run_elsewhere(self, text: str, call: Call) -> tuple[Risk, ...]: ...
 
 
 @define

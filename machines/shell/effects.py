@@ -63,7 +63,8 @@ class Effects:
 
     def write(self, words: Iterable[str], cwd: str, *, append: bool = False, follow: bool = True) -> list[str | None]:
         paths: list[str | None] = []
-        for word in filter(is_file, words):
+        # What replaces the name itself spares neither `-` nor `/dev/null`.
+        for word in filter(is_file if follow else None, words):
             paths.append(path := self.locate(word, cwd, follow=follow))
             if is_disk(word) or is_disk(path or ""):
                 self.risk(Hazard.DISK, [path], forbidden=True)
@@ -82,9 +83,9 @@ class Effects:
         self._runs = True
         self._raise_to(CallClass.WRITE)
 
-    def edit(self, words: Iterable[str], cwd: str, *, folders: bool = False) -> None:
+    def edit(self, words: Iterable[str], cwd: str, *, folders: bool = False, follow: bool = True) -> None:
         """A write that is wholesale when its target is a glob, or one of `folders`."""
-        for path in self.write(words, cwd):
+        for path in self.write(words, cwd, follow=follow):
             if path is not None and (folders or has_wildcard(path)):
                 self._bulk.append(path)
                 if has_wildcard(path.partition("/")[0]) or self.place.holds_workspace(path):

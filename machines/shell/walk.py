@@ -9,7 +9,7 @@ from batonpass.machines.shell import programs
 from batonpass.machines.shell.call import Call, Outcome
 from batonpass.machines.shell.effects import Effects
 from batonpass.machines.shell.limits import MAX_CHARACTERS, MAX_WORK, check_depth, too_large
-from batonpass.machines.shell.model import Command, Part
+from batonpass.machines.shell.model import Command, Part, Risk
 from batonpass.machines.shell.parser import parse
 from batonpass.machines.shell.quoting import expand_braces
 from batonpass.machines.shell.scope import BUILTINS, Scope, is_failing_exit, note_variable
@@ -18,6 +18,7 @@ from batonpass.machines.shell.unknown import as_script, as_written, is_known, un
 
 _DEFAULT = re.compile(r"\$\{\w+:[-=]")  # It stands in for an empty value too.
 _DESCRIPTOR = re.compile(r"[0-9]+-?")
+_ELSEWHERE = Place("/elsewhere")
 _MAX_UNROLLED = 64
 _WORK_PER_WORD = 20
 
@@ -121,7 +122,7 @@ class _Walker:
             return Outcome(target)
         if operator.startswith("<"):
             self.effects.read([target] if operator == "<" else [], self.scope.cwd)
-            return Outcome()
+            return Outcome(file=target)
         if not (operator == ">&" and _DESCRIPTOR.fullmatch(target)):
             self.effects.write([target], self.scope.cwd, append=operator.endswith(">>"))
         return stdin
@@ -185,6 +186,13 @@ class _Walker:
         scope.set_arguments(args)
         stdin = Outcome() if text is call.stdin.output else call.stdin
         return self._apart(script, scope, stdin, proven=call.proven)
+
+    def run_elsewhere(self, text: str, call: Call) -> tuple[Risk, ...]:
+        self._spend(len(text))
+        here, self.effects = self.effects, Effects(_ELSEWHERE)
+        self._apart(parse(as_script(text)), Scope("."), call.stdin)
+        there, self.effects = self.effects, here
+        return there.command(may_answer_no=False).risks
 
     # Words
 

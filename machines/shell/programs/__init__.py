@@ -1,7 +1,8 @@
-"""What each program does with its arguments. A program that no table lists has unknown effects."""
+"""What each program does with its arguments. A program that no table lists is judged by its verbs."""
 
 import re
 
+from batonpass.machines.shell import services
 from batonpass.machines.shell.call import Call, Program
 from batonpass.machines.shell.options import names
 from batonpass.machines.shell.programs import (
@@ -11,6 +12,7 @@ from batonpass.machines.shell.programs import (
     git,
     own,
     readers,
+    remote,
     system,
     text,
     windows,
@@ -19,7 +21,7 @@ from batonpass.machines.shell.programs import (
 )
 from batonpass.machines.shell.unknown import is_known
 
-_TABLES = (archives, editors, find, git, own, readers, system, text, windows, wrappers, writers)
+_TABLES = (archives, editors, find, git, own, readers, remote, system, text, windows, wrappers, writers)
 PROGRAMS: dict[str, Program] = {name: program for module in _TABLES for name, program in module.PROGRAMS.items()}
 
 _SYSTEM_FOLDER = re.compile(r"(/usr(/local)?|/opt/homebrew)?/s?bin|[a-z]:/(windows|program files).*")
@@ -39,11 +41,8 @@ def judge(call: Call) -> None:
         # "bin/test" is the project's own script, but ".venv/bin/black" still rewrites files.
         call.effects.run()
         if is_known(folder) and folder.rpartition("/")[2] not in _TOOL_FOLDERS:
+            services.judge(call)
             return
     if len(call.words) == 2 and call.name in _EXPLAIN_THEMSELVES and call.words[1] in ("--version", "--help", "-V"):
         return
-    (windows.spelling_of(call) or PROGRAMS.get(call.name, _unknown))(call)
-
-
-def _unknown(call: Call) -> None:
-    call.effects.run()
+    (windows.spelling_of(call) or PROGRAMS.get(call.name, services.judge))(call)

@@ -3,6 +3,7 @@
 import posixpath
 import re
 
+from batonpass.machines.shell import services
 from batonpass.machines.shell.call import Call, table
 from batonpass.machines.shell.options import read_options
 
@@ -58,8 +59,12 @@ def _compress(call: Call) -> None:
     if options.has("-c -l -t --stdout --to-stdout --list --test"):
         call.effects.read(files, call.cwd)
         return
+    if options.has("--files --files0"):
+        call.effects.write_somewhere()
     unpacks = "un" in call.name or options.has("-d --decompress")
-    call.effects.write([file.removesuffix(suffix) if unpacks else file + suffix for file in files], call.cwd)
+    call.effects.write(
+        [file.removesuffix(suffix) if unpacks else file + suffix for file in files], call.cwd, follow=False
+    )
     if not options.has("-k --keep"):
         call.effects.move_away(files, call.cwd)
 
@@ -78,7 +83,7 @@ def _curl(call: Call) -> None:
     files = [posixpath.join(folder, file) for file in options.values("-o --output")] + options.values(logs)
     if options.has("-O --remote-name --remote-name-all"):
         files += _file_names(options.operands, folder)
-    call.effects.run()  # What a request does on its server is unknown.
+    services.judge(call)
     if not call.effects.write(files, call.cwd) and not options.has(sends):
         call.effects.waits = True
 
@@ -86,7 +91,7 @@ def _curl(call: Call) -> None:
 def _wget(call: Call) -> None:
     outputs = "-O --output-document"
     options = read_options(call.args, f"{outputs} -o -a -P -T -t -U -i --directory-prefix --timeout --tries --header")
-    call.effects.run()
+    services.judge(call)
     call.effects.write(options.values("-o -a"), call.cwd)
     if options.has("-r -m -i --recursive --mirror"):
         _unpack_into(call, options.value("-P --directory-prefix", "."))

@@ -4,6 +4,7 @@ import posixpath
 
 from attrs import frozen
 
+from batonpass.machines.shell import services
 from batonpass.machines.shell.call import Call, table
 from batonpass.machines.shell.options import names, read_options
 from batonpass.machines.shell.patches import patch_changes
@@ -46,9 +47,9 @@ def _patch(call: Call) -> None:
 
 def _one_liner(call: Call) -> None:
     options = read_options(call.args, "-e -E -I -r", glued="-i -M -m -F -x", in_order=True)
-    call.effects.run()
+    services.judge(call)
     if options.has("-i"):
-        call.effects.edit(options.operands[not options.has("-e -E") :], call.cwd)
+        call.effects.edit(options.operands[not options.has("-e -E") :], call.cwd, follow=False)
 
 
 def _rename(call: Call) -> None:

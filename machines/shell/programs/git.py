@@ -124,7 +124,7 @@ def _push(call: Call) -> None:
 def _revert(call: Call, pathspecs: list[str]) -> None:
     paths = [_searched(path) if has_wildcard(path) else path for path in pathspecs]
     bounded = [unknown(path) if path.startswith(":") else path for path in paths] or [unknown("")]
-    call.effects.risk(Hazard.REVERT, call.effects.write(bounded, call.cwd))
+    call.effects.risk(Hazard.REVERT, call.effects.write(bounded, call.cwd, follow=False))
 
 
 def _checkout(call: Call) -> None:

@@ -5,7 +5,7 @@ from attrs import frozen
 from batonpass.engine.values import evolve
 from batonpass.machines.shell.call import Call, Outcome, table
 from batonpass.machines.shell.effects import has_wildcard
-from batonpass.machines.shell.options import Options, read_options
+from batonpass.machines.shell.options import Options, names, read_options
 from batonpass.machines.shell.quoting import c_escaped
 from batonpass.machines.shell.unknown import is_known
 
@@ -35,11 +35,14 @@ class Reader:
             files = files[:1]
         call.effects.read(files, call.cwd)
         call.effects.write(options.values(self.writes_to), call.cwd)
-        if options.has(self.runs_with):
+        changing = names(f"{self.writes_to} {self.runs_with}")
+        shortened = (name for name, _ in options.given if name.startswith("--") and name not in changing)
+        if options.has(self.runs_with) or any(full.startswith(name) for name in shortened for full in changing):
             call.effects.run()
         if self.filters and call.stdin.is_listing and not files:
             call.outcome = Outcome(call.stdin.output, is_listing=True)
         call.outcome.may_answer_no = self.answers
+        call.outcome.file = "".join(files[:1]) if call.name.endswith("cat") else ""
         return options, files
 
 
@@ -136,6 +139,8 @@ def _answer(call: Call) -> None:
 
 
 def _wait(call: Call) -> None:
+    if call.name == "jobs" and "-x" in call.args:
+        call.launches(call.args[call.args.index("-x") + 1 :])
     call.effects.waits = True
     call.outcome.may_answer_no = call.name in ("pgrep", "pidof", "ps", "lsof")
 
@@ -147,14 +152,22 @@ def _date(call: Call) -> None:
 
 
 def _hostname(call: Call) -> None:
-    if read_options(call.args).operands:
+    options = read_options(call.args)
+    if options.operands or options.has("-F --file -b --boot"):
+        call.effects.run()
+
+
+def _bat(call: Call) -> None:
+    Reader("-l -r", runs_with="--pager --generate-config-file")(call)
+    if "cache" in call.args[:1]:
         call.effects.run()
 
 
 PROGRAMS = table(
     {
         """tac rev wc md5sum md5 sha1sum sha224sum sha256sum sha384sum sha512sum shasum b2sum cksum sum zcat bzcat xzcat
-        zstdcat readlink realpath comm expand unexpand more readelf nm size objdump hd lsattr getfacl""": Reader(),
+        readlink realpath comm expand unexpand more readelf nm size objdump hd lsattr getfacl""": Reader(),
+        "zstdcat": Reader(writes_to="-o", runs_with="--rm"),
         "cut paste join column fold fmt": Reader("-d -f -w --delimiter --fields"),
         "nl od hexdump strings": Reader("-b -n -w -s -A -t -N -j -e"),
         "stat": Reader("-c --format --printf"),
@@ -165,10 +178,10 @@ PROGRAMS = table(
         "uniq": Reader("-f -s -w", second_is_output=True, filters=True),
         "base64 base32": Reader("-w", writes_to="-o --output"),
         "iconv": Reader("-f -t", writes_to="-o --output"),
-        "less": Reader(writes_to="-o -O --log-file"),
+        "less": Reader(writes_to="-o -O --log-file --LOG-FILE"),
         "tree": Reader("-L -I -P", writes_to="-o", runs_with="-R"),
         "file": Reader("-m -F", runs_with="-C --compile"),
-        "bat": Reader("-l -r", runs_with="--pager"),
+        "bat": _bat,
         "diff cmp diff3": Reader("-U -C -x -I -W --exclude --label", runs_with="--diff-program", answers=True),
         "jq": Reader("--indent", query_options="-f --from-file", answers=True),
         "grep egrep fgrep zgrep rg ag": _search,

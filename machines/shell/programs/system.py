@@ -2,16 +2,22 @@
 
 from attrs import frozen
 
-from batonpass.machines.shell.call import Call, table
+from batonpass.machines.shell import services
+from batonpass.machines.shell.call import Call, Program, table
 from batonpass.machines.shell.effects import is_disk
 from batonpass.machines.shell.model import Hazard
 from batonpass.machines.shell.options import names, read_options
+from batonpass.machines.shell.programs.remote import judge_subcommand
 from batonpass.machines.shell.programs.wrappers import Launcher
+from batonpass.machines.shell.services.tools import tool_named
+from batonpass.machines.shell.services.wording import Wording
+
+_OWN_VERBS = names("info setup npm")
 
 
 @frozen
 class Tool:
-    """A program with subcommands, listed as phrases with commas between them. The unlisted have unknown effects."""
+    """A program with subcommands, listed as phrases with commas between them."""
 
     reads: str = ""
     polls: str = ""  # These read too.
@@ -19,15 +25,21 @@ class Tool:
     shows: str = ""  # One of those, which only shows the setting if no value follows.
     valued: str = ""
     launches: str = ""  # These run the command that follows them.
+    otherwise: Program = services.judge
 
     def __call__(self, call: Call) -> None:
-        if names(self.launches).intersection(call.args[:1]):
+        first = "".join(Wording.of(call.args).words[:1]) if self.launches else ""
+        if first in names(self.launches):
             Launcher(self.launches)(call)
+        elif call.name in ("pnpm", "yarn", "bun") and first not in _OWN_VERBS and tool_named(first):
+            call.effects.run()
+            call.launches(call.args[call.args.index(first) :])  # These run an installed program by its name.
         elif not (self.shows and list(call.args) == [self.shows]):
             self._judge(call)
 
     def _judge(self, call: Call) -> None:
-        options = read_options(call.args, f"{self.valued} --location")
+        options = read_options(call.args, f"{self.valued} --location --log --log-file")
+        call.effects.write(options.values("--log --log-file"), call.cwd)
         is_local = options.has("--local --site --env") or options.value("--location") == "project"
         spoken = (" ".join(options.operands) + " ", " ".join(call.args) + " ")
         if _among(self.polls, spoken):
@@ -35,7 +47,7 @@ class Tool:
         elif _among(self.configures, spoken) and not is_local:
             call.effects.risk(Hazard.GLOBAL)
         elif not _among(self.reads, spoken):
-            call.effects.run()
+            self.otherwise(call)
 
 
 def _among(phrases: str, spoken: tuple[str, ...]) -> bool:
@@ -66,12 +78,14 @@ def _diskutil(call: Call) -> None:
 
 
 def _crontab(call: Call) -> None:
-    if "-l" not in call.args:
+    if "-l" not in call.args or read_options(call.args, "-u").has("-r -e"):
         call.effects.risk(Hazard.GLOBAL)
 
 
 def _sysctl(call: Call) -> None:
-    if any("=" in arg or arg in names("-w -p --system --load") for arg in call.args):
+    if any(
+        "=" in arg or arg in names("-w --write --system --load") or arg.startswith(("-p", "-f")) for arg in call.args
+    ):
         call.effects.risk(Hazard.GLOBAL)
 
 
@@ -94,8 +108,12 @@ PROGRAMS = table(
         "ping nc pg_isready nvidia-smi squeue journalctl ss": _probe,
         "pip": Tool("list, show, freeze, check, config list, config get", configures="config set, config unset"),
         "npm pnpm yarn": Tool(
-            "ls, config get, config list", configures="config set, config delete, set", launches="exec dlx"
+            "ls, config get, config list",
+            configures="config set, config delete, set",
+            launches="exec dlx",
+            valued="--prefix -C --filter -F",
         ),
+        "bun": Tool(launches="x"),
         "conda mamba": Tool(
             "list, info, env list",
             configures="init, config --set, config --add, config --append, config --prepend, config --remove",
@@ -113,8 +131,18 @@ PROGRAMS = table(
         "systemctl": Tool(
             "cat, show, list-units", polls="status, is-active", configures="enable, disable, mask, set-environment"
         ),
-        "docker podman": Tool("images, inspect, info, version", polls="ps, logs, wait, compose ps, compose logs"),
-        "kubectl": Tool("describe", polls="get, logs, wait, rollout status", valued="-n --namespace --context"),
+        "docker podman": Tool(
+            "images, inspect, info, version",
+            polls="ps, logs, wait, compose ps, compose logs",
+            valued="-c -H -f -p --context --host --file --project-name --profile",
+            otherwise=judge_subcommand,
+        ),
+        "kubectl": Tool(
+            "describe",
+            polls="get, logs, wait, rollout status",
+            valued="-n --namespace --context --cluster --user",
+            otherwise=judge_subcommand,
+        ),
         "gh": Tool(
             "pr view, pr list, pr diff, issue view, issue list, repo view",
             polls="pr checks, pr status, run view, run list, run watch",

@@ -34,7 +34,7 @@ def _sed(call: Call) -> None:
         scripts, files = files[:1], files[1:]
     _judge_sed_script(call, "\n".join(scripts))
     if suffixes:
-        call.effects.edit(files, call.cwd)
+        call.effects.edit(files, call.cwd, follow=options.has("--follow-symlinks"))
         if not any(files):
             call.effects.run()
     else:
@@ -62,8 +62,8 @@ def _awk(call: Call) -> None:
     files = [file for file in files if "=" not in file]
     call.effects.read(files, call.cwd)
     if "inplace" in options.values("-i --include"):
-        call.effects.edit(files, call.cwd)
-    elif options.has("-f --file -E -i --include -l --load -o -p -d --profile --pretty-print --dump-variables"):
+        call.effects.edit(files, call.cwd, follow=False)
+    elif options.has("-f --file -E -i --include -l --load -o -p -d --exec --profile --pretty-print --dump-variables"):
         call.effects.run()
     for script in scripts:
         if not is_known(script) and not filled(script, "").strip():

@@ -6,6 +6,8 @@ from itertools import dropwhile
 
 from attrs import frozen
 
+from batonpass.engine.values import evolve
+from batonpass.machines.shell import services
 from batonpass.machines.shell.call import Call, Program, table
 from batonpass.machines.shell.model import Hazard
 from batonpass.machines.shell.options import names
@@ -83,7 +85,7 @@ def _copy_or_move(call: Call) -> None:
     sources = sources or call.input_words()
     if call.name.startswith("m"):
         call.effects.move_away(sources, call.cwd)
-    call.effects.write(arrivals(call, sources, target), call.cwd)
+    call.effects.write(arrivals(call, sources, target), call.cwd, follow=not call.name.startswith("m"))
 
 
 def _rename(call: Call) -> None:
@@ -145,6 +147,8 @@ def _powershell(call: Call) -> None:
             return call.interprets(_decoded("".join(call.args[at + 1 : at + 2])))
         if arg in ("-c", "-command", "/c", "/k", "//c"):
             return call.interprets(" ".join(call.args[at + 1 :]))
+        if arg == "-file":
+            return services.judge(evolve(call, words=["pwsh", *call.args[at + 1 :]], name="pwsh"))
     call.effects.run()
     if call.name != "cmd" and call.args and not call.args[0].startswith("-"):
         call.interprets(" ".join(call.args))

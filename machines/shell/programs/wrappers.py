@@ -5,6 +5,8 @@ from itertools import takewhile
 
 from attrs import frozen
 
+from batonpass.engine.values import evolve
+from batonpass.machines.shell import services
 from batonpass.machines.shell.call import Call, table
 from batonpass.machines.shell.options import names, read_options
 from batonpass.machines.shell.scope import note_variable, shell_flags
@@ -56,7 +58,10 @@ class Launcher:
         options = read_options(call.args, _LAUNCHER_VALUED, in_order=True)
         words = options.operands[options.operands[:2] == ["tool", "run"] :]
         if self.verbs:
-            words = words[1:] if words and words[0] in names(self.verbs) else []
+            if names(self.verbs).isdisjoint(words[:1]):
+                services.judge(call)
+                return
+            words = words[1:]
         inner = read_options(words, _LAUNCHER_VALUED, in_order=True)
         words = [_SCOPE_OR_VERSION.sub("", word) for word in inner.operands[:1]] + inner.operands[1:]
         if set(_OWN_NAMES).isdisjoint(words[:3]):
@@ -66,8 +71,19 @@ class Launcher:
 
 _LAUNCHER_VALUED = """
     -p -n -w --python --with --from --spec --package --project --directory --extra --group --env-file --index --name
-    --prefix --with-requirements --with-editable
+    --prefix --with-requirements --with-editable --filter -F -C --dir --workspace
 """
+
+
+def _with_environment(call: Call) -> None:
+    """It fetches secrets or tools, and runs the command after `--`."""
+    if "--" in call.args:
+        call.effects.run()
+        call.launches(call.args[call.args.index("--") + 1 :])
+    elif call.name in ("dotenv", "env-cmd"):
+        Launcher("run" if "run" in call.args[:3] else "")(call)
+    else:
+        services.judge(call)
 
 
 def _python(call: Call) -> None:
@@ -77,9 +93,11 @@ def _python(call: Call) -> None:
     if module in _OWN_NAMES:
         call.launches(["batonpass", *rest[2:]])
         return
-    call.effects.run()
-    if module in names("pip black isort ruff autopep8 autoflake yapf uv pipx"):
+    if module in names("pip black isort ruff autopep8 autoflake yapf uv pipx poetry pdm hatch pipenv"):
+        call.effects.run()
         call.launches(rest[1:])
+    else:
+        services.judge(call)
 
 
 def _shell(call: Call) -> None:
@@ -94,7 +112,7 @@ def _shell(call: Call) -> None:
     elif call.stdin.output is not None and (options.operands in ([], ["-"]) or options.has("-s")):
         _interpret(call, call.stdin.output, [call.name, *options.operands], flags)
     else:
-        call.effects.run()
+        services.judge(evolve(call, words=[call.name, *options.operands]))
 
 
 def _interpret(call: Call, script: str, args: list[str], flags: frozenset[str]) -> None:
@@ -143,13 +161,15 @@ PROGRAMS = table(
         "nice ionice": Wrapper("-n -c --adjustment"),
         "stdbuf": Wrapper("-i -o -e"),
         "exec": Wrapper("-a"),
-        "nohup builtin busybox unbuffer caffeinate chronic": Wrapper(),
+        "cross-env corepack nohup builtin busybox unbuffer caffeinate chronic": Wrapper(),
         "setsid coproc": Wrapper(detaches=True),
         "taskset chrt flock": Wrapper("-w -E --timeout", skips=1),
+        "sshpass": Wrapper("-p -f -d -P"),
         "strace ltrace": Wrapper("-e -s -p", writes_to="-o"),
         "uv poetry pipenv pdm hatch pipx pixi rye micromamba": Launcher("run"),
         "bundle": Launcher("exec"),
         "uvx npx bunx pnpx": Launcher(),
+        "dotenv dotenvx env-cmd doppler op infisical aws-vault chamber mise": _with_environment,
         "python pypy py": _python,
         "sh bash zsh dash ksh ash fish": _shell,
         "eval": _eval,

@@ -1,12 +1,17 @@
 """Programs that create, copy, move and delete files."""
 
 import posixpath
+import re
 
 from attrs import frozen
 
 from batonpass.machines.shell.call import Call, Outcome, table
+from batonpass.machines.shell.effects import is_file
+from batonpass.machines.shell.model import Hazard
 from batonpass.machines.shell.options import Options, read_options
-from batonpass.machines.shell.unknown import is_known, known_start
+from batonpass.machines.shell.unknown import filled, known_start
+
+_MODE_AS_OPTION = re.compile(r"-[rwxXst]+(,.*)?")
 
 
 @frozen
@@ -60,7 +65,11 @@ def _copy(call: Call) -> None:
         return
     sources, targets = _ends(call, options)
     call.effects.read(sources, call.cwd)
-    call.effects.write(targets, call.cwd)
+    # A plain `cp` writes through a link, unless what it copies is a link too.
+    replaces = call.name == "install" or options.has("--remove-destination -s --symbolic-link -l --link -b --backup")
+    call.effects.write(targets, call.cwd, follow=not replaces or targets == ["/dev/null"])
+    if options.has("-a --archive -d -P --no-dereference -r -R --recursive"):
+        call.effects.write(filter(is_file, targets), call.cwd, follow=False)
     call.effects.edit(
         [target for target in targets if posixpath.basename(target) in (".", "*")], call.cwd, folders=True
     )
@@ -73,25 +82,26 @@ def move(call: Call) -> None:
         call.effects.delete(sources, call.cwd, recursive=True)
     else:
         call.effects.move_away(sources, call.cwd)
-        call.effects.write(targets, call.cwd)
+        call.effects.write(targets, call.cwd, follow=False)
 
 
 def _link(call: Call) -> None:
     options = read_options(call.args, "-t -S --target-directory")
     if len(options.operands) == 1 and not options.has("-t --target-directory"):
         options.operands.append(".")
-    if options.has("-n"):
+    if options.has("-n -h --no-dereference"):
         options.given.append(("-T", ""))
     call.effects.write(_ends(call, options)[1], call.cwd, follow=False)
 
 
 def _change_mode(call: Call) -> None:
-    options = read_options(call.args)
-    mode_is_option = options.has("--reference -x -w -r")
+    options = read_options(call.args, "--reference --from")
+    mode_is_option = options.has("--reference") or any(map(_MODE_AS_OPTION.fullmatch, call.args[:2]))
+    mode_is_option &= "--" not in call.args[:1]
     targets = options.operands[not mode_is_option :]
     if options.has("-R --recursive"):
         call.effects.edit(targets, call.cwd, folders=True)
-    elif not call.effects.write(targets, call.cwd):
+    elif not call.effects.write(targets, call.cwd, follow=not options.has("-h --no-dereference")):
         call.effects.run()
 
 
@@ -118,13 +128,16 @@ def _sync(call: Call) -> None:
         return
     if options.has("--remove-source-files"):
         call.effects.move_away(sources, call.cwd)
-    if ":" in target[2:] and is_known(target):  # On another machine.
+    deletes = any(name.startswith("--del") for name, _ in options.given)
+    if ":" in filled(target, "host")[2:]:  # On another machine.
+        if deletes:
+            call.effects.risk(Hazard.DATA)
         return
     contents = [source + "." if source.endswith("/") else source.rpartition(":")[2] for source in sources]
     targets = arrivals(call, contents, target, into=any(source.endswith("/") for source in sources))
-    if any(name.startswith("--del") for name, _ in options.given):
+    if deletes:
         call.effects.delete(targets, call.cwd)
-    call.effects.write(targets, call.cwd)
+    call.effects.write(targets, call.cwd, follow=call.name == "scp")
     call.effects.edit([path for path in targets if path.endswith("/.")], call.cwd, folders=True)
 
 

@@ -1,0 +1,60 @@
+"""Finds what cannot be undone outside the workspace's files: publishing, deploying, dropping data and the like.
+
+`wording` picks the words that say what a command is to do, `verbs` knows what such words mean for any program,
+and `tools` lists where a program differs. `databases` reads statements, and `requests` reads HTTP calls.
+"""
+
+from collections.abc import Sequence
+
+from batonpass.machines.shell.call import Call
+from batonpass.machines.shell.model import Hazard
+from batonpass.machines.shell.options import names
+from batonpass.machines.shell.services import databases, requests
+from batonpass.machines.shell.services.tools import INTERPRETERS, SCRIPT, UNKNOWN, tool_named
+from batonpass.machines.shell.services.verbs import task_hazard
+from batonpass.machines.shell.services.wording import Wording, file_stem
+
+_INLINE_CODE = names("-c -e -p --eval --print --check --test -l -r -command")
+
+
+def judge(call: Call) -> None:
+    """The call has unknown effects, and its words may name a hazard."""
+    call.effects.run()
+    is_script = "/" in call.words[0].replace("\\", "/") and "bin/" not in call.words[0]
+    if hazard := _hazard(call, call.name, call.args, is_script=is_script):
+        call.effects.risk(hazard)
+
+
+def _hazard(call: Call, program: str, args: Sequence[str], *, is_script: bool) -> Hazard | None:
+    if program in INTERPRETERS:
+        script, *rest = _script_of(program, args) or [""]
+        return _hazard(call, script, rest, is_script=True) if script and script not in INTERPRETERS else None
+    name = file_stem(program)
+    wording = Wording.of(args)
+    if wording.only_looks:
+        return None
+    if requests.is_sent_by(name, wording):
+        return requests.hazard_of(name, args)
+    tool = tool_named(name.lower())
+    if databases.is_queried_by(name, wording) and databases.drops_data(name, args, call.stdin, call.effects.place):
+        return Hazard.DATA
+    hazard = tool.hazard_of(wording) if tool else _of_unlisted(name, wording, is_script or name != program)
+    return None if hazard is not Hazard.DATA and requests.aims_at_this_machine(args) else hazard
+
+
+def _of_unlisted(name: str, wording: Wording, is_script: bool) -> Hazard | None:
+    if wording.starts_by_looking:
+        return None
+    return task_hazard(name) or (SCRIPT if is_script else UNKNOWN).hazard_of(wording)
+
+
+def _script_of(interpreter: str, args: Sequence[str]) -> Sequence[str]:
+    """The script or module that it runs, with its arguments."""
+    for at, arg in enumerate(args):
+        if arg == "-m":
+            return [module.rpartition(".")[2] for module in args[at + 1 : at + 2]] + list(args[at + 2 :])
+        if arg.lower() in _INLINE_CODE and not (arg == "-e" and interpreter.endswith("sh")):
+            break
+        if not arg.startswith("-"):
+            return args[at:]
+    return ()
