@@ -4,11 +4,11 @@ import re
 
 from attrs import frozen
 
-from batonpass.machines.words.model import Reply
-from batonpass.machines.words.reader import read_message
+from batonpass.machines.words.agreement import is_yes
+from batonpass.machines.words.reader import without_recommendation
 from batonpass.machines.words.senses import senses
 from batonpass.machines.words.text import any_of, respell
-from batonpass.machines.words.vocabulary import Sense
+from batonpass.machines.words.vocabulary import ANSWERS, DEED_MARK, Sense
 
 _ORDERS = {
     "delete": "delete|remove|rm|rmdir|unlink|clean(?: up)?|get rid of|删[除掉]?|移除|清理",
@@ -54,12 +54,13 @@ def read_echo(reply: str) -> Echo | None:
     """A reply that orders a deed, perhaps on named files, and adds nothing but agreement."""
     if len(reply) > _LONGEST_REPLY:
         return None
-    respelled, echo = respell(reply), re.compile(_ECHO, re.ASCII)
+    respelled, echo = respell(without_recommendation(reply)), re.compile(_ECHO, re.ASCII)
     orders = " ".join(echo.findall(respelled))
     deeds = deeds_in(re.sub(_FILE, " ", orders, flags=re.ASCII))
-    if not deeds or read_message(echo.sub(" ok ", respelled)).reply is not Reply.CONFIRM:
+    marked = echo.sub(f" {DEED_MARK} ", respelled)
+    if not deeds or not is_yes(marked) or Sense.APPROVE_RISKY in (said := senses(marked)):
         return None
     # Without a yes beside it, "撤销" or "discard that" may as well withdraw the request.
-    if "revert" in deeds and not senses(echo.sub(" ", respelled)) & {Sense.YES, Sense.CONTINUE}:
+    if "revert" in deeds and not said & (ANSWERS | {Sense.GO, Sense.CONTINUE}):
         return None
     return Echo(frozenset(deeds), tuple(re.findall(_FILE, orders, re.ASCII)))

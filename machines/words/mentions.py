@@ -13,7 +13,7 @@ _SENTENCE_END = r"[;!?\n。]|\.(?=\s|$)"
 _CLAUSE_END = r"[,:()【】]| - |[—–]"
 
 _NEGATION = any_of("""
-    不(?![断停错过管论]|要停|用问|要问)|(?<![分特个区类识级告])别(?!的|人|停|问)|没(?!问题)|无需|无须|勿|禁止|避免|并非
+    不(?![断停错过管论够]|要停|用问|要问)|(?<![分特个区类识级告])别(?!的|人|停|问)|没(?!问题)|无需|无须|勿|禁止|避免|并非
     |not|no|never|without|avoid|cannot|(?:do|does|did|ca|wo|is|are|should|would|could)n'?t|rather than|instead of""")
 # "能不能", "没写完的文档", "tests that don't pass", "it does not work so…", "做不完就…"
 _NEGATES_SOMETHING_ELSE = r"""(?x) (.)不\1 | 有没有 | 要不(?!要) | why\ (?:don'?t|not)

@@ -26,13 +26,17 @@ _CARRIERS = any_of("""
 
 def read_message(text: str) -> Intent:
     """What a human's message asks for. It takes any text, in time linear in its length."""
-    answer = re.sub(_RECOMMENDED, "", text)
+    answer = without_recommendation(text)
     respelled = respell(answer)
     prose = own_words(unquote_mode(respelled))
     intent = whole_reply(respelled) or resume_phrase(answer) or _request(text, respelled, prose)
     # People who write Chinese also answer "ok" or "go ahead".
     borrowed = intent.bare and respelled.isascii() and len(respelled.split()) <= 2
     return evolve(intent, language="" if borrowed else language_of(prose))
+
+
+def without_recommendation(text: str) -> str:
+    return re.sub(_RECOMMENDED, "", text)
 
 
 def _request(text: str, respelled: str, prose: str) -> Intent:

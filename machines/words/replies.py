@@ -2,15 +2,16 @@
 
 import re
 
+from batonpass.machines.words.agreement import is_agreeable, is_yes
 from batonpass.machines.words.model import Control, Intent, Reply
 from batonpass.machines.words.senses import senses
 from batonpass.machines.words.text import any_of
-from batonpass.machines.words.vocabulary import Sense
+from batonpass.machines.words.vocabulary import ANSWERS, FILLERS, THANKING, Sense
 
-_COURTESY = {Sense.FILLER, Sense.THANKS}
-_AGREEMENT = {Sense.YES, Sense.CONTINUE}
+_COURTESY = FILLERS | THANKING
+_PLEASANT = _COURTESY | ANSWERS | {Sense.MILD, Sense.FAREWELL}
 _STOPPING = {Sense.STOP, Sense.DROP}
-_BESIDE_ANY_ORDER = _COURTESY | {Sense.YES, Sense.NO, Sense.WAIT, Sense.REASON}
+_BESIDE_ANY_ORDER = _COURTESY | ANSWERS | {Sense.MILD, Sense.ENOUGH, Sense.NO, Sense.WAIT, Sense.REASON}
 
 # Each control, with the senses that may accompany it.
 _CONTROLS = {
@@ -19,18 +20,9 @@ _CONTROLS = {
     Sense.START_OVER: (Control.START_OVER, _BESIDE_ANY_ORDER | {Sense.DROP}),
     Sense.WRITE_HANDOFF: (Control.WRITE_HANDOFF, _BESIDE_ANY_ORDER | _STOPPING),
     Sense.PAUSE: (Control.PAUSE, _BESIDE_ANY_ORDER | _STOPPING),
-    Sense.APPROVE_RISKY: (Control.APPROVE_RISKY, _COURTESY | _AGREEMENT),
 }
 # With no break after it, a "no" negates what follows: "不要暂停" is no pause, while "不，暂停" is.
 _NEGATED_ORDER = r"(?:不要?|不用|不必|不[可准许]以?|别|\b(?:no|not|don'?t) )(?!了)[^,.;!\n。、]"
-# Every word is an agreeable one, but together they are no yes.
-_NO_YES_AFTER_ALL = r"""(?x)
-      (?: \.\. | 。。 | \band(?:[ ]then)? ) \s*\Z                                  # trails off
-    | 确[认定]\w{0,2}(?:方案|计划)(?![吧啦哈])\w                                    # asks to check something
-    | (?<!i[ ])\bconfirm[ ](?:it|that|this|(?:the[ ]|your[ ])?plan|the[ ]card|everything|all)
-        (?:'s|[ ](?!and|now|please)\w)
-    | \b(?:it|this|that|plan|go|start|begin)[ ](?:by|to|with)[ ]me\b              # "run it by me"
-"""
 
 _ASKS_FOR_CHANGE = any_of("""
     调整|修改|改|换|不对|有问题|错了|加上|加个|加一|再加|增加|补充|添加|去掉|删掉|去除|拆|合并|跳过|缩小|扩大|漏了|少了
@@ -57,12 +49,14 @@ def whole_reply(respelled: str) -> Intent | None:
     if choice := re.fullmatch(_CHOICE, respelled.strip()):
         return Intent(choice=_number(choice[1]), bare=True)
     said = senses(respelled)
-    if not said:
+    if not said or Sense.DEED in said:
         return None
-    if said & _AGREEMENT and said <= _AGREEMENT | _COURTESY and not re.search(_NO_YES_AFTER_ALL, respelled):
+    if is_yes(respelled):
+        if Sense.APPROVE_RISKY in said:
+            return Intent(control=Control.APPROVE_RISKY, bare=True)
         control = Control.CONTINUE if Sense.CONTINUE in said else None
         return Intent(Reply.CONFIRM, control, pleasantry=control is None, bare=True)
-    if said & {Sense.THANKS, Sense.FAREWELL} and said <= _COURTESY | {Sense.YES, Sense.FAREWELL}:
+    if said & {*THANKING, Sense.FAREWELL} and said <= _PLEASANT and is_agreeable(respelled):
         return Intent(pleasantry=True, bare=True)
     if said & (_STOPPING | _CONTROLS.keys()) and Sense.NO in said and re.search(_NEGATED_ORDER, respelled):
         return Intent(bare=True)
@@ -85,7 +79,7 @@ def _order(said: set[Sense]) -> Intent:
 def longer_reply(prose: str) -> Intent:
     """The reading of any other message. It never confirms."""
     opening, *rest = re.split(r"[,.!\n。]", prose.strip(), maxsplit=1)
-    stops = bool(rest) and senses(opening) - {Sense.FILLER} == {Sense.STOP}
+    stops = bool(rest) and senses(opening) - FILLERS == {Sense.STOP}
     if re.search(_ASKS_FOR_CHANGE, prose) and not re.search(_ASKS_FOR_FACTS, prose):
         return Intent(Reply.ADJUST, stop_word=stops)
     return Intent(Reply.STOP if stops else Reply.UNCLEAR, stop_word=stops)

@@ -3,7 +3,7 @@
 import re
 
 from batonpass.machines.words.mentions import Mention, mentions
-from batonpass.machines.words.text import any_of
+from batonpass.machines.words.text import any_of, tokens
 
 CIRCLING = any_of(r"""
     (?:原地)?打转|原地踏步|[兜绕]圈子|鬼打墙|(?:没有?|毫无|无)(?:任何|什么|啥|一点)?进展|一点进展[都也]没有?
@@ -44,9 +44,37 @@ _POLITE_REQUEST = any_of(
 _TOPIC = r"[的是时会有很太不没了过后中和与]|功能(?!打?开)|机制|失败|报错|出错|怎么|这个(?:词|功能)|" + any_of(
     "is|was|does|did|has|seems|works?|means|fails?|failed|broke|would|feature|docs?|code|tests?|option|setting|bug"
 )
-_ROUNDS_OFF = "$|" + any_of("""
-    吧|一?下|就[行好可]|即可|继续|接着|直到|到|做|处理|完成|把|开|打开|谢谢|可以
-    |please|on|when|whenever|if|as|until|once|after|for|to|and|so|at|thanks""")
+# A request is the phrase with only known words before it and after it in its clause.
+_ASKS = any_of("""
+    好的|请|帮我|麻烦|你|我?(?:同意|允许|批准|授权你?)|我(?:想要|要|希望你?)|能否|可否|能不能|可不可以|可以|能
+    |直接|也|都|再|并且?|然后|记得
+    |开启|打开|启用|使用|用|yes|ok|okay|sure|please|just|also|now|so|(?:you|we) (?:can|may|should)
+    |(?:can|could|would|will) (?:you|we)
+    |feel free to|remember to|go ahead|let'?s|i(?: want|'d like| would like)(?: you to)?
+    |i (?:allow|approve|agree to|consent to)
+    |you have my (?:permission|consent) to|(?:it'?s )?(?:ok|okay|fine) to|enable|(?:turn|switch)(?: on)?|use
+    |allow|do an?
+    |(?:.* )?marathon(?: mode)? with""")
+_OCCASION = (
+    r".*(?:就|的话|时候?|满了|不够了?|用完了?|之?后|\b(?:then|and)\b)"
+    r"|(?:if|when|whenever|once) .*\b(?:out|full|low|needed|necessary|context|tokens|finish|up)\b"
+)
+_NOUN = r"auto(?:matic)?[ -]?hand"
+_ROUNDS_OFF = any_of("""
+    [吧吗哈啊呀]|一?下|就[行好可]以?了?|即可|继续|接着|下去|做|处理|完成?|打?开|开启|功能|谢谢|可以|好吗
+    |把.{1,20}[做跑改]完|直?到.{1,20}(?:完|完成|为止|通过)
+    |please|on|now|too|thanks|(?:if|when|whenever|as) (?:needed|necessary|required)|for (?:this|the) \\w+
+    |from now on""")
+# After a verb, a clause may go on to say when or what for, unless that leaves the word with the user.
+_GOES_ON = r"(?:when|whenever|if|as|until|once|after|for|to|and|so|at)\b(?!.*\b(?:i|me|my|is bad|would|not|never)\b)"
+_TAKEN_BACK = any_of(r"""
+    ^\W*(?:no|not|nope|nah|never|off|disabled|false|maybe|later|just kidding)(?! need to ask)
+    |^\W*(?:还是)?(?:不要|不用|不行|不需要|不必|算了|免了|才怪|再说|以后再说|关闭?)[了吧]?\W*$""")
+_INTERRUPTED_NO = r"(?:please |请)?(?:do not|don'?t|never|不要|别|千万别|不许) ?, ?[^,]+,"  # "Never, ever, …"
+_REPORT = any_of(
+    "[他她它]|结果|居然|竟然|昨天|上次|刚才|[怕烦]|担心|讨厌|我(?:同意|确认|批准|说|回来)|问过?我|yesterday
+    |last (?:time|night)"
+)
 _SOMETHING_ELSES_DOING = any_of("""
     昨天|上次|刚才|已经|[他她它]|实现|修复|测试一下|开发|(?<![开新])会$|程序|应用|客户端|用户|页面
     |implement|fix(?: the)?$|test(?: the)?$|document|debug|(?:it|app|client|server|page) (?:should|will|would|can)""")
@@ -85,12 +113,33 @@ def _stance(mention: Mention) -> bool | None:
         return None
     if re.match(_WITHDRAWS_AFTER, mention.tail):
         return False
-    if re.match(_TOPIC, mention.tail) and mention.tail != "了":
+    if re.match(_TOPIC, mention.tail) and mention.tail not in ("了", "功能"):
         return None
     order = re.split(r"就|的话|\b(?:then|and)\b", mention.lead)[-1]
     if mention.negated or re.search(_WITHDRAWS_BEFORE, order):
         return False
-    if re.search(_SOMETHING_ELSES_DOING, order) or mention.tail == "了":
+    if re.search(_SOMETHING_ELSES_DOING, order) or mention.tail == "了" or (mention.tail == "功能" and not order):
         return None
-    # At the head of a clause the phrase is its subject, unless what follows only rounds off a request.
-    return True if mention.lead or re.match(_ROUNDS_OFF, mention.tail) else None
+    return True if _is_request(mention) else None
+
+
+def _is_request(mention: Mention) -> bool:
+    occasion = re.match(_OCCASION, mention.lead)
+    lead = mention.lead[occasion.end() if occasion else 0 :].strip()
+    rest = mention.after.strip().removeprefix(mention.tail)
+    if (
+        not _consists_of(_ASKS, lead)
+        or re.search(_TAKEN_BACK, rest)
+        or re.match(_INTERRUPTED_NO, mention.before.strip())
+    ):
+        return False
+    if occasion and re.search(_REPORT, occasion[0]):
+        return False
+    if re.match(_NOUN, mention.phrase) and not lead:
+        # With no verb it may be an item of a list: "timers and auto handoff".
+        return not occasion and _consists_of(_ROUNDS_OFF, f"{mention.tail} {rest}")
+    return _consists_of(_ROUNDS_OFF, mention.tail) or bool(re.match(_GOES_ON, mention.tail))
+
+
+def _consists_of(phrases: str, text: str) -> bool:
+    return not tokens(re.sub(phrases, " ", text))

@@ -5,7 +5,7 @@ import re
 from batonpass.machines.words.model import Control, Intent
 from batonpass.machines.words.senses import senses
 from batonpass.machines.words.text import HAN, any_of, respell
-from batonpass.machines.words.vocabulary import Sense
+from batonpass.machines.words.vocabulary import ANSWERS, FILLERS, THANKING
 
 _LONGEST_MESSAGE = 300
 _PHRASES = {
@@ -43,7 +43,7 @@ def _is_courtesy(lead: str) -> bool:
     if lead in {"", "let's", "lets"}:
         return True
     said = senses(lead)
-    return bool(said) and said <= {Sense.YES, Sense.FILLER, Sense.THANKS}
+    return bool(said) and said <= ANSWERS | FILLERS | THANKING
 
 
 def _name(rest: str) -> str | None:

@@ -7,6 +7,7 @@ from batonpass.machines.words.text import HAN
 from batonpass.machines.words.vocabulary import PHRASES, Sense
 
 Phrase = tuple[str, ...]
+Clause = tuple[Sense, ...]
 
 _LONGEST_MESSAGE = 300
 _LONGEST_PHRASE = 14
@@ -19,26 +20,30 @@ _TOKEN = rf"\+1|[^\W_{HAN}]+|[^\s\"“”「」『』*_`-]"
 
 
 def senses(respelled: str) -> set[Sense]:
-    """What the message's phrases mean; empty unless every word belongs to one."""
+    return {sense for clause in clauses_of(respelled) for sense in clause}
+
+
+def clauses_of(respelled: str) -> list[Clause]:
+    """What the phrases of each clause mean; empty unless every word belongs to one."""
     if len(respelled.strip()) > _LONGEST_MESSAGE or re.search(_MARKED_UP, respelled):
-        return set()
-    found: set[Sense] = set()
+        return []
+    clauses: list[Clause] = []
     for clause in re.split(_BREAK, re.sub(_DECORATION, " ", respelled.strip())):
         reading = _read(tuple(map(_unstretched, _split(clause))))
         if reading is None:
-            return set()
-        found |= reading
-    return found
+            return []
+        clauses += [reading] if reading else []
+    return clauses
 
 
-def _read(words: Phrase) -> frozenset[Sense] | None:
+def _read(words: Phrase) -> Clause | None:
     """The reading that prefers long phrases, worked out from the end of the clause."""
-    readings: dict[int, frozenset[Sense]] = {len(words): frozenset()}
+    readings: dict[int, Clause] = {len(words): ()}
     for start in reversed(range(len(words))):
         for end in range(min(len(words), start + _LONGEST_PHRASE), start, -1):
             sense = _lexicon().get(words[start:end]) if end in readings else None
             if sense and not _is_bound(words[start:end], sense, words[:start]):
-                readings[start] = readings[end] | {sense}
+                readings[start] = (sense, *readings[end])
                 break
     return readings.get(0)
 
@@ -51,7 +56,7 @@ def _is_bound(phrase: Phrase, sense: Sense, before: Phrase) -> bool:
     """
     if phrase[0] == "就":
         return not re.fullmatch(f"(?:[{_INTERJECTIONS}]|好的|ok)*", "".join(before))
-    lone_yes = sense is Sense.YES and bool(re.fullmatch(f"[{HAN}]", "".join(phrase)))
+    lone_yes = sense is Sense.WHOLE and bool(re.fullmatch(f"[{HAN}]", "".join(phrase)))
     return lone_yes and not set(before) <= {*phrase, *_INTERJECTIONS}
 
 

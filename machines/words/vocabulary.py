@@ -1,7 +1,8 @@
 """The phrases that short replies and controls are made of.
 
-Entries are separated by commas. `(a|b)` is a choice and `(a|)` is optional. Add a phrase only if it means the same
-in every company: "I" is no filler because of "I do it", nor "一下" because "确认一下" means "go and check".
+Entries are separated by commas. `(a|b)` is a choice and `(a|)` is optional. A phrase's sense says where it may stand
+in a yes (see `agreement`), so give it one only if it means the same in all of those places: "I" has none because of
+"I do it", and "一下" is never part of a yes because "确认一下" means "go and check".
 """
 
 from enum import Enum, auto
@@ -9,14 +10,31 @@ from enum import Enum, auto
 
 class Sense(Enum):
     YES = auto()
+    SIGN = auto()  # A yes as an emoji.
+    WHOLE = auto()  # A yes only as a whole clause: 好 also means "very", and "correct" also "fix".
+    VERDICT = auto()  # "looks good"
+    ASSENT = auto()  # A yes, but after "please" a request: "confirm".
+    GO = auto()
+    DEED = auto()  # Stands for "delete it" and the like, while an echoed yes is read.
+    MILD = auto()  # May accompany a yes, but alone may as well decline: "that's ok".
+    ENOUGH = auto()  # May call the work off, unless an order comes with it: "no changes".
     NO = auto()
     ADJUST = auto()
     STOP = auto()
     DROP = auto()  # "算了": stops when alone, but otherwise only changes the subject.
     WAIT = auto()
     THANKS = auto()
+    NOTED = auto()  # Like thanks, but never after a verb: "继续了解" means "go on learning".
     FAREWELL = auto()
-    FILLER = auto()
+    PLEASE = auto()
+    LEAD = auto()  # Comes before an order.
+    NOW = auto()  # Comes before or after an order.
+    THEN = auto()
+    SUBJECT = auto()  # Comes before a verdict.
+    FOR_ME = auto()  # Comes after a verdict.
+    OH = auto()
+    PARTICLE = auto()
+    SMILE = auto()
     REASON = auto()  # May follow a stop or a pause, never a yes.
     DOUBT = auto()  # Made of harmless words, yet no yes.
     CONTINUE = auto()
@@ -28,47 +46,89 @@ class Sense(Enum):
     WRITE_HANDOFF = auto()
 
 
+ANSWERS = frozenset({Sense.YES, Sense.SIGN, Sense.WHOLE, Sense.VERDICT, Sense.ASSENT})
+ORDERS = frozenset({Sense.GO, Sense.CONTINUE, Sense.APPROVE_RISKY, Sense.DEED})
+FILLERS = frozenset(
+    {
+        Sense.PLEASE,
+        Sense.LEAD,
+        Sense.NOW,
+        Sense.THEN,
+        Sense.SUBJECT,
+        Sense.FOR_ME,
+        Sense.OH,
+        Sense.PARTICLE,
+        Sense.SMILE,
+    }
+)
+THANKING = frozenset({Sense.THANKS, Sense.NOTED})
+DEED_MARK = "\ue000"
+
+_PRAISE = "(good|great|fine|perfect|excellent|wonderful|brilliant|cool|very good)"
 _PLAN = "(it|this|that|the plan|this plan|that plan|your plan|the card)"
 _GOOD = "(good|great|fine|right|ok|okay|perfect|correct|reasonable|solid)"
 _RISKY_STEPS = "(risky|high risk) (step|steps|operations|commands|actions)"
 _WORK = "(|it|this|that|here|there|everything|work|working|(the|this) (task|marathon|run|work|plan))"
 _PLAN_ZH = "(这个|这|此|方案卡|你说的|(|这个|你的)(方案|计划))"
+_AGREE_ZH = "(确认|同意|批准|允许|赞成|赞同|认可|接受)"
 _WORK_ZH = "(|执行|任务|工作|长跑|长跑模式|(这个|当前|本次|这次)(任务|长跑))"
 _THIS_ZH = "(|把)(|这个|这事|这件事|这个任务|任务|它|长跑|这条线)"
 
 PHRASES = {
     Sense.YES: f"""
-        y, yes, yeah, yea, yep, yup, ya, yah, aye, yessir, yes (sir|i do), ok, okay, okey, oki, okie, k, okey dokey,
-        okie dokie, alright, alrighty, all right, sure, sure (thing|why not), for sure, of course, absolutely,
-        definitely, certainly, totally, affirmative, exactly, indeed, you bet,
-        (|i) (agree|approve|confirm|accept) (|{_PLAN}), (|i) agree with {_PLAN}, allow (|it|that),
+        y (please|pls|thanks), yes, yeah, yea, yep, yup, ya, yah, aye, yessir, yes (sir|i do|and yes), ok, okay,
+        okey, oki, okie, k,
+        okey dokey, okie dokie, alright, alrighty, all right, (ok|okay|alright|alrighty|all right|fine) then, sure,
+        sure (thing|why not), for sure, of course, absolutely, definitely, certainly, totally, affirmative, exactly,
+        indeed, you bet, i (agree|approve|confirm|accept) (|{_PLAN}), i agree with {_PLAN},
         (|plan) (approved|confirmed|accepted), agreed, allowed, (|permission|approval) granted,
-        you have my (approval|ok|go ahead), lgtm, sgtm, wfm, +1, fine, good, great, perfect, excellent, wonderful,
-        brilliant, correct, cool, deal, all (good|clear|fine), very (good|well), (|you have the) green light,
-        by all means, be my guest, (|{_PLAN}|plan|all|it all|that all|everything) (looks|look|sounds|seems) {_GOOD},
-        (that's|it's|{_PLAN} is|plan is|everything is) ({_GOOD}|approved), (good|great|solid|nice) (plan|idea),
-        sounds like a (|good) plan, (that|this|(the|that|this|your) plan) works (|for me|for us),
-        works for (me|us), that('ll| will) (do|work) (|for me), (|that) makes sense, it's a go,
-        (|i'm|i am) (ok|okay|fine|good|happy) with {_PLAN}, (i like|love|i love) {_PLAN},
-        (|we're|you're) good to go, (we're|you're) good, (i'm|i am) on board,
-        (|i have) no (problem|problems|objection|objections|concerns|complaints|issues),
-        (|let's) go (|ahead|right ahead|for it),
+        you have my (approval|ok|go ahead), lgtm, sgtm, wfm, +1, (|you have the) green light, by all means,
+        be my guest, it's a go, yse, yeas, oky, okya, comfirmed, aproved,
+        好(的|吧|滴|哒|嘞|咧|呀|啊|的呢), 行(吧|的|啊|呀|嘞), 是的, 对的, 没错, 嗯, 嗯(呢|呐|哼), 恩, 妥了,
+        妥妥的, 要得,
+        当然, 必须的, ok的, 欧克, 欧了, (我|已|我已){_AGREE_ZH}(|了), 我(同意|批准|赞成|赞同|认可|接受){_PLAN_ZH},
+        准了, 准奏, 听你的, 交给你了, 就它了, (好|行)(谢谢|的谢谢)""",
+    Sense.SIGN: "👍, 👌, ✅, ✔, ☑, 🆗",
+    Sense.WHOLE: """
+        y, correct, deal, 好(|好|好好), 行(|行|行行), 是(|是|是是), 对(|对|对对), 冲(|冲|冲冲), 那(好|行), 好得, 可, 成,
+        中, 妥, 安排, (|确认|审核|审批)通过, 确认(无误|没问题|ok)""",
+    Sense.VERDICT: f"""
+        {_PRAISE}, all (good|clear|fine), very well,
+        no (problem|problems|objection|objections|concerns|complaints|issues),
+        i have no (problem|problems|objection|objections|concerns|complaints|issues),
+        (|{_PLAN}|plan|all|it all|that all|everything) (looks|look|sounds|seems) {_GOOD},
+        (that's|it's) (good|great|fine|right|perfect|correct|reasonable|solid|approved),
+        ({_PLAN} is|plan is|everything is) ({_GOOD}|approved), (good|great|solid|nice) (plan|idea),
+        sounds like a (|good) plan, (that|this|(the|that|this|your) plan) works (|for us), works for (me|us),
+        that('ll| will) work, (|i'm|i am) (ok|okay|fine|good|happy) with {_PLAN}, (i like|love|i love) {_PLAN},
+        (|we're|you're) good to go, you're good, (i'm|i am) on board,
+        (|都|完全)(可以|可行)(|的|哒|滴), (都|完全)ok(|的), 都行, (很|挺|非常|蛮)(好|不错|合理|棒)(|的), 不错,
+        太好了, 完美,
+        好主意, 阔以, 可一, (|完全|都|我)(没|没有|没啥|没什么|无|木|木有)(问题|意见|异议|毛病)(|的),
+        (方案|计划|这样|看着|我看|我觉得)(行|ok), (这个|那)(可以|没问题|ok)""",
+    Sense.ASSENT: f"""
+        agree, approve, confirm, accept, allow, (approve|accept|agree with) {_PLAN}, allow (it|that),
+        (confirm|approve|accept) (|the|this) plan, comfirm, confrim, confim, conferm, aprove,
+        {_AGREE_ZH}, (确认|同意|批准|允许|认可|接受)了, 确定, 却认, 确任, {_AGREE_ZH}(|这个|该|此|你的)(方案|计划),
+        (方案|计划)(确认|同意|批准|通过)""",
+    Sense.GO: f"""
+        (|let's) go (|ahead|right ahead|for it), (go|go ahead|go for it|do it|do that) then,
         (|let's) (go with|go ahead with|do|run|ship|execute|start|implement) {_PLAN}, please do, do so,
-        make it (so|happen),
+        make it (so|happen), (confirm|approve|accept) and (go|go ahead|start|run|execute),
         (|let's|you can|you may|feel free to) (start|begin|execute|go ahead|get started|get going), let's roll,
-        kick it off, get (on with|to) it, get to work, have at it, off you go, fire away, yse, yeas, oky, okya,
-        comfirm, comfirmed, confrim, confim, conferm, aprove, aproved, go (ahaed|ahed|head),
-        好, 好(的|吧|滴|哒|嘞|咧|得|呀|啊|的呢), 行, 行(吧|的), 可, 是, 是的, 对, 对的, 没错, 嗯, 嗯(呢|呐|哼), 恩,
-        成, 中, 妥, 妥了, 妥妥的, 要得, 当然, 必须的, (|都|完全)(可以|可行|ok)(|的|了), 都行,
-        (很|挺|非常|蛮)(好|不错|合理|棒)(|的), 不错, 太好了, 完美, 好主意, 欧克, 欧了, 阔以, 可一, 却认, 确任,
-        (|我|已)(确认|同意|批准|允许|赞成|赞同|认可|接受)(|了), 确定, 确认无误, (|审核|审批)通过, 准了, 准奏,
-        听你的, 交给你了, 就它了, (|完全|都|我)(没|没有|没啥|没什么|无|木|木有)(问题|意见|异议|毛病)(|了|的),
+        kick it off, get (on with|to) it, get to work, have at it, off you go, fire away, go (ahaed|ahed|head),
         (|你|咱们|我们)(开始|开工|开干|开搞|开跑|开整|动手)(|吧), (|你|去)(执行|启动|实施)(|吧),
-        开始(做|干|干活|处理|工作|你的工作|跑)(|吧), 可以(开始|执行|开工|动手)了,
-        (做|干|搞|来|跑|上|去|走|去做|整|弄|冲)吧, 冲, 走起, 搞起, 安排,
-        (|就)(这么|这样)(办|做|干|来|搞|弄|定了)(|吧), 就这样(|吧), 就是(这样|这个意思), 照(做|办)(|吧),
-        放手(做|干|去做)(|吧), (|就)(按|照|按照){_PLAN_ZH}(来|做|办|走|搞|执行|推进|开始)(|吧),
-        (方案|计划|这样|看着|我看)行, 这个(可以|没问题|ok), 👍, 👌, ✅, ✔, ☑, 🆗, 🚀""",
+        开始(做|干|干活|处理|工作|你的工作|跑)(|吧), 可以(开始|执行|开工|动手)了, (好|行)开始,
+        (好|行)(开始|执行)吧, go ahead (yes|yeah), 确认并(开始|执行),
+        (执行|实施)(|这个|该|你的)(方案|计划)(|吧), (做|干|搞|来|跑|上|去|走|去做|整|弄|冲)吧, 走起, 搞起,
+        (|就)(这么|这样)(办|做|干|来|搞|弄|定了)(|吧), 照(做|办)(|吧), 放手(做|干|去做)(|吧),
+        (|就)(按|照|按照){_PLAN_ZH}(来|做|办|走|搞|执行|推进|开始)(|吧)""",
+    Sense.DEED: DEED_MARK,
+    Sense.MILD: """
+        (that's|it's) (ok|okay|alright), (|that) makes sense, 就这样(|吧), 就是(这样|这个意思),
+        (没|没有)(问题|意见)了""",
+    Sense.ENOUGH: """
+        no changes (|needed), that('ll| will) do, we're good, (可以|ok)了, 不用(改|调整)(|了), 无需(修改|调整)""",
     Sense.NO: """
         n, no, nope, nah, negative, no way, (absolutely|definitely|of course|please do|i'd rather) not, don't,
         do not, not (ok|okay|approved|confirmed|allowed|acceptable), (don't|do not) (do|run) (it|that|this), no go,
@@ -89,29 +149,35 @@ PHRASES = {
         等等, 等(一下|下|会|会儿), 稍等(|一下), 慢着, 且慢""",
     Sense.THANKS: """
         (thanks|thank you) (|a lot|so much|very much|again), many thanks, thx, ty, tks, thanx, cheers,
-        appreciate it, much appreciated, (good|great|nice) (job|work), well done, nice, awesome, got it, noted,
-        understood, roger, roger that,
-        (谢谢|感谢|多谢|非常感谢)(|你|您|了), 谢了, 谢啦, 辛苦(|了|你了), 麻烦(了|你了), 收到,
-        (|我)(知道|明白|了解)(|了), 懂了, 干得(好|不错|漂亮), 赞, 棒, 太棒了, 🙏, ❤, 🎉""",
+        appreciate it, much appreciated, (good|great|nice) (job|work), well done,
+        (谢谢|感谢|多谢|非常感谢)(|你|您|了), 谢了, 谢啦, 辛苦(了|你了|啦), 麻烦你(了|啦), 拜托了,
+        干得(好|不错|漂亮), 🙏, ❤, 🎉""",
+    Sense.NOTED: """
+        nice, awesome, got it, noted, understood, roger, roger that,
+        收到, 明白, 了解, (|我)(知道|明白|了解)了, 懂了, 辛苦, 麻烦(了|啦), 赞, 棒, 太棒了""",
     Sense.FAREWELL: "bye, goodbye, see you, good night, 再见, 拜拜, 晚安",
-    Sense.FILLER: """
-        please, pls, plz, now, right (now|away), immediately, then, and, just, oh, ah, hey, whoa, yo, to me, by me,
-        from me, on my end, with me, as (is|planned|proposed), no changes (|needed),
-        请, 请你, 麻烦, 麻烦你, 帮我, 给我, 那, 那就, 那么, 就, 直接, 现在, 马上, 立即, 立刻, 赶紧, 快, 啊, 呀, 啦,
-        哈, 哦, 噢, 喔, 呗, 咯, 喽, 啰, 嘞, 不用(改|调整)(|了), 无需(修改|调整), 😊, 🙂, 😀, 😄, 💪, 拜托(|了),
-        (|这个|该|你的)(方案|计划), 看起来, 看着, 听起来, 我觉得, 我看, 这样""",
+    Sense.PLEASE: "please, pls, plz, 拜托",
+    Sense.LEAD: "just, 请, 请你, 麻烦, 麻烦你, 帮我, 给我, 那就, 那么, 就, 直接, 现在, 马上, 立即, 立刻, 赶紧, 快",
+    Sense.NOW: "now, right (now|away), immediately, as (is|planned|proposed)",
+    Sense.THEN: "then, and",
+    Sense.SUBJECT: "(|这个|该|你的)(方案|计划), 看起来, 看着, 听起来, 我觉得, 我看, 这样",
+    Sense.FOR_ME: "(to|by|from|with|for) me, on my end",
+    Sense.OH: "oh, ah, hey, yo, 那",
+    Sense.PARTICLE: "啊, 呀, 啦, 哈, 哦, 噢, 喔, 呗, 咯, 喽, 啰, 嘞",
+    Sense.SMILE: "😊, 🙂, 😀, 😄, 💪, 🚀",
     Sense.REASON: """
-        actually, sorry, for (now|today|a bit|a moment|a while|a second|a sec|a minute),
+        actually, sorry, whoa, for (now|today|a bit|a moment|a while|a second|a sec|a minute),
         a (moment|sec|second|minute), let me (think|check|look|see), i changed my mind, i'll be (|right) back,
         先, 暂时, 一下, 下, 一会, 一会儿, 吧, 还是, 我们, 咱们, 今天, 抱歉,
         (|让)我(|先|再)(看看|想想|看一下|想一下), (|明天|以后|回头|之后)再说""",
-    Sense.DOUBT: """
-        please confirm,
-        (请|请你|麻烦|麻烦你|帮我|给我)(确认|确定), oh (great|sure|good|perfect), just (great|perfect|ok|okay),
-        (good|great|fine|nice) start""",
+    Sense.DOUBT: f"""
+        oh sure, ya (sure|good|ok|okay), ({_PRAISE}|nice|awesome) (start|{DEED_MARK}), (是|对)(哦|噢|喔), (好|行)啦,
+        确定(啊|呀|哦|哈)""",
     Sense.CONTINUE: f"""
         (|let's|you can|you may) (continue|proceed|resume|go on|carry on|keep going),
         (continue|resume) (it|work|working), continue the task, (continue|proceed|carry on) with {_PLAN},
+        (confirm|approve|accept) and (continue|proceed), (continue|proceed|go on|carry on) then,
+        (好|行|确认并)继续(|吧),
         keep working, unpause, contine, contiune, countinue, continu, procede, proceeed,
         (|你)(继续|接着)(|执行|做|干|跑|来|推进|工作|任务|往下做)(|吧), 可以继续了, 恢复(执行|任务)""",
     Sense.PAUSE: f"""

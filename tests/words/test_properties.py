@@ -49,11 +49,12 @@ PIECES = [
 
 anything = st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=12).map("".join)
 yeses = st.lists(st.sampled_from(YESES), min_size=1, max_size=3)
-gaps = st.sampled_from([" ", ", ", "，", "! ", "\n"])
+breaks = st.sampled_from([", ", "，", "! ", "\n"])
+gaps = breaks | st.just(" ")
 
 
 @seeded
-@given(yeses, gaps, st.sampled_from([str, str.upper, str.title]))
+@given(yeses, breaks, st.sampled_from([str, str.upper, str.title]))
 def test_yeses_add_up_to_a_yes(parts, gap, case):
     assert read_message(case(gap.join(parts))).reply is Reply.CONFIRM
 
