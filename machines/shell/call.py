@@ -12,6 +12,7 @@ from batonpass.machines.paths import is_outside
 from batonpass.machines.shell.effects import Effects
 from batonpass.machines.shell.model import Risk
 from batonpass.machines.shell.options import names
+from batonpass.machines.shell.quoting import literal
 from batonpass.machines.shell.unknown import is_known, unknown
 
 
@@ -53,8 +54,14 @@ class Call:
     def effects(self) -> Effects:
         return self.interpreter.effects
 
+    @property
+    def literal_args(self) -> list[str]:
+        """For a program that expands nothing itself."""
+        return [literal(arg) for arg in self.args]
+
     def folder(self, word: str) -> str:
         """Where `cd word` would lead."""
+        word = literal(word)
         if is_known(word) and (is_known(self.cwd) or is_outside(word)):
             return self.effects.place.locate(word, self.cwd if is_known(self.cwd) else ".")
         return word if is_known(self.cwd) else posixpath.join(self.cwd, word)

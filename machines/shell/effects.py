@@ -1,17 +1,18 @@
 """Collects what the parts of a command do, and gives the whole its class."""
 
-import posixpath
 import re
 from collections.abc import Iterable
 
 from batonpass.machines.paths import Place, is_config_or_database, is_disposable, is_outside
 from batonpass.machines.shell.model import CallClass, Command, Hazard, Part, Risk
+from batonpass.machines.shell.quoting import unless_home
 from batonpass.machines.shell.unknown import filled, is_known, known_start
 
 _NOT_A_FILE = re.compile(
     r"/dev/(null|zero|u?random|std(in|out|err)|tty|fd/[0-9]+)|/proc/self/fd/[0-9]+|(?i:nul:?|\0\$null\0)"
 )
 _DISK = re.compile(r"/dev/((s|h|v|xv)d[a-z*]|nvme\d|mmcblk\d|r?disk|md\d|dm-\d|mapper/)|(?i:\\+\.\\physicaldrive)")
+_WILDCARD = re.compile(r"(?<!\[)[*?]|[*?](?!\])")  # `[*]` is a quoted one.
 _EVERYTHING_IN = re.compile(r"(^|/)\*(\.\*)?$")
 
 
@@ -24,7 +25,13 @@ def is_disk(word: str) -> bool:
 
 
 def has_wildcard(path: str) -> bool:
-    return "*" in path or "?" in path
+    return _WILDCARD.search(path) is not None
+
+
+def _emptied_by(path: str) -> str:
+    """`a/*` is as much as `a`."""
+    folder = _EVERYTHING_IN.sub(r"\1", path)
+    return folder.rstrip("/") or folder or "."
 
 
 class Effects:
@@ -45,6 +52,7 @@ class Effects:
 
     def locate(self, word: str, cwd: str, *, follow: bool = True) -> str | None:
         """None if it could be anywhere. `logs/$name` is at least bounded, by a glob."""
+        word = unless_home(word)
         if not is_known(cwd) and not is_outside(word):
             return None
         if not is_known(word):
@@ -95,7 +103,7 @@ class Effects:
         paths = self.write(words, cwd, follow=False)
         if paths:
             # "**" stands for what a search found, not for everything.
-            wiped = [posixpath.normpath(_EVERYTHING_IN.sub(r"\1", path)) for path in paths if path and "**" not in path]
+            wiped = [_emptied_by(path) for path in paths if path and "**" not in path]
             self.risk(Hazard.DELETE, paths, forbidden=recursive and any(map(self._is_vital, wiped)))
 
     def move_away(self, words: Iterable[str], cwd: str) -> None:

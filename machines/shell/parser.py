@@ -161,9 +161,9 @@ class _Tree:
             elif kind in _EXPANSIONS:
                 pieces.append(self._expansion(node, quoted=False))
             elif kind == "raw_string":
-                pieces.append(self._text(node.start_byte + 1, node.end_byte - 1))
+                pieces.append(quoting.in_quotes(self._text(node.start_byte + 1, node.end_byte - 1)))
             elif kind == "ansi_c_string":
-                pieces.append(quoting.c_escaped(self._text(node.start_byte + 2, node.end_byte - 1)))
+                pieces.append(quoting.in_quotes(quoting.c_escaped(self._text(node.start_byte + 2, node.end_byte - 1))))
             elif self._is_misread(node):
                 pieces.append(Expansion(self._text(node.start_byte, node.end_byte), quoted=True, scripts=(_UNCLEAR,)))
             else:
@@ -268,6 +268,6 @@ def _joined(pieces: list[str | Expansion], *, has_braces: bool) -> Word:
         if isinstance(piece, str):
             run.append(piece)
         else:
-            merged += ["".join(run), piece]
+            merged += [quoting.joined(run), piece]
             run = []
-    return Template((*merged, "".join(run)), has_braces) if merged or has_braces else "".join(run)
+    return Template((*merged, quoting.joined(run)), has_braces) if merged or has_braces else quoting.joined(run)

@@ -35,4 +35,7 @@ def parse_plain(text: str) -> Script | None:
 def _unquoted(word: str) -> str:
     if "'" not in word and '"' not in word:
         return word
-    return "".join(bare + single + quoting.double_quoted(double) for bare, single, double in _PIECES.findall(word))
+    pieces = _PIECES.findall(word)
+    return quoting.joined(
+        bare or quoting.in_quotes(single) or quoting.double_quoted(double) for bare, single, double in pieces
+    )

@@ -1,6 +1,7 @@
 """What quotes, backslashes and braces in a word stand for."""
 
 import re
+from collections.abc import Iterable
 
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _ESCAPE_IN_STRING = re.compile(r'\\([$`"\\])')
@@ -9,15 +10,55 @@ _C_LETTERS = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 _WINDOWS_PATH = re.compile(r"\\\w|^[A-Za-z]:\\|^\.\.?\\|\\\.\w")
 _BRACES = re.compile(r"\{(?:(?=[^{}\0]*,)([^{}\0]*+)|([0-9]{1,9})\.\.([0-9]{1,9}))\}")
 _MAX_ALTERNATIVES = 64
+_SPECIAL = re.compile(r"\*|(?<!^[\\/]{2})\?|^~")  # Not the `?` that starts a long Windows path.
+_TILDE = "\ue002"  # Stands for a quoted `~`, which matters only at the start of a whole word.
+
+
+class Quoted(str):
+    """A word in which quotes kept the shell from expanding `~`, `*` or `?`. Any change to it gives a plain string."""
+
+    __slots__ = ("escaped",)
+    escaped: str
+
+
+def _with_escapes(text: str, escaped: str) -> str:
+    if escaped == text:
+        return text
+    word = Quoted(text)
+    word.escaped = escaped
+    return word
+
+
+def in_quotes(text: str) -> str:
+    return _with_escapes(text, _SPECIAL.sub(lambda found: _TILDE if found[0] == "~" else f"[{found[0]}]", text))
+
+
+def joined(pieces: Iterable[str]) -> str:
+    texts = list(pieces)
+    return _with_escapes("".join(texts), "".join(text.escaped if isinstance(text, Quoted) else text for text in texts))
+
+
+def literal(word: str) -> str:
+    """As a path that names only itself: `'~'` gives `./~`, and `'*'` gives `[*]`."""
+    if not isinstance(word, Quoted) or word.startswith("-"):
+        return word
+    return "./" * word.escaped.startswith(_TILDE) + word.escaped.replace(_TILDE, "~")
+
+
+def unless_home(word: str) -> str:
+    """For a program that may expand wildcards itself, as git does. None expands a `~`."""
+    return f"./{word}" if isinstance(word, Quoted) and word.escaped.startswith(_TILDE) else word
 
 
 def bare(text: str) -> str:
     """Nobody escapes a letter in bash, so `src\\app` is a Windows path and keeps its backslashes."""
-    return text if "\\" not in text or _WINDOWS_PATH.search(text) else _ESCAPE.sub(r"\1", text)
+    if "\\" not in text or _WINDOWS_PATH.search(text):
+        return text
+    return joined(in_quotes(piece) if at % 2 else piece for at, piece in enumerate(_ESCAPE.split(text)))
 
 
 def double_quoted(text: str) -> str:
-    return _ESCAPE_IN_STRING.sub(r"\1", text) if "\\" in text else text
+    return in_quotes(_ESCAPE_IN_STRING.sub(r"\1", text) if "\\" in text else text)
 
 
 def c_escaped(text: str) -> str:

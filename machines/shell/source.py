@@ -25,7 +25,9 @@ _IN_CODE = r"""
     | (?P<paren>\(\(?) | (?P<close>\)) | (?P<comment>(?<![^\s;&|(])\#[^\n]*) | (?P<newline>\n)
     | (?P<herestring><<<[ \t]*) | (?P<both_ways><>) | (?P<translated>\$(?="))
     | (?P<heredoc><<-?[ \t]*(?:'[^'\n]*+'|"[^"\n]*+"|\\.|[^\s;&|<>()'"\\])++)
-    | (?P<drive>(?<![^\s])[A-Za-z]:\\(?=\s|\Z)) | (?P<pipe>\|) | (?P<square>[\[\]])
+    | (?P<drive>(?<![^\s])[A-Za-z]:\\(?=\s|\Z)) | (?P<pipe>\|)
+    | (?P<test>(?<![^\s;&|(!])\[\[(?=\s)) | (?P<test_end>(?<![^\s)])\]\](?![^\s;&|)]))
+    | (?P<subscript>(?<=\w)\[[^\]\[\s;&|()`]{0,80}+\](?=\+?=)) | (?P<square>(?<!\$)[\[\]])
     | (?P<hash>(?<![$)])\#) | (?P<comparison>(?<![^\s])=[=~]) | (?P<gap>[ \t]+|[;&<>{}$])
 """
 _FLAGS = re.VERBOSE | re.DOTALL
@@ -40,6 +42,7 @@ _TOKENS_IN = {
     **dict.fromkeys(("((", "$(("), re.compile(_ANYWHERE + r"| (?P<paren>\() | (?P<close>\))", _FLAGS)),
 }
 _LINE_GOES_ON = re.compile(r"(?:\A|[|&;({)]|\b(?:do|then|else|in))\Z")
+_BEFORE_COMMAND = re.compile(r"(?:\A|[\n|&;({)!]|\b(?:do|then|else|if|elif|while|until|time))[\s\\]*\Z")
 _ESCAPE_IN_BACKTICKS = re.compile(r"\\([`$\\])")
 _QUOTING = re.compile(r"""['"\\]""")
 
@@ -66,7 +69,8 @@ class _Respeller:
         self.written: list[str] = []
         self.line_start = 0  # In `written`.
         self.piped = False
-        self.squares = 0  # Open `[`, inside which `==` compares.
+        self.in_test = False  # Inside `[[ … ]]`, where `==` compares.
+        self.last_test_end = text.rfind("]]")
 
     def run(self) -> str:
         written, tokens = self.written, 0.0
@@ -104,11 +108,15 @@ class _Respeller:
                 self.piped = True
                 if self.text.endswith("esac", 0, token.start()):
                     return " |"  # The grammar would take `esac|` for the start of a pattern.
-            case "square":
-                self.squares = max(0, self.squares + (1 if text == "[" else -1))
+            case "test" if self.at < self.last_test_end and self._starts_command():
+                self.in_test = True
+            case "test_end" if self.in_test:
+                self.in_test = False
+            case "test" | "test_end" | "square" if not self.in_test:
+                return f"'{text}'"  # To bash it is a plain word, but the grammar would read on to a closing one.
             case "hash":
                 return "'#'"  # Inside a word, the grammar may still take it for a comment.
-            case "comparison" if not self.squares:
+            case "comparison" if not self.in_test:
                 return f"'{text}'"  # The grammar would read on as a pattern, past the command's end.
             case "newline":
                 return self._line_end()
@@ -123,6 +131,9 @@ class _Respeller:
             case "drive":
                 return text[:2] + "/"
         return text
+
+    def _starts_command(self) -> bool:
+        return _BEFORE_COMMAND.search(self.text[max(0, self.at - 200) : self.at - 2]) is not None
 
     def _enter(self, bracket: str) -> None:
         if bracket.endswith("(("):

@@ -11,7 +11,7 @@ from batonpass.machines.shell.effects import Effects
 from batonpass.machines.shell.limits import MAX_CHARACTERS, MAX_WORK, check_depth, too_large
 from batonpass.machines.shell.model import Command, Part, Risk
 from batonpass.machines.shell.parser import parse
-from batonpass.machines.shell.quoting import expand_braces
+from batonpass.machines.shell.quoting import expand_braces, joined, literal
 from batonpass.machines.shell.scope import BUILTINS, Scope, is_failing_exit, note_variable
 from batonpass.machines.shell.syntax import HERE, Block, Chain, Expansion, Pipeline, Script, Shape, Simple, Word
 from batonpass.machines.shell.unknown import as_script, as_written, is_known, unknown
@@ -120,6 +120,7 @@ class _Walker:
     def _redirect(self, operator: str, target: str, stdin: Outcome) -> Outcome:
         if operator == HERE:
             return Outcome(target)
+        target = "./-" if target == "-" and not operator.endswith("&") else literal(target)
         if operator.startswith("<"):
             self.effects.read([target] if operator == "<" else [], self.scope.cwd)
             return Outcome(file=target)
@@ -199,7 +200,7 @@ class _Walker:
     def _text(self, word: Word) -> str:
         if isinstance(word, str):
             return word
-        return "".join(piece if isinstance(piece, str) else self._value(piece) for piece in word.pieces)
+        return joined(piece if isinstance(piece, str) else self._value(piece) for piece in word.pieces)
 
     def _fields(self, word: Word) -> Sequence[str]:
         if isinstance(word, str):
@@ -211,7 +212,7 @@ class _Walker:
             first, *rest = (value.split() or [""]) if splits else [value]
             fields[-1].append(first)
             fields += [[text] for text in rest]
-        texts = ["".join(field) for field in fields]
+        texts = [joined(field) for field in fields]
         if word.has_braces:
             self._spend(_MAX_UNROLLED * sum(map(len, texts)))
             texts = [text for braced in texts for text in expand_braces(braced)]

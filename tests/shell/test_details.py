@@ -137,7 +137,7 @@ def test_a_byte_order_mark_a_nul_and_a_carriage_return_are_dropped():
 
 
 def test_text_that_is_no_unicode_is_still_judged():
-    assert classify('touch "$HOME/\ud800"', PLACE).writes == ("/home/me/?",)
+    assert classify('touch "$HOME/\ud800"', PLACE).writes == ("/home/me/[?]",)
 
 
 def test_the_given_folder_is_located():

@@ -6,6 +6,7 @@ from itertools import pairwise, takewhile
 
 from batonpass.machines.shell.call import Call, Outcome, table
 from batonpass.machines.shell.options import names, read_options
+from batonpass.machines.shell.quoting import literal
 from batonpass.machines.shell.unknown import is_known, unknown
 
 _RUNS = names("-exec -execdir -ok -okdir")
@@ -29,7 +30,7 @@ def _find(call: Call) -> None:
             call.effects.write([next(rest, "")], call.cwd)
         else:
             tests.append(arg)
-    starts = starts or ["."]
+    starts = [literal(start) for start in starts] or ["."]
     found = _bounds(starts, tests)
     call.effects.read(starts, call.cwd)
     everything = _SELECTS_ALL.issuperset(tests) and all(words[:1] == ["rm"] for _, words in commands)

@@ -4,6 +4,7 @@ import re
 
 from batonpass.machines.shell.call import Call, table
 from batonpass.machines.shell.options import read_options
+from batonpass.machines.shell.quoting import literal
 from batonpass.machines.shell.unknown import filled, is_known
 
 _BRACKETS = r"\[\^?\]?(?:\[:\w+:\]|[^\]\n]){0,200}+\]"
@@ -33,6 +34,7 @@ def _sed(call: Call) -> None:
             files = files[1:]
         scripts, files = files[:1], files[1:]
     _judge_sed_script(call, "\n".join(scripts))
+    files = [literal(file) for file in files]
     if suffixes:
         call.effects.edit(files, call.cwd, follow=options.has("--follow-symlinks"))
         if not any(files):

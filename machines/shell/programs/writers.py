@@ -6,9 +6,10 @@ import re
 from attrs import frozen
 
 from batonpass.machines.shell.call import Call, Outcome, table
-from batonpass.machines.shell.effects import is_file
+from batonpass.machines.shell.effects import has_wildcard, is_file
 from batonpass.machines.shell.model import Hazard
 from batonpass.machines.shell.options import Options, read_options
+from batonpass.machines.shell.quoting import unless_home
 from batonpass.machines.shell.unknown import filled, known_start
 
 _MODE_AS_OPTION = re.compile(r"-[rwxXst]+(,.*)?")
@@ -21,11 +22,12 @@ class Writer:
     valued: str = ""
 
     def __call__(self, call: Call) -> None:
-        call.effects.write(read_options(call.args, self.valued).operands, call.cwd)
+        call.effects.write(read_options(call.literal_args, self.valued).operands, call.cwd)
 
 
 def _remove(call: Call) -> None:
-    options = read_options(call.args, "-n -s" if call.name == "shred" else "")
+    args = call.args if call.name in ("rimraf", "trash") else call.literal_args  # These two expand globs themselves.
+    options = read_options(args, "-n -s" if call.name == "shred" else "")
     recursive = options.has("-r -R --recursive") or call.name in ("rimraf", "trash", "trash-put")
     call.effects.delete(options.operands, call.cwd, recursive=recursive)
     if not options.operands:
@@ -33,7 +35,7 @@ def _remove(call: Call) -> None:
 
 
 def _tee(call: Call) -> None:
-    options = read_options(call.args)
+    options = read_options(call.literal_args)
     call.effects.write(options.operands, call.cwd, append=options.has("-a --append"))
     call.outcome = Outcome(call.stdin.output, call.stdin.is_listing)
 
@@ -48,7 +50,7 @@ def _ends(call: Call, options: Options) -> tuple[list[str], list[str]]:
 
 
 def arrivals(call: Call, sources: list[str], target: str, *, into: bool = False, onto: bool = False) -> list[str]:
-    if onto or not (into or len(sources) > 1 or "*" in "".join(sources) or call.is_folder(target)):
+    if onto or not (into or len(sources) > 1 or has_wildcard("".join(sources)) or call.is_folder(target)):
         return [target] if sources else []
     return [posixpath.join(target, _last_name(source)) for source in sources]
 
@@ -59,7 +61,7 @@ def _last_name(path: str) -> str:
 
 
 def _copy(call: Call) -> None:
-    options = read_options(call.args, "-t -S --target-directory" + " -m -o -g" * (call.name == "install"))
+    options = read_options(call.literal_args, "-t -S --target-directory" + " -m -o -g" * (call.name == "install"))
     if call.name == "install" and options.has("-d --directory"):
         call.effects.write(options.operands, call.cwd)
         return
@@ -76,7 +78,7 @@ def _copy(call: Call) -> None:
 
 
 def move(call: Call) -> None:
-    options = read_options(call.args, "-t -S --target-directory")
+    options = read_options(call.literal_args, "-t -S --target-directory")
     sources, targets = _ends(call, options)
     if options.operands[-1:] == ["/dev/null"]:
         call.effects.delete(sources, call.cwd, recursive=True)
@@ -86,7 +88,7 @@ def move(call: Call) -> None:
 
 
 def _link(call: Call) -> None:
-    options = read_options(call.args, "-t -S --target-directory")
+    options = read_options(call.literal_args, "-t -S --target-directory")
     if len(options.operands) == 1 and not options.has("-t --target-directory"):
         options.operands.append(".")
     if options.has("-n -h --no-dereference"):
@@ -95,7 +97,7 @@ def _link(call: Call) -> None:
 
 
 def _change_mode(call: Call) -> None:
-    options = read_options(call.args, "--reference --from")
+    options = read_options(call.literal_args, "--reference --from")
     mode_is_option = options.has("--reference") or any(map(_MODE_AS_OPTION.fullmatch, call.args[:2]))
     mode_is_option &= "--" not in call.args[:1]
     targets = options.operands[not mode_is_option :]
@@ -113,7 +115,7 @@ def _dd(call: Call) -> None:
 
 
 def _split(call: Call) -> None:
-    options = read_options(call.args, "-a -b -C -l -n -t")
+    options = read_options(call.literal_args, "-a -b -C -l -n -t")
     call.effects.write([(options.operands[1:] or ["x"])[0] + "?*"], call.cwd)
     if options.has("--filter"):
         call.effects.run()
@@ -121,7 +123,7 @@ def _split(call: Call) -> None:
 
 def _sync(call: Call) -> None:
     valued = "-e -f --exclude --include --filter --rsh" if call.name == "rsync" else "-P -i -o -F"
-    options = read_options(call.args, valued)
+    options = read_options([unless_home(arg) for arg in call.args], valued)
     *sources, target = options.operands or [""]
     call.effects.run()
     if not sources or (call.name == "rsync" and options.has("-n --dry-run")):

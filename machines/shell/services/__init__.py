@@ -39,7 +39,7 @@ def _hazard(call: Call, program: str, args: Sequence[str], *, is_script: bool) -
     if databases.is_queried_by(name, wording) and databases.drops_data(name, args, call.stdin, call.effects.place):
         return Hazard.DATA
     hazard = tool.hazard_of(wording) if tool else _of_unlisted(name, wording, is_script or name != program)
-    return None if hazard is not Hazard.DATA and requests.aims_at_this_machine(args) else hazard
+    return None if hazard and requests.aims_at_this_machine(args) else hazard
 
 
 def _of_unlisted(name: str, wording: Wording, is_script: bool) -> Hazard | None:

@@ -21,10 +21,15 @@ _VALUED = """-H -u -A -e -b -c -m -w -x -o -D -r -C -K -E -a --header --user --m
     --unix-socket --url --uri --jq --hostname --max-redirs --retry-delay --dump-header -uri -headers -contenttype"""
 _THIS_MACHINE = r"localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|[\w.-]+\.(localhost|test)|host\.docker\.internal"
 # A name without a dot is taken for a container's.
-_LOCAL_URL = re.compile(rf"(\w+://)?([^/@]*@)?({_THIS_MACHINE}|[\w-]*)(:[^/]*)?([/?].*)?", re.IGNORECASE | re.DOTALL)
+_LOCAL_URL = re.compile(rf"(\w+://)?+([^/@]*@)?({_THIS_MACHINE}|[\w-]*)(:[^/]*)?([/?].*)?", re.IGNORECASE | re.DOTALL)
 _LOCAL_SERVER = re.compile(rf"(\w+://)?({_THIS_MACHINE})(:\d+)?(/.*)?", re.IGNORECASE)
 _NAMES_A_SERVER = "--registry --endpoint-url --endpoint --repository-url --publish-url --source --server"
 _SEARCH = re.compile(r"/_?(m?search|count|query)/?(\?|$)")
+_DISCUSSION = re.compile(
+    r"/(comments|replies|notes|discussions|reactions|reviews|labels|assignees|requested_reviewers|issues|pulls"
+    r"|merge_requests)(/\d+)?$"
+)
+_FINAL_MUTATION = re.compile(r"\b(delete|merge|archive|transfer|enablePullRequestAuto|updateRef|createCommit)\w*\s*\(")
 _ITEM = re.compile(r"[\w.\[\]-]+(=(?!=)|:=|@)")
 
 
@@ -48,6 +53,8 @@ def hazard_of(name: str, args: Sequence[str]) -> Hazard | None:
     method = method or ("POST" if sends else "GET")
     if method in ("GET", "HEAD", "OPTIONS") or (method == "POST" and _only_asks(urls, options.values(body))):
         return None
+    if name in _FORGES and method != "DELETE" and _only_discusses(urls, options.values(body)):
+        return None
     if name in _FORGES or name == "az":
         return Hazard.MERGE if any(url.endswith("/merge") for url in urls) else Hazard.REMOTE
     # A host that cannot be known may be any.
@@ -60,6 +67,13 @@ def _only_asks(urls: list[str], bodies: list[str]) -> bool:
     text = " ".join(bodies)
     is_query = any(url.endswith("graphql") for url in urls) and "{" in text and "mutation" not in text
     return is_query or any(map(_SEARCH.search, urls))
+
+
+def _only_discusses(urls: list[str], fields: list[str]) -> bool:
+    """As with `gh pr comment`, what it says or opens can be edited or closed."""
+    if "graphql" in urls:
+        return "{" in " ".join(fields) and not any(map(_FINAL_MUTATION.search, fields))
+    return any(_DISCUSSION.search(filled(url, "1")) for url in urls)
 
 
 def aims_at_this_machine(args: Sequence[str]) -> bool:

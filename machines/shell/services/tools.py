@@ -1,5 +1,7 @@
 """Where a program differs from what its verbs would mean in any other."""
 
+from itertools import islice
+
 from attrs import frozen
 
 from batonpass.machines.shell.model import Hazard
@@ -15,6 +17,7 @@ from batonpass.machines.shell.services.verbs import (
 from batonpass.machines.shell.services.wording import LOOKING, Wording, file_stem
 
 _RUNS_A_TASK = names("run run-script task")
+_MAX_SKIPPED = 4
 _OWN_SETTINGS = "config|configure|auth|context|alias|plugin|plugins|extension|components|completion|telemetry"
 
 
@@ -62,11 +65,12 @@ class Tool:
 
 
 def _says(wording: Wording, phrases: str) -> bool:
-    return any(_fits(wording, phrase.split()) for phrase in phrases.split(",") if phrase)
+    starts = range(min(wording.doubtful, _MAX_SKIPPED) + 1)
+    return any(_fits(wording, phrase.split(), start) for phrase in phrases.split(",") if phrase for start in starts)
 
 
-def _fits(wording: Wording, phrase: list[str]) -> bool:
-    words = iter(wording.words)
+def _fits(wording: Wording, phrase: list[str], start: int) -> bool:
+    words = islice(wording.words, start, None)
     for wanted in phrase:
         choices = wanted.split("|")
         if wanted.startswith("-"):
@@ -121,6 +125,7 @@ _ROWS = {
     "gem pod choco luarocks cabal stack conan": _local(publish="push|upload, trunk|repo push|delete"),
     "setup": _only(publish="upload, * upload, * * upload"),
     "lerna changeset": _local(),
+    "twine celery hf huggingface dvc": UNKNOWN,  # Listed, so that `python -m` does not make them the project's own.
     "np release-it semantic-release gh-pages cpan-upload dput": _only(
         safe="--version|-v|-V|--preview, version --print, changelog", publish="..."
     ),
@@ -143,13 +148,12 @@ _ROWS = {
             issue|gist|run delete""",
     ),
     # Clouds and platforms
-    """doctl hcloud linode vultr scw oci ibmcloud aliyun openstack civo exo eksctl kops rosa render pscale neon neonctl
+    """doctl hcloud linode vultr scw oci ibmcloud aliyun openstack civo exo eksctl ko kops rosa render pscale neon neonctl
     turso atlas confluent databricks snow stripe vault consul etcdctl argocd argo flux nomad velero istioctl knative kn
     serverless sls sam cdk cdktf amplify copilot eb sst chalice zappa modal koyeb dokku kamal shopify cf""": _service(
         deploy="app sync, job run|stop, run, bootstrap", data="kv put|destroy"
     ),
-    "aws": _service(
-        safe="s3 ls|presign",
+    "aws awscli": _service(
         deploy="""lambda update-function-code|update-function-configuration, ecs update-service,
             cloudformation create-stack|update-stack|execute-change-set, * create-deployment|start-deployment,
             elasticbeanstalk update-environment""",
@@ -161,7 +165,10 @@ _ROWS = {
         deploy="run services update|update-traffic|replace",
         data="storage rm, storage rsync --delete-unmatched-destination-objects, sql import",
     ),
-    "az": _service(deploy="deployment * create, webapp|containerapp up, * deployment source config-zip"),
+    "az": _service(
+        deploy="deployment * create, webapp|containerapp up, * deployment source config-zip",
+        merge="repos pr update --status|--auto-complete",
+    ),
     "azd railway": _service(deploy="up|provision", destroy="down"),
     "gsutil": _service(safe="rsync -n", data="rm|rb, rsync -d"),
     "s3cmd s5cmd mc b2 azcopy bq": _service(
@@ -205,7 +212,7 @@ _ROWS = {
     "alembic": _only(safe="--sql", data="downgrade"),
     "flyway liquibase": _only(data="clean|undo|rollback|rollback-count|rollbackCount|dropAll|drop-all"),
     "goose dbmate migrate sqitch": Tool(INSTALLED, data="down|reset|rollback|revert, * down, * * down|reset"),
-    "manage django-admin django": _local(data="flush|reset_db|reset_schema, migrate * zero"),
+    "manage django-admin django": _local(safe="--plan", data="flush|reset_db|reset_schema, migrate * zero"),
     "dbt": _only(data="--full-refresh"),
     "rabbitmqctl rabbitmqadmin nats": _service(safe="publish"),
     "kafka-topics kafka-consumer-groups": _only(data="--delete, --reset-offsets --execute"),

@@ -29,7 +29,7 @@ ON_A_SERVICE = INSTALLED | _verbs(
     merge="merge",
     destroy="delete del rm remove erase deregister prune",
     data="reset restore empty expire",
-    remote="revoke rotate transfer",
+    remote="revoke rotate transfer detach",
 )
 
 # After one of these, the words that follow are only names.
@@ -38,6 +38,8 @@ _HARMLESS = LOOKING | names("""
     down open edit set update upgrade use select switch link login logout clone checkout pull fetch import export
     format fmt clean copy cp mv comment close reopen review exec ssh connect attach tag label scan bench doc require
 """)
+# A service may have subcommands under these, as in `aws logs delete-log-group`.
+_ALSO_GROUPS = names("logs log template search tag label link connect ssh build dev scan")
 _BEFORE_A_VERB = names("batch admin force bulk gh")
 _SUBCOMMAND = re.compile(r"[A-Za-z][\w:-]*")
 
@@ -95,6 +97,8 @@ def subcommand_hazard(words: Sequence[str], verbs: Verbs) -> Hazard | None:
             parts = pieces(segment)
             verb = next((part for part in parts if part not in _BEFORE_A_VERB), "")
             said += parts if verb in _DROPS or verb in _STORES or verb in verbs else [verb]
+            if verbs is ON_A_SERVICE and verb in _ALSO_GROUPS:
+                continue
             if verb in LOOKING and not (group and verb in ("test", "preview")):
                 return None
             if drops_store(said) or _JOINED_DROP.fullmatch(verb):

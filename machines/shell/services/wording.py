@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from attrs import frozen
 
@@ -11,7 +12,7 @@ from batonpass.machines.shell.options import names
 
 # In most programs these take a value. Any other option is taken to have one only once a subcommand has been given.
 _VALUED = names("""
-    -n -C -f -c -p -e -F -R -a -u -o -H -m -i -x -k -pl --namespace --context --kube-context --kubeconfig --profile
+    -n -C -f -c -p -F -R -a -u -H -x -pl --namespace --context --kube-context --kubeconfig --profile
     --project --project-name --region --config --configuration --file --filter --workspace --prefix --cwd --dir
     --directory --app --stack --stage --env --env-file --environment --host --user --repo --name --mode --type --output
     --format --tag --branch --cluster --grep --group --scope --preset --variant --channel --log --location --title
@@ -21,7 +22,7 @@ _FLAGS = names("""
     --offline --batch-mode --stacktrace --info --trace --all --target --targets --
 """)
 _ONLY_LOOKS = re.compile(
-    r"""--?(help|dry-?run(=(true|client|server))?|dry|what-?if|noop|no-op|pretend|simulate|preview-only|plan|check
+    r"""--?(help|dry-?run(=(true|client|server))?|dry|what-?if|noop|no-op|pretend|simulate|preview-only|check
     |syntax-check|list-(tasks|hosts|tags)|generate-cli-skeleton|no-execute-changeset|validate-only|build-only
     |skip[-=]publish|no-publish|no-push)|(-D)?dry_?run=(1|true|yes)""",
     re.VERBOSE | re.IGNORECASE,
@@ -41,6 +42,7 @@ LOOKING = names("""
 class Wording:
     words: Sequence[str]  # Subcommands and operands, without the values of options.
     options: frozenset[str]
+    doubtful: int  # So many of the first words follow an option, and may be its value.
     only_looks: bool  # A dry run, or a request for help.
 
     @classmethod
@@ -48,19 +50,25 @@ class Wording:
         words: list[str] = []
         options: set[str] = set()
         is_value = passed_on = False
-        for arg in args:
+        doubtful = 0
+        for before, arg in pairwise(["", *args]):
             if arg.startswith("-") and arg != "-":
                 name, equals, _ = arg.partition("=")
                 options |= {name, arg}
                 options |= {f"-{letter}" for letter in arg[1:]} if arg[1:].isalpha() and len(arg) <= 4 else set()
-                takes_value = arg in _VALUED or (bool(words) and arg not in _FLAGS and not arg.startswith("--no-"))
+                takes_value = arg in _VALUED or (
+                    len(words) > doubtful and arg not in _FLAGS and not arg.startswith("--no-")
+                )
                 is_value = takes_value and not equals and not (arg[1] != "-" and len(arg) > 3)
                 passed_on |= arg == "--" and bool(words)
             else:
-                words += [] if is_value or passed_on else [arg[:_MAX_WORD]]
+                if not (is_value or passed_on):
+                    may_be_value = before.startswith("-") and "=" not in before and arg not in LOOKING
+                    doubtful += may_be_value and doubtful == len(words) and before not in _FLAGS
+                    words.append(arg[:_MAX_WORD])
                 is_value = False
         asks_for_help = list(args[-1:]) in (["-h"], ["help"]) or words[:1] == ["help"]
-        return cls(words, frozenset(options), asks_for_help or any(map(_ONLY_LOOKS.fullmatch, args)))
+        return cls(words, frozenset(options), doubtful, asks_for_help or any(map(_ONLY_LOOKS.fullmatch, args)))
 
     @property
     def starts_by_looking(self) -> bool:
