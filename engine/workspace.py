@@ -1,10 +1,11 @@
 """The ports through which facts look at the world and effects change it."""
 
-from collections.abc import Callable, Iterable, Mapping
+import posixpath
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from typing import Any, Protocol, TypeVar
 
-from attrs import frozen
+from attrs import field, frozen
 
 from batonpass.engine.codec import Record
 from batonpass.engine.rows import Rows
@@ -16,6 +17,43 @@ NOMINAL_ROOT = "/workspace"  # Of a workspace that is on no disk.
 ABSENT = ""
 FOLDER = "folder"
 UNREADABLE = "unreadable"
+LINK = "link:"  # Followed by the link's target.
+
+UNOPENED = frozenset({".git", ".hg", ".svn", ".batonpass", "node_modules", ".venv", ".tox"})  # Folders never listed.
+
+
+@frozen
+class PathEntry:
+    """What is at a path itself. A link is a link, and nothing lies behind it."""
+
+    content: str = ABSENT  # A file's md5, or LINK and a target, FOLDER or UNREADABLE.
+    mode: int = 0
+    inode: int = field(default=0, eq=False)  # Only of a file with several names,
+    names: int = field(default=1, eq=False)  # and how many it has.
+
+    @property
+    def is_link(self) -> bool:
+        return self.content.startswith(LINK)
+
+    @property
+    def is_file(self) -> bool:
+        return self.content not in (ABSENT, FOLDER, UNREADABLE) and not self.is_link
+
+
+NOTHING = PathEntry()
+
+
+@frozen
+class Sight:
+    entries: dict[str, PathEntry]
+    unlisted: tuple[str, ...] = ()  # Folders and globs that are too large to list, unreadable or outside.
+    heads: dict[str, str] = field(factory=dict)  # Of the submodules and nested repositories among the entries.
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """Those inside the workspace, the nearest first."""
+    while not (path.startswith("/") or path[1:3] == ":/") and (path := posixpath.dirname(path)) not in ("", "."):
+        yield path
 
 
 @frozen
@@ -55,13 +93,31 @@ class Workspace(Protocol):
 
     def remove(self, path: str) -> None: ...
 
+    def look(self, paths: Iterable[str], patterns: Iterable[str] = (), *, related: bool = False) -> Sight | None:
+        """The entries at `paths`, and at all that the files, folders and globs in `patterns` name, caches aside.
+
+        `related` adds what a write to those may change too: links' targets, hard links, and the folders above.
+        """
+
+    def place(self, path: str, entry: PathEntry, source: bytes | str | None = None) -> None:
+        """Make that entry, or raise an OSError. A file's `source` is its bytes, or a path to make a hard link to.
+
+        Without one, a file only gets the mode. NOTHING removes an entry, and a folder only if it is empty.
+        """
+
+    def move(self, path: str, to: str) -> None:
+        """Move an entry, or raise an OSError. Nothing is overwritten, and folders made on the way are private."""
+
     def baseline(self) -> Baseline | None: ...
 
-    def changes(self, commit: str) -> dict[str, str] | None:
-        """Digests of the files, ignored ones aside, that differ from `commit`; without one, of all files."""
+    def changes(self, commit: str, known: Mapping[str, str]) -> dict[str, str] | None:
+        """Versions of the files, ignored ones aside, that differ from `commit`; without one, of all files.
 
-    def committed(self, since: str) -> list[str] | None:
-        """The paths that commits after `since` changed."""
+        A version's first word stands for the content. A file that is still as in `known` has that very version.
+        """
+
+    def committed(self, paths: Mapping[str, tuple[str, str]]) -> set[str]:
+        """Those that later commits may have changed. Each comes with its nested repository, if any, and a commit."""
 
     def tracked(self, path: str) -> list[str]:
         """The files that git tracks, of those that a file, folder or glob names."""
@@ -88,11 +144,20 @@ class Unversioned:
     def baseline(self) -> Baseline | None:
         return None
 
-    def changes(self, commit: str) -> dict[str, str] | None:
+    def look(self, paths: Iterable[str], patterns: Iterable[str] = (), *, related: bool = False) -> Sight | None:
         return None
 
-    def committed(self, since: str) -> list[str] | None:
+    def place(self, path: str, entry: PathEntry, source: bytes | str | None = None) -> None:
+        raise OSError("there is no folder")
+
+    def move(self, path: str, to: str) -> None:
+        raise OSError("there is no folder")
+
+    def changes(self, commit: str, known: Mapping[str, str]) -> dict[str, str] | None:
         return None
+
+    def committed(self, paths: Mapping[str, tuple[str, str]]) -> set[str]:
+        return set()
 
     def tracked(self, path: str) -> list[str]:
         return []

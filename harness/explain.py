@@ -2,13 +2,13 @@
 
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import listed
 from batonpass.engine.verdicts import Decision
-from batonpass.engine.workspace import Baseline
+from batonpass.engine.workspace import Baseline, Sight
 from batonpass.machines import commands
 from batonpass.machines.paths import Place
 from batonpass.machines.settings import Profile
@@ -46,7 +46,10 @@ class _Untouched(DiskWorkspace):
     def baseline(self) -> Baseline:
         return Baseline()
 
-    def changes(self, commit: str) -> dict[str, str]:
+    def look(self, paths: Iterable[str], patterns: Iterable[str] = (), *, related: bool = False) -> Sight:
+        return Sight({})
+
+    def changes(self, commit: str, known: Mapping[str, str]) -> dict[str, str]:
         return {}
 
 

@@ -2,13 +2,23 @@
 
 import errno
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from typing import Self
 
 from batonpass.engine.text import digest, md5
-from batonpass.engine.workspace import ABSENT, FOLDER, NOMINAL_ROOT, Baseline, Unversioned
-from batonpass.machines.paths import covers
+from batonpass.engine.workspace import (
+    ABSENT,
+    FOLDER,
+    NOMINAL_ROOT,
+    NOTHING,
+    Baseline,
+    PathEntry,
+    Sight,
+    Unversioned,
+    folders_above,
+)
+from batonpass.machines.paths import covers, is_glob
 
 Files = dict[str, bytes]
 
@@ -88,16 +98,36 @@ class VirtualWorkspace(Unversioned):
     def remove(self, path: str) -> None:
         self.files.pop(self._writable(path), None)
 
+    def look(self, paths: Iterable[str], patterns: Iterable[str] = (), *, related: bool = False) -> Sight:
+        """There are no links, and all modes are 0."""
+        named = [
+            path for pattern in patterns for path in (pattern, *(self.glob(".", pattern) if is_glob(pattern) else ()))
+        ]
+        inner = [path for folder in named if self.digest(folder) == FOLDER for path in self.glob(folder, "**")]
+        found = [*paths, *named, *inner]
+        found += [folder for path in found for folder in folders_above(path) if related]
+        return Sight({path: PathEntry(self.digest(path)) for path in found if path != "."})
+
+    def place(self, path: str, entry: PathEntry, source: bytes | str | None = None) -> None:
+        if entry == NOTHING:
+            self.remove(path)
+        elif isinstance(source, bytes):
+            self.write(path, source)
+
+    def move(self, path: str, to: str) -> None:
+        self.write(to, self.files[self._writable(path)])
+        self.remove(path)
+
     def baseline(self) -> Baseline:
         return Baseline(self._commits[-1][0])
 
-    def changes(self, commit: str) -> dict[str, str] | None:
+    def changes(self, commit: str, known: Mapping[str, str]) -> dict[str, str] | None:
         then = dict(self._commits).get(commit) if commit else {}
         return None if then is None else {path: self.stamp(path) for path in _differing(then, self._tracked())}
 
-    def committed(self, since: str) -> list[str] | None:
-        then = dict(self._commits).get(since) if since else {}
-        return None if then is None else _differing(then, self._commits[-1][1])
+    def committed(self, paths: Mapping[str, tuple[str, str]]) -> set[str]:
+        trees, head = dict(self._commits), self._commits[-1][1]
+        return {path for path, (_, commit) in paths.items() if trees.get(commit, {}).get(path) != head.get(path)}
 
     def tracked(self, path: str) -> list[str]:
         return [name for name in self._commits[-1][1] if covers(path, name)]

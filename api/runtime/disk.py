@@ -1,24 +1,20 @@
 """A workspace that is a folder."""
 
 import glob
-import hashlib
 import os
+import posixpath
 import stat
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from batonpass.engine.workspace import ABSENT, FOLDER, UNREADABLE, Baseline
-from batonpass.machines.paths import is_cache, is_outside
-from batonpass.runtime import excludes
+from batonpass.engine.values import evolve
+from batonpass.engine.workspace import ABSENT, FOLDER, UNREADABLE, Baseline, PathEntry, Sight, folders_above
+from batonpass.machines.paths import is_outside
+from batonpass.runtime import entries, excludes, listing
 from batonpass.runtime.files import replace_file
 from batonpass.runtime.git import Git
-
-MAX_HASHED_BYTES = 64 * 1024 * 1024  # A larger file is known by its size and time.
-SURVEY_SECONDS = 20
-_EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"  # What a first commit is compared with.
-_NOT_SURVEYED = {".git", ".hg", ".svn", ".batonpass", "node_modules", ".venv", ".tox"}
 
 
 def real_path(absolute: str) -> str:
@@ -51,7 +47,16 @@ class DiskWorkspace:
         return absolute
 
     def digest(self, path: str) -> str:
-        return self._hash(path, None)
+        full = self._full(path)
+        try:
+            found = os.stat(full)
+            if stat.S_ISDIR(found.st_mode):
+                return FOLDER
+            return entries.digest_of(full, found) if stat.S_ISREG(found.st_mode) else UNREADABLE
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            return ABSENT
+        except OSError:
+            return UNREADABLE
 
     def stamp(self, path: str) -> str:
         try:
@@ -85,26 +90,47 @@ class DiskWorkspace:
     def remove(self, path: str) -> None:
         self._inside(path).unlink(missing_ok=True)
 
+    def look(self, paths: Iterable[str], patterns: Iterable[str] = (), *, related: bool = False) -> Sight:
+        sight = entries.Look(self.root).at(paths, patterns, related=related)
+        if not related:
+            return sight
+        folders = (path for path, entry in sight.entries.items() if entry.content == FOLDER and not is_outside(path))
+        return evolve(sight, heads={path: Git(self._full(path)).head() for path in folders if self._has_git(path)})
+
+    def place(self, path: str, entry: PathEntry, source: bytes | str | None = None) -> None:
+        entries.place(self._itself(path), entry, self._itself(source) if isinstance(source, str) else source)
+
+    def move(self, path: str, to: str) -> None:
+        target = self._itself(to)
+        if not target.parent.is_dir():
+            self.exclude(())
+            for folder in reversed(list(folders_above(to))):
+                # A file that its folder hid from other users stays hidden.
+                self._inside(folder).mkdir(0o700 if "/" in folder else 0o777, exist_ok=True)
+        entries.move(self._itself(path), target)
+
     def baseline(self) -> Baseline:
         return self._git.baseline()
 
-    def changes(self, commit: str) -> dict[str, str] | None:
-        deadline = time.monotonic() + SURVEY_SECONDS
-        suspects = self._since(commit) if commit else dict.fromkeys(self._git.files() or self._walk(deadline), "")
-        if suspects is None:
-            return None
-        changed = {}
-        for path, blob in suspects.items():
-            if time.monotonic() > deadline:
-                return None
-            now = self._hash(path, "sha256" if len(commit) == 64 else "sha1")
-            if now != (blob if blob.strip("0") else ABSENT) and not is_cache(path):
-                changed[path] = now
-        return changed
+    def changes(self, commit: str, known: Mapping[str, str]) -> dict[str, str] | None:
+        if not commit:
+            paths = self._git.files() or listing.walk(self.root)
+            return listing.versions(self.root, ((path, ABSENT) for path in paths), known, "sha1")
+        blobs = self._since(commit)
+        algorithm = "sha256" if len(commit) == 64 else "sha1"
+        return None if blobs is None else listing.versions(self.root, blobs.items(), known, algorithm)
 
-    def committed(self, since: str) -> list[str] | None:
-        paths = self._git.committed(since or _EMPTY_TREE)
-        return None if paths is None else list(paths)
+    def committed(self, paths: Mapping[str, tuple[str, str]]) -> set[str]:
+        repositories: dict[str, dict[str, str]] = {}
+        for path, (repository, commit) in paths.items():
+            now = next(filter(self._has_git, folders_above(path)), "")
+            repositories.setdefault(now, {})[path] = commit if now == repository else ""
+        found: set[str] = set()
+        for folder, since in repositories.items():
+            changed = Git(self._full(folder)).changed_since(set(since.values()))
+            start = len(folder) + 1 if folder else 0
+            found.update(path for path, commit in since.items() if changed is None or path[start:] in changed[commit])
+        return found
 
     def tracked(self, path: str) -> list[str]:
         return self._git.matching(path, "--cached", "--recurse-submodules") or []
@@ -132,8 +158,8 @@ class DiskWorkspace:
     def ignores_case(self) -> bool:
         """Whether the file system finds a name in the other case too. Nothing is written to find out."""
         for folder in (self.root, os.path.dirname(self.root)):
-            with suppress(OSError), os.scandir(folder) as entries:
-                for name in (entry.name for entry in entries if entry.name.isascii()):
+            with suppress(OSError), os.scandir(folder) as items:
+                for name in (entry.name for entry in items if entry.name.isascii()):
                     if (other := name.swapcase()) != name:
                         return os.path.lexists(f"{folder}/{other}") and other not in os.listdir(folder)
         return False
@@ -150,31 +176,12 @@ class DiskWorkspace:
         uncommitted, committed = self._git.uncommitted(), self._git.committed(commit)
         return None if uncommitted is None or committed is None else uncommitted | committed
 
-    def _walk(self, deadline: float) -> list[str]:
-        paths = []
-        for folder, folders, files in os.walk(self.root):
-            folders[:] = [name for name in folders if name not in _NOT_SURVEYED and time.monotonic() < deadline]
-            paths += [Path(folder, name).relative_to(self.root).as_posix() for name in files]
-        return [path.encode(errors="replace").decode() for path in paths]
+    def _has_git(self, folder: str) -> bool:
+        return os.path.lexists(self._full(f"{folder}/.git"))
 
-    def _hash(self, path: str, as_blob: str | None) -> str:
-        """The md5, or with `as_blob` the id that git would give the file."""
-        full = self._full(path)
-        try:
-            found = os.stat(full)
-            if stat.S_ISDIR(found.st_mode):
-                return FOLDER
-            if not stat.S_ISREG(found.st_mode):
-                return UNREADABLE
-            with open(full, "rb") as file:
-                if found.st_size > MAX_HASHED_BYTES:
-                    return f"{found.st_size}-{found.st_mtime_ns}"
-                header = b"blob %d\0" % found.st_size if as_blob else b""
-                return hashlib.new(as_blob or "md5", header + file.read(), usedforsecurity=False).hexdigest()
-        except (FileNotFoundError, NotADirectoryError, ValueError):
-            return ABSENT
-        except OSError:
-            return UNREADABLE
+    def _itself(self, path: str) -> Path:
+        """The entry at a path, even if it is a link."""
+        return self._inside(posixpath.dirname(path) or ".") / posixpath.basename(path)
 
     def _full(self, path: str) -> str:
         return os.path.join(self.root, os.path.expanduser(path) if path.startswith("~/") else path)

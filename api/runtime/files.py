@@ -12,27 +12,29 @@ from batonpass.runtime.home import state_folder
 DRAFT_PREFIX = ".batonpass-tmp-"
 
 
-def replace_file(path: Path, content: bytes, *, private: bool = False, locked: bool = False) -> None:
-    """Readers see the old content or the new, never a part. The file keeps its mode; a `private` one starts as 0600.
+def replace_file(
+    path: Path, content: bytes, *, private: bool = False, locked: bool = False, mode: int | None = None
+) -> None:
+    """Readers see the old content or the new, never a part.
 
+    Without a `mode` the file keeps its own, and a `private` one starts as 0600.
     If the caller has `locked` the file, the draft's name is fixed, so that the next write clears what a crash left.
     """
     writer = () if locked else (str(os.getpid()), str(threading.get_ident()))
     draft = path.with_name(DRAFT_PREFIX + digest(path.name, *writer))
-    try:
-        kept_mode = stat.S_IMODE(path.stat().st_mode)
-    except FileNotFoundError:
-        kept_mode = None
+    if mode is None:
+        with suppress(FileNotFoundError):
+            mode = stat.S_IMODE(path.stat().st_mode)
     # A draft must not show what its file hides.
-    first_mode = 0o600 if private or kept_mode is not None else 0o666
+    first_mode = 0o600 if private or mode is not None else 0o666
     try:
         draft.unlink(missing_ok=True)
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, first_mode)) as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        if kept_mode is not None:
-            draft.chmod(kept_mode)
+        if mode is not None:
+            draft.chmod(mode)
         draft.replace(path)
     except OSError:
         with suppress(OSError):

@@ -2,11 +2,12 @@
 
 import os
 import subprocess
+from collections.abc import Collection
 from pathlib import Path
 
 from batonpass.engine.workspace import Baseline
 
-TIMEOUT_SECONDS = 20
+TIMEOUT_SECONDS = 8  # A hook has 20.
 _QUIET = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")
 # Set when we run inside one of git's own hooks; they would point at another repository.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
@@ -28,8 +29,11 @@ class Git:
     def present(self) -> bool:
         return bool(self.top)
 
+    def head(self) -> str:
+        return self._line("rev-parse", "--verify", "--quiet", "HEAD")
+
     def baseline(self) -> Baseline:
-        head = self._line("rev-parse", "--verify", "--quiet", "HEAD")
+        head = self.head()
         upstream = head and self._line("rev-parse", "@{upstream}", "--abbrev-ref", "@{upstream}")
         return Baseline(head, "=".join(reversed(upstream.split())))
 
@@ -44,6 +48,28 @@ class Git:
             return None
         fields = raw.split("\0")
         return {path: header.split()[2] for header, path in zip(fields[::2], fields[1::2], strict=False)}
+
+    def changed_since(self, commits: Collection[str]) -> dict[str, set[str]] | None:
+        """For each commit, the paths that differ in HEAD. "" stands for the time before the first one."""
+        if not (head := self.head()):
+            return {commit: set() for commit in commits}
+        changed: dict[str, set[str]] = {commit: set() for commit in commits}
+        if "" in commits:
+            if (names := self._ask("ls-tree", "-r", "-z", "--name-only", head)) is None:
+                return None
+            changed[""].update(names.split("\0"))
+        if pairs := "".join(f"{commit} {head}\n" for commit in commits if commit not in ("", head)):
+            raw = self._ask("diff-tree", "--stdin", "--always", "-r", "-z", "--no-renames", "--relative", given=pairs)
+            if raw is None:
+                return None
+            # Each commit's id is followed by two fields for each path.
+            fields, commit = iter(raw.split("\0")), ""
+            for field in fields:
+                if field.startswith(":"):
+                    changed[commit].add(next(fields))
+                else:
+                    commit = field
+        return changed
 
     def uncommitted(self) -> dict[str, str] | None:
         """The paths that may differ from HEAD, with the blob that each has there."""
@@ -73,7 +99,7 @@ class Git:
     def _line(self, *arguments: str) -> str:
         return (self._ask(*arguments) or "").strip("\r\n")
 
-    def _ask(self, *arguments: str) -> str | None:
+    def _ask(self, *arguments: str, given: str = "") -> str | None:
         if not self.present:
             return None
         environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
@@ -82,7 +108,7 @@ class Git:
                 [*_QUIET, *arguments],
                 cwd=self._root,
                 env=environment,
-                stdin=subprocess.DEVNULL,
+                input=given.encode(),
                 capture_output=True,
                 timeout=TIMEOUT_SECONDS,
             )

@@ -104,7 +104,7 @@ class Pipeline:
                 )
             except Need as need:
                 site = evolve(site, payload=payload)
-                facts.update({fact: fact.fetch(site) for fact in need.facts})
+                facts.update({fact: fact.fetch(site) for fact in dict.fromkeys(need.facts)})
                 continue
             if step.changes is not None:
                 self._committed(step, step.changes)

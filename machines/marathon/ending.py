@@ -6,7 +6,7 @@ from batonpass.machines import lines
 from batonpass.machines.documents import cards
 from batonpass.machines.events import UserMessage
 from batonpass.machines.facts import missing
-from batonpass.machines.marathon import messages, survey, touched
+from batonpass.machines.marathon import messages, rollback, survey, touched
 from batonpass.machines.marathon.actions import Finish
 from batonpass.machines.marathon.checkpoint import checkpoint
 from batonpass.machines.marathon.state import Marathon
@@ -88,18 +88,14 @@ def terminate(marathon: Marathon, message: UserMessage, turn: Turn) -> Marathon:
     turn.tell_both(messages.TERMINATED.of(batches=listed(names)))
     if gates := [gate for gate in (*_unmet(marathon, "", turn), strayed(marathon, message, turn)) if gate]:
         turn.tell_user(messages.NOT_PASSED.of(gates=joined(gates, " ")))
-    touched.roll_back(marathon, turn)
+    rollback.roll_back(marathon, turn)
     marathon = checkpoint(marathon, message, turn)
     _end(marathon, turn)
     return Marathon(marathon.state, marathon.archive, path=marathon.path)
 
 
 def report_rollback(_: Marathon, outcome: touched.RolledBack, turn: Turn) -> None:
-    if outcome.restored:
-        turn.tell_both(messages.ROLLED_BACK.of(paths=listed(outcome.restored, 50), folder=outcome.folder))
-    if outcome.left:
-        turn.tell_both(messages.NOT_ROLLED_BACK.of(paths=listed(outcome.left, 50)))
-    turn.tell_user(messages.SCRIPTS_NOT_ROLLED_BACK)
+    rollback.report(outcome, turn)
     touched.forget(turn)
 
 

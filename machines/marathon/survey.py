@@ -4,8 +4,10 @@ from fnmatch import fnmatchcase
 
 from attrs import frozen
 
+from batonpass.engine.codec import Record
+from batonpass.engine.effects import Effect
 from batonpass.engine.facts import Fact
-from batonpass.engine.rows import key
+from batonpass.engine.rows import Rows, key
 from batonpass.engine.text import digest
 from batonpass.engine.workspace import Site
 from batonpass.machines import authors
@@ -21,18 +23,60 @@ class Changes(Fact[dict[str, str]]):
     commit: str
 
     def fetch(self, site: Site) -> dict[str, str] | None:
-        return site.workspace.changes(self.commit)
+        return site.workspace.changes(self.commit, {})
 
 
 @frozen
 class Survey:
     at: float
     commit: str
-    files: dict[str, str] | None  # Those that differed from the commit.
+    files: dict[str, str] | None  # Those that differed from the commit. Without a commit, see `ListFiles`.
+
+    def was_uncommitted(self, path: str) -> bool:
+        return self.files is None or path in self.files
+
+
+@frozen
+class ListFiles(Effect):
+    """Without a commit every file is listed. That is stored once, and stays out of the journal."""
+
+    line: str
+
+    def run(self, site: Site) -> None:
+        wanted = site.read(lambda rows: rows.get(_row(self.line), Survey) and not _listing(rows, self.line))
+        if wanted and (files := site.workspace.changes("", {})) is not None:
+            site.keep({_listing_row(self.line): Record(Survey(0, "", files))})
+
+
+@frozen
+class Differences(Fact[dict[str, str]]):
+    """The files that differ from that line's survey, each with a word for its content now."""
+
+    answer = dict[str, str]
+    line: str
+
+    def fetch(self, site: Site) -> dict[str, str] | None:
+        survey = site.read(lambda rows: _listing(rows, self.line))
+        if survey is None or (then := survey.files) is None:
+            return None
+        now = site.workspace.changes(survey.commit, then)
+        if now is None:
+            return None
+        paths = sorted(path for path in then.keys() | now.keys() if then.get(path) != now.get(path))
+        return {path: now[path].partition(" ")[0] if path in now else "as committed" for path in paths}
 
 
 def _row(line: str) -> str:
     return key(authors.SURVEYS, line)
+
+
+def _listing_row(line: str) -> str:
+    return key("site/listing", line)
+
+
+def _listing(rows: Rows, line: str) -> Survey | None:
+    survey = rows.get(_row(line), Survey)
+    return rows.get(_listing_row(line), Survey) if survey and survey.files is None else survey
 
 
 def head(turn: Turn) -> str:
@@ -45,8 +89,12 @@ def taken(turn: Turn) -> Survey | None:
 
 
 def take(turn: Turn) -> None:
-    commit = head(turn)
-    turn.rows.put(_row(turn.session.line), Survey(turn.now, commit, turn.facts[Changes(commit)]))
+    commit, line = head(turn), turn.session.line
+    turn.rows.put(_row(line), Survey(turn.now, commit, turn.facts[Changes(commit)] if commit else None))
+    if turn.book.on_disk:
+        turn.rows.delete(_listing_row(line))
+        if not commit:
+            turn.perform(ListFiles(line))
 
 
 def discard(marathon: Marathon, turn: Turn) -> None:
@@ -54,16 +102,13 @@ def discard(marathon: Marathon, turn: Turn) -> None:
     if authors.is_watched(turn):
         authors.sign(turn, (path for path in changed(turn) or () if in_scope(marathon, path, turn)))
     turn.rows.delete(_row(turn.session.line))
+    turn.rows.delete(_listing_row(turn.session.line))
 
 
 def changed(turn: Turn) -> dict[str, str] | None:
     """Each file that differs from the survey, with its digest now. The engine's own documents do not count."""
-    survey = taken(turn)
-    now = turn.facts[Changes(survey.commit)] if survey and survey.files is not None else None
-    if survey is None or survey.files is None or now is None:
-        return None
-    paths = sorted(path for path in {*survey.files, *now} if survey.files.get(path) != now.get(path))
-    return {path: now.get(path, "as committed") for path in paths if not _is_document(path, turn)}
+    found = turn.facts[Differences(turn.session.line)] if taken(turn) else None
+    return None if found is None else {path: now for path, now in found.items() if not is_document(path, turn)}
 
 
 def in_scope(marathon: Marathon, path: str, turn: Turn) -> bool:
@@ -92,6 +137,6 @@ def _works_beside(other: Marathon, turn: Turn) -> bool:
     return other.confirmed and other.archive.line != turn.session.line and other.state is not State.STOPPED
 
 
-def _is_document(path: str, turn: Turn) -> bool:
+def is_document(path: str, turn: Turn) -> bool:
     ours = path.startswith((".batonpass/", ".batonpass-tmp-")) or fnmatchcase(path, ".marathon-*")
     return ours or path == turn.policy.ledger.path or turn.published(path) is not None

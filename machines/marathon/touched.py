@@ -1,8 +1,14 @@
-"""The files that a marathon has written, with their old bytes, so that a batch can be rolled back."""
+"""What a marathon's calls did to each path, with the old bytes, so that a batch can be rolled back.
 
-from base64 import b64decode, b64encode
+Before a call, all that it names is listed. After it, each path that differs from that listing gets a `Touch`.
+"""
 
-from attrs import frozen
+import posixpath
+from base64 import b64encode
+from collections.abc import Iterable
+from contextlib import suppress
+
+from attrs import field, frozen
 
 from batonpass.engine.codec import Record
 from batonpass.engine.effects import Effect
@@ -11,16 +17,16 @@ from batonpass.engine.facts import Fact
 from batonpass.engine.rows import key
 from batonpass.engine.text import md5
 from batonpass.engine.values import evolve
-from batonpass.engine.workspace import ABSENT, FOLDER, UNREADABLE, Site
+from batonpass.engine.workspace import ABSENT, FOLDER, NOTHING, PathEntry, Sight, Site, Workspace, folders_above
+from batonpass.machines import commands
 from batonpass.machines.events import Call
-from batonpass.machines.facts import Digest
 from batonpass.machines.marathon import survey
 from batonpass.machines.marathon.state import Marathon
-from batonpass.machines.paths import is_cache, is_outside
+from batonpass.machines.paths import Place, is_cache, is_outside
 from batonpass.machines.turn import Turn
 
 MAX_KEPT_BYTES = 8 * 1024 * 1024
-MAX_PATHS_PER_CALL = 200
+MAX_KEPT_BYTES_PER_CALL = 64 * 1024 * 1024
 
 
 @frozen
@@ -28,41 +34,124 @@ class Touch:
     path: str
     created: bool
     batch: int
-    before: str  # Digests: before that batch's first write,
+    before: str  # The content of its entry: before that batch's first write,
     seen: str  # and when we last looked.
     shared: bool = False  # Somebody else has changed it since the marathon first did,
     disturbed: bool = False  # or since that batch did.
-    head: str = ""  # The commit that HEAD was at, before that first write.
+    head: str = ""  # The commit that HEAD was at, before that first write,
+    repository: str = ""  # in this submodule or nested repository, if any.
+    before_mode: int | None = None  # Format 1 kept no modes.
+    seen_mode: int | None = None
+    tied: tuple[str, ...] = ()  # It is restored only together with these paths, and with all that are tied to them.
+    twins: tuple[str, ...] = ()  # Its other names, as hard links.
+    theirs: str = ""  # The content that somebody else last left here.
+    unlisted: bool = False  # A folder or glob whose files could not be listed.
+
+    def is_as_before(self, entry: PathEntry) -> bool:
+        return entry.content == self.before and self.before_mode in (None, entry.mode)
+
+    def is_as_seen(self, entry: PathEntry) -> bool:
+        return entry.content == self.seen and self.seen_mode in (None, entry.mode)
 
 
 @frozen
-class Committed(Fact[list[str]]):
-    answer = list[str]
-    since: str
+class PendingWrite:
+    """A call that has no result yet, and what its paths held before it."""
 
-    def fetch(self, site: Site) -> list[str] | None:
-        return site.workspace.committed(self.since)
+    batch: int
+    head: str
+    patterns: tuple[str, ...]
+    sight: Sight
+    touched: tuple[str, ...] = ()  # Those that the batch had changed already.
+
+    def differences(self, workspace: Workspace) -> Sight | None:
+        entries = self.sight.entries
+        now = workspace.look(entries, [pattern for pattern in self.patterns if pattern not in self.sight.unlisted])
+        if now is None:
+            return None
+        changed = {path: entry for path, entry in now.entries.items() if entry != entries.get(path, NOTHING)}
+        return Sight(changed, self.sight.unlisted + now.unlisted)
 
 
-def _kept_key(line: str, digest: str) -> str:
+@frozen
+class BeforeWrite(Fact[Sight]):
+    """All that the call being decided may change."""
+
+    answer = Sight
+    paths: tuple[str, ...]
+    patterns: tuple[str, ...]
+    home: str = ""
+
+    def fetch(self, site: Site) -> Sight | None:
+        return site.workspace.look((*self.paths, *self._links(site)), self.patterns, related=True)
+
+    def _links(self, site: Site) -> list[str]:
+        """A call's paths are what its links lead to. Yet `sed -i`, `mv` and some editors replace the link itself."""
+        workspace, sent = site.workspace, site.payload
+
+        def up_to_last_name(absolute: str) -> str:
+            folder, name = posixpath.split(absolute)
+            return posixpath.join(workspace.resolve(folder), name)
+
+        place = Place(workspace.root, self.home, resolve=up_to_last_name)
+        place = evolve(place, is_folder=lambda path: workspace.digest(path) == FOLDER)
+        cwd, command, path = sent.get("cwd") or ".", sent.get("command"), sent.get("path")
+        if sent.get("kind") == "shell" and isinstance(command, str):
+            named = commands.parse(command, place, cwd).writes
+        else:
+            named = (place.locate(path, cwd),) if isinstance(path, str) else ()
+        return [path for path in named if not is_outside(path) and not is_cache(path)]
+
+
+@frozen
+class AfterWrite(Fact[Sight]):
+    """Only what differs from the pending write in that row."""
+
+    answer = Sight
+    row: str
+
+    def fetch(self, site: Site) -> Sight | None:
+        pending = site.read(lambda rows: rows.get(self.row, PendingWrite))
+        return pending.differences(site.workspace) if pending else None
+
+
+def kept_key(line: str, digest: str) -> str:
+    """Exports leave out all rows under this prefix, since they hold whole files."""
     return key("site/kept", line, digest)
 
 
 @frozen
-class KeepBytes(Effect):
+class KeepFiles(Effect):
     """Runs before the reply that allows the write."""
+
+    line: str
+    digests: dict[str, str] = field(factory=dict)
+
+    def run(self, site: Site) -> None:
+        rows = {kept_key(self.line, digest): (path, digest) for path, digest in self.digests.items()}
+        kept: dict[str, Record] = {}
+        room = MAX_KEPT_BYTES_PER_CALL
+        lacking = site.read(lambda stored: [row for row in rows if stored.get(row, str) is None])
+        for row in lacking:
+            path, digest = rows[row]
+            with suppress(OSError):
+                data = site.workspace.read(path, min(room, MAX_KEPT_BYTES))
+                if data is not None and md5(data) == digest:
+                    kept[row] = Record(b64encode(data).decode())
+                    room -= len(data)
+        site.keep(kept)
+
+
+@frozen
+class KeepBytes(Effect):
+    """`KeepFiles` as format 1 stored it."""
 
     line: str
     path: str
     digest: str
 
     def run(self, site: Site) -> None:
-        try:
-            data = site.workspace.read(self.path, MAX_KEPT_BYTES)
-        except OSError:
-            return
-        if data is not None and md5(data) == self.digest:
-            site.keep({_kept_key(self.line, self.digest): Record(b64encode(data).decode())})
+        KeepFiles(self.line, {self.path: self.digest}).run(site)
 
 
 @frozen
@@ -70,38 +159,8 @@ class RolledBack(Event):
     restored: tuple[str, ...]
     left: tuple[str, ...]
     folder: str
-
-
-@frozen
-class RollBack(Effect):
-    line: str
-    touches: tuple[Touch, ...]
-    left: tuple[str, ...]
-    folder: str  # Where what is replaced is kept.
-
-    def run(self, site: Site) -> RolledBack:
-        restored = tuple(touch.path for touch in self.touches if self._restore(site, touch))
-        failed = tuple(touch.path for touch in self.touches if touch.path not in restored)
-        return RolledBack(restored, self.left + failed, self.folder)
-
-    def _restore(self, site: Site, touch: Touch) -> bool:
-        workspace = site.workspace
-        old = site.read(lambda rows: rows.get(_kept_key(self.line, touch.before), str))
-        try:
-            with site.lock(touch.path):
-                current = workspace.read(touch.path, MAX_KEPT_BYTES)
-                digest = ABSENT if current is None else md5(current)
-                if digest != touch.seen or (old is None and touch.before != ABSENT):
-                    return digest == touch.before  # True when this effect has run before.
-                if current is not None:
-                    workspace.write(f"{self.folder}/{touch.path}", current)
-                if old is None:
-                    workspace.remove(touch.path)
-                else:
-                    workspace.write(touch.path, b64decode(old))
-        except OSError:
-            return False
-        return True
+    tied: tuple[str, ...] = ()  # Left only because others were.
+    list_file: str = ""  # Where a long list of what was left is saved.
 
 
 def written_by(call: Call, turn: Turn) -> list[str]:
@@ -112,46 +171,71 @@ def touch_of(path: str, turn: Turn) -> Touch | None:
     return turn.rows.get(key("touch", turn.session.line, path), Touch)
 
 
+def of_batch(number: int, turn: Turn) -> list[Touch]:
+    return [touch for _, touch in turn.rows.scan(key("touch", turn.session.line, ""), Touch) if touch.batch == number]
+
+
+def pending_writes(turn: Turn) -> list[PendingWrite]:
+    return [pending for _, pending in turn.rows.scan(key("writing", turn.session.line, ""), PendingWrite)]
+
+
 def before_write(marathon: Marathon, call: Call, turn: Turn) -> None:
-    for path, digest in _digests(call, turn):
-        touch = touch_of(path, turn) or Touch(path, digest == ABSENT, 0, digest, digest)
-        by_others = digest != touch.seen
-        touch = evolve(touch, seen=digest, shared=touch.shared or by_others, disturbed=touch.disturbed or by_others)
-        if touch.batch != marathon.number:
-            # The last batch's version is often committed only after that batch has closed.
-            head = survey.head(turn) if touch.batch else marathon.batch_head
-            touch = evolve(touch, batch=marathon.number, before=digest, disturbed=False, head=head)
-            if digest not in (ABSENT, FOLDER, UNREADABLE) and not is_outside(path):
-                turn.perform(KeepBytes(turn.session.line, path, digest))
-        _store(touch, turn)
+    paths = written_by(call, turn) if turn.book.on_disk else []
+    made = _only_made(call, turn)
+    patterns = tuple(path for path in paths if path not in made)
+    named = tuple(path for path in paths if path in made)
+    sight = turn.facts[BeforeWrite(named, patterns, turn.place.home)] if paths else None
+    if sight is None:
+        return
+    touches = [touch for path in sight.entries if (touch := touch_of(path, turn))]
+    for touch in touches:
+        if not touch.is_as_seen(entry := sight.entries[touch.path]):
+            _store(evolve(_seen(touch, entry), shared=True, disturbed=True, theirs=entry.content), turn)
+    ours = dict.fromkeys(touch.path for touch in touches if touch.batch == marathon.number)
+    # The last batch's version is often committed only after that batch has closed.
+    again = any(touch.path not in ours and touch.seen != FOLDER for touch in touches)
+    pending = PendingWrite(marathon.number, survey.head(turn) if again else marathon.batch_head, patterns, sight)
+    turn.rows.put(_pending_key(call, turn), evolve(pending, touched=tuple(ours)))
+    files = {path: entry.content for path, entry in sight.entries.items() if entry.is_file and not is_outside(path)}
+    if files := {path: digest for path, digest in files.items() if path not in ours}:
+        turn.perform(KeepFiles(turn.session.line, files))
 
 
 def after_write(call: Call, turn: Turn) -> None:
-    for path, digest in _digests(call, turn):
-        if touch := touch_of(path, turn):
-            _store(evolve(touch, seen=digest), turn)
-
-
-def roll_back(marathon: Marathon, turn: Turn) -> None:
-    touches = [
-        touch
-        for _, touch in turn.rows.scan(key("touch", turn.session.line, ""), Touch)
-        if touch.batch == marathon.number and (touch.before, touch.seen) != (ABSENT, FOLDER)
-    ]
-    if not touches:
+    row, named = _pending_key(call, turn), set(written_by(call, turn))
+    pending = turn.rows.get(row, PendingWrite)
+    if pending is None:
+        _look_again(named, turn)
         return
-    since = turn.facts.each(Committed(touch.head) for touch in touches)
-    committed = {touch.path for touch, paths in zip(touches, since, strict=True) if touch.path in (paths or ())}
-    now = turn.facts.each(Digest(touch.path) for touch in touches)
-    # A glob or a folder shows no change in its digest, though the files in it may have changed.
-    changed = [t for t, digest in zip(touches, now, strict=True) if digest != t.before or _is_many(t)]
-    left = tuple(t.path for t in changed if t.disturbed or t.path in committed or is_outside(t.path) or _is_many(t))
-    folder = f".batonpass/rolled-back/{turn.clock:%Y%m%d-%H%M%S}"
-    turn.perform(RollBack(turn.session.line, tuple(t for t in changed if t.path not in left), left, folder))
+    now = turn.facts[AfterWrite(row)]
+    if now is None:
+        return
+    turn.rows.delete(row)
+    changed = {
+        path: entry for path, entry in now.entries.items() if path in named or not survey.is_document(path, turn)
+    }
+    changed = dict.fromkeys(now.unlisted, PathEntry(FOLDER)) | changed
+    together = _together(pending.sight, changed, now.unlisted)
+    tie = min(together, default="")
+    names: dict[int, list[str]] = {}
+    for path, entry in pending.sight.entries.items():
+        if entry.inode:
+            names.setdefault(entry.inode, []).append(path)
+    for path, entry in changed.items():
+        old = pending.sight.entries.get(path, NOTHING)
+        touch = _seen(_in_batch(path, pending, names.get(old.inode, []), turn), entry)
+        if path in together and tie not in (path, *touch.tied):
+            touch = evolve(touch, tied=(*touch.tied, tie))
+        if path in now.unlisted:
+            touch = evolve(touch, unlisted=True)
+        if old.inode and old.inode == entry.inode and len(names[old.inode]) < old.names:
+            touch = evolve(touch, disturbed=True)  # It also changed under a name that was not found.
+        _store(touch, turn)
 
 
 def drop_old_bytes(turn: Turn, line: str) -> None:
-    turn.rows.clear(_kept_key(line, ""))
+    turn.rows.clear(kept_key(line, ""))
+    turn.rows.clear(key("writing", line, ""))
 
 
 def forget(turn: Turn) -> None:
@@ -159,14 +243,63 @@ def forget(turn: Turn) -> None:
     drop_old_bytes(turn, turn.session.line)
 
 
-def _is_many(touch: Touch) -> bool:
-    return touch.before == FOLDER or (touch.seen == ABSENT and "*" in touch.path)
+def _only_made(call: Call, turn: Turn) -> set[str]:
+    """The folders that only `mkdir` names. What they hold does not change."""
+    if not commands.only_makes_folders(call):
+        return set()
+    by_mkdir, by_others = set[str](), set[str]()
+    for part in call.command.parts:
+        paths = (turn.place.locate(word, part.cwd) for word in part.words[1:])
+        (by_mkdir if part.words[:1] == ("mkdir",) else by_others).update(paths)
+    return by_mkdir - by_others
 
 
-def _digests(call: Call, turn: Turn) -> list[tuple[str, str]]:
-    paths = written_by(call, turn)[:MAX_PATHS_PER_CALL] if turn.book.on_disk else []
-    found = turn.facts.each(Digest(path) for path in paths)
-    return [(path, digest) for path, digest in zip(paths, found, strict=True) if digest is not None]
+def _look_again(paths: Iterable[str], turn: Turn) -> None:
+    """The call began in an earlier batch. What it wrote is still the marathon's own."""
+    touches = [touch for path in sorted(paths) if (touch := touch_of(path, turn))]
+    sight = turn.facts[BeforeWrite(tuple(touch.path for touch in touches), ())] if touches else None
+    for touch in touches:
+        if sight and touch.path in sight.entries:
+            _store(_seen(touch, sight.entries[touch.path]), turn)
+
+
+def _together(before: Sight, changed: dict[str, PathEntry], unlisted: tuple[str, ...]) -> set[str]:
+    """The paths between which one call may have moved something."""
+    if all(entry == NOTHING for entry in changed.values()):
+        return set()
+    gone = (before.entries.get(path, NOTHING) for path, entry in changed.items() if entry.content != FOLDER)
+    if unlisted or any(entry.content == FOLDER for entry in gone):
+        return set(changed)
+    # A folder that was made on the way may have to stay, for the files that others put in it.
+    return {path for path, entry in changed.items() if entry.content != FOLDER}
+
+
+def _in_batch(path: str, pending: PendingWrite, names: list[str], turn: Turn) -> Touch:
+    earlier, old = touch_of(path, turn), pending.sight.entries.get(path, NOTHING)
+    if earlier and earlier.batch == pending.batch:
+        return earlier
+    heads = pending.sight.heads
+    repository = next((folder for folder in folders_above(path) if folder in heads), "")
+    return Touch(
+        path,
+        earlier.created if earlier else old.content == ABSENT,
+        pending.batch,
+        old.content,
+        old.content,
+        shared=bool(earlier and earlier.shared),
+        head=heads.get(repository, pending.head),
+        repository=repository,
+        before_mode=old.mode,
+        twins=tuple(name for name in names if name != path),
+    )
+
+
+def _seen(touch: Touch, entry: PathEntry) -> Touch:
+    return evolve(touch, seen=entry.content, seen_mode=entry.mode)
+
+
+def _pending_key(call: Call, turn: Turn) -> str:
+    return key("writing", turn.session.line, turn.session.id, turn.subagent, call.id)
 
 
 def _store(touch: Touch, turn: Turn) -> None:

@@ -115,13 +115,6 @@ def test_each_file_gets_its_own_old_bytes_and_each_line_its_own_files(folder):
     assert folder.get("docs/notes.md") == FILES["docs/notes.md"]
 
 
-@pytest.mark.parametrize(("command", "left"), [("sed -i s/a/b/ src/*.py", "src/*.py"), ("rm -r src", "src")])
-def test_many_files_at_once_are_listed_as_not_rolled_back(folder, command, left):
-    agent = folder.agent().marathon(1)
-    agent.shell(command, host_approves=True), agent.write("src/new.py", ok=False), (folder.root / "src/new.py").unlink()
-    assert f"not saved: {left}." in agent.user("terminate").to_user
-
-
 def test_a_file_that_cannot_be_put_back_is_listed(folder):
     agent = folder.agent().marathon(1)
     agent.write("src/app.py", "ours\n"), folder.put(".batonpass/rolled-back", "a file in the way")

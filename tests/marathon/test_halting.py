@@ -141,12 +141,6 @@ def test_committing_the_last_batch_does_not_protect_this_ones_writes(world):
     assert world.git("status", "--porcelain") == ""
 
 
-def test_a_bulk_edit_cannot_be_rolled_back(folder):
-    agent = folder.agent().marathon()
-    agent.shell("sed -i s/1/2/ src/*.py")
-    assert "not saved: src/*.py" in agent.user("terminate").to_user
-
-
 def test_terminating_works_while_a_new_card_waits(folder):
     agent = folder.agent().marathon()
     agent.write("src/app.py"), agent.plan(4)

@@ -24,8 +24,9 @@ def test_it_answers_like_a_real_one(world):
         return (
             [workspace.digest(path) for path in ("src", "src/app.py", "docs/notes.md", f"{workspace.root}/README.md")],
             [workspace.glob(*pattern) for pattern in patterns],
-            {path: bool(digest) for path, digest in workspace.changes(start).items()},
-            workspace.committed(start),
+            {path: bool(digest) for path, digest in workspace.changes(start, {}).items()},
+            workspace.committed(dict.fromkeys(("src/app.py", "src/deep/new.py"), ("", start))),
+            {path: entry.content for path, entry in workspace.look(["absent"], ["src"], related=True).entries.items()},
             (workspace.read("src/app.py", 3), workspace.read("absent", 3)),
         )
 
