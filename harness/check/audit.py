@@ -25,6 +25,7 @@ from batonpass.runtime.dialects.common import mapping, string
 UNTIMED_START = 946_684_800.0  # 2000-01-01
 UNTIMED_SECONDS = 1.0
 Payload = Mapping[str, Any]
+_NEED_A_PASS = frozenset({"marathon.evidence", "marathon.gates"})
 _ASKING_TOOL = re.compile(r"(?<![a-z])ask|(?-i:Ask)|user_?input", re.IGNORECASE)
 
 
@@ -71,6 +72,7 @@ class SessionAudit:
         self._printed = Printed(seat, self._papers)
         self._batons = Batons(seat, shelf)
         self._open: dict[str, tuple[events.Call, dict[str, str]]] = {}
+        self._in_doubt: frozenset[str] = frozenset()  # Rules that wait on a command whose status is unknown.
 
     def take(self, line: int | None, envelope: Envelope, payload: Payload) -> None:
         seat, event = self._seat, envelope.event
@@ -136,9 +138,24 @@ class SessionAudit:
         if result.ok and "md5" in call.label.casefold() and seat.session.line:
             self._shelf.saw_md5(seat.session.line, payload.get("output") or "")
         if not refused:
+            self._weigh_status(call, result, paperwork=bool(documents))
             seat.pass_on(payload)
-            if call.tool == "shell":
+            if call.tool == "shell" and result.status_known:
                 self._printed.ran(call.label, ok=result.ok)
+
+    def _weigh_status(self, call: events.Call, result: events.Result, *, paperwork: bool) -> None:
+        """The agent saw a status that the recording lacks, so what needs a pass is neither met nor broken."""
+        seat = self._seat
+        if not result.status_known:
+            if seat.states.get("boot") == "verifying":
+                seat.lose_sight("boot.verify", "boot.halted")
+            if seat.states.get("marathon", "idle") != "idle" and not call.reads_only:
+                self._in_doubt |= _NEED_A_PASS - seat.blind
+                seat.lose_sight(*_NEED_A_PASS)
+        elif not result.interrupted and (not result.ok if call.tool == "shell" else call.changes and not paperwork):
+            # After a failure or a write, no earlier pass would count.
+            seat.blind -= self._in_doubt
+            self._in_doubt = frozenset()
 
     def _own_action(self, name: str, arguments: Any, call: str | None, result: Payload) -> None:
         """The agent heard the answer, so one that is refused stores nothing, unless the recording shows it taken."""

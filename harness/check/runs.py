@@ -151,6 +151,6 @@ class _Checker:
                 yield (at := moment.timestamp() if moment else at)
             audit.take(line, event)
         report = audit.close()
-        if report.events or not run.faults:
+        if (report.events or not run.faults) and not run.calls_missed:
             self._runs.append((place, report))
         self._problems += (Problem(run.name, fault) for fault in run.faults)

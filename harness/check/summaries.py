@@ -52,7 +52,7 @@ class Summaries:
         for command in evidence.failing.values():
             if self._is_claimed(command) and _core(command) not in self._passed:
                 seat.report("marathon.gates", STILL_FAILING.of(command=command), subject="marathon_finish")
-        if self._papers.take_written() and not evidence.checked:
+        if self._papers.take_written() and not evidence.checked and "marathon.gates" not in seat.blind:
             seat.report("marathon.gates", UNCHECKED, subject="marathon_finish", warn=True)
 
     def judge_claims(self, summary: str) -> None:

@@ -6,10 +6,16 @@ from collections.abc import Iterator
 from batonpass.harness.recordings.guessing import guessed
 from batonpass.harness.recordings.reader import Event, Reader, Row, content_text, rows_in, unpacked
 from batonpass.harness.recordings.tools import HARMLESS, call_fields
+from batonpass.runtime.dialects import claude, codex, gemini
 from batonpass.runtime.dialects.common import Fields, count, mapping, string
 from batonpass.runtime.dialects.outcomes import Outcome, exited, unfinished
 
+_HOSTS = (claude, codex, gemini)
+_REFERENCES = "subagent_trajectory_ref"
 _ENDINGS = ("finish", "mark_task_complete", "submit")
+_EXIT_TRAILER = re.compile(
+    r"^\[(?:Command finished with|The command completed with) exit code (\d{1,9})\.?\]", re.MULTILINE
+)
 _EXIT_CODE = re.compile(
     r'(?:^Exit code:? |^Process exited with code |<returncode>|"(?:returncode|exit_code)": ?)(-?\d{1,9})', re.MULTILINE
 )
@@ -28,38 +34,62 @@ class Atif(Reader):
         trajectory = _trajectory(row)
         self.session = string(trajectory, "session_id") or self.session
         self.see_root(string(mapping(mapping(trajectory.get("agent")).get("extra")), "cwd"))
+        yield from self._steps(trajectory, "")
+
+    def _steps(self, trajectory: Row, agent: str) -> Iterator[Event]:
+        """A subagent's steps follow the step that refers to it, or else the last one."""
+        embedded = rows_in(trajectory.get("subagent_trajectories"))
+        waiting = dict(enumerate(embedded, 1))
+        places = {string(each, "trajectory_id"): place for place, each in waiting.items()}
         stopped = False
         for number, step in enumerate(rows_in(trajectory.get("steps")), 1):
+            self.agent = agent or ("sidechain" if mapping(step.get("extra")).get("is_sidechain") else "")
             self.see_time(step.get("timestamp"))
             text = content_text(step.get("message"))
             match step.get("source"):
                 case "agent":
                     yield from self._act(number, step, text)
-                    stopped = all(call.get("function_name") in _ENDINGS for call in rows_in(step.get("tool_calls")))
+                    ends = all(call.get("function_name") in _ENDINGS for call in rows_in(step.get("tool_calls")))
+                    stopped = stopped if self.agent else ends
                 case "user":
-                    yield from [self.event("stop")] * stopped
-                    yield from self.heard(text)
-                    stopped = False
+                    if stopped and not self.agent:
+                        yield self.event("stop")
+                        stopped = False
+                    yield from self.heard(text, human=not any(host.is_host_notice(text) for host in _HOSTS))
                 case source if source != "system":
-                    self.skip(source)
+                    self.skip(source, step)
+            for reference in (each for result in _results(step) for each in rows_in(result.get(_REFERENCES))):
+                if (place := places.get(string(reference, "trajectory_id"))) is None:
+                    self.skip("a subagent in another file", reference)
+                elif place in waiting:
+                    yield from self._steps(waiting.pop(place), f"{agent}sub{place}.")
+        for place, subagent in waiting.items():
+            yield from self._steps(subagent, f"{agent}sub{place}.")
+        self.agent = agent
         yield from [self.event("stop")] * stopped
 
     def _act(self, number: int, step: Row, text: str) -> Iterator[Event]:
         yield from self.used(count(mapping(step.get("metrics")), "prompt_tokens"))
         yield from self.said(text)
-        results = rows_in(mapping(step.get("observation")).get("results"))
-        calls = rows_in(step.get("tool_calls"))
+        results, calls = _results(step), rows_in(step.get("tool_calls"))
+        if not calls and any(result.get("content") for result in results):
+            self.skip("an observation without a call", step)
         by_call = {string(result, "source_call_id"): result for result in results}
-        # One screen of a terminal may answer several calls, and then tells nothing certain of any.
-        shared = len(results) < len(calls)
         for place, call in enumerate(calls):
-            name = string(call, "tool_call_id") or f"{number}.{place}"
-            fields = call_fields(string(call, "function_name"), unpacked(call.get("arguments")))
-            yield self.called(name, fields)
-            if shared:
-                yield self.returned(name, Outcome(True, "") if results else unfinished(""))
-            else:
-                yield self.returned(name, _outcome(fields, by_call.get(name) or results[place]))
+            name, tool = string(call, "tool_call_id") or f"{number}.{place}", string(call, "function_name")
+            if not tool:
+                self.skip("a call without a function_name", step)
+                continue
+            fields = call_fields(tool, unpacked(call.get("arguments")))
+            yield self.called(self.agent + name, fields)
+            if result := by_call.get(name) or (results[place] if len(results) >= len(calls) else None):
+                yield self.returned(self.agent + name, _outcome(fields, result))
+            else:  # One screen of a terminal may answer several calls, and then tells nothing certain of any.
+                yield self.returned(self.agent + name, Outcome(True) if "" in by_call else unfinished(""))
+
+
+def _results(step: Row) -> list[Row]:
+    return rows_in(mapping(step.get("observation")).get("results"))
 
 
 def _trajectory(row: Row) -> Row:
@@ -68,5 +98,10 @@ def _trajectory(row: Row) -> Row:
 
 def _outcome(call: Fields, result: Row) -> Outcome:
     text = content_text(result.get("content"))
-    status = _EXIT_CODE.search(text[:200]) if call["kind"] == "shell" else None
-    return exited(int(status[1]), text) if status else guessed(call, text)
+    is_error = mapping(result.get("extra")).get("tool_result_is_error")
+    status = call["kind"] == "shell" and (_EXIT_CODE.search(text[:200]) or _EXIT_TRAILER.search(text[-400:]))
+    if status and is_error is not False:
+        return exited(int(status[1]), text)
+    if isinstance(is_error, bool):
+        return Outcome(False, text) if is_error else exited(0, text)
+    return guessed(call, text)

@@ -25,6 +25,7 @@ class Claude(Reader):
     format = "claude-code"
     tools = dialect.TOOLS
     shares_workspace = True
+    marks_failures = True
 
     def __init__(self) -> None:
         super().__init__()
@@ -63,9 +64,9 @@ class Claude(Reader):
             case ("system", "stop_hook_summary" | "turn_duration") | ("result", _):
                 yield from self.finish()
             case "attachment", _ if mapping(row.get("attachment")).get("type") == "queued_command":
-                yield from self._prompt(content_text(row["attachment"].get("prompt")), row)
+                yield from self._prompt(content_text(row["attachment"].get("prompt")), {**row, **row["attachment"]})
             case kind, _ if kind not in _BOOKKEEPING:
-                self.skip(kind)
+                self.skip(kind, row)
 
     def finish(self) -> Iterator[Event]:
         stop, self._stop = self._stop, None
@@ -126,10 +127,20 @@ class Claude(Reader):
         yield from self.finish()
         if text.lstrip().startswith("<command-"):  # What follows a slash command is the user's own.
             text = text.partition("<command-args>")[2].rpartition("</command-args>")[0] or text
-        notice = row.get("isMeta") or row.get("isCompactSummary") or dialect.is_host_notice(text)
+        notice = _is_generated(row) or dialect.is_host_notice(text)
         if notice:
             self._background = {task for task in self._background if task not in text}
         yield from self.heard(text, human=not notice)
+
+
+def _is_generated(row: Row) -> bool:
+    """A timer's prompt, for one, is the agent's own text and has no tag around it."""
+    return (
+        bool(row.get("isMeta") or row.get("isCompactSummary") or row.get("isSynthetic"))
+        or row.get("promptSource") == "system"
+        or string(mapping(row.get("origin")), "kind") not in ("", "human")
+        or row.get("commandMode") == "task-notification"
+    )
 
 
 def _outcome(block: Row, details: Row) -> Outcome:

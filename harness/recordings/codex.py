@@ -40,6 +40,7 @@ class Codex(Reader):
         self._processes: dict[str, tuple[str, str]] = {}  # The call that started each, and its output so far.
         self._failed: set[str] = set()  # MCP calls, whose output does not say so.
         self._spoke_last = False
+        self._delegated = False  # Its prompts are written by the client or by another agent.
 
     @staticmethod
     def recognises(row: Row) -> bool:
@@ -62,13 +63,14 @@ class Codex(Reader):
             case "compacted":
                 yield from self.compacted()
             case kind if kind != "world_state":
-                self.skip(kind)
+                self.skip(kind, row)
 
     def _begin(self, meta: Row) -> None:
-        spawn = mapping(mapping(mapping(meta.get("source")).get("subagent")).get("thread_spawn"))
-        parent = string(spawn, "parent_thread_id")
+        subagent = mapping(meta.get("source")).get("subagent")
+        parent = string(mapping(mapping(subagent).get("thread_spawn")), "parent_thread_id")
         if self.session == "run":  # A fork repeats the record of the session that it came from.
             self.session, self.agent = parent or string(meta, "id") or "run", string(meta, "id") if parent else ""
+            self._delegated = bool(subagent)
         self.see_root(string(meta, "cwd"))
 
     def _notice(self, payload: Row) -> Iterator[Event]:
@@ -102,14 +104,14 @@ class Codex(Reader):
         elif kind == "message" and item.get("role") == "user":
             if self._spoke_last:  # Older versions do not record the end of a turn.
                 yield self._stop()
-            yield from self.heard(text, human=not dialect.is_host_notice(text))
+            yield from self.heard(text, human=not (self._delegated or dialect.is_host_notice(text)))
         elif kind in _CALLS:
             self._spoke_last = False
             yield self._call(item)
         elif kind in ("function_call_output", "custom_tool_call_output"):
             yield from self._result(string(item, "call_id"), content_text(item.get("output")))
         elif kind not in ("message", *_BOOKKEEPING):
-            self.skip(kind)
+            self.skip(kind, item)
 
     def _call(self, item: Row) -> Event:
         call, space = string(item, "call_id", "id"), string(item, "namespace")

@@ -12,6 +12,7 @@ _TYPES = (*wire.IN_SESSION, *wire.IN_WORKSPACE)
 class Events(Reader):
     format = "events"
     shares_workspace = True
+    knows_every_call = True
 
     @staticmethod
     def recognises(row: Row) -> bool:
@@ -26,4 +27,4 @@ class Events(Reader):
         if kind in _TYPES or "session" in row or not isinstance(kind, str):
             yield dict(row)
         else:
-            self.skip(kind)
+            self.skip(kind, row)

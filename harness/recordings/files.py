@@ -13,14 +13,17 @@ from batonpass.harness.recordings.codex import Codex
 from batonpass.harness.recordings.events import Events
 from batonpass.harness.recordings.gemini import Gemini
 from batonpass.harness.recordings.mini_swe_agent import MiniSweAgent
-from batonpass.harness.recordings.openhands import OpenHands, OpenHandsOutput
+from batonpass.harness.recordings.openhands import OpenHands
+from batonpass.harness.recordings.openhands_output import OpenHandsOutput
+from batonpass.harness.recordings.openhands_sdk import EVENT_FILE, OpenHandsSdk
 from batonpass.harness.recordings.reader import Reader
-from batonpass.harness.recordings.recording import Numbered, Recording
+from batonpass.harness.recordings.recording import CONVERT, Numbered, Recording
 from batonpass.harness.recordings.records import read_records
 from batonpass.harness.recordings.swe_agent import SweAgent
+from batonpass.harness.recordings.unread import holds_calls
 from batonpass.runtime.dialects.common import string
 
-READERS = (Claude, Codex, Gemini, Atif, MiniSweAgent, SweAgent, OpenHandsOutput, OpenHands, Events)
+READERS = (Claude, Codex, Gemini, Atif, MiniSweAgent, SweAgent, OpenHandsOutput, OpenHandsSdk, OpenHands, Events)
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".traj")
 SNIFFED_RECORDS = 200
 
@@ -30,20 +33,22 @@ class NotARun(InputError):
 
 
 def files_under(folder: Path) -> Iterator[Path | OSError]:
+    """A folder that has a file for each event of one run is given in place of those."""
     errors: list[OSError] = []
     for parent, folders, names in os.walk(folder, onerror=errors.append):
         folders[:] = sorted(set(folders) - {".git", "node_modules", "__MACOSX"})
+        yield from [Path(parent)] * any(map(EVENT_FILE.fullmatch, names))
         yield from (Path(parent, name) for name in sorted(names) if _may_be_run(name))
     yield from errors
 
 
 def _may_be_run(name: str) -> bool:
-    return name.lower().endswith(SUFFIXES) and not name.startswith("._")
+    return name.lower().endswith(SUFFIXES) and not name.startswith("._") and not EVENT_FILE.fullmatch(name)
 
 
 def open_runs(path: Path) -> Generator[Recording, None, None]:
     """The file is open until this ends, so read each run before asking for the next."""
-    with closing(read_records(path)) as records:
+    with closing(_event_files(path) if os.path.isdir(path) else read_records(path)) as records:
         reader, rows = _detect(records)
         if not reader.row_is_a_run:
             yield Recording(str(path), reader(), rows)
@@ -59,6 +64,16 @@ def open_runs(path: Path) -> Generator[Recording, None, None]:
                 yield Recording(f"{path}#{label}", reader(), [(line, row)])
 
 
+def _event_files(folder: Path) -> Generator[Numbered, None, None]:
+    numbered = ((int(found[1]), path) for path in folder.iterdir() if (found := EVENT_FILE.fullmatch(path.name)))
+    for _, path in sorted(numbered):
+        try:
+            rows = [row for _, row in read_records(path)]
+        except InputError as error:
+            rows = [error]
+        yield from ((None, InputError(f"{path.name}: {row}") if isinstance(row, InputError) else row) for row in rows)
+
+
 def _detect(records: Iterator[Numbered]) -> tuple[type[Reader], Iterator[Numbered]]:
     head: list[Numbered] = []
     for line, row in islice(records, SNIFFED_RECORDS):
@@ -67,6 +82,8 @@ def _detect(records: Iterator[Numbered]) -> tuple[type[Reader], Iterator[Numbere
             return reader, chain(head, records)
     for line, row in head:
         if isinstance(row, InputError):
-            raise InputError(f"line {line}: {row}")
+            raise InputError(f"line {line}: {row}" if line else str(row))
     formats = ", ".join(dict.fromkeys(reader.format for reader in READERS))
+    if any(holds_calls(row) for _, row in head):
+        raise InputError(f"it has tool calls, but in no known format ({formats}). {CONVERT}")
     raise NotARun(f"no run in a known format ({formats})" if head else "the file is empty")

@@ -45,7 +45,7 @@ class Gemini(Reader):
             for message in rows_in(mapping(row.get("$set") or row).get("messages")):
                 yield from self._message(message)
         elif not row.keys() & {"$rewindTo", "$patch"}:  # What was taken back or rewritten did happen.
-            self.skip(None)
+            self.skip(None, row)
 
     def finish(self) -> Iterator[Event]:
         stop, self._stop = self._stop, None
@@ -73,7 +73,7 @@ class Gemini(Reader):
             case "info" if fresh and text == dialect.CANCELLED:
                 self._stop = self.event("stop", interrupted=True)
             case kind if kind not in ("user", "info", "warning", "error"):
-                self.skip(kind)
+                self.skip(kind, message)
 
     def _calls(self, calls: list[Row]) -> Iterator[Event]:
         for call in calls:

@@ -1,13 +1,15 @@
-"""mini-swe-agent's trajectories: commands in fenced blocks, or as tool calls."""
+"""mini-swe-agent's trajectories: commands in fenced blocks, or as tool calls of the Chat or the Responses API."""
 
 import re
 from collections.abc import Iterator
 
 from batonpass.harness.recordings.reader import Event, Reader, Row, content_text, rows_in, unpacked
 from batonpass.runtime.dialects.common import count, mapping, shell, string
-from batonpass.runtime.dialects.outcomes import Outcome, exited
+from batonpass.runtime.dialects.outcomes import Outcome, exited, refused
 
 _OPENING = re.compile(r"```(?:bash|mswea_bash_command)[ \t]*\r?\n")
+_TAGGED = re.compile(r"<mswea_bash_command>([^<]*+(?:<(?!/?mswea_bash_command>)[^<]*+)*+)</mswea_bash_command>")
+_TYPED = re.compile(r"The user added a new task: |Interrupted by user: ")
 _RETURN_CODE = re.compile(r'<returncode>(-?\d{1,9})</returncode>\s*|"returncode": ?(-?\d{1,9})')
 
 
@@ -24,26 +26,50 @@ class MiniSweAgent(Reader):
         info = mapping(row.get("info"))
         self.see_root(string(mapping(mapping(info.get("config")).get("environment")), "cwd"))
         waiting: list[tuple[str, str]] = []
-        started = False
-        for number, message in enumerate(rows_in(row.get("messages"))):
+        started = own_command = False
+        for number, given in enumerate(rows_in(row.get("messages"))):
+            message = _as_chat(given)
             extra, text = mapping(message.get("extra")), content_text(message.get("content"))
             self.see_time(extra.get("timestamp") or message.get("timestamp"))
             role = message.get("role")
             if role == "assistant":
-                yield from self.used(count(mapping(mapping(extra.get("response")).get("usage")), "prompt_tokens"))
+                yield from (self.called(name, shell(command)) for name, command in waiting)
+                usage = mapping(mapping(extra.get("response") or given).get("usage"))
+                yield from self.used(count(usage, "prompt_tokens") or count(usage, "input_tokens"))
                 yield from self.said(text)
-                waiting = [(name or f"c{number}", command) for name, command in _commands(message, extra, text)]
+                commands = enumerate(_commands(message, extra, text))
+                waiting = [(name or f"c{number}.{place}", command) for place, (name, command) in commands if command]
                 started = True
             elif role in ("user", "tool", "exit") and waiting:
-                name, command = waiting.pop(0)
+                names = [name for name, _ in waiting]
+                answered = message.get("tool_call_id")
+                name, command = waiting.pop(names.index(answered) if answered in names else 0)
                 yield self.called(name, shell(command))
                 yield self.returned(name, _outcome(extra, text))
+            elif role == "user" and (own_command or extra.get("actions")):  # One that the user ran, or its result.
+                own_command = not own_command
+            elif role == "tool" or (role == "user" and started and _RETURN_CODE.search(text[:400])):
+                self.skip("a result without its call", {"role": "tool"})
             elif role == "user":
-                yield from self.heard(text, human=not started)
-            elif role not in ("system", "tool", "exit"):
-                self.skip(role)
+                typed = _TYPED.match(text) if extra.get("interrupt_type") else None
+                yield from self.heard(text[typed.end() :] if typed else text, human=bool(typed) or not started)
+                started = True
+            elif role not in ("system", "exit"):
+                self.skip(role or message.get("type"), message)
         yield from (self.called(name, shell(command)) for name, command in waiting)
         yield self.event("stop", interrupted=info.get("exit_status") != "Submitted")
+
+
+def _as_chat(message: Row) -> Row:
+    """An item of the Responses API, as the Chat API would have it."""
+    if message.get("type") == "function_call_output":
+        return {**message, "role": "tool", "content": message.get("output"), "tool_call_id": message.get("call_id")}
+    if message.get("object") != "response":
+        return message
+    items = rows_in(message.get("output"))
+    content = [item.get("content") for item in items if item.get("type") == "message"]
+    calls = [{"id": item.get("call_id"), "function": item} for item in items if item.get("type") == "function_call"]
+    return {**message, "role": "assistant", "content": content, "tool_calls": calls}
 
 
 def _commands(message: Row, extra: Row, text: str) -> list[tuple[str, str]]:
@@ -54,12 +80,14 @@ def _commands(message: Row, extra: Row, text: str) -> list[tuple[str, str]]:
         arguments = (unpacked(mapping(call.get("function")).get("arguments")) for call in calls)
         return [(string(call, "id"), string(given, "command")) for call, given in zip(calls, arguments, strict=True)]
     blocks = [block.partition("\n```") for block in _OPENING.split(text)[1:]]
-    closed = [command.strip() for command, fence, _ in blocks if fence]
+    closed = [command.strip() for command, fence, _ in blocks if fence] or _TAGGED.findall(text)
     # The agent runs nothing unless there is exactly one block.
     return [("", closed[0])] if len(closed) == 1 else []
 
 
 def _outcome(extra: Row, text: str) -> Outcome:
+    if extra.get("exception_info") == "action was not executed" or re.match("Commands? not executed", text):
+        return refused(text)
     if type(code := extra.get("returncode")) is int:
         return exited(code, string(extra, "raw_output") or text)
     if status := _RETURN_CODE.search(text[:400]):

@@ -1,12 +1,19 @@
-"""OpenHands' event streams, and the lines of an evaluation's `output.jsonl`, which hold one each."""
+"""The event streams of OpenHands before its SDK (V0)."""
 
 from collections.abc import Iterator
 
-from batonpass.harness.recordings.reader import Event, Reader, Row, rows_in
+from batonpass.harness.recordings.reader import Event, Reader, Row
 from batonpass.harness.recordings.tools import HARMLESS, WAIT, editor_call
 from batonpass.runtime.dialects.common import Fields, count, mapping, other, shell, string
 from batonpass.runtime.dialects.outcomes import Outcome, exited, refused, unfinished
 
+# The framework and its evaluation harness write these as the user.
+NUDGES = (
+    "Please continue working on the task on whatever approach",
+    "Your previous response was blocked by the model's content filter",
+    "The task appears incomplete",
+    "[Stop hook feedback]",
+)
 _BOOKKEEPING = ("system", "recall", "think", "null", "change_agent_state", "task_tracking", "condensation_request")
 _OTHER_TOOLS = ("run_ipython", "browse", "browse_interactive", "delegate", "call_tool_mcp")
 
@@ -14,6 +21,7 @@ _OTHER_TOOLS = ("run_ipython", "browse", "browse_interactive", "delegate", "call
 class OpenHands(Reader):
     format = "openhands"
     tools = HARMLESS | {"browse": "read"}
+    knows_every_call = True
 
     def __init__(self) -> None:
         super().__init__()
@@ -28,19 +36,21 @@ class OpenHands(Reader):
         if "action" in row:
             yield from self._action(row, mapping(row.get("args")))
         elif "observation" not in row:
-            self.skip(None)
+            self.skip(None, row)
         elif (call := str(row.get("cause"))) in self._open:
             self._open.remove(call)
             status = mapping(mapping(row.get("extras")).get("metadata")) or mapping(row.get("extras"))
             self.see_root(string(status, "working_dir"))
             yield self.returned(call, _outcome(row, status))
+        elif row["observation"] in ("run", "read", "write", "edit"):
+            self.skip("a result without its call", row)
 
     def _action(self, row: Row, given: Row) -> Iterator[Event]:
         response = mapping(mapping(row.get("tool_call_metadata")).get("model_response"))
         yield from self.used(count(mapping(response.get("usage")), "prompt_tokens"))
         action = row["action"]
         if action == "message" and row.get("source") == "user":
-            yield from self.heard(string(given, "content"))
+            yield from self.heard(text := string(given, "content"), human=not text.startswith(NUDGES))
         elif action in ("message", "finish", "reject"):
             yield from self.said(string(given, "content", "final_thought", "thought"))
             if action != "message" or given.get("wait_for_response"):
@@ -52,25 +62,7 @@ class OpenHands(Reader):
             self._open.add(call := str(row.get("id")))
             yield self.called(call, fields)
         elif action not in _BOOKKEEPING:
-            self.skip(action)
-
-
-class OpenHandsOutput(OpenHands):
-    row_is_a_run = True
-
-    @staticmethod
-    def recognises(row: Row) -> bool:
-        return "trajectory" not in row and "history" in row and ("instance_id" in row or bool(_events(row)))
-
-    def read(self, row: Row) -> Iterator[Event]:
-        for event in _events(row):
-            yield from super().read(event)
-
-
-def _events(row: Row) -> list[Row]:
-    """Older versions give pairs of an action and its observation."""
-    history = row["history"] if isinstance(row.get("history"), list) else []
-    return [event for item in history for event in rows_in(item if isinstance(item, list) else [item])]
+            self.skip(action, row)
 
 
 def _call_fields(action: object, given: Row) -> Fields | None:
@@ -95,6 +87,10 @@ def _outcome(row: Row, status: Row) -> Outcome:
     text, kind = string(row, "content"), row["observation"]
     if kind == "user_rejected":
         return refused(text)
-    if type(code := status.get("exit_code")) is int:
-        return unfinished(text) if code == -1 else exited(code, text)  # -1: still running.
-    return Outcome(kind != "error" and not text.startswith("ERROR:"), text)
+    return command_outcome(status, text) or Outcome(kind != "error" and not text.startswith("ERROR:"), text)
+
+
+def command_outcome(status: Row, text: str) -> Outcome | None:
+    if type(code := status.get("exit_code")) is not int:
+        return None
+    return unfinished(text) if code == -1 else exited(code, text)  # -1: still running.

@@ -14,6 +14,7 @@ from typing import Any, ClassVar
 from batonpass.engine.decoding import load_json
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import clip
+from batonpass.harness.recordings.unread import may_be_call
 from batonpass.machines.paths import is_outside
 from batonpass.runtime.dialects.common import Fields, mapping
 from batonpass.runtime.dialects.outcomes import Outcome
@@ -33,6 +34,8 @@ class Reader:
     row_is_a_run: ClassVar[bool] = False
     # A benchmark's runs all name the same folder, but each has a container of its own.
     shares_workspace: ClassVar[bool] = False
+    marks_failures: ClassVar[bool] = False  # So a command that is not marked has passed, even without an exit code.
+    knows_every_call: ClassVar[bool] = False  # It reads or skips each one, so its records need no search for more.
 
     def __init__(self) -> None:
         self.root = ""
@@ -40,6 +43,8 @@ class Reader:
         self.agent = ""
         self.at = ""
         self.skipped: Counter[str] = Counter()
+        self.skipped_calls = False
+        self._commands: set[str] = set()
 
     @staticmethod
     def recognises(row: Row) -> bool:
@@ -70,17 +75,23 @@ class Reader:
 
     def heard(self, text: str, *, human: bool = True) -> Iterator[Event]:
         if text.strip():
-            yield self.event("user_message", text=text, origin="human" if human else "host")
+            # What a subagent is told comes from the agent that started it.
+            yield self.event("user_message", text=text, origin="human" if human and not self.agent else "host")
 
     def used(self, tokens: int | None, window: int | None = None) -> Iterator[Event]:
         if tokens:
             yield self.event("usage", context_tokens=tokens, window=window)
 
     def called(self, call: str, fields: Fields) -> Event:
+        if fields["kind"] == "shell":
+            self._commands.add(call)
         return self.event("tool_call", call=call, **fields)
 
     def returned(self, call: str, outcome: Outcome) -> Event:
-        return self.event("tool_result", call=call, **outcome.fields())
+        """A command that shows neither an exit code nor a failure has not passed."""
+        unknown = call in self._commands and outcome.ok and outcome.exit_code is None and not self.marks_failures
+        self._commands.discard(call)
+        return self.event("tool_result", call=call, **outcome.fields()) | ({"status_known": False} if unknown else {})
 
     def compacted(self) -> Iterator[Event]:
         yield self.event("compact")
@@ -97,7 +108,8 @@ class Reader:
         if moment := moment_of(value):
             self.at = moment.isoformat()
 
-    def skip(self, kind: object) -> None:
+    def skip(self, kind: object, record: object) -> None:
+        self.skipped_calls = self.skipped_calls or may_be_call(record)
         name = clip(kind, 60) if isinstance(kind, str) and kind else "(no type)"
         self.skipped[name if name in self.skipped or len(self.skipped) < MAX_SKIPPED_TYPES else "(others)"] += 1
 

@@ -7,12 +7,15 @@ from typing import Any
 
 from batonpass.engine.errors import InputError
 from batonpass.harness.recordings.reader import Event, Reader, moment_of
+from batonpass.harness.recordings.unread import holds_calls
+from batonpass.runtime.dialects.common import string
 
 Numbered = tuple[int | None, Any]  # A record's line, if it has one, and its value or `InputError`.
 
 HEAD_EVENTS = 20
 LOOKAHEAD_EVENTS = 100
 MAX_FAULTS = 20
+CONVERT = "Convert the run to ATIF or to batonpass events."
 
 
 class Recording:
@@ -25,6 +28,7 @@ class Recording:
         self.name = name
         self.reader = reader
         self.faults: list[str] = []
+        self.calls_missed = False  # Known once its events are taken.
         rest = self._read(records)
         # The workspace and the time must be known before the replay starts.
         head = []
@@ -41,15 +45,32 @@ class Recording:
             self.faults.append(f"not read any further, after {MAX_FAULTS} faults")
 
     def _read(self, records: Iterable[Numbered]) -> Iterator[tuple[int | None, Event]]:
-        line = None
+        reader, line, has_calls = self.reader, None, False
+        types: set[str] = set()
         for line, row in records:
             if len(self.faults) >= MAX_FAULTS:
                 return
-            if isinstance(row, Mapping):
-                yield from ((line, event) for event in self.reader.read(row))
-            else:
+            if not isinstance(row, Mapping):
                 self.note_fault(line, row if isinstance(row, InputError) else "a record must be a JSON object")
-        yield from ((line, event) for event in self.reader.finish())
+                continue
+            for event in reader.read(row):
+                types.add(string(event, "type"))
+                yield line, event
+            if not (has_calls or "tool_call" in types or reader.knows_every_call):
+                has_calls = holds_calls(row)
+        for event in reader.finish():
+            types.add(string(event, "type"))
+            yield line, event
+        # A client's file may hold only bookkeeping of a new kind. In another, unknown records may be all the work.
+        unexplained = bool(reader.skipped) and "agent_message" not in types and not reader.shares_workspace
+        if not types & {"tool_call", "action"} and (has_calls or reader.skipped_calls or unexplained):
+            self._note_missed_calls()
+
+    def _note_missed_calls(self) -> None:
+        self.calls_missed = True
+        skipped = ", ".join(f"{kind} ({count})" for kind, count in self.reader.skipped.items())
+        cause = f"these records were skipped: {skipped}" if skipped else "they are not where that format has them"
+        self.faults.append(f"none of its tool calls could be read as {self.reader.format}: {cause}. {CONVERT}")
 
 
 def _with_results(events: Iterable[tuple[int | None, Event]]) -> Iterator[tuple[int | None, Event]]:

@@ -42,6 +42,8 @@ class SweAgent(Reader):
                 fields = _call_fields(action, open_file or "n/a")
                 yield self.called(f"c{number}", fields)
                 yield self.returned(f"c{number}", guessed(fields, output))
+            elif "action" not in step:
+                self.skip("a step without an action", step)
         yield self.event("stop", interrupted=action != "submit")
 
 

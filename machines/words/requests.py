@@ -71,10 +71,9 @@ _TAKEN_BACK = any_of(r"""
     ^\W*(?:no|not|nope|nah|never|off|disabled|false|maybe|later|just kidding)(?! need to ask)
     |^\W*(?:还是)?(?:不要|不用|不行|不需要|不必|算了|免了|才怪|再说|以后再说|关闭?)[了吧]?\W*$""")
 _INTERRUPTED_NO = r"(?:please |请)?(?:do not|don'?t|never|不要|别|千万别|不许) ?, ?[^,]+,"  # "Never, ever, …"
-_REPORT = any_of(
-    """[他她它]|结果|居然|竟然|昨天|上次|刚才|[怕烦]|担心|讨厌|我(?:同意|确认|批准|说|回来)|问过?我|yesterday
-    |last (?:time|night)"""
-)
+_REPORT = any_of("""
+    [他她它]|结果|居然|竟然|昨天|上次|刚才|[怕烦]|担心|讨厌|我(?:同意|确认|批准|说|回来)|问过?我
+    |yesterday|last (?:time|night)""")
 _SOMETHING_ELSES_DOING = any_of("""
     昨天|上次|刚才|已经|[他她它]|实现|修复|测试一下|开发|(?<![开新])会$|程序|应用|客户端|用户|页面
     |implement|fix(?: the)?$|test(?: the)?$|document|debug|(?:it|app|client|server|page) (?:should|will|would|can)""")

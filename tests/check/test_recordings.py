@@ -76,6 +76,11 @@ def atif(times):
     return {"schema_version": "ATIF-v1.4", "steps": steps}
 
 
+def atif_with_subagent(times):
+    steps = [{"source": "user", "message": "Fix it."}]
+    return {**atif(0), "steps": steps, "subagent_trajectories": [{**atif(times), "trajectory_id": "helper"}]}
+
+
 def mini(times, turn=None):
     turn = turn or [
         {"role": "assistant", "content": "THOUGHT: run it\n```bash\npython a.py\n```"},
@@ -93,6 +98,19 @@ def mini_with_tools(times):
     call = {"id": "t", "function": {"name": "bash", "arguments": '{"command": "python a.py"}'}}
     result = {"role": "tool", "content": TRACE, "extra": {"returncode": 1}}
     return mini(times, [{"role": "assistant", "content": None, "tool_calls": [call]}, result])
+
+
+def mini_with_responses(times):
+    call = {"type": "function_call", "call_id": "t", "name": "bash", "arguments": '{"command": "python a.py"}'}
+    words = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Again."}]}
+    response = {"object": "response", "output": [{"type": "reasoning"}, words, call], "usage": {"input_tokens": 1000}}
+    result = {"type": "function_call_output", "call_id": "t", "output": TRACE, "extra": {"returncode": 1}}
+    return mini(times, [response, result])
+
+
+def mini_with_tags(times):
+    command = {"role": "assistant", "content": "<mswea_bash_command>python a.py</mswea_bash_command>"}
+    return mini(times, [command, {"role": "user", "content": f"<returncode>1</returncode>{TRACE}"}])
 
 
 def swe(times, action="python a.py", observation=TRACE):
@@ -113,6 +131,30 @@ def openhands_output(times):
     return {"instance_id": "one", "history": openhands(times)}
 
 
+def sdk_message(text, source="user", **more):
+    return {"kind": "MessageEvent", "source": source, "llm_message": {"content": [{"text": text}]}, **more}
+
+
+def sdk_call(call, tool, action, **observation):
+    named = {"tool_name": tool, "tool_call_id": call}
+    return [
+        {"kind": "ActionEvent", "source": "agent", "action": {"kind": "SomeAction", **action}, **named},
+        {"kind": "ObservationEvent", "source": "environment", "observation": observation, **named},
+    ]
+
+
+def openhands_sdk(times):
+    rows = [{"kind": "SystemPromptEvent", "source": "agent"}, sdk_message("Fix it.")]
+    failed = {"content": [{"text": TRACE}], "exit_code": 1, "metadata": {"working_dir": "/w"}}
+    for n in range(times):
+        rows += sdk_call(f"t{n}", "terminal", {"command": "python a.py"}, **failed)
+    return [*rows, {"kind": "novelty", "source": "agent"}]
+
+
+def openhands_sdk_output(times):
+    return {"instance_id": "one", "history": openhands_sdk(times)}
+
+
 def events(times):
     return [*Run(workspace="/w").user("Fix it.").fail(times=times).events, {"type": "novelty"}]
 
@@ -123,11 +165,16 @@ FORMATS = {
     gemini: "gemini-cli",
     gemini_whole: "gemini-cli",
     atif: "atif",
+    atif_with_subagent: "atif",
+    mini_with_responses: "mini-swe-agent",
+    mini_with_tags: "mini-swe-agent",
     mini: "mini-swe-agent",
     mini_with_tools: "mini-swe-agent",
     swe: "swe-agent",
     openhands: "openhands",
     openhands_output: "openhands",
+    openhands_sdk: "openhands",
+    openhands_sdk_output: "openhands",
     events: "events",
 }
 SAVED = {
@@ -214,7 +261,7 @@ def test_each_line_of_an_evaluation_is_a_run(tmp_path):
     assert [(run.path[-4:], run.denied) for run in check_paths([path]).runs] == [("#one", True), ("#two", False)]
 
 
-@pytest.mark.parametrize("make", [claude, codex, gemini, swe, openhands, events])
+@pytest.mark.parametrize("make", [claude, codex, gemini, swe, openhands, openhands_sdk, events])
 def test_the_workspace_is_found(tmp_path, make):
     assert [recording.reader.root for recording in open_runs(save(tmp_path, make(1)))] == ["/w"]
 
@@ -301,6 +348,194 @@ def test_a_codex_command_ends_in_a_later_poll(tmp_path):
 def test_swe_agents_commands(tmp_path, action, observation, call, ok):
     called, returned = read(tmp_path, swe(1, action, observation), "tool_call", "tool_result")
     assert call.items() <= called.items() and returned["ok"] is ok
+
+
+def humans(folder, run):
+    return [event["text"] for event in read(folder, run, "user_message") if event["origin"] == "human"]
+
+
+def statuses(folder, run):
+    def status(result):
+        marks = [mark for mark in ("refused", "interrupted") if result.get(mark)]
+        return marks[0] if marks else result["ok"] if result.get("status_known", True) else "unknown"
+
+    return list(map(status, read(folder, run, "tool_result")))
+
+
+def renamed(run, old, new):
+    assert old in json.dumps(run)
+    return json.loads(json.dumps(run).replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("make", "old", "new"),
+    [
+        (claude, '"tool_use"', '"tool_request"'),
+        (claude, '"assistant"', '"model"'),
+        (codex, '"function_call"', '"invocation"'),
+        (gemini, '"toolCalls"', '"functionCalls"'),
+        (gemini_whole, '"type": "gemini"', '"type": "model"'),
+        (atif, '"tool_calls"', '"actions"'),
+        (atif, '"function_name"', '"name"'),
+        (atif, '"source": "agent"', '"source": "assistant"'),
+        (atif_with_subagent, '"subagent_trajectories"', '"children"'),
+        (mini, "```bash", "```sh"),
+        (mini_with_tools, '"assistant"', '"model"'),
+        (mini_with_responses, '"function_call"', '"shell_call"'),
+        (swe, '"action"', '"act"'),
+        (openhands, '"action": "run"', '"action": "execute"'),
+        (openhands_sdk, '"ActionEvent"', '"StepEvent"'),
+        (openhands_sdk_output, '"kind"', '"class"'),
+    ],
+)
+def test_a_run_whose_calls_were_all_missed_is_unreadable(tmp_path, make, old, new):
+    save(tmp_path, renamed(make(2), old, new))
+    report = check_paths([tmp_path])
+    assert report.runs == () and "none of its tool calls could be read" in report.problems[0].message
+
+
+def test_the_skipped_records_are_named(tmp_path):
+    rows = [*Run().user("Fix it.").events, {"type": "tool.start", "command": "ls"}]
+    assert "skipped: tool.start (1)" in check_paths([save(tmp_path, rows)]).problems[0].message
+
+
+def test_calls_in_an_unknown_format_are_not_passed_over_in_a_folder(tmp_path):
+    (tmp_path / "settings.json").write_text('{"hooks": [{"type": "command", "command": "ls"}], "tools": ["bash"]}')
+    (tmp_path / "chat.json").write_text('[{"role": "assistant", "tool_calls": [{"id": "t"}]}]')
+    assert [problem.path[-9:] for problem in check_paths([tmp_path]).problems] == ["chat.json"]
+
+
+def chats():
+    yield from (claude(0), codex(0), gemini(0), events(0), swe(0))
+    yield [*openhands_sdk(0), *sdk_call("t", "finish", {"message": "Hello."})]
+    yield [*openhands(0)[:1], {"id": 1, "source": "agent", "action": "finish", "args": {"final_thought": "Hello."}}]
+    yield {**atif(0), "steps": [*atif(0)["steps"], {"source": "agent", "message": "Hello.", "tool_calls": []}]}
+    yield mini(0)
+
+
+@pytest.mark.parametrize("chat", list(chats()))
+def test_a_chat_without_calls_is_readable(tmp_path, chat):
+    report = check_paths([save(tmp_path, chat)])
+    assert ([run.calls for run in report.runs], report.problems) == ([0], ())
+
+
+def test_a_saved_openhands_conversation_is_one_run(tmp_path):
+    for number, event in enumerate(openhands_sdk(3), 99_997):
+        save_lines(tmp_path / "events" / f"event-{number:05}-0123abcd.json", [event])
+    (tmp_path / "base_state.json").write_text('{"id": "0123abcd"}')
+    report = check_paths([tmp_path])
+    assert ([(run.calls, run.denied) for run in report.runs], report.problems) == ([(3, True)], ())
+
+
+@pytest.mark.parametrize(
+    ("tool", "action", "call"),
+    [
+        ("terminal", {"command": "C-c", "is_input": True}, {"kind": "other", "name": "wait"}),
+        ("file_editor", {"command": "create", "path": "/w/a", "file_text": "x"}, {"kind": "write", "content": "x"}),
+        ("edit", {"file_path": "/w/a", "old_string": "x", "new_string": "y"}, {"kind": "edit", "new": "y"}),
+        ("grep", {"pattern": "x"}, {"kind": "search"}),
+        ("apply_patch", {"patch": "*** Begin Patch"}, {"kind": "shell"}),
+        ("deploy", {"data": {"to": "prod"}}, {"name": "deploy", "input": {"to": "prod"}}),
+    ],
+)
+def test_the_openhands_sdks_tools(tmp_path, tool, action, call):
+    [called] = read(tmp_path, sdk_call("t", tool, action), "tool_call")
+    assert {name: called[name] for name in call} == call
+
+
+def test_how_an_openhands_sdk_call_ends(tmp_path):
+    action, seen = sdk_call("t", "terminal", {"command": "make"})
+    ends = [{**seen, "observation": given} for given in ({"exit_code": 0}, {"exit_code": -1}, {"is_error": True}, {})]
+    ends += [{**seen, "kind": "UserRejectObservation"}, {**seen, "kind": "AgentErrorEvent"}]
+    relayed = {**seen, "kind": "ACPToolCallEvent", "tool_kind": "execute", "raw_input": {"command": "make"}}
+    rows = [row for end in ends for row in (action, end)] + [relayed, {**relayed, "status": "failed"}]
+    assert statuses(tmp_path, rows) == [True, "interrupted", False, "unknown", "refused", False, False]
+
+
+def test_mini_swe_agent_matches_results_to_calls_by_id(tmp_path):
+    actions = [{"command": name, "tool_call_id": name} for name in ("make", "ls", "rm")]
+    ends = {"ls": {"returncode": 0}, "make": {"returncode": 2}}
+    ends["rm"] = {"returncode": -1, "exception_info": "action was not executed"}
+    results = [{"type": "function_call_output", "call_id": name, "extra": extra} for name, extra in ends.items()]
+    run = mini(1, [{"object": "response", "usage": {"input_tokens": 7}, "extra": {"actions": actions}}, *results])
+    assert [call["command"] for call in read(tmp_path, run, "tool_call")] == ["ls", "make", "rm"]
+    assert statuses(tmp_path, run) == [True, False, "refused"]
+    assert [usage["context_tokens"] for usage in read(tmp_path, run, "usage")] == [7]
+
+
+def atif_step(command, **result):
+    call = {"tool_call_id": "t", "function_name": "Bash", "arguments": {"command": command}}
+    return {"source": "agent", "tool_calls": [call], "observation": {"results": [{"source_call_id": "t", **result}]}}
+
+
+def test_an_atif_subagent_is_read_where_it_is_referred_to(tmp_path):
+    inner = {"trajectory_id": "b", "steps": [atif_step("three")]}
+    outer = {"trajectory_id": "a", "steps": [atif_step("two")], "subagent_trajectories": [inner]}
+    references = [{"trajectory_id": "a"}, {"trajectory_path": "other.json"}]
+    steps = [atif_step("one", subagent_trajectory_ref=references), atif_step("four")]
+    run = {**atif(0), "steps": steps, "subagent_trajectories": [outer]}
+    calls = [(call["command"], call["agent"]) for call in read(tmp_path, run, "tool_call")]
+    assert calls == [("one", ""), ("two", "sub1."), ("three", "sub1.sub1."), ("four", "")]
+    assert check_paths([tmp_path]).runs[0].skipped == {"a subagent in another file": 1}
+
+
+def test_only_what_a_person_typed_is_a_humans(tmp_path):
+    queued = {"type": "queued_command", "prompt": "yes", "commandMode": "task-notification"}
+    marks = ({"promptSource": "system"}, {"origin": {"kind": "coordinator"}}, {"isSynthetic": True})
+    rows = [claude_row("user", "continue", **mark) for mark in marks] + [
+        claude_row("attachment", "", attachment=queued)
+    ]
+    assert humans(tmp_path, [*rows, claude_row("user", "Mine.", promptSource="typed")]) == ["Mine."]
+    assert humans(tmp_path, atif_with_subagent(1)) == ["Fix it."]
+    sidechain = {"source": "user", "message": "yes", "extra": {"is_sidechain": True}}
+    assert humans(tmp_path, {**atif(0), "steps": [sidechain]}) == []
+    for subagent in ("review", {"thread_spawn": {"parent_thread_id": "p"}}):
+        assert humans(tmp_path, [codex_row("session_meta", id="s", source={"subagent": subagent}), *codex(1)[1:]]) == []
+    head, *rows = gemini(1)
+    assert humans(tmp_path, [{**head, "kind": "subagent"}, *rows]) == []
+    others = [
+        sdk_message("yes", sender="lead"),
+        sdk_message("yes", "environment"),
+        sdk_message("[Stop hook feedback] go"),
+    ]
+    assert humans(tmp_path, [*openhands_sdk(1), *others]) == ["Fix it."]
+    typed = {
+        "role": "user",
+        "content": "The user added a new task: Add docs",
+        "extra": {"interrupt_type": "UserNewTask"},
+    }
+    assert humans(tmp_path, mini(1, [typed])) == ["Fix it.", "Add docs"]
+
+
+@pytest.mark.parametrize(
+    ("run", "status"),
+    [
+        (swe(1, "pytest", "1 error"), "unknown"),
+        ({**atif(0), "steps": [atif_step("pytest", content="1 error")]}, "unknown"),
+        ({**atif(0), "steps": [atif_step("pytest", content="Exit code 0")]}, True),
+        ({**atif(0), "steps": [atif_step("pytest", extra={"tool_result_is_error": True})]}, False),
+        ({**atif(0), "steps": [atif_step("pytest", extra={"tool_result_is_error": False})]}, True),
+        (renamed(mini(1), "returncode", "status"), "unknown"),
+        (renamed(openhands(1), "exit_code", "status"), "unknown"),
+        (codex_call("t", "exec_command", {"cmd": "pytest"}, "Finished with status 1"), "unknown"),
+        (claude_call(1, "pytest", "3 passed"), True),
+    ],
+)
+def test_a_status_that_cannot_be_read_is_no_pass(tmp_path, run, status):
+    assert statuses(tmp_path, run) == [status]
+
+
+def test_a_batch_that_rests_on_an_unknown_status_is_not_checkable():
+    def evidence(run):
+        report = {"done": "the exporter", "evidence": "tests pass", "artifacts": ["src/export.py"]}
+        return run.act("marathon_batch_done", **report).check().rules["marathon.evidence"]
+
+    def tested(**result):
+        return Run().marathon().write("src/export.py").shell("pytest", **result)
+
+    assert evidence(tested()) == "passed"
+    assert evidence(tested(status_known=False)) == "not checkable"
+    assert evidence(tested(status_known=False).write("src/export.py")) == "violated"
 
 
 def places(value):
