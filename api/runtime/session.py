@@ -3,13 +3,21 @@
 from collections.abc import Callable, Mapping
 from typing import Any, Generic, TypeVar
 
+from attrs import fields_dict
+
+from batonpass.machines import wire
+from batonpass.runtime.keywords import refuse_unknown, strict
+
 D = TypeVar("D")
+
+_COMMON = tuple(fields_dict(wire.Common))
+_OF_KIND = {name: (*fields_dict(kind), *fields_dict(wire.ToolCall), *_COMMON) for name, kind in wire.CALL_KINDS.items()}
 
 
 class Session(Generic[D]):
     """Each method sends one event and returns its decision; from `Engine.async_session`, an awaitable of it.
 
-    Further keywords become fields of the event, such as `id` and `at`.
+    Further keywords become fields of the event, such as `id` and `at`. One that the event lacks is an `InputError`.
     """
 
     def __init__(self, send: Callable[[Mapping[str, Any]], D], id: str, agent: str = "") -> None:
@@ -17,22 +25,28 @@ class Session(Generic[D]):
         self._send = send
         self._common = {"session": id, "agent": agent} if agent else {"session": id}
 
+    @strict(*_COMMON)
     def start(self, source: str = "new", previous: str = "", **fields: Any) -> D:
         """A context begins: `new`, `resume`, `compact`, or `clear` with the session that was cleared."""
         return self._event("session_start", fields, source=source, previous=previous)
 
+    @strict(*_COMMON)
     def user(self, text: str, origin: str = "human", **fields: Any) -> D:
         """The user wrote this. Give the origin `host` for any text that no human typed."""
         return self._event("user_message", fields, text=text, origin=origin)
 
+    @strict(*_COMMON)
     def say(self, text: str, **fields: Any) -> D:
         """The agent said this."""
         return self._event("agent_message", fields, text=text)
 
+    @strict(*(name for names in _OF_KIND.values() for name in names))
     def call(self, call: str, kind: str, **fields: Any) -> D:
         """The agent wants to make a tool call with this id. The keywords are the fields of its kind."""
+        refuse_unknown(fields, _OF_KIND.get(str(kind), fields))  # The engine names an unknown kind.
         return self._event("tool_call", fields, call=call, kind=kind)
 
+    @strict("status_known", *_COMMON)
     def result(
         self,
         call: str,
@@ -42,29 +56,37 @@ class Session(Generic[D]):
         interrupted: bool = False,
         **fields: Any,
     ) -> D:
-        """That call is over. Left out, `ok` is true unless `exit_code` is nonzero or the call was interrupted."""
+        """That call is over. Left out, `ok` is true unless `exit_code` is nonzero or the call was interrupted.
+
+        With `status_known=False` it ran, but is neither a pass nor a failure.
+        """
         if ok is None:
             ok = not (exit_code or interrupted)
         return self._event(
             "tool_result", fields, call=call, ok=ok, output=output, exit_code=exit_code, interrupted=interrupted
         )
 
+    @strict(*_COMMON)
     def usage(self, context_tokens: int, window: int | None = None, **fields: Any) -> D:
         """The size of the latest model request."""
         return self._event("usage", fields, context_tokens=context_tokens, window=window)
 
+    @strict(*_COMMON)
     def act(self, name: str, args: Mapping[str, Any] | None = None, **fields: Any) -> D:
         """The agent takes one of `Engine.actions`."""
         return self._event("action", fields, name=name, args=args)
 
+    @strict(*_COMMON)
     def stop(self, text: str = "", interrupted: bool = False, background: bool = False, **fields: Any) -> D:
         """The agent wants to stop. A denial means "keep working"."""
         return self._event("stop", fields, text=text, interrupted=interrupted, background=background)
 
+    @strict(*_COMMON)
     def compact(self, **fields: Any) -> D:
         """The context is about to be compacted. Afterwards, call `start("compact")`."""
         return self._event("compact", fields)
 
+    @strict(*_COMMON)
     def end(self, **fields: Any) -> D:
         """The session is over."""
         return self._event("session_end", fields)

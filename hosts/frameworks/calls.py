@@ -1,7 +1,6 @@
-"""An application's tool calls and their output, in the engine's terms."""
+"""An application's tool calls, in the engine's terms."""
 
 import json
-import re
 import shlex
 from collections.abc import Mapping
 from typing import Any
@@ -10,11 +9,8 @@ import attrs
 from attrs import field, frozen
 
 from batonpass.engine.errors import InputError
-from batonpass.hosts.output import decoded, text_of
+from batonpass.hosts.output import decoded
 from batonpass.runtime.dialects.common import Fields, mapping, other
-
-_STATUS_NAMES = ("exit_code", "returncode")
-_STATUS_LINE = re.compile(r"\W*(?:process |command )?(?:exit(?:ed)?(?: with)?[ _](?:code|status))\W*?(-?\d+)\W*", re.I)
 
 
 @frozen
@@ -73,8 +69,9 @@ class Delete(Kind):
 
 
 def event_fields(call: ToolCall, kind: Kind | None) -> Fields:
-    if kind is None:
-        return call.fields or other(call.name, call.arguments)
+    known = call.fields or other(call.name, call.arguments)
+    if kind is None or known["kind"] != "other":
+        return known
     names: dict[str, str] = attrs.asdict(kind)  # type: ignore[arg-type]
     given = mapping(call.arguments)
     found = {part: _as_text(part, given[name]) for part, name in names.items() if given.get(name) is not None}
@@ -90,30 +87,3 @@ def _as_text(part: str, value: object) -> str:
     if part == "command" and isinstance(value, list):
         return shlex.join(map(str, value))
     return json.dumps(value, default=str) if isinstance(value, list | Mapping) else str(value)
-
-
-def output_text(output: object) -> str:
-    record = decoded(output)
-    if streams := [_part(record, name) for name in ("output", "stdout", "stderr") if _part(record, name)]:
-        return "\n".join(each.decode(errors="replace") if isinstance(each, bytes) else str(each) for each in streams)
-    try:
-        return text_of(output)
-    except (TypeError, ValueError):
-        return str(output)
-
-
-def exit_code(output: object) -> int | None:
-    """A shell tool's status: a field of its output, or a last or first line such as `Exit code: 1`."""
-    record = decoded(output)
-    for name in _STATUS_NAMES:
-        if type(status := _part(record, name)) is int:
-            return status
-    text = output_text(output).strip()
-    for line in (text.rpartition("\n")[2], text.partition("\n")[0]):
-        if stated := _STATUS_LINE.fullmatch(line[:200]):
-            return int(stated[1])
-    return None
-
-
-def _part(record: object, name: str) -> object:
-    return record.get(name) if isinstance(record, Mapping) else getattr(record, name, None)

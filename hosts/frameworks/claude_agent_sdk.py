@@ -13,7 +13,7 @@ from batonpass.engine.extras import needs
 from batonpass.hosts import moments, replies
 from batonpass.hosts.claude import HOST
 from batonpass.hosts.frameworks.calls import ToolCall
-from batonpass.hosts.frameworks.guard import Guard, Options, Ruling
+from batonpass.hosts.frameworks.guard import OPTIONS, Guard, Options, Ruling, classes_of
 from batonpass.hosts.frameworks.guards import Guards
 from batonpass.hosts.frameworks.relaying import Ask, Context, ContextSpent, RelayResult, relay
 from batonpass.hosts.moments import Answer, Hook
@@ -22,6 +22,7 @@ from batonpass.hosts.tail import new_entries
 from batonpass.runtime.core import ActionSchema, Engine
 from batonpass.runtime.dialects import claude, outcomes
 from batonpass.runtime.dialects.common import CALLER, SERVER
+from batonpass.runtime.keywords import strict
 
 with needs("claude-agent-sdk"):
     from claude_agent_sdk import (
@@ -49,10 +50,14 @@ _EVENTS = (
 class Batonpass:
     """The session is the client's own, unless you name one. The other keywords are those of `Guard`."""
 
+    @strict(*OPTIONS)
     def __init__(self, engine: Engine, *, session: str = "", **options: Unpack[Options]) -> None:
-        options["tools"] = {**claude.TOOLS, **options.get("tools", {})}
+        declared = classes_of(engine)
+        known = {name: kind for name, kind in claude.TOOLS.items() if name not in declared}
+        options["tools"] = {**known, **options.get("tools", {})}
         self._guards = Guards(engine, session, options)
 
+    @strict()
     def options(self, options: ClaudeAgentOptions | None = None) -> ClaudeAgentOptions:
         """A copy of these options with our hooks, actions and instructions added."""
         options, engine = options or ClaudeAgentOptions(), self._guards.engine
@@ -73,6 +78,7 @@ class Batonpass:
             system_prompt=_instructed(options.system_prompt, engine.instructions()),
         )
 
+    @strict()
     async def relay(self, options: ClaudeAgentOptions, task: str, *, name: str, ask: Ask | None = None) -> RelayResult:
         """Run a task to its end, each context in a new session of the client. Give your plain options."""
 
@@ -134,7 +140,10 @@ class _Client:
                 case moments.Calling():
                     return self._judge(guard, hook, moment)
                 case moments.Returned(id, tool, outcome=outcome) if outcome and not claude.action_of(tool, None):
-                    guard.finished(id, outcome)
+                    if tool.startswith("mcp__") and outcome.ok:
+                        guard.report(ToolCall(id, tool), outcome.output)  # The client reads no status in these.
+                    else:
+                        guard.finished(id, outcome)
                     guard.hear(moment.answer)
                 case moments.Rejected(call, error):
                     if self._judge(guard, hook, call).verdict == "allow":

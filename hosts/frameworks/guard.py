@@ -1,5 +1,6 @@
 """One conversation's side of the talk with the engine, whatever runs the agent."""
 
+import copy
 import logging
 import threading
 from asyncio import to_thread
@@ -12,20 +13,31 @@ from typing import Any, TypedDict
 from attrs import frozen
 
 from batonpass.engine.errors import InputError
-from batonpass.engine.text import digest
+from batonpass.engine.text import Text, digest
 from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Decision, Verdict
 from batonpass.hosts.actions import result_text
-from batonpass.hosts.frameworks.calls import Kind, Shell, ToolCall, event_fields, exit_code, output_text
+from batonpass.hosts.frameworks.calls import Kind, Shell, ToolCall, event_fields
+from batonpass.hosts.frameworks.results import exit_code, output_text
 from batonpass.hosts.output import paragraphs
 from batonpass.machines.tools import Tool
 from batonpass.runtime.core import Engine
+from batonpass.runtime.dialects.common import Fields, other
 from batonpass.runtime.dialects.outcomes import Outcome
+from batonpass.runtime.keywords import strict
 from batonpass.runtime.session import Session
 
 # Frameworks carry our text in the user's place. With this at its start, it can never pass for a human's.
 MARK = "[batonpass]"
 _PARALLEL_EVENTS = 200  # More than the calls and results of one reply.
+
+NO_STATUS = Text(
+    "The tool {tool} shows no exit status, so nothing that it runs counts as passed. Next: its developer makes it "
+    'return {{"exit_code": …, "output": …}}.',
+    "工具 {tool} 不给出退出状态，所以它运行的命令都不算通过。"
+    '下一步：请它的开发者让它返回 {{"exit_code": …, "output": …}}。',
+)
+TELL_THE_USER = Text("Tell the user that with ask_user.", "请用 ask_user 告知用户。")
 
 Errors = type[Exception] | tuple[type[Exception], ...]
 
@@ -40,6 +52,9 @@ class Options(TypedDict, total=False):
     window: int
     on_user: Callable[[str, str], object]
     ask_in_chat: bool
+
+
+OPTIONS = tuple(Options.__annotations__)
 
 
 @frozen
@@ -62,6 +77,7 @@ class Guard:
     ask_in_chat: the user approves a call by a message, so a `Ruling` never has a question.
     """
 
+    @strict()
     def __init__(
         self,
         engine: Engine,
@@ -76,17 +92,50 @@ class Guard:
         declared = tools or {}
         self._kinds = {name: kind for name, kind in declared.items() if isinstance(kind, Kind)}
         self._engine = engine.declaring({name: tool for name, tool in declared.items() if not isinstance(tool, Kind)})
-        self._has_status = {name for name, tool in declared.items() if _runs_a_program(tool)}
-        self._events = Session(self._send, session, agent)
+        self._classes = classes_of(self._engine)
         self._window, self._on_user = window, on_user
+        self._questions: dict[tuple[str, str], str] = {}  # By agent and call, those of subagents too.
+        self._unread: set[str] = set()  # The tools whose last exit status could not be read.
+        self._user = Session(self._send, session)
+        self.session = session
+        self._begin(agent, ask_in_chat)
+
+    def _begin(self, agent: str, ask_in_chat: bool) -> None:
+        """All that a subagent's guard does not share with its parent's."""
+        self._events = Session(self._send, self.session, agent)
         self._lock = threading.RLock()
         self._notes: list[str] = []
         self._rulings: dict[tuple[str, str], Ruling] = {}  # For the calls of the model's latest message.
         # The call that the engine's open question is about. None until we know: another process may have asked.
-        self._asked: str | None = "" if ask_in_chat or agent else None
+        self._asked: str | None = "" if ask_in_chat else None
         self._summary = ""
-        self.session, self.ask_in_chat = session, ask_in_chat
+        self.agent, self.ask_in_chat = agent, ask_in_chat
 
+    def subagent(self, name: str, *, ask_in_chat: bool = False) -> "Guard":
+        """The guard of an agent that one of this agent's tools runs."""
+        guard = copy.copy(self)
+        guard._begin(name or "subagent", ask_in_chat or self.ask_in_chat)
+        return guard
+
+    @property
+    def root(self) -> str:
+        """The workspace's absolute path."""
+        return self._engine._parts.classifier.place.root
+
+    def class_of(self, tool: str) -> str:
+        """The class that the application declared for it, if any."""
+        return self._classes.get(tool, "")
+
+    def declares(self, tool: str) -> bool:
+        return tool in self._classes or tool in self._kinds
+
+    def is_action(self, tool: str) -> bool:
+        return self._engine.has_action(tool)
+
+    def holds(self, tool: str) -> bool:
+        return self.class_of(tool) in ("risky", "forbidden")
+
+    @strict()
     def hear(self, text: str, *, human: bool = True, id: str = "") -> None:
         """A message in the user's place."""
         if not text.strip():
@@ -107,6 +156,8 @@ class Guard:
         with self._lock:
             self._settle_question()
             self._rulings.clear()
+            if not self.agent:
+                self._questions.clear()
 
     def take_notes(self) -> str:
         """The second half, for a runtime that can add text only to a tool's output."""
@@ -114,6 +165,7 @@ class Guard:
             notes, self._notes = self._notes, []
         return f"{MARK}\n{paragraphs(*dict.fromkeys(notes))}" if notes else ""
 
+    @strict()
     def replied(self, text: str = "", tokens: int | None = None, window: int | None = None, *, id: str = "") -> None:
         """The model answered a request of so many tokens, cached ones included. Last words go to `stop` instead."""
         with self._lock:
@@ -122,31 +174,24 @@ class Guard:
             if text.strip():
                 self._pass_on(self._events.say(text, id=id))
 
+    @strict()
     def check(self, call: ToolCall, *, approved: bool = False) -> Ruling:
         """Judge a call, or carry out an action. After the user's approval, check it again with `approved`."""
-        key = digest(call.message, call.id, call.name, repr(call.arguments))
-        with self._lock:
-            ruling = self._rulings.get((call.id, key))
-            if ruling is None or (ruling.question and approved):
-                event = f"{key}/{'approved' if approved else 'call'}" if call.message else ""
-                try:
-                    ruling = self._rule(call, approved, event)
-                except InputError as error:
-                    ruling = Ruling(answer=f"{call.name} was not run: {error}.", refused=True)
-                self._rulings[call.id, key] = ruling
-            return ruling
+        return self._check(call, approved, self.ask_in_chat)
+
+    def check_in_chat(self, call: ToolCall) -> Ruling:
+        """As `check`, for a call that the framework cannot suspend: the ruling has no question."""
+        return self._check(call, False, True)
 
     def question_about(self, call: str) -> str:
         """What waits for approval in the call with this id, or in its parts."""
-        with self._lock:
-            return paragraphs(
-                *(ruling.question for (id, _), ruling in self._rulings.items() if id.split(" ")[0] == call)
-            )
+        return paragraphs(*(text for (_, id), text in self._questions.copy().items() if id.split(" ")[0] == call))
 
+    @strict()
     @contextmanager
     def running(self, call: ToolCall, pauses: Errors = ()) -> Iterator[None]:
         """Around a tool's own code: reports what it raises, except `pauses`, by which a framework suspends a call."""
-        with self._inside(call):
+        with self.inside(call.id):
             try:
                 yield
             except Exception as error:
@@ -156,7 +201,7 @@ class Guard:
 
     @asynccontextmanager
     async def arunning(self, call: ToolCall, pauses: Errors = ()) -> AsyncIterator[None]:
-        with self._inside(call):
+        with self.inside(call.id):
             try:
                 yield
             except Exception as error:
@@ -164,22 +209,38 @@ class Guard:
                     await to_thread(self.report, call, error)
                 raise
 
+    @strict()
     def report(self, call: ToolCall, output: object, *, failed: bool = False) -> None:
         """What a call returned or raised."""
-        status = exit_code(output) if call.name in self._has_status else None
+        text, status = output_text(output), exit_code(output, str(call.arguments))
         if isinstance(output, BaseException):
-            text = paragraphs(f"{type(output).__name__}: {output}", output_text(getattr(output, "stderr", None)))
-            self.finished(call.id, Outcome(False, text, status))
+            stderr = output_text(getattr(output, "stderr", None))
+            text, failed = paragraphs(f"{type(output).__name__}: {output}", stderr), True
+        if not self._runs_a_program(call):
+            # Here a status may be mere content, so it makes no failure. It is no pass either, unless the tool reads.
+            reads = self.class_of(call.name) == "read" or call.name in self._kinds or _kind(call) != "other"
+            self._result(call.id, ok=not failed, output=text, status_known=failed or reads or not status)
+        elif failed or status is not None:
+            if status is not None:
+                self._unread.discard(call.name)
+            self._result(call.id, ok=not (failed or status), output=text, exit_code=status)
         else:
-            self.finished(call.id, Outcome(not (failed or status), output_text(output), status))
+            if call.name not in self._unread:
+                self._unread.add(call.name)
+                _log.warning("%s", NO_STATUS.of(tool=call.name).en)
+            self._result(call.id, output=text, status_known=False)
 
     def finished(self, call: str, outcome: Outcome) -> None:
         """As `report`, for a runtime that has read the output itself."""
+        self._result(call, **{name: value for name, value in outcome.fields().items() if name != "refused"})
+
+    def goes_on(self, call: str) -> None:
+        """The call runs on in the background, and its end will be reported."""
         with self._lock:
             if self._asked == call:
-                self._asked = ""
-            self._pass_on(self._events.result(call, outcome.ok, outcome.output, outcome.exit_code, outcome.unfinished))
+                self._result(call, interrupted=True)  # Only a result tells the engine of the approval.
 
+    @strict()
     def stop(self, text: str = "", *, background: bool = False) -> str:
         """The agent wants to stop with these words. If it may not, this is the message to send it."""
         with self._lock:
@@ -197,38 +258,64 @@ class Guard:
                 self._pass_on(self._events.start("compact", id=summary and f"{summary}/start"))
 
     @contextmanager
-    def _inside(self, call: ToolCall) -> Iterator[None]:
+    def inside(self, call: str) -> Iterator[None]:
         """An agent that a tool runs is a subagent: its prompt is not a human's."""
-        token = _running.set((self, call.id))
+        token = _running.set((self, call))
         try:
             yield
         finally:
             _running.reset(token)
 
-    def _rule(self, call: ToolCall, approved: bool, event: str) -> Ruling:
-        if self._engine.has_action(call.name):
-            return self._act(call, approved, event)
-        decision = self._events.call(call.id, id=event, **event_fields(call, self._kinds.get(call.name)))
+    def _check(self, call: ToolCall, approved: bool, in_chat: bool) -> Ruling:
+        key = digest(call.message, call.id, call.name, repr(call.arguments))
+        with self._lock:
+            ruling = self._rulings.get((call.id, key))
+            if ruling is None or (ruling.question and approved):
+                event = f"{key}/{'approved' if approved else 'call'}" if call.message else ""
+                try:
+                    ruling = self._rule(call, approved, in_chat, event)
+                except InputError as error:
+                    ruling = Ruling(answer=f"{call.name} was not run: {error}.", refused=True)
+                self._rulings[call.id, key] = ruling
+                self._questions[self.agent, call.id] = ruling.question
+            return ruling
+
+    def _rule(self, call: ToolCall, approved: bool, in_chat: bool, event: str) -> Ruling:
+        if self.is_action(call.name):
+            return self._act(call, approved, in_chat, event)
+        decision = self._events.call(call.id, id=event, **self._fields(call))
         if decision.allowed:
             self._pass_on(decision)
             return Ruling(run=True)
         if decision.verdict is Verdict.ASK and approved:
             self._asked = call.id
             return Ruling(run=True)  # Its result tells the engine of the approval.
-        return self._instead(call, decision)
+        return self._instead(call, decision, in_chat)
 
-    def _act(self, call: ToolCall, approved: bool, event: str) -> Ruling:
+    def _fields(self, call: ToolCall) -> Fields:
+        # A declared class prevails over what the adapter knows of a tool, if it is stricter.
+        stricter = self.class_of(call.name) in ("run", "write") and _kind(call) in ("read", "search")
+        if stricter or self.holds(call.name):
+            return other(call.name, call.arguments)
+        return event_fields(call, self._kinds.get(call.name))
+
+    def _runs_a_program(self, call: ToolCall) -> bool:
+        if _kind(call) != "other":
+            return _kind(call) == "shell"
+        return isinstance(self._kinds.get(call.name), Shell) or self.class_of(call.name) == "run"
+
+    def _act(self, call: ToolCall, approved: bool, in_chat: bool, event: str) -> Ruling:
         decision = self._events.act(call.name, call.arguments or {}, id=event)
         if decision.verdict is Verdict.ASK and approved:
             # An action has no result that could stand for the approval.
-            self._events.user("yes", id=event and f"{event}/yes")
+            self._user.user("yes", id=event and f"{event}/yes")
             decision = self._events.act(call.name, call.arguments or {}, id=event and f"{event}/again")
         if decision.to_user:
             self._asked = ""  # Whatever it puts to the user replaces the earlier question.
-        return self._instead(call, decision)
+        return self._instead(call, decision if decision.allowed else self._naming_unread(decision), in_chat)
 
-    def _instead(self, call: ToolCall, decision: Decision) -> Ruling:
-        if decision.verdict is Verdict.ASK and not self.ask_in_chat:
+    def _instead(self, call: ToolCall, decision: Decision, in_chat: bool) -> Ruling:
+        if decision.verdict is Verdict.ASK and not in_chat:
             self._asked = call.id
             return Ruling(question="\n".join(each.message for each in decision.findings if each.verdict is Verdict.ASK))
         if self._on_user:
@@ -236,11 +323,27 @@ class Guard:
             decision = evolve(decision, to_user="")
         return Ruling(answer=result_text(decision), refused=not decision.allowed)
 
+    def _result(self, call: str, **fields: Any) -> None:
+        with self._lock:
+            if self._asked == call:
+                self._asked = ""
+            decision = self._events.result(call, **fields)
+            matters = decision.to_agent and not fields.get("status_known", True)
+            self._pass_on(self._naming_unread(decision) if matters else decision)
+
+    def _naming_unread(self, decision: Decision) -> Decision:
+        """The engine knows that a pass is missing, but not that a tool can never give one."""
+        if not (tools := ", ".join(sorted(self._unread))):
+            return decision
+        language = self._engine._language_of(self.session)
+        advice = f"{NO_STATUS.of(tool=tools)[language]} {TELL_THE_USER[language]}"
+        return evolve(decision, to_agent=paragraphs(decision.to_agent, advice))
+
     def _settle_question(self) -> None:
         """The run goes on without the call, so the user declined. Left open, a later "ok" would approve it."""
         asked, self._asked = self._asked, ""
-        if asked or (asked is None and _ends_in_a_question(self._engine, self.session)):
-            self._tell_user(self._events.user("no").to_user)
+        if asked or (asked is None and _ends_in_a_question(self._engine, self.session, self.agent)):
+            self._tell_user(self._user.user("no").to_user)
 
     def _pass_on(self, decision: Decision) -> None:
         if decision.to_agent:
@@ -257,13 +360,18 @@ class Guard:
         return self._engine.send(event)
 
 
-def _runs_a_program(tool: Kind | Tool | str) -> bool:
-    """In another tool's output, an exit status may be mere content."""
-    return isinstance(tool, Shell) or (tool.kind if isinstance(tool, Tool) else tool) == "run"
+def classes_of(engine: Engine) -> dict[str, str]:
+    return {name: tool.kind for name, tool in engine._parts.classifier.tools.items()}
 
 
-def _ends_in_a_question(engine: Engine, session: str) -> bool:
-    entries = reversed(list(engine.journal(session, last=_PARALLEL_EVENTS)))
+def _kind(call: ToolCall) -> str:
+    """As far as the adapter knows the tool itself."""
+    return str(call.fields["kind"]) if call.fields else "other"
+
+
+def _ends_in_a_question(engine: Engine, session: str, agent: str) -> bool:
+    recent = reversed(list(engine.journal(session, last=_PARALLEL_EVENTS)))
+    entries = (entry for entry in recent if (entry["agent"] or "") == agent or entry["type"] == "user_message")
     of_last_reply = takewhile(lambda entry: entry["type"] not in ("user_message", "usage", "stop"), entries)
     return any(entry["verdict"] == Verdict.ASK for entry in of_last_reply)
 

@@ -29,11 +29,12 @@ class Guards:
         main, agent = caller() or (self._lent.get(conversation), agent)
         if main and not agent:
             return main
+        options = defaults | self.options
         if main:
-            defaults["ask_in_chat"] = main.ask_in_chat
+            options["ask_in_chat"] = main.ask_in_chat
         key = (main.session if main else self._session or conversation, agent)
         with self._lock:
-            guard = self._recent.pop(key, None) or Guard(self.engine, key[0], agent=agent, **defaults | self.options)
+            guard = self._recent.pop(key, None) or Guard(self.engine, key[0], agent=agent, **options)
             self._recent[key] = guard
             if len(self._recent) > MAX_GUARDS:
                 self._recent.popitem(last=False)

@@ -3,19 +3,21 @@
 import itertools
 from asyncio import to_thread
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
-from typing import Any, Unpack
+from typing import Annotated, Any, NotRequired, Unpack
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.extras import needs
 from batonpass.hosts.frameworks.calls import ToolCall
-from batonpass.hosts.frameworks.guard import MARK, Guard, Options, Ruling
+from batonpass.hosts.frameworks.guard import MARK, OPTIONS, Guard, Options, Ruling
 from batonpass.hosts.frameworks.guards import Guards, refuse_clashes
 from batonpass.hosts.frameworks.relaying import Ask, Context, RelayResult, own_approval, relay
 from batonpass.hosts.output import paragraphs
 from batonpass.runtime.core import ActionSchema, Engine
+from batonpass.runtime.keywords import keywords_of, strict
 
 with needs("langchain"):
     from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse, ToolCallRequest, hook_config
+    from langchain.agents.middleware.types import AgentState, PrivateStateAttr
     from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage, add_notification_metadata
     from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
     from langchain_core.runnables.config import merge_configs
@@ -23,7 +25,11 @@ with needs("langchain"):
     from langgraph.config import get_config
     from langgraph.errors import GraphBubbleUp
     from langgraph.prebuilt import ToolNode
-    from langgraph.types import Command, interrupt
+    from langgraph.pregel import Pregel
+    from langgraph.types import Command
+
+    from batonpass.hosts.frameworks.langchain_calls import report, rule, tool_call
+    from batonpass.hosts.frameworks.langchain_nesting import watching
 
 __all__ = ["Batonpass"]
 
@@ -34,18 +40,31 @@ Result = ToolMessage | Command[Any]
 _RULINGS = "batonpass_rulings"
 
 
+class _State(AgentState[Any]):
+    # The ids of the unanswered messages that the run began with. Those that a tool or a middleware adds are no human's.
+    batonpass_input: NotRequired[Annotated[list[str], PrivateStateAttr]]
+
+
 class Batonpass(AgentMiddleware[Any, Any, Any]):
     """The session is the run's `thread_id`, unless you name one. The other keywords are those of `Guard`."""
 
+    state_schema = _State
+
+    @strict(*OPTIONS)
     def __init__(self, engine: Engine, *, session: str = "", **options: Unpack[Options]) -> None:
         self._guards = Guards(engine, session, options)
         self.instructions = engine.instructions()
         self.tools = [_action_tool(action) for action in engine.actions()]
 
+    def before_agent(self, state: State, runtime: object = None) -> Update:
+        return {"batonpass_input": [message.id for message in _unheard(state)]}
+
     def before_model(self, state: State, runtime: object = None) -> Update:
         guard, messages = self._guard(state), state["messages"]
-        for message in reversed(list(itertools.takewhile(_is_unheard, reversed(messages)))):
-            guard.hear(message.text, human=not _source(message), id=message.id or "")
+        given = state.get("batonpass_input")  # A graph of the application's own has no such key.
+        for message in _unheard(state):
+            human = not _source(message) and (given is None or message.id in given)
+            guard.hear(message.text, human=human, id=message.id or "")
         if summary := next((each for each in messages[:2] if _source(each) == "summarization"), None):
             guard.compacted(summary.id)
         return _with_message(guard.notes())
@@ -62,19 +81,24 @@ class Batonpass(AgentMiddleware[Any, Any, Any]):
         self._guard(state).replied(reply.text if reply.tool_calls else "", tokens, id=reply.id or "")
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Result]) -> Result:
-        guard, call = self._guard(request.state), _call(request.tool_call, request.state)
-        ruling = _ruled_before(request) or _rule(guard, call)
+        guard = self._guard(request.state)
+        call = _call(guard, request.tool_call, request.state, _tools(request))
+        ruling = _ruled_before(request) or rule(guard, call)
         if not ruling.run:
             return _answer(call, ruling)
-        with guard.running(call, pauses=GraphBubbleUp):
+        with watching(guard, call, _tools(request)), guard.running(call, pauses=GraphBubbleUp):
             result = handler(request)
-        return _report(guard, call, result)
+        report(guard, call, result)
+        return result
 
     @hook_config(can_jump_to=["model"])
     def after_agent(self, state: State, runtime: object = None) -> Update:
         reply = _last_reply(state)
         refusal = _with_message(self._guard(state).stop("" if reply.tool_calls else reply.text))
         return refusal and refusal | {"jump_to": "model"}
+
+    async def abefore_agent(self, state: State, runtime: object = None) -> Update:
+        return self.before_agent(state)
 
     async def abefore_model(self, state: State, runtime: object = None) -> Update:
         return await to_thread(self.before_model, state)
@@ -90,18 +114,22 @@ class Batonpass(AgentMiddleware[Any, Any, Any]):
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Result]]
     ) -> Result:
-        guard, call = self._guard(request.state), _call(request.tool_call, request.state)
-        ruling = _ruled_before(request) or await to_thread(_rule, guard, call)
+        guard = self._guard(request.state)
+        call = _call(guard, request.tool_call, request.state, _tools(request))
+        ruling = _ruled_before(request) or await to_thread(rule, guard, call)
         if not ruling.run:
             return _answer(call, ruling)
-        async with guard.arunning(call, pauses=GraphBubbleUp):
-            result = await handler(request)
-        return await to_thread(_report, guard, call, result)
+        with watching(guard, call, _tools(request)):
+            async with guard.arunning(call, pauses=GraphBubbleUp):
+                result = await handler(request)
+        await to_thread(report, guard, call, result)
+        return result
 
     @hook_config(can_jump_to=["model"])
     async def aafter_agent(self, state: State, runtime: object = None) -> Update:
         return await to_thread(self.after_agent, state)
 
+    @strict(*keywords_of(ToolNode.__init__, without=("wrap_tool_call", "awrap_tool_call")))
     def tool_node(self, tools: Sequence[BaseTool | Callable[..., Any]], **options: Any) -> Runnable[Any, Any]:
         """For a graph of your own: a `ToolNode` with these tools and the actions, which also reports token use."""
         self._refuse_clashes(ToolNode(tools).tools_by_name.values())
@@ -113,7 +141,8 @@ class Batonpass(AgentMiddleware[Any, Any, Any]):
             # A resumed node starts over, so every question comes before any call runs.
             self.after_model(state)
             guard = self._guard(state)
-            rulings = {call["id"]: _rule(guard, _call(call, state)) for call in _last_reply(state).tool_calls}
+            calls = [_call(guard, call, state, node.tools_by_name) for call in _last_reply(state).tool_calls]
+            rulings = {call.id: rule(guard, call) for call in calls}
             return merge_configs(config, {"configurable": {_RULINGS: rulings}})
 
         def run(state: Any, config: RunnableConfig) -> Any:
@@ -124,6 +153,7 @@ class Batonpass(AgentMiddleware[Any, Any, Any]):
 
         return RunnableLambda(run, arun, name=node.name)
 
+    @strict(*keywords_of(Pregel.ainvoke, without=("input",)))
     async def relay(
         self, agent: Runnable[Any, Any], task: str, *, name: str, ask: Ask | None = None, **invoke_options: Any
     ) -> RelayResult:
@@ -147,9 +177,12 @@ class Batonpass(AgentMiddleware[Any, Any, Any]):
         return await relay(self._guards.engine, open_context, task, name=name, ask=ask, **self._guards.options)
 
     def _guard(self, state: State) -> Guard:
-        thread = get_config().get("configurable", {}).get("thread_id")
+        settings = get_config().get("configurable", {})
+        thread = settings.get("thread_id")
+        # Inside a tool this is a subagent, also if the tool's own agent is not guarded.
+        tools = [step for step in settings.get("checkpoint_ns", "").split("|")[:-1] if step.startswith("tools:")]
         # Without a thread nothing can resume an interrupt, and a history is known by its first message.
-        return self._guards.of(str(thread or state["messages"][0].id), ask_in_chat=not thread)
+        return self._guards.of(str(thread or state["messages"][0].id), "".join(tools[-1:]), ask_in_chat=not thread)
 
     def _refuse_clashes(self, tools: Iterable[object]) -> None:
         ours = set(map(id, self.tools))
@@ -181,8 +214,11 @@ def _source(message: Any) -> object:
     return message.additional_kwargs.get("lc_source")
 
 
-def _is_unheard(message: object) -> bool:
-    return isinstance(message, HumanMessage) and _source(message) != MARK
+def _unheard(state: State) -> list[HumanMessage]:
+    last = itertools.takewhile(
+        lambda each: isinstance(each, HumanMessage) and _source(each) != MARK, reversed(state["messages"])
+    )
+    return list(last)[::-1]
 
 
 def _with_message(text: str) -> Update:
@@ -193,8 +229,12 @@ def _last_reply(state: State) -> AIMessage:
     return next((each for each in reversed(state["messages"]) if isinstance(each, AIMessage)), AIMessage(""))
 
 
-def _call(call: Mapping[str, Any], state: State) -> ToolCall:
-    return ToolCall(call["id"], call["name"], call["args"], message=_last_reply(state).id or "")
+def _tools(request: ToolCallRequest) -> dict[str, BaseTool]:
+    return {tool.name: tool for tool in (*request.runtime.tools, request.tool) if tool}
+
+
+def _call(guard: Guard, call: Mapping[str, Any], state: State, tools: Mapping[str, BaseTool]) -> ToolCall:
+    return tool_call(guard, call["id"], call["name"], call["args"], tools, _last_reply(state).id or "")
 
 
 def _ruled_before(request: ToolCallRequest) -> Ruling | None:
@@ -202,27 +242,6 @@ def _ruled_before(request: ToolCallRequest) -> Ruling | None:
     return ruled.get(request.tool_call["id"])
 
 
-def _rule(guard: Guard, call: ToolCall) -> Ruling:
-    """The interrupt and its answers are those of `HumanInTheLoopMiddleware` in its `per_call` mode."""
-    ruling = guard.check(call)
-    if not ruling.question:
-        return ruling
-    request = {"type": "tool_approval", "tool_call_id": call.id, "name": call.name, "args": call.arguments}
-    answer = interrupt(request | {"description": ruling.question})
-    answer = answer if isinstance(answer, Mapping) else {"message": answer if isinstance(answer, str) else ""}
-    if answer.get("type") == "approve":
-        return guard.check(call, approved=True)
-    return Ruling(answer=paragraphs("The user did not approve this call.", answer.get("message", "")), refused=True)
-
-
 def _answer(call: ToolCall, ruling: Ruling) -> ToolMessage:
     status = "error" if ruling.refused else "success"
     return ToolMessage(ruling.answer, tool_call_id=call.id, name=call.name, status=status)
-
-
-def _report(guard: Guard, call: ToolCall, result: Result) -> Result:
-    update = result.update if isinstance(result, Command) else None
-    candidates = update.get("messages", []) if isinstance(update, Mapping) else [result]
-    message = next((each for each in candidates if isinstance(each, ToolMessage)), None)
-    guard.report(call, message.content if message else "", failed=bool(message and message.status == "error"))
-    return result

@@ -8,11 +8,12 @@ from collections.abc import AsyncIterator
 from typing import Any, Unpack
 
 from batonpass.engine.extras import needs
-from batonpass.hosts.frameworks.guard import Guard, Options
+from batonpass.hosts.frameworks.guard import OPTIONS, Guard, Options, caller
 from batonpass.hosts.frameworks.guards import Guards
 from batonpass.hosts.frameworks.relaying import Ask, Context, RelayResult, own_approval, relay
 from batonpass.hosts.output import decoded, text_of
 from batonpass.runtime.core import Engine
+from batonpass.runtime.keywords import keywords_of, strict
 
 with needs("openai-agents"):
     from agents import (
@@ -25,6 +26,7 @@ with needs("openai-agents"):
         ToolApprovalItem,
         TResponseInputItem,
     )
+    from agents.tracing import FunctionSpanData, get_current_span
 
     from batonpass.hosts.frameworks.openai_guarding import Guarding
 
@@ -35,18 +37,22 @@ Input = str | list[TResponseInputItem] | RunState[Any]
 # With one of these, the SDK or the server keeps the history.
 _KEEPERS = ("session", "conversation_id")
 _CHAINS = ("previous_response_id", "auto_previous_response_id")
+_RUN_OPTIONS = keywords_of(Runner.run, without=("starting_agent", "input"))
 
 
 class Batonpass:
     """The keywords are those of `Guard`."""
 
+    @strict(*OPTIONS)
     def __init__(self, engine: Engine, **options: Unpack[Options]) -> None:
         self._guards = Guards(engine, "", options)
 
+    @strict()
     def runner(self, agent: Agent[Any], session: str) -> "GuardedRunner":
         """Runs a guarded copy of the agent, and of those that it hands off to, in that session."""
         return GuardedRunner(agent, self._guards.of(session), self._guards.engine)
 
+    @strict(*_RUN_OPTIONS)
     async def relay(
         self, agent: Agent[Any], task: str, *, name: str, ask: Ask | None = None, **run_options: Any
     ) -> RelayResult:
@@ -77,18 +83,21 @@ class GuardedRunner:
         self.agent = Guarding(guard, engine).agent(agent)
         self.streamed: RunResultStreaming | None = None  # The latest run of `stream_events`.
 
+    @strict(*_RUN_OPTIONS)
     async def run(self, input: Input, **options: Any) -> RunResult:
         result = await Runner.run(self.agent, await to_thread(self._heard, input), **options)
         while again := await to_thread(self._next_run, result, options):
             result = await Runner.run(**again)
         return result
 
+    @strict(*_RUN_OPTIONS)
     def run_sync(self, input: Input, **options: Any) -> RunResult:
         result = Runner.run_sync(self.agent, self._heard(input), **options)
         while again := self._next_run(result, options):
             result = Runner.run_sync(**again)
         return result
 
+    @strict(*_RUN_OPTIONS)
     async def stream_events(self, input: Input, **options: Any) -> AsyncIterator[StreamEvent]:
         """As `Runner.run_streamed(…).stream_events()`. The result is in `streamed`."""
         run: dict[str, Any] | None = {"starting_agent": self.agent, "input": await to_thread(self._heard, input)}
@@ -98,6 +107,7 @@ class GuardedRunner:
                 yield event
             run = await to_thread(self._next_run, result, options)
 
+    @strict()
     def question(self, interruption: ToolApprovalItem) -> str:
         """Why batonpass wants this call approved. The SDK's own item has no room for a reason."""
         return self._guard.question_about(interruption.call_id or "")
@@ -108,7 +118,7 @@ class GuardedRunner:
         items = [_message(input)] if isinstance(input, str) else input
         first = max((at + 1 for at, item in enumerate(items) if item.get("role") != "user"), default=0)
         for item in items[first:]:
-            self._guard.hear(text_of(item.get("content")))
+            self._guard.hear(text_of(item.get("content")), human=not _inside_a_tool())
         notes = self._guard.notes()
         return [*items, _message(notes)] if notes else input
 
@@ -118,7 +128,7 @@ class GuardedRunner:
         if result.interruptions:
             state = _without_garbled_calls(result)
             return None if state is None else again | {"input": state}
-        if result.final_output is None:  # Cancelled.
+        if result.final_output is None or (caller() and not self._guard.agent):  # Cancelled, or only a tool's end.
             return None
         refusal = self._guard.stop(result.final_output if isinstance(result.final_output, str) else "")
         if not refusal:
@@ -129,6 +139,12 @@ class GuardedRunner:
         if any(options.get(name) for name in _CHAINS):
             return again | {"previous_response_id": result.last_response_id}
         return again | {"input": [*result.to_input_list(), _message(refusal)]}
+
+
+def _inside_a_tool() -> bool:
+    """Then a model wrote the input, whether or not that model's agent is guarded."""
+    span = get_current_span()
+    return bool(caller() or (span and isinstance(span.span_data, FunctionSpanData)))
 
 
 def _without_garbled_calls(result: RunResult | RunResultStreaming) -> RunState[Any] | None:

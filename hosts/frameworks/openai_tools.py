@@ -6,16 +6,21 @@ The SDK first asks whether a call needs approval, and reaches the tool's own cod
 import copy
 import inspect
 import json
-import warnings
 from abc import ABC, abstractmethod
 from asyncio import to_thread
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from agents import (
+    Agent,
     ApplyPatchOperation,
     ApplyPatchResult,
     ApplyPatchTool,
+    CustomTool,
     FunctionTool,
+    LocalShellCommandRequest,
+    LocalShellTool,
     RunContextWrapper,
     ShellActionRequest,
     ShellCallOutcome,
@@ -31,42 +36,64 @@ from agents import (
     ToolOutputImage,
     ToolOutputText,
 )
+from agents.sandbox.capabilities.tools import ExecCommandTool, SandboxApplyPatchTool, ViewImageTool, WriteStdinTool
 from agents.tool import maybe_invoke_function_tool_failure_error_function, set_function_tool_failure_error_function
 from agents.tool_context import ToolContext
+from attrs import define, field
 
-from batonpass.hosts.frameworks.calls import ToolCall, exit_code, output_text
+from batonpass.hosts.frameworks import openai_sandbox
+from batonpass.hosts.frameworks.calls import ToolCall
 from batonpass.hosts.frameworks.guard import Guard, Ruling
-from batonpass.hosts.output import paragraphs
+from batonpass.hosts.frameworks.openai_hosted import hosted_tool
+from batonpass.hosts.frameworks.openai_nesting import adopting
+from batonpass.hosts.frameworks.openai_sandbox import Mount
+from batonpass.hosts.frameworks.results import SANDBOX_HEAD, exit_code, output_text
+from batonpass.hosts.output import decoded, paragraphs
 from batonpass.runtime.dialects import codex
-from batonpass.runtime.dialects.common import shell
-from batonpass.runtime.dialects.outcomes import Outcome
+from batonpass.runtime.dialects.common import Fields, mapping, search, shell
+from batonpass.runtime.dialects.outcomes import Outcome, unfinished
 
 _RICH = (ToolOutputText, ToolOutputImage, ToolOutputFileContent)
 _RICH_TYPES = ("text", "image", "file")
+_NO_STDIN = "\nOutput:\nstdin is not available for this process."
 _PATCH_VERBS = {"create_file": "Add", "update_file": "Update", "delete_file": "Delete"}
-# Where the remaining kinds of tool hold code that runs on this machine.
-_LOCAL_CODE = ("executor", "computer", "on_invoke_tool")
 
 
-def guarded_tool(guard: Guard, tool: Tool) -> Tool:
-    match tool:
-        case FunctionTool():
-            return _Function(guard, tool).tool
-        case ShellTool() if tool.executor:
-            return _Shell(guard, tool).tool
-        case ApplyPatchTool():
-            return _Patch(guard, tool).tool
-    if any(getattr(tool, name, None) for name in _LOCAL_CODE):
-        warnings.warn(f"batonpass cannot check the calls of a {type(tool).__name__}", stacklevel=2)
-    return tool
+@define
+class Toolbox:
+    """What the tools of one agent share."""
+
+    guard: Guard
+    # The guarded copy of an agent that a tool runs. The flag says whether the SDK passes its interruptions on.
+    subagent: Callable[[Agent[Any], bool], Agent[Any]]
+    mount: Mount = Mount()
+    processes: dict[str, ToolCall] = field(factory=dict)  # The sandbox's commands that are still running.
+
+    def guarded(self, tool: Tool) -> Tool:
+        match tool:
+            case ExecCommandTool() | WriteStdinTool() | ViewImageTool():
+                return _Sandboxed(self, tool).tool
+            case FunctionTool():
+                return _Function(self, tool).tool
+            case SandboxApplyPatchTool():
+                return _SandboxPatch(self, tool).tool
+            case CustomTool():
+                return _Custom(self, tool).tool
+            case ShellTool() if tool.executor:
+                return _Shell(self, tool).tool
+            case ApplyPatchTool():
+                return _Patch(self, tool).tool
+            case LocalShellTool():
+                return LocalShellTool(partial(_run_local_shell, self.guard, tool))
+        return hosted_tool(self.guard, tool)
 
 
 class _Guarded(ABC):
-    def __init__(self, guard: Guard, original: Any) -> None:
-        self._guard, self._original = guard, original
+    def __init__(self, box: Toolbox, original: Any) -> None:
+        self._box, self._guard, self._original = box, box.guard, original
         self.tool: Tool = copy.copy(original)
         self._install(self.tool)
-        if not guard.ask_in_chat:
+        if not self._guard.ask_in_chat:
             self.tool.needs_approval = self._needs_approval
 
     @abstractmethod
@@ -76,16 +103,27 @@ class _Guarded(ABC):
     def _call(self, id: str, arguments: Any) -> ToolCall: ...
 
     async def _needs_approval(self, context: RunContextWrapper[Any], arguments: Any, id: str) -> bool:
-        own = self._original.needs_approval
+        original = self._original
+        own = original.runtime_needs_approval() if isinstance(original, CustomTool) else original.needs_approval
         if await _value(own(context, arguments, id) if callable(own) else own):
             return True
         return bool((await to_thread(self._guard.check, self._call(id, arguments))).question)
 
     async def _cleared(self, call: ToolCall) -> Ruling:
-        return await to_thread(self._guard.check, call, approved=True)
+        # In the chat the SDK has asked nobody.
+        return await to_thread(self._guard.check, call, approved=not self._guard.ask_in_chat)
 
     def _noted(self, text: str) -> str:
-        return paragraphs(text, self._guard.take_notes())
+        return paragraphs(text, self._box.mount.outward(self._guard.take_notes()))
+
+    def _answer(self, ruling: Ruling) -> str:
+        return self._noted(self._box.mount.outward(ruling.answer))
+
+    async def _invoked(self, call: ToolCall, code: Callable[..., Any], *arguments: Any) -> Any:
+        as_tool = getattr(self._original, "_agent_instance", None)
+        with adopting(lambda agent: self._box.subagent(agent, agent is as_tool)):
+            async with self._guard.arunning(call):
+                return await _value(code(*arguments))
 
 
 class _Function(_Guarded):
@@ -94,9 +132,14 @@ class _Function(_Guarded):
         self._invoke, tool.on_invoke_tool = tool.on_invoke_tool, self._run
         tool.tool_input_guardrails = [*(tool.tool_input_guardrails or ()), ToolInputGuardrail(self._veto, "batonpass")]
         set_function_tool_failure_error_function(tool, self._note_error)
+        if tool._agent_instance:
+            # A restored state takes the nested run's agent from here.
+            tool._agent_instance = self._box.subagent(tool._agent_instance, True)
 
     def _call(self, id: str, arguments: Any) -> ToolCall:
-        return ToolCall(id, self.tool.name, arguments)
+        # Running an agent changes nothing by itself: its own calls are judged.
+        fields = search(self.tool.name, str(decoded(arguments))) if self._original._agent_instance else None
+        return ToolCall(id, self.tool.name, self._box.mount.inward(decoded(arguments)), fields=fields)
 
     async def _needs_approval(self, context: RunContextWrapper[Any], arguments: Any, id: str) -> bool:
         # The SDK trusts a tool's own predicate only with arguments that validation leaves as they are.
@@ -108,18 +151,20 @@ class _Function(_Guarded):
         """A guardrail's answer need not fit the tool's output schema."""
         ruling = await to_thread(self._guard.check, self._call(data.context.tool_call_id, data.context.tool_arguments))
         if ruling.refused:
-            return ToolGuardrailFunctionOutput.reject_content(self._noted(ruling.answer))
+            return ToolGuardrailFunctionOutput.reject_content(self._answer(ruling))
         return ToolGuardrailFunctionOutput.allow()
 
     async def _run(self, context: ToolContext[Any], arguments: str) -> Any:
         call = self._call(context.tool_call_id, arguments)
         if not (ruling := await self._cleared(call)).run:
-            return self._noted(ruling.answer)
-        async with self._guard.arunning(call):
-            output = await self._invoke(context, arguments)
-        await to_thread(self._guard.report, call, self._errors.pop(call.id, output))
+            return self._answer(ruling)
+        output = await self._invoked(call, self._invoke, context, arguments)
+        await to_thread(self._report, call, self._errors.pop(call.id, output))
         # An output with a schema has no room for notes. They wait for the next one.
-        return output if self._original.output_json_schema else _with_notes(output, self._guard.take_notes())
+        return output if self._original.output_json_schema else _with_notes(output, self._noted(""))
+
+    def _report(self, call: ToolCall, output: object) -> None:
+        self._guard.report(call, output)
 
     async def _note_error(self, context: RunContextWrapper[Any], error: Exception) -> Any:
         """The SDK turns an exception into ordinary output, which would pass for a success."""
@@ -129,6 +174,62 @@ class _Function(_Guarded):
         if text is not None and isinstance(context, ToolContext):
             self._errors[context.tool_call_id] = error
         return text
+
+
+class _Sandboxed(_Function):
+    def _call(self, id: str, arguments: Any) -> ToolCall:
+        fields = openai_sandbox.call_fields(self.tool.name, arguments, self._box.mount)
+        return ToolCall(id, self.tool.name, arguments, fields=fields)
+
+    def _report(self, call: ToolCall, output: object) -> None:
+        """A slow command's status comes with a later `write_stdin`."""
+        head = SANDBOX_HEAD.match(output) if isinstance(output, str) else None
+        if head is None:
+            self._guard.report(call, output, failed=not isinstance(self._original, ViewImageTool))
+        elif isinstance(self._original, WriteStdinTool):
+            process = str(mapping(call.arguments).get("session_id"))
+            self._guard.finished(call.id, unfinished(""))
+            # The tool also gives a status of its own when it cannot write.
+            if head["status"] and process in self._box.processes and _NO_STDIN not in str(output):
+                self._guard.report(self._box.processes.pop(process), output)
+        elif head["process"] and not head["status"]:
+            self._box.processes[head["process"]] = call
+            self._guard.goes_on(call.id)
+        else:
+            self._guard.report(call, output, failed=not head["status"])  # Without one, it has timed out.
+
+
+class _Custom(_Guarded):
+    def _install(self, tool: Any) -> None:
+        tool.on_invoke_tool = self._run
+        if not self._guard.ask_in_chat:
+            tool.runtime_needs_approval = lambda: self._needs_approval
+
+    def _call(self, id: str, text: str) -> ToolCall:
+        return ToolCall(id, self.tool.name, {"input": text})
+
+    async def _run(self, context: ToolContext[Any], text: str) -> str:
+        call = self._call(context.tool_call_id, text)
+        if not (ruling := await self._cleared(call)).run:
+            return self._answer(ruling)
+        output = await self._invoked(call, self._original.on_invoke_tool, context, text)
+        await to_thread(self._report, call, output)
+        return self._noted(str(output))
+
+    def _report(self, call: ToolCall, output: object) -> None:
+        self._guard.report(call, output)
+
+
+class _SandboxPatch(_Custom):
+    def _call(self, id: str, text: str) -> ToolCall:
+        try:
+            fields = _patch_fields(self._original.parse_custom_input(text), self._box.mount)
+        except ValueError:
+            fields = search(self.tool.name, text)  # The tool will fail as we did, and change nothing.
+        return ToolCall(id, self.tool.name, text, fields=fields)
+
+    def _report(self, call: ToolCall, output: object) -> None:
+        self._guard.finished(call.id, Outcome(True, output_text(output)))  # It raises when it fails.
 
 
 class _Shell(_Guarded):
@@ -144,15 +245,16 @@ class _Shell(_Guarded):
     async def _run(self, request: ShellCommandRequest) -> str | ShellResult:
         call = self._call(request.data.call_id, request.data.action)
         if not (ruling := await self._cleared(call)).run:
-            refusal = ShellCommandOutput(stderr=self._noted(ruling.answer), outcome=ShellCallOutcome("exit", 1))
+            refusal = ShellCommandOutput(stderr=self._answer(ruling), outcome=ShellCallOutcome("exit", 1))
             return ShellResult([refusal])
-        async with self._guard.arunning(call):
-            result: str | ShellResult = await _value(self._original.executor(request))
+        result: str | ShellResult = await self._invoked(call, self._original.executor, request)
         parts: list[Any] = [result] if isinstance(result, str) else result.output
-        status = next(filter(None, map(exit_code, parts)), None)
+        statuses = [exit_code(part, str(call.arguments)) for part in parts]
+        passed = set(statuses) == {0}
+        status = 0 if passed else next(filter(None, statuses), None)
+        record = {"output": "\n".join(map(output_text, parts)), "exit_code": status}
         timed_out = any(getattr(part, "status", "") == "timeout" for part in parts)
-        outcome = Outcome(not (status or timed_out), "\n".join(map(output_text, parts)), status)
-        await to_thread(self._guard.finished, call.id, outcome)
+        await to_thread(self._guard.report, call, record, failed=timed_out)
         if isinstance(result, str):
             return self._noted(result)
         for last in result.output[-1:]:
@@ -165,23 +267,43 @@ class _Patch(_Guarded):
         tool.editor = self
 
     def _call(self, id: str, operation: ApplyPatchOperation) -> ToolCall:
-        head = [f"*** {_PATCH_VERBS[operation.type]} File: {operation.path}"]
-        head += [f"*** Move to: {operation.move_to}"] if operation.move_to else []
-        patch = "\n".join(["*** Begin Patch", *head, *(operation.diff or "").splitlines(), "*** End Patch"])
-        fields = codex.call_fields("apply_patch", {"command": patch})
-        return ToolCall(f"{id} {operation.path[-200:]}", self.tool.name, patch, fields=fields)  # One of several.
+        fields = _patch_fields([operation], self._box.mount)
+        id = f"{id} {operation.path[-200:]}"  # One of several.
+        return ToolCall(id, self.tool.name, fields["command"], fields=fields)
 
     async def _run(self, operation: ApplyPatchOperation) -> ApplyPatchResult:
         call = self._call(operation.call_id or "", operation)
         if not (ruling := await self._cleared(call)).run:
-            return ApplyPatchResult("failed", self._noted(ruling.answer))
-        async with self._guard.arunning(call):
-            result = await _value(getattr(self._original.editor, operation.type)(operation))
+            return ApplyPatchResult("failed", self._answer(ruling))
+        result = await self._invoked(call, getattr(self._original.editor, operation.type), operation)
         result = result if isinstance(result, ApplyPatchResult) else ApplyPatchResult(output=result)
-        await to_thread(self._guard.report, call, result.output, failed=result.status == "failed")
+        await to_thread(self._guard.finished, call.id, Outcome(result.status != "failed", output_text(result.output)))
         return ApplyPatchResult(result.status, self._noted(output_text(result.output)))
 
     create_file = update_file = delete_file = _run
+
+
+async def _run_local_shell(guard: Guard, tool: LocalShellTool, request: LocalShellCommandRequest) -> str:
+    """The SDK has no approvals for this tool."""
+    action = request.data.action
+    fields = codex.call_fields(tool.name, {"command": action.command, "workdir": action.working_directory})
+    call = ToolCall(request.data.call_id, tool.name, action.command, fields=fields)
+    if not (ruling := await to_thread(guard.check_in_chat, call)).run:
+        return paragraphs(ruling.answer, guard.take_notes())
+    async with guard.arunning(call):
+        output = await _value(tool.executor(request))
+    await to_thread(guard.report, call, output)
+    return paragraphs(str(output), guard.take_notes())
+
+
+def _patch_fields(operations: list[ApplyPatchOperation], mount: Mount) -> Fields:
+    lines = []
+    for operation in operations:
+        lines += [f"*** {_PATCH_VERBS[operation.type]} File: {mount.inward(operation.path)}"]
+        lines += [f"*** Move to: {mount.inward(operation.move_to)}"] if operation.move_to else []
+        lines += (operation.diff or "").splitlines()
+    patch = "\n".join(["*** Begin Patch", *lines, "*** End Patch"])
+    return codex.call_fields("apply_patch", {"command": patch}) | {"cwd": mount.cwd}
 
 
 async def _value(maybe_awaitable: Any) -> Any:

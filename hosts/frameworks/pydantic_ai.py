@@ -2,40 +2,38 @@
 
 import copy
 from asyncio import to_thread
-from collections.abc import Awaitable, Callable
 from typing import Any, Self, Unpack
 
 from batonpass.engine.extras import needs
-from batonpass.hosts.frameworks.calls import ToolCall
-from batonpass.hosts.frameworks.guard import Guard, Options
+from batonpass.hosts.frameworks.guard import OPTIONS, Guard, Options
 from batonpass.hosts.frameworks.guards import Guards
 from batonpass.hosts.frameworks.relaying import Ask, Context, RelayResult, own_approval, relay
 from batonpass.runtime.core import ActionSchema, Engine
+from batonpass.runtime.keywords import keywords_of, strict
 
 with needs("pydantic-ai"):
-    from pydantic_ai import Agent, DeferredToolRequests, FunctionToolset, RunContext, Tool, ToolDefinition, UsageLimits
-    from pydantic_ai.capabilities import AbstractCapability
-    from pydantic_ai.exceptions import ApprovalRequired, CallDeferred, ToolFailed
-    from pydantic_ai.messages import ModelMessage, ModelResponse, ToolCallPart, ToolReturn
+    from pydantic_ai import Agent, DeferredToolRequests, FunctionToolset, RunContext, Tool, UsageLimits
+    from pydantic_ai._run_context import get_current_run_context
+    from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, RetryPromptPart, ToolReturnPart
     from pydantic_ai.models import ModelRequestContext
     from pydantic_graph import End
+
+    from batonpass.hosts.frameworks.pydantic_tools import Vetoing, reach_delegates
 
 __all__ = ["Batonpass"]
 
 
-class Batonpass(AbstractCapability[Any]):
+class Batonpass(Vetoing):
     """The session is the run's `conversation_id`, unless you name one. The other keywords are those of `Guard`."""
 
+    @strict(*OPTIONS)
     def __init__(self, engine: Engine, *, session: str = "", **options: Unpack[Options]) -> None:
         self._guards = Guards(engine, session, options)
         self._instructions = engine.instructions()
         self._toolset: FunctionToolset[Any] = FunctionToolset([_action_tool(each) for each in engine.actions()])
-        self._prompt_heard = False
+        self._prompted = self._prompt_heard = self._nested = False
         self._last_words = ""
-
-    @classmethod
-    def get_serialization_name(cls) -> None:
-        """An engine cannot be written in an agent spec."""
+        reach_delegates()
 
     def get_instructions(self) -> str:
         return self._instructions
@@ -44,14 +42,20 @@ class Batonpass(AbstractCapability[Any]):
         return self._toolset
 
     async def for_run(self, ctx: RunContext[Any]) -> Self:
-        return copy.copy(self)
+        run, outer = copy.copy(self), get_current_run_context()
+        run._nested = bool(outer and outer.run_id != ctx.run_id and outer.tool_call_id)
+        return run
 
     async def before_node_run(self, ctx: RunContext[Any], *, node: Any) -> Any:
+        if Agent.is_user_prompt_node(node):
+            self._prompted = node.user_prompt is not None
         if Agent.is_model_request_node(node):
             guard = self._guard(ctx)
             if not self._prompt_heard:
                 self._prompt_heard = True
-                await to_thread(guard.hear, _prompt(ctx))
+                # Without a prompt, the framework takes one from the end of the history.
+                typed = self._prompted or not _answers_tools(node.request)
+                await to_thread(guard.hear, _prompt(ctx), human=typed and not self._nested)
             if notes := await to_thread(guard.notes):
                 ctx.enqueue(notes)
         return node
@@ -66,35 +70,13 @@ class Batonpass(AbstractCapability[Any]):
         await to_thread(self._guard(ctx).replied, said, response.usage.input_tokens, window)
         return response
 
-    async def wrap_tool_execute(
-        self,
-        ctx: RunContext[Any],
-        *,
-        call: ToolCallPart,
-        tool_def: ToolDefinition,
-        args: dict[str, Any],
-        handler: Callable[[dict[str, Any]], Awaitable[Any]],
-    ) -> Any:
-        # The validated arguments have the tool's defaults, and any change that the user made when approving.
-        guard, ours = self._guard(ctx), ToolCall(call.tool_call_id, call.tool_name, call.args_as_dict() | args)
-        ruling = await to_thread(guard.check, ours, approved=ctx.tool_call_approved)
-        if ruling.question:
-            raise ApprovalRequired({"batonpass": ruling.question})
-        if ruling.refused:
-            raise ToolFailed(ruling.answer)
-        if not ruling.run:
-            return ruling.answer
-        async with guard.arunning(ours, pauses=(ApprovalRequired, CallDeferred)):
-            result = await handler(args)
-        await to_thread(guard.report, ours, result.return_value if isinstance(result, ToolReturn) else result)
-        return result
-
     async def after_node_run(self, ctx: RunContext[Any], *, node: Any, result: Any) -> Any:
         stopping = isinstance(result, End) and not isinstance(result.data.output, DeferredToolRequests)
         if stopping and (refusal := await to_thread(self._guard(ctx).stop, self._last_words)):
             ctx.enqueue(refusal)
         return result
 
+    @strict(*keywords_of(Agent.run, without=("user_prompt", "message_history", "conversation_id")))
     async def relay(
         self, agent: Agent[Any, Any], task: str, *, name: str, ask: Ask | None = None, **run_options: Any
     ) -> RelayResult:
@@ -125,6 +107,11 @@ def _action_tool(action: ActionSchema) -> Tool[Any]:
 
     tool: Tool[Any] = Tool.from_schema(answered_by_the_guard, action.name, action.description, action.parameters)
     return tool
+
+
+def _answers_tools(request: ModelRequest) -> bool:
+    """In such a request a tool's further content has the user's place."""
+    return any(isinstance(part, ToolReturnPart | RetryPromptPart) for part in request.parts)
 
 
 def _prompt(ctx: RunContext[Any]) -> str:

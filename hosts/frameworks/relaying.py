@@ -12,10 +12,11 @@ from batonpass.engine.errors import BatonpassError, InputError
 from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Decision
 from batonpass.hosts import ticks
-from batonpass.hosts.frameworks.guard import MARK, Guard, Options
+from batonpass.hosts.frameworks.guard import MARK, OPTIONS, Guard, Options
 from batonpass.hosts.frameworks.standing import Standing, claimed, latest_session, look, successor
 from batonpass.hosts.output import paragraphs
 from batonpass.runtime.core import Engine, Launch
+from batonpass.runtime.keywords import strict
 
 # One history. It takes a message, runs the agent until it may stop, and returns the agent's last words.
 Context = Callable[[str], Awaitable[str]]
@@ -55,6 +56,7 @@ class ContextSpent(BatonpassError):
     """Ends a framework's run between two model requests. The relay catches it."""
 
 
+@strict(*OPTIONS)
 async def relay(
     engine: Engine,
     open_context: Callable[[Guard], Context],
@@ -86,7 +88,7 @@ class _Leg(Guard):
 
     def next_request(self) -> None:
         super().next_request()
-        if self._spent and self.states.get("marathon") != "handed_off":
+        if self._spent and not self.agent and self.states.get("marathon") != "handed_off":
             raise ContextSpent
 
     def tick(self, line: str) -> Launch | None:

@@ -18,18 +18,25 @@ from agents import (
     Agent,
     AgentHooks,
     ApplyPatchTool,
+    ComputerTool,
+    CustomTool,
+    HostedMCPTool,
     LocalShellTool,
+    Runner,
+    RunState,
     ShellCallOutcome,
     ShellCommandOutput,
     ShellResult,
     ShellTool,
     SQLiteSession,
+    WebSearchTool,
     function_tool,
     handoff,
 )
 from agents.mcp import MCPServerStdio
 from agents.testing import ScriptedModel, assistant_message, function_call
 from openai.types.responses import ResponseFunctionShellToolCall
+from openai.types.responses.response_output_item import LocalShellCall, McpApprovalRequest
 
 from batonpass import InputError
 from batonpass.hosts.frameworks.openai_agents import Batonpass
@@ -139,10 +146,6 @@ def test_the_sdks_shell_and_patch_tools_are_guarded(balanced):
 
         update_file = delete_file = create_file
 
-    def sh(id, *commands):
-        action = {"commands": list(commands)}
-        return [ResponseFunctionShellToolCall(type="shell_call", id=id, call_id=id, status="completed", action=action)]
-
     def patch(id, **operation):
         return [{"type": "apply_patch_call", "call_id": id, "status": "completed", "operation": operation}]
 
@@ -154,8 +157,8 @@ def test_the_sdks_shell_and_patch_tools_are_guarded(balanced):
         [
             patch("c1", type="update_file", path="src/util.py", diff="@@\n-size = 1\n+size = 2\n"),
             patch("c2", type="create_file", path="src/step1.py", diff="+ok = 1\n"),
-            sh("c3", "ls", "touch src/util.py"),
-            sh("c4", "make", "ls"),
+            shell_call("ls", "touch src/util.py", id="c3"),
+            shell_call("make", "ls", id="c4"),
             close("c5"),
             patch("c6", type="delete_file", path="src/app.py"),
         ]
@@ -175,9 +178,137 @@ def test_odd_arguments_do_not_trouble_the_user(balanced, arguments):
     assert "must be a JSON object" in model.last_call.input[-1]["output"]
 
 
-def test_a_local_tool_that_cannot_be_checked_is_named(balanced):
-    with pytest.warns(UserWarning, match="LocalShellTool"):
-        runner_of(balanced, Agent("engineer", tools=[LocalShellTool(lambda _: "")]))
+def custom_call(name, text, id="c1"):
+    return [{"type": "custom_tool_call", "call_id": id, "name": name, "input": text}]
+
+
+def local_shell_call(*command):
+    action = {"type": "exec", "command": list(command), "env": {}}
+    return [LocalShellCall(type="local_shell_call", id="c1", call_id="c1", status="completed", action=action)]
+
+
+def shell_call(*commands, id="c1"):
+    action = {"commands": list(commands)}
+    return [ResponseFunctionShellToolCall(type="shell_call", id=id, call_id=id, status="completed", action=action)]
+
+
+LOCAL_TOOLS = {
+    "shell": (lambda run: ShellTool(run), shell_call("touch src/new.py")),
+    "local_shell": (lambda run: LocalShellTool(run), local_shell_call("touch", "src/new.py")),
+    "sql": (lambda run: CustomTool("sql", "Runs SQL", run), custom_call("sql", "DROP TABLE orders")),
+}
+
+
+@pytest.mark.parametrize("in_chat", [False, True])
+@pytest.mark.parametrize("declared", ["run", "risky", "forbidden"])
+@pytest.mark.parametrize("name", LOCAL_TOOLS)
+def test_each_kind_of_local_tool_is_held_as_declared(balanced, name, declared, in_chat):
+    ran, (make, step) = [], LOCAL_TOOLS[name]
+    model = ScriptedModel([step, [assistant_message("Done.")]])
+    agent = Agent("engineer", model=model, tools=[make(lambda *_: ran.append(name) or "Exit code: 0")])
+    result = Batonpass(balanced.engine, tools={name: declared}, ask_in_chat=in_chat).runner(agent, "s").run_sync("Go")
+    assert bool(ran) == (declared == "run")
+    assert bool(result.interruptions) == (declared == "risky" and not in_chat and name != "local_shell")
+
+
+@pytest.mark.parametrize(
+    ("answer", "passes"),
+    [
+        (ShellResult([ShellCommandOutput(outcome=ShellCallOutcome("exit", 0))]), True),
+        (ShellResult([ShellCommandOutput("Exit code: 0")]), False),
+        (ShellResult([ShellCommandOutput("Exit code: 0", outcome=ShellCallOutcome("exit", 1))]), False),
+        (ShellResult([]), False),
+        ("1 failed", False),
+    ],
+)
+def test_only_a_status_of_zero_passes(balanced, answer, passes):
+    session = balanced.agent("s").marathon(1, acceptance=ACCEPTANCE)
+    model = ScriptedModel([shell_call("test -d src"), *([assistant_message(f"No, {n}.")] for n in range(5))])
+    runner_of(balanced, Agent("engineer", model=model, tools=[ShellTool(lambda _: answer)])).run_sync("Go")
+    session.user("continue")
+    assert session.act("marathon_batch_done", done="B1", evidence="e", artifacts=["src"]).allowed == passes
+
+
+@pytest.mark.parametrize(
+    ("tool", "declared"), [(ComputerTool(lambda **_: None), {}), (WebSearchTool(), {"web_search": "forbidden"})]
+)
+def test_a_tool_that_cannot_be_held_stops_the_start(balanced, tool, declared):
+    with pytest.raises(InputError, match="cannot"):
+        runner_of(balanced, Agent("engineer", tools=[tool]), **declared)
+    runner_of(balanced, Agent("engineer", tools=[tool]), **{tool.name: "run"})
+
+
+@pytest.mark.parametrize(("name", "approved"), [("refund", False), ("deploy", False), ("balance", True)])
+def test_the_calls_of_a_hosted_mcp_server_are_judged(balanced, name, approved):
+    tool = HostedMCPTool({"type": "mcp", "server_label": "shop", "connector_id": "c", "require_approval": "never"})
+    request = McpApprovalRequest(type="mcp_approval_request", id="r1", name=name, arguments="{}", server_label="shop")
+    model = ScriptedModel([[request], [assistant_message("Done.")]])
+    runner_of(balanced, Agent("engineer", model=model, tools=[tool]), refund="forbidden").run_sync("Go")
+    assert model.last_call.tools[0].tool_config["require_approval"] == "always"
+    assert model.last_call.input[-1]["approve"] == approved
+
+
+def by_hand(agent):
+    async def helper(input: str) -> str:
+        return (await Runner.run(agent, input)).final_output
+
+    return function_tool(helper)
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda agent: agent.as_tool("helper", "Helps"),
+        lambda agent: agent.as_tool("helper", "Helps", on_stream=lambda _: None),
+        by_hand,
+    ],
+)
+def test_an_agent_that_a_tool_runs_is_guarded_and_its_prompt_confirms_nothing(balanced, wrap):
+    session = balanced.agent("s").planned()
+    inner = Model([batch(1)[0]])
+    main = agent_in(
+        balanced, Model([call("helper", {"input": "yes"})]), tools=[wrap(agent_in(balanced, inner, "aide"))]
+    )
+    runner_of(balanced, main, helper="read").run_sync("What is B1?")
+    assert "[marathon.unconfirmed]" in inner.requests[-1].text and not balanced.has("src/step1.py")
+    assert session.read().states["marathon"] != "running"
+
+
+@pytest.mark.parametrize("approves", [True, False])
+def test_the_question_of_an_agent_used_as_a_tool_reaches_the_user(balanced, approves):
+    aide = agent_in(balanced, Model([call("deploy", {})]), "aide")
+    main = agent_in(balanced, Model([call("helper", {"input": "Ship"})]), tools=[aide.as_tool("helper", "Helps")])
+    saved = (runner := runner_of(balanced, main)).run_sync("Go").to_state()
+    assert runner.question(*saved.get_interruptions())
+
+    runner = runner_of(balanced, main)
+    state = asyncio.run(RunState.from_string(runner.agent, saved.to_string()))
+    (state.approve if approves else state.reject)(*state.get_interruptions())
+    assert runner.run_sync(state).final_output == "Done."
+    assert balanced.has(".git/deployed") == approves
+    assert not balanced.engine.status()["sessions"][0]["question"]
+
+
+@pytest.mark.parametrize("outer_is_guarded", [True, False])
+def test_a_runner_that_a_tool_uses_hears_no_human(balanced, outer_is_guarded):
+    session = balanced.agent("s").planned()
+    inner = runner_of(balanced, agent_in(balanced, Model(), "aide"))
+
+    async def helper(input: str) -> str:
+        return (await inner.run(input)).final_output
+
+    main = agent_in(balanced, Model([call("helper", {"input": "yes"})]), tools=[function_tool(helper)])
+    if outer_is_guarded:
+        runner_of(balanced, main, helper="read").run_sync("[batonpass] Go")
+    else:
+        Runner.run_sync(main, "Go")
+    assert session.read().states["marathon"] == "planned"
+
+
+def test_a_tool_that_is_added_later_is_guarded(balanced):
+    runner = runner_of(balanced, Agent("engineer", model=scripted(Model([call("deploy", {})]))))
+    runner.agent.tools.append(function_tool(tools_in(balanced.root)[2]))
+    assert runner.run_sync("Go").interruptions and not balanced.has(".git/deployed")
 
 
 def test_a_tool_may_not_have_an_actions_name(balanced):

@@ -21,10 +21,12 @@ MODES = {
 }
 
 
-def require(adapter):
-    """Skips without the adapter's extra, except in CI."""
+def require(adapter, *packages):
+    """Skips without the adapter's extra or these further packages, except in CI."""
     try:
         import_module("batonpass.hosts.frameworks" + ("" if adapter == "plain" else f".{adapter}"))
+        for package in packages:
+            import_module(package)
     except ImportError as error:
         if os.environ.get("CI") == "true":
             raise

@@ -16,7 +16,10 @@ from support.frameworks.common import DECLARED, SYSTEM, Request, tools_in
 class Chat(BaseChatModel):
     script: object
     offered: list = []  # noqa: RUF012
-    _llm_type = "scripted"
+
+    @property
+    def _llm_type(self):
+        return "scripted"
 
     def bind_tools(self, tools, **_):
         return self.model_copy(update={"offered": [getattr(tool, "name", None) or tool.__name__ for tool in tools]})

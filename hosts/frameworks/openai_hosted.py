@@ -1,0 +1,51 @@
+"""Tools whose calls never pass through code that we can wrap."""
+
+import dataclasses
+import inspect
+from asyncio import to_thread
+from typing import Any
+
+from agents import ComputerTool, HostedMCPTool, MCPToolApprovalFunctionResult, MCPToolApprovalRequest, Tool
+
+from batonpass.engine.errors import InputError
+from batonpass.hosts.frameworks.calls import ToolCall
+from batonpass.hosts.frameworks.guard import Guard
+from batonpass.runtime.dialects.common import mapping
+
+
+def hosted_tool(guard: Guard, tool: Tool) -> Tool:
+    if guard.holds(tool.name):
+        raise InputError(f'"{tool.name}" is declared {guard.class_of(tool.name)}, but cannot be held: remove the tool')
+    if isinstance(tool, ComputerTool) and guard.class_of(tool.name) != "run":
+        raise InputError(
+            f'batonpass cannot check a ComputerTool: to let it act unchecked, declare tools={{"{tool.name}": "run"}}'
+        )
+    return _through_approvals(guard, tool) if isinstance(tool, HostedMCPTool) else tool
+
+
+def _through_approvals(guard: Guard, tool: HostedMCPTool) -> HostedMCPTool:
+    """The provider shows us a call only if it needs approval."""
+    setting, own = tool.tool_config.get("require_approval"), tool.on_approval_request
+    exempt = mapping(mapping(setting).get("never"))
+    unasked = exempt.get("tool_names") or ()
+    if not own and setting != "never":
+        # The user answers these requests in person, which a callback of ours would put an end to.
+        if exempt.get("read_only") is False or any(guard.class_of(name) != "read" for name in unasked):
+            raise InputError(
+                f'the hosted MCP server "{tool.tool_config["server_label"]}" would run some tools unchecked: '
+                'declare those that need no approval "read", or give it on_approval_request'
+            )
+        return tool
+
+    async def answer(request: MCPToolApprovalRequest) -> MCPToolApprovalFunctionResult:
+        asked = request.data
+        ruling = await to_thread(guard.check_in_chat, ToolCall(asked.id, asked.name, asked.arguments))
+        if not ruling.run:
+            return {"approve": False, "reason": ruling.answer}
+        if not own or setting == "never" or asked.name in unasked:
+            return {"approve": True}
+        result = own(request)
+        return await result if inspect.isawaitable(result) else result
+
+    config: Any = {**tool.tool_config, "require_approval": "always"}
+    return dataclasses.replace(tool, tool_config=config, on_approval_request=answer)

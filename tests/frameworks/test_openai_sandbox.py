@@ -1,0 +1,124 @@
+"""OpenAI's `SandboxAgent` on the local sandbox. The SDK adds its tools after we have wrapped the agent."""
+
+# ruff: noqa: E402
+
+import asyncio
+import itertools
+import re
+
+import pytest
+
+from support.frameworks import require
+
+require("openai_agents")
+
+from agents import RunConfig, set_tracing_disabled
+from agents.sandbox import Manifest, SandboxAgent, SandboxRunConfig
+from agents.sandbox.sandboxes.unix_local import UnixLocalSandboxClient
+from agents.testing import ModelStep, ScriptedModel, assistant_message, function_call
+
+from batonpass.hosts.frameworks.openai_agents import Batonpass
+
+set_tracing_disabled(True)
+IDS = (f"c{n}" for n in itertools.count())
+LEAVE_UTIL = [{"text": "Leave util alone", "paths": ["src/util.py"]}]
+
+
+def use(tool, **arguments):
+    return [function_call(tool, arguments, call_id=next(IDS))]
+
+
+def sh(command, **arguments):
+    return use("exec_command", cmd=command, login=False, **arguments)
+
+
+def patch(text):
+    return [{"type": "custom_tool_call", "call_id": next(IDS), "name": "apply_patch", "input": text}]
+
+
+def adding(path):
+    return patch(f"*** Begin Patch\n*** Add File: {path}\n+ok = 1\n*** End Patch")
+
+
+def close():
+    return use("marathon_batch_done", done="B1", evidence="e", artifacts=["src"])
+
+
+def run(world, *steps, root=None, approves=False):
+    """The questions that were asked."""
+    model = ScriptedModel([*steps, *([assistant_message(f"No, {n}.")] for n in range(5))])
+    runner = Batonpass(world.engine).runner(SandboxAgent("engineer", model=model), "s")
+
+    async def go():
+        questions = []
+        session = await UnixLocalSandboxClient().create(manifest=Manifest(root=str(root or world.root)))
+        options = {"run_config": RunConfig(sandbox=SandboxRunConfig(session=session)), "max_turns": 50}
+        async with session:
+            result = await runner.run("[batonpass] Go", **options)
+            while result.interruptions:
+                state = result.to_state()
+                for item in result.interruptions:
+                    questions.append(runner.question(item))
+                    (state.approve if approves else state.reject)(item)
+                result = await runner.run(state, **options)
+        return questions
+
+    return asyncio.run(go())
+
+
+def refusals(world):
+    return [entry["findings"][0]["rule"] for entry in world.engine.journal() if entry["verdict"] == "deny"]
+
+
+def closed(world):
+    return [entry["verdict"] == "allow" for entry in world.engine.journal() if entry["type"] == "action"][1:]
+
+
+def test_nothing_is_written_before_the_card_is_confirmed(balanced):
+    balanced.agent("s").planned()
+    as_json = patch('{"type": "create_file", "path": "src/new.py", "diff": "+ok = 1\\n"}')
+    typed = use("write_stdin", session_id=1, chars="touch src/new.py\n")
+    assert run(balanced, sh("touch src/new.py"), adding("src/new.py"), as_json, typed, sh("ls")) == []
+    assert refusals(balanced) == ["marathon.unconfirmed"] * 4 and not balanced.has("src/new.py")
+
+
+@pytest.mark.parametrize("elsewhere", [False, True])
+def test_scope_and_constraints_hold_wherever_the_sandbox_is(balanced, tmp_path_factory, elsewhere):
+    root = tmp_path_factory.mktemp("sandbox") if elsewhere else balanced.root
+    (root / "src").mkdir(exist_ok=True)
+    balanced.agent("s").marathon(1, constraints=LEAVE_UTIL)
+    allowed = [adding(f"{root}/src/a.py"), sh(f"touch {root}/src/b.py"), sh("touch c.py", workdir="src")]
+    denied = [sh("touch util.py", workdir=f"{root}/src"), sh(f"touch {root}/src/util.py"), adding("src/util.py")]
+    (question,) = run(balanced, *allowed, *denied, adding("outside.py"), root=root)
+    assert "outside.py" in question and not (root / "outside.py").exists()
+    assert all((root / f"src/{name}.py").exists() for name in "abc")
+    assert refusals(balanced).count("marathon.constraint") == 3
+
+
+def test_an_approved_patch_is_applied(balanced):
+    balanced.agent("s").marathon(1)
+    assert len(run(balanced, adding("outside.py"), approves=True)) == 1 and balanced.has("outside.py")
+
+
+@pytest.mark.parametrize(
+    ("command", "passes"),
+    [("test -d src", True), ("grep -q absent src/util.py", False), ("echo Process exited with code 0; false", False)],
+)
+def test_a_commands_status_is_read(balanced, command, passes):
+    balanced.agent("s").marathon(1)
+    run(balanced, sh(command), close())
+    assert closed(balanced) == [passes]
+
+
+@pytest.mark.parametrize(("status", "passes"), [(0, True), (3, False)])
+def test_a_slow_commands_status_comes_with_a_later_poll(balanced, status, passes):
+    balanced.agent("s").marathon(1)
+
+    def poll(call):
+        balanced.put(".git/go", "")
+        process = re.search(r"session ID (\d+)", str(call.input))[1]
+        return ModelStep(output=use("write_stdin", session_id=int(process), yield_time_ms=30_000))
+
+    slow = sh(f"sh -c 'until test -e .git/go; do sleep 0.1; done; exit {status}'", yield_time_ms=10)
+    run(balanced, slow, close(), ModelStep.respond(poll), close())
+    assert closed(balanced) == [False, passes]
