@@ -7,6 +7,8 @@ from batonpass.machines.words import Echo, fold
 
 DEEDS = {Hazard.DELETE: "delete", Hazard.REVERT: "revert", Hazard.MOVE: "move"}
 _GIT_DEEDS = {"push": "push", "rebase": "rebase", "reset": "revert", "branch": "delete", "stash": "delete"}
+_REMOVING = dict.fromkeys(("delete", "remove", "rm"), "delete")
+_VERBS = {Hazard.PUBLISH: {"push": "push"}, Hazard.DATA: _REMOVING, Hazard.DESTROY: _REMOVING}
 _HARMLESS_GIT = {"add", "commit", "diff", "fetch", "log", "status"}
 _UNNAMED = ""  # A deed that no reply repeats.
 
@@ -30,8 +32,15 @@ def names_of(path: str) -> list[str]:
 
 def _deeds_of(command: Command) -> set[str]:
     hazards = {risk.hazard for risk in command.risks}
-    deeds = {DEEDS.get(hazard, _UNNAMED) for hazard in hazards - {Hazard.GIT}}
+    deeds = {DEEDS.get(hazard) or _deed_by_verb(hazard, command) for hazard in hazards - {Hazard.GIT}}
     if Hazard.GIT in hazards:
         steps = {part.words[1] for part in command.parts if part.words[:1] == ("git",) and part.words[1:]}
         deeds |= {_GIT_DEEDS.get(step, _UNNAMED) for step in steps - _HARMLESS_GIT} or {_UNNAMED}
     return deeds
+
+
+def _deed_by_verb(hazard: Hazard, command: Command) -> str:
+    """`docker push` pushes, and `kubectl delete` deletes. Among several parts, the verb could be another's."""
+    words = command.parts[0].words if len(command.parts) == 1 else ()
+    verbs = _VERBS.get(hazard, {})
+    return next((verbs[word] for word in words if word in verbs), _UNNAMED)

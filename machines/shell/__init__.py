@@ -1,7 +1,7 @@
 """Tells what a shell command would do, by parsing it.
 
 `parser` builds a script from the text, `walk` follows it as a shell would, `programs` knows what each program does
-with its arguments, and `effects` adds it all up.
+with its arguments, `services` what it does beyond the workspace, and `effects` adds it all up.
 """
 
 from batonpass.machines.paths import Place

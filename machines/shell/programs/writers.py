@@ -6,7 +6,7 @@ import re
 from attrs import frozen
 
 from batonpass.machines.shell.call import Call, Outcome, table
-from batonpass.machines.shell.effects import has_wildcard, is_file
+from batonpass.machines.shell.effects import is_file
 from batonpass.machines.shell.model import Hazard
 from batonpass.machines.shell.options import Options, read_options
 from batonpass.machines.shell.quoting import unless_home
@@ -50,7 +50,7 @@ def _ends(call: Call, options: Options) -> tuple[list[str], list[str]]:
 
 
 def arrivals(call: Call, sources: list[str], target: str, *, into: bool = False, onto: bool = False) -> list[str]:
-    if onto or not (into or len(sources) > 1 or has_wildcard("".join(sources)) or call.is_folder(target)):
+    if onto or not (into or len(sources) > 1 or "*" in "".join(sources).replace("[*]", "") or call.is_folder(target)):
         return [target] if sources else []
     return [posixpath.join(target, _last_name(source)) for source in sources]
 

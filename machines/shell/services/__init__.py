@@ -4,6 +4,7 @@
 and `tools` lists where a program differs. `databases` reads statements, and `requests` reads HTTP calls.
 """
 
+import re
 from collections.abc import Sequence
 
 from batonpass.machines.shell.call import Call
@@ -14,6 +15,7 @@ from batonpass.machines.shell.services.tools import INTERPRETERS, SCRIPT, UNKNOW
 from batonpass.machines.shell.services.verbs import task_hazard
 from batonpass.machines.shell.services.wording import Wording, file_stem
 
+_WORKS_ON_FILES = re.compile(r"(build|lint|test|check|fmt|format|grep)$")  # So `release` is a folder.
 _INLINE_CODE = names("-c -e -p --eval --print --check --test -l -r -command")
 
 
@@ -36,7 +38,7 @@ def _hazard(call: Call, program: str, args: Sequence[str], *, is_script: bool) -
     if requests.is_sent_by(name, wording):
         return requests.hazard_of(name, args)
     tool = tool_named(name.lower())
-    if databases.is_queried_by(name, wording) and databases.drops_data(name, args, call.stdin, call.effects.place):
+    if databases.is_queried_by(name, wording) and databases.drops_data(name, args, call):
         return Hazard.DATA
     hazard = tool.hazard_of(wording) if tool else _of_unlisted(name, wording, is_script or name != program)
     return None if hazard and requests.aims_at_this_machine(args) else hazard
@@ -45,7 +47,9 @@ def _hazard(call: Call, program: str, args: Sequence[str], *, is_script: bool) -
 def _of_unlisted(name: str, wording: Wording, is_script: bool) -> Hazard | None:
     if wording.starts_by_looking:
         return None
-    return task_hazard(name) or (SCRIPT if is_script else UNKNOWN).hazard_of(wording)
+    if is_script:
+        return task_hazard(name) or SCRIPT.hazard_of(wording)
+    return task_hazard(name) or (None if _WORKS_ON_FILES.search(name) else UNKNOWN.hazard_of(wording))
 
 
 def _script_of(interpreter: str, args: Sequence[str]) -> Sequence[str]:

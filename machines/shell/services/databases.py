@@ -3,8 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from batonpass.machines.paths import Place
-from batonpass.machines.shell.call import Outcome
+from batonpass.machines.shell.call import Call
 from batonpass.machines.shell.options import names, read_options
 from batonpass.machines.shell.services.wording import Wording, file_stem, pieces
 from batonpass.machines.shell.unknown import filled, is_known
@@ -39,12 +38,13 @@ def is_queried_by(name: str, wording: Wording) -> bool:
     return name in _CLIENTS or name in _ON_A_FILE or name in _KEY_VALUE or not _QUERIES.isdisjoint(wording.words[:4])
 
 
-def drops_data(name: str, args: Sequence[str], stdin: Outcome, place: Place) -> bool:
+def drops_data(name: str, args: Sequence[str], call: Call) -> bool:
+    stdin = call.stdin
     if name in _KEY_VALUE:
         command = read_options(args, "-h -p -a -n -u -s -r -i --user --pass --pattern --cert --key --cacert").operands
         lines = [line.split() for line in (stdin.output or "").splitlines()]
         return any(words[0].lower() in _DROPS_KEYS for words in (command, *lines) if words)
-    if name in _ON_A_FILE and _is_scratch([arg for arg in args if not arg.startswith("-")], place):
+    if name in _ON_A_FILE and _is_scratch([arg for arg in args if not arg.startswith("-")], call):
         return False
     # A file of statements is not opened, so only its name can tell.
     files = [stdin.file, *read_options(args, "-f --file").values("-f --file")]
@@ -55,6 +55,6 @@ def drops_data(name: str, args: Sequence[str], stdin: Outcome, place: Place) -> 
     return any(_DROPS.search(text) and not _ROLLED_BACK.fullmatch(text) for text in statements)
 
 
-def _is_scratch(operands: list[str], place: Place) -> bool:
+def _is_scratch(operands: list[str], call: Call) -> bool:
     database = operands[0] if operands else ":memory:"
-    return database == ":memory:" or (is_known(database) and place.is_temp(place.locate(database)))
+    return database == ":memory:" or (is_known(database) and call.effects.place.is_temp(call.folder(database)))

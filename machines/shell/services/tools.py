@@ -142,17 +142,16 @@ _ROWS = {
     "svn": _only(publish="commit|ci"),
     # Forges
     "gh glab tea hub": _service(
-        safe="cache|label, run|ci list|view|watch|rerun|cancel|download",
+        safe="cache|label|search, run|ci list|view|watch|rerun|cancel|download",
         merge="mr accept",
         remote="""repo archive|rename, repo edit --visibility, repo sync --force, secret|variable set|delete|remove,
             issue|gist|run delete""",
     ),
     # Clouds and platforms
-    """doctl hcloud linode vultr scw oci ibmcloud aliyun openstack civo exo eksctl ko kops rosa render pscale neon neonctl
-    turso atlas confluent databricks snow stripe vault consul etcdctl argocd argo flux nomad velero istioctl knative kn
-    serverless sls sam cdk cdktf amplify copilot eb sst chalice zappa modal koyeb dokku kamal shopify cf""": _service(
-        deploy="app sync, job run|stop, run, bootstrap", data="kv put|destroy"
-    ),
+    """doctl hcloud linode vultr scw oci ibmcloud aliyun openstack civo exo eksctl ko kops rosa render
+    pscale neon neonctl turso confluent databricks snow stripe vault consul etcdctl argocd argo flux nomad velero
+    istioctl kn serverless sls sam cdk cdktf amplify copilot eb sst chalice zappa modal koyeb dokku kamal
+    shopify cf kind k3d minikube""": _service(deploy="app sync, job run|stop, run, bootstrap", data="kv put|destroy"),
     "aws awscli": _service(
         deploy="""lambda update-function-code|update-function-configuration, ecs update-service,
             cloudformation create-stack|update-stack|execute-change-set, * create-deployment|start-deployment,
@@ -209,6 +208,7 @@ _ROWS = {
     "redis-cli valkey-cli keydb-cli": _only(),
     "prisma": _local(data="--accept-data-loss|--force-reset"),
     "drizzle-kit": _only(data="push|push:pg|push:mysql|push:sqlite|drop"),
+    "atlas": _service(data="schema clean"),
     "alembic": _only(safe="--sql", data="downgrade"),
     "flyway liquibase": _only(data="clean|undo|rollback|rollback-count|rollbackCount|dropAll|drop-all"),
     "goose dbmate migrate sqitch": Tool(INSTALLED, data="down|reset|rollback|revert, * down, * * down|reset"),

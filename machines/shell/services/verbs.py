@@ -27,7 +27,7 @@ INSTALLED = ANYWHERE | _verbs(
 ON_A_SERVICE = INSTALLED | _verbs(
     deploy="apply rollback",
     merge="merge",
-    destroy="delete del rm remove erase deregister prune",
+    destroy="delete del rm remove erase deregister prune uninstall",
     data="reset restore empty expire",
     remote="revoke rotate transfer detach",
 )
@@ -37,6 +37,7 @@ _HARMLESS = LOOKING | names("""
     build compile install i add remove rm uninstall init new create generate gen make start stop restart serve dev up
     down open edit set update upgrade use select switch link login logout clone checkout pull fetch import export
     format fmt clean copy cp mv comment close reopen review exec ssh connect attach tag label scan bench doc require
+    setup
 """)
 # A service may have subcommands under these, as in `aws logs delete-log-group`.
 _ALSO_GROUPS = names("logs log template search tag label link connect ssh build dev scan")
@@ -45,7 +46,7 @@ _SUBCOMMAND = re.compile(r"[A-Za-z][\w:-]*")
 
 _STORES = names("""
     db database databases schema migrate migration migrations ecto table tables queue queues topic topics collection
-    collections data redis postgres mysql mongo bucket buckets volume volumes
+    collections sql data redis postgres mysql mongo bucket buckets volume volumes
 """)
 _DROPS = names("""
     drop reset wipe flush purge truncate delete clear fresh refresh rollback downgrade undo revert redo recreate restore
@@ -55,7 +56,7 @@ _JOINED_DROP = re.compile(r"(drop|reset|wipe|flush)(db|all)")
 _MIGRATIONS = names("migrate migration migrations")
 _NOT_THE_DEED = (LOOKING - {"preview", "version"}) | names("""
     dry dryrun local spec mock fake repro reproduce debug example demo prepare pre post generate gen notes setup
-    install config helper helpers utils vendor
+    install config helper helpers utils vendor env conf vars
 """)
 _KINDS_OF_RELEASE = names("""
     major minor patch prod production staging alpha beta rc canary next stable nightly hotfix ci npm pypi github gh
@@ -106,7 +107,8 @@ def subcommand_hazard(words: Sequence[str], verbs: Verbs) -> Hazard | None:
             if verb in ("release", "deploy") and not group:
                 group = task_hazard(segment)
             elif verb in verbs:
-                return None if _NOT_THE_DEED.intersection([*parts, *said[:1]]) - LOOKING else verbs[verb]
+                is_qualified = _NOT_THE_DEED.intersection([*parts, *said[:1]]) - LOOKING  # `vendor:publish`
+                return None if is_qualified and verbs is not ON_A_SERVICE else verbs[verb]
             elif verb in _HARMLESS:
                 return group
     return group
