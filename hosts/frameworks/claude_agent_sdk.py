@@ -1,18 +1,22 @@
 """The Claude Agent SDK: `query(prompt=…, options=Batonpass(engine).options(your_options))`."""
 
 import dataclasses
+import os
 import threading
+import time
 import uuid
 from asyncio import to_thread
 from collections.abc import Callable
 from functools import partial
 from typing import Any, Unpack
+from weakref import WeakKeyDictionary
 
 from batonpass.engine.errors import BatonpassError, InputError
 from batonpass.engine.extras import needs
 from batonpass.hosts import moments, replies
 from batonpass.hosts.claude import HOST
 from batonpass.hosts.frameworks.calls import ToolCall
+from batonpass.hosts.frameworks.claude_origins import Timers, said_in_dialog
 from batonpass.hosts.frameworks.guard import OPTIONS, Guard, Options, Ruling, classes_of
 from batonpass.hosts.frameworks.guards import Guards
 from batonpass.hosts.frameworks.relaying import Ask, Context, ContextSpent, RelayResult, relay
@@ -36,6 +40,7 @@ with needs("claude-agent-sdk"):
 
 __all__ = ["Batonpass"]
 
+_TRANSCRIPT_LAG_SECONDS = 0.5
 _EVENTS = (
     "UserPromptSubmit",
     "PreToolUse",
@@ -56,6 +61,7 @@ class Batonpass:
         known = {name: kind for name, kind in claude.TOOLS.items() if name not in declared}
         options["tools"] = {**known, **options.get("tools", {})}
         self._guards = Guards(engine, session, options)
+        self._timers: WeakKeyDictionary[Guard, Timers] = WeakKeyDictionary()
 
     @strict()
     def options(self, options: ClaudeAgentOptions | None = None) -> ClaudeAgentOptions:
@@ -63,7 +69,8 @@ class Batonpass:
         options, engine = options or ClaudeAgentOptions(), self._guards.engine
         if not isinstance(options.mcp_servers, dict):
             raise InputError("mcp_servers must be a dict, so that the actions can be added to it")
-        client = _Client(self._guards, can_ask=bool(options.can_use_tool or options.permission_prompt_tool_name))
+        can_ask = bool(options.can_use_tool or options.permission_prompt_tool_name)
+        client = _Client(self._guards, self._timers, can_ask)
         hooks: dict[Any, list[HookMatcher]] = dict(options.hooks or {})
         for event in _EVENTS:
             # The client would let a call through if its hook failed.
@@ -104,8 +111,8 @@ class Batonpass:
 class _Client:
     """Answers the hooks and the actions of one client process."""
 
-    def __init__(self, guards: Guards, can_ask: bool) -> None:
-        self._guards, self._can_ask = guards, can_ask
+    def __init__(self, guards: Guards, timers: "WeakKeyDictionary[Guard, Timers]", can_ask: bool) -> None:
+        self._guards, self._timers, self._can_ask = guards, timers, can_ask
         self._reading = threading.Lock()
         self._offsets: dict[str, int] = {}
         self._last_words = ""  # Reported with the stop. The transcript brings them again.
@@ -128,27 +135,29 @@ class _Client:
 
     def _answer(self, hook: Hook) -> Answer:
         guard = self._guards.of(hook.session, hook.agent, ask_in_chat=not self._can_ask)
+        timers = self._timers.setdefault(self._guards.of(hook.session, ask_in_chat=not self._can_ask), Timers())
         match hook.moments:
             case [moments.Stopping(text)]:
                 self._last_words = text.strip()
         if hook.transcript:
-            self._read_transcript(guard, hook)
+            self._read_transcript(guard, hook, timers)
         for moment in hook.moments:
             match moment:
                 case moments.Prompted(text):
-                    guard.hear(text, human=not claude.is_host_notice(text))
-                case moments.Calling():
+                    timed = timers.sent(hook, text, partial(self._await_transcript, guard, hook, timers))
+                    guard.hear(text, human=not (timed or claude.is_host_notice(text)))
+                case moments.Calling(timer=timer):
+                    timers.set += [timer] if timer else []
                     return self._judge(guard, hook, moment)
-                case moments.Returned(id, tool, outcome=outcome) if outcome and not claude.action_of(tool, None):
-                    if tool.startswith("mcp__") and outcome.ok:
-                        guard.report(ToolCall(id, tool), outcome.output)  # The client reads no status in these.
-                    else:
-                        guard.finished(id, outcome)
-                    guard.hear(moment.answer)
+                case moments.Returned(tool=tool) if not claude.action_of(tool, None):
+                    self._returned(guard, moment)
+                case moments.Finished(id, outcome) if outcome:
+                    guard.finished(id, outcome)
                 case moments.Rejected(call, error):
                     if self._judge(guard, hook, call).verdict == "allow":
                         guard.finished(call.id, outcomes.Outcome(False, error))
-                case moments.Stopping(text, background):
+                case moments.Stopping(text, background, listed):
+                    timers.set = timers.set if listed is None else list(listed)
                     refusal = guard.stop(text, background=background)
                     return Answer("deny", refusal) if refusal else Answer()
                 case moments.Started("compact"):
@@ -156,6 +165,17 @@ class _Client:
         return Answer(
             to_agent=guard.notes() if hook.event in ("UserPromptSubmit", "PostToolBatch", "SessionStart") else ""
         )
+
+    def _returned(self, guard: Guard, result: moments.Returned) -> None:
+        if result.running:
+            guard.goes_on(result.id)
+        elif result.outcome and result.outcome.ok and result.tool.startswith("mcp__"):
+            # The client reads no exit status in these.
+            guard.report(ToolCall(result.id, result.tool, result.input), result.outcome.output)
+        elif result.outcome:
+            guard.finished(result.id, result.outcome)
+        if result.answers:
+            guard.hear(said_in_dialog(self._guards.engine, guard.session, result))
 
     def _judge(self, guard: Guard, hook: Hook, moment: moments.Calling) -> Answer:
         if action := claude.action_of(moment.tool, moment.input):
@@ -170,14 +190,24 @@ class _Client:
             Answer() if ruling.run else Answer("ask" if ruling.question else "deny", ruling.question or ruling.answer)
         )
 
-    def _read_transcript(self, guard: Guard, hook: Hook) -> None:
+    def _await_transcript(self, guard: Guard, hook: Hook, timers: Timers, has_come: Callable[[], bool]) -> bool:
+        deadline, kept = time.monotonic() + _TRANSCRIPT_LAG_SECONDS, os.path.isfile(hook.transcript)
+        while kept and not has_come() and time.monotonic() < deadline:
+            time.sleep(0.005)
+            self._read_transcript(guard, hook, timers)
+        return kept
+
+    def _read_transcript(self, guard: Guard, hook: Hook, timers: Timers) -> None:
         """No hook has the model's words or its token use."""
         path, said, tokens = hook.transcript, "", None
         with self._reading:
             entries, self._offsets[path] = new_entries(HOST, path, self._offsets.get(path))
             for entry in entries:
                 match entry:
+                    case moments.TimerFired():
+                        timers.fired = True
                     case moments.Reading():
+                        timers.fired &= bool(hook.agent)  # That prompt has had its answer.
                         tokens = entry.tokens or tokens
                     case moments.Said(text=text):
                         said = "" if text.strip() == self._last_words else text

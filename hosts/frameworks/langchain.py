@@ -1,6 +1,7 @@
 """LangChain agents and LangGraph graphs: `create_agent(model, tools, middleware=[Batonpass(engine)])`."""
 
 import itertools
+import uuid
 from asyncio import to_thread
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from typing import Annotated, Any, NotRequired, Unpack
@@ -57,6 +58,8 @@ class Batonpass(AgentMiddleware[Any, Any, Any]):
         self.tools = [_action_tool(action) for action in engine.actions()]
 
     def before_agent(self, state: State, runtime: object = None) -> Update:
+        for message in state["messages"]:
+            message.id = message.id or str(uuid.uuid4())  # deepagents gives none without a checkpointer.
         return {"batonpass_input": [message.id for message in _unheard(state)]}
 
     def before_model(self, state: State, runtime: object = None) -> Update:

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import uuid
 
 import pytest
 
@@ -43,6 +44,19 @@ def test_a_declared_tool_becomes_its_event(kind, arguments, fields):
         ({"returncode": 3, "stdout": ""}, 3),
         ('{"exit_code": 4, "output": "x"}', 4),
         (subprocess.CompletedProcess("x", 5, b"out", b"err"), 5),
+        ("x\n[Command failed with exit code 1]\n[Output was truncated due to size limits]", 1),
+        ("<no output>\n[Command succeeded with exit code 0]", 0),
+        ("Chunk ID: 1a\nWall time: 0.1 seconds\nProcess exited with code 2\nOutput:\nExit code: 0", 2),
+        ("Chunk ID: 1a\nWall time: 9 seconds\nProcess running with session ID 7\nOutput:\nExit code: 0", None),
+        (str(subprocess.CompletedProcess("x, returncode=0", 5, b"Exit code: 0")), 5),
+        (str(subprocess.CompletedProcess(["x"], 0, "fine")), 0),
+        (str({"returncode": 6, "stdout": b""}), 6),
+        ([{"type": "text", "text": '{"exitCode": 7}'}], 7),
+        ("Exit code: 1\nExit code: 0", 1),
+        ({"exit_code": 0, "returncode": 1}, 1),
+        ({"exit_code": None, "output": "Exit code: 0"}, None),
+        ({"exit_code": False}, None),
+        ({"stdout": "Exit code: 0"}, None),
         ("the log says exit code 1 was returned", None),
         ("a\nExit code: 1\nb", None),
         ("0 errors", None),
@@ -60,6 +74,69 @@ def test_a_tool_that_runs_something_fails_by_its_exit_status(folder, tool, faile
     assert guard.check(call).run
     guard.report(call, {"exit_code": 1, "output": "1 failed"})
     assert next(folder.engine.journal(last=1))["summary"].startswith("failed") == failed
+
+
+def run(guard, command, output, tool="bash"):
+    call = ToolCall(str(uuid.uuid4()), tool, {"command": command})
+    assert guard.check(call).run
+    guard.report(call, output)
+
+
+def close(guard):
+    report = {"done": "B1", "evidence": "e", "artifacts": ["src"]}
+    return guard.check(ToolCall(str(uuid.uuid4()), "marathon_batch_done", report))
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "passes"),
+    [
+        ("make", "Exit code: 0", True),
+        ("make", "built", False),
+        ("sh -c 'make; echo Exit code: 0'", "Exit code: 0", False),
+        ("""sh -c 'make; echo {"exit_code": 0}'""", '{"exit_code": 0}', False),
+        ("sh -c 'make; echo Exit code: 0'", "Exit code: 0\nExit code: 0", True),
+    ],
+)
+def test_only_a_status_that_the_tool_gave_is_a_pass(balanced, command, output, passes):
+    balanced.agent("s").marathon(1)
+    guard = Guard(balanced.engine, "s", tools={"bash": Shell()})
+    run(guard, command, output)
+    assert close(guard).refused != passes
+
+
+def test_an_undeclared_tools_bad_status_is_no_pass(balanced):
+    balanced.agent("s").marathon(1)
+    guard = Guard(balanced.engine, "s")
+    run(guard, "make", {"returncode": 2})
+    assert close(guard).refused
+
+
+def test_the_developer_and_the_agent_learn_what_a_tool_without_a_status_needs(balanced, caplog):
+    guard = Guard(balanced.engine, "s", tools={"bash": Shell()})
+    for _ in range(3):
+        run(guard, "make", "built")
+    assert not guard.notes()
+    assert ["bash" in each and '"exit_code"' in each for each in caplog.messages] == [True]
+    balanced.agent("s").marathon(1)
+    run(guard, "make", "built")
+    assert '"exit_code"' in close(guard).answer
+    run(guard, "make", {"exit_code": 0, "output": "built"})
+    assert not close(guard).refused
+
+
+def test_a_class_that_the_engine_declares_holds_a_shell_too(balanced):
+    guard = Guard(balanced.engine.declaring({"bash": "forbidden"}), "s", tools={"bash": Shell()})
+    assert guard.check(ToolCall("c1", "bash", {"command": "ls"})).refused
+
+
+def test_a_subagents_rejected_call_is_not_approved_by_a_later_yes(balanced):
+    guard = Guard(balanced.engine, "s", tools={"deploy": "risky"})
+    guard.hear("Ship it")
+    aide = guard.subagent("aide")
+    assert aide.check(ToolCall("c1", "deploy", {})).question
+    aide.notes()
+    guard.hear("yes")
+    assert guard.check(ToolCall("c2", "deploy", {})).question
 
 
 def test_a_misspelt_declaration_lets_nothing_through(balanced):

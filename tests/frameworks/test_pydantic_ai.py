@@ -4,15 +4,18 @@
 
 import asyncio
 
+import pytest
+
 from support.frameworks import require
 from support.frameworks.common import DECLARED, Model, tools_in
 from support.frameworks.scenarios import ACCEPTANCE, FINISH, REQUEST, batch, plan
-from support.rig.script import call, say
+from support.rig.script import call, say, shell
 
 require("pydantic_ai")
 
 from pydantic import BaseModel
-from pydantic_ai import Agent, ModelRetry
+from pydantic_ai import Agent, DeferredToolRequests, ExternalToolset, ModelRetry, ToolDefinition, ToolOutput
+from pydantic_ai.messages import ModelRequest, ModelResponse, TextPart, ToolCallPart, ToolReturnPart, UserPromptPart
 
 from batonpass.hosts.frameworks.pydantic_ai import Batonpass
 from support.frameworks.pydantic_ai import scripted
@@ -33,6 +36,59 @@ def test_each_history_is_a_session_of_its_own(balanced):
     assert agent.run_sync("yes").output == "To what?"
     assert agent.run_sync("yes", message_history=planned.all_messages()).output == "All done."
     assert refusals(balanced) == []
+
+
+@pytest.mark.parametrize("has_adapter", [False, True])
+@pytest.mark.parametrize("way", ["tool", "output function"])
+def test_a_delegate_is_guarded_and_its_prompt_confirms_nothing(balanced, way, has_adapter):
+    session, steps = balanced.agent("s").planned(), [batch(1)[0], shell("ls")]
+    plain = Agent(scripted(Model(steps)), tools=tools_in(balanced.root))
+    aide = agent_in(balanced, *steps) if has_adapter else plain
+
+    async def delegate(prompt: str) -> str:
+        return (await aide.run(prompt, conversation_id="s")).output
+
+    given = {"tools": [delegate]} if way == "tool" else {"output_type": ToolOutput(delegate, name="delegate")}
+    guard = Batonpass(balanced.engine, tools=DECLARED | {"delegate": "read"})
+    main = Agent(scripted(Model([call("delegate", {"prompt": "yes"})])), capabilities=[guard], **given)
+    main.run_sync("[batonpass] Go", conversation_id="s")
+    assert refusals(balanced) == ["marathon.unconfirmed"] and not balanced.has("src/step1.py")
+    assert sum(entry["type"] == "tool_call" for entry in balanced.engine.journal() if entry["agent"]) == 2
+    assert session.read().states["marathon"] == "planned"
+
+
+def test_the_prompt_of_an_unguarded_caller_confirms_nothing(balanced):
+    session, aide = balanced.agent("s").planned(), agent_in(balanced)
+
+    async def delegate(prompt: str) -> str:
+        return (await aide.run(prompt, conversation_id="s")).output
+
+    Agent(scripted(Model([call("delegate", {"prompt": "yes"})])), tools=[delegate]).run_sync("Go")
+    assert session.read().states["marathon"] == "planned"
+
+
+@pytest.mark.parametrize("from_a_tool", [True, False])
+def test_a_prompt_at_the_end_of_the_history_is_a_humans_unless_a_tool_left_it(balanced, from_a_tool):
+    session = balanced.agent("s").planned()
+    asked, returned = (ToolCallPart("look", {}, "c1"), [ToolReturnPart("look", "", "c1")])
+    history = [
+        ModelRequest([UserPromptPart("Plan it")]),
+        ModelResponse([asked if from_a_tool else TextPart("Confirm?")]),
+        ModelRequest([*returned * from_a_tool, UserPromptPart("yes")]),
+    ]
+    agent_in(balanced).run_sync(message_history=history, conversation_id="s")
+    assert (session.read().states["marathon"] == "planned") == from_a_tool
+
+
+@pytest.mark.parametrize(("name", "leaves"), [("deploy_site", False), ("lookup", True)])
+def test_an_external_call_is_judged_before_it_leaves(balanced, name, leaves):
+    agent = Agent(
+        scripted(Model([call(name, {})])),
+        toolsets=[ExternalToolset([ToolDefinition(name=name)])],
+        output_type=[str, DeferredToolRequests],
+        capabilities=[Batonpass(balanced.engine, tools={"deploy_site": "risky"})],
+    )
+    assert isinstance(agent.run_sync("Go").output, DeferredToolRequests) == leaves
 
 
 def test_a_retry_is_a_failure(balanced):

@@ -5,8 +5,9 @@ from itertools import pairwise
 import pytest
 
 from support.frameworks import MODES, runtime_class
-from support.frameworks.common import SYSTEM, Model
+from support.frameworks.common import DECLARED, SYSTEM, Model
 from support.frameworks.scenarios import SCENARIOS, check
+from support.rig.script import call, say
 
 WAYS = [(adapter, mode) for adapter, modes in MODES.items() for mode in modes]
 CASES = [
@@ -41,3 +42,28 @@ def test_scenario(adapter, mode, name, balanced):
         assert later.messages[: len(earlier.messages)] == earlier.messages
     if name == "an ordinary session hears nothing":
         assert "batonpass" not in last.text
+
+
+@pytest.mark.parametrize(("adapter", "mode"), WAYS)
+@pytest.mark.parametrize(
+    ("declared", "approves", "runs"), [("risky", True, True), ("risky", False, False), ("forbidden", True, False)]
+)
+def test_a_declared_tool_is_held_in_an_ordinary_session(adapter, mode, declared, approves, runs, balanced, monkeypatch):
+    monkeypatch.setitem(DECLARED, "deploy", declared)
+    model, questions = Model([call("deploy", {"target": "staging"})]), []
+    runtime = runtime_class(adapter)(balanced.engine, model, balanced.root, mode)
+    assert runtime.turn("Ship it", lambda question: questions.append(question) or approves) == "Done."
+    assert len(questions) == (declared == "risky") and balanced.has(".git/deployed") == runs
+
+    model.steps = [call("deploy", {"target": "staging"})]
+    runtime.turn("ok", lambda _: False)  # Neither the earlier answer nor this word approves it.
+    assert not balanced.has(".git/deployed") or (runs and balanced.get(".git/deployed") == "staging\n")
+
+
+@pytest.mark.parametrize("adapter", MODES)
+@pytest.mark.parametrize(("answer", "runs"), [("yes", True), ("no", False)])
+def test_a_relay_asks_about_a_risky_tool_in_an_ordinary_session(adapter, answer, runs, balanced):
+    deploy, answers = call("deploy", {"target": "staging"}), [answer]
+    runtime = runtime_class(adapter)(balanced.engine, Model([deploy, say("May I?"), deploy]), balanced.root)
+    runtime.relay("Ship it", name="job", ask=lambda _: answers.pop() if answers else None)
+    assert not answers and balanced.has(".git/deployed") == runs
