@@ -24,6 +24,13 @@ _HAZARDS = {
     Hazard.GLOBAL: "It changes global config or the system environment",
     Hazard.BULK: "It edits many files at the workspace's root",
     Hazard.DISK: "It formats or overwrites a disk",
+    Hazard.PUBLISH: "It publishes",
+    Hazard.DEPLOY: "It deploys",
+    Hazard.MERGE: "It merges a pull request",
+    Hazard.DATA: "It drops or overwrites data",
+    Hazard.DESTROY: "It destroys infrastructure",
+    Hazard.REMOTE: "It changes something on a remote service",
+    Hazard.DECLARED: "The application marks it as dangerous",
 }
 _CARD = {
     "goal": "Explain a command",

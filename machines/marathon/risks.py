@@ -16,7 +16,7 @@ from batonpass.machines.events import Call, UserMessage
 from batonpass.machines.litter import Tracked, swept_by
 from batonpass.machines.marathon import messages, survey, touched
 from batonpass.machines.marathon.state import Marathon
-from batonpass.machines.paths import Disposable, disposable_kind, is_glob, is_hook_settings
+from batonpass.machines.paths import Disposable, disposable_kind, is_glob, is_hook_settings, is_outside
 from batonpass.machines.policy import POLICY_FILE
 from batonpass.machines.shell.model import CallClass, Hazard, Part, Risk
 from batonpass.machines.turn import Turn
@@ -128,6 +128,8 @@ def _is_free(marathon: Marathon, risk: Risk, turn: Turn) -> bool:
 
 def _is_own_work(path: str, deleting: bool, turn: Turn) -> bool:
     """Nothing would be lost that this marathon did not write itself."""
+    if is_outside(path) and touched.touch_of(path, turn) is None:
+        return False  # Looking through it could mean the whole disk.
     at_start = survey.taken(turn) if turn.session.line else None
     files = turn.facts[Files(path)] if at_start else None
     if not (at_start and files):

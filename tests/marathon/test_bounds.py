@@ -2,6 +2,9 @@
 
 import pytest
 
+from batonpass.harness import explain
+from batonpass.machines.marathon import messages
+from batonpass.machines.shell.model import Hazard
 from batonpass.runtime.disk import DiskWorkspace
 from support.relay import archive, modes
 from support.world import asked, denied, quiet, rules
@@ -281,7 +284,14 @@ def test_cleaning_up_is_free_only_for_what_can_be_made_again(balanced, path, bef
 
 
 @pytest.mark.parametrize(
-    "command", ["rm /var/backups/db.bak", "rm -rf /home/dev/.gradle", "rm -rf /srv/app/__pycache__", "rm -r /var/tmp/*"]
+    "command",
+    [
+        "rm /var/backups/db.bak",
+        "rm -rf /home/dev/.gradle",
+        "rm -rf /srv/app/__pycache__",
+        "rm -r /var/tmp/*",
+        "find / -name '*.bak' -delete",
+    ],
 )
 def test_no_name_makes_a_delete_outside_the_workspace_free(balanced, command):
     assert asked(balanced.agent().marathon().shell(command), "marathon.high-risk")
@@ -307,3 +317,8 @@ def test_a_folder_too_large_to_look_through_is_not_the_marathons_own(make_world)
     for number in range(200):
         world.put(f"src/new/__pycache__/{number}.pyc", "")
     assert asked(agent.shell("rm -r src/new"), "marathon.high-risk")
+
+
+@pytest.mark.parametrize("hazard", Hazard)
+def test_every_hazard_has_words(hazard):
+    assert hazard in explain._HAZARDS and (hazard in messages.HAZARDS or hazard is Hazard.DECLARED)
