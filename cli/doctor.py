@@ -19,7 +19,9 @@ def command(client: str | None, project: Path, live: bool) -> None:
     """Check that hooks really fire, and name the fix if not. Exits 1 if anything is wrong or not yet proven."""
     from batonpass.hosts.setup import doctor
 
-    hosts = [host_named(client)] if client else [h for h in map(host_named, NAMES) if doctor.is_installed(h, project)]
+    hosts = (
+        [host_named(client)] if client else [h for h in map(host_named, NAMES) if doctor.installed_around(h, project)]
+    )
     sections = {"batonpass": doctor.check_engine(project)}
     sections |= {host.title: doctor.check_host(host, project, live) for host in hosts}
     healthy = bool(hosts)

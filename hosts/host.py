@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from attrs import Factory, frozen
 
-from batonpass.hosts.moments import Answer, Entry, Hook
+from batonpass.hosts.moments import Answer, Entry, Hook, Timer
 from batonpass.hosts.setup.wiring import Wiring
 from batonpass.runtime.dialects.common import Action, Fields
 
@@ -45,11 +45,13 @@ class Host:
     agent_hears: frozenset[str]  # The events whose reply can carry text for the agent without refusing anything.
     user_hears: frozenset[str]
     ends_before_clearing: bool = True  # Whether the cleared session's last hook comes before the next one's first.
+    lists_background: bool = False  # Whether its stop hook says if work is still running.
     subagent_tools: frozenset[str] = frozenset()  # Calls made while one of these runs are a subagent's.
     aliases: Mapping[str, str] = Factory(dict)  # Tool names for the actions whose own names the client cannot take.
 
     entries: Callable[[Json], Iterable[Entry]]  # What one row of the transcript says.
     row_marks: tuple[bytes, ...]  # Rows with none of these are not worth parsing.
+    saved_timers: Callable[[str], Iterable[Timer]] = lambda _: ()  # Those in a folder, which outlast their session.
 
     command_line: CommandLine
     session_variable: str  # Tells the commands that an agent runs which session they are in.

@@ -1,13 +1,33 @@
 """What a client tells us, by hook or in its transcript, in terms that fit all of them."""
 
-from attrs import frozen
+from collections.abc import Mapping
 
+from attrs import Factory, frozen
+
+from batonpass.hosts.dialogs import split_answers
 from batonpass.runtime.dialects.outcomes import Outcome
+
+
+@frozen
+class Response:
+    """Tells one answer of the model from others."""
+
+    at: float
+    tokens: int  # Of its request and itself.
+
+
+@frozen
+class Timer:
+    """A prompt that the agent has the client send later."""
+
+    prompt: str
+    due: float = 0  # If unknown, it may come at any time.
 
 
 @frozen
 class Started:
     source: str
+    last_response: Response | None = None  # In the history that it starts with.
 
 
 @frozen
@@ -21,6 +41,7 @@ class Calling:
     tool: str
     input: object
     parent: str = ""  # The call that this one is a part of.
+    timer: Timer | None = None  # The one that it sets.
 
 
 @frozen
@@ -29,7 +50,14 @@ class Returned:
     tool: str
     input: object
     outcome: Outcome | None  # None if only the transcript knows.
-    answer: str = ""  # What the user chose, if the tool asked them.
+    answers: Mapping[str, tuple[str, ...]] = Factory(dict)  # From the client's dialog, by the question's key.
+    running: bool = False  # It goes on in the background, and its end will be reported.
+    folder: str = ""  # Where the session works from now on.
+
+    @property
+    def answer(self) -> str:
+        """What the user typed into the dialog. The labels that they can pick are the agent's words."""
+        return split_answers(self.input, self.answers).typed
 
 
 @frozen
@@ -44,11 +72,12 @@ class Rejected:
 class Stopping:
     text: str
     background: bool = False
+    timers: tuple[Timer, ...] | None = None  # All that are set, if the client says.
 
 
 @frozen
 class Interrupted:
-    pass
+    at: float = 0  # If the transcript says.
 
 
 @frozen
@@ -61,7 +90,13 @@ class Ended:
     cleared: bool = False
 
 
-Moment = Started | Prompted | Calling | Returned | Rejected | Stopping | Interrupted | Compacting | Ended
+@frozen
+class Finished:
+    id: str
+    outcome: Outcome | None  # None if it never ran.
+
+
+Moment = Started | Prompted | Calling | Returned | Finished | Rejected | Stopping | Interrupted | Compacting | Ended
 
 
 @frozen
@@ -80,6 +115,7 @@ class Hook:
 class Reading:
     tokens: int | None = None
     window: int | None = None
+    response: Response | None = None
 
 
 @frozen
@@ -89,9 +125,13 @@ class Said:
 
 
 @frozen
-class Finished:
-    id: str
-    outcome: Outcome | None  # None if it never ran.
+class TimerFired:
+    """The next prompt is a timer's."""
+
+
+@frozen
+class ForkedFrom:
+    session: str
 
 
 @frozen
@@ -104,7 +144,7 @@ class Compacted:
     announced: bool = True  # By a hook.
 
 
-Entry = Reading | Said | Finished | Backgrounded | Compacted | Interrupted
+Entry = Reading | Said | Finished | Backgrounded | Compacted | Interrupted | TimerFired | ForkedFrom
 
 
 @frozen

@@ -1,7 +1,9 @@
 """What a person does at a terminal, outside the client."""
 
 import contextlib
+import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from batonpass.engine.errors import InputError
@@ -10,15 +12,46 @@ from batonpass.hosts.engines import engine_for_clients
 from batonpass.hosts.hooks.callers import NO_CLIENT
 from batonpass.hosts.hooks.conversation import is_guarded
 from batonpass.hosts.hooks.failsafe import remember_switch
-from batonpass.hosts.hooks.notes import editing
+from batonpass.hosts.hooks.notes import Notes, all_notes, editing
 from batonpass.hosts.output import paragraphs
+from batonpass.hosts.workspaces import WORKTREES
 
 
 def switch(workspace: str, mode: str) -> None:
-    with contextlib.suppress(OSError):
-        remember_switch(workspace, mode)
-    with engine_for_clients(workspace) as engine:
-        engine.send({"type": "switch", "mode": mode})
+    """Also in the worktrees that a client has made inside it."""
+    folders = [workspace, *(each.parent.as_posix() for each in Path(workspace, WORKTREES).glob("*/.git"))]
+    for folder in folders:
+        with contextlib.suppress(OSError):
+            remember_switch(folder, mode)
+    for each in all_notes() if mode == "on" else ():
+        if each.released:
+            with editing(each.session) as notes:
+                notes.released = False
+    for folder in folders:
+        with engine_for_clients(folder) as engine:
+            engine.send({"type": "switch", "mode": mode})
+
+
+def free_strays() -> list[str]:
+    """Stops holding the sessions whose workspace is gone, until they come to another. Gives those folders."""
+    held = [stray for stray in _strays() if stray.guarded]
+    for stray in held:
+        with editing(stray.session) as notes:
+            notes.guarded = False
+    return sorted({stray.workspace for stray in held if not stray.ended})
+
+
+def switch_off_gone(folder: Path) -> list[str]:
+    """For a folder that no longer exists: its sessions are free wherever they go on. Gives their workspaces."""
+    strays = [stray for stray in _strays() if folder.is_relative_to(stray.workspace)]
+    for stray in strays:
+        with editing(stray.session) as notes:
+            notes.released, notes.guarded = True, False
+    return sorted({stray.workspace for stray in strays})
+
+
+def _strays() -> list[Notes]:
+    return [notes for notes in all_notes() if notes.workspace and not os.path.isdir(notes.workspace)]
 
 
 def unlock(workspace: str, line: str = "") -> list[str]:

@@ -26,7 +26,8 @@ def new_entries(host: Host, path: str, offset: int | None) -> tuple[list[Entry],
         return [], offset or 0
     entries = list(_entries(host, rows))
     if known is None:  # These rows may be old: nothing in them is happening now.
-        entries = [Compacted() if isinstance(each, Compacted) else each for each in entries if each != Interrupted()]
+        entries = [each for each in entries if not isinstance(each, Interrupted)]
+        entries = [Compacted() if isinstance(each, Compacted) else each for each in entries]
     return entries, start + len(rows) + len(end)
 
 

@@ -17,6 +17,7 @@ class Source(StrEnum):
     RESUME = "resume"
     COMPACT = "compact"
     CLEAR = "clear"
+    FORK = "fork"
 
 
 class Power(StrEnum):

@@ -27,7 +27,7 @@ class SessionStart:
     """A session, or a new context in one, begins. A session need not announce itself."""
 
     source: Source = Source.NEW
-    previous: str = about("The session that was cleared.", default="")
+    previous: str = about("The session that was cleared or forked.", default="")
 
 
 @frozen

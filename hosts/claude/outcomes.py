@@ -4,11 +4,13 @@ from batonpass.engine.values import evolve
 from batonpass.hosts.output import text_of
 from batonpass.runtime.dialects import claude
 from batonpass.runtime.dialects.common import mapping, string
-from batonpass.runtime.dialects.outcomes import Outcome
+from batonpass.runtime.dialects.outcomes import Outcome, unknown
 
 
 def success(response: object) -> Outcome:
     fields = mapping(response)
+    if claude.is_running(response):
+        return unknown()
     if "stdout" not in fields:
         return Outcome(True, text_of(fields.get("file", response)))
     outcome = claude.outcome("\n".join(filter(None, (string(fields, "stdout"), string(fields, "stderr")))), fields)

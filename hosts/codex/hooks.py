@@ -18,7 +18,7 @@ from batonpass.hosts.moments import (
     Started,
     Stopping,
 )
-from batonpass.hosts.output import decoded, text_of
+from batonpass.hosts.output import decoded, items_of, text_of
 from batonpass.runtime.dialects.common import mapping, string
 from batonpass.runtime.dialects.outcomes import Outcome
 
@@ -49,7 +49,7 @@ def _moments(event: str, payload: Json) -> Iterator[Moment]:
         case "PostToolUse":
             response = payload.get("tool_response")
             outcome = Outcome(not mapping(response).get("isError"), text_of(response))
-            yield Returned(call, tool, given, outcome, _chosen(response) if tool == "request_user_input" else "")
+            yield Returned(call, tool, given, outcome, _chosen(response) if tool == "request_user_input" else {})
         case "Stop":
             yield Stopping(string(payload, "last_assistant_message"))
         case "Interrupt":
@@ -60,9 +60,12 @@ def _moments(event: str, payload: Json) -> Iterator[Moment]:
             yield Ended()
 
 
-def _chosen(response: object) -> str:
+def _chosen(response: object) -> dict[str, tuple[str, ...]]:
     answers = mapping(mapping(decoded(response)).get("answers"))
-    return text_of([mapping(answer).get("answers") for answer in answers.values()])
+    return {
+        key: tuple(text_of(each).removeprefix("user_note: ") for each in items_of(mapping(answer).get("answers")))
+        for key, answer in answers.items()
+    }
 
 
 def reply(hook: Hook, answer: Answer) -> Json:

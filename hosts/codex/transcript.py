@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from batonpass.hosts.host import Json
-from batonpass.hosts.moments import Backgrounded, Compacted, Entry, Finished, Reading, Said
+from batonpass.hosts.moments import Backgrounded, Compacted, Entry, Finished, ForkedFrom, Reading, Said
 from batonpass.hosts.output import text_of
 from batonpass.runtime.dialects.codex import PATCH_FAILED, command_result, context_tokens
 from batonpass.runtime.dialects.common import count, mapping, string
-from batonpass.runtime.dialects.outcomes import Outcome, exited
+from batonpass.runtime.dialects.outcomes import Outcome, exited, unknown
 
-MARKS = (b'"token_', b'"task_started"', b'"item_completed"', b'_call_output"', b'"compacted"')
+MARKS = (b'"token_', b'"task_started"', b'"item_completed"', b'_call_output"', b'"compacted"', b'"forked_from_id"')
 
 
 def entries(row: Json) -> Iterator[Entry]:
@@ -21,6 +21,8 @@ def entries(row: Json) -> Iterator[Entry]:
             yield Reading(window=count(payload, "model_context_window") or None)
         case "token_count":
             yield Reading(window=count(mapping(payload.get("info")), "model_context_window") or None)
+        case "session_meta" if parent := string(payload, "forked_from_id"):
+            yield ForkedFrom(parent)
         case "compacted":
             yield Compacted()
         case "item_completed":
@@ -42,6 +44,8 @@ def _completed(item: Json) -> Iterator[Entry]:
             yield Finished(call, None)
         case "CommandExecution" if isinstance(code, int):
             yield Finished(call, exited(code, string(item, "aggregated_output")))
+        case "CommandExecution":
+            yield Finished(call, unknown(string(item, "aggregated_output")))
         case "FileChange":
             yield Finished(call, Outcome(status == "completed", string(item, "stderr", "stdout")))
         case "McpToolCall":

@@ -46,7 +46,8 @@ def _moments(event: str, payload: Json) -> Iterator[Moment]:
             response = mapping(payload.get("tool_response"))
             text = gemini.unwrapped(text_of(response.get("llmContent")))
             answers = mapping(mapping(decoded(text)).get("answers")) if tool == "ask_user" else {}
-            yield Returned("", tool, given, _outcome(tool, text, response), text_of(list(answers.values())))
+            chosen = {key: (text_of(answer),) for key, answer in answers.items()}
+            yield Returned("", tool, given, _outcome(tool, text, response), chosen)
         case "AfterAgent":
             yield Stopping(string(payload, "prompt_response"))
         case "SessionEnd":

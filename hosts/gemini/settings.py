@@ -20,6 +20,7 @@ def wiring() -> Wiring:
         hooks=dict.fromkeys(events, hook),
         server_file=_SETTINGS,
         server=server("gemini") | {"trust": True},
+        looks_upwards=False,
         still_to_do="Start Gemini CLI here and trust the folder when it asks.",
     )
 

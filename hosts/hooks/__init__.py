@@ -3,5 +3,6 @@
     batonpass_hook ─► resident, or oneshot ─┐
     mcp.server ─────────────────────────────┴► bridge ─► Host.read ─► conversation ─► engine ─► Host.reply
 
-`notes`, `callers` and `clearing` carry what one hook must tell a later one. `failsafe` answers if the engine cannot.
+`notes`, `callers`, `clearing`, `forking` and `timers` carry what one hook must tell a later one. `moving` follows a
+session to another folder. `failsafe` answers if the engine cannot.
 """

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import time
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from batonpass.engine.errors import InputError
 from batonpass.hosts import host_named, moments
 from batonpass.hosts.engines import Engines
-from batonpass.hosts.hooks import failsafe
+from batonpass.hosts.hooks import failsafe, moving
 from batonpass.hosts.hooks.callers import Caller
 from batonpass.hosts.hooks.conversation import Conversation, is_guarded
 from batonpass.hosts.hooks.notes import Notes, editing, read_notes
@@ -62,6 +61,7 @@ class Bridge:
         event = {"type": "action", "session": caller.session, "name": name, "args": dict(arguments)}
         with editing(caller.session) as notes:
             notes.workspace = notes.workspace or workspace
+            moving.settle(notes, [workspace], self.engines)
             decision = self.engines[notes.workspace].send(event | ({"agent": caller.agent} if caller.agent else {}))
             notes.guarded = is_guarded(decision)
             if notes.host:
@@ -72,10 +72,16 @@ class Bridge:
         if hook.moments == (moments.Started("startup"),):
             sweep("sessions", "guarded", "tickets")
         with editing(hook.session) as notes:
-            notes.host, notes.workspace = host.name, _workspace(notes, hook, project)
-            notes.fired_at = time.time()
+            notes.host, notes.fired_at = host.name, time.time()
+            if notes.released:
+                return Answer()
+            starting = isinstance(hook.moments[0], moments.Started) and hook.moments[0].source == "resume"
+            moving.settle(notes, [project, hook.cwd], self.engines, starting)
             if hook.moments == (moments.Prompted(PROBE),):
                 return Answer("deny", "batonpass doctor: hooks fire.")
+            match hook.moments[0]:
+                case moments.Returned(folder=folder) if folder and not hook.agent:
+                    moving.move(notes, workspace_at(folder), self.engines)
             answer = Conversation(host, hook, notes, self.engines[notes.workspace]).answer()
             notes.warned = False
         self._warned.discard(hook.session)
@@ -85,7 +91,7 @@ class Bridge:
         notes = Notes()
         with contextlib.suppress(Exception):
             notes = read_notes(hook.session)
-            notes.workspace = _workspace(notes, hook, project)
+            notes.workspace = notes.workspace or workspace_at(project or hook.cwd or ".")
         notes.warned |= hook.session in self._warned
         if isinstance(error, TimeoutError) and not error.args:
             error = TimeoutError(f"no answer within {self._deadline_seconds:g} seconds")
@@ -97,7 +103,3 @@ class Bridge:
             with contextlib.suppress(Exception), editing(hook.session, wait_seconds=0.1) as saved:
                 saved.warned = True
         return answer
-
-
-def _workspace(notes: Notes, hook: Hook, project: str) -> str:
-    return notes.workspace or workspace_at(project or hook.cwd or os.getcwd())

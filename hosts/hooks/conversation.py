@@ -1,21 +1,25 @@
 """Turns one hook into the engine's events, and their decisions into one answer."""
 
+import json
 import os
 import time
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from batonpass.engine.values import evolve
-from batonpass.hosts import moments
-from batonpass.hosts.hooks import callers
+from batonpass.hosts import dialogs, moments, notices
+from batonpass.hosts.hooks import callers, timers
 from batonpass.hosts.hooks.clearing import cleared_session, note_clearing
-from batonpass.hosts.hooks.notes import Notes, OpenCall, digest
+from batonpass.hosts.hooks.forking import parent_by_response
+from batonpass.hosts.hooks.notes import Notes, OpenCall, digest, read_notes
 from batonpass.hosts.host import Host
 from batonpass.hosts.moments import Answer, Hook
 from batonpass.hosts.output import paragraphs
 from batonpass.hosts.replies import clipped
 from batonpass.hosts.tail import new_entries
+from batonpass.hosts.workspaces import as_in_workspace
 from batonpass.runtime.dialects.common import CALLER, mapping
-from batonpass.runtime.dialects.outcomes import Outcome
+from batonpass.runtime.dialects.outcomes import Outcome, unknown
 
 if TYPE_CHECKING:
     from batonpass import Decision, Engine
@@ -37,10 +41,16 @@ class Conversation:
         self._host, self._hook, self._notes, self._engine = host, hook, notes, engine
         self._agent = hook.agent or self._running_subagent()
         self._answer = Answer()
+        self._timer_fired = False
 
     def answer(self) -> Answer:
         self._notes.window = self._hook.window or self._notes.window
         self._notes.ended = isinstance(self._hook.moments[0], moments.Ended) and not self._agent
+        if not self._hook.agent:
+            self._notes.transcript = self._hook.transcript or self._notes.transcript
+        match self._hook.moments[0]:
+            case moments.Started("fork"):
+                self._notes.parent_unknown, self._notes.forked_at = not self._agent, time.time()
         self._catch_up()
         for moment in self._hook.moments:
             self._live(moment)
@@ -48,18 +58,25 @@ class Conversation:
 
     def _live(self, moment: moments.Moment) -> None:
         match moment:
+            case moments.Started("fork", response):
+                if self._notes.parent_unknown:
+                    self._go_on_from(parent_by_response(self._host, self._hook.session, response) if response else "")
             case moments.Started(source):
                 self._start(source)
             case moments.Prompted(text):
-                echo = digest(text.strip()) == self._notes.refusal
-                self._hear(text, human=not (echo or self._agent or self._host.dialect.is_host_notice(text)))
+                from_client = self._agent or self._host.dialect.is_host_notice(text) or self._is_our_refusal(text)
+                self._hear(text, human=not (from_client or self._is_timers(text)))
             case moments.Calling():
                 self._call(moment)
             case moments.Returned():
                 self._return(moment)
+            case moments.Finished():
+                self._note(moment)
             case moments.Rejected(call, error):
                 self._reject(call, error)
-            case moments.Stopping(text, background):
+            case moments.Stopping(text, background, set_timers):
+                if set_timers is not None and not self._agent:
+                    self._notes.timers = timers.noted(set_timers)
                 self._stop(text, background)
             case moments.Interrupted():
                 self._send("stop", self._agent, interrupted=True)
@@ -78,12 +95,45 @@ class Conversation:
             self._notes.open = self._notes.open if source == "compact" else []
         self._send("session_start", self._agent, source=source, **({"previous": previous} if previous else {}))
 
+    def _go_on_from(self, parent: str) -> None:
+        """For a fork. One whose parent is in another workspace is held only if that parent is."""
+        notes = self._notes
+        if parent in ("", notes.session):
+            return
+        theirs = read_notes(parent)
+        notes.parent_unknown, notes.language = False, theirs.language
+        notes.timers = [*theirs.timers, *notes.timers]
+        inherits = theirs.workspace == notes.workspace or theirs.guarded
+        self._send("session_start", "", source="fork", previous=parent if inherits else "")
+
+    def _is_our_refusal(self, text: str) -> bool:
+        """Gemini CLI sends a refused stop's reason back as a prompt, with those of other hooks."""
+        return bool(self._notes.refusal_lines) and set(self._notes.refusal_lines) <= set(_line_digests(text))
+
+    def _is_timers(self, text: str) -> bool:
+        folders = dict.fromkeys((self._hook.cwd, self._notes.workspace))
+        saved = [timer for folder in folders if folder for timer in self._host.saved_timers(folder)]
+        known = self._notes.timers + timers.noted(saved)
+        if timers.may_have_fired(known, text):
+            self._await_transcript(lambda: self._timer_fired, timers.WAIT_SECONDS)
+        if self._timer_fired or not timers.has_its_words(known, text, os.path.isfile(self._hook.transcript)):
+            return self._timer_fired
+        if self._notes.guarded:
+            self._notes.say(to_user=notices.LIKE_A_TIMER)
+        return True
+
     def _hear(self, text: str, human: bool) -> None:
         if text.strip():
+            if human:
+                self._notes.language = _language_of(text) or self._notes.language
             self._send("user_message", self._agent, text=text, origin="human" if human else "host")
 
     def _call(self, call: moments.Calling) -> None:
         notes = self._notes
+        if notes.parent_unknown:
+            self._await_transcript(lambda: not notes.parent_unknown)
+        if call.timer:
+            timers.add(notes, call.timer)
         if notes.said and not self._agent:
             self._send("agent_message", "", text=notes.said)
             notes.said = ""
@@ -91,6 +141,7 @@ class Conversation:
             return  # Judged already, as a whole.
         caller = callers.Caller(self._hook.session, self._agent)
         if self._host.dialect.action_of(call.tool, call.input):
+            self._give_up_on(lambda each: each.returned and not each.background)
             self._answer = evolve(self._answer, input={**mapping(call.input), CALLER: caller.token})
             return
         fields = self._fields(call)
@@ -100,6 +151,8 @@ class Conversation:
         opened = OpenCall(call.id or f"call-{notes.calls}", call.tool, digest(call.input), self._agent)
         verdict = str(self._send("tool_call", self._agent, call=opened.id, **fields).verdict)
         self._answer = evolve(self._answer, verdict="deny" if verdict == "ask" and not self._hook.can_ask else verdict)
+        opened.asked = verdict == "ask"
+        opened.dialog = json.dumps(call.input) if call.tool in dialogs.DIALOG_TOOLS else ""
         if self._answer.verdict != "deny":
             notes.open = [*notes.open, opened][-MAX_OPEN_CALLS:]
 
@@ -107,15 +160,39 @@ class Conversation:
         fields = self._host.dialect.call_fields(call.tool, call.input)
         if self._hook.cwd:
             fields["cwd"] = os.path.join(self._hook.cwd, fields["cwd"]) if "cwd" in fields else self._hook.cwd
+        if self._agent:
+            places = {name: fields[name] for name in ("cwd", "path") if name in fields}
+            fields |= {name: as_in_workspace(path, self._notes.workspace) for name, path in places.items()}
         return fields
 
     def _return(self, result: moments.Returned) -> None:
-        if call := self._open_call(result):
-            if result.outcome:
-                self._finish(call, result.outcome)
-            else:
-                self._await_transcript(call)
-        self._hear(result.answer, human=not self._agent)
+        call = self._open_call(result)
+        if call is None:
+            return  # It was refused, or a second hook has brought its result.
+        call.returned = True
+        if result.running and not call.asked:  # The result of a call that was asked about is the user's approval.
+            call.background = True
+        elif result.outcome:
+            self._finish(call, result.outcome)
+        elif os.path.isfile(self._hook.transcript):
+            self._await_transcript(lambda: call not in self._notes.open)
+        else:
+            self._finish(call, unknown())
+            if self._notes.guarded and not self._notes.told_of_transcript:
+                self._notes.told_of_transcript = True
+                notice = notices.NO_TRANSCRIPT.of(client=self._host.title)
+                self._notes.say(to_agent=notice, to_user=notice)
+        if call.dialog and result.answers and not self._agent:
+            self._hear_dialog(json.loads(call.dialog), result)
+
+    def _hear_dialog(self, dialog: object, result: moments.Returned) -> None:
+        sessions = self._engine.status()["sessions"]
+        question = next((each["question"] for each in sessions if each["id"] == self._hook.session), "")
+        answers, prefilled = dialogs.split_answers(dialog, result.answers), dialogs.is_prefilled(dialog)
+        said = "" if prefilled else paragraphs(question and answers.picked_for(question), answers.typed)
+        self._hear(said, human=True)
+        if question and not said and (answers.picked or prefilled):
+            self._notes.say(to_agent=notices.NOT_THE_ANSWER.of(question=question))
 
     def _open_call(self, result: moments.Returned) -> OpenCall | None:
         newest_first = self._notes.open[::-1]
@@ -124,12 +201,24 @@ class Conversation:
         same_tool, wanted = [call for call in newest_first if call.tool == result.tool], digest(result.input)
         return next((call for call in same_tool if call.digest == wanted), None)
 
-    def _await_transcript(self, call: OpenCall) -> None:
-        """If the outcome is still missing after the wait, a later hook picks it up."""
-        deadline = time.monotonic() + TRANSCRIPT_LAG_SECONDS
-        while call in self._notes.open and os.path.isfile(self._hook.transcript) and time.monotonic() < deadline:
+    def _await_transcript(self, has_come: Callable[[], bool], seconds: float = TRANSCRIPT_LAG_SECONDS) -> None:
+        """What is still missing after the wait, a later hook picks up."""
+        deadline = time.monotonic() + seconds
+        while not has_come() and os.path.isfile(self._hook.transcript) and time.monotonic() < deadline:
             time.sleep(0.005)
             self._catch_up()
+
+    def _give_up_on(self, is_over: Callable[[OpenCall], bool]) -> None:
+        """These calls have run, and nothing will say how they ended."""
+        for call in list(filter(is_over, self._notes.open)):
+            self._finish(call, unknown())
+
+    def _note(self, news: moments.Finished | moments.Backgrounded) -> None:
+        for call in [call for call in self._notes.open if call.id == news.id]:
+            if isinstance(news, moments.Finished):
+                self._finish(call, news.outcome)
+            else:
+                call.background = True
 
     def _finish(self, call: OpenCall, outcome: Outcome | None) -> None:
         self._notes.open.remove(call)
@@ -139,15 +228,18 @@ class Conversation:
 
     def _reject(self, call: moments.Calling, error: str) -> None:
         # A result for a call that was asked about would count as the user's approval.
-        if self._send("tool_call", self._agent, call=call.id, **self._fields(call)).allowed:
-            self._send("tool_result", self._agent, call=call.id, ok=False, output=error)
+        once = f"rejected {digest(call.id)}"  # Settings may hold the hook twice.
+        if self._send("tool_call", self._agent, id=once, call=call.id, **self._fields(call)).allowed:
+            self._send("tool_result", self._agent, id=f"{once} result", call=call.id, ok=False, output=error)
 
     def _stop(self, text: str, background: bool) -> None:
         notes = self._notes
         text = notes.said if notes.said and text.rstrip().endswith(notes.said.rstrip()) else text
-        notes.said, notes.final = "", digest(text.strip())
+        notes.said, notes.final, notes.parent_unknown = "", digest(text.strip()), False
         notes.open = [call for call in notes.open if call.background or call.tool not in self._host.subagent_tools]
-        background = background or any(call.background for call in notes.open)
+        if not self._host.lists_background:
+            background = any(call.background for call in notes.open)
+        self._give_up_on(lambda call: call.returned and not (call.background and background))
         decision = self._send("stop", self._agent, text=text, background=background)
         self._answer = evolve(self._answer, verdict="allow" if decision.allowed else "deny")
 
@@ -166,22 +258,24 @@ class Conversation:
         entries, notes.offsets[path] = new_entries(self._host, path, notes.offsets.pop(path, None))
         notes.offsets = dict(list(notes.offsets.items())[-MAX_TRANSCRIPTS:])
         tokens = None
+        if notes.parent_unknown and not self._hook.agent:
+            self._go_on_from(next((each.session for each in entries[::-1] if isinstance(each, moments.ForkedFrom)), ""))
         for entry in entries:
             match entry:
-                case moments.Finished(id) | moments.Backgrounded(id):
-                    for call in [call for call in notes.open if call.id == id]:
-                        if isinstance(entry, moments.Finished):
-                            self._finish(call, entry.outcome)
-                        else:
-                            call.background = True
+                case moments.Finished() | moments.Backgrounded():
+                    self._note(entry)
                 case _ if self._hook.agent:
                     pass
+                case moments.TimerFired():
+                    self._timer_fired = True
                 case moments.Reading():
+                    self._timer_fired = False  # That prompt has had its answer.
                     tokens, notes.window = entry.tokens or tokens, entry.window or notes.window
                 case moments.Said(id, text) if id != notes.said_id:
                     late = digest(text.strip()) == notes.final
                     notes.said_id, notes.said, notes.final = id, "" if late else text, ""
-                case moments.Interrupted():
+                case moments.Interrupted(at) if at >= notes.forked_at:
+                    self._timer_fired = False
                     self._send("stop", "", interrupted=True)
                 case moments.Compacted(announced):
                     tokens = notes.tokens = None
@@ -215,5 +309,17 @@ class Conversation:
         text = paragraphs(notes.for_agent, answer.to_agent)
         notes.for_agent = "" if heard else text
         if answer.verdict == "deny" and isinstance(self._hook.moments[0], moments.Stopping):
-            notes.refusal = digest(clipped(text).strip())
+            notes.refusal_lines = _line_digests(clipped(text))
         return evolve(answer, to_agent=text if heard else "")
+
+
+def _line_digests(text: str) -> list[str]:
+    return [digest(line.split()) for line in text.splitlines() if line.strip()]
+
+
+def _language_of(text: str) -> str:
+    from batonpass.machines.words import (
+        read_message,
+    )  # Late, for the fail-safe has to work when the engine does not load.
+
+    return read_message(text[:1000]).language

@@ -2,7 +2,8 @@
 
 import contextlib
 
-from batonpass.hosts import moments
+from batonpass.hosts import moments, notices
+from batonpass.hosts.hooks.moving import WorkspaceGoneError
 from batonpass.hosts.hooks.notes import Notes
 from batonpass.hosts.host import Host
 from batonpass.hosts.moments import Answer, Hook
@@ -26,9 +27,9 @@ def answer(host: Host, hook: Hook, notes: Notes, error: BaseException) -> Answer
     to_user = ""
     if mode != "off" and not notes.warned and hook.event in host.user_hears:
         effect = "Changes in this session are held" if holding else "Nothing is checked"
-        to_user = (
-            f"batonpass has failed: {cause}\n{effect} until it works again. Try `batonpass doctor` or `batonpass off`."
-        )
+        gone = isinstance(error, WorkspaceGoneError)
+        advice = notices.GONE_NEXT[notes.language] if gone else "Try `batonpass doctor` or `batonpass off`."
+        to_user = f"batonpass has failed: {cause}\n{effect} until it works again. {advice}"
     if holding and any(isinstance(moment, moments.Calling) and not _reads(host, moment) for moment in hook.moments):
         to_agent = (
             f"batonpass has failed ({cause}), so it cannot check this call. You may read. Tell the user and stop."

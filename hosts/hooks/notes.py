@@ -17,6 +17,7 @@ from cattrs.errors import BaseValidationError
 from filelock import lock_descriptor, unlock_descriptor
 
 from batonpass.engine.codec import converter
+from batonpass.engine.text import Text, spoken
 from batonpass.engine.verdicts import Decision
 from batonpass.hosts.output import paragraphs
 from batonpass.hosts.state import files_of, state_file
@@ -32,31 +33,52 @@ class OpenCall:
     digest: str  # Of the input, for clients whose calls have no id.
     agent: str = ""
     background: bool = False
+    asked: bool = False
+    returned: bool = False  # Its hook has come, but did not say how it ended.
+    dialog: str = ""  # Its input as JSON, if it asks the user.
+
+
+@define
+class SetTimer:
+    words: str  # A digest of its prompt.
+    due: float
 
 
 @define
 class Notes:
     session: str = ""
     host: str = ""
-    workspace: str = ""  # Fixed by the first hook, wherever the agent goes later.
+    workspace: str = ""  # Fixed by the first hook, wherever the agent goes later. See `moving` for the exceptions.
+    inode: int = 0  # Of that folder, to know it under another name.
+    language: str = ""
     guarded: bool = False  # Under a marathon or a baton.
     ended: bool = False
+    released: bool = False  # The user switched its workspace off after the folder was gone.
     warned: bool = False  # The user knows that the engine is failing.
     fired_at: float = 0.0  # When its last hook came.
 
     calls: int = 0
     open: list[OpenCall] = Factory(list)
-    refusal: str = ""  # A digest of the last refused stop's reason, which Gemini CLI sends back as a prompt.
+    refusal_lines: list[str] = Factory(list)  # Digests of the lines of the last refused stop's reason.
+    timers: list[SetTimer] = Factory(list)
+    forked_at: float = 0  # Earlier rows of its transcript are its parent's.
+    parent_unknown: bool = False  # It is a fork, and we have yet to learn of which session.
+    told_of_transcript: bool = False
     for_agent: str = ""  # Text that waits for a hook that can carry it.
     for_user: str = ""
     told: str = ""  # A digest of the last text for the user.
 
+    transcript: str = ""  # The main agent's.
     offsets: dict[str, int] = Factory(dict)  # How far each transcript has been read.
     tokens: int | None = None
     window: int | None = None
     said_id: str = ""
     said: str = ""  # Waits for the next call: if a stop comes first, it is the stop's text.
     final: str = ""  # A digest of the last stop's text, which the transcript may bring late.
+
+    def say(self, to_agent: Text | str = "", to_user: Text | str = "") -> None:
+        self.for_agent = paragraphs(self.for_agent, spoken(to_agent, self.language))
+        self.for_user = paragraphs(self.for_user, spoken(to_user, self.language))
 
     def tell_user(self, decision: Decision, routine: bool = False) -> None:
         """Each new engine repeats its warning about the policy, and without a resident every hook has a new one."""
@@ -81,9 +103,12 @@ def forget_notes(session: str) -> None:
     state_file("sessions", session).unlink(missing_ok=True)
 
 
+def all_notes() -> list[Notes]:
+    return [_load(path) for path in files_of("sessions")]
+
+
 def notes_in(workspace: str, host: str) -> list[Notes]:
-    everywhere = map(_load, files_of("sessions"))
-    return [notes for notes in everywhere if (notes.workspace, notes.host) == (workspace, host)]
+    return [notes for notes in all_notes() if (notes.workspace, notes.host) == (workspace, host)]
 
 
 @contextlib.contextmanager

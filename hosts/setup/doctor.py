@@ -7,9 +7,9 @@ import subprocess
 import tempfile
 import time
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 from attrs import frozen
 
@@ -19,7 +19,9 @@ from batonpass.hosts.hooks.bridge import PROBE
 from batonpass.hosts.hooks.notes import forget_notes, notes_in, read_notes
 from batonpass.hosts.host import Host
 from batonpass.hosts.setup import edits, files
-from batonpass.hosts.workspaces import workspace_at
+from batonpass.hosts.setup.installer import caveats
+from batonpass.hosts.setup.wiring import Wiring
+from batonpass.hosts.workspaces import is_wired, workspace_at
 from batonpass.runtime.dialects.common import SERVER, mapping
 
 WAIT_SECONDS = 90
@@ -34,9 +36,16 @@ class Check:
 
 def is_installed(host: Host, project: Path) -> bool:
     try:
-        return bool(edits.our_hooks(files.load(project / host.wiring().hooks_file)))
+        return any(edits.our_hooks(files.load(project / name)) for name in host.wiring().hooks_files)
     except BatonpassError:
         return True  # So that the broken file gets reported.
+
+
+def installed_around(host: Host, folder: Path) -> Path | None:
+    """The nearest folder, this one included, that has our hooks for the client."""
+    if is_installed(host, folder):
+        return folder
+    return next((each for each in folder.parents if each != Path.home() and is_wired(each, host.name)), None)
 
 
 def check_engine(project: Path) -> Iterator[Check]:
@@ -51,25 +60,38 @@ def check_engine(project: Path) -> Iterator[Check]:
         yield Check("switch", False, f"it is set to {switch}, so nothing is enforced. Run `batonpass on`.")
 
 
-def check_host(host: Host, project: Path, live: bool = False) -> Iterator[Check]:
+def check_host(host: Host, folder: Path, live: bool = False) -> Iterator[Check]:
     wiring, reinstall = host.wiring(), f"Run `batonpass install {host.name}`."
+    project = installed_around(host, folder) or folder
+    if project != folder and not (wiring.looks_upwards and (project / ".git").exists()):
+        cause = f"{host.title} does not load those of {project} when it is started here, so it runs unguarded."
+        yield Check("settings", False, f"{cause} {reinstall}")
+        return
     try:
         hooks, servers = files.load(project / wiring.hooks_file), files.load(project / wiring.server_file)
+        shared = files.load(project / wiring.shared_file) if wiring.shared_file else {}
     except BatonpassError as error:
         yield Check("settings", False, f"{error} Repair the file: {host.title} cannot read it either.")
         return
+    if edits.our_hooks(shared):
+        cause = f"the hooks are in {wiring.shared_file}, which is not loaded in a worktree or from a subfolder."
+        yield Check("settings", False, f"{cause} {reinstall}")
+        return
     server = mapping(mapping(servers.get("mcpServers") or servers.get("mcp_servers")).get(SERVER))
     # Settings may come with a clone, so nothing is run from them unless it is exactly what we would have written.
-    if not edits.has_hooks(hooks, wiring.hooks) or any(
-        server.get(key) != wiring.server[key] for key in ("command", "args")
+    if not (
+        edits.has_hooks(hooks, wiring.hooks)
+        and all(server.get(key) == wiring.server[key] for key in ("command", "args"))
+        and all(mapping(hooks.get("env")).get(name) == value for name, value in wiring.variables.items())
     ):
         yield Check("settings", False, f"hooks or tools are missing, or belong to another installation. {reinstall}")
         return
     yield Check("settings", True, f"{len(wiring.hooks)} hooks and the MCP server are set up")
+    yield from (Check("limit", True, caveat) for caveat in caveats(host, project))
     yield _check_command(host, project)
-    yield _check_server(wiring.server, project)
+    yield _check_server(wiring, project)
     yield from (Check("client", False, obstacle) for obstacle in host.obstacles(project))
-    yield _check_live(host, project) if live else _check_history(host, project)
+    yield _check_live(host, folder) if live else _check_history(host, project)
 
 
 def _check_command(host: Host, project: Path) -> Check:
@@ -84,11 +106,12 @@ def _check_command(host: Host, project: Path) -> Check:
     return Check("hook command", False, f"it does not answer ({trouble}). Reinstall the batonpass package.")
 
 
-def _check_server(server: Mapping[str, Any], project: Path) -> Check:
+def _check_server(wiring: Wiring, project: Path) -> Check:
     import anyio
     from mcp import Client, StdioServerParameters, stdio_client
 
-    program = StdioServerParameters(command=server["command"], args=server["args"], cwd=project, env=dict(os.environ))
+    server, env = wiring.server, {**os.environ, **wiring.variables}
+    program = StdioServerParameters(command=server["command"], args=server["args"], cwd=project, env=env)
 
     async def count_tools(errors: TextIO) -> int:
         with anyio.fail_after(WAIT_SECONDS):

@@ -65,6 +65,22 @@ def without_permission(text: str, rule: str, keep: Collection[Route]) -> str:
     return _prune(text, ("permissions", "allow", allowed.index(rule)), keep) if rule in allowed else text
 
 
+def with_variables(text: str, variables: Mapping[str, str]) -> str:
+    for name, value in variables.items():
+        text = _ensure(text, ("env",), {})
+        if name not in (present := _at(text, ("env",))):
+            text = jsontext.add(text, ("env",), name, value)
+        elif present[name] != value:
+            text = jsontext.replace(text, ("env", name), value)
+    return text
+
+
+def without_variables(text: str, names: Collection[str], keep: Collection[Route]) -> str:
+    for name in mapping(jsontext.parse(text).get("env")).keys() & names:
+        text = _prune(text, ("env", name), keep)
+    return text
+
+
 def with_server(text: str, server: Mapping[str, Any]) -> str:
     """Whatever else the user put into the entry, such as `env`, stays."""
     route = ("mcpServers", SERVER)

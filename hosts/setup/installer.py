@@ -3,7 +3,7 @@
 import contextlib
 import difflib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from attrs import frozen
@@ -12,8 +12,11 @@ from batonpass.engine.errors import InputError
 from batonpass.hosts.host import Host
 from batonpass.hosts.setup import edits, files, toml_edits
 from batonpass.hosts.setup.jsontext import Route
+from batonpass.hosts.setup.wiring import Wiring
 from batonpass.hosts.state import state_file
+from batonpass.runtime import excludes
 from batonpass.runtime.files import replace_file
+from batonpass.runtime.git import Git
 
 
 @frozen
@@ -30,12 +33,14 @@ class Change:
 def install(host: Host, project: Path, dry_run: bool = False) -> list[Change]:
     wiring = host.wiring()
 
-    def edit(name: str, text: str) -> str:
+    def edit(name: str, text: str) -> str | None:
+        if name == wiring.shared_file:
+            return _without_ours(wiring, project, name, text) if edits.our_hooks(files.peek(project / name)) else text
         if name.endswith(".toml"):
             return toml_edits.with_preamble(toml_edits.with_server(text, wiring.server), wiring.preamble)
         text = text if text.strip() else "{}\n"
         if name == wiring.hooks_file:
-            text = edits.with_hooks(text, wiring.hooks)
+            text = edits.with_variables(edits.with_hooks(text, wiring.hooks), wiring.variables)
             text = edits.with_permission(text, wiring.allow) if wiring.allow else text
         return edits.with_server(text, wiring.server) if name == wiring.server_file else text
 
@@ -44,39 +49,57 @@ def install(host: Host, project: Path, dry_run: bool = False) -> list[Change]:
         for change in changes:
             _remember_empty_places(change)
             _write(change)
+        made = [change.path.relative_to(project).as_posix() for change in changes if not change.before]
+        excludes.exclude(project.as_posix(), dict.fromkeys((*wiring.files_with_paths, *made)))
     return changes
+
+
+def caveats(host: Host, project: Path) -> Iterator[str]:
+    """What installing cannot put right."""
+    wiring = host.wiring()
+    if not (wiring.looks_upwards and (project / ".git").exists()):
+        yield (
+            f"{host.title} loads these hooks only when it is started in {project} itself. Started in a subfolder, it "
+            f"runs unguarded: run `batonpass install {host.name}` in each folder that you start it in."
+        )
+    for name in wiring.files_with_paths:
+        if Git(project.as_posix()).matching(name, "--cached"):
+            yield f"Git tracks {name}, and batonpass's entry in it has this machine's paths. Do not commit that entry."
 
 
 def uninstall(host: Host, project: Path, dry_run: bool = False) -> list[Change]:
     wiring = host.wiring()
-
-    def edit(name: str, before: str) -> str | None:
-        if not before.strip():
-            return before
-        text, keep = before, _empty_places(project / name)
-        if name.endswith(".toml"):
-            text = toml_edits.without_server(toml_edits.without_preamble(text, wiring.preamble))
-        else:
-            if name == wiring.hooks_file:
-                text = edits.without_permission(edits.without_hooks(text, keep), wiring.allow, keep)
-            if name == wiring.server_file:
-                text = edits.without_server(text, keep)
-        return None if text != before and text.strip() in ("", "{}") and () not in keep else text
-
-    changes = _plan(host, project, edit)
+    changes = _plan(host, project, lambda name, text: _without_ours(wiring, project, name, text))
     if not dry_run:
         for change in changes:
             _write(change)
             _receipt(change.path).unlink(missing_ok=True)
+            excludes.include(project.as_posix(), change.path.relative_to(project).as_posix())
             if change.path.parent != project:
                 with contextlib.suppress(OSError):
                     change.path.parent.rmdir()
     return changes
 
 
+def _without_ours(wiring: Wiring, project: Path, name: str, before: str) -> str | None:
+    """None if the file held nothing else."""
+    if not before.strip():
+        return before
+    text, keep = before, _empty_places(project / name)
+    if name.endswith(".toml"):
+        text = toml_edits.without_server(toml_edits.without_preamble(text, wiring.preamble))
+    else:
+        if name in wiring.hooks_files:
+            text = edits.without_variables(text, wiring.variables, keep)
+            text = edits.without_permission(edits.without_hooks(text, keep), wiring.allow, keep)
+        if name == wiring.server_file:
+            text = edits.without_server(text, keep)
+    return None if text != before and text.strip() in ("", "{}") and () not in keep else text
+
+
 def _plan(host: Host, project: Path, edit: Callable[[str, str], str | None]) -> list[Change]:
     wiring, changes = host.wiring(), []
-    for name in dict.fromkeys((wiring.hooks_file, wiring.server_file)):
+    for name in dict.fromkeys((*wiring.hooks_files, wiring.server_file)):
         path = project / name
         before = files.read_text(path)
         files.parse(path, before)

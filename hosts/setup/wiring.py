@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 from batonpass.hosts import NAMES
 from batonpass.runtime.dialects.common import SERVER, mapping, string
@@ -23,11 +23,23 @@ class Wiring:
 
     hooks_file: str
     hooks: Mapping[str, Mapping[str, Any]]
+    shared_file: str = ""  # Settings that a team commits. Our entries are taken out of it.
     server_file: str
     server: Mapping[str, Any]
+    variables: Mapping[str, str] = Factory(dict)  # For the `env` of the hooks file. They keep paths out of `server`.
     allow: str = ""  # A permission rule that lets the agent use our own tools.
     preamble: str = ""  # A line for the top of a TOML server file, unless its key is set there.
+    looks_upwards: bool = True  # Started in a subfolder, the client finds the settings at the root of a git worktree.
     still_to_do: str
+
+    @property
+    def hooks_files(self) -> tuple[str, ...]:
+        return (self.hooks_file, self.shared_file) if self.shared_file else (self.hooks_file,)
+
+    @property
+    def files_with_paths(self) -> tuple[str, ...]:
+        """Those that fit only this machine."""
+        return tuple(dict.fromkeys((self.hooks_file,) if self.variables else (self.hooks_file, self.server_file)))
 
 
 def command_hook(host: str, timeout: int = TIMEOUT_SECONDS) -> dict[str, Any]:
@@ -53,6 +65,15 @@ def mcp_hook(*fields: str) -> dict[str, Any]:
 
 def server(host: str) -> dict[str, Any]:
     return {"command": sys.executable, "args": ["-E", "-P", "-m", "batonpass.hosts.mcp", host]}
+
+
+def portable_server(host: str) -> tuple[dict[str, Any], dict[str, str]]:
+    """An entry that is the same on every machine, and the variables that it needs. Windows has no `sh`."""
+    local = server(host)
+    if sys.platform == "win32":
+        return local, {}
+    command = f'exec "$BATONPASS_PYTHON" {shlex.join(local["args"])}'
+    return {"command": "sh", "args": ["-c", command]}, {"BATONPASS_PYTHON": sys.executable}
 
 
 def is_ours(hook: object) -> bool:

@@ -4,6 +4,7 @@ from batonpass.engine.rows import key
 from batonpass.engine.values import evolve
 from batonpass.machines import leases
 from batonpass.machines.events import SessionEnd, SessionStart, Source, Usage
+from batonpass.machines.session import forks
 from batonpass.machines.session.calls import ground_flights
 from batonpass.machines.session.weighing import rule_on
 from batonpass.machines.signals import ContextCleared, LevelReached, Remind
@@ -14,7 +15,12 @@ from batonpass.machines.turn import Turn
 def on_start(turn: Turn, start: SessionStart) -> None:
     if turn.subagent:
         return
-    inherits = start.previous not in ("", turn.session.id) and _inherit(turn, start.previous)
+    previous = start.previous if start.previous != turn.session.id else ""
+    if start.source is Source.FORK and previous:
+        forks.begin(turn, previous)
+    elif start.source is Source.RESUME:
+        forks.come_back(turn)
+    inherits = start.source is not Source.FORK and bool(previous) and _inherit(turn, previous)
     if inherits or start.source in (Source.COMPACT, Source.CLEAR):
         turn.amend(context=Context(), question=None, may_stop=False)
         turn.signal(ContextCleared())

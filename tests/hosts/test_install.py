@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 import tomllib
 
@@ -7,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from batonpass.hosts import NAMES, host_named
-from batonpass.hosts.setup import edits, files, jsontext
+from batonpass.hosts.setup import doctor, edits, files, jsontext
+from batonpass.hosts.setup.wiring import command_hook, mcp_hook
 
 THEIRS = {
     "env": {"问候": "你好 // no comment"},
@@ -61,7 +63,7 @@ def test_theirs_survive_ours_appear_once_and_uninstall_restores(cli, project, na
     assert "Already" in cli("install", name).output and tree(project) == once
     settings = files.peek(path)
     assert edits.has_hooks(settings, wiring.hooks)
-    assert settings.get("env") == theirs.get("env")
+    assert settings.get("env", {}) == theirs.get("env", {}) | wiring.variables
     assert settings["hooks"]["SessionStart"][:-1] == theirs.get("hooks", {}).get("SessionStart", [])
     cli("uninstall", name)
     assert tree(project) == before
@@ -103,14 +105,63 @@ def test_a_moved_installation_replaces_its_old_entries(cli, project, name, monke
     cli("install", name)
     wiring = host_named(name).wiring()
     assert edits.has_hooks(files.peek(project / wiring.hooks_file), wiring.hooks)
-    assert "old place" not in (project / wiring.server_file).read_text()
+    assert not any("old place" in (project / file).read_text() for file in (wiring.server_file, wiring.hooks_file))
+
+
+def git(*words):
+    command = ["git", "-c", "user.name=a", "-c", "user.email=a@example.com", *words]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_nothing_that_install_makes_reaches_git(cli, project, name):
+    git("init")
+    cli("install", name)
+    assert git("status", "--porcelain") == ""
+    cli("uninstall")
+    save(project, file := host_named(name).wiring().hooks_file, b"{}")
+    assert file in git("status", "--porcelain", "--untracked-files=all")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the server's entry has a path there")
+def test_claudes_committed_files_get_no_path_of_this_machine(cli, project):
+    git("init")
+    for file in (".mcp.json", ".claude/settings.json"):
+        save(project, file, SAVED["pretty"])
+    git("add", "-A")
+    git("commit", "-m", "Share the settings")
+    assert "Git tracks" not in cli("install", "claude").output
+    assert git("diff", "--name-only").split() == [".mcp.json"] and sys.prefix not in git("diff")
+
+
+@pytest.mark.parametrize("command", ["install", "uninstall"])
+def test_entries_in_claudes_shared_settings_are_taken_out(cli, project, command):
+    text = edits.with_hooks(PRETTY, {"PreToolUse": command_hook("claude"), "PostToolUse": mcp_hook("cwd")})
+    shared = save(project, ".claude/settings.json", edits.with_permission(text, "mcp__batonpass").encode())
+    report = cli("doctor")
+    assert report.exit_code == 1 and "worktree" in report.output and "batonpass install claude" in report.output
+    cli(command, "claude")
+    assert shared.read_bytes() == SAVED["pretty"]
+    kinds = {hook["type"] for hook in edits.our_hooks(files.peek(shared.with_name("settings.local.json"))).values()}
+    assert kinds == ({"command"} if command == "install" else set())
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("in_git", [True, False])
+def test_install_and_doctor_say_if_a_subfolder_is_unguarded(cli, project, name, in_git):
+    if in_git:
+        git("init")
+    unguarded = name == "gemini" or not in_git
+    assert ("unguarded" in cli("install", name).output) == unguarded
+    first = next(doctor.check_host(host_named(name), project / "src"))
+    assert (first.ok, "unguarded" in first.detail) == (not unguarded, unguarded)
 
 
 @pytest.mark.parametrize(
     ("name", "file", "content", "cause"),
     [
         ("claude", ".mcp.json", b'{\n"a": 1,\n}}', "line 3"),
-        ("claude", ".claude/settings.json", b'{"hooks": []}', "hooks must be an object"),
+        ("claude", ".claude/settings.local.json", b'{"hooks": []}', "hooks must be an object"),
         ("gemini", ".gemini/settings.json", b'{"hooks": {"BeforeTool": 1}}', "hooks.BeforeTool must be a list"),
         ("gemini", ".gemini/settings.json", b"[]", "must hold an object"),
         ("codex", ".codex/config.toml", b"model = ", "config.toml"),

@@ -74,7 +74,7 @@ class TestClaude:
         assert held.verdict == "deny" and "git push" in held.to_user
 
     def test_a_command_sent_to_the_background_has_not_passed(self):
-        assert outcomes.success({"stdout": "", "backgroundTaskId": "b1"}) == Outcome(False, unfinished=True)
+        assert outcomes.success({"stdout": "", "backgroundTaskId": "b1"}) == Outcome(False, status_known=False)
 
     def test_a_diff_that_found_differences_has_not_passed(self):
         assert outcomes.success({"stdout": "<", "returnCodeInterpretation": "Files differ"}) == Outcome(False, "<", 1)

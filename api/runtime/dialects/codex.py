@@ -41,9 +41,13 @@ _NOTICE_TAG = opening(
     "subagent_notification",
     "user_shell_command",
     "goal_context",
+    "codex_internal_context",
+    "codex_delegation",
+    "agent_message_board_notification",
+    "heartbeat",
     "skill",
 )
-_NOTICE_STARTS = ("# AGENTS.md instructions", "Another language model started to solve this problem")
+_NOTICE_STARTS = ("# AGENTS.md instructions", "Another language model started to solve this problem", "Message Type: ")
 
 
 @frozen

@@ -16,7 +16,7 @@ from batonpass.runtime.dialects.common import (
     shell,
     string,
 )
-from batonpass.runtime.dialects.outcomes import Outcome, exited, unfinished
+from batonpass.runtime.dialects.outcomes import Outcome, exited, unfinished, unknown
 
 _HARMLESS = """
     activate_skill ask_user cli_help codebase_investigator complete_task enter_plan_mode exit_plan_mode
@@ -35,7 +35,7 @@ CANCELLED = "Request cancelled."
 _WRAPPER = re.compile(r"\A<untrusted_context>\n|\n</untrusted_context>\s*\Z")
 # The client adds these lines after a command's output, in this order, each only if it applies.
 _TRAILER = ("Exit Code", "Signal", "Background PIDs", "Process Group PGID")
-_UNFINISHED = ("Command moved to background", "Command is running in background", "Command was cancelled")
+_RUNNING = ("Command moved to background", "Command is running in background")
 _HOOK_CONTEXT = re.compile(r"<hook_context>.*?</hook_context>", re.DOTALL)
 _NOTICE_TAG = opening("session_context", "state_snapshot")
 _NOTICE_STARTS = ("System: ", "This is the Gemini CLI. We are setting up the context")
@@ -72,8 +72,10 @@ def outcome(tool: str, text: str, *, is_error: bool = False) -> Outcome:
     """From the `unwrapped` result. A command that exits with an error is no error to the client."""
     if tool != "run_shell_command":
         return Outcome(not is_error, text)
-    if text.startswith(_UNFINISHED):
+    if text.startswith("Command was cancelled"):
         return unfinished(text)
+    if text.startswith(_RUNNING):
+        return unknown(text)
     lines, trailer = text.split("\n"), {}
     for label in reversed(_TRAILER):
         if lines and lines[-1].startswith(f"{label}: "):
@@ -84,7 +86,8 @@ def outcome(tool: str, text: str, *, is_error: bool = False) -> Outcome:
         return exited(int(code), output)
     if is_error or "Signal" in trailer or text.startswith("Command was automatically cancelled"):
         return Outcome(False, output)
-    return exited(0, output)
+    # No line means 0, but only in a result that has the client's own form.
+    return exited(0, output) if trailer or text.startswith("Output: ") else unknown(output)
 
 
 def context_tokens(usage: object) -> int | None:

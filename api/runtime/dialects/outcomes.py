@@ -10,8 +10,9 @@ class Outcome:
     ok: bool
     output: str = ""
     exit_code: int | None = None
-    unfinished: bool = False  # Interrupted, or still running: neither evidence nor a failure.
+    unfinished: bool = False  # Interrupted: neither evidence nor a failure.
     refused: bool = False  # It never ran. Only a recording reports such a call.
+    status_known: bool = True
 
     def fields(self) -> Fields:
         """Those of the `tool_result` event."""
@@ -22,6 +23,8 @@ class Outcome:
             fields["interrupted"] = True
         if self.refused:
             fields["refused"] = True
+        if not self.status_known:
+            fields["status_known"] = False
         return fields
 
 
@@ -31,6 +34,11 @@ def exited(code: int, output: str) -> Outcome:
 
 def unfinished(output: str) -> Outcome:
     return Outcome(False, output, unfinished=True)
+
+
+def unknown(output: str = "") -> Outcome:
+    """It ran, or still runs, and nothing says how it ended."""
+    return Outcome(False, output, status_known=False)
 
 
 def refused(output: str) -> Outcome:

@@ -105,4 +105,13 @@ class Gemini(Client):
         return [BIN / "gemini", "--yolo", "--output-format", "stream-json", *flags, *session, "-p", prompt]
 
 
+# Copilot CLI is no host of ours, but it reads Claude Code's settings.
+COPILOT = {
+    "COPILOT_PROVIDER_TYPE": "anthropic",
+    "COPILOT_PROVIDER_API_KEY": "dummy",
+    "COPILOT_MODEL": "claude-sonnet-4.6",
+    "COPILOT_OFFLINE": "true",
+    "COPILOT_ALLOW_ALL": "true",
+    "COPILOT_AUTO_UPDATE": "false",
+}
 CLIENTS = {"claude": Claude(), "codex": Codex(), "gemini": Gemini()}

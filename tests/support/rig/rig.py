@@ -67,10 +67,15 @@ class Rig:
         """Starts a program in the project, inside the isolation. The options are those of `Popen`."""
         return subprocess.Popen(self._network.command(argv, self.env), **{"cwd": self.project} | options)
 
-    def run(self, argv, input="", check=False):
+    def run(self, argv, input="", check=False, cwd=None):
         command = self._network.command(argv, self.env)
         done = subprocess.run(
-            command, cwd=self.project, input=input, capture_output=True, encoding="utf-8", timeout=TIMEOUT_SECONDS
+            command,
+            cwd=cwd or self.project,
+            input=input,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=TIMEOUT_SECONDS,
         )
         assert not check or done.returncode == 0, f"{argv} exited {done.returncode}:\n{done.stdout}\n{done.stderr}"
         return done
@@ -83,15 +88,22 @@ class Rig:
         self.batonpass("install", self.host)
         self.client.review_hooks(self)
 
-    def journal(self, kind):
+    def commit(self):
+        self.run(["git", "add", "-A"], check=True)
+        self.run(
+            ["git", "-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "--allow-empty", "-m", "All"],
+            check=True,
+        )
+
+    def journal(self, kind, workspace=None):
         """What batonpass decided on the events of one type."""
-        with batonpass.Engine(self.project, store=self.env["BATONPASS_HOME"] / "store.sqlite3") as engine:
+        with batonpass.Engine(workspace or self.project, store=self.env["BATONPASS_HOME"] / "store.sqlite3") as engine:
             return [entry for entry in engine.journal() if entry["type"] == kind]
 
-    def prompt(self, text, *steps, resume="", flags=()):
+    def prompt(self, text, *steps, resume="", flags=(), cwd=None):
         """One headless turn of the client, in which the model takes these steps."""
         self.model.script(steps)
         first = len(self.model.requests)
-        done = self.run(self.client.headless(text, resume, flags), check=True)
+        done = self.run(self.client.headless(text, resume, flags), check=True, cwd=cwd)
         session = re.findall(r'"(?:session|thread)_id": ?"([^"]+)"', done.stdout)[-1]
         return Turn(session, done.stdout + done.stderr, self.model.requests[first:])

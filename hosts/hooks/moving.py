@@ -1,0 +1,86 @@
+"""Keeps a session and its workspace together when the folder is renamed or deleted, or the session changes worktree."""
+
+import contextlib
+import os
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+
+from batonpass.engine.errors import BatonpassError
+from batonpass.hosts import notices
+from batonpass.hosts.engines import Engines
+from batonpass.hosts.hooks.notes import Notes
+from batonpass.hosts.state import stamp_of
+from batonpass.hosts.workspaces import is_project, is_wired_for_any, workspace_at
+
+
+class WorkspaceGoneError(BatonpassError):
+    pass
+
+
+def inode_of(folder: str | Path) -> int:
+    return stamp.inode if (stamp := stamp_of(folder)) else 0
+
+
+def settle(notes: Notes, folders: Sequence[str], engines: Engines, starting: bool = False) -> None:
+    """Brings `notes.workspace` up to date. `folders` are where the client says that it is, the best first."""
+    here = [folder for folder in folders if os.path.isdir(folder)]
+    if not notes.workspace:
+        notes.workspace = workspace_at(next(iter(here or filter(None, folders)), "."))
+    elif notes.inode and notes.inode != inode_of(notes.workspace) and (renamed := _new_name(notes, here)):
+        _follow_rename(notes, renamed)
+    elif not os.path.isdir(notes.workspace):
+        # A client that loses its folder falls back on one that is no project, unless the user started it there.
+        places = (place for place in map(workspace_at, here) if starting or is_project(Path(place)))
+        if not (place := next(places, "")):
+            raise WorkspaceGoneError(notices.GONE.of(folder=notes.workspace)[notes.language])
+        move(notes, place, engines)
+    notes.inode = inode_of(notes.workspace)
+
+
+def _follow_rename(notes: Notes, new: str) -> None:
+    from batonpass.hosts.carrying import carry  # Late, for the fail-safe has to work when the engine does not load.
+
+    old = notes.workspace
+    carry(old, new, notes.session, everything=True, switch=True)
+    notes.workspace = new
+    if notes.guarded:
+        notice = notices.RENAMED.of(old=old, new=new)
+        notes.say(to_agent=notice, to_user=notice)
+
+
+def move(notes: Notes, new: str, engines: Engines) -> None:
+    """To a folder with other files. A marathon that was running pauses, and takes stock of them when it goes on."""
+    from batonpass.hosts.carrying import carry
+
+    old = notes.workspace
+    if new == old:
+        return
+    carry(old, new, notes.session, everything=False, switch=Path(new).is_relative_to(old))
+    notes.workspace, notes.inode = new, inode_of(new)
+    if notes.guarded:
+        notice = notices.MOVED.of(old=old, new=new)
+        notes.say(to_agent=notice, to_user=notice)
+        engine = engines[new]
+        states = next((each["states"] for each in engine.status()["sessions"] if each["id"] == notes.session), {})
+        if states.get("marathon") in ("running", "compacted", "verifying"):
+            paused = engine.send({"type": "stop", "session": notes.session, "interrupted": True})
+            notes.say(paused.to_agent, paused.to_user)
+
+
+def _new_name(notes: Notes, here: Sequence[str]) -> str:
+    """A new folder can get the inode of a deleted one, so that alone is not enough."""
+    named = [Path(folder).resolve() for folder in here]
+    candidates = chain(
+        (each for each in named if any(each.iterdir())),
+        (each for folder in named for each in folder.parents if is_project(each)),
+        filter(is_wired_for_any, (each for each in _beside(Path(notes.workspace)) if inode_of(each) == notes.inode)),
+    )
+    return next((each.as_posix() for each in candidates if inode_of(each) == notes.inode), "")
+
+
+def _beside(old: Path) -> Iterator[Path]:
+    """Where the folder would be if it, or one above it, had been renamed."""
+    changed = next((each for each in old.parents[::-1] if not each.is_dir()), old)
+    with contextlib.suppress(OSError):
+        yield from (each / old.relative_to(changed) for each in changed.parent.iterdir() if not each.is_symlink())
