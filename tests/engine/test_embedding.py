@@ -58,7 +58,7 @@ def test_an_ordinary_session_gets_no_text_and_no_files(tmp_path):
         ({"exit_code": 1}, False),
         ({"exit_code": -9}, False),
         ({"interrupted": True}, False),
-        ({"ok": True, "exit_code": 1}, True),
+        ({"ok": True, "exit_code": 1}, False),
         ({"ok": False, "exit_code": 0}, False),
     ],
 )
@@ -300,3 +300,39 @@ def test_transitions_and_findings_are_logged_with_session_line_and_rule(folder, 
 def test_a_broken_log_does_not_fail_a_committed_decision(engine, configure):
     configure(lambda *_: 1 / 0)
     assert engine.session("s").user(MARATHON).states["marathon"] == "exploring"
+
+
+@pytest.mark.parametrize(
+    ("method", "arguments", "keywords", "meant"),
+    [
+        ("result", ["c1"], {"returncode": 1}, "exit_code"),
+        ("result", ["c1"], {"status_know": False}, "status_known"),
+        ("user", ["yes"], {"orign": "host"}, "origin"),
+        ("user", [], {"txt": "yes"}, "text"),
+        ("call", ["c1", "shell"], {"command": "ls", "cdw": "src"}, "cwd"),
+        ("call", ["c1", "write"], {"path": "a", "content": "", "command": "ls"}, "[a-z]+"),
+        ("stop", [], {"interupted": True}, "interrupted"),
+        ("usage", [5], {"windw": 9}, "window"),
+        ("act", ["status"], {"arg": {}}, "args"),
+        ("start", [], {"sourc": "resume"}, "source"),
+        ("say", ["Hello"], {"idd": "1"}, "id"),
+        ("compact", [], {"att": ""}, "at"),
+        ("end", [], {"agnt": "a"}, "agent"),
+    ],
+)
+def test_a_misspelt_keyword_names_the_right_one_and_changes_nothing(engine, method, arguments, keywords, meant):
+    for session in (engine.session("s"), engine.async_session("s")):
+        with pytest.raises(InputError, match=f'unknown keyword .*did you mean "{meant}"'):
+            getattr(session, method)(*arguments, **keywords)
+    assert list(engine.journal()) == []
+
+
+@pytest.mark.parametrize(
+    ("fields", "passes"),
+    [({"exit_code": 0}, True), ({"ok": True, "exit_code": 1}, False), ({"status_known": False}, False)],
+)
+def test_only_a_known_status_of_zero_is_a_pass(balanced, fields, passes):
+    agent, session = balanced.agent("s").marathon(1), balanced.engine.session("s")
+    session.call("c1", "shell", command="make")
+    session.result("c1", **fields)
+    assert agent.act("marathon_batch_done", done="B1", evidence="e", artifacts=["src"]).allowed == passes
