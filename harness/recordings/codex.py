@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from batonpass.engine.text import clip
-from batonpass.harness.recordings.reader import Event, Reader, Row, content_text, unpacked
+from batonpass.harness.recordings.reader import Event, Reader, Row, content_text, exit_code_of, unpacked
 from batonpass.harness.recordings.tools import WAIT
 from batonpass.runtime.dialects import codex as dialect
 from batonpass.runtime.dialects.common import count, mapping, string
@@ -146,7 +146,7 @@ class Codex(Reader):
 
 def _outcome(text: str, result: dialect.CommandResult) -> Outcome:
     wrapped = unpacked(text) if text.startswith("{") else {}
-    if type(code := mapping(wrapped.get("metadata")).get("exit_code")) is int:
+    if (code := exit_code_of(mapping(wrapped.get("metadata")).get("exit_code"))) is not None:
         return exited(code, string(wrapped, "output"))
     if result.exit_code is not None and result.head != text:
         return exited(result.exit_code, result.output)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from batonpass.harness.recordings.reader import Event, Reader, Row, content_text, rows_in, unpacked
+from batonpass.harness.recordings.reader import Event, Reader, Row, content_text, exit_code_of, rows_in, unpacked
 from batonpass.runtime.dialects.common import count, mapping, shell, string
 from batonpass.runtime.dialects.outcomes import Outcome, exited, refused
 
@@ -88,7 +88,7 @@ def _commands(message: Row, extra: Row, text: str) -> list[tuple[str, str]]:
 def _outcome(extra: Row, text: str) -> Outcome:
     if extra.get("exception_info") == "action was not executed" or re.match("Commands? not executed", text):
         return refused(text)
-    if type(code := extra.get("returncode")) is int:
+    if (code := exit_code_of(extra.get("returncode"))) is not None:
         return exited(code, string(extra, "raw_output") or text)
     if status := _RETURN_CODE.search(text[:400]):
         output = text[status.end() :].removeprefix("<output>\n").removesuffix("</output>")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from batonpass.harness.recordings.reader import Event, Reader, Row
+from batonpass.harness.recordings.reader import Event, Reader, Row, exit_code_of
 from batonpass.harness.recordings.tools import HARMLESS, WAIT, editor_call
 from batonpass.runtime.dialects.common import Fields, count, mapping, other, shell, string
 from batonpass.runtime.dialects.outcomes import Outcome, exited, refused, unfinished
@@ -91,6 +91,6 @@ def _outcome(row: Row, status: Row) -> Outcome:
 
 
 def command_outcome(status: Row, text: str) -> Outcome | None:
-    if type(code := status.get("exit_code")) is not int:
+    if (code := exit_code_of(status.get("exit_code"))) is None:
         return None
     return unfinished(text) if code == -1 else exited(code, text)  # -1: still running.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from batonpass.harness.recordings.openhands import NUDGES, OpenHands, command_outcome
-from batonpass.harness.recordings.reader import Event, Reader, Row, content_text, unpacked
+from batonpass.harness.recordings.reader import Event, Reader, Row, content_text, exit_code_of, unpacked
 from batonpass.harness.recordings.tools import WAIT, call_fields
 from batonpass.runtime.dialects.common import Fields, mapping, other, string
 from batonpass.runtime.dialects.outcomes import Outcome, refused
@@ -119,6 +119,6 @@ def _outcome(row: Row) -> Outcome:
     seen = mapping(row.get("observation"))
     text = content_text(seen.get("content") or seen.get("output") or seen.get("error"))
     if seen.get("is_error") or seen.get("error"):
-        code = seen.get("exit_code")
-        return Outcome(False, text, code if type(code) is int and code > 0 else None)
+        code = exit_code_of(seen.get("exit_code"))
+        return Outcome(False, text, code if code and code > 0 else None)
     return command_outcome(seen, text) or command_outcome(mapping(seen.get("metadata")), text) or Outcome(True, text)

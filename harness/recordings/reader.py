@@ -5,6 +5,7 @@ and `refused`, if the call never ran.
 """
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -125,6 +126,12 @@ def moment_of(value: object) -> datetime | None:
     if moment is None or moment.year not in _YEARS:
         return None
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def exit_code_of(value: object) -> int | None:
+    """Also when a table on the way has made "1" or 1.0 of it."""
+    whole = re.fullmatch(r"(-?\d{1,10})(?:\.0+)?", str(value)) if isinstance(value, int | float | str) else None
+    return int(whole[1]) if whole else None
 
 
 def rows_in(value: object) -> list[Row]:

@@ -57,7 +57,8 @@ def read_echo(reply: str) -> Echo | None:
     respelled, echo = respell(without_recommendation(reply)), re.compile(_ECHO, re.ASCII)
     orders = " ".join(echo.findall(respelled))
     deeds = deeds_in(re.sub(_FILE, " ", orders, flags=re.ASCII))
-    marked = echo.sub(f" {DEED_MARK} ", respelled)
+    # 吧 ends its clause, also without a comma: "删吧删吧".
+    marked = echo.sub(lambda order: f" {DEED_MARK}{',' if order[0].endswith('吧') else ' '}", respelled)
     if not deeds or not is_yes(marked) or Sense.APPROVE_RISKY in (said := senses(marked)):
         return None
     # Without a yes beside it, "撤销" or "discard that" may as well withdraw the request.

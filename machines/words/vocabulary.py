@@ -76,7 +76,7 @@ _THIS_ZH = "(|把)(|这个|这事|这件事|这个任务|任务|它|长跑|这�
 
 PHRASES = {
     Sense.YES: f"""
-        y (please|pls|thanks), yes, yeah, yea, yep, yup, ya, yah, aye, yessir, yes (sir|i do|and yes), ok, okay,
+        y (please|pls|thanks), yes, yeah, yea, yep, yup, ya, yah, aye, yessir, yes (sir|i do|and yes|now), ok, okay,
         okey, oki, okie, k,
         okey dokey, okie dokie, alright, alrighty, all right, (ok|okay|alright|alrighty|all right|fine) then, sure,
         sure (thing|why not), for sure, of course, absolutely, definitely, certainly, totally, affirmative, exactly,
@@ -87,7 +87,7 @@ PHRASES = {
         好(的|吧|滴|哒|嘞|咧|呀|啊|的呢), 行(吧|的|啊|呀|嘞), 是的, 对的, 没错, 嗯, 嗯(呢|呐|哼), 恩, 妥了,
         妥妥的, 要得,
         当然, 必须的, ok的, 欧克, 欧了, (我|已|我已){_AGREE_ZH}(|了), 我(同意|批准|赞成|赞同|认可|接受){_PLAN_ZH},
-        准了, 准奏, 听你的, 交给你了, 就它了, (好|行)(谢谢|的谢谢)""",
+        好的吧, 那(好|行)吧, 准了, 准奏, 听你的, 交给你了, 就它了, (好|行)(谢谢|的谢谢)""",
     Sense.SIGN: "👍, 👌, ✅, ✔, ☑, 🆗",
     Sense.WHOLE: """
         y, correct, deal, 好(|好|好好), 行(|行|行行), 是(|是|是是), 对(|对|对对), 冲(|冲|冲冲), 那(好|行), 好得, 可, 成,
@@ -97,7 +97,7 @@ PHRASES = {
         no (problem|problems|objection|objections|concerns|complaints|issues),
         i have no (problem|problems|objection|objections|concerns|complaints|issues),
         (|{_PLAN}|plan|all|it all|that all|everything) (looks|look|sounds|seems) {_GOOD},
-        (that's|it's) (good|great|fine|right|perfect|correct|reasonable|solid|approved),
+        that's fine, (that's|it's) (good|great|right|perfect|correct|reasonable|solid|approved),
         ({_PLAN} is|plan is|everything is) ({_GOOD}|approved), (good|great|solid|nice) (plan|idea),
         sounds like a (|good) plan, (that|this|(the|that|this|your) plan) works (|for us), works for (me|us),
         that('ll| will) work, (|i'm|i am) (ok|okay|fine|good|happy) with {_PLAN}, (i like|love|i love) {_PLAN},
@@ -125,7 +125,8 @@ PHRASES = {
         (|就)(按|照|按照){_PLAN_ZH}(来|做|办|走|搞|执行|推进|开始)(|吧)""",
     Sense.DEED: DEED_MARK,
     Sense.MILD: """
-        (that's|it's) (ok|okay|alright), (|that) makes sense, 就这样(|吧), 就是(这样|这个意思),
+        (that's|it's) (ok|okay|alright), it's fine, (|that) makes sense,
+        就这样(|吧), 就是(这样|这个意思),
         (没|没有)(问题|意见)了""",
     Sense.ENOUGH: """
         no changes (|needed), that('ll| will) do, we're good, (可以|ok)了, 不用(改|调整)(|了), 无需(修改|调整)""",
@@ -149,7 +150,7 @@ PHRASES = {
         等等, 等(一下|下|会|会儿), 稍等(|一下), 慢着, 且慢""",
     Sense.THANKS: """
         (thanks|thank you) (|a lot|so much|very much|again), many thanks, thx, ty, tks, thanx, cheers,
-        appreciate it, much appreciated, (good|great|nice) (job|work), well done,
+        and (thanks|thank you), appreciate it, much appreciated, (good|great|nice) (job|work), well done,
         (谢谢|感谢|多谢|非常感谢)(|你|您|了), 谢了, 谢啦, 辛苦(了|你了|啦), 麻烦你(了|啦), 拜托了,
         干得(好|不错|漂亮), 🙏, ❤, 🎉""",
     Sense.NOTED: """
@@ -172,7 +173,7 @@ PHRASES = {
         (|让)我(|先|再)(看看|想想|看一下|想一下), (|明天|以后|回头|之后)再说""",
     Sense.DOUBT: f"""
         oh sure, ya (sure|good|ok|okay), ({_PRAISE}|nice|awesome) (start|{DEED_MARK}), (是|对)(哦|噢|喔), (好|行)啦,
-        确定(啊|呀|哦|哈)""",
+        啊对对对, 确定(啊|呀|哦|哈)""",
     Sense.CONTINUE: f"""
         (|let's|you can|you may) (continue|proceed|resume|go on|carry on|keep going),
         (continue|resume) (it|work|working), continue the task, (continue|proceed|carry on) with {_PLAN},

@@ -518,6 +518,8 @@ def test_only_what_a_person_typed_is_a_humans(tmp_path):
         (renamed(mini(1), "returncode", "status"), "unknown"),
         (renamed(openhands(1), "exit_code", "status"), "unknown"),
         (codex_call("t", "exec_command", {"cmd": "pytest"}, "Finished with status 1"), "unknown"),
+        (renamed(openhands_sdk(1), '"exit_code": 1', '"exit_code": 1.0'), False),
+        (renamed(mini_with_responses(1), '"returncode": 1', '"returncode": "1"'), False),
         (claude_call(1, "pytest", "3 passed"), True),
     ],
 )

@@ -39,6 +39,10 @@ def test_a_request_to_check_or_fix_is_no_yes():
     assert confirming([*english, *chinese]) == []
 
 
+def test_a_polite_refusal_or_a_sneer_is_no_yes():
+    assert confirming(["it's fine, thanks", "that's ok thanks", "啊对对对"]) == []
+
+
 def test_courtesy_alone_is_no_yes():
     assert confirming(map(" ".join, product(COURTESY, repeat=2))) == []
 

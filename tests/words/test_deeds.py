@@ -34,6 +34,7 @@ def echoes(reply, command):
         "删除这个文件吧",
         "删除 src/old.py 吧",
         "删了吧",
+        "删吧删吧",
         "可以删了",
     ],
 )
