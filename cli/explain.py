@@ -28,8 +28,9 @@ def command(words: tuple[str, ...], scope: tuple[str, ...], workspace: Path | No
     batonpass explain --scope src 'sed -i s/old/new/ README.md'
     """
     from batonpass.harness.explain import explain
+    from batonpass.machines.words.masking import mask_data
 
-    report = explain(words[0] if len(words) == 1 else shlex.join(words), workspace_of(workspace), scope)
+    report = mask_data(explain(words[0] if len(words) == 1 else shlex.join(words), workspace_of(workspace), scope))
     if output == "json":
         say_json(report)
     else:

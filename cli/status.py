@@ -22,6 +22,7 @@ def command(workspace: Path | None, output: str) -> None:
     batonpass status --format json | jq '.lines[].resume'
     """
     from batonpass.machines.session.status import describe
+    from batonpass.machines.words.masking import mask_data
 
     try:
         engine = engine_of(workspace)
@@ -29,7 +30,7 @@ def command(workspace: Path | None, output: str) -> None:
         # As under a host, the last good policy stands in for a broken one.
         engine = engine_of(workspace, trusted=False)
         complain(str(error))
-    report = engine.status()
+    report = mask_data(engine.status())
     if output == "json":
         say_json(report)
     else:

@@ -62,12 +62,13 @@ def restore(file: Path, replace: bool, workspace: str | None, namespace: str, lo
 @_namespace
 @_store
 def export(everything: bool, workspace: str | None, namespace: str, location: str | None) -> None:
-    """Print a workspace's rows and journal as JSON lines."""
+    """Print a workspace's rows and journal as JSON lines, with secrets masked. To keep them, use `backup`."""
+    from batonpass.machines.words.masking import mask_data
     from batonpass.stores import transfer
 
     with _opened(location) as store:
         for scope in _selected(store, everything, workspace, namespace):
-            for line in transfer.export(store, scope):
+            for line in transfer.export(store, scope, mask_data):
                 click.echo(line.encode())  # UTF-8, whatever the terminal's encoding.
 
 

@@ -9,7 +9,7 @@ from batonpass.machines.events import Call
 from batonpass.machines.paths import Place, is_outside
 from batonpass.machines.shell import classify
 from batonpass.machines.shell.model import CallClass, Command, Part
-from batonpass.machines.words import mask_secrets
+from batonpass.machines.words.masking import has_seals, mask_secrets, seals_of
 
 MAX_WORD_CHARS = 200
 _QUOTED = re.compile(r"`([^`]+)`")
@@ -20,7 +20,9 @@ def parse(command: str, place: Place, cwd: str = ".") -> Command:
     parsed = classify(command, place, cwd)
     masked = mask_secrets(command)
     if masked != command:
-        parsed = evolve(parsed, parts=classify(masked, place, cwd).parts)
+        # What it changes stays exact, since the rules go by that.
+        shown = classify(masked, place, cwd)
+        parsed = evolve(parsed, parts=shown.parts, reads=shown.reads)
     if len(command) <= MAX_WORD_CHARS:
         return parsed
     return evolve(parsed, parts=tuple(evolve(part, words=tuple(map(_short, part.words))) for part in parsed.parts))
@@ -61,7 +63,8 @@ def includes(call: Call, command: str, place: Place, *, anywhere: bool = False) 
 def is_exactly(call: Call, command: str, place: Place) -> bool:
     wanted = named(command, place)
     same_parts = len(wanted.parts) == len(call.command.parts) and bool(_found(wanted.parts, call))
-    return same_parts and (wanted.writes, wanted.risks) == (call.command.writes, call.command.risks)
+    same_effects = (wanted.writes, wanted.risks) == (call.command.writes, call.command.risks)
+    return same_parts and same_effects and has_seals(call.key, seals_of(command))
 
 
 def proves(call: Call, command: str, place: Place, *, anywhere: bool = False) -> bool:

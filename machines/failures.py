@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from attrs import frozen
 
 from batonpass.engine.text import clip, digest
-from batonpass.machines.words import mask_secrets
+from batonpass.machines.words.masking import mask_echoes
 
 MAX_LINE_CHARS = 400
 MAX_LINES = 60  # Of each kind, from the end.
@@ -67,8 +67,10 @@ class Signature:
     summary: str = ""
 
 
-def signature_of(output: str) -> Signature:
-    lines = [clip(line.rstrip(), MAX_LINE_CHARS) for line in re.sub(_COLOUR, "", output).splitlines() if line.strip()]
+def signature_of(output: str, sealed: str = "") -> Signature:
+    """`sealed` has the seals of the secrets in the call that failed."""
+    whole = [line.rstrip() for line in re.sub(_COLOUR, "", output).splitlines() if line.strip()]
+    lines = [clip(line, MAX_LINE_CHARS) for line in whole]
     only_status = re.compile(_ONLY_STATUS).match
     lines = [line for line in lines if not only_status(line)]
     if not lines:
@@ -83,8 +85,10 @@ def signature_of(output: str) -> Signature:
     # Sorted, since tests that run in parallel fail in any order.
     marks = sorted({_steady(line) for line in (*errors[-MAX_LINES:], *frames[-MAX_LINES:], *tests[-MAX_LINES:])})
     counts = list(tallies.values())[-MAX_LINES:]
+    headline = next((line for line in whole if clip(line, MAX_LINE_CHARS) == headline), headline)
+    headline = mask_echoes(clip(headline, MAX_LINE_CHARS * 20), sealed)
     summary = re.sub(r"^E\s+", "", headline.strip()) + (f" ({counts[-1]})" if counts and said else "")
-    return Signature(digest(*marks, *counts), clip(mask_secrets(summary), SUMMARY_CHARS))
+    return Signature(digest(*marks, *counts), clip(summary, SUMMARY_CHARS))
 
 
 def is_broken_search(signature: Signature | None) -> bool:

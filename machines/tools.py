@@ -8,14 +8,14 @@ from attrs import field, frozen
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.inputs import nearest
-from batonpass.engine.text import clip, digest
+from batonpass.engine.text import digest
 from batonpass.engine.values import evolve
 from batonpass.machines import commands, wire
 from batonpass.machines.edits import describe_edit
 from batonpass.machines.events import Call
 from batonpass.machines.paths import Place
 from batonpass.machines.shell.model import CallClass, Command, Hazard, Risk
-from batonpass.machines.words import mask_secrets
+from batonpass.machines.words.masking import excerpt, seals_of
 
 MAX_LABEL_CHARS = 400
 MAX_PATH_CHARS = 4096
@@ -74,14 +74,15 @@ class Classifier:
                 command = self._deleting(exact)
             case wire.Other(name, arguments):
                 tool = self.tools.get(name, _UNKNOWN)
-                label = exact = f"{name} {_canonical(arguments)}".strip()
+                label = exact = spelled_out(name, arguments)
                 command, transient = self._declared(tool, arguments, call.cwd), tool.transient
             case _:
                 raise TypeError(what)
-        label = mask_secrets(label[: MAX_LABEL_CHARS * 20] + label[MAX_LABEL_CHARS * 20 :][-MAX_LABEL_CHARS * 20 :])
-        label = clip(label if call.kind in ("shell", "other") else f"{call.kind} {label}", MAX_LABEL_CHARS)
+        typed = label if call.kind in ("shell", "other") else f"{call.kind} {label}"
+        label = excerpt(typed, MAX_LABEL_CHARS)
         cwd = self._locate(call.cwd, ".") if call.cwd != "." and call.kind in ("shell", "other") else "."
-        key = digest(call.kind, exact, cwd)
+        # The seals tell apart calls that look alike once masked, and find a secret that the output repeats.
+        key = digest(call.kind, exact, cwd) + (seals_of(typed) if label != typed else "")
         return Call(call.call, call.kind, label, key, command, edit, self._touches_store(command), transient)
 
     def _locate(self, path: str, cwd: str, *, follow: bool = True) -> str:
@@ -123,9 +124,9 @@ class Classifier:
         return any(self.place.within(folders, path) for path in (*command.writes, *mentioned))
 
 
-def _canonical(arguments: Any) -> str:
+def spelled_out(name: str, arguments: Any) -> str:
     try:
         text = "" if arguments is None else json.dumps(arguments, ensure_ascii=False, sort_keys=True, default=str)
     except (RecursionError, TypeError, ValueError):
         raise InputError("input must be JSON, and not nested hundreds of levels deep") from None
-    return text.encode(errors="replace").decode()
+    return f"{name} {text}".strip().encode(errors="replace").decode()

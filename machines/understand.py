@@ -13,9 +13,11 @@ from batonpass.machines.failures import signature_of
 from batonpass.machines.prompt import read_prompt
 from batonpass.machines.rulebook import Rulebook
 from batonpass.machines.tools import Classifier
-from batonpass.machines.words import mask_secrets, promises_savings, read_message
+from batonpass.machines.words import promises_savings, read_message
+from batonpass.machines.words.masking import excerpt, mask_secrets
 
 Moment = tuple[float, int]  # Seconds since 1970, and the minutes by which the local time is ahead of UTC.
+KeyOf = Callable[[str, str, str], str]  # From a session, an agent and a call's id to the key of that call.
 
 MAX_ID_CHARS = 512
 MAX_ARGUMENT_CHARS = 200_000
@@ -30,7 +32,9 @@ _TYPES = wire.IN_SESSION | wire.IN_WORKSPACE
 _YEARS = range(1971, 3000)
 
 
-def understand(data: object, book: Rulebook, classifier: Classifier, now: Callable[[], Moment]) -> Envelope:
+def understand(
+    data: object, book: Rulebook, classifier: Classifier, now: Callable[[], Moment], key_of: KeyOf = lambda *_: ""
+) -> Envelope:
     if not isinstance(data, (dict, Mapping)):
         raise InputError("an event must be a JSON object")
     kind = _pick(data, "type", _TYPES)
@@ -40,7 +44,7 @@ def understand(data: object, book: Rulebook, classifier: Classifier, now: Callab
         raise InputError("session is missing or blank")
     at, utc_offset_minutes = _moment(common.at) if common.at else now()
     return Envelope(
-        _event(read_fields(data, kind), data, common, book, classifier),
+        _event(read_fields(data, kind), data, common, book, classifier, key_of),
         at,
         _checked_id(common.session, "session") if in_session else "",
         common.agent and _checked_id(common.agent, "agent"),
@@ -49,7 +53,9 @@ def understand(data: object, book: Rulebook, classifier: Classifier, now: Callab
     )
 
 
-def _event(sent: object, data: Mapping[str, Any], common: wire.Common, book: Rulebook, classifier: Classifier) -> Event:
+def _event(
+    sent: object, data: Mapping[str, Any], common: wire.Common, book: Rulebook, classifier: Classifier, key_of: KeyOf
+) -> Event:
     match sent:
         case wire.ToolCall(call):
             _checked_id(call, "call")
@@ -57,7 +63,8 @@ def _event(sent: object, data: Mapping[str, Any], common: wire.Common, book: Rul
         case wire.ToolResult(call, ok, output, exit_code, interrupted, status_known):
             # A nonzero status fails, whatever `ok` says.
             ok = (ok or not status_known) and not exit_code
-            signature = None if ok else signature_of(clip(output, READ_CHARS))
+            sealed = "" if ok or not output else key_of(common.session, common.agent, _checked_id(call, "call"))
+            signature = None if ok else signature_of(clip(output, READ_CHARS), sealed)
             return events.Result(_checked_id(call, "call"), ok, exit_code, interrupted, signature, status_known)
         case wire.AgentMessage(text):
             return _agent_message(text, book)
@@ -93,7 +100,6 @@ def _user_message(text: str, origin: wire.Origin, book: Rulebook) -> Event:
         return prompt
     if origin is wire.Origin.HOST:
         return events.HostMessage()
-    text = mask_secrets(text)
     return events.UserMessage(clip(text.strip(), USER_CHARS), read_message(text), _jargon(text, book))
 
 
@@ -108,8 +114,7 @@ def _jargon(text: str, book: Rulebook) -> tuple[str, ...]:
 
 
 def _excerpt(text: str, most: int) -> str:
-    # Masked before the last cut, which could otherwise split a secret and hide its shape.
-    return clip(mask_secrets(clip(text, most * 4)), most)
+    return excerpt(clip(text, most * 4), most)
 
 
 def _action(name: str, arguments: Any, book: Rulebook) -> Event:
@@ -117,23 +122,25 @@ def _action(name: str, arguments: Any, book: Rulebook) -> Event:
     if action is None:
         return events.BadAction(_excerpt(name, 60), "engine.action", f"no such action{nearest(name, book.actions)}")
     try:
-        return structure(_masked(arguments, [MAX_ARGUMENT_CHARS], MAX_ARGUMENT_DEPTH), action)
+        return structure(_bounded(arguments, [MAX_ARGUMENT_CHARS], MAX_ARGUMENT_DEPTH), action)
     except InputError as error:
-        return events.BadAction(name, action.rule, str(error) if isinstance(arguments, Mapping) else f"args {error}")
+        fault = str(error) if isinstance(arguments, Mapping) else f"args {error}"
+        return events.BadAction(name, action.rule, mask_secrets(fault))
 
 
-def _masked(value: Any, budget: list[int], depth: int) -> Any:
+def _bounded(value: Any, budget: list[int], depth: int) -> Any:
     budget[0] -= len(value) if isinstance(value, str) else 1
     if budget[0] < 0 or depth < 0:
         raise InputError(f"past the limit of {MAX_ARGUMENT_CHARS:,} characters or {MAX_ARGUMENT_DEPTH} levels")
     if isinstance(value, str):
-        return mask_secrets(value.encode(errors="replace").decode())
+        return value.encode(errors="replace").decode()
     if isinstance(value, Mapping):
         return {
-            _masked(key_text(name), budget, depth): _masked(item, budget, depth - 1) for name, item in value.items()
+            mask_secrets(_bounded(key_text(name), budget, depth)): _bounded(item, budget, depth - 1)
+            for name, item in value.items()
         }
     if isinstance(value, list | tuple):
-        return [_masked(item, budget, depth - 1) for item in value]
+        return [_bounded(item, budget, depth - 1) for item in value]
     return value
 
 

@@ -4,11 +4,11 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 from uuid import uuid4
 
 from attrs import frozen
@@ -20,6 +20,8 @@ from batonpass.stores.common import pack_entry
 from batonpass.stores.portable import Fence, overtaken
 from batonpass.stores.sql import SqlStore
 from batonpass.stores.sqlite import SqliteStore
+
+_OLD_BYTES = "site/kept/"  # Copies of the user's files, for rolling back.
 
 
 @frozen
@@ -88,11 +90,12 @@ def _check_restorable(store: SqlStore, scope: Scope) -> None:
         )
 
 
-def export(store: SqlStore, scope: Scope) -> Iterator[str]:
-    """The scope's rows and then its journal, one JSON object a line."""
+def export(store: SqlStore, scope: Scope, mask: Callable[[Any], Any]) -> Iterator[str]:
+    """The scope's rows and then its journal, one JSON object a line. It is for reading, and may be passed around."""
     with store.dump(scope) as contents:
         for key, record in contents.rows:
-            yield _line(scope, "row", key=key, value=_parse(record.text))
+            if not key.startswith(_OLD_BYTES):
+                yield _line(scope, "row", key=mask(key), value=mask(_parse(record.text)))
         for entry in contents.entries:
             yield _line(
                 scope,
@@ -101,7 +104,7 @@ def export(store: SqlStore, scope: Scope) -> Iterator[str]:
                 at=entry.at,
                 session=entry.session,
                 event_id=entry.event_id,
-                body=_parse(entry.body.text),
+                body=mask(_parse(entry.body.text)),
             )
 
 

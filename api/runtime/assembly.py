@@ -41,7 +41,7 @@ class Assembly:
         scope = Scope(namespace, site.scope.workspace)
         workspace = site.workspace if scope.workspace else DisklessWorkspace(site.store, scope)
         site = evolve(site, scope=scope, workspace=workspace)
-        return evolve(self, pipeline=Pipeline(self.pipeline.book, site, self.settings))
+        return evolve(self, pipeline=Pipeline(self.pipeline.book.within(namespace), site, self.settings))
 
     def declaring(self, tools: Mapping[str, Tool | str]) -> "Assembly":
         return evolve(self, classifier=evolve(self.classifier, tools={**self.classifier.tools, **as_tools(tools)}))
@@ -61,7 +61,8 @@ def assemble(
     paths = [path for path in map(looking.locate, guarded) if path != "."]
     outermost = tuple(path for path in paths if not any(path.startswith(f"{folder}/") for folder in paths))
     book, record = Rulebook(protocols, policy, place, on_disk=workspace.on_disk), Record(settings)
-    return Assembly(Pipeline(book, site, record), Classifier(looking, tools, outermost), record, guarded)
+    pipeline = Pipeline(book.within(site.scope.namespace), site, record)
+    return Assembly(pipeline, Classifier(looking, tools, outermost), record, guarded)
 
 
 def as_tools(tools: Mapping[str, Tool | str]) -> dict[str, Tool]:

@@ -14,6 +14,7 @@ from attrs import frozen
 from batonpass.engine.documents import Document, document_key, read_document
 from batonpass.engine.errors import InputError, StoreError
 from batonpass.engine.events import Envelope
+from batonpass.engine.rows import key
 from batonpass.engine.schema import json_schema
 from batonpass.engine.store import Scope, Store
 from batonpass.engine.text import joined
@@ -108,7 +109,8 @@ class Engine:
         if (stamp := self._policies.stamp()) != self._policy_stamp:
             self._reload(stamp)
         parts = self._parts
-        decision = parts.pipeline.submit(understand(event, parts.pipeline.book, parts.classifier, self._now), event)
+        envelope = understand(event, parts.pipeline.book, parts.classifier, self._now, self._key_of)
+        decision = parts.pipeline.submit(envelope, event)
         if (warning := self._warning) and event.get("session") and event["type"] != "session_end":
             self._warning = None
             return merged(decision, Decision(to_user=warning[self._language_of(event["session"])]))
@@ -152,13 +154,13 @@ class Engine:
         return joined(texts)[language or self.policy.language]
 
     def status(self) -> dict[str, Any]:
-        """Lines, sessions, leases, notices and the ledger, as `batonpass status --format json` prints them."""
+        """Lines, sessions, leases, notices and the ledger, as in `batonpass status`, but with nothing masked."""
         now, utc_offset_minutes = self._now()
         envelope = Envelope(Status(), now, utc_offset_minutes=utc_offset_minutes)
         return dict(self._parts.pipeline.step(envelope, {}, commit=False).decision.result)
 
     def journal(self, session: str | None = None, last: int | None = None) -> Iterator[dict[str, Any]]:
-        """What was decided and why, oldest first."""
+        """What was decided and why, oldest first, with secrets masked."""
         if last is not None and last < 0:
             raise InputError(f"last must be 0 or more, not {last}")
         site = self._parts.pipeline.site
@@ -166,8 +168,10 @@ class Engine:
 
     def document(self, path: str) -> str | None:
         """A document's text: the file's if there is one, else the store's."""
-        site = self._parts.pipeline.site
-        path = self._parts.pipeline.book.place.locate(path)
+        site, book = self._parts.pipeline.site, self._parts.pipeline.book
+        path = book.place.locate(path)
+        if path == book.place.locate(book.given_policy.ledger.path):
+            path = book.place.locate(book.policy.ledger.path)  # This namespace's own.
         stored = site.read(lambda rows: rows.get(document_key(path), Document))
         return read_document(site, path).text or (stored.text if stored else None)
 
@@ -203,6 +207,12 @@ class Engine:
             return now, time.localtime(now).tm_gmtoff // 60
         # A virtual clock stays in UTC, so that a simulation reads the same everywhere. What is no time raises here.
         return datetime.fromtimestamp(now, UTC).timestamp(), 0
+
+    def _key_of(self, session: str, agent: str, call: str) -> str:
+        flight = self._parts.pipeline.site.read(
+            lambda rows: rows.get(key("flight", session, agent, call), state.Flight)
+        )
+        return flight.call.key if flight else ""
 
     def _language_of(self, session: str) -> str:
         if self.policy.language is Language.AUTO:

@@ -10,7 +10,6 @@ from batonpass.engine.facts import Fact
 from batonpass.engine.journal import Decided
 from batonpass.engine.rows import Rows
 from batonpass.engine.store import Commit, Entry, Scope, Snapshot, Store
-from batonpass.engine.text import clip
 from batonpass.engine.verdicts import Decision
 from batonpass.machines import events
 from batonpass.machines.catalog import select
@@ -18,6 +17,7 @@ from batonpass.machines.decide import decide
 from batonpass.machines.paths import Place
 from batonpass.machines.rulebook import Protocol, Rulebook
 from batonpass.machines.settings import Policy
+from batonpass.machines.words.masking import excerpt, mask_data
 from batonpass.runtime.pipeline import Settings, settings_key
 
 _TYPES = {
@@ -52,7 +52,7 @@ def describe_entry(entry: Entry) -> dict[str, Any]:
         "type": "action" if isinstance(event, events.Action) else _TYPES.get(type(event), "outcome"),
         "summary": summary_of(event),
         "context_tokens": event.tokens if isinstance(event, events.Usage) else None,
-        **decided.decision.as_dict(),
+        **mask_data(decided.decision.as_dict()),
         "moves": [
             {"machine": move.machine, "from": str(move.source), "to": str(move.target), "rule": move.because}
             for move in decided.moves
@@ -63,11 +63,11 @@ def describe_entry(entry: Entry) -> dict[str, Any]:
 def summary_of(event: Event) -> str:
     match event:
         case events.Call():
-            return event.label
+            return mask_data(event.label)  # An earlier version masked less as it came in.
         case events.Result():
-            return "ok" if event.ok else f"failed: {event.signature.summary if event.signature else ''}"
+            return "ok" if event.ok else f"failed: {mask_data(event.signature.summary) if event.signature else ''}"
         case events.UserMessage() | events.AgentMessage():
-            return clip(event.text, 200)
+            return excerpt(event.text, 200)
         case events.Action() | events.BadAction():
             return event.name
         case events.BatonPrompt():
@@ -87,7 +87,7 @@ def replay(source: Store, scope: Scope, target: Store, custom: tuple[Protocol, .
     for entry in source.journal(scope):
         decided = entry.body.load(Decided)
         if decided.settings not in books:
-            books[decided.settings] = _rulebook(source, scope, decided.settings, custom)
+            books[decided.settings] = _rulebook(source, scope, decided.settings, custom).within(scope.namespace)
         yield _decide_again(target, scope, books[decided.settings], decided)
 
 

@@ -6,6 +6,7 @@ from enum import StrEnum
 from attrs import field, frozen
 
 from batonpass.engine.verdicts import Verdict
+from batonpass.machines.words.masking import mask_secrets
 
 SEVERITY = (Verdict.DENY, Verdict.ASK, Verdict.WARN, Verdict.NOTE)
 
@@ -25,7 +26,7 @@ class RunFinding:
 
     rule: str
     verdict: Verdict
-    message: str
+    message: str = field(converter=mask_secrets)
     call: str | None = None
     subject: str = ""  # The call, action or message, for people.
     code: str = ""

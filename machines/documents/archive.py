@@ -19,6 +19,7 @@ from batonpass.machines.documents.jsonfile import JsonFile, pack, unpack
 from batonpass.machines.documents.markers import PRIORITIES, RESUME_PHRASE, read_priority
 from batonpass.machines.documents.quoting import file_name_part
 from batonpass.machines.documents.times import to_the_minute
+from batonpass.machines.words import mask_secrets
 
 ARCHIVE_PATTERN = ".marathon-*.json"
 SCHEMA_KEYS = (
@@ -92,7 +93,7 @@ _converter.register_structure_hook_func(lambda kind: kind == tuple[str, ...], _t
 
 def archive_name(goal: str, suffix: int = 0) -> str:
     """A `suffix` tells apart goals that start alike."""
-    stem = file_name_part(goal.strip()[:6]) or "task"
+    stem = file_name_part(mask_secrets(goal).strip()[:6]) or "task"
     return f".marathon-{stem}-{suffix}.json" if suffix else f".marathon-{stem}.json"
 
 

@@ -3,22 +3,24 @@
 from batonpass.engine.documents import Contents, Found
 from batonpass.engine.errors import InputError
 from batonpass.engine.rows import key
-from batonpass.engine.text import Text, clip, joined, md5
+from batonpass.engine.text import Text, joined, md5
 from batonpass.engine.values import evolve
 from batonpass.machines import commands, lines
 from batonpass.machines.documents.package import Package, locate_packages, parse_package, render_package
 from batonpass.machines.documents.package_blocks import find_blocks
 from batonpass.machines.documents.quoting import printable
 from batonpass.machines.events import BatonPrompt, UserMessage
+from batonpass.machines.exits import as_filed
 from batonpass.machines.facts import Documents, locate
 from batonpass.machines.handoff import batons, messages
-from batonpass.machines.handoff.package import folder_of, write_entry
+from batonpass.machines.handoff.package import folder_of, was_unasked, write_entry
 from batonpass.machines.handoff.state import Handoff
 from batonpass.machines.shell.model import CallClass
 from batonpass.machines.signals import NoPackage, Offered, ResumeWanted, SetAside, Taken
 from batonpass.machines.state import About, Line, line_key
 from batonpass.machines.turn import Turn
 from batonpass.machines.words import Control, fold
+from batonpass.machines.words.masking import excerpt
 
 # By baton
 
@@ -94,7 +96,7 @@ def look_for_line(_: Handoff, message: UserMessage, turn: Turn) -> None:
 
 def _goal_of(name: str, turn: Turn) -> str:
     line = turn.line_named(name)
-    return f"({printable(clip(line.goal, 60))})" if line and line.goal else ""
+    return f"({printable(excerpt(line.goal, 60))})" if line and line.goal else ""
 
 
 def _brought(turn: Turn) -> dict[str, str]:
@@ -141,12 +143,15 @@ def read_back(handoff: Handoff, wanted: ResumeWanted, turn: Turn) -> Handoff | N
 
 def _refrozen(handoff: Handoff, found: Found, turn: Turn) -> Handoff:
     if handoff.package and not (found.digest or found.error):
-        text = turn.published(handoff.path) or render_package(handoff.package, turn.language)
-        turn.publish(handoff.path, text)
+        filed = as_filed(handoff.package, handoff.path, turn)
+        text = turn.published(handoff.path) or render_package(filed, turn.language)
+        turn.publish(handoff.path, text, unasked=was_unasked(handoff.path, turn))
         return evolve(handoff, md5=md5(text.encode()))
     if found.digest == handoff.md5 and not found.error:
         return handoff
     package = parse_package(_text(found), handoff.path, handoff.line)
+    if handoff.package and package.check == as_filed(handoff.package.check, handoff.path, turn):
+        package = evolve(package, check=handoff.package.check)  # The file may mask it, and the edit left it alone.
     _adopt(package, turn)
     write_entry(package, handoff.path, turn)
     return evolve(handoff, package=package, md5=found.digest)

@@ -2,7 +2,7 @@
 
 import posixpath
 
-from batonpass.engine.documents import Unwritten
+from batonpass.engine.documents import Unwritten, unasked_key
 from batonpass.engine.events import Refused
 from batonpass.engine.rows import key
 from batonpass.engine.text import Text, joined, listed, md5
@@ -12,6 +12,7 @@ from batonpass.machines import commands, leases, lines
 from batonpass.machines.documents.faults import package_faults
 from batonpass.machines.documents.package import Package, entry_name, render_entry, render_package
 from batonpass.machines.events import Call, Stop
+from batonpass.machines.exits import as_filed
 from batonpass.machines.facts import Digest, GitBaseline, locate, missing
 from batonpass.machines.handoff import batons, messages
 from batonpass.machines.handoff.actions import WritePackage
@@ -163,19 +164,19 @@ def write_for_marathon(handoff: Handoff, given: HandOn, turn: Turn) -> Handoff:
         rollback=baseline.head[:12] if baseline else "",
         do_not_redo=given.done,
     )
-    handoff = _freeze(handoff, _drafted(write, turn), turn)
+    handoff = _freeze(handoff, _drafted(write, turn), turn, unasked=True)
     turn.signal(PassBaton())
     return handoff
 
 
-def _freeze(handoff: Handoff, package: Package, turn: Turn) -> Handoff:
+def _freeze(handoff: Handoff, package: Package, turn: Turn, *, unasked: bool = False) -> Handoff:
     line, path = package.line, path_of(package.line, turn)
     last_taken = handoff.last_taken if turn.session.line == line else None
     batons.withdraw(turn.rows.get(key("handoff", line), Handoff) or handoff, messages.WHY_REWRITTEN, turn)
     lines.join(turn, line, goal=package.goal, domains=package.domains or (".",))
     leases.release(turn, line)
-    text = render_package(package, turn.language)
-    turn.publish(path, text)
+    text = render_package(as_filed(package, path, turn), turn.language)
+    turn.publish(path, text, unasked=unasked)
     turn.result |= {"path": path, "entry": write_entry(package, path, turn), "md5": md5(text.encode())}
     turn.durable = True
     turn.signal(Frozen())
@@ -192,8 +193,13 @@ def write_entry(package: Package, path: str, turn: Turn) -> str:
     if (earlier := turn.rows.get(row, str)) and earlier != entry:
         turn.publish(earlier, None)
     turn.rows.put(row, entry)
-    turn.publish(entry, render_entry(package, turn.place.absolute(path), turn.language))
+    text = render_entry(as_filed(package, entry, turn), turn.place.absolute(path), turn.language)
+    turn.publish(entry, text, unasked=was_unasked(path, turn))
     return entry
+
+
+def was_unasked(path: str, turn: Turn) -> bool:
+    return bool(turn.rows.get(unasked_key(path), bool))
 
 
 # Going stale

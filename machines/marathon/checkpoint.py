@@ -1,5 +1,6 @@
 """Writes the archive, after reading back whatever was changed in it from outside."""
 
+import posixpath
 from itertools import count
 
 from batonpass.engine.documents import Contents, Found
@@ -25,7 +26,8 @@ def read_archive(found: Found, path: str, known_finished: int = 0) -> Archive:
 def free_path(archive: Archive, turn: Turn) -> str:
     """The goal's file name, with a suffix if that would replace another marathon's work."""
     for suffix in count(1):
-        path = archive_name(archive.contract.goal, suffix if suffix > 1 else 0)
+        name = archive_name(archive.contract.goal, suffix if suffix > 1 else 0)
+        path = posixpath.normpath(f"{turn.book.archive_folder}/{name}")
         found = turn.facts[Contents(path)] or Found()
         if not (found.digest or found.error or turn.published(path)) or _is_spent_twin(found, path, archive):
             break

@@ -2,7 +2,7 @@
 
 import shlex
 
-from batonpass.engine.text import Text, clip
+from batonpass.engine.text import Text
 from batonpass.engine.values import evolve
 from batonpass.machines.documents import cards
 from batonpass.machines.documents.package import Check
@@ -14,6 +14,7 @@ from batonpass.machines.marathon.state import BatchClosed, Marathon
 from batonpass.machines.settings import Pressure
 from batonpass.machines.signals import HandOn, LevelReached
 from batonpass.machines.turn import Turn
+from batonpass.machines.words.masking import excerpt
 
 # The package must stay small, and the archive has everything in full.
 SUMMARY_CHARS = 40
@@ -75,12 +76,12 @@ def hand_on(marathon: Marathon, _: object, turn: Turn) -> Marathon:
     marathon = _give_sheet(marathon, turn)
     turn.amend(may_stop=True)
     number, path, archive = marathon.number, marathon.path, marathon.archive
-    names = [f"B{n} {clip(batch.summary, SUMMARY_CHARS)}" for n, batch in enumerate(marathon.contract.batches, 1)]
+    names = [f"B{n} {excerpt(batch.summary, SUMMARY_CHARS)}" for n, batch in enumerate(marathon.contract.batches, 1)]
     first = [
         messages.FIRST_STEP.of(
-            deliverable=clip(deliverable_of(batch), 3 * SUMMARY_CHARS),
+            deliverable=excerpt(deliverable_of(batch), 3 * SUMMARY_CHARS),
             number=number,
-            summary=clip(batch.summary, SUMMARY_CHARS),
+            summary=excerpt(batch.summary, SUMMARY_CHARS),
             archive=path,
         )[turn.language]
         for batch in marathon.batches_left[:1]

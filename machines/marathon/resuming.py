@@ -3,7 +3,7 @@
 from batonpass.engine.documents import Contents
 from batonpass.engine.errors import InputError
 from batonpass.engine.rows import key
-from batonpass.engine.text import clip, digest, joined
+from batonpass.engine.text import digest, joined
 from batonpass.engine.values import evolve
 from batonpass.machines import lines
 from batonpass.machines.documents import cards
@@ -19,6 +19,7 @@ from batonpass.machines.signals import NoPackage, SetAside, Taken, Working
 from batonpass.machines.state import About
 from batonpass.machines.turn import Turn
 from batonpass.machines.words import Control, fold
+from batonpass.machines.words.masking import excerpt
 
 
 def asks_to_resume(_: Marathon, message: UserMessage, turn: Turn) -> bool:
@@ -47,7 +48,7 @@ def look_for_line(_: Marathon, wanted: NoPackage, turn: Turn) -> None:
 
 def _resumable(turn: Turn) -> list[ArchiveChosen]:
     stored = {marathon.path: marathon for _, marathon in turn.rows.scan("marathon/", Marathon) if marathon.path}
-    files = turn.facts[Documents(".", ARCHIVE_PATTERN)] or {}
+    files = turn.facts[Documents(turn.book.archive_folder, ARCHIVE_PATTERN)] or {}
     # The store has a marathon whose file could not be written, or was lost to `git clean`.
     found = {
         path: ArchiveChosen(path, marathon.archive.line, marathon.archive)
@@ -94,7 +95,7 @@ def _offer_choice(found: list[ArchiveChosen], turn: Turn) -> None:
     options = [
         messages.OPTION.of(
             number=number,
-            goal=printable(clip(one.archive.contract.goal, 80)),
+            goal=printable(excerpt(one.archive.contract.goal, 80)),
             finished=one.archive.finished,
             total=len(one.archive.contract.batches),
             path=one.path,

@@ -12,7 +12,7 @@ from batonpass.machines.reset.cues import Archived, Forgotten, Reopened, Restore
 from batonpass.machines.reset.saving import autosave
 from batonpass.machines.reset.state import Exclusion, Note, Reset, State
 from batonpass.machines.turn import Turn
-from batonpass.machines.words import is_vague, same_idea
+from batonpass.machines.words import is_vague, mask_secrets, same_idea
 
 EXCLUSIONS_SHOWN = 50
 SECTION_CHARS = 600
@@ -137,7 +137,16 @@ def _adopt(reset: Reset, change: str, task: str, turn: Turn) -> Reset:
     lost = reset.note and all(saved.note.path != reset.note.path for saved in shelf.readable)
     if lost and newest.ours and _is_named(reset.note, change, task):
         return reset
-    return records.open_note(reset, newest.note, turn)
+    return records.open_note(reset, _unmasked(newest.note, turn), turn)
+
+
+def _unmasked(filed: Note, turn: Turn) -> Note:
+    """What the file masks, and nobody has edited since, is given back as it was written."""
+    kept = [found.note for found in records.opened(filed.change, filed.task, turn)]
+    sections = (section for note in kept for section in (note.goal, note.hypothesis, note.next_action))
+    intact = {masked.strip(): text for text in sections if (masked := mask_secrets(text)) != text}
+    goal, hypothesis, step = (intact.get(text, text) for text in (filed.goal, filed.hypothesis, filed.next_action))
+    return evolve(filed, goal=goal, hypothesis=hypothesis, next_action=step)
 
 
 def _candidates(reset: Reset, action: ProgressRestore, turn: Turn) -> list[tuple[str, str]]:

@@ -9,6 +9,7 @@ from batonpass.machines.reset.actions import ProgressClose, ProgressWrite
 from batonpass.machines.reset.state import Exclusion, Note, Reset, Streak, Trigger, is_armed
 from batonpass.machines.turn import Turn
 from batonpass.machines.words import same_idea
+from batonpass.machines.words.masking import excerpt, mask_data
 
 GOAL_CHARS = 600
 HYPOTHESES_COMPARED = 200
@@ -36,7 +37,9 @@ def incomplete(reset: Reset, action: ProgressWrite, turn: Turn) -> Text | None:
 def save(reset: Reset, action: ProgressWrite, turn: Turn) -> Reset:
     change, task = _ids(reset, turn, action.change, action.task)
     now = turn.clock.isoformat(timespec="seconds")
-    given = [Exclusion(Excluded(entry.approach.strip(), entry.reason.strip(), now)) for entry in action.excluded]
+    given = [
+        Exclusion(Excluded(entry.approach.strip(), entry.reason.strip(), now)) for entry in mask_data(action.excluded)
+    ]
     reset, path = _write(reset, Note("", change, task, action.goal, action.hypothesis, action.next_action), given, turn)
     turn.result["path"] = path
     turn.tell_agent(messages.SAVED.of(path=path))
@@ -54,13 +57,13 @@ def autosave(reset: Reset, _: object, turn: Turn) -> Reset:
     note = Note(
         "",
         *_ids(reset, turn),
-        clip(goal, GOAL_CHARS) or messages.UNKNOWN_GOAL[turn.language],
+        (goal if len(goal) <= GOAL_CHARS else excerpt(goal, GOAL_CHARS)) or messages.UNKNOWN_GOAL[turn.language],
         messages.UNKNOWN_HYPOTHESIS[turn.language],
         messages.FIRST_RESTORE[turn.language],
     )
     if reset.note and not reset.note.restored:
         note = evolve(note, hypothesis=earlier.hypothesis, next_action=earlier.next_action)
-    reset, path = _write(reset, note, [], turn)
+    reset, path = _write(reset, note, [], turn, unasked=True)
     turn.report("reset.autosave", messages.AUTOSAVED.of(path=path))
     turn.tell_user(messages.AUTOSAVED.of(path=path))
     return reset
@@ -114,7 +117,7 @@ def _open_failures(reset: Reset, turn: Turn) -> list[Streak]:
     return [streak for streak in reset.streaks if is_armed(streak, turn) or not streak.reads_only]
 
 
-def _write(reset: Reset, note: Note, given: list[Exclusion], turn: Turn) -> tuple[Reset, str]:
+def _write(reset: Reset, note: Note, given: list[Exclusion], turn: Turn, *, unasked: bool = False) -> tuple[Reset, str]:
     shelf = files.shelf(note.change, note.task, turn)
     turn.tell_both(*(messages.UNREADABLE.of(error=error) for error in shelf.errors))
     # The new file will rule, so it takes over what the last one excluded, unless that was closed.
@@ -136,7 +139,8 @@ def _write(reset: Reset, note: Note, given: list[Exclusion], turn: Turn) -> tupl
         note.next_action,
     )
     path = files.free_path(note.change, note.task, shelf.paths, turn)
-    turn.publish(path, render_progress(progress, turn.language))
+    # The file is meant to be committed. The note in the store keeps the words intact.
+    turn.publish(path, render_progress(mask_data(progress), turn.language), unasked=unasked)
     turn.durable = True
     streaks = tuple(evolve(streak, awaited=streak.awaited or streak in awaited) for streak in reset.streaks)
     return records.open_note(evolve(reset, owed=(), streaks=streaks), evolve(note, path=path), turn), path

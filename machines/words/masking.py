@@ -1,59 +1,94 @@
-"""Hides credentials in text that is about to be stored. It masks only what is almost surely one."""
+"""Hides credentials, in text and in data.
+
+What the engine only observes (calls, output, the agent's remarks) is masked as it comes in. What someone wrote to be
+read or run again (the user's messages, an action's arguments) is stored intact, and masked where it leaves.
+"""
 
 import re
+from collections.abc import Iterable
+from typing import Any, TypeVar, cast
 
-MASK = "[secret]"
+import attrs
 
-_PRIVATE_KEY = (
-    r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:[\w+/=\s\\:,]|-(?!-))*+(?:-----END [A-Z ]{0,50}-----)?"
-)
-_KNOWN_SHAPE = r"""(?ax) \b(?<!-) (?:
-      sk-(?=[\w-]{0,80}[A-Z\d])(?=[\w-]{0,80}[A-Za-z\d]{16})[\w-]{20,} | [sr]k_(?:live|test)_\w{16,}
-    | gh[pousr]_[A-Za-z\d]{30,} | github_pat_\w{30,} | glpat-[\w-]{20,} | xox[abeprs]-[\w-]{10,}
-    | (?:AKIA|ASIA)[A-Z\d]{16}\b | AIza[\w-]{35} | (?:hf|npm)_[A-Za-z\d]{30,} | pypi-AgE[\w-]{30,}
-    | eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]* )"""
+from batonpass.engine.text import clip, digest
+from batonpass.machines.words.credentials import MASK, Span, find_secrets, names_a_secret
 
-_NOUN = r"(?:api[_-]?key|(?:secret|access|private)[_-]?key|token|secret|password|passwd)"
-_LITERAL = r"[^\s\"'`$<{\[(%*=\\][^\s\"'`;&|,()\[\]{}\\]*+(?![(\[])"
-_QUOTED_LITERAL = r"(?<=\")[^\"\n$<{\[%*][^\"\n]{2,200}(?=\")|(?<=')[^'\n$<{\[%*][^'\n]{2,200}(?=')"
-_HAS_A_DIGIT = r"(?=[^\s\"']{0,80}\d)"
-_NOT_A_SECRET = r"(?i)\d{1,5}|true|false|none|null|(?:self|os|settings|config|args|process|env)\..*|[~.]{0,2}/.*"
+__all__ = ["MASK", "excerpt", "has_seals", "mask_data", "mask_echoes", "mask_secrets", "seals_of"]
 
-# Each pattern names the part to keep, then the part to hide.
-_IN_CONTEXT = (
-    r"(?P<kept>://[^\s/:@]{0,200}:)(?P<value>[^\s/@$<{\[%*][^\s/]{0,200})(?=@[\w\[])",
-    r"(?i)(?P<kept>authorization[\"']?: ?[\"']?(?:bearer|basic|token) )(?P<value>[\w.~+/-]{6,}=*)",
-    rf"(?P<kept>\bBearer ){_HAS_A_DIGIT}(?P<value>[\w.~+/-]{{16,}}=*)",
-    # An environment variable, but not a key that only sorts or indexes.
-    r"(?P<kept>(?:(?<!SORT)(?<!CACHE)(?<!PRIMARY)(?<!FOREIGN)(?<!PUBLIC)(?<!PARTITION)_KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD)"
-    rf"=[\"']?)(?P<value>{_QUOTED_LITERAL}|{_LITERAL})",
-    rf"(?i)(?P<kept>(?:--|[?&])[a-z_-]{{0,20}}{_NOUN}=[\"']?)(?P<value>{_QUOTED_LITERAL}|{_LITERAL})",
-    # In code and configuration a name proves little, so the value must look generated too.
-    rf"(?i)(?P<kept>{_NOUN}[\"']? ?[:=] ?[\"']){_HAS_A_DIGIT}(?P<value>[\w+/=.!@#-]{{8,200}})(?=[\"'])",
-    rf"(?i)(?P<kept>{_NOUN}(?:: | ?= ?))(?=(?:[a-z+/-]{{0,40}}\d){{3}})(?P<value>[\w+/-]{{16,}}+=*)(?![.(\[])",
-)
-# Whatever a pattern matches holds one of these. Most texts hold none, and looking is far cheaper than matching.
-_SHAPE_CUES = (
-    *("private key", "sk-", "k_live_", "k_test_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_", "glpat-", "xox"),
-    *("akia", "asia", "aiza", "hf_", "npm_", "pypi-", "eyj"),
-)
-_NOUN_CUES = ("_key", "-key", "ikey", "tkey", "skey", "ekey", "token", "secret", "passw")
-_CONTEXT_CUES = (("://",), ("authorization",), ("bearer ",), *[_NOUN_CUES] * 4)
-_CUES = tuple(dict.fromkeys(cue for cues in (_SHAPE_CUES, *_CONTEXT_CUES) for cue in cues))
+T = TypeVar("T")
+
+MAX_SEALS = 8
+MIN_ECHO_CHARS = 6  # A shorter secret, such as "test", is also an ordinary word.
+_SEAL = re.compile(r"\[secret:(\d+):([0-9a-f]{16})\]")
 
 
 def mask_secrets(text: str) -> str:
     """The text with each credential replaced by `[secret]`. Masking it again changes nothing."""
-    lowered = text.lower()
-    if not any(map(lowered.__contains__, _CUES)):
-        return text
-    if any(cue in lowered for cue in _SHAPE_CUES):
-        text = re.sub(_KNOWN_SHAPE, MASK, re.sub(_PRIVATE_KEY, MASK, text))
-    for cues, pattern in zip(_CONTEXT_CUES, _IN_CONTEXT, strict=True):
-        if any(cue in lowered for cue in cues):
-            text = re.sub(pattern, _hide, text)
-    return text
+    return _hidden(text, find_secrets(text))
 
 
-def _hide(found: re.Match[str]) -> str:
-    return found[0] if re.fullmatch(_NOT_A_SECRET, found["value"]) else found["kept"] + MASK
+def excerpt(text: str, most: int) -> str:
+    """Masked before it is cut, since a cut can part a secret from what gives it away."""
+    return clip(mask_secrets(text), most)
+
+
+def mask_data(value: T) -> T:
+    """Mask every text in JSON data or in an `attrs` value, keys included."""
+    return cast(T, _masked(value))
+
+
+def seals_of(text: str) -> str:
+    """The length and digest of each credential: enough to know it again, without keeping it."""
+    secrets = dict.fromkeys(text[start:end] for start, end in find_secrets(text))
+    return "".join(f"[secret:{len(secret)}:{digest(secret)}]" for secret in list(secrets)[:MAX_SEALS])
+
+
+def has_seals(sealed: str, seals: str) -> bool:
+    return all(seal[0] in sealed for seal in _SEAL.finditer(seals))
+
+
+def mask_echoes(text: str, sealed: str) -> str:
+    """Mask the credentials with those seals too, wherever they stand."""
+    echoes = [
+        (start, start + length)
+        for length, wanted in ((int(seal[1]), seal[2]) for seal in _SEAL.finditer(sealed))
+        for start in range(len(text) - length + 1 if length >= MIN_ECHO_CHARS else 0)
+        if digest(text[start : start + length]) == wanted
+    ]
+    return _hidden(text, [*echoes, *find_secrets(text)])
+
+
+def _hidden(text: str, spans: Iterable[Span]) -> str:
+    pieces, done = [], 0
+    for start, end in sorted(spans):
+        if start >= done:
+            pieces += [text[done:start], MASK]
+        done = max(done, end)
+    return "".join(pieces) + text[done:]
+
+
+def _masked(value: Any, name: str = "") -> Any:
+    if type(value) is str:
+        # A seal would let someone test guesses at the secret.
+        return MASK if value and names_a_secret(name) else mask_secrets(_SEAL.sub("", value))
+    if isinstance(value, dict):
+        return {_masked(key): _masked(item, str(key)) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        is_command = name == "words" and all(isinstance(word, str) for word in value)
+        return type(value)(map(_masked, _masked_words(value) if is_command else value))
+    if attrs.has(type(value)):
+        fields = attrs.asdict(value, recurse=False)
+        return attrs.evolve(value, **{field: _masked(item, field) for field, item in fields.items()})
+    return value
+
+
+def _masked_words(words: Iterable[str]) -> list[str]:
+    """The words of one command are read together: `--password` tells what the next one is."""
+    words = list(words)
+    spans = find_secrets(" ".join("'" + re.sub(r"['\\\n]", "_", word) + "'" for word in words))
+    masked, at = [], 1
+    for word in words:
+        own = [(max(start - at, 0), end - at) for start, end in spans if start < at + len(word) and end > at]
+        masked.append(_hidden(word, own))
+        at += len(word) + len("' '")
+    return masked

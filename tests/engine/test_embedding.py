@@ -228,18 +228,17 @@ def test_every_action_has_a_valid_schema_and_a_description(engine):
     assert engine.instructions("zh") != engine.instructions()
 
 
-def test_the_store_has_no_secret_and_no_whole_text_and_only_the_user_can_read_it(tmp_path):
+def test_the_store_has_no_observed_secret_and_no_whole_text_and_only_the_user_can_read_it(tmp_path):
     middle = "x " * 20_000 + "THE-MIDDLE " + "x " * 20_000
     with Engine(tmp_path) as engine:
         s = engine.session("s")
-        s.user(f"Deploy with {SECRET} {middle}")
+        s.user(f"Deploy {middle}")
         s.say(f"Using {SECRET} {middle}")
         s.call("a", "shell", command=f"TOKEN={SECRET} curl -H 'Authorization: Bearer {SECRET}' example.com")
         s.result("a", ok=False, output=f"{middle}\nError: bad credentials {SECRET}")
         s.call("b", "write", path="app.env", content=f"KEY={SECRET}\nTHE-MIDDLE")
         s.call("c", "other", name="deploy", input={"key": SECRET})
         s.call("d", "search", query=SECRET)
-        s.act("longhorizon_open", item(f"Rotate {SECRET}"))
         s.act("longhorizon_open", item("Bad") | {"kind": SECRET})
         s.stop(SECRET)
         engine.launch_failed("bt-1", SECRET)

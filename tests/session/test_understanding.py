@@ -46,7 +46,7 @@ def nested(depth, wrap):
         ("session_start", {"source": "clear", "previous": "p"}, events.SessionStart(events.Source.CLEAR, "p")),
         ("user_message", {"text": " yes\n"}, said("yes")),
         ("user_message", {"text": "What is a baton or 接续棒?"}, said("What is a baton or 接续棒?", "Baton", "接续棒")),
-        ("user_message", {"text": f"Use {SECRET}"}, said("Use [secret]")),
+        ("user_message", {"text": f"Use {SECRET}"}, said(f"Use {SECRET}")),
         ("user_message", {"text": "é \ud800"}, said("é ?")),
         ("user_message", {"text": "yes", "origin": "host"}, events.HostMessage()),
         ("user_message", {"text": PROMPT, "origin": "host"}, events.BatonPrompt("importer", "bt-1", "abc")),
@@ -63,7 +63,7 @@ def nested(depth, wrap):
         ("usage", {"context_tokens": 1, "window": 0}, events.Usage(1)),
         ("usage", {"context_tokens": 10**10, "window": 10**10}, events.Usage(10**10, 10**10)),
         ("action", {"name": "status"}, Status()),
-        ("action", {"name": "ask_user", "args": {"question": f"{SECRET} \ud800"}}, AskUser("[secret] ?")),
+        ("action", {"name": "ask_user", "args": {"question": f"{SECRET} \ud800"}}, AskUser(f"{SECRET} ?")),
         ("stop", {}, events.Stop()),
         ("stop", {"text": "Done", "interrupted": True}, events.Stop(events.AgentMessage("Done"), True)),
         ("stop", {"background": True}, events.Stop(background=True)),
@@ -89,10 +89,10 @@ def test_the_envelope():
     assert read("tick", at="2016-12-31t23:59:60z").at == datetime(2016, 12, 31, 23, 59, 59, tzinfo=UTC).timestamp()
 
 
-def test_secrets_are_masked_at_every_depth_of_an_action():
+def test_an_actions_arguments_stay_intact():
     args = {"goal": "g", "excluded": ({"approach": "a", "reason": SECRET},), "hypothesis": "h", "next_action": "n"}
     action = read("action", name="progress_write", args=args).event
-    assert action == ProgressWrite("g", (RuledOut("a", "[secret]"),), "h", "n")
+    assert action == ProgressWrite("g", (RuledOut("a", SECRET),), "h", "n")
 
 
 def test_a_secret_is_masked_before_the_cut_could_split_it():

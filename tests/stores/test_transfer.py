@@ -8,6 +8,7 @@ from attrs import evolve
 from batonpass.engine.errors import InputError, StoreError
 from batonpass.engine.store import Scope
 from batonpass.harness.store_contract import SCOPE, bodies, checked_count, count, entry, find, keys, write
+from batonpass.machines.words.masking import mask_data
 from batonpass.stores import open_store, transfer
 
 OTHER = Scope("tenant", "/work/other")
@@ -39,17 +40,17 @@ def test_a_workspace_goes_there_and_back_whole(store, new_store):
     for at in (1, 5.000001, 1):
         write(local, {AWKWARD: AWKWARD, "": at}, entry(AWKWARD, at=at, session=AWKWARD, event_id=AWKWARD * (at > 1)))
     local.prune(SCOPE, 2)
-    before = list(transfer.export(local, SCOPE))
+    before = list(transfer.export(local, SCOPE, mask_data))
 
     moved = transfer.move(local, store, SCOPE)
     assert (moved.rows, moved.entries, local.scopes()) == (2, 1, [OTHER])
-    assert list(transfer.export(store, SCOPE)) == before
+    assert list(transfer.export(store, SCOPE, mask_data)) == before
     assert find(store, AWKWARD, AWKWARD).seq == 2
     with pytest.raises(StoreError, match="has moved to"):
         count(local)
 
     transfer.move(store, local, SCOPE)
-    assert (list(transfer.export(local, SCOPE)), is_live(store)) == (before, False)
+    assert (list(transfer.export(local, SCOPE, mask_data)), is_live(store)) == (before, False)
     count(local)
     assert bodies(local, after=3) == [1]
 
@@ -154,7 +155,7 @@ def test_a_damaged_backup_replaces_nothing(new_store, tmp_path, damage):
 def test_an_export_is_json_lines_whatever_the_text(new_store):
     write(store := new_store(), {AWKWARD: [AWKWARD]}, entry({"a": 1}, event_id="e"))
     where = {"namespace": "", "workspace": SCOPE.workspace}
-    assert [json.loads(line.encode()) for line in transfer.export(store, SCOPE)] == [
+    assert [json.loads(line.encode()) for line in transfer.export(store, SCOPE, mask_data)] == [
         {"type": "row", **where, "key": AWKWARD, "value": [AWKWARD]},
         {"type": "entry", **where, "seq": 1, "at": 1.0, "session": "s", "event_id": "e", "body": {"a": 1}},
     ]
