@@ -12,6 +12,7 @@ from batonpass.hosts import host_named, moments
 from batonpass.hosts.engines import Engines
 from batonpass.hosts.hooks import failsafe, moving
 from batonpass.hosts.hooks.callers import Caller
+from batonpass.hosts.hooks.clearing import pass_on_workspace
 from batonpass.hosts.hooks.conversation import Conversation, is_guarded
 from batonpass.hosts.hooks.notes import Notes, editing, read_notes
 from batonpass.hosts.host import Host, Json
@@ -75,6 +76,7 @@ class Bridge:
             notes.host, notes.fired_at = host.name, time.time()
             if notes.released:
                 return Answer()
+            pass_on_workspace(hook, project, notes)
             starting = isinstance(hook.moments[0], moments.Started) and hook.moments[0].source == "resume"
             moving.settle(notes, [project, hook.cwd], self.engines, starting)
             if hook.moments == (moments.Prompted(PROBE),):

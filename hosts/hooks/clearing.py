@@ -2,6 +2,7 @@
 
 from batonpass.hosts.hooks.notes import Notes, editing, notes_in
 from batonpass.hosts.host import Host
+from batonpass.hosts.moments import Ended, Hook, Started
 from batonpass.hosts.state import leave, take
 
 FRESH_SECONDS = 60
@@ -9,6 +10,15 @@ FRESH_SECONDS = 60
 
 def note_clearing(notes: Notes) -> None:
     leave("cleared", notes.host, notes.workspace, value=notes.session)
+
+
+def pass_on_workspace(hook: Hook, project: str, notes: Notes) -> None:
+    """The client still names the folder that it was started in, though the cleared session may have moved since."""
+    match hook.moments[0]:
+        case Ended(cleared=True) if project:
+            leave("cleared", notes.host, "workspace", project, value=notes.workspace)
+        case Started("clear") if project and not notes.workspace:
+            notes.workspace = take("cleared", notes.host, "workspace", project, max_age_seconds=FRESH_SECONDS)
 
 
 def cleared_session(host: Host, successor: Notes) -> str:

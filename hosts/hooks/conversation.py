@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -65,7 +66,8 @@ class Conversation:
                 self._start(source)
             case moments.Prompted(text):
                 from_client = self._agent or self._host.dialect.is_host_notice(text) or self._is_our_refusal(text)
-                self._hear(text, human=not (from_client or self._is_timers(text)))
+                self._hear(text, human=not (from_client or self._notes.resumed_by_agent or self._is_timers(text)))
+                self._notes.resumed_by_agent = False
             case moments.Calling():
                 self._call(moment)
             case moments.Returned():
@@ -84,6 +86,7 @@ class Conversation:
                 self._send("compact", self._agent)
             case moments.Ended(cleared):
                 self._send("session_end", self._agent)
+                self._notes.open = [call for call in self._notes.open if not call.runs_client]
                 if cleared:
                     note_clearing(self._notes)
 
@@ -92,6 +95,7 @@ class Conversation:
         previous = cleared_session(self._host, self._notes) if source == "clear" else ""
         if not self._agent:
             self._notes.tokens = None
+            self._notes.resumed_by_agent = source == "resume" and any(call.runs_client for call in self._notes.open)
             self._notes.open = self._notes.open if source == "compact" else []
         self._send("session_start", self._agent, source=source, **({"previous": previous} if previous else {}))
 
@@ -152,6 +156,7 @@ class Conversation:
         verdict = str(self._send("tool_call", self._agent, call=opened.id, **fields).verdict)
         self._answer = evolve(self._answer, verdict="deny" if verdict == "ask" and not self._hook.can_ask else verdict)
         opened.asked = verdict == "ask"
+        opened.runs_client = bool(re.search(rf"(?<![.\w]){self._host.name}\b\S*\s", fields.get("command", "")))
         opened.dialog = json.dumps(call.input) if call.tool in dialogs.DIALOG_TOOLS else ""
         if self._answer.verdict != "deny":
             notes.open = [*notes.open, opened][-MAX_OPEN_CALLS:]

@@ -35,6 +35,7 @@ class OpenCall:
     background: bool = False
     asked: bool = False
     returned: bool = False  # Its hook has come, but did not say how it ended.
+    runs_client: bool = False  # Its command names the client, so it may resume this very session.
     dialog: str = ""  # Its input as JSON, if it asks the user.
 
 
@@ -61,6 +62,7 @@ class Notes:
     open: list[OpenCall] = Factory(list)
     refusal_lines: list[str] = Factory(list)  # Digests of the lines of the last refused stop's reason.
     timers: list[SetTimer] = Factory(list)
+    resumed_by_agent: bool = False  # So the next prompt is the agent's own.
     forked_at: float = 0  # Earlier rows of its transcript are its parent's.
     parent_unknown: bool = False  # It is a fork, and we have yet to learn of which session.
     told_of_transcript: bool = False

@@ -55,8 +55,9 @@ def come_back(turn: Turn) -> None:
     # The marathon's marks are in the steps and calls of its last holder.
     turn.amend(line=line.name, lost="", step=max(session.step, holder.step))
     turn.amend_context(calls=max(session.context.calls, holder.context.calls))
-    question = session.question if session.question == holder.question else None  # The user has seen no other here.
-    turn.amend(question=question, may_stop=holder.may_stop, told_to_stop=holder.told_to_stop)
+    # A reply here can only be to the question that was shown here.
+    still_open = bool(session.question and holder.question and session.question.text == holder.question.text)
+    turn.amend(question=session.question if still_open else None, may_stop=still_open)
     _take_line_from(turn, holder)
 
 

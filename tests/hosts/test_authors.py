@@ -151,3 +151,11 @@ def test_our_stop_reason_is_no_message_beside_that_of_another_hook(connect):
     client.marathon()
     client.prompt(f"Run the linter.\n{client.stop().to_agent}")
     assert client.journal("user_message")[-1]["summary"] == ""
+
+
+def test_a_prompt_that_the_agent_sends_by_resuming_its_own_session_approves_nothing(client):
+    hold(client).propose(f"{client.name} --resume {client.session} -p yes")
+    for human in (False, True):
+        client.start("resume")
+        client.prompt("yes")
+        assert approved(client) == human

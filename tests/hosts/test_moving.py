@@ -104,6 +104,16 @@ def test_the_gates_follow_a_session_into_a_worktree_and_out(connect, project):
     assert client.states["marathon"] == "paused"
 
 
+def test_they_outlast_clearing_in_a_worktree(connect, project):
+    client, after = connect("claude"), connect("claude", "s2")
+    client.plan()
+    inside = worktree(project)
+    client.hook("PostToolUse", tool_name="EnterWorktree", tool_response={"worktreePath": str(inside)})
+    client.bridge.answer("claude", client.payload("SessionEnd", reason="clear"), str(project))
+    client.bridge.answer("claude", after.payload("SessionStart", source="clear"), str(project))
+    assert "marathon.unconfirmed" in after.write(inside / "src/hello.txt").to_agent
+
+
 def test_a_subagent_with_a_worktree_of_its_own_has_the_same_scope(connect, project):
     client = connect("claude")
     client.marathon()
