@@ -39,8 +39,15 @@ def gates_unmet(marathon: Marathon, finish: Finish, turn: Turn) -> Text | None:
     return messages.GATES_FAILED.of(faults=joined(faults, " ")) if faults else None
 
 
-def strayed(marathon: Marathon, _: object, turn: Turn) -> Text | None:
+def _strays(marathon: Marathon, turn: Turn) -> list[str]:
+    """The user is not asked twice about one change."""
     paths = survey.strays(marathon, turn)
+    approved = touched.as_approved(paths, turn)
+    return [path for path in paths if path not in approved]
+
+
+def strayed(marathon: Marathon, _: object, turn: Turn) -> Text | None:
+    paths = _strays(marathon, turn)
     return messages.GATE_SCOPE.of(paths=listed(paths, 30)) if paths else None
 
 
@@ -49,7 +56,7 @@ def sum_up(marathon: Marathon, finish: Finish, turn: Turn) -> Marathon:
     notes: list[Text] = [messages.NOT_PASSED.of(gates=fault) for fault in _unmet(marathon, finish.evidence, turn)]
     if survey.changed(turn) is None:
         notes.append(messages.SCOPE_UNSURVEYED)
-    elif paths := survey.strays(marathon, turn):
+    elif paths := _strays(marathon, turn):
         notes.append(messages.STRAYS_ACCEPTED.of(paths=listed(paths)))
     language, contract, unseen = turn.language, marathon.contract, _not_passed(marathon, turn)
     acceptance = tuple(evolve(item, command="") if item.command in unseen else item for item in contract.acceptance)

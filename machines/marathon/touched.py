@@ -46,6 +46,7 @@ class Touch:
     twins: tuple[str, ...] = ()  # Its other names, as hard links.
     theirs: str = ""  # The content that somebody else last left here.
     unlisted: bool = False  # A folder or glob whose files could not be listed.
+    approved: bool = False  # The user said yes to the call that last changed it.
 
     def is_as_before(self, entry: PathEntry) -> bool:
         return entry.content == self.before and self.before_mode in (None, entry.mode)
@@ -63,6 +64,7 @@ class PendingWrite:
     patterns: tuple[str, ...]
     sight: Sight
     touched: tuple[str, ...] = ()  # Those that the batch had changed already.
+    approved: bool = False
 
     def differences(self, workspace: Workspace) -> Sight | None:
         entries = self.sight.entries
@@ -74,13 +76,23 @@ class PendingWrite:
 
 
 @frozen
+class Entries(Fact[dict[str, PathEntry]]):
+    answer = dict[str, PathEntry]
+    paths: tuple[str, ...]
+
+    def fetch(self, site: Site) -> dict[str, PathEntry] | None:
+        sight = site.workspace.look(self.paths)
+        return sight.entries if sight else None
+
+
+@frozen
 class BeforeWrite(Fact[Sight]):
     """All that the call being decided may change."""
 
     answer = Sight
     paths: tuple[str, ...]
     patterns: tuple[str, ...]
-    home: str = ""
+    home: str
 
     def fetch(self, site: Site) -> Sight | None:
         return site.workspace.look((*self.paths, *self._links(site)), self.patterns, related=True)
@@ -190,12 +202,12 @@ def before_write(marathon: Marathon, call: Call, turn: Turn) -> None:
     touches = [touch for path in sight.entries if (touch := touch_of(path, turn))]
     for touch in touches:
         if not touch.is_as_seen(entry := sight.entries[touch.path]):
-            _store(evolve(_seen(touch, entry), shared=True, disturbed=True, theirs=entry.content), turn)
+            _store(evolve(_seen(touch, entry), shared=True, disturbed=True, approved=False, theirs=entry.content), turn)
     ours = dict.fromkeys(touch.path for touch in touches if touch.batch == marathon.number)
     # The last batch's version is often committed only after that batch has closed.
     again = any(touch.path not in ours and touch.seen != FOLDER for touch in touches)
     pending = PendingWrite(marathon.number, survey.head(turn) if again else marathon.batch_head, patterns, sight)
-    turn.rows.put(_pending_key(call, turn), evolve(pending, touched=tuple(ours)))
+    turn.rows.put(_pending_key(call, turn), evolve(pending, touched=tuple(ours), approved=turn.approved))
     files = {path: entry.content for path, entry in sight.entries.items() if entry.is_file and not is_outside(path)}
     if files := {path: digest for path, digest in files.items() if path not in ours}:
         turn.perform(KeepFiles(turn.session.line, files))
@@ -224,6 +236,7 @@ def after_write(call: Call, turn: Turn) -> None:
     for path, entry in changed.items():
         old = pending.sight.entries.get(path, NOTHING)
         touch = _seen(_in_batch(path, pending, names.get(old.inode, []), turn), entry)
+        touch = evolve(touch, approved=pending.approved or turn.approved)
         if path in together and tie not in (path, *touch.tied):
             touch = evolve(touch, tied=(*touch.tied, tie))
         if path in now.unlisted:
@@ -231,6 +244,12 @@ def after_write(call: Call, turn: Turn) -> None:
         if old.inode and old.inode == entry.inode and len(names[old.inode]) < old.names:
             touch = evolve(touch, disturbed=True)  # It also changed under a name that was not found.
         _store(touch, turn)
+
+
+def as_approved(paths: Iterable[str], turn: Turn) -> set[str]:
+    """Those that are still as a call that the user approved left them."""
+    touches = [touch for path in paths if (touch := touch_of(path, turn)) and touch.approved]
+    return {touch.path for touch, entry in _with_entries(touches, turn) if touch.is_as_seen(entry)}
 
 
 def drop_old_bytes(turn: Turn, line: str) -> None:
@@ -257,10 +276,13 @@ def _only_made(call: Call, turn: Turn) -> set[str]:
 def _look_again(paths: Iterable[str], turn: Turn) -> None:
     """The call began in an earlier batch. What it wrote is still the marathon's own."""
     touches = [touch for path in sorted(paths) if (touch := touch_of(path, turn))]
-    sight = turn.facts[BeforeWrite(tuple(touch.path for touch in touches), ())] if touches else None
-    for touch in touches:
-        if sight and touch.path in sight.entries:
-            _store(_seen(touch, sight.entries[touch.path]), turn)
+    for touch, entry in _with_entries(touches, turn):
+        _store(_seen(touch, entry), turn)
+
+
+def _with_entries(touches: list[Touch], turn: Turn) -> list[tuple[Touch, PathEntry]]:
+    entries = turn.facts[Entries(tuple(touch.path for touch in touches))] if touches else None
+    return [(touch, entries[touch.path]) for touch in touches if entries and touch.path in entries]
 
 
 def _together(before: Sight, changed: dict[str, PathEntry], unlisted: tuple[str, ...]) -> set[str]:

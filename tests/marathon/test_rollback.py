@@ -130,7 +130,8 @@ def test_all_is_as_before(folder, commands):
         (["mv src/app.py src/x", "user: echo mine >> src/x"], "src/app.py src/x"),
         (["mv src/app.py src/x", "user: echo mine > src/app.py"], "src/app.py src/x"),
         (["mv src/app.py src/x", "user: echo mine >> src/x", "mv src/x src/y"], "src/app.py src/y"),
-        (["echo 2 > src/app.py", "user: echo mine >> src/app.py", "cp src/app.py src/x", "rm src/app.py"], "src/app.py src/x"),
+        (["echo 2 > src/app.py", "user: echo mine >> src/app.py", "cp src/app.py src/x", "rm src/app.py"],
+         "src/app.py src/x"),
         (["mv docs src/d", "user: touch src/d/mine"], "docs docs/notes.md src/d src/d/notes.md"),
         (["echo 2 > src/app.py", "user: chmod 600 src/app.py"], "src/app.py"),
         (["rm docs/notes.md", "user: rmdir docs; ln -s src docs"], "docs/notes.md"),
@@ -345,7 +346,14 @@ COMMANDS = [
     *["ln -s {name} {q}", "ln -sf {name} {q}", "ln {p} {q}", "ln -f {p} {q}"],
     *["rm {p}", "rm -r {p}", "rm {glob}", "chmod 7{mode} {p}", "chmod -R 7{mode} {p}"],
 ]
-USERS = ["echo user{n} >> {p}", "echo user{n} >> {p}", "rm {p}", "chmod 7{mode} {p}", "mv {p} {q}", "ln -s {name} {q}"]
+USERS = [
+    "echo user{n}. >> {p}",
+    "echo user{n}. >> {p}",
+    "rm {p}",
+    "chmod 7{mode} {p}",
+    "mv {p} {q}",
+    "ln -s {name} {q}",
+]
 
 
 def differing(one, other):
@@ -385,7 +393,7 @@ def test_every_path_ends_as_it_was_or_is_listed(folder, seed):
     if not any("# user" in line for line in story):
         assert not left, story
     texts = [b"".join(c for _, c in files.values() if isinstance(c, bytes)) for files in (now, end)]
-    assert set(re.findall(rb"user\d+", texts[0])) <= set(re.findall(rb"user\d+", texts[1])), story
+    assert set(re.findall(rb"user\d+\.", texts[0])) <= set(re.findall(rb"user\d+\.", texts[1])), story
     kept = [entry for top in folder.root.glob(".batonpass/rolled-back/*") for entry in snapshot(top).items()]
     replaced = (path for path in differing(now, end) if path in now and now[path][1] != end.get(path, "--")[1])
     assert all((path, now[path]) in kept for path in replaced if now[path][1] is not None), story

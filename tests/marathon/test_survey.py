@@ -67,3 +67,12 @@ def test_unchanged_files_are_not_read_again(large, monkeypatch):
 def test_a_folder_that_cannot_be_listed_in_time_starts_and_says_so(large, monkeypatch):
     monkeypatch.setattr(listing, "LIST_SECONDS", -1)
     assert "could not be compared" in finish(large.agent().marathon(1)).to_user
+
+
+@pytest.mark.parametrize("changed_since", [False, True])
+def test_an_approved_change_outside_the_scope_is_no_stray(large, changed_since):
+    agent = large.agent().marathon(1)
+    agent.shell("rm README.md", host_approves=True, effect=(large.root / "README.md").unlink)
+    if changed_since:
+        large.put("README.md", "by a script\n")
+    assert asked(finish(agent), "marathon.gates") == changed_since
