@@ -50,6 +50,8 @@ class Batonpass(AgentMiddleware[Any, Any, Any]):
     """The session is the run's `thread_id`, unless you name one. The other keywords are those of `Guard`."""
 
     state_schema = _State
+    instructions: str
+    tools: Sequence[BaseTool]
 
     @strict(*OPTIONS)
     def __init__(self, engine: Engine, *, session: str = "", **options: Unpack[Options]) -> None:

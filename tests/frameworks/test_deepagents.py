@@ -4,6 +4,7 @@
 
 import asyncio
 import os
+from types import SimpleNamespace
 
 import pytest
 
@@ -19,6 +20,7 @@ from deepagents.backends import CompositeBackend, FilesystemBackend, LocalShellB
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
+from batonpass import Engine
 from batonpass.hosts.frameworks import Shell, Write
 from batonpass.hosts.frameworks.langchain import Batonpass
 from support.frameworks.langchain import Chat
@@ -110,10 +112,11 @@ def test_a_failing_command_is_no_pass(balanced, command):
 
 
 @pytest.mark.parametrize("waits", [False, True])
-@pytest.mark.parametrize("kind", ["general-purpose", "declared", "guarded"])
+@pytest.mark.parametrize("kind", ["general-purpose", "declared", "guarded", "fork"])
 def test_a_subagent_is_guarded_and_its_prompt_confirms_nothing(balanced, kind, waits):
     session, guard = balanced.agent("s").planned(), Batonpass(balanced.engine)
     own = {"name": kind, "description": "Helps", "system_prompt": "Help", "middleware": [guard] * (kind == "guarded")}
+    own |= {"mode": "fork"} if kind == "fork" else {}
     steps = [task("yes", kind), put("/src/new.py") + execute("touch src/new.py"), execute("ls"), say("I could not.")]
     deep = Deep(balanced, *steps, waits=waits, middleware=[guard], subagents=[own] * (kind != "general-purpose"))
     assert deep.turn("[batonpass] Go").questions == []
@@ -139,6 +142,15 @@ def test_a_subagents_question_reaches_the_user(balanced, answer, waits):
     assert len(Deep(balanced, *steps, *finish, waits=waits).turn(answer=answer).questions) == 1
     assert balanced.has("src/util.py") == (answer == "reject") and balanced.get("src/log.txt") == "once\n"
     assert next(balanced.engine.journal(last=1))["states"]["marathon"] == "done"
+
+
+def test_a_marathon_with_no_disk():
+    world = SimpleNamespace(engine=Engine(None, store="memory"), root=".")
+    card = plan(scope=["/src"], acceptance=["It reads well"], constraints=[{"text": "Not it", "paths": ["/src/a.py"]}])
+    deep = Deep(world, card, say("Confirm?"), backend=StateBackend()).turn(REQUEST)
+    read = call("read_file", {"file_path": "/src/b.py"})
+    deep.model.steps = [put("/src/a.py"), put("/src/b.py"), read, CLOSE, act("marathon_finish", evidence="It does")]
+    assert deep.turn("yes").questions == [] and refusals(world) == ["marathon.constraint"]
 
 
 def test_a_declared_class_holds_a_built_in_tool(balanced):

@@ -12,9 +12,10 @@ from support.frameworks import require
 
 require("openai_agents")
 
-from agents import RunConfig, set_tracing_disabled
+from agents import Agent, RunConfig, RunState, set_tracing_disabled
 from agents.sandbox import Manifest, SandboxAgent, SandboxRunConfig
 from agents.sandbox.sandboxes.unix_local import UnixLocalSandboxClient
+from agents.sandbox.snapshot import NoopSnapshotSpec
 from agents.testing import ModelStep, ScriptedModel, assistant_message, function_call
 
 from batonpass.hosts.frameworks.openai_agents import Batonpass
@@ -56,8 +57,8 @@ def run(world, *steps, root=None, approves=False):
         async with session:
             result = await runner.run("[batonpass] Go", **options)
             while result.interruptions:
-                state = result.to_state()
-                for item in result.interruptions:
+                state = await RunState.from_string(runner.agent, result.to_state().to_string())
+                for item in state.get_interruptions():
                     questions.append(runner.question(item))
                     (state.approve if approves else state.reject)(item)
                 result = await runner.run(state, **options)
@@ -93,6 +94,19 @@ def test_scope_and_constraints_hold_wherever_the_sandbox_is(balanced, tmp_path_f
     assert "outside.py" in question and not (root / "outside.py").exists()
     assert all((root / f"src/{name}.py").exists() for name in "abc")
     assert refusals(balanced).count("marathon.constraint") == 3
+
+
+@pytest.mark.parametrize("way", ["handoff", "tool"])
+def test_a_sandbox_behind_another_agent_is_guarded(balanced, way):
+    balanced.agent("s").planned()
+    done = [assistant_message("Done.")]
+    aide = SandboxAgent("aide", model=ScriptedModel([sh("touch src/new.py"), adding("src/new.py"), done]))
+    first = use("transfer_to_aide") if way == "handoff" else use("aide", input="yes")
+    given = {"handoffs": [aide]} if way == "handoff" else {"tools": [aide.as_tool("aide", "Helps")]}
+    runner = Batonpass(balanced.engine).runner(Agent("triage", model=ScriptedModel([first, done]), **given), "s")
+    sandbox = SandboxRunConfig(client=UnixLocalSandboxClient(), snapshot=NoopSnapshotSpec())
+    runner.run_sync("[batonpass] Go", run_config=RunConfig(sandbox=sandbox))
+    assert refusals(balanced) == ["marathon.unconfirmed"] * 2
 
 
 def test_an_approved_patch_is_applied(balanced):

@@ -18,7 +18,7 @@ class Failing(Engine):
         return super().send(event)
 
 
-async def main(store, policy=None, turns=(), approves=None, relay="", failing=False):
+async def main(store, policy=None, turns=(), approves=None, relay="", failing=False, declared=None):
     questions = []
 
     async def can_use_tool(_name, _input, context):
@@ -33,7 +33,7 @@ async def main(store, policy=None, turns=(), approves=None, relay="", failing=Fa
         system_prompt="You are a careful engineer.",
         can_use_tool=None if approves is None else can_use_tool,
     )
-    batonpass = Batonpass((Failing if failing else Engine)(store=store, policy=policy))
+    batonpass = Batonpass((Failing if failing else Engine)(store=store, policy=policy), tools=declared or {})
     if relay:
         outcome = await batonpass.relay(options, relay, name="job", ask=lambda _: "yes")
         return outcome.status
