@@ -14,7 +14,7 @@ from batonpass.machines.prompt import read_prompt
 from batonpass.machines.rulebook import Rulebook
 from batonpass.machines.tools import Classifier
 from batonpass.machines.words import promises_savings, read_message
-from batonpass.machines.words.masking import excerpt, mask_secrets
+from batonpass.machines.words.masking import excerpt, mask_data
 
 Moment = tuple[float, int]  # Seconds since 1970, and the minutes by which the local time is ahead of UTC.
 KeyOf = Callable[[str, str, str], str]  # From a session, an agent and a call's id to the key of that call.
@@ -122,10 +122,14 @@ def _action(name: str, arguments: Any, book: Rulebook) -> Event:
     if action is None:
         return events.BadAction(_excerpt(name, 60), "engine.action", f"no such action{nearest(name, book.actions)}")
     try:
-        return structure(_bounded(arguments, [MAX_ARGUMENT_CHARS], MAX_ARGUMENT_DEPTH), action)
+        given = _bounded(arguments, [MAX_ARGUMENT_CHARS], MAX_ARGUMENT_DEPTH)
+        try:
+            return structure(given, action)
+        except InputError:
+            structure(mask_data(given), action)  # Fails too, and what its error quotes is masked.
+            raise
     except InputError as error:
-        fault = str(error) if isinstance(arguments, Mapping) else f"args {error}"
-        return events.BadAction(name, action.rule, mask_secrets(fault))
+        return events.BadAction(name, action.rule, str(error) if isinstance(arguments, Mapping) else f"args {error}")
 
 
 def _bounded(value: Any, budget: list[int], depth: int) -> Any:
@@ -136,8 +140,7 @@ def _bounded(value: Any, budget: list[int], depth: int) -> Any:
         return value.encode(errors="replace").decode()
     if isinstance(value, Mapping):
         return {
-            mask_secrets(_bounded(key_text(name), budget, depth)): _bounded(item, budget, depth - 1)
-            for name, item in value.items()
+            _bounded(key_text(name), budget, depth): _bounded(item, budget, depth - 1) for name, item in value.items()
         }
     if isinstance(value, list | tuple):
         return [_bounded(item, budget, depth - 1) for item in value]
