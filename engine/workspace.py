@@ -108,6 +108,9 @@ class Workspace(Protocol):
     def move(self, path: str, to: str) -> None:
         """Move an entry, or raise an OSError. Nothing is overwritten, and folders made on the way are private."""
 
+    def sync(self, paths: Iterable[str]) -> None:
+        """Make these files, which `place` wrote, outlast a power cut."""
+
     def baseline(self) -> Baseline | None: ...
 
     def changes(self, commit: str, known: Mapping[str, str]) -> dict[str, str] | None:
@@ -152,6 +155,9 @@ class Unversioned:
 
     def move(self, path: str, to: str) -> None:
         raise OSError("there is no folder")
+
+    def sync(self, paths: Iterable[str]) -> None:
+        pass
 
     def changes(self, commit: str, known: Mapping[str, str]) -> dict[str, str] | None:
         return None

@@ -13,7 +13,7 @@ from batonpass.engine.values import evolve
 from batonpass.engine.workspace import ABSENT, FOLDER, UNREADABLE, Baseline, PathEntry, Sight, folders_above
 from batonpass.machines.paths import is_outside
 from batonpass.runtime import entries, excludes, listing
-from batonpass.runtime.files import replace_file
+from batonpass.runtime.files import replace_file, sync_files
 from batonpass.runtime.git import Git
 
 
@@ -108,6 +108,9 @@ class DiskWorkspace:
                 # A file that its folder hid from other users stays hidden.
                 self._inside(folder).mkdir(0o700 if "/" in folder else 0o777, exist_ok=True)
         entries.move(self._itself(path), target)
+
+    def sync(self, paths: Iterable[str]) -> None:
+        sync_files(map(self._full, paths))
 
     def baseline(self) -> Baseline:
         return self._git.baseline()

@@ -160,7 +160,7 @@ def place(path: Path, entry: PathEntry, source: bytes | Path | None) -> None:
     elif path.is_symlink():
         raise FileExistsError("a link is in the way")
     elif source is not None:
-        replace_file(path, source, mode=entry.mode, locked=True)
+        replace_file(path, source, mode=entry.mode, locked=True, sync=False)
     else:
         if entry.content == FOLDER:
             path.mkdir(0o700, exist_ok=True)

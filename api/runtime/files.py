@@ -3,6 +3,7 @@
 import os
 import stat
 import threading
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,10 +11,17 @@ from batonpass.engine.text import digest
 from batonpass.runtime.home import state_folder
 
 DRAFT_PREFIX = ".batonpass-tmp-"
+SYNC_THREADS = 32
 
 
 def replace_file(
-    path: Path, content: bytes, *, private: bool = False, locked: bool = False, mode: int | None = None
+    path: Path,
+    content: bytes,
+    *,
+    private: bool = False,
+    locked: bool = False,
+    mode: int | None = None,
+    sync: bool = True,
 ) -> None:
     """Readers see the old content or the new, never a part.
 
@@ -31,8 +39,9 @@ def replace_file(
         draft.unlink(missing_ok=True)
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, first_mode)) as file:
             file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
+            if sync:
+                file.flush()
+                os.fsync(file.fileno())
         if mode is not None:
             draft.chmod(mode)
         draft.replace(path)
@@ -40,6 +49,18 @@ def replace_file(
         with suppress(OSError):
             draft.unlink()
         raise
+
+
+def sync_files(paths: Iterable[str]) -> None:
+    """Side by side, since a disk commits many files in the time of one."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    def sync(path: str) -> None:
+        with suppress(OSError), open(path, "r+b" if os.name == "nt" else "rb") as file:
+            os.fsync(file.fileno())
+
+    with ThreadPoolExecutor(SYNC_THREADS) as pool:
+        pool.map(sync, paths)
 
 
 def private_folder(*names: str) -> Path:

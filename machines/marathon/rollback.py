@@ -116,6 +116,8 @@ class _Restorer:
                         self._failed.add(self._group[touch.path])
                         stuck.add(touch.path)
         self._take_back([touch.path for touch in todo if self._group[touch.path] in self._failed])
+        done = (touch for touch in todo if self._group[touch.path] not in self._failed)
+        self._workspace.sync(touch.path for touch in done if self._before(touch).is_file)
         return stuck
 
     def _is_ours(self, touch: Touch) -> bool:
