@@ -59,7 +59,7 @@ $(VENV)/.group-%: $(VENV)/.package
 	@touch $@
 
 $(VENV)/.extras: $(VENV)/.package
-	$(INSTALL) --editable ".[$(EXTRAS)]"
+	$(INSTALL) --editable ".[$(EXTRAS)]" --group frameworks
 	@touch $@
 
 build/clients/.installed: tests/clients/package.json

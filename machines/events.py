@@ -1,4 +1,4 @@
-"""The events that the machines see: classified, clipped, and with secrets masked."""
+"""The events that the machines see: classified, clipped, and with the secrets of calls and errors masked."""
 
 from enum import StrEnum
 from typing import ClassVar

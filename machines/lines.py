@@ -9,7 +9,7 @@ from batonpass.machines.paths import safe_name
 from batonpass.machines.signals import Joined, NoSuchLine, TookUpTask
 from batonpass.machines.state import Line, Session, line_key, own_key, session_key
 from batonpass.machines.turn import Turn
-from batonpass.machines.words import fold
+from batonpass.machines.words import fold, mask_secrets
 
 MAX_NAME_CHARS = 48
 
@@ -37,7 +37,7 @@ def name_fault(name: str) -> Text | None:
 
 
 def name_from(goal: str) -> str:
-    return "".join(c for c in safe_name(goal, 24) if c.isalnum() or c in "_-.").strip("_-.") or "main"
+    return "".join(c for c in safe_name(mask_secrets(goal), 24) if c.isalnum() or c in "_-.").strip("_-.") or "main"
 
 
 def file_stem(line: str) -> str:

@@ -50,6 +50,11 @@ def swept_by(risk: Risk, turn: Turn, began: float = 0) -> tuple[str, ...]:
     return tuple(path for path in risk.paths if deletes and _is_disposable(path, began, turn))
 
 
+def tracked(path: str, turn: Turn) -> list[str]:
+    found = turn.facts[Tracked(path)]
+    return found or []
+
+
 def is_tidying(risk: Risk, turn: Turn) -> bool:
     return bool(risk.paths) and swept_by(risk, turn) == risk.paths
 
@@ -60,7 +65,7 @@ def _is_disposable(path: str, began: float, turn: Turn) -> bool:
         everything = path in turn.place.temp or (folder in turn.place.temp and is_glob(name[:1]))
         return not (everything or _holds_older(path, began, turn, ignored=True))
     kind = disposable_kind(path)
-    if kind is None or turn.facts[Tracked(path)]:
+    if kind is None or tracked(path, turn):
         return False
     return kind is Disposable.GENERATED or not _holds_older(path, began, turn, ignored=kind is Disposable.SCRATCH)
 

@@ -24,6 +24,7 @@ from batonpass.machines.state import (
     own_key,
     session_key,
 )
+from batonpass.machines.words import mask_secrets
 
 if TYPE_CHECKING:
     from batonpass.machines.rulebook import Rulebook
@@ -162,7 +163,7 @@ class Turn(engine.Turn):
         words = spoken(text, self.language_on(line))
         self.tell_user(words)
         if self.session.unattended or not self.session.id:
-            number = self.desk.notices + 1
+            words, number = mask_secrets(words), self.desk.notices + 1
             self.amend_desk(notices=number)
             self.rows.put(key("inbox", f"{number:09}"), Notice(self.now, line or self.session.line, words))
             self.rows.delete(key("inbox", f"{number - MAX_NOTICES:09}"))

@@ -13,7 +13,7 @@ from batonpass.engine.values import evolve
 from batonpass.engine.workspace import FOLDER, Site
 from batonpass.machines import commands
 from batonpass.machines.events import Call, UserMessage
-from batonpass.machines.litter import Tracked, swept_by
+from batonpass.machines.litter import swept_by, tracked
 from batonpass.machines.marathon import messages, survey, touched
 from batonpass.machines.marathon.state import Marathon
 from batonpass.machines.paths import Disposable, disposable_kind, is_glob, is_hook_settings, is_outside
@@ -139,7 +139,7 @@ def _is_own_work(path: str, deleting: bool, turn: Turn) -> bool:
         ours = touch is not None and not touch.shared and touch.seen == digest
         nothing_before = touch and touch.created if deleting else name not in (at_start.files or ())
         generated = deleting and disposable_kind(name) is Disposable.GENERATED
-        if not ((ours and nothing_before) or (generated and name not in (turn.facts[Tracked(path)] or ()))):
+        if not ((ours and nothing_before) or (generated and name not in tracked(path, turn))):
             return False
     return True
 

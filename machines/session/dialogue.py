@@ -10,7 +10,7 @@ from batonpass.machines.signals import Approved, Interrupted, Remind, SetAside
 from batonpass.machines.stakes import agrees_to
 from batonpass.machines.state import About, Notice, Question, own_key
 from batonpass.machines.turn import Turn
-from batonpass.machines.words import Control, Intent, Reply, fold, read_echo
+from batonpass.machines.words import Control, Intent, Reply, fold, mask_secrets, read_echo
 
 MESSAGES_KEPT = 50
 APPROVALS_KEPT = 8
@@ -103,6 +103,6 @@ def _show_inbox(turn: Turn, answered: str) -> None:
     unread = turn.desk.notices - turn.desk.notices_shown
     if unread:
         notices = turn.rows.scan("inbox/", Notice)[-min(unread, NOTICES_SHOWN) :]
-        if news := dict.fromkeys(notice.text for _, notice in notices if notice.text != answered):
+        if news := dict.fromkeys(notice.text for _, notice in notices if notice.text != mask_secrets(answered)):
             turn.tell_user(joined([messages.INBOX, *news]))
         turn.amend_desk(notices_shown=turn.desk.notices)

@@ -6,6 +6,7 @@ from batonpass.engine.turn import Report
 from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Verdict, strictest
 from batonpass.machines.events import Action, Call
+from batonpass.machines.exits import as_typed
 from batonpass.machines.session import messages
 from batonpass.machines.signals import Unanswered
 from batonpass.machines.state import About
@@ -82,6 +83,6 @@ def _ask(turn: Turn, event: Event, reports: list[Report]) -> Verdict:
         return Verdict.DENY
     turn.reports += reports
     call = event if isinstance(event, Call) else None
-    turn.ask(About.APPROVAL, messages.APPROVAL.of(what=what, why=why), key=key, call=call)
+    turn.ask(About.APPROVAL, messages.APPROVAL.of(what=as_typed(call, turn) if call else what, why=why), key=key, call=call)
     turn.tell_agent(messages.AWAIT_APPROVAL)
     return Verdict.ASK

@@ -90,7 +90,9 @@ def _curl(call: Call) -> None:
 
 def _wget(call: Call) -> None:
     outputs = "-O --output-document"
-    options = read_options(call.args, f"{outputs} -o -a -P -T -t -U -i --directory-prefix --timeout --tries --header")
+    logins = " ".join(f"--{service}user --{service}password" for service in ("", "http-", "ftp-", "proxy-"))
+    valued = f"{outputs} {logins} -o -a -P -T -t -U -i --directory-prefix --timeout --tries --header"
+    options = read_options(call.args, valued)
     services.judge(call)
     call.effects.write(options.values("-o -a"), call.cwd)
     if options.has("-r -m -i --recursive --mirror"):
