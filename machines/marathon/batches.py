@@ -95,6 +95,7 @@ def note_call(marathon: Marathon, call: Call, turn: Turn) -> Marathon:
     interval = marathon.contract.limits.checkpoint_calls or turn.policy.marathon.checkpoint_calls
     due = not turn.subagent and turn.session.context.calls % interval == 0
     if spent := risks.approval_for(marathon, call, turn):
+        turn.approved = True
         marathon = evolve(marathon, approved_risks=tuple(item for item in marathon.approved_risks if item != spent))
     if call.changes:
         marathon = _note_change(marathon, call, turn)

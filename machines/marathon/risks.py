@@ -41,7 +41,9 @@ class Files(Fact[dict[str, str]]):
         paths += [inner for path in paths if workspace.digest(path) == FOLDER for inner in workspace.glob(path, "**")]
         if len(paths) > MAX_LISTED_FILES:
             return None
-        return {path: digest for path in paths if (digest := workspace.digest(path)) and digest != FOLDER}
+        sight = workspace.look(paths)  # It takes a link for a link, but a recording cannot look.
+        found = {path: sight.entries[path].content if sight else workspace.digest(path) for path in paths}
+        return {path: content for path, content in found.items() if content and content != FOLDER}
 
 
 def is_forbidden(_: Marathon, call: Call, turn: Turn) -> Text | None:
@@ -137,7 +139,7 @@ def _is_own_work(path: str, deleting: bool, turn: Turn) -> bool:
     for name, digest in files.items():
         touch = touched.touch_of(name, turn)
         ours = touch is not None and not touch.shared and touch.seen == digest
-        nothing_before = touch and touch.created if deleting else name not in (at_start.files or ())
+        nothing_before = touch and touch.created if deleting else not at_start.was_uncommitted(name)
         generated = deleting and disposable_kind(name) is Disposable.GENERATED
         if not ((ours and nothing_before) or (generated and name not in tracked(path, turn))):
             return False

@@ -297,6 +297,26 @@ def test_no_name_makes_a_delete_outside_the_workspace_free(balanced, command):
     assert asked(balanced.agent().marathon().shell(command), "marathon.high-risk")
 
 
+def test_a_marathon_may_delete_a_link_that_it_made(balanced):
+    agent = balanced.agent().marathon()
+    agent.shell("ln -s app.py src/main.py", effect=lambda: (balanced.root / "src/main.py").symlink_to("app.py"))
+    assert quiet(agent.shell("rm src/main.py"))
+
+
+def test_without_a_commit_no_revert_is_free(make_world):
+    agent = make_world("balanced", git=False).agent().marathon()
+    agent.write("src/app.py")
+    assert asked(agent.shell("git restore src/app.py"), "marathon.high-risk")
+
+
+def test_a_step_that_was_approved_beforehand_passes_the_last_gate(world):
+    agent = world.agent().marathon(1, high_risk=["rm README.md"])
+    agent.user("approve the risky steps")
+    assert quiet(agent.shell("rm README.md", effect=(world.root / "README.md").unlink))
+    agent.batch(1), agent.shell("pytest")
+    assert agent.act("marathon_finish").states["marathon"] == "done"
+
+
 def test_cleaning_up_never_loses_what_others_wrote(balanced):
     balanced.put("src/util.py", "uncommitted\n")
     agent = balanced.agent().marathon()
