@@ -46,7 +46,8 @@ def split_answers(dialog: object, answers: Mapping[str, Sequence[str]]) -> Answe
 def _without_labels(given: Sequence[str], question: Mapping[str, Any]) -> tuple[list[str], list[str]]:
     offered = [string(mapping(option), "label").strip() for option in items_of(question.get("options"))]
     offered += ["Yes", "No"] if question.get("type") == "yesno" else []
-    own, labels = [], []
+    own: list[str] = []
+    labels = []
     for answer in given:
         rest = f", {answer.strip()}, "  # Several picks come as one text, joined so.
         for label in sorted(filter(None, offered), key=len, reverse=True):

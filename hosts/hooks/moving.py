@@ -62,8 +62,8 @@ def move(notes: Notes, new: str, engines: Engines) -> None:
         notice = notices.MOVED.of(old=old, new=new)
         notes.say(to_agent=notice, to_user=notice)
         engine = engines[new]
-        states = next((each["states"] for each in engine.status()["sessions"] if each["id"] == notes.session), {})
-        if states.get("marathon") in ("running", "compacted", "verifying"):
+        states = {each["id"]: each["states"].get("marathon") for each in engine.status()["sessions"]}
+        if states.get(notes.session) in ("running", "compacted", "verifying"):
             paused = engine.send({"type": "stop", "session": notes.session, "interrupted": True})
             notes.say(paused.to_agent, paused.to_user)
 
