@@ -83,6 +83,8 @@ def _ask(turn: Turn, event: Event, reports: list[Report]) -> Verdict:
         return Verdict.DENY
     turn.reports += reports
     call = event if isinstance(event, Call) else None
-    turn.ask(About.APPROVAL, messages.APPROVAL.of(what=as_typed(call, turn) if call else what, why=why), key=key, call=call)
+    turn.ask(
+        About.APPROVAL, messages.APPROVAL.of(what=as_typed(call, turn) if call else what, why=why), key=key, call=call
+    )
     turn.tell_agent(messages.AWAIT_APPROVAL)
     return Verdict.ASK

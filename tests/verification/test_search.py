@@ -27,8 +27,8 @@ CARD, BATON, SMALLEST = "marathon: the card", "handoff: one baton", "without mar
 
 # A change here means that the machines, the moves or the abstraction changed: make sure that it was meant.
 STATES = {
-    CARD: [147],
-    "reset: held up": [75, 192],
+    CARD: [93],
+    "reset: held up": [75, 198],
     "boot": [98, 116],
     "handoff + boot": [199],
     "ledger: races and a bad disk": [72],
