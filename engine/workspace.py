@@ -122,6 +122,9 @@ class Workspace(Protocol):
     def committed(self, paths: Mapping[str, tuple[str, str]]) -> set[str]:
         """Those that later commits may have changed. Each comes with its nested repository, if any, and a commit."""
 
+    def unstage(self, paths: Iterable[str]) -> None:
+        """Take out of git's index what it holds of these files as they are now."""
+
     def tracked(self, path: str) -> list[str]:
         """The files that git tracks, of those that a file, folder or glob names."""
 
@@ -164,6 +167,9 @@ class Unversioned:
 
     def committed(self, paths: Mapping[str, tuple[str, str]]) -> set[str]:
         return set()
+
+    def unstage(self, paths: Iterable[str]) -> None:
+        pass
 
     def tracked(self, path: str) -> list[str]:
         return []

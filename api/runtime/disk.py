@@ -12,6 +12,7 @@ from pathlib import Path
 from batonpass.engine.values import evolve
 from batonpass.engine.workspace import ABSENT, FOLDER, UNREADABLE, Baseline, PathEntry, Sight, folders_above
 from batonpass.machines.paths import is_outside
+from batonpass.machines.words import mask_secrets
 from batonpass.runtime import entries, excludes, listing
 from batonpass.runtime.files import replace_file, sync_files
 from batonpass.runtime.git import Git
@@ -23,6 +24,11 @@ def real_path(absolute: str) -> str:
         return os.path.realpath(absolute)
     except (OSError, ValueError, RecursionError):
         return absolute
+
+
+def _holds_a_secret(data: bytes) -> bool:
+    text = data.decode(errors="replace")
+    return mask_secrets(text) != text
 
 
 class DiskWorkspace:
@@ -85,7 +91,7 @@ class DiskWorkspace:
         target = self._inside(path)
         target.parent.mkdir(parents=True, exist_ok=True)
         self.exclude(())
-        replace_file(target, data, locked=True)
+        replace_file(target, data, locked=True, private=not target.exists() and _holds_a_secret(data))
 
     def remove(self, path: str) -> None:
         self._inside(path).unlink(missing_ok=True)
@@ -117,7 +123,10 @@ class DiskWorkspace:
 
     def changes(self, commit: str, known: Mapping[str, str]) -> dict[str, str] | None:
         if not commit:
-            paths = self._git.files() or listing.walk(self.root)
+            listed = self._git.files()
+            # An outer repository may ignore the whole workspace.
+            unknown = listed is None or (not listed and self._git.top != self.root)
+            paths = listing.walk(self.root) if unknown else listed or ()
             return listing.versions(self.root, ((path, ABSENT) for path in paths), known, "sha1")
         blobs = self._since(commit)
         algorithm = "sha256" if len(commit) == 64 else "sha1"
@@ -134,6 +143,9 @@ class DiskWorkspace:
             start = len(folder) + 1 if folder else 0
             found.update(path for path, commit in since.items() if changed is None or path[start:] in changed[commit])
         return found
+
+    def unstage(self, paths: Iterable[str]) -> None:
+        self._git.unstage(set(paths))
 
     def tracked(self, path: str) -> list[str]:
         return self._git.matching(path, "--cached", "--recurse-submodules") or []

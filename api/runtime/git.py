@@ -1,4 +1,4 @@
-"""Asks git, without taking its locks or starting its helpers."""
+"""Asks git, without starting its helpers. Only `unstage` takes a lock."""
 
 import os
 import subprocess
@@ -82,6 +82,15 @@ class Git:
             fields = entry.split(" ", {"1": 8, "u": 10}.get(entry[0], 1))
             blobs.setdefault(fields[-1].removeprefix(prefix), fields[6] if entry[0] == "1" else "")
         return blobs
+
+    def unstage(self, paths: Collection[str]) -> None:
+        """Put the index back to HEAD for those that are staged exactly as they are in the worktree."""
+        raw = self._ask("status", "--porcelain=v2", "-z", "--untracked-files=no", "--no-renames") if paths else None
+        prefix = os.path.relpath(self._root, self.top or ".").replace(os.sep, "/") + "/"
+        changes = (entry.split(" ", 8) for entry in (raw or "").split("\0") if entry.startswith("1 "))
+        staged = (change for change in changes if change[1][1] == "." and change[8].removeprefix(prefix) in paths)
+        if entries := "".join(f"{change[3]} {change[6]}\t{change[8]}\0" for change in staged):
+            self._ask("update-index", "-z", "--index-info", given=entries)
 
     def matching(self, path: str, *which: str) -> list[str] | None:
         """The files of that kind, in the terms of `ls-files`, that a file, folder or glob names."""

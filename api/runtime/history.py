@@ -64,6 +64,8 @@ def summary_of(event: Event) -> str:
     match event:
         case events.Call():
             return mask_data(event.label)  # An earlier version masked less as it came in.
+        case events.Result(ok=True, status_known=False):
+            return "status unknown"
         case events.Result():
             return "ok" if event.ok else f"failed: {mask_data(event.signature.summary) if event.signature else ''}"
         case events.UserMessage() | events.AgentMessage():

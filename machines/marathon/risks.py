@@ -10,7 +10,7 @@ from attrs import frozen
 from batonpass.engine.facts import Fact
 from batonpass.engine.text import Text, joined, listed
 from batonpass.engine.values import evolve
-from batonpass.engine.workspace import FOLDER, Site
+from batonpass.engine.workspace import FOLDER, NOTHING, Site
 from batonpass.machines import commands
 from batonpass.machines.events import Call, UserMessage
 from batonpass.machines.litter import swept_by, tracked
@@ -42,7 +42,7 @@ class Files(Fact[dict[str, str]]):
         if len(paths) > MAX_LISTED_FILES:
             return None
         sight = workspace.look(paths)  # It takes a link for a link, but a recording cannot look.
-        found = {path: sight.entries[path].content if sight else workspace.digest(path) for path in paths}
+        found = {path: sight.entries.get(path, NOTHING).content if sight else workspace.digest(path) for path in paths}
         return {path: content for path, content in found.items() if content and content != FOLDER}
 
 

@@ -102,6 +102,8 @@ class _Restorer:
         stuck |= {touch.path for touch in changed if not (self._is_ours(touch) and self._is_saved(touch))}
         stuck |= self._workspace.committed({t.path: (t.repository, t.head) for t in changed if t.path not in stuck})
         todo = undoable(self._touches, stuck, self._now, self._children)
+        # Or the next commit would bring back what `git add` or `git mv` staged.
+        self._workspace.unstage(touch.path for touch in todo if touch.before != touch.seen)
         for step, touches in (
             (self._open, todo),
             (self._clear, todo[::-1]),

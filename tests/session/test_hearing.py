@@ -104,7 +104,7 @@ def test_an_approval_by_the_host_settles_only_its_own_question(probed):
     agent, _ = probed(Call)
     agent.send("tool_call", call="first", kind="shell", command="./ask 1"), agent.shell("./ask 2")
     agent.send("tool_result", call="first", ok=True)
-    assert "approved it" in agent.user("yes").to_agent and quiet(agent.shell("./ask 2"))
+    assert "approved this" in agent.user("yes").to_agent and quiet(agent.shell("./ask 2"))
 
 
 def test_a_question_is_not_passed_over_until_the_user_has_spoken(probed):
