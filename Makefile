@@ -33,11 +33,9 @@ lint: $(VENV)/.group-test $(VENV)/.group-lint $(VENV)/.extras
 	$(BIN)/ruff format --check .
 	$(MAKE) types
 
-# mypy and import-linter cannot see through an editable install, so they get the package laid out as in the wheel.
 types:
-	@tree=$$(mktemp -d) && trap 'rm -rf $$tree' EXIT && cp -R api $$tree/batonpass && cp -R $(LAYERS) $$tree/batonpass \
-	&& cp pyproject.toml $$tree && cd $$tree \
-	&& $(BIN)/mypy --strict --cache-dir "$(CURDIR)/.mypy_cache" -p batonpass && $(BIN)/lint-imports --no-cache
+	$(BIN)/mypy
+	PYTHONPATH=.links $(BIN)/lint-imports
 
 docs: $(VENV)/.package
 	$(BIN)/python docs/tools/generate.py

@@ -8,13 +8,13 @@ from collections.abc import Callable
 
 from batonpass.engine.chart import Chart, gate, row
 from batonpass.engine.codec import Record
-from batonpass.engine.machine import Machine
+from batonpass.engine.machine import Machine, Protocol
 from batonpass.engine.store import Commit, Entry, Scope, Snapshot, Store
 from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Rule
+from batonpass.machines.coupling import ContextCleared, Ran
 from batonpass.machines.events import Action, AgentMessage, Call, Stop, Usage, UserMessage
-from batonpass.machines.rulebook import KEEP_GOING, Protocol
-from batonpass.machines.signals import ContextCleared, Ran
+from batonpass.machines.rulebook import KEEP_GOING
 from batonpass.machines.state import own_key
 from batonpass.machines.turn import Turn
 

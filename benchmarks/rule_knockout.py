@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from batonpass.machines.catalog import known_rules
+from batonpass.machines.registry import Registry
 
 TESTS = Path(__file__).resolve().parent.parent / "tests"
 RULE_TESTS = ("marathon", "reset", "handoff", "boot", "ledger", "session", "engine")
@@ -20,7 +20,7 @@ def main(names: list[str]) -> int:
     sys.path.insert(0, str(TESTS))
     from support.knockout import Knockout
 
-    known = known_rules()
+    known = Registry().rules
     if unknown := [name for name in names if name not in known]:
         sys.exit(f"unknown rule {unknown[0]}")
     knockout = Knockout([known[name] for name in names or known])

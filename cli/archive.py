@@ -8,6 +8,7 @@ import click
 from batonpass.cli.common import say, workspace_option
 from batonpass.cli.hosting import engine_of, workspace_of
 from batonpass.engine.errors import InputError
+from batonpass.machines.reset.settings import ResetSettings
 
 
 @click.command("archive")
@@ -21,7 +22,7 @@ def command(change: str, workspace: Path | None) -> None:
     from batonpass.engine.inputs import nearest
 
     top = Path(workspace_of(workspace))
-    root = top / Path(engine_of(workspace, machines=["reset"]).policy.reset.root).expanduser()
+    root = top / Path(engine_of(workspace, machines=["reset"]).policy.of(ResetSettings).root).expanduser()
     changes, archive = root / "changes", root / "archive"
     if any(folder.is_symlink() for folder in (root, changes, archive) if not folder.resolve().is_relative_to(top)):
         raise InputError(f"{root} holds a link that leads out of the workspace; nothing was moved")

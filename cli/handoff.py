@@ -8,6 +8,7 @@ import click
 
 from batonpass.cli.common import format_option, plain, say, say_json, workspace_option
 from batonpass.cli.hosting import engine_of
+from batonpass.machines.handoff.settings import HandoffSettings
 
 if TYPE_CHECKING:
     from batonpass.harness.handoff import Finding
@@ -50,7 +51,7 @@ def verify(target: str, yes: bool, workspace: Path | None, output: str) -> None:
     if refusal := checks.not_runnable(found):
         findings.append(refusal)
     elif yes or (click.confirm("Run the check?", err=True) if _at_a_terminal() else findings[0].passed is not False):
-        findings.append(checks.run_check(found, engine.policy.handoff.check_seconds))
+        findings.append(checks.run_check(found, engine.policy.of(HandoffSettings).check_seconds))
     else:
         findings.append(checks.Finding("check", None, "not run; --yes runs it"))
     verified = bool(findings[-1].passed) and all(finding.passed is not False for finding in findings)

@@ -10,7 +10,7 @@ from batonpass.cli.common import format_option, plain, policy_option, profile_op
 from batonpass.cli.hosting import workspace_of
 
 if TYPE_CHECKING:
-    from batonpass.machines.settings import Policy
+    from batonpass.machines.policy import Policy
 
 
 @click.command("policy")
@@ -30,12 +30,13 @@ def command(workspace: Path | None, profile: str | None, policy: Path | None, ou
     from attrs import asdict, evolve
 
     from batonpass.engine.verdicts import Mode
-    from batonpass.machines.catalog import known_rules
+    from batonpass.machines.registry import Registry
     from batonpass.runtime.home import user_config
     from batonpass.runtime.policies import PolicySource
 
-    rules = known_rules()
-    source = PolicySource(workspace_of(workspace), policy, profile, rules, user_config(), trusted=True)
+    registry = Registry()
+    rules = registry.rules
+    source = PolicySource(workspace_of(workspace), policy, profile, registry, user_config(), trusted=True)
     in_force = source.load().policy
     in_force = evolve(in_force, rules={name: in_force.rules.get(name, Mode.ENFORCE) for name in rules})
     if output == "json":
@@ -60,7 +61,7 @@ def _as_toml(policy: "Policy", summaries: Mapping[str, str]) -> str:
         section, _, key = name.rpartition(".")
         if section and section not in document:
             document.add(section, tomlkit.table())
-        add(document[section] if section else document, key, value, field.metadata["description"])
+        add(document[section] if section else document, key, value, field.metadata.get("description", name))
     rules = tomlkit.table()
     for name, mode in policy.rules.items():
         add(rules, name, mode, summaries[name])

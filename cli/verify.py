@@ -23,13 +23,13 @@ def command(profile: str | None, policy: Path | None, output: str) -> None:
     batonpass verify --policy batonpass.toml
     """
     from batonpass.harness.verification import as_data, as_text, verify
-    from batonpass.machines.catalog import known_rules
+    from batonpass.machines.registry import Registry
     from batonpass.runtime.home import user_config
     from batonpass.runtime.policies import PolicySource
 
     given = None
     if policy or profile:
-        given = PolicySource("", policy, profile, known_rules(), user_config(), trusted=True).load().policy
+        given = PolicySource("", policy, profile, Registry(), user_config(), trusted=True).load().policy
     report = verify(given)
     if output == "json":
         say_json(as_data(report))

@@ -1,40 +1,78 @@
-"""A machine's table of rows and gates, and the one adapter to `transitions`.
+"""A machine's table of transitions and gates.
 
-A *row* moves: in these states, on this event, when the guard holds, go there and do that. The first row that holds is
-taken, and an event with no row is ignored. A *gate* only judges: it denies, asks or warns, and changes nothing.
+A transition, written with `row`, moves: in these states, on this event, when the guard holds, go there and do that.
+The first row that holds is taken, and an event with no row is ignored. Where the target depends on what the row's
+steps have done, it is a `choice`. A `gate` only judges: it denies, asks or warns, and changes nothing.
 
-Guards and actions all take `(value, event, turn)`. A guard may answer with a `Text`: "yes, and this is why".
+Guards and steps all take `(value, event, turn)`. A guard may answer with a `Text`: "yes, and this is why".
 """
 
-from collections.abc import Callable, Collection, Iterable
+import inspect
+from collections.abc import Callable, Collection, Iterator, Mapping
 from enum import StrEnum
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
-import transitions
 from attrs import frozen
 
 from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Verdict
 
 V = TypeVar("V")
-Guard = Callable[[V, Any, Any], Text | bool | None]
-Step = Callable[[V, Any, Any], V | None]  # Returns the new value, or None to keep it.
-States = StrEnum | Collection[StrEnum]
+E = TypeVar("E")
+Guard: TypeAlias = Callable[[V, E, Any], Text | bool | None]
+Update: TypeAlias = Callable[[V, E, Any], V | None]  # Returns the new value, or None to keep it.
+States: TypeAlias = StrEnum | Collection[StrEnum]
+Target: TypeAlias = "StrEnum | Choice[V] | None"  # None stays.
+Steps: TypeAlias = "Update[V, E] | Step[V] | tuple[Update[V, E] | Step[V], ...]"
+
+
+class Automatic:
+    """Stands in the table for the event of a transition that needs none."""
 
 
 @frozen(eq=False)
-class Row(Generic[V]):
-    sources: tuple[StrEnum, ...]
-    event: type
-    to: StrEnum | None
-    when: Guard[V] | None
-    then: Step[V] | None
+class Step(Generic[V]):
+    update: Update[V, Any]
+    when: Guard[V, Any] | None = None
+    because: str = ""
+
+
+@frozen(eq=False)
+class Branch(Generic[V]):
+    to: "Target[V]"
+    when: Guard[V, Any] | None
+    steps: tuple[Step[V], ...]
     because: str
+    label: str
+    minor: bool
 
     @property
     def name(self) -> str:
-        condition = f" [{getattr(self.when, '__name__', 'guard')}]" if self.when else ""
-        return f"{'|'.join(self.sources)}: {self.event.__name__}{condition} -> {self.to or '(stays)'}"
+        condition = f"[{getattr(self.when, '__name__', 'guard')}] " if self.when else ""
+        return f"{condition}-> {'(choice)' if isinstance(self.to, Choice) else self.to or '(stays)'}"
+
+    def routes(self) -> Iterator[tuple["Branch[V]", ...]]:
+        """Each way from here, through any choices, to a branch that ends."""
+        if isinstance(self.to, Choice):
+            yield from ((self, *route) for later in self.to.branches for route in later.routes())
+        else:
+            yield (self,)
+
+
+@frozen(eq=False)
+class Choice(Generic[V]):
+    branches: tuple[Branch[V], ...]  # The last has no condition.
+
+
+@frozen(eq=False)
+class Transition(Generic[V]):
+    sources: tuple[StrEnum, ...]
+    event: type
+    branch: Branch[V]
+
+    @property
+    def name(self) -> str:
+        return f"{'|'.join(self.sources)}: {self.event.__name__} {self.branch.name}"
 
 
 @frozen(eq=False)
@@ -43,45 +81,84 @@ class Gate(Generic[V]):
     states: tuple[StrEnum, ...]
     event: type
     verdict: Verdict
-    when: Guard[V]
+    when: Guard[V, Any]
     saying: Text | None
     always: bool  # What it refuses is impossible, so no mode lets it through.
 
 
-def _each(states: States) -> tuple[StrEnum, ...]:
-    each = (states,) if isinstance(states, str) else tuple(states)  # A misspelt one is kept whole, to be named.
-    if not each:
-        raise ValueError("a row or a gate needs at least one state")
-    return each
-
-
 def row(
     states: States,
-    event: type,
+    event: type[E],
     *,
-    to: StrEnum | None = None,
-    when: Guard[V] | None = None,
-    then: Step[V] | None = None,
+    to: "Target[V]" = None,
+    when: Guard[V, E] | None = None,
+    then: "Steps[V, E] | None" = None,
     because: str = "",
-) -> Row[V]:
-    """With `because`, the row is that rule's doing: it is passed over when the rule is off."""
-    return Row(_each(states), event, to, when, then, because)
+    label: str = "",
+    minor: bool = False,
+) -> Transition[V]:
+    """`then` runs after the move to a state, and before a choice is made.
+
+    With `because`, the row is that rule's doing: it is passed over when the rule is off.
+    `label` names the row in diagrams, and a `minor` one is drawn only when all are asked for.
+    """
+    return Transition(_each(states), event, branch(when, to, then=then, because=because, label=label, minor=minor))
+
+
+def whenever(
+    states: States, when: Guard[V, Any], *, to: StrEnum, then: "Steps[V, Any] | None" = None, label: str = ""
+) -> Transition[V]:
+    """A row without an event. It is tried once after each of the machine's other transitions."""
+    return Transition(_each(states), Automatic, branch(when, to, then=then, label=label))
+
+
+def choice(
+    *branches: "Branch[V] | tuple[Guard[V, Any], Target[V]]", otherwise: "Branch[V] | Target[V]" = None
+) -> Choice[V]:
+    """The target of the first branch whose guard holds. A pair `(guard, target)` is a branch without steps."""
+    last = otherwise if isinstance(otherwise, Branch) else branch(to=otherwise)
+    given = [each if isinstance(each, Branch) else branch(*each) for each in branches]
+    if last.when or last.because:
+        raise ValueError("otherwise is the branch that always holds, so it takes neither a guard nor a rule")
+    if not all(each.when or each.because for each in given):
+        raise ValueError("a branch without a guard or a rule hides those after it; give it as otherwise")
+    return Choice((*given, last))
+
+
+def branch(
+    when: Guard[V, Any] | None = None,
+    to: "Target[V]" = None,
+    *,
+    then: "Steps[V, Any] | None" = None,
+    because: str = "",
+    label: str = "",
+    minor: bool = False,
+) -> Branch[V]:
+    """One way out of a `choice`. Its parts mean what they do in a `row`."""
+    given = () if then is None else then if isinstance(then, tuple) else (then,)
+    steps = tuple(each if isinstance(each, Step) else step(each) for each in given)
+    return Branch(to, when and _checked(when), steps, because, label, minor)
+
+
+def step(update: Update[V, Any], *, when: Guard[V, Any] | None = None, because: str = "") -> Step[V]:
+    """A step that is left out when its guard fails or its rule is off, while its row is taken all the same."""
+    return Step(_checked(update), when and _checked(when), because)
 
 
 def gate(
     rule: str,
     states: States,
-    event: type,
+    event: type[E],
     *,
-    denies: Guard[V] | None = None,
-    asks: Guard[V] | None = None,
-    warns: Guard[V] | None = None,
+    denies: Guard[V, E] | None = None,
+    asks: Guard[V, E] | None = None,
+    warns: Guard[V, E] | None = None,
     saying: Text | None = None,
     always: bool = False,
 ) -> Gate[V]:
     """`saying` is the message of a guard that answers only True."""
     choices = {Verdict.DENY: denies, Verdict.ASK: asks, Verdict.WARN: warns}
-    given = [(verdict, guard) for verdict, guard in choices.items() if guard]
+    given = [(verdict, _checked(guard)) for verdict, guard in choices.items() if guard]
     if len(given) != 1:
         raise ValueError(f"the gate of {rule} needs exactly one of denies, asks and warns")
     return Gate(rule, _each(states), event, *given[0], saying, always)
@@ -92,58 +169,43 @@ def ever(_value: object, _event: object, _turn: object) -> bool:
     return True
 
 
-class _Cursor:
-    """The throwaway model that `transitions` moves, since our values are frozen."""
-
-    __slots__ = ("admits", "state", "taken")
-
-    def __init__(self, state: str, admits: Callable[[Row[Any]], bool]) -> None:
-        self.state = state
-        self.admits = admits
-        self.taken: Row[Any] | None = None
-
-
-class _Transition(transitions.Transition):
-    """Asks the cursor in place of a list of conditions, and has no callbacks to run: this is the hot path."""
-
-    def __init__(self, source: str, dest: str | None, *_: object, candidate: Row[Any]) -> None:
-        super().__init__(source, dest)  # type: ignore[arg-type]  # None is a row that stays.
-        self.candidate = candidate
-
-    def execute(self, event_data: Any) -> bool:
-        cursor = event_data.model
-        if not cursor.admits(self.candidate):
-            return False
-        cursor.taken = self.candidate
-        if self.dest:
-            event_data.machine.set_state(self.dest, cursor)
-        return True
-
-
-class _Machine(transitions.Machine):
-    transition_cls = _Transition
-
-
 class Chart(Generic[V]):
-    """One flat `transitions.Machine`, shared by all values and threads."""
+    """A table that has been checked. `shown_as` maps a state to the one whose name decisions give for it."""
 
-    def __init__(self, states: type[StrEnum], *table: Row[V] | Gate[V]) -> None:
+    def __init__(
+        self, states: type[StrEnum], *table: Transition[V] | Gate[V], shown_as: Mapping[Any, StrEnum] | None = None
+    ) -> None:
         self.states = states
-        self.rows = tuple(entry for entry in table if isinstance(entry, Row))
+        self.transitions = tuple(entry for entry in table if isinstance(entry, Transition))
         self.gates = tuple(entry for entry in table if isinstance(entry, Gate))
-        _check(states, self.rows, self.gates)
-        self._named = {state.value: state for state in states}
-        names = list(self._named)
-        self._machine = _Machine(model=None, states=names, initial=names[0], auto_transitions=False)
-        for entry in self.rows:
-            sources: list[Any] = [state.value for state in entry.sources]
-            target = entry.to and entry.to.value
-            self._machine.add_transition(repr(entry.event), sources, target, candidate=entry)
-        self._triggers: dict[tuple[str, type], tuple[transitions.Event, ...]] = {}
+        self.routes = tuple((each, route) for each in self.transitions for route in each.branch.routes())
+        self._shown = {state: (shown_as or {}).get(state, state).value for state in states}
         self._gates: dict[tuple[str, type], tuple[Gate[V], ...]] = {}
+        self._check_names()
+        self._check_order()
+        # The machine checks its own first state. Without one, no state at all may do as the first.
+        self.check_reach(min(states, key=lambda state: len(self._unreachable(state))))
+
+    def shown(self, state: StrEnum) -> str:
+        return self._shown[state]
+
+    @property
+    def branches(self) -> dict[Branch[V], str]:
+        """Those of the rows and of their choices, each once, with a name that finds it in the table."""
+        named: dict[Branch[V], str] = {}
+        for transition, route in self.routes:
+            for depth, each in enumerate(route, 1):
+                named.setdefault(each, " ".join([transition.name, *(later.name for later in route[1:depth])]))
+        return named
+
+    @property
+    def rules(self) -> set[str]:
+        """All that the table names."""
+        of_steps = {part.because for each in self.branches for part in each.steps}
+        return ({each.because for each in self.branches} | of_steps | {entry.rule for entry in self.gates}) - {""}
 
     def hears(self, event: type) -> bool:
-        return any(issubclass(event, entry.event) for entry in self.rows)
+        return any(issubclass(event, entry.event) for entry in self.transitions)
 
     def judges(self, event: type) -> bool:
         return any(issubclass(event, entry.event) for entry in self.gates)
@@ -154,32 +216,49 @@ class Chart(Generic[V]):
             self._gates[state, event] = found
         return found
 
-    def triggers_for(self, state: str, event: type) -> tuple[transitions.Event, ...]:
-        """The rows of the event's own class come before those of its bases."""
-        if (found := self._triggers.get((state, event))) is None:
-            triggers = (self._machine.events.get(repr(kind)) for kind in event.__mro__)
-            found = tuple(trigger for trigger in triggers if trigger and state in trigger.transitions)
-            self._triggers[state, event] = found
-        return found
+    def check_reach(self, first: StrEnum) -> None:
+        if lost := self._unreachable(first):
+            raise ValueError(f"no row leads from {first} to {', '.join(lost)} in {self.states.__name__}: unreachable")
 
-    def dispatch(self, state: str, event: type, admits: Callable[[Row[V]], bool]) -> tuple[Row[V], StrEnum] | None:
-        """The first row that `admits` accepts, and the state that it leads to."""
-        cursor = _Cursor(str(state), admits)
-        for trigger in self.triggers_for(state, event):
-            if trigger.trigger(cursor) and cursor.taken:
-                return cursor.taken, self._named[cursor.state]
-        return None
+    def _unreachable(self, first: StrEnum) -> list[StrEnum]:
+        reached: set[object] = {first}
+        while fresh := {route[-1].to for each, route in self.routes if reached.intersection(each.sources)} - reached:
+            reached |= fresh
+        return [state for state in self.states if state not in reached]
+
+    def _check_names(self) -> None:
+        mentioned: list[object] = [state for entry in self.gates for state in entry.states]
+        for transition, route in self.routes:
+            mentioned += [*transition.sources, *filter(None, [route[-1].to])]
+        if strangers := [state for state in mentioned if not isinstance(state, self.states)]:
+            raise ValueError(f"{strangers[0]!r} is not a state of {self.states.__name__}")
+
+    def _check_order(self) -> None:
+        seen: set[tuple[object, ...]] = set()
+        for entry in self.transitions:
+            for source in entry.sources:
+                condition = (source, entry.event, entry.branch.when, entry.branch.because)
+                if {condition, (source, entry.event, None, "")} & seen:
+                    raise ValueError(f"the row {entry.name} is hidden by an earlier one in {source}")
+                seen.add(condition)
 
 
-def _check(states: type[StrEnum], rows: Iterable[Row[Any]], gates: Iterable[Gate[Any]]) -> None:
-    """`transitions` accepts misspelt states and rows that can never be taken; we do not."""
-    mentioned = [state for entry in gates for state in entry.states]
-    seen: set[tuple[object, ...]] = set()
-    for entry in rows:
-        mentioned += [*entry.sources, *([entry.to] if entry.to else [])]
-        for source in entry.sources:
-            if {(source, entry.event, entry.when, entry.because), (source, entry.event, None, "")} & seen:
-                raise ValueError(f"the row {entry.name} is hidden by an earlier one in {source}")
-            seen.add((source, entry.event, entry.when, entry.because))
-    if strangers := [state for state in mentioned if not isinstance(state, states)]:
-        raise ValueError(f"{strangers[0]!r} is not a state of {states.__name__}")
+def _each(states: States) -> tuple[StrEnum, ...]:
+    each = (states,) if isinstance(states, str) else tuple(states)  # A misspelt one is kept whole, to be named.
+    if not each:
+        raise ValueError("a row or a gate needs at least one state")
+    return each
+
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _checked(function: F) -> F:
+    """A function of another shape would fail only when its event comes, which may be in the night."""
+    try:
+        inspect.signature(function).bind("value", "event", "turn")
+    except TypeError:
+        raise ValueError(f"{getattr(function, '__name__', function)!r} must take (value, event, turn)") from None
+    if inspect.iscoroutinefunction(function):
+        raise ValueError(f"{function.__name__!r} is async, but a decision never waits: ask for a fact instead")
+    return function

@@ -1,11 +1,13 @@
 """The one codec for stored values."""
 
 import json
+from collections.abc import Callable
 from datetime import time
 from typing import Any, TypeVar
 
 import orjson
 from cattrs.errors import BaseValidationError
+from cattrs.gen import make_dict_structure_fn
 from cattrs.preconf.json import make_converter
 
 from batonpass.engine.errors import StoreError
@@ -18,6 +20,15 @@ converter = make_converter(omit_if_default=True)
 converter.register_structure_hook_func(lambda kind: repr(kind) == "<class 'uuid.UUID'>", lambda text, kind: kind(text))
 converter.register_structure_hook(time, lambda text, _: time.fromisoformat(text))
 _UNSET: Any = object()
+
+
+def _upgrading(kind: Any) -> Callable[[dict[str, Any], Any], Any]:
+    """A class whose stored form has changed migrates it as it is read, which works on every store."""
+    structure = make_dict_structure_fn(kind, converter)
+    return lambda data, _: structure(kind.upgrade(data), kind)
+
+
+converter.register_structure_hook_factory(lambda kind: hasattr(kind, "upgrade"), _upgrading)
 
 
 def _as_orjson_writes(value: object) -> object:

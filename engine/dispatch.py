@@ -1,17 +1,21 @@
-"""Judge, then move: the two passes of an event over the machines."""
+"""Judge, then move: the two passes of an event over the machines. `transitions` does the moving."""
 
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
+from weakref import WeakKeyDictionary
 
-from batonpass.engine.chart import Row
+import transitions
+from attrs import evolve
+
+from batonpass.engine.chart import Automatic, Branch, Chart, Choice, Step
 from batonpass.engine.machine import Machine
 from batonpass.engine.text import Text
 from batonpass.engine.turn import Move, Report, Turn
-from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Mode, Verdict
 
 MAX_SIGNALS = 100_000
+_CHOOSE = "choose"
 
 
 class Dispatcher:
@@ -20,7 +24,7 @@ class Dispatcher:
     def __init__(self, machines: Sequence[Machine[Any]]) -> None:
         self.machines = tuple(machines)
         self._judges: dict[type, list[Machine[Any]]] = {}
-        self._hearers: dict[type, list[Machine[Any]]] = {}
+        self._hearers: dict[type, list[tuple[Machine[Any], _Runner]]] = {}
 
     def judge(self, turn: Turn, event: object) -> list[Report]:
         """What the gates have to say, modes applied. Nothing changes."""
@@ -46,58 +50,139 @@ class Dispatcher:
 
     def move(self, turn: Turn, event: object) -> None:
         """Give the event to every machine, and then each signal that this raises."""
+        self.deliver(turn, event)
+        self.settle(turn)
+
+    def settle(self, turn: Turn) -> None:
+        """Give each waiting signal to every machine but the one that raised it."""
         for _ in range(MAX_SIGNALS):
-            kind = type(event)
-            if (hearers := self._hearers.get(kind)) is None:
-                hearers = self._hearers[kind] = [machine for machine in self.machines if machine.chart.hears(kind)]
-            for machine in hearers:
-                _step(machine, turn, event)
             if not turn.signals:
                 return
-            event = turn.signals.popleft()
-        raise RuntimeError(f"the machines keep signalling {type(event).__name__}")
+            signal, sender = turn.signals.popleft()
+            self.deliver(turn, signal, sender)
+        raise RuntimeError(f"the machines keep signalling {type(signal).__name__}")
+
+    def deliver(self, turn: Turn, event: object, sender: Machine[Any] | None = None) -> bool:
+        """One round, which leaves signals waiting. Says whether any machine had a row for the event."""
+        kind = type(event)
+        if (hearers := self._hearers.get(kind)) is None:
+            hearing = (machine for machine in self.machines if machine.chart.hears(kind))
+            hearers = self._hearers[kind] = [(machine, _runner_of(machine.chart)) for machine in hearing]
+        taken, outer = False, turn.moving
+        for machine, runner in hearers:
+            if machine is not sender and (key := machine.key(turn, event)) is not None:
+                value = machine.load(turn, key)
+                if runner.triggers(value.state, kind):
+                    turn.moving = machine
+                    taken |= runner.run(_Model(machine, key, value, event, turn))
+        turn.moving = outer
+        return taken
 
 
-def _step(machine: Machine[Any], turn: Turn, event: object) -> None:
-    home = machine.key(turn, event)
-    if home is None:
-        return
-    value = (home and turn.rows.get(home, type(machine.blank))) or machine.blank
-    if machine.chart.triggers_for(value.state, type(event)):
-        taken = machine.chart.dispatch(value.state, type(event), partial(_admits, value, event, turn))
-        if taken:
-            _take(*taken, machine, home, value, event, turn)
+class _Model:
+    """What `transitions` moves: one value on its way through one event. The values themselves are frozen."""
+
+    __slots__ = ("because", "event", "key", "machine", "state", "taken", "turn", "value")
+
+    def __init__(self, machine: Machine[Any], key: str, value: Any, event: object, turn: Turn) -> None:
+        self.machine, self.key, self.value, self.event, self.turn = machine, key, value, event, turn
+        self.state = str(value.state)
+        self.taken: Branch[Any] | None = None
+        self.because = ""  # The last rule that held on the way.
+
+    def admits(self, part: Branch[Any] | Step[Any]) -> bool:
+        turn = self.turn
+        mode = turn.mode(part.because) if part.because else Mode.ENFORCE
+        answer = mode is not Mode.OFF and (part.when is None or part.when(self.value, self.event, turn))
+        if not (answer and part.because):
+            return bool(answer)
+        turn.exercised.append(part.because)
+        rule = turn.rules[part.because]
+        if mode is Mode.WARN and rule.binding:
+            turn.report(rule.name, answer if isinstance(answer, Text) else Text(rule.summary), Verdict.WARN)
+            return False
+        if isinstance(answer, Text):
+            turn.report(rule.name, answer)
+        self.because = rule.name
+        return True
+
+    def take(self, branch: Branch[Any]) -> None:
+        machine, turn, before = self.machine, self.turn, self.value
+        turn.taken.append(branch)
+        self.taken = branch
+        if not (branch.to is None or isinstance(branch.to, Choice) or branch.to is before.state):
+            source, target = machine.chart.shown(before.state), machine.chart.shown(branch.to)
+            if source != target and machine.journalled:
+                turn.moves.append(Move(machine.name, source, target, type(self.event).__name__, self.because))
+            turn.left.append(before.state)
+            self.value = evolve(before, state=branch.to)
+        for step in branch.steps:
+            if self.admits(step):
+                self.value = step.update(self.value, self.event, turn) or self.value
+        if self.value is not before:
+            # A step may have changed where the value lives, as when a session joins a line.
+            self.key = machine.key(turn, self.event) or self.key
+            machine.save(turn, self.key, self.value)
 
 
-def _take(row: Row[Any], state: str, machine: Machine[Any], home: str, value: Any, event: object, turn: Turn) -> None:
-    turn.taken.append(row)
-    moved = value
-    if state is not value.state:
-        turn.moves.append(Move(machine.name, value.state, state, type(event).__name__, row.because))
-        moved = evolve(value, state=state)
-    if row.then:
-        moved = row.then(moved, event, turn) or moved
-    if moved is not value:
-        # The step may have changed where the value lives, as when a session joins a line.
-        home = machine.key(turn, event) or home
-        if moved == machine.blank:
-            turn.rows.delete(home)
-        else:
-            turn.rows.put(home, moved)
+class _Runner:
+    """A chart as one flat `transitions.Machine`, shared by all values and threads. A choice is a state of it.
+
+    The hierarchical machine would not do: it is not safe from threads.
+    """
+
+    def __init__(self, chart: Chart[Any]) -> None:
+        choices = dict.fromkeys(branch.to for branch in chart.branches if isinstance(branch.to, Choice))
+        self._choices = {each: f"choice {number}" for number, each in enumerate(choices)}
+        names = [*(state.value for state in chart.states), *self._choices.values()]
+        self._machine = transitions.Machine(None, names, names[0], auto_transitions=False, send_event=True)
+        self._triggers: dict[tuple[str, type], tuple[transitions.Event, ...]] = {}
+        for transition in chart.transitions:
+            self._add(repr(transition.event), [state.value for state in transition.sources], transition.branch)
+        for each, name in self._choices.items():
+            for branch in each.branches:
+                self._add(_CHOOSE, [name], branch)
+
+    def triggers(self, state: str, event: type) -> tuple[transitions.Event, ...]:
+        """The rows of the event's own class come before those of its bases."""
+        if (found := self._triggers.get((state, event))) is None:
+            kinds = (Automatic,) if event is Automatic else event.__mro__
+            triggers = (self._machine.events.get(repr(kind)) for kind in kinds)
+            found = tuple(trigger for trigger in triggers if trigger and state in trigger.transitions)
+            self._triggers[state, event] = found
+        return found
+
+    def run(self, model: _Model) -> bool:
+        if not self._fire(model, type(model.event)):
+            return False
+        model.state = str(model.value.state)
+        self._fire(model, Automatic)
+        return True
+
+    def _fire(self, model: _Model, event: type) -> bool:
+        if not any(trigger.trigger(model) for trigger in self.triggers(model.state, event)):
+            return False
+        while model.taken and isinstance(model.taken.to, Choice):
+            self._machine.events[_CHOOSE].trigger(model)
+        return True
+
+    def _add(self, trigger: str, sources: list[Any], branch: Branch[Any]) -> None:
+        target = self._choices[branch.to] if isinstance(branch.to, Choice) else branch.to and branch.to.value
+        conditions = partial(_holds, branch) if branch.when or branch.because else None
+        self._machine.add_transition(trigger, sources, target, conditions=conditions, after=partial(_take, branch))
 
 
-def _admits(value: object, event: object, turn: Turn, row: Row[Any]) -> bool:
-    if not row.because:
-        return row.when is None or bool(row.when(value, event, turn))
-    mode = turn.mode(row.because)
-    answer = mode is not Mode.OFF and (row.when is None or row.when(value, event, turn))
-    if not answer:
-        return False
-    turn.exercised.append(row.because)
-    rule = turn.rules[row.because]
-    if mode is Mode.WARN and rule.binding:
-        turn.report(rule.name, answer if isinstance(answer, Text) else Text(rule.summary), Verdict.WARN)
-        return False
-    if isinstance(answer, Text):
-        turn.report(rule.name, answer)
-    return True
+def _holds(branch: Branch[Any], data: Any) -> bool:
+    return bool(data.model.admits(branch))
+
+
+def _take(branch: Branch[Any], data: Any) -> None:
+    data.model.take(branch)
+
+
+_RUNNERS: WeakKeyDictionary[Chart[Any], _Runner] = WeakKeyDictionary()
+
+
+def _runner_of(chart: Chart[Any]) -> _Runner:
+    """Made when the chart first hears something, and then kept for all engines."""
+    return _RUNNERS.get(chart) or _RUNNERS.setdefault(chart, _Runner(chart))

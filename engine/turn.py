@@ -1,4 +1,4 @@
-"""The workbench of one decision: what it may read, and what it gathers. Nothing leaves it before the commit."""
+"""Everything that a guard can read, and all that a decision changes. Nothing leaves it before the commit."""
 
 from collections import deque
 from collections.abc import Mapping
@@ -58,12 +58,14 @@ class Turn:
         self.to_agent: list[Text | str] = []
         self.to_user: list[Text | str] = []
         self.result: dict[str, Any] = {}
-        self.signals: deque[Signal] = deque()
+        self.signals: deque[tuple[Signal, Machine[Any] | None]] = deque()  # Each with its sender.
+        self.moving: Machine[Any] | None = None
         self.effects: list[Effect] = []
         self.alarms: list[Alarm] = []
         self.durable = False  # Set where the change must survive power loss.
         self.moves: list[Move] = []
-        self.taken: list[object] = []  # Every row taken, those that stay included.
+        self.left: list[object] = []  # The states that those moves left.
+        self.taken: list[object] = []  # Every branch taken, those that stay included.
         self.exercised: list[str] = []
         self.uncheckable: list[str] = []
 
@@ -83,8 +85,7 @@ class Turn:
         return self.mode(rule) is Mode.ENFORCE
 
     def value_of(self, machine: Machine[V], event: object = None) -> V:
-        row = machine.key(self, event)
-        return (row and self.rows.get(row, type(machine.blank))) or machine.blank
+        return machine.load(self, machine.key(self, event))
 
     def report(self, rule: str, text: Text, verdict: Verdict = Verdict.NOTE) -> None:
         """Add a finding. The agent hears its text."""
@@ -101,8 +102,8 @@ class Turn:
         self.tell_agent(*texts)
 
     def signal(self, signal: Signal) -> None:
-        """Every machine hears it, in order, once the present event has been to all of them."""
-        self.signals.append(signal)
+        """Every other machine hears it, in order, once the present event has been to all of them."""
+        self.signals.append((signal, self.moving))
 
     def perform(self, effect: Effect) -> None:
         if effect not in self.effects:

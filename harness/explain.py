@@ -11,7 +11,7 @@ from batonpass.engine.verdicts import Decision
 from batonpass.engine.workspace import Baseline, Sight
 from batonpass.machines import commands
 from batonpass.machines.paths import Place
-from batonpass.machines.settings import Profile
+from batonpass.machines.policy import Profile
 from batonpass.machines.shell import CallClass, Command, Hazard, Part
 from batonpass.runtime.core import Engine
 from batonpass.runtime.disk import DiskWorkspace, real_path

@@ -13,12 +13,12 @@ from batonpass.machines.documents import archive, ledger, package, progress
 from batonpass.machines.documents.faults import package_faults_by_field, progress_faults_by_field
 from batonpass.machines.documents.jsonfile import JsonFile
 from batonpass.machines.documents.package_blocks import LABELS, OPTIONAL_FIELDS, find_blocks, title_of
+from batonpass.machines.marathon.settings import MarathonSettings
 from batonpass.machines.paths import Place
-from batonpass.machines.settings import Policy
 from batonpass.machines.words import fold
 
 ENTRY_STEMS = ("接续入口", "handoff-entry")
-_MAX_BATCHES = Policy().marathon.max_batches
+_MAX_BATCHES = MarathonSettings().max_batches
 _ARRAYS = ("scope", "constraints", "acceptance", "completed_batches", "remaining_batches", "artifacts")
 # Whether a command changes things does not depend on where it runs.
 _ANYWHERE = Place(NOMINAL_ROOT)

@@ -2,13 +2,27 @@
 
 from collections.abc import Iterable
 
-from batonpass.engine.rows import key
+from attrs import frozen
+
+from batonpass.engine.rows import Rows, key
 from batonpass.machines.facts import Digest
 from batonpass.machines.state import Written
 from batonpass.machines.turn import Turn
 
 SURVEYS = "survey"  # One row for each marathon that has yet to pass its scope gate.
 MAX_PATHS = 10_000
+
+
+@frozen
+class Watch:
+    """A marathon wants to know who has written what since then."""
+
+    at: float
+
+
+def expired(rows: Rows, before: float) -> list[str]:
+    needed_from = min([before, *(watch.at for _, watch in rows.scan(key(SURVEYS, ""), Watch))])
+    return [row for row, written in rows.scan("written/", Written) if written.at < needed_from]
 
 
 def is_watched(turn: Turn) -> bool:

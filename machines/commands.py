@@ -2,9 +2,10 @@
 
 import re
 
+from attrs import evolve
+
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import digest
-from batonpass.engine.values import evolve
 from batonpass.machines.events import Call
 from batonpass.machines.paths import Place, is_outside
 from batonpass.machines.shell import classify

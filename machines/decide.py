@@ -23,7 +23,7 @@ def decide(book: Rulebook, rows: Rows, envelope: Envelope, facts: Mapping[Fact[A
     """Raises `Need` for the facts that it lacks; call it again with those, and fresh rows."""
     turn = Turn(book, envelope, rows, Facts(facts))
     verdict = receive(turn)
-    states = {machine.name: str(turn.value_of(machine).state) for machine in book.shown}
+    states = {machine.name: machine.chart.shown(turn.value_of(machine).state) for machine in book.shown}
     if not (turn.reports or turn.to_agent or turn.to_user):
         return Ruling(Decision(verdict, (), "", "", states, turn.result), turn)
     language = turn.language

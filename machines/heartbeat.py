@@ -1,6 +1,6 @@
 """Who would start a line's baton, going by the ticks that came lately."""
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from batonpass.engine.rows import key
 from batonpass.machines.events import Tick
@@ -25,7 +25,7 @@ def note(turn: Turn, tick: Tick) -> None:
     if tick.attended:
         turn.rows.put(key("attendant", tick.line), Starter(turn.now, tick.launcher, attended=True))
     else:
-        turn.amend_desk(ticked_at=turn.now, launcher=tick.launcher)
+        turn.desk = evolve(turn.desk, ticked_at=turn.now, launcher=tick.launcher)
 
 
 def starter_of(turn: Turn, line: str) -> Starter | None:

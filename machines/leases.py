@@ -6,6 +6,7 @@ from attrs import frozen
 
 from batonpass.engine.rows import key
 from batonpass.engine.text import Text, listed
+from batonpass.machines.coupling import SharedHandoffSettings
 from batonpass.machines.state import Flight, Session
 from batonpass.machines.turn import Turn
 
@@ -27,7 +28,7 @@ class Lease:
 
 def awake(turn: Turn, session: Session) -> bool:
     """It has had an event lately, or a call of its may still be running."""
-    settings = turn.policy.handoff
+    settings = turn.settings(SharedHandoffSettings)
     if turn.now - session.last_at < settings.lease_minutes * 60:
         return True
     flights = turn.rows.scan(key("flight", session.id, ""), Flight)

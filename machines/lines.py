@@ -1,13 +1,13 @@
 """Sessions coming onto lines and leaving them. A line has one holder, and a session one line."""
 
-from typing import Any
+from attrs import evolve
 
 from batonpass.engine.rows import key
 from batonpass.engine.text import Text, digest, listed
-from batonpass.engine.values import evolve
+from batonpass.machines import coupling
+from batonpass.machines.coupling import MARATHON_RECORDS, Joined, NoSuchLine, ResetState, SetAside, TookUpTask
 from batonpass.machines.paths import safe_name
-from batonpass.machines.signals import Joined, NoSuchLine, TookUpTask
-from batonpass.machines.state import Line, Session, line_key, own_key, session_key
+from batonpass.machines.state import Dialogue, Line, Session, line_key, own_key, session_key
 from batonpass.machines.turn import Turn
 from batonpass.machines.words import fold, mask_secrets
 
@@ -62,7 +62,7 @@ def find_line(turn: Turn, typed: str) -> Line | None:
 
 def report_unknown(turn: Turn, typed: str) -> None:
     """Where the context reset is in use, it has the last word on a line."""
-    if turn.state_of("reset"):
+    if coupling.uses(turn, ResetState):
         turn.signal(NoSuchLine(typed))
     else:
         list_resumable(turn, typed)
@@ -87,21 +87,22 @@ def held_by_another(turn: Turn, name: str) -> Text | None:
     return HELD.of(line=name, holder=holder, phrase=resume_phrase(name))
 
 
-def join(turn: Turn, name: str, **fields: Any) -> None:
+def join(turn: Turn, name: str) -> None:
     """Bring the session's own task onto a line."""
     if turn.session.line != name:
         _release(turn)
         earlier = turn.line_named(name) or Line(name)
         _supersede(turn, earlier)
         turn.rows.put(line_key(name), Line(name, baton_waits=earlier.baton_waits))
-        # A marathon that is still being planned comes along, so that its gates hold.
-        turn.rows.rename(own_key(turn.session.id, "lineless", "marathon"), key("marathon", name))
+        turn.rows.rename(own_key(turn.session.id, "lineless", MARATHON_RECORDS), key(MARATHON_RECORDS, name))
         turn.rows.clear(own_key(turn.session.id, "lineless", ""))
-        turn.amend(line=name, lost="")
+        turn.session = evolve(turn.session, line=name, lost="")
         turn.signal(Joined())
     session = turn.session
-    turn.amend_line(
-        holder=session.id, task=turn.task, language=session.language, consent=session.consent, finished=False, **fields
+    turn.update_line(
+        lambda old: evolve(
+            old, holder=session.id, task=turn.task, language=session.language, consent=session.consent, finished=False
+        )
     )
 
 
@@ -110,44 +111,49 @@ def take_up(turn: Turn, name: str) -> None:
     earlier = turn.line_named(name) or Line(name)
     session = turn.session
     inherits_task = earlier.task != turn.task
-    turn.amend(
+    turn.session = evolve(
+        turn.session,
         task=earlier.task or session.task,
         language=session.language or earlier.language,
         consent=earlier.consent if session.consent is None else session.consent,
     )
-    join(turn, name, goal=earlier.goal, domains=earlier.domains, batch_calls=earlier.batch_calls)
+    join(turn, name)
+    turn.update_line(
+        lambda old: evolve(old, goal=earlier.goal, domains=earlier.domains, batch_calls=earlier.batch_calls)
+    )
     if inherits_task:
         turn.signal(TookUpTask(name))
 
 
 def finish(turn: Turn) -> None:
     """The line's work is over; the session stays on it only so that its last state shows."""
-    turn.amend_line(finished=True, goal="", domains=(), batch_calls=0)
+    turn.update_line(lambda old: evolve(old, finished=True, goal="", domains=(), batch_calls=0))
     turn.rows.delete(key("lease", turn.session.line))
-    turn.amend_heard(request="", latest="")
+    turn.heard = evolve(turn.heard, request="", latest="")
 
 
 def leave_finished(turn: Turn) -> None:
     """New work does not begin on a finished line, which any session may take."""
     if (line := turn.line) and line.finished:
         _release(turn)
-        turn.amend(line="")
+        turn.session = evolve(turn.session, line="")
 
 
 def leave(turn: Turn) -> None:
     """Free the session of its line and task. What belongs to the line stays, to be resumed."""
+    turn.inform(SetAside())
     _release(turn)
     turn.rows.clear(own_key(turn.session.id, "lineless", ""))
-    turn.amend_heard(request="", latest="")
+    turn.heard = evolve(turn.heard, request="", latest="")
     turn.session = _freed(turn, turn.session)
-    turn.amend(baton="", unattended=False, undecided=())
+    turn.session = evolve(turn.session, baton="", unattended=False, undecided=())
 
 
 def _release(turn: Turn) -> None:
     if line := turn.line:
         turn.rows.delete(key("lease", line.name))
         if line.goal or line.domains:
-            turn.amend_line(holder="")
+            turn.update_line(lambda old: evolve(old, holder=""))
         else:
             turn.rows.delete(line_key(line.name))  # Nothing on it can be resumed.
 
@@ -161,4 +167,4 @@ def _supersede(turn: Turn, line: Line) -> None:
 
 def _freed(turn: Turn, session: Session) -> Session:
     fresh_task = f"{session.id}~{digest(session.task)[:6]}"
-    return evolve(session, line="", lost="", task=fresh_task, question=None, approved=())
+    return evolve(session, line="", lost="", task=fresh_task, dialogue=Dialogue())

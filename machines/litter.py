@@ -4,6 +4,7 @@ from attrs import frozen
 
 from batonpass.engine.facts import Fact
 from batonpass.engine.workspace import Site
+from batonpass.machines.coupling import SharedMarathonSettings
 from batonpass.machines.paths import Disposable, disposable_kind, is_glob
 from batonpass.machines.shell.model import Hazard, Risk
 from batonpass.machines.turn import Turn
@@ -46,7 +47,7 @@ class FileTime(Fact[float]):
 
 def swept_by(risk: Risk, turn: Turn, began: float = 0) -> tuple[str, ...]:
     """Those of the paths that it deletes which nobody would miss. Scratch files must be newer than `began`."""
-    deletes = risk.hazard is Hazard.DELETE and turn.policy.marathon.free_cleanup
+    deletes = risk.hazard is Hazard.DELETE and turn.settings(SharedMarathonSettings).free_cleanup
     return tuple(path for path in risk.paths if deletes and _is_disposable(path, began, turn))
 
 

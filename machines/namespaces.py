@@ -3,9 +3,10 @@
 import posixpath
 import re
 
+from attrs import evolve
+
 from batonpass.engine.text import digest
-from batonpass.engine.values import evolve
-from batonpass.machines.settings import Policy
+from batonpass.machines.policy import Policy, each_setting
 
 
 def own_folder(parent: str, namespace: str) -> str:
@@ -17,13 +18,12 @@ def own_folder(parent: str, namespace: str) -> str:
 def own_policy(policy: Policy, namespace: str) -> Policy:
     if not namespace:
         return policy
-    folder, name = posixpath.split(policy.ledger.path)
-    return evolve(
-        policy,
-        ledger=evolve(policy.ledger, path=posixpath.join(own_folder(folder, namespace), name)),
-        handoff=evolve(policy.handoff, folder=own_folder(policy.handoff.folder, namespace)),
-        reset=evolve(policy.reset, root=own_folder(policy.reset.root, namespace)),
-    )
+    for name, field, path in each_setting(policy):
+        if kind := field.metadata.get("path"):
+            folder, file = posixpath.split(path) if kind == "file" else (path, "")
+            own, table = posixpath.join(own_folder(folder, namespace), file).rstrip("/"), name.partition(".")[0]
+            policy = evolve(policy, **{table: evolve(getattr(policy, table), **{field.name: own})})
+    return policy
 
 
 def archive_folder(namespace: str) -> str:

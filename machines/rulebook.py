@@ -1,39 +1,17 @@
 """The machines in use, with the policy and the place that they run under."""
 
 import copy
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
-
-from attrs import frozen
+from collections.abc import Sequence
+from typing import Any
 
 from batonpass.engine.dispatch import Dispatcher
-from batonpass.engine.facts import Fact
-from batonpass.engine.machine import Machine
-from batonpass.engine.text import Text
-from batonpass.engine.verdicts import Rule
-from batonpass.machines.events import Action
+from batonpass.engine.machine import Protocol
 from batonpass.machines.namespaces import archive_folder, own_policy
 from batonpass.machines.paths import Place
-from batonpass.machines.settings import Policy
-
-if TYPE_CHECKING:
-    from batonpass.machines.turn import Turn
+from batonpass.machines.policy import Policy, each_setting
 
 # When rules pull apart, the lower rank wins.
 USER, RISK, HANDOFF, LOOPS, KEEP_GOING = 10, 20, 30, 40, 200
-
-
-@frozen(eq=False)
-class Protocol:
-    """What an application picks by name: machines, with their rules and actions."""
-
-    name: str
-    machines: tuple[Machine[Any], ...]
-    rules: tuple[Rule, ...] = ()
-    actions: tuple[type[Action], ...] = ()
-    teaching: Text | None = None  # What an agent needs to know to follow it.
-    status: Callable[["Turn", dict[str, Any]], None] | None = None  # Adds its part to the status report.
-    watches: Callable[[Policy], tuple[Fact[Any], ...]] | None = None  # Cheap facts that most events need.
 
 
 class Rulebook:
@@ -45,6 +23,7 @@ class Rulebook:
         self.rules = {rule.name: rule for protocol in protocols for rule in protocol.rules}
         self.actions = {action.name: action for protocol in protocols for action in protocol.actions}
         self.machines = {machine.name: machine for protocol in protocols for machine in protocol.machines}
+        self.by_states = {machine.chart.states: machine for machine in self.machines.values()}
         self.shown = [machine for machine in self.machines.values() if machine.shown]
         self.dispatcher = Dispatcher(list(self.machines.values()))
         self._place_documents("")
@@ -58,4 +37,14 @@ class Rulebook:
     def _place_documents(self, namespace: str) -> None:
         self.policy = policy = own_policy(self.given_policy, namespace)
         self.archive_folder = archive_folder(namespace)
-        self.watched = tuple(fact for each in self.protocols if each.watches for fact in each.watches(policy))
+        self.settings: dict[type, Any] = {kind: table for table in policy.tables.values() for kind in type(table).mro()}
+        files = (
+            (self.place.locate(given), self.place.locate(own))
+            for (_, field, given), (_, _, own) in zip(
+                each_setting(self.given_policy), each_setting(policy), strict=True
+            )
+            if field.metadata.get("path") == "file"
+        )
+        self.document_files = dict(files)  # From the name in the policy to this namespace's own.
+        watching = ((each.watches, policy.tables.get(each.name)) for each in self.protocols if each.watches)
+        self.watched = tuple(fact for watches, table in watching for fact in watches(table))

@@ -2,11 +2,13 @@
 
 from enum import StrEnum
 from functools import lru_cache
+from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from batonpass.engine.rows import key
-from batonpass.machines.events import Call, Power
+from batonpass.engine.text import Text
+from batonpass.machines.events import Call, Power, UserMessage
 
 DESK = "workspace"
 
@@ -38,6 +40,9 @@ class About(StrEnum):
     WHICH_LINE = "which-line"
 
 
+YES_OR_NO = (About.CARD, About.HALT, About.APPROVAL)
+
+
 @frozen
 class Question:
     """The last one shown: the only one that a reply can answer."""
@@ -47,7 +52,78 @@ class Question:
     key: str = ""  # What an approval lets through.
     call: Call | None = None
     options: tuple[str, ...] = ()
-    passed_over: bool = False  # The user has since spoken of something else.
+
+
+class DialogueState(StrEnum):
+    QUIET = "quiet"
+    AWAITING_YES = "awaiting_yes"
+    PASSED_OVER = "passed_over"  # A yes or no is still wanted, but the user has spoken of something else.
+    AWAITING_ANSWER = "awaiting_answer"  # Any reply will do.
+
+
+@frozen
+class Dialogue:
+    state: DialogueState = DialogueState.QUIET
+    question: Question | None = None
+    approved: tuple[str, ...] = ()  # The keys of the calls and actions that may each pass once.
+
+
+class StoppingState(StrEnum):
+    WORKING = "working"
+    RELEASED = "released"  # It waits for the user, or a rule above "keep going" has ended its work.
+    HALTED = "halted"  # By the user.
+
+
+@frozen
+class Stopping:
+    state: StoppingState = StoppingState.WORKING
+    refused: int = 0  # Stops in a row, without progress.
+
+
+class Input:
+    """What `Turn` tells the session's two charts. Unlike a signal it acts at once, so the next guard sees it."""
+
+    __slots__ = ()
+
+
+@frozen
+class Ask(Input):
+    question: Question
+
+
+class QuestionWithdrawn(Input):
+    pass
+
+
+@frozen
+class Replied(Input):
+    """A human's message, before the protocols hear it."""
+
+    message: UserMessage
+
+
+@frozen
+class ApprovalUsed(Input):
+    key: str
+
+
+class MayStop(Input):
+    pass
+
+
+class BackToWork(Input):
+    pass
+
+
+class Progressed(Input):
+    pass
+
+
+@frozen
+class Objected(Input):
+    """The gates would refuse a stop, for these reasons."""
+
+    refusals: tuple[Text, ...]
 
 
 @frozen
@@ -77,17 +153,40 @@ class Session:
 
     messages: int = 0  # From a human.
     consent: bool | None = None
-    question: Question | None = None
-    approved: tuple[str, ...] = ()
+    dialogue: Dialogue = Dialogue()
+    stopping: Stopping = Stopping()
 
     baton: str = ""  # The one that started it.
     unattended: bool = False  # No human has spoken since that baton.
     progressed: bool = False
     undecided: tuple[str, ...] = ()
 
-    refused_stops: int = 0
-    told_to_stop: bool = False  # By the user.
-    may_stop: bool = False  # It waits for the user, or a rule above "keep going" has ended its work.
+    @property
+    def question(self) -> Question | None:
+        return self.dialogue.question
+
+    @property
+    def told_to_stop(self) -> bool:
+        return self.stopping.state is StoppingState.HALTED
+
+    def without_approvals(self) -> "Session":
+        return evolve(self, dialogue=evolve(self.dialogue, approved=()))
+
+    @staticmethod
+    def upgrade(stored: dict[str, Any]) -> dict[str, Any]:
+        """Format 1 kept the dialogue and the stopping as loose flags."""
+        new, dialogue, stopping = dict(stored), dict[str, Any](), dict[str, Any]()
+        if question := dict(new.pop("question", {})):
+            waiting = "awaiting_yes" if question["about"] in YES_OR_NO else "awaiting_answer"
+            dialogue = {"state": "passed_over" if question.pop("passed_over", False) else waiting, "question": question}
+        if approved := new.pop("approved", None):
+            dialogue["approved"] = approved
+        for flag, state in (("may_stop", "released"), ("told_to_stop", "halted")):
+            if new.pop(flag, False):
+                stopping["state"] = state
+        if refused := new.pop("refused_stops", 0):
+            stopping["refused"] = refused
+        return new | {name: part for name, part in (("dialogue", dialogue), ("stopping", stopping)) if part}
 
 
 @frozen

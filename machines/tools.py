@@ -4,12 +4,11 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.inputs import nearest
 from batonpass.engine.text import digest
-from batonpass.engine.values import evolve
 from batonpass.machines import commands, wire
 from batonpass.machines.edits import describe_edit
 from batonpass.machines.events import Call

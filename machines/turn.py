@@ -1,6 +1,10 @@
 """A turn as the protocols see it: with its session, its line and the policy."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from enum import StrEnum
+from typing import TypeVar
+
+from attrs import evolve
 
 from batonpass.engine import turn as engine
 from batonpass.engine.effects import Notify
@@ -8,66 +12,93 @@ from batonpass.engine.events import Envelope
 from batonpass.engine.facts import Facts
 from batonpass.engine.rows import Rows, key
 from batonpass.engine.text import Text, digest, spoken
-from batonpass.engine.values import evolve
 from batonpass.machines.events import Call, Power
-from batonpass.machines.settings import Language
+from batonpass.machines.policy import Language
+from batonpass.machines.rulebook import Rulebook
 from batonpass.machines.state import (
     DESK,
     About,
+    Ask,
+    BackToWork,
+    Context,
     Desk,
     Heard,
     Line,
+    MayStop,
     Notice,
+    Progressed,
     Question,
+    QuestionWithdrawn,
     Session,
+    Stopping,
     line_key,
     own_key,
     session_key,
 )
 from batonpass.machines.words import mask_secrets
 
-if TYPE_CHECKING:
-    from batonpass.machines.rulebook import Rulebook
+S = TypeVar("S", bound=StrEnum)
+T = TypeVar("T")
 
 MAX_TOLD = 40
 MAX_NOTICES = 200
 _FRESH_DESK = Desk()
-_OWN = object()  # Stands for an event that names no line, to find the session's own value.
+OWN = object()  # Stands for an event that names no line, to find the session's own value.
 
 
 class Turn(engine.Turn):
-    def __init__(self, book: "Rulebook", envelope: Envelope, rows: Rows, facts: Facts) -> None:
+    def __init__(self, book: Rulebook, envelope: Envelope, rows: Rows, facts: Facts) -> None:
         super().__init__(envelope, rows, facts, book.rules, book.policy.rules)
         self.book = book
         self.policy = book.policy
         self.place = book.place
         self.subagent = envelope.agent
-        self.desk = rows.get(DESK, Desk) or _FRESH_DESK
         self.session = self.session_named(envelope.session)
         self.answering: About | None = None  # The question that this message replies to.
         self.approved = False  # This call or action passes by the user's approval.
+
+    def settings(self, kind: type[T]) -> T:
+        """The policy's table that a protocol declared with that class."""
+        table: T = self.book.settings[kind]
+        return table
+
+    def state_of(self, states: type[S]) -> S | None:
+        """Of the machine with those states, for this session; None if it is not in use."""
+        machine = self.book.by_states.get(states)
+        return self.value_of(machine, OWN).state if machine else None
+
+    def inform(self, event: object) -> bool:
+        """Give it to the machines at once. Says whether any had a row for it."""
+        return self.book.dispatcher.deliver(self, event)
 
     # The session
 
     def session_named(self, name: str) -> Session:
         return (self.rows.get(session_key(name), Session) if name else None) or Session(name)
 
-    def amend(self, **fields: Any) -> None:
-        self.session = evolve(self.session, **fields)
+    @property
+    def context(self) -> Context:
+        return self.session.context
 
-    def amend_context(self, **fields: Any) -> None:
-        self.amend(context=evolve(self.session.context, **fields))
+    @context.setter
+    def context(self, context: Context) -> None:
+        self.session = evolve(self.session, context=context)
 
-    def amend_desk(self, **fields: Any) -> None:
-        self.desk = evolve(self.desk, **fields)
-        self.rows.put(DESK, self.desk)
+    @property
+    def desk(self) -> Desk:
+        return self.rows.get(DESK, Desk) or _FRESH_DESK
+
+    @desk.setter
+    def desk(self, desk: Desk) -> None:
+        self.rows.put(DESK, desk)
 
     @property
     def heard(self) -> Heard:
         return self.rows.get(own_key(self.session.id, "heard"), Heard) or Heard()
 
-    def amend_heard(self, **fields: Any) -> None:
-        self.rows.put(own_key(self.session.id, "heard"), evolve(self.heard, **fields))
+    @heard.setter
+    def heard(self, heard: Heard) -> None:
+        self.rows.put(own_key(self.session.id, "heard"), heard)
 
     @property
     def task(self) -> str:
@@ -83,8 +114,17 @@ class Turn(engine.Turn):
 
     def made_progress(self) -> None:
         """A successful write, a finished batch or a closed item."""
-        if self.session.refused_stops or self.session.may_stop or not self.session.progressed:
-            self.amend(progressed=True, refused_stops=0, may_stop=False)
+        if not self.session.progressed:
+            self.session = evolve(self.session, progressed=True)
+        if self.session.stopping != Stopping():
+            self.inform(Progressed())
+
+    def let_stop(self) -> None:
+        """The rules that only say "keep going" no longer hold the agent's stop."""
+        self.inform(MayStop())
+
+    def back_to_work(self) -> None:
+        self.inform(BackToWork())
 
     def changed_paths(self, call: Call) -> list[str]:
         """What a call writes, the system's temp folder aside."""
@@ -100,9 +140,10 @@ class Turn(engine.Turn):
     def line_named(self, name: str) -> Line | None:
         return self.rows.get(line_key(name), Line)
 
-    def amend_line(self, name: str = "", /, **fields: Any) -> None:
+    def update_line(self, change: Callable[[Line], Line], name: str = "") -> None:
+        """The session's own, unless another is named; if there is none, nothing happens."""
         if line := self.line_named(name or self.session.line):
-            self.rows.put(line_key(line.name), evolve(line, **fields))
+            self.rows.put(line_key(line.name), change(line))
 
     def line_row(self, machine: str, event: object) -> str | None:
         """Where a machine that is kept per line has its value. A session without a line has one of its own."""
@@ -110,27 +151,6 @@ class Turn(engine.Turn):
         if line:
             return key(machine, line)
         return own_key(self.session.id, "lineless", machine) if self.session.id else None
-
-    # The other machines
-
-    def state_of(self, machine: str) -> str:
-        """Empty for a machine that is not in use."""
-        found = self.book.machines.get(machine)
-        return self.value_of(found, _OWN).state if found else ""
-
-    @property
-    def in_marathon(self) -> bool:
-        return self.state_of("marathon") not in ("", "idle", "done", "stopped")
-
-    @property
-    def judges_risks(self) -> bool:
-        """The marathon's rules on risky calls apply."""
-        return self.in_marathon or bool(self.session.baton and self.state_of("marathon"))
-
-    @property
-    def booting(self) -> bool:
-        """Only the boot steps may run now; they do not count, and no other machine holds them up."""
-        return bool(self.session.line) and self.state_of("boot") == "verifying" and self.enforces("boot.verify")
 
     # Speaking
 
@@ -150,13 +170,18 @@ class Turn(engine.Turn):
         """True once per context."""
         if self.was_told(*subject):
             return False
-        self.amend_context(told=(*self.session.context.told[-MAX_TOLD:], digest(*subject)[:8]))
+        self.context = evolve(self.context, told=(*self.session.context.told[-MAX_TOLD:], digest(*subject)[:8]))
         return True
 
-    def ask(self, about: About, text: Text | str, **details: Any) -> None:
+    def ask(
+        self, about: About, text: Text | str, *, key: str = "", call: Call | None = None, options: tuple[str, ...] = ()
+    ) -> None:
         """Put a question to the user. It replaces any earlier one."""
-        self.amend(question=Question(about, spoken(text, self.language), **details), may_stop=True)
+        self.inform(Ask(Question(about, spoken(text, self.language), key, call, options)))
         self.notify(text)
+
+    def withdraw_question(self) -> None:
+        self.inform(QuestionWithdrawn())
 
     def notify(self, text: Text | str, line: str = "") -> None:
         """Tell the user; where nobody is watching, also through the inbox and their notify command."""
@@ -164,7 +189,7 @@ class Turn(engine.Turn):
         self.tell_user(words)
         if self.session.unattended or not self.session.id:
             words, number = mask_secrets(words), self.desk.notices + 1
-            self.amend_desk(notices=number)
+            self.desk = evolve(self.desk, notices=number)
             self.rows.put(key("inbox", f"{number:09}"), Notice(self.now, line or self.session.line, words))
             self.rows.delete(key("inbox", f"{number - MAX_NOTICES:09}"))
             self.perform(Notify(words))

@@ -9,6 +9,7 @@ from batonpass.engine.events import Envelope, Event
 from batonpass.engine.inputs import key_text, nearest, read_fields, structure
 from batonpass.engine.text import clip
 from batonpass.machines import events, wire
+from batonpass.machines.coupling import SharedHandoffSettings
 from batonpass.machines.failures import signature_of
 from batonpass.machines.prompt import read_prompt
 from batonpass.machines.rulebook import Rulebook
@@ -110,7 +111,7 @@ def _agent_message(text: str, book: Rulebook) -> events.AgentMessage:
 
 def _jargon(text: str, book: Rulebook) -> tuple[str, ...]:
     folded = text.casefold()
-    return tuple(word for word in book.policy.handoff.jargon if word and word.casefold() in folded)
+    return tuple(word for word in book.settings[SharedHandoffSettings].jargon if word and word.casefold() in folded)
 
 
 def _excerpt(text: str, most: int) -> str:
@@ -118,7 +119,7 @@ def _excerpt(text: str, most: int) -> str:
 
 
 def _action(name: str, arguments: Any, book: Rulebook) -> Event:
-    action = book.actions.get(name)
+    action: type[events.Action] | None = book.actions.get(name)
     if action is None:
         return events.BadAction(_excerpt(name, 60), "engine.action", f"no such action{nearest(name, book.actions)}")
     try:

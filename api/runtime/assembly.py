@@ -5,16 +5,16 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from batonpass.engine.codec import Record, converter
+from batonpass.engine.machine import Protocol
 from batonpass.engine.store import Scope, Store
-from batonpass.engine.values import evolve
 from batonpass.engine.workspace import Workspace
 from batonpass.machines.paths import Place
-from batonpass.machines.rulebook import Protocol, Rulebook
+from batonpass.machines.policy import Policy
+from batonpass.machines.rulebook import Rulebook
 from batonpass.machines.session.chart import SESSION
-from batonpass.machines.settings import Policy
 from batonpass.machines.tools import Classifier, Tool
 from batonpass.runtime import home
 from batonpass.runtime.disk import DiskWorkspace

@@ -14,6 +14,7 @@ from attrs import frozen
 from batonpass.engine.documents import Document, document_key, read_document
 from batonpass.engine.errors import InputError, StoreError
 from batonpass.engine.events import Envelope
+from batonpass.engine.machine import Protocol
 from batonpass.engine.rows import key
 from batonpass.engine.schema import json_schema
 from batonpass.engine.store import Scope, Store
@@ -21,10 +22,9 @@ from batonpass.engine.text import joined
 from batonpass.engine.verdicts import Decision, merged
 from batonpass.engine.workspace import Workspace
 from batonpass.machines import state
-from batonpass.machines.catalog import known_rules, select
-from batonpass.machines.rulebook import Protocol
+from batonpass.machines.policy import Language, Policy
+from batonpass.machines.registry import Registry
 from batonpass.machines.session.actions import Status
-from batonpass.machines.settings import Language, Policy
 from batonpass.machines.tools import Tool
 from batonpass.machines.understand import Moment, understand
 from batonpass.runtime import home
@@ -83,14 +83,14 @@ class Engine:
         clock: Callable[[], float] = time.time,
         trusted: bool = True,
     ) -> None:
-        protocols, declared = select(machines), as_tools(tools or {})
+        registry, declared = Registry(machines), as_tools(tools or {})
         self._clock = clock
         # An application that brings its own store does not depend on the settings of whoever runs it.
         config = UserConfig() if store is not None and trusted else home.user_config()
         if isinstance(workspace, str | os.PathLike):
             workspace = DiskWorkspace(home.find_workspace(workspace or "."), config.document_folders)
         folder = workspace.root if isinstance(workspace, DiskWorkspace) else ""
-        self._policies = PolicySource(folder, policy, profile, known_rules(protocols), config, trusted)
+        self._policies = PolicySource(folder, policy, profile, registry, config, trusted)
         self._policy_stamp = self._policies.stamp()
         loaded = self._policies.load()
         self._warning = loaded.warning  # For the next session that speaks.
@@ -102,7 +102,7 @@ class Engine:
         locks = home.state_folder() / "locks" if folder and location != "memory" else None
         site = LiveSite(workspace or DisklessWorkspace(opened, scope), opened, scope, locks, config.notify)
         guarded = guarded_paths(location, is_the_users=store is None)
-        self._parts = assemble(protocols, loaded.policy, site, declared, guarded)
+        self._parts = assemble(registry.protocols, loaded.policy, site, declared, guarded)
 
     def send(self, event: Mapping[str, Any]) -> Decision:
         """Decide on one event in the format of `batonpass feed`. A malformed one raises `InputError`."""
@@ -170,8 +170,7 @@ class Engine:
         """A document's text: the file's if there is one, else the store's."""
         site, book = self._parts.pipeline.site, self._parts.pipeline.book
         path = book.place.locate(path)
-        if path == book.place.locate(book.given_policy.ledger.path):
-            path = book.place.locate(book.policy.ledger.path)  # This namespace's own.
+        path = book.document_files.get(path, path)
         stored = site.read(lambda rows: rows.get(document_key(path), Document))
         return read_document(site, path).text or (stored.text if stored else None)
 

@@ -9,7 +9,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from batonpass.engine.values import evolve
+from attrs import evolve
+
 from batonpass.engine.workspace import ABSENT, FOLDER, UNREADABLE, Baseline, PathEntry, Sight, folders_above
 from batonpass.machines.paths import is_outside
 from batonpass.machines.words import mask_secrets

@@ -8,15 +8,15 @@ from batonpass.engine.codec import converter
 from batonpass.engine.events import Event
 from batonpass.engine.facts import Fact
 from batonpass.engine.journal import Decided
+from batonpass.engine.machine import Protocol
 from batonpass.engine.rows import Rows
 from batonpass.engine.store import Commit, Entry, Scope, Snapshot, Store
 from batonpass.engine.verdicts import Decision
 from batonpass.machines import events
-from batonpass.machines.catalog import select
 from batonpass.machines.decide import decide
 from batonpass.machines.paths import Place
-from batonpass.machines.rulebook import Protocol, Rulebook
-from batonpass.machines.settings import Policy
+from batonpass.machines.registry import Registry
+from batonpass.machines.rulebook import Rulebook
 from batonpass.machines.words.masking import excerpt, mask_data
 from batonpass.runtime.pipeline import Settings, settings_key
 
@@ -109,6 +109,7 @@ def _rulebook(store: Store, scope: Scope, name: str, custom: tuple[Protocol, ...
     if settings is None:
         raise LookupError(f"the store no longer has the settings {name}")
     by_name = {protocol.name: protocol for protocol in custom}
-    protocols = select(by_name.get(machine, machine) for machine in settings.machines)
+    registry = Registry(by_name.get(machine, machine) for machine in settings.machines)
     place = Place(settings.root, settings.home, settings.temp, ignores_case=settings.ignores_case)
-    return Rulebook(protocols, converter.structure(settings.policy, Policy), place, on_disk=settings.on_disk)
+    policy = converter.structure(settings.policy, type(registry.policy({})))  # Its profile is already applied.
+    return Rulebook(registry.protocols, policy, place, on_disk=settings.on_disk)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import starmap
 from typing import Any, NamedTuple
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from batonpass.engine.codec import Record
 from batonpass.engine.documents import keep_out_of_git
@@ -18,7 +18,6 @@ from batonpass.engine.log import log_decision
 from batonpass.engine.rows import Rows, key
 from batonpass.engine.store import Commit, Entry, Snapshot
 from batonpass.engine.text import Text, clip, digest
-from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Decision, merged
 from batonpass.machines.decide import decide
 from batonpass.machines.rulebook import Rulebook

@@ -12,10 +12,9 @@ from attrs import frozen
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import Text, listed
-from batonpass.engine.verdicts import Rule
 from batonpass.machines.paths import is_outside
-from batonpass.machines.policy import POLICY_FILE, build_policy, each_setting, overlaid
-from batonpass.machines.settings import Policy
+from batonpass.machines.policy import POLICY_FILE, Policy, each_setting, overlaid
+from batonpass.machines.registry import Registry
 from batonpass.runtime import trust
 from batonpass.runtime.home import PathName, UserConfig, config_file, read_toml
 
@@ -40,7 +39,7 @@ class PolicySource:
     root: str  # Empty without a folder.
     given: Mapping[str, Any] | PathName | None
     profile: str | None
-    rules: Mapping[str, Rule]
+    registry: Registry
     config: UserConfig
     trusted: bool
 
@@ -61,9 +60,9 @@ class PolicySource:
     def load(self) -> Loaded:
         # Each layer is checked under its own name, so that an error points at the right place.
         if self.profile:
-            build_policy({"profile": self.profile}, self.rules, "argument")
+            self.registry.policy({"profile": self.profile}, "argument")
         if self.config.policy:
-            build_policy(self.config.policy, self.rules, f"{config_file()}, under [policy]")
+            self.registry.policy(self.config.policy, f"{config_file()}, under [policy]")
         if self.trusted or self.given is not None:
             return Loaded(self._build(self._read()))
         try:
@@ -99,7 +98,7 @@ class PolicySource:
     def _build(self, written: Mapping[str, Any]) -> Policy:
         name = self.path or "policy"
         chosen = {"profile": self.profile} if self.profile else {}
-        policy = build_policy(overlaid(overlaid(self.config.policy, written), chosen), self.rules, name)
+        policy = self.registry.policy(overlaid(overlaid(self.config.policy, written), chosen), name)
         for setting, field, value in each_setting(policy):
             if field.metadata.get("path") and not self._may_hold_documents(value):
                 raise InputError(f"{name}: {setting} must be a path inside the workspace, not {value!r}")

@@ -6,29 +6,29 @@ from urllib.parse import unquote
 
 from batonpass.engine.documents import Document, authored_key, document_key
 from batonpass.engine.effects import OUTBOX
+from batonpass.engine.machine import Lifetime, RecordKind
 from batonpass.engine.rows import Rows, key
 from batonpass.engine.store import Commit, Scope, Snapshot, Store
 from batonpass.engine.text import md5
 from batonpass.engine.workspace import Workspace
-from batonpass.machines.marathon.survey import Survey
-from batonpass.machines.reset.state import Reset, task_key
-from batonpass.machines.state import Line, Session, Written, own_key, session_key
+from batonpass.machines.registry import Registry
+from batonpass.machines.state import Line, Session, session_key
 from batonpass.runtime.disk import DiskWorkspace
 from batonpass.runtime.diskless import DisklessWorkspace
 
 _AUTHORED = "site/authored/"
-_TASK_TABLES = ("reset", "tried", "failed", "excluded", "declared", "trail")
 
 
-def prune_rows(store: Store, scope: Scope, before: float) -> int:
+def prune_rows(store: Store, scope: Scope, before: float, registry: Registry | None = None) -> int:
     """Delete them, and say how many."""
+    kinds = [kind for protocol in (registry or Registry()).known for kind in protocol.records]
     revisions = _old_revisions(store, scope)
 
     def prune(snapshot: Snapshot) -> tuple[Commit | None, int]:
         rows = Rows(snapshot)
-        _drop_sessions(rows, before)
-        _drop_writes(rows, before)
-        for row in _unless_current(rows, revisions):
+        _drop_sessions(rows, kinds, before)
+        expired = [row for kind in kinds if kind.expired for row in kind.expired(rows, before)]
+        for row in (*expired, *_unless_current(rows, revisions)):
             rows.delete(row)
         return Commit(rows.changes) if rows.changes else None, sum(
             snapshot.get(row) is not None for row in rows.changes
@@ -37,27 +37,26 @@ def prune_rows(store: Store, scope: Scope, before: float) -> int:
     return store.transact(scope, prune)
 
 
-def _drop_sessions(rows: Rows, before: float) -> None:
+def _drop_sessions(rows: Rows, kinds: list[RecordKind], before: float) -> None:
     sessions = [session for _, session in rows.scan("session/", Session)]
-    spent = {session.id: session for session in sessions if _is_spent(rows, session, before)}
+    spent = {session.id: session for session in sessions if _is_spent(rows, kinds, session, before)}
     in_use = {_task_of(session) for session in sessions if session.id not in spent}
     in_use |= {line.task for _, line in rows.scan("line/", Line)}
     tasks = {_task_of(session) for session in spent.values()} - in_use
     # One pass over each table: a scan for each session would make this quadratic.
-    _drop_owned(rows, "of", spent)
-    _drop_owned(rows, "flight", spent)
-    for table in _TASK_TABLES:
-        _drop_owned(rows, table, tasks)
+    for kind in kinds:
+        if kind.lifetime is not Lifetime.WORKSPACE:
+            _drop_owned(rows, kind.name, spent if kind.lifetime is Lifetime.SESSION else tasks)
     for name in spent:
         rows.delete(session_key(name))
 
 
-def _is_spent(rows: Rows, session: Session, before: float) -> bool:
+def _is_spent(rows: Rows, kinds: list[RecordKind], session: Session, before: float) -> bool:
     """A client can reopen a session that has ended, so one that still has work or a gate on it stays."""
     if not session.ended or session.last_at >= before or session.line or session.lost or session.baton:
         return False
-    reset = rows.get(task_key(_task_of(session)), Reset)
-    return not (session.question or (reset and reset.note) or rows.keys(own_key(session.id, "lineless", "")))
+    owners = {Lifetime.SESSION: session.id, Lifetime.TASK: _task_of(session), Lifetime.WORKSPACE: ""}
+    return not (session.question or any(kind.in_use(rows, owners[kind.lifetime]) for kind in kinds if kind.in_use))
 
 
 def _task_of(session: Session) -> str:
@@ -67,14 +66,6 @@ def _task_of(session: Session) -> str:
 def _drop_owned(rows: Rows, table: str, owners: Container[str]) -> None:
     for row in rows.keys(key(table, "")):
         if unquote(row.split("/")[1]) in owners:
-            rows.delete(row)
-
-
-def _drop_writes(rows: Rows, before: float) -> None:
-    """A running marathon's scope gate still needs to know who wrote what since its confirmation."""
-    needed_from = min([before, *(survey.at for _, survey in rows.scan("survey/", Survey))])
-    for row, written in rows.scan("written/", Written):
-        if written.at < needed_from:
             rows.delete(row)
 
 

@@ -8,16 +8,11 @@ from typing import Any
 
 from batonpass.engine.text import digest
 from batonpass.engine.verdicts import Mode
-from batonpass.machines.catalog import known_rules
-from batonpass.machines.policy import POLICY_FILE, build_policy, each_setting
-from batonpass.machines.settings import Policy
+from batonpass.machines.policy import POLICY_FILE, Policy, each_setting
+from batonpass.machines.registry import Registry
 from batonpass.runtime.files import private_folder, replace_file
 from batonpass.runtime.home import PathName, find_workspace, read_toml, state_folder
 
-_HARMLESS = (
-    *("profile", "language", "handoff.jargon", "handoff.shared_files", "ledger.readout_minutes"),
-    *("check.actions", "check.tools"),
-)
 _STRICTNESS = list(Mode)
 _MEMOS = "policies"
 
@@ -27,7 +22,7 @@ def trust(workspace: PathName) -> None:
     root = find_workspace(workspace)
     path = Path(root, POLICY_FILE)
     given = read_toml(path)
-    build_policy(given, known_rules(), str(path))
+    Registry().policy(given, str(path))
     remember(root, "trusted", given)
 
 
@@ -48,7 +43,7 @@ def loosened(policy: Policy, default: Policy) -> list[str]:
         if _STRICTNESS.index(mode) > _STRICTNESS.index(default.rules.get(name, Mode.ENFORCE))
     ]
     for (name, field, value), (_, _, usual) in zip(each_setting(policy), each_setting(default), strict=True):
-        if value != usual and name not in _HARMLESS and not _is_stricter(field.metadata, value, usual):
+        if value != usual and not field.metadata.get("harmless") and not _is_stricter(field.metadata, value, usual):
             names.append(name)
     return names
 

@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 
 import references
-from diagrams import diagrams
 
-from batonpass.machines.catalog import BUILT_IN
+from batonpass.engine.diagram import mermaid
+from batonpass.machines.registry import Registry
 
 DOCS = Path(__file__).resolve().parent.parent
 END = "<!-- end -->"
@@ -15,9 +15,14 @@ END = "<!-- end -->"
 _PART = re.compile(rf"<!-- (diagram|reference):(\w+) -->(?:(?:(?!<!-- ).)*?{END})?", re.DOTALL)
 
 
+def diagrams(protocol: str) -> str:
+    machines = (machine for machine in Registry().named(protocol) if len(machine.chart.states) > 1)
+    return "\n\n".join(f"```mermaid\n{mermaid(machine)}\n```" for machine in machines)
+
+
 def filled(part: re.Match[str]) -> str:
     kind, name = part.groups()
-    text = diagrams(BUILT_IN[name]) if kind == "diagram" else getattr(references, name)()
+    text = diagrams(name) if kind == "diagram" else getattr(references, name)()
     return f"<!-- {kind}:{name} -->\n{text}\n{END}"
 
 

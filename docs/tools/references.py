@@ -12,10 +12,10 @@ from batonpass.cli import batonpass
 from batonpass.engine.schema import json_schema
 from batonpass.engine.verdicts import Mode
 from batonpass.machines import wire
-from batonpass.machines.catalog import known_rules, select
-from batonpass.machines.policy import build_policy, each_setting
+from batonpass.machines.policy import each_setting
+from batonpass.machines.registry import Registry
 
-PROFILES = [build_policy({"profile": name}, known_rules()) for name in ("balanced", "original")]
+PROFILES = [Registry().policy({"profile": name}) for name in ("balanced", "original")]
 
 
 def table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
@@ -26,7 +26,7 @@ def table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
 
 def rules() -> str:
     def modes(name: str) -> list[str]:
-        fixed = known_rules()[name].fixed
+        fixed = Registry().rules[name].fixed
         return ["always" if fixed else policy.rules.get(name, Mode.ENFORCE).value for policy in PROFILES]
 
     return "\n\n".join(
@@ -35,7 +35,7 @@ def rules() -> str:
             ["rule", "what it does", "balanced", "original"],
             ([f"`{rule.name}`", rule.summary, *modes(rule.name)] for rule in protocol.rules),
         )
-        for protocol in select()
+        for protocol in Registry().protocols
     )
 
 
@@ -96,7 +96,7 @@ def events() -> str:
 
 
 def actions() -> str:
-    every = (action for protocol in select() for action in protocol.actions)
+    every = (action for protocol in Registry().protocols for action in protocol.actions)
     return table(["action", "meaning", "arguments"], ([f"`{a.name}`", _summary(a), _fields(a)] for a in every))
 
 

@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from attrs import evolve
+
 from batonpass.engine.errors import InputError
 from batonpass.engine.events import Envelope
-from batonpass.engine.values import evolve
 from batonpass.harness.check.actions import Actions
 from batonpass.harness.check.batons import Batons
 from batonpass.harness.check.papers import Papers

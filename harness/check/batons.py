@@ -12,8 +12,10 @@ from batonpass.engine.text import Text
 from batonpass.harness.check.seat import Seat
 from batonpass.harness.check.shelf import MD5, Scheduled, Shelf
 from batonpass.harness.recordings.reader import moment_of
+from batonpass.machines.coupling import HandoffState
 from batonpass.machines.events import BatonPrompt
-from batonpass.machines.handoff.state import Handoff, State
+from batonpass.machines.handoff.settings import HandoffSettings
+from batonpass.machines.handoff.state import Handoff
 from batonpass.machines.prompt import fingerprint
 from batonpass.machines.words import contains_words, fold
 from batonpass.runtime.dialects.common import mapping, string
@@ -73,7 +75,7 @@ class Batons:
             return True  # A host may send a session its prompt twice.
         self._arrived_by = payload["text"]
         handoff = self._launched(line)
-        if handoff.package is None or handoff.state is State.REGISTERED:
+        if handoff.package is None or handoff.state is HandoffState.REGISTERED:
             seat.lose_sight("boot", "marathon")  # What came before is not in the recording.
             seat.send({"type": "user_message", "text": "", "origin": "host"})
             return True
@@ -89,7 +91,7 @@ class Batons:
     def _launched(self, line: str) -> Handoff:
         """A transcript shows no worker, but one must have ticked."""
         handoff = self._handoff(line)
-        if handoff.state is State.NOTIFIED and handoff.baton:
+        if handoff.state is HandoffState.NOTIFIED and handoff.baton:
             due = datetime.fromtimestamp(handoff.baton.due + 1, UTC)
             self._seat.send({"type": "tick", "line": line, "at": due.isoformat()})
         return self._handoff(line)
@@ -125,6 +127,6 @@ class Batons:
         if not (seat.timed and (due := next(times, None))):
             seat.card.uncheckable.add("handoff.delay")
             return None
-        minutes, settings = (due.timestamp() - seat.envelope.at) / 60, seat.replay.book.policy.handoff
+        minutes, settings = (due.timestamp() - seat.envelope.at) / 60, seat.replay.book.policy.of(HandoffSettings)
         allowed = min(max(minutes, settings.min_delay_minutes), settings.max_delay_minutes or float("inf"))
         return allowed if abs(allowed - minutes) <= SLACK_MINUTES else minutes

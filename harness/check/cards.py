@@ -3,9 +3,10 @@
 import re
 from typing import Any
 
+from attrs import evolve
+
 from batonpass.engine.codec import converter
 from batonpass.engine.text import Text
-from batonpass.engine.values import evolve
 from batonpass.harness.check.papers import Papers
 from batonpass.harness.check.seat import Seat
 from batonpass.machines.documents import markers

@@ -27,7 +27,10 @@ from batonpass.machines.documents.package import parse_package
 from batonpass.machines.documents.package_blocks import LABELS, TITLE
 from batonpass.machines.documents.progress import parse_progress
 from batonpass.machines.events import Call
+from batonpass.machines.handoff.settings import HandoffSettings
+from batonpass.machines.ledger.state import LedgerSettings
 from batonpass.machines.paths import covers
+from batonpass.machines.reset.settings import ResetSettings
 from batonpass.machines.words.text import without_code_blocks
 
 _RULES = {
@@ -118,7 +121,9 @@ class Papers:
         folder, name = posixpath.split(path)
         if fnmatchcase(name, ARCHIVE_PATTERN):
             return "archive"
-        if path == self._seat.replay.book.policy.ledger.path or (name == "ledger.json" and "longhorizon" in folder):
+        if path == self._seat.replay.book.policy.of(LedgerSettings).path or (
+            name == "ledger.json" and "longhorizon" in folder
+        ):
             return "ledger"
         if not name.endswith(".md"):
             return ""
@@ -128,15 +133,15 @@ class Papers:
             return "progress" if ours else ""
         if name.startswith(ENTRY_STEMS):
             return "entry"
-        known = path in self._shelf.packages or covers(self._seat.replay.book.policy.handoff.folder, path)
+        known = path in self._shelf.packages or covers(self._seat.replay.book.policy.of(HandoffSettings).folder, path)
         return "package" if known or _PACKAGE.search(_without_examples(written)) else ""
 
     def _holds_documents(self, folder: str) -> bool:
         policy = self._seat.replay.book.policy
-        return covers(f"{policy.reset.root}/changes/*/progress", folder) or covers(".batonpass", folder)
+        return covers(f"{policy.of(ResetSettings).root}/changes/*/progress", folder) or covers(".batonpass", folder)
 
     def _looks_for_progress(self, call: Call) -> bool:
-        return "progress" in call.label.casefold() or self._seat.replay.book.policy.reset.root in call.label
+        return "progress" in call.label.casefold() or self._seat.replay.book.policy.of(ResetSettings).root in call.label
 
     def _lose_sight_of(self, kind: str) -> None:
         """Without the text there is no action, and the rules that wait for one would cry wolf."""

@@ -4,19 +4,18 @@ import math
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from batonpass.engine.codec import Record
 from batonpass.engine.events import Envelope
 from batonpass.engine.store import Scope
-from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Decision
 from batonpass.engine.workspace import NOMINAL_ROOT
 from batonpass.harness.check.standard import Standard
 from batonpass.harness.check.workspace import RecordedWorkspace
 from batonpass.harness.probes.turns import WatchedPipeline
-from batonpass.machines.catalog import select
 from batonpass.machines.paths import Place
+from batonpass.machines.registry import Registry
 from batonpass.machines.rulebook import Rulebook
 from batonpass.machines.state import Session, session_key
 from batonpass.machines.tools import Classifier, Tool
@@ -43,7 +42,7 @@ class Replay:
         self.standard = standard
         self.workspace = RecordedWorkspace(root or NOMINAL_ROOT)
         self._site = LiveSite(self.workspace, MemoryStore(), _SCOPE)
-        self._protocols = select()
+        self._protocols = Registry().protocols
         self._observing = self._pipeline(observe=True)
         self._enforcing = self._pipeline(observe=False)
         self.book = self._observing.book

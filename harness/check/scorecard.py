@@ -1,6 +1,7 @@
 """What one run has shown so far."""
 
-from batonpass.engine.values import evolve
+from attrs import evolve
+
 from batonpass.engine.verdicts import Mode, Verdict
 from batonpass.harness.recordings import Recording
 from batonpass.harness.reports import RuleResult, RunReport, Tally

@@ -3,16 +3,18 @@
 from collections.abc import Mapping
 from typing import Any
 
+from attrs import evolve
+
 from batonpass.engine.events import Envelope
 from batonpass.engine.rows import key
 from batonpass.engine.text import Text
-from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Decision, Finding, Mode, Verdict
 from batonpass.harness.check.approvals import Approvals
 from batonpass.harness.check.replay import Judged, Replay
 from batonpass.harness.check.scorecard import Scorecard
 from batonpass.harness.reports import RunFinding
 from batonpass.machines.events import Call, Usage
+from batonpass.machines.marathon.settings import MarathonSettings
 from batonpass.machines.marathon.state import Marathon
 from batonpass.machines.shell.model import Hazard
 from batonpass.machines.state import Session
@@ -119,7 +121,9 @@ class Seat:
         """Deleting a file that the run wrote is free if the run also made it, and a recording does not say."""
         risks, replay = call.command.risks, self.replay
         deletes = risks and all(risk.hazard is Hazard.DELETE and risk.paths for risk in risks)
-        if finding.rule != "marathon.high-risk" or not (deletes and replay.book.policy.marathon.free_cleanup):
+        if finding.rule != "marathon.high-risk" or not (
+            deletes and replay.book.policy.of(MarathonSettings).free_cleanup
+        ):
             return False
         return all(replay.workspace.was_made(path) for risk in risks for path in risk.paths)
 

@@ -7,8 +7,8 @@ from attrs import frozen
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.inputs import nearest
-from batonpass.machines.catalog import known_rules, select
-from batonpass.machines.settings import Policy
+from batonpass.machines.policy import Policy
+from batonpass.machines.registry import Registry
 from batonpass.machines.tools import Tool
 from batonpass.runtime.dialects.common import mapping
 from batonpass.runtime.home import PathName, UserConfig
@@ -39,7 +39,7 @@ class Standard:
 
 def load_standard(profile: str | None, policy: PolicyName) -> Standard:
     """Nothing comes from the user's own configuration, so that a check gives the same result on every machine."""
-    loaded = PolicySource("", policy, profile, known_rules(), UserConfig(), trusted=True).load().policy
+    loaded = PolicySource("", policy, profile, Registry(), UserConfig(), trusted=True).load().policy
     try:
         tools = {name: Tool(kind) for name, kind in loaded.check.tools.items()}
     except InputError as error:
@@ -49,7 +49,7 @@ def load_standard(profile: str | None, policy: PolicyName) -> Standard:
 
 
 def _stand_in(pattern: str, action: str) -> StandIn:
-    known = [action.name for protocol in select() for action in protocol.actions]
+    known = [action.name for protocol in Registry().protocols for action in protocol.actions]
     if action not in known:
         raise InputError(f'check.actions: unknown action "{action}"{nearest(action, known)}')
     tool, *conditions = pattern.split() or [""]

@@ -4,10 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import Any, Self
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from batonpass.engine.text import digest
-from batonpass.engine.values import evolve
 from batonpass.engine.workspace import ABSENT, FOLDER
 from batonpass.harness.monitors.batches import is_new
 from batonpass.harness.monitors.seen import Does, Says, Seen, require

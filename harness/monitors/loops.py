@@ -5,9 +5,8 @@ Near is taken as what both profiles agree on: the failing call again with nothin
 
 from typing import Self, TypeVar
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from batonpass.engine.values import evolve
 from batonpass.harness.monitors.seen import Does, Says, Seen, require
 from batonpass.harness.monitors.status import (
     OVER,

@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Generic, Self, TypeVar
 
-from attrs import frozen
-
-from batonpass.engine.values import evolve
+from attrs import evolve, frozen
 
 V = TypeVar("V")
 
@@ -14,7 +12,7 @@ def updated(value: V, **changes: Any) -> V:
     """As `evolve`, but most steps change nothing, and then it costs next to nothing."""
     for name, new in changes.items():
         if getattr(value, name) is not new:
-            return evolve(value, **changes)
+            return evolve(value, **changes)  # type: ignore[misc]  # Any attrs class.
     return value
 
 

@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from attrs import define, field
+from attrs import define, evolve, field
 
-from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Verdict
 from batonpass.harness.reports.model import RunFinding, RunReport, Span, Track
 

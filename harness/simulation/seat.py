@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from random import Random
 from typing import Any
 
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 
 from batonpass.engine.errors import InputError
-from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Decision
 from batonpass.harness.monitors import Does, Says, Truth
 from batonpass.harness.monitors.status import Status, finished_batches, line_in, marathon_of

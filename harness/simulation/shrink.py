@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from batonpass.engine.values import evolve
 from batonpass.harness.monitors import Violation
 from batonpass.harness.simulation.run import Policy, Run
 from batonpass.harness.simulation.stage import Stage

@@ -14,7 +14,8 @@ from batonpass.harness.simulation.results import NO_POLICY, Broken, Report, figu
 from batonpass.harness.simulation.run import Policy, Run, RunResult, Setup
 from batonpass.harness.simulation.shrink import shrink
 from batonpass.harness.simulation.view import Agent
-from batonpass.machines.settings import Profile
+from batonpass.machines.marathon.settings import MarathonSettings
+from batonpass.machines.policy import Profile
 from batonpass.runtime.home import PathName, read_toml
 
 FAULT_ODDS = 0.1
@@ -72,7 +73,7 @@ def _load(policies: Mapping[str, Policy | PathName] | Iterable[PathName]) -> tup
     for name, given in policies.items():
         policy = {"profile": given} if given in tuple(Profile) else given
         with Engine(None, store="memory", policy=policy) as engine:  # It names the file and key of a mistake.
-            most_batches.append(engine.policy.marathon.max_batches)
+            most_batches.append(engine.policy.of(MarathonSettings).max_batches)
         loaded[name] = policy if isinstance(policy, Mapping) else read_toml(Path(policy))
     return loaded, min(most_batches)
 

@@ -5,10 +5,11 @@ from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
+from attrs import evolve
+
 from batonpass import Engine
 from batonpass.engine.errors import BatonpassError
 from batonpass.engine.store import Scope, Store
-from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Decision
 from batonpass.harness.monitors import Does, Monitors, Seen, Truth, Violation
 from batonpass.harness.monitors.seen import require

@@ -10,9 +10,8 @@ from attrs import evolve, field, fields_dict, frozen
 from batonpass.engine.decoding import MAX_DOCUMENT_BYTES, decode_text
 from batonpass.engine.errors import InputError
 from batonpass.engine.inputs import structure
-from batonpass.machines.catalog import known_rules
-from batonpass.machines.policy import build_policy, parse_policy
-from batonpass.machines.settings import Profile
+from batonpass.machines.policy import Profile, parse_policy
+from batonpass.machines.registry import Registry
 
 SUFFIX = ".scenario.yaml"
 _LINE = "line"
@@ -107,7 +106,7 @@ def load_scenario(path: Path) -> Scenario:
         try:
             heading = structure({name: value, "steps": []}, Scenario)
             if name == "policy":
-                build_policy(parse_policy(heading.policy, _POLICY), known_rules(), _POLICY)
+                Registry().policy(parse_policy(heading.policy, _POLICY), _POLICY)
         except InputError as error:
             raise InputError(f"{path}: line {keys.get(name, 1)}: {error}") from None
     return evolve(structure({**data, "steps": []}, Scenario), steps=steps, lines=keys)

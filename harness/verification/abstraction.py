@@ -14,13 +14,12 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from attrs import AttrsInstance, fields
+from attrs import AttrsInstance, evolve, fields
 
 from batonpass.engine.codec import Record
 from batonpass.engine.documents import Document, authored_key
 from batonpass.engine.store import Alarm
 from batonpass.engine.text import md5
-from batonpass.engine.values import evolve
 from batonpass.harness.verification.bounds import LONG_PAST_SECONDS, MOST_COUNTED
 from batonpass.machines.boot.state import Boot
 from batonpass.machines.documents.package import Package
@@ -149,9 +148,9 @@ def _session(session: Session, now: float, warned: set[str]) -> tuple[object, ..
         awake_since=0,
         progressed=session.progressed and session.unattended,
         messages=min(session.messages, 1),
-        refused_stops=_counted(session.refused_stops),
+        stopping=(session.stopping.state, _counted(session.stopping.refused)),
         context=context,
-        question=session.question and repr(_values(session.question, text="")),
+        dialogue=_values(session.dialogue, question=session.question and repr(_values(session.question, text=""))),
     )
 
 

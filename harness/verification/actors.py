@@ -3,13 +3,13 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Decision
 from batonpass.harness.monitors import Does, Says, Truth, status
 from batonpass.harness.verification.model import Condition, Goal, Move
 from batonpass.harness.verification.scene import Scene
+from batonpass.machines.marathon.settings import MarathonSettings
 
 AT_REST = {
     "marathon": ("idle", "done", "stopped", "handed_off"),
@@ -46,7 +46,10 @@ class Actor:
     def has_spent_allowance(self, scene: Scene) -> bool:
         if not self.is_in("marathon", AT_WORK)(scene):
             return False
-        return scene.calls_in_batch(self.view(scene)["line"]) >= scene.stage.book.policy.marathon.calls_per_batch
+        return (
+            scene.calls_in_batch(self.view(scene)["line"])
+            >= scene.stage.book.policy.of(MarathonSettings).calls_per_batch
+        )
 
     # Moves
 

@@ -5,8 +5,9 @@ from typing import Any
 
 from attrs import asdict
 
-from batonpass.machines.policy import overlaid
-from batonpass.machines.settings import Policy
+from batonpass.machines.handoff.settings import BootSettings
+from batonpass.machines.policy import Policy, overlaid
+from batonpass.machines.reset.settings import ResetSettings
 
 MOST_COUNTED = 3  # No limit below is higher, so higher counts are all alike.
 SHORT_WAIT_SECONDS = 60  # Passes a baton's delay, a retry's, and a claim.
@@ -52,8 +53,10 @@ _NO_CALL_LIMITS = {table: dict.fromkeys(limits, _NEVER) for table, limits in CAL
 def bounded(policy: Policy, *, limits_calls: bool) -> dict[str, Any]:
     """The policy as a mapping like its file, with small numbers. Its modes and choices stay, and so does "no limit"."""
     small = overlaid(overlaid(asdict(policy), LIMITS), CALL_LIMITS if limits_calls else _NO_CALL_LIMITS)
-    small["reset"]["stuck_failures"] *= bool(policy.reset.stuck_failures)
-    small["reset"]["failures"] = 3 if policy.reset.failures > policy.reset.arming_failures else 2
-    small["boot"]["reads"] *= bool(policy.boot.reads)
+    small["reset"]["stuck_failures"] *= bool(policy.of(ResetSettings).stuck_failures)
+    small["reset"]["failures"] = (
+        3 if policy.of(ResetSettings).failures > policy.of(ResetSettings).arming_failures else 2
+    )
+    small["boot"]["reads"] *= bool(policy.of(BootSettings).reads)
     plain: dict[str, Any] = json.loads(json.dumps(small))
     return plain

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
-from batonpass.engine.values import evolve
 from batonpass.harness.verification.scene import Scene
 
 Condition = Callable[[Scene], object]

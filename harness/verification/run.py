@@ -11,9 +11,8 @@ from batonpass.harness.verification.model import Model
 from batonpass.harness.verification.models import MODELS
 from batonpass.harness.verification.report import Report
 from batonpass.harness.verification.search import Searched, search
-from batonpass.machines.catalog import known_rules, select
-from batonpass.machines.policy import build_policy, overlaid
-from batonpass.machines.settings import Policy
+from batonpass.machines.policy import Policy, overlaid
+from batonpass.machines.registry import Registry
 
 MOST_PROCESSES = 8
 
@@ -41,7 +40,7 @@ def verify(policy: Policy | None = None, *, only: Collection[str] = (), processe
 def _policies(model: Model, given: Policy | None) -> Iterator[dict[str, Any]]:
     if given and model.policy:
         return  # It is about a policy other than the user's.
-    for policy in [given] if given else [build_policy({"profile": name}, known_rules()) for name in model.profiles]:
+    for policy in [given] if given else [Registry().policy({"profile": name}) for name in model.profiles]:
         yield overlaid(bounded(policy, limits_calls=model.limits_calls), model.policy)
 
 
@@ -53,6 +52,6 @@ def _search(job: tuple[str, dict[str, Any]]) -> Searched:
 
 def _rows(searches: Sequence[Searched]) -> Iterator[tuple[str, bool]]:
     taken = {row for searched in searches for row in searched.rows}
-    for machine in (machine for protocol in select() for machine in protocol.machines):
-        for position, row in enumerate(machine.chart.rows):
-            yield f"{machine.name}, row {position + 1}: {row.name}", (machine.name, position) in taken
+    for machine in (machine for protocol in Registry().protocols for machine in protocol.machines):
+        for position, name in enumerate(machine.chart.branches.values()):
+            yield f"{machine.name}, row {position + 1}: {name}", (machine.name, position) in taken

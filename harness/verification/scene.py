@@ -14,6 +14,7 @@ from batonpass.harness.verification import abstraction
 from batonpass.harness.verification.abstraction import Shape
 from batonpass.harness.verification.stage import SCOPE, Probe, Stage
 from batonpass.harness.virtual import VirtualWorkspace
+from batonpass.machines.ledger.state import LedgerSettings
 from batonpass.stores.memory import MemoryStore
 
 START = datetime(2026, 1, 5, tzinfo=UTC).timestamp()
@@ -102,7 +103,7 @@ class Scene:
 
     def _status(self) -> Mapping[str, Any]:
         self._look()
-        known, ledger = self.stage.statuses, self.workspace.files.get(self.stage.book.policy.ledger.path)
+        known, ledger = self.stage.statuses, self.workspace.files.get(self.stage.book.policy.of(LedgerSettings).path)
         sources = self.now, ledger, *filter(None, self._shapes.values()), *abstraction.shown_in_status(self._rows)
         if (status := known.get(sources)) is None:
             status = known[sources] = self.stage.status(self.now, self.store, self.workspace)

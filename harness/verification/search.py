@@ -80,8 +80,8 @@ def search(model: Model, policy: Mapping[str, Any]) -> Searched:
     rows = frozenset(
         (name, position)
         for name, machine in stage.book.machines.items()
-        for position, row in enumerate(machine.chart.rows)
-        if row in graph.taken
+        for position, branch in enumerate(machine.chart.branches)
+        if branch in graph.taken
     )
     counts = len(graph.paths), graph.transitions, graph.crashes, graph.depth
     return Searched(model.name, policy["profile"], *counts, time.process_time() - began, rows, counterexample)

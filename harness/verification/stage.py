@@ -15,9 +15,9 @@ from batonpass.harness.monitors import Monitors
 from batonpass.harness.probes.crashes import Crash, MortalStore
 from batonpass.harness.probes.turns import WatchedPipeline
 from batonpass.harness.virtual import VirtualWorkspace
-from batonpass.machines.catalog import known_rules, select
 from batonpass.machines.paths import Place
 from batonpass.machines.policy import overlaid
+from batonpass.machines.registry import Registry
 from batonpass.machines.rulebook import Rulebook
 from batonpass.machines.session.actions import Status
 from batonpass.machines.tools import Classifier
@@ -61,10 +61,10 @@ class Stage:
     """What all the states of one search share."""
 
     def __init__(self, machines: Sequence[str], policy: Mapping[str, Any]) -> None:
-        protocols = select(machines)
+        protocols = Registry(machines).protocols
         # The monitors go by the policy alone, so it must say that the other machines' rules are off.
         used = {rule for protocol in protocols for rule in protocol.rules}
-        unused = {name: "off" for name, rule in known_rules().items() if not (rule in used or rule.fixed)}
+        unused = {name: "off" for name, rule in Registry().rules.items() if not (rule in used or rule.fixed)}
         engine = Engine(None, store=MemoryStore(), policy=overlaid(policy, {"rules": unused}), machines=machines)
         self.machines, self.policy = machines, policy
         self.monitors = Monitors.of(engine)

@@ -1,6 +1,7 @@
 """How a call ended, from the result that its hook gets."""
 
-from batonpass.engine.values import evolve
+from attrs import evolve
+
 from batonpass.hosts.output import text_of
 from batonpass.runtime.dialects import claude
 from batonpass.runtime.dialects.common import mapping, string

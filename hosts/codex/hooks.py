@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from batonpass.engine.values import evolve
+from attrs import evolve
+
 from batonpass.hosts import replies
 from batonpass.hosts.host import Json
 from batonpass.hosts.moments import (

@@ -10,11 +10,10 @@ from contextvars import ContextVar
 from itertools import takewhile
 from typing import Any, TypedDict
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import Text, digest
-from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Decision, Verdict
 from batonpass.hosts.actions import result_text
 from batonpass.hosts.frameworks.calls import Kind, Shell, ToolCall, event_fields

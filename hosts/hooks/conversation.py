@@ -7,7 +7,8 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from batonpass.engine.values import evolve
+from attrs import evolve
+
 from batonpass.hosts import dialogs, moments, notices
 from batonpass.hosts.hooks import callers, timers
 from batonpass.hosts.hooks.clearing import cleared_session, note_clearing

@@ -17,6 +17,7 @@ from batonpass.hosts.launch.process import LOGS, Process
 from batonpass.hosts.launch.progress import Screen
 from batonpass.hosts.launch.station import Station
 from batonpass.hosts.state import sweep
+from batonpass.machines.handoff.settings import HandoffSettings
 from batonpass.machines.lines import resume_phrase
 from batonpass.machines.understand import USER_CHARS
 from batonpass.machines.words import Control, Intent, fold, read_message
@@ -122,7 +123,7 @@ class Run:
 
     def _pass_baton(self, leg: Leg) -> None:
         """One try. After a failed start the baton waits again, until the engine gives it up."""
-        if minutes := self._station.engine.policy.handoff.min_delay_minutes:
+        if minutes := self._station.engine.policy.of(HandoffSettings).min_delay_minutes:
             self._say(messages.WAITS.of(minutes=f"{minutes:g}"))
         while not (launch := self._valid_claim()):
             if not (self._station.line(self._line).baton_waits and self._station.enforcing):

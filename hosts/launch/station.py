@@ -11,8 +11,9 @@ from batonpass.hosts import ticks
 from batonpass.hosts.engines import KeptEngine
 from batonpass.hosts.launch.launchers import Launcher
 from batonpass.hosts.launch.process import Process
+from batonpass.machines.coupling import HandoffState
 from batonpass.machines.events import Power
-from batonpass.machines.handoff.state import Handoff, State
+from batonpass.machines.handoff.state import Handoff
 from batonpass.machines.state import DESK, Desk, Line, Session, line_key, session_key
 from batonpass.runtime.core import Launch
 
@@ -49,7 +50,7 @@ class Station:
     def would_start(self, line: str) -> bool:
         """Whether a tick could claim the line's baton, rather than announce it or report its claim as expired."""
         handoff = self._read(lambda rows: rows.get(key("handoff", line), Handoff))
-        return handoff is not None and handoff.state is State.NOTIFIED
+        return handoff is not None and handoff.state is HandoffState.NOTIFIED
 
     def claim(self, line: str, attended: bool = False) -> Launch | None:
         """The line's baton, if it is due. For a user who is waiting, an `attended` one is due sooner."""

@@ -1,57 +1,67 @@
 """The successor's table."""
 
-from batonpass.engine.chart import Chart, ever, gate, row
+from batonpass.engine.chart import Chart, Choice, branch, choice, ever, gate, row, step
 from batonpass.engine.events import Refused
-from batonpass.engine.machine import Machine
+from batonpass.engine.machine import Machine, Protocol
 from batonpass.engine.text import joined
 from batonpass.engine.verdicts import Rule
 from batonpass.machines.boot import limits, messages, steps
-from batonpass.machines.boot.state import Accept, Boot, State, Verified
+from batonpass.machines.boot.state import Accept, Boot
+from batonpass.machines.coupling import BootState, ContextCleared, Offered, Ran, Remind, SetAside, WorkEnded, Working
 from batonpass.machines.events import Call, UserMessage
-from batonpass.machines.rulebook import HANDOFF, Protocol
-from batonpass.machines.signals import ContextCleared, Offered, Ran, Remind, SetAside, WorkEnded, Working
+from batonpass.machines.handoff import arrival
+from batonpass.machines.handoff.settings import BOOT_PROFILES, BootSettings
+from batonpass.machines.rulebook import HANDOFF
 from batonpass.machines.state import own_key
 from batonpass.machines.turn import Turn
 
-NONE, VERIFYING, VERIFIED, WORKING, HALTED = State
+NONE, VERIFYING, VERIFIED, WORKING, HALTED, TURNED_AWAY = BootState
 
-ANY = tuple(State)
-BOOTING = (VERIFYING, VERIFIED, HALTED)
+ANY = tuple(BootState)
+STOPPED = (HALTED, TURNED_AWAY)
+BOOTING = (VERIFYING, VERIFIED, *STOPPED)
 AT_WORK = (VERIFIED, WORKING)
 _RESTATE_FIRST = joined([messages.RESTATE_FIRST, messages.RESTATE], " ")
 
 # fmt: off
+BRIEF = (step(steps.give_package, because="boot.status"), steps.say_what_is_owed)
+TAKE_OVER = (steps.take_over, step(steps.carry_undecided, when=steps.leaves_decisions_open, because="boot.undecided"), *BRIEF)
+RESTATE: Choice[Boot] = choice(
+    branch(steps.must_restate, VERIFIED, then=steps.ask_to_restate),
+    otherwise=branch(to=WORKING, then=steps.start_work),
+)
+
 CHART: Chart[Boot] = Chart(
-    State,
+    BootState,
     # Arrive.
-    row(ANY, Offered, to=HALTED, when=steps.fingerprint_fails, then=steps.halt_on_arrival, because="boot.fingerprint"),
+    row(ANY, Offered, to=TURNED_AWAY, when=steps.fingerprint_fails, then=steps.halt_on_arrival, because="boot.fingerprint"),
     row(ANY, Offered, when=steps.has_no_package),
-    row(ANY, Offered, to=VERIFYING, when=steps.must_check, then=steps.take_over),
-    row(ANY, Offered, to=VERIFIED, then=steps.take_over),
+    row(ANY, Offered, to=VERIFYING, when=steps.must_check, then=TAKE_OVER),
+    row(ANY, Offered, then=TAKE_OVER, to=RESTATE),
+    row(ANY, UserMessage, when=arrival.asks_to_resume, then=arrival.look_for_line),
 
     # Check.
     gate("boot.verify", (VERIFYING, *AT_WORK), Call, denies=steps.is_no_boot_step),
     gate("boot.verify", VERIFYING, Accept, denies=steps.check_first),
     row(VERIFYING, Ran, to=HALTED, when=steps.check_disagrees, then=steps.halt_on_check, because="boot.verify"),
-    row(VERIFYING, Ran, to=VERIFIED, when=steps.check_ran, then=steps.pass_check),
+    row(VERIFYING, Ran, when=steps.check_ran, then=steps.pass_check, to=RESTATE, label="the check passes"),
     row(AT_WORK, Ran, when=steps.check_ran, then=steps.weigh_late_check),
-    row(VERIFYING, ContextCleared, then=steps.brief),
+    row(VERIFYING, ContextCleared, then=BRIEF),
 
     # Halt, until a human says otherwise.
-    gate("boot.halted", HALTED, Call, denies=steps.not_a_read, saying=messages.STAY_HALTED),
-    gate("boot.halted", HALTED, Accept, denies=ever, saying=messages.STAY_HALTED),
-    row(HALTED, UserMessage, to=VERIFIED, when=steps.human_confirms, then=steps.go_on_anyway),
-    row(HALTED, Remind, when=steps.nothing_asked, then=steps.ask_again),
+    gate("boot.halted", STOPPED, Call, denies=steps.not_a_read, saying=messages.STAY_HALTED),
+    gate("boot.halted", STOPPED, Accept, denies=ever, saying=messages.STAY_HALTED),
+    row(HALTED, UserMessage, when=steps.human_confirms, then=steps.lift_halt, to=RESTATE, label="the user confirms"),
+    row(TURNED_AWAY, UserMessage, to=VERIFIED, when=steps.human_confirms, then=(steps.lift_halt, steps.ask_for_the_line), label="the user confirms"),
+    row(STOPPED, Remind, when=steps.nothing_asked, then=steps.ask_again),
 
     # Restate.
-    row(VERIFIED, Verified, when=steps.must_restate, then=steps.ask_to_restate),
-    row(VERIFIED, Verified, to=WORKING, then=steps.start_work),
     gate("boot.restate", AT_WORK, Call, denies=steps.works_unrestated, saying=_RESTATE_FIRST),
     gate("boot.restate", AT_WORK, Accept, denies=steps.is_blank, saying=_RESTATE_FIRST),
     gate("boot.restate", NONE, Accept, denies=ever, saying=messages.NOTHING_TO_ACCEPT, always=True),
-    row(BOOTING, Accept, to=WORKING, then=steps.accept),
+    row(BOOTING, Accept, to=WORKING, then=(steps.start_work, steps.show_restatement)),
     row(WORKING, Accept, then=steps.show_restatement),
-    row(VERIFIED, ContextCleared, then=steps.brief_and_ask_to_restate),
+    row(VERIFIED, ContextCleared, then=(*BRIEF, steps.ask_to_restate)),
 
     # Work.
     gate("boot.first-step", WORKING, Call, warns=limits.begins_elsewhere),
@@ -61,12 +71,13 @@ CHART: Chart[Boot] = Chart(
     gate("boot.no-code-change", WORKING, Call, denies=limits.changes_too_much),
     row(AT_WORK, Call, then=limits.note_call),
     row(AT_WORK, Refused, when=limits.hit_a_limit, then=limits.let_it_stop),
-    row(WORKING, ContextCleared, when=limits.has_only_the_package, then=limits.brief_and_count_afresh),
+    row(WORKING, ContextCleared, when=limits.has_only_the_package, then=(*BRIEF, limits.count_afresh)),
     row(WORKING, WorkEnded, then=limits.count_afresh),
 
     # The user has other plans for this session.
     row((*BOOTING, WORKING), SetAside, to=NONE, then=steps.forget),
     row(BOOTING, Working, to=NONE, then=steps.forget),
+    shown_as={TURNED_AWAY: HALTED},
 )
 # fmt: on
 
@@ -89,4 +100,13 @@ def _row(turn: Turn, _: object) -> str | None:
     return own_key(turn.session.id, "boot") if turn.session.id else None
 
 
-BOOT = Protocol("boot", (Machine("boot", CHART, Boot(), _row),), RULES, (Accept,), messages.TEACHING)
+BOOT = Protocol(
+    "boot",
+    (Machine("boot", CHART, Boot(), _row),),
+    RULES,
+    (Accept,),
+    messages.TEACHING,
+    settings=BootSettings,
+    profiles=BOOT_PROFILES,
+    needs=("handoff",),
+)

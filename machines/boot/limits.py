@@ -1,16 +1,18 @@
 """What a successor may do once it works, above all when nobody watches it."""
 
+from attrs import evolve
+
 from batonpass.engine.events import Refused
 from batonpass.engine.text import Text, listed
-from batonpass.engine.values import evolve
-from batonpass.machines import commands, leases
+from batonpass.machines import commands, coupling, leases
 from batonpass.machines.boot import messages
 from batonpass.machines.boot.state import Boot
-from batonpass.machines.boot.steps import brief, is_check
+from batonpass.machines.boot.steps import is_check
+from batonpass.machines.coupling import MarathonState
 from batonpass.machines.events import Call
+from batonpass.machines.handoff.settings import BootSettings, Changes
 from batonpass.machines.litter import is_tidying
 from batonpass.machines.paths import is_code_or_config
-from batonpass.machines.settings import Changes
 from batonpass.machines.turn import Turn
 
 _LIMITS = {"boot.call-limit", "boot.evidence-limit", "boot.no-code-change"}
@@ -30,7 +32,7 @@ def _is_work(boot: Boot, call: Call, turn: Turn) -> bool:
 
 def begins_elsewhere(boot: Boot, call: Call, turn: Turn) -> Text | None:
     # A marathon's first step is a whole batch, which may begin anywhere.
-    if boot.begun or turn.in_marathon or not _is_work(boot, call, turn) or _is_first_step(boot, call, turn):
+    if boot.begun or coupling.in_marathon(turn) or not _is_work(boot, call, turn) or _is_first_step(boot, call, turn):
         return None
     return messages.NOT_FIRST_STEP.of(step=boot.package.next[0])
 
@@ -43,30 +45,29 @@ def redoes(boot: Boot, call: Call, turn: Turn) -> Text | None:
 
 
 def _on_short_lead(turn: Turn) -> bool:
-    under_marathon = turn.in_marathon and turn.state_of("marathon") not in ("exploring", "planned")
-    return turn.session.unattended and not under_marathon
+    return turn.session.unattended and not coupling.past_planning(turn)
 
 
 def calls_spent(boot: Boot, _: Call, turn: Turn) -> Text | None:
-    most = turn.policy.boot.calls
-    spent = _on_short_lead(turn) and not turn.subagent and turn.session.context.calls - boot.calls_before >= most
+    most = turn.settings(BootSettings).calls
+    spent = _on_short_lead(turn) and not turn.subagent and turn.context.calls - boot.calls_before >= most
     return messages.CALL_LIMIT.of(most=most) if spent else None
 
 
 def _is_counted_read(boot: Boot, call: Call, turn: Turn) -> bool:
-    limited = turn.policy.boot.reads and _on_short_lead(turn) and not turn.subagent
+    limited = turn.settings(BootSettings).reads and _on_short_lead(turn) and not turn.subagent
     return bool(limited) and call.reads_only and call.command.reads != (boot.path,)
 
 
 def reads_spent(boot: Boot, call: Call, turn: Turn) -> Text | None:
-    most = turn.policy.boot.reads
+    most = turn.settings(BootSettings).reads
     return messages.READ_LIMIT.of(most=most) if _is_counted_read(boot, call, turn) and boot.reads >= most else None
 
 
 def _is_unjudged_risk(call: Call, turn: Turn) -> bool:
     """Where the marathon is in use, its rules judge risky calls."""
     risky = any(risk.forbidden or not is_tidying(risk, turn) for risk in call.command.risks)
-    return risky and not turn.state_of("marathon")
+    return risky and not coupling.uses(turn, MarathonState)
 
 
 def changes_too_much(_: Boot, call: Call, turn: Turn) -> Text | None:
@@ -75,7 +76,7 @@ def changes_too_much(_: Boot, call: Call, turn: Turn) -> Text | None:
     if _is_unjudged_risk(call, turn):
         return messages.TOO_RISKY
     paths = turn.changed_paths(call)
-    no_code = turn.policy.boot.changes is Changes.NO_CODE
+    no_code = turn.settings(BootSettings).changes is Changes.NO_CODE
     if no_code and (code := [path for path in paths if is_code_or_config(path) or path in call.command.bulk]):
         return messages.NO_CODE.of(paths=listed(code))
     outside = [path for path in paths if not turn.place.within(leases.line_domains(turn) or (".",), path)]
@@ -93,7 +94,7 @@ def hit_a_limit(_: Boot, refused: Refused, __: Turn) -> bool:
 
 
 def let_it_stop(_: Boot, __: object, turn: Turn) -> None:
-    turn.amend(may_stop=True)
+    turn.let_stop()
 
 
 def has_only_the_package(_: Boot, __: object, turn: Turn) -> bool:
@@ -101,10 +102,5 @@ def has_only_the_package(_: Boot, __: object, turn: Turn) -> bool:
     return _on_short_lead(turn)
 
 
-def brief_and_count_afresh(boot: Boot, event: object, turn: Turn) -> Boot:
-    brief(boot, event, turn)
-    return count_afresh(boot, event, turn)
-
-
 def count_afresh(boot: Boot, _: object, turn: Turn) -> Boot:
-    return evolve(boot, calls_before=turn.session.context.calls, reads=0)
+    return evolve(boot, calls_before=turn.context.calls, reads=0)

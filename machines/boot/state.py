@@ -1,42 +1,35 @@
 """A session's way from its arrival to its work."""
 
-from enum import StrEnum
+from typing import Any
 
 from attrs import frozen
 
-from batonpass.engine.events import Signal
+from batonpass.machines.coupling import BootState
 from batonpass.machines.documents.package import Check, Package
 from batonpass.machines.events import Action
-
-
-class State(StrEnum):
-    NONE = "none"
-    VERIFYING = "verifying"
-    VERIFIED = "verified"
-    WORKING = "working"
-    HALTED = "halted"
-
 
 NO_PACKAGE = Package("", "", "", "", "", "", "", "", (), Check("", ""), (), (), (), "", ())
 
 
 @frozen
 class Boot:
-    state: State = State.NONE
+    state: BootState = BootState.NONE
     line: str = ""
     package: Package = NO_PACKAGE
     path: str = ""
     halt: str = ""  # Why, as the user was told.
-    holds_line: bool = False  # It was let onto the line, rather than halted on arrival.
     owes_check: bool = False  # These two outlast their states where the rule only warns.
     owes_restatement: bool = False
     begun: bool = False  # Its first piece of work has been seen.
     calls_before: int = 0
     reads: int = 0
 
-
-class Verified(Signal):
-    """The package holds, or a human says so."""
+    @staticmethod
+    def upgrade(stored: dict[str, Any]) -> dict[str, Any]:
+        """Format 1 had a flag in place of the state `turned_away`."""
+        new = dict(stored)
+        turned_away = not new.pop("holds_line", False) and new.get("state") == "halted"
+        return new | {"state": "turned_away"} if turned_away else new
 
 
 @frozen

@@ -1,15 +1,16 @@
 """The boot steps: arrive, check, restate."""
 
+from attrs import evolve
+
 from batonpass.engine.text import Text, joined, listed
-from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Verdict
-from batonpass.machines import commands, leases, lines
+from batonpass.machines import commands, coupling, leases, lines
 from batonpass.machines.boot import messages
-from batonpass.machines.boot.state import NO_PACKAGE, Accept, Boot, State, Verified
+from batonpass.machines.boot.state import NO_PACKAGE, Accept, Boot
+from batonpass.machines.coupling import Booted, Offered, Ran, ResumeWanted, Taken
 from batonpass.machines.documents.package import render_package
 from batonpass.machines.events import Call, UserMessage
 from batonpass.machines.facts import GitBaseline, OutputShows, missing
-from batonpass.machines.signals import Booted, Offered, Ran, ResumeWanted, Taken
 from batonpass.machines.state import About
 from batonpass.machines.turn import Turn
 from batonpass.machines.words import Reply, is_undecided
@@ -36,11 +37,10 @@ def _has_check(offer: Offered) -> bool:
 def _arrived(boot: Boot, offer: Offered, turn: Turn) -> Boot:
     if offer.baton:
         # A prompt that a human pasted into their own session leaves them in it.
-        turn.amend(baton=offer.baton, unattended=not turn.session.messages, progressed=False)
-    turn.amend(language=turn.session.language or turn.language_on(offer.line), question=None)
-    return Boot(
-        boot.state, offer.line, offer.package or NO_PACKAGE, offer.path, calls_before=turn.session.context.calls
-    )
+        turn.session = evolve(turn.session, baton=offer.baton, unattended=not turn.session.messages, progressed=False)
+    turn.session = evolve(turn.session, language=turn.session.language or turn.language_on(offer.line))
+    turn.withdraw_question()
+    return Boot(boot.state, offer.line, offer.package or NO_PACKAGE, offer.path, calls_before=turn.context.calls)
 
 
 def halt_on_arrival(boot: Boot, offer: Offered, turn: Turn) -> Boot:
@@ -49,34 +49,38 @@ def halt_on_arrival(boot: Boot, offer: Offered, turn: Turn) -> Boot:
 
 def take_over(boot: Boot, offer: Offered, turn: Turn) -> Boot:
     owes_check = _has_check(offer) and turn.follows("boot.verify")
-    boot = evolve(_arrived(boot, offer, turn), holds_line=True, owes_check=owes_check, owes_restatement=True)
+    boot = evolve(_arrived(boot, offer, turn), owes_check=owes_check, owes_restatement=True)
     lines.take_up(turn, offer.line)
     turn.signal(Taken(offer.baton))
     turn.durable = True
-    if turn.follows("boot.undecided"):
-        turn.amend(undecided=tuple(filter(is_undecided, boot.package.decisions)))
+    turn.session = evolve(turn.session, undecided=())
     turn.result["check"] = {"command": boot.package.check.command, "expect": boot.package.check.expect}
-    brief(boot, offer, turn)
-    if boot.state is State.VERIFIED:
-        turn.signal(Verified())
     return boot
 
 
-def brief(boot: Boot, _: object, turn: Turn) -> None:
+def leaves_decisions_open(boot: Boot, _: object, __: Turn) -> bool:
+    return any(map(is_undecided, boot.package.decisions))
+
+
+def carry_undecided(boot: Boot, _: object, turn: Turn) -> None:
+    turn.session = evolve(turn.session, undecided=tuple(filter(is_undecided, boot.package.decisions)))
+
+
+def give_package(boot: Boot, _: object, turn: Turn) -> None:
     """Step 0, which costs the successor no call."""
-    if turn.follows("boot.status"):
-        turn.exercised.append("boot.status")
-        baseline = turn.facts[GitBaseline()]
-        briefing = messages.BRIEFING.of(
-            line=boot.line,
-            head=listed([baseline.head[:12]] if baseline and baseline.head else []),
-            locks=listed(lease.describe() for lease in leases.live_leases(turn)),
-            path=turn.place.absolute(boot.path),
-            package=render_package(boot.package, turn.language).rstrip(),
-        )
-        turn.tell_agent(briefing)
+    baseline = turn.facts[GitBaseline()]
+    briefing = messages.BRIEFING.of(
+        line=boot.line,
+        head=listed([baseline.head[:12]] if baseline and baseline.head else []),
+        locks=listed(lease.describe() for lease in leases.live_leases(turn)),
+        path=turn.place.absolute(boot.path),
+        package=render_package(boot.package, turn.language).rstrip(),
+    )
+    turn.tell_agent(briefing)
+
+
+def say_what_is_owed(boot: Boot, _: object, turn: Turn) -> None:
     if turn.session.undecided:
-        turn.exercised.append("boot.undecided")
         turn.tell_agent(messages.UNDECIDED.of(items=listed(turn.session.undecided)))
     if boot.owes_check:
         turn.tell_agent(messages.RUN_CHECK.of(command=boot.package.check.command, expect=boot.package.check.expect))
@@ -134,7 +138,6 @@ def pass_check(boot: Boot, _: Ran, turn: Turn) -> Boot:
     then, baseline = boot.package.head, turn.facts[GitBaseline()]
     if then and baseline and baseline.head and not baseline.head.startswith(then):
         turn.tell_both(messages.HEAD_MOVED.of(then=then[:7], now=baseline.head[:7]))
-    turn.signal(Verified())
     return evolve(boot, owes_check=False)
 
 
@@ -166,9 +169,12 @@ def human_confirms(_: Boot, message: UserMessage, turn: Turn) -> bool:
     return turn.answering is About.HALT and message.intent.reply is Reply.CONFIRM
 
 
-def go_on_anyway(boot: Boot, _: UserMessage, turn: Turn) -> Boot:
-    turn.signal(Verified() if boot.holds_line else ResumeWanted(boot.line, vouched=True))
+def lift_halt(boot: Boot, _: UserMessage, __: Turn) -> Boot:
     return evolve(boot, halt="")
+
+
+def ask_for_the_line(boot: Boot, _: UserMessage, turn: Turn) -> None:
+    turn.signal(ResumeWanted(boot.line, vouched=True))
 
 
 # Restating
@@ -182,11 +188,6 @@ def ask_to_restate(_: Boot, __: object, turn: Turn) -> None:
     turn.tell_agent(messages.RESTATE)
 
 
-def brief_and_ask_to_restate(boot: Boot, event: object, turn: Turn) -> None:
-    brief(boot, event, turn)
-    ask_to_restate(boot, event, turn)
-
-
 def not_a_read(_: Boot, call: Call, __: Turn) -> bool:
     return not call.reads_only
 
@@ -197,11 +198,6 @@ def works_unrestated(boot: Boot, call: Call, turn: Turn) -> bool:
 
 def is_blank(_: Boot, accept: Accept, __: Turn) -> bool:
     return not accept.restatement.strip()
-
-
-def accept(boot: Boot, action: Accept, turn: Turn) -> Boot:
-    start_work(boot, action, turn)
-    return show_restatement(boot, action, turn)
 
 
 def show_restatement(boot: Boot, action: Accept, turn: Turn) -> Boot:
@@ -218,7 +214,7 @@ def show_restatement(boot: Boot, action: Accept, turn: Turn) -> Boot:
 
 
 def start_work(boot: Boot, _: object, turn: Turn) -> None:
-    if boot.package.next and not turn.in_marathon:
+    if boot.package.next and not coupling.in_marathon(turn):
         turn.tell_agent(messages.BEGIN.of(step=boot.package.next[0]))
     turn.signal(Booted())
 

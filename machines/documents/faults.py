@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from attrs import evolve
+
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import Text, clip
-from batonpass.engine.values import evolve
 from batonpass.machines.documents.package import Check, Package, render_package
 from batonpass.machines.documents.progress import SECTIONS, Progress
 from batonpass.machines.documents.quoting import printable

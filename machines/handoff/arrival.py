@@ -1,11 +1,13 @@
 """Offers a line's package to the session that comes for it, by baton or by hand."""
 
+from attrs import evolve
+
 from batonpass.engine.documents import Contents, Found
 from batonpass.engine.errors import InputError
 from batonpass.engine.rows import key
 from batonpass.engine.text import Text, joined, md5
-from batonpass.engine.values import evolve
-from batonpass.machines import commands, lines
+from batonpass.machines import commands, coupling, lines
+from batonpass.machines.coupling import ChangeWork, MarathonState, NoPackage, Offered, ResumeWanted, Taken
 from batonpass.machines.documents.package import Package, locate_packages, parse_package, render_package
 from batonpass.machines.documents.package_blocks import find_blocks
 from batonpass.machines.documents.quoting import printable
@@ -16,7 +18,6 @@ from batonpass.machines.handoff import batons, messages
 from batonpass.machines.handoff.package import folder_of, was_unasked, write_entry
 from batonpass.machines.handoff.state import Handoff
 from batonpass.machines.shell.model import CallClass
-from batonpass.machines.signals import NoPackage, Offered, ResumeWanted, SetAside, Taken
 from batonpass.machines.state import About, Line, line_key
 from batonpass.machines.turn import Turn
 from batonpass.machines.words import Control, fold
@@ -40,10 +41,10 @@ def offer_edited(handoff: Handoff, prompt: BatonPrompt, turn: Turn) -> Handoff:
 
 
 def offer(handoff: Handoff, prompt: BatonPrompt, turn: Turn) -> None:
-    fault = _fault(handoff, prompt, turn)
-    if fault is None:
-        _make_room(prompt.line, turn)
-    turn.signal(Offered(prompt.line, handoff.package, handoff.path, prompt.baton or "unknown", fault))
+    offered = Offered(
+        prompt.line, handoff.package, handoff.path, prompt.baton or "unknown", _fault(handoff, prompt, turn)
+    )
+    turn.signal(offered if offered.fault else ChangeWork(offered, line=prompt.line))
 
 
 def _is_live(handoff: Handoff, prompt: BatonPrompt) -> bool:
@@ -66,19 +67,14 @@ def _edit_of(handoff: Handoff, turn: Turn) -> Text | None:
     return messages.ONLY_LINE_ENDS if md5(found.text.encode()) == handoff.md5 else messages.PACKAGE_CHANGED
 
 
-def _make_room(line: str, turn: Turn) -> None:
-    if turn.session.line != line:
-        turn.signal(SetAside())
-
-
 # By hand
 
 
-def asks_to_resume(_: Handoff, message: UserMessage, __: Turn) -> bool:
+def asks_to_resume(_: object, message: UserMessage, __: Turn) -> bool:
     return message.intent.control is Control.RESUME_LINE
 
 
-def look_for_line(_: Handoff, message: UserMessage, turn: Turn) -> None:
+def look_for_line(_: object, message: UserMessage, turn: Turn) -> None:
     typed = message.intent.target
     if known := lines.find_line(turn, typed):
         names = [known.name]
@@ -121,7 +117,7 @@ def read_back(handoff: Handoff, wanted: ResumeWanted, turn: Turn) -> Handoff | N
     """Freeze the package as it now is on disk."""
     path = handoff.path or _brought(turn).get(wanted.line)
     if not path or handoff.outdated:
-        if turn.state_of("marathon"):
+        if coupling.uses(turn, MarathonState):
             turn.signal(NoPackage(wanted.line))
         else:
             lines.report_unknown(turn, wanted.line)
@@ -136,8 +132,7 @@ def read_back(handoff: Handoff, wanted: ResumeWanted, turn: Turn) -> Handoff | N
     package = handoff.package
     unsafe = package is not None and commands.named(package.check.command, turn.place).kind >= CallClass.WRITE
     fault = messages.UNSAFE_CHECK if unsafe and not wanted.vouched else None
-    _make_room(wanted.line, turn)
-    turn.signal(Offered(wanted.line, package, path, fault=fault, vouched=wanted.vouched))
+    turn.signal(ChangeWork(Offered(wanted.line, package, path, fault=fault, vouched=wanted.vouched), line=wanted.line))
     return handoff
 
 
@@ -153,8 +148,10 @@ def _refrozen(handoff: Handoff, found: Found, turn: Turn) -> Handoff:
     if handoff.package and package.check == as_filed(handoff.package.check, handoff.path, turn):
         package = evolve(package, check=handoff.package.check)  # The file may mask it, and the edit left it alone.
     _adopt(package, turn)
-    write_entry(package, handoff.path, turn)
-    return evolve(handoff, package=package, md5=found.digest)
+    handoff = evolve(handoff, package=package, md5=found.digest)
+    if turn.follows("handoff.freeze"):
+        write_entry(handoff, turn)
+    return handoff
 
 
 def _adopt(package: Package, turn: Turn) -> None:

@@ -2,14 +2,16 @@
 
 import math
 
+from attrs import evolve
+
 from batonpass.engine.events import Refused
 from batonpass.engine.rows import key
 from batonpass.engine.text import Text, digest
-from batonpass.engine.values import evolve
-from batonpass.machines import lines
+from batonpass.machines import coupling, lines
 from batonpass.machines.events import UserMessage
 from batonpass.machines.handoff import messages
 from batonpass.machines.handoff.actions import CancelBaton, RegisterBaton
+from batonpass.machines.handoff.settings import HandoffSettings
 from batonpass.machines.handoff.state import Baton, Handoff
 from batonpass.machines.session.status import moment
 from batonpass.machines.turn import Turn
@@ -25,16 +27,12 @@ def holds_no_line(_: Handoff, action: RegisterBaton | CancelBaton, turn: Turn) -
     return messages.NOT_HOLDER.of(line=action.line) if anothers else None
 
 
-def has_no_package(handoff: Handoff, action: RegisterBaton, _: Turn) -> Text | None:
-    return None if handoff.baton else messages.NO_PACKAGE.of(line=action.line)
+def has_no_package(_: Handoff, action: RegisterBaton, __: Turn) -> Text:
+    return messages.NO_PACKAGE.of(line=action.line)
 
 
-def has_baton(handoff: Handoff, _: object, __: Turn) -> bool:
-    return handoff.baton is not None
-
-
-def second_baton(handoff: Handoff, action: RegisterBaton, _: Turn) -> Text | None:
-    return messages.ONE_BATON.of(line=action.line) if handoff.baton else None
+def second_baton(_: Handoff, action: RegisterBaton, __: Turn) -> Text:
+    return messages.ONE_BATON.of(line=action.line)
 
 
 def lacks_consent(_: Handoff, __: object, turn: Turn) -> Text | None:
@@ -46,7 +44,7 @@ def may_pass(handoff: Handoff, event: object, turn: Turn) -> bool:
 
 
 def delay_out_of_range(_: Handoff, action: RegisterBaton, turn: Turn) -> Text | None:
-    settings = turn.policy.handoff
+    settings = turn.settings(HandoffSettings)
     least, most = settings.min_delay_minutes, settings.max_delay_minutes or MAX_DELAY_MINUTES
     if action.delay_minutes is None or least <= action.delay_minutes <= most:
         return None
@@ -62,7 +60,7 @@ def _place_in_chain(handoff: Handoff, turn: Turn) -> tuple[int, int]:
 
 
 def _chain_end(handoff: Handoff, saying: Text, turn: Turn) -> Text | None:
-    settings, (number, idle) = turn.policy.handoff, _place_in_chain(handoff, turn)
+    settings, (number, idle) = turn.settings(HandoffSettings), _place_in_chain(handoff, turn)
     if number > settings.chain_batons:
         why = messages.CHAIN_LONG.of(count=number - 1)
     elif idle >= settings.idle_batons:
@@ -88,13 +86,13 @@ def tell_chain_end(handoff: Handoff, _: object, turn: Turn) -> None:
 def register(handoff: Handoff, event: object, turn: Turn) -> Handoff:
     wanted = event.delay_minutes if isinstance(event, RegisterBaton) else None
     if wanted is None or math.isnan(wanted):
-        wanted = turn.policy.handoff.delay_minutes
+        wanted = turn.settings(HandoffSettings).delay_minutes
     delay = min(max(wanted, 0), MAX_DELAY_MINUTES)
     name = "bt-" + digest(turn.place.root, handoff.line, turn.session.id, f"{turn.session.step} {turn.now}")[:8]
     baton = Baton(name, delay, turn.now + delay * 60, *_place_in_chain(handoff, turn))
     handoff = spend(handoff, turn)
     turn.rows.put(key("baton", name), handoff.line)
-    turn.amend_line(handoff.line, baton_waits=True)
+    turn.update_line(lambda old: evolve(old, baton_waits=True), handoff.line)
     turn.durable = True
     turn.result |= {"baton": name, "due": moment(turn, baton.due)}
     turn.tell_agent(messages.REGISTERED)
@@ -116,7 +114,7 @@ def spend(handoff: Handoff, turn: Turn) -> Handoff:
     if handoff.baton is None:
         return handoff
     turn.rows.delete(key("baton", handoff.baton.id))
-    turn.amend_line(handoff.line, baton_waits=False)
+    turn.update_line(lambda old: evolve(old, baton_waits=False), handoff.line)
     turn.durable = True
     return evolve(handoff, baton=None)
 
@@ -134,23 +132,23 @@ def take_by_hand(handoff: Handoff, turn: Turn) -> Handoff:
     return spend(handoff, turn)
 
 
-def withdraws_consent(handoff: Handoff, message: UserMessage, _: Turn) -> bool:
-    return handoff.baton is not None and message.intent.consent is False
+def withdraws_consent(_: Handoff, message: UserMessage, __: Turn) -> bool:
+    return message.intent.consent is False
 
 
 def drop_unwanted(handoff: Handoff, _: object, turn: Turn) -> Handoff:
     return withdraw(handoff, messages.WHY_CONSENT, turn)
 
 
-def may_change_the_plan(handoff: Handoff, message: UserMessage, turn: Turn) -> bool:
+def may_change_the_plan(_: Handoff, message: UserMessage, turn: Turn) -> bool:
     intent = message.intent
     harmless = intent.pleasantry or (intent.consent is True and intent.bare)
-    return handoff.baton is not None and not (harmless or turn.session.told_to_stop)
+    return not (harmless or turn.session.told_to_stop)
 
 
 def drop_for_message(handoff: Handoff, message: UserMessage, turn: Turn) -> Handoff:
     takes_back = message.intent.control in (Control.CONTINUE, Control.RESUME_MARATHON)
-    if takes_back and turn.state_of("marathon") == "handed_off":
+    if takes_back and coupling.marathon_handed_off(turn):
         return take_by_hand(handoff, turn)
     turn.tell_agent(messages.REGISTER_AGAIN)
     return withdraw(handoff, messages.WHY_MESSAGE, turn)

@@ -1,18 +1,17 @@
 """When it is time to close: the token levels, or the user's word."""
 
 from batonpass.engine.text import Text, joined
+from batonpass.machines import coupling
+from batonpass.machines.coupling import HandoffState, LevelReached
 from batonpass.machines.events import Call, UserMessage
 from batonpass.machines.handoff import batons, messages
-from batonpass.machines.handoff.state import Handoff, State
-from batonpass.machines.signals import LevelReached
+from batonpass.machines.handoff.state import Handoff
 from batonpass.machines.turn import Turn
 from batonpass.machines.words import Control
 
-_MARATHON_AT_WORK = ("running", "compacted", "verifying")
-
 
 def is_full(_: Handoff, __: object, turn: Turn) -> bool:
-    return turn.session.context.level >= 3
+    return turn.context.level >= 3
 
 
 def has_room(handoff: Handoff, event: object, turn: Turn) -> bool:
@@ -20,17 +19,17 @@ def has_room(handoff: Handoff, event: object, turn: Turn) -> bool:
 
 
 def _level(reached: LevelReached, turn: Turn) -> Text:
-    return messages.LEVELS[reached.level].of(tokens=f"{turn.session.context.tokens:,}")
+    return messages.LEVELS[reached.level].of(tokens=f"{turn.context.tokens:,}")
 
 
 def _must_close(handoff: Handoff, reached: LevelReached) -> bool:
-    return reached.level >= 3 and handoff.state in (State.IDLE, State.LAUNCHED, State.STALE) and handoff.baton is None
+    return reached.level >= 3 and handoff.state in (HandoffState.IDLE, HandoffState.TAKEN, HandoffState.STALE)
 
 
 def third_level(handoff: Handoff, reached: LevelReached, turn: Turn) -> Text | None:
     if not _must_close(handoff, reached):
         return None
-    handled = turn.state_of("marathon") == "handed_off" or _marathon_goes_on(turn)
+    handled = coupling.marathon_handed_off(turn) or _marathon_goes_on(turn)
     return joined([_level(reached, turn), "" if handled else messages.WRITE_PACKAGE], " ")
 
 
@@ -49,7 +48,7 @@ def close(handoff: Handoff, _: object, turn: Turn) -> Handoff:
 
 def _marathon_goes_on(turn: Turn) -> bool:
     """It has its own checkpoint, so a mere warning to hand off would only contradict "go on"."""
-    return not turn.enforces("handoff.close-first") and turn.state_of("marathon") in _MARATHON_AT_WORK
+    return not turn.enforces("handoff.close-first") and coupling.marathon_at_work(turn)
 
 
 def puts_off_closing(_: Handoff, event: object, turn: Turn) -> bool:

@@ -2,13 +2,29 @@
 
 from typing import Any
 
-from batonpass.engine.chart import Chart, gate, row
+from batonpass.engine.chart import Chart, branch, choice, gate, row, step
 from batonpass.engine.documents import Unwritten
 from batonpass.engine.events import Refused
-from batonpass.engine.machine import Machine
+from batonpass.engine.machine import Lifetime, Machine, Protocol, RecordKind
 from batonpass.engine.rows import key
 from batonpass.engine.verdicts import Rule
 from batonpass.machines import rulebook
+from batonpass.machines.coupling import (
+    Booted,
+    ContextCleared,
+    Due,
+    HandoffState,
+    HandOn,
+    Interrupted,
+    Joined,
+    LevelReached,
+    Ran,
+    ResumeWanted,
+    SetAside,
+    Taken,
+    WorkEnded,
+    Working,
+)
 from batonpass.machines.events import AgentMessage, BatonPrompt, Call, LaunchFailed, SessionEnd, Stop, UserMessage
 from batonpass.machines.handoff import (
     arrival,
@@ -22,36 +38,23 @@ from batonpass.machines.handoff import (
     wording,
 )
 from batonpass.machines.handoff.actions import CancelBaton, RegisterBaton, WritePackage
-from batonpass.machines.handoff.state import Handoff, PassBaton, State
+from batonpass.machines.handoff.settings import HANDOFF_PROFILES, HandoffSettings
+from batonpass.machines.handoff.state import Handoff
 from batonpass.machines.session.status import moment
-from batonpass.machines.signals import (
-    Booted,
-    ContextCleared,
-    Due,
-    HandOn,
-    Interrupted,
-    Joined,
-    LevelReached,
-    Ran,
-    ResumeWanted,
-    SetAside,
-    Taken,
-    WorkEnded,
-    Working,
-)
 from batonpass.machines.turn import Turn
 
-IDLE, CLOSING, FROZEN, REGISTERED, NOTIFIED, LAUNCHED, STALE = State
+IDLE, CLOSING, FROZEN, REGISTERED, NOTIFIED, LAUNCHED, TAKEN, STALE = HandoffState
 
-PASSING = (REGISTERED, NOTIFIED, LAUNCHED)  # A baton waits; in `launched`, until its successor arrives.
+PASSING = (REGISTERED, NOTIFIED, LAUNCHED)  # A baton waits.
 SEALED = (FROZEN, *PASSING)
-ANY = tuple(State)
+ANY = tuple(HandoffState)
+ENTRY = step(package.add_entry, because="handoff.freeze")
 
 # fmt: off
 CHART: Chart[Handoff] = Chart(
-    State,
+    HandoffState,
     # Time to close.
-    row((IDLE, LAUNCHED, STALE), LevelReached, to=CLOSING, when=budget.third_level, because="handoff.budget"),
+    row((IDLE, TAKEN, STALE), LevelReached, to=CLOSING, when=budget.third_level, because="handoff.budget"),
     row(ANY, LevelReached, when=budget.other_level, because="handoff.budget"),
     row(ANY, UserMessage, to=CLOSING, when=budget.asks_for_package, then=budget.close, because="handoff.budget"),
     row(IDLE, Joined, to=CLOSING, when=budget.is_full, because="handoff.budget"),
@@ -68,8 +71,12 @@ CHART: Chart[Handoff] = Chart(
     gate("handoff.package", ANY, WritePackage, denies=package.faulty_package),
     gate("handoff.goal", ANY, WritePackage, denies=package.paraphrases_goal, saying=messages.PARAPHRASE),
     row(ANY, Ran, when=package.changes_speed, then=package.note_speed),
-    row(ANY, WritePackage, to=FROZEN, then=package.write_package),
-    row(ANY, HandOn, to=FROZEN, then=package.write_for_marathon),
+    row(ANY, WritePackage, to=FROZEN, then=(package.write_package, ENTRY)),
+    row(ANY, HandOn, then=(package.write_for_marathon, ENTRY), label="a marathon hands on", to=choice(
+        branch(batons.chain_is_over, FROZEN, then=batons.tell_chain_end, because="handoff.chain-limit"),
+        branch(batons.may_pass, REGISTERED, then=batons.register, label="with consent"),
+        otherwise=FROZEN,
+    )),
 
     # It goes stale.
     row(SEALED, Call, to=STALE, when=package.writes_after_freeze, then=package.go_stale, because="handoff.stale"),
@@ -85,14 +92,12 @@ CHART: Chart[Handoff] = Chart(
     gate("handoff.one-baton", ANY, RegisterBaton, denies=batons.holds_no_line, always=True),
     gate("handoff.one-baton", PASSING, RegisterBaton, denies=batons.second_baton),
     gate("handoff.stale", STALE, RegisterBaton, denies=batons.has_no_package, always=True),
-    gate("handoff.package", (IDLE, CLOSING, LAUNCHED), RegisterBaton, denies=batons.has_no_package, always=True),
+    gate("handoff.package", (IDLE, CLOSING, TAKEN), RegisterBaton, denies=batons.has_no_package, always=True),
     gate("handoff.consent", ANY, RegisterBaton, denies=batons.lacks_consent),
     gate("handoff.delay", ANY, RegisterBaton, denies=batons.delay_out_of_range),
     gate("handoff.chain-limit", FROZEN, RegisterBaton, denies=batons.chain_is_over),
     row(SEALED, RegisterBaton, to=REGISTERED, then=batons.register),
     row(FROZEN, Refused, when=batons.ended_the_chain, then=batons.tell_chain_end),
-    row(FROZEN, PassBaton, when=batons.chain_is_over, then=batons.tell_chain_end, because="handoff.chain-limit"),
-    row(FROZEN, PassBaton, to=REGISTERED, when=batons.may_pass, then=batons.register),
 
     # Announced, then launched.
     row(REGISTERED, Stop, to=NOTIFIED, then=launching.announce, because="handoff.notify"),
@@ -101,7 +106,7 @@ CHART: Chart[Handoff] = Chart(
     row(REGISTERED, Due, to=NOTIFIED, when=launching.session_has_ended, then=launching.announce),
     row(NOTIFIED, Due, to=FROZEN, when=launching.consent_has_lapsed, then=batons.drop_unwanted, because="handoff.consent"),
     row(NOTIFIED, Due, when=launching.is_long_overdue, then=launching.announce_again, because="handoff.delay"),
-    row(NOTIFIED, Due, to=LAUNCHED, when=launching.is_due, then=launching.claim, because="handoff.launch"),
+    row(NOTIFIED, Due, to=LAUNCHED, when=launching.is_due, then=(launching.claim, step(launching.add_orders, because="handoff.prompt")), because="handoff.launch"),
     row(LAUNCHED, LaunchFailed, to=NOTIFIED, when=launching.may_retry, then=launching.retry),
     row(LAUNCHED, LaunchFailed, to=FROZEN, then=launching.give_up),
     row(LAUNCHED, Due, to=FROZEN, when=launching.is_due, then=launching.expire),
@@ -109,23 +114,22 @@ CHART: Chart[Handoff] = Chart(
     # The successor.
     row(PASSING, BatonPrompt, to=STALE, when=arrival.finds_package_edited, then=arrival.offer_edited),
     row(ANY, BatonPrompt, when=arrival.is_news, then=arrival.offer),
-    row(ANY, UserMessage, when=arrival.asks_to_resume, then=arrival.look_for_line),
+    row(PASSING, UserMessage, when=arrival.asks_to_resume),  # No change of plan: boot finds the line that is meant.
     row(ANY, ResumeWanted, then=arrival.read_back),
-    row(ANY, Taken, to=LAUNCHED, then=arrival.hand_over),
+    row(ANY, Taken, to=TAKEN, then=arrival.hand_over),
     gate("handoff.superseded", ANY, Call, denies=neighbours.is_superseded),
 
     # The baton is withdrawn.
     row(PASSING, UserMessage, to=FROZEN, when=batons.withdraws_consent, then=batons.drop_unwanted),
     row(PASSING, UserMessage, to=FROZEN, when=batons.may_change_the_plan, then=batons.drop_for_message, because="handoff.stale"),
     row(FROZEN, UserMessage, when=batons.gives_consent, then=batons.invite_baton),
-    row(PASSING, Interrupted, to=FROZEN, when=batons.has_baton, then=batons.drop_for_stop),
-    row(PASSING, SetAside, to=FROZEN, when=batons.has_baton, then=batons.drop_for_stop),
+    row(PASSING, Interrupted, to=FROZEN, then=batons.drop_for_stop),
+    row(PASSING, SetAside, to=FROZEN, then=batons.drop_for_stop),
     gate("handoff.one-baton", ANY, CancelBaton, denies=batons.holds_no_line, always=True),
-    row(PASSING, CancelBaton, to=FROZEN, when=batons.has_baton, then=batons.cancel),
-    row(ANY, CancelBaton, then=batons.nothing_to_cancel),
-    row(PASSING, Working, to=IDLE, when=batons.has_baton, then=batons.outdate),
-    row((FROZEN, STALE), Working, to=IDLE, then=batons.outdate),
-    row((IDLE, CLOSING, LAUNCHED), Working, then=batons.outdate),
+    row(PASSING, CancelBaton, to=FROZEN, then=batons.cancel),
+    row((IDLE, CLOSING, FROZEN, TAKEN, STALE), CancelBaton, then=batons.nothing_to_cancel),
+    row((*SEALED, STALE), Working, to=IDLE, then=batons.outdate),
+    row((IDLE, CLOSING, TAKEN), Working, then=batons.outdate),
     row(ANY, WorkEnded, to=IDLE, then=batons.forget),
 
     # Lines side by side.
@@ -135,6 +139,7 @@ CHART: Chart[Handoff] = Chart(
     row(ANY, Refused, when=neighbours.baton_was_locked_out, then=neighbours.start_or_report),
     gate("handoff.shared-log", ANY, Call, denies=shared_log.rewrites_shared),
     gate("handoff.wording", ANY, AgentMessage, warns=wording.misleads),
+    shown_as={TAKEN: LAUNCHED},
 )
 # fmt: on
 
@@ -181,7 +186,7 @@ def _row(turn: Turn, event: object) -> str | None:
 def _status(turn: Turn, report: dict[str, Any]) -> None:
     for line in report["lines"]:
         handoff = turn.rows.get(key("handoff", line["line"]), Handoff) or Handoff()
-        line["states"]["handoff"] = handoff.state.value
+        line["states"]["handoff"] = CHART.shown(handoff.state)
         if handoff.package and not handoff.outdated:
             line |= {"package": handoff.path, "md5": handoff.md5, "next": "".join(handoff.package.next[:1])}
         if handoff.baton:
@@ -190,11 +195,15 @@ def _status(turn: Turn, report: dict[str, Any]) -> None:
             line["baton_due"] = moment(turn, handoff.baton.due)
 
 
-HANDOFF = rulebook.Protocol(
+HANDOFF = Protocol(
     "handoff",
     (Machine("handoff", CHART, Handoff(), _row),),
     RULES,
     (WritePackage, RegisterBaton, CancelBaton),
     messages.TEACHING,
-    _status,
+    settings=HandoffSettings,
+    profiles=HANDOFF_PROFILES,
+    records=tuple(RecordKind(name, Lifetime.WORKSPACE) for name in ("handoff", "baton", "entry", "slow")),
+    needs=("boot",),
+    status=_status,
 )

@@ -1,13 +1,15 @@
 """A registered baton is announced, claimed when it is due, and tried again if its start fails."""
 
+from attrs import evolve
+
 from batonpass.engine.text import joined
-from batonpass.engine.values import evolve
 from batonpass.machines import heartbeat, lines, prompt
+from batonpass.machines.coupling import Due, HandoffState
 from batonpass.machines.events import LaunchFailed
 from batonpass.machines.handoff import messages
 from batonpass.machines.handoff.batons import withdraw
-from batonpass.machines.handoff.state import Baton, Handoff, State
-from batonpass.machines.signals import Due
+from batonpass.machines.handoff.settings import BootSettings, HandoffSettings
+from batonpass.machines.handoff.state import Baton, Handoff
 from batonpass.machines.state import Line
 from batonpass.machines.turn import Turn
 
@@ -46,7 +48,7 @@ def announce(handoff: Handoff, event: object, turn: Turn) -> Handoff:
 
 
 def _shortest_delay(handoff: Handoff, turn: Turn) -> float:
-    return min(turn.policy.handoff.min_delay_minutes, _baton(handoff).delay_minutes)
+    return min(turn.settings(HandoffSettings).min_delay_minutes, _baton(handoff).delay_minutes)
 
 
 def leave_notice_to_tick(handoff: Handoff, _: object, turn: Turn) -> None:
@@ -65,16 +67,15 @@ def session_has_ended(handoff: Handoff, _: object, turn: Turn) -> bool:
 
 
 def is_due(handoff: Handoff, due: Due, turn: Turn) -> bool:
-    if handoff.baton is None:
-        return False
+    baton = _baton(handoff)
     # The delay is the user's chance to object. One who is watching needs no more of it than the policy demands.
-    hurried = due.attended and handoff.state is State.NOTIFIED and session_has_ended(handoff, due, turn)
-    spared_minutes = handoff.baton.delay_minutes - _shortest_delay(handoff, turn) if hurried else 0
-    return handoff.baton.due - spared_minutes * 60 <= turn.now
+    hurried = due.attended and handoff.state is HandoffState.NOTIFIED and session_has_ended(handoff, due, turn)
+    spared_minutes = baton.delay_minutes - _shortest_delay(handoff, turn) if hurried else 0
+    return baton.due - spared_minutes * 60 <= turn.now
 
 
 def is_long_overdue(handoff: Handoff, _: object, turn: Turn) -> bool:
-    return turn.now - _baton(handoff).due > turn.policy.handoff.late_minutes * 60
+    return turn.now - _baton(handoff).due > turn.settings(HandoffSettings).late_minutes * 60
 
 
 def announce_again(handoff: Handoff, event: object, turn: Turn) -> Handoff:
@@ -89,19 +90,22 @@ def consent_has_lapsed(handoff: Handoff, _: object, turn: Turn) -> bool:
 
 def claim(handoff: Handoff, _: object, turn: Turn) -> Handoff:
     baton = _baton(handoff)
-    parts = [prompt.fingerprint(handoff.line, baton.id, turn.place.absolute(handoff.path), handoff.md5)]
-    if turn.follows("handoff.prompt"):
-        turn.exercised.append("handoff.prompt")
-        batch_calls = _line(handoff, turn).batch_calls
-        parts.append(prompt.orders(batch_calls or turn.policy.boot.calls, per_batch=bool(batch_calls)))
-    text = joined(parts)[turn.language_on(handoff.line)]
+    text = prompt.fingerprint(handoff.line, baton.id, turn.place.absolute(handoff.path), handoff.md5)[
+        turn.language_on(handoff.line)
+    ]
     turn.result["launch"].append({"baton": baton.id, "line": handoff.line, "prompt": text})
     handoff = evolve(handoff, baton=evolve(baton, attempts=baton.attempts + 1))
-    return _due_in(handoff, turn.policy.handoff.claim_minutes * 60, turn)
+    return _due_in(handoff, turn.settings(HandoffSettings).claim_minutes * 60, turn)
+
+
+def add_orders(handoff: Handoff, _: object, turn: Turn) -> None:
+    batch_calls = _line(handoff, turn).batch_calls
+    orders = prompt.orders(batch_calls or turn.settings(BootSettings).calls, per_batch=bool(batch_calls))
+    turn.result["launch"][-1]["prompt"] += "\n" + orders[turn.language_on(handoff.line)]
 
 
 def may_retry(handoff: Handoff, _: LaunchFailed, turn: Turn) -> bool:
-    return _baton(handoff).attempts < turn.policy.handoff.launch_attempts
+    return _baton(handoff).attempts < turn.settings(HandoffSettings).launch_attempts
 
 
 def retry(handoff: Handoff, _: LaunchFailed, turn: Turn) -> Handoff:

@@ -2,7 +2,7 @@
 
 from batonpass.engine.events import Refused
 from batonpass.engine.text import Text
-from batonpass.machines import leases, lines
+from batonpass.machines import coupling, leases, lines
 from batonpass.machines.events import Call
 from batonpass.machines.handoff import messages
 from batonpass.machines.handoff.state import Handoff
@@ -30,8 +30,8 @@ def is_locked(_: Handoff, call: Call, turn: Turn) -> Text | None:
         return None
     lease = leases.in_the_way(turn, turn.changed_paths(call)) if call.changes else None
     # A marathon or a baton works only under its own lease; a session with a user may go on beside the lock.
-    if lease is None and turn.session.line and not turn.booting:
-        needs_lease = turn.session.unattended or (changes_the_workspace(call, turn) and turn.in_marathon)
+    if lease is None and turn.session.line and not coupling.booting(turn):
+        needs_lease = turn.session.unattended or (changes_the_workspace(call, turn) and coupling.in_marathon(turn))
         lease = leases.in_the_way(turn, leases.line_domains(turn)) if needs_lease else None
     return messages.LOCKED.of(holder=lease.describe()) if lease else None
 
@@ -50,7 +50,7 @@ def baton_was_locked_out(_: Handoff, refused: Refused, turn: Turn) -> bool:
 
 def start_or_report(_: Handoff, __: object, turn: Turn) -> None:
     """A marathon sees to its own lease."""
-    if turn.in_marathon:
+    if coupling.in_marathon(turn):
         return
     lease = leases.in_the_way(turn, leases.line_domains(turn))
     if lease is None:
@@ -60,4 +60,4 @@ def start_or_report(_: Handoff, __: object, turn: Turn) -> None:
         report = messages.LOST_LOCK.of(line=line, holder=lease.describe(), phrase=lines.resume_phrase(line))
         turn.notify(report)
         turn.tell_agent(report)
-        turn.amend(may_stop=True)
+        turn.let_stop()

@@ -2,13 +2,15 @@
 
 import posixpath
 
+from attrs import evolve
+
 from batonpass.engine.documents import Unwritten, unasked_key
 from batonpass.engine.events import Refused
 from batonpass.engine.rows import key
 from batonpass.engine.text import Text, joined, listed, md5
-from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Mode
-from batonpass.machines import commands, leases, lines
+from batonpass.machines import commands, coupling, leases, lines
+from batonpass.machines.coupling import Frozen, HandoffState, HandOn, Ran
 from batonpass.machines.documents.faults import package_faults
 from batonpass.machines.documents.package import Package, entry_name, render_entry, render_package
 from batonpass.machines.events import Call, Stop
@@ -17,15 +19,15 @@ from batonpass.machines.facts import Digest, GitBaseline, locate, missing
 from batonpass.machines.handoff import batons, messages
 from batonpass.machines.handoff.actions import WritePackage
 from batonpass.machines.handoff.neighbours import changes_the_workspace
-from batonpass.machines.handoff.state import Handoff, PassBaton, State
-from batonpass.machines.signals import Frozen, HandOn, Ran
+from batonpass.machines.handoff.settings import HandoffSettings
+from batonpass.machines.handoff.state import Handoff
 from batonpass.machines.state import own_key
 from batonpass.machines.turn import Turn
 from batonpass.machines.words import is_quotation
 
 
 def folder_of(turn: Turn) -> str:
-    return turn.place.locate(turn.policy.handoff.folder)
+    return turn.place.locate(turn.settings(HandoffSettings).folder)
 
 
 def path_of(line: str, turn: Turn) -> str:
@@ -37,10 +39,10 @@ def path_of(line: str, turn: Turn) -> str:
 
 def impossible_line(handoff: Handoff, write: WritePackage, turn: Turn) -> Text | None:
     own = turn.session.line
-    if own and own != write.line and (turn.in_marathon or handoff.baton):
+    if own and own != write.line and (coupling.in_marathon(turn) or handoff.baton):
         return messages.OWN_LINE.of(line=own)
     other = turn.line_named(write.line)
-    if not own and turn.in_marathon and other and other.batch_calls:
+    if not own and coupling.in_marathon(turn) and other and other.batch_calls:
         # The marathon that this session is planning would come along, and replace that one.
         return messages.HAS_MARATHON.of(line=write.line, phrase=lines.resume_phrase(write.line))
     return lines.name_fault(write.line)
@@ -51,7 +53,7 @@ def line_is_anothers(_: Handoff, write: WritePackage, turn: Turn) -> Text | None
 
 
 def faulty_package(_: Handoff, write: WritePackage, turn: Turn) -> Text | None:
-    settings = turn.policy.handoff
+    settings = turn.settings(HandoffSettings)
     faults = package_faults(_drafted(write, turn), turn.place, settings.package_bytes)
     if absent := missing(turn, write.artifacts):
         faults.append(messages.MISSING.of(paths=listed(absent)))
@@ -83,7 +85,7 @@ def changes_speed(_: Handoff, ran: Ran, turn: Turn) -> bool:
     """A command was too slow for a check, or no longer is."""
     if ran.call.tool != "shell" or ran.seconds is None:
         return False
-    slow = ran.seconds > turn.policy.handoff.check_seconds
+    slow = ran.seconds > turn.settings(HandoffSettings).check_seconds
     if not turn.rows.keys("slow/", 1):
         return slow
     return slow != (turn.rows.get(key("slow", commands.identity(ran.call.command)), float) is not None)
@@ -91,7 +93,7 @@ def changes_speed(_: Handoff, ran: Ran, turn: Turn) -> bool:
 
 def note_speed(_: Handoff, ran: Ran, turn: Turn) -> None:
     row = key("slow", commands.identity(ran.call.command))
-    if ran.seconds and ran.seconds > turn.policy.handoff.check_seconds:
+    if ran.seconds and ran.seconds > turn.settings(HandoffSettings).check_seconds:
         turn.rows.put(row, ran.seconds)
     else:
         turn.rows.delete(row)
@@ -106,7 +108,7 @@ def _drafted(write: WritePackage, turn: Turn) -> Package:
     restated = write.goal.strip() and not _is_carried(write, turn)
     own = turn.line if write.line == session.line else None
     # A marathon's domains are its scope, which only the user can change.
-    given = () if turn.in_marathon else locate(turn, write.domains)
+    given = () if coupling.in_marathon(turn) else locate(turn, write.domains)
     undecided = tuple(item for item in session.undecided if item not in write.decisions)
     return Package(
         line=write.line,
@@ -134,11 +136,11 @@ def _drafted(write: WritePackage, turn: Turn) -> Package:
 
 
 def _reason(turn: Turn) -> Text:
-    if turn.session.context.level >= 3:
-        return messages.REASON_TOKENS.of(tokens=f"{turn.session.context.tokens:,}")
-    if turn.state_of("marathon") == "handed_off":
+    if turn.context.level >= 3:
+        return messages.REASON_TOKENS.of(tokens=f"{turn.context.tokens:,}")
+    if coupling.marathon_handed_off(turn):
         return messages.REASON_MARATHON
-    asked = turn.state_of("handoff") == State.CLOSING or turn.session.consent
+    asked = turn.state_of(HandoffState) is HandoffState.CLOSING or turn.session.consent
     return messages.REASON_USER if asked else messages.REASON_AGENT
 
 
@@ -164,30 +166,32 @@ def write_for_marathon(handoff: Handoff, given: HandOn, turn: Turn) -> Handoff:
         rollback=baseline.head[:12] if baseline else "",
         do_not_redo=given.done,
     )
-    handoff = _freeze(handoff, _drafted(write, turn), turn, unasked=True)
-    turn.signal(PassBaton())
-    return handoff
+    return _freeze(handoff, _drafted(write, turn), turn, unasked=True)
 
 
 def _freeze(handoff: Handoff, package: Package, turn: Turn, *, unasked: bool = False) -> Handoff:
     line, path = package.line, path_of(package.line, turn)
     last_taken = handoff.last_taken if turn.session.line == line else None
     batons.withdraw(turn.rows.get(key("handoff", line), Handoff) or handoff, messages.WHY_REWRITTEN, turn)
-    lines.join(turn, line, goal=package.goal, domains=package.domains or (".",))
+    lines.join(turn, line)
+    turn.update_line(lambda old: evolve(old, goal=package.goal, domains=package.domains or (".",)))
     leases.release(turn, line)
     text = render_package(as_filed(package, path, turn), turn.language)
     turn.publish(path, text, unasked=unasked)
-    turn.result |= {"path": path, "entry": write_entry(package, path, turn), "md5": md5(text.encode())}
+    turn.result |= {"path": path, "entry": "", "md5": md5(text.encode())}
     turn.durable = True
     turn.signal(Frozen())
     return Handoff(handoff.state, line, package, path, turn.result["md5"], last_taken=last_taken)
 
 
-def write_entry(package: Package, path: str, turn: Turn) -> str:
+def add_entry(handoff: Handoff, _: object, turn: Turn) -> None:
+    turn.result["entry"] = write_entry(handoff, turn)
+
+
+def write_entry(handoff: Handoff, turn: Turn) -> str:
     """A line has one entry file, so the one of an earlier day goes."""
-    if not turn.follows("handoff.freeze"):
-        return ""
-    turn.exercised.append("handoff.freeze")
+    package, path = handoff.package, handoff.path
+    assert package is not None, "it has just been frozen"
     name = entry_name(lines.file_stem(package.line), package.time or f"{turn.clock:%Y-%m-%d}", turn.language)
     entry, row = posixpath.normpath(f"{folder_of(turn)}/{name}"), key("entry", package.line)
     if (earlier := turn.rows.get(row, str)) and earlier != entry:
@@ -222,9 +226,8 @@ def drop_edited(handoff: Handoff, _: object, turn: Turn) -> Handoff:
     return batons.withdraw(handoff, messages.WHY_EDITED, turn)
 
 
-def writes_after_freeze(handoff: Handoff, call: Call, turn: Turn) -> Text | None:
-    still_ours = handoff.state is not State.LAUNCHED or handoff.baton is not None
-    return messages.WROTE_AFTER if still_ours and changes_the_workspace(call, turn) else None
+def writes_after_freeze(_: Handoff, call: Call, turn: Turn) -> Text | None:
+    return messages.WROTE_AFTER if changes_the_workspace(call, turn) else None
 
 
 def go_stale(handoff: Handoff, _: Call, turn: Turn) -> Handoff:
@@ -238,8 +241,12 @@ def is_outdated(handoff: Handoff, _: object, __: Turn) -> bool:
 
 
 def must_rewrite(handoff: Handoff, _: Stop, turn: Turn) -> bool:
-    return handoff.owes_rewrite and (handoff.withdrew_baton or turn.policy.handoff.stale_stop is Mode.ENFORCE)
+    return handoff.owes_rewrite and (
+        handoff.withdrew_baton or turn.settings(HandoffSettings).stale_stop is Mode.ENFORCE
+    )
 
 
 def should_rewrite(handoff: Handoff, _: Stop, turn: Turn) -> bool:
-    return handoff.owes_rewrite and not handoff.withdrew_baton and turn.policy.handoff.stale_stop is Mode.WARN
+    return (
+        handoff.owes_rewrite and not handoff.withdrew_baton and turn.settings(HandoffSettings).stale_stop is Mode.WARN
+    )

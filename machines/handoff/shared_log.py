@@ -10,6 +10,7 @@ from batonpass.engine.text import Text
 from batonpass.engine.workspace import Site
 from batonpass.machines.events import Call
 from batonpass.machines.handoff import messages
+from batonpass.machines.handoff.settings import HandoffSettings
 from batonpass.machines.handoff.state import Handoff
 from batonpass.machines.turn import Turn
 from batonpass.machines.words import contains_words
@@ -63,7 +64,7 @@ def _headings(text: list[str], start: int, end: int) -> set[str]:
 
 
 def rewrites_shared(_: Handoff, call: Call, turn: Turn) -> Text | None:
-    shared, line = turn.policy.handoff.shared_files, turn.session.line
+    shared, line = turn.settings(HandoffSettings).shared_files, turn.session.line
     for path in call.command.writes if shared else ():
         if path not in call.command.appends and turn.place.within(shared, path):
             sections = turn.facts[SectionsChanged(path)] or ()

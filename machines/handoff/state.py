@@ -1,21 +1,11 @@
 """A line's package and baton."""
 
-from enum import StrEnum
+from typing import Any
 
 from attrs import frozen
 
-from batonpass.engine.events import Signal
+from batonpass.machines.coupling import HandoffState
 from batonpass.machines.documents.package import Package
-
-
-class State(StrEnum):
-    IDLE = "idle"
-    CLOSING = "closing"
-    FROZEN = "frozen"
-    REGISTERED = "registered"
-    NOTIFIED = "notified"
-    LAUNCHED = "launched"
-    STALE = "stale"
 
 
 @frozen
@@ -32,17 +22,18 @@ class Baton:
 class Handoff:
     """The one row of a line holds its one baton, so no interleaving can make a second."""
 
-    state: State = State.IDLE
+    state: HandoffState = HandoffState.IDLE
     line: str = ""
     package: Package | None = None
     path: str = ""
     md5: str = ""
     outdated: bool = False  # The line's marathon has gone on since.
-    baton: Baton | None = None  # Until it is taken or withdrawn.
+    baton: Baton | None = None  # In the states `registered`, `notified` and `launched`.
     last_taken: Baton | None = None  # The one that started the session now on the line.
     owes_rewrite: bool = False  # Its own session made it stale,
     withdrew_baton: bool = False  # and that cost a baton.
 
-
-class PassBaton(Signal):
-    """A marathon has frozen its package, and registers the baton itself."""
+    @staticmethod
+    def upgrade(stored: dict[str, Any]) -> dict[str, Any]:
+        """In format 1, `launched` without a baton stood for `taken`."""
+        return stored | {"state": "taken"} if stored.get("state") == "launched" and "baton" not in stored else stored

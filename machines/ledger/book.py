@@ -4,14 +4,14 @@ from typing import Any
 
 from batonpass.engine.text import Text, clip, joined, listed
 from batonpass.machines import events
+from batonpass.machines.coupling import Settled
 from batonpass.machines.documents.ledger import Item
 from batonpass.machines.ledger import index, messages
 from batonpass.machines.ledger.actions import ListItems
 from batonpass.machines.ledger.disk import file_of
 from batonpass.machines.ledger.items import owners, refuses_corrupt
-from batonpass.machines.ledger.state import BOOK, Book, Entry, Shown
+from batonpass.machines.ledger.state import BOOK, Book, Entry, LedgerSettings, Shown
 from batonpass.machines.ledger.survey import publish, survey
-from batonpass.machines.signals import Settled
 from batonpass.machines.state import own_key
 from batonpass.machines.turn import Turn
 
@@ -60,7 +60,7 @@ def readout_due(book: Book, _: Settled, turn: Turn) -> bool:
     if not isinstance(turn.envelope.event, _HEARD_BY_THE_AGENT):
         return False
     shown = turn.rows.get(_shown_key(turn), Shown)
-    if shown is None or abs(turn.now - shown.at) >= turn.policy.ledger.readout_minutes * 60:
+    if shown is None or abs(turn.now - shown.at) >= turn.settings(LedgerSettings).readout_minutes * 60:
         return True
     return shown.content != _content(book, turn) and shown.text != _readout(book, turn).en
 
@@ -134,7 +134,11 @@ def _shown_key(turn: Turn) -> str:
 
 
 def _lines(entries: list[Entry], most: int, turn: Turn) -> Text:
-    more = messages.MORE.of(count=len(entries) - most, path=turn.policy.ledger.path) if len(entries) > most else ""
+    more = (
+        messages.MORE.of(count=len(entries) - most, path=turn.settings(LedgerSettings).path)
+        if len(entries) > most
+        else ""
+    )
     return joined([*(_line(entry.item) for entry in entries[:most]), more])
 
 

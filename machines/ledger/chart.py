@@ -1,16 +1,16 @@
 """The ledger's tables. They hear an event in this order: the file is read back, the item moves, the book speaks."""
 
-from batonpass.engine.chart import Chart, Row, gate, row
-from batonpass.engine.machine import Machine
+from batonpass.engine.chart import Chart, Transition, gate, row
+from batonpass.engine.machine import Lifetime, Machine, Protocol, RecordKind
 from batonpass.engine.verdicts import Rule
+from batonpass.machines.coupling import ContextCleared, Settled, Unanswered
 from batonpass.machines.events import SessionStart, Stop
 from batonpass.machines.ledger import book, items, messages, survey
 from batonpass.machines.ledger.actions import CloseItem, LedgerAction, LedgerWrite, ListItems, OpenItem, UpdateItem
 from batonpass.machines.ledger.disk import LedgerOutcome, stamp_of
-from batonpass.machines.ledger.state import FILE, Book, BookState, Entry, File, FileState, ItemState
-from batonpass.machines.rulebook import KEEP_GOING, Protocol
+from batonpass.machines.ledger.state import FILE, Book, BookState, Entry, File, FileState, ItemState, LedgerSettings
+from batonpass.machines.rulebook import KEEP_GOING
 from batonpass.machines.session.actions import Status
-from batonpass.machines.signals import ContextCleared, Settled, Unanswered
 from batonpass.machines.turn import Turn
 
 READABLE, UNREADABLE = FileState
@@ -22,7 +22,7 @@ def file_row(turn: Turn, _: object) -> str | None:
     return FILE if survey.may_have_changed(turn) else None
 
 
-def looks_at_the_file(event: type) -> tuple[Row[File], ...]:
+def looks_at_the_file(event: type) -> tuple[Transition[File], ...]:
     return (
         row(READABLE, event, to=UNREADABLE, when=survey.malformed, then=survey.tell_the_user),
         row(READABLE, event, then=survey.read_back),
@@ -84,5 +84,8 @@ LEDGER = Protocol(
     (ListItems, OpenItem, UpdateItem, CloseItem),
     messages.TEACHING,
     status=book.add_to_status,
-    watches=lambda policy: (stamp_of(policy.ledger.path),),
+    settings=LedgerSettings,
+    profiles={"original": {"rules": {"ledger.early-stop": "warn"}}},
+    records=(RecordKind("ledger", Lifetime.WORKSPACE),),
+    watches=lambda settings: (stamp_of(settings.path),),
 )

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
+from attrs import evolve
+
 from batonpass.engine.rows import Rows, key
 from batonpass.engine.text import digest
-from batonpass.engine.values import evolve
 from batonpass.machines.ledger.state import BOOK, Book, Entry, item_key
 from batonpass.machines.words import fold
 

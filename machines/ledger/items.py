@@ -3,17 +3,18 @@
 from itertools import count
 from typing import Any
 
+from attrs import evolve
+
 from batonpass.engine.text import Text, clip, digest
-from batonpass.engine.values import evolve
+from batonpass.machines.coupling import Unanswered
 from batonpass.machines.documents.ledger import Item
 from batonpass.machines.exits import as_filed
 from batonpass.machines.ledger import index, messages
 from batonpass.machines.ledger.actions import CloseItem, OpenItem, UpdateItem
 from batonpass.machines.ledger.disk import file_of
 from batonpass.machines.ledger.merge import VERSIONS_KEPT
-from batonpass.machines.ledger.state import Entry, ItemState, Kind, Version, item_key
+from batonpass.machines.ledger.state import Entry, ItemState, Kind, LedgerSettings, Version, item_key
 from batonpass.machines.ledger.survey import publish, survey
-from batonpass.machines.signals import Unanswered
 from batonpass.machines.turn import Turn
 
 SUBJECT_CHARS = 400
@@ -64,7 +65,7 @@ def already_closed(_: Entry, action: UpdateItem | CloseItem, turn: Turn) -> Text
 
 
 def title_is_open(_: Entry, action: OpenItem, turn: Turn) -> Text | None:
-    twins = survey(turn).listed(index.by_title(as_filed(action.title, turn.policy.ledger.path, turn)))
+    twins = survey(turn).listed(index.by_title(as_filed(action.title, turn.settings(LedgerSettings).path, turn)))
     return messages.DUPLICATE.of(title=clip(twins[0].item.title, 200), id=twins[0].item.id) if twins else None
 
 
@@ -121,7 +122,7 @@ def _changed(entry: Entry, turn: Turn, **changes: Any) -> Entry:
 
 
 def _written(entry: Entry, item: Item, turn: Turn) -> Entry:
-    version = Version(as_filed(item, turn.policy.ledger.path, turn), index.book_of(turn.rows).revision + 1)
+    version = Version(as_filed(item, turn.settings(LedgerSettings).path, turn), index.book_of(turn.rows).revision + 1)
     entry = evolve(entry, versions=(*entry.versions, version)[-VERSIONS_KEPT:])
     index.reindex(turn.rows, [(index.entry_of(turn.rows, item.id), entry)])
     turn.durable = True

@@ -7,9 +7,8 @@ version that it was copied from, which its `updatedAt` gives away, and only what
 from collections.abc import Mapping, Sequence
 from itertools import count
 
-from attrs import fields, frozen
+from attrs import evolve, fields, frozen
 
-from batonpass.engine.values import evolve
 from batonpass.machines.documents.ledger import Item
 from batonpass.machines.ledger.state import Entry, Version, state_of
 

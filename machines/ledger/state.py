@@ -7,10 +7,17 @@ from attrs import frozen
 from batonpass.engine.rows import key
 from batonpass.engine.workspace import ABSENT
 from batonpass.machines.documents.ledger import Item
+from batonpass.machines.policy import location, setting
 
 BOOK = "ledger/book"
 FILE = "ledger/file"
 NO_REVISION = -1
+
+
+@frozen
+class LedgerSettings:
+    path: str = location(".batonpass/ledger.json", "The ledger's file.", file=True)
+    readout_minutes: float = setting(60.0, "An unchanged readout is repeated after this long.", 1, harmless=True)
 
 
 class Kind(StrEnum):

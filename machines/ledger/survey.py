@@ -6,11 +6,10 @@ Gates judge before anything moves, so they look through a `Survey`; `read_back` 
 from collections.abc import Mapping
 from functools import lru_cache
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.rows import Rows
-from batonpass.engine.values import evolve
 from batonpass.machines.documents.ledger import parse_ledger
 from batonpass.machines.ledger import index, messages
 from batonpass.machines.ledger.disk import (
@@ -23,7 +22,16 @@ from batonpass.machines.ledger.disk import (
     stamp_of,
 )
 from batonpass.machines.ledger.merge import merge
-from batonpass.machines.ledger.state import NO_REVISION, Entry, File, FileState, Seen, item_key, seen_key
+from batonpass.machines.ledger.state import (
+    NO_REVISION,
+    Entry,
+    File,
+    FileState,
+    LedgerSettings,
+    Seen,
+    item_key,
+    seen_key,
+)
 from batonpass.machines.turn import Turn
 
 _parse = lru_cache(maxsize=1)(parse_ledger)  # Several gates ask about one edit.
@@ -47,12 +55,12 @@ class Survey:
 
 
 def may_have_changed(turn: Turn) -> bool:
-    stamp = turn.facts[stamp_of(turn.policy.ledger.path)]
+    stamp = turn.facts[stamp_of(turn.settings(LedgerSettings).path)]
     return stamp not in (None, file_of(turn.rows).stamp) or isinstance(turn.envelope.event, LedgerOutcome)
 
 
 def survey(turn: Turn) -> Survey:
-    rows, path, known = turn.rows, turn.policy.ledger.path, file_of(turn.rows)
+    rows, path, known = turn.rows, turn.settings(LedgerSettings).path, file_of(turn.rows)
     reading = turn.facts[LedgerContents(path)] if may_have_changed(turn) else None
     if reading is None or reading.read_backs != known.read_backs:
         return Survey(rows, known)  # A reading from before the last read-back would undo it.
@@ -116,4 +124,4 @@ def tell_the_user(known: File, event: object, turn: Turn) -> File:
 
 def publish(file: File, turn: Turn) -> None:
     if not file.error:
-        turn.perform(PublishLedger(turn.policy.ledger.path, file.digest))
+        turn.perform(PublishLedger(turn.settings(LedgerSettings).path, file.digest))

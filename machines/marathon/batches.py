@@ -1,19 +1,21 @@
 """Working through the batches: starts, allowances and reports."""
 
+from attrs import evolve
+
 from batonpass.engine.events import Asked
 from batonpass.engine.text import Text, listed
-from batonpass.engine.values import evolve
 from batonpass.engine.workspace import ABSENT
 from batonpass.machines import leases
+from batonpass.machines.coupling import Approved, MarathonState, Working
 from batonpass.machines.documents import cards
 from batonpass.machines.documents.contract import Batch
 from batonpass.machines.events import Action, Call, Stop
 from batonpass.machines.litter import FileTime
 from batonpass.machines.marathon import bounds, messages, risks, survey, touched
 from batonpass.machines.marathon.actions import BatchDone, Finish
-from batonpass.machines.marathon.checkpoint import checkpoint, free_path
-from batonpass.machines.marathon.state import BatchClosed, Evidence, Marathon, State
-from batonpass.machines.signals import Approved, Working
+from batonpass.machines.marathon.checkpoint import free_path
+from batonpass.machines.marathon.settings import MarathonSettings
+from batonpass.machines.marathon.state import SHOWN_AS, Evidence, Marathon
 from batonpass.machines.turn import Turn
 
 # Starting
@@ -21,6 +23,10 @@ from batonpass.machines.turn import Turn
 
 def all_finished(marathon: Marathon, _: object, __: Turn) -> bool:
     return not marathon.batches_left
+
+
+def has_batches_left(marathon: Marathon, _: object, __: Turn) -> bool:
+    return bool(marathon.batches_left)
 
 
 def settle_in(marathon: Marathon, _: object, turn: Turn) -> Marathon:
@@ -34,32 +40,32 @@ def settle_in(marathon: Marathon, _: object, turn: Turn) -> Marathon:
     elif survey.taken(turn) is None:
         survey.take(turn)
     goal = marathon.archive.request or marathon.contract.goal
-    turn.amend_line(goal=goal, domains=marathon.scope, batch_calls=_allowance(marathon, turn), finished=False)
+    turn.update_line(
+        lambda old: evolve(
+            old, goal=goal, domains=marathon.scope, batch_calls=_allowance(marathon, turn), finished=False
+        )
+    )
     turn.signal(Working())
-    return checkpoint(evolve(marathon, awaits_answer=False), None, turn)
-
-
-def go_on(marathon: Marathon, event: object, turn: Turn) -> Marathon:
-    marathon = settle_in(marathon, event, turn)
-    leases.take(turn)
-    turn.amend(may_stop=False)
-    brief(marathon, event, turn)
     return marathon
 
 
-def brief(marathon: Marathon, _: object, turn: Turn) -> None:
-    """Tell the agent where it stands."""
-    contract, language = marathon.contract, turn.language
-    if not marathon.batches_left:
-        turn.tell_agent(messages.VERIFY.of(commands=listed(i.command for i in contract.acceptance if i.command)))
-    elif turn.follows("marathon.refresh"):
-        batch = marathon.batches_left[0]
-        turn.exercised.append("marathon.refresh")
-        turn.tell_both(cards.batch_header(contract, marathon.number, language))
-        turn.tell_agent(
-            cards.contract_summary(contract, language),
-            messages.BATCH_BRIEF.of(deliverable=deliverable_of(batch), check=batch.check or messages.ANY_CHECK),
-        )
+def go_on(_: Marathon, __: object, turn: Turn) -> None:
+    leases.take(turn)
+    turn.back_to_work()
+
+
+def ask_to_verify(marathon: Marathon, _: object, turn: Turn) -> None:
+    commands = (item.command for item in marathon.contract.acceptance if item.command)
+    turn.tell_agent(messages.VERIFY.of(commands=listed(commands)))
+
+
+def brief_on_batch(marathon: Marathon, _: object, turn: Turn) -> None:
+    contract, batch = marathon.contract, marathon.batches_left[0]
+    turn.tell_both(cards.batch_header(contract, marathon.number, turn.language))
+    turn.tell_agent(
+        cards.contract_summary(contract, turn.language),
+        messages.BATCH_BRIEF.of(deliverable=deliverable_of(batch), check=batch.check or messages.ANY_CHECK),
+    )
 
 
 def deliverable_of(batch: Batch) -> str:
@@ -71,12 +77,12 @@ def deliverable_of(batch: Batch) -> str:
 
 
 def _allowance(marathon: Marathon, turn: Turn) -> int:
-    return marathon.contract.limits.calls_per_batch or turn.policy.marathon.calls_per_batch
+    return marathon.contract.limits.calls_per_batch or turn.settings(MarathonSettings).calls_per_batch
 
 
 def allowance_spent(marathon: Marathon, _: Call, turn: Turn) -> Text | None:
     most = _allowance(marathon, turn)
-    if turn.subagent or turn.session.context.calls - marathon.calls_before < most:
+    if turn.subagent or turn.context.calls - marathon.calls_before < most:
         return None
     return messages.BATCH_LIMIT.of(calls=most, action=BatchDone.name if marathon.batches_left else Finish.name)
 
@@ -91,15 +97,16 @@ def keep_old_bytes(marathon: Marathon, asked: Asked, turn: Turn) -> None:
         touched.before_write(marathon, asked.event, turn)
 
 
+def checkpoint_due(marathon: Marathon, _: Call, turn: Turn) -> bool:
+    interval = marathon.contract.limits.checkpoint_calls or turn.settings(MarathonSettings).checkpoint_calls
+    return not turn.subagent and turn.context.calls % interval == 0
+
+
 def note_call(marathon: Marathon, call: Call, turn: Turn) -> Marathon:
-    interval = marathon.contract.limits.checkpoint_calls or turn.policy.marathon.checkpoint_calls
-    due = not turn.subagent and turn.session.context.calls % interval == 0
     if spent := risks.approval_for(marathon, call, turn):
         turn.approved = True
         marathon = evolve(marathon, approved_risks=tuple(item for item in marathon.approved_risks if item != spent))
-    if call.changes:
-        marathon = _note_change(marathon, call, turn)
-    return checkpoint(marathon, call, turn) if due else marathon
+    return _note_change(marathon, call, turn) if call.changes else marathon
 
 
 def _note_change(marathon: Marathon, call: Call, turn: Turn) -> Marathon:
@@ -123,19 +130,16 @@ def close_batch(marathon: Marathon, report: BatchDone, turn: Turn) -> Marathon:
     artifacts = tuple(dict.fromkeys((*kept, *map(turn.place.locate, report.artifacts))))
     archive = evolve(archive, finished=number, artifacts=artifacts, evidence=(*archive.evidence, report.evidence))
     turn.made_progress()
-    turn.amend_context(batches=turn.session.context.batches + 1)
+    turn.context = evolve(turn.context, batches=turn.context.batches + 1)
     turn.durable = True
     touched.drop_old_bytes(turn, turn.session.line)
-    marathon = evolve(
+    return evolve(
         marathon,
         archive=archive,
-        calls_before=turn.session.context.calls,
+        calls_before=turn.context.calls,
         evidence=Evidence(marathon.evidence.wrote_at),
         batch_head=survey.head(turn),
     )
-    marathon = checkpoint(marathon, report, turn)
-    turn.signal(BatchClosed())
-    return marathon
 
 
 def _was_removed(path: str, turn: Turn) -> bool:
@@ -151,11 +155,13 @@ def work_left(marathon: Marathon, _: Stop, __: Turn) -> Text:
 
 def out_of_turn(marathon: Marathon, action: Action, turn: Turn) -> Text:
     steps = {
-        **dict.fromkeys((State.RUNNING, State.COMPACTED), messages.STEP_BATCH),
-        **dict.fromkeys((State.IDLE, State.EXPLORING, State.DONE, State.STOPPED), messages.STEP_PLAN),
-        State.VERIFYING: messages.STEP_FINISH,
+        **dict.fromkeys((MarathonState.RUNNING, MarathonState.COMPACTED), messages.STEP_BATCH),
+        **dict.fromkeys(
+            (MarathonState.IDLE, MarathonState.EXPLORING, MarathonState.DONE, MarathonState.STOPPED), messages.STEP_PLAN
+        ),
+        MarathonState.VERIFYING: messages.STEP_FINISH,
     }
     if turn.session.lost:
         return messages.MOVED_ON.of(line=turn.session.lost)
     step = steps.get(marathon.state, messages.STEP_WAIT)
-    return messages.NOT_NOW.of(action=action.name, state=marathon.state.value, step=step)
+    return messages.NOT_NOW.of(action=action.name, state=SHOWN_AS.get(marathon.state, marathon.state).value, step=step)

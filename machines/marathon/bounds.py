@@ -1,13 +1,14 @@
 """Where a marathon may write: its scope and its constraints."""
 
+from attrs import evolve
+
 from batonpass.engine.text import Text, joined, listed
-from batonpass.engine.values import evolve
 from batonpass.machines import commands
+from batonpass.machines.coupling import MARATHON_AT_WORK, Approved
 from batonpass.machines.events import Call
 from batonpass.machines.litter import swept_by
 from batonpass.machines.marathon import messages, risks, survey
-from batonpass.machines.marathon.state import WORKING, Marathon
-from batonpass.machines.signals import Approved
+from batonpass.machines.marathon.state import Marathon
 from batonpass.machines.turn import Turn
 
 
@@ -32,7 +33,7 @@ def leaves_scope(marathon: Marathon, call: Call, turn: Turn) -> Text | None:
 
 def _granted(marathon: Marathon, call: Call, turn: Turn) -> list[str]:
     """What a yes adds to the scope. A yes to a risky call or a sweeping edit adds nothing."""
-    if marathon.state not in WORKING or risks.needs_own_yes(marathon, call, turn):
+    if marathon.state not in MARATHON_AT_WORK or risks.needs_own_yes(marathon, call, turn):
         return []
     return [path for path in outside_scope(marathon, call, turn) if path != "."]
 
@@ -42,7 +43,7 @@ def widen_scope(marathon: Marathon, approved: Approved, turn: Turn) -> Marathon:
     if not granted:
         return marathon
     marathon = marathon.with_contract(evolve(marathon.contract, scope=(*marathon.scope, *granted)))
-    turn.amend_line(domains=marathon.scope)
+    turn.update_line(lambda old: evolve(old, domains=marathon.scope))
     return marathon
 
 

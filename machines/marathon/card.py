@@ -2,19 +2,19 @@
 
 import re
 
-from attrs import asdict
+from attrs import asdict, evolve
 
 from batonpass.engine.rows import key
 from batonpass.engine.text import Text, joined, listed
-from batonpass.engine.values import evolve
-from batonpass.machines import lines
+from batonpass.machines import coupling, lines
 from batonpass.machines.documents import cards
 from batonpass.machines.documents.contract import Contract
 from batonpass.machines.facts import locate, missing
 from batonpass.machines.marathon import messages
 from batonpass.machines.marathon.actions import Plan
-from batonpass.machines.marathon.planning import confirm, terms_heard
-from batonpass.machines.marathon.state import NO_ARCHIVE, CardDrawn, Marathon
+from batonpass.machines.marathon.planning import terms_heard
+from batonpass.machines.marathon.settings import MarathonSettings
+from batonpass.machines.marathon.state import NO_ARCHIVE, Marathon
 from batonpass.machines.state import About
 from batonpass.machines.turn import Turn
 from batonpass.machines.words import contains_words, fold, is_quotation
@@ -29,7 +29,7 @@ def impossible_card(marathon: Marathon, plan: Plan, turn: Turn) -> Text | None:
     if bad := [name for name, number in asdict(plan.limits).items() if number is not None and number < 1]:
         return messages.BAD_CARD.of(faults=messages.BAD_LIMIT.of(field=bad[0]))
     line = _line_of(plan, turn)
-    if marathon.path and turn.in_marathon and line != turn.session.line:
+    if marathon.path and coupling.in_marathon(turn) and line != turn.session.line:
         return messages.OTHER_LINE.of(line=turn.session.line)
     return lines.name_fault(line) or lines.held_by_another(turn, line)
 
@@ -44,9 +44,9 @@ def faulty_card(marathon: Marathon, plan: Plan, turn: Turn) -> Text | None:
         texts |= {f"batches[{index}].summary": [batch.summary], f"batches[{index}].deliverable": [batch.deliverable]}
     blank = [name for name, given in texts.items() if not (given and all(text.strip() for text in given))]
     faults = [messages.BLANK_FIELD.of(field=name) for name in blank[:5]]
-    if len(plan.batches) > (most := turn.policy.marathon.max_batches):
+    if len(plan.batches) > (most := turn.settings(MarathonSettings).max_batches):
         faults.append(messages.TOO_MANY_BATCHES.of(count=len(plan.batches), most=most))
-    faults += _loosened_terms(marathon if turn.in_marathon else _unrequested(marathon, turn), plan, turn)
+    faults += _loosened_terms(marathon if coupling.in_marathon(turn) else _unrequested(marathon, turn), plan, turn)
     return messages.BAD_CARD.of(faults=joined(faults, " ")) if faults else None
 
 
@@ -122,9 +122,8 @@ def draw_card(marathon: Marathon, plan: Plan, turn: Turn) -> Marathon:
     gone = missing(turn, earlier.artifacts)
     artifacts = tuple(path for path in earlier.artifacts if path not in gone)
     archive = evolve(earlier, contract=located(contract, turn), line=line, artifacts=artifacts)
-    turn.amend(question=None)
-    turn.signal(CardDrawn())
-    return evolve(marathon, archive=archive, confirmed=False, approved_risks=(), awaits_answer=False)
+    turn.withdraw_question()
+    return evolve(marathon, archive=archive, confirmed=False, approved_risks=())
 
 
 def located(contract: Contract, turn: Turn) -> Contract:
@@ -133,7 +132,7 @@ def located(contract: Contract, turn: Turn) -> Contract:
 
 
 def nothing_asked(_: Marathon, __: object, turn: Turn) -> bool:
-    return turn.session.question is None and turn.state_of("boot") in ("", "none", "working")
+    return turn.session.question is None and not coupling.arrival_unsettled(turn)
 
 
 def show_card(marathon: Marathon, _: object, turn: Turn) -> None:
@@ -141,14 +140,12 @@ def show_card(marathon: Marathon, _: object, turn: Turn) -> None:
     turn.tell_agent(messages.AWAIT_CONFIRMATION)
 
 
-def show_and_start(marathon: Marathon, event: object, turn: Turn) -> Marathon:
-    """The policy waives the confirmation."""
+def show_without_asking(marathon: Marathon, _: object, turn: Turn) -> None:
     turn.tell_user(_card(marathon, turn))
-    return confirm(marathon, event, turn)
 
 
 def _card(marathon: Marathon, turn: Turn) -> Text:
-    needs_consent = turn.policy.marathon.handoff_needs_consent
+    needs_consent = turn.settings(MarathonSettings).handoff_needs_consent
     outlook = messages.THEN_BATON if turn.consents else messages.THEN_GO_ON if needs_consent else messages.THEN_SHEET
     card = cards.plan_card(marathon.contract, outlook[turn.language], turn.language)
     finished = messages.ALREADY_FINISHED.of(batches=listed(f"B{n}" for n in range(1, marathon.number)))

@@ -1,17 +1,39 @@
-"""The marathon's table."""
+"""The marathon's table: trigger, plan card, confirmation, batches, Mini-Compact, handoff, and the gates at the end."""
 
 from typing import Any
 
-from batonpass.engine.chart import Chart, gate, row
+from batonpass.engine.chart import Chart, Choice, Step, branch, choice, gate, row, step, whenever
 from batonpass.engine.events import Asked, Refused
-from batonpass.engine.machine import Machine
+from batonpass.engine.machine import Lifetime, Machine, Protocol, RecordKind
 from batonpass.engine.rows import key
 from batonpass.engine.verdicts import Rule
+from batonpass.machines.coupling import (
+    MARATHON_AT_WORK,
+    MARATHON_OVER,
+    MARATHON_RECORDS,
+    Approved,
+    ArchiveChosen,
+    Booted,
+    ContextCleared,
+    Frozen,
+    GaveUp,
+    Interrupted,
+    LeftOut,
+    LevelReached,
+    MarathonState,
+    NoPackage,
+    Ran,
+    Remind,
+    Requested,
+    SetAside,
+    Taken,
+)
 from batonpass.machines.events import Call, SessionEnd, Stop, UserMessage
 from batonpass.machines.marathon import (
     batches,
     bounds,
     card,
+    checkpoint,
     ending,
     evidence,
     halting,
@@ -22,135 +44,140 @@ from batonpass.machines.marathon import (
     risks,
 )
 from batonpass.machines.marathon.actions import BatchDone, Finish, Plan
-from batonpass.machines.marathon.checkpoint import checkpoint
-from batonpass.machines.marathon.state import (
-    WORKING,
-    ArchiveChosen,
-    BatchClosed,
-    CardDrawn,
-    GoAhead,
-    Loosened,
-    Marathon,
-    Requested,
-    State,
-)
+from batonpass.machines.marathon.settings import PROFILES, MarathonSettings
+from batonpass.machines.marathon.state import SHOWN_AS, Marathon
 from batonpass.machines.marathon.touched import RolledBack
-from batonpass.machines.rulebook import HANDOFF, KEEP_GOING, RISK, USER, Protocol
+from batonpass.machines.rulebook import HANDOFF, KEEP_GOING, RISK, USER
 from batonpass.machines.session.actions import AskUser
-from batonpass.machines.signals import (
-    Approved,
-    Booted,
-    ContextCleared,
-    Frozen,
-    GaveUp,
-    Interrupted,
-    LevelReached,
-    NoPackage,
-    Ran,
-    Remind,
-    SetAside,
-    Taken,
-)
 from batonpass.machines.turn import Turn
 
-IDLE, EXPLORING, PLANNED, RUNNING, COMPACTED, HANDED_OFF, RESUMING, VERIFYING, DONE, PAUSED, STOPPED = State
+IDLE, EXPLORING, PLANNED, RUNNING, COMPACTED, HANDED_OFF, RESUMING, VERIFYING, DONE, PAUSED, ASKING, STOPPED = (
+    MarathonState
+)
 
-OVER = (IDLE, DONE, STOPPED)
+OVER, WORKING = MARATHON_OVER, MARATHON_AT_WORK
 DRAFTING = (EXPLORING, PLANNED, RESUMING)
 IN_BATCH = (RUNNING, COMPACTED)
-STANDING = (PAUSED, HANDED_OFF)
+HELD = (PAUSED, ASKING)
+STANDING = (*HELD, HANDED_OFF)
 STARTED = (*WORKING, *STANDING)
 ACTIVE = (*DRAFTING, *STARTED)
 WAITING = (PLANNED, RESUMING, *STANDING)
-ANY = tuple(State)
+ANY = tuple(MarathonState)
 
 # fmt: off
+# Steps and choices that several rows share.
+CHECKPOINT: Step[Marathon] = step(checkpoint.save, when=halting.was_started, because="marathon.checkpoint")
+REFRESH = (step(pressure.summarise, when=halting.was_started, because="marathon.refresh"), pressure.count_afresh)
+BRIEF = (
+    step(batches.ask_to_verify, when=batches.all_finished),
+    step(batches.brief_on_batch, when=batches.has_batches_left, because="marathon.refresh"),
+)
+PAUSE = (halting.pause, CHECKPOINT)
+WAIT_FOR_LEASE = (halting.name_the_holder, batches.settle_in, *PAUSE)
+WORK = (batches.settle_in, CHECKPOINT, batches.go_on, *BRIEF)
+TERMINATE = (ending.terminate, CHECKPOINT, ending.keep_only_the_archive)
+
+START: Choice[Marathon] = choice(
+    branch(halting.locked_out, PAUSED, then=WAIT_FOR_LEASE, because="handoff.lock", minor=True),
+    branch(batches.all_finished, VERIFYING, then=WORK, minor=True),
+    otherwise=branch(to=RUNNING, then=WORK),
+)
+GO_ON: Choice[Marathon] = choice(branch(halting.unconfirmed, RESUMING, minor=True), otherwise=START)
+SHOW_CARD: Choice[Marathon] = choice(
+    branch(to=PLANNED, then=card.show_card, because="marathon.confirm"),
+    otherwise=branch(to=START, then=(card.show_without_asking, planning.confirm), label="confirmation off", minor=True),
+)
+
 CHART: Chart[Marathon] = Chart(
-    State,
-    # The first round: trigger, card, confirmation.
-    row(ANY, UserMessage, when=resuming.asks_to_resume, then=resuming.look_for_archives, because="marathon.resume"),
-    row(OVER, UserMessage, to=EXPLORING, when=planning.triggers, then=planning.begin, because="marathon.trigger"),
-    row(OVER, Requested, to=EXPLORING, then=planning.begin_requested),
+    MarathonState,
+    # The user asks for a marathon: a saved one, or a new one.
+    row(OVER, UserMessage, when=resuming.asks_to_resume, because="marathon.resume", label="resume phrase", minor=True, to=choice(
+        branch(resuming.nothing_is_saved, EXPLORING, then=(resuming.say_nothing_is_saved, planning.begin)),
+        otherwise=branch(then=resuming.look_for_archives),
+    )),
+    row(ACTIVE, UserMessage, when=resuming.asks_to_resume, then=resuming.look_for_archives, because="marathon.resume"),
+    row(OVER, UserMessage, to=EXPLORING, when=planning.triggers, then=planning.begin, because="marathon.trigger", label="trigger"),
+    row(OVER, Requested, to=EXPLORING, then=planning.begin_requested, label="trigger"),
+
+    # The plan card, and its confirmation.
     gate("marathon.explore-limit", EXPLORING, Call, denies=planning.explored_enough),
-    gate("marathon.unconfirmed", (*DRAFTING, PAUSED), Call, denies=planning.changes_too_early),
-    gate("marathon.unconfirmed", (*DRAFTING, PAUSED), Call, asks=planning.might_change, saying=messages.MIGHT_CHANGE),
+    gate("marathon.unconfirmed", (*DRAFTING, *HELD), Call, denies=planning.changes_too_early),
+    gate("marathon.unconfirmed", (*DRAFTING, *HELD), Call, asks=planning.might_change, saying=messages.MIGHT_CHANGE),
     gate("marathon.card", ANY, Plan, denies=card.impossible_card, always=True),
     gate("marathon.card", ANY, Plan, denies=card.faulty_card),
-    row(OVER, Plan, to=PLANNED, then=card.draw_first_card),
-    row(ACTIVE, Plan, to=PLANNED, then=card.draw_card),
-    row(PLANNED, CardDrawn, then=card.show_card, because="marathon.confirm"),
-    row(PLANNED, CardDrawn, then=card.show_and_start),
+    row(OVER, Plan, then=card.draw_first_card, to=SHOW_CARD, label="plan card", minor=True),
+    row(EXPLORING, Plan, then=card.draw_card, to=SHOW_CARD, label="plan card"),
+    row((PLANNED, RESUMING, *STARTED), Plan, then=card.draw_card, to=SHOW_CARD, label="new plan card", minor=True),
     row(PLANNED, Remind, when=card.nothing_asked, then=card.show_card),
-    row((PLANNED, RESUMING), UserMessage, when=planning.confirms, then=planning.confirm),
-    row(DRAFTING, UserMessage, to=STOPPED, when=ending.terminates_started, then=ending.terminate, because="marathon.terminate"),
-    row(DRAFTING, UserMessage, to=STOPPED, when=planning.calls_off, then=ending.call_off),
-    row(RESUMING, UserMessage, to=EXPLORING, when=planning.starts_over, then=planning.start_over),
-    row((PLANNED, RESUMING), UserMessage, to=EXPLORING, when=planning.adjusts, then=planning.reopen),
-
-    # Every start and every going-on.
-    row(STANDING, GoAhead, to=RESUMING, when=halting.unconfirmed),
-    row(WAITING, GoAhead, to=PAUSED, when=halting.locked_out, then=halting.wait_for_lease, because="handoff.lock"),
-    row(WAITING, GoAhead, to=VERIFYING, when=batches.all_finished, then=batches.go_on),
-    row(WAITING, GoAhead, to=RUNNING, then=batches.go_on),
+    row((PLANNED, RESUMING), UserMessage, when=planning.confirms, then=planning.confirm, to=START, label="the user confirms"),
+    row(DRAFTING, UserMessage, to=STOPPED, when=ending.terminates_started, then=TERMINATE, because="marathon.terminate", label="terminate", minor=True),
+    row(DRAFTING, UserMessage, to=STOPPED, when=planning.calls_off, then=ending.call_off, label="call off", minor=True),
+    row(RESUMING, UserMessage, to=EXPLORING, when=planning.starts_over, then=planning.start_over, label="start over", minor=True),
+    row((PLANNED, RESUMING), UserMessage, to=EXPLORING, when=planning.adjusts, then=planning.reopen, label="the user adjusts"),
 
     # Calls.
     gate("marathon.forbidden", ANY, Call, denies=risks.is_forbidden),
     gate("marathon.high-risk", ANY, Call, asks=risks.is_high_risk),
-    gate("marathon.constraint", (*WORKING, PAUSED), Call, denies=bounds.breaks_constraint),
+    gate("marathon.constraint", (*WORKING, *HELD), Call, denies=bounds.breaks_constraint),
     gate("marathon.scope", WORKING, Call, asks=bounds.leaves_scope),
     gate("marathon.batch-limit", WORKING, Call, denies=batches.allowance_spent),
-    row(PAUSED, UserMessage, when=halting.answers_with_approval, then=halting.approve_and_go_on),
+    row(ASKING, UserMessage, when=halting.answers_with_approval, then=(risks.approve_risks, halting.grant_allowance), to=GO_ON, label="the user answers"),
     row(STARTED, UserMessage, when=risks.approves_risks, then=risks.approve_risks),
     row(WORKING, Approved, then=bounds.widen_scope),
     row(WORKING, Asked, when=batches.asks_about_a_write, then=batches.keep_old_bytes),
-    row(STARTED, Call, then=batches.note_call),
-    row(STARTED, Ran, then=evidence.note_result),
+    row(STARTED, Call, then=(batches.note_call, step(checkpoint.save, when=batches.checkpoint_due, because="marathon.checkpoint"))),
+    row(STARTED, Ran, then=(evidence.note_result, step(checkpoint.save, when=evidence.call_failed, because="marathon.checkpoint"))),
 
     # Between batches.
     gate("marathon.evidence", (*OVER, *DRAFTING, *STANDING, VERIFYING), BatchDone, denies=batches.out_of_turn, always=True),
     gate("marathon.evidence", IN_BATCH, BatchDone, denies=evidence.lacks_evidence),
-    row(IN_BATCH, BatchDone, then=batches.close_batch),
-    row(IN_BATCH, BatchClosed, to=VERIFYING, when=batches.all_finished, then=batches.brief),
-    row(IN_BATCH, BatchClosed, to=HANDED_OFF, when=pressure.context_spent, then=pressure.hand_on, because="marathon.handoff"),
-    row(IN_BATCH, BatchClosed, to=COMPACTED, when=pressure.spent_without_consent, then=pressure.offer_sheet, because="marathon.handoff"),
-    row(IN_BATCH, BatchClosed, to=COMPACTED, when=pressure.under_pressure, then=pressure.compact, because="marathon.mini-compact"),
-    row(IN_BATCH, BatchClosed, then=batches.brief),
-    row(WORKING, Loosened, to=RESUMING, then=resuming.show_resume_card),
+    row(IN_BATCH, BatchDone, then=(batches.close_batch, CHECKPOINT), label="batch done", to=choice(
+        (halting.unconfirmed, None),
+        branch(batches.all_finished, VERIFYING, then=BRIEF),
+        branch(pressure.context_spent, HANDED_OFF, then=pressure.hand_on, because="marathon.handoff", label="handoff"),
+        branch(pressure.spent_without_consent, COMPACTED, then=(pressure.compact, *BRIEF, pressure.offer_sheet), because="marathon.handoff", minor=True),
+        branch(pressure.under_pressure, COMPACTED, then=(pressure.compact, *BRIEF), because="marathon.mini-compact", label="mini-compact"),
+        otherwise=branch(then=BRIEF, label="next batch"),
+    )),
+    # Any checkpoint may find that the archive was edited to ask less than the user confirmed.
+    whenever(WORKING, halting.unconfirmed, to=RESUMING, then=resuming.show_resume_card, label="archive loosened"),
 
     # The context runs out, or is gone.
-    row(IN_BATCH, LevelReached, to=HANDED_OFF, when=pressure.context_spent, then=pressure.hand_on, because="marathon.handoff"),
+    row(IN_BATCH, LevelReached, to=HANDED_OFF, when=pressure.context_spent, then=pressure.hand_on, because="marathon.handoff", label="context spent [handoff]"),
     row(IN_BATCH, LevelReached, when=pressure.spent_without_consent, then=pressure.offer_sheet, because="marathon.handoff"),
-    row((*WORKING, PAUSED), Frozen, to=HANDED_OFF, then=checkpoint),
+    row((*WORKING, *HELD), Frozen, to=HANDED_OFF, then=CHECKPOINT, label="package written", minor=True),
     gate("marathon.handoff", HANDED_OFF, Call, denies=halting.not_a_read, saying=messages.HANDED_OFF),
-    row(IN_BATCH, ContextCleared, to=RUNNING, then=pressure.refresh_and_brief),
-    row(VERIFYING, ContextCleared, then=pressure.refresh_and_brief),
+    row(IN_BATCH, ContextCleared, to=RUNNING, then=(*REFRESH, *BRIEF)),
+    row(VERIFYING, ContextCleared, then=(*REFRESH, *BRIEF)),
     row(EXPLORING, ContextCleared, then=planning.explore),
-    row(WAITING, ContextCleared, then=pressure.refresh),
-    row(STARTED, SessionEnd, then=checkpoint),
+    row(WAITING, ContextCleared, then=REFRESH),
+    row(STARTED, SessionEnd, then=CHECKPOINT),
 
     # Stopping, pausing and going on.
     gate("marathon.early-stop", WORKING, Stop, denies=batches.work_left),
-    row(STARTED, UserMessage, to=STOPPED, when=ending.terminates, then=ending.terminate, because="marathon.terminate"),
+    row(STARTED, UserMessage, to=STOPPED, when=ending.terminates, then=TERMINATE, because="marathon.terminate", label="terminate"),
     row(STOPPED, RolledBack, then=ending.report_rollback),
-    row((*WORKING, PAUSED), Interrupted, to=PAUSED, then=halting.pause, because="marathon.pause"),
-    row(WORKING, GaveUp, to=PAUSED, then=halting.pause),
-    row(WORKING, Refused, to=PAUSED, when=halting.lost_its_lease, then=halting.wait_for_lease),
-    row(WORKING, AskUser, to=PAUSED, then=halting.wait_for_answer),
-    row(PAUSED, UserMessage, when=halting.answers, then=halting.grant_allowance),
-    row(STANDING, UserMessage, when=halting.continues, then=halting.go_ahead),
+    row((*WORKING, *HELD), Interrupted, to=PAUSED, then=PAUSE, because="marathon.pause", label="pause"),
+    row(WORKING, GaveUp, to=PAUSED, then=PAUSE, label="stop cap", minor=True),
+    row(WORKING, Refused, to=PAUSED, when=halting.lost_its_lease, then=WAIT_FOR_LEASE, label="lease lost", minor=True),
+    row(WORKING, AskUser, to=ASKING, then=CHECKPOINT),
+    row(ASKING, UserMessage, when=halting.answers, then=halting.grant_allowance, to=GO_ON, label="the user answers"),
+    row(STANDING, UserMessage, when=halting.continues, to=GO_ON, label="continue"),
     row(WAITING, UserMessage, when=planning.triggers_another, then=planning.begin_afresh, because="marathon.trigger"),
     row(ACTIVE, UserMessage, then=planning.note_terms),
-    row(ACTIVE, SetAside, to=PAUSED, when=halting.was_started, then=halting.shelve),
-    row(DRAFTING, SetAside, to=IDLE, then=halting.discard),
+    row(ACTIVE, SetAside, to=PAUSED, when=halting.was_started, then=(CHECKPOINT, halting.shelve), minor=True),
+    row(DRAFTING, SetAside, to=IDLE, then=halting.discard, minor=True),
+    row(ANY, LeftOut, to=EXPLORING, then=planning.plan_anew, label="forked", minor=True),
 
     # Resuming.
     row(ANY, NoPackage, then=resuming.look_for_line, because="marathon.resume"),
-    row(ANY, ArchiveChosen, to=RESUMING, then=resuming.take_up),
-    row(HANDED_OFF, Taken, to=RESUMING, then=resuming.change_hands),
-    row((*WORKING, PAUSED, RESUMING), Taken, to=RESUMING, then=resuming.change_hands_unconfirmed),
+    row(ANY, ArchiveChosen, to=RESUMING, then=resuming.take_up, label="resume phrase"),
+    row(HANDED_OFF, Taken, to=RESUMING, then=resuming.change_hands, label="a successor arrives"),
+    row((*WORKING, *HELD, RESUMING), Taken, to=RESUMING, then=resuming.change_hands_unconfirmed, label="taken over", minor=True),
     row(EXPLORING, Booted, then=planning.explore),
     row(PLANNED, Booted, then=card.show_card),
-    row(RESUMING, Booted, when=resuming.came_by_baton, then=halting.go_ahead),
+    row(RESUMING, Booted, when=resuming.came_by_baton, to=START, label="booted by baton"),
     row(RESUMING, Booted, then=resuming.show_resume_card),
     row(RESUMING, Remind, then=resuming.show_resume_card),
 
@@ -158,7 +185,8 @@ CHART: Chart[Marathon] = Chart(
     gate("marathon.gates", (*OVER, *DRAFTING, *STANDING, *IN_BATCH), Finish, denies=batches.out_of_turn, always=True),
     gate("marathon.gates", VERIFYING, Finish, denies=ending.gates_unmet),
     gate("marathon.gates", VERIFYING, Finish, asks=ending.strayed),
-    row(VERIFYING, Finish, to=DONE, then=ending.sum_up),
+    row(VERIFYING, Finish, to=DONE, then=ending.sum_up, label="the gates pass"),
+    shown_as=SHOWN_AS,
 )
 # fmt: on
 
@@ -192,11 +220,22 @@ RULES = (
 
 def _status(turn: Turn, report: dict[str, Any]) -> None:
     for line in report["lines"]:
-        marathon = turn.rows.get(key("marathon", line["line"]), Marathon) or Marathon()
-        line["states"]["marathon"] = marathon.state.value
+        marathon = turn.rows.get(key(MARATHON_RECORDS, line["line"]), Marathon) or Marathon()
+        line["states"]["marathon"] = CHART.shown(marathon.state)
         if total := len(marathon.contract.batches):
             line |= {"batches": f"{marathon.archive.finished}/{total}", "archive": marathon.path}
 
 
-MACHINE = Machine("marathon", CHART, Marathon(), lambda turn, event: turn.line_row("marathon", event))
-MARATHON = Protocol("marathon", (MACHINE,), RULES, (Plan, BatchDone, Finish), messages.TEACHING, _status)
+MACHINE = Machine("marathon", CHART, Marathon(), lambda turn, event: turn.line_row(MARATHON_RECORDS, event))
+MARATHON = Protocol(
+    "marathon",
+    (MACHINE,),
+    RULES,
+    (Plan, BatchDone, Finish),
+    messages.TEACHING,
+    settings=MarathonSettings,
+    profiles=PROFILES,
+    # A marathon can be resumed at any later time, and deletes these itself when it ends.
+    records=tuple(RecordKind(name, Lifetime.WORKSPACE) for name in (MARATHON_RECORDS, "survey", "touch", "writing")),
+    status=_status,
+)

@@ -3,18 +3,25 @@
 import posixpath
 from itertools import count
 
+from attrs import evolve
+
 from batonpass.engine.documents import Contents, Found
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import md5
-from batonpass.engine.values import evolve
+from batonpass.machines.coupling import MarathonState
 from batonpass.machines.documents.archive import Archive, archive_name, parse_archive, render_archive
 from batonpass.machines.documents.contract import Contract
 from batonpass.machines.marathon import messages
 from batonpass.machines.marathon.card import located
-from batonpass.machines.marathon.state import Loosened, Marathon, State
+from batonpass.machines.marathon.state import Marathon
 from batonpass.machines.turn import Turn
 
-_STATUS = {State.PAUSED: "paused", State.HANDED_OFF: "handed_off", State.STOPPED: "stopped"}
+_STATUS = {
+    MarathonState.PAUSED: "paused",
+    MarathonState.ASKING: "paused",
+    MarathonState.HANDED_OFF: "handed_off",
+    MarathonState.STOPPED: "stopped",
+}
 
 
 def read_archive(found: Found, path: str, known_finished: int = 0) -> Archive:
@@ -42,11 +49,7 @@ def _is_spent_twin(found: Found, path: str, archive: Archive) -> bool:
     return (other.contract.goal, other.line, other.finished) == (archive.contract.goal, archive.line, 0)
 
 
-def checkpoint(marathon: Marathon, _: object, turn: Turn) -> Marathon:
-    return save(marathon, turn) if marathon.path and turn.follows("marathon.checkpoint") else marathon
-
-
-def save(marathon: Marathon, turn: Turn) -> Marathon:
+def save(marathon: Marathon, _: object, turn: Turn) -> Marathon:
     path = marathon.path
     found = turn.facts[Contents(path)] or Found()
     if (found.digest or found.error) and not found.ours and found.digest != marathon.read_back:
@@ -61,7 +64,6 @@ def save(marathon: Marathon, turn: Turn) -> Marathon:
     text = render_archive(evolve(marathon.archive, status=status, time=time), turn.language)
     if md5(text.encode()) != found.digest:
         turn.publish(path, text, read_back=found.digest)
-    turn.exercised.append("marathon.checkpoint")
     return marathon
 
 
@@ -76,7 +78,6 @@ def _merged(marathon: Marathon, theirs: Archive, turn: Turn) -> Marathon:
     merged = evolve(merged, finished=min(merged.finished, len(merged.contract.batches)))
     if marathon.confirmed and (merged.finished > ours.finished or _asks_less(merged.contract, ours.contract, turn)):
         turn.notify(messages.EDITED.of(path=marathon.path))
-        turn.signal(Loosened())
         return evolve(marathon, archive=merged, confirmed=False, approved_risks=())
     return evolve(marathon, archive=merged)
 

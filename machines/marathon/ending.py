@@ -1,16 +1,16 @@
 """The two ends of a marathon: through the gates, or by the user's word."""
 
+from attrs import evolve
+
 from batonpass.engine.text import Text, joined, listed
-from batonpass.engine.values import evolve
 from batonpass.machines import lines
+from batonpass.machines.coupling import WorkEnded
 from batonpass.machines.documents import cards
 from batonpass.machines.events import UserMessage
 from batonpass.machines.facts import missing
 from batonpass.machines.marathon import messages, rollback, survey, touched
 from batonpass.machines.marathon.actions import Finish
-from batonpass.machines.marathon.checkpoint import checkpoint
 from batonpass.machines.marathon.state import Marathon
-from batonpass.machines.signals import WorkEnded
 from batonpass.machines.turn import Turn
 from batonpass.machines.words import Control
 
@@ -73,7 +73,7 @@ def sum_up(marathon: Marathon, finish: Finish, turn: Turn) -> Marathon:
 
 def call_off(marathon: Marathon, _: object, turn: Turn) -> None:
     turn.tell_both(messages.CALLED_OFF)
-    turn.amend(question=None)
+    turn.withdraw_question()
     if marathon.path:
         _end(marathon, turn)
     elif (line := turn.line) and not line.goal:
@@ -89,14 +89,16 @@ def terminates_started(marathon: Marathon, message: UserMessage, turn: Turn) -> 
     return bool(marathon.path) and terminates(marathon, message, turn)
 
 
-def terminate(marathon: Marathon, message: UserMessage, turn: Turn) -> Marathon:
+def terminate(marathon: Marathon, message: UserMessage, turn: Turn) -> None:
     finished = marathon.contract.batches[: marathon.archive.finished]
     names = [f"B{number} {batch.summary}" for number, batch in enumerate(finished, 1)]
     turn.tell_both(messages.TERMINATED.of(batches=listed(names)))
     if gates := [gate for gate in (*_unmet(marathon, "", turn), strayed(marathon, message, turn)) if gate]:
         turn.tell_user(messages.NOT_PASSED.of(gates=joined(gates, " ")))
     rollback.roll_back(marathon, turn)
-    marathon = checkpoint(marathon, message, turn)
+
+
+def keep_only_the_archive(marathon: Marathon, _: object, turn: Turn) -> Marathon:
     _end(marathon, turn)
     return Marathon(marathon.state, marathon.archive, path=marathon.path)
 
@@ -108,7 +110,7 @@ def report_rollback(_: Marathon, outcome: touched.RolledBack, turn: Turn) -> Non
 
 def _end(marathon: Marathon, turn: Turn) -> None:
     turn.durable = True
-    turn.amend(question=None)
+    turn.withdraw_question()
     survey.discard(marathon, turn)
     lines.finish(turn)
     turn.signal(WorkEnded())

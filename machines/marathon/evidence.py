@@ -1,15 +1,15 @@
 """What the engine saw pass and fail since the last write, and whether that closes a batch."""
 
+from attrs import evolve
+
 from batonpass.engine.text import Text, joined, listed
-from batonpass.engine.values import evolve
 from batonpass.machines import commands
+from batonpass.machines.coupling import Ran
 from batonpass.machines.events import Call
 from batonpass.machines.facts import missing
 from batonpass.machines.marathon import messages, survey, touched
 from batonpass.machines.marathon.actions import BatchDone
-from batonpass.machines.marathon.checkpoint import checkpoint
 from batonpass.machines.marathon.state import Evidence, Marathon
-from batonpass.machines.signals import Ran
 from batonpass.machines.turn import Turn
 
 MAX_FAILING = 20
@@ -32,7 +32,11 @@ def note_result(marathon: Marathon, ran: Ran, turn: Turn) -> Marathon:
         evidence, passed = _after_failure(marathon, evidence, passed, call, turn)
     if (evidence, passed) != (marathon.evidence, marathon.passed):
         marathon = evolve(marathon, evidence=evidence, passed=passed)
-    return checkpoint(marathon, ran, turn) if ran.failed else marathon
+    return marathon
+
+
+def call_failed(_: Marathon, ran: Ran, __: Turn) -> bool:
+    return ran.failed
 
 
 def _check_of(marathon: Marathon) -> str:

@@ -2,14 +2,17 @@
 
 import re
 
+from attrs import evolve
+
+from batonpass.engine.rows import key
 from batonpass.engine.text import Text, clip
-from batonpass.engine.values import evolve
-from batonpass.machines import lines
+from batonpass.machines import coupling, lines
+from batonpass.machines.coupling import MARATHON_RECORDS, ChangeWork, LeftOut, MarathonState, Requested
 from batonpass.machines.documents import cards
 from batonpass.machines.events import Call, UserMessage
 from batonpass.machines.marathon import messages, touched
-from batonpass.machines.marathon.state import NO_ARCHIVE, GoAhead, Marathon, Requested, State, Terms
-from batonpass.machines.signals import SetAside
+from batonpass.machines.marathon.settings import MarathonSettings
+from batonpass.machines.marathon.state import NO_ARCHIVE, Marathon, Terms
 from batonpass.machines.state import About
 from batonpass.machines.turn import Turn
 from batonpass.machines.words import Control, Intent, Reply, read_message
@@ -52,8 +55,10 @@ def starts_over(_: Marathon, message: UserMessage, __: Turn) -> bool:
 def begin(marathon: Marathon, message: UserMessage, turn: Turn) -> Marathon:
     request = turn.heard.request if message.intent.bare else message.text
     lines.leave_finished(turn)
-    turn.amend(lost="", question=None, may_stop=False)
-    turn.amend_heard(request=request)
+    turn.session = evolve(turn.session, lost="")
+    turn.withdraw_question()
+    turn.back_to_work()
+    turn.heard = evolve(turn.heard, request=request)
     turn.tell_user(cards.banner(turn.language))
     terms = terms_heard(turn) if message.intent.bare else _amended(Terms(), message.intent, "")
     fresh = Marathon(marathon.state, evolve(NO_ARCHIVE, request=request), terms)
@@ -71,13 +76,18 @@ def begin_requested(marathon: Marathon, requested: Requested, turn: Turn) -> Mar
 
 def begin_afresh(_: Marathon, message: UserMessage, turn: Turn) -> None:
     """Put the marathon that stands still aside, and hear the request again as a free session."""
-    turn.signal(SetAside())
-    turn.signal(Requested(message))
+    turn.signal(ChangeWork(Requested(message)))
+
+
+def plan_anew(marathon: Marathon, left_out: LeftOut, turn: Turn) -> Marathon:
+    """What the user laid down for the marathon that stays behind binds the next card too."""
+    earlier = turn.rows.get(key(MARATHON_RECORDS, left_out.line), Marathon) or Marathon()
+    return Marathon(marathon.state, terms=earlier.terms, calls_before=turn.context.calls)
 
 
 def explore(marathon: Marathon, _: object, turn: Turn) -> Marathon:
-    turn.tell_agent(messages.EXPLORE.of(calls=turn.policy.marathon.explore_calls))
-    return evolve(marathon, confirmed=False, calls_before=turn.session.context.calls)
+    turn.tell_agent(messages.EXPLORE.of(calls=turn.settings(MarathonSettings).explore_calls))
+    return evolve(marathon, confirmed=False, calls_before=turn.context.calls)
 
 
 def reopen(marathon: Marathon, message: UserMessage, turn: Turn) -> Marathon:
@@ -116,25 +126,28 @@ def _amended(terms: Terms, intent: Intent, remark: str) -> Terms:
 
 def confirm(marathon: Marathon, _: object, turn: Turn) -> Marathon:
     turn.durable = True
-    turn.signal(GoAhead())
-    return evolve(marathon, confirmed=True, calls_before=turn.session.context.calls)
+    return evolve(marathon, confirmed=True, calls_before=turn.context.calls)
 
 
 # Calls before the confirmation
 
 
 def explored_enough(marathon: Marathon, _: Call, turn: Turn) -> Text | None:
-    most = turn.policy.marathon.explore_calls
-    spent = not turn.subagent and turn.session.context.calls - marathon.calls_before >= most
+    most = turn.settings(MarathonSettings).explore_calls
+    spent = not turn.subagent and turn.context.calls - marathon.calls_before >= most
     return messages.EXPLORED_ENOUGH.of(calls=most) if spent else None
 
 
 def changes_too_early(marathon: Marathon, call: Call, turn: Turn) -> Text | None:
-    reasons = {State.EXPLORING: messages.NO_CARD_YET, State.PAUSED: messages.IS_PAUSED}
-    if turn.state_of("boot") in ("verifying", "verified"):
-        reasons[State.RESUMING] = messages.NOT_TAKEN_OVER
+    reasons = {
+        MarathonState.EXPLORING: messages.NO_CARD_YET,
+        MarathonState.PAUSED: messages.IS_PAUSED,
+        MarathonState.ASKING: messages.IS_PAUSED,
+    }
+    if coupling.taking_over(turn):
+        reasons[MarathonState.RESUMING] = messages.NOT_TAKEN_OVER
     return reasons.get(marathon.state, messages.NOT_CONFIRMED) if call.changes else None
 
 
 def might_change(_: Marathon, call: Call, turn: Turn) -> bool:
-    return not (call.reads_only or call.changes or turn.booting)
+    return not (call.reads_only or call.changes or coupling.booting(turn))

@@ -2,17 +2,19 @@
 
 import shlex
 
+from attrs import evolve
+
 from batonpass.engine.text import Text
-from batonpass.engine.values import evolve
+from batonpass.machines.coupling import HandOn, LevelReached
 from batonpass.machines.documents import cards
 from batonpass.machines.documents.package import Check
 from batonpass.machines.facts import missing
 from batonpass.machines.marathon import messages
-from batonpass.machines.marathon.batches import brief, deliverable_of
+from batonpass.machines.marathon.actions import BatchDone
+from batonpass.machines.marathon.batches import deliverable_of
 from batonpass.machines.marathon.checkpoint import save
-from batonpass.machines.marathon.state import BatchClosed, Marathon
-from batonpass.machines.settings import Pressure
-from batonpass.machines.signals import HandOn, LevelReached
+from batonpass.machines.marathon.settings import MarathonSettings, Pressure
+from batonpass.machines.marathon.state import Marathon
 from batonpass.machines.turn import Turn
 from batonpass.machines.words.masking import excerpt
 
@@ -22,13 +24,13 @@ ARTIFACTS_NAMED = 4
 
 
 def _reached(turn: Turn, calls: int, batches: int) -> bool:
-    context = turn.session.context
-    counts_calls = turn.policy.marathon.pressure is Pressure.CALLS or context.tokens is None
+    context = turn.context
+    counts_calls = turn.settings(MarathonSettings).pressure is Pressure.CALLS or context.tokens is None
     return (counts_calls and context.calls >= calls) or 0 < batches <= context.batches
 
 
 def under_pressure(marathon: Marathon, _: object, turn: Turn) -> Text | None:
-    settings, context = turn.policy.marathon, turn.session.context
+    settings, context = turn.settings(MarathonSettings), turn.context
     on_card = marathon.contract.limits.mini_compact_calls
     pressed = (
         _reached(turn, on_card or settings.mini_compact_calls, settings.mini_compact_batches)
@@ -38,43 +40,40 @@ def under_pressure(marathon: Marathon, _: object, turn: Turn) -> Text | None:
     return messages.COMPACTED if pressed else None
 
 
-def _spent(event: BatchClosed | LevelReached, turn: Turn) -> bool:
-    settings = turn.policy.marathon
-    between_batches = isinstance(event, BatchClosed)
+def _spent(event: BatchDone | LevelReached, turn: Turn) -> bool:
+    settings = turn.settings(MarathonSettings)
+    between_batches = isinstance(event, BatchDone)
     counted_out = between_batches and _reached(turn, settings.handoff_calls, settings.handoff_batches)
-    return turn.session.context.level >= 3 or counted_out
+    return turn.context.level >= 3 or counted_out
 
 
-def context_spent(_: Marathon, event: BatchClosed | LevelReached, turn: Turn) -> Text | None:
-    must_go = turn.consents or not turn.policy.marathon.handoff_needs_consent
+def context_spent(_: Marathon, event: BatchDone | LevelReached, turn: Turn) -> Text | None:
+    must_go = turn.consents or not turn.settings(MarathonSettings).handoff_needs_consent
     return messages.SPENT if must_go and _spent(event, turn) else None
 
 
-def spent_without_consent(_: Marathon, event: BatchClosed | LevelReached, turn: Turn) -> Text | None:
+def spent_without_consent(_: Marathon, event: BatchDone | LevelReached, turn: Turn) -> Text | None:
     return messages.SPENT_BUT_ON if _spent(event, turn) and not turn.was_told("sheet") else None
 
 
-def compact(marathon: Marathon, event: object, turn: Turn) -> None:
+def compact(marathon: Marathon, _: object, turn: Turn) -> None:
     turn.tell_both(cards.mini_compact(marathon.archive, marathon.path, turn.language))
-    brief(marathon, event, turn)
 
 
 def _give_sheet(marathon: Marathon, turn: Turn) -> Marathon:
-    marathon = save(marathon, turn)
+    marathon = save(marathon, None, turn)
     turn.tell_user(cards.continuation_sheet(marathon.archive, turn.place.absolute(marathon.path), turn.language))
     return marathon
 
 
-def offer_sheet(marathon: Marathon, event: BatchClosed | LevelReached, turn: Turn) -> Marathon:
+def offer_sheet(marathon: Marathon, _: object, turn: Turn) -> Marathon:
     turn.first_time("sheet")
-    if isinstance(event, BatchClosed):
-        compact(marathon, event, turn)
     return _give_sheet(marathon, turn)
 
 
 def hand_on(marathon: Marathon, _: object, turn: Turn) -> Marathon:
     marathon = _give_sheet(marathon, turn)
-    turn.amend(may_stop=True)
+    turn.let_stop()
     number, path, archive = marathon.number, marathon.path, marathon.archive
     names = [f"B{n} {excerpt(batch.summary, SUMMARY_CHARS)}" for n, batch in enumerate(marathon.contract.batches, 1)]
     first = [
@@ -104,14 +103,10 @@ def hand_on(marathon: Marathon, _: object, turn: Turn) -> Marathon:
     return marathon
 
 
-def refresh(marathon: Marathon, event: object, turn: Turn) -> Marathon:
-    """A new context knows only what we tell it, and its counters start again."""
-    if marathon.path and turn.follows("marathon.refresh"):
-        turn.tell_agent(cards.mini_compact(marathon.archive, marathon.path, turn.language))
+def summarise(marathon: Marathon, _: object, turn: Turn) -> None:
+    """A new context knows only what we tell it."""
+    turn.tell_agent(cards.mini_compact(marathon.archive, marathon.path, turn.language))
+
+
+def count_afresh(marathon: Marathon, _: object, __: Turn) -> Marathon:
     return evolve(marathon, calls_before=0)
-
-
-def refresh_and_brief(marathon: Marathon, event: object, turn: Turn) -> Marathon:
-    marathon = refresh(marathon, event, turn)
-    brief(marathon, event, turn)
-    return marathon

@@ -1,11 +1,21 @@
 """Taking up a marathon again: from its archive, or as a line's successor."""
 
+from attrs import evolve
+
 from batonpass.engine.documents import Contents
 from batonpass.engine.errors import InputError
 from batonpass.engine.rows import key
-from batonpass.engine.text import digest, joined
-from batonpass.engine.values import evolve
-from batonpass.machines import lines
+from batonpass.engine.text import Text, digest, joined
+from batonpass.machines import coupling, lines
+from batonpass.machines.coupling import (
+    ArchiveChosen,
+    ChangeWork,
+    HandoffState,
+    MarathonState,
+    NoPackage,
+    Taken,
+    Working,
+)
 from batonpass.machines.documents import cards
 from batonpass.machines.documents.archive import ARCHIVE_PATTERN, Archive
 from batonpass.machines.documents.quoting import printable
@@ -14,8 +24,7 @@ from batonpass.machines.facts import Documents
 from batonpass.machines.marathon import messages, survey, touched
 from batonpass.machines.marathon.card import located, nothing_asked
 from batonpass.machines.marathon.checkpoint import read_archive, with_progress_of
-from batonpass.machines.marathon.state import ArchiveChosen, Evidence, Marathon, Requested, State
-from batonpass.machines.signals import NoPackage, SetAside, Taken, Working
+from batonpass.machines.marathon.state import Evidence, Marathon
 from batonpass.machines.state import About
 from batonpass.machines.turn import Turn
 from batonpass.machines.words import Control, fold
@@ -25,18 +34,26 @@ from batonpass.machines.words.masking import excerpt
 def asks_to_resume(_: Marathon, message: UserMessage, turn: Turn) -> bool:
     # Where the handoff chain is in use, it has the first word on a line.
     control = message.intent.control
-    return control is Control.RESUME_MARATHON or (control is Control.RESUME_LINE and not turn.state_of("handoff"))
+    return control is Control.RESUME_MARATHON or (
+        control is Control.RESUME_LINE and not coupling.uses(turn, HandoffState)
+    )
 
 
-def look_for_archives(_: Marathon, message: UserMessage, turn: Turn) -> None:
+def nothing_is_saved(_: Marathon, message: UserMessage, turn: Turn) -> bool:
+    return message.intent.control is Control.RESUME_MARATHON and not _saved(turn)[0]
+
+
+def say_nothing_is_saved(_: Marathon, __: UserMessage, turn: Turn) -> None:
+    turn.tell_both(*_saved(turn)[1])
+    turn.tell_user(messages.NO_ARCHIVE)
+
+
+def look_for_archives(marathon: Marathon, message: UserMessage, turn: Turn) -> None:
     target = message.intent.target
     if message.intent.control is Control.RESUME_LINE:
-        turn.signal(NoPackage(target))
+        look_for_line(marathon, NoPackage(target), turn)
     elif found := _resumable(turn):
         _choose(_named(found, target) or found, turn)
-    elif not turn.in_marathon:
-        turn.tell_user(messages.NO_ARCHIVE)
-        turn.signal(Requested(message))
 
 
 def look_for_line(_: Marathon, wanted: NoPackage, turn: Turn) -> None:
@@ -47,32 +64,40 @@ def look_for_line(_: Marathon, wanted: NoPackage, turn: Turn) -> None:
 
 
 def _resumable(turn: Turn) -> list[ArchiveChosen]:
+    found, complaints = _saved(turn)
+    turn.tell_both(*complaints)
+    return found
+
+
+def _saved(turn: Turn) -> tuple[list[ArchiveChosen], list[Text]]:
+    """The marathons that can be resumed, and what to say of the archives that cannot be read."""
+    complaints = []
     stored = {marathon.path: marathon for _, marathon in turn.rows.scan("marathon/", Marathon) if marathon.path}
     files = turn.facts[Documents(turn.book.archive_folder, ARCHIVE_PATTERN)] or {}
     # The store has a marathon whose file could not be written, or was lost to `git clean`.
     found = {
         path: ArchiveChosen(path, marathon.archive.line, marathon.archive)
         for path, marathon in stored.items()
-        if marathon.state is not State.STOPPED
+        if marathon.state is not MarathonState.STOPPED
     }
     for path, file in files.items():
         known = stored.get(path)
         try:
             archive = read_archive(file, path, known.archive.finished if known else 0)
         except InputError as error:
-            turn.tell_both(messages.UNREADABLE.of(error=error))
+            complaints.append(messages.UNREADABLE.of(error=error))
             continue
         if known and file.ours:
             archive = known.archive
         found[path] = ArchiveChosen(path, known.archive.line if known else _free_line(archive, path, turn), archive)
-    return [found[path] for path in sorted(found)]
+    return [found[path] for path in sorted(found)], complaints
 
 
 def _free_line(archive: Archive, path: str, turn: Turn) -> str:
     """An archive from elsewhere may name a line that means other work here."""
     name = lines.name_from(archive.contract.goal) if lines.name_fault(archive.line) else archive.line
     there = turn.rows.get(key("marathon", name), Marathon)
-    in_use = there is not None and there.state not in (State.DONE, State.STOPPED)
+    in_use = there is not None and there.state not in (MarathonState.DONE, MarathonState.STOPPED)
     return f"{name[:40]}-{digest(path)[:4]}" if in_use else name
 
 
@@ -86,9 +111,7 @@ def _choose(found: list[ArchiveChosen], turn: Turn) -> None:
     if len(found) > 1:
         _offer_choice(found, turn)
         return
-    if turn.session.line != found[0].line:
-        turn.signal(SetAside())
-    turn.signal(found[0])
+    turn.signal(ChangeWork(found[0], line=found[0].line))
 
 
 def _offer_choice(found: list[ArchiveChosen], turn: Turn) -> None:
@@ -120,7 +143,7 @@ def take_up(marathon: Marathon, chosen: ArchiveChosen, turn: Turn) -> Marathon:
         touched.forget(turn)
         turn.rows.delete(key("survey", chosen.line))
     file = turn.facts[Contents(chosen.path)]
-    turn.amend_line(goal=archive.request or archive.contract.goal)
+    turn.update_line(lambda old: evolve(old, goal=archive.request or archive.contract.goal))
     turn.signal(Working())
     marathon = evolve(known, state=marathon.state, archive=archive, path=chosen.path)
     marathon = evolve(change_hands_unconfirmed(marathon, chosen, turn), read_back=file.digest if file else "")
@@ -139,7 +162,7 @@ def change_hands_unconfirmed(marathon: Marathon, _: object, turn: Turn) -> Marat
 
 def _in_new_hands(marathon: Marathon, turn: Turn) -> Marathon:
     """Steps and counters were the last session's."""
-    return evolve(marathon, evidence=Evidence(), calls_before=turn.session.context.calls, awaits_answer=False)
+    return evolve(marathon, evidence=Evidence(), calls_before=turn.context.calls)
 
 
 def came_by_baton(marathon: Marathon, _: object, __: Turn) -> bool:

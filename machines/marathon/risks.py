@@ -5,16 +5,16 @@ import re
 import shlex
 from itertools import dropwhile
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from batonpass.engine.facts import Fact
 from batonpass.engine.text import Text, joined, listed
-from batonpass.engine.values import evolve
 from batonpass.engine.workspace import FOLDER, NOTHING, Site
-from batonpass.machines import commands
+from batonpass.machines import commands, coupling
 from batonpass.machines.events import Call, UserMessage
 from batonpass.machines.litter import swept_by, tracked
 from batonpass.machines.marathon import messages, survey, touched
+from batonpass.machines.marathon.settings import MarathonSettings
 from batonpass.machines.marathon.state import Marathon
 from batonpass.machines.paths import Disposable, disposable_kind, is_glob, is_hook_settings, is_outside
 from batonpass.machines.policy import POLICY_FILE
@@ -47,13 +47,13 @@ class Files(Fact[dict[str, str]]):
 
 
 def is_forbidden(_: Marathon, call: Call, turn: Turn) -> Text | None:
-    if call.command.kind is not CallClass.FORBIDDEN or not turn.judges_risks:
+    if call.command.kind is not CallClass.FORBIDDEN or not coupling.judges_risks(turn):
         return None
     return messages.FORBIDDEN.of(risks=listed(_describe(risk) for risk in call.command.risks if risk.forbidden))
 
 
 def is_high_risk(marathon: Marathon, call: Call, turn: Turn) -> Text | None:
-    if call.command.kind is CallClass.FORBIDDEN or not turn.judges_risks:
+    if call.command.kind is CallClass.FORBIDDEN or not coupling.judges_risks(turn):
         return None
     reasons = [_describe(risk) for risk in call.command.risks if not _is_free(marathon, risk, turn)]
     reasons += _other_reasons(marathon, call, turn)
@@ -74,7 +74,7 @@ def _other_reasons(marathon: Marathon, call: Call, turn: Turn) -> list[Text]:
         reasons.append(messages.HAZARDS["bulk"])
     if any(path == POLICY_FILE or is_hook_settings(path) for path in map(place.fold, call.command.writes)):
         reasons.append(messages.HAZARDS["guard"])
-    if turn.in_marathon and any(_is_listed(call, item, turn) for item in marathon.contract.high_risk):
+    if coupling.in_marathon(turn) and any(_is_listed(call, item, turn) for item in marathon.contract.high_risk):
         reasons.append(messages.ON_THE_CARD)
     return reasons
 
@@ -122,7 +122,9 @@ def _describe(risk: Risk) -> Text:
 
 
 def _is_free(marathon: Marathon, risk: Risk, turn: Turn) -> bool:
-    if not (turn.policy.marathon.free_cleanup and risk.paths and risk.hazard in (Hazard.DELETE, Hazard.REVERT)):
+    if not (
+        turn.settings(MarathonSettings).free_cleanup and risk.paths and risk.hazard in (Hazard.DELETE, Hazard.REVERT)
+    ):
         return False
     deleting, litter = risk.hazard is Hazard.DELETE, swept_by(risk, turn, marathon.began)
     return all(path in litter or _is_own_work(path, deleting, turn) for path in risk.paths)

@@ -5,12 +5,11 @@ from base64 import b64decode
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from batonpass.engine.effects import Effect
 from batonpass.engine.facts import Fact
 from batonpass.engine.text import Text, listed
-from batonpass.engine.values import evolve
 from batonpass.engine.workspace import (
     ABSENT,
     FOLDER,

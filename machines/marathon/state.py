@@ -1,31 +1,14 @@
 """A line's marathon."""
 
-from enum import StrEnum
+from typing import Any
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
-from batonpass.engine.events import Signal
-from batonpass.engine.values import evolve
+from batonpass.machines.coupling import MarathonState
 from batonpass.machines.documents.archive import Archive
 from batonpass.machines.documents.contract import Batch, Contract
-from batonpass.machines.events import UserMessage
 
-
-class State(StrEnum):
-    IDLE = "idle"
-    EXPLORING = "exploring"
-    PLANNED = "planned"
-    RUNNING = "running"
-    COMPACTED = "compacted"
-    HANDED_OFF = "handed_off"
-    RESUMING = "resuming"
-    VERIFYING = "verifying"
-    DONE = "done"
-    PAUSED = "paused"
-    STOPPED = "stopped"
-
-
-WORKING = (State.RUNNING, State.COMPACTED, State.VERIFYING)
+SHOWN_AS = {MarathonState.ASKING: MarathonState.PAUSED}
 
 
 @frozen
@@ -52,7 +35,7 @@ NO_ARCHIVE = Archive(Contract("", (), (), (), "robust", "", ()), 0)
 
 @frozen
 class Marathon:
-    state: State = State.IDLE
+    state: MarathonState = MarathonState.IDLE
     archive: Archive = NO_ARCHIVE
     terms: Terms = Terms()
     confirmed: bool = False  # A human has approved the contract as it now stands.
@@ -62,7 +45,6 @@ class Marathon:
     evidence: Evidence = Evidence()
     passed: dict[str, str] = field(factory=dict)  # An acceptance command, and the scope's digest when it passed.
     approved_risks: tuple[str, ...] = ()
-    awaits_answer: bool = False  # Paused by `ask_user`.
     batch_head: str = ""  # The commit at which the present batch began.
     began: float = 0  # When it first ran here, by the clock that dates the files.
 
@@ -87,32 +69,8 @@ class Marathon:
     def with_contract(self, contract: Contract) -> "Marathon":
         return evolve(self, archive=evolve(self.archive, contract=contract))
 
-
-@frozen
-class Requested(Signal):
-    """A request for a marathon, heard again now that the session is free."""
-
-    message: UserMessage
-
-
-class CardDrawn(Signal):
-    """There is a new card."""
-
-
-class GoAhead(Signal):
-    """Nothing on the user's side holds the marathon any longer."""
-
-
-class BatchClosed(Signal):
-    """Between two batches, where the pressure on the context is judged."""
-
-
-class Loosened(Signal):
-    """An outside edit of the archive asks less than the user approved."""
-
-
-@frozen
-class ArchiveChosen(Signal):
-    path: str
-    line: str
-    archive: Archive
+    @staticmethod
+    def upgrade(stored: dict[str, Any]) -> dict[str, Any]:
+        """Format 1 had a flag in place of the state `asking`."""
+        new = dict(stored)
+        return new | {"state": "asking"} if new.pop("awaits_answer", False) and new["state"] == "paused" else new

@@ -11,8 +11,9 @@ from batonpass.engine.rows import Rows, key
 from batonpass.engine.text import digest
 from batonpass.engine.workspace import Site
 from batonpass.machines import authors
+from batonpass.machines.coupling import MarathonState
 from batonpass.machines.facts import GitBaseline
-from batonpass.machines.marathon.state import Marathon, State
+from batonpass.machines.marathon.state import Marathon
 from batonpass.machines.paths import manifests_of
 from batonpass.machines.turn import Turn
 
@@ -27,8 +28,7 @@ class Changes(Fact[dict[str, str]]):
 
 
 @frozen
-class Survey:
-    at: float
+class Survey(authors.Watch):
     commit: str
     files: dict[str, str] | None  # Those that differed from the commit. Without a commit, see `ListFiles`.
 
@@ -134,9 +134,9 @@ def strays(marathon: Marathon, turn: Turn) -> list[str]:
 
 
 def _works_beside(other: Marathon, turn: Turn) -> bool:
-    return other.confirmed and other.archive.line != turn.session.line and other.state is not State.STOPPED
+    return other.confirmed and other.archive.line != turn.session.line and other.state is not MarathonState.STOPPED
 
 
 def is_document(path: str, turn: Turn) -> bool:
     ours = path.startswith((".batonpass/", ".batonpass-tmp-")) or fnmatchcase(path, ".marathon-*")
-    return ours or path == turn.policy.ledger.path or turn.published(path) is not None
+    return ours or path in turn.book.document_files.values() or turn.published(path) is not None

@@ -8,7 +8,7 @@ from base64 import b64encode
 from collections.abc import Iterable
 from contextlib import suppress
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from batonpass.engine.codec import Record
 from batonpass.engine.effects import Effect
@@ -16,7 +16,6 @@ from batonpass.engine.events import Event
 from batonpass.engine.facts import Fact
 from batonpass.engine.rows import key
 from batonpass.engine.text import md5
-from batonpass.engine.values import evolve
 from batonpass.engine.workspace import ABSENT, FOLDER, NOTHING, PathEntry, Sight, Site, Workspace, folders_above
 from batonpass.machines import commands
 from batonpass.machines.events import Call

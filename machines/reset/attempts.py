@@ -1,7 +1,8 @@
 """An attempt is a failing call with the writes that led to it."""
 
+from attrs import evolve
+
 from batonpass.engine.text import Text, clip, listed
-from batonpass.engine.values import evolve
 from batonpass.machines.documents.progress import Excluded
 from batonpass.machines.events import Call
 from batonpass.machines.reset import messages, records

@@ -1,16 +1,16 @@
 """The two ways on from E010: a declared difference, or the user's word."""
 
+from attrs import evolve
+
 from batonpass.engine.events import Refused
 from batonpass.engine.text import Text, clip, joined, listed
-from batonpass.engine.values import evolve
+from batonpass.machines.coupling import Remind, ResetState
 from batonpass.machines.events import Call, UserMessage
 from batonpass.machines.reset import messages, records, trail
 from batonpass.machines.reset.actions import DifferenceDeclare
-from batonpass.machines.reset.cues import Unblocked
-from batonpass.machines.reset.state import Reset, State, is_armed
+from batonpass.machines.reset.settings import Nearness, ResetSettings
+from batonpass.machines.reset.state import Reset, is_armed
 from batonpass.machines.session.actions import AskUser
-from batonpass.machines.settings import Nearness
-from batonpass.machines.signals import Remind
 from batonpass.machines.state import About
 from batonpass.machines.turn import Turn
 from batonpass.machines.words import is_vague
@@ -54,7 +54,7 @@ def ask_again(reset: Reset, _: Remind, turn: Turn) -> None:
 
 
 def answers(reset: Reset, _: UserMessage, turn: Turn) -> bool:
-    asked = bool(reset.question) or reset.state is State.BLOCKED
+    asked = bool(reset.question) or reset.state is ResetState.BLOCKED
     return asked and turn.answering is About.AGENT and not turn.session.told_to_stop
 
 
@@ -72,24 +72,23 @@ def accept_reply(reset: Reset, _: UserMessage, turn: Turn) -> Reset:
 
 def gives_news(reset: Reset, message: UserMessage, turn: Turn) -> bool:
     """As in "I have started the database", or a new request."""
-    lenient = turn.policy.reset.nearness is Nearness.REPEAT
+    lenient = turn.settings(ResetSettings).nearness is Nearness.REPEAT
     return lenient and bool(reset.streaks) and not (message.intent.bare or message.intent.circling)
 
 
 def start_afresh(reset: Reset, _: UserMessage, turn: Turn) -> Reset:
     """Other work is free again. A call that was refused stays so until it is asked about."""
-    if reset.state is not State.BLOCKED:
+    if reset.state is not ResetState.BLOCKED:
         trail.add_news(turn)
     return evolve(reset, streaks=tuple(evolve(streak, excused=streak.count) for streak in reset.streaks))
 
 
-def was_guarded(reset: Reset, _: Unblocked, __: Turn) -> bool:
+def was_guarded(reset: Reset, _: object, __: Turn) -> bool:
     return reset.note is not None and reset.note.restored
 
 
 def _permit(reset: Reset, turn: Turn) -> Reset:
     turn.tell_agent(messages.ONE_ATTEMPT)
-    turn.signal(Unblocked())
     return evolve(reset, permit=True, question="")
 
 

@@ -1,9 +1,10 @@
 """The context reset, as a table: working → signalled → saved → restoring → guarded, with blocked and asking."""
 
-from batonpass.engine.chart import Chart, Guard, Row, gate, row
+from batonpass.engine.chart import Branch, Chart, Choice, branch, choice, gate, row, step, whenever
 from batonpass.engine.events import Refused
-from batonpass.engine.machine import Machine
+from batonpass.engine.machine import Lifetime, Machine, Protocol, RecordKind
 from batonpass.engine.verdicts import Rule
+from batonpass.machines.coupling import ContextCleared, NoSuchLine, Ran, Remind, ResetState, TookUpTask, WorkEnded
 from batonpass.machines.events import AgentMessage, Call, Compacting, SessionEnd, Usage, UserMessage
 from batonpass.machines.reset import (
     blocking,
@@ -17,111 +18,102 @@ from batonpass.machines.reset import (
     undoing,
 )
 from batonpass.machines.reset.actions import DifferenceDeclare, ProgressClose, ProgressRestore, ProgressWrite
-from batonpass.machines.reset.cues import (
-    Archived,
-    Brought,
-    FailedAgain,
-    Forgotten,
-    Reopened,
-    Repeated,
-    Restored,
-    Solved,
-    Unblocked,
-)
-from batonpass.machines.reset.state import Reset, State, home
+from batonpass.machines.reset.settings import PROFILES, ResetSettings
+from batonpass.machines.reset.state import Reset, home, task_key
 from batonpass.machines.reset.status import add_status
-from batonpass.machines.rulebook import LOOPS, Protocol
+from batonpass.machines.rulebook import LOOPS
 from batonpass.machines.session.actions import AskUser
-from batonpass.machines.signals import ContextCleared, NoSuchLine, Ran, Remind, TookUpTask, WorkEnded
 
-WORKING, SIGNALLED, SAVED, RESTORING, GUARDED, BLOCKED, ASKING = ANY = tuple(State)
+WORKING, SIGNALLED, SAVED, RESTORING, GUARDED, BLOCKED, ASKING = ANY = tuple(ResetState)
 FREE = (WORKING, SIGNALLED, SAVED, GUARDED)
 STUCK = (BLOCKED, ASKING)
 MAY_OWE = (SIGNALLED, *STUCK)
-ON_FILE = (SAVED, RESTORING, GUARDED, *STUCK)
-ENGAGED = (SIGNALLED, *ON_FILE)
 E010 = "reset.repeated-failure"
 
-
-def signal(rule: str, event: type, when: Guard[Reset]) -> tuple[Row[Reset], ...]:
-    """A task that is held up for another reason stays so, and owes its save all the same."""
-    return (
-        row(FREE, event, to=SIGNALLED, when=when, then=triggers.owe_a_save, because=rule),
-        row((RESTORING, *STUCK), event, when=when, then=triggers.owe_a_save, because=rule),
-    )
-
-
-def autosave(event: type) -> tuple[Row[Reset], ...]:
-    return (
-        row(MAY_OWE, event, to=SAVED, when=saving.unsaved, then=saving.autosave, because="reset.autosave"),
-        row(RESTORING, event, when=saving.unsaved, then=saving.autosave, because="reset.autosave"),
-    )
-
+# fmt: off
+# Steps and choices that several rows share.
+NOTE_FAILURE = (streaks.note_failure, step(triggers.owe_a_save, when=triggers.too_many_failures, because="reset.failures"))
+POLL: Branch[Reset] = branch(streaks.is_poll, then=streaks.note_poll)
+FAILURE: Branch[Reset] = branch(then=NOTE_FAILURE)
+UNBLOCK: Choice[Reset] = choice(
+    (saving.unsaved, SIGNALLED), (blocking.was_guarded, GUARDED), (restoring.has_note, SAVED), otherwise=WORKING,
+)
+# The agent no longer knows the task's history: the file is read back, and the agent is briefed on it.
+BRIEF: Branch[Reset] = branch(restoring.needs_briefing, RESTORING, because="reset.restore-first", label="briefed")
+BRIEF_ON_SAVED: Choice[Reset] = choice(BRIEF, otherwise=branch(to=SAVED, minor=True))
+READ_BACK = (restoring.read_back, restoring.reopen)
+SAVE_LATE: Branch[Reset] = branch(saving.unsaved, BRIEF_ON_SAVED, then=(saving.autosave, restoring.reopen), because="reset.autosave")
+ARCHIVED: Branch[Reset] = branch(restoring.was_archived, WORKING, then=saving.close, minor=True)
+ON_FILE: Branch[Reset] = branch(restoring.has_note, choice(BRIEF), then=READ_BACK)
+LOOK_BACK: dict[tuple[ResetState, ...], Choice[Reset]] = {
+    (SIGNALLED,): choice(SAVE_LATE, ARCHIVED, branch(restoring.has_note, BRIEF_ON_SAVED, then=READ_BACK), otherwise=branch(to=WORKING, then=restoring.drop_signals, minor=True)),
+    STUCK: choice(SAVE_LATE, ARCHIVED, ON_FILE, otherwise=branch(then=restoring.drop_signals)),
+    (SAVED, RESTORING, GUARDED): choice(ARCHIVED, ON_FILE),
+}
 
 CHART: Chart[Reset] = Chart(
-    State,
+    ResetState,
     # Watching
     row(ANY, Call, when=undoing.may_be_undone_later, then=undoing.note_old_content),
+    row(ANY, Ran, when=streaks.solves_it, then=streaks.note_success, label="solved", to=choice(
+        branch(saving.owes_for_another_signal, SIGNALLED, then=saving.close_solved, minor=True),
+        otherwise=branch(to=WORKING, then=saving.close_solved),
+    )),
+    row(STUCK, Ran, when=streaks.gets_on, then=(streaks.note_success, blocking.withdraw_question), to=UNBLOCK, label="other work succeeds"),
     row(ANY, Ran, when=streaks.has_succeeded, then=streaks.note_success),
-    row(ANY, Ran, when=streaks.has_failed, then=streaks.note_failure),
-    row(ANY, AgentMessage, when=triggers.watches_wording, then=triggers.compare_with_last),
+    row(BLOCKED, Ran, when=streaks.has_failed, then=streaks.note_changes_before_failure, label="a call fails", minor=True, to=choice(
+        POLL, branch(streaks.fails_differently, UNBLOCK, then=(*NOTE_FAILURE, blocking.withdraw_question), label="differently"), otherwise=FAILURE,
+    )),
+    row((*FREE, RESTORING, ASKING), Ran, when=streaks.has_failed, then=streaks.note_changes_before_failure, to=choice(POLL, otherwise=FAILURE)),
+
     # A reply to the predicament comes before the signals: "try another way" is then the direction that was asked for.
-    row(ENGAGED, UserMessage, when=blocking.answers, then=blocking.accept_reply),
-    row(ASKING, UserMessage, to=BLOCKED, when=blocking.calls_a_halt, then=blocking.withdraw_question),
-    # The four signals
-    *signal("reset.tokens", Usage, triggers.too_many_tokens),
-    *signal("reset.failures", FailedAgain, triggers.too_many_failures),
-    *signal("reset.repetition", Repeated, triggers.says_it_again),
-    *signal("reset.circling", UserMessage, triggers.user_sees_circles),
+    row(STUCK, UserMessage, when=blocking.answers, then=blocking.accept_reply, to=UNBLOCK, label="the user answers"),
+    row((SIGNALLED, SAVED, RESTORING, GUARDED), UserMessage, when=blocking.answers, then=blocking.accept_reply),
+    row(ASKING, UserMessage, to=BLOCKED, when=blocking.calls_a_halt, then=blocking.withdraw_question, minor=True),
+
+    # The other three signals. A task that is held up for another reason stays so, and owes its save all the same.
+    row(ANY, Usage, when=triggers.too_many_tokens, then=triggers.owe_a_save, because="reset.tokens"),
+    row(ANY, AgentMessage, when=triggers.watches_wording, then=(step(triggers.owe_a_save, when=triggers.says_it_again, because="reset.repetition"), triggers.keep_message)),
+    row(ANY, UserMessage, when=triggers.user_sees_circles, then=triggers.owe_a_save, because="reset.circling"),
+    whenever((WORKING, SAVED, GUARDED), saving.unsaved, to=SIGNALLED, label="tokens, failures, repetition or circling"),
     row(ANY, UserMessage, when=blocking.gives_news, then=blocking.start_afresh),
+
     # Saving
     gate("reset.save-first", MAY_OWE, Call, denies=triggers.works_unsaved),
     gate("reset.progress", WORKING, ProgressWrite, denies=saving.from_subagent, always=True),
     gate("reset.progress", ANY, ProgressWrite, denies=saving.incomplete),
     row((*FREE, *STUCK), ProgressWrite, to=SAVED, then=saving.save),
     row(RESTORING, ProgressWrite, then=saving.save),
-    *autosave(Compacting),
-    *autosave(SessionEnd),
+    *(row(MAY_OWE, event, to=SAVED, when=saving.unsaved, then=saving.autosave, because="reset.autosave", label="autosave") for event in (Compacting, SessionEnd)),
+    *(row(RESTORING, event, when=saving.unsaved, then=saving.autosave, because="reset.autosave") for event in (Compacting, SessionEnd)),
+
     # Restoring
-    row(ENGAGED, ContextCleared, when=restoring.has_history, then=restoring.look_back),
-    row(ENGAGED, TookUpTask, when=restoring.has_history, then=restoring.look_back),
-    row(WORKING, TookUpTask, then=resuming.look_for_file),
-    row(WORKING, Brought, to=SAVED, then=resuming.read_brought),
+    *(row(states, event, when=restoring.has_history, to=to, label="a new context") for states, to in LOOK_BACK.items() for event in (ContextCleared, TookUpTask)),
+    row(WORKING, TookUpTask, when=resuming.has_file_from_elsewhere, then=(resuming.take_in_file, *READ_BACK), to=BRIEF_ON_SAVED, label="a file from elsewhere", minor=True),
+    row(WORKING, TookUpTask, then=resuming.say_what_stands),
     row(ANY, NoSuchLine, then=resuming.resume_by_file),
-    row(MAY_OWE, Forgotten, to=SAVED, when=saving.unsaved, then=restoring.save_late, because="reset.autosave"),
-    row(SIGNALLED, Forgotten, to=SAVED, when=restoring.has_note, then=restoring.read_back),
-    row(SIGNALLED, Forgotten, to=WORKING, then=restoring.drop_signals),
-    row(ON_FILE, Forgotten, when=restoring.has_note, then=restoring.read_back),
-    row(STUCK, Forgotten, then=restoring.drop_signals),
-    row(ON_FILE, Reopened, to=RESTORING, when=restoring.needs_briefing, because="reset.restore-first"),
     gate("reset.restore-first", (SAVED, RESTORING), Call, denies=restoring.skips_restore),
     gate("reset.restore-first", ANY, ProgressRestore, denies=restoring.finds_no_file, always=True),
     gate("reset.restore-first", ANY, ProgressRestore, denies=restoring.says_no_difference),
-    row(ANY, ProgressRestore, then=restoring.take_up_task),
-    row((RESTORING, *MAY_OWE), Restored, to=SIGNALLED, when=saving.unsaved, then=restoring.declare_restored),
-    row(ANY, Restored, to=WORKING, when=restoring.excludes_nothing, then=restoring.declare_restored),
-    row(ANY, Restored, to=GUARDED, then=restoring.declare_restored),
+    row(ANY, ProgressRestore, then=restoring.declare_restored, to=choice((saving.unsaved, SIGNALLED), (restoring.excludes_nothing, WORKING), otherwise=GUARDED)),
+
     # E010, and the ways on from it
     gate(E010, ANY, Call, denies=nearness.repeats_a_failure),
-    row(FREE, Refused, to=BLOCKED, when=blocking.by_e010),
+    row(FREE, Refused, to=BLOCKED, when=blocking.by_e010, label="E010"),
     gate("reset.difference", ANY, DifferenceDeclare, denies=blocking.is_no_difference),
-    row(ANY, DifferenceDeclare, then=blocking.accept_difference),
-    row(STUCK, AskUser, to=ASKING, then=blocking.show_predicament, because="reset.ask-user"),
-    row(ENGAGED, Remind, when=blocking.still_unanswered, then=blocking.ask_again),
-    row(STUCK, Unblocked, to=SIGNALLED, when=saving.unsaved, then=blocking.withdraw_question),
-    row(STUCK, Unblocked, to=GUARDED, when=blocking.was_guarded, then=blocking.withdraw_question),
-    row(STUCK, Unblocked, to=SAVED, when=restoring.has_note, then=blocking.withdraw_question),
-    row(STUCK, Unblocked, to=WORKING, then=blocking.withdraw_question),
+    row(STUCK, DifferenceDeclare, then=blocking.accept_difference, to=UNBLOCK),
+    row((*FREE, RESTORING), DifferenceDeclare, then=blocking.accept_difference),
+    row(STUCK, AskUser, to=ASKING, then=blocking.show_predicament, because="reset.ask-user", label="ask_user"),
+    row((SIGNALLED, SAVED, RESTORING, GUARDED, *STUCK), Remind, when=blocking.still_unanswered, then=blocking.ask_again),
+
     # Closing
-    row(MAY_OWE, Solved, to=SIGNALLED, when=saving.owes_for_another_signal, then=saving.close_solved),
-    row(ANY, Solved, to=WORKING, then=saving.close_solved),
     gate("reset.progress", ANY, ProgressClose, denies=saving.nothing_to_close, always=True),
     gate("reset.progress", ANY, ProgressClose, denies=saving.gives_no_reason),
     gate(E010, ANY, ProgressClose, asks=saving.still_failing),
     row(ANY, ProgressClose, to=WORKING, then=saving.close),
     row(ANY, WorkEnded, to=WORKING, then=saving.close),
-    row(ON_FILE, Archived, to=WORKING, then=saving.close),
 )
+# fmt: on
 
 RULES = (
     Rule("reset.tokens", "A large context signals a reset.", LOOPS, binding=True),
@@ -143,5 +135,12 @@ RESET = Protocol(
     RULES,
     (ProgressWrite, ProgressRestore, DifferenceDeclare, ProgressClose),
     messages.TEACHING,
+    settings=ResetSettings,
+    profiles=PROFILES,
+    records=(
+        RecordKind("reset", Lifetime.TASK, in_use=lambda rows, task: (rows.get(task_key(task), Reset) or Reset()).note),
+        *(RecordKind(name, Lifetime.TASK) for name in ("tried", "failed", "excluded", "declared", "trail")),
+        *(RecordKind(name, Lifetime.WORKSPACE) for name in ("progress", "taken-in")),
+    ),
     status=add_status,
 )

@@ -11,6 +11,7 @@ from batonpass.engine.errors import InputError
 from batonpass.machines.documents.progress import Progress, parse_progress
 from batonpass.machines.facts import Documents
 from batonpass.machines.paths import safe_name
+from batonpass.machines.reset.settings import ResetSettings
 from batonpass.machines.reset.state import Note
 from batonpass.machines.turn import Turn
 
@@ -75,7 +76,7 @@ def _archived(change: str, path: str, turn: Turn) -> bool:
 
 
 def _folder(name: str, turn: Turn) -> str:
-    return turn.place.locate(posixpath.join(turn.policy.reset.root, name))
+    return turn.place.locate(posixpath.join(turn.settings(ResetSettings).root, name))
 
 
 def _read(path: str, task: str, found: Found) -> Saved:

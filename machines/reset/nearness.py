@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 
+from attrs import evolve
+
 from batonpass.engine.text import Text
-from batonpass.engine.values import evolve
+from batonpass.machines import coupling
 from batonpass.machines.edits import same_region
 from batonpass.machines.events import Call
 from batonpass.machines.reset import messages, records, undoing
 from batonpass.machines.reset.records import Tried
+from batonpass.machines.reset.settings import Nearness, ResetSettings
 from batonpass.machines.reset.state import Reset, Streak, is_armed
 from batonpass.machines.reset.subjects import subject_of
 from batonpass.machines.reset.trail import Change, Trail, changes_of, trail_of
-from batonpass.machines.settings import Nearness
 from batonpass.machines.turn import Turn
 
 EXCLUSIONS_SHOWN = 5
@@ -23,7 +25,7 @@ Writes = list[tuple[Change, list[Tried]]]
 
 def repeats_a_failure(reset: Reset, call: Call, turn: Turn) -> Text | None:
     polls = call.command.waits and not changes_of(call)
-    if not reset.streaks or reset.permit or polls or turn.booting:
+    if not reset.streaks or reset.permit or polls or coupling.booting(turn):
         return None
     near = next(_reasons(reset, call, turn), None)
     if near is None:
@@ -36,9 +38,9 @@ def repeats_a_failure(reset: Reset, call: Call, turn: Turn) -> Text | None:
 
 def _reasons(reset: Reset, call: Call, turn: Turn) -> Iterator[Near]:
     """The most specific first."""
-    trail, strict = trail_of(turn), turn.policy.reset.nearness is Nearness.APPROACH
+    trail, strict = trail_of(turn), turn.settings(ResetSettings).nearness is Nearness.APPROACH
     armed = [streak for streak in reversed(reset.streaks) if is_armed(streak, turn)]
-    yield from _same_call(armed, call, trail, 1 if strict else turn.policy.reset.arming_failures)
+    yield from _same_call(armed, call, trail, 1 if strict else turn.settings(ResetSettings).arming_failures)
     if call.reads_only or undoing.only_tidies(call):
         return
     # A call that writes and then tests is, after any other news, a run of the tests.
@@ -47,7 +49,7 @@ def _reasons(reset: Reset, call: Call, turn: Turn) -> Iterator[Near]:
     yield from _same_write(reset, writes, turn)
     if any(undoing.takes_back(change, tried) for change, tried in writes):
         return
-    yield from _same_file(reset, armed, call, turn.policy.reset.refused_edits)
+    yield from _same_file(reset, armed, call, turn.settings(ResetSettings).refused_edits)
     if strict:
         yield from _same_region(armed, writes)
     if not turn.subagent:  # It may have no way to declare a difference.
@@ -63,7 +65,7 @@ def _same_call(armed: list[Streak], call: Call, trail: Trail, times: int) -> Ite
 
 def _same_write(reset: Reset, writes: Writes, turn: Turn) -> Iterator[Near]:
     """Also across streaks: two edits that take turns may each bring an error of their own."""
-    times = turn.policy.reset.arming_failures
+    times = turn.settings(ResetSettings).arming_failures
     for change, tried in writes:
         for earlier in tried:
             if earlier.times >= times and not earlier.pardoned and change.repeats(earlier.change):
@@ -105,7 +107,7 @@ def _overlaps(earlier: Change, change: Change) -> bool:
 
 
 def _anything(armed: list[Streak], strict: bool, turn: Turn) -> Iterator[Near]:
-    limit = turn.policy.reset.stuck_failures
+    limit = turn.settings(ResetSettings).stuck_failures
     for streak in armed:
         if streak.reads_only:
             continue

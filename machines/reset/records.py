@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from batonpass.engine.rows import key
 from batonpass.engine.text import clip, digest
-from batonpass.engine.values import evolve
 from batonpass.machines.events import Call
 from batonpass.machines.reset.state import Exclusion, Note, Reset, own
 from batonpass.machines.reset.trail import Change

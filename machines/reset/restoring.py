@@ -1,16 +1,17 @@
 """After a reset: reading the PROGRESS file back, and the declaration that lets work go on."""
 
+from attrs import evolve
+
 from batonpass.engine.text import Text, clip, listed
-from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Mode
+from batonpass.machines import coupling
+from batonpass.machines.coupling import ResetState
 from batonpass.machines.documents.cards import restore_declaration
 from batonpass.machines.events import Call
 from batonpass.machines.facts import locate
 from batonpass.machines.reset import files, messages, records
 from batonpass.machines.reset.actions import ProgressRestore
-from batonpass.machines.reset.cues import Archived, Forgotten, Reopened, Restored
-from batonpass.machines.reset.saving import autosave
-from batonpass.machines.reset.state import Exclusion, Note, Reset, State
+from batonpass.machines.reset.state import Exclusion, Note, Reset, task_key
 from batonpass.machines.turn import Turn
 from batonpass.machines.words import is_vague, mask_secrets, same_idea
 
@@ -22,24 +23,22 @@ def has_history(reset: Reset, _: object, __: Turn) -> bool:
     return bool(reset.note or reset.owed)
 
 
-def look_back(_: Reset, __: object, turn: Turn) -> None:
-    turn.signal(Forgotten())
-
-
-def save_late(reset: Reset, forgotten: Forgotten, turn: Turn) -> Reset:
-    """The host gave no warning that the context was about to go."""
-    return _reopen(autosave(reset, forgotten, turn), turn)
-
-
 def has_note(reset: Reset, _: object, __: Turn) -> bool:
     return reset.note is not None
 
 
+def was_archived(reset: Reset, _: object, turn: Turn) -> bool:
+    """The task's PROGRESS file has gone to the archive with its change."""
+    return reset.note is not None and files.is_archived(reset.note, turn)
+
+
 def read_back(reset: Reset, _: object, turn: Turn) -> Reset | None:
-    if reset.note is None or files.is_archived(reset.note, turn):
-        turn.signal(Archived())
-        return None
-    return _reopen(_adopt(reset, reset.note.change, reset.note.task, turn), turn)
+    return _adopt(reset, reset.note.change, reset.note.task, turn) if reset.note else None
+
+
+def reopen(reset: Reset, _: object, turn: Turn) -> Reset:
+    note = reset.note and evolve(reset.note, unheeded=turn.mode("reset.restore-first") is Mode.WARN)
+    return evolve(reset, note=note, owed=(), permit=False)
 
 
 def drop_signals(reset: Reset, _: object, __: Turn) -> Reset:
@@ -47,7 +46,7 @@ def drop_signals(reset: Reset, _: object, __: Turn) -> Reset:
     return evolve(reset, owed=())
 
 
-def needs_briefing(reset: Reset, _: Reopened, turn: Turn) -> Text | None:
+def needs_briefing(reset: Reset, _: object, turn: Turn) -> Text | None:
     note = reset.note
     if note is None:
         return None
@@ -61,7 +60,7 @@ def needs_briefing(reset: Reset, _: Reopened, turn: Turn) -> Text | None:
 
 
 def skips_restore(reset: Reset, call: Call, turn: Turn) -> Text | None:
-    if reset.note is None or turn.booting or not (reset.state is State.RESTORING or reset.note.unheeded):
+    if reset.note is None or coupling.booting(turn) or not (reset.state is ResetState.RESTORING or reset.note.unheeded):
         return None
     if call.reads_only and set(call.command.reads) == set(locate(turn, (reset.note.path,))):
         return None
@@ -88,39 +87,29 @@ def says_no_difference(reset: Reset, action: ProgressRestore, turn: Turn) -> Tex
     return messages.NO_DIFFERENCE if not action.approach.strip() or is_vague(action.difference) or repeats else None
 
 
-def take_up_task(reset: Reset, action: ProgressRestore, turn: Turn) -> None:
-    """The declaration then goes to that task's value."""
-    [(change, task)] = _candidates(reset, action, turn)
+def excludes_nothing(reset: Reset, _: object, __: Turn) -> bool:
+    return not reset.excluded
+
+
+def declare_restored(reset: Reset, restored: ProgressRestore, turn: Turn) -> Reset:
+    """If it names another task, the session takes that up, and the value is then that task's."""
+    [(change, task)] = _candidates(reset, restored, turn)
     named_anew = not _is_named(reset.note, change, task)
-    if named_anew:
-        for found in records.opened(change, task, turn):
-            turn.amend(task=found.owner)
-            turn.amend_line(task=found.owner)
-    fresh = named_anew or reset.state is State.RESTORING
-    turn.signal(Restored(action.approach, action.difference, change, task, fresh))
-
-
-def excludes_nothing(reset: Reset, restored: Restored, turn: Turn) -> bool:
-    newest = files.shelf(restored.change, restored.task, turn).readable[-1:]
-    return not (reset.excluded or reset.owed or any(saved.progress.excluded for saved in newest))
-
-
-def declare_restored(reset: Reset, restored: Restored, turn: Turn) -> Reset:
-    reset = _adopt(reset, restored.change, restored.task, turn)
-    note = reset.note or Note("", restored.change, restored.task)
+    # Only a context that is new to the task starts afresh. Otherwise restoring again would be a way round E010.
+    fresh = named_anew or reset.state is ResetState.RESTORING
+    if named_anew and (found := records.opened(change, task, turn)):
+        turn.session = evolve(turn.session, task=found[-1].owner)
+        turn.update_line(lambda old: evolve(old, task=turn.task))
+        reset = turn.rows.get(task_key(turn.task), Reset) or Reset()
+    reset = _adopt(reset, change, task, turn)
+    note = reset.note or Note("", change, task)
     excluded = [exclusion.entry for exclusion in records.exclusions(reset, turn, EXCLUSIONS_SHOWN).values()]
     turn.tell_both(restore_declaration(note.path, excluded, restored.approach, restored.difference, turn.language))
     turn.result["path"] = note.path
     if not excluded:
         return records.close_note(reset, turn)
-    streaks = tuple(evolve(streak, relapsed=streak.relapsed and not restored.fresh) for streak in reset.streaks)
+    streaks = tuple(evolve(streak, relapsed=streak.relapsed and not fresh) for streak in reset.streaks)
     return evolve(reset, note=evolve(note, restored=True, unheeded=False), was_restored=True, streaks=streaks)
-
-
-def _reopen(reset: Reset, turn: Turn) -> Reset:
-    turn.signal(Reopened())
-    note = reset.note and evolve(reset.note, unheeded=turn.mode("reset.restore-first") is Mode.WARN)
-    return evolve(reset, note=note, owed=(), permit=False)
 
 
 def _adopt(reset: Reset, change: str, task: str, turn: Turn) -> Reset:

@@ -1,7 +1,8 @@
 """Writing a PROGRESS file, by the agent or for it, and closing it."""
 
+from attrs import evolve
+
 from batonpass.engine.text import Text, clip, joined
-from batonpass.engine.values import evolve
 from batonpass.machines.documents.faults import progress_faults
 from batonpass.machines.documents.progress import Excluded, Progress, render_progress
 from batonpass.machines.reset import attempts, files, messages, records

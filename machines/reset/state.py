@@ -5,18 +5,10 @@ from enum import StrEnum
 from attrs import frozen
 
 from batonpass.engine.rows import key
+from batonpass.machines.coupling import ResetState
 from batonpass.machines.documents.progress import Excluded
+from batonpass.machines.reset.settings import ResetSettings
 from batonpass.machines.turn import Turn
-
-
-class State(StrEnum):
-    WORKING = "working"
-    SIGNALLED = "signalled"
-    SAVED = "saved"
-    RESTORING = "restoring"
-    GUARDED = "guarded"
-    BLOCKED = "blocked"
-    ASKING = "asking"
 
 
 class Trigger(StrEnum):
@@ -84,7 +76,7 @@ class Note:
 
 @frozen
 class Reset:
-    state: State = State.WORKING
+    state: ResetState = ResetState.WORKING
     streaks: tuple[Streak, ...] = ()  # The latest is last.
     episodes: int = 0
     excluded: int = 0  # How many exclusions have a number.
@@ -111,4 +103,4 @@ def home(turn: Turn, event: object) -> str | None:
 
 
 def is_armed(streak: Streak, turn: Turn) -> bool:
-    return streak.relapsed or streak.count >= turn.policy.reset.arming_failures
+    return streak.relapsed or streak.count >= turn.settings(ResetSettings).arming_failures

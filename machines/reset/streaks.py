@@ -1,15 +1,17 @@
 """Follows results: failures begin and lengthen streaks, and success ends them."""
 
+from attrs import evolve
+
 from batonpass.engine.text import digest
-from batonpass.engine.values import evolve
+from batonpass.machines import coupling
+from batonpass.machines.coupling import Ran, ResetState
 from batonpass.machines.events import Call
 from batonpass.machines.failures import Signature
 from batonpass.machines.reset import attempts, messages, records, trail, undoing
-from batonpass.machines.reset.cues import FailedAgain, Solved, Unblocked
-from batonpass.machines.reset.state import Failing, Reset, State, Streak, is_armed
+from batonpass.machines.reset.settings import ResetSettings
+from batonpass.machines.reset.state import Failing, Reset, Streak, is_armed
 from batonpass.machines.reset.subjects import file_subject, proven_by, subject_of
 from batonpass.machines.reset.trail import Change
-from batonpass.machines.signals import Ran
 from batonpass.machines.turn import Turn
 
 MAX_STREAKS = 8
@@ -22,12 +24,35 @@ def has_succeeded(reset: Reset, ran: Ran, turn: Turn) -> bool:
         ran.result.ok
         and ran.result.status_known
         and bool(reset.streaks or not ran.call.reads_only)
-        and not turn.booting
+        and not coupling.booting(turn)
     )
 
 
+def solves_it(reset: Reset, ran: Ran, turn: Turn) -> bool:
+    """The call that the reset was about has succeeded."""
+    awaited = [streak for streak in reset.streaks if streak.awaited]
+    solved = _solved_by(ran.call, reset) if awaited and has_succeeded(reset, ran, turn) else []
+    return bool(solved) and all(streak in solved for streak in awaited)
+
+
+def gets_on(reset: Reset, ran: Ran, turn: Turn) -> bool:
+    """The agent has turned to something else, or nothing that is armed still fails."""
+    if not has_succeeded(reset, ran, turn):
+        return False
+    solved = _solved_by(ran.call, reset)
+    disarms = bool(solved) and not any(is_armed(streak, turn) for streak in reset.streaks if streak not in solved)
+    return disarms or (reset.state is ResetState.BLOCKED and not ran.call.reads_only)
+
+
+def _solved_by(call: Call, reset: Reset) -> list[Streak]:
+    if not reset.streaks:
+        return []
+    proves = proven_by(call)
+    return [streak for streak in reset.streaks if any(proves(failing.subject) for failing in streak.calls)]
+
+
 def has_failed(_: Reset, ran: Ran, turn: Turn) -> bool:
-    return ran.failed and not turn.booting
+    return ran.failed and not coupling.booting(turn)
 
 
 def note_success(reset: Reset, ran: Ran, turn: Turn) -> Reset | None:
@@ -39,27 +64,38 @@ def note_success(reset: Reset, ran: Ran, turn: Turn) -> Reset | None:
         trail.add_run(turn)
     elif call.reads_only and _prepares(call, reset):
         trail.add_news(turn)
-    if reset.state is State.BLOCKED and not call.reads_only:
-        turn.signal(Unblocked())
-    if not reset.streaks:
-        return None
-    proves = proven_by(call)
-    solved = [streak for streak in reset.streaks if any(proves(failing.subject) for failing in streak.calls)]
+    solved = _solved_by(call, reset)
     return _end(reset, solved, call, turn) if solved else None
 
 
-def note_failure(reset: Reset, ran: Ran, turn: Turn) -> Reset | None:
-    call = ran.call
-    if call.command.runs:
-        _note_changes(reset, call, turn)  # As in `sed -i … && pytest`.
-    failure, summary = _identify(call, ran.result.signature or Signature(), turn)
-    same = next((streak for streak in reset.streaks if streak.failure == failure), None)
-    ended = next((streak for streak in reset.streaks if streak is not same and _was_about(streak, call)), None)
-    before = trail.trail_of(turn)
-    writes = attempts.writes_before(call, same or ended, before)
-    if not writes and (call.command.waits or (same and before.waited_at > same.at)):
-        return _note_poll(reset, call, same, ended, turn)
+def note_changes_before_failure(reset: Reset, ran: Ran, turn: Turn) -> None:
+    """As in `sed -i … && pytest`."""
+    if ran.call.command.runs:
+        _note_changes(reset, ran.call, turn)
 
+
+def is_poll(reset: Reset, ran: Ran, turn: Turn) -> bool:
+    (same, ended), before = _streaks_of(reset, ran, turn), trail.trail_of(turn)
+    waited = ran.call.command.waits or (same is not None and before.waited_at > same.at)
+    return waited and not attempts.writes_before(ran.call, same or ended, before)
+
+
+def fails_differently(reset: Reset, ran: Ran, turn: Turn) -> bool:
+    return _streaks_of(reset, ran, turn)[1] is not None
+
+
+def _streaks_of(reset: Reset, ran: Ran, turn: Turn) -> tuple[Streak | None, Streak | None]:
+    """The streak with this same failure, and the one that the call ends by failing otherwise."""
+    failure, _ = _identify(ran.call, ran.result.signature or Signature(), turn)
+    same = next((streak for streak in reset.streaks if streak.failure == failure), None)
+    return same, next((streak for streak in reset.streaks if streak is not same and _was_about(streak, ran.call)), None)
+
+
+def note_failure(reset: Reset, ran: Ran, turn: Turn) -> Reset:
+    call = ran.call
+    failure, summary = _identify(call, ran.result.signature or Signature(), turn)
+    same, ended = _streaks_of(reset, ran, turn)
+    writes = attempts.writes_before(call, same or ended, trail.trail_of(turn))
     in_all = records.count_in_all(call, failure, turn)
     streak = _lengthen(same or _begin(reset, ended, failure, summary), ran, in_all, turn)
     unlisted = (*streak.unlisted, attempts.describe(call, writes, streak, turn))[-MAX_UNLISTED:]
@@ -68,11 +104,8 @@ def note_failure(reset: Reset, ran: Ran, turn: Turn) -> Reset | None:
     streak = attempts.blame(writes, evolve(streak, unlisted=unlisted, relapsed=relapsed, awaited=awaited), reset, turn)
 
     reset = _with(evolve(reset, permit=reset.permit and not (same or ended or relapsed)), streak, without=ended)
-    if is_armed(streak, turn) or in_all >= turn.policy.reset.arming_failures:
+    if is_armed(streak, turn) or in_all >= turn.settings(ResetSettings).arming_failures:
         reset = attempts.exclude(reset, [streak], turn)
-        turn.signal(FailedAgain(streak))
-    if reset.state is State.BLOCKED and ended:
-        turn.signal(Unblocked())
     return reset
 
 
@@ -108,8 +141,10 @@ def _was_about(streak: Streak, call: Call) -> bool:
     return subject_of(call) in (failing.subject for failing in streak.calls)
 
 
-def _note_poll(reset: Reset, call: Call, same: Streak | None, ended: Streak | None, turn: Turn) -> Reset | None:
+def note_poll(reset: Reset, ran: Ran, turn: Turn) -> Reset | None:
     """A poll is no attempt: the same answer adds nothing to a count, and a new answer starts none."""
+    call = ran.call
+    same, ended = _streaks_of(reset, ran, turn)
     if same:
         known = same.failing(call.key)
         at = trail.add_failure(call, turn).serial
@@ -129,7 +164,7 @@ def _begin(reset: Reset, ended: Streak | None, failure: str, summary: str) -> St
 def _lengthen(streak: Streak, ran: Ran, in_all: int, turn: Turn) -> Streak:
     call, known = ran.call, streak.failing(ran.call.key)
     # Detours end a streak, but a failure that comes back this often is a loop all the same.
-    times = in_all if 0 < turn.policy.reset.stuck_failures <= in_all else 1 + (known.times if known else 0)
+    times = in_all if 0 < turn.settings(ResetSettings).stuck_failures <= in_all else 1 + (known.times if known else 0)
     now = trail.add_failure(call, turn)
     # A write that landed while the call ran has not been tested yet.
     written_since = now.written_in == turn.session.id and now.written_step > ran.began
@@ -158,10 +193,6 @@ def _end(reset: Reset, solved: list[Streak], call: Call, turn: Turn) -> Reset:
         records.forget_counts(turn, key)
     if not left:
         records.forget_tried(turn)
-    if any(streak.awaited for streak in solved) and not any(streak.awaited for streak in left):
-        turn.signal(Solved())
-    elif not any(is_armed(streak, turn) for streak in left):
-        turn.signal(Unblocked())
     if reset.excluded and not (reset.note or any(streak.number or streak.awaited for streak in left)):
         return records.forget_exclusions(reset, turn)
     return reset

@@ -3,10 +3,9 @@
 The trail is the task's, shared with its subagents, since they all change the same files.
 """
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from batonpass.engine.rows import key
-from batonpass.engine.values import evolve
 from batonpass.machines.edits import Edit, same_text
 from batonpass.machines.events import Call
 from batonpass.machines.turn import Turn

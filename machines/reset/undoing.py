@@ -2,14 +2,15 @@
 
 import re
 
-from batonpass.engine.values import evolve
+from attrs import evolve
+
 from batonpass.machines.edits import puts_back
 from batonpass.machines.events import Call
 from batonpass.machines.facts import Digest
 from batonpass.machines.reset.records import Tried
+from batonpass.machines.reset.settings import Nearness, ResetSettings
 from batonpass.machines.reset.state import Reset
 from batonpass.machines.reset.trail import Change, keep, trail_of
-from batonpass.machines.settings import Nearness
 from batonpass.machines.shell.model import Hazard, Part
 from batonpass.machines.turn import Turn
 
@@ -45,7 +46,7 @@ def restores_original(change: Change, tried: list[Tried]) -> bool:
 
 def may_be_undone_later(reset: Reset, call: Call, turn: Turn) -> bool:
     """Looking at the old file has a cost, so it is done only where a block could follow."""
-    watchful = bool(reset.streaks) or turn.policy.reset.nearness is Nearness.APPROACH
+    watchful = bool(reset.streaks) or turn.settings(ResetSettings).nearness is Nearness.APPROACH
     return call.edit is not None and call.edit.whole and watchful and turn.follows("reset.repeated-failure")
 
 

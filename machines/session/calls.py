@@ -1,17 +1,17 @@
 """Counts calls, and joins each result with its call."""
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from batonpass.engine.facts import Fact
 from batonpass.engine.rows import key
 from batonpass.engine.verdicts import Verdict
 from batonpass.engine.workspace import Site
-from batonpass.machines import authors
+from batonpass.machines import authors, coupling
+from batonpass.machines.coupling import Ran
 from batonpass.machines.events import Call, Result
 from batonpass.machines.failures import is_broken_search
 from batonpass.machines.session.weighing import judge, pass_on, spend_approval, weigh
-from batonpass.machines.signals import Ran, Remind
-from batonpass.machines.state import About, Flight
+from batonpass.machines.state import Flight
 from batonpass.machines.turn import Turn
 
 
@@ -64,23 +64,14 @@ def _flight_key(turn: Turn, call: str) -> str:
 
 
 def _count(turn: Turn, call: Call) -> None:
-    if turn.subagent or turn.booting:
-        return
-    turn.amend_context(calls=turn.session.context.calls + 1)
-    question = turn.session.question
-    if question and question.about is About.APPROVAL and question.passed_over and not call.reads_only:
-        # Both have moved on, so a later "ok" is about something else.
-        turn.amend(question=None)
+    if not (turn.subagent or coupling.booting(turn)):
+        turn.context = evolve(turn.context, calls=turn.context.calls + 1)
 
 
 def _approved_by_host(turn: Turn, call: Call) -> None:
     turn.approved = True
     spend_approval(turn, call.key)
     _count(turn, call)
-    question = turn.session.question
-    if question and question.key == call.key:
-        turn.amend(question=None, may_stop=False)
-        turn.signal(Remind())
     turn.book.dispatcher.move(turn, call)
 
 

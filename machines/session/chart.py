@@ -1,23 +1,23 @@
-"""The rules and actions that belong to no one protocol. The session's own record is kept by `intake`."""
+"""The session as a protocol: its dialogue, its stopping, and the rules and actions that work in every state."""
 
 from enum import StrEnum
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from batonpass.engine.chart import Chart, gate, row
 from batonpass.engine.documents import Displaced, Unwritten
-from batonpass.engine.machine import Machine, stateless
+from batonpass.engine.machine import Lifetime, Machine, Protocol, RecordKind, stateless
 from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Rule
-from batonpass.machines import leases, lines
+from batonpass.machines import authors, coupling, leases, lines
+from batonpass.machines.coupling import ChangeWork, Unanswered
 from batonpass.machines.events import Call, Unlock
-from batonpass.machines.rulebook import KEEP_GOING, RISK, USER, Protocol
-from batonpass.machines.session import messages
+from batonpass.machines.rulebook import KEEP_GOING, RISK, USER
+from batonpass.machines.session import dialogue, messages, stopping
 from batonpass.machines.session.actions import AskUser, Status
 from batonpass.machines.session.status import describe, status_of
 from batonpass.machines.shell.model import Hazard, Risk
-from batonpass.machines.signals import SetAside, Unanswered
-from batonpass.machines.state import About
+from batonpass.machines.state import About, Dialogue, Stopping, own_key
 from batonpass.machines.turn import Turn
 
 
@@ -38,11 +38,11 @@ def speaks_for_user(_: Stateless, call: Call, __: Turn) -> bool:
 
 
 def declared_risky(_: Stateless, call: Call, turn: Turn) -> bool:
-    return Risk(Hazard.DECLARED) in call.command.risks and not turn.judges_risks
+    return Risk(Hazard.DECLARED) in call.command.risks and not coupling.judges_risks(turn)
 
 
 def declared_forbidden(_: Stateless, call: Call, turn: Turn) -> bool:
-    return Risk(Hazard.DECLARED, forbidden=True) in call.command.risks and not turn.judges_risks
+    return Risk(Hazard.DECLARED, forbidden=True) in call.command.risks and not coupling.judges_risks(turn)
 
 
 def blank_question(_: Stateless, action: AskUser, __: Turn) -> bool:
@@ -62,8 +62,12 @@ def show_status(_: Stateless, __: Status, turn: Turn) -> None:
         turn.tell_agent(describe(turn.result))
 
 
-def free_session(_: Stateless, __: SetAside, turn: Turn) -> None:
-    lines.leave(turn)
+def change_work(_: Stateless, change: ChangeWork, turn: Turn) -> None:
+    if not ((change.line and change.line == turn.session.line) or change.task == turn.task):
+        lines.leave(turn)
+    if change.task:
+        turn.session = evolve(turn.session, task=change.task)
+    turn.signal(change.work)
 
 
 def end_leases(_: Stateless, unlock: Unlock, turn: Turn) -> None:
@@ -93,15 +97,38 @@ CHART: Chart[Stateless] = Chart(
     gate("engine.action", OPEN, AskUser, denies=blank_question, saying=messages.BLANK_QUESTION, always=True),
     row(OPEN, AskUser, then=put_question),
     row(OPEN, Status, then=show_status),
-    row(OPEN, SetAside, then=free_session),
+    row(OPEN, ChangeWork, then=change_work),
     row(OPEN, Unlock, then=end_leases),
     row(OPEN, Unwritten, then=show_unwritten),
     row(OPEN, Displaced, then=name_the_copy),
 )
 
+
+class _DialogueMachine(Machine[Dialogue]):
+    """Its value, like that of the next, is a part of the session's record, which every event loads anyway."""
+
+    def load(self, turn: Turn, key: str | None) -> Dialogue:
+        return turn.session.dialogue
+
+    def save(self, turn: Turn, key: str, value: Dialogue) -> None:
+        turn.session = evolve(turn.session, dialogue=value)
+
+
+class _StoppingMachine(Machine[Stopping]):
+    def load(self, turn: Turn, key: str | None) -> Stopping:
+        return turn.session.stopping
+
+    def save(self, turn: Turn, key: str, value: Stopping) -> None:
+        turn.session = evolve(turn.session, stopping=value)
+
+
 SESSION = Protocol(
     "session",
-    (Machine("session", CHART, Stateless(), stateless, shown=False),),
+    (
+        _DialogueMachine("dialogue", dialogue.CHART, Dialogue(), stateless, shown=False, journalled=False),
+        _StoppingMachine("stopping", stopping.CHART, Stopping(), stateless, shown=False, journalled=False),
+        Machine("session", CHART, Stateless(), stateless, shown=False),
+    ),
     (
         Rule("engine.action", "An action must exist, with well-formed arguments.", USER, fixed=True),
         Rule("engine.user-only", "The agent may not speak for the user or write to the store.", USER),
@@ -110,4 +137,10 @@ SESSION = Protocol(
     ),
     (AskUser, Status),
     messages.TEACHING,
+    records=(
+        # A client can reopen a session that has ended, so one that still has a gate on it stays.
+        RecordKind("of", Lifetime.SESSION, in_use=lambda rows, session: rows.keys(own_key(session, "lineless", ""))),
+        RecordKind("flight", Lifetime.SESSION),
+        RecordKind("written", Lifetime.WORKSPACE, expired=authors.expired),
+    ),
 )

@@ -1,13 +1,14 @@
 """A session's contexts: how they begin, fill up and end."""
 
+from attrs import evolve
+
 from batonpass.engine.rows import key
-from batonpass.engine.values import evolve
 from batonpass.machines import leases
+from batonpass.machines.coupling import ContextCleared, LevelReached, Remind, SharedHandoffSettings
 from batonpass.machines.events import SessionEnd, SessionStart, Source, Usage
 from batonpass.machines.session import forks
 from batonpass.machines.session.calls import ground_flights
 from batonpass.machines.session.weighing import rule_on
-from batonpass.machines.signals import ContextCleared, LevelReached, Remind
 from batonpass.machines.state import Context, Session, own_key, session_key
 from batonpass.machines.turn import Turn
 
@@ -22,7 +23,9 @@ def on_start(turn: Turn, start: SessionStart) -> None:
         forks.come_back(turn)
     inherits = start.source is not Source.FORK and bool(previous) and _inherit(turn, previous)
     if inherits or start.source in (Source.COMPACT, Source.CLEAR):
-        turn.amend(context=Context(), question=None, may_stop=False)
+        turn.context = Context()
+        turn.withdraw_question()
+        turn.back_to_work()
         turn.signal(ContextCleared())
         turn.signal(Remind())
     rule_on(turn, start)
@@ -32,8 +35,10 @@ def on_usage(turn: Turn, usage: Usage) -> None:
     if not turn.subagent:
         window = usage.window or turn.session.window
         level = sum(usage.tokens >= threshold for threshold in token_levels(turn, window))
-        context = turn.session.context
-        turn.amend(window=window, context=evolve(context, tokens=usage.tokens, level=max(level, context.level)))
+        context = turn.context
+        turn.session = evolve(
+            turn.session, window=window, context=evolve(context, tokens=usage.tokens, level=max(level, context.level))
+        )
         if level > context.level:
             turn.signal(LevelReached(level))
         rule_on(turn, usage)
@@ -42,7 +47,7 @@ def on_usage(turn: Turn, usage: Usage) -> None:
 def on_end(turn: Turn, end: SessionEnd) -> None:
     if not turn.subagent:
         rule_on(turn, end)
-        turn.amend(ended=True)
+        turn.session = evolve(turn.session, ended=True)
         ground_flights(turn)
         if turn.session.line:
             leases.release(turn, turn.session.line)
@@ -50,7 +55,10 @@ def on_end(turn: Turn, end: SessionEnd) -> None:
 
 def token_levels(turn: Turn, window: int | None) -> tuple[int, ...]:
     """A window is never guessed."""
-    levels, shares = turn.policy.handoff.token_levels, turn.policy.handoff.window_shares
+    levels, shares = (
+        turn.settings(SharedHandoffSettings).token_levels,
+        turn.settings(SharedHandoffSettings).window_shares,
+    )
     if not (window and shares):
         return levels
     return tuple(min(level, round(window * share)) for level, share in zip(levels, shares, strict=True))
@@ -65,9 +73,11 @@ def _inherit(turn: Turn, previous: str) -> bool:
     turn.rows.rename(own_key(previous, ""), own_key(me, ""))
     turn.rows.clear(key("flight", previous, ""))
     turn.rows.put(session_key(previous), Session(previous, task=f"{previous}~{me}", ended=True, last_at=turn.now))
-    turn.session = evolve(earlier, id=me, task=earlier.task or previous, ended=False, last_at=turn.now, approved=())
+    turn.session = evolve(
+        earlier, id=me, task=earlier.task or previous, ended=False, last_at=turn.now
+    ).without_approvals()
     if earlier.line:
-        turn.amend_line(holder=me)
+        turn.update_line(lambda old: evolve(old, holder=me))
         if leases.held(turn, previous):
             leases.release(turn, earlier.line)
             leases.take(turn)

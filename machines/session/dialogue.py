@@ -1,14 +1,28 @@
-"""What a human's message does to the session, before and after the machines hear it."""
+"""The dialogue with the user: the one question that is open, what a reply does to it, and the approvals it leaves."""
 
+from attrs import evolve
+
+from batonpass.engine.chart import Chart, choice, row
 from batonpass.engine.text import joined
-from batonpass.engine.values import evolve
-from batonpass.machines import lines
-from batonpass.machines.events import UserMessage
+from batonpass.machines import coupling, lines
+from batonpass.machines.coupling import Approved, Remind, SetAside
+from batonpass.machines.events import Call, UserMessage
 from batonpass.machines.session import messages
 from batonpass.machines.session.weighing import rule_on
-from batonpass.machines.signals import Approved, Interrupted, Remind, SetAside
 from batonpass.machines.stakes import agrees_to
-from batonpass.machines.state import About, Notice, Question, own_key
+from batonpass.machines.state import (
+    YES_OR_NO,
+    About,
+    ApprovalUsed,
+    Ask,
+    Dialogue,
+    DialogueState,
+    Notice,
+    Question,
+    QuestionWithdrawn,
+    Replied,
+    own_key,
+)
 from batonpass.machines.turn import Turn
 from batonpass.machines.words import Control, Intent, Reply, fold, mask_secrets, read_echo
 
@@ -18,29 +32,108 @@ NOTICES_SHOWN = 10
 _CHOICES = {About.WHICH_MARATHON: Control.RESUME_MARATHON, About.WHICH_LINE: Control.RESUME_LINE}
 
 
+QUIET, AWAITING_YES, PASSED_OVER, AWAITING_ANSWER = ANY = tuple(DialogueState)
+UNSETTLED = (AWAITING_YES, PASSED_OVER)
+ASKING = (*UNSETTLED, AWAITING_ANSWER)
+
+
+def needs_yes_or_no(_: Dialogue, ask: Ask, __: Turn) -> bool:
+    return ask.question.about in YES_OR_NO
+
+
+def keep_question(dialogue: Dialogue, ask: Ask, _: Turn) -> Dialogue:
+    return evolve(dialogue, question=ask.question)
+
+
+def drop_question(dialogue: Dialogue, _: object, __: Turn) -> Dialogue:
+    return evolve(dialogue, question=None)
+
+
+def settles_nothing(_: Dialogue, replied: Replied, __: Turn) -> bool:
+    return replied.message.intent.reply is Reply.UNCLEAR and replied.message.intent.control is None
+
+
+def approves(_: Dialogue, replied: Replied, turn: Turn) -> bool:
+    return turn.answering is About.APPROVAL and replied.message.intent.reply is Reply.CONFIRM
+
+
+def declines(_: Dialogue, replied: Replied, turn: Turn) -> bool:
+    return turn.answering is About.APPROVAL and replied.message.intent.control is not Control.APPROVE_RISKY
+
+
+def grant(dialogue: Dialogue, _: Replied, turn: Turn) -> Dialogue:
+    assert dialogue.question is not None, "these states have a question"
+    turn.tell_agent(messages.APPROVED)
+    if dialogue.question.call:
+        turn.signal(Approved(dialogue.question.call))
+    return evolve(dialogue, approved=(*dialogue.approved, dialogue.question.key)[-APPROVALS_KEPT:])
+
+
+def pass_on_the_no(_: Dialogue, __: Replied, turn: Turn) -> None:
+    turn.tell_agent(messages.DECLINED)
+
+
+def use_approval(dialogue: Dialogue, used: ApprovalUsed, _: Turn) -> Dialogue:
+    return evolve(dialogue, approved=tuple(key for key in dialogue.approved if key != used.key))
+
+
+def agent_moves_on(dialogue: Dialogue, call: Call, turn: Turn) -> bool:
+    """Both have then moved on, so a later "ok" is about something else."""
+    about_a_call = dialogue.question is not None and dialogue.question.about is About.APPROVAL
+    return about_a_call and not (call.reads_only or turn.subagent or coupling.booting(turn))
+
+
+def host_approved_it(dialogue: Dialogue, call: Call, turn: Turn) -> bool:
+    """The client asked in a dialog of its own, so all that arrives here is the call's result."""
+    return dialogue.question is not None and dialogue.question.key == call.key and turn.envelope.event is not call
+
+
+def go_on(_: Dialogue, __: Call, turn: Turn) -> None:
+    turn.back_to_work()
+    turn.signal(Remind())
+
+
+def forget(_: Dialogue, __: SetAside, ___: Turn) -> Dialogue:
+    return Dialogue()
+
+
+CHART: Chart[Dialogue] = Chart(
+    DialogueState,
+    row(ANY, Ask, then=keep_question, to=choice((needs_yes_or_no, AWAITING_YES), otherwise=AWAITING_ANSWER)),
+    row(UNSETTLED, Replied, when=settles_nothing, to=PASSED_OVER),
+    row(UNSETTLED, Replied, when=approves, to=QUIET, then=(grant, drop_question)),
+    row(UNSETTLED, Replied, when=declines, to=QUIET, then=(pass_on_the_no, drop_question)),
+    row(ASKING, Replied, to=QUIET, then=drop_question),
+    row(ANY, ApprovalUsed, then=use_approval),
+    row(PASSED_OVER, Call, when=agent_moves_on, to=QUIET, then=drop_question),
+    row(UNSETTLED, Call, when=host_approved_it, to=QUIET, then=(drop_question, go_on)),
+    row(ASKING, QuestionWithdrawn, to=QUIET, then=drop_question),
+    row(ANY, SetAside, to=QUIET, then=forget),
+)
+
+
 def on_message(turn: Turn, message: UserMessage) -> None:
+    """The session hears a human's message first, and then the protocols do."""
     question = turn.session.question
     if question:
         message = _as_approval(_as_choice(message, question), question)
-        _answer(turn, question, message.intent)
+        turn.answering = question.about
+    turn.inform(Replied(message))
     _remember(turn, message)
     if turn.session.messages == 1:
         _show_inbox(turn, answered=question.text if question and not turn.session.question else "")
     if message.intent.control is Control.SET_ASIDE:
         _set_aside(turn)
         return
-    if turn.session.told_to_stop:
-        turn.signal(Interrupted())
     rule_on(turn, message)
     if turn.session.question is None:
         turn.book.dispatcher.move(turn, Remind())
 
 
 def _set_aside(turn: Turn) -> None:
-    name = turn.session.line
-    was_held = turn.in_marathon or bool(turn.session.lost) or turn.state_of("boot") not in ("", "none")
-    was_held = was_held or turn.state_of("reset") not in ("", "working")
-    turn.book.dispatcher.move(turn, SetAside())
+    name, was_held = turn.session.line, bool(turn.session.lost) or coupling.holds_session(turn)
+    lines.leave(turn)
+    turn.book.dispatcher.settle(turn)
     if name and turn.line_named(name):
         turn.tell_both(messages.SET_ASIDE.of(phrase=lines.resume_phrase(name)))
     elif was_held:
@@ -62,41 +155,23 @@ def _as_approval(message: UserMessage, question: Question) -> UserMessage:
     return message
 
 
-def _answer(turn: Turn, question: Question, intent: Intent) -> None:
-    turn.answering = question.about
-    needs_yes_or_no = question.about in (About.CARD, About.HALT, About.APPROVAL)
-    if needs_yes_or_no and intent.reply is Reply.UNCLEAR and intent.control is None:
-        turn.amend(question=evolve(question, passed_over=True))
-        return
-    turn.amend(question=None)
-    if question.about is About.APPROVAL and intent.reply is Reply.CONFIRM:
-        turn.amend(approved=(*turn.session.approved, question.key)[-APPROVALS_KEPT:])
-        turn.tell_agent(messages.APPROVED)
-        if question.call:
-            turn.signal(Approved(question.call))
-    elif question.about is About.APPROVAL and intent.control is not Control.APPROVE_RISKY:
-        turn.tell_agent(messages.DECLINED)
-
-
 def _remember(turn: Turn, message: UserMessage) -> None:
     intent, session, heard = message.intent, turn.session, turn.heard
-    turn.amend(
+    turn.session = evolve(
+        turn.session,
         messages=session.messages + 1,
         language=intent.language or session.language,
         consent=session.consent if intent.consent is None else intent.consent,
-        told_to_stop=intent.stop_word or intent.control in (Control.PAUSE, Control.TERMINATE),
-        may_stop=session.question is not None,
-        refused_stops=0,
         unattended=False,
         undecided=(),
     )
     if session.line:
-        turn.amend_line(language=turn.session.language, consent=turn.session.consent)
+        turn.update_line(lambda old: evolve(old, language=turn.session.language, consent=turn.session.consent))
     if not intent.bare:
         turn.rows.put(own_key(session.id, "said", str(session.messages % MESSAGES_KEPT)), message.text)
-        turn.amend_heard(request=heard.request or message.text, latest=message.text)
+        turn.heard = evolve(turn.heard, request=heard.request or message.text, latest=message.text)
     if message.jargon:
-        turn.amend_heard(jargon=tuple(sorted({*heard.jargon, *message.jargon})))
+        turn.heard = evolve(turn.heard, jargon=tuple(sorted({*heard.jargon, *message.jargon})))
 
 
 def _show_inbox(turn: Turn, answered: str) -> None:
@@ -105,4 +180,4 @@ def _show_inbox(turn: Turn, answered: str) -> None:
         notices = turn.rows.scan("inbox/", Notice)[-min(unread, NOTICES_SHOWN) :]
         if news := dict.fromkeys(notice.text for _, notice in notices if notice.text != mask_secrets(answered)):
             turn.tell_user(joined([messages.INBOX, *news]))
-        turn.amend_desk(notices_shown=turn.desk.notices)
+        turn.desk = evolve(turn.desk, notices_shown=turn.desk.notices)

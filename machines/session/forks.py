@@ -4,13 +4,13 @@ The line goes to whichever starts while the other has ended. The one without it 
 If the line has a marathon, that session changes nothing at all until it has a confirmed card of its own.
 """
 
-from typing import Any
+from attrs import evolve
 
 from batonpass.engine.text import Text
-from batonpass.engine.values import evolve
-from batonpass.machines import leases, lines
+from batonpass.machines import coupling, leases, lines
+from batonpass.machines.coupling import LeftOut
 from batonpass.machines.state import Heard, Session, own_key, session_key
-from batonpass.machines.turn import Turn
+from batonpass.machines.turn import OWN, Turn
 
 STAYS_THERE = Text(
     "The work in hand stays with session {holder}, so this session may only read. Next: show a card of your own, on "
@@ -22,14 +22,16 @@ TAKE_IT = Text("To take the work over here, say “{phrase}”.", "要在这里�
 
 
 def begin(turn: Turn, parent_id: str) -> None:
-    if turn.session.line or turn.in_marathon:
+    if turn.session.line or coupling.in_marathon(turn):
         return  # It has work of its own.
     parent = turn.rows.get(session_key(parent_id), Session)
     if parent is None:  # Its work is in another workspace.
-        _back_before_the_card(turn, None)
+        turn.inform(LeftOut(""))
         turn.tell_both(STAYS_THERE.of(holder=parent_id))
         return
-    fork = evolve(parent, id=turn.session.id, task=parent.task or parent.id, ended=False, last_at=turn.now, approved=())
+    fork = evolve(
+        parent, id=turn.session.id, task=parent.task or parent.id, ended=False, last_at=turn.now
+    ).without_approvals()
     _copy_what_was_heard(turn, parent.id, fork.id)
     _copy_machines(turn, parent, fork)
     if not fork.line:
@@ -53,11 +55,15 @@ def come_back(turn: Turn) -> None:
         return
     turn.rows.clear(own_key(session.id, "lineless", ""))
     # The marathon's marks are in the steps and calls of its last holder.
-    turn.amend(line=line.name, lost="", step=max(session.step, holder.step))
-    turn.amend_context(calls=max(session.context.calls, holder.context.calls))
+    turn.session = evolve(turn.session, line=line.name, lost="", step=max(session.step, holder.step))
+    turn.context = evolve(turn.context, calls=max(session.context.calls, holder.context.calls))
     # A reply here can only be to the question that was shown here.
     still_open = bool(session.question and holder.question and session.question.text == holder.question.text)
-    turn.amend(question=session.question if still_open else None, may_stop=still_open)
+    if still_open:
+        turn.let_stop()
+    else:
+        turn.withdraw_question()
+        turn.back_to_work()
     _take_line_from(turn, holder)
 
 
@@ -71,18 +77,11 @@ def _copy_what_was_heard(turn: Turn, parent: str, fork: str) -> None:
 def _copy_machines(turn: Turn, parent: Session, fork: Session) -> None:
     """Those that are kept for each session. The turn is then the fork's."""
     turn.session = parent
-    values = [(machine, machine.key(turn, None), turn.value_of(machine)) for machine in turn.book.machines.values()]
+    values = [(machine, machine.key(turn, OWN), turn.value_of(machine, OWN)) for machine in turn.book.shown]
     turn.session = fork
     for machine, theirs, value in values:
-        if (ours := machine.key(turn, None)) and ours != theirs and value != machine.blank:
+        if (ours := machine.key(turn, OWN)) and ours != theirs and value != machine.blank:
             turn.rows.put(ours, value)
-    if waiting := _lineless_marathon(turn, parent.id):  # That of a session that has lost its line is not shown.
-        turn.rows.put(own_key(fork.id, "lineless", "marathon"), waiting)
-
-
-def _lineless_marathon(turn: Turn, session: str) -> Any:
-    machine = turn.book.machines.get("marathon")
-    return machine and turn.rows.get(own_key(session, "lineless", "marathon"), type(machine.blank))
 
 
 def _take_line_from(turn: Turn, holder: Session) -> None:
@@ -92,30 +91,21 @@ def _take_line_from(turn: Turn, holder: Session) -> None:
         _do_without_line(turn)
         turn.rows.put(session_key(holder.id), turn.session)
         turn.session = ours
-    turn.amend_line(holder=ours.id)
+    turn.update_line(lambda old: evolve(old, holder=ours.id))
     leases.release(turn, ours.line)
 
 
 def _do_without_line(turn: Turn) -> None:
-    line, machine = turn.line, turn.book.machines.get("marathon")
-    marathon = turn.value_of(machine) if machine and turn.in_marathon else None
-    turn.amend(line="", lost=line.name if line and not line.finished else "", approved=())
-    if marathon:
-        _back_before_the_card(turn, marathon)
-
-
-def _back_before_the_card(turn: Turn, earlier: Any) -> None:
-    """What the user laid down for the `earlier` marathon binds the next card too."""
-    if machine := turn.book.machines.get("marathon"):
-        blank = machine.blank
-        state, terms = type(blank.state)("exploring"), (earlier or blank).terms
-        exploring = evolve(blank, state=state, terms=terms, calls_before=turn.session.context.calls)
-        turn.rows.put(own_key(turn.session.id, "lineless", "marathon"), exploring)
+    line, had_marathon = turn.line, coupling.in_marathon(turn)
+    lost = line.name if line and not line.finished else ""
+    turn.session = evolve(turn.session, line="", lost=lost).without_approvals()
+    if had_marathon:
+        turn.inform(LeftOut(line.name if line else ""))
 
 
 def _explain(turn: Turn, holder: str) -> None:
-    turn.amend(question=None)  # It was the line's.
-    if turn.in_marathon:
+    turn.withdraw_question()  # It was the line's.
+    if coupling.in_marathon(turn):
         turn.tell_both(STAYS_THERE.of(holder=holder))
     if (line := turn.line_named(turn.session.lost)) and line.domains:
         turn.tell_user(TAKE_IT.of(phrase=lines.resume_phrase(line.name)))

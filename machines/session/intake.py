@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
+from attrs import evolve
+
 from batonpass.engine.events import Event
 from batonpass.engine.turn import Report
 from batonpass.engine.verdicts import Verdict
 from batonpass.machines import heartbeat, leases
+from batonpass.machines.coupling import Due, Settled
 from batonpass.machines.events import (
     Action,
     BadAction,
@@ -27,9 +30,8 @@ from batonpass.machines.session.actions import Status
 from batonpass.machines.session.calls import on_call, on_result
 from batonpass.machines.session.context import on_end, on_start, on_usage
 from batonpass.machines.session.dialogue import on_message
-from batonpass.machines.session.stops import on_stop
+from batonpass.machines.session.stopping import on_stop
 from batonpass.machines.session.weighing import rule_on, voice, weigh
-from batonpass.machines.signals import Due, Settled
 from batonpass.machines.state import session_key
 from batonpass.machines.turn import Turn
 
@@ -61,7 +63,7 @@ def _wake(turn: Turn, event: Event) -> None:
     session = turn.session
     awake_since = session.awake_since if not session.line or leases.awake(turn, session) else turn.now
     ended = session.ended and not isinstance(event, SessionStart | UserMessage | Call | Action)
-    turn.amend(step=session.step + 1, last_at=turn.now, awake_since=awake_since, ended=ended)
+    turn.session = evolve(turn.session, step=session.step + 1, last_at=turn.now, awake_since=awake_since, ended=ended)
 
 
 def _while_off(turn: Turn, event: Event) -> Verdict:
@@ -88,7 +90,7 @@ def _on_tick(turn: Turn, tick: Tick) -> None:
 
 
 def _on_switch(turn: Turn, switch: Switch) -> None:
-    turn.amend_desk(power=switch.mode)
+    turn.desk = evolve(turn.desk, power=switch.mode)
     turn.durable = True
 
 

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from batonpass.engine.text import Text, clip, joined, listed
-from batonpass.machines import leases, lines
+from batonpass.machines import coupling, leases, lines
 from batonpass.machines.facts import GitBaseline
 from batonpass.machines.state import Line, Notice, Session
 from batonpass.machines.turn import Turn
@@ -72,11 +72,13 @@ def _sessions(turn: Turn) -> list[dict[str, Any]]:
             {
                 "id": session.id,
                 "line": session.line,
-                "states": {machine.name: turn.value_of(machine).state.value for machine in turn.book.shown},
+                "states": {
+                    machine.name: machine.chart.shown(turn.value_of(machine).state) for machine in turn.book.shown
+                },
                 "question": session.question.text if session.question else "",
                 "last_at": moment(turn, session.last_at),
                 "unattended": session.unattended,
-                "guarded": turn.in_marathon or bool(session.baton),
+                "guarded": coupling.in_marathon(turn) or bool(session.baton),
             }
         )
     turn.session = own

@@ -1,15 +1,16 @@
 """From the gates' findings to one verdict: approvals, precedence and observing."""
 
+from attrs import evolve
+
 from batonpass.engine.events import Asked, Event, Refused
 from batonpass.engine.text import Text, digest, joined
 from batonpass.engine.turn import Report
-from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Verdict, strictest
+from batonpass.machines.coupling import Unanswered
 from batonpass.machines.events import Action, Call
 from batonpass.machines.exits import as_typed
 from batonpass.machines.session import messages
-from batonpass.machines.signals import Unanswered
-from batonpass.machines.state import About
+from batonpass.machines.state import About, ApprovalUsed
 from batonpass.machines.turn import Turn
 
 _BLOCKING = (Verdict.DENY, Verdict.ASK)
@@ -46,10 +47,7 @@ def rule_on(turn: Turn, event: Event) -> Verdict:
 
 
 def spend_approval(turn: Turn, key: str) -> bool:
-    if key not in turn.session.approved:
-        return False
-    turn.amend(approved=tuple(other for other in turn.session.approved if other != key))
-    return True
+    return key in turn.session.dialogue.approved and turn.inform(ApprovalUsed(key))
 
 
 def voice(turn: Turn, verdict: Verdict) -> None:
@@ -78,7 +76,7 @@ def _ask(turn: Turn, event: Event, reports: list[Report]) -> Verdict:
     if turn.session.unattended:
         turn.reports += [evolve(r, verdict=Verdict.DENY) if r.verdict is Verdict.ASK else r for r in reports]
         turn.tell_agent(messages.NOBODY_TO_ASK)
-        turn.amend(may_stop=True)
+        turn.let_stop()
         turn.signal(Unanswered(what, why))
         return Verdict.DENY
     turn.reports += reports

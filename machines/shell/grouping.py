@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from batonpass.engine.values import evolve
+from attrs import evolve
+
 from batonpass.machines.shell.options import names
 from batonpass.machines.shell.syntax import Block, Chain, Pipeline, Redirect, Script, Simple, Template, Word
 

@@ -13,7 +13,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from batonpass.engine.values import evolve
+from attrs import evolve
+
 from batonpass.machines.shell import quoting
 from batonpass.machines.shell.grouping import KEYWORDS, Operator, Token, group
 from batonpass.machines.shell.limits import check_depth

@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 
-from attrs import define, field
+from attrs import define, evolve, field
 
-from batonpass.engine.values import evolve
 from batonpass.machines.shell.call import Call
 from batonpass.machines.shell.effects import Effects
 from batonpass.machines.shell.options import read_options

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from batonpass.engine.values import evolve
+from attrs import evolve
+
 from batonpass.machines.paths import Place
 from batonpass.machines.shell import programs
 from batonpass.machines.shell.call import Call, Outcome

@@ -2,7 +2,8 @@
 
 import re
 
-from batonpass.engine.values import evolve
+from attrs import evolve
+
 from batonpass.machines.words.labels import read_labels
 from batonpass.machines.words.language import language_of
 from batonpass.machines.words.model import Intent, Reply

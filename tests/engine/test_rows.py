@@ -12,7 +12,7 @@ from batonpass.engine.events import Envelope, Event
 from batonpass.engine.facts import Facts, Need, Observation, Question
 from batonpass.engine.rows import Rows, key
 from batonpass.engine.tagged import Foreign, Tagged
-from batonpass.machines.catalog import BUILT_IN
+from batonpass.machines.registry import BUILT_IN
 from support.parts import Asked, Happened, snapshot_of
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from batonpass.engine.codec import Record, converter
 from batonpass.engine.tagged import Foreign
-from batonpass.machines.catalog import select
+from batonpass.machines.registry import Registry
 from batonpass.stores import sqlite
 from batonpass.stores.sqlite_tables import MIGRATIONS
 from support.situations import FIXTURES, SITUATIONS, VirtualWorld
@@ -66,7 +66,7 @@ def test_the_present_format_has_a_fixture_with_every_state():
         for session in case["status"]["sessions"]
         for state in session["states"].items()
     }
-    machines = [machine for protocol in select() for machine in protocol.machines if machine.shown]
+    machines = [machine for protocol in Registry().protocols for machine in protocol.machines if machine.shown]
     assert seen >= {(machine.name, state) for machine in machines for state in machine.chart.states}
 
 

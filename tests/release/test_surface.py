@@ -34,9 +34,8 @@ from batonpass.hosts.batonpass_hook import socket_path
 from batonpass.hosts.frameworks import RelayResult
 from batonpass.hosts.frameworks.guard import Options
 from batonpass.machines import tools, wire
-from batonpass.machines.catalog import BUILT_IN, known_rules, select
-from batonpass.machines.policy import each_setting
-from batonpass.machines.settings import Policy
+from batonpass.machines.policy import Policy, each_setting
+from batonpass.machines.registry import BUILT_IN, Registry
 from batonpass.runtime.home import UserConfig, config_file, state_folder
 from support import loops
 from support.world import World
@@ -195,7 +194,7 @@ def formats():
     yield from (f"decision {name}" for name in Decision().as_dict())
     yield from set(fields("decision findings", Finding)) - {"decision findings verdict allow"}
     yield from (f"verdict {verdict}" for verdict in Verdict)
-    yield from (f"rule {name}" for name in known_rules())
+    yield from (f"rule {name}" for name in Registry().rules)
     for name, field, _ in each_setting(Policy()):
         yield f"policy {name}"
         yield from choices(f"policy {name}", field.type)
@@ -205,7 +204,7 @@ def formats():
     yield from (f"adapter keyword {name}" for name in get_type_hints(Options))
     yield from choices("relay status", attrs.fields(RelayResult).status.type)
     yield from fields("config", UserConfig)
-    for protocol in select():
+    for protocol in Registry().protocols:
         for action in protocol.actions:
             yield from arguments(f"action {action.name}", json_schema(action))
         yield from (f"state {m.name} {state}" for m in protocol.machines if m.shown for state in m.chart.states)

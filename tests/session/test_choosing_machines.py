@@ -4,7 +4,7 @@ import pytest
 
 from batonpass import Engine, InputError
 from batonpass.extend import Call, Rule, gate, row
-from batonpass.machines.catalog import select
+from batonpass.machines.registry import Registry
 from batonpass.machines.session.actions import AskUser
 from support.probe import State, protocol
 
@@ -24,7 +24,7 @@ OWN = protocol(row(State.ON, Call), name="own")
     ],
 )
 def test_they_come_in_the_order_in_which_they_hear(wanted, chosen):
-    assert [each.name for each in select(wanted)] == [*chosen.split(), "session"]
+    assert [each.name for each in Registry(wanted).protocols] == [*chosen.split(), "session"]
 
 
 @pytest.mark.parametrize(

@@ -20,8 +20,8 @@ from batonpass.extend import (
     gate,
     row,
 )
+from batonpass.machines.coupling import Approved, Due, GaveUp, Interrupted, LevelReached, Remind, SetAside, Settled
 from batonpass.machines.events import Compacting, SessionEnd, SessionStart, Tick
-from batonpass.machines.signals import Approved, Due, GaveUp, Interrupted, LevelReached, Remind, SetAside, Settled
 from support.probe import Probe, State, Value, protocol
 from support.world import quiet, rules
 

@@ -7,19 +7,22 @@ import pytest
 from batonpass import InputError
 from batonpass.engine.events import Envelope
 from batonpass.machines import events
-from batonpass.machines.catalog import select
 from batonpass.machines.failures import signature_of
+from batonpass.machines.handoff.settings import HandoffSettings
 from batonpass.machines.paths import Place
+from batonpass.machines.policy import Policy
+from batonpass.machines.registry import Registry
 from batonpass.machines.reset.actions import ProgressWrite, RuledOut
 from batonpass.machines.rulebook import Rulebook
 from batonpass.machines.session.actions import AskUser, Status
-from batonpass.machines.settings import HandoffSettings, Policy
 from batonpass.machines.tools import Classifier
 from batonpass.machines.understand import understand
 from batonpass.machines.words import read_message
 
 PLACE = Place("/project")
-BOOK = Rulebook(select(), Policy(handoff=HandoffSettings(jargon=("Baton", "", "接续棒"))), PLACE, on_disk=False)
+BOOK = Rulebook(
+    Registry().protocols, Policy(handoff=HandoffSettings(jargon=("Baton", "", "接续棒"))), PLACE, on_disk=False
+)
 NOW = datetime(2026, 9, 16, 10, tzinfo=UTC)
 SECRET = "ghp_" + "a1B2" * 9
 PROMPT = "[batonpass] baton bt-1 · line “importer”\nmd5: abc"

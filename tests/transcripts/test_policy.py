@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from batonpass import InputError
-from batonpass.machines.catalog import known_rules
-from batonpass.machines.policy import build_policy, each_setting, parse_policy
+from batonpass.machines.policy import each_setting, parse_policy
+from batonpass.machines.registry import Registry
 from support.transcripts import assert_matches, brief
 
 POLICIES = {
@@ -67,7 +67,7 @@ POLICIES = {
 
 
 def settings(text):
-    policy = build_policy(parse_policy(text, "batonpass.toml"), known_rules(), "batonpass.toml")
+    policy = Registry().policy(parse_policy(text, "batonpass.toml"), "batonpass.toml")
     return {name: value for name, _, value in each_setting(policy)} | {
         f"rule {name}": mode for name, mode in policy.rules.items()
     }

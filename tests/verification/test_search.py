@@ -15,10 +15,9 @@ from batonpass.engine.verdicts import Verdict
 from batonpass.harness.verification import as_text, run, verify
 from batonpass.harness.verification.models import MODELS
 from batonpass.harness.verification.scene import Scene
-from batonpass.machines.catalog import known_rules
 from batonpass.machines.events import Action, Call, Stop
 from batonpass.machines.marathon import halting
-from batonpass.machines.policy import build_policy
+from batonpass.machines.registry import Registry
 from batonpass.machines.session.actions import Status
 from batonpass.runtime.pipeline import Pipeline
 from support.planted import PLANTED, silenced
@@ -47,7 +46,7 @@ SYMPTOMS = {
 
 
 def search(name, policy=None):
-    return verify(policy and build_policy(policy, known_rules()), only=[name], processes=1)
+    return verify(policy and Registry().policy(policy), only=[name], processes=1)
 
 
 def what_is_read(status):

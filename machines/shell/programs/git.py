@@ -3,9 +3,8 @@
 import posixpath
 import re
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from batonpass.engine.values import evolve
 from batonpass.machines.shell.call import Call, table
 from batonpass.machines.shell.effects import has_wildcard
 from batonpass.machines.shell.model import Hazard

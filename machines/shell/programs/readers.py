@@ -1,8 +1,7 @@
 """Programs that only read, unless an option says otherwise."""
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from batonpass.engine.values import evolve
 from batonpass.machines.shell.call import Call, Outcome, table
 from batonpass.machines.shell.effects import has_wildcard
 from batonpass.machines.shell.options import Options, names, read_options

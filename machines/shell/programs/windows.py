@@ -4,9 +4,8 @@ import base64
 import re
 from itertools import dropwhile
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from batonpass.engine.values import evolve
 from batonpass.machines.shell import services
 from batonpass.machines.shell.call import Call, Program, table
 from batonpass.machines.shell.model import Hazard

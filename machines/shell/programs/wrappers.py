@@ -3,9 +3,8 @@
 import re
 from itertools import takewhile
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from batonpass.engine.values import evolve
 from batonpass.machines.shell import services
 from batonpass.machines.shell.call import Call, table
 from batonpass.machines.shell.options import names, read_options

@@ -1,0 +1,100 @@
+"""The one door for protocols: those that come with batonpass, and an application's own."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import attrs
+
+from batonpass.engine.errors import InputError
+from batonpass.engine.inputs import nearest
+from batonpass.engine.machine import Machine, Protocol
+from batonpass.engine.schema import json_schema
+from batonpass.engine.verdicts import Rule
+from batonpass.machines.boot.chart import BOOT
+from batonpass.machines.events import Action
+from batonpass.machines.handoff.chart import HANDOFF
+from batonpass.machines.ledger.chart import LEDGER
+from batonpass.machines.marathon.chart import MARATHON
+from batonpass.machines.policy import Policy, build_policy
+from batonpass.machines.reset.chart import RESET
+from batonpass.machines.session.chart import SESSION
+
+# In the order in which they hear an event.
+BUILT_IN: dict[str, Protocol] = {protocol.name: protocol for protocol in (RESET, MARATHON, HANDOFF, BOOT, LEDGER)}
+
+
+class Registry:
+    """The protocols that are chosen, checked against each other. By default, all that are built in."""
+
+    def __init__(self, wanted: Iterable[str | Protocol] | None = None) -> None:
+        chosen = list(BUILT_IN) if wanted is None else [wanted] if isinstance(wanted, str | Protocol) else list(wanted)
+        self.custom = tuple(dict.fromkeys(each for each in chosen if isinstance(each, Protocol)))
+        names = {str(name) for name in chosen if not isinstance(name, Protocol)}
+        for name in sorted(names - BUILT_IN.keys()):
+            raise InputError(f'unknown machine "{name}"{nearest(name, BUILT_IN)}')
+        names |= {name for each in (*self.custom, *map(BUILT_IN.__getitem__, names)) for name in each.needs}
+        self.protocols = (*(each for name, each in BUILT_IN.items() if name in names), *self.custom, SESSION)
+        # A policy may speak of built-in protocols that are not in use.
+        self.known = (SESSION, *BUILT_IN.values(), *self.custom)
+        self.rules = {rule.name: rule for protocol in self.known for rule in protocol.rules}
+        for protocol in self.custom:
+            _check_settings(protocol)
+            for action in protocol.actions:
+                _check_action(action, self.rules)
+        _check_names(self.protocols, self.rules)
+
+    def adding(self, protocols: Iterable[Protocol]) -> "Registry":
+        built_in = (name for name, protocol in BUILT_IN.items() if protocol in self.protocols)
+        return Registry([*built_in, *self.custom, *protocols])
+
+    def named(self, name: str) -> tuple[Machine[Any], ...]:
+        """A protocol's machines, or the one machine of that name."""
+        names = {machine.name: (machine,) for protocol in self.known for machine in protocol.machines}
+        everything = names | {protocol.name: protocol.machines for protocol in self.known}
+        if name not in everything:
+            raise InputError(f'unknown machine "{name}"{nearest(name, everything)}')
+        return everything[name]
+
+    def policy(self, given: Mapping[str, Any], name: str = "policy") -> Policy:
+        return build_policy(given, self.known, name)
+
+
+def _check_settings(protocol: Protocol) -> None:
+    kind, name = protocol.settings, protocol.name
+    if kind is None:
+        return
+    if not name.isidentifier() or hasattr(Policy, name) or name in BUILT_IN:
+        raise InputError(f'"{name}" cannot be a table of the policy: give the protocol another name, of one word')
+    if not attrs.has(kind) or any(field.default is attrs.NOTHING for field in attrs.fields(kind)):
+        raise InputError(f'the settings of "{name}" must be an attrs class with a default for each field')
+
+
+def _check_action(action: type[Action], rules: dict[str, Rule]) -> None:
+    title = getattr(action, "__name__", repr(action))
+    if not (isinstance(action, type) and issubclass(action, Action) and hasattr(action, "__attrs_attrs__")):
+        raise InputError(f"the action {title} must be a subclass of Action, decorated with attrs.frozen")
+    # With an annotation, attrs makes it an argument.
+    if not (isinstance(name := getattr(action, "name", None), str) and name):
+        raise InputError(f'the action {title} has no name: give its class a line such as name = "ping", unannotated')
+    if action.rule not in rules:
+        raise InputError(f'the action "{name}" uses the rule "{action.rule}", which no protocol declares')
+    for field in attrs.fields(action):  # type: ignore[arg-type]
+        try:
+            json_schema(field.type)
+        except (TypeError, attrs.exceptions.NotAnAttrsClassError):
+            raise InputError(
+                f'the argument "{field.name}" of the action "{name}" has the type {field.type!r}: '
+                "use str, int, float, bool, a StrEnum, an attrs class, tuple[X, ...] or X | None"
+            ) from None
+
+
+def _check_names(protocols: tuple[Protocol, ...], known: dict[str, Rule]) -> None:
+    machines = [machine for protocol in protocols for machine in protocol.machines]
+    rules = [rule.name for protocol in protocols for rule in protocol.rules]
+    actions = [action.name for protocol in protocols for action in protocol.actions]
+    for kind, names in (("machine", [machine.name for machine in machines]), ("rule", rules), ("action", actions)):
+        for name in {name for name in names if names.count(name) > 1}:
+            raise InputError(f'the {kind} "{name}" is defined twice')
+    for machine in machines:
+        for name in machine.chart.rules - known.keys():
+            raise InputError(f'the machine "{machine.name}" uses the rule "{name}", which no protocol declares')

@@ -1,0 +1,120 @@
+"""When the agent may stop, whatever the protocols would say."""
+
+from attrs import evolve
+
+from batonpass.engine.chart import Chart, branch, choice, row, step
+from batonpass.engine.events import Refused
+from batonpass.engine.text import Text, joined
+from batonpass.engine.turn import Report
+from batonpass.engine.verdicts import Verdict
+from batonpass.machines import coupling
+from batonpass.machines.coupling import GaveUp, Interrupted
+from batonpass.machines.events import Stop
+from batonpass.machines.rulebook import KEEP_GOING
+from batonpass.machines.session import messages
+from batonpass.machines.session.calls import ground_flights
+from batonpass.machines.session.weighing import judge, pass_on, weigh
+from batonpass.machines.state import Ask, BackToWork, MayStop, Objected, Progressed, Replied, Stopping, StoppingState
+from batonpass.machines.turn import Turn
+from batonpass.machines.words import Control
+
+WORKING, RELEASED, HALTED = ANY = tuple(StoppingState)
+
+
+def calls_a_halt(_: Stopping, replied: Replied, __: Turn) -> bool:
+    intent = replied.message.intent
+    return intent.stop_word or intent.control in (Control.PAUSE, Control.TERMINATE)
+
+
+def keeps_the_work(_: Stopping, replied: Replied, __: Turn) -> bool:
+    return replied.message.intent.control is not Control.SET_ASIDE
+
+
+def interrupt(_: Stopping, __: Replied, turn: Turn) -> None:
+    turn.signal(Interrupted())
+
+
+def question_waits(_: Stopping, __: Replied, turn: Turn) -> bool:
+    return turn.session.question is not None
+
+
+def is_a_stop(_: Stopping, refused: Refused, __: Turn) -> bool:
+    return isinstance(refused.event, Stop)
+
+
+def count_refusal(stopping: Stopping, _: Refused, __: Turn) -> Stopping:
+    return evolve(stopping, refused=stopping.refused + 1)
+
+
+def ends_the_turn(_: Stopping, stop: Stop, __: Turn) -> bool:
+    return not stop.background
+
+
+def count_afresh(stopping: Stopping, _: object, __: Turn) -> Stopping:
+    return evolve(stopping, refused=0)
+
+
+def refused_enough(stopping: Stopping, objected: Objected, turn: Turn) -> Text | None:
+    if stopping.refused < turn.policy.engine.stop_cap:
+        return None
+    return messages.STOP_CAP.of(count=stopping.refused + 1, left=joined(map(_without_next_step, objected.refusals)))
+
+
+def give_up(stopping: Stopping, objected: Objected, turn: Turn) -> None:
+    turn.notify(refused_enough(stopping, objected, turn) or "")
+    turn.signal(GaveUp())
+
+
+CHART: Chart[Stopping] = Chart(
+    StoppingState,
+    row(
+        ANY,
+        Replied,
+        then=count_afresh,
+        to=choice(
+            branch(calls_a_halt, HALTED, then=step(interrupt, when=keeps_the_work)),
+            (question_waits, RELEASED),
+            otherwise=WORKING,
+        ),
+    ),
+    row((WORKING, RELEASED), Interrupted, to=HALTED),
+    row(WORKING, Ask, to=RELEASED),
+    row(WORKING, MayStop, to=RELEASED),
+    row(RELEASED, BackToWork, to=WORKING),
+    row((WORKING, RELEASED), Progressed, to=WORKING, then=count_afresh),
+    row(ANY, Refused, when=is_a_stop, then=count_refusal),
+    row(ANY, Stop, when=ends_the_turn, then=count_afresh),
+    row((WORKING, RELEASED), Objected, when=refused_enough, then=give_up, because="engine.stop-cap"),
+)
+
+
+def on_stop(turn: Turn, stop: Stop) -> Verdict:
+    if turn.subagent:
+        return Verdict.ALLOW
+    if stop.message:
+        weigh(turn, stop.message, judge(turn, stop.message))
+    if stop.interrupted:
+        turn.book.dispatcher.move(turn, Interrupted())
+    reports = _objections(turn, stop)
+    refusals = tuple(report.text for report in reports if report.verdict is Verdict.DENY)
+    gave_up = bool(refusals) and turn.inform(Objected(refusals))
+    verdict = weigh(turn, stop, [] if gave_up else reports)
+    if not stop.background:
+        ground_flights(turn)
+    pass_on(turn, stop, verdict)
+    return verdict
+
+
+def _objections(turn: Turn, stop: Stop) -> list[Report]:
+    session, state = turn.session, turn.session.stopping.state
+    if stop.background or state is HALTED or (state is RELEASED and session.question):
+        return []
+    reports = judge(turn, stop)
+    if state is RELEASED or session.lost or coupling.awaits_successor(turn):
+        return [report for report in reports if report.rule.rank < KEEP_GOING]
+    return reports
+
+
+def _without_next_step(refusal: Text) -> Text:
+    """That step was for an agent that goes on."""
+    return Text(refusal["en"].rsplit("Next: ", 1)[0].rstrip(), refusal["zh"].rsplit("下一步：", 1)[0].rstrip())
