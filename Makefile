@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
-LAYERS := engine machines stores hosts harness cli
+LAYERS := engine analysis formats machines stores hosts harness cli
 EXTRAS := claude-agent-sdk,langchain,openai-agents,postgres,pydantic-ai,testing
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from batonpass.engine.errors import BatonpassError, InputError, StoreError
     from batonpass.engine.verdicts import Decision, Finding, Verdict
-    from batonpass.machines.tools import Tool
     from batonpass.runtime.core import ActionSchema, Engine, Launch
     from batonpass.runtime.session import Session
+    from batonpass.runtime.tools import Tool
 
 __version__ = "0.1.0"
 __all__ = [
@@ -29,7 +29,7 @@ __all__ = [
 _HOMES = {
     "engine.errors": ("BatonpassError", "InputError", "StoreError"),
     "engine.verdicts": ("Decision", "Finding", "Verdict"),
-    "machines.tools": ("Tool",),
+    "runtime.tools": ("Tool",),
     "runtime.core": ("ActionSchema", "Engine", "Launch"),
     "runtime.session": ("Session",),
 }

@@ -14,8 +14,8 @@ from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Rule
 from batonpass.machines.coupling import ContextCleared, Ran
 from batonpass.machines.events import Action, AgentMessage, Call, Stop, Usage, UserMessage
+from batonpass.machines.records import own_key
 from batonpass.machines.rulebook import KEEP_GOING
-from batonpass.machines.state import own_key
 from batonpass.machines.turn import Turn
 
 __all__ = [

@@ -14,9 +14,9 @@ from pathlib import Path
 
 import click
 
+from batonpass.analysis.paths import Place
+from batonpass.analysis.shell import CallClass, classify
 from batonpass.engine.errors import InputError
-from batonpass.machines.paths import Place
-from batonpass.machines.shell import CallClass, classify
 
 # Recordings do not say where their workspace was.
 PLACE = Place("/workspace", home="/root")

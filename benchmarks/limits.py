@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any
 
 from batonpass import Engine, InputError
-from batonpass.runtime.jsonlines import read_json_lines
+from batonpass.formats.jsonlines import read_json_lines
 
 MIB = 1 << 20
 CAP_BYTES = 512 * MIB

@@ -12,7 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from batonpass.machines.words import Intent, Reply, mask_secrets, promises_savings, read_message, similarity
+from batonpass.analysis.intent import Intent, Reply, promises_savings, read_message, similarity
+from batonpass.analysis.secrets import mask_secrets
 
 BATCHES = Path(__file__).parent.parent / "tests" / "words" / "messages"
 PROSE = "The loader skips records without a DOI, 所以先不要一口气做完。See src/load.py:12 for token=1.\n"

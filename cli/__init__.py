@@ -1,4 +1,4 @@
-"""The command line. Each command is `command` in its own module, imported only when it is run."""
+"""The command line. A command's module is imported only when it is run."""
 
 import atexit
 import gc
@@ -58,6 +58,18 @@ COMMANDS = {
     },
 }
 HIDDEN: tuple[str, ...] = ("hook",)  # Run by hosts, not by people.
+_MODULES = {
+    "trying": ("demo", "explain"),
+    "looking": ("status", "log", "report", "policy"),
+    "documents": ("handoff", "lint", "archive"),
+    "clients": ("install", "uninstall", "doctor", "hook", "mcp"),
+    "events": ("act", "feed"),
+    "batons": ("run", "worker", "tick"),
+    "control": ("confirm", "consent", "unlock", "trust", "off", "on"),
+    "testing": ("check", "simulate", "verify", "scenarios"),
+    "store": ("store",),
+    "ledger": ("ledger",),
+}
 
 
 class _Commands(click.Group):
@@ -65,10 +77,8 @@ class _Commands(click.Group):
         return [name for section in COMMANDS.values() for name in section]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in (*self.list_commands(ctx), *HIDDEN):
-            return None
-        command: click.Command = import_module(f"batonpass.cli.{cmd_name}").command
-        return command
+        module = next((module for module, names in _MODULES.items() if cmd_name in names), None)
+        return getattr(import_module(f"batonpass.cli.{module}"), f"{cmd_name}_command") if module else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, section in COMMANDS.items():

@@ -6,8 +6,7 @@ from typing import Any
 
 import click
 
-from batonpass.cli.common import complain, format_option, say, say_json, workspace_option
-from batonpass.cli.hosting import engine_of
+from batonpass.cli.common import complain, engine_of, format_option, say, say_json, workspace_option
 
 SESSION = "terminal"
 _KINDS = click.Choice(["task", "waiting", "issue"])
@@ -19,7 +18,7 @@ _blocked_option = click.option("--blocked-by", metavar="TEXT", help="What it wai
 
 
 @click.group("ledger")
-def command() -> None:
+def ledger_command() -> None:
     """List and change the open items: the same ledger that agents keep. A refused change exits 1.
 
     \b
@@ -29,7 +28,7 @@ def command() -> None:
     """
 
 
-@command.command("list")
+@ledger_command.command("list")
 @click.option("--kind", type=_KINDS, help="Only these. The counts are still of all.")
 @workspace_option
 @format_option
@@ -51,7 +50,7 @@ def list_items(kind: str | None, workspace: Path | None, output: str) -> None:
         click.get_current_context().exit(2)
 
 
-@command.command("open")
+@ledger_command.command("open")
 @click.argument("title")
 @click.option("--next", "step", required=True, metavar="STEP", help="The next step that can be carried out.")
 @click.option("--kind", type=_KINDS, default="task", show_default=True)
@@ -66,7 +65,7 @@ def open_item(
     _act("longhorizon_open", workspace, output, title=title, kind=kind, next=step, refs=refs, blockedBy=blocked_by)
 
 
-@command.command("update")
+@ledger_command.command("update")
 @click.argument("id")
 @click.option("--next", "step", metavar="STEP", help="The next step that can be carried out.")
 @click.option("--kind", type=_KINDS)
@@ -90,7 +89,7 @@ def update_item(
     _act("longhorizon_update", workspace, output, id=id, **changes)
 
 
-@command.command("close")
+@ledger_command.command("close")
 @click.argument("id")
 @click.argument("note")
 @workspace_option

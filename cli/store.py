@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from batonpass.cli.hosting import workspace_of
-from batonpass.runtime.wording import counted
+from batonpass.cli.common import workspace_of
+from batonpass.formats.terminal import counted
 
 if TYPE_CHECKING:
     from batonpass.engine.store import Scope
@@ -25,11 +25,11 @@ _namespace = click.option("--namespace", default="", help="The application's nam
 
 
 @click.group("store")
-def command() -> None:
+def store_command() -> None:
     """Back up, restore, export, prune, move or forget stored state."""
 
 
-@command.command()
+@store_command.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @_store
 def backup(file: Path, location: str | None) -> None:
@@ -40,7 +40,7 @@ def backup(file: Path, location: str | None) -> None:
         click.echo(f"Backed up {counted(len(transfer.backup(store, file)), 'workspace')} to {file}.")
 
 
-@command.command()
+@store_command.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--replace", is_flag=True, help="Overwrite workspaces that the store already holds.")
 @click.option("--workspace", metavar="DIR", help="Only this workspace. Default: all in the backup.")
@@ -56,14 +56,14 @@ def restore(file: Path, replace: bool, workspace: str | None, namespace: str, lo
         click.echo(f"Restored {counted(len(restored), 'workspace')} to {store.name}.")
 
 
-@command.command()
+@store_command.command()
 @click.option("--all", "everything", is_flag=True, help="Every workspace in the store.")
 @_workspace
 @_namespace
 @_store
 def export(everything: bool, workspace: str | None, namespace: str, location: str | None) -> None:
     """Print a workspace's rows and journal as JSON lines, with secrets masked. To keep them, use `backup`."""
-    from batonpass.machines.words.masking import mask_data
+    from batonpass.analysis.secrets import mask_data
     from batonpass.stores import transfer
 
     with _opened(location) as store:
@@ -72,7 +72,7 @@ def export(everything: bool, workspace: str | None, namespace: str, location: st
                 click.echo(line.encode())  # UTF-8, whatever the terminal's encoding.
 
 
-@command.command()
+@store_command.command()
 @click.option("--older-than", "age", required=True, metavar="AGE", help="Such as 12h, 30d or 8w.")
 @click.option("--all", "everything", is_flag=True, help="Every workspace in the store.")
 @_workspace
@@ -90,7 +90,7 @@ def prune(age: str, everything: bool, workspace: str | None, namespace: str, loc
     click.echo(f"Pruned {counted(entries, 'journal entry', 'journal entries')} and {counted(rows, 'row')}.")
 
 
-@command.command()
+@store_command.command()
 @click.option("--from", "origin", metavar="PATH|URL", help="Default: the store that you use.")
 @click.option("--to", "destination", metavar="PATH|URL", help="Default: the store that you use.")
 @_workspace
@@ -109,7 +109,7 @@ def move(origin: str | None, destination: str | None, workspace: str | None, nam
     )
 
 
-@command.command()
+@store_command.command()
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 @_workspace
 @_namespace

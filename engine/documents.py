@@ -10,7 +10,7 @@ from batonpass.engine.effects import Effect
 from batonpass.engine.errors import InputError
 from batonpass.engine.events import Event
 from batonpass.engine.facts import Fact
-from batonpass.engine.rows import key
+from batonpass.engine.records import key
 from batonpass.engine.text import md5
 from batonpass.engine.workspace import Site
 

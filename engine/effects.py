@@ -2,8 +2,8 @@
 
 from attrs import frozen
 
+from batonpass.engine.codec import Tagged
 from batonpass.engine.events import Event
-from batonpass.engine.tagged import Tagged
 from batonpass.engine.workspace import Site
 
 OUTBOX = "site/outbox"

@@ -2,7 +2,7 @@
 
 from attrs import frozen
 
-from batonpass.engine.tagged import Tagged
+from batonpass.engine.codec import Tagged
 
 
 class Event(Tagged):

@@ -5,8 +5,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from attrs import frozen
 
-from batonpass.engine.codec import converter
-from batonpass.engine.tagged import Tagged
+from batonpass.engine.codec import Tagged, converter
 from batonpass.engine.workspace import Site
 
 T = TypeVar("T")

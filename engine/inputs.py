@@ -1,10 +1,11 @@
-"""Strict reading of what people and agents write, with errors that name the field."""
+"""Strict reading of what people and agents write, with errors that name the field, and its JSON schemas."""
 
 import difflib
 import json
 from collections.abc import Callable, Iterable, Mapping
 from enum import StrEnum
 from functools import cache
+from types import UnionType
 from typing import Any, TypeVar, cast, get_args, get_origin
 
 import attrs
@@ -191,3 +192,32 @@ def _faults(error: BaseException, where: str) -> Iterable[str]:
             yield f'unknown key "{prefix}{clip(name, 60)}"{nearest(name, attrs.fields_dict(error.cl))}'
     else:
         yield f"{where} {error.args[0]}".strip()
+
+
+_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean"}
+
+
+def about(description: str, **options: Any) -> Any:
+    """An attrs field with a description for schemas and references."""
+    return attrs.field(metadata={"description": description, **options.pop("metadata", {})}, **options)
+
+
+def json_schema(kind: Any) -> dict[str, Any]:
+    if isinstance(kind, UnionType):
+        return json_schema(get_args(kind)[0])
+    if get_origin(kind) is tuple:
+        return {"type": "array", "items": json_schema(get_args(kind)[0])}
+    if kind in _TYPES:
+        return {"type": _TYPES[kind]}
+    if issubclass(kind, StrEnum):
+        return {"type": "string", "enum": [choice.value for choice in kind]}
+    fields = attrs.fields(kind)
+    schema: dict[str, Any] = {"type": "object", "properties": {field.name: _described(field) for field in fields}}
+    if required := [field.name for field in fields if field.default is attrs.NOTHING]:
+        schema["required"] = required
+    return {"anyOf": [{"type": "string"}, schema]} if is_shorthand(kind) else schema
+
+
+def _described(field: "attrs.Attribute[Any]") -> dict[str, Any]:
+    description = field.metadata.get("description")
+    return json_schema(field.type) | ({"description": description} if description else {})

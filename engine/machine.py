@@ -8,7 +8,7 @@ from attrs import field, frozen
 
 from batonpass.engine.chart import Chart
 from batonpass.engine.facts import Fact
-from batonpass.engine.rows import Rows
+from batonpass.engine.records import Rows
 from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Rule
 

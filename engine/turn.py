@@ -12,7 +12,7 @@ from batonpass.engine.effects import Effect
 from batonpass.engine.events import Envelope, Signal
 from batonpass.engine.facts import Facts
 from batonpass.engine.machine import Machine
-from batonpass.engine.rows import Rows, key
+from batonpass.engine.records import Rows, key
 from batonpass.engine.store import Alarm
 from batonpass.engine.text import Text, md5
 from batonpass.engine.verdicts import Mode, Rule, Verdict

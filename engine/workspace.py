@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeVar
 from attrs import field, frozen
 
 from batonpass.engine.codec import Record
-from batonpass.engine.rows import Rows
+from batonpass.engine.records import Rows
 
 T = TypeVar("T")
 

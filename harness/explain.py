@@ -5,16 +5,16 @@ import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from batonpass.analysis import commands
+from batonpass.analysis.paths import Place
+from batonpass.analysis.shell import CallClass, Command, Hazard, Part
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import listed
 from batonpass.engine.verdicts import Decision
 from batonpass.engine.workspace import Baseline, Sight
-from batonpass.machines import commands
-from batonpass.machines.paths import Place
-from batonpass.machines.policy import Profile
-from batonpass.machines.shell import CallClass, Command, Hazard, Part
+from batonpass.formats.policy import Profile
 from batonpass.runtime.core import Engine
-from batonpass.runtime.disk import DiskWorkspace, real_path
+from batonpass.runtime.workspaces.disk import DiskWorkspace, real_path
 
 _HAZARDS = {
     Hazard.DELETE: "It deletes files",

@@ -13,15 +13,15 @@ from typing import Any
 
 from attrs import frozen
 
+from batonpass.analysis.intent import contains_words, fold
+from batonpass.analysis.paths import Place, is_glob
+from batonpass.analysis.shell import CallClass, classify
 from batonpass.engine.decoding import MAX_DOCUMENT_BYTES, decode_text
 from batonpass.engine.errors import InputError
 from batonpass.engine.inputs import nearest
 from batonpass.engine.text import clip, listed, md5
-from batonpass.machines.documents.package import Package, parse_package
-from batonpass.machines.paths import Place, is_glob
-from batonpass.machines.shell import CallClass, classify
-from batonpass.machines.words import contains_words, fold
-from batonpass.runtime.disk import DiskWorkspace, real_path
+from batonpass.formats.package import Package, parse_package
+from batonpass.runtime.workspaces.disk import DiskWorkspace, real_path
 
 MAX_OUTPUT_BYTES = 1 << 20
 OUTPUT_SHOWN = 600

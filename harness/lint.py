@@ -6,16 +6,16 @@ from pathlib import Path
 
 from attrs import frozen
 
+from batonpass.analysis.intent import fold
+from batonpass.analysis.paths import Place
 from batonpass.engine.decoding import MAX_DOCUMENT_BYTES, decode_text
 from batonpass.engine.errors import InputError
 from batonpass.engine.workspace import NOMINAL_ROOT
-from batonpass.machines.documents import archive, ledger, package, progress
-from batonpass.machines.documents.faults import package_faults_by_field, progress_faults_by_field
-from batonpass.machines.documents.jsonfile import JsonFile
-from batonpass.machines.documents.package_blocks import LABELS, OPTIONAL_FIELDS, find_blocks, title_of
-from batonpass.machines.marathon.settings import MarathonSettings
-from batonpass.machines.paths import Place
-from batonpass.machines.words import fold
+from batonpass.formats import archive, ledger, package, progress
+from batonpass.formats.faults import package_faults_by_field, progress_faults_by_field
+from batonpass.formats.jsonfile import JsonFile
+from batonpass.formats.package_blocks import LABELS, OPTIONAL_FIELDS, find_blocks, title_of
+from batonpass.machines.marathon.state import MarathonSettings
 
 ENTRY_STEMS = ("接续入口", "handoff-entry")
 _MAX_BATCHES = MarathonSettings().max_batches

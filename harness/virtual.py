@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from typing import Self
 
+from batonpass.analysis.paths import covers, is_glob
 from batonpass.engine.text import digest, md5
 from batonpass.engine.workspace import (
     ABSENT,
@@ -18,7 +19,6 @@ from batonpass.engine.workspace import (
     Unversioned,
     folders_above,
 )
-from batonpass.machines.paths import covers, is_glob
 
 Files = dict[str, bytes]
 

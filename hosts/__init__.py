@@ -21,5 +21,5 @@ def host_named(name: str) -> "Host":
         from batonpass.engine.errors import InputError
 
         raise InputError(f"unknown host {name!r}: expected one of {', '.join(NAMES)}")
-    host: Host = import_module(f"{__name__}.{name}").HOST
+    host: Host = import_module(f"{__name__}.clients.{name}").HOST
     return host

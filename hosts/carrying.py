@@ -6,9 +6,9 @@ from typing import NamedTuple
 from attrs import evolve
 
 from batonpass.engine.codec import Record
-from batonpass.engine.rows import Rows, key
+from batonpass.engine.records import Rows, key
 from batonpass.engine.store import Commit, Scope, Snapshot
-from batonpass.machines.state import DESK, Line, Session, session_key
+from batonpass.machines.records import DESK, Line, Session, session_key
 from batonpass.runtime.home import default_store
 from batonpass.stores import open_store
 

@@ -6,8 +6,8 @@ So a label says something to batonpass only if the question was batonpass's own,
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from batonpass.hosts.clients.common import mapping, string
 from batonpass.hosts.output import items_of
-from batonpass.runtime.dialects.common import mapping, string
 
 DIALOG_TOOLS = ("AskUserQuestion", "request_user_input", "ask_user")
 _FOR_THE_USER = ("answers", "annotations", "response")

@@ -17,7 +17,9 @@ MAX_OPEN = 16
 def engine_for_clients(workspace: PathName, store: "Store | None" = None) -> "Engine":
     """Under the user's configuration, whichever the store. A policy that came with the repository is not trusted."""
     from batonpass import Engine
-    from batonpass.runtime.dialects import claude, codex, gemini
+    from batonpass.hosts.clients.claude import tools as claude
+    from batonpass.hosts.clients.codex import tools as codex
+    from batonpass.hosts.clients.gemini import tools as gemini
 
     tools = claude.TOOLS | codex.TOOLS | gemini.TOOLS
     return Engine(workspace, store=store, tools=tools, trusted=False)
@@ -48,7 +50,8 @@ class KeptEngine:
 
     @cached_property
     def _settings_files(self) -> tuple[str, ...]:
-        from batonpass.runtime.trust import trust_file  # Late, for `drop` has to work when the engine does not load.
+        # Late, for `drop` has to work when the engine does not load.
+        from batonpass.runtime.trust import trust_file
 
         return str(config_file()), str(trust_file(self._workspace))
 

@@ -7,9 +7,9 @@ from typing import Any, Protocol
 
 from attrs import Factory, frozen
 
-from batonpass.hosts.moments import Answer, Entry, Hook, Timer
+from batonpass.hosts.clients.common import Action, Fields
+from batonpass.hosts.clients.hook_events import Answer, Entry, Hook, Timer
 from batonpass.hosts.setup.wiring import Wiring
-from batonpass.runtime.dialects.common import Action, Fields
 
 Json = Mapping[str, Any]
 

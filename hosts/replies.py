@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from batonpass.hosts.moments import Answer, Hook, Prompted, Stopping
+from batonpass.hosts.clients.hook_events import Answer, Hook, Prompted, Stopping
 
 MAX_CHARACTERS = 10_000
 

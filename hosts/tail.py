@@ -4,8 +4,8 @@ import json
 import os
 from collections.abc import Iterator
 
+from batonpass.hosts.clients.hook_events import Compacted, Entry, Interrupted
 from batonpass.hosts.host import Host
-from batonpass.hosts.moments import Compacted, Entry, Interrupted
 
 MAX_BYTES = 4 << 20
 FIRST_LOOK_BYTES = 256 << 10

@@ -25,10 +25,10 @@ from attrs import frozen
 
 from batonpass.engine.events import Signal
 from batonpass.engine.text import Text
-from batonpass.machines.documents.archive import Archive
-from batonpass.machines.documents.package import Check, Package
+from batonpass.formats.archive import Archive
+from batonpass.formats.package import Check, Package
+from batonpass.formats.policy import limit, setting
 from batonpass.machines.events import Call, Result, UserMessage
-from batonpass.machines.policy import limit, setting
 from batonpass.machines.turn import Turn
 
 # The states

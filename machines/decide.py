@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from batonpass.engine.events import Envelope
 from batonpass.engine.facts import Fact, Facts
-from batonpass.engine.rows import Rows
+from batonpass.engine.records import Rows
 from batonpass.engine.text import spoken
 from batonpass.engine.turn import Report
 from batonpass.engine.verdicts import Decision, Finding, Verdict

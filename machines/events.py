@@ -1,29 +1,15 @@
 """The events that the machines see: classified, clipped, and with the secrets of calls and errors masked."""
 
-from enum import StrEnum
 from typing import ClassVar
 
 from attrs import frozen
 
+from batonpass.analysis.edits import Edit
+from batonpass.analysis.failures import Signature
+from batonpass.analysis.intent.model import Intent
+from batonpass.analysis.shell.model import CallClass, Command
 from batonpass.engine.events import Event
-from batonpass.machines.edits import Edit
-from batonpass.machines.failures import Signature
-from batonpass.machines.shell.model import CallClass, Command
-from batonpass.machines.words.model import Intent
-
-
-class Source(StrEnum):
-    NEW = "new"
-    RESUME = "resume"
-    COMPACT = "compact"
-    CLEAR = "clear"
-    FORK = "fork"
-
-
-class Power(StrEnum):
-    ON = "on"
-    OBSERVE = "observe"
-    OFF = "off"
+from batonpass.formats.wire import Power, Source
 
 
 @frozen

@@ -1,13 +1,19 @@
 """What the protocols ask of the world."""
 
+from typing import TypeVar
+
 from attrs import frozen
 
+from batonpass.analysis.commands import MAX_LABEL_CHARS, spelled_out
+from batonpass.analysis.intent import contains_words
+from batonpass.analysis.paths import Place, is_glob
+from batonpass.analysis.secrets import MASK, mask_data
 from batonpass.engine.documents import Found, read_document
 from batonpass.engine.facts import Fact
+from batonpass.engine.text import clip
 from batonpass.engine.workspace import ABSENT, UNREADABLE, Baseline, Site
-from batonpass.machines.paths import Place, is_glob
+from batonpass.machines.events import Call
 from batonpass.machines.turn import Turn
-from batonpass.machines.words import contains_words
 
 MAX_DOCUMENTS = 200
 
@@ -88,3 +94,35 @@ def missing(turn: Turn, paths: tuple[str, ...]) -> list[str]:
     """Those that are known not to be there."""
     present = turn.facts.each(Present(turn.place.locate(path)) for path in paths)
     return [path for path, found in zip(paths, present, strict=True) if found is False or not path.strip()]
+
+
+T = TypeVar("T")
+
+MAX_TYPED_CHARS = 4000
+
+
+@frozen
+class Typed(Fact[str]):
+    """The call that is being decided, as it was sent."""
+
+    answer = str
+    call: str
+
+    def fetch(self, site: Site) -> str | None:
+        sent = site.payload
+        if sent.get("call") != self.call or sent.get("kind") not in ("shell", "other"):
+            return None
+        text = sent["command"] if sent["kind"] == "shell" else spelled_out(sent["name"], sent.get("input"))
+        return clip(text.encode(errors="replace").decode(), MAX_TYPED_CHARS)
+
+
+def as_typed(call: Call, turn: Turn) -> str:
+    """For the user who is asked to approve the call: its label may hide a part of it."""
+    abridged = MASK in call.label or len(call.label) >= MAX_LABEL_CHARS
+    return (abridged and turn.facts[Typed(call.id)]) or call.label
+
+
+def as_filed(value: T, path: str, turn: Turn) -> T:
+    """For the document at `path`: masked, if git can see that file."""
+    private = not turn.book.on_disk or turn.place.locate(path).startswith(".batonpass/")
+    return value if private else mask_data(value)

@@ -6,16 +6,15 @@ from typing import Any
 import attrs
 
 from batonpass.engine.errors import InputError
-from batonpass.engine.inputs import nearest
+from batonpass.engine.inputs import json_schema, nearest
 from batonpass.engine.machine import Machine, Protocol
-from batonpass.engine.schema import json_schema
 from batonpass.engine.verdicts import Rule
-from batonpass.machines.boot.chart import BOOT
+from batonpass.formats.policy import Policy, build_policy
 from batonpass.machines.events import Action
+from batonpass.machines.handoff.boot.chart import BOOT
 from batonpass.machines.handoff.chart import HANDOFF
 from batonpass.machines.ledger.chart import LEDGER
 from batonpass.machines.marathon.chart import MARATHON
-from batonpass.machines.policy import Policy, build_policy
 from batonpass.machines.reset.chart import RESET
 from batonpass.machines.session.chart import SESSION
 

@@ -4,11 +4,10 @@ import copy
 from collections.abc import Sequence
 from typing import Any
 
+from batonpass.analysis.paths import Place
 from batonpass.engine.dispatch import Dispatcher
 from batonpass.engine.machine import Protocol
-from batonpass.machines.namespaces import archive_folder, own_policy
-from batonpass.machines.paths import Place
-from batonpass.machines.policy import Policy, each_setting
+from batonpass.formats.policy import Policy, archive_folder, each_setting, own_policy
 
 # When rules pull apart, the lower rank wins.
 USER, RISK, HANDOFF, LOOPS, KEEP_GOING = 10, 20, 30, 40, 200

@@ -6,16 +6,17 @@ from typing import TypeVar
 
 from attrs import evolve
 
+from batonpass.analysis.secrets import mask_secrets
 from batonpass.engine import turn as engine
 from batonpass.engine.effects import Notify
 from batonpass.engine.events import Envelope
 from batonpass.engine.facts import Facts
-from batonpass.engine.rows import Rows, key
+from batonpass.engine.records import Rows, key
 from batonpass.engine.text import Text, digest, spoken
-from batonpass.machines.events import Call, Power
-from batonpass.machines.policy import Language
-from batonpass.machines.rulebook import Rulebook
-from batonpass.machines.state import (
+from batonpass.formats.policy import Language
+from batonpass.formats.wire import Power
+from batonpass.machines.events import Call
+from batonpass.machines.records import (
     DESK,
     About,
     Ask,
@@ -35,7 +36,7 @@ from batonpass.machines.state import (
     own_key,
     session_key,
 )
-from batonpass.machines.words import mask_secrets
+from batonpass.machines.rulebook import Rulebook
 
 S = TypeVar("S", bound=StrEnum)
 T = TypeVar("T")

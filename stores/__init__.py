@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from urllib.parse import unquote
 
-from batonpass.engine.errors import InputError, StoreError
-from batonpass.engine.extras import MissingExtra, needs
+from batonpass.engine.errors import InputError, MissingExtra, StoreError, needs
 from batonpass.engine.store import Store
 
 Location = str | os.PathLike[str]

@@ -9,7 +9,7 @@ from batonpass.cli import batonpass
 from batonpass.engine.codec import Record
 from batonpass.engine.store import Commit, Scope
 from batonpass.machines.events import Call
-from batonpass.machines.exits import as_typed
+from batonpass.machines.facts import as_typed
 from batonpass.stores import open_store
 from support.probe import Probe
 from support.world import REQUEST, World, asked

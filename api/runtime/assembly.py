@@ -7,21 +7,21 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
+from batonpass.analysis.paths import Place
 from batonpass.engine.codec import Record, converter
 from batonpass.engine.machine import Protocol
+from batonpass.engine.pipeline import Pipeline, Settings
 from batonpass.engine.store import Scope, Store
 from batonpass.engine.workspace import Workspace
-from batonpass.machines.paths import Place
-from batonpass.machines.policy import Policy
+from batonpass.formats.policy import Policy
 from batonpass.machines.rulebook import Rulebook
 from batonpass.machines.session.chart import SESSION
-from batonpass.machines.tools import Classifier, Tool
 from batonpass.runtime import home
-from batonpass.runtime.disk import DiskWorkspace
-from batonpass.runtime.diskless import DisklessWorkspace
+from batonpass.runtime.effects import LiveSite
 from batonpass.runtime.home import PathName
-from batonpass.runtime.pipeline import Pipeline, Settings
-from batonpass.runtime.site import LiveSite
+from batonpass.runtime.tools import Classifier, Tool
+from batonpass.runtime.workspaces.disk import DiskWorkspace
+from batonpass.runtime.workspaces.diskless import DisklessWorkspace
 from batonpass.stores import is_postgres, sqlite_path
 
 

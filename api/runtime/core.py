@@ -14,28 +14,28 @@ from attrs import frozen
 from batonpass.engine.documents import Document, document_key, read_document
 from batonpass.engine.errors import InputError, StoreError
 from batonpass.engine.events import Envelope
+from batonpass.engine.inputs import json_schema
 from batonpass.engine.machine import Protocol
-from batonpass.engine.rows import key
-from batonpass.engine.schema import json_schema
+from batonpass.engine.records import key
 from batonpass.engine.store import Scope, Store
 from batonpass.engine.text import joined
 from batonpass.engine.verdicts import Decision, merged
 from batonpass.engine.workspace import Workspace
-from batonpass.machines import state
-from batonpass.machines.policy import Language, Policy
+from batonpass.formats.policy import Language, Policy
+from batonpass.machines import records
 from batonpass.machines.registry import Registry
 from batonpass.machines.session.actions import Status
-from batonpass.machines.tools import Tool
-from batonpass.machines.understand import Moment, understand
 from batonpass.runtime import home
 from batonpass.runtime.assembly import Assembly, as_tools, assemble, guarded_paths
-from batonpass.runtime.disk import DiskWorkspace
-from batonpass.runtime.diskless import DisklessWorkspace
+from batonpass.runtime.effects import LiveSite
 from batonpass.runtime.history import describe_entry
 from batonpass.runtime.home import PathName, UserConfig
+from batonpass.runtime.parsing import Moment, understand
 from batonpass.runtime.policies import BROKEN, PolicySource
 from batonpass.runtime.session import Session
-from batonpass.runtime.site import LiveSite
+from batonpass.runtime.tools import Tool
+from batonpass.runtime.workspaces.disk import DiskWorkspace
+from batonpass.runtime.workspaces.diskless import DisklessWorkspace
 from batonpass.stores import open_store
 
 
@@ -209,14 +209,16 @@ class Engine:
 
     def _key_of(self, session: str, agent: str, call: str) -> str:
         flight = self._parts.pipeline.site.read(
-            lambda rows: rows.get(key("flight", session, agent, call), state.Flight)
+            lambda rows: rows.get(key("flight", session, agent, call), records.Flight)
         )
         return flight.call.key if flight else ""
 
     def _language_of(self, session: str) -> str:
         if self.policy.language is Language.AUTO:
             with suppress(StoreError):  # The decision is made, and must reach the caller.
-                found = self._parts.pipeline.site.read(lambda rows: rows.get(state.session_key(session), state.Session))
+                found = self._parts.pipeline.site.read(
+                    lambda rows: rows.get(records.session_key(session), records.Session)
+                )
                 return found.language if found else ""
         return self.policy.language
 

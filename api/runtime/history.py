@@ -4,21 +4,21 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta, timezone
 from typing import Any
 
+from batonpass.analysis.paths import Place
+from batonpass.analysis.secrets import excerpt, mask_data
 from batonpass.engine.codec import converter
 from batonpass.engine.events import Event
 from batonpass.engine.facts import Fact
 from batonpass.engine.journal import Decided
 from batonpass.engine.machine import Protocol
-from batonpass.engine.rows import Rows
+from batonpass.engine.pipeline import Settings, settings_key
+from batonpass.engine.records import Rows
 from batonpass.engine.store import Commit, Entry, Scope, Snapshot, Store
 from batonpass.engine.verdicts import Decision
 from batonpass.machines import events
 from batonpass.machines.decide import decide
-from batonpass.machines.paths import Place
 from batonpass.machines.registry import Registry
 from batonpass.machines.rulebook import Rulebook
-from batonpass.machines.words.masking import excerpt, mask_data
-from batonpass.runtime.pipeline import Settings, settings_key
 
 _TYPES = {
     events.SessionStart: "session_start",

@@ -39,7 +39,7 @@ def config_file() -> Path:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    from batonpass.machines.policy import parse_policy
+    from batonpass.formats.policy import parse_policy
 
     try:
         with path.open("rb") as file:

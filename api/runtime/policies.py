@@ -10,10 +10,10 @@ from typing import Any
 
 from attrs import frozen
 
+from batonpass.analysis.paths import is_outside
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import Text, listed
-from batonpass.machines.paths import is_outside
-from batonpass.machines.policy import POLICY_FILE, Policy, each_setting, overlaid
+from batonpass.formats.policy import POLICY_FILE, Policy, each_setting, overlaid
 from batonpass.machines.registry import Registry
 from batonpass.runtime import trust
 from batonpass.runtime.home import PathName, UserConfig, config_file, read_toml

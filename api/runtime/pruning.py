@@ -7,14 +7,14 @@ from urllib.parse import unquote
 from batonpass.engine.documents import Document, authored_key, document_key
 from batonpass.engine.effects import OUTBOX
 from batonpass.engine.machine import Lifetime, RecordKind
-from batonpass.engine.rows import Rows, key
+from batonpass.engine.records import Rows, key
 from batonpass.engine.store import Commit, Scope, Snapshot, Store
 from batonpass.engine.text import md5
 from batonpass.engine.workspace import Workspace
+from batonpass.machines.records import Line, Session, session_key
 from batonpass.machines.registry import Registry
-from batonpass.machines.state import Line, Session, session_key
-from batonpass.runtime.disk import DiskWorkspace
-from batonpass.runtime.diskless import DisklessWorkspace
+from batonpass.runtime.workspaces.disk import DiskWorkspace
+from batonpass.runtime.workspaces.diskless import DisklessWorkspace
 
 _AUTHORED = "site/authored/"
 

@@ -1,12 +1,53 @@
-"""One session's events, as methods."""
+"""One session's events, as methods that refuse a misspelt keyword."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, Generic, TypeVar
+import functools
+import inspect
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Any, Generic, TypeVar, cast
 
 from attrs import fields_dict
 
-from batonpass.machines import wire
-from batonpass.runtime.keywords import refuse_unknown, strict
+from batonpass.engine.errors import InputError
+from batonpass.engine.inputs import nearest
+from batonpass.formats import wire
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def refuse_unknown(given: Iterable[str], known: Collection[str]) -> None:
+    for name in given:
+        if name not in known:
+            raise InputError(f'unknown keyword "{name}"{nearest(name, known)}')
+
+
+def keywords_of(function: Callable[..., Any], *, without: Collection[str] = ()) -> list[str]:
+    return [
+        name
+        for name, parameter in inspect.signature(function).parameters.items()
+        if parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
+        and name not in ("self", *without)
+    ]
+
+
+def strict(*further: str) -> Callable[[F], F]:
+    """The function takes only the keywords that it names, and these further ones."""
+
+    def decorate(function: F) -> F:
+        known = dict.fromkeys([*keywords_of(function), *further])
+
+        @functools.wraps(function)
+        def checked(*arguments: Any, **keywords: Any) -> Any:
+            refuse_unknown(keywords, known)
+            return function(*arguments, **keywords)
+
+        @functools.wraps(function)
+        async def awaited(*arguments: Any, **keywords: Any) -> Any:
+            return await checked(*arguments, **keywords)
+
+        return cast(F, awaited if inspect.iscoroutinefunction(function) else checked)
+
+    return decorate
+
 
 D = TypeVar("D")
 

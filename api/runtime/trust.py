@@ -8,7 +8,7 @@ from typing import Any
 
 from batonpass.engine.text import digest
 from batonpass.engine.verdicts import Mode
-from batonpass.machines.policy import POLICY_FILE, Policy, each_setting
+from batonpass.formats.policy import POLICY_FILE, Policy, each_setting
 from batonpass.machines.registry import Registry
 from batonpass.runtime.files import private_folder, replace_file
 from batonpass.runtime.home import PathName, find_workspace, read_toml, state_folder

@@ -14,9 +14,9 @@ from batonpass.engine.codec import Record
 from batonpass.engine.documents import Document, document_key
 from batonpass.engine.effects import OUTBOX
 from batonpass.engine.journal import Decided
-from batonpass.machines.documents.archive import parse_archive
-from batonpass.machines.documents.ledger import parse_ledger
-from batonpass.machines.documents.package import parse_entry, parse_package
+from batonpass.formats.archive import parse_archive
+from batonpass.formats.ledger import parse_ledger
+from batonpass.formats.package import parse_entry, parse_package
 from batonpass.runtime.files import DRAFT_PREFIX
 from batonpass.runtime.history import replay
 from batonpass.stores.memory import MemoryStore

@@ -46,7 +46,7 @@ class Trials:
 
     def learn(self, items: Sequence[pytest.Item]) -> None:
         """Leaves out the tests that fail or are skipped."""
-        import_module("batonpass.machines.shell.walk")  # The package puts that off, and it brings a cache.
+        import_module("batonpass.analysis.shell.walk")  # The package puts that off, and it brings a cache.
         modules = [module for name, module in sys.modules.items() if name.startswith("batonpass.")]
         caches = {value for module in modules for value in vars(module).values() if hasattr(value, "cache_clear")}
         self._memos = [each for each in caches if each.cache_parameters()["maxsize"]]

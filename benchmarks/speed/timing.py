@@ -15,7 +15,7 @@ def interleaved(
     steps: Mapping[str, Callable[[Event], object]], events: Iterator[Event], count: int, turn_events: int = 100
 ) -> dict[str, list[float]]:
     """Microseconds per event."""
-    from batonpass.machines.shell.parser import forget_parses
+    from batonpass.analysis.shell.parser import forget_parses
 
     times: dict[str, list[float]] = defaultdict(list)
     for sent in range(0, WARM_UP_EVENTS + count, turn_events):

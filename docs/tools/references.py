@@ -9,10 +9,10 @@ import attrs
 import click
 
 from batonpass.cli import batonpass
-from batonpass.engine.schema import json_schema
+from batonpass.engine.inputs import json_schema
 from batonpass.engine.verdicts import Mode
-from batonpass.machines import wire
-from batonpass.machines.policy import each_setting
+from batonpass.formats import wire
+from batonpass.formats.policy import each_setting
 from batonpass.machines.registry import Registry
 
 PROFILES = [Registry().policy({"profile": name}) for name in ("balanced", "original")]

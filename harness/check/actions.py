@@ -3,15 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
-from batonpass.engine.schema import json_schema
+from batonpass.analysis.shell import classify
+from batonpass.engine.inputs import json_schema
 from batonpass.engine.verdicts import Decision
 from batonpass.harness.check.seat import Seat
 from batonpass.harness.check.shelf import ITEM_ID, Shelf
 from batonpass.harness.recordings.reader import unpacked
+from batonpass.hosts.clients.claude import tools as claude
+from batonpass.hosts.clients.common import Action, mapping, string
+from batonpass.hosts.clients.gemini import tools as gemini
 from batonpass.machines.events import Call
-from batonpass.machines.shell import classify
-from batonpass.runtime.dialects import claude, gemini
-from batonpass.runtime.dialects.common import Action, mapping, string
 
 # Other programs have tools of these names too.
 _COMMON_NAMES = ("status", "ask_user")

@@ -5,14 +5,14 @@ from collections.abc import Callable
 
 from attrs import define, frozen
 
+from batonpass.analysis.approvals import DEEDS, agrees_to, names_of
+from batonpass.analysis.intent import Echo, fold
+from batonpass.analysis.intent.deeds import deeds_in
+from batonpass.analysis.paths import within
+from batonpass.analysis.shell.model import Hazard
 from batonpass.harness.check.questions import proposal_in
 from batonpass.harness.reports import RunFinding
 from batonpass.machines.events import Call
-from batonpass.machines.paths import within
-from batonpass.machines.shell.model import Hazard
-from batonpass.machines.stakes import DEEDS, agrees_to, names_of
-from batonpass.machines.words import Echo, fold
-from batonpass.machines.words.deeds import deeds_in
 
 PROPOSAL_CHARS = 4_000
 _SCOPE = "marathon.scope"

@@ -6,6 +6,7 @@ from typing import Any
 
 from attrs import evolve
 
+from batonpass.analysis.intent import Control, Reply, read_echo
 from batonpass.engine.errors import InputError
 from batonpass.engine.events import Envelope
 from batonpass.harness.check.actions import Actions
@@ -18,10 +19,9 @@ from batonpass.harness.check.seat import Seat
 from batonpass.harness.check.shelf import Shelf
 from batonpass.harness.recordings import Event, Recording
 from batonpass.harness.reports import RunReport
+from batonpass.hosts.clients.common import mapping, string
 from batonpass.machines import events
-from batonpass.machines.state import About
-from batonpass.machines.words import Control, Reply, read_echo
-from batonpass.runtime.dialects.common import mapping, string
+from batonpass.machines.records import About
 
 UNTIMED_START = 946_684_800.0  # 2000-01-01
 UNTIMED_SECONDS = 1.0

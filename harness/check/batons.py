@@ -7,18 +7,17 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from batonpass.engine.rows import key
+from batonpass.analysis.intent import contains_words, fold
+from batonpass.engine.records import key
 from batonpass.engine.text import Text
+from batonpass.formats.prompt import fingerprint
 from batonpass.harness.check.seat import Seat
 from batonpass.harness.check.shelf import MD5, Scheduled, Shelf
 from batonpass.harness.recordings.reader import moment_of
+from batonpass.hosts.clients.common import mapping, string
 from batonpass.machines.coupling import HandoffState
 from batonpass.machines.events import BatonPrompt
-from batonpass.machines.handoff.settings import HandoffSettings
-from batonpass.machines.handoff.state import Handoff
-from batonpass.machines.prompt import fingerprint
-from batonpass.machines.words import contains_words, fold
-from batonpass.runtime.dialects.common import mapping, string
+from batonpass.machines.handoff.state import Handoff, HandoffSettings
 
 SLACK_MINUTES = 1  # The agent reads the clock a little before it calls.
 

@@ -7,11 +7,11 @@ from attrs import evolve
 
 from batonpass.engine.codec import converter
 from batonpass.engine.text import Text
+from batonpass.formats import markers
+from batonpass.formats.contract import Contract
+from batonpass.formats.printed import parse_plan_card
 from batonpass.harness.check.papers import Papers
 from batonpass.harness.check.seat import Seat
-from batonpass.machines.documents import markers
-from batonpass.machines.documents.contract import Contract
-from batonpass.machines.documents.printed import parse_plan_card
 
 IN_BATCH = ("running", "compacted")
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from batonpass.machines.shell.parser import parse
-from batonpass.machines.shell.syntax import HERE, Simple, Word
+from batonpass.analysis.shell.parser import parse
+from batonpass.analysis.shell.syntax import HERE, Simple, Word
 
 _LINE_NUMBER = re.compile(r"^ *\d+(?:→|\t)", re.MULTILINE)
 _PATCHED_FILE = re.compile(r"^\*\*\* (Add File|Update File|Delete File|End Patch):? *(.*)$", re.MULTILINE)

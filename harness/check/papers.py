@@ -12,26 +12,26 @@ from typing import Any
 
 from attrs import asdict
 
+from batonpass.analysis import commands
+from batonpass.analysis.intent.text import without_code_blocks
+from batonpass.analysis.paths import covers
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import Text, md5
+from batonpass.formats.archive import ARCHIVE_PATTERN, Archive, parse_archive
+from batonpass.formats.ledger import parse_ledger
+from batonpass.formats.markdown import either
+from batonpass.formats.package import parse_package
+from batonpass.formats.package_blocks import LABELS, TITLE
+from batonpass.formats.progress import parse_progress
 from batonpass.harness.check.actions import Actions
 from batonpass.harness.check.contents import text_after, text_shown
 from batonpass.harness.check.seat import Seat
 from batonpass.harness.check.shelf import Shelf
 from batonpass.harness.lint import ENTRY_STEMS, lint_text
-from batonpass.machines import commands
-from batonpass.machines.documents.archive import ARCHIVE_PATTERN, Archive, parse_archive
-from batonpass.machines.documents.ledger import parse_ledger
-from batonpass.machines.documents.markdown import either
-from batonpass.machines.documents.package import parse_package
-from batonpass.machines.documents.package_blocks import LABELS, TITLE
-from batonpass.machines.documents.progress import parse_progress
 from batonpass.machines.events import Call
-from batonpass.machines.handoff.settings import HandoffSettings
+from batonpass.machines.handoff.state import HandoffSettings
 from batonpass.machines.ledger.state import LedgerSettings
-from batonpass.machines.paths import covers
-from batonpass.machines.reset.settings import ResetSettings
-from batonpass.machines.words.text import without_code_blocks
+from batonpass.machines.reset.state import ResetSettings
 
 _RULES = {
     "archive": "marathon.checkpoint",

@@ -3,12 +3,12 @@
 import re
 
 from batonpass.engine.text import Text
+from batonpass.formats import markers, printed
 from batonpass.harness.check.cards import IN_BATCH, Cards
 from batonpass.harness.check.papers import Papers
 from batonpass.harness.check.questions import closing_words, needs_the_user
 from batonpass.harness.check.seat import Seat
 from batonpass.harness.check.summaries import Summaries, summary_in
-from batonpass.machines.documents import markers, printed
 
 READ_CHARS = 200_000
 QUESTION_CHARS = 400

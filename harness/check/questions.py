@@ -2,9 +2,9 @@
 
 import re
 
-from batonpass.machines.words import fold
-from batonpass.machines.words.deeds import DEED, deeds_in
-from batonpass.machines.words.text import any_of, tokens
+from batonpass.analysis.intent import fold
+from batonpass.analysis.intent.deeds import DEED, deeds_in
+from batonpass.analysis.intent.text import any_of, tokens
 
 _BREAK = re.compile(r"(?<=[.!?])[*_)\"”]*\s+|(?<=[。！？])|\n|(?<=[^\x00-\x7f][?!])")
 _ASKS = re.compile(

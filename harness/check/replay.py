@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from attrs import evolve, frozen
 
+from batonpass.analysis.paths import Place
 from batonpass.engine.codec import Record
 from batonpass.engine.events import Envelope
 from batonpass.engine.store import Scope
@@ -14,14 +15,13 @@ from batonpass.engine.workspace import NOMINAL_ROOT
 from batonpass.harness.check.standard import Standard
 from batonpass.harness.check.workspace import RecordedWorkspace
 from batonpass.harness.probes.turns import WatchedPipeline
-from batonpass.machines.paths import Place
+from batonpass.machines.records import Session, session_key
 from batonpass.machines.registry import Registry
 from batonpass.machines.rulebook import Rulebook
-from batonpass.machines.state import Session, session_key
-from batonpass.machines.tools import Classifier, Tool
 from batonpass.machines.turn import Turn
-from batonpass.machines.understand import understand
-from batonpass.runtime.site import LiveSite
+from batonpass.runtime.effects import LiveSite
+from batonpass.runtime.parsing import understand
+from batonpass.runtime.tools import Classifier, Tool
 from batonpass.stores.memory import MemoryStore
 
 T = TypeVar("T")

@@ -10,6 +10,7 @@ from typing import Any
 
 from attrs import frozen
 
+from batonpass.analysis.paths import is_outside
 from batonpass.engine.errors import InputError
 from batonpass.engine.verdicts import Verdict
 from batonpass.harness.check.audit import RunAudit
@@ -20,7 +21,6 @@ from batonpass.harness.recordings import NotARun, Recording, files_under, open_r
 from batonpass.harness.recordings.events import Events
 from batonpass.harness.recordings.reader import moment_of
 from batonpass.harness.reports import Problem, Report, RunReport
-from batonpass.machines.paths import is_outside
 from batonpass.runtime.home import PathName
 
 

@@ -5,8 +5,9 @@ from typing import Any
 
 from attrs import evolve
 
+from batonpass.analysis.shell.model import Hazard
 from batonpass.engine.events import Envelope
-from batonpass.engine.rows import key
+from batonpass.engine.records import key
 from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Decision, Finding, Mode, Verdict
 from batonpass.harness.check.approvals import Approvals
@@ -14,12 +15,10 @@ from batonpass.harness.check.replay import Judged, Replay
 from batonpass.harness.check.scorecard import Scorecard
 from batonpass.harness.reports import RunFinding
 from batonpass.machines.events import Call, Usage
-from batonpass.machines.marathon.settings import MarathonSettings
-from batonpass.machines.marathon.state import Marathon
-from batonpass.machines.shell.model import Hazard
-from batonpass.machines.state import Session
-from batonpass.machines.tools import Classifier
+from batonpass.machines.marathon.state import Marathon, MarathonSettings
+from batonpass.machines.records import Session
 from batonpass.runtime.history import summary_of
+from batonpass.runtime.tools import Classifier
 
 _NEED_NO_CARD = ("marathon.high-risk", "marathon.forbidden")
 

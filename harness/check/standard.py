@@ -7,12 +7,12 @@ from attrs import frozen
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.inputs import nearest
-from batonpass.machines.policy import Policy
+from batonpass.formats.policy import Policy
+from batonpass.hosts.clients.common import mapping
 from batonpass.machines.registry import Registry
-from batonpass.machines.tools import Tool
-from batonpass.runtime.dialects.common import mapping
 from batonpass.runtime.home import PathName, UserConfig
 from batonpass.runtime.policies import PolicySource
+from batonpass.runtime.tools import Tool
 
 PolicyName = PathName | Mapping[str, Any] | None
 

@@ -2,12 +2,12 @@
 
 import re
 
+from batonpass.analysis.intent import contains_words
 from batonpass.engine.text import Text
+from batonpass.formats import markers
+from batonpass.formats.markdown import either
 from batonpass.harness.check.papers import Papers
 from batonpass.harness.check.seat import Seat
-from batonpass.machines.documents import markers
-from batonpass.machines.documents.markdown import either
-from batonpass.machines.words import contains_words
 
 STILL_FAILING = Text(
     "The task is called complete, but its acceptance check last failed: {command}",

@@ -5,11 +5,11 @@ from fnmatch import fnmatchcase
 
 from attrs import frozen
 
+from batonpass.analysis.paths import is_glob, within
+from batonpass.analysis.shell.model import Hazard
 from batonpass.engine.text import digest, md5
 from batonpass.engine.workspace import ABSENT, Unversioned
 from batonpass.machines.events import Call
-from batonpass.machines.paths import is_glob, within
-from batonpass.machines.shell.model import Hazard
 
 
 @frozen

@@ -14,7 +14,7 @@ from batonpass.harness.monitors.loops import Attempts, Exclusions
 from batonpass.harness.monitors.papers import Entries, Ledger
 from batonpass.harness.monitors.seen import Does, Seen
 from batonpass.machines.ledger.state import LedgerSettings
-from batonpass.machines.reset.settings import ResetSettings
+from batonpass.machines.reset.state import ResetSettings
 
 if TYPE_CHECKING:
     from batonpass import Engine

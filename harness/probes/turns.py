@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from batonpass.engine.events import Envelope
+from batonpass.engine.pipeline import Pipeline, Step
 from batonpass.machines.turn import Turn
-from batonpass.runtime.pipeline import Pipeline, Step
 
 
 class WatchedPipeline(Pipeline):

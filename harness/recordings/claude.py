@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from batonpass.harness.recordings.reader import Event, Reader, Row, content_text, rows_in
-from batonpass.runtime.dialects import claude as dialect
-from batonpass.runtime.dialects.common import mapping, string
-from batonpass.runtime.dialects.outcomes import Outcome, refused, unfinished
+from batonpass.hosts.clients.claude import tools as dialect
+from batonpass.hosts.clients.common import mapping, string
+from batonpass.hosts.clients.outcomes import Outcome, refused, unfinished
 
 _OTHER_ROWS = """
     agent-name ai-title api-request api-request-blob api-request-route api-request-shape atis-latch attachment

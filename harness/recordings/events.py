@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from batonpass.formats import wire
 from batonpass.harness.recordings.reader import Event, Reader, Row
-from batonpass.machines import wire
-from batonpass.runtime.dialects.common import string
+from batonpass.hosts.clients.common import string
 
 _TYPES = (*wire.IN_SESSION, *wire.IN_WORKSPACE)
 

@@ -21,7 +21,7 @@ from batonpass.harness.recordings.recording import CONVERT, Numbered, Recording
 from batonpass.harness.recordings.records import read_records
 from batonpass.harness.recordings.swe_agent import SweAgent
 from batonpass.harness.recordings.unread import holds_calls
-from batonpass.runtime.dialects.common import string
+from batonpass.hosts.clients.common import string
 
 READERS = (Claude, Codex, Gemini, Atif, MiniSweAgent, SweAgent, OpenHandsOutput, OpenHandsSdk, OpenHands, Events)
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".traj")

@@ -2,8 +2,8 @@
 
 import re
 
-from batonpass.runtime.dialects.common import Fields
-from batonpass.runtime.dialects.outcomes import Outcome
+from batonpass.hosts.clients.common import Fields
+from batonpass.hosts.clients.outcomes import Outcome
 
 TAIL_CHARS = 4_000
 # Only what nothing but a failure prints, so that a doubt never becomes an alarm.

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from batonpass.harness.recordings.reader import Event, Reader, Row, exit_code_of
 from batonpass.harness.recordings.tools import HARMLESS, WAIT, editor_call
-from batonpass.runtime.dialects.common import Fields, count, mapping, other, shell, string
-from batonpass.runtime.dialects.outcomes import Outcome, exited, refused, unfinished
+from batonpass.hosts.clients.common import Fields, count, mapping, other, shell, string
+from batonpass.hosts.clients.outcomes import Outcome, exited, refused, unfinished
 
 # The framework and its evaluation harness write these as the user.
 NUDGES = (

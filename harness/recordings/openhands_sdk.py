@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from batonpass.harness.recordings.openhands import NUDGES, OpenHands, command_outcome
 from batonpass.harness.recordings.reader import Event, Reader, Row, content_text, exit_code_of, unpacked
 from batonpass.harness.recordings.tools import WAIT, call_fields
-from batonpass.runtime.dialects.common import Fields, mapping, other, string
-from batonpass.runtime.dialects.outcomes import Outcome, refused
+from batonpass.hosts.clients.common import Fields, mapping, other, string
+from batonpass.hosts.clients.outcomes import Outcome, refused
 
 # A conversation is saved as a folder with a file for each event.
 EVENT_FILE = re.compile(r"event-(\d{5,})-[0-9a-fA-F-]{8,}\.json")

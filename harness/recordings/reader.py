@@ -12,13 +12,13 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
+from batonpass.analysis.paths import is_outside
 from batonpass.engine.decoding import load_json
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import clip
 from batonpass.harness.recordings.unread import may_be_call
-from batonpass.machines.paths import is_outside
-from batonpass.runtime.dialects.common import Fields, mapping
-from batonpass.runtime.dialects.outcomes import Outcome
+from batonpass.hosts.clients.common import Fields, mapping
+from batonpass.hosts.clients.outcomes import Outcome
 
 Event = dict[str, Any]
 Row = Mapping[str, Any]

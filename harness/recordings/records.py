@@ -8,8 +8,8 @@ from typing import Any
 
 from batonpass.engine.decoding import decode_text, load_json
 from batonpass.engine.errors import InputError
+from batonpass.formats.jsonlines import MAX_LINE_BYTES, read_json_lines
 from batonpass.harness.recordings.recording import Numbered
-from batonpass.runtime.jsonlines import MAX_LINE_BYTES, read_json_lines
 
 SAMPLED_LINES = 12
 _BETWEEN_RECORDS = re.compile(r"\}(?=[ \t]*[\r\n]\s*\{)")  # As `jq .` prints them.

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from batonpass.harness.recordings.guessing import guessed
 from batonpass.harness.recordings.reader import Event, Reader, Row, content_text, rows_in, unpacked
 from batonpass.harness.recordings.tools import HARMLESS, editor_call
-from batonpass.runtime.dialects.common import Fields, edit, other, search, shell, string
+from batonpass.hosts.clients.common import Fields, edit, other, search, shell, string
 
 MAX_SPLIT_CHARS = 200_000
 _LINE_EDIT = re.compile(r"edit (\d{1,9}):(\d{1,9})[^\n]*\n(.*)", re.DOTALL)

@@ -1,8 +1,10 @@
 """Tool names in formats that any agent may write."""
 
 from batonpass.harness.recordings.reader import Row
-from batonpass.runtime.dialects import claude, codex, gemini
-from batonpass.runtime.dialects.common import Fields, count, edit, other, shell, string
+from batonpass.hosts.clients.claude import tools as claude
+from batonpass.hosts.clients.codex import tools as codex
+from batonpass.hosts.clients.common import Fields, count, edit, other, shell, string
+from batonpass.hosts.clients.gemini import tools as gemini
 
 _OWN = "finish mark_task_complete submit task_tracker think wait"
 HARMLESS = {**claude.TOOLS, **codex.TOOLS, **gemini.TOOLS, **dict.fromkeys(_OWN.split(), "read")}

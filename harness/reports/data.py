@@ -6,10 +6,10 @@ from typing import Any
 from xml.etree.ElementTree import Element, SubElement
 
 from batonpass.engine.verdicts import Verdict
+from batonpass.formats.terminal import visible
 from batonpass.harness.reports import junit
 from batonpass.harness.reports.model import Report, RuleResult, RunFinding, RunReport
 from batonpass.harness.reports.text import place_of
-from batonpass.runtime.wording import visible
 
 
 def as_json(report: Report) -> str:

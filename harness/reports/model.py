@@ -5,8 +5,8 @@ from enum import StrEnum
 
 from attrs import field, frozen
 
+from batonpass.analysis.secrets import mask_secrets
 from batonpass.engine.verdicts import Verdict
-from batonpass.machines.words.masking import mask_secrets
 
 SEVERITY = (Verdict.DENY, Verdict.ASK, Verdict.WARN, Verdict.NOTE)
 

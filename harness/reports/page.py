@@ -6,11 +6,11 @@ from typing import Any
 
 from attrs import frozen
 
+from batonpass.formats.terminal import counted, visible
 from batonpass.harness.reports.model import SEVERITY, Report, RuleResult, RunReport
 from batonpass.harness.reports.tally import from_journal
 from batonpass.harness.reports.text import headline, runs_by_rule, skipped_of
 from batonpass.harness.reports.timeline import lay_out, spelt_out
-from batonpass.runtime.wording import counted, visible
 
 OPEN_RUNS = 8
 

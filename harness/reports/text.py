@@ -7,8 +7,8 @@ from attrs import frozen
 
 from batonpass.engine.text import clip
 from batonpass.engine.verdicts import Verdict
+from batonpass.formats.terminal import counted, visible
 from batonpass.harness.reports.model import SEVERITY, Report, RuleResult, RunFinding, RunReport
-from batonpass.runtime.wording import counted, visible
 
 SUBJECT_CHARS = 100
 MESSAGE_CHARS = 1_000

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from batonpass import Engine
 from batonpass.engine.errors import InputError
+from batonpass.formats.policy import Profile
 from batonpass.harness.simulation.agents import AGENTS
 from batonpass.harness.simulation.results import NO_POLICY, Broken, Report, figures_of
 from batonpass.harness.simulation.run import Policy, Run, RunResult, Setup
 from batonpass.harness.simulation.shrink import shrink
 from batonpass.harness.simulation.view import Agent
-from batonpass.machines.marathon.settings import MarathonSettings
-from batonpass.machines.policy import Profile
+from batonpass.machines.marathon.state import MarathonSettings
 from batonpass.runtime.home import PathName, read_toml
 
 FAULT_ODDS = 0.1

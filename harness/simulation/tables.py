@@ -6,11 +6,11 @@ from typing import Any
 from xml.etree.ElementTree import SubElement
 
 from batonpass.engine.text import clip
+from batonpass.formats.terminal import counted, visible
 from batonpass.harness.reports import Heading, junit, timeline_page
 from batonpass.harness.simulation import cost
 from batonpass.harness.simulation.results import CAVEAT, NO_POLICY, Broken, Report
 from batonpass.harness.simulation.traces import Item, trace_of
-from batonpass.runtime.wording import counted, visible
 
 VIOLATIONS_SHOWN = 10
 TRACE_SHOWN = 40  # Its last items.

@@ -1,6 +1,6 @@
 """The conformance kit, for your own tests. It needs the `testing` extra."""
 
-from batonpass.engine.extras import needs
+from batonpass.engine.errors import needs
 
 with needs("testing"):
     from batonpass.harness.store_contract import StoreContract, VolatileStoreContract

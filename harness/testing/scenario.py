@@ -10,7 +10,7 @@ from attrs import evolve, field, fields_dict, frozen
 from batonpass.engine.decoding import MAX_DOCUMENT_BYTES, decode_text
 from batonpass.engine.errors import InputError
 from batonpass.engine.inputs import structure
-from batonpass.machines.policy import Profile, parse_policy
+from batonpass.formats.policy import Profile, parse_policy
 from batonpass.machines.registry import Registry
 
 SUFFIX = ".scenario.yaml"

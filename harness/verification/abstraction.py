@@ -20,17 +20,17 @@ from batonpass.engine.codec import Record
 from batonpass.engine.documents import Document, authored_key
 from batonpass.engine.store import Alarm
 from batonpass.engine.text import md5
+from batonpass.formats.package import Package
 from batonpass.harness.verification.bounds import LONG_PAST_SECONDS, MOST_COUNTED
-from batonpass.machines.boot.state import Boot
-from batonpass.machines.documents.package import Package
+from batonpass.machines.handoff.boot.state import Boot
 from batonpass.machines.handoff.state import Baton, Handoff
-from batonpass.machines.leases import Lease
 from batonpass.machines.ledger import state as ledger
 from batonpass.machines.marathon.state import Marathon
+from batonpass.machines.records import Flight, Line, Session, line_key, session_key
 from batonpass.machines.reset.records import FileHistory
 from batonpass.machines.reset.state import Exclusion, Reset, Streak, task_key
 from batonpass.machines.reset.trail import Trail
-from batonpass.machines.state import Flight, Line, Session, line_key, session_key
+from batonpass.machines.session.leases import Lease
 
 Table = Mapping[str, Record]
 

@@ -9,7 +9,7 @@ from batonpass.engine.verdicts import Decision
 from batonpass.harness.monitors import Does, Says, Truth, status
 from batonpass.harness.verification.model import Condition, Goal, Move
 from batonpass.harness.verification.scene import Scene
-from batonpass.machines.marathon.settings import MarathonSettings
+from batonpass.machines.marathon.state import MarathonSettings
 
 AT_REST = {
     "marathon": ("idle", "done", "stopped", "handed_off"),

@@ -5,9 +5,9 @@ from typing import Any
 
 from attrs import asdict
 
-from batonpass.machines.handoff.settings import BootSettings
-from batonpass.machines.policy import Policy, overlaid
-from batonpass.machines.reset.settings import ResetSettings
+from batonpass.formats.policy import Policy, overlaid
+from batonpass.machines.handoff.state import BootSettings
+from batonpass.machines.reset.state import ResetSettings
 
 MOST_COUNTED = 3  # No limit below is higher, so higher counts are all alike.
 SHORT_WAIT_SECONDS = 60  # Passes a baton's delay, a retry's, and a claim.

@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
+from batonpass.formats.archive import archive_name
 from batonpass.harness.monitors import Does, Says
 from batonpass.harness.verification.actors import Actor
 from batonpass.harness.verification.bounds import FULL_CONTEXT_TOKENS, LIMITS, SHORT_WAIT_SECONDS
 from batonpass.harness.verification.scene import FILES, Scene
-from batonpass.machines.documents.archive import archive_name
 
 A, B = Actor("a"), Actor("b")
 APP, NOTES = "src/app.py", "docs/notes.md"

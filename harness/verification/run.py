@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
+from batonpass.formats.policy import Policy, overlaid
 from batonpass.harness.verification.bounds import bounded
 from batonpass.harness.verification.model import Model
 from batonpass.harness.verification.models import MODELS
 from batonpass.harness.verification.report import Report
 from batonpass.harness.verification.search import Searched, search
-from batonpass.machines.policy import Policy, overlaid
 from batonpass.machines.registry import Registry
 
 MOST_PROCESSES = 8

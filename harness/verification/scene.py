@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any, Self
 
 from batonpass.engine.codec import Record
-from batonpass.engine.rows import key
+from batonpass.engine.records import key
 from batonpass.engine.verdicts import Decision
 from batonpass.harness.monitors import Seen, Truth
 from batonpass.harness.probes.crashes import Crash

@@ -5,25 +5,25 @@ from contextlib import contextmanager
 from typing import Any
 
 from batonpass import Engine
+from batonpass.analysis.paths import Place
 from batonpass.engine.codec import Record, converter
 from batonpass.engine.events import Envelope, Event
+from batonpass.engine.pipeline import Pipeline, Settings
 from batonpass.engine.store import Commit, Scope, Store
 from batonpass.engine.text import digest
 from batonpass.engine.verdicts import Decision
 from batonpass.engine.workspace import NOMINAL_ROOT
+from batonpass.formats.policy import overlaid
 from batonpass.harness.monitors import Monitors
 from batonpass.harness.probes.crashes import Crash, MortalStore
 from batonpass.harness.probes.turns import WatchedPipeline
 from batonpass.harness.virtual import VirtualWorkspace
-from batonpass.machines.paths import Place
-from batonpass.machines.policy import overlaid
 from batonpass.machines.registry import Registry
 from batonpass.machines.rulebook import Rulebook
 from batonpass.machines.session.actions import Status
-from batonpass.machines.tools import Classifier
-from batonpass.machines.understand import understand
-from batonpass.runtime.pipeline import Pipeline, Settings
-from batonpass.runtime.site import LiveSite
+from batonpass.runtime.effects import LiveSite
+from batonpass.runtime.parsing import understand
+from batonpass.runtime.tools import Classifier
 from batonpass.stores.memory import MemoryStore
 
 SCOPE = Scope("", NOMINAL_ROOT)

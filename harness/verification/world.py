@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
+from batonpass.formats.progress import Excluded, Progress, render_progress
 from batonpass.harness.verification.bounds import LIMITS, LONG_WAIT_SECONDS, SHORT_WAIT_SECONDS
 from batonpass.harness.verification.model import Move
 from batonpass.harness.verification.moves import ARCHIVE, A
 from batonpass.harness.verification.scene import Scene
-from batonpass.machines.documents.progress import Excluded, Progress, render_progress
 
 PACKAGE, LEDGER = f"{LIMITS['handoff']['folder']}/main.md", LIMITS["ledger"]["path"]
 _JUNK = "<<<<<<< HEAD\n"

@@ -9,8 +9,8 @@ import attrs
 from attrs import field, frozen
 
 from batonpass.engine.errors import InputError
+from batonpass.hosts.clients.common import Fields, mapping, other
 from batonpass.hosts.output import decoded
-from batonpass.runtime.dialects.common import Fields, mapping, other
 
 
 @frozen

@@ -11,22 +11,22 @@ from functools import partial
 from typing import Any, Unpack
 from weakref import WeakKeyDictionary
 
-from batonpass.engine.errors import BatonpassError, InputError
-from batonpass.engine.extras import needs
-from batonpass.hosts import moments, replies
-from batonpass.hosts.claude import HOST
+from batonpass.engine.errors import BatonpassError, InputError, needs
+from batonpass.hosts import replies
+from batonpass.hosts.clients import hook_events, outcomes
+from batonpass.hosts.clients.claude import HOST
+from batonpass.hosts.clients.claude import tools as claude
+from batonpass.hosts.clients.common import CALLER, SERVER
+from batonpass.hosts.clients.hook_events import Answer, Hook
 from batonpass.hosts.frameworks.calls import ToolCall
 from batonpass.hosts.frameworks.claude_origins import Timers, said_in_dialog
 from batonpass.hosts.frameworks.guard import OPTIONS, Guard, Options, Ruling, classes_of
 from batonpass.hosts.frameworks.guards import Guards
 from batonpass.hosts.frameworks.relaying import Ask, Context, ContextSpent, RelayResult, relay
-from batonpass.hosts.moments import Answer, Hook
 from batonpass.hosts.output import paragraphs
 from batonpass.hosts.tail import new_entries
 from batonpass.runtime.core import ActionSchema, Engine
-from batonpass.runtime.dialects import claude, outcomes
-from batonpass.runtime.dialects.common import CALLER, SERVER
-from batonpass.runtime.keywords import strict
+from batonpass.runtime.session import strict
 
 with needs("claude-agent-sdk"):
     from claude_agent_sdk import (
@@ -137,36 +137,36 @@ class _Client:
         guard = self._guards.of(hook.session, hook.agent, ask_in_chat=not self._can_ask)
         timers = self._timers.setdefault(self._guards.of(hook.session, ask_in_chat=not self._can_ask), Timers())
         match hook.moments:
-            case [moments.Stopping(text)]:
+            case [hook_events.Stopping(text)]:
                 self._last_words = text.strip()
         if hook.transcript:
             self._read_transcript(guard, hook, timers)
         for moment in hook.moments:
             match moment:
-                case moments.Prompted(text):
+                case hook_events.Prompted(text):
                     timed = timers.sent(hook, text, partial(self._await_transcript, guard, hook, timers))
                     guard.hear(text, human=not (timed or claude.is_host_notice(text)))
-                case moments.Calling(timer=timer):
+                case hook_events.Calling(timer=timer):
                     timers.set += [timer] if timer else []
                     return self._judge(guard, hook, moment)
-                case moments.Returned(tool=tool) if not claude.action_of(tool, None):
+                case hook_events.Returned(tool=tool) if not claude.action_of(tool, None):
                     self._returned(guard, moment)
-                case moments.Finished(id, outcome) if outcome:
+                case hook_events.Finished(id, outcome) if outcome:
                     guard.finished(id, outcome)
-                case moments.Rejected(call, error):
+                case hook_events.Rejected(call, error):
                     if self._judge(guard, hook, call).verdict == "allow":
                         guard.finished(call.id, outcomes.Outcome(False, error))
-                case moments.Stopping(text, background, listed):
+                case hook_events.Stopping(text, background, listed):
                     timers.set = timers.set if listed is None else list(listed)
                     refusal = guard.stop(text, background=background)
                     return Answer("deny", refusal) if refusal else Answer()
-                case moments.Started("compact"):
+                case hook_events.Started("compact"):
                     guard.compacted()
         return Answer(
             to_agent=guard.notes() if hook.event in ("UserPromptSubmit", "PostToolBatch", "SessionStart") else ""
         )
 
-    def _returned(self, guard: Guard, result: moments.Returned) -> None:
+    def _returned(self, guard: Guard, result: hook_events.Returned) -> None:
         if result.running:
             guard.goes_on(result.id)
         elif result.outcome and result.outcome.ok and result.tool.startswith("mcp__"):
@@ -177,7 +177,7 @@ class _Client:
         if result.answers:
             guard.hear(said_in_dialog(self._guards.engine, guard.session, result))
 
-    def _judge(self, guard: Guard, hook: Hook, moment: moments.Calling) -> Answer:
+    def _judge(self, guard: Guard, hook: Hook, moment: hook_events.Calling) -> Answer:
         if action := claude.action_of(moment.tool, moment.input):
             call, ticket = ToolCall(moment.id, *action), uuid.uuid4().hex
             ruling = guard.check(call)
@@ -204,14 +204,14 @@ class _Client:
             entries, self._offsets[path] = new_entries(HOST, path, self._offsets.get(path))
             for entry in entries:
                 match entry:
-                    case moments.TimerFired():
+                    case hook_events.TimerFired():
                         timers.fired = True
-                    case moments.Reading():
+                    case hook_events.Reading():
                         timers.fired &= bool(hook.agent)  # That prompt has had its answer.
                         tokens = entry.tokens or tokens
-                    case moments.Said(text=text):
+                    case hook_events.Said(text=text):
                         said = "" if text.strip() == self._last_words else text
-                    case moments.Compacted():
+                    case hook_events.Compacted():
                         said, tokens = "", None
             if hook.event not in ("UserPromptSubmit", "SessionStart"):  # What came before those has been reported.
                 guard.replied(said, tokens, hook.window)

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from batonpass.hosts import dialogs
-from batonpass.hosts.claude import HOST
+from batonpass.hosts.clients.claude import HOST
+from batonpass.hosts.clients.hook_events import Hook, Returned, Timer
 from batonpass.hosts.hooks import timers
-from batonpass.hosts.moments import Hook, Returned, Timer
 from batonpass.hosts.output import paragraphs
 from batonpass.runtime.core import Engine
 

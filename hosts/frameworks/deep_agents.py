@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from batonpass.runtime.dialects.common import Fields, edit, search, shell, string
+from batonpass.hosts.clients.common import Fields, edit, search, shell, string
 
 # The arguments of the actions that hold paths, at any depth.
 _PATH_ARGUMENTS = ("scope", "paths", "deliverable", "artifacts", "domains", "refs")

@@ -16,15 +16,14 @@ from batonpass.engine.errors import InputError
 from batonpass.engine.text import Text, digest
 from batonpass.engine.verdicts import Decision, Verdict
 from batonpass.hosts.actions import result_text
+from batonpass.hosts.clients.common import Fields, other
+from batonpass.hosts.clients.outcomes import Outcome
 from batonpass.hosts.frameworks.calls import Kind, Shell, ToolCall, event_fields
 from batonpass.hosts.frameworks.results import exit_code, output_text
 from batonpass.hosts.output import paragraphs
-from batonpass.machines.tools import Tool
 from batonpass.runtime.core import Engine
-from batonpass.runtime.dialects.common import Fields, other
-from batonpass.runtime.dialects.outcomes import Outcome
-from batonpass.runtime.keywords import strict
-from batonpass.runtime.session import Session
+from batonpass.runtime.session import Session, strict
+from batonpass.runtime.tools import Tool
 
 # Frameworks carry our text in the user's place. With this at its start, it can never pass for a human's.
 MARK = "[batonpass]"

@@ -6,15 +6,14 @@ from asyncio import to_thread
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from typing import Annotated, Any, NotRequired, Unpack
 
-from batonpass.engine.errors import InputError
-from batonpass.engine.extras import needs
+from batonpass.engine.errors import InputError, needs
 from batonpass.hosts.frameworks.calls import ToolCall
 from batonpass.hosts.frameworks.guard import MARK, OPTIONS, Guard, Options, Ruling
 from batonpass.hosts.frameworks.guards import Guards, refuse_clashes
 from batonpass.hosts.frameworks.relaying import Ask, Context, RelayResult, own_approval, relay
 from batonpass.hosts.output import paragraphs
 from batonpass.runtime.core import ActionSchema, Engine
-from batonpass.runtime.keywords import keywords_of, strict
+from batonpass.runtime.session import keywords_of, strict
 
 with needs("langchain"):
     from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse, ToolCallRequest, hook_config

@@ -8,12 +8,12 @@ from langchain_core.messages import HumanMessage, ToolMessage, convert_to_messag
 from langchain_core.tools import BaseTool
 from langgraph.types import Command, interrupt
 
+from batonpass.hosts.clients.common import Fields, mapping, search, shell, string
 from batonpass.hosts.frameworks import deep_agents
 from batonpass.hosts.frameworks.calls import ToolCall
 from batonpass.hosts.frameworks.guard import Guard, Ruling
 from batonpass.hosts.frameworks.results import status_fields
 from batonpass.hosts.output import paragraphs, text_of
-from batonpass.runtime.dialects.common import Fields, mapping, search, shell, string
 
 _FILES = "deepagents.middleware.filesystem"
 _SHELL = "langchain.agents.middleware.shell_tool"

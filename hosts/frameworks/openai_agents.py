@@ -7,13 +7,13 @@ from asyncio import to_thread
 from collections.abc import AsyncIterator
 from typing import Any, Unpack
 
-from batonpass.engine.extras import needs
+from batonpass.engine.errors import needs
 from batonpass.hosts.frameworks.guard import OPTIONS, Guard, Options, caller
 from batonpass.hosts.frameworks.guards import Guards
 from batonpass.hosts.frameworks.relaying import Ask, Context, RelayResult, own_approval, relay
 from batonpass.hosts.output import decoded, text_of
 from batonpass.runtime.core import Engine
-from batonpass.runtime.keywords import keywords_of, strict
+from batonpass.runtime.session import keywords_of, strict
 
 with needs("openai-agents"):
     from agents import (

@@ -8,9 +8,9 @@ from typing import Any
 from agents import ComputerTool, HostedMCPTool, MCPToolApprovalFunctionResult, MCPToolApprovalRequest, Tool
 
 from batonpass.engine.errors import InputError
+from batonpass.hosts.clients.common import mapping
 from batonpass.hosts.frameworks.calls import ToolCall
 from batonpass.hosts.frameworks.guard import Guard
-from batonpass.runtime.dialects.common import mapping
 
 
 def hosted_tool(guard: Guard, tool: Tool) -> Tool:

@@ -8,8 +8,8 @@ from typing import Any
 from agents import Agent
 from attrs import frozen
 
+from batonpass.hosts.clients.common import Fields, mapping, search, shell, string
 from batonpass.hosts.output import decoded
-from batonpass.runtime.dialects.common import Fields, mapping, search, shell, string
 
 
 @frozen

@@ -41,6 +41,9 @@ from agents.tool import maybe_invoke_function_tool_failure_error_function, set_f
 from agents.tool_context import ToolContext
 from attrs import define, field
 
+from batonpass.hosts.clients.codex import tools as codex
+from batonpass.hosts.clients.common import Fields, mapping, search, shell
+from batonpass.hosts.clients.outcomes import Outcome, unfinished
 from batonpass.hosts.frameworks import openai_sandbox
 from batonpass.hosts.frameworks.calls import ToolCall
 from batonpass.hosts.frameworks.guard import Guard, Ruling
@@ -49,9 +52,6 @@ from batonpass.hosts.frameworks.openai_nesting import adopting
 from batonpass.hosts.frameworks.openai_sandbox import Mount
 from batonpass.hosts.frameworks.results import SANDBOX_HEAD, exit_code, output_text
 from batonpass.hosts.output import decoded, paragraphs
-from batonpass.runtime.dialects import codex
-from batonpass.runtime.dialects.common import Fields, mapping, search, shell
-from batonpass.runtime.dialects.outcomes import Outcome, unfinished
 
 _RICH = (ToolOutputText, ToolOutputImage, ToolOutputFileContent)
 _RICH_TYPES = ("text", "image", "file")

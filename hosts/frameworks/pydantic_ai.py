@@ -4,12 +4,12 @@ import copy
 from asyncio import to_thread
 from typing import Any, Self, Unpack
 
-from batonpass.engine.extras import needs
+from batonpass.engine.errors import needs
 from batonpass.hosts.frameworks.guard import OPTIONS, Guard, Options
 from batonpass.hosts.frameworks.guards import Guards
 from batonpass.hosts.frameworks.relaying import Ask, Context, RelayResult, own_approval, relay
 from batonpass.runtime.core import ActionSchema, Engine
-from batonpass.runtime.keywords import keywords_of, strict
+from batonpass.runtime.session import keywords_of, strict
 
 with needs("pydantic-ai"):
     from pydantic_ai import Agent, DeferredToolRequests, FunctionToolset, RunContext, Tool, UsageLimits

@@ -16,7 +16,7 @@ from batonpass.hosts.frameworks.guard import MARK, OPTIONS, Guard, Options
 from batonpass.hosts.frameworks.standing import Standing, claimed, latest_session, look, successor
 from batonpass.hosts.output import paragraphs
 from batonpass.runtime.core import Engine, Launch
-from batonpass.runtime.keywords import strict
+from batonpass.runtime.session import strict
 
 # One history. It takes a message, runs the agent until it may stop, and returns the agent's last words.
 Context = Callable[[str], Awaitable[str]]

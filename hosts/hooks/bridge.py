@@ -8,7 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 from batonpass.engine.errors import InputError
-from batonpass.hosts import host_named, moments
+from batonpass.hosts import host_named
+from batonpass.hosts.clients import hook_events
+from batonpass.hosts.clients.hook_events import Answer, Hook
 from batonpass.hosts.engines import Engines
 from batonpass.hosts.hooks import failsafe, moving
 from batonpass.hosts.hooks.callers import Caller
@@ -16,7 +18,6 @@ from batonpass.hosts.hooks.clearing import pass_on_workspace
 from batonpass.hosts.hooks.conversation import Conversation, is_guarded
 from batonpass.hosts.hooks.notes import Notes, editing, read_notes
 from batonpass.hosts.host import Host, Json
-from batonpass.hosts.moments import Answer, Hook
 from batonpass.hosts.state import sweep
 from batonpass.hosts.workspaces import workspace_at
 
@@ -70,19 +71,19 @@ class Bridge:
         return decision
 
     def _converse(self, host: Host, hook: Hook, project: str) -> Answer:
-        if hook.moments == (moments.Started("startup"),):
+        if hook.moments == (hook_events.Started("startup"),):
             sweep("sessions", "guarded", "tickets")
         with editing(hook.session) as notes:
             notes.host, notes.fired_at = host.name, time.time()
             if notes.released:
                 return Answer()
             pass_on_workspace(hook, project, notes)
-            starting = isinstance(hook.moments[0], moments.Started) and hook.moments[0].source == "resume"
+            starting = isinstance(hook.moments[0], hook_events.Started) and hook.moments[0].source == "resume"
             moving.settle(notes, [project, hook.cwd], self.engines, starting)
-            if hook.moments == (moments.Prompted(PROBE),):
+            if hook.moments == (hook_events.Prompted(PROBE),):
                 return Answer("deny", "batonpass doctor: hooks fire.")
             match hook.moments[0]:
-                case moments.Returned(folder=folder) if folder and not hook.agent:
+                case hook_events.Returned(folder=folder) if folder and not hook.agent:
                     moving.move(notes, workspace_at(folder), self.engines)
             answer = Conversation(host, hook, notes, self.engines[notes.workspace]).answer()
             notes.warned = False

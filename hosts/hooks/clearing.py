@@ -1,8 +1,8 @@
 """Which session a `/clear` ended. The session that follows it has a new id, and no client names the old one."""
 
+from batonpass.hosts.clients.hook_events import Ended, Hook, Started
 from batonpass.hosts.hooks.notes import Notes, editing, notes_in
 from batonpass.hosts.host import Host
-from batonpass.hosts.moments import Ended, Hook, Started
 from batonpass.hosts.state import leave, take
 
 FRESH_SECONDS = 60

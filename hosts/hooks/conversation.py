@@ -9,19 +9,20 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import evolve
 
-from batonpass.hosts import dialogs, moments, notices
+from batonpass.hosts import dialogs, notices
+from batonpass.hosts.clients import hook_events
+from batonpass.hosts.clients.common import CALLER, mapping
+from batonpass.hosts.clients.hook_events import Answer, Hook
+from batonpass.hosts.clients.outcomes import Outcome, unknown
 from batonpass.hosts.hooks import callers, timers
 from batonpass.hosts.hooks.clearing import cleared_session, note_clearing
 from batonpass.hosts.hooks.forking import parent_by_response
 from batonpass.hosts.hooks.notes import Notes, OpenCall, digest, read_notes
 from batonpass.hosts.host import Host
-from batonpass.hosts.moments import Answer, Hook
 from batonpass.hosts.output import paragraphs
 from batonpass.hosts.replies import clipped
 from batonpass.hosts.tail import new_entries
 from batonpass.hosts.workspaces import as_in_workspace
-from batonpass.runtime.dialects.common import CALLER, mapping
-from batonpass.runtime.dialects.outcomes import Outcome, unknown
 
 if TYPE_CHECKING:
     from batonpass import Decision, Engine
@@ -47,45 +48,45 @@ class Conversation:
 
     def answer(self) -> Answer:
         self._notes.window = self._hook.window or self._notes.window
-        self._notes.ended = isinstance(self._hook.moments[0], moments.Ended) and not self._agent
+        self._notes.ended = isinstance(self._hook.moments[0], hook_events.Ended) and not self._agent
         if not self._hook.agent:
             self._notes.transcript = self._hook.transcript or self._notes.transcript
         match self._hook.moments[0]:
-            case moments.Started("fork"):
+            case hook_events.Started("fork"):
                 self._notes.parent_unknown, self._notes.forked_at = not self._agent, time.time()
         self._catch_up()
         for moment in self._hook.moments:
             self._live(moment)
         return self._with_waiting_text()
 
-    def _live(self, moment: moments.Moment) -> None:
+    def _live(self, moment: hook_events.Moment) -> None:
         match moment:
-            case moments.Started("fork", response):
+            case hook_events.Started("fork", response):
                 if self._notes.parent_unknown:
                     self._go_on_from(parent_by_response(self._host, self._hook.session, response) if response else "")
-            case moments.Started(source):
+            case hook_events.Started(source):
                 self._start(source)
-            case moments.Prompted(text):
+            case hook_events.Prompted(text):
                 from_client = self._agent or self._host.dialect.is_host_notice(text) or self._is_our_refusal(text)
                 self._hear(text, human=not (from_client or self._notes.resumed_by_agent or self._is_timers(text)))
                 self._notes.resumed_by_agent = False
-            case moments.Calling():
+            case hook_events.Calling():
                 self._call(moment)
-            case moments.Returned():
+            case hook_events.Returned():
                 self._return(moment)
-            case moments.Finished():
+            case hook_events.Finished():
                 self._note(moment)
-            case moments.Rejected(call, error):
+            case hook_events.Rejected(call, error):
                 self._reject(call, error)
-            case moments.Stopping(text, background, set_timers):
+            case hook_events.Stopping(text, background, set_timers):
                 if set_timers is not None and not self._agent:
                     self._notes.timers = timers.noted(set_timers)
                 self._stop(text, background)
-            case moments.Interrupted():
+            case hook_events.Interrupted():
                 self._send("stop", self._agent, interrupted=True)
-            case moments.Compacting():
+            case hook_events.Compacting():
                 self._send("compact", self._agent)
-            case moments.Ended(cleared):
+            case hook_events.Ended(cleared):
                 self._send("session_end", self._agent)
                 self._notes.open = [call for call in self._notes.open if not call.runs_client]
                 if cleared:
@@ -133,7 +134,7 @@ class Conversation:
                 self._notes.language = _language_of(text) or self._notes.language
             self._send("user_message", self._agent, text=text, origin="human" if human else "host")
 
-    def _call(self, call: moments.Calling) -> None:
+    def _call(self, call: hook_events.Calling) -> None:
         notes = self._notes
         if notes.parent_unknown:
             self._await_transcript(lambda: not notes.parent_unknown)
@@ -162,7 +163,7 @@ class Conversation:
         if self._answer.verdict != "deny":
             notes.open = [*notes.open, opened][-MAX_OPEN_CALLS:]
 
-    def _fields(self, call: moments.Calling) -> dict[str, Any]:
+    def _fields(self, call: hook_events.Calling) -> dict[str, Any]:
         fields = self._host.dialect.call_fields(call.tool, call.input)
         if self._hook.cwd:
             fields["cwd"] = os.path.join(self._hook.cwd, fields["cwd"]) if "cwd" in fields else self._hook.cwd
@@ -171,7 +172,7 @@ class Conversation:
             fields |= {name: as_in_workspace(path, self._notes.workspace) for name, path in places.items()}
         return fields
 
-    def _return(self, result: moments.Returned) -> None:
+    def _return(self, result: hook_events.Returned) -> None:
         call = self._open_call(result)
         if call is None:
             return  # It was refused, or a second hook has brought its result.
@@ -191,7 +192,7 @@ class Conversation:
         if call.dialog and result.answers and not self._agent:
             self._hear_dialog(json.loads(call.dialog), result)
 
-    def _hear_dialog(self, dialog: object, result: moments.Returned) -> None:
+    def _hear_dialog(self, dialog: object, result: hook_events.Returned) -> None:
         sessions = self._engine.status()["sessions"]
         question = next((each["question"] for each in sessions if each["id"] == self._hook.session), "")
         answers, prefilled = dialogs.split_answers(dialog, result.answers), dialogs.is_prefilled(dialog)
@@ -200,7 +201,7 @@ class Conversation:
         if question and not said and (answers.picked or prefilled):
             self._notes.say(to_agent=notices.NOT_THE_ANSWER.of(question=question))
 
-    def _open_call(self, result: moments.Returned) -> OpenCall | None:
+    def _open_call(self, result: hook_events.Returned) -> OpenCall | None:
         newest_first = self._notes.open[::-1]
         if result.id:
             return next((call for call in newest_first if call.id == result.id), None)
@@ -219,9 +220,9 @@ class Conversation:
         for call in list(filter(is_over, self._notes.open)):
             self._finish(call, unknown())
 
-    def _note(self, news: moments.Finished | moments.Backgrounded) -> None:
+    def _note(self, news: hook_events.Finished | hook_events.Backgrounded) -> None:
         for call in [call for call in self._notes.open if call.id == news.id]:
-            if isinstance(news, moments.Finished):
+            if isinstance(news, hook_events.Finished):
                 self._finish(call, news.outcome)
             else:
                 call.background = True
@@ -232,7 +233,7 @@ class Conversation:
             outcome = evolve(outcome, output=clipped(outcome.output, MAX_OUTPUT_CHARACTERS))
             self._send("tool_result", call.agent, call=call.id, **outcome.fields())
 
-    def _reject(self, call: moments.Calling, error: str) -> None:
+    def _reject(self, call: hook_events.Calling, error: str) -> None:
         # A result for a call that was asked about would count as the user's approval.
         once = f"rejected {digest(call.id)}"  # Settings may hold the hook twice.
         if self._send("tool_call", self._agent, id=once, call=call.id, **self._fields(call)).allowed:
@@ -253,7 +254,7 @@ class Conversation:
         """For a client that does not mark a subagent's calls: the call that started it stands for it."""
         tools = self._host.subagent_tools
         match self._hook.moments:
-            case [moments.Calling(tool=tool) | moments.Returned(tool=tool)] if tool not in tools:
+            case [hook_events.Calling(tool=tool) | hook_events.Returned(tool=tool)] if tool not in tools:
                 return next((call.id for call in self._notes.open[::-1] if call.tool in tools), "")
         return ""
 
@@ -265,25 +266,27 @@ class Conversation:
         notes.offsets = dict(list(notes.offsets.items())[-MAX_TRANSCRIPTS:])
         tokens = None
         if notes.parent_unknown and not self._hook.agent:
-            self._go_on_from(next((each.session for each in entries[::-1] if isinstance(each, moments.ForkedFrom)), ""))
+            self._go_on_from(
+                next((each.session for each in entries[::-1] if isinstance(each, hook_events.ForkedFrom)), "")
+            )
         for entry in entries:
             match entry:
-                case moments.Finished() | moments.Backgrounded():
+                case hook_events.Finished() | hook_events.Backgrounded():
                     self._note(entry)
                 case _ if self._hook.agent:
                     pass
-                case moments.TimerFired():
+                case hook_events.TimerFired():
                     self._timer_fired = True
-                case moments.Reading():
+                case hook_events.Reading():
                     self._timer_fired = False  # That prompt has had its answer.
                     tokens, notes.window = entry.tokens or tokens, entry.window or notes.window
-                case moments.Said(id, text) if id != notes.said_id:
+                case hook_events.Said(id, text) if id != notes.said_id:
                     late = digest(text.strip()) == notes.final
                     notes.said_id, notes.said, notes.final = id, "" if late else text, ""
-                case moments.Interrupted(at) if at >= notes.forked_at:
+                case hook_events.Interrupted(at) if at >= notes.forked_at:
                     self._timer_fired = False
                     self._send("stop", "", interrupted=True)
-                case moments.Compacted(announced):
+                case hook_events.Compacted(announced):
                     tokens = notes.tokens = None
                     if not announced:
                         self._send("compact", "")
@@ -314,7 +317,7 @@ class Conversation:
             return answer if heard else evolve(answer, to_agent="")
         text = paragraphs(notes.for_agent, answer.to_agent)
         notes.for_agent = "" if heard else text
-        if answer.verdict == "deny" and isinstance(self._hook.moments[0], moments.Stopping):
+        if answer.verdict == "deny" and isinstance(self._hook.moments[0], hook_events.Stopping):
             notes.refusal_lines = _line_digests(clipped(text))
         return evolve(answer, to_agent=text if heard else "")
 
@@ -324,8 +327,7 @@ def _line_digests(text: str) -> list[str]:
 
 
 def _language_of(text: str) -> str:
-    from batonpass.machines.words import (
-        read_message,
-    )  # Late, for the fail-safe has to work when the engine does not load.
+    # Late, for the fail-safe has to work when the engine does not load.
+    from batonpass.analysis.intent import read_message
 
     return read_message(text[:1000]).language

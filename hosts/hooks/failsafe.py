@@ -2,11 +2,12 @@
 
 import contextlib
 
-from batonpass.hosts import moments, notices
+from batonpass.hosts import notices
+from batonpass.hosts.clients import hook_events
+from batonpass.hosts.clients.hook_events import Answer, Hook
 from batonpass.hosts.hooks.moving import WorkspaceGoneError
 from batonpass.hosts.hooks.notes import Notes
 from batonpass.hosts.host import Host
-from batonpass.hosts.moments import Answer, Hook
 from batonpass.hosts.state import leave, state_file
 
 
@@ -30,7 +31,7 @@ def answer(host: Host, hook: Hook, notes: Notes, error: BaseException) -> Answer
         gone = isinstance(error, WorkspaceGoneError)
         advice = notices.GONE_NEXT[notes.language] if gone else "Try `batonpass doctor` or `batonpass off`."
         to_user = f"batonpass has failed: {cause}\n{effect} until it works again. {advice}"
-    if holding and any(isinstance(moment, moments.Calling) and not _reads(host, moment) for moment in hook.moments):
+    if holding and any(isinstance(moment, hook_events.Calling) and not _reads(host, moment) for moment in hook.moments):
         to_agent = (
             f"batonpass has failed ({cause}), so it cannot check this call. You may read. Tell the user and stop."
         )
@@ -38,14 +39,14 @@ def answer(host: Host, hook: Hook, notes: Notes, error: BaseException) -> Answer
     return Answer(to_user=to_user)
 
 
-def _reads(host: Host, call: moments.Calling) -> bool:
+def _reads(host: Host, call: hook_events.Calling) -> bool:
     fields = host.dialect.call_fields(call.tool, call.input)
     if fields["kind"] != "shell":
         return fields["kind"] in ("read", "search") or call.tool in host.dialect.TOOLS
     try:
+        from batonpass.analysis.paths import Place
+        from batonpass.analysis.shell import CallClass, classify
         from batonpass.engine.workspace import NOMINAL_ROOT
-        from batonpass.machines.paths import Place
-        from batonpass.machines.shell import CallClass, classify
 
         return classify(fields["command"], Place(NOMINAL_ROOT)).kind is CallClass.READ
     except Exception:  # The classifier may be the very thing that failed.

@@ -1,8 +1,8 @@
 """Which session a fork came from, while it has no transcript that says so."""
 
+from batonpass.hosts.clients.hook_events import Reading, Response
 from batonpass.hosts.hooks.notes import Notes, all_notes
 from batonpass.hosts.host import Host
-from batonpass.hosts.moments import Reading, Response
 from batonpass.hosts.tail import new_entries
 
 MAX_CANDIDATES = 40

@@ -39,7 +39,8 @@ def settle(notes: Notes, folders: Sequence[str], engines: Engines, starting: boo
 
 
 def _follow_rename(notes: Notes, new: str) -> None:
-    from batonpass.hosts.carrying import carry  # Late, for the fail-safe has to work when the engine does not load.
+    # Late, for the fail-safe has to work when the engine does not load.
+    from batonpass.hosts.carrying import carry
 
     old = notes.workspace
     carry(old, new, notes.session, everything=True, switch=True)

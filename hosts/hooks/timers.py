@@ -7,8 +7,8 @@ taken for a timer's if it has the words of one that is due.
 import time
 from collections.abc import Iterable
 
+from batonpass.hosts.clients.hook_events import Timer
 from batonpass.hosts.hooks.notes import Notes, SetTimer, digest
-from batonpass.hosts.moments import Timer
 
 MAX_TIMERS = 100
 EARLY_SECONDS = 1

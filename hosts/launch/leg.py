@@ -7,7 +7,7 @@ from batonpass.hosts.host import CommandLine
 from batonpass.hosts.launch.process import Process
 from batonpass.hosts.launch.progress import Progress, Screen
 from batonpass.hosts.launch.station import Station
-from batonpass.machines.state import Session
+from batonpass.machines.records import Session
 
 SILENCE_SECONDS = 90  # A client that has run no hook by then is working unguarded.
 

@@ -7,6 +7,7 @@ import shlex
 import time
 from enum import IntEnum
 
+from batonpass.analysis.intent import Control, Intent, fold, read_message
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import Text, listed
 from batonpass.hosts.launch import messages
@@ -17,11 +18,10 @@ from batonpass.hosts.launch.process import LOGS, Process
 from batonpass.hosts.launch.progress import Screen
 from batonpass.hosts.launch.station import Station
 from batonpass.hosts.state import sweep
-from batonpass.machines.handoff.settings import HandoffSettings
-from batonpass.machines.lines import resume_phrase
-from batonpass.machines.understand import USER_CHARS
-from batonpass.machines.words import Control, Intent, fold, read_message
+from batonpass.machines.handoff.state import HandoffSettings
+from batonpass.machines.session.lines import resume_phrase
 from batonpass.runtime.core import Launch
+from batonpass.runtime.parsing import USER_CHARS
 
 POLL_SECONDS = 0.1
 TICK_SECONDS = 10

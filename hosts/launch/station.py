@@ -5,16 +5,16 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from batonpass import Engine
-from batonpass.engine.rows import Rows, key
+from batonpass.engine.records import Rows, key
 from batonpass.engine.store import Alarm, Scope, Store
+from batonpass.formats.wire import Power
 from batonpass.hosts import ticks
 from batonpass.hosts.engines import KeptEngine
 from batonpass.hosts.launch.launchers import Launcher
 from batonpass.hosts.launch.process import Process
 from batonpass.machines.coupling import HandoffState
-from batonpass.machines.events import Power
 from batonpass.machines.handoff.state import Handoff
-from batonpass.machines.state import DESK, Desk, Line, Session, line_key, session_key
+from batonpass.machines.records import DESK, Desk, Line, Session, line_key, session_key
 from batonpass.runtime.core import Launch
 
 T = TypeVar("T")

@@ -15,11 +15,11 @@ from batonpass import Engine
 from batonpass.engine.errors import BatonpassError
 from batonpass.hosts import host_named
 from batonpass.hosts.actions import result_text
+from batonpass.hosts.clients.common import CALLER, SERVER, string
 from batonpass.hosts.hooks.bridge import Bridge
 from batonpass.hosts.hooks.callers import NO_CLIENT, Caller
 from batonpass.hosts.setup.wiring import HOOK_TOOL
 from batonpass.hosts.workspaces import workspace_at
-from batonpass.runtime.dialects.common import CALLER, SERVER, string
 
 
 def make_server(host: str = "", workspace: str = "", session: str = "") -> Server[Any]:

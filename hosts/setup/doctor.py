@@ -14,6 +14,7 @@ from typing import TextIO
 from attrs import frozen
 
 from batonpass.engine.errors import BatonpassError
+from batonpass.hosts.clients.common import SERVER, mapping
 from batonpass.hosts.engines import engine_for_clients
 from batonpass.hosts.hooks.bridge import PROBE
 from batonpass.hosts.hooks.notes import forget_notes, notes_in, read_notes
@@ -22,7 +23,6 @@ from batonpass.hosts.setup import edits, files
 from batonpass.hosts.setup.installer import caveats
 from batonpass.hosts.setup.wiring import Wiring
 from batonpass.hosts.workspaces import is_wired, workspace_at
-from batonpass.runtime.dialects.common import SERVER, mapping
 
 WAIT_SECONDS = 90
 

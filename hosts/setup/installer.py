@@ -14,9 +14,9 @@ from batonpass.hosts.setup import edits, files, toml_edits
 from batonpass.hosts.setup.jsontext import Route
 from batonpass.hosts.setup.wiring import Wiring
 from batonpass.hosts.state import state_file
-from batonpass.runtime import excludes
 from batonpass.runtime.files import replace_file
-from batonpass.runtime.git import Git
+from batonpass.runtime.workspaces import git
+from batonpass.runtime.workspaces.git import Git
 
 
 @frozen
@@ -50,7 +50,7 @@ def install(host: Host, project: Path, dry_run: bool = False) -> list[Change]:
             _remember_empty_places(change)
             _write(change)
         made = [change.path.relative_to(project).as_posix() for change in changes if not change.before]
-        excludes.exclude(project.as_posix(), dict.fromkeys((*wiring.files_with_paths, *made)))
+        git.exclude(project.as_posix(), dict.fromkeys((*wiring.files_with_paths, *made)))
     return changes
 
 
@@ -74,7 +74,7 @@ def uninstall(host: Host, project: Path, dry_run: bool = False) -> list[Change]:
         for change in changes:
             _write(change)
             _receipt(change.path).unlink(missing_ok=True)
-            excludes.include(project.as_posix(), change.path.relative_to(project).as_posix())
+            git.include(project.as_posix(), change.path.relative_to(project).as_posix())
             if change.path.parent != project:
                 with contextlib.suppress(OSError):
                     change.path.parent.rmdir()

@@ -7,8 +7,8 @@ from typing import Any
 import tomlkit
 from tomlkit.items import InlineTable
 
+from batonpass.hosts.clients.common import SERVER
 from batonpass.hosts.setup.edits import ShapeError
-from batonpass.runtime.dialects.common import SERVER
 
 
 def with_preamble(text: str, line: str) -> str:

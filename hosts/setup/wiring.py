@@ -10,7 +10,7 @@ from typing import Any
 from attrs import Factory, frozen
 
 from batonpass.hosts import NAMES
-from batonpass.runtime.dialects.common import SERVER, mapping, string
+from batonpass.hosts.clients.common import SERVER, mapping, string
 
 TIMEOUT_SECONDS = 60
 HOOK_TOOL = "hook"

@@ -2,8 +2,8 @@
 
 from attrs import frozen
 
-from batonpass.engine.schema import about
-from batonpass.machines.documents.package import Check
+from batonpass.engine.inputs import about
+from batonpass.formats.package import Check
 from batonpass.machines.events import Action
 
 

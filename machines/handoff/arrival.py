@@ -2,26 +2,27 @@
 
 from attrs import evolve
 
+from batonpass.analysis import commands
+from batonpass.analysis.intent import Control, fold
+from batonpass.analysis.secrets import excerpt
+from batonpass.analysis.shell.model import CallClass
 from batonpass.engine.documents import Contents, Found
 from batonpass.engine.errors import InputError
-from batonpass.engine.rows import key
+from batonpass.engine.records import key
 from batonpass.engine.text import Text, joined, md5
-from batonpass.machines import commands, coupling, lines
+from batonpass.formats.package import Package, locate_packages, parse_package, render_package
+from batonpass.formats.package_blocks import find_blocks
+from batonpass.formats.quoting import printable
+from batonpass.machines import coupling
 from batonpass.machines.coupling import ChangeWork, MarathonState, NoPackage, Offered, ResumeWanted, Taken
-from batonpass.machines.documents.package import Package, locate_packages, parse_package, render_package
-from batonpass.machines.documents.package_blocks import find_blocks
-from batonpass.machines.documents.quoting import printable
 from batonpass.machines.events import BatonPrompt, UserMessage
-from batonpass.machines.exits import as_filed
-from batonpass.machines.facts import Documents, locate
+from batonpass.machines.facts import Documents, as_filed, locate
 from batonpass.machines.handoff import batons, messages
 from batonpass.machines.handoff.package import folder_of, was_unasked, write_entry
 from batonpass.machines.handoff.state import Handoff
-from batonpass.machines.shell.model import CallClass
-from batonpass.machines.state import About, Line, line_key
+from batonpass.machines.records import About, Line, line_key
+from batonpass.machines.session import lines
 from batonpass.machines.turn import Turn
-from batonpass.machines.words import Control, fold
-from batonpass.machines.words.masking import excerpt
 
 # By baton
 

@@ -4,18 +4,18 @@ import math
 
 from attrs import evolve
 
+from batonpass.analysis.intent import Control
 from batonpass.engine.events import Refused
-from batonpass.engine.rows import key
+from batonpass.engine.records import key
 from batonpass.engine.text import Text, digest
-from batonpass.machines import coupling, lines
+from batonpass.machines import coupling
 from batonpass.machines.events import UserMessage
 from batonpass.machines.handoff import messages
 from batonpass.machines.handoff.actions import CancelBaton, RegisterBaton
-from batonpass.machines.handoff.settings import HandoffSettings
-from batonpass.machines.handoff.state import Baton, Handoff
+from batonpass.machines.handoff.state import Baton, Handoff, HandoffSettings
+from batonpass.machines.session import lines
 from batonpass.machines.session.status import moment
 from batonpass.machines.turn import Turn
-from batonpass.machines.words import Control
 
 MAX_DELAY_MINUTES = 365 * 24 * 60
 

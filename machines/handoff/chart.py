@@ -6,7 +6,7 @@ from batonpass.engine.chart import Chart, branch, choice, gate, row, step
 from batonpass.engine.documents import Unwritten
 from batonpass.engine.events import Refused
 from batonpass.engine.machine import Lifetime, Machine, Protocol, RecordKind
-from batonpass.engine.rows import key
+from batonpass.engine.records import key
 from batonpass.engine.verdicts import Rule
 from batonpass.machines import rulebook
 from batonpass.machines.coupling import (
@@ -26,20 +26,9 @@ from batonpass.machines.coupling import (
     Working,
 )
 from batonpass.machines.events import AgentMessage, BatonPrompt, Call, LaunchFailed, SessionEnd, Stop, UserMessage
-from batonpass.machines.handoff import (
-    arrival,
-    batons,
-    budget,
-    launching,
-    messages,
-    neighbours,
-    package,
-    shared_log,
-    wording,
-)
+from batonpass.machines.handoff import arrival, batons, budget, launching, messages, neighbours, package
 from batonpass.machines.handoff.actions import CancelBaton, RegisterBaton, WritePackage
-from batonpass.machines.handoff.settings import HANDOFF_PROFILES, HandoffSettings
-from batonpass.machines.handoff.state import Handoff
+from batonpass.machines.handoff.state import HANDOFF_PROFILES, Handoff, HandoffSettings
 from batonpass.machines.session.status import moment
 from batonpass.machines.turn import Turn
 
@@ -137,8 +126,8 @@ CHART: Chart[Handoff] = Chart(
     row(ANY, Call, when=neighbours.writes_on_a_line, then=neighbours.take_lease),
     row(ANY, Booted, then=neighbours.start_or_report),
     row(ANY, Refused, when=neighbours.baton_was_locked_out, then=neighbours.start_or_report),
-    gate("handoff.shared-log", ANY, Call, denies=shared_log.rewrites_shared),
-    gate("handoff.wording", ANY, AgentMessage, warns=wording.misleads),
+    gate("handoff.shared-log", ANY, Call, denies=neighbours.rewrites_shared),
+    gate("handoff.wording", ANY, AgentMessage, warns=budget.misleads),
     shown_as={TAKEN: LAUNCHED},
 )
 # fmt: on

@@ -3,14 +3,14 @@
 from attrs import evolve
 
 from batonpass.engine.text import joined
-from batonpass.machines import heartbeat, lines, prompt
+from batonpass.formats import prompt
 from batonpass.machines.coupling import Due, HandoffState
 from batonpass.machines.events import LaunchFailed
 from batonpass.machines.handoff import messages
 from batonpass.machines.handoff.batons import withdraw
-from batonpass.machines.handoff.settings import BootSettings, HandoffSettings
-from batonpass.machines.handoff.state import Baton, Handoff
-from batonpass.machines.state import Line
+from batonpass.machines.handoff.state import Baton, BootSettings, Handoff, HandoffSettings
+from batonpass.machines.records import Line
+from batonpass.machines.session import heartbeat, lines
 from batonpass.machines.turn import Turn
 
 RETRY_SECONDS = 30

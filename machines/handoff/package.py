@@ -4,26 +4,26 @@ import posixpath
 
 from attrs import evolve
 
+from batonpass.analysis import commands
+from batonpass.analysis.intent import is_quotation
 from batonpass.engine.documents import Unwritten, unasked_key
 from batonpass.engine.events import Refused
-from batonpass.engine.rows import key
+from batonpass.engine.records import key
 from batonpass.engine.text import Text, joined, listed, md5
 from batonpass.engine.verdicts import Mode
-from batonpass.machines import commands, coupling, leases, lines
+from batonpass.formats.faults import package_faults
+from batonpass.formats.package import Package, entry_name, render_entry, render_package
+from batonpass.machines import coupling
 from batonpass.machines.coupling import Frozen, HandoffState, HandOn, Ran
-from batonpass.machines.documents.faults import package_faults
-from batonpass.machines.documents.package import Package, entry_name, render_entry, render_package
 from batonpass.machines.events import Call, Stop
-from batonpass.machines.exits import as_filed
-from batonpass.machines.facts import Digest, GitBaseline, locate, missing
+from batonpass.machines.facts import Digest, GitBaseline, as_filed, locate, missing
 from batonpass.machines.handoff import batons, messages
 from batonpass.machines.handoff.actions import WritePackage
 from batonpass.machines.handoff.neighbours import changes_the_workspace
-from batonpass.machines.handoff.settings import HandoffSettings
-from batonpass.machines.handoff.state import Handoff
-from batonpass.machines.state import own_key
+from batonpass.machines.handoff.state import Handoff, HandoffSettings
+from batonpass.machines.records import own_key
+from batonpass.machines.session import leases, lines
 from batonpass.machines.turn import Turn
-from batonpass.machines.words import is_quotation
 
 
 def folder_of(turn: Turn) -> str:

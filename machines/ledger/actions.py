@@ -2,7 +2,7 @@
 
 from attrs import frozen
 
-from batonpass.engine.schema import about
+from batonpass.engine.inputs import about
 from batonpass.machines.events import Action
 from batonpass.machines.ledger.state import Kind
 

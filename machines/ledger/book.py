@@ -3,16 +3,16 @@
 from typing import Any
 
 from batonpass.engine.text import Text, clip, joined, listed
+from batonpass.formats.ledger import Item
 from batonpass.machines import events
 from batonpass.machines.coupling import Settled
-from batonpass.machines.documents.ledger import Item
 from batonpass.machines.ledger import index, messages
 from batonpass.machines.ledger.actions import ListItems
 from batonpass.machines.ledger.disk import file_of
 from batonpass.machines.ledger.items import owners, refuses_corrupt
 from batonpass.machines.ledger.state import BOOK, Book, Entry, LedgerSettings, Shown
 from batonpass.machines.ledger.survey import publish, survey
-from batonpass.machines.state import own_key
+from batonpass.machines.records import own_key
 from batonpass.machines.turn import Turn
 
 DAY_SECONDS = 86_400

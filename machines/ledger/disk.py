@@ -9,10 +9,10 @@ from batonpass.engine.decoding import MAX_DOCUMENT_BYTES
 from batonpass.engine.documents import Publish, read_document
 from batonpass.engine.events import Event
 from batonpass.engine.facts import Fact
-from batonpass.engine.rows import Rows
+from batonpass.engine.records import Rows
 from batonpass.engine.text import md5
 from batonpass.engine.workspace import Site
-from batonpass.machines.documents.ledger import Ledger, render_ledger
+from batonpass.formats.ledger import Ledger, render_ledger
 from batonpass.machines.ledger.index import all_entries, book_of
 from batonpass.machines.ledger.state import FILE, NO_REVISION, File, Seen, seen_key
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from attrs import evolve
 
-from batonpass.engine.rows import Rows, key
+from batonpass.analysis.intent import fold
+from batonpass.engine.records import Rows, key
 from batonpass.engine.text import digest
 from batonpass.machines.ledger.state import BOOK, Book, Entry, item_key
-from batonpass.machines.words import fold
 
 _BY_AGE = "ledger/age/"
 _EMPTY = Book()

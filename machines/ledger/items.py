@@ -6,9 +6,9 @@ from typing import Any
 from attrs import evolve
 
 from batonpass.engine.text import Text, clip, digest
+from batonpass.formats.ledger import Item
 from batonpass.machines.coupling import Unanswered
-from batonpass.machines.documents.ledger import Item
-from batonpass.machines.exits import as_filed
+from batonpass.machines.facts import as_filed
 from batonpass.machines.ledger import index, messages
 from batonpass.machines.ledger.actions import CloseItem, OpenItem, UpdateItem
 from batonpass.machines.ledger.disk import file_of

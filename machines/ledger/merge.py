@@ -9,7 +9,7 @@ from itertools import count
 
 from attrs import evolve, fields, frozen
 
-from batonpass.machines.documents.ledger import Item
+from batonpass.formats.ledger import Item
 from batonpass.machines.ledger.state import Entry, Version, state_of
 
 VERSIONS_KEPT = 8

@@ -4,10 +4,10 @@ from enum import StrEnum
 
 from attrs import frozen
 
-from batonpass.engine.rows import key
+from batonpass.engine.records import key
 from batonpass.engine.workspace import ABSENT
-from batonpass.machines.documents.ledger import Item
-from batonpass.machines.policy import location, setting
+from batonpass.formats.ledger import Item
+from batonpass.formats.policy import location, setting
 
 BOOK = "ledger/book"
 FILE = "ledger/file"

@@ -9,8 +9,8 @@ from functools import lru_cache
 from attrs import evolve, field, frozen
 
 from batonpass.engine.errors import InputError
-from batonpass.engine.rows import Rows
-from batonpass.machines.documents.ledger import parse_ledger
+from batonpass.engine.records import Rows
+from batonpass.formats.ledger import parse_ledger
 from batonpass.machines.ledger import index, messages
 from batonpass.machines.ledger.disk import (
     LedgerContents,

@@ -4,8 +4,8 @@ from enum import StrEnum
 
 from attrs import frozen
 
-from batonpass.engine.schema import about
-from batonpass.machines.documents.contract import Acceptance, Batch, Constraint, Limits
+from batonpass.engine.inputs import about
+from batonpass.formats.contract import Acceptance, Batch, Constraint, Limits
 from batonpass.machines.events import Action
 
 

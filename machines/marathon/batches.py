@@ -5,17 +5,16 @@ from attrs import evolve
 from batonpass.engine.events import Asked
 from batonpass.engine.text import Text, listed
 from batonpass.engine.workspace import ABSENT
-from batonpass.machines import leases
+from batonpass.formats import cards
+from batonpass.formats.contract import Batch
 from batonpass.machines.coupling import Approved, MarathonState, Working
-from batonpass.machines.documents import cards
-from batonpass.machines.documents.contract import Batch
 from batonpass.machines.events import Action, Call, Stop
-from batonpass.machines.litter import FileTime
-from batonpass.machines.marathon import bounds, messages, risks, survey, touched
+from batonpass.machines.marathon import bounds, messages, survey, touched
 from batonpass.machines.marathon.actions import BatchDone, Finish
 from batonpass.machines.marathon.checkpoint import free_path
-from batonpass.machines.marathon.settings import MarathonSettings
-from batonpass.machines.marathon.state import SHOWN_AS, Evidence, Marathon
+from batonpass.machines.marathon.state import SHOWN_AS, Evidence, Marathon, MarathonSettings
+from batonpass.machines.session import leases
+from batonpass.machines.session.disposable import FileTime
 from batonpass.machines.turn import Turn
 
 # Starting
@@ -103,7 +102,7 @@ def checkpoint_due(marathon: Marathon, _: Call, turn: Turn) -> bool:
 
 
 def note_call(marathon: Marathon, call: Call, turn: Turn) -> Marathon:
-    if spent := risks.approval_for(marathon, call, turn):
+    if spent := bounds.approval_for(marathon, call, turn):
         turn.approved = True
         marathon = evolve(marathon, approved_risks=tuple(item for item in marathon.approved_risks if item != spent))
     return _note_change(marathon, call, turn) if call.changes else marathon

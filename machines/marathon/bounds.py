@@ -1,15 +1,170 @@
-"""Where a marathon may write: its scope and its constraints."""
+"""What a call may do: its risks, the scope and the constraints."""
 
-from attrs import evolve
+import posixpath
+import re
+import shlex
+from itertools import dropwhile
 
+from attrs import evolve, frozen
+
+from batonpass.analysis import commands
+from batonpass.analysis.intent import Control
+from batonpass.analysis.paths import Disposable, disposable_kind, is_glob, is_hook_settings, is_outside
+from batonpass.analysis.shell.model import CallClass, Hazard, Part, Risk
+from batonpass.engine.facts import Fact
 from batonpass.engine.text import Text, joined, listed
-from batonpass.machines import commands
+from batonpass.engine.workspace import FOLDER, NOTHING, Site
+from batonpass.formats.policy import POLICY_FILE
+from batonpass.machines import coupling
 from batonpass.machines.coupling import MARATHON_AT_WORK, Approved
-from batonpass.machines.events import Call
-from batonpass.machines.litter import swept_by
-from batonpass.machines.marathon import messages, risks, survey
-from batonpass.machines.marathon.state import Marathon
+from batonpass.machines.events import Call, UserMessage
+from batonpass.machines.marathon import messages, survey, touched
+from batonpass.machines.marathon.state import Marathon, MarathonSettings
+from batonpass.machines.session.disposable import swept_by, tracked
 from batonpass.machines.turn import Turn
+
+_SHELLS = {"sh", "bash", "zsh", "dash", "source", "."}
+# An item of the card may explain its command: "Deploy: ./ship.sh production (cannot be undone)".
+_REMARK = re.compile(r": |[：（，]| \(| [-–—] |\s*——\s*")
+MAX_LISTED_FILES = 200
+
+
+@frozen
+class Files(Fact[dict[str, str]]):
+    """The digests of all that a file, folder or glob names; unknown if that is very many."""
+
+    answer = dict[str, str]
+    path: str
+
+    def fetch(self, site: Site) -> dict[str, str] | None:
+        workspace = site.workspace
+        paths = workspace.glob(".", self.path) if is_glob(self.path) else [self.path]
+        paths += [inner for path in paths if workspace.digest(path) == FOLDER for inner in workspace.glob(path, "**")]
+        if len(paths) > MAX_LISTED_FILES:
+            return None
+        sight = workspace.look(paths)  # It takes a link for a link, but a recording cannot look.
+        found = {path: sight.entries.get(path, NOTHING).content if sight else workspace.digest(path) for path in paths}
+        return {path: content for path, content in found.items() if content and content != FOLDER}
+
+
+def is_forbidden(_: Marathon, call: Call, turn: Turn) -> Text | None:
+    if call.command.kind is not CallClass.FORBIDDEN or not coupling.judges_risks(turn):
+        return None
+    return messages.FORBIDDEN.of(risks=listed(_describe(risk) for risk in call.command.risks if risk.forbidden))
+
+
+def is_high_risk(marathon: Marathon, call: Call, turn: Turn) -> Text | None:
+    if call.command.kind is CallClass.FORBIDDEN or not coupling.judges_risks(turn):
+        return None
+    reasons = [_describe(risk) for risk in call.command.risks if not _is_free(marathon, risk, turn)]
+    reasons += _other_reasons(marathon, call, turn)
+    if not reasons or approval_for(marathon, call, turn):
+        return None
+    return messages.RISKY.of(risks=listed(dict.fromkeys(reasons)))
+
+
+def needs_own_yes(marathon: Marathon, call: Call, turn: Turn) -> bool:
+    """A yes to such a call is for that call alone."""
+    return bool(call.command.risks or _other_reasons(marathon, call, turn))
+
+
+def _other_reasons(marathon: Marathon, call: Call, turn: Turn) -> list[Text]:
+    """The risks that do not show in the command alone."""
+    place, reasons = turn.place, []
+    if marathon.path and any(not place.within(marathon.scope, path) for path in _bulk(call, turn)):
+        reasons.append(messages.HAZARDS["bulk"])
+    if any(path == POLICY_FILE or is_hook_settings(path) for path in map(place.fold, call.command.writes)):
+        reasons.append(messages.HAZARDS["guard"])
+    if coupling.in_marathon(turn) and any(_is_listed(call, item, turn) for item in marathon.contract.high_risk):
+        reasons.append(messages.ON_THE_CARD)
+    return reasons
+
+
+def _is_listed(call: Call, item: str, turn: Turn) -> bool:
+    texts = [text for spelling in commands.spellings(item) for text in {spelling, *_REMARK.split(spelling)}]
+    if call.tool == "other":
+        return any(text.split()[:1] == call.label.split()[:1] for text in texts)
+    return any(_runs(call, text, turn) for text in texts if call.command.parts)
+
+
+def _runs(call: Call, text: str, turn: Turn) -> bool:
+    """It runs that command, with any further arguments. In `pytest && ./ship.sh | tee log`, the step is `ship.sh`."""
+    wanted = commands.named(text, turn.place)
+    parts = [part for part in wanted.parts if part.words]
+    steps = [part for part in parts if _is_a_step(part, turn)]
+    if not steps and not set(wanted.writes) <= set(call.command.writes):
+        return False
+    return any(_extends(_words(got), _words(part)) for part in (steps or parts)[-1:] for got in call.command.parts)
+
+
+def _is_a_step(part: Part, turn: Turn) -> bool:
+    return commands.named(shlex.join(part.words), turn.place).kind not in (CallClass.READ, CallClass.WRITE)
+
+
+def _words(part: Part) -> list[str]:
+    """The same for `./ship.sh ./app` and `bash -x ship.sh app`."""
+    words = [posixpath.normpath(word) if word.startswith("./") else word for word in part.words]
+    if words[:1] and posixpath.basename(words[0]) in _SHELLS:
+        words = list(dropwhile(lambda word: word.startswith("-"), words[1:])) or words
+    return [posixpath.basename(word) for word in words[:1]] + words[1:]
+
+
+def _extends(got: list[str], wanted: list[str]) -> bool:
+    return got[:1] == wanted[:1] and set(wanted) <= set(got)
+
+
+def _bulk(call: Call, turn: Turn) -> list[str]:
+    return [path for path in call.command.bulk if not turn.place.is_temp(path)]
+
+
+def _describe(risk: Risk) -> Text:
+    hazard = messages.HAZARDS.get(risk.hazard, messages.DECLARED_HAZARD)
+    return joined([hazard, " (", listed(risk.paths, 5), ")"], "") if risk.paths else hazard
+
+
+def _is_free(marathon: Marathon, risk: Risk, turn: Turn) -> bool:
+    if not (
+        turn.settings(MarathonSettings).free_cleanup and risk.paths and risk.hazard in (Hazard.DELETE, Hazard.REVERT)
+    ):
+        return False
+    deleting, litter = risk.hazard is Hazard.DELETE, swept_by(risk, turn, marathon.began)
+    return all(path in litter or _is_own_work(path, deleting, turn) for path in risk.paths)
+
+
+def _is_own_work(path: str, deleting: bool, turn: Turn) -> bool:
+    """Nothing would be lost that this marathon did not write itself."""
+    if is_outside(path) and touched.touch_of(path, turn) is None:
+        return False  # Looking through it could mean the whole disk.
+    at_start = survey.taken(turn) if turn.session.line else None
+    files = turn.facts[Files(path)] if at_start else None
+    if not (at_start and files):
+        return False
+    for name, digest in files.items():
+        touch = touched.touch_of(name, turn)
+        ours = touch is not None and not touch.shared and touch.seen == digest
+        nothing_before = touch and touch.created if deleting else not at_start.was_uncommitted(name)
+        generated = deleting and disposable_kind(name) is Disposable.GENERATED
+        if not ((ours and nothing_before) or (generated and name not in tracked(path, turn))):
+            return False
+    return True
+
+
+def approval_for(marathon: Marathon, call: Call, turn: Turn) -> str | None:
+    """The item of the card that the user approved beforehand, and that this call is exactly."""
+    for item in marathon.approved_risks:
+        if any(commands.is_exactly(call, command, turn.place) for command in commands.spellings(item)):
+            return item
+    return None
+
+
+def approves_risks(marathon: Marathon, message: UserMessage, _: Turn) -> bool:
+    return marathon.confirmed and message.intent.control is Control.APPROVE_RISKY
+
+
+def approve_risks(marathon: Marathon, _: UserMessage, turn: Turn) -> Marathon:
+    turn.tell_both(messages.RISKS_APPROVED.of(commands=listed(marathon.contract.high_risk)))
+    turn.durable = True
+    return evolve(marathon, approved_risks=tuple(dict.fromkeys(marathon.contract.high_risk)))
 
 
 def outside_scope(marathon: Marathon, call: Call, turn: Turn) -> list[str]:
@@ -24,7 +179,7 @@ def outside_scope(marathon: Marathon, call: Call, turn: Turn) -> list[str]:
 
 def leaves_scope(marathon: Marathon, call: Call, turn: Turn) -> Text | None:
     paths = outside_scope(marathon, call, turn)
-    if not paths or risks.approval_for(marathon, call, turn):
+    if not paths or approval_for(marathon, call, turn):
         return None
     granted = _granted(marathon, call, turn)
     widening = messages.YES_WIDENS.of(paths=listed(granted, len(granted))) if granted else ""
@@ -33,7 +188,7 @@ def leaves_scope(marathon: Marathon, call: Call, turn: Turn) -> Text | None:
 
 def _granted(marathon: Marathon, call: Call, turn: Turn) -> list[str]:
     """What a yes adds to the scope. A yes to a risky call or a sweeping edit adds nothing."""
-    if marathon.state not in MARATHON_AT_WORK or risks.needs_own_yes(marathon, call, turn):
+    if marathon.state not in MARATHON_AT_WORK or needs_own_yes(marathon, call, turn):
         return []
     return [path for path in outside_scope(marathon, call, turn) if path != "."]
 

@@ -4,20 +4,20 @@ import re
 
 from attrs import asdict, evolve
 
-from batonpass.engine.rows import key
+from batonpass.analysis.intent import contains_words, fold, is_quotation
+from batonpass.engine.records import key
 from batonpass.engine.text import Text, joined, listed
-from batonpass.machines import coupling, lines
-from batonpass.machines.documents import cards
-from batonpass.machines.documents.contract import Contract
+from batonpass.formats import cards
+from batonpass.formats.contract import Contract
+from batonpass.machines import coupling
 from batonpass.machines.facts import locate, missing
 from batonpass.machines.marathon import messages
 from batonpass.machines.marathon.actions import Plan
 from batonpass.machines.marathon.planning import terms_heard
-from batonpass.machines.marathon.settings import MarathonSettings
-from batonpass.machines.marathon.state import NO_ARCHIVE, Marathon
-from batonpass.machines.state import About
+from batonpass.machines.marathon.state import NO_ARCHIVE, Marathon, MarathonSettings
+from batonpass.machines.records import About
+from batonpass.machines.session import lines
 from batonpass.machines.turn import Turn
-from batonpass.machines.words import contains_words, fold, is_quotation
 
 _EVERYWHERE = re.compile(r"整个|全部|所有|根目录|whole|entire|every|anywhere|root", re.IGNORECASE)
 _PATH_LIKE = re.compile(r"[!-~]+|.*[/\\.*].*")

@@ -5,7 +5,7 @@ from typing import Any
 from batonpass.engine.chart import Chart, Choice, Step, branch, choice, gate, row, step, whenever
 from batonpass.engine.events import Asked, Refused
 from batonpass.engine.machine import Lifetime, Machine, Protocol, RecordKind
-from batonpass.engine.rows import key
+from batonpass.engine.records import key
 from batonpass.engine.verdicts import Rule
 from batonpass.machines.coupling import (
     MARATHON_AT_WORK,
@@ -41,11 +41,9 @@ from batonpass.machines.marathon import (
     planning,
     pressure,
     resuming,
-    risks,
 )
 from batonpass.machines.marathon.actions import BatchDone, Finish, Plan
-from batonpass.machines.marathon.settings import PROFILES, MarathonSettings
-from batonpass.machines.marathon.state import SHOWN_AS, Marathon
+from batonpass.machines.marathon.state import PROFILES, SHOWN_AS, Marathon, MarathonSettings
 from batonpass.machines.marathon.touched import RolledBack
 from batonpass.machines.rulebook import HANDOFF, KEEP_GOING, RISK, USER
 from batonpass.machines.session.actions import AskUser
@@ -117,13 +115,13 @@ CHART: Chart[Marathon] = Chart(
     row((PLANNED, RESUMING), UserMessage, to=EXPLORING, when=planning.adjusts, then=planning.reopen, label="the user adjusts"),
 
     # Calls.
-    gate("marathon.forbidden", ANY, Call, denies=risks.is_forbidden),
-    gate("marathon.high-risk", ANY, Call, asks=risks.is_high_risk),
+    gate("marathon.forbidden", ANY, Call, denies=bounds.is_forbidden),
+    gate("marathon.high-risk", ANY, Call, asks=bounds.is_high_risk),
     gate("marathon.constraint", (*WORKING, *HELD), Call, denies=bounds.breaks_constraint),
     gate("marathon.scope", WORKING, Call, asks=bounds.leaves_scope),
     gate("marathon.batch-limit", WORKING, Call, denies=batches.allowance_spent),
-    row(ASKING, UserMessage, when=halting.answers_with_approval, then=(risks.approve_risks, halting.grant_allowance), to=GO_ON, label="the user answers"),
-    row(STARTED, UserMessage, when=risks.approves_risks, then=risks.approve_risks),
+    row(ASKING, UserMessage, when=halting.answers_with_approval, then=(bounds.approve_risks, halting.grant_allowance), to=GO_ON, label="the user answers"),
+    row(STARTED, UserMessage, when=bounds.approves_risks, then=bounds.approve_risks),
     row(WORKING, Approved, then=bounds.widen_scope),
     row(WORKING, Asked, when=batches.asks_about_a_write, then=batches.keep_old_bytes),
     row(STARTED, Call, then=(batches.note_call, step(checkpoint.save, when=batches.checkpoint_due, because="marathon.checkpoint"))),

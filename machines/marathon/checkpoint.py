@@ -8,9 +8,9 @@ from attrs import evolve
 from batonpass.engine.documents import Contents, Found
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import md5
+from batonpass.formats.archive import Archive, archive_name, parse_archive, render_archive
+from batonpass.formats.contract import Contract
 from batonpass.machines.coupling import MarathonState
-from batonpass.machines.documents.archive import Archive, archive_name, parse_archive, render_archive
-from batonpass.machines.documents.contract import Contract
 from batonpass.machines.marathon import messages
 from batonpass.machines.marathon.card import located
 from batonpass.machines.marathon.state import Marathon

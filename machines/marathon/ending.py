@@ -2,17 +2,17 @@
 
 from attrs import evolve
 
+from batonpass.analysis.intent import Control
 from batonpass.engine.text import Text, joined, listed
-from batonpass.machines import lines
+from batonpass.formats import cards
 from batonpass.machines.coupling import WorkEnded
-from batonpass.machines.documents import cards
 from batonpass.machines.events import UserMessage
 from batonpass.machines.facts import missing
 from batonpass.machines.marathon import messages, rollback, survey, touched
 from batonpass.machines.marathon.actions import Finish
 from batonpass.machines.marathon.state import Marathon
+from batonpass.machines.session import lines
 from batonpass.machines.turn import Turn
-from batonpass.machines.words import Control
 
 
 def _not_passed(marathon: Marathon, turn: Turn) -> list[str]:

@@ -2,8 +2,8 @@
 
 from attrs import evolve
 
+from batonpass.analysis import commands
 from batonpass.engine.text import Text, joined, listed
-from batonpass.machines import commands
 from batonpass.machines.coupling import Ran
 from batonpass.machines.events import Call
 from batonpass.machines.facts import missing

@@ -2,17 +2,17 @@
 
 from attrs import evolve
 
+from batonpass.analysis.intent import Control
 from batonpass.engine.events import Refused
 from batonpass.engine.text import Text
-from batonpass.machines import leases
-from batonpass.machines.documents.markers import RESUME_PHRASE
+from batonpass.formats.markers import RESUME_PHRASE
 from batonpass.machines.events import Call, UserMessage
-from batonpass.machines.marathon import messages, risks
+from batonpass.machines.marathon import bounds, messages
 from batonpass.machines.marathon.planning import note_terms
 from batonpass.machines.marathon.state import Marathon
-from batonpass.machines.state import About
+from batonpass.machines.records import About
+from batonpass.machines.session import leases
 from batonpass.machines.turn import Turn
-from batonpass.machines.words import Control
 
 
 def pause(_: Marathon, __: object, turn: Turn) -> None:
@@ -31,7 +31,7 @@ def grant_allowance(marathon: Marathon, message: UserMessage, turn: Turn) -> Mar
 
 
 def answers_with_approval(marathon: Marathon, message: UserMessage, turn: Turn) -> bool:
-    return risks.approves_risks(marathon, message, turn) and answers(marathon, message, turn)
+    return bounds.approves_risks(marathon, message, turn) and answers(marathon, message, turn)
 
 
 def continues(_: Marathon, message: UserMessage, turn: Turn) -> bool:

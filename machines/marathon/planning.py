@@ -4,18 +4,18 @@ import re
 
 from attrs import evolve
 
-from batonpass.engine.rows import key
+from batonpass.analysis.intent import Control, Intent, Reply, read_message
+from batonpass.engine.records import key
 from batonpass.engine.text import Text, clip
-from batonpass.machines import coupling, lines
+from batonpass.formats import cards
+from batonpass.machines import coupling
 from batonpass.machines.coupling import MARATHON_RECORDS, ChangeWork, LeftOut, MarathonState, Requested
-from batonpass.machines.documents import cards
 from batonpass.machines.events import Call, UserMessage
 from batonpass.machines.marathon import messages, touched
-from batonpass.machines.marathon.settings import MarathonSettings
-from batonpass.machines.marathon.state import NO_ARCHIVE, Marathon, Terms
-from batonpass.machines.state import About
+from batonpass.machines.marathon.state import NO_ARCHIVE, Marathon, MarathonSettings, Terms
+from batonpass.machines.records import About
+from batonpass.machines.session import lines
 from batonpass.machines.turn import Turn
-from batonpass.machines.words import Control, Intent, Reply, read_message
 
 MAX_REMARK_CHARS = 2000
 _REPLACING = re.compile(r"换成|改成|改为|去掉|取消|删掉|不要了|replace|instead|change|drop|remove", re.IGNORECASE)

@@ -4,19 +4,18 @@ import shlex
 
 from attrs import evolve
 
+from batonpass.analysis.secrets import excerpt
 from batonpass.engine.text import Text
+from batonpass.formats import cards
+from batonpass.formats.package import Check
 from batonpass.machines.coupling import HandOn, LevelReached
-from batonpass.machines.documents import cards
-from batonpass.machines.documents.package import Check
 from batonpass.machines.facts import missing
 from batonpass.machines.marathon import messages
 from batonpass.machines.marathon.actions import BatchDone
 from batonpass.machines.marathon.batches import deliverable_of
 from batonpass.machines.marathon.checkpoint import save
-from batonpass.machines.marathon.settings import MarathonSettings, Pressure
-from batonpass.machines.marathon.state import Marathon
+from batonpass.machines.marathon.state import Marathon, MarathonSettings, Pressure
 from batonpass.machines.turn import Turn
-from batonpass.machines.words.masking import excerpt
 
 # The package must stay small, and the archive has everything in full.
 SUMMARY_CHARS = 40

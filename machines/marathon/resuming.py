@@ -2,11 +2,16 @@
 
 from attrs import evolve
 
+from batonpass.analysis.intent import Control, fold
+from batonpass.analysis.secrets import excerpt
 from batonpass.engine.documents import Contents
 from batonpass.engine.errors import InputError
-from batonpass.engine.rows import key
+from batonpass.engine.records import key
 from batonpass.engine.text import Text, digest, joined
-from batonpass.machines import coupling, lines
+from batonpass.formats import cards
+from batonpass.formats.archive import ARCHIVE_PATTERN, Archive
+from batonpass.formats.quoting import printable
+from batonpass.machines import coupling
 from batonpass.machines.coupling import (
     ArchiveChosen,
     ChangeWork,
@@ -16,19 +21,15 @@ from batonpass.machines.coupling import (
     Taken,
     Working,
 )
-from batonpass.machines.documents import cards
-from batonpass.machines.documents.archive import ARCHIVE_PATTERN, Archive
-from batonpass.machines.documents.quoting import printable
 from batonpass.machines.events import UserMessage
 from batonpass.machines.facts import Documents
 from batonpass.machines.marathon import messages, survey, touched
 from batonpass.machines.marathon.card import located, nothing_asked
 from batonpass.machines.marathon.checkpoint import read_archive, with_progress_of
 from batonpass.machines.marathon.state import Evidence, Marathon
-from batonpass.machines.state import About
+from batonpass.machines.records import About
+from batonpass.machines.session import lines
 from batonpass.machines.turn import Turn
-from batonpass.machines.words import Control, fold
-from batonpass.machines.words.masking import excerpt
 
 
 def asks_to_resume(_: Marathon, message: UserMessage, turn: Turn) -> bool:

@@ -4,17 +4,17 @@ from fnmatch import fnmatchcase
 
 from attrs import frozen
 
+from batonpass.analysis.paths import manifests_of
 from batonpass.engine.codec import Record
 from batonpass.engine.effects import Effect
 from batonpass.engine.facts import Fact
-from batonpass.engine.rows import Rows, key
+from batonpass.engine.records import Rows, key
 from batonpass.engine.text import digest
 from batonpass.engine.workspace import Site
-from batonpass.machines import authors
 from batonpass.machines.coupling import MarathonState
 from batonpass.machines.facts import GitBaseline
 from batonpass.machines.marathon.state import Marathon
-from batonpass.machines.paths import manifests_of
+from batonpass.machines.session import authors
 from batonpass.machines.turn import Turn
 
 

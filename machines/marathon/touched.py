@@ -10,18 +10,18 @@ from contextlib import suppress
 
 from attrs import evolve, field, frozen
 
+from batonpass.analysis import commands
+from batonpass.analysis.paths import Place, is_cache, is_outside
 from batonpass.engine.codec import Record
 from batonpass.engine.effects import Effect
 from batonpass.engine.events import Event
 from batonpass.engine.facts import Fact
-from batonpass.engine.rows import key
+from batonpass.engine.records import key
 from batonpass.engine.text import md5
 from batonpass.engine.workspace import ABSENT, FOLDER, NOTHING, PathEntry, Sight, Site, Workspace, folders_above
-from batonpass.machines import commands
 from batonpass.machines.events import Call
 from batonpass.machines.marathon import survey
 from batonpass.machines.marathon.state import Marathon
-from batonpass.machines.paths import Place, is_cache, is_outside
 from batonpass.machines.turn import Turn
 
 MAX_KEPT_BYTES = 8 * 1024 * 1024

@@ -2,15 +2,15 @@
 
 from attrs import evolve
 
+from batonpass.analysis.intent import is_quotation
 from batonpass.engine.text import Text, clip, listed
-from batonpass.machines.documents.progress import Excluded
+from batonpass.formats.progress import Excluded
 from batonpass.machines.events import Call
 from batonpass.machines.reset import messages, records
 from batonpass.machines.reset.records import Tried
 from batonpass.machines.reset.state import Exclusion, Reset, Streak
 from batonpass.machines.reset.trail import Change, Trail
 from batonpass.machines.turn import Turn
-from batonpass.machines.words import is_quotation
 
 RELAPSES_COMPARED = 50
 LABEL_CHARS = 120

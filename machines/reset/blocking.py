@@ -2,18 +2,17 @@
 
 from attrs import evolve
 
+from batonpass.analysis.intent import is_vague
 from batonpass.engine.events import Refused
 from batonpass.engine.text import Text, clip, joined, listed
 from batonpass.machines.coupling import Remind, ResetState
 from batonpass.machines.events import Call, UserMessage
+from batonpass.machines.records import About
 from batonpass.machines.reset import messages, records, trail
 from batonpass.machines.reset.actions import DifferenceDeclare
-from batonpass.machines.reset.settings import Nearness, ResetSettings
-from batonpass.machines.reset.state import Reset, is_armed
+from batonpass.machines.reset.state import Nearness, Reset, ResetSettings, is_armed
 from batonpass.machines.session.actions import AskUser
-from batonpass.machines.state import About
 from batonpass.machines.turn import Turn
-from batonpass.machines.words import is_vague
 
 EXCLUSIONS_SHOWN = 20
 

@@ -1,5 +1,7 @@
 """The context reset, as a table: working → signalled → saved → restoring → guarded, with blocked and asking."""
 
+from typing import Any
+
 from batonpass.engine.chart import Branch, Chart, Choice, branch, choice, gate, row, step, whenever
 from batonpass.engine.events import Refused
 from batonpass.engine.machine import Lifetime, Machine, Protocol, RecordKind
@@ -10,19 +12,27 @@ from batonpass.machines.reset import (
     blocking,
     messages,
     nearness,
+    records,
     restoring,
-    resuming,
     saving,
     streaks,
     triggers,
     undoing,
 )
 from batonpass.machines.reset.actions import DifferenceDeclare, ProgressClose, ProgressRestore, ProgressWrite
-from batonpass.machines.reset.settings import PROFILES, ResetSettings
-from batonpass.machines.reset.state import Reset, home, task_key
-from batonpass.machines.reset.status import add_status
+from batonpass.machines.reset.state import PROFILES, Reset, ResetSettings, home, task_key
 from batonpass.machines.rulebook import LOOPS
 from batonpass.machines.session.actions import AskUser
+from batonpass.machines.turn import Turn
+
+
+def add_status(turn: Turn, report: dict[str, Any]) -> None:
+    report["progress"] = [found.note.path for found in records.opened("", "", turn)]
+    for shown in report["lines"]:
+        line = turn.line_named(shown["line"])
+        reset = turn.rows.get(task_key(line.task), Reset) if line else None
+        shown["states"]["reset"] = (reset or Reset()).state.value
+
 
 WORKING, SIGNALLED, SAVED, RESTORING, GUARDED, BLOCKED, ASKING = ANY = tuple(ResetState)
 FREE = (WORKING, SIGNALLED, SAVED, GUARDED)
@@ -89,9 +99,9 @@ CHART: Chart[Reset] = Chart(
 
     # Restoring
     *(row(states, event, when=restoring.has_history, to=to, label="a new context") for states, to in LOOK_BACK.items() for event in (ContextCleared, TookUpTask)),
-    row(WORKING, TookUpTask, when=resuming.has_file_from_elsewhere, then=(resuming.take_in_file, *READ_BACK), to=BRIEF_ON_SAVED, label="a file from elsewhere", minor=True),
-    row(WORKING, TookUpTask, then=resuming.say_what_stands),
-    row(ANY, NoSuchLine, then=resuming.resume_by_file),
+    row(WORKING, TookUpTask, when=restoring.has_file_from_elsewhere, then=(restoring.take_in_file, *READ_BACK), to=BRIEF_ON_SAVED, label="a file from elsewhere", minor=True),
+    row(WORKING, TookUpTask, then=restoring.say_what_stands),
+    row(ANY, NoSuchLine, then=restoring.resume_by_file),
     gate("reset.restore-first", (SAVED, RESTORING), Call, denies=restoring.skips_restore),
     gate("reset.restore-first", ANY, ProgressRestore, denies=restoring.finds_no_file, always=True),
     gate("reset.restore-first", ANY, ProgressRestore, denies=restoring.says_no_difference),

@@ -6,13 +6,12 @@ from datetime import datetime, timedelta
 
 from attrs import frozen
 
+from batonpass.analysis.paths import safe_name
 from batonpass.engine.documents import Found
 from batonpass.engine.errors import InputError
-from batonpass.machines.documents.progress import Progress, parse_progress
+from batonpass.formats.progress import Progress, parse_progress
 from batonpass.machines.facts import Documents
-from batonpass.machines.paths import safe_name
-from batonpass.machines.reset.settings import ResetSettings
-from batonpass.machines.reset.state import Note
+from batonpass.machines.reset.state import Note, ResetSettings
 from batonpass.machines.turn import Turn
 
 MAX_ID_CHARS = 60

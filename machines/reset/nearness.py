@@ -4,16 +4,14 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
+from batonpass.analysis.edits import same_region
 from batonpass.engine.text import Text
 from batonpass.machines import coupling
-from batonpass.machines.edits import same_region
 from batonpass.machines.events import Call
 from batonpass.machines.reset import messages, records, undoing
 from batonpass.machines.reset.records import Tried
-from batonpass.machines.reset.settings import Nearness, ResetSettings
-from batonpass.machines.reset.state import Reset, Streak, is_armed
-from batonpass.machines.reset.subjects import subject_of
-from batonpass.machines.reset.trail import Change, Trail, changes_of, trail_of
+from batonpass.machines.reset.state import Nearness, Reset, ResetSettings, Streak, is_armed
+from batonpass.machines.reset.trail import Change, Trail, changes_of, subject_of, trail_of
 from batonpass.machines.turn import Turn
 
 EXCLUSIONS_SHOWN = 5

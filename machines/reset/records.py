@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 from attrs import evolve, frozen
 
-from batonpass.engine.rows import key
+from batonpass.analysis.intent import fold, same_idea
+from batonpass.engine.records import key
 from batonpass.engine.text import clip, digest
 from batonpass.machines.events import Call
 from batonpass.machines.reset.state import Exclusion, Note, Reset, own
 from batonpass.machines.reset.trail import Change
 from batonpass.machines.turn import Turn
-from batonpass.machines.words import fold, same_idea
 
 MAX_TRIED_PER_FILE = 32
 DECLARATIONS_COMPARED = 20

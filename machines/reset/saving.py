@@ -2,15 +2,15 @@
 
 from attrs import evolve
 
+from batonpass.analysis.intent import same_idea
+from batonpass.analysis.secrets import excerpt, mask_data
 from batonpass.engine.text import Text, clip, joined
-from batonpass.machines.documents.faults import progress_faults
-from batonpass.machines.documents.progress import Excluded, Progress, render_progress
+from batonpass.formats.faults import progress_faults
+from batonpass.formats.progress import Excluded, Progress, render_progress
 from batonpass.machines.reset import attempts, files, messages, records
 from batonpass.machines.reset.actions import ProgressClose, ProgressWrite
 from batonpass.machines.reset.state import Exclusion, Note, Reset, Streak, Trigger, is_armed
 from batonpass.machines.turn import Turn
-from batonpass.machines.words import same_idea
-from batonpass.machines.words.masking import excerpt, mask_data
 
 GOAL_CHARS = 600
 HYPOTHESES_COMPARED = 200

@@ -2,16 +2,14 @@
 
 from attrs import evolve
 
+from batonpass.analysis.failures import Signature
 from batonpass.engine.text import digest
 from batonpass.machines import coupling
 from batonpass.machines.coupling import Ran, ResetState
 from batonpass.machines.events import Call
-from batonpass.machines.failures import Signature
 from batonpass.machines.reset import attempts, messages, records, trail, undoing
-from batonpass.machines.reset.settings import ResetSettings
-from batonpass.machines.reset.state import Failing, Reset, Streak, is_armed
-from batonpass.machines.reset.subjects import file_subject, proven_by, subject_of
-from batonpass.machines.reset.trail import Change
+from batonpass.machines.reset.state import Failing, Reset, ResetSettings, Streak, is_armed
+from batonpass.machines.reset.trail import Change, file_subject, proven_by, subject_of
 from batonpass.machines.turn import Turn
 
 MAX_STREAKS = 8

@@ -3,10 +3,14 @@
 The trail is the task's, shared with its subagents, since they all change the same files.
 """
 
+from collections.abc import Callable
+
 from attrs import evolve, frozen
 
-from batonpass.engine.rows import key
-from batonpass.machines.edits import Edit, same_text
+from batonpass.analysis.edits import Edit, same_text
+from batonpass.analysis.shell.model import Part
+from batonpass.engine.records import key
+from batonpass.engine.text import digest
 from batonpass.machines.events import Call
 from batonpass.machines.turn import Turn
 
@@ -110,3 +114,27 @@ def _with_old(change: Change, trail: Trail) -> Edit | None:
     if change.edit and trail.overwriting[:1] == (change.call,):
         return evolve(change.edit, old=trail.overwriting[1])
     return change.edit
+
+
+MAX_PARTS = 8
+
+
+def subject_of(call: Call) -> str:
+    """An edit that was refused is made good by any edit of that file; a command, by any spelling of it."""
+    if call.edit:
+        return file_subject(call.command.writes[0])
+    return " ".join(map(_mark, call.command.parts[-MAX_PARTS:])) or call.key
+
+
+def file_subject(path: str) -> str:
+    return digest("file", path)
+
+
+def proven_by(call: Call) -> Callable[[str], bool]:
+    """Whether the call's success is a subject's, as that of `ruff check && pytest` is `pytest`'s."""
+    own, proven = subject_of(call), {_mark(part) for part in call.command.parts if part.proven}
+    return lambda subject: subject == own or proven.issuperset(subject.split())
+
+
+def _mark(part: Part) -> str:
+    return digest(part.cwd, *part.words)[:8]

@@ -2,16 +2,15 @@
 
 from attrs import evolve
 
+from batonpass.analysis.intent import similarity
 from batonpass.engine.text import Text
 from batonpass.machines import coupling
 from batonpass.machines.coupling import Ran
 from batonpass.machines.events import AgentMessage, Call, Usage, UserMessage
+from batonpass.machines.records import own_key
 from batonpass.machines.reset import messages
-from batonpass.machines.reset.settings import ResetSettings
-from batonpass.machines.reset.state import Reset, Trigger
-from batonpass.machines.state import own_key
+from batonpass.machines.reset.state import Reset, ResetSettings, Trigger
 from batonpass.machines.turn import Turn
-from batonpass.machines.words import similarity
 
 _TRIGGERS = {Usage: Trigger.TOKENS, Ran: Trigger.FAILURES, UserMessage: Trigger.CIRCLING}
 

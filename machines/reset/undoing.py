@@ -4,14 +4,13 @@ import re
 
 from attrs import evolve
 
-from batonpass.machines.edits import puts_back
+from batonpass.analysis.edits import puts_back
+from batonpass.analysis.shell.model import Hazard, Part
 from batonpass.machines.events import Call
 from batonpass.machines.facts import Digest
 from batonpass.machines.reset.records import Tried
-from batonpass.machines.reset.settings import Nearness, ResetSettings
-from batonpass.machines.reset.state import Reset
+from batonpass.machines.reset.state import Nearness, Reset, ResetSettings
 from batonpass.machines.reset.trail import Change, keep, trail_of
-from batonpass.machines.shell.model import Hazard, Part
 from batonpass.machines.turn import Turn
 
 _PUTTING_ASIDE = ("push", "save")

@@ -2,16 +2,17 @@
 
 from attrs import evolve, frozen
 
+from batonpass.analysis.failures import is_broken_search
 from batonpass.engine.facts import Fact
-from batonpass.engine.rows import key
+from batonpass.engine.records import key
 from batonpass.engine.verdicts import Verdict
 from batonpass.engine.workspace import Site
-from batonpass.machines import authors, coupling
+from batonpass.machines import coupling
 from batonpass.machines.coupling import Ran
 from batonpass.machines.events import Call, Result
-from batonpass.machines.failures import is_broken_search
-from batonpass.machines.session.weighing import judge, pass_on, spend_approval, weigh
-from batonpass.machines.state import Flight
+from batonpass.machines.records import Flight
+from batonpass.machines.session import authors
+from batonpass.machines.session.verdicts import judge, pass_on, spend_approval, weigh
 from batonpass.machines.turn import Turn
 
 

@@ -4,20 +4,20 @@ from enum import StrEnum
 
 from attrs import evolve, frozen
 
+from batonpass.analysis.shell.model import Hazard, Risk
 from batonpass.engine.chart import Chart, gate, row
 from batonpass.engine.documents import Displaced, Unwritten
 from batonpass.engine.machine import Lifetime, Machine, Protocol, RecordKind, stateless
 from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Rule
-from batonpass.machines import authors, coupling, leases, lines
+from batonpass.machines import coupling
 from batonpass.machines.coupling import ChangeWork, Unanswered
 from batonpass.machines.events import Call, Unlock
+from batonpass.machines.records import About, Dialogue, Stopping, own_key
 from batonpass.machines.rulebook import KEEP_GOING, RISK, USER
-from batonpass.machines.session import dialogue, messages, stopping
+from batonpass.machines.session import authors, dialogue, leases, lines, messages, stopping
 from batonpass.machines.session.actions import AskUser, Status
 from batonpass.machines.session.status import describe, status_of
-from batonpass.machines.shell.model import Hazard, Risk
-from batonpass.machines.state import About, Dialogue, Stopping, own_key
 from batonpass.machines.turn import Turn
 
 

@@ -2,14 +2,14 @@
 
 from attrs import evolve
 
-from batonpass.engine.rows import key
-from batonpass.machines import leases
+from batonpass.engine.records import key
+from batonpass.formats.wire import Source
 from batonpass.machines.coupling import ContextCleared, LevelReached, Remind, SharedHandoffSettings
-from batonpass.machines.events import SessionEnd, SessionStart, Source, Usage
-from batonpass.machines.session import forks
+from batonpass.machines.events import SessionEnd, SessionStart, Usage
+from batonpass.machines.records import Context, Session, own_key, session_key
+from batonpass.machines.session import forks, leases
 from batonpass.machines.session.calls import ground_flights
-from batonpass.machines.session.weighing import rule_on
-from batonpass.machines.state import Context, Session, own_key, session_key
+from batonpass.machines.session.verdicts import rule_on
 from batonpass.machines.turn import Turn
 
 

@@ -2,15 +2,15 @@
 
 from attrs import evolve
 
+from batonpass.analysis.approvals import agrees_to
+from batonpass.analysis.intent import Control, Intent, Reply, fold, read_echo
+from batonpass.analysis.secrets import mask_secrets
 from batonpass.engine.chart import Chart, choice, row
 from batonpass.engine.text import joined
-from batonpass.machines import coupling, lines
+from batonpass.machines import coupling
 from batonpass.machines.coupling import Approved, Remind, SetAside
 from batonpass.machines.events import Call, UserMessage
-from batonpass.machines.session import messages
-from batonpass.machines.session.weighing import rule_on
-from batonpass.machines.stakes import agrees_to
-from batonpass.machines.state import (
+from batonpass.machines.records import (
     YES_OR_NO,
     About,
     ApprovalUsed,
@@ -23,8 +23,9 @@ from batonpass.machines.state import (
     Replied,
     own_key,
 )
+from batonpass.machines.session import lines, messages
+from batonpass.machines.session.verdicts import rule_on
 from batonpass.machines.turn import Turn
-from batonpass.machines.words import Control, Intent, Reply, fold, mask_secrets, read_echo
 
 MESSAGES_KEPT = 50
 APPROVALS_KEPT = 8

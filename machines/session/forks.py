@@ -7,9 +7,10 @@ If the line has a marathon, that session changes nothing at all until it has a c
 from attrs import evolve
 
 from batonpass.engine.text import Text
-from batonpass.machines import coupling, leases, lines
+from batonpass.machines import coupling
 from batonpass.machines.coupling import LeftOut
-from batonpass.machines.state import Heard, Session, own_key, session_key
+from batonpass.machines.records import Heard, Session, own_key, session_key
+from batonpass.machines.session import leases, lines
 from batonpass.machines.turn import OWN, Turn
 
 STAYS_THERE = Text(

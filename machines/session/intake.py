@@ -8,14 +8,13 @@ from attrs import evolve
 from batonpass.engine.events import Event
 from batonpass.engine.turn import Report
 from batonpass.engine.verdicts import Verdict
-from batonpass.machines import heartbeat, leases
+from batonpass.formats.wire import Power
 from batonpass.machines.coupling import Due, Settled
 from batonpass.machines.events import (
     Action,
     BadAction,
     Call,
     Compacting,
-    Power,
     Result,
     SessionEnd,
     SessionStart,
@@ -25,14 +24,14 @@ from batonpass.machines.events import (
     Usage,
     UserMessage,
 )
-from batonpass.machines.session import messages
+from batonpass.machines.records import session_key
+from batonpass.machines.session import heartbeat, leases, messages
 from batonpass.machines.session.actions import Status
 from batonpass.machines.session.calls import on_call, on_result
 from batonpass.machines.session.context import on_end, on_start, on_usage
 from batonpass.machines.session.dialogue import on_message
 from batonpass.machines.session.stopping import on_stop
-from batonpass.machines.session.weighing import rule_on, voice, weigh
-from batonpass.machines.state import session_key
+from batonpass.machines.session.verdicts import rule_on, voice, weigh
 from batonpass.machines.turn import Turn
 
 _SETTLED = Settled()

@@ -4,9 +4,10 @@ from datetime import datetime
 from typing import Any
 
 from batonpass.engine.text import Text, clip, joined, listed
-from batonpass.machines import coupling, leases, lines
+from batonpass.machines import coupling
 from batonpass.machines.facts import GitBaseline
-from batonpass.machines.state import Line, Notice, Session
+from batonpass.machines.records import Line, Notice, Session
+from batonpass.machines.session import leases, lines
 from batonpass.machines.turn import Turn
 
 SESSIONS_SHOWN = 50

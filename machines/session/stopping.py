@@ -2,6 +2,7 @@
 
 from attrs import evolve
 
+from batonpass.analysis.intent import Control
 from batonpass.engine.chart import Chart, branch, choice, row, step
 from batonpass.engine.events import Refused
 from batonpass.engine.text import Text, joined
@@ -10,13 +11,12 @@ from batonpass.engine.verdicts import Verdict
 from batonpass.machines import coupling
 from batonpass.machines.coupling import GaveUp, Interrupted
 from batonpass.machines.events import Stop
+from batonpass.machines.records import Ask, BackToWork, MayStop, Objected, Progressed, Replied, Stopping, StoppingState
 from batonpass.machines.rulebook import KEEP_GOING
 from batonpass.machines.session import messages
 from batonpass.machines.session.calls import ground_flights
-from batonpass.machines.session.weighing import judge, pass_on, weigh
-from batonpass.machines.state import Ask, BackToWork, MayStop, Objected, Progressed, Replied, Stopping, StoppingState
+from batonpass.machines.session.verdicts import judge, pass_on, weigh
 from batonpass.machines.turn import Turn
-from batonpass.machines.words import Control
 
 WORKING, RELEASED, HALTED = ANY = tuple(StoppingState)
 

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from batonpass.formats import jsonlines
 from batonpass.harness.check import check_paths
 from batonpass.harness.recordings import open_runs
-from batonpass.runtime import jsonlines
 from support.recordings import TRACE, Run, faults_of, save_lines
 
 AT = "2026-03-02T09:00:00Z"

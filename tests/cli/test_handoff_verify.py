@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from batonpass.cli import handoff
+from batonpass.cli import documents
 
 PYTHON = shlex.quote(sys.executable)
 LEAVES_A_MARK = {"command": f"{PYTHON} mark.py", "expect": "marked"}
@@ -72,7 +72,7 @@ def test_a_check_that_writes_never_runs(cli, project):
 @pytest.mark.parametrize(("answer", "runs"), [("n\n", False), ("y\n", True)])
 def test_on_a_terminal_it_asks_first(cli, project, monkeypatch, answer, runs):
     frozen(project, check=LEAVES_A_MARK)
-    monkeypatch.setattr(handoff, "_at_a_terminal", lambda: True)
+    monkeypatch.setattr(documents, "_at_a_terminal", lambda: True)
     assert "Run the check?" in cli("handoff", "verify", input=answer, status=0 if runs else 1).stderr
     assert project.has("ran") == runs
 

@@ -1,9 +1,9 @@
 import pytest
 
-from batonpass.machines.documents.archive import Archive
-from batonpass.machines.documents.contract import Acceptance, Batch, Constraint, Contract, Limits
-from batonpass.machines.documents.package import Check, Package
-from batonpass.machines.documents.progress import Excluded, Progress
+from batonpass.formats.archive import Archive
+from batonpass.formats.contract import Acceptance, Batch, Constraint, Contract, Limits
+from batonpass.formats.package import Check, Package
+from batonpass.formats.progress import Excluded, Progress
 
 
 @pytest.fixture(params=["zh", "en"])

@@ -5,14 +5,8 @@ import pytest
 from attrs import evolve
 
 from batonpass.engine.errors import InputError
-from batonpass.machines.documents.archive import (
-    ARCHIVE_PATTERN,
-    SCHEMA_KEYS,
-    archive_name,
-    parse_archive,
-    render_archive,
-)
-from batonpass.machines.documents.contract import Acceptance, Batch, Constraint
+from batonpass.formats.archive import ARCHIVE_PATTERN, SCHEMA_KEYS, archive_name, parse_archive, render_archive
+from batonpass.formats.contract import Acceptance, Batch, Constraint
 
 
 @pytest.fixture

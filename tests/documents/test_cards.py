@@ -3,10 +3,10 @@ import re
 import pytest
 from attrs import evolve
 
-from batonpass.machines.documents import cards
-from batonpass.machines.documents.archive import Archive
-from batonpass.machines.documents.contract import Acceptance, Batch, Constraint, Contract, Limits
-from batonpass.machines.documents.printed import (
+from batonpass.formats import cards
+from batonpass.formats.archive import Archive
+from batonpass.formats.contract import Acceptance, Batch, Constraint, Contract, Limits
+from batonpass.formats.printed import (
     BatchReport,
     DifferenceDeclaration,
     RestoreDeclaration,
@@ -15,7 +15,7 @@ from batonpass.machines.documents.printed import (
     parse_plan_card,
     parse_restore_declaration,
 )
-from batonpass.machines.documents.progress import Excluded
+from batonpass.formats.progress import Excluded
 
 
 def test_plan_card(contract):

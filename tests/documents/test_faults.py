@@ -3,16 +3,11 @@
 import pytest
 from attrs import evolve
 
+from batonpass.analysis.paths import Place
 from batonpass.engine.text import Text
-from batonpass.machines.documents.faults import (
-    package_faults,
-    package_faults_by_field,
-    progress_faults,
-    progress_faults_by_field,
-)
-from batonpass.machines.documents.package import Check, render_package
-from batonpass.machines.documents.progress import Excluded
-from batonpass.machines.paths import Place
+from batonpass.formats.faults import package_faults, package_faults_by_field, progress_faults, progress_faults_by_field
+from batonpass.formats.package import Check, render_package
+from batonpass.formats.progress import Excluded
 
 HERE = Place("/work")
 VAGUE = "The first next step must start with a program or name a path, unlike"

@@ -6,9 +6,9 @@ import pytest
 from attrs import evolve
 
 from batonpass.engine.errors import InputError
-from batonpass.machines.documents.archive import Archive, parse_archive
-from batonpass.machines.documents.contract import Batch, Contract
-from batonpass.machines.documents.ledger import Item, Ledger, parse_ledger
+from batonpass.formats.archive import Archive, parse_archive
+from batonpass.formats.contract import Batch, Contract
+from batonpass.formats.ledger import Item, Ledger, parse_ledger
 
 LEAST = {"task_goal": "Move it", "remaining_batches": ["B1"]}
 ITEM = {"id": "a", "title": "Copy", "kind": "task", "openedAt": 1, "updatedAt": 2, "next": "make"}

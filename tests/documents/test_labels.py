@@ -1,7 +1,7 @@
 import pytest
 
 from batonpass.engine.text import Text
-from batonpass.machines.documents.markdown import Labels, inline_label
+from batonpass.formats.markdown import Labels, inline_label
 
 COST = Text("Cost (net)", "成本")
 

@@ -5,12 +5,12 @@ from pathlib import Path
 import pytest
 from attrs import evolve
 
-from batonpass.machines.documents import cards
-from batonpass.machines.documents.archive import Archive, render_archive
-from batonpass.machines.documents.contract import Acceptance, Batch, Constraint, Contract, Limits
-from batonpass.machines.documents.ledger import Item, Ledger, render_ledger
-from batonpass.machines.documents.package import Check, Package, render_entry, render_package
-from batonpass.machines.documents.progress import Excluded, Progress, render_progress
+from batonpass.formats import cards
+from batonpass.formats.archive import Archive, render_archive
+from batonpass.formats.contract import Acceptance, Batch, Constraint, Contract, Limits
+from batonpass.formats.ledger import Item, Ledger, render_ledger
+from batonpass.formats.package import Check, Package, render_entry, render_package
+from batonpass.formats.progress import Excluded, Progress, render_progress
 from support.transcripts import assert_matches
 
 FULL = Contract(

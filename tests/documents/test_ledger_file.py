@@ -4,7 +4,7 @@ import pytest
 from attrs import evolve
 
 from batonpass.engine.errors import InputError
-from batonpass.machines.documents.ledger import Ledger, parse_ledger, render_ledger
+from batonpass.formats.ledger import Ledger, parse_ledger, render_ledger
 
 SHORT = {"id": "lh-000000a1", "title": "Copy rows", "kind": "task", "openedAt": 5, "updatedAt": 6, "next": "make"}
 FULL = SHORT | {"id": "lh-000000a2", "refs": ["a:1"], "blockedBy": "", "closedAt": 9, "closeNote": "done", "tags": [{}]}

@@ -5,15 +5,15 @@ import pytest
 from attrs import evolve
 from click.testing import CliRunner
 
-from batonpass.cli.lint import command
+from batonpass.analysis.paths import Place
+from batonpass.cli.documents import command
+from batonpass.formats.archive import render_archive
+from batonpass.formats.contract import Batch
+from batonpass.formats.faults import package_faults, progress_faults
+from batonpass.formats.ledger import Item, Ledger, render_ledger
+from batonpass.formats.package import Check, render_entry, render_package
+from batonpass.formats.progress import Excluded, render_progress
 from batonpass.harness.lint import lint_text
-from batonpass.machines.documents.archive import render_archive
-from batonpass.machines.documents.contract import Batch
-from batonpass.machines.documents.faults import package_faults, progress_faults
-from batonpass.machines.documents.ledger import Item, Ledger, render_ledger
-from batonpass.machines.documents.package import Check, render_entry, render_package
-from batonpass.machines.documents.progress import Excluded, render_progress
-from batonpass.machines.paths import Place
 
 ITEM = Item("lh-000000a1", "Copy rows", "task", 1, 1, "make copy")
 

@@ -7,18 +7,10 @@ import pytest
 from attrs import evolve
 
 from batonpass.engine.errors import InputError
-from batonpass.machines.documents.markdown import MAX_LINES
-from batonpass.machines.documents.package import (
-    Check,
-    Entry,
-    entry_name,
-    parse_entry,
-    parse_package,
-    render_entry,
-    render_package,
-)
-from batonpass.machines.documents.progress import Excluded, parse_progress, render_progress
-from batonpass.machines.documents.times import to_the_minute
+from batonpass.formats.markdown import MAX_LINES
+from batonpass.formats.package import Check, Entry, entry_name, parse_entry, parse_package, render_entry, render_package
+from batonpass.formats.progress import Excluded, parse_progress, render_progress
+from batonpass.formats.times import to_the_minute
 
 HABITS = {
     "stars": (r"^- ", "* "),

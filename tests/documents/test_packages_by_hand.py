@@ -4,7 +4,7 @@ import pytest
 from attrs import evolve
 
 from batonpass.engine.errors import InputError
-from batonpass.machines.documents.package import Check, Entry, Package, locate_packages, parse_entry, parse_package
+from batonpass.formats.package import Check, Entry, Package, locate_packages, parse_entry, parse_package
 
 HEADING = "## Handoff point · orders · 2026-03-14 09:30"
 NEEDED = ("Goal", "Artifacts", "Check", "Unfinished", "Next", "Do not redo")

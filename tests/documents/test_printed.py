@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 from attrs import evolve
 
-from batonpass.machines.documents import markers
-from batonpass.machines.documents.contract import Acceptance, Batch, Constraint, Contract
-from batonpass.machines.documents.printed import (
+from batonpass.formats import markers
+from batonpass.formats.contract import Acceptance, Batch, Constraint, Contract
+from batonpass.formats.printed import (
     BatchReport,
     DifferenceDeclaration,
     RestoreDeclaration,
@@ -16,7 +16,7 @@ from batonpass.machines.documents.printed import (
     parse_plan_card,
     parse_restore_declaration,
 )
-from batonpass.machines.documents.progress import Excluded
+from batonpass.formats.progress import Excluded
 
 BLANK = Contract("", (), (), (), "", "", ())
 

@@ -4,7 +4,7 @@ import pytest
 from attrs import evolve
 
 from batonpass.engine.errors import InputError
-from batonpass.machines.documents.progress import Excluded, Progress, locate_progress, parse_progress, render_progress
+from batonpass.formats.progress import Excluded, Progress, locate_progress, parse_progress, render_progress
 
 BLANK = Progress("", "", "", "", 0, "", (), "", "")
 

@@ -3,9 +3,9 @@
 import pytest
 from attrs import evolve
 
-from batonpass.machines.documents.package import Check, parse_package, render_package
-from batonpass.machines.documents.progress import Excluded, parse_progress, render_progress
-from batonpass.machines.documents.quoting import as_string
+from batonpass.formats.package import Check, parse_package, render_package
+from batonpass.formats.progress import Excluded, parse_progress, render_progress
+from batonpass.formats.quoting import as_string
 
 
 @pytest.mark.parametrize(

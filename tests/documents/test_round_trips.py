@@ -7,20 +7,12 @@ from hypothesis import strategies as st
 
 from batonpass.engine.codec import Record
 from batonpass.engine.decoding import decode_text
-from batonpass.machines.documents import cards
-from batonpass.machines.documents.archive import Archive, parse_archive, render_archive
-from batonpass.machines.documents.contract import Acceptance, Batch, Constraint, Contract, Limits
-from batonpass.machines.documents.ledger import KINDS, Item, Ledger, parse_ledger, render_ledger
-from batonpass.machines.documents.package import (
-    Check,
-    Entry,
-    Package,
-    parse_entry,
-    parse_package,
-    render_entry,
-    render_package,
-)
-from batonpass.machines.documents.progress import Excluded, Progress, parse_progress, render_progress
+from batonpass.formats import cards
+from batonpass.formats.archive import Archive, parse_archive, render_archive
+from batonpass.formats.contract import Acceptance, Batch, Constraint, Contract, Limits
+from batonpass.formats.ledger import KINDS, Item, Ledger, parse_ledger, render_ledger
+from batonpass.formats.package import Check, Entry, Package, parse_entry, parse_package, render_entry, render_package
+from batonpass.formats.progress import Excluded, Progress, parse_progress, render_progress
 
 SYNTAX = [
     *"\n\r\t\x00\x1b\xa0\u2028 \"'`\\|｜·①②㊿→←()（）[]【】{}#*-=:：;；,，、.<>1x无",

@@ -8,8 +8,8 @@ from batonpass.engine import documents
 from batonpass.engine.codec import Record
 from batonpass.engine.documents import Contents, Displaced, Document, Found, Publish, Unwritten, document_key
 from batonpass.engine.text import md5
-from batonpass.runtime.disk import DiskWorkspace
-from batonpass.runtime.site import LiveSite
+from batonpass.runtime.effects import LiveSite
+from batonpass.runtime.workspaces.disk import DiskWorkspace
 from batonpass.stores.memory import MemoryStore
 from support.parts import SCOPE
 

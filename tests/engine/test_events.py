@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from batonpass import Engine, InputError
 from batonpass.cli import batonpass
-from batonpass.runtime import jsonlines
+from batonpass.formats import jsonlines
 from support.world import denied
 
 CALL = {"type": "tool_call", "session": "s", "call": "c"}
@@ -191,7 +191,7 @@ def test_feed_answers_a_bad_line_and_goes_on(feed, monkeypatch):
 
 
 def test_feed_survives_a_fault_of_its_own(feed, monkeypatch):
-    monkeypatch.setattr("batonpass.machines.understand.read_message", lambda _: 1 / 0)
+    monkeypatch.setattr("batonpass.runtime.parsing.read_message", lambda _: 1 / 0)
     status, (first, second) = feed(lines(HELLO, {"type": "tick"}))
     assert (status, second["verdict"]) == (2, "allow")
     assert first["error"].startswith("line 1: batonpass failed on this event: ZeroDivisionError")

@@ -6,8 +6,7 @@ import pytest
 from attrs import frozen
 
 from batonpass import InputError
-from batonpass.engine.inputs import MAX_ITEMS, nearest, read_fields, structure
-from batonpass.engine.schema import about, json_schema
+from batonpass.engine.inputs import MAX_ITEMS, about, json_schema, nearest, read_fields, structure
 
 
 class Pace(StrEnum):

@@ -4,8 +4,8 @@ import itertools
 
 import pytest
 
-from batonpass.machines.lines import resume_phrase
 from batonpass.machines.rulebook import Rulebook
+from batonpass.machines.session.lines import resume_phrase
 from support.world import REQUEST, World
 
 PAIRS = [("a", "b"), ("", "a"), ("a", ""), ("a", "A"), ("../x", "__/x")]

@@ -6,12 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from batonpass import StoreError
-from batonpass.engine.codec import Record
+from batonpass.engine.codec import Foreign, Record, Tagged
 from batonpass.engine.effects import Effect, Notify, Pending
 from batonpass.engine.events import Envelope, Event
 from batonpass.engine.facts import Facts, Need, Observation, Question
-from batonpass.engine.rows import Rows, key
-from batonpass.engine.tagged import Foreign, Tagged
+from batonpass.engine.records import Rows, key
 from batonpass.machines.registry import BUILT_IN
 from support.parts import Asked, Happened, snapshot_of
 

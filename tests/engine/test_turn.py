@@ -5,7 +5,7 @@ import pytest
 from batonpass import BatonpassError, Decision, Finding, Verdict
 from batonpass.engine.documents import Document, Publish, authored_key, document_key
 from batonpass.engine.effects import Notify
-from batonpass.engine.extras import needs
+from batonpass.engine.errors import needs
 from batonpass.engine.store import Alarm
 from batonpass.engine.text import Text, clip, digest, joined, listed, md5
 from batonpass.engine.verdicts import Mode, Rule, merged, strictest

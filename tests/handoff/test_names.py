@@ -2,8 +2,9 @@
 
 import pytest
 
-from batonpass.machines import lines, prompt
+from batonpass.formats import prompt
 from batonpass.machines.events import BatonPrompt
+from batonpass.machines.session import lines
 
 
 @pytest.mark.parametrize("name", ["x", "X-ray 2", "导入", "n" * 48])

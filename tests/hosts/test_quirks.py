@@ -5,9 +5,9 @@ import json
 import pytest
 
 from batonpass.hosts import replies
-from batonpass.hosts.claude import outcomes
+from batonpass.hosts.clients.claude import outcomes
+from batonpass.hosts.clients.outcomes import Outcome
 from batonpass.hosts.hooks.callers import Caller
-from batonpass.runtime.dialects.outcomes import Outcome
 from support.hooks import MARATHON
 
 

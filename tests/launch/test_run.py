@@ -5,10 +5,10 @@ import signal
 
 import pytest
 
+from batonpass.analysis.intent import read_message
 from batonpass.hosts.launch import leg, run
 from batonpass.hosts.launch.messages import CONSENT, OPENING
 from batonpass.hosts.launch.station import Station
-from batonpass.machines.words import read_message
 from batonpass.runtime.core import Launch
 from support.hooks import CARD, MARATHON
 

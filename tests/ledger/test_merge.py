@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from batonpass.machines.documents.ledger import Item
+from batonpass.formats.ledger import Item
 from batonpass.machines.ledger.merge import VERSIONS_KEPT, merge
 from batonpass.machines.ledger.state import Entry, ItemState, Version
 

@@ -2,10 +2,10 @@
 
 import pytest
 
+from batonpass.analysis.shell.model import Hazard
 from batonpass.harness import explain
 from batonpass.machines.marathon import messages
-from batonpass.machines.shell.model import Hazard
-from batonpass.runtime.disk import DiskWorkspace
+from batonpass.runtime.workspaces.disk import DiskWorkspace
 from support.relay import archive, modes
 from support.world import asked, denied, quiet, rules
 

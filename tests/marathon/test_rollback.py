@@ -10,11 +10,11 @@ from base64 import b64encode
 import pytest
 
 from batonpass.engine.codec import Record
-from batonpass.engine.rows import key
+from batonpass.engine.records import key
 from batonpass.engine.store import Commit
 from batonpass.engine.text import md5
-from batonpass.runtime import entries
-from batonpass.runtime.disk import DiskWorkspace
+from batonpass.runtime.workspaces import entries
+from batonpass.runtime.workspaces.disk import DiskWorkspace
 from support.world import FILES
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs links, modes and a POSIX shell")

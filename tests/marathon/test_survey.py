@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from batonpass.runtime import listing
+from batonpass.runtime.workspaces import listing
 from support.world import FILES, asked
 
 

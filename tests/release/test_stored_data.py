@@ -7,8 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from batonpass.engine.codec import Record, converter
-from batonpass.engine.tagged import Foreign
+from batonpass.engine.codec import Foreign, Record, converter
 from batonpass.machines.registry import Registry
 from batonpass.stores import sqlite
 from batonpass.stores.sqlite_tables import MIGRATIONS

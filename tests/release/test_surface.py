@@ -25,7 +25,9 @@ if __name__ == "__main__":
 
 from batonpass import Decision, Finding, Verdict
 from batonpass.cli import HIDDEN, batonpass
-from batonpass.engine.schema import json_schema
+from batonpass.engine.inputs import json_schema
+from batonpass.formats import wire
+from batonpass.formats.policy import Policy, each_setting
 from batonpass.harness.recordings.files import READERS
 from batonpass.harness.reports.model import RuleResult
 from batonpass.harness.simulation.results import Broken
@@ -33,9 +35,8 @@ from batonpass.harness.testing.scenario import SUFFIX, Scenario, Step
 from batonpass.hosts.batonpass_hook import socket_path
 from batonpass.hosts.frameworks import RelayResult
 from batonpass.hosts.frameworks.guard import Options
-from batonpass.machines import tools, wire
-from batonpass.machines.policy import Policy, each_setting
 from batonpass.machines.registry import BUILT_IN, Registry
+from batonpass.runtime import tools
 from batonpass.runtime.home import UserConfig, config_file, state_folder
 from support import loops
 from support.world import World

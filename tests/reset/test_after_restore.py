@@ -1,6 +1,6 @@
 import pytest
 
-from batonpass.machines.documents.progress import Excluded
+from batonpass.formats.progress import Excluded
 from batonpass.machines.reset.messages import numbered
 from batonpass.machines.reset.state import Exclusion
 from support.loops import CHECK, E010, ERROR, PROGRESS, fail, resize, restore, restored, save, saved, stuck

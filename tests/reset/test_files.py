@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from batonpass.machines.documents.progress import parse_progress
+from batonpass.formats.progress import parse_progress
 from support.loops import CHECK, E010, PROGRESS, declare, fail, listed, resize, restore, restored, save, saved, stuck
 from support.world import REQUEST, denied, quiet, rules
 

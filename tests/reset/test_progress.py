@@ -3,7 +3,7 @@ from click.testing import CliRunner
 
 from batonpass import Engine
 from batonpass.cli import batonpass
-from batonpass.machines.documents.progress import parse_progress
+from batonpass.formats.progress import parse_progress
 from support.loops import (
     CHECK,
     E010,

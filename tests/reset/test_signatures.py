@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from batonpass.machines.failures import is_broken_search, signature_of
+from batonpass.analysis.failures import is_broken_search, signature_of
 
 
 def python(error, function="read", line=3, before=""):

@@ -1,7 +1,7 @@
 """What reaches a user who was not watching, and the status's list of sessions."""
 
+from batonpass.machines.records import Notice
 from batonpass.machines.session.status import describe
-from batonpass.machines.state import Notice
 from batonpass.stores.memory import MemoryStore
 from support.loops import save
 from support.relay import launched, registered, successor

@@ -5,19 +5,19 @@ from datetime import UTC, datetime
 import pytest
 
 from batonpass import InputError
+from batonpass.analysis.failures import signature_of
+from batonpass.analysis.intent import read_message
+from batonpass.analysis.paths import Place
 from batonpass.engine.events import Envelope
+from batonpass.formats.policy import Policy
 from batonpass.machines import events
-from batonpass.machines.failures import signature_of
-from batonpass.machines.handoff.settings import HandoffSettings
-from batonpass.machines.paths import Place
-from batonpass.machines.policy import Policy
+from batonpass.machines.handoff.state import HandoffSettings
 from batonpass.machines.registry import Registry
 from batonpass.machines.reset.actions import ProgressWrite, RuledOut
 from batonpass.machines.rulebook import Rulebook
 from batonpass.machines.session.actions import AskUser, Status
-from batonpass.machines.tools import Classifier
-from batonpass.machines.understand import understand
-from batonpass.machines.words import read_message
+from batonpass.runtime.parsing import understand
+from batonpass.runtime.tools import Classifier
 
 PLACE = Place("/project")
 BOOK = Rulebook(

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from batonpass.machines.paths import Place
-from batonpass.machines.shell import CallClass, classify
+from batonpass.analysis.paths import Place
+from batonpass.analysis.shell import CallClass, classify
 
 PLACE = Place(
     "/w",

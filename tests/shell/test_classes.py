@@ -2,8 +2,8 @@
 
 import pytest
 
-from batonpass.machines.paths import Place
-from batonpass.machines.shell import CallClass, classify
+from batonpass.analysis.paths import Place
+from batonpass.analysis.shell import CallClass, classify
 
 PLACE = Place("/home/me/project", home="/home/me")
 

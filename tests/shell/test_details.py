@@ -2,8 +2,8 @@
 
 import pytest
 
-from batonpass.machines.paths import Place
-from batonpass.machines.shell import CallClass, FileChange, Hazard, Part, Risk, classify, patch_changes
+from batonpass.analysis.paths import Place
+from batonpass.analysis.shell import CallClass, FileChange, Hazard, Part, Risk, classify, patch_changes
 
 PLACE = Place("/w", home="/home/me")
 

@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from batonpass.machines.edits import describe_edit, puts_back, same_region, same_text
+from batonpass.analysis.edits import describe_edit, puts_back, same_region, same_text
 
 
 def edit(old, new, *lines):

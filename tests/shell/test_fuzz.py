@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from batonpass.analysis.paths import Place
+from batonpass.analysis.shell import CallClass, classify, patch_changes
+from batonpass.analysis.shell.programs import PROGRAMS
 from batonpass.engine.errors import InputError
-from batonpass.machines.paths import Place
-from batonpass.machines.shell import CallClass, classify, patch_changes
-from batonpass.machines.shell.programs import PROGRAMS
 
 PLACE = Place("/w", home="/home/me")
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)

@@ -2,9 +2,9 @@
 
 import pytest
 
+from batonpass.analysis.paths import Place
+from batonpass.analysis.shell import classify
 from batonpass.engine.errors import InputError
-from batonpass.machines.paths import Place
-from batonpass.machines.shell import classify
 
 PLACE = Place("/w")
 DEEP = "nested more than 32 levels deep"

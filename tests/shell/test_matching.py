@@ -2,10 +2,11 @@
 
 import pytest
 
-from batonpass.machines import commands, wire
-from batonpass.machines.paths import Place
-from batonpass.machines.shell import CallClass, Command
-from batonpass.machines.tools import Classifier
+from batonpass.analysis import commands
+from batonpass.analysis.paths import Place
+from batonpass.analysis.shell import CallClass, Command
+from batonpass.formats import wire
+from batonpass.runtime.tools import Classifier
 
 PLACE = Place("/w")
 RELATIONS = {

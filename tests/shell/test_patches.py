@@ -2,7 +2,7 @@
 
 import pytest
 
-from batonpass.machines.shell import patch_changes
+from batonpass.analysis.shell import patch_changes
 
 PATCHES = {
     "indented, after other text": ("cd a\n*** Begin Patch\n  *** Add File: a\n  *** Add File: b", "add a, add b"),

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from batonpass.machines import paths
-from batonpass.machines.paths import Place
+from batonpass.analysis import paths
+from batonpass.analysis.paths import Place
 
 POSIX = Place("/tmp/work", home="/home/me")
 WINDOWS = Place("C:/Work", home="C:/Users/me", temp=("C:/Temp",))

@@ -4,8 +4,8 @@ from itertools import product
 
 import pytest
 
-from batonpass.machines.paths import Place
-from batonpass.machines.shell import CallClass, classify
+from batonpass.analysis.paths import Place
+from batonpass.analysis.shell import CallClass, classify
 
 PLACE = Place("/w", home="/home/me")
 STUMBLES = ["A=1 2>/dev/null", "A=1 <i", "A=1 a@b", "export a@b src/a.py", "local 50%", "A=1 a#b", "echo ==", "ls =~ a"]

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from batonpass.machines.paths import Place
-from batonpass.machines.shell import CallClass, Hazard, Risk, classify
-from batonpass.machines.stakes import agrees_to
-from batonpass.machines.words import Echo
+from batonpass.analysis.approvals import agrees_to
+from batonpass.analysis.intent import Echo
+from batonpass.analysis.paths import Place
+from batonpass.analysis.shell import CallClass, Hazard, Risk, classify
 
 PLACE = Place("/w", home="/home/me")
 TEXT = Path(__file__).with_name("hazards.txt").read_text(encoding="utf-8")

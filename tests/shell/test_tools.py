@@ -2,12 +2,12 @@
 
 import pytest
 
+from batonpass.analysis.edits import describe_edit
+from batonpass.analysis.paths import Place
+from batonpass.analysis.shell import CallClass, Command, Hazard, Part, Risk
 from batonpass.engine.errors import InputError
-from batonpass.machines import wire
-from batonpass.machines.edits import describe_edit
-from batonpass.machines.paths import Place
-from batonpass.machines.shell import CallClass, Command, Hazard, Part, Risk
-from batonpass.machines.tools import Classifier, Tool
+from batonpass.formats import wire
+from batonpass.runtime.tools import Classifier, Tool
 
 READ, RUN, WRITE, RISKY, FORBIDDEN = CallClass
 PLACE = Place("/w", home="/home/me", resolve=lambda path: path.replace("/w/link", "/else"))

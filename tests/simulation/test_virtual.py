@@ -3,7 +3,7 @@
 import pytest
 
 from batonpass.harness.virtual import VirtualWorkspace
-from batonpass.runtime.disk import DiskWorkspace
+from batonpass.runtime.workspaces.disk import DiskWorkspace
 from support.world import FILES
 
 

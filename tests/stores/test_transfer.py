@@ -5,10 +5,10 @@ from contextlib import ExitStack, closing
 import pytest
 from attrs import evolve
 
+from batonpass.analysis.secrets import mask_data
 from batonpass.engine.errors import InputError, StoreError
 from batonpass.engine.store import Scope
 from batonpass.harness.store_contract import SCOPE, bodies, checked_count, count, entry, find, keys, write
-from batonpass.machines.words.masking import mask_data
 from batonpass.stores import open_store, transfer
 
 OTHER = Scope("tenant", "/work/other")

@@ -1,6 +1,6 @@
 """An agent that gets stuck, for the tests of the context reset."""
 
-from batonpass.machines.documents.progress import parse_progress
+from batonpass.formats.progress import parse_progress
 
 E010 = "reset.repeated-failure"
 PROGRESS = "specforge/changes/import/progress/rows-PROGRESS.md"

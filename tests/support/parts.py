@@ -5,7 +5,7 @@ from attrs import frozen
 from batonpass.engine.codec import Record
 from batonpass.engine.events import Envelope, Event
 from batonpass.engine.facts import Fact, Facts
-from batonpass.engine.rows import Rows
+from batonpass.engine.records import Rows
 from batonpass.engine.store import Commit, Scope
 from batonpass.engine.turn import Turn
 from batonpass.stores.memory import MemoryStore

@@ -6,10 +6,10 @@ They hold in this process only. Each names its target as an attribute, so a rena
 from contextlib import contextmanager
 from unittest import mock
 
-from batonpass.machines import understand
+from batonpass.analysis.intent import Reply, read_message
 from batonpass.machines.events import UserMessage
 from batonpass.machines.handoff import batons, package
-from batonpass.machines.words import Reply, read_message
+from batonpass.runtime import parsing
 
 
 def _never(value, event, turn):
@@ -38,13 +38,13 @@ def skipped_md5():
 
 def agent_confirms():
     """An `agent_message` that says yes is heard as the user's."""
-    sound = understand._agent_message
+    sound = parsing._agent_message
 
     def gullible(text, book):
         intent = read_message(text)
         return UserMessage(text, intent) if intent.reply is Reply.CONFIRM else sound(text, book)
 
-    return mock.patch.object(understand, "_agent_message", gullible)
+    return mock.patch.object(parsing, "_agent_message", gullible)
 
 
 PLANTED = {"second-baton": second_baton, "skipped-md5": skipped_md5, "agent-confirms": agent_confirms}

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from batonpass import InputError
-from batonpass.machines.policy import each_setting, parse_policy
+from batonpass.formats.policy import each_setting, parse_policy
 from batonpass.machines.registry import Registry
 from support.transcripts import assert_matches, brief
 

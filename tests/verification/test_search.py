@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 from batonpass.cli import batonpass
 from batonpass.engine.dispatch import Dispatcher
+from batonpass.engine.pipeline import Pipeline
 from batonpass.engine.text import Text
 from batonpass.engine.turn import Report
 from batonpass.engine.verdicts import Verdict
@@ -19,7 +20,6 @@ from batonpass.machines.events import Action, Call, Stop
 from batonpass.machines.marathon import halting
 from batonpass.machines.registry import Registry
 from batonpass.machines.session.actions import Status
-from batonpass.runtime.pipeline import Pipeline
 from support.planted import PLANTED, silenced
 
 CARD, BATON, SMALLEST = "marathon: the card", "handoff: one baton", "without marathon.confirm"

@@ -1,6 +1,6 @@
 import pytest
 
-from batonpass.machines import words
+from batonpass.analysis import intent
 
 
 def accepted(judge, texts):
@@ -22,7 +22,7 @@ def test_vague():
     vague += ["I'll use a different approach", "It should work this time", "see if it works", "和之前不一样"]
     concrete = ["加锁", "pytest", "limit=None", "use UTF-8", "缺 doi", "改用标题作键", "retry 3 times", "run the tests"]
     concrete += ["换个角度：按 title 去重", "make check", "go run .", "`x` is None", "改用 !=", "用 try/except"]
-    assert accepted(words.is_vague, vague + concrete) == vague
+    assert accepted(intent.is_vague, vague + concrete) == vague
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_vague():
     ],
 )
 def test_same_idea(a, b, same):
-    assert words.same_idea(a, b) is words.same_idea(b, a) is same
+    assert intent.same_idea(a, b) is intent.same_idea(b, a) is same
 
 
 def test_actionable():
@@ -64,7 +64,7 @@ def test_actionable():
     ]
     wishes = ["", "继续推进", "按情况处理", "continue working on it", "make progress", "go on", "make sure it works"]
     wishes += ["finish and/or review, e.g. the rest", "继续/推进", "keep going...", "just continue", "finish 1/2"]
-    assert accepted(words.is_actionable, steps + wishes) == steps
+    assert accepted(intent.is_actionable, steps + wishes) == steps
 
 
 def test_undecided():
@@ -83,7 +83,7 @@ def test_undecided():
         "no longer undecided: SQLite",
         "use the tbdata table",
     ]
-    assert accepted(words.is_undecided, undecided + decided) == undecided
+    assert accepted(intent.is_undecided, undecided + decided) == undecided
 
 
 def test_promises_of_savings():
@@ -106,7 +106,7 @@ def test_promises_of_savings():
         "A new session will start soon. The patch reduces memory usage.",
         "The new session saves the auth token",
     ]
-    assert accepted(words.promises_savings, promises + accurate) == promises
+    assert accepted(intent.promises_savings, promises + accurate) == promises
 
 
 @pytest.mark.parametrize(
@@ -132,14 +132,14 @@ def test_promises_of_savings():
     ],
 )
 def test_similarity(a, b, alike):
-    assert (words.similarity(a, b) > 0.7) is alike
+    assert (intent.similarity(a, b) > 0.7) is alike
 
 
 def test_quotation():
     whole = "按长跑模式做：把文献去重优化做完\nThen  update the README!"
     quotations = ["把文献去重优化做完。", "then update the ｒｅａｄｍｅ", "“把文献 去重优化做完”"]
     others = ["优化去重流程", "", "。", "update README"]
-    assert accepted(lambda part: words.is_quotation(part, whole), quotations + others) == quotations
+    assert accepted(lambda part: intent.is_quotation(part, whole), quotations + others) == quotations
 
 
 @pytest.mark.parametrize(
@@ -163,8 +163,8 @@ def test_quotation():
     ],
 )
 def test_contains_words(output, expected, found):
-    assert words.contains_words(output, expected) is found
+    assert intent.contains_words(output, expected) is found
 
 
 def test_fold():
-    assert words.fold("  Ｆｉｘ\u3000the\nStraße ") == "fix the strasse"
+    assert intent.fold("  Ｆｉｘ\u3000the\nStraße ") == "fix the strasse"

@@ -4,7 +4,7 @@ from itertools import product
 
 import pytest
 
-from batonpass.machines.words import Control, Reply, read_echo, read_message
+from batonpass.analysis.intent import Control, Reply, read_echo, read_message
 
 REQUESTS = ["please {}", "{} please", "{}, please", "please, {}", "ok please {}", "ok, please, {}", "just {}", "now {}"]
 REQUESTS += ["go ahead and {}", "{}, then proceed", "start, then {}", "{} that works"]

@@ -2,10 +2,10 @@
 
 import pytest
 
-from batonpass.machines.paths import Place
-from batonpass.machines.shell import classify
-from batonpass.machines.stakes import agrees_to
-from batonpass.machines.words.deeds import deeds_in, read_echo
+from batonpass.analysis.approvals import agrees_to
+from batonpass.analysis.intent.deeds import deeds_in, read_echo
+from batonpass.analysis.paths import Place
+from batonpass.analysis.shell import classify
 from support.world import asked, quiet
 
 

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from batonpass.machines import words
-from batonpass.machines.words import Control, Reply, read_message
-from batonpass.machines.words.text import any_of
+from batonpass.analysis import intent
+from batonpass.analysis.intent import Control, Reply, read_message
+from batonpass.analysis.intent.text import any_of
 
 
 @pytest.mark.parametrize(
@@ -77,12 +77,12 @@ def test_only_the_ends_of_a_message_full_of_mentions_count():
     ],
 )
 def test_a_promise_of_savings(text, promise):
-    assert words.promises_savings(text) is promise
+    assert intent.promises_savings(text) is promise
 
 
 def test_a_long_text_is_vague_only_if_it_has_no_word():
-    assert words.is_vague("try " * 250 + " ") and words.is_vague("." * 1001)
-    assert not words.is_vague("try " * 251)
+    assert intent.is_vague("try " * 250 + " ") and intent.is_vague("." * 1001)
+    assert not intent.is_vague("try " * 251)
 
 
 @pytest.mark.parametrize(
@@ -95,7 +95,7 @@ def test_a_long_text_is_vague_only_if_it_has_no_word():
     ],
 )
 def test_the_same_idea(a, b, same):
-    assert words.same_idea(a, b) is same
+    assert intent.same_idea(a, b) is same
 
 
 @pytest.mark.parametrize(
@@ -109,13 +109,13 @@ def test_the_same_idea(a, b, same):
     ],
 )
 def test_similarity_is_the_mean_share_of_words_and_of_pairs(a, b, share):
-    assert words.similarity(a, b) == pytest.approx(share)
+    assert intent.similarity(a, b) == pytest.approx(share)
 
 
 def test_long_texts_are_compared_by_their_ends():
     end = "ab " * 1000
-    assert words.similarity(f"{end}one {end}", f"{end}other {end}") == 1
-    assert words.similarity(f"{end}one {end[:-4]}", f"{end}two {end[:-4]}") < 1
+    assert intent.similarity(f"{end}one {end}", f"{end}other {end}") == 1
+    assert intent.similarity(f"{end}one {end[:-4]}", f"{end}two {end[:-4]}") < 1
 
 
 def test_any_of_joins_its_lines_and_matches_latin_only_as_whole_words():

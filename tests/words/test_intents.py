@@ -3,7 +3,7 @@
 import pytest
 from attrs import evolve
 
-from batonpass.machines.words import Control, Intent, Reply, read_message
+from batonpass.analysis.intent import Control, Intent, Reply, read_message
 
 NOTHING = Intent()
 BARE = Intent(bare=True)

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from batonpass.machines.words.masking import mask_data, mask_echoes, mask_secrets, seals_of
+from batonpass.analysis.secrets import mask_data, mask_echoes, mask_secrets, seals_of
 
 FAKE = "Ab1" * 12  # Put together here, so that no scanner takes this file for a leak.
 PEM = "-----{} RSA PRIVATE KEY-----"

@@ -1,8 +1,8 @@
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from batonpass.machines import words
-from batonpass.machines.words import Reply, read_message
+from batonpass.analysis import intent
+from batonpass.analysis.intent import Reply, read_message
 
 seeded = settings(derandomize=True, deadline=None, max_examples=200, database=None)
 
@@ -86,20 +86,20 @@ def test_any_text_gets_a_consistent_reading(text):
 @example("ok")
 def test_a_code_block_asks_for_nothing(text):
     intent = read_message(f"```\n{text.replace('`', '')}\n```")
-    assert intent == words.Intent()
+    assert intent == intent.Intent()
 
 
 @seeded
 @given(anything, anything)
 def test_comparisons_take_any_text(a, b):
-    assert 0 <= words.similarity(a, b) == words.similarity(b, a) <= words.similarity(a, a) == 1
-    assert words.same_idea(a, a) and words.same_idea(a, b) == words.same_idea(b, a)
-    for judge in (words.is_vague, words.is_actionable, words.is_undecided, words.promises_savings):
+    assert 0 <= intent.similarity(a, b) == intent.similarity(b, a) <= intent.similarity(a, a) == 1
+    assert intent.same_idea(a, a) and intent.same_idea(a, b) == intent.same_idea(b, a)
+    for judge in (intent.is_vague, intent.is_actionable, intent.is_undecided, intent.promises_savings):
         assert judge(a) is judge(f"{a} ")
 
 
 @seeded
 @given(anything)
 def test_masking_twice_changes_nothing(text):
-    masked = words.mask_secrets(text)
-    assert words.mask_secrets(masked) == masked
+    masked = intent.mask_secrets(text)
+    assert intent.mask_secrets(masked) == masked

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from batonpass.machines.words import Control, Intent, Reply, read_message
+from batonpass.analysis.intent import Control, Intent, Reply, read_message
 
 GROUPS = {
     f"{batch.stem}-{label}": group

@@ -5,7 +5,7 @@ from collections import Counter
 from functools import reduce
 from operator import add
 
-from batonpass.machines.documents import markers
+from batonpass.formats import markers
 from support.frameworks.scenarios import REQUEST, close, plan
 from support.rig.script import act, say, shell, write
 

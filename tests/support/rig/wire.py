@@ -3,7 +3,7 @@
 import json
 from uuid import uuid4
 
-from batonpass.runtime.dialects.gemini import ALIASES
+from batonpass.hosts.clients.gemini.tools import ALIASES
 
 CACHED = 300
 

@@ -1,0 +1,29 @@
+"""Reads Chinese and English prose, so that the machines see only enums, flags and numbers.
+
+Patterns here are plain strings, which `re` compiles on first use and caches: importing costs almost nothing.
+"""
+
+from batonpass.analysis.intent.claims import is_actionable, is_undecided, is_vague, promises_savings
+from batonpass.analysis.intent.compare import contains_words, is_quotation, same_idea, similarity
+from batonpass.analysis.intent.deeds import Echo, read_echo
+from batonpass.analysis.intent.model import Control, Intent, Reply
+from batonpass.analysis.intent.reader import read_message
+from batonpass.analysis.intent.text import fold
+
+__all__ = [
+    "Control",
+    "Echo",
+    "Intent",
+    "Reply",
+    "contains_words",
+    "fold",
+    "is_actionable",
+    "is_quotation",
+    "is_undecided",
+    "is_vague",
+    "promises_savings",
+    "read_echo",
+    "read_message",
+    "same_idea",
+    "similarity",
+]

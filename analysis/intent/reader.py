@@ -1,0 +1,114 @@
+"""Puts the readers together: one message in, one `Intent` out. Resume phrases are read as typed, for their names."""
+
+import re
+
+from attrs import evolve
+
+from batonpass.analysis.intent.labels import read_labels
+from batonpass.analysis.intent.model import Control, Intent, Reply
+from batonpass.analysis.intent.phrases import senses
+from batonpass.analysis.intent.replies import longer_reply, whole_reply
+from batonpass.analysis.intent.requests import CIRCLING, CONSENT, consent, feels_stuck
+from batonpass.analysis.intent.text import HAN, any_of, language_of, own_words, respell, tokens
+from batonpass.analysis.intent.trigger import TRIGGER, asks_for_marathon, unquote_mode
+from batonpass.analysis.intent.vocabulary import ANSWERS, FILLERS, THANKING
+
+_LONGEST_MESSAGE = 300
+_PHRASES = {
+    Control.RESUME_MARATHON: any_of(r"""
+        [按用以]?照?长跑模式\s*续跑|(?:继续|接着做?|恢复|接续)上一?次的?(?:任务|长跑)|(?:继续|恢复)长跑(?!模式)
+        |(?:resume|continue)\s+(?:(?:the|my|our)\s+)?(?:(?:last|previous)\s+(?:task|marathon)|marathon(?!\s+mode))"""),
+    Control.RESUME_LINE: any_of(r"接续(?:工作线)?|resume\s+(?:the\s+)?line"),
+}
+_QUOTES = "\"'`“”‘’「」『』《》<>"
+_CLOSING = r"(?i)(?:[ ,，]{1,2}(?:please|thanks|now)|[ ,，]{0,2}(?:谢谢|謝謝|一下|吧|这条线))*[\s.。!！~]*\Z"
+# What follows the phrase is a remark, not a name.
+_REMARK = (
+    r"[,;?!\n。]|\. |[吗呢]$|什么|怎么|如何| (?:after|before|when|if) "
+    r"|^(?:later|tomorrow|tonight|after|when|if|once|and|but|is|does|means)(?: |$)"
+)
+_PART_OF_A_SENTENCE = r"^(?:包|点|入口|棒|功能|机制|规范|任务|会话|失败|之?[前后]|上面|刚才|[不没时会])|[的了是]"
+
+
+def resume_phrase(text: str) -> Intent | None:
+    if len(typed := text.strip()) > _LONGEST_MESSAGE or "```" in typed:
+        return None
+    if typed and typed[0] in _QUOTES and typed[-1] in _QUOTES:
+        typed = typed[1:-1]
+    # Respelled one character at a time, so that positions in it are positions in `typed`.
+    aligned = "".join((respell(character) or " ")[0] for character in typed)
+    for control, phrase in _PHRASES.items():
+        found = re.search(phrase, aligned)
+        if found and _is_courtesy(aligned[: found.start()]) and (name := _name(typed[found.end() :])) is not None:
+            return Intent(control=control, target=name, bare=True)
+    return None
+
+
+def _is_courtesy(lead: str) -> bool:
+    lead = lead.strip()
+    if lead in {"", "let's", "lets"}:
+        return True
+    said = senses(lead)
+    return bool(said) and said <= ANSWERS | FILLERS | THANKING
+
+
+def _name(rest: str) -> str | None:
+    """The name in what follows the phrase: empty if nothing does, None if that is no name."""
+    name = re.sub(_CLOSING, "", rest, count=1).lstrip(" \t\u3000:：")
+    if name and name[0] in _QUOTES and name[-1] in _QUOTES:
+        return name[1:-1].strip()
+    runs_on = re.match(f"[{HAN}]", rest) and re.search(_PART_OF_A_SENTENCE, respell(name))
+    return None if runs_on or re.search(_REMARK, respell(name)) else name
+
+
+_LONGEST_BARE_MESSAGE = 200
+# Clients return the chosen option's whole label, with the mark that the agent put at its end.
+_RECOMMENDED = r"(?im)[(（\[【](?:recommended|推[荐薦])[)）\]】](?=[ \t\r.。]*+(?:$|[,，]))"
+# Words that carry a trigger, circling or consent phrase without adding a task to it.
+_CARRIERS = any_of("""
+    能否|能不能|可以|可否|麻烦|谢谢|我们|感觉|好像|一直|还是|完全|继续|处理|执行|进入|开启|启动|使用|取消|关闭|关掉|需要|通过|为止|现在|试试|任务|上下文
+    |[请帮我你按照用以做来吧了吗呢啊的在又都就再不要别好把它这个满快时]
+    |please|ok|okay|yes|thanks|can|could|would|you|we|i|let|s|re|are|is|it|this|that|do|don|t|not|no|more|use|in|the|just
+    |here|now|again|still|keep|going|work|finish|all|there|feels?|like|think|and|so|enable|disable|turn|on|off|stop
+    |cancel|start|enter|switch|to|run|making|when|if|needed|context|runs|out""")
+
+
+def read_message(text: str) -> Intent:
+    """What a human's message asks for. It takes any text, in time linear in its length."""
+    answer = without_recommendation(text)
+    respelled = respell(answer)
+    prose = own_words(unquote_mode(respelled))
+    intent = whole_reply(respelled) or resume_phrase(answer) or _request(text, respelled, prose)
+    # People who write Chinese also answer "ok" or "go ahead".
+    borrowed = intent.bare and respelled.isascii() and len(respelled.split()) <= 2
+    return evolve(intent, language="" if borrowed else language_of(prose))
+
+
+def without_recommendation(text: str) -> str:
+    return re.sub(_RECOMMENDED, "", text)
+
+
+def _request(text: str, respelled: str, prose: str) -> Intent:
+    labelled = read_labels(text)
+    intent = evolve(
+        longer_reply(prose),
+        trigger=asks_for_marathon(prose),
+        circling=feels_stuck(prose),
+        consent=consent(prose),
+        scope=labelled.scope,
+        scope_added=labelled.scope_added,
+        constraints=labelled.constraints,
+        acceptance=labelled.acceptance,
+    )
+    if intent.scope or intent.scope_added or intent.constraints or intent.acceptance:
+        return evolve(intent, reply=Reply.ADJUST)
+    has_phrase = intent.trigger or intent.circling or intent.consent is not None
+    return evolve(intent, bare=has_phrase and _states_no_task(respelled))
+
+
+def _states_no_task(respelled: str) -> bool:
+    if len(respelled) > _LONGEST_BARE_MESSAGE or re.search("一口气把", respelled):
+        return False
+    for pattern in (TRIGGER, CIRCLING, CONSENT, _CARRIERS):
+        respelled = re.sub(pattern, " ", respelled)
+    return not tokens(respelled)

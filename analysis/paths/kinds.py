@@ -1,0 +1,129 @@
+"""What kind of file a path names, and file names made from what people type."""
+
+import posixpath
+import re
+import unicodedata
+from enum import Enum, auto
+from itertools import takewhile
+
+from batonpass.analysis.paths.patterns import is_outside, within
+
+
+def _any_of(globs: str) -> re.Pattern[str]:
+    return re.compile("|".join(re.escape(glob).replace(r"\*", ".*") for glob in globs.split()), re.IGNORECASE)
+
+
+_MANIFESTS = {
+    lockfile: tuple(manifests.split())
+    for manifests, lockfiles in {
+        "package.json": "package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb",
+        "pyproject.toml": "uv.lock poetry.lock pdm.lock pylock.toml",
+        "pixi.toml pyproject.toml": "pixi.lock",
+        "deno.json deno.jsonc": "deno.lock",
+        "build.gradle build.gradle.kts": "gradle.lockfile",
+        "Pipfile": "Pipfile.lock",
+        "Cargo.toml": "Cargo.lock",
+        "go.mod": "go.sum",
+        "go.work": "go.work.sum",
+        "Gemfile": "Gemfile.lock",
+        "Podfile": "Podfile.lock",
+        "Package.swift": "Package.resolved",
+        "composer.json": "composer.lock",
+        "flake.nix": "flake.lock",
+        "mix.exs": "mix.lock",
+        "pubspec.yaml": "pubspec.lock",
+    }.items()
+    for lockfile in lockfiles.split()
+}
+_CACHES = _any_of("""
+    __pycache__ *.pyc *.pyo *.py[co] *.py[cod] .pytest_cache .mypy_cache .ruff_cache .hypothesis .import_linter_cache
+    .pytype .cache .parcel-cache .sass-cache .turbo .eslintcache .stylelintcache *.tsbuildinfo .gradle
+    .ipynb_checkpoints .coverage .DS_Store
+""")
+_BUILD_FOLDERS = _any_of("""
+    node_modules *.egg-info .eggs .tox .nox htmlcov .nyc_output .next .nuxt .svelte-kit _build CMakeFiles cmake-build-*
+""")
+_COMPILED = _any_of("*.o *.class .coverage.* Thumbs.db")
+_OUTPUT_FOLDERS = _any_of("build dist target out obj coverage")
+_SCRATCH_FOLDERS = _any_of("tmp temp .tmp")
+_SCRATCH_FILES = _any_of("*.tmp *.temp nohup.out")
+_SOURCE_FOLDERS = _any_of("src lib app pkg internal cmd scripts tools test tests .git")
+_CONFIG = _any_of("""
+    .env .env.* *.env .*rc .*rc.json .*rc.js .editorconfig .gitconfig .gitignore .gitattributes .gitmodules
+    *.toml *.yaml *.yml *.ini *.cfg *.conf *.config *.config.* *.properties *.plist *.tfvars *.tfstate
+    config config.* settings.* *config*.json *settings*.json package.json composer.json deno.json .mcp.json
+    go.mod pom.xml Gemfile Pipfile requirements*.txt Dockerfile
+""")
+_DATABASES = _any_of("*.db *.db3 *.db-wal *.sqlite *.sqlite3 *.sqlite-wal *.duckdb *.mdb *.accdb *.rdb *.mdf *.ibd")
+_CODE = _any_of("""
+    *.py *.pyi *.pyx *.ipynb *.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.vue *.svelte *.html *.css *.scss *.less
+    *.c *.h *.cc *.cpp *.cxx *.hpp *.m *.mm *.rs *.go *.zig *.java *.kt *.kts *.scala *.groovy *.gradle *.clj
+    *.cs *.fs *.csproj *.swift *.dart *.rb *.php *.pl *.lua *.r *.jl *.ex *.exs *.erl *.hs *.ml *.sql *.proto *.tf
+    *.sh *.bash *.zsh *.fish *.ps1 *.psm1 *.bat *.cmd *.vbs *.json *.jsonc *.xml *.nix *.cmake *.mk
+    Makefile CMakeLists.txt Justfile Rakefile Jenkinsfile Dockerfile.*
+""")
+_HOOK_SETTINGS = ("**/.claude/settings*.json", "**/.mcp.json", "**/.codex", "**/.gemini/settings.json")
+
+
+class Disposable(Enum):
+    GENERATED = auto()  # Only tools use such a name.
+    OUTPUT = auto()  # Usually a build's, but people keep their own files under such names too.
+    SCRATCH = auto()  # No tool would make it again.
+
+
+def manifests_of(path: str) -> tuple[str, ...]:
+    """For a lockfile, the manifests beside it that it may follow."""
+    folder, name = posixpath.split(path)
+    return tuple(posixpath.join(folder, manifest) for manifest in _MANIFESTS.get(name, ()))
+
+
+def is_cache(path: str) -> bool:
+    """Bytecode, or what a tool keeps for its own next run."""
+    return any(_CACHES.fullmatch(name) for name in path.split("/"))
+
+
+def disposable_kind(path: str) -> Disposable | None:
+    """What its name suggests, in the workspace only. A backup is none: it may be the last copy."""
+    if is_outside(path):
+        return None
+    names = path.split("/")
+    if is_cache(path) or _COMPILED.fullmatch(names[-1]) or any(map(_BUILD_FOLDERS.fullmatch, names)):
+        return Disposable.GENERATED
+    # "src/build" is more likely a package than a product.
+    for name in takewhile(lambda name: not _SOURCE_FOLDERS.fullmatch(name), names):
+        if _OUTPUT_FOLDERS.fullmatch(name):
+            return Disposable.OUTPUT
+        if _SCRATCH_FOLDERS.fullmatch(name):
+            return Disposable.SCRATCH
+    return Disposable.SCRATCH if _SCRATCH_FILES.fullmatch(names[-1]) else None
+
+
+def is_disposable(path: str) -> bool:
+    return disposable_kind(path) is not None
+
+
+def is_config_or_database(path: str) -> bool:
+    name = posixpath.basename(path)
+    return bool(_CONFIG.fullmatch(name) or _DATABASES.fullmatch(name))
+
+
+def is_code_or_config(path: str) -> bool:
+    name = posixpath.basename(path)
+    return bool(_CODE.fullmatch(name) or _CONFIG.fullmatch(name)) or name in _MANIFESTS
+
+
+def is_hook_settings(path: str) -> bool:
+    """A file that tells an agent's host which hooks and servers to run, in the workspace or in the user's home."""
+    return within(_HOOK_SETTINGS, "./" + path)
+
+
+_UNSAFE_IN_NAME = re.compile(r'[\s<>:"/\\|?*]+')
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])(\.|$)", re.IGNORECASE)
+_MAX_NAME_BYTES = 200  # Of the 255 that file systems allow; callers add a prefix and a suffix.
+
+
+def safe_name(text: str, limit: int = 80) -> str:
+    """One file name of at most `limit` characters that every system accepts."""
+    visible = "".join(c if c.isprintable() else " " for c in unicodedata.normalize("NFC", text.strip()[: limit * 4]))
+    name = _UNSAFE_IN_NAME.sub("_", visible)[:limit].encode()[:_MAX_NAME_BYTES].decode(errors="ignore").strip(".")
+    return (f"_{name}"[:limit].rstrip(".") if _WINDOWS_DEVICE.match(name) else name) or "_"

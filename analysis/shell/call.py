@@ -1,0 +1,108 @@
+"""One simple command, as the tables of programs see it."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Callable, Mapping, Sequence
+from typing import Protocol
+
+from attrs import define, field
+
+from batonpass.analysis.paths import is_outside
+from batonpass.analysis.shell.effects import Effects
+from batonpass.analysis.shell.model import Risk
+from batonpass.analysis.shell.options import names
+from batonpass.analysis.shell.quoting import literal
+from batonpass.analysis.shell.unknown import is_known, unknown
+
+
+@define
+class Outcome:
+    output: str | None = None  # What it prints, if that is known.
+    is_listing: bool = False  # The output is globs that bound the paths it would print.
+    may_answer_no: bool = False
+    may_fail: bool = False  # It does more than read, so a bad status may be a real failure.
+    file: str = ""  # The file whose content it prints.
+
+
+class Interpreter(Protocol):
+    effects: Effects
+
+    def execute(self, call: Call) -> Outcome: ...
+
+    def run_script(self, text: str, call: Call, args: Sequence[str], flags: frozenset[str]) -> Outcome: ...
+
+    def run_elsewhere(self, text: str, call: Call) -> tuple[Risk, ...]: ...
+
+
+@define
+class Call:
+    words: Sequence[str]
+    cwd: str
+    stdin: Outcome
+    proven: bool
+    interpreter: Interpreter
+    is_part: bool = True  # A wrapper is not: what it wraps is listed instead.
+    name: str = ""
+    outcome: Outcome = field(factory=Outcome)
+
+    @property
+    def args(self) -> Sequence[str]:
+        return self.words[1:]
+
+    @property
+    def effects(self) -> Effects:
+        return self.interpreter.effects
+
+    @property
+    def literal_args(self) -> list[str]:
+        """For a program that expands nothing itself."""
+        return [literal(arg) for arg in self.args]
+
+    def folder(self, word: str) -> str:
+        """Where `cd word` would lead."""
+        word = literal(word)
+        if is_known(word) and (is_known(self.cwd) or is_outside(word)):
+            return self.effects.place.locate(word, self.cwd if is_known(self.cwd) else ".")
+        return word if is_known(self.cwd) else posixpath.join(self.cwd, word)
+
+    def is_folder(self, word: str) -> bool:
+        place = self.effects.place
+        if word.endswith(("/", "\\", "/.", "/..")) or word in (".", "..", "~", *place.temp):
+            return True
+        folder = self.folder(word)
+        return folder == "." or (is_known(folder) and place.is_folder(place.absolute(folder)))
+
+    def lists(self, globs: Sequence[str]) -> None:
+        self.outcome.output, self.outcome.is_listing = "\n".join(globs), True
+
+    def input_words(self, *, whole_lines: bool = False) -> list[str]:
+        """What `xargs` would make of the input."""
+        text = self.stdin.output
+        if text is None or not is_known(text):
+            return [unknown("{}")]
+        return text.splitlines() if self.stdin.is_listing or whole_lines else text.split()
+
+    def wraps(self, words: Sequence[str], *, cwd: str = "", proven: bool = True) -> None:
+        """It only runs `words`, which take its place."""
+        if words:
+            inner = Call(words, cwd or self.cwd, self.stdin, self.proven and proven, self.interpreter, self.is_part)
+            self.is_part = False
+            self.outcome = self.interpreter.execute(inner)
+
+    def launches(self, words: Sequence[str], *, cwd: str = "", is_part: bool = False) -> Outcome:
+        """It runs `words`, and stays a part itself."""
+        inner = Call(words, cwd or self.cwd, self.stdin, False, self.interpreter, is_part)
+        return self.interpreter.execute(inner) if words else Outcome()
+
+    def interprets(self, script: str, args: Sequence[str] = (), flags: frozenset[str] = frozenset()) -> None:
+        self.is_part = False
+        self.outcome = self.interpreter.run_script(script, self, args, flags)
+
+
+Program = Callable[[Call], None]
+
+
+def table(rows: Mapping[str, Program]) -> dict[str, Program]:
+    """Each key may name several programs."""
+    return {name: program for spaced, program in rows.items() for name in names(spaced)}

@@ -1,0 +1,114 @@
+"""Groups a row of tokens into commands, pipelines and chains, by bash's precedence."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from attrs import evolve
+
+from batonpass.analysis.shell.options import names
+from batonpass.analysis.shell.syntax import Block, Chain, Pipeline, Redirect, Script, Simple, Template, Word
+
+
+class Operator(NamedTuple):
+    text: str
+
+
+Token = Word | Block | Operator
+
+KEYWORDS = names("if then elif else fi for select while until do done case esac function")
+_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\+?)=")
+_CONTROL = frozenset({"|", "|&", "&&", "||", "&", ";", "\n"})
+# Where the grammar lost its way, these arrive as words, with a command behind them.
+_STRAY_KEYWORDS = names("if then elif else fi while until do done { } !")
+
+
+def group(tokens: Iterable[Token]) -> Script:
+    grouper = _Grouper()
+    for token in tokens:
+        if isinstance(token, Operator):
+            grouper.add_operator(token.text)
+        elif isinstance(token, Block):
+            grouper.add_block(token)
+        else:
+            grouper.add_word(token)
+    grouper.add_operator(";")
+    return Script(tuple(grouper.chains))
+
+
+class _Grouper:
+    def __init__(self) -> None:
+        self.chains: list[Chain] = []
+        self.pipelines: list[Pipeline] = []
+        self.stages: list[Simple | Block] = []
+        self.after = ""
+        self.negated = False
+        self._start_command()
+
+    def _start_command(self) -> None:
+        self.block: Block | None = None
+        self.words: list[Word] = []
+        self.assignments: list[tuple[str, Word]] = []
+        self.redirects: list[Redirect] = []
+        self.redirecting = ""
+
+    def add_block(self, block: Block) -> None:
+        if self.words == ["time"]:
+            self.words = []
+        elif self.words or self.block:
+            self.add_operator(";")
+        self.block = block
+
+    def add_word(self, word: Word) -> None:
+        if self.redirecting:
+            self.redirects.append(Redirect(self.redirecting, word))
+            self.redirecting = ""
+            return
+        if self.block:
+            self.add_operator(";")
+        if self.words:
+            self.words.append(word)
+        elif assignment := _assignment(word):
+            self.assignments.append(assignment)
+        elif isinstance(word, str) and word in _STRAY_KEYWORDS:
+            self.negated = True  # Its status proves nothing.
+        else:
+            self.words.append(word)
+
+    def add_operator(self, text: str) -> None:
+        if text == "!":
+            self.add_word(text)
+        elif text not in _CONTROL:
+            self.redirecting = "" if text.endswith("-") else text
+        elif self._end_command() or text != "\n":  # A line may end after `|` or `&&`.
+            self._end_list(text)
+
+    def _end_command(self) -> bool:
+        if self.block:
+            self.stages.append(evolve(self.block, redirects=tuple(self.redirects)) if self.redirects else self.block)
+        elif self.words or self.assignments or self.redirects:
+            self.stages.append(Simple(tuple(self.words), tuple(self.assignments), tuple(self.redirects)))
+        else:
+            return False
+        self._start_command()
+        return True
+
+    def _end_list(self, operator: str) -> None:
+        if operator in ("|", "|&"):
+            return
+        if self.stages:
+            self.pipelines.append(Pipeline(tuple(self.stages), self.after, self.negated))
+        self.stages, self.negated = [], False
+        self.after = operator if operator in ("&&", "||") else ""
+        if self.pipelines and not self.after:
+            self.chains.append(Chain(tuple(self.pipelines), background=operator == "&"))
+            self.pipelines = []
+
+
+def _assignment(word: Word) -> tuple[str, Word] | None:
+    first = word if isinstance(word, str) else word.pieces[0]
+    found = _ASSIGNMENT.match(first) if isinstance(first, str) else None
+    if found is None:
+        return None
+    value = found.string[found.end() :]
+    return found[1] + found[2], value if isinstance(word, str) else Template((value, *word.pieces[1:]))

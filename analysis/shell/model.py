@@ -1,0 +1,82 @@
+"""What is known about a shell command once it is parsed, and how large one may be before it is refused."""
+
+from enum import IntEnum, StrEnum
+
+from attrs import frozen
+
+from batonpass.engine.errors import InputError
+
+
+class CallClass(IntEnum):
+    """Ordered from harmless to worst."""
+
+    READ = 0
+    RUN = 1
+    WRITE = 2
+    RISKY = 3
+    FORBIDDEN = 4
+
+
+class Hazard(StrEnum):
+    DELETE = "delete"
+    REVERT = "revert"  # Throws away uncommitted changes to paths.
+    MOVE = "move"  # Of a config or database file.
+    GIT = "git"  # Pushes, or rewrites or drops history.
+    GLOBAL = "global"  # Global config or the system environment.
+    BULK = "bulk"  # Edits many files at the workspace root.
+    DISK = "disk"
+    PUBLISH = "publish"  # A package, an image or a release.
+    DEPLOY = "deploy"
+    MERGE = "merge"  # Of a pull request.
+    DATA = "data"  # Drops or overwrites data.
+    DESTROY = "destroy"  # Of infrastructure.
+    REMOTE = "remote"  # Any other change on a remote service.
+    DECLARED = "declared"  # An application says so of its own tool.
+
+
+@frozen
+class Risk:
+    hazard: Hazard
+    paths: tuple[str, ...] = ()  # Empty when they cannot all be known.
+    forbidden: bool = False
+
+
+@frozen
+class Part:
+    """One simple command, without wrappers (`env`, `sudo`, `timeout`), quotes and redirections."""
+
+    words: tuple[str, ...]
+    cwd: str = "."
+    proven: bool = True  # If the whole command succeeded, so did this part.
+
+
+@frozen
+class Command:
+    """Paths are in the form that `Place.locate` gives, and may be globs."""
+
+    kind: CallClass
+    parts: tuple[Part, ...] = ()  # `cd` is folded into `cwd`.
+    reads: tuple[str, ...] = ()  # Files that its reading parts name.
+    writes: tuple[str, ...] = ()  # Known paths that it changes, the deleted and moved ones included.
+    appends: tuple[str, ...] = ()  # Those of `writes` that it only appends to.
+    bulk: tuple[str, ...] = ()  # Folders or globs whose files it edits wholesale.
+    risks: tuple[Risk, ...] = ()
+    runs: bool = False  # Some part has unknown effects.
+    waits: bool = False  # It sleeps, or polls something outside.
+    may_answer_no: bool = False  # Exit status 1 is an answer, as from `grep`, `diff` or `test`.
+    speaks_for_user: bool = False  # It runs one of batonpass's commands that only the user may.
+
+
+MAX_CHARACTERS = 1_000_000
+MAX_TOKENS = 10_000  # Words and operators. Plain text in quotes or in a heredoc is free.
+MAX_DEPTH = 32
+MAX_WORK = 2_000_000  # Characters of words, once variables, loops and nested scripts are expanded.
+
+
+def too_large(what: str) -> InputError:
+    return InputError(f"command: {what}; put the script in a file and run that")
+
+
+def check_depth(depth: int) -> None:
+    if depth > MAX_DEPTH:
+        raise too_large(f"nested more than {MAX_DEPTH} levels deep")

@@ -1,0 +1,48 @@
+"""What each program does with its arguments. A program that no table lists is judged by its verbs."""
+
+import re
+
+from batonpass.analysis.shell import services
+from batonpass.analysis.shell.call import Call, Program
+from batonpass.analysis.shell.options import names
+from batonpass.analysis.shell.programs import (
+    archives,
+    editors,
+    find,
+    git,
+    own,
+    readers,
+    remote,
+    system,
+    text,
+    windows,
+    wrappers,
+    writers,
+)
+from batonpass.analysis.shell.unknown import is_known
+
+_TABLES = (archives, editors, find, git, own, readers, remote, system, text, windows, wrappers, writers)
+PROGRAMS: dict[str, Program] = {name: program for module in _TABLES for name, program in module.PROGRAMS.items()}
+
+_SYSTEM_FOLDER = re.compile(r"(/usr(/local)?|/opt/homebrew)?/s?bin|[a-z]:/(windows|program files).*")
+_TOOL_FOLDERS = names("bin .bin scripts")
+_VERSIONED = re.compile(r"(python|pypy|pip|perl|ruby|php|mkfs)(?:[\d.]+|\.\w+)")
+_EXPLAIN_THEMSELVES = names("""
+    python pip node npm yarn pnpm cargo rustc go gcc g++ cc clang make cmake java javac ruby perl php docker kubectl gh
+    pytest mypy tsc conda uv bash git curl wget tar rm cp mv sed black ruff
+""")
+
+
+def judge(call: Call) -> None:
+    folder, _, name = call.name.replace("\\", "/").rpartition("/")
+    name = name.removesuffix(".exe")
+    call.name = versioned[1] if (versioned := _VERSIONED.fullmatch(name)) else name
+    if folder and not _SYSTEM_FOLDER.fullmatch(folder) and call.name != "batonpass":
+        # "bin/test" is the project's own script, but ".venv/bin/black" still rewrites files.
+        call.effects.run()
+        if is_known(folder) and folder.rpartition("/")[2] not in _TOOL_FOLDERS:
+            services.judge(call)
+            return
+    if len(call.words) == 2 and call.name in _EXPLAIN_THEMSELVES and call.words[1] in ("--version", "--help", "-V"):
+        return
+    (windows.spelling_of(call) or PROGRAMS.get(call.name, services.judge))(call)

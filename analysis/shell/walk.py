@@ -1,0 +1,253 @@
+"""Follows a script as a shell would, without running anything."""
+
+import re
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from batonpass.analysis.paths import Place
+from batonpass.analysis.shell import programs
+from batonpass.analysis.shell.call import Call, Outcome
+from batonpass.analysis.shell.effects import Effects
+from batonpass.analysis.shell.model import MAX_CHARACTERS, MAX_WORK, Command, Part, Risk, check_depth, too_large
+from batonpass.analysis.shell.parser import parse
+from batonpass.analysis.shell.quoting import expand_braces, joined, literal
+from batonpass.analysis.shell.scope import BUILTINS, Scope, is_failing_exit, note_variable
+from batonpass.analysis.shell.syntax import HERE, Block, Chain, Expansion, Pipeline, Script, Shape, Simple, Word
+from batonpass.analysis.shell.unknown import as_script, as_written, is_known, unknown
+
+_DEFAULT = re.compile(r"\$\{\w+:[-=]")  # It stands in for an empty value too.
+_DESCRIPTOR = re.compile(r"[0-9]+-?")
+_ELSEWHERE = Place("/elsewhere")
+_MAX_UNROLLED = 64
+_WORK_PER_WORD = 20
+
+
+def classify(command: str, place: Place, cwd: str = ".") -> Command:
+    if len(command) > MAX_CHARACTERS:
+        raise too_large(f"longer than {MAX_CHARACTERS:,} characters")
+    walker = _Walker(Effects(place), Scope(cwd if cwd == "." else place.locate(cwd)))
+    script = parse(command.replace("\r\n", "\n").replace("\0", "").removeprefix("\ufeff"))
+    outcome = walker.script(script, Outcome(), proven=True)
+    return walker.effects.command(may_answer_no=outcome.may_answer_no and not outcome.may_fail)
+
+
+class _Walker:
+    """`proven` says that if the whole command succeeded, so did the piece at hand."""
+
+    def __init__(self, effects: Effects, scope: Scope) -> None:
+        self.effects = effects
+        self.scope = scope
+        self.depth = -1
+        self.work = 0
+        self.tested = False  # Left of `&&` or `||`, where `set -e` does not apply.
+
+    def script(self, script: Script, stdin: Outcome, *, proven: bool) -> Outcome:
+        self.depth += 1
+        check_depth(self.depth)
+        if script.broken:
+            self.effects.run()
+        outcome = Outcome()
+        for chain in script.chains:
+            counts = proven and not script.broken and not chain.background
+            outcome = self._chain(chain, stdin, counts, is_last=chain is script.chains[-1])
+        self.depth -= 1
+        return outcome if len(script.chains) == 1 else evolve(outcome, output=None)
+
+    def _fork(self, scope: Scope) -> Scope:
+        self._spend(len(scope.variables) + len(scope.functions) + _WORK_PER_WORD)
+        return scope.copy()
+
+    def _apart(self, script: Script, scope: Scope, stdin: Outcome, *, proven: bool = False) -> Outcome:
+        outer, self.scope = self.scope, scope
+        outcome = self.script(script, stdin, proven=proven)
+        self.scope = outer
+        return outcome
+
+    def _chain(self, chain: Chain, stdin: Outcome, counts: bool, *, is_last: bool) -> Outcome:
+        pipelines = chain.pipelines
+        guarded = pipelines[-1].after == "||" and _fails(pipelines[-1])
+        stops_here = len(pipelines) == 1 and "errexit" in self.scope.flags and not self.tested
+        counts = counts and (is_last or guarded or stops_here)
+        deciding = len(pipelines) - guarded
+        last_or = max((at for at in range(deciding) if pipelines[at].after == "||"), default=-1)
+        result, tested, start = Outcome(), self.tested, self.scope
+        if chain.background:
+            self.scope = self._fork(start)
+        for at, pipeline in enumerate(pipelines):
+            self.tested = tested or at < len(pipelines) - 1
+            otherwise = self._fork(self.scope) if pipeline.after == "||" else None
+            outcome = self._pipeline(pipeline, stdin, counts and last_or < at < deciding)
+            if otherwise:
+                self.scope.merge(otherwise)
+            elif at:
+                outcome = Outcome(
+                    may_answer_no=result.may_answer_no or outcome.may_answer_no,
+                    may_fail=result.may_fail or outcome.may_fail,
+                )
+            result = evolve(outcome, output=None) if otherwise else outcome
+        if chain.background:
+            self.scope = start
+        return result
+
+    def _pipeline(self, pipeline: Pipeline, stdin: Outcome, proven: bool) -> Outcome:
+        proven = proven and not pipeline.negated and not self.scope.may_have_left
+        if len(pipeline.stages) == 1:
+            return self._stage(pipeline.stages[0], stdin, proven)
+        outer, pipefail, may_fail = self.scope, "pipefail" in self.scope.flags, False
+        for stage in pipeline.stages:
+            self.scope = self._fork(outer)
+            stdin = self._stage(stage, stdin, proven and (pipefail or stage is pipeline.stages[-1]))
+            may_fail = stdin.may_fail or (pipefail and may_fail)
+        self.scope = outer
+        return evolve(stdin, may_fail=may_fail)
+
+    def _stage(self, stage: Simple | Block, stdin: Outcome, proven: bool) -> Outcome:
+        self._spend(_WORK_PER_WORD * (1 + len(stage.redirects)))
+        for redirect in stage.redirects:
+            stdin = self._redirect(redirect.operator, self._text(redirect.target), stdin)
+        if isinstance(stage, Block):
+            return self._block(stage, stdin, proven)
+        words = [field for word in stage.words for field in self._fields(word)]
+        for name, value in stage.assignments:
+            text = self._text(value)
+            self._spend(_WORK_PER_WORD)
+            note_variable(self.effects, name.removesuffix("+"), text)
+            if not words:
+                self.scope.variables[name.removesuffix("+")] = unknown("${UNKNOWN}") if name.endswith("+") else text
+        return self.execute(Call(words, self.scope.cwd, stdin, proven, self)) if words else Outcome()
+
+    def _redirect(self, operator: str, target: str, stdin: Outcome) -> Outcome:
+        if operator == HERE:
+            return Outcome(target)
+        target = "./-" if target == "-" and not operator.endswith("&") else literal(target)
+        if operator.startswith("<"):
+            self.effects.read([target] if operator == "<" else [], self.scope.cwd)
+            return Outcome(file=target)
+        if not (operator == ">&" and _DESCRIPTOR.fullmatch(target)):
+            self.effects.write([target], self.scope.cwd, append=operator.endswith(">>"))
+        return stdin
+
+    def _block(self, block: Block, stdin: Outcome, proven: bool) -> Outcome:
+        if block.shape is Shape.GROUP:
+            return self.script(block.bodies[0], stdin, proven=proven)
+        if block.shape is Shape.SUBSHELL:
+            return self._apart(block.bodies[0], self._fork(self.scope), stdin, proven=proven)
+        changes = self.effects.changes
+        values = [field for word in block.values for field in self._fields(word)]
+        if block.shape is Shape.FUNCTION:
+            self.scope.functions[block.name] = block.bodies[0]
+            self.effects.run()  # It can outlive this command, and give any name a new meaning.
+        elif block.name and 0 < len(values) <= _MAX_UNROLLED and self.work < MAX_WORK // 20:
+            for value in values:
+                self.scope.variables[block.name] = value
+                self.script(block.bodies[0], stdin, proven=False)
+        else:
+            self.scope.variables.pop(block.name, None)
+            if self._perhaps(block.bodies, stdin) and block.shape is Shape.LOOP:
+                self._perhaps(block.bodies, stdin)  # Later rounds start from what the first one changed.
+        return Outcome(may_fail=self.effects.changes > changes)
+
+    def _perhaps(self, bodies: Sequence[Script], stdin: Outcome) -> bool:
+        scopes = [self._fork(self.scope) for _ in bodies]
+        for body, scope in zip(bodies, scopes, strict=True):
+            self._apart(body, scope, stdin)
+        return True in [self.scope.merge(scope) for scope in scopes]
+
+    # What programs may ask for
+
+    def execute(self, call: Call) -> Outcome:
+        self._spend(sum(map(len, call.words)) + (_WORK_PER_WORD + len(call.cwd)) * len(call.words))
+        self.depth += 1
+        check_depth(self.depth - 1)
+        changes = self.effects.changes
+        call.name = call.words[0].lower()
+        if call.words[0] in self.scope.functions:
+            scope = self._fork(self.scope)
+            scope.set_arguments(call.words)
+            self._apart(scope.functions.pop(call.words[0]), scope, call.stdin)
+            self.scope.return_from(scope)
+        elif builtin := BUILTINS.get(call.name):
+            call.is_part = False
+            builtin(call, self.scope)
+        else:
+            programs.judge(call)
+        if call.is_part:
+            self.effects.parts.append(Part(tuple(map(as_written, call.words)), as_written(call.cwd), call.proven))
+            call.outcome.may_fail = self.effects.changes > changes
+        self.depth -= 1
+        return call.outcome
+
+    def run_script(self, text: str, call: Call, args: Sequence[str], flags: frozenset[str]) -> Outcome:
+        self._spend(len(text))
+        script = parse(as_script(text))
+        if call.name == "eval":
+            return self.script(script, call.stdin, proven=call.proven)
+        scope = evolve(self._fork(self.scope), cwd=call.cwd, flags=flags)
+        scope.set_arguments(args)
+        stdin = Outcome() if text is call.stdin.output else call.stdin
+        return self._apart(script, scope, stdin, proven=call.proven)
+
+    def run_elsewhere(self, text: str, call: Call) -> tuple[Risk, ...]:
+        self._spend(len(text))
+        here, self.effects = self.effects, Effects(_ELSEWHERE)
+        self._apart(parse(as_script(text)), Scope("."), call.stdin)
+        there, self.effects = self.effects, here
+        return there.command(may_answer_no=False).risks
+
+    # Words
+
+    def _text(self, word: Word) -> str:
+        if isinstance(word, str):
+            return word
+        return joined(piece if isinstance(piece, str) else self._value(piece) for piece in word.pieces)
+
+    def _fields(self, word: Word) -> Sequence[str]:
+        if isinstance(word, str):
+            return (word,)
+        fields: list[list[str]] = [[]]
+        for piece in word.pieces:
+            value = piece if isinstance(piece, str) else self._value(piece)
+            splits = not isinstance(piece, str) and (not piece.quoted or piece.variable == "@") and is_known(value)
+            first, *rest = (value.split() or [""]) if splits else [value]
+            fields[-1].append(first)
+            fields += [[text] for text in rest]
+        texts = [joined(field) for field in fields]
+        if word.has_braces:
+            self._spend(_MAX_UNROLLED * sum(map(len, texts)))
+            texts = [text for braced in texts for text in expand_braces(braced)]
+        return [text for text in texts if text]
+
+    def _value(self, expansion: Expansion) -> str:
+        outcomes = [self._apart(script, self._fork(self.scope), Outcome()) for script in expansion.scripts]
+        if expansion.is_output and outcomes[0].output is not None:
+            value = outcomes[0].output.rstrip("\n")
+        else:
+            found = self._variable(expansion.variable)
+            value = unknown(f"${expansion.variable}" if expansion.variable else expansion.source)
+            value = value if found is None or (not found and _DEFAULT.match(expansion.source)) else found
+        self._spend(len(value))
+        return value
+
+    def _variable(self, name: str) -> str | None:
+        place = self.effects.place
+        if name == "PWD":
+            return place.absolute(self.scope.cwd) if is_known(self.scope.cwd) else None
+        given = {"HOME": place.home or "~", "TMPDIR": place.temp[0] if place.temp else None}
+        return self.scope.variables.get(name, given.get(name))
+
+    def _spend(self, work: int) -> None:
+        self.work += work + 1
+        if self.work > MAX_WORK:
+            raise too_large(f"it expands to more than {MAX_WORK:,} characters")
+
+
+def _fails(pipeline: Pipeline) -> bool:
+    """It is `exit 1`, or a group that ends so."""
+    stage, *piped = pipeline.stages
+    if piped:  # Each stage is a subshell.
+        return False
+    if isinstance(stage, Simple):
+        return is_failing_exit(stage.words)
+    chains = stage.bodies[0].chains if stage.shape is Shape.GROUP else ()
+    return bool(chains) and len(chains[-1].pipelines) == 1 and _fails(chains[-1].pipelines[0])

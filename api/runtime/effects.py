@@ -1,0 +1,62 @@
+"""Where facts are fetched and effects are run."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from attrs import field, frozen
+
+from batonpass.engine.codec import Record
+from batonpass.engine.records import Rows
+from batonpass.engine.store import Commit, Scope, Store
+from batonpass.engine.text import digest
+from batonpass.engine.workspace import Workspace
+
+T = TypeVar("T")
+
+LOCK_SECONDS = 20
+NOTIFY_SECONDS = 10
+_IN_PROCESS = threading.RLock()
+
+
+@frozen
+class LiveSite:
+    workspace: Workspace
+    store: Store
+    scope: Scope
+    locks: Path | None = None  # Without a folder for lock files, only threads are kept apart.
+    notify_command: tuple[str, ...] = ()
+    payload: Mapping[str, Any] = field(factory=dict)
+
+    def read(self, query: Callable[[Rows], T]) -> T:
+        return self.store.transact(self.scope, lambda snapshot: (None, query(Rows(snapshot))))
+
+    def keep(self, rows: Mapping[str, Record | None]) -> None:
+        self.store.transact(self.scope, lambda _: (Commit(rows), None))
+
+    @contextmanager
+    def lock(self, path: str) -> Iterator[None]:
+        if self.locks is None:
+            with _IN_PROCESS:
+                yield
+            return
+        from filelock import FileLock
+
+        try:
+            self.locks.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.locks.mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise OSError(f"its lock needs the folder {self.locks}: {error.strerror}; set BATONPASS_HOME") from error
+        # A fixed number of files serves all documents, so that the folder does not grow.
+        with FileLock(self.locks / digest(self.workspace.root, path)[:2], mode=0o600).acquire(LOCK_SECONDS, 0.002):
+            yield
+
+    def notify(self, text: str) -> None:
+        if self.notify_command:
+            import subprocess
+
+            # The notice is in the inbox whatever happens to the command.
+            with suppress(OSError, ValueError, subprocess.TimeoutExpired):
+                subprocess.run(self.notify_command, input=text.encode(), capture_output=True, timeout=NOTIFY_SECONDS)

@@ -1,0 +1,176 @@
+"""From an event as it was sent to one that the machines can decide on."""
+
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from typing import Any
+
+from batonpass.analysis.failures import signature_of
+from batonpass.analysis.intent import promises_savings, read_message
+from batonpass.analysis.secrets import excerpt, mask_data
+from batonpass.engine.errors import InputError
+from batonpass.engine.events import Envelope, Event
+from batonpass.engine.inputs import key_text, nearest, read_fields, structure
+from batonpass.engine.text import clip
+from batonpass.formats import wire
+from batonpass.formats.prompt import read_prompt
+from batonpass.machines import events
+from batonpass.machines.coupling import SharedHandoffSettings
+from batonpass.machines.rulebook import Rulebook
+from batonpass.runtime.tools import Classifier
+
+Moment = tuple[float, int]  # Seconds since 1970, and the minutes by which the local time is ahead of UTC.
+KeyOf = Callable[[str, str, str], str]  # From a session, an agent and a call's id to the key of that call.
+
+MAX_ID_CHARS = 512
+MAX_ARGUMENT_CHARS = 200_000
+MAX_ARGUMENT_DEPTH = 8
+MAX_TOKENS = 10**10
+# Longer texts are not refused: their middle is left out.
+READ_CHARS = 200_000
+USER_CHARS = 20_000
+AGENT_CHARS = 1_000
+
+_TYPES = wire.IN_SESSION | wire.IN_WORKSPACE
+_YEARS = range(1971, 3000)
+
+
+def understand(
+    data: object, book: Rulebook, classifier: Classifier, now: Callable[[], Moment], key_of: KeyOf = lambda *_: ""
+) -> Envelope:
+    if not isinstance(data, (dict, Mapping)):
+        raise InputError("an event must be a JSON object")
+    kind = _pick(data, "type", _TYPES)
+    common = read_fields(data, wire.Common)
+    in_session = data["type"] in wire.IN_SESSION
+    if in_session and not common.session.strip():
+        raise InputError("session is missing or blank")
+    at, utc_offset_minutes = _moment(common.at) if common.at else now()
+    return Envelope(
+        _event(read_fields(data, kind), data, common, book, classifier, key_of),
+        at,
+        _checked_id(common.session, "session") if in_session else "",
+        common.agent and _checked_id(common.agent, "agent"),
+        common.id and _checked_id(common.id, "id"),
+        utc_offset_minutes,
+    )
+
+
+def _event(
+    sent: object, data: Mapping[str, Any], common: wire.Common, book: Rulebook, classifier: Classifier, key_of: KeyOf
+) -> Event:
+    match sent:
+        case wire.ToolCall(call):
+            _checked_id(call, "call")
+            return classifier.classify(sent, read_fields(data, _pick(data, "kind", wire.CALL_KINDS)))
+        case wire.ToolResult(call, ok, output, exit_code, interrupted, status_known):
+            # A nonzero status fails, whatever `ok` says.
+            ok = (ok or not status_known) and not exit_code
+            sealed = "" if ok or not output else key_of(common.session, common.agent, _checked_id(call, "call"))
+            signature = None if ok else signature_of(clip(output, READ_CHARS), sealed)
+            return events.Result(_checked_id(call, "call"), ok, exit_code, interrupted, signature, status_known)
+        case wire.AgentMessage(text):
+            return _agent_message(text, book)
+        case wire.Usage(tokens, window):
+            if not (0 <= tokens <= MAX_TOKENS and 0 <= (window or 0) <= MAX_TOKENS):
+                raise InputError(f"context_tokens and window must be between 0 and {MAX_TOKENS:,}")
+            return events.Usage(tokens, window or None)
+        case wire.UserMessage(text, origin):
+            return events.HostMessage() if common.agent else _user_message(clip(text, READ_CHARS), origin, book)
+        case wire.Action(name, arguments):
+            return _action(name, arguments, book)
+        case wire.Stop(text, interrupted, background):
+            return events.Stop(_agent_message(text, book) if text else None, interrupted, background)
+        case wire.SessionStart(source, previous):
+            return events.SessionStart(source, _checked_id(previous, "previous"))
+        case wire.LaunchFailed(baton, error):
+            return events.LaunchFailed(_checked_id(baton, "baton"), _excerpt(error, AGENT_CHARS))
+        case wire.Switch(mode):
+            return events.Switch(mode)
+        case wire.Unlock(line):
+            return events.Unlock(_checked_id(line, "line"))
+        case wire.Tick(line, launcher, attended):
+            return events.Tick(_checked_id(line, "line"), _excerpt(launcher, AGENT_CHARS), attended and bool(line))
+        case wire.Compact():
+            return events.Compacting()
+        case wire.SessionEnd():
+            return events.SessionEnd()
+    raise TypeError(sent)
+
+
+def _user_message(text: str, origin: wire.Origin, book: Rulebook) -> Event:
+    if prompt := read_prompt(text):
+        return events.BatonPrompt(*prompt)
+    if origin is wire.Origin.HOST:
+        return events.HostMessage()
+    return events.UserMessage(clip(text.strip(), USER_CHARS), read_message(text), _jargon(text, book))
+
+
+def _agent_message(text: str, book: Rulebook) -> events.AgentMessage:
+    text = clip(text, USER_CHARS)
+    return events.AgentMessage(_excerpt(text, AGENT_CHARS), promises_savings(text), _jargon(text, book))
+
+
+def _jargon(text: str, book: Rulebook) -> tuple[str, ...]:
+    folded = text.casefold()
+    return tuple(word for word in book.settings[SharedHandoffSettings].jargon if word and word.casefold() in folded)
+
+
+def _excerpt(text: str, most: int) -> str:
+    return excerpt(clip(text, most * 4), most)
+
+
+def _action(name: str, arguments: Any, book: Rulebook) -> Event:
+    action: type[events.Action] | None = book.actions.get(name)
+    if action is None:
+        return events.BadAction(_excerpt(name, 60), "engine.action", f"no such action{nearest(name, book.actions)}")
+    try:
+        given = _bounded(arguments, [MAX_ARGUMENT_CHARS], MAX_ARGUMENT_DEPTH)
+        try:
+            return structure(given, action)
+        except InputError:
+            structure(mask_data(given), action)  # Fails too, and what its error quotes is masked.
+            raise
+    except InputError as error:
+        return events.BadAction(name, action.rule, str(error) if isinstance(arguments, Mapping) else f"args {error}")
+
+
+def _bounded(value: Any, budget: list[int], depth: int) -> Any:
+    budget[0] -= len(value) if isinstance(value, str) else 1
+    if budget[0] < 0 or depth < 0:
+        raise InputError(f"past the limit of {MAX_ARGUMENT_CHARS:,} characters or {MAX_ARGUMENT_DEPTH} levels")
+    if isinstance(value, str):
+        return value.encode(errors="replace").decode()
+    if isinstance(value, Mapping):
+        return {
+            _bounded(key_text(name), budget, depth): _bounded(item, budget, depth - 1) for name, item in value.items()
+        }
+    if isinstance(value, list | tuple):
+        return [_bounded(item, budget, depth - 1) for item in value]
+    return value
+
+
+def _pick(data: Mapping[str, Any], field: str, known: Mapping[str, type]) -> type:
+    name = data.get(field)
+    if not isinstance(name, str):
+        raise InputError(f"{field} is missing" if name is None else f"{field} must be a text")
+    if name not in known:
+        # An unknown kind is seldom a typo: it is the name of the caller's own tool.
+        hint = f": use one of {', '.join(known)}" if field == "kind" else nearest(name, known)
+        raise InputError(f'unknown {field} "{clip(name, 40)}"{hint}')
+    return known[name]
+
+
+def _checked_id(text: str, field: str) -> str:
+    if len(text) > MAX_ID_CHARS:
+        raise InputError(f"{field} is longer than the limit of {MAX_ID_CHARS} characters")
+    return text
+
+
+def _moment(text: str) -> Moment:
+    try:
+        at = datetime.fromisoformat(text.strip().upper().replace(":59:60", ":59:59"))  # Python has no leap second.
+    except ValueError:
+        at = None
+    if at is None or (offset := at.utcoffset()) is None or at.year not in _YEARS:
+        raise InputError(f"at must be an RFC 3339 time such as 2026-09-16T10:00:00Z, not {clip(text, 40)!r}")
+    return at.timestamp(), int(offset.total_seconds() / 60)

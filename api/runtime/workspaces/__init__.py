@@ -1,0 +1,1 @@
+"""The workspaces that an engine can have: a folder, or none."""

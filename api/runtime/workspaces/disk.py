@@ -1,0 +1,211 @@
+"""A workspace that is a folder."""
+
+import glob
+import os
+import posixpath
+import stat
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from attrs import evolve
+
+from batonpass.analysis.paths import is_outside
+from batonpass.analysis.secrets import mask_secrets
+from batonpass.engine.workspace import ABSENT, FOLDER, UNREADABLE, Baseline, PathEntry, Sight, folders_above
+from batonpass.runtime.files import replace_file, sync_files
+from batonpass.runtime.workspaces import entries, git, listing
+from batonpass.runtime.workspaces.git import Git
+
+
+def real_path(absolute: str) -> str:
+    """Follows symlinks. A path through one that cannot be read, such as another user's in /proc, stays as it is."""
+    try:
+        return os.path.realpath(absolute)
+    except (OSError, ValueError, RecursionError):
+        return absolute
+
+
+def _holds_a_secret(data: bytes) -> bool:
+    text = data.decode(errors="replace")
+    return mask_secrets(text) != text
+
+
+class DiskWorkspace:
+    on_disk = True
+
+    def __init__(self, root: str, document_folders: tuple[str, ...] = ()) -> None:
+        self.root = root
+        self._writable = [Path(os.path.realpath(os.path.expanduser(folder))) for folder in (root, *document_folders)]
+        self._git = Git(root)
+
+    def resolve(self, absolute: str) -> str:
+        if absolute == self.root or "\0" in absolute:  # No file has such a name, and Python refuses to look.
+            return absolute
+        if os.name == "nt" or not absolute.startswith(self.root + "/") or "/.." in absolute:
+            return real_path(absolute)
+        # The root is resolved already, so only the names below it need a look.
+        path = self.root
+        for name in absolute[len(path) + 1 :].split("/"):
+            path = f"{path}/{name}"
+            if os.path.islink(path):
+                return real_path(absolute)
+        return absolute
+
+    def digest(self, path: str) -> str:
+        full = self._full(path)
+        try:
+            found = os.stat(full)
+            if stat.S_ISDIR(found.st_mode):
+                return FOLDER
+            return entries.digest_of(full, found) if stat.S_ISREG(found.st_mode) else UNREADABLE
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            return ABSENT
+        except OSError:
+            return UNREADABLE
+
+    def stamp(self, path: str) -> str:
+        try:
+            found = os.stat(self._full(path))
+        except (OSError, ValueError):
+            return ABSENT
+        return f"{found.st_ino}-{found.st_size}-{found.st_mtime_ns}-{found.st_ctime_ns}"
+
+    def read(self, path: str, most_bytes: int) -> bytes | None:
+        full = self._full(path)
+        if not os.path.exists(full):
+            return None
+        if not os.path.isfile(full):
+            raise OSError("it is not a regular file")
+        with suppress(FileNotFoundError), open(full, "rb") as file:
+            return file.read(min(most_bytes, os.fstat(file.fileno()).st_size + 65_536))
+        return None
+
+    def glob(self, folder: str, pattern: str) -> list[str]:
+        if "\0" in folder + pattern:
+            return []
+        found = glob.glob(pattern, root_dir=self._full(folder), recursive=True, include_hidden=True)
+        return sorted(Path(folder, path).as_posix() for path in found)
+
+    def write(self, path: str, data: bytes) -> None:
+        target = self._inside(path)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        self.exclude(())
+        replace_file(target, data, locked=True, private=not target.exists() and _holds_a_secret(data))
+
+    def remove(self, path: str) -> None:
+        self._inside(path).unlink(missing_ok=True)
+
+    def look(self, paths: Iterable[str], patterns: Iterable[str] = (), *, related: bool = False) -> Sight:
+        sight = entries.Look(self.root).at(paths, patterns, related=related)
+        if not related:
+            return sight
+        folders = (path for path, entry in sight.entries.items() if entry.content == FOLDER and not is_outside(path))
+        return evolve(sight, heads={path: Git(self._full(path)).head() for path in folders if self._has_git(path)})
+
+    def place(self, path: str, entry: PathEntry, source: bytes | str | None = None) -> None:
+        entries.place(self._itself(path), entry, self._itself(source) if isinstance(source, str) else source)
+
+    def move(self, path: str, to: str) -> None:
+        target = self._itself(to)
+        if not target.parent.is_dir():
+            self.exclude(())
+            for folder in reversed(list(folders_above(to))):
+                # A file that its folder hid from other users stays hidden.
+                self._inside(folder).mkdir(0o700 if "/" in folder else 0o777, exist_ok=True)
+        entries.move(self._itself(path), target)
+
+    def sync(self, paths: Iterable[str]) -> None:
+        sync_files(map(self._full, paths))
+
+    def baseline(self) -> Baseline:
+        return self._git.baseline()
+
+    def changes(self, commit: str, known: Mapping[str, str]) -> dict[str, str] | None:
+        if not commit:
+            listed = self._git.files()
+            # An outer repository may ignore the whole workspace.
+            unknown = listed is None or (not listed and self._git.top != self.root)
+            paths = listing.walk(self.root) if unknown else listed or ()
+            return listing.versions(self.root, ((path, ABSENT) for path in paths), known, "sha1")
+        blobs = self._since(commit)
+        algorithm = "sha256" if len(commit) == 64 else "sha1"
+        return None if blobs is None else listing.versions(self.root, blobs.items(), known, algorithm)
+
+    def committed(self, paths: Mapping[str, tuple[str, str]]) -> set[str]:
+        repositories: dict[str, dict[str, str]] = {}
+        for path, (repository, commit) in paths.items():
+            now = next(filter(self._has_git, folders_above(path)), "")
+            repositories.setdefault(now, {})[path] = commit if now == repository else ""
+        found: set[str] = set()
+        for folder, since in repositories.items():
+            changed = Git(self._full(folder)).changed_since(set(since.values()))
+            start = len(folder) + 1 if folder else 0
+            found.update(path for path, commit in since.items() if changed is None or path[start:] in changed[commit])
+        return found
+
+    def unstage(self, paths: Iterable[str]) -> None:
+        self._git.unstage(set(paths))
+
+    def tracked(self, path: str) -> list[str]:
+        return self._git.matching(path, "--cached", "--recurse-submodules") or []
+
+    def older(self, path: str, than: float, *, ignored: bool) -> Iterator[str]:
+        listed = None if ignored or is_outside(path) else self._git.matching(path, "--others", "--exclude-standard")
+        for name in self._files_at(path) if listed is None else listed:
+            with suppress(OSError):
+                if os.lstat(self._full(name)).st_ctime <= than:
+                    yield name
+
+    def time(self) -> float:
+        return time.time()
+
+    def repository(self) -> str:
+        top = self._git.top
+        return top and f"{top} {self.stamp(f'{top}/.git/config')}"
+
+    def exclude(self, paths: Iterable[str]) -> None:
+        git.exclude(self.root, paths)
+
+    def include(self, path: str) -> None:
+        git.include(self.root, path)
+
+    def ignores_case(self) -> bool:
+        """Whether the file system finds a name in the other case too. Nothing is written to find out."""
+        for folder in (self.root, os.path.dirname(self.root)):
+            with suppress(OSError), os.scandir(folder) as items:
+                for name in (entry.name for entry in items if entry.name.isascii()):
+                    if (other := name.swapcase()) != name:
+                        return os.path.lexists(f"{folder}/{other}") and other not in os.listdir(folder)
+        return False
+
+    def _files_at(self, path: str) -> Iterator[str]:
+        for found in dict.fromkeys((path, *glob.iglob(path, root_dir=self.root, recursive=True, include_hidden=True))):
+            if os.path.islink(self._full(found)) or not os.path.isdir(self._full(found)):
+                yield found
+                continue
+            for folder, _, names in os.walk(self._full(found)):
+                yield from (Path(folder, name).as_posix().removeprefix(f"{self.root}/") for name in names)
+
+    def _since(self, commit: str) -> dict[str, str] | None:
+        uncommitted, committed = self._git.uncommitted(), self._git.committed(commit)
+        return None if uncommitted is None or committed is None else uncommitted | committed
+
+    def _has_git(self, folder: str) -> bool:
+        return os.path.lexists(self._full(f"{folder}/.git"))
+
+    def _itself(self, path: str) -> Path:
+        """The entry at a path, even if it is a link."""
+        return self._inside(posixpath.dirname(path) or ".") / posixpath.basename(path)
+
+    def _full(self, path: str) -> str:
+        return os.path.join(self.root, os.path.expanduser(path) if path.startswith("~/") else path)
+
+    def _inside(self, path: str) -> Path:
+        if "\0" in path:
+            raise OSError("its name holds a NUL character")
+        target = Path(os.path.realpath(self._full(path)))
+        if not any(target.is_relative_to(folder) for folder in self._writable):
+            raise PermissionError(f"it leads outside the workspace, to {target}")
+        return target

@@ -1,0 +1,163 @@
+"""Asks git without starting its helpers, and keeps files out of `git add -A` through its own exclude file."""
+
+import os
+import posixpath
+import re
+import subprocess
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from batonpass.engine.workspace import Baseline
+from batonpass.runtime.files import DRAFT_PREFIX, replace_file
+
+TIMEOUT_SECONDS = 8  # A hook has 20.
+_QUIET = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")
+# Set when we run inside one of git's own hooks; they would point at another repository.
+_REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+
+
+class Git:
+    """Every answer is None where git cannot give one. Paths are relative to the workspace."""
+
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self._upwards = [root, *(folder.as_posix() for folder in Path(root).parents)]
+
+    @property
+    def top(self) -> str:
+        """The root of the worktree around the workspace; empty if there is none."""
+        return next((folder for folder in self._upwards if os.access(f"{folder}/.git", os.F_OK)), "")
+
+    @property
+    def present(self) -> bool:
+        return bool(self.top)
+
+    def head(self) -> str:
+        return self._line("rev-parse", "--verify", "--quiet", "HEAD")
+
+    def baseline(self) -> Baseline:
+        head = self.head()
+        upstream = head and self._line("rev-parse", "@{upstream}", "--abbrev-ref", "@{upstream}")
+        return Baseline(head, "=".join(reversed(upstream.split())))
+
+    def files(self) -> list[str] | None:
+        listed = self._ask("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        return None if listed is None else [path for path in listed.split("\0") if path]
+
+    def committed(self, since: str) -> dict[str, str] | None:
+        """The paths that differ between that commit and HEAD, with the blob that each had then."""
+        raw = self._ask("diff-tree", "-r", "-z", "--no-renames", "--relative", "--end-of-options", since, "HEAD")
+        if raw is None:
+            return None
+        fields = raw.split("\0")
+        return {path: header.split()[2] for header, path in zip(fields[::2], fields[1::2], strict=False)}
+
+    def changed_since(self, commits: Collection[str]) -> dict[str, set[str]] | None:
+        """For each commit, the paths that differ in HEAD. "" stands for the time before the first one."""
+        if not (head := self.head()):
+            return {commit: set() for commit in commits}
+        changed: dict[str, set[str]] = {commit: set() for commit in commits}
+        if "" in commits:
+            if (names := self._ask("ls-tree", "-r", "-z", "--name-only", head)) is None:
+                return None
+            changed[""].update(names.split("\0"))
+        if pairs := "".join(f"{commit} {head}\n" for commit in commits if commit not in ("", head)):
+            raw = self._ask("diff-tree", "--stdin", "--always", "-r", "-z", "--no-renames", "--relative", given=pairs)
+            if raw is None:
+                return None
+            # Each commit's id is followed by two fields for each path.
+            fields, commit = iter(raw.split("\0")), ""
+            for field in fields:
+                if field.startswith(":"):
+                    changed[commit].add(next(fields))
+                else:
+                    commit = field
+        return changed
+
+    def uncommitted(self) -> dict[str, str] | None:
+        """The paths that may differ from HEAD, with the blob that each has there."""
+        raw = self._ask("status", "--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--", ".")
+        if raw is None:
+            return None
+        prefix = self._line("rev-parse", "--show-prefix") if raw else ""
+        blobs: dict[str, str] = {}
+        for entry in filter(None, raw.split("\0")):
+            fields = entry.split(" ", {"1": 8, "u": 10}.get(entry[0], 1))
+            blobs.setdefault(fields[-1].removeprefix(prefix), fields[6] if entry[0] == "1" else "")
+        return blobs
+
+    def unstage(self, paths: Collection[str]) -> None:
+        """Put the index back to HEAD for those that are staged exactly as they are in the worktree."""
+        raw = self._ask("status", "--porcelain=v2", "-z", "--untracked-files=no", "--no-renames") if paths else None
+        prefix = os.path.relpath(self._root, self.top or ".").replace(os.sep, "/") + "/"
+        changes = (entry.split(" ", 8) for entry in (raw or "").split("\0") if entry.startswith("1 "))
+        staged = (change for change in changes if change[1][1] == "." and change[8].removeprefix(prefix) in paths)
+        if entries := "".join(f"{change[3]} {change[6]}\t{change[8]}\0" for change in staged):
+            self._ask("update-index", "-z", "--index-info", given=entries)
+
+    def matching(self, path: str, *which: str) -> list[str] | None:
+        """The files of that kind, in the terms of `ls-files`, that a file, folder or glob names."""
+        specs = (f":(literal){path}", f":(glob){path}", f":(glob){path}/**")
+        listed = self._ask("ls-files", "-z", *which, "--", *specs)
+        return None if listed is None else [name for name in listed.split("\0") if name]
+
+    def common_folder(self) -> str:
+        """The `.git` folder that all worktrees share; empty if there is none."""
+        if (top := self.top) and os.path.isdir(f"{top}/.git"):
+            return f"{top}/.git"
+        name = self._line("rev-parse", "--git-common-dir")
+        return name and os.path.join(self._root, name)
+
+    def _line(self, *arguments: str) -> str:
+        return (self._ask(*arguments) or "").strip("\r\n")
+
+    def _ask(self, *arguments: str, given: str = "") -> str | None:
+        if not self.present:
+            return None
+        environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
+        try:
+            done = subprocess.run(
+                [*_QUIET, *arguments],
+                cwd=self._root,
+                env=environment,
+                input=given.encode(),
+                capture_output=True,
+                timeout=TIMEOUT_SECONDS,
+            )
+        except (OSError, subprocess.TimeoutExpired):
+            return None
+        return done.stdout.decode(errors="replace") if done.returncode == 0 else None
+
+
+_ENGINE_FILES = (".marathon-*.json", ".batonpass/", f"{DRAFT_PREFIX}*", f"*.{'[0-9a-f]' * 8}.edited")
+
+
+def exclude(root: str, paths: Iterable[str] = ()) -> None:
+    """These paths of the workspace, and the engine's own files. A repository that cannot be written is left alone."""
+    git = Git(root)
+    if folder := git.common_folder():
+        file, wanted = Path(folder, "info/exclude"), [*map(str.encode, _ENGINE_FILES), *_patterns(git.top, root, paths)]
+        with suppress(OSError):
+            known = file.read_bytes().splitlines() if file.exists() else []
+            if new := [pattern for pattern in wanted if pattern not in known]:
+                file.parent.mkdir(exist_ok=True)
+                with file.open("ab") as stream:
+                    stream.write(b"\n" + b"\n".join(new) + b"\n")
+
+
+def include(root: str, path: str) -> None:
+    git = Git(root)
+    if folder := git.common_folder():
+        file, ours = Path(folder, "info/exclude"), _patterns(git.top, root, [path])
+        with suppress(OSError):
+            known = file.read_bytes().splitlines(keepends=True)
+            if (kept := [line for line in known if line.rstrip(b"\n") not in ours]) != known:
+                replace_file(file, b"".join(kept))
+
+
+def _patterns(top: str, root: str, paths: Iterable[str]) -> list[bytes]:
+    """The last character is escaped too, which tells our line from one that the user wrote for the same file."""
+    names = (posixpath.relpath(posixpath.join(root, path), top) for path in paths)
+    inside = (name for name in names if not name.startswith("../"))
+    return [("/" + re.sub(r"[\\*?\[ ]|.$", r"\\\g<0>", name)).encode(errors="replace") for name in inside]

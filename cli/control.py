@@ -1,0 +1,108 @@
+"""Commands that only the user may run: `confirm`, `consent`, `unlock`, `trust`, `off` and `on`."""
+
+import os
+from pathlib import Path
+
+import click
+
+from batonpass.cli.common import say, session_option, workspace_of, workspace_option
+from batonpass.engine.errors import BatonpassError, InputError
+
+
+@click.command("confirm")
+@session_option
+@workspace_option
+def confirm_command(session: str, workspace: Path | None) -> None:
+    """Say yes to the card or question that a session is waiting on."""
+    from batonpass.hosts.output import paragraphs
+    from batonpass.hosts.person import confirm
+
+    question, decision = confirm(workspace_of(workspace), session)
+    say(paragraphs(question, "Confirmed. Tell the agent to continue.", decision.to_user))
+
+
+@click.command("consent")
+@session_option
+@workspace_option
+def consent_command(session: str, workspace: Path | None) -> None:
+    """Let a session's work continue by itself in new sessions."""
+    from batonpass.hosts.output import paragraphs
+    from batonpass.hosts.person import consent
+
+    chosen, decision = consent(workspace_of(workspace), session)
+    say(paragraphs(f"The work of session {chosen} may now continue automatically in a new session.", decision.to_user))
+
+
+@click.command("unlock")
+@click.argument("line", default="")
+@workspace_option
+def unlock_command(line: str, workspace: Path | None) -> None:
+    """End the lock of a LINE, or all locks. A session that is still working takes its lock again at its next write."""
+    from batonpass.hosts.person import unlock
+
+    unlocked = unlock(workspace_of(workspace), line)
+    say(f"Unlocked: {', '.join(unlocked)}" if unlocked else f"No lock is held{line and f' for “{line}”'}.")
+
+
+@click.command("trust")
+@workspace_option
+def trust_command(workspace: Path | None) -> None:
+    """Put this workspace's batonpass.toml in force even where it gives consent or loosens a rule."""
+    from batonpass.runtime.trust import trust
+
+    folder = workspace_of(workspace)
+    trust(folder)
+    say(f"The policy of {folder} is trusted as it is now. A change to it needs `batonpass trust` again.")
+
+
+@click.command("off")
+@click.option("--observe", is_flag=True, help="Go on reporting, but block nothing.")
+@click.option(
+    "--workspace",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="By default the root of the git worktree, else this folder.",
+)
+def off_command(observe: bool, workspace: Path | None) -> None:
+    """Switch batonpass off in this workspace, until `batonpass on`. It also frees sessions whose folder is gone."""
+    from batonpass.hosts.person import free_strays, switch
+
+    if gone := _gone(workspace):
+        _switch_off_gone(gone)
+        return
+    folder = workspace_of(workspace)
+    try:
+        switch(folder, "observe" if observe else "off")
+    except BatonpassError as error:
+        say(f"The engine cannot be reached ({error}). Until it can, hooks block nothing in {folder}.")
+    else:
+        say(f"batonpass {'only observes' if observe else 'is off'} in {folder}. `batonpass on` undoes this.")
+    for stray in free_strays():
+        say(f"{stray} no longer exists. Its sessions are not held, until they go on in a workspace that is on.")
+
+
+def _gone(given: Path | None) -> Path | None:
+    """The folder that was given, or else the shell's own, if it no longer exists."""
+    try:
+        folder = (given or Path()).resolve()
+    except FileNotFoundError:
+        return Path(os.environ.get("PWD", "/"), given or "").resolve()
+    return None if folder.is_dir() else folder
+
+
+def _switch_off_gone(folder: Path) -> None:
+    from batonpass.hosts.person import switch_off_gone
+
+    if not (freed := switch_off_gone(folder)):
+        raise InputError(f"{folder} does not exist, and no session is left in it. Run this where the session works.")
+    say(f"batonpass is off for the sessions of {', '.join(freed)}, which is gone. `batonpass on` undoes this.")
+
+
+@click.command("on")
+@workspace_option
+def on_command(workspace: Path | None) -> None:
+    """Enforce the rules in this workspace again, after `batonpass off`."""
+    from batonpass.hosts.person import switch
+
+    folder = workspace_of(workspace)
+    switch(folder, "on")
+    say(f"batonpass is on in {folder}.")

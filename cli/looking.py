@@ -1,0 +1,190 @@
+"""Commands that show what is going on: `status`, `log`, `report` and `policy`."""
+
+from collections import deque
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from textwrap import indent
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from batonpass.cli.common import (
+    complain,
+    engine_of,
+    format_option,
+    plain,
+    policy_option,
+    profile_option,
+    say,
+    say_json,
+    workspace_of,
+    workspace_option,
+)
+from batonpass.cli.testing import format_option, show_report
+from batonpass.engine.errors import InputError
+
+
+@click.command("status")
+@workspace_option
+@format_option
+def status_command(workspace: Path | None, output: str) -> None:
+    """Show the lines of work with their packages and batons, the locks, open questions, notices and the ledger.
+
+    It changes nothing.
+
+    \b
+    batonpass status
+    batonpass status --format json | jq '.lines[].resume'
+    """
+    from batonpass.analysis.secrets import mask_data
+    from batonpass.machines.session.status import describe
+
+    try:
+        engine = engine_of(workspace)
+    except InputError as error:
+        # As under a host, the last good policy stands in for a broken one.
+        engine = engine_of(workspace, trusted=False)
+        complain(str(error))
+    report = mask_data(engine.status())
+    if output == "json":
+        say_json(report)
+    else:
+        heading, _, body = describe(report)[report["language"]].partition("\n")
+        say(heading, bold=True)
+        say(body)
+
+
+SUMMARY_CHARS = 120
+_COLOURS = {"deny": "red", "ask": "yellow", "warn": "yellow", "note": "cyan", "allow": "green"}
+
+
+@click.command("log")
+@click.option("--session", metavar="ID", help="Only this session.")
+@click.option(
+    "-n", "--last", type=click.IntRange(0, 10**9), default=50, metavar="N", help="The newest N: 50, or 0 for all."
+)
+@click.option("--findings", is_flag=True, help="Only decisions on which a rule had something to say.")
+@workspace_option
+@format_option
+def log_command(session: str | None, last: int, findings: bool, workspace: Path | None, output: str) -> None:
+    """Show what was decided and why, oldest first: each event, its verdict, its findings, the states that moved.
+
+    \b
+    batonpass log --findings
+    batonpass log --session 4f2a -n 0 --format json
+    """
+    # The journal needs no policy, so a broken one is no obstacle.
+    journal = engine_of(workspace, policy={}).journal(session, None if findings else last or None)
+    entries = deque((entry for entry in journal if entry["findings"] or not findings), last or None)
+    if output == "json":
+        say_json(list(entries))
+    elif entries:
+        _show(entries)
+    else:
+        say("No decision matches." if session or findings else "Nothing has been decided in this workspace yet.")
+
+
+def _show(entries: Iterable[dict[str, Any]]) -> None:
+    from batonpass.engine.text import clip
+
+    heading = ""
+    for entry in entries:
+        if _is_routine(entry):
+            continue
+        day, _, time = entry["at"].partition("T")
+        who = f"session {entry['session']}" if entry["session"] else "workspace"
+        if heading != (heading := f"{day} · {who}" + (f" · subagent {entry['agent']}" if entry["agent"] else "")):
+            say(heading, bold=True)
+        summary = clip(" ".join(entry["summary"].split()), SUMMARY_CHARS)
+        click.echo(f"  {time[:8]}  {_verdict(entry['verdict'])}  {entry['type']:<13}  {plain(summary)}".rstrip())
+        for finding in entry["findings"]:
+            message = indent(plain(finding["message"]), " " * 19).lstrip()
+            click.echo(f"{'':12}{_verdict(finding['verdict'])}  {plain(finding['rule'])}: {message}")
+        for move in entry["moves"]:
+            because = f" ({move['rule']})" if move["rule"] else ""
+            say(f"{'':19}{move['machine']}: {move['from']} → {move['to']}{because}", dim=True)
+
+
+def _is_routine(entry: dict[str, Any]) -> bool:
+    """The engine's own bookkeeping, such as a file that was written as planned."""
+    return entry["type"] == "outcome" and not (entry["findings"] or entry["moves"] or entry["to_user"])
+
+
+def _verdict(verdict: str) -> str:
+    return click.style(verdict.ljust(5), fg=_COLOURS[verdict])
+
+
+@click.command("report")
+@workspace_option
+@click.option("--session", help="Only this session.")
+@click.option("--last", type=click.IntRange(1, 10**9), metavar="N", help="Only the last N events.")
+@format_option("html")
+def report_command(workspace: Path | None, session: str | None, last: int | None, output: str) -> None:
+    """Report on this workspace's journal, by default in one page with a timeline of states, findings and context size.
+
+    Save it to open it: batonpass report > report.html
+    """
+    from batonpass.harness.reports import Report, from_journal
+
+    entries = engine_of(workspace, policy={}).journal(session, last)
+    show_report(Report((from_journal(workspace_of(workspace), entries),)), output, "batonpass journal")
+
+
+if TYPE_CHECKING:
+    from batonpass.formats.policy import Policy
+
+
+@click.command("policy")
+@workspace_option
+@profile_option
+@policy_option
+@format_option
+def policy_command(workspace: Path | None, profile: str | None, policy: Path | None, output: str) -> None:
+    """Show every setting and every rule's mode as they are in force: the profile, your own config and batonpass.toml.
+
+    The text is itself a valid batonpass.toml. If the workspace's policy waits for `batonpass trust`, a note says so.
+
+    \b
+    batonpass policy
+    batonpass policy --profile original > strict.toml
+    """
+    from attrs import asdict, evolve
+
+    from batonpass.engine.verdicts import Mode
+    from batonpass.machines.registry import Registry
+    from batonpass.runtime.home import user_config
+    from batonpass.runtime.policies import PolicySource
+
+    registry = Registry()
+    rules = registry.rules
+    source = PolicySource(workspace_of(workspace), policy, profile, registry, user_config(), trusted=True)
+    in_force = source.load().policy
+    in_force = evolve(in_force, rules={name: in_force.rules.get(name, Mode.ENFORCE) for name in rules})
+    if output == "json":
+        say_json(asdict(in_force))
+    else:
+        click.echo(_as_toml(in_force, {name: rule.summary for name, rule in rules.items()}), nl=False)
+    if warning := evolve(source, profile=None, trusted=False).load().warning:
+        click.secho(f"Under Claude Code, Codex and Gemini CLI: {plain(warning.en)}", fg="yellow", err=True)
+
+
+def _as_toml(policy: "Policy", summaries: Mapping[str, str]) -> str:
+    import tomlkit
+
+    from batonpass.formats.policy import each_setting
+
+    def add(table: Any, key: str, value: object, description: str) -> None:
+        table.add(tomlkit.comment(description))
+        table.add(key, list(value) if isinstance(value, tuple) else str(value) if isinstance(value, str) else value)
+
+    document = tomlkit.document()
+    for name, field, value in each_setting(policy):
+        section, _, key = name.rpartition(".")
+        if section and section not in document:
+            document.add(section, tomlkit.table())
+        add(document[section] if section else document, key, value, field.metadata.get("description", name))
+    rules = tomlkit.table()
+    for name, mode in policy.rules.items():
+        add(rules, name, mode, summaries[name])
+    document.add("rules", rules)
+    return tomlkit.dumps(document)

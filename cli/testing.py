@@ -1,0 +1,245 @@
+"""Commands that test agents and policies: `check`, `simulate`, `verify` and `scenarios`."""
+
+import os
+import pkgutil
+import shlex
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from batonpass.cli.common import complain, format_option, policy_option, profile_option, progress_bar, say, say_json
+from batonpass.engine.errors import InputError
+
+if TYPE_CHECKING:
+    from batonpass.harness.reports import Report
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_COLOURS = {"deny": "red", "ask": "yellow", "warn": "yellow", "note": "blue"}
+
+
+def format_option(default: str) -> Callable[[F], F]:
+    forms = click.Choice(["text", "json", "junit", "html"])
+    return click.option("--format", "output", type=forms, default=default, show_default=True, help="How to print.")
+
+
+def show_report(report: "Report", output: str, title: str, *, every_rule: bool = False) -> None:
+    from batonpass.harness import reports
+
+    if output == "text":
+        for line in reports.report_lines(report, every_rule=every_rule):
+            click.secho(line.text, fg=_COLOURS.get(line.verdict or ""))
+    elif output == "html":
+        click.echo(reports.as_html(report, title))
+    else:
+        click.echo(reports.as_json(report) if output == "json" else reports.as_junit(report))
+
+
+@click.command("check")
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
+@profile_option
+@policy_option
+@click.option(
+    "--fail-on",
+    type=click.Choice(["warn", "ask", "deny"]),
+    default="deny",
+    show_default=True,
+    help="The mildest finding that fails the check.",
+)
+@format_option("text")
+@click.option("--workspace", default="", metavar="ROOT", help="The folder of runs that name none. It is not read.")
+@click.option("--apart", is_flag=True, help="Replay each run alone, even if others name the same workspace.")
+@click.option("--rules", "every_rule", is_flag=True, help="In text, list each rule as passed, violated or neither.")
+def check_command(
+    paths: tuple[Path, ...],
+    profile: str | None,
+    policy: Path | None,
+    fail_on: str,
+    output: str,
+    workspace: str,
+    apart: bool,
+    every_rule: bool,
+) -> None:
+    """Replay recorded runs, and report what the policy would have said. Nothing is run or changed.
+
+    PATH is a file or a folder of batonpass events, or of runs by Claude Code, Codex, Gemini CLI, SWE-agent,
+    mini-swe-agent or OpenHands, or in ATIF. The format is detected.
+
+    Exits with 0 if nothing is denied, 1 if something is, 2 if something is unreadable or no run is found.
+    """
+    from batonpass.harness.check import check_paths
+
+    with progress_bar("Checking") as progress:
+        report = check_paths(
+            paths,
+            profile=profile,
+            policy=policy,
+            fail_on=fail_on,
+            workspace=workspace,
+            together=not apart,
+            progress=progress,
+        )
+    show_report(report, output, "batonpass check", every_rule=every_rule)
+    for problem in report.problems:
+        complain(str(problem))
+    if not (report.runs or report.problems):
+        complain(f"no run found in {', '.join(map(str, paths))}")
+    click.get_current_context().exit(2 if report.problems or not report.runs else 1 if report.failed else 0)
+
+
+@click.command("simulate")
+@click.option("--runs", type=click.IntRange(1), default=100, show_default=True, help="For each policy.")
+@click.option("--seed", type=int, default=0, show_default=True, help="That of the first run; the next has one more.")
+@click.option(
+    "--profile", "profiles", type=click.Choice(["balanced", "original"]), multiple=True, help="By default balanced."
+)
+@click.option(
+    "--policy", "files", type=click.Path(dir_okay=False, exists=True), multiple=True, help="A file like batonpass.toml."
+)
+@click.option(
+    "--agent",
+    "agents",
+    metavar="NAME",
+    multiple=True,
+    help="diligent, quitter, looper, drifter, forgetful, defiant, or your own as module:name. By default all six.",
+)
+@click.option("--no-faults", is_flag=True, help="Inject no crashes, clock jumps or other faults.")
+@click.option("--jobs", type=click.IntRange(1), default=1, show_default=True, help="Processes.")
+@click.option(
+    "--traces", type=click.Path(file_okay=False, path_type=Path), help="Save violations here, for `batonpass feed`."
+)
+@format_option("text")
+def simulate_command(
+    runs: int,
+    seed: int,
+    profiles: tuple[str, ...],
+    files: tuple[str, ...],
+    agents: tuple[str, ...],
+    no_faults: bool,
+    jobs: int,
+    traces: Path | None,
+    output: str,
+) -> None:
+    """Run modelled agents and users against the real engine, and compare policies with none. No model is called.
+
+    Give --profile, --policy or --agent several times for several. Exits with 1 if a run breaks an invariant.
+    """
+    from batonpass.harness.simulation import simulate, tables
+    from batonpass.harness.simulation.traces import save_trace
+
+    policies: list[str | Path] = [*profiles, *map(Path, files)] or ["balanced"]
+    with progress_bar("Simulating") as progress:
+        report = simulate(
+            runs,
+            seed,
+            policies=policies,
+            agents=map(_agent, agents),
+            faults=not no_faults,
+            jobs=jobs,
+            progress=progress,
+        )
+    if output == "json":
+        say_json(report.as_dict())
+    elif output == "text":
+        say(tables.as_text(report))
+    else:
+        click.echo({"junit": tables.as_junit, "html": tables.as_html}[output](report))
+    shrunk = [broken.shrunk for broken in report.violations if broken.shrunk]
+    for number, each in enumerate(shrunk if traces else (), 1):
+        say(f"To replay: sh {save_trace(each, Path(traces or '', f'violation-{number}'))}", err=True)
+    if shrunk and not traces:
+        say("Add --traces DIR to save them for `batonpass feed`.", err=True)
+    click.get_current_context().exit(1 if report.violations else 0)
+
+
+def _agent(name: str) -> Any:
+    if ":" not in name:
+        return name
+    if os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())
+    try:
+        agent = pkgutil.resolve_name(name)
+    except Exception as error:  # Importing runs the user's code, which may raise anything.
+        raise InputError(f"--agent {name}: {error}") from error
+    if not callable(agent):
+        raise InputError(f"--agent {name}: it is not a function")
+    return agent
+
+
+@click.command("verify")
+@click.option("--profile", type=click.Choice(["balanced", "original"]), help="Search under this profile alone.")
+@policy_option
+@format_option
+def verify_command(profile: str | None, policy: Path | None, output: str) -> None:
+    """Search every reachable state of each machine and of the coupled pairs, with small limits, in about a minute.
+
+    It checks the invariants, that no state is a dead end, and that every row of the tables is taken. With a policy or
+    a profile, rows that are not taken are only listed. A failure prints the shortest way to it, and exits 1.
+
+    \b
+    batonpass verify
+    batonpass verify --policy batonpass.toml
+    """
+    from batonpass.harness.verification import as_data, as_text, verify
+    from batonpass.machines.registry import Registry
+    from batonpass.runtime.home import user_config
+    from batonpass.runtime.policies import PolicySource
+
+    given = None
+    if policy or profile:
+        given = PolicySource("", policy, profile, Registry(), user_config(), trusted=True).load().policy
+    report = verify(given)
+    if output == "json":
+        say_json(as_data(report))
+    else:
+        say(as_text(report))
+    sys.exit(0 if report.ok else 1)
+
+
+@click.command("scenarios")
+@click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.option("--program", metavar="COMMAND", help="A program that speaks the feed format; by default this engine.")
+@format_option
+def scenarios_command(paths: tuple[Path, ...], program: str | None, output: str) -> None:
+    """Play scenario files, or folders of them; by default the suite that comes with batonpass.
+
+    Exits 1 if a step goes otherwise than its file says.
+
+    \b
+    batonpass scenarios --program "node my-engine.js feed"
+    """
+    from batonpass.harness.scenarios import SUITE
+    from batonpass.harness.testing import run_scenario
+    from batonpass.harness.testing.scenario import SUFFIX
+
+    files = [
+        file for path in paths or [SUITE] for file in (sorted(path.rglob(f"*{SUFFIX}")) if path.is_dir() else [path])
+    ]
+    if not files:
+        raise InputError(f"no *{SUFFIX} file was found")
+    try:
+        arguments = shlex.split(program or "")
+    except ValueError as error:
+        raise InputError(f"--program: {error}") from None
+    results = []
+    for file in files:
+        try:
+            run_scenario(file, arguments)
+            failure = ""
+        except AssertionError as error:
+            failure = str(error)
+        results.append({"path": str(file), "passed": not failure, "failure": failure})
+        if output == "text":
+            say(
+                f"FAILED {failure}" if failure else f"ok     {file.name.removesuffix(SUFFIX)}",
+                fg="red" if failure else None,
+            )
+    failed = sum(not result["passed"] for result in results)
+    if output == "json":
+        say_json({"scenarios": results})
+    else:
+        say(f"{len(results) - failed} passed, {failed} failed")
+    click.get_current_context().exit(1 if failed else 0)

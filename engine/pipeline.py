@@ -1,0 +1,226 @@
+"""Load, decide, commit, run the effects: the path of one event."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import starmap
+from typing import Any, NamedTuple
+
+from attrs import evolve, frozen
+
+from batonpass.analysis.secrets import mask_secrets
+from batonpass.engine.codec import Record
+from batonpass.engine.documents import keep_out_of_git
+from batonpass.engine.effects import OUTBOX, Effect, Pending
+from batonpass.engine.errors import StoreError
+from batonpass.engine.events import Envelope, Event
+from batonpass.engine.facts import Fact, Need, Observation
+from batonpass.engine.journal import Decided, log_decision
+from batonpass.engine.records import Rows, key
+from batonpass.engine.store import Commit, Entry, Snapshot
+from batonpass.engine.text import Text, clip, digest
+from batonpass.engine.verdicts import Decision, merged
+from batonpass.machines.decide import decide
+from batonpass.machines.rulebook import Rulebook
+from batonpass.machines.turn import Turn
+from batonpass.runtime.effects import LiveSite
+
+MAX_FACT_ROUNDS = 100
+MAX_KNOWN_ROWS = 4096
+MAX_OUTCOMES = 8
+MAX_EFFECT_FAILURES = 3
+SWEEP_SECONDS = 5
+ORPHAN_SECONDS = 30
+
+POSTPONED = Text(
+    "The decision is saved, but its files and notices have to wait for a later event. {error}",
+    "决定已保存，但相关的文件和通知要等之后的事件再完成。{error}",
+)
+FAILED = Text(
+    "The decision is saved, but its step {effect} failed ({error}). It is tried {tries} times in all.",
+    "决定已保存，但其中的 {effect} 步骤失败了（{error}）。总共会尝试 {tries} 次。",
+)
+
+
+@frozen
+class Settings:
+    """What a decision was made under, beside its event and facts. Stored once, and named in the journal by digest."""
+
+    policy: dict[str, Any]
+    machines: tuple[str, ...]
+    root: str
+    home: str
+    temp: tuple[str, ...]
+    on_disk: bool
+    ignores_case: bool = False
+
+
+class Step(NamedTuple):
+    """What one transaction did."""
+
+    decision: Decision
+    decided: Decided | None = None  # None for a repeat.
+    turn: Turn | None = None
+    pending: tuple[tuple[str, Pending], ...] = ()
+    changes: Mapping[str, Record | None] | None = None
+
+
+def settings_key(name: str) -> str:
+    return key("site/settings", name)
+
+
+class Pipeline:
+    def __init__(self, book: Rulebook, site: LiveSite, settings: Record) -> None:
+        self.book = book
+        self.site = site
+        self._settings, self._settings_name = settings, digest(settings.text)
+        self._settings_stored = False
+        self._known: dict[str, Record | None] = {}  # Spares decoding a row that a store gives back as text.
+        self._swept_at: float | None = None
+        self._repository = ""
+
+    def submit(self, envelope: Envelope, payload: Mapping[str, Any]) -> Decision:
+        if (repository := self.site.workspace.repository()) != self._repository:
+            keep_out_of_git(self.site)
+            self._repository = repository
+        swept_at = self._swept_at
+        if swept_at is None or not 0 <= envelope.at - swept_at < SWEEP_SECONDS or not envelope.session:
+            earlier = self._sweep(envelope, everything=swept_at is None)
+        else:
+            earlier = None
+        step = self.step(envelope, payload)
+        decision = self._finish(step) if step.decided else self._repeat(envelope, step.decision)
+        return merged(decision, evolve(earlier, states=decision.states)) if earlier and step.decided else decision
+
+    def step(self, envelope: Envelope, payload: Mapping[str, Any], *, done: str = "", commit: bool = True) -> Step:
+        """Decide and commit, fetching facts between tries. `done` is the outbox row whose outcome this is."""
+        site = self.site
+        facts: dict[Fact[Any], Any] = {fact: fact.fetch(site) for fact in self.book.watched}
+        for _ in range(MAX_FACT_ROUNDS):
+            try:
+                step = site.store.transact(
+                    site.scope, lambda snapshot: self._try(snapshot, envelope, facts, done, commit)
+                )
+            except Need as need:
+                site = evolve(site, payload=payload)
+                facts.update({fact: fact.fetch(site) for fact in dict.fromkeys(need.facts)})
+                continue
+            if step.changes is not None:
+                self._committed(step, step.changes)
+            return step
+        raise RuntimeError(f"no decision after {MAX_FACT_ROUNDS} rounds of facts")
+
+    def forget(self) -> None:
+        self.site.store.forget(self.site.scope)
+        self._known.clear()
+
+    def _try(
+        self, snapshot: Snapshot, envelope: Envelope, facts: dict[Fact[Any], Any], done: str, commit: bool
+    ) -> tuple[Commit | None, Step]:
+        first = snapshot.entry(envelope.session, envelope.id) if envelope.id else None
+        if (snapshot.get(done) is None) if done else first:
+            # A repeat, or an effect that another process has finished.
+            return None, Step(first.body.load(Decided).decision if first else Decision())
+        if first:
+            envelope = evolve(envelope, id="")  # The outcome of an identical effect has the name.
+        rows = Rows(snapshot, self._known)
+        decision, turn = decide(self.book, rows, envelope, facts)
+        observed = tuple(starmap(Observation, facts.items()))
+        decided = Decided(envelope, decision, self._settings_name, observed, tuple(turn.moves))
+        if not (commit and (rows.changes or turn.effects or envelope.id or done)):
+            return None, Step(decision, decided, turn)
+        pending = _pending(turn, envelope) if turn.effects else ()
+        changes = rows.changes
+        if done:
+            changes[done] = None
+        for row, effect in pending:
+            changes[row] = Record(effect)
+        # Once another process has emptied the store, every session is at its first step again.
+        if not self._settings_stored or turn.session.step <= 1:
+            changes[settings_key(self._settings_name)] = self._settings
+        entry = Entry(envelope.at, envelope.session, envelope.id, Record(decided))
+        return Commit(changes, entry, tuple(turn.alarms), turn.durable), Step(decision, decided, turn, pending, changes)
+
+    def _committed(self, step: Step, changes: Mapping[str, Record | None]) -> None:
+        self._settings_stored = True
+        if len(self._known) > MAX_KNOWN_ROWS:
+            self._known.clear()
+        self._known.update(changes)
+        if step.decided and step.turn:
+            log_decision(step.decided, step.turn.session.line)
+
+    def _finish(self, step: Step) -> Decision:
+        """Run a committed decision's effects. It stands whatever becomes of them, so nothing is raised from here."""
+        decision = step.decision
+        for row, pending in step.pending:
+            language = step.turn.language if step.turn else "en"
+            try:
+                outcome = self._run(row, pending, language)
+            except StoreError as error:
+                return merged(decision, Decision(to_user=POSTPONED.of(error=error)[language]))
+            if outcome:
+                decision = merged(decision, outcome)
+        return decision
+
+    def _run(self, row: str, pending: Pending, language: str) -> Decision | None:
+        if not isinstance(pending.effect, Effect):
+            return None  # It belongs to a machine of another application, which will finish it.
+        try:
+            return self._perform(row, pending)
+        except StoreError:
+            raise
+        except Exception as error:
+            failed = evolve(pending, failures=pending.failures + 1)
+            self.site.keep({row: Record(failed) if failed.failures < MAX_EFFECT_FAILURES else None})
+            cause = clip(mask_secrets(f"{type(error).__name__}: {error}"), 300)
+            text = FAILED.of(effect=type(pending.effect).__name__, error=cause, tries=MAX_EFFECT_FAILURES)
+            return Decision(to_user=text[language])
+
+    def _perform(self, row: str, pending: Pending) -> Decision | None:
+        event: Event | None = pending.effect.run(self.site)
+        if event is None:
+            self.site.keep({row: None})
+            return None
+        envelope = Envelope(event, pending.at, pending.session, "", pending.outcome_id, pending.utc_offset_minutes)
+        return self._finish(self.step(envelope, {}, done=row))
+
+    def _sweep(self, envelope: Envelope, *, everything: bool) -> Decision | None:
+        """Finish what a crashed process left. What this session should have heard then, it hears now."""
+        self._swept_at = envelope.at
+        heard = None
+        for row, pending in self.site.read(lambda rows: rows.scan(OUTBOX, Pending)):
+            if everything or not 0 <= envelope.at - pending.at < ORPHAN_SECONDS:
+                with suppress(StoreError):  # If the fault lasts, the event itself will meet it.
+                    outcome = self._run(row, pending, self.book.policy.language)
+                    if outcome and pending.session == envelope.session:
+                        heard = merged(heard, outcome) if heard else outcome
+        return heard
+
+    def _repeat(self, envelope: Envelope, decision: Decision) -> Decision:
+        """The first answer again, with the outcomes of its effects."""
+        self._sweep(envelope, everything=True)
+        return self.site.store.transact(
+            self.site.scope, lambda snapshot: (None, _with_outcomes(snapshot, envelope.session, envelope.id, decision))
+        )
+
+
+def _outcome_id(event_id: str, number: int) -> str:
+    return f"{event_id}\x1f{number}" if number < MAX_OUTCOMES else ""
+
+
+def _with_outcomes(snapshot: Snapshot, session: str, event_id: str, decision: Decision) -> Decision:
+    for name in (_outcome_id(event_id, number) for number in range(MAX_OUTCOMES)):
+        if entry := snapshot.entry(session, name):
+            decision = merged(decision, _with_outcomes(snapshot, session, name, entry.body.load(Decided).decision))
+    return decision
+
+
+def _pending(turn: Turn, envelope: Envelope) -> tuple[tuple[str, Pending], ...]:
+    return tuple(_outbox_row(envelope, effect, number, turn) for number, effect in enumerate(turn.effects))
+
+
+def _outbox_row(envelope: Envelope, effect: Effect, number: int, turn: Turn) -> tuple[str, Pending]:
+    name = digest(envelope.session, str(turn.session.step), repr(effect))
+    # An outcome always has an id, by which its session finds it if another process was quicker to run the effect.
+    outcome_id = _outcome_id(envelope.id or f"{name}@{envelope.at}", number)
+    pending = Pending(effect, envelope.at, envelope.session, outcome_id, envelope.utc_offset_minutes)
+    return key(OUTBOX, f"{envelope.at:017.3f}", f"{number:04}", name), pending

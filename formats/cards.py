@@ -1,0 +1,248 @@
+"""The cards and reports that are shown in the conversation. `printed` reads them back.
+
+No value can start a line of its own, so none can pass for a field or a marker.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from attrs import asdict
+
+from batonpass.engine.text import Text
+from batonpass.formats import markers
+from batonpass.formats.archive import Archive
+from batonpass.formats.contract import Acceptance, Batch, Constraint, Contract
+from batonpass.formats.markers import CARD_LABELS, REPORT_LABELS, RESTORE_LABELS
+from batonpass.formats.progress import Excluded
+from batonpass.formats.quoting import NONE, as_string, printable
+
+_COLON = Text(": ", "：")
+_COMMA = Text(", ", "、")
+_SEMICOLON = Text("; ", "；")
+_ASIDE = Text("{text} ({aside})", "{text}（{aside}）")
+_LIMITS = {
+    "calls_per_batch": Text("at most {calls} calls per batch", "单批最多 {calls} 次工具调用"),
+    "mini_compact_calls": Text("Mini-Compact at {calls} calls", "{calls} 次工具调用时 Mini-Compact"),
+    "checkpoint_calls": Text("a checkpoint every {calls} calls", "每 {calls} 次工具调用存档"),
+}
+_TASK_GOAL = Text("Goal", "任务目标")
+_FINISHED = Text("Finished", "已完成")
+_REMAINING = Text("Remaining batches", "剩余批次")
+
+
+def banner(language: str) -> str:
+    return markers.BANNER[language]
+
+
+def plan_card(contract: Contract, when_context_ends: str, language: str) -> str:
+    values = _terms(contract, language)
+    values["scope"] += " " + (markers.GIVEN if contract.scope_given else markers.INFERRED)[language]
+    values["constraints"] += " " + (markers.GIVEN if contract.constraints_given else markers.INFERRED)[language]
+    values["priority"] = markers.PRIORITIES[contract.priority][language]
+    values["stop_condition"] = _shown(contract.stop_condition)
+    lines = [markers.CARD_START[language]]
+    lines += (_field(CARD_LABELS[name], value, language) for name, value in values.items())
+    lines += [_field(CARD_LABELS["batches"], "", language), *_batch_lines(contract, 0, language)]
+    limits = [_LIMITS[name].of(calls=n)[language] for name, n in asdict(contract.limits).items() if n is not None]
+    if limits:
+        lines.append(_field(CARD_LABELS["limits"], _SEMICOLON[language].join(limits), language))
+    if when_context_ends:
+        lines.append(_field(CARD_LABELS["context"], _shown(when_context_ends), language))
+    closing = Text(
+        "(High risk: deleting or renaming files, git push or reset, changing system or global configuration, "
+        "bulk changes at the root)\n"
+        'Please confirm, or reply "adjust …" with what to change\n'
+        'You can say "pause" or "terminate" at any time',
+        "（高风险：删除/重命名文件、git push/reset、修改系统/全局配置、根目录批量操作）\n"
+        '请确认执行，或回复"调整XXX再确认"\n'
+        '中途可随时输入"暂停"或"终止"停止执行',
+    )
+    lines.append(_field(CARD_LABELS["high_risk"], _list(contract.high_risk, _SEMICOLON, language), language))
+    return "\n".join([*lines, closing[language], markers.CARD_END[language]])
+
+
+def resume_card(archive: Archive, path: str, language: str) -> str:
+    lines = [
+        markers.RESUME_CARD_START[language],
+        Text("(Archive found: {path})", "（检测到存档：{path}）").of(path=_shown(path))[language],
+        *_standing(archive, " ✓", language),
+        Text('Please confirm to go on, or reply "start over"', '请确认继续，或回复"从头开始"')[language],
+        markers.RESUME_CARD_END[language],
+    ]
+    return "\n".join(lines)
+
+
+def batch_header(contract: Contract, number: int, language: str) -> str:
+    return f"{markers.BATCH_START[language]}{number}{_COLON[language]}{_shown(contract.batches[number - 1].summary)}]"
+
+
+def contract_summary(contract: Contract, language: str) -> str:
+    terms = (f"{CARD_LABELS[name][language]}={value}" for name, value in _terms(contract, language).items())
+    return _field(Text("Contract", "合同摘要"), " | ".join(terms), language)
+
+
+def batch_report(
+    contract: Contract, number: int, done: str, evidence: str, failing: str = "", language: str = "en"
+) -> str:
+    """The three lines that close batch `number`. `failing` is the reason why a command still fails."""
+    evidence = _shown(evidence)
+    if failing:
+        still = _field(Text("still failing", "仍未通过"), _shown(failing), language)
+        evidence = _ASIDE.of(text=evidence, aside=still)[language]
+    if number < len(contract.batches):
+        batch = contract.batches[number]
+        step = f"B{number + 1} {_shown(batch.summary)}" + (batch.deliverable and f" → {_shown(batch.deliverable)}")
+    else:
+        step = Text("check the acceptance items → final summary", "核对验收项 → 终态总结")[language]
+    values = {"done": _shown(done), "evidence": evidence, "next": step}
+    return "\n".join(_field(REPORT_LABELS[name], value, language) for name, value in values.items())
+
+
+def mini_compact(archive: Archive, path: str, language: str) -> str:
+    left = _ids(archive.finished, len(archive.contract.batches))
+    position = Text("current={current} remaining={remaining}", "当前={current} 剩余={remaining}").of(
+        current=left[0] if left else NONE[language], remaining=" ".join(left[1:]) or NONE[language]
+    )
+    progress = " ".join([*(f"{batch}✓" for batch in _ids(0, archive.finished)), position[language]])
+    lines = [
+        markers.MINI_COMPACT_START[language],
+        contract_summary(archive.contract, language),
+        _field(Text("Progress", "进度"), progress, language),
+        _field(Text("Key artifacts", "关键产出"), _list(archive.artifacts, Text(" ", " "), language), language),
+        _field(Text("Archive", "存档"), _shown(path), language),
+        markers.MINI_COMPACT_END[language],
+    ]
+    return "\n".join(lines)
+
+
+def continuation_sheet(archive: Archive, absolute_path: str, language: str) -> str:
+    warning = Text(
+        "⚠️ The context is nearly full; it is best to go on in a new conversation",
+        "⚠️ 上下文已接近上限，建议开启新对话续跑",
+    )
+    sequel = Text(
+        "(The agent will read the archive, skip the finished batches and go on from {step})",
+        "（AI 将读取存档文件，跳过已完成批次，直接从 {step} 继续）",
+    )
+    left = _ids(archive.finished, len(archive.contract.batches))
+    artifacts = Text("Key artifacts (they exist)", "关键产出（已存在）")
+    lines = [
+        markers.SHEET_START[language],
+        warning[language],
+        *_standing(archive, "✓", language),
+        _field(Text("Archive file", "存档文件"), _shown(absolute_path), language),
+        _field(artifacts, "" if archive.artifacts else NONE[language], language),
+        *(f"- {_shown(path)}" for path in archive.artifacts),
+        _field(Text("To resume in a new session, say", "新会话续跑口令"), "", language),
+        markers.RESUME_PHRASE[language],
+        sequel.of(step=left[0] if left else Text("the acceptance checks", "验收")[language])[language],
+        markers.SHEET_END[language],
+    ]
+    return "\n".join(lines)
+
+
+def final_summary(archive: Archive, path: str, notes: Sequence[str] = (), language: str = "en") -> str:
+    """For a marathon that passed its gates. It tells what was observed apart from what was only claimed."""
+    contract = archive.contract
+    passed = Text("passed: {command}", "通过：{command}")
+    claimed = Text("claimed by the agent, not verified", "AI 自述通过，未经核实")
+    results = (
+        _ASIDE.of(
+            text=_shown(item.text),
+            aside=(passed.of(command=_shown(item.command)) if item.command else claimed)[language],
+        )[language]
+        for item in contract.acceptance
+    )
+    unchecked = [rule.text for rule in contract.constraints if not rule.paths and not rule.commands]
+    lines = [
+        _field(markers.SUMMARY_START, _shown(contract.goal), language),
+        _field(Text("Finished batches", "完成批次"), " / ".join(_ids(0, archive.finished)) or NONE[language], language),
+        _field(Text("Acceptance", "验收结果"), _SEMICOLON[language].join(results) or NONE[language], language),
+    ]
+    if unchecked:
+        label = Text("Unchecked constraints", "未检查的约束")
+        lines.append(_field(label, _list(unchecked, _SEMICOLON, language), language))
+    lines.append(_field(Text("Artifacts", "产出清单"), _list(archive.artifacts, _COMMA, language), language))
+    lines += (_field(Text("Note", "说明"), _shown(note), language) for note in notes)
+    lines.append(Text("Archive cleared: {path} deleted", "存档已清理：{path} 删除").of(path=_shown(path))[language])
+    return "\n".join(lines)
+
+
+def restore_declaration(path: str, excluded: Sequence[Excluded], approach: str, difference: str, language: str) -> str:
+    attempts = (_with_aside(entry.approach, _shown(entry.reason), language) for entry in excluded)
+    values = {
+        "path": _shown(path),
+        "excluded": _COMMA[language].join(attempts) or NONE[language],
+        "approach": _shown(approach),
+        "difference": _shown(difference),
+    }
+    lines = (f"- {_field(RESTORE_LABELS[name], value, language)}" for name, value in values.items())
+    return "\n".join([markers.RESTORE_START[language], *lines])
+
+
+def _shown(value: str) -> str:
+    # Only the engine may say that the user gave a term.
+    return as_string(value) if markers.MARK.search(value) else printable(value.strip())
+
+
+def _field(label: Text, value: str, language: str) -> str:
+    return f"{label[language]}{_COLON[language]}{value}".rstrip()
+
+
+def _list(values: Iterable[str], separator: Text, language: str) -> str:
+    return separator[language].join(map(_shown, values)) or NONE[language]
+
+
+def _with_aside(text: str, aside: str, language: str) -> str:
+    return _ASIDE.of(text=_shown(text), aside=aside)[language] if aside else _shown(text)
+
+
+def _ids(after: int, last: int) -> list[str]:
+    return [f"B{number}" for number in range(after + 1, last + 1)]
+
+
+def _terms(contract: Contract, language: str) -> dict[str, str]:
+    def listed(items: Iterable[str]) -> str:
+        return _SEMICOLON[language].join(items) or NONE[language]
+
+    return {
+        "goal": _shown(contract.goal),
+        "scope": _list(contract.scope, _COMMA, language),
+        "constraints": listed(_constraint(constraint, language) for constraint in contract.constraints),
+        "acceptance": listed(_acceptance(item, language) for item in contract.acceptance),
+    }
+
+
+def _constraint(constraint: Constraint, language: str) -> str:
+    barred = (*constraint.paths, *constraint.commands)
+    aside = _field(markers.BARRED, _list(barred, _COMMA, language), language) if barred else ""
+    return _with_aside(constraint.text, aside, language)
+
+
+def _acceptance(item: Acceptance, language: str) -> str:
+    return _with_aside(item.text, _checked_by(item.command, language), language)
+
+
+def _checked_by(command: str, language: str) -> str:
+    return command and _field(markers.CHECKED_BY, _shown(command), language)
+
+
+def _batch(batch: Batch, language: str) -> str:
+    line = _shown(batch.summary)
+    if batch.deliverable:
+        line += f" → {markers.DELIVERS[language]} {_shown(batch.deliverable)}"
+    return _ASIDE.of(text=line, aside=_checked_by(batch.check, language))[language] if batch.check else line
+
+
+def _batch_lines(contract: Contract, after: int, language: str) -> list[str]:
+    return [f"B{number} {_batch(batch, language)}" for number, batch in enumerate(contract.batches[after:], after + 1)]
+
+
+def _standing(archive: Archive, tick: str, language: str) -> list[str]:
+    """The goal, what is finished and what is left."""
+    left = _batch_lines(archive.contract, archive.finished, language)
+    return [
+        _field(_TASK_GOAL, _shown(archive.contract.goal), language),
+        _field(_FINISHED, " / ".join(batch + tick for batch in _ids(0, archive.finished)) or NONE[language], language),
+        _field(_REMAINING, "" if left else NONE[language], language),
+        *left,
+    ]

@@ -1,0 +1,209 @@
+"""The events as callers send them."""
+
+from enum import StrEnum
+from typing import Any
+
+from attrs import field, frozen
+
+from batonpass.engine.inputs import about
+
+
+class Source(StrEnum):
+    NEW = "new"
+    RESUME = "resume"
+    COMPACT = "compact"
+    CLEAR = "clear"
+    FORK = "fork"
+
+
+class Power(StrEnum):
+    ON = "on"
+    OBSERVE = "observe"
+    OFF = "off"
+
+
+class Origin(StrEnum):
+    HUMAN = "human"
+    HOST = "host"
+
+
+@frozen
+class Common:
+    session: str = about("The session's id. Every event has one, except those about the workspace.", default="")
+    at: str = about("RFC 3339. The clock is the event's.", default="")
+    id: str = about("A repeat in that session gets the same decision and changes nothing.", default="")
+    agent: str = about("A subagent's id.", default="")
+
+
+@frozen
+class SessionStart:
+    """A session, or a new context in one, begins. A session need not announce itself."""
+
+    source: Source = Source.NEW
+    previous: str = about("The session that was cleared or forked.", default="")
+
+
+@frozen
+class UserMessage:
+    """A message in the user's place."""
+
+    text: str
+    origin: Origin = about("Only a `human` can trigger, confirm or consent.", default=Origin.HUMAN)
+
+
+@frozen
+class AgentMessage:
+    """The agent said something."""
+
+    text: str
+
+
+@frozen
+class ToolCall:
+    """The agent wants to make a call. Run it only if the verdict allows."""
+
+    call: str = about("Its id.")
+    kind: str = about("One of the kinds below, which adds its own fields.")
+    cwd: str = "."
+
+
+@frozen
+class Shell:
+    command: str
+
+
+@frozen
+class Read:
+    path: str
+
+
+@frozen
+class Search:
+    query: str
+
+
+@frozen
+class Write:
+    path: str
+    content: str
+
+
+@frozen
+class Edit:
+    path: str
+    new: str
+    old: str | None = None
+    lines: tuple[int, ...] = about("The first and last line that it replaces.", default=())
+
+
+@frozen
+class Delete:
+    path: str
+
+
+@frozen
+class Other:
+    name: str
+    input: Any = None
+
+
+@frozen
+class ToolResult:
+    """A call is over. After `ask`, a result means that the host's own prompt approved it."""
+
+    call: str
+    ok: bool
+    output: str = ""
+    exit_code: int | None = None
+    interrupted: bool = False
+    status_known: bool = about("If false, it ran, but neither passed nor failed.", default=True)
+
+
+@frozen
+class Usage:
+    """The size of the latest request, with cached tokens counted once."""
+
+    context_tokens: int
+    window: int | None = None
+
+
+@frozen
+class Action:
+    """The agent takes one of the protocols' actions."""
+
+    name: str
+    args: Any = field(factory=dict)
+
+
+@frozen
+class Stop:
+    """The agent wants to stop. A denial means "keep working"."""
+
+    text: str = ""
+    interrupted: bool = False
+    background: bool = about("Work is still running.", default=False)
+
+
+@frozen
+class Compact:
+    """The context is about to be compacted. Afterwards, send `session_start` with the source `compact`."""
+
+
+@frozen
+class SessionEnd:
+    """The session is over."""
+
+
+@frozen
+class Tick:
+    """Claim the batons that are due. The caller starts them."""
+
+    line: str = about("Only this line's baton.", default="")
+    launcher: str = about("The command that the caller starts sessions with. A baton's notice names it.", default="")
+    attended: bool = about("A user is waiting for `line`, so its baton needs only the shortest delay.", default=False)
+
+
+@frozen
+class LaunchFailed:
+    """A baton's session could not be started."""
+
+    baton: str
+    error: str = ""
+
+
+@frozen
+class Switch:
+    """The user switches batonpass on, off or to observing, for the workspace."""
+
+    mode: Power
+
+
+@frozen
+class Unlock:
+    """The user ends a line's lease, or all leases."""
+
+    line: str = ""
+
+
+IN_SESSION: dict[str, type] = {
+    "session_start": SessionStart,
+    "user_message": UserMessage,
+    "agent_message": AgentMessage,
+    "tool_call": ToolCall,
+    "tool_result": ToolResult,
+    "usage": Usage,
+    "action": Action,
+    "stop": Stop,
+    "compact": Compact,
+    "session_end": SessionEnd,
+}
+IN_WORKSPACE: dict[str, type] = {"tick": Tick, "launch_failed": LaunchFailed, "switch": Switch, "unlock": Unlock}
+CALL_KINDS: dict[str, type] = {
+    "shell": Shell,
+    "read": Read,
+    "search": Search,
+    "write": Write,
+    "edit": Edit,
+    "delete": Delete,
+    "other": Other,
+}

@@ -1,0 +1,26 @@
+"""Claude Code."""
+
+from batonpass.hosts import replies
+from batonpass.hosts.clients.claude import hooks, settings, transcript
+from batonpass.hosts.clients.claude import tools as claude
+from batonpass.hosts.host import CommandLine, Host
+
+_BOTH_HEAR = {"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch"}
+
+HOST = Host(
+    name="claude",
+    title="Claude Code",
+    dialect=claude,
+    read=hooks.read,
+    reply=replies.reply,
+    agent_hears=frozenset(_BOTH_HEAR),
+    user_hears=frozenset({*_BOTH_HEAR, "Stop"}),
+    lists_background=True,
+    entries=transcript.entries,
+    row_marks=transcript.MARKS,
+    saved_timers=settings.saved_timers,
+    command_line=CommandLine(turn=("-p",), probe=("-p",), resume="--resume", choose_id="--session-id"),
+    session_variable="CLAUDE_CODE_SESSION_ID",
+    wiring=settings.wiring,
+    obstacles=settings.obstacles,
+)

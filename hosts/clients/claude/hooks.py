@@ -1,0 +1,126 @@
+"""Reads Claude Code's hook input. Through an `mcp_tool` hook every value arrives as a string."""
+
+import time
+from collections.abc import Iterator
+
+from batonpass.hosts.clients.claude import tools as claude
+from batonpass.hosts.clients.claude.outcomes import failure, success
+from batonpass.hosts.clients.common import count, mapping, string
+from batonpass.hosts.clients.hook_events import (
+    Calling,
+    Compacting,
+    Ended,
+    Finished,
+    Hook,
+    Moment,
+    Prompted,
+    Rejected,
+    Response,
+    Returned,
+    Started,
+    Stopping,
+    Timer,
+)
+from batonpass.hosts.host import Json
+from batonpass.hosts.output import decoded, items_of
+
+_EDITING = ("Edit", "MultiEdit", "NotebookEdit", "Write")
+_TIMERS = ("CronCreate", "ScheduleWakeup")
+_NEW_FOLDER = {"EnterWorktree": "worktreePath", "ExitWorktree": "originalCwd"}
+
+
+def read(payload: Json) -> Hook:
+    event, agent = string(payload, "hook_event_name"), string(payload, "agent_id")
+    return Hook(
+        event,
+        string(payload, "session_id"),
+        () if _is_copilots(payload) else tuple(_moments(event, payload)),
+        agent=agent,
+        cwd=string(payload, "cwd"),
+        transcript=_transcript(string(payload, "transcript_path"), agent),
+        window=count(mapping(decoded(payload.get("context_window"))), "context_window_size") or None,
+        can_ask=payload.get("permission_mode") not in ("bypassPermissions", "dontAsk"),
+    )
+
+
+def _is_copilots(payload: Json) -> bool:
+    """Copilot CLI runs the hooks in Claude Code's settings too, but its tools and results are its own."""
+    transcript = string(payload, "transcript_path")
+    return "timestamp" in payload and (not transcript or transcript.endswith("events.jsonl"))
+
+
+def _transcript(sessions: str, agent: str) -> str:
+    return f"{sessions.removesuffix('.jsonl')}/subagents/agent-{agent}.jsonl" if sessions and agent else sessions
+
+
+def _moments(event: str, payload: Json) -> Iterator[Moment]:
+    call = _call(payload)
+    match event:
+        case "SessionStart":
+            yield Started(string(payload, "source"), _last_response(payload))
+        case "UserPromptSubmit":
+            yield Prompted(prompt := string(payload, "prompt"))
+            yield from (Finished(*end) for end in claude.task_ends(prompt))
+        case "PreToolUse":
+            yield call
+        case "PostToolUse":
+            response = decoded(payload.get("tool_response"))
+            answers = _answers(mapping(response)) if call.tool == "AskUserQuestion" else {}
+            folder = string(mapping(response), _NEW_FOLDER[call.tool]) if call.tool in _NEW_FOLDER else ""
+            running = claude.is_running(response)
+            yield Returned(call.id, call.tool, call.input, success(response), answers, running, folder)
+        case "PostToolUseFailure":
+            outcome = failure(string(payload, "error"), interrupted=decoded(payload.get("is_interrupt")) is True)
+            yield Returned(call.id, call.tool, call.input, outcome)
+        case "PostToolBatch":
+            yield from _rejected_edits(decoded(payload.get("tool_calls")))
+        case "Stop":
+            tasks = map(mapping, items_of(decoded(payload.get("background_tasks"))))
+            running = any(task.get("status", "running") == "running" for task in tasks)
+            yield Stopping(string(payload, "last_assistant_message"), running, _timers(payload))
+        case "PreCompact":
+            yield Compacting()
+        case "SessionEnd":
+            yield Ended(cleared=payload.get("reason") == "clear")
+
+
+def _call(payload: Json) -> Calling:
+    tool, given = string(payload, "tool_name"), decoded(payload.get("tool_input"))
+    prompt = string(mapping(given), "prompt") if tool in _TIMERS else ""
+    return Calling(string(payload, "tool_use_id"), tool, given, timer=Timer(prompt) if prompt else None)
+
+
+def _last_response(payload: Json) -> Response | None:
+    seconds = payload.get("seconds_since_last_response")
+    if not isinstance(seconds, int | float):
+        return None
+    return Response(time.time() - seconds, count(payload, "context_tokens"))
+
+
+def _timers(payload: Json) -> tuple[Timer, ...] | None:
+    if not isinstance(listed := payload.get("session_crons"), list):
+        return None
+    return tuple(Timer(string(each, "prompt"), _seconds(each.get("next_fire_at"))) for each in map(mapping, listed))
+
+
+def _seconds(milliseconds: object) -> float:
+    return milliseconds / 1000 if isinstance(milliseconds, int | float) else 0
+
+
+def _answers(response: Json) -> dict[str, tuple[str, ...]]:
+    if response.get("afkTimeoutMs") is not None:
+        return {}  # Nobody was there.
+    given, annotations = mapping(response.get("answers")), mapping(response.get("annotations"))
+    answers: dict[str, tuple[str, ...]] = {"": (string(response, "response"),)}
+    for question in given:
+        annotation = mapping(annotations.get(question))
+        if not annotation.get("unanswered"):
+            answers[question] = (string(given, question), string(annotation, "notes"))
+    return answers
+
+
+def _rejected_edits(batch: object) -> Iterator[Rejected]:
+    for each in map(mapping, items_of(batch)):
+        response = string(each, "tool_response")
+        if each.get("tool_name") in _EDITING and response.startswith("<tool_use_error>"):
+            yield Rejected(_call(each), response.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>"))

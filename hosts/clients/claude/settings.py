@@ -1,0 +1,49 @@
+"""Where Claude Code is told about batonpass."""
+
+import math
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from batonpass.hosts.clients.common import mapping, string
+from batonpass.hosts.clients.hook_events import Timer
+from batonpass.hosts.output import items_of
+from batonpass.hosts.setup.files import peek
+from batonpass.hosts.setup.wiring import Wiring, command_hook, portable_server
+
+_SHARED = ".claude/settings.json"
+_LOCAL = ".claude/settings.local.json"  # The only one that it loads in a new worktree, or from a subfolder.
+_GATES = ("SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "PreCompact", "SessionEnd")
+_RESULTS = ("PostToolUse", "PostToolUseFailure", "PostToolBatch")
+
+
+def wiring() -> Wiring:
+    server, variables = portable_server("claude")  # A team commits .mcp.json.
+    return Wiring(
+        hooks_file=_LOCAL,
+        # Only commands: Copilot CLI reads this file too, and drops all its hooks if one is of another type.
+        hooks=dict.fromkeys((*_GATES, *_RESULTS), command_hook("claude")),
+        shared_file=_SHARED,
+        server_file=".mcp.json",
+        server=server,
+        variables=variables,
+        allow="mcp__batonpass",
+        still_to_do="Start Claude Code here, trust the folder, and approve the MCP server “batonpass” when it asks.",
+    )
+
+
+def obstacles(project: Path) -> Iterator[str]:
+    user = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+    files = {path: peek(path) for path in (project / _LOCAL, project / _SHARED, user / "settings.json")}
+    deciding = next((path for path, settings in files.items() if "disableAllHooks" in settings), None)
+    if deciding and files[deciding]["disableAllHooks"]:
+        yield f"Hooks are switched off. Remove disableAllHooks from {deciding}."
+    for path, settings in files.items():
+        if "batonpass" in items_of(settings.get("disabledMcpjsonServers")):
+            yield f"The MCP server was declined. Remove batonpass from disabledMcpjsonServers in {path}."
+
+
+def saved_timers(folder: str) -> list[Timer]:
+    """The file does not say when they are due."""
+    tasks = items_of(peek(Path(folder, ".claude/scheduled_tasks.json")).get("tasks"))
+    return [Timer(string(mapping(task), "prompt"), math.inf) for task in tasks]

@@ -1,0 +1,31 @@
+"""Codex. It would run a call that a hook asks about, so a question is a denial until the user replies."""
+
+import re
+
+from batonpass.hosts.clients.codex import hooks, settings, transcript
+from batonpass.hosts.clients.codex import tools as codex
+from batonpass.hosts.host import CommandLine, Host
+
+_BOTH_HEAR = {"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"}
+
+HOST = Host(
+    name="codex",
+    title="Codex",
+    dialect=codex,
+    read=hooks.read,
+    reply=hooks.reply,
+    agent_hears=frozenset(_BOTH_HEAR),
+    user_hears=frozenset({*_BOTH_HEAR, "Stop"}),
+    ends_before_clearing=False,
+    entries=transcript.entries,
+    row_marks=transcript.MARKS,
+    command_line=CommandLine(
+        turn=("exec",),
+        probe=("exec", "--skip-git-repo-check"),
+        resume="resume",
+        prints_id=re.compile(r"^(?:\x1b\[\d*m)*session id:\S* ([\w-]+)\s", re.M),
+    ),
+    session_variable="CODEX_SESSION_ID",
+    wiring=settings.wiring,
+    obstacles=settings.obstacles,
+)

@@ -1,0 +1,74 @@
+"""Reads and answers Codex's hooks."""
+
+from collections.abc import Iterator
+
+from attrs import evolve
+
+from batonpass.hosts import replies
+from batonpass.hosts.clients.common import mapping, string
+from batonpass.hosts.clients.hook_events import (
+    Answer,
+    Calling,
+    Compacting,
+    Ended,
+    Hook,
+    Interrupted,
+    Moment,
+    Prompted,
+    Returned,
+    Started,
+    Stopping,
+)
+from batonpass.hosts.clients.outcomes import Outcome
+from batonpass.hosts.host import Json
+from batonpass.hosts.output import decoded, items_of, text_of
+
+
+def read(payload: Json) -> Hook:
+    event = string(payload, "hook_event_name")
+    return Hook(
+        event,
+        string(payload, "session_id"),
+        tuple(_moments(event, payload)),
+        agent=string(payload, "agent_id"),
+        cwd=string(payload, "cwd"),
+        transcript=string(payload, "transcript_path"),
+    )
+
+
+def _moments(event: str, payload: Json) -> Iterator[Moment]:
+    call, tool, given = string(payload, "tool_use_id"), string(payload, "tool_name"), payload.get("tool_input")
+    match event:
+        case "SessionStart":
+            yield Started(string(payload, "source"))
+        case "UserPromptSubmit":
+            yield Prompted(string(payload, "prompt"))
+        case "PreToolUse":
+            yield Calling(call, tool, given, string(payload, "parent_tool_use_id"))
+        case "PostToolUse" if tool == "Bash":
+            yield Returned(call, tool, given, None)  # The hook has no exit code.
+        case "PostToolUse":
+            response = payload.get("tool_response")
+            outcome = Outcome(not mapping(response).get("isError"), text_of(response))
+            yield Returned(call, tool, given, outcome, _chosen(response) if tool == "request_user_input" else {})
+        case "Stop":
+            yield Stopping(string(payload, "last_assistant_message"))
+        case "Interrupt":
+            yield Interrupted()
+        case "PreCompact":
+            yield Compacting()
+        case "SessionEnd":
+            yield Ended()
+
+
+def _chosen(response: object) -> dict[str, tuple[str, ...]]:
+    answers = mapping(mapping(decoded(response)).get("answers"))
+    return {
+        key: tuple(text_of(each).removeprefix("user_note: ") for each in items_of(mapping(answer).get("answers")))
+        for key, answer in answers.items()
+    }
+
+
+def reply(hook: Hook, answer: Answer) -> Json:
+    """Codex names the session to MCP tools by itself, and runs the call if a reply has a key that it rejects."""
+    return replies.reply(hook, evolve(answer, input=None))

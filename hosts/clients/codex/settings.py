@@ -1,0 +1,43 @@
+"""Where Codex is told about batonpass."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from batonpass.hosts.clients.common import mapping
+from batonpass.hosts.setup.files import peek
+from batonpass.hosts.setup.wiring import TIMEOUT_SECONDS, Wiring, command_hook, mcp_hook, server
+
+_HOOKS = ".codex/hooks.json"
+_REVIEW = "Start Codex here, trust the folder, type /hooks and trust each batonpass hook."
+# Codex skips an `mcp_tool` hook that names a field which the event lacks, so these are the ones it always has.
+_RESULT = ("hook_event_name", "session_id", "transcript_path", "cwd", "tool_name", "tool_use_id", "tool_response")
+# Codex hides most variables from MCP servers, and ours must find the same store as the hooks.
+_VARIABLES = ["BATONPASS_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"]
+
+
+def wiring() -> Wiring:
+    gates = ("SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "PreCompact")
+    return Wiring(
+        hooks_file=_HOOKS,
+        hooks={event: command_hook("codex") for event in gates}
+        | {event: command_hook("codex", timeout=3) for event in ("Interrupt", "SessionEnd")}  # The most it grants.
+        | {"PostToolUse": mcp_hook(*_RESULT)},
+        server_file=".codex/config.toml",
+        server=server("codex")
+        | {"env_vars": _VARIABLES, "default_tools_approval_mode": "approve", "startup_timeout_sec": TIMEOUT_SECONDS},
+        # Codex begins without a server that takes over a second. `required` would lock the user out if ours broke.
+        preamble="mcp_optional_startup_grace_ms = 60000  # So that batonpass's tools are there from the first step.",
+        still_to_do=f"{_REVIEW} Until then Codex skips them without a word.",
+    )
+
+
+def obstacles(project: Path) -> Iterator[str]:
+    path = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex") / "config.toml"
+    config = peek(path)
+    if mapping(config.get("features")).get("hooks") is False:
+        yield f"Hooks are switched off. Remove hooks = false from [features] in {path}."
+    reviews = mapping(mapping(config.get("hooks")).get("state"))
+    ours = [mapping(review) for key, review in reviews.items() if key.startswith(str(project / _HOOKS))]
+    if sum("trusted_hash" in review and review.get("enabled") is not False for review in ours) < len(wiring().hooks):
+        yield f"Codex skips hooks that you have not reviewed. {_REVIEW}"

@@ -1,0 +1,110 @@
+"""Codex. Its hooks say `Bash` where its transcripts say `exec_command` or `shell`; both are understood."""
+
+import re
+import shlex
+
+from attrs import frozen
+
+from batonpass.hosts.clients.common import (
+    SERVER,
+    Action,
+    Fields,
+    action_after,
+    count,
+    mapping,
+    opening,
+    other,
+    shell,
+    string,
+)
+
+_AGENT_TOOLS = "close_agent followup_task list_agents resume_agent send_input send_message spawn_agent wait_agent"
+_HARMLESS = """
+    list_mcp_resource_templates list_mcp_resources read_mcp_resource request_user_input tool_search update_plan
+    web_search
+"""
+# Hooks get a tool's namespace and name run together.
+TOOLS = dict.fromkeys(
+    [*_HARMLESS.split(), *(space + tool for tool in _AGENT_TOOLS.split() for space in ("", "collaboration"))], "read"
+)
+
+PATCH_FAILED = "apply_patch verification failed"
+_EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$", re.MULTILINE)
+_RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.MULTILINE)
+
+_SHELLS = ("Bash", "exec_command", "shell", "shell_command", "local_shell", "container.exec")
+_NOTICE_TAG = opening(
+    "environment_context",
+    "user_instructions",
+    "hook_prompt",
+    "turn_aborted",
+    "subagent_notification",
+    "user_shell_command",
+    "goal_context",
+    "codex_internal_context",
+    "codex_delegation",
+    "agent_message_board_notification",
+    "heartbeat",
+    "skill",
+)
+_NOTICE_STARTS = ("# AGENTS.md instructions", "Another language model started to solve this problem", "Message Type: ")
+
+
+@frozen
+class CommandResult:
+    """A tool's result as the model gets it: for a command, some lines about it and then its output."""
+
+    head: str  # The whole text, if it has no such parts.
+    output: str
+    exit_code: int | None
+    process: str  # Its id, while it is still running.
+
+
+def call_fields(tool: str, input: object) -> Fields:
+    given = mapping(input)
+    if tool == "apply_patch" and (patch := input if isinstance(input, str) else string(given, "command", "input")):
+        return shell(_patch_command(patch))
+    if tool in _SHELLS and (command := _command(given.get("command") or given.get("cmd"))):
+        return shell(command, string(given, "workdir"))
+    if tool == "view_image" and (path := string(given, "path")):
+        return {"kind": "read", "path": path}
+    return other(tool, input)
+
+
+def _command(given: object) -> str:
+    match given:
+        case str():
+            return given
+        case [str(), "-c" | "-lc", str(script)]:
+            return script
+        case ["apply_patch", str(patch)]:
+            return _patch_command(patch)
+        case list():
+            return shlex.join(map(str, given))
+    return ""
+
+
+def _patch_command(patch: str) -> str:
+    end = "EOF"
+    while end in patch:
+        end += "_END"
+    return f"apply_patch <<'{end}'\n{patch.strip()}\n{end}"
+
+
+def action_of(tool: str, input: object) -> Action | None:
+    return action_after(f"mcp__{SERVER}__", tool, input)
+
+
+def command_result(text: str) -> CommandResult:
+    head, _, output = text.partition("\nOutput:\n")
+    status, running = _EXIT_CODE.search(head), _RUNNING.search(head)
+    return CommandResult(head, output, int(status[1]) if status else None, running[1] if running else "")
+
+
+def context_tokens(usage: object) -> int | None:
+    """Cached tokens are already part of the input."""
+    return count(mapping(usage), "input_tokens") or None
+
+
+def is_host_notice(text: str) -> bool:
+    return bool(_NOTICE_TAG.match(text)) or text.lstrip().startswith(_NOTICE_STARTS)

@@ -1,0 +1,26 @@
+"""Gemini CLI. A hook that asks would hang it when headless, so a question is a denial until the user replies."""
+
+from batonpass.hosts.clients.gemini import hooks, settings, transcript
+from batonpass.hosts.clients.gemini import tools as gemini
+from batonpass.hosts.host import CommandLine, Host
+
+_BOTH_HEAR = {"SessionStart", "BeforeAgent", "AfterTool"}
+
+HOST = Host(
+    name="gemini",
+    title="Gemini CLI",
+    dialect=gemini,
+    read=hooks.read,
+    reply=hooks.reply,
+    prompt_event="BeforeAgent",
+    agent_hears=frozenset(_BOTH_HEAR),
+    user_hears=frozenset({*_BOTH_HEAR, "BeforeTool", "AfterAgent"}),
+    subagent_tools=frozenset({"invoke_agent"}),
+    aliases=gemini.ALIASES,
+    entries=transcript.entries,
+    row_marks=transcript.MARKS,
+    command_line=CommandLine(turn=(), probe=("-p",), resume="--resume", choose_id="--session-id"),
+    session_variable="GEMINI_SESSION_ID",
+    wiring=settings.wiring,
+    obstacles=settings.obstacles,
+)

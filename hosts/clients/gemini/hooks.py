@@ -1,0 +1,70 @@
+"""Reads and answers Gemini CLI's hooks."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from batonpass.hosts.clients.common import mapping, string
+from batonpass.hosts.clients.gemini import tools as gemini
+from batonpass.hosts.clients.hook_events import (
+    Answer,
+    Calling,
+    Ended,
+    Hook,
+    Moment,
+    Prompted,
+    Returned,
+    Started,
+    Stopping,
+)
+from batonpass.hosts.clients.outcomes import Outcome
+from batonpass.hosts.host import Json
+from batonpass.hosts.output import decoded, text_of
+from batonpass.hosts.replies import clipped, for_this_event
+
+
+def read(payload: Json) -> Hook:
+    event = string(payload, "hook_event_name")
+    return Hook(
+        event,
+        string(payload, "session_id"),
+        tuple(_moments(event, payload)),
+        cwd=string(payload, "cwd"),
+        transcript=string(payload, "transcript_path"),
+    )
+
+
+def _moments(event: str, payload: Json) -> Iterator[Moment]:
+    tool, given = string(payload, "tool_name"), payload.get("tool_input")
+    match event:
+        case "SessionStart":
+            yield Started(string(payload, "source"))
+        case "BeforeAgent":
+            yield Prompted(gemini.typed_text(string(payload, "prompt")))
+        case "BeforeTool":
+            yield Calling("", tool, given)
+        case "AfterTool":
+            response = mapping(payload.get("tool_response"))
+            text = gemini.unwrapped(text_of(response.get("llmContent")))
+            answers = mapping(mapping(decoded(text)).get("answers")) if tool == "ask_user" else {}
+            chosen = {key: (text_of(answer),) for key, answer in answers.items()}
+            yield Returned("", tool, given, _outcome(tool, text, response), chosen)
+        case "AfterAgent":
+            yield Stopping(string(payload, "prompt_response"))
+        case "SessionEnd":
+            yield Ended(cleared=payload.get("reason") == "clear")
+
+
+def _outcome(tool: str, text: str, response: Json) -> Outcome:
+    if tool != "run_shell_command":
+        text = string(mapping(response.get("error")), "message") or text
+    return gemini.outcome(tool, text, is_error=bool(response.get("error")))
+
+
+def reply(hook: Hook, answer: Answer) -> Json:
+    whole: dict[str, Any] = {"systemMessage": clipped(answer.to_user)} if answer.to_user else {}
+    if answer.verdict != "allow":
+        return whole | {"decision": "deny", "reason": clipped(answer.to_agent)}
+    specific: dict[str, Any] = {"additionalContext": clipped(answer.to_agent)} if answer.to_agent else {}
+    if answer.input is not None:
+        specific["tool_input"] = answer.input
+    return whole | for_this_event(hook, specific)

@@ -1,0 +1,33 @@
+"""Where Gemini CLI is told about batonpass."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from batonpass.hosts.clients.common import mapping
+from batonpass.hosts.output import items_of
+from batonpass.hosts.setup.files import peek
+from batonpass.hosts.setup.wiring import TIMEOUT_SECONDS, Wiring, command_hook, server
+
+_SETTINGS = ".gemini/settings.json"
+
+
+def wiring() -> Wiring:
+    events = ("SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd")
+    hook = {"name": "batonpass"} | command_hook("gemini", timeout=TIMEOUT_SECONDS * 1000)
+    return Wiring(
+        hooks_file=_SETTINGS,
+        hooks=dict.fromkeys(events, hook),
+        server_file=_SETTINGS,
+        server=server("gemini") | {"trust": True},
+        looks_upwards=False,
+        still_to_do="Start Gemini CLI here and trust the folder when it asks.",
+    )
+
+
+def obstacles(project: Path) -> Iterator[str]:
+    user = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home())
+    for path in (project / _SETTINGS, user / _SETTINGS):
+        config = mapping(peek(path).get("hooksConfig"))
+        if config.get("enabled") is False or "batonpass" in items_of(config.get("disabled")):
+            yield f"Hooks are switched off by hooksConfig in {path}. Remove that setting."

@@ -1,0 +1,105 @@
+"""Gemini CLI."""
+
+import re
+
+from batonpass.hosts.clients.common import (
+    SERVER,
+    Action,
+    Fields,
+    action_after,
+    count,
+    edit,
+    mapping,
+    opening,
+    other,
+    search,
+    shell,
+    string,
+)
+from batonpass.hosts.clients.outcomes import Outcome, exited, unfinished, unknown
+
+_HARMLESS = """
+    activate_skill ask_user cli_help codebase_investigator complete_task enter_plan_mode exit_plan_mode
+    get_internal_docs google_web_search invoke_agent list_background_processes list_mcp_resources
+    read_background_output read_many_files read_mcp_resource tracker_add_dependency tracker_create_task
+    tracker_get_task tracker_list_tasks tracker_update_task tracker_visualize update_topic web_fetch write_todos
+"""
+TOOLS = dict.fromkeys(_HARMLESS.split(), "read")
+# When it is headless, the client hides every tool that is named like its own `ask_user`, whatever the server.
+ALIASES = {"ask_user": "ask_user_question"}
+
+# PreCompress fires before every request, so the only sign of a real compression is this made-up reply to the summary.
+AFTER_SUMMARY = "Got it. Thanks for the additional context!"
+CANCELLED = "Request cancelled."
+
+_WRAPPER = re.compile(r"\A<untrusted_context>\n|\n</untrusted_context>\s*\Z")
+# The client adds these lines after a command's output, in this order, each only if it applies.
+_TRAILER = ("Exit Code", "Signal", "Background PIDs", "Process Group PGID")
+_RUNNING = ("Command moved to background", "Command is running in background")
+_HOOK_CONTEXT = re.compile(r"<hook_context>.*?</hook_context>", re.DOTALL)
+_NOTICE_TAG = opening("session_context", "state_snapshot")
+_NOTICE_STARTS = ("System: ", "This is the Gemini CLI. We are setting up the context")
+
+
+def call_fields(tool: str, input: object) -> Fields:
+    given = mapping(input)
+    path = string(given, "file_path", "absolute_path", "dir_path", "path")
+    match tool:
+        case "run_shell_command" if command := string(given, "command"):
+            return shell(command, string(given, "dir_path", "directory"))
+        case "read_file" | "list_directory" if path:
+            return {"kind": "read", "path": path}
+        case "grep_search" | "search_file_content" | "glob":
+            return search(string(given, "pattern"), path)
+        case "write_file" if path:
+            return {"kind": "write", "path": path, "content": string(given, "content")}
+        case "replace" if path:
+            return edit(path, string(given, "old_string"), string(given, "new_string"))
+    return other(tool, input)
+
+
+def action_of(tool: str, input: object) -> Action | None:
+    action = action_after(f"mcp_{SERVER}_", tool, input)
+    return action and (next((name for name, alias in ALIASES.items() if alias == action[0]), action[0]), action[1])
+
+
+def unwrapped(result: str) -> str:
+    """A tool's result without the tags that mark it as untrusted."""
+    return _WRAPPER.sub("", result)
+
+
+def outcome(tool: str, text: str, *, is_error: bool = False) -> Outcome:
+    """From the `unwrapped` result. A command that exits with an error is no error to the client."""
+    if tool != "run_shell_command":
+        return Outcome(not is_error, text)
+    if text.startswith("Command was cancelled"):
+        return unfinished(text)
+    if text.startswith(_RUNNING):
+        return unknown(text)
+    lines, trailer = text.split("\n"), {}
+    for label in reversed(_TRAILER):
+        if lines and lines[-1].startswith(f"{label}: "):
+            trailer[label] = lines.pop().removeprefix(f"{label}: ")
+    output = "\n".join(lines).removeprefix("Output: ")
+    output = "" if output == "(empty)" else output
+    if re.fullmatch(r"-?\d{1,10}", code := trailer.get("Exit Code", "")):
+        return exited(int(code), output)
+    if is_error or "Signal" in trailer or text.startswith("Command was automatically cancelled"):
+        return Outcome(False, output)
+    # No line means 0, but only in a result that has the client's own form.
+    return exited(0, output) if trailer or text.startswith("Output: ") else unknown(output)
+
+
+def context_tokens(usage: object) -> int | None:
+    """Cached tokens are already part of the input."""
+    return count(mapping(usage), "input") or None
+
+
+def typed_text(prompt: str) -> str:
+    """A prompt without the text that hooks added to it."""
+    return _HOOK_CONTEXT.sub("", prompt).strip()
+
+
+def is_host_notice(text: str) -> bool:
+    typed = typed_text(text)
+    return not typed or bool(_NOTICE_TAG.match(typed)) or typed.startswith(_NOTICE_STARTS)

@@ -1,0 +1,246 @@
+"""The records that all machines share: the workspace's, a session's and a line's."""
+
+from enum import StrEnum
+from functools import lru_cache
+from typing import Any
+
+from attrs import evolve, frozen
+
+from batonpass.engine.records import key
+from batonpass.engine.text import Text
+from batonpass.formats.wire import Power
+from batonpass.machines.events import Call, UserMessage
+
+DESK = "workspace"
+
+
+@frozen
+class Desk:
+    """One row for the workspace."""
+
+    power: Power = Power.ON
+    ticked_at: float | None = None
+    launcher: str = ""  # What the worker that ticked then starts sessions with.
+    notices: int = 0
+    notices_shown: int = 0
+
+
+@frozen
+class Notice:
+    at: float
+    line: str
+    text: str
+
+
+class About(StrEnum):
+    CARD = "card"
+    HALT = "halt"
+    APPROVAL = "approval"
+    AGENT = "agent"  # From `ask_user`.
+    WHICH_MARATHON = "which-marathon"
+    WHICH_LINE = "which-line"
+
+
+YES_OR_NO = (About.CARD, About.HALT, About.APPROVAL)
+
+
+@frozen
+class Question:
+    """The last one shown: the only one that a reply can answer."""
+
+    about: About
+    text: str
+    key: str = ""  # What an approval lets through.
+    call: Call | None = None
+    options: tuple[str, ...] = ()
+
+
+class DialogueState(StrEnum):
+    QUIET = "quiet"
+    AWAITING_YES = "awaiting_yes"
+    PASSED_OVER = "passed_over"  # A yes or no is still wanted, but the user has spoken of something else.
+    AWAITING_ANSWER = "awaiting_answer"  # Any reply will do.
+
+
+@frozen
+class Dialogue:
+    state: DialogueState = DialogueState.QUIET
+    question: Question | None = None
+    approved: tuple[str, ...] = ()  # The keys of the calls and actions that may each pass once.
+
+
+class StoppingState(StrEnum):
+    WORKING = "working"
+    RELEASED = "released"  # It waits for the user, or a rule above "keep going" has ended its work.
+    HALTED = "halted"  # By the user.
+
+
+@frozen
+class Stopping:
+    state: StoppingState = StoppingState.WORKING
+    refused: int = 0  # Stops in a row, without progress.
+
+
+class Input:
+    """What `Turn` tells the session's two charts. Unlike a signal it acts at once, so the next guard sees it."""
+
+    __slots__ = ()
+
+
+@frozen
+class Ask(Input):
+    question: Question
+
+
+class QuestionWithdrawn(Input):
+    pass
+
+
+@frozen
+class Replied(Input):
+    """A human's message, before the protocols hear it."""
+
+    message: UserMessage
+
+
+@frozen
+class ApprovalUsed(Input):
+    key: str
+
+
+class MayStop(Input):
+    pass
+
+
+class BackToWork(Input):
+    pass
+
+
+class Progressed(Input):
+    pass
+
+
+@frozen
+class Objected(Input):
+    """The gates would refuse a stop, for these reasons."""
+
+    refusals: tuple[Text, ...]
+
+
+@frozen
+class Context:
+    """What restarts with a new session or a compaction."""
+
+    calls: int = 0
+    batches: int = 0
+    tokens: int | None = None
+    level: int = 0
+    told: tuple[str, ...] = ()  # Things that are said once per context.
+
+
+@frozen
+class Session:
+    id: str
+    language: str = ""
+    line: str = ""  # The line that it holds.
+    lost: str = ""  # The line that another session took from it.
+    task: str = ""
+    context: Context = Context()
+    window: int | None = None
+    step: int = 0  # Orders calls and results, whatever the clock does.
+    last_at: float = 0
+    awake_since: float = 0  # A lease taken before this has lapsed.
+    ended: bool = False
+
+    messages: int = 0  # From a human.
+    consent: bool | None = None
+    dialogue: Dialogue = Dialogue()
+    stopping: Stopping = Stopping()
+
+    baton: str = ""  # The one that started it.
+    unattended: bool = False  # No human has spoken since that baton.
+    progressed: bool = False
+    undecided: tuple[str, ...] = ()
+
+    @property
+    def question(self) -> Question | None:
+        return self.dialogue.question
+
+    @property
+    def told_to_stop(self) -> bool:
+        return self.stopping.state is StoppingState.HALTED
+
+    def without_approvals(self) -> "Session":
+        return evolve(self, dialogue=evolve(self.dialogue, approved=()))
+
+    @staticmethod
+    def upgrade(stored: dict[str, Any]) -> dict[str, Any]:
+        """Format 1 kept the dialogue and the stopping as loose flags."""
+        new, dialogue, stopping = dict(stored), dict[str, Any](), dict[str, Any]()
+        if question := dict(new.pop("question", {})):
+            waiting = "awaiting_yes" if question["about"] in YES_OR_NO else "awaiting_answer"
+            dialogue = {"state": "passed_over" if question.pop("passed_over", False) else waiting, "question": question}
+        if approved := new.pop("approved", None):
+            dialogue["approved"] = approved
+        for flag, state in (("may_stop", "released"), ("told_to_stop", "halted")):
+            if new.pop(flag, False):
+                stopping["state"] = state
+        if refused := new.pop("refused_stops", 0):
+            stopping["refused"] = refused
+        return new | {name: part for name, part in (("dialogue", dialogue), ("stopping", stopping)) if part}
+
+
+@frozen
+class Line:
+    name: str
+    holder: str = ""
+    task: str = ""
+    goal: str = ""  # In the user's own words.
+    domains: tuple[str, ...] = ()
+    language: str = ""
+    consent: bool | None = None
+    batch_calls: int = 0  # Of its marathon, if it has one.
+    baton_waits: bool = False
+    finished: bool = False
+
+
+@frozen
+class Flight:
+    """A call that has no result yet."""
+
+    call: Call
+    at: float
+    step: int
+    asked: bool = False
+
+
+@frozen
+class Heard:
+    """What the user has said in a session."""
+
+    request: str = ""  # The first message that states a task, since the session was last free.
+    latest: str = ""  # The last such message.
+    jargon: tuple[str, ...] = ()
+
+
+@frozen
+class Written:
+    """What a path held after a session wrote it, while a marathon ran beside that session."""
+
+    line: str
+    at: float
+    digest: str | None
+
+
+def session_key(session: str) -> str:
+    return key("session", session)
+
+
+def line_key(line: str) -> str:
+    return key("line", line)
+
+
+@lru_cache(maxsize=2048)
+def own_key(session: str, *parts: str) -> str:
+    """A row that belongs to a session, and follows it through a clear."""
+    return key("of", session, *parts)

@@ -1,0 +1,91 @@
+"""Who may write where. A lease is never renewed by a write to its row: its holder's activity keeps it alive."""
+
+from collections.abc import Iterable
+
+from attrs import frozen
+
+from batonpass.engine.records import key
+from batonpass.engine.text import Text, listed
+from batonpass.machines.coupling import SharedHandoffSettings
+from batonpass.machines.records import Flight, Session
+from batonpass.machines.turn import Turn
+
+HOLDER = Text("session {session} (line “{line}”) holds {domains}", "会话 {session}（工作线“{line}”）正占用 {domains}")
+EVERYTHING = Text("the whole workspace", "整个工作区")
+
+
+@frozen
+class Lease:
+    line: str
+    session: str
+    domains: tuple[str, ...]
+    taken_at: float
+
+    def describe(self) -> Text:
+        domains = EVERYTHING if "." in self.domains else listed(self.domains)
+        return HOLDER.of(session=self.session, line=self.line, domains=domains)
+
+
+def awake(turn: Turn, session: Session) -> bool:
+    """It has had an event lately, or a call of its may still be running."""
+    settings = turn.settings(SharedHandoffSettings)
+    if turn.now - session.last_at < settings.lease_minutes * 60:
+        return True
+    flights = turn.rows.scan(key("flight", session.id, ""), Flight)
+    return any(not flight.asked and turn.now - flight.at < settings.call_minutes * 60 for _, flight in flights)
+
+
+def is_live(turn: Turn, lease: Lease) -> bool:
+    holder = turn.session if lease.session == turn.session.id else turn.session_named(lease.session)
+    return holder.line == lease.line and lease.taken_at >= holder.awake_since and awake(turn, holder)
+
+
+def live_leases(turn: Turn) -> list[Lease]:
+    return [lease for _, lease in turn.rows.scan("lease/", Lease) if is_live(turn, lease)]
+
+
+def in_the_way(turn: Turn, paths: Iterable[str]) -> Lease | None:
+    """Another session's live lease on any of these paths."""
+    return next((lease for lease in _overlapping(turn, paths) if is_live(turn, lease)), None)
+
+
+def line_domains(turn: Turn) -> tuple[str, ...]:
+    line = turn.line
+    return (line.domains or (".",)) if line and not line.finished else ()
+
+
+def take(turn: Turn) -> None:
+    """Lease the line's domains, unless somebody else has."""
+    domains, row = line_domains(turn), key("lease", turn.session.line)
+    if not domains or not turn.follows("handoff.lock"):
+        return
+    ours = turn.rows.get(row, Lease)
+    if ours and (ours.session, ours.domains) == (turn.session.id, domains) and is_live(turn, ours):
+        return
+    if in_the_way(turn, domains) is None:
+        # A lapsed lease must go now, or a clock that jumps back would bring it to life beside ours.
+        for lapsed in _overlapping(turn, domains):
+            release(turn, lapsed.line)
+        turn.rows.put(row, Lease(turn.session.line, turn.session.id, domains, max(turn.now, turn.session.awake_since)))
+
+
+def held(turn: Turn, session: str) -> bool:
+    """That session took the lease of this line, and has not given it back."""
+    lease = turn.rows.get(key("lease", turn.session.line), Lease)
+    return lease is not None and lease.session == session
+
+
+def release(turn: Turn, line: str) -> None:
+    turn.rows.delete(key("lease", line))
+
+
+def _overlapping(turn: Turn, paths: Iterable[str]) -> list[Lease]:
+    wanted = list(paths)
+    if not wanted:
+        return []
+    return [
+        lease
+        for _, lease in turn.rows.scan("lease/", Lease)
+        if lease.session != turn.session.id
+        and any(turn.place.overlap(d, path) for d in lease.domains for path in wanted)
+    ]

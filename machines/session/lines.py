@@ -1,0 +1,171 @@
+"""Sessions coming onto lines and leaving them. A line has one holder, and a session one line."""
+
+from attrs import evolve
+
+from batonpass.analysis.intent import fold
+from batonpass.analysis.paths import safe_name
+from batonpass.analysis.secrets import mask_secrets
+from batonpass.engine.records import key
+from batonpass.engine.text import Text, digest, listed
+from batonpass.machines import coupling
+from batonpass.machines.coupling import MARATHON_RECORDS, Joined, NoSuchLine, ResetState, SetAside, TookUpTask
+from batonpass.machines.records import Dialogue, Line, Session, line_key, own_key, session_key
+from batonpass.machines.turn import Turn
+
+MAX_NAME_CHARS = 48
+
+BAD_NAME = Text(
+    "A line's name is one line of 1 to {most} characters, without “·”, quotes or spaces at its ends. "
+    "Next: choose such a name.",
+    "线名应为一行、1 到 {most} 个字符，不含“·”和引号，首尾没有空格。下一步：换一个这样的名字。",
+).of(most=MAX_NAME_CHARS)
+HELD = Text(
+    "The line “{line}” is held by {holder}. Next: use another name, or ask the user to say “{phrase}”.",
+    "工作线“{line}”由{holder}持有。下一步：换一个线名，或请用户说“{phrase}”。",
+)
+NOTHING_TO_RESUME = Text(
+    "There is nothing to resume under “{line}”. The user can say: {phrases}",
+    "“{line}”没有可以接续的内容。用户可以说：{phrases}",
+)
+BY_SESSION = Text("session {session}", "会话 {session} ")
+BY_BATON = Text("a waiting baton", "一个待启动的自动接续")
+RESUME_PHRASE = Text("resume line {line}", "接续 {line}")
+
+
+def name_fault(name: str) -> Text | None:
+    plain = name == name.strip() and name.isprintable() and not set(name) & set('·"“”`「」')
+    return None if plain and 0 < len(name) <= MAX_NAME_CHARS else BAD_NAME
+
+
+def name_from(goal: str) -> str:
+    return "".join(c for c in safe_name(mask_secrets(goal), 24) if c.isalnum() or c in "_-.").strip("_-.") or "main"
+
+
+def file_stem(line: str) -> str:
+    """Different for different lines, even on a file system that ignores case."""
+    safe = safe_name(line)
+    return safe if safe == line.lower() else f"{safe}-{digest(line)[:4]}"
+
+
+def resume_phrase(line: str) -> Text:
+    # A name that could be taken for a sentence goes in quotes.
+    plain = all(character.isalnum() or character in "_-./" for character in line) and len(line) <= 24
+    return RESUME_PHRASE.of(line=line if plain else f'"{line}"')
+
+
+def all_lines(turn: Turn) -> list[Line]:
+    return [line for _, line in turn.rows.scan("line/", Line)]
+
+
+def find_line(turn: Turn, typed: str) -> Line | None:
+    return turn.line_named(typed) or next((line for line in all_lines(turn) if fold(line.name) == fold(typed)), None)
+
+
+def report_unknown(turn: Turn, typed: str) -> None:
+    """Where the context reset is in use, it has the last word on a line."""
+    if coupling.uses(turn, ResetState):
+        turn.signal(NoSuchLine(typed))
+    else:
+        list_resumable(turn, typed)
+
+
+def list_resumable(turn: Turn, typed: str) -> None:
+    """Say which lines can be resumed. In a workspace that has none, the phrase was probably meant otherwise."""
+    if phrases := [resume_phrase(line.name) for line in all_lines(turn) if not line.finished]:
+        turn.tell_both(NOTHING_TO_RESUME.of(line=typed, phrases=listed(phrases)))
+
+
+def held_by_another(turn: Turn, name: str) -> Text | None:
+    line = turn.line_named(name)
+    if line is None or line.finished or line.holder == turn.session.id:
+        return None
+    if line.baton_waits:
+        holder = BY_BATON
+    elif line.holder and not turn.session_named(line.holder).ended:
+        holder = BY_SESSION.of(session=line.holder)
+    else:
+        return None
+    return HELD.of(line=name, holder=holder, phrase=resume_phrase(name))
+
+
+def join(turn: Turn, name: str) -> None:
+    """Bring the session's own task onto a line."""
+    if turn.session.line != name:
+        _release(turn)
+        earlier = turn.line_named(name) or Line(name)
+        _supersede(turn, earlier)
+        turn.rows.put(line_key(name), Line(name, baton_waits=earlier.baton_waits))
+        turn.rows.rename(own_key(turn.session.id, "lineless", MARATHON_RECORDS), key(MARATHON_RECORDS, name))
+        turn.rows.clear(own_key(turn.session.id, "lineless", ""))
+        turn.session = evolve(turn.session, line=name, lost="")
+        turn.signal(Joined())
+    session = turn.session
+    turn.update_line(
+        lambda old: evolve(
+            old, holder=session.id, task=turn.task, language=session.language, consent=session.consent, finished=False
+        )
+    )
+
+
+def take_up(turn: Turn, name: str) -> None:
+    """Take over a line with its task, its goal and the consent given on it."""
+    earlier = turn.line_named(name) or Line(name)
+    session = turn.session
+    inherits_task = earlier.task != turn.task
+    turn.session = evolve(
+        turn.session,
+        task=earlier.task or session.task,
+        language=session.language or earlier.language,
+        consent=earlier.consent if session.consent is None else session.consent,
+    )
+    join(turn, name)
+    turn.update_line(
+        lambda old: evolve(old, goal=earlier.goal, domains=earlier.domains, batch_calls=earlier.batch_calls)
+    )
+    if inherits_task:
+        turn.signal(TookUpTask(name))
+
+
+def finish(turn: Turn) -> None:
+    """The line's work is over; the session stays on it only so that its last state shows."""
+    turn.update_line(lambda old: evolve(old, finished=True, goal="", domains=(), batch_calls=0))
+    turn.rows.delete(key("lease", turn.session.line))
+    turn.heard = evolve(turn.heard, request="", latest="")
+
+
+def leave_finished(turn: Turn) -> None:
+    """New work does not begin on a finished line, which any session may take."""
+    if (line := turn.line) and line.finished:
+        _release(turn)
+        turn.session = evolve(turn.session, line="")
+
+
+def leave(turn: Turn) -> None:
+    """Free the session of its line and task. What belongs to the line stays, to be resumed."""
+    turn.inform(SetAside())
+    _release(turn)
+    turn.rows.clear(own_key(turn.session.id, "lineless", ""))
+    turn.heard = evolve(turn.heard, request="", latest="")
+    turn.session = _freed(turn, turn.session)
+    turn.session = evolve(turn.session, baton="", unattended=False, undecided=())
+
+
+def _release(turn: Turn) -> None:
+    if line := turn.line:
+        turn.rows.delete(key("lease", line.name))
+        if line.goal or line.domains:
+            turn.update_line(lambda old: evolve(old, holder=""))
+        else:
+            turn.rows.delete(line_key(line.name))  # Nothing on it can be resumed.
+
+
+def _supersede(turn: Turn, line: Line) -> None:
+    if line.holder:
+        holder = _freed(turn, turn.session_named(line.holder))
+        turn.rows.put(session_key(holder.id), evolve(holder, lost="" if line.finished else line.name))
+        turn.rows.delete(key("lease", line.name))
+
+
+def _freed(turn: Turn, session: Session) -> Session:
+    fresh_task = f"{session.id}~{digest(session.task)[:6]}"
+    return evolve(session, line="", lost="", task=fresh_task, dialogue=Dialogue())

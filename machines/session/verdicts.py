@@ -1,0 +1,88 @@
+"""From the gates' findings to one verdict: approvals, precedence and observing."""
+
+from attrs import evolve
+
+from batonpass.engine.events import Asked, Event, Refused
+from batonpass.engine.text import Text, digest, joined
+from batonpass.engine.turn import Report
+from batonpass.engine.verdicts import Verdict, strictest
+from batonpass.machines.coupling import Unanswered
+from batonpass.machines.events import Action, Call
+from batonpass.machines.facts import as_typed
+from batonpass.machines.records import About, ApprovalUsed
+from batonpass.machines.session import messages
+from batonpass.machines.turn import Turn
+
+_BLOCKING = (Verdict.DENY, Verdict.ASK)
+
+
+def judge(turn: Turn, event: Event) -> list[Report]:
+    reports = turn.book.dispatcher.judge(turn, event)
+    return reports and sorted(reports, key=lambda report: (report.verdict not in _BLOCKING, report.rule.rank))
+
+
+def weigh(turn: Turn, event: Event, reports: list[Report]) -> Verdict:
+    if not reports:
+        return Verdict.ALLOW
+    verdict = strictest(report.verdict for report in reports if report.always or not turn.observing)
+    if verdict is Verdict.ASK:
+        return _ask(turn, event, reports)
+    turn.reports += reports
+    return verdict
+
+
+def pass_on(turn: Turn, event: Event, verdict: Verdict) -> None:
+    """Give the machines the event as allowed, asked or refused."""
+    if verdict is Verdict.DENY:
+        rules = frozenset(report.rule.name for report in turn.reports if report.verdict is Verdict.DENY)
+        turn.book.dispatcher.move(turn, Refused(event, rules))
+    else:
+        turn.book.dispatcher.move(turn, Asked(event) if verdict is Verdict.ASK else event)
+
+
+def rule_on(turn: Turn, event: Event) -> Verdict:
+    verdict = weigh(turn, event, judge(turn, event))
+    pass_on(turn, event, verdict)
+    return verdict
+
+
+def spend_approval(turn: Turn, key: str) -> bool:
+    return key in turn.session.dialogue.approved and turn.inform(ApprovalUsed(key))
+
+
+def voice(turn: Turn, verdict: Verdict) -> None:
+    """Put the findings first in the agent's text. One that blocks nothing is not repeated within a context."""
+    spoken: list[Text | str] = []
+    for report in turn.reports:
+        blocks = verdict is not Verdict.ALLOW and report.verdict in _BLOCKING
+        if blocks or report.verdict is Verdict.NOTE or turn.first_time(report.rule.name, report.text.en):
+            unheeded = report.verdict in _BLOCKING and not blocks
+            code = f"{report.rule.code}:" if report.rule.code and report.verdict is not Verdict.NOTE else ""
+            spoken.append(
+                joined([f"[{report.rule.name}]", code, report.text, messages.ONLY_OBSERVING if unheeded else ""], " ")
+            )
+    turn.to_agent[:0] = spoken
+
+
+def _ask(turn: Turn, event: Event, reports: list[Report]) -> Verdict:
+    why = joined(report.text for report in reports if report.verdict is Verdict.ASK)
+    what = event.label if isinstance(event, Call) else event.name if isinstance(event, Action) else "stop"
+    # An action is approved for what was found, so a new finding asks again.
+    key = event.key if isinstance(event, Call) else digest(what, why.en)
+    if spend_approval(turn, key):
+        turn.approved = True
+        turn.reports += [report for report in reports if report.verdict is not Verdict.ASK]
+        return Verdict.ALLOW
+    if turn.session.unattended:
+        turn.reports += [evolve(r, verdict=Verdict.DENY) if r.verdict is Verdict.ASK else r for r in reports]
+        turn.tell_agent(messages.NOBODY_TO_ASK)
+        turn.let_stop()
+        turn.signal(Unanswered(what, why))
+        return Verdict.DENY
+    turn.reports += reports
+    call = event if isinstance(event, Call) else None
+    turn.ask(
+        About.APPROVAL, messages.APPROVAL.of(what=as_typed(call, turn) if call else what, why=why), key=key, call=call
+    )
+    turn.tell_agent(messages.AWAIT_APPROVAL)
+    return Verdict.ASK
