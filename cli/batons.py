@@ -90,14 +90,14 @@ def run_command(task: str, host: str | None, workspace: Path | None) -> None:
     """
     from batonpass.hosts.launch import launchers
     from batonpass.hosts.launch.run import Run
-    from batonpass.hosts.launch.station import Station
+    from batonpass.hosts.launch.station import WorkspaceLauncher
     from batonpass.runtime.home import default_store, user_config
     from batonpass.stores import open_store
 
     folder, screen = workspace_of(workspace), Terminal()
     launcher = launchers.choose(host or "", user_config(), folder)
     with contextlib.closing(open_store(default_store())) as store:
-        ending = Run(Station(folder, store, launcher, screen.say), screen, task).drive()
+        ending = Run(WorkspaceLauncher(folder, store, launcher, screen.say), screen, task).drive()
     click.get_current_context().exit(int(ending))
 
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -14,6 +14,7 @@ from batonpass.hosts import NAMES
 
 if TYPE_CHECKING:
     from batonpass import Engine
+    from batonpass.harness.reports import Report
 
 workspace_option = click.option(
     "--workspace",
@@ -112,3 +113,25 @@ def show_changes(changes: "list[Change]", dry_run: bool) -> None:
         say(change.diff() if dry_run else f"{verb} {change.path}")
     if dry_run:
         say("This was a dry run: nothing was changed.")
+
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_COLOURS = {"deny": "red", "ask": "yellow", "warn": "yellow", "note": "blue"}
+
+
+def report_format_option(default: str) -> Callable[[F], F]:
+    forms = click.Choice(["text", "json", "junit", "html"])
+    return click.option("--format", "output", type=forms, default=default, show_default=True, help="How to print.")
+
+
+def show_report(report: "Report", output: str, title: str, *, every_rule: bool = False) -> None:
+    from batonpass.harness import reports
+
+    if output == "text":
+        for line in reports.report_lines(report, every_rule=every_rule):
+            click.secho(line.text, fg=_COLOURS.get(line.verdict or ""))
+    elif output == "html":
+        click.echo(reports.as_html(report, title))
+    else:
+        click.echo(reports.as_json(report) if output == "json" else reports.as_junit(report))

@@ -15,12 +15,13 @@ from batonpass.cli.common import (
     plain,
     policy_option,
     profile_option,
+    report_format_option,
     say,
     say_json,
+    show_report,
     workspace_of,
     workspace_option,
 )
-from batonpass.cli.testing import format_option, show_report
 from batonpass.engine.errors import InputError
 
 
@@ -118,7 +119,7 @@ def _verdict(verdict: str) -> str:
 @workspace_option
 @click.option("--session", help="Only this session.")
 @click.option("--last", type=click.IntRange(1, 10**9), metavar="N", help="Only the last N events.")
-@format_option("html")
+@report_format_option("html")
 def report_command(workspace: Path | None, session: str | None, last: int | None, output: str) -> None:
     """Report on this workspace's journal, by default in one page with a timeline of states, findings and context size.
 

@@ -80,12 +80,12 @@ def export(everything: bool, workspace: str | None, namespace: str, location: st
 @_store
 def prune(age: str, everything: bool, workspace: str | None, namespace: str, location: str | None) -> None:
     """Delete old journal entries, and what ended sessions left. All that can be resumed stays."""
-    from batonpass.runtime.pruning import prune_rows
+    from batonpass.runtime.pruning import prune_records
 
     before = time.time() - _seconds(age)
     with _opened(location) as store:
         scopes = _selected(store, everything, workspace, namespace)
-        rows = sum(prune_rows(store, scope, before) for scope in scopes)
+        rows = sum(prune_records(store, scope, before) for scope in scopes)
         entries = sum(store.prune(scope, before) for scope in scopes)
     click.echo(f"Pruned {counted(entries, 'journal entry', 'journal entries')} and {counted(rows, 'row')}.")
 

@@ -4,38 +4,26 @@ import os
 import pkgutil
 import shlex
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from batonpass.cli.common import complain, format_option, policy_option, profile_option, progress_bar, say, say_json
+from batonpass.cli.common import (
+    complain,
+    format_option,
+    policy_option,
+    profile_option,
+    progress_bar,
+    report_format_option,
+    say,
+    say_json,
+    show_report,
+)
 from batonpass.engine.errors import InputError
 
 if TYPE_CHECKING:
-    from batonpass.harness.reports import Report
-
-F = TypeVar("F", bound=Callable[..., Any])
-
-_COLOURS = {"deny": "red", "ask": "yellow", "warn": "yellow", "note": "blue"}
-
-
-def format_option(default: str) -> Callable[[F], F]:
-    forms = click.Choice(["text", "json", "junit", "html"])
-    return click.option("--format", "output", type=forms, default=default, show_default=True, help="How to print.")
-
-
-def show_report(report: "Report", output: str, title: str, *, every_rule: bool = False) -> None:
-    from batonpass.harness import reports
-
-    if output == "text":
-        for line in reports.report_lines(report, every_rule=every_rule):
-            click.secho(line.text, fg=_COLOURS.get(line.verdict or ""))
-    elif output == "html":
-        click.echo(reports.as_html(report, title))
-    else:
-        click.echo(reports.as_json(report) if output == "json" else reports.as_junit(report))
+    pass
 
 
 @click.command("check")
@@ -49,7 +37,7 @@ def show_report(report: "Report", output: str, title: str, *, every_rule: bool =
     show_default=True,
     help="The mildest finding that fails the check.",
 )
-@format_option("text")
+@report_format_option("text")
 @click.option("--workspace", default="", metavar="ROOT", help="The folder of runs that name none. It is not read.")
 @click.option("--apart", is_flag=True, help="Replay each run alone, even if others name the same workspace.")
 @click.option("--rules", "every_rule", is_flag=True, help="In text, list each rule as passed, violated or neither.")
@@ -111,7 +99,7 @@ def check_command(
 @click.option(
     "--traces", type=click.Path(file_okay=False, path_type=Path), help="Save violations here, for `batonpass feed`."
 )
-@format_option("text")
+@report_format_option("text")
 def simulate_command(
     runs: int,
     seed: int,

@@ -14,7 +14,7 @@ from batonpass.engine.errors import StoreError
 
 T = TypeVar("T")
 
-# Leaving defaults out keeps rows small, and lets a later version add fields without a migration.
+# Leaving defaults out keeps records small, and lets a later version add fields without a migration.
 converter = make_converter(omit_if_default=True)
 # orjson writes these by itself, so they must come back too. The core may not import `uuid`, which has randomness.
 converter.register_structure_hook_func(lambda kind: repr(kind) == "<class 'uuid.UUID'>", lambda text, kind: kind(text))
@@ -32,7 +32,7 @@ converter.register_structure_hook_factory(lambda kind: hasattr(kind, "upgrade"),
 
 
 def _as_orjson_writes(value: object) -> object:
-    """What can be stored must not depend on which writer the rest of the row needs."""
+    """What can be stored must not depend on which writer the rest of the record needs."""
     return json.loads(orjson.dumps(value))
 
 

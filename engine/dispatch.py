@@ -11,7 +11,7 @@ from attrs import evolve
 from batonpass.engine.chart import Automatic, Branch, Chart, Choice, Step
 from batonpass.engine.machine import Machine
 from batonpass.engine.text import Text
-from batonpass.engine.turn import Move, Report, Turn
+from batonpass.engine.turn import Move, RawFinding, Turn
 from batonpass.engine.verdicts import Mode, Verdict
 
 MAX_SIGNALS = 100_000
@@ -26,7 +26,7 @@ class Dispatcher:
         self._judges: dict[type, list[Machine[Any]]] = {}
         self._hearers: dict[type, list[tuple[Machine[Any], _Runner]]] = {}
 
-    def judge(self, turn: Turn, event: object) -> list[Report]:
+    def judge(self, turn: Turn, event: object) -> list[RawFinding]:
         """What the gates have to say, modes applied. Nothing changes."""
         kind = type(event)
         if (judges := self._judges.get(kind)) is None:
@@ -45,7 +45,7 @@ class Dispatcher:
                     rule = turn.rules[gate.rule]
                     text = answer if isinstance(answer, Text) else gate.saying or Text(rule.summary)
                     verdict = gate.verdict if mode is Mode.ENFORCE else Verdict.WARN
-                    reports.append(Report(rule, verdict, text, gate.always))
+                    reports.append(RawFinding(rule, verdict, text, gate.always))
         return reports
 
     def move(self, turn: Turn, event: object) -> None:

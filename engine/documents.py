@@ -12,7 +12,7 @@ from batonpass.engine.events import Event
 from batonpass.engine.facts import Fact
 from batonpass.engine.records import key
 from batonpass.engine.text import md5
-from batonpass.engine.workspace import Site
+from batonpass.engine.workspace import EffectContext
 
 
 @frozen
@@ -27,24 +27,24 @@ def document_key(path: str) -> str:
 
 
 def authored_key(path: str, digest: str) -> str:
-    """This row exists if the engine ever wrote that content there: it is then no outside edit."""
+    """This record exists if the engine ever wrote that content there: it is then no outside edit."""
     return key("site/authored", path, digest)
 
 
 def unasked_key(path: str) -> str:
-    """This row exists while the document is one that nobody asked for."""
+    """This record exists while the document is one that nobody asked for."""
     return key("unasked", path)
 
 
-def keep_out_of_git(site: Site) -> None:
+def keep_out_of_git(context: EffectContext) -> None:
     """For a repository that may be newer than the documents."""
-    written, unasked = site.read(lambda rows: (rows.keys("site/authored/", 1), rows.keys(unasked_key(""))))
+    written, unasked = context.read(lambda records: (records.keys("site/authored/", 1), records.keys(unasked_key(""))))
     if written:
-        site.workspace.exclude([unquote(row.removeprefix(unasked_key(""))) for row in unasked])
+        context.workspace.exclude([unquote(record_key.removeprefix(unasked_key(""))) for record_key in unasked])
 
 
-def authored(site: Site, path: str, digest: str) -> bool:
-    return bool(site.read(lambda rows: rows.get(authored_key(path, digest), bool)))
+def authored(context: EffectContext, path: str, digest: str) -> bool:
+    return bool(context.read(lambda records: records.get(authored_key(path, digest), bool)))
 
 
 @frozen
@@ -55,16 +55,16 @@ class Found:
     error: str = ""
 
 
-def read_document(site: Site, path: str) -> Found:
+def read_document(context: EffectContext, path: str) -> Found:
     try:
-        data = site.workspace.read(path, MAX_DOCUMENT_BYTES + 1)
+        data = context.workspace.read(path, MAX_DOCUMENT_BYTES + 1)
     except OSError as error:
         return Found(error=f"{path}: {error.strerror or error}")
     if data is None:
         return Found()
     digest = md5(data)
     try:
-        return Found(digest, decode_text(data, path), authored(site, path, digest))
+        return Found(digest, decode_text(data, path), authored(context, path, digest))
     except InputError as error:
         return Found(digest, error=str(error))
 
@@ -74,8 +74,8 @@ class Contents(Fact[Found]):
     answer = Found
     path: str
 
-    def fetch(self, site: Site) -> Found:
-        return read_document(site, self.path)
+    def fetch(self, context: EffectContext) -> Found:
+        return read_document(context, self.path)
 
 
 @frozen
@@ -99,44 +99,44 @@ class Publish(Effect):
     path: str
     read_back: str = ""  # The digest of outside content that the decision took into account.
 
-    def run(self, site: Site) -> Event | None:
+    def run(self, context: EffectContext) -> Event | None:
         try:
-            with site.lock(self.path):
-                return self._replace(site)
+            with context.lock(self.path):
+                return self._replace(context)
         except OSError as error:
             return Unwritten(self.path, error.strerror or str(error))
 
-    def render(self, site: Site) -> str | None:
-        document = site.read(lambda rows: rows.get(document_key(self.path), Document))
+    def render(self, context: EffectContext) -> str | None:
+        document = context.read(lambda records: records.get(document_key(self.path), Document))
         return document.text if document else None
 
-    def make_way(self, site: Site, outside: bytes) -> tuple[bool, Event]:
+    def make_way(self, context: EffectContext, outside: bytes) -> tuple[bool, Event]:
         """Deal with an edit that nobody has read; say whether the file may now be replaced."""
         copy = f"{self.path}.{md5(outside)[:8]}.edited"
-        site.workspace.write(copy, outside)
+        context.workspace.write(copy, outside)
         return True, Displaced(self.path, copy)
 
-    def _replace(self, site: Site) -> Event | None:
-        text = self.render(site)
+    def _replace(self, context: EffectContext) -> Event | None:
+        text = self.render(context)
         data = None if text is None else text.encode()
-        if site.read(lambda rows: rows.get(unasked_key(self.path), bool)):
-            site.workspace.exclude([self.path])
+        if context.read(lambda records: records.get(unasked_key(self.path), bool)):
+            context.workspace.exclude([self.path])
         else:
-            site.workspace.include(self.path)
-        current = site.workspace.read(self.path, MAX_DOCUMENT_BYTES + 1)
+            context.workspace.include(self.path)
+        current = context.workspace.read(self.path, MAX_DOCUMENT_BYTES + 1)
         if current == data:
             return None
         outcome = None
-        if current is not None and (seen := md5(current)) != self.read_back and not authored(site, self.path, seen):
+        if current is not None and (seen := md5(current)) != self.read_back and not authored(context, self.path, seen):
             if len(current) > MAX_DOCUMENT_BYTES:
                 raise OSError("a file too large to keep a copy of is in the way")
-            free, outcome = self.make_way(site, current)
+            free, outcome = self.make_way(context, current)
             if not free:
                 return outcome
         if data is None:
-            site.workspace.remove(self.path)
+            context.workspace.remove(self.path)
             return outcome
-        if not authored(site, self.path, md5(data)):
-            site.keep({authored_key(self.path, md5(data)): Record(True)})
-        site.workspace.write(self.path, data)
+        if not authored(context, self.path, md5(data)):
+            context.keep({authored_key(self.path, md5(data)): Record(True)})
+        context.workspace.write(self.path, data)
         return outcome

@@ -4,7 +4,7 @@ from attrs import frozen
 
 from batonpass.engine.codec import Tagged
 from batonpass.engine.events import Event
-from batonpass.engine.workspace import Site
+from batonpass.engine.workspace import EffectContext
 
 OUTBOX = "site/outbox"
 
@@ -12,7 +12,7 @@ OUTBOX = "site/outbox"
 class Effect(Tagged):
     __slots__ = ()
 
-    def run(self, site: Site) -> Event | None:
+    def run(self, context: EffectContext) -> Event | None:
         """Do it. An outcome that the machines should hear of is returned as an event."""
         raise NotImplementedError
 
@@ -23,13 +23,13 @@ class Notify(Effect):
 
     text: str
 
-    def run(self, site: Site) -> None:
-        site.notify(self.text)
+    def run(self, context: EffectContext) -> None:
+        context.notify(self.text)
 
 
 @frozen
 class Pending:
-    """An outbox row: committed with its decision, deleted when the effect is done."""
+    """An outbox record: committed with its decision, deleted when the effect is done."""
 
     effect: Effect
     at: float

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from attrs import frozen
 
 from batonpass.engine.codec import Tagged, converter
-from batonpass.engine.workspace import Site
+from batonpass.engine.workspace import EffectContext
 
 T = TypeVar("T")
 
@@ -23,7 +23,7 @@ class Fact(Question, Generic[T]):
 
     __slots__ = ()
 
-    def fetch(self, site: Site) -> T | None:
+    def fetch(self, context: EffectContext) -> T | None:
         raise NotImplementedError
 
 

@@ -8,7 +8,7 @@ from attrs import field, frozen
 
 from batonpass.engine.chart import Chart
 from batonpass.engine.facts import Fact
-from batonpass.engine.records import Rows
+from batonpass.engine.records import Records
 from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Rule
 
@@ -22,8 +22,8 @@ class Machine(Generic[V]):
     blank: V  # A frozen value with a `state`. It stands in wherever there is no record.
     # From (turn, event) to its record's key; None if the event is not its concern. To report states, the event is None.
     key: Callable[[Any, Any], str | None]
-    shown: bool = True  # Whether its state is among a decision's `states`.
-    journalled: bool = True  # Whether the journal lists its moves.
+    shown: bool = field(default=True, kw_only=True)  # Whether its state is among a decision's `states`.
+    journalled: bool = field(default=True, kw_only=True)  # Whether the journal lists its moves.
 
     def __attrs_post_init__(self) -> None:
         first = getattr(self.blank, "state", None)
@@ -32,13 +32,13 @@ class Machine(Generic[V]):
         self.chart.check_reach(first)
 
     def load(self, turn: Any, key: str | None) -> V:
-        return (key and turn.rows.get(key, type(self.blank))) or self.blank
+        return (key and turn.records.get(key, type(self.blank))) or self.blank
 
     def save(self, turn: Any, key: str, value: V) -> None:
         if value == self.blank:
-            turn.rows.delete(key)
+            turn.records.delete(key)
         else:
-            turn.rows.put(key, value)
+            turn.records.put(key, value)
 
 
 def stateless(_turn: object, _event: object) -> str:
@@ -61,9 +61,9 @@ class RecordKind:
     name: str
     lifetime: Lifetime
     # From the records and an owner to whether that session or task still has work here, and so must stay.
-    in_use: Callable[[Rows, str], object] | None = None
+    in_use: Callable[[Records, str], object] | None = None
     # From the records and the time that pruning goes back to, to the keys that nothing needs any longer.
-    expired: Callable[[Rows, float], Iterable[str]] | None = None
+    expired: Callable[[Records, float], Iterable[str]] | None = None
 
 
 @frozen(eq=False)

@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import starmap
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from attrs import evolve, frozen
 
-from batonpass.analysis.secrets import mask_secrets
 from batonpass.engine.codec import Record
 from batonpass.engine.documents import keep_out_of_git
 from batonpass.engine.effects import OUTBOX, Effect, Pending
@@ -15,17 +14,15 @@ from batonpass.engine.errors import StoreError
 from batonpass.engine.events import Envelope, Event
 from batonpass.engine.facts import Fact, Need, Observation
 from batonpass.engine.journal import Decided, log_decision
-from batonpass.engine.records import Rows, key
+from batonpass.engine.records import Records, key
 from batonpass.engine.store import Commit, Entry, Snapshot
 from batonpass.engine.text import Text, clip, digest
+from batonpass.engine.turn import Turn
 from batonpass.engine.verdicts import Decision, merged
-from batonpass.machines.decide import decide
-from batonpass.machines.rulebook import Rulebook
-from batonpass.machines.turn import Turn
-from batonpass.runtime.effects import LiveSite
+from batonpass.engine.workspace import EffectContext
 
 MAX_FACT_ROUNDS = 100
-MAX_KNOWN_ROWS = 4096
+MAX_KNOWN_RECORDS = 4096
 MAX_OUTCOMES = 8
 MAX_EFFECT_FAILURES = 3
 SWEEP_SECONDS = 5
@@ -42,7 +39,7 @@ FAILED = Text(
 
 
 @frozen
-class Settings:
+class DecisionSettings:
     """What a decision was made under, beside its event and facts. Stored once, and named in the journal by digest."""
 
     policy: dict[str, Any]
@@ -54,7 +51,25 @@ class Settings:
     ignores_case: bool = False
 
 
-class Step(NamedTuple):
+class Decider(Protocol):
+    """The pure core that a pipeline runs."""
+
+    @property
+    def watched(self) -> tuple[Fact[Any], ...]:
+        """Facts that are fetched for every event."""
+
+    @property
+    def language(self) -> str:
+        """For what is said outside any decision."""
+
+    def decide(self, records: Records, envelope: Envelope, facts: Mapping[Fact[Any], Any]) -> tuple[Decision, Turn]:
+        """Raises `Need` for the facts that it lacks."""
+
+    def mask(self, text: str) -> str:
+        """Without the secrets that it may hold."""
+
+
+class Transaction(NamedTuple):
     """What one transaction did."""
 
     decision: Decision
@@ -69,18 +84,18 @@ def settings_key(name: str) -> str:
 
 
 class Pipeline:
-    def __init__(self, book: Rulebook, site: LiveSite, settings: Record) -> None:
-        self.book = book
-        self.site = site
+    def __init__(self, decider: Decider, context: EffectContext, settings: Record) -> None:
+        self.decider = decider
+        self.context = context
         self._settings, self._settings_name = settings, digest(settings.text)
         self._settings_stored = False
-        self._known: dict[str, Record | None] = {}  # Spares decoding a row that a store gives back as text.
+        self._known: dict[str, Record | None] = {}  # Spares decoding a record that a store gives back as text.
         self._swept_at: float | None = None
         self._repository = ""
 
     def submit(self, envelope: Envelope, payload: Mapping[str, Any]) -> Decision:
-        if (repository := self.site.workspace.repository()) != self._repository:
-            keep_out_of_git(self.site)
+        if (repository := self.context.workspace.repository()) != self._repository:
+            keep_out_of_git(self.context)
             self._repository = repository
         swept_at = self._swept_at
         if swept_at is None or not 0 <= envelope.at - swept_at < SWEEP_SECONDS or not envelope.session:
@@ -91,18 +106,20 @@ class Pipeline:
         decision = self._finish(step) if step.decided else self._repeat(envelope, step.decision)
         return merged(decision, evolve(earlier, states=decision.states)) if earlier and step.decided else decision
 
-    def step(self, envelope: Envelope, payload: Mapping[str, Any], *, done: str = "", commit: bool = True) -> Step:
-        """Decide and commit, fetching facts between tries. `done` is the outbox row whose outcome this is."""
-        site = self.site
-        facts: dict[Fact[Any], Any] = {fact: fact.fetch(site) for fact in self.book.watched}
+    def step(
+        self, envelope: Envelope, payload: Mapping[str, Any], *, done: str = "", commit: bool = True
+    ) -> Transaction:
+        """Decide and commit, fetching facts between tries. `done` is the outbox record whose outcome this is."""
+        context = self.context
+        facts: dict[Fact[Any], Any] = {fact: fact.fetch(context) for fact in self.decider.watched}
         for _ in range(MAX_FACT_ROUNDS):
             try:
-                step = site.store.transact(
-                    site.scope, lambda snapshot: self._try(snapshot, envelope, facts, done, commit)
+                step = context.store.transact(
+                    context.scope, lambda snapshot: self._try(snapshot, envelope, facts, done, commit)
                 )
             except Need as need:
-                site = evolve(site, payload=payload)
-                facts.update({fact: fact.fetch(site) for fact in dict.fromkeys(need.facts)})
+                context = context.with_payload(payload)
+                facts.update({fact: fact.fetch(context) for fact in dict.fromkeys(need.facts)})
                 continue
             if step.changes is not None:
                 self._committed(step, step.changes)
@@ -110,87 +127,89 @@ class Pipeline:
         raise RuntimeError(f"no decision after {MAX_FACT_ROUNDS} rounds of facts")
 
     def forget(self) -> None:
-        self.site.store.forget(self.site.scope)
+        self.context.store.forget(self.context.scope)
         self._known.clear()
 
     def _try(
         self, snapshot: Snapshot, envelope: Envelope, facts: dict[Fact[Any], Any], done: str, commit: bool
-    ) -> tuple[Commit | None, Step]:
+    ) -> tuple[Commit | None, Transaction]:
         first = snapshot.entry(envelope.session, envelope.id) if envelope.id else None
         if (snapshot.get(done) is None) if done else first:
             # A repeat, or an effect that another process has finished.
-            return None, Step(first.body.load(Decided).decision if first else Decision())
+            return None, Transaction(first.body.load(Decided).decision if first else Decision())
         if first:
             envelope = evolve(envelope, id="")  # The outcome of an identical effect has the name.
-        rows = Rows(snapshot, self._known)
-        decision, turn = decide(self.book, rows, envelope, facts)
+        records = Records(snapshot, self._known)
+        decision, turn = self.decider.decide(records, envelope, facts)
         observed = tuple(starmap(Observation, facts.items()))
         decided = Decided(envelope, decision, self._settings_name, observed, tuple(turn.moves))
-        if not (commit and (rows.changes or turn.effects or envelope.id or done)):
-            return None, Step(decision, decided, turn)
+        if not (commit and (records.changes or turn.effects or envelope.id or done)):
+            return None, Transaction(decision, decided, turn)
         pending = _pending(turn, envelope) if turn.effects else ()
-        changes = rows.changes
+        changes = records.changes
         if done:
             changes[done] = None
-        for row, effect in pending:
-            changes[row] = Record(effect)
+        for record_key, effect in pending:
+            changes[record_key] = Record(effect)
         # Once another process has emptied the store, every session is at its first step again.
-        if not self._settings_stored or turn.session.step <= 1:
+        if not self._settings_stored or turn.step <= 1:
             changes[settings_key(self._settings_name)] = self._settings
         entry = Entry(envelope.at, envelope.session, envelope.id, Record(decided))
-        return Commit(changes, entry, tuple(turn.alarms), turn.durable), Step(decision, decided, turn, pending, changes)
+        return Commit(changes, entry, tuple(turn.alarms), turn.durable), Transaction(
+            decision, decided, turn, pending, changes
+        )
 
-    def _committed(self, step: Step, changes: Mapping[str, Record | None]) -> None:
+    def _committed(self, step: Transaction, changes: Mapping[str, Record | None]) -> None:
         self._settings_stored = True
-        if len(self._known) > MAX_KNOWN_ROWS:
+        if len(self._known) > MAX_KNOWN_RECORDS:
             self._known.clear()
         self._known.update(changes)
         if step.decided and step.turn:
-            log_decision(step.decided, step.turn.session.line)
+            log_decision(step.decided, step.turn.subject)
 
-    def _finish(self, step: Step) -> Decision:
+    def _finish(self, step: Transaction) -> Decision:
         """Run a committed decision's effects. It stands whatever becomes of them, so nothing is raised from here."""
         decision = step.decision
-        for row, pending in step.pending:
+        for record_key, pending in step.pending:
             language = step.turn.language if step.turn else "en"
             try:
-                outcome = self._run(row, pending, language)
+                outcome = self._run(record_key, pending, language)
             except StoreError as error:
                 return merged(decision, Decision(to_user=POSTPONED.of(error=error)[language]))
             if outcome:
                 decision = merged(decision, outcome)
         return decision
 
-    def _run(self, row: str, pending: Pending, language: str) -> Decision | None:
+    def _run(self, record_key: str, pending: Pending, language: str) -> Decision | None:
         if not isinstance(pending.effect, Effect):
             return None  # It belongs to a machine of another application, which will finish it.
         try:
-            return self._perform(row, pending)
+            return self._perform(record_key, pending)
         except StoreError:
             raise
         except Exception as error:
             failed = evolve(pending, failures=pending.failures + 1)
-            self.site.keep({row: Record(failed) if failed.failures < MAX_EFFECT_FAILURES else None})
-            cause = clip(mask_secrets(f"{type(error).__name__}: {error}"), 300)
+            self.context.keep({record_key: Record(failed) if failed.failures < MAX_EFFECT_FAILURES else None})
+            cause = clip(self.decider.mask(f"{type(error).__name__}: {error}"), 300)
             text = FAILED.of(effect=type(pending.effect).__name__, error=cause, tries=MAX_EFFECT_FAILURES)
             return Decision(to_user=text[language])
 
-    def _perform(self, row: str, pending: Pending) -> Decision | None:
-        event: Event | None = pending.effect.run(self.site)
+    def _perform(self, record_key: str, pending: Pending) -> Decision | None:
+        event: Event | None = pending.effect.run(self.context)
         if event is None:
-            self.site.keep({row: None})
+            self.context.keep({record_key: None})
             return None
         envelope = Envelope(event, pending.at, pending.session, "", pending.outcome_id, pending.utc_offset_minutes)
-        return self._finish(self.step(envelope, {}, done=row))
+        return self._finish(self.step(envelope, {}, done=record_key))
 
     def _sweep(self, envelope: Envelope, *, everything: bool) -> Decision | None:
         """Finish what a crashed process left. What this session should have heard then, it hears now."""
         self._swept_at = envelope.at
         heard = None
-        for row, pending in self.site.read(lambda rows: rows.scan(OUTBOX, Pending)):
+        for record_key, pending in self.context.read(lambda records: records.scan(OUTBOX, Pending)):
             if everything or not 0 <= envelope.at - pending.at < ORPHAN_SECONDS:
                 with suppress(StoreError):  # If the fault lasts, the event itself will meet it.
-                    outcome = self._run(row, pending, self.book.policy.language)
+                    outcome = self._run(record_key, pending, self.decider.language)
                     if outcome and pending.session == envelope.session:
                         heard = merged(heard, outcome) if heard else outcome
         return heard
@@ -198,8 +217,9 @@ class Pipeline:
     def _repeat(self, envelope: Envelope, decision: Decision) -> Decision:
         """The first answer again, with the outcomes of its effects."""
         self._sweep(envelope, everything=True)
-        return self.site.store.transact(
-            self.site.scope, lambda snapshot: (None, _with_outcomes(snapshot, envelope.session, envelope.id, decision))
+        return self.context.store.transact(
+            self.context.scope,
+            lambda snapshot: (None, _with_outcomes(snapshot, envelope.session, envelope.id, decision)),
         )
 
 
@@ -215,11 +235,11 @@ def _with_outcomes(snapshot: Snapshot, session: str, event_id: str, decision: De
 
 
 def _pending(turn: Turn, envelope: Envelope) -> tuple[tuple[str, Pending], ...]:
-    return tuple(_outbox_row(envelope, effect, number, turn) for number, effect in enumerate(turn.effects))
+    return tuple(_outbox_record(envelope, effect, number, turn) for number, effect in enumerate(turn.effects))
 
 
-def _outbox_row(envelope: Envelope, effect: Effect, number: int, turn: Turn) -> tuple[str, Pending]:
-    name = digest(envelope.session, str(turn.session.step), repr(effect))
+def _outbox_record(envelope: Envelope, effect: Effect, number: int, turn: Turn) -> tuple[str, Pending]:
+    name = digest(envelope.session, str(turn.step), repr(effect))
     # An outcome always has an id, by which its session finds it if another process was quicker to run the effect.
     outcome_id = _outcome_id(envelope.id or f"{name}@{envelope.at}", number)
     pending = Pending(effect, envelope.at, envelope.session, outcome_id, envelope.utc_offset_minutes)

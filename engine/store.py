@@ -1,4 +1,4 @@
-"""The port that every store implements: keyed rows and a journal, changed together."""
+"""The port that every store implements: keyed records and a journal, changed together."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple, Protocol, TypeVar
@@ -50,7 +50,7 @@ class Snapshot(Protocol):
     def get(self, key: str) -> Record | None: ...
 
     def scan(self, prefix: str, limit: int | None = None) -> list[tuple[str, Record]]:
-        """The rows whose keys start with `prefix`, in code point order of their keys."""
+        """The records whose keys start with `prefix`, in code point order of their keys."""
 
     def entry(self, session: str, event_id: str) -> Entry | None: ...
 
@@ -75,6 +75,6 @@ class Store(Protocol):
         """Delete the journal entries older than `before`, and count them."""
 
     def forget(self, scope: Scope) -> None:
-        """Delete the scope's rows and journal."""
+        """Delete the scope's records and journal."""
 
     def close(self) -> None: ...

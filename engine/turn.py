@@ -12,7 +12,7 @@ from batonpass.engine.effects import Effect
 from batonpass.engine.events import Envelope, Signal
 from batonpass.engine.facts import Facts
 from batonpass.engine.machine import Machine
-from batonpass.engine.records import Rows, key
+from batonpass.engine.records import Records, key
 from batonpass.engine.store import Alarm
 from batonpass.engine.text import Text, md5
 from batonpass.engine.verdicts import Mode, Rule, Verdict
@@ -21,7 +21,7 @@ V = TypeVar("V")
 
 
 @frozen
-class Report:
+class RawFinding:
     """A finding, before its language is known."""
 
     rule: Rule
@@ -43,18 +43,18 @@ class Turn:
     def __init__(
         self,
         envelope: Envelope,
-        rows: Rows,
+        records: Records,
         facts: Facts,
         rules: Mapping[str, Rule],
         modes: Mapping[str, Mode],
     ) -> None:
         self.envelope = envelope
         self.now = envelope.at
-        self.rows = rows
+        self.records = records
         self.facts = facts
         self.rules = rules
         self._modes = modes
-        self.reports: list[Report] = []
+        self.reports: list[RawFinding] = []
         self.to_agent: list[Text | str] = []
         self.to_user: list[Text | str] = []
         self.result: dict[str, Any] = {}
@@ -68,6 +68,20 @@ class Turn:
         self.taken: list[object] = []  # Every branch taken, those that stay included.
         self.exercised: list[str] = []
         self.uncheckable: list[str] = []
+
+    @property
+    def step(self) -> int:
+        """Tells this event from the others of its session, whatever the clock does."""
+        return 0
+
+    @property
+    def subject(self) -> str:
+        """The work that the event belongs to, for the log."""
+        return ""
+
+    @property
+    def language(self) -> str:
+        return "en"
 
     @property
     def clock(self) -> datetime:
@@ -89,7 +103,7 @@ class Turn:
 
     def report(self, rule: str, text: Text, verdict: Verdict = Verdict.NOTE) -> None:
         """Add a finding. The agent hears its text."""
-        self.reports.append(Report(self.rules[rule], verdict, text))
+        self.reports.append(RawFinding(self.rules[rule], verdict, text))
 
     def tell_agent(self, *texts: Text | str) -> None:
         self.to_agent += texts
@@ -115,29 +129,31 @@ class Turn:
         A document that is written `unasked` is kept out of git.
         """
         if unasked:
-            self.rows.put(unasked_key(path), True)
-        elif self.rows.get(unasked_key(path), bool):
-            self.rows.delete(unasked_key(path))
-        self.rows.put(document_key(path), Document(text))
+            self.records.put(unasked_key(path), True)
+        elif self.records.get(unasked_key(path), bool):
+            self.records.delete(unasked_key(path))
+        self.records.put(document_key(path), Document(text))
         if text is not None:
-            self.rows.put(authored_key(path, md5(text.encode())), True)
+            self.records.put(authored_key(path, md5(text.encode())), True)
         self.perform(Publish(path, read_back))
 
     def published(self, path: str) -> str | None:
-        document = self.rows.get(document_key(path), Document)
+        document = self.records.get(document_key(path), Document)
         return document.text if document else None
 
     def set_alarm(self, name: str, due: float) -> None:
         """There is no cancelling: who hears an alarm checks whether it still matters."""
         alarm = Alarm(name, due)
         self.alarms.append(alarm)
-        self.rows.put(key("alarm", f"{due:017.3f}", name), alarm)
+        self.records.put(key("alarm", f"{due:017.3f}", name), alarm)
 
     def take_due_alarms(self, name: str = "") -> list[Alarm]:
         page = 8
-        while len(earliest := self.rows.scan("alarm/", Alarm, page)) == page and earliest[-1][1].due <= self.now:
+        while len(earliest := self.records.scan("alarm/", Alarm, page)) == page and earliest[-1][1].due <= self.now:
             page *= 8
-        due = [(row, alarm) for row, alarm in earliest if alarm.due <= self.now and name in ("", alarm.name)]
-        for row, _ in due:
-            self.rows.delete(row)
+        due = [
+            (record_key, alarm) for record_key, alarm in earliest if alarm.due <= self.now and name in ("", alarm.name)
+        ]
+        for record_key, _ in due:
+            self.records.delete(record_key)
         return [alarm for _, alarm in due]

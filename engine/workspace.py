@@ -8,7 +8,8 @@ from typing import Any, Protocol, TypeVar
 from attrs import field, frozen
 
 from batonpass.engine.codec import Record
-from batonpass.engine.records import Rows
+from batonpass.engine.records import Records
+from batonpass.engine.store import Scope, Store
 
 T = TypeVar("T")
 
@@ -190,20 +191,28 @@ class Unversioned:
         pass
 
 
-class Site(Protocol):
+class EffectContext(Protocol):
     """A workspace, with its store and its user. Used outside any transaction."""
 
     @property
     def workspace(self) -> Workspace: ...
 
     @property
+    def store(self) -> Store: ...
+
+    @property
+    def scope(self) -> Scope: ...
+
+    def with_payload(self, payload: Mapping[str, Any]) -> "EffectContext": ...
+
+    @property
     def payload(self) -> Mapping[str, Any]:
         """The event as it came, with the whole texts that the journal does not keep."""
 
-    def read(self, query: Callable[[Rows], T]) -> T: ...
+    def read(self, query: Callable[[Records], T]) -> T: ...
 
-    def keep(self, rows: Mapping[str, Record | None]) -> None:
-        """Store rows that are no machine's state. Their keys start with `site/`."""
+    def keep(self, records: Mapping[str, Record | None]) -> None:
+        """Store records that are no machine's state. Their keys start with `site/`."""
 
     def lock(self, path: str) -> AbstractContextManager[object]: ...
 

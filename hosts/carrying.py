@@ -1,4 +1,4 @@
-"""Takes stored state to another workspace. Rows name paths from the workspace's root, so they need no change."""
+"""Takes stored state to another workspace. Records name paths from the workspace's root, so they need no change."""
 
 from contextlib import closing
 from typing import NamedTuple
@@ -6,9 +6,9 @@ from typing import NamedTuple
 from attrs import evolve
 
 from batonpass.engine.codec import Record
-from batonpass.engine.records import Rows, key
+from batonpass.engine.records import Records, key
 from batonpass.engine.store import Commit, Scope, Snapshot
-from batonpass.machines.records import DESK, Line, Session, session_key
+from batonpass.machines.records import WORKSPACE_KEY, Line, Session, session_key
 from batonpass.runtime.home import default_store
 from batonpass.stores import open_store
 
@@ -31,20 +31,20 @@ def carry(old: str, new: str, session: str, *, everything: bool, switch: bool) -
 
 
 def _pack(snapshot: Snapshot, name: str, everything: bool, switch: bool) -> _Cargo:
-    session, rows = Rows(snapshot).get(session_key(name), Session), dict(snapshot.scan(""))
+    session, rows = Records(snapshot).get(session_key(name), Session), dict(snapshot.scan(""))
     own: set[str] = set()
     if session:
         owners = {key("", each)[1:] for each in (name, session.task) if each}
         own = {row for row in rows if _owner(row) in owners}
         own |= {key(table, session.line) for table in _PORTABLE} & rows.keys()
-    kept = rows.keys() if everything else own | ({DESK} & rows.keys() if switch else set())
+    kept = rows.keys() if everything else own | ({WORKSPACE_KEY} & rows.keys() if switch else set())
     return _Cargo({row: rows[row] for row in kept}, own)
 
 
 def _unpack(snapshot: Snapshot, cargo: _Cargo) -> Commit:
     carried = dict(cargo.rows)
     for row in [row for row in carried if row.startswith("line/")]:
-        ours, there = carried[row].load(Line), Rows(snapshot).get(row, Line)
+        ours, there = carried[row].load(Line), Records(snapshot).get(row, Line)
         if there and not there.finished and there.holder != ours.holder:  # Other work has that name here.
             carried = {each: record for each, record in carried.items() if _owner(each) != _owner(row)}
             if record := carried.get(session_key(ours.holder)):
@@ -54,12 +54,12 @@ def _unpack(snapshot: Snapshot, cargo: _Cargo) -> Commit:
 
 
 def _clear(snapshot: Snapshot, cargo: _Cargo, name: str) -> Commit:
-    rows = Rows(snapshot)
+    rows = Records(snapshot)
     if (session := rows.get(session_key(name), Session)) and session.line:
         for table in ("lease", "survey"):
             rows.delete(key(table, session.line))
         rows.clear(key("touch", session.line, ""))
-    return Commit(rows.changes | dict.fromkeys(cargo.rows.keys() - {DESK}))
+    return Commit(rows.changes | dict.fromkeys(cargo.rows.keys() - {WORKSPACE_KEY}))
 
 
 def _owner(row: str) -> str:

@@ -50,7 +50,7 @@ class Host:
     aliases: Mapping[str, str] = Factory(dict)  # Tool names for the actions whose own names the client cannot take.
 
     entries: Callable[[Json], Iterable[Entry]]  # What one row of the transcript says.
-    row_marks: tuple[bytes, ...]  # Rows with none of these are not worth parsing.
+    row_marks: tuple[bytes, ...]  # Records with none of these are not worth parsing.
     saved_timers: Callable[[str], Iterable[Timer]] = lambda _: ()  # Those in a folder, which outlast their session.
 
     command_line: CommandLine

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from batonpass.analysis.secrets import mask_secrets
 from batonpass.engine.events import Envelope
 from batonpass.engine.facts import Fact, Facts
-from batonpass.engine.records import Rows
+from batonpass.engine.records import Records
 from batonpass.engine.text import spoken
-from batonpass.engine.turn import Report
+from batonpass.engine.turn import RawFinding
 from batonpass.engine.verdicts import Decision, Finding, Verdict
 from batonpass.machines.rulebook import Rulebook
 from batonpass.machines.session.intake import receive
@@ -16,12 +17,12 @@ from batonpass.machines.turn import Turn
 
 class Ruling(NamedTuple):
     decision: Decision
-    turn: Turn  # Its rows' changes, effects and alarms are to be committed.
+    turn: Turn  # Its records' changes, effects and alarms are to be committed.
 
 
-def decide(book: Rulebook, rows: Rows, envelope: Envelope, facts: Mapping[Fact[Any], Any]) -> Ruling:
-    """Raises `Need` for the facts that it lacks; call it again with those, and fresh rows."""
-    turn = Turn(book, envelope, rows, Facts(facts))
+def decide(book: Rulebook, records: Records, envelope: Envelope, facts: Mapping[Fact[Any], Any]) -> Ruling:
+    """Raises `Need` for the facts that it lacks; call it again with those, and fresh records."""
+    turn = Turn(book, envelope, records, Facts(facts))
     verdict = receive(turn)
     states = {machine.name: machine.chart.shown(turn.value_of(machine).state) for machine in book.shown}
     if not (turn.reports or turn.to_agent or turn.to_user):
@@ -35,6 +36,20 @@ def decide(book: Rulebook, rows: Rows, envelope: Envelope, facts: Mapping[Fact[A
     return Ruling(Decision(verdict, findings, to_agent, to_user, states, turn.result), turn)
 
 
-def _finding(report: Report, language: str) -> Finding:
+def _finding(report: RawFinding, language: str) -> Finding:
     code = "" if report.verdict is Verdict.NOTE else report.rule.code
     return Finding(report.rule.name, report.verdict, report.text[language], code)
+
+
+class RulebookDecider:
+    """`decide` under one rulebook, as a pipeline takes it."""
+
+    def __init__(self, book: Rulebook) -> None:
+        self.book = book
+        self.watched, self.language = book.watched, book.policy.language
+
+    def decide(self, records: Records, envelope: Envelope, facts: Mapping[Fact[Any], Any]) -> Ruling:
+        return decide(self.book, records, envelope, facts)
+
+    def mask(self, text: str) -> str:
+        return mask_secrets(text)

@@ -11,7 +11,7 @@ from batonpass.analysis.secrets import MASK, mask_data
 from batonpass.engine.documents import Found, read_document
 from batonpass.engine.facts import Fact
 from batonpass.engine.text import clip
-from batonpass.engine.workspace import ABSENT, UNREADABLE, Baseline, Site
+from batonpass.engine.workspace import ABSENT, UNREADABLE, Baseline, EffectContext
 from batonpass.machines.events import Call
 from batonpass.machines.turn import Turn
 
@@ -25,8 +25,8 @@ class Digest(Fact[str]):
     answer = str
     path: str
 
-    def fetch(self, site: Site) -> str | None:
-        return site.workspace.digest(self.path)
+    def fetch(self, context: EffectContext) -> str | None:
+        return context.workspace.digest(self.path)
 
 
 @frozen
@@ -36,10 +36,10 @@ class Present(Fact[bool]):
     answer = bool
     path: str
 
-    def fetch(self, site: Site) -> bool | None:
-        found = site.workspace.digest(self.path)
+    def fetch(self, context: EffectContext) -> bool | None:
+        found = context.workspace.digest(self.path)
         if found == ABSENT and is_glob(self.path):
-            return bool(site.workspace.glob(".", self.path))
+            return bool(context.workspace.glob(".", self.path))
         return None if found is None else found not in (ABSENT, UNREADABLE)
 
 
@@ -51,8 +51,8 @@ class Located(Fact[str]):
     path: str
     home: str
 
-    def fetch(self, site: Site) -> str:
-        return Place(site.workspace.root, self.home, resolve=site.workspace.resolve).locate(self.path)
+    def fetch(self, context: EffectContext) -> str:
+        return Place(context.workspace.root, self.home, resolve=context.workspace.resolve).locate(self.path)
 
 
 @frozen
@@ -61,17 +61,17 @@ class Documents(Fact[dict[str, Found]]):
     folder: str
     pattern: str
 
-    def fetch(self, site: Site) -> dict[str, Found]:
-        paths = site.workspace.glob(self.folder, self.pattern)[:MAX_DOCUMENTS]
-        return {path: read_document(site, path) for path in paths}
+    def fetch(self, context: EffectContext) -> dict[str, Found]:
+        paths = context.workspace.glob(self.folder, self.pattern)[:MAX_DOCUMENTS]
+        return {path: read_document(context, path) for path in paths}
 
 
 @frozen
 class GitBaseline(Fact[Baseline]):
     answer = Baseline
 
-    def fetch(self, site: Site) -> Baseline | None:
-        return site.workspace.baseline()
+    def fetch(self, context: EffectContext) -> Baseline | None:
+        return context.workspace.baseline()
 
 
 @frozen
@@ -81,8 +81,8 @@ class OutputShows(Fact[bool]):
     answer = bool
     text: str
 
-    def fetch(self, site: Site) -> bool:
-        return contains_words(site.payload.get("output") or "", self.text)
+    def fetch(self, context: EffectContext) -> bool:
+        return contains_words(context.payload.get("output") or "", self.text)
 
 
 def locate(turn: Turn, paths: tuple[str, ...]) -> tuple[str, ...]:
@@ -108,8 +108,8 @@ class Typed(Fact[str]):
     answer = str
     call: str
 
-    def fetch(self, site: Site) -> str | None:
-        sent = site.payload
+    def fetch(self, context: EffectContext) -> str | None:
+        sent = context.payload
         if sent.get("call") != self.call or sent.get("kind") not in ("shell", "other"):
             return None
         text = sent["command"] if sent["kind"] == "shell" else spelled_out(sent["name"], sent.get("input"))

@@ -11,12 +11,12 @@ from batonpass.engine.text import Text
 from batonpass.formats.wire import Power
 from batonpass.machines.events import Call, UserMessage
 
-DESK = "workspace"
+WORKSPACE_KEY = "workspace"
 
 
 @frozen
-class Desk:
-    """One row for the workspace."""
+class WorkspaceState:
+    """One record for the workspace."""
 
     power: Power = Power.ON
     ticked_at: float | None = None
@@ -205,7 +205,7 @@ class Line:
 
 
 @frozen
-class Flight:
+class PendingCall:
     """A call that has no result yet."""
 
     call: Call
@@ -242,5 +242,5 @@ def line_key(line: str) -> str:
 
 @lru_cache(maxsize=2048)
 def own_key(session: str, *parts: str) -> str:
-    """A row that belongs to a session, and follows it through a clear."""
+    """A record that belongs to a session, and follows it through a clear."""
     return key("of", session, *parts)

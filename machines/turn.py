@@ -11,18 +11,17 @@ from batonpass.engine import turn as engine
 from batonpass.engine.effects import Notify
 from batonpass.engine.events import Envelope
 from batonpass.engine.facts import Facts
-from batonpass.engine.records import Rows, key
+from batonpass.engine.records import Records, key
 from batonpass.engine.text import Text, digest, spoken
 from batonpass.formats.policy import Language
 from batonpass.formats.wire import Power
 from batonpass.machines.events import Call
 from batonpass.machines.records import (
-    DESK,
+    WORKSPACE_KEY,
     About,
     Ask,
     BackToWork,
     Context,
-    Desk,
     Heard,
     Line,
     MayStop,
@@ -32,6 +31,7 @@ from batonpass.machines.records import (
     QuestionWithdrawn,
     Session,
     Stopping,
+    WorkspaceState,
     line_key,
     own_key,
     session_key,
@@ -43,13 +43,13 @@ T = TypeVar("T")
 
 MAX_TOLD = 40
 MAX_NOTICES = 200
-_FRESH_DESK = Desk()
+_FRESH_WORKSPACE = WorkspaceState()
 OWN = object()  # Stands for an event that names no line, to find the session's own value.
 
 
 class Turn(engine.Turn):
-    def __init__(self, book: Rulebook, envelope: Envelope, rows: Rows, facts: Facts) -> None:
-        super().__init__(envelope, rows, facts, book.rules, book.policy.rules)
+    def __init__(self, book: Rulebook, envelope: Envelope, records: Records, facts: Facts) -> None:
+        super().__init__(envelope, records, facts, book.rules, book.policy.rules)
         self.book = book
         self.policy = book.policy
         self.place = book.place
@@ -75,7 +75,15 @@ class Turn(engine.Turn):
     # The session
 
     def session_named(self, name: str) -> Session:
-        return (self.rows.get(session_key(name), Session) if name else None) or Session(name)
+        return (self.records.get(session_key(name), Session) if name else None) or Session(name)
+
+    @property
+    def step(self) -> int:
+        return self.session.step
+
+    @property
+    def subject(self) -> str:
+        return self.session.line
 
     @property
     def context(self) -> Context:
@@ -86,20 +94,20 @@ class Turn(engine.Turn):
         self.session = evolve(self.session, context=context)
 
     @property
-    def desk(self) -> Desk:
-        return self.rows.get(DESK, Desk) or _FRESH_DESK
+    def workspace_state(self) -> WorkspaceState:
+        return self.records.get(WORKSPACE_KEY, WorkspaceState) or _FRESH_WORKSPACE
 
-    @desk.setter
-    def desk(self, desk: Desk) -> None:
-        self.rows.put(DESK, desk)
+    @workspace_state.setter
+    def workspace_state(self, workspace_state: WorkspaceState) -> None:
+        self.records.put(WORKSPACE_KEY, workspace_state)
 
     @property
     def heard(self) -> Heard:
-        return self.rows.get(own_key(self.session.id, "heard"), Heard) or Heard()
+        return self.records.get(own_key(self.session.id, "heard"), Heard) or Heard()
 
     @heard.setter
     def heard(self, heard: Heard) -> None:
-        self.rows.put(own_key(self.session.id, "heard"), heard)
+        self.records.put(own_key(self.session.id, "heard"), heard)
 
     @property
     def task(self) -> str:
@@ -107,7 +115,7 @@ class Turn(engine.Turn):
 
     @property
     def observing(self) -> bool:
-        return self.policy.observe or self.desk.power is Power.OBSERVE
+        return self.policy.observe or self.workspace_state.power is Power.OBSERVE
 
     @property
     def consents(self) -> bool:
@@ -139,14 +147,14 @@ class Turn(engine.Turn):
         return self.line_named(self.session.line) if self.session.line else None
 
     def line_named(self, name: str) -> Line | None:
-        return self.rows.get(line_key(name), Line)
+        return self.records.get(line_key(name), Line)
 
     def update_line(self, change: Callable[[Line], Line], name: str = "") -> None:
         """The session's own, unless another is named; if there is none, nothing happens."""
         if line := self.line_named(name or self.session.line):
-            self.rows.put(line_key(line.name), change(line))
+            self.records.put(line_key(line.name), change(line))
 
-    def line_row(self, machine: str, event: object) -> str | None:
+    def line_record(self, machine: str, event: object) -> str | None:
         """Where a machine that is kept per line has its value. A session without a line has one of its own."""
         line = self.session.line or (self.session.lost if event is None else "")
         if line:
@@ -189,8 +197,8 @@ class Turn(engine.Turn):
         words = spoken(text, self.language_on(line))
         self.tell_user(words)
         if self.session.unattended or not self.session.id:
-            words, number = mask_secrets(words), self.desk.notices + 1
-            self.desk = evolve(self.desk, notices=number)
-            self.rows.put(key("inbox", f"{number:09}"), Notice(self.now, line or self.session.line, words))
-            self.rows.delete(key("inbox", f"{number - MAX_NOTICES:09}"))
+            words, number = mask_secrets(words), self.workspace_state.notices + 1
+            self.workspace_state = evolve(self.workspace_state, notices=number)
+            self.records.put(key("inbox", f"{number:09}"), Notice(self.now, line or self.session.line, words))
+            self.records.delete(key("inbox", f"{number - MAX_NOTICES:09}"))
             self.perform(Notify(words))

@@ -43,4 +43,4 @@ jobs:
       - run: python -m pip install --constraint constraints.txt --editable . --group test
       - run: batonpass demo
       - run: batonpass scenarios
-      - run: python -m pytest -n auto tests/marathon tests/reset tests/handoff tests/boot tests/session tests/shell tests/words tests/documents
+      - run: python -m pytest -n auto tests/engine tests/analysis tests/formats tests/machines

@@ -10,14 +10,15 @@ from attrs import evolve, frozen
 from batonpass.analysis.paths import Place
 from batonpass.engine.codec import Record, converter
 from batonpass.engine.machine import Protocol
-from batonpass.engine.pipeline import Pipeline, Settings
+from batonpass.engine.pipeline import DecisionSettings, Pipeline
 from batonpass.engine.store import Scope, Store
 from batonpass.engine.workspace import Workspace
 from batonpass.formats.policy import Policy
+from batonpass.machines.decide import RulebookDecider
 from batonpass.machines.rulebook import Rulebook
 from batonpass.machines.session.chart import SESSION
 from batonpass.runtime import home
-from batonpass.runtime.effects import LiveSite
+from batonpass.runtime.effects import LiveContext
 from batonpass.runtime.home import PathName
 from batonpass.runtime.tools import Classifier, Tool
 from batonpass.runtime.workspaces.disk import DiskWorkspace
@@ -27,33 +28,40 @@ from batonpass.stores import is_postgres, sqlite_path
 
 @frozen
 class Assembly:
+    book: Rulebook
+    context: LiveContext
     pipeline: Pipeline
     classifier: Classifier
     settings: Record
     guarded: tuple[str, ...]
 
     def under(self, policy: Policy) -> "Assembly":
-        book = self.pipeline.book
-        return assemble(book.protocols, policy, self.pipeline.site, self.classifier.tools, self.guarded)
+        return assemble(self.book.protocols, policy, self.context, self.classifier.tools, self.guarded)
 
     def within(self, namespace: str) -> "Assembly":
-        site = self.pipeline.site
-        scope = Scope(namespace, site.scope.workspace)
-        workspace = site.workspace if scope.workspace else DisklessWorkspace(site.store, scope)
-        site = evolve(site, scope=scope, workspace=workspace)
-        return evolve(self, pipeline=Pipeline(self.pipeline.book.within(namespace), site, self.settings))
+        context, book = self.context, self.book.within(namespace)
+        scope = Scope(namespace, context.scope.workspace)
+        workspace = context.workspace if scope.workspace else DisklessWorkspace(context.store, scope)
+        context = evolve(context, scope=scope, workspace=workspace)
+        return evolve(
+            self, book=book, context=context, pipeline=Pipeline(RulebookDecider(book), context, self.settings)
+        )
 
     def declaring(self, tools: Mapping[str, Tool | str]) -> "Assembly":
         return evolve(self, classifier=evolve(self.classifier, tools={**self.classifier.tools, **as_tools(tools)}))
 
 
 def assemble(
-    protocols: Sequence[Protocol], policy: Policy, site: LiveSite, tools: Mapping[str, Tool], guarded: tuple[str, ...]
+    protocols: Sequence[Protocol],
+    policy: Policy,
+    context: LiveContext,
+    tools: Mapping[str, Tool],
+    guarded: tuple[str, ...],
 ) -> Assembly:
-    workspace = site.workspace
+    workspace = context.workspace
     place = _place(workspace)
     chosen = tuple(protocol.name for protocol in protocols if protocol is not SESSION)
-    settings = Settings(
+    settings = DecisionSettings(
         converter.unstructure(policy), chosen, place.root, place.home, place.temp, workspace.on_disk, place.ignores_case
     )
     looking = _looking(place, workspace)
@@ -61,8 +69,15 @@ def assemble(
     paths = [path for path in map(looking.locate, guarded) if path != "."]
     outermost = tuple(path for path in paths if not any(path.startswith(f"{folder}/") for folder in paths))
     book, record = Rulebook(protocols, policy, place, on_disk=workspace.on_disk), Record(settings)
-    pipeline = Pipeline(book.within(site.scope.namespace), site, record)
-    return Assembly(pipeline, Classifier(looking, tools, outermost), record, guarded)
+    book = book.within(context.scope.namespace)
+    return Assembly(
+        book,
+        context,
+        Pipeline(RulebookDecider(book), context, record),
+        Classifier(looking, tools, outermost),
+        record,
+        guarded,
+    )
 
 
 def as_tools(tools: Mapping[str, Tool | str]) -> dict[str, Tool]:

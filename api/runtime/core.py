@@ -22,15 +22,16 @@ from batonpass.engine.text import joined
 from batonpass.engine.verdicts import Decision, merged
 from batonpass.engine.workspace import Workspace
 from batonpass.formats.policy import Language, Policy
-from batonpass.machines import records
+from batonpass.machines.records import PendingCall, session_key
+from batonpass.machines.records import Session as StoredSession
 from batonpass.machines.registry import Registry
 from batonpass.machines.session.actions import Status
 from batonpass.runtime import home
 from batonpass.runtime.assembly import Assembly, as_tools, assemble, guarded_paths
-from batonpass.runtime.effects import LiveSite
+from batonpass.runtime.effects import LiveContext
 from batonpass.runtime.history import describe_entry
 from batonpass.runtime.home import PathName, UserConfig
-from batonpass.runtime.parsing import Moment, understand
+from batonpass.runtime.parsing import Moment, parse_event
 from batonpass.runtime.policies import BROKEN, PolicySource
 from batonpass.runtime.session import Session
 from batonpass.runtime.tools import Tool
@@ -100,16 +101,16 @@ class Engine:
         opened = open_store(location) if isinstance(location, str | os.PathLike) else location
         scope = Scope(namespace, workspace.root if workspace else "")
         locks = home.state_folder() / "locks" if folder and location != "memory" else None
-        site = LiveSite(workspace or DisklessWorkspace(opened, scope), opened, scope, locks, config.notify)
+        context = LiveContext(workspace or DisklessWorkspace(opened, scope), opened, scope, locks, config.notify)
         guarded = guarded_paths(location, is_the_users=store is None)
-        self._parts = assemble(registry.protocols, loaded.policy, site, declared, guarded)
+        self._parts = assemble(registry.protocols, loaded.policy, context, declared, guarded)
 
     def send(self, event: Mapping[str, Any]) -> Decision:
         """Decide on one event in the format of `batonpass feed`. A malformed one raises `InputError`."""
         if (stamp := self._policies.stamp()) != self._policy_stamp:
             self._reload(stamp)
         parts = self._parts
-        envelope = understand(event, parts.pipeline.book, parts.classifier, self._now, self._key_of)
+        envelope = parse_event(event, parts.book, parts.classifier, self._now, self._key_of)
         decision = parts.pipeline.submit(envelope, event)
         if (warning := self._warning) and event.get("session") and event["type"] != "session_end":
             self._warning = None
@@ -141,15 +142,15 @@ class Engine:
         """Offer these to the model as tools, and pass their calls to `Session.act`."""
         return [
             ActionSchema(name, " ".join((inspect.getdoc(action) or "").split()), json_schema(action))
-            for name, action in self._parts.pipeline.book.actions.items()
+            for name, action in self._parts.book.actions.items()
         ]
 
     def has_action(self, name: str) -> bool:
-        return name in self._parts.pipeline.book.actions
+        return name in self._parts.book.actions
 
     def instructions(self, language: str | None = None) -> str:
         """A short text for the system prompt that teaches an agent the actions. It never changes within a run."""
-        *chosen, general = self._parts.pipeline.book.protocols
+        *chosen, general = self._parts.book.protocols
         texts = (protocol.teaching or "" for protocol in (general, *chosen))
         return joined(texts)[language or self.policy.language]
 
@@ -163,16 +164,16 @@ class Engine:
         """What was decided and why, oldest first, with secrets masked."""
         if last is not None and last < 0:
             raise InputError(f"last must be 0 or more, not {last}")
-        site = self._parts.pipeline.site
-        return map(describe_entry, site.store.journal(site.scope, session=session, last=last))
+        context = self._parts.context
+        return map(describe_entry, context.store.journal(context.scope, session=session, last=last))
 
     def document(self, path: str) -> str | None:
         """A document's text: the file's if there is one, else the store's."""
-        site, book = self._parts.pipeline.site, self._parts.pipeline.book
+        context, book = self._parts.context, self._parts.book
         path = book.place.locate(path)
         path = book.document_files.get(path, path)
-        stored = site.read(lambda rows: rows.get(document_key(path), Document))
-        return read_document(site, path).text or (stored.text if stored else None)
+        stored = context.read(lambda records: records.get(document_key(path), Document))
+        return read_document(context, path).text or (stored.text if stored else None)
 
     def within(self, namespace: str) -> Self:
         """This engine for another user or tenant. It is cheap, and shares the store's connections."""
@@ -188,11 +189,11 @@ class Engine:
 
     def close(self) -> None:
         if self._owns_store:
-            self._parts.pipeline.site.store.close()
+            self._parts.context.store.close()
 
     @property
     def policy(self) -> Policy:
-        return self._parts.pipeline.book.policy
+        return self._parts.book.policy
 
     def __enter__(self) -> Self:
         return self
@@ -208,17 +209,15 @@ class Engine:
         return datetime.fromtimestamp(now, UTC).timestamp(), 0
 
     def _key_of(self, session: str, agent: str, call: str) -> str:
-        flight = self._parts.pipeline.site.read(
-            lambda rows: rows.get(key("flight", session, agent, call), records.Flight)
+        pending = self._parts.context.read(
+            lambda records: records.get(key("flight", session, agent, call), PendingCall)
         )
-        return flight.call.key if flight else ""
+        return pending.call.key if pending else ""
 
     def _language_of(self, session: str) -> str:
         if self.policy.language is Language.AUTO:
             with suppress(StoreError):  # The decision is made, and must reach the caller.
-                found = self._parts.pipeline.site.read(
-                    lambda rows: rows.get(records.session_key(session), records.Session)
-                )
+                found = self._parts.context.read(lambda records: records.get(session_key(session), StoredSession))
                 return found.language if found else ""
         return self.policy.language
 

@@ -6,10 +6,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from batonpass.engine.codec import Record
-from batonpass.engine.records import Rows
+from batonpass.engine.records import Records
 from batonpass.engine.store import Commit, Scope, Store
 from batonpass.engine.text import digest
 from batonpass.engine.workspace import Workspace
@@ -22,7 +22,7 @@ _IN_PROCESS = threading.RLock()
 
 
 @frozen
-class LiveSite:
+class LiveContext:
     workspace: Workspace
     store: Store
     scope: Scope
@@ -30,11 +30,14 @@ class LiveSite:
     notify_command: tuple[str, ...] = ()
     payload: Mapping[str, Any] = field(factory=dict)
 
-    def read(self, query: Callable[[Rows], T]) -> T:
-        return self.store.transact(self.scope, lambda snapshot: (None, query(Rows(snapshot))))
+    def with_payload(self, payload: Mapping[str, Any]) -> "LiveContext":
+        return evolve(self, payload=payload)
 
-    def keep(self, rows: Mapping[str, Record | None]) -> None:
-        self.store.transact(self.scope, lambda _: (Commit(rows), None))
+    def read(self, query: Callable[[Records], T]) -> T:
+        return self.store.transact(self.scope, lambda snapshot: (None, query(Records(snapshot))))
+
+    def keep(self, records: Mapping[str, Record | None]) -> None:
+        self.store.transact(self.scope, lambda _: (Commit(records), None))
 
     @contextmanager
     def lock(self, path: str) -> Iterator[None]:

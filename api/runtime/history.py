@@ -11,8 +11,8 @@ from batonpass.engine.events import Event
 from batonpass.engine.facts import Fact
 from batonpass.engine.journal import Decided
 from batonpass.engine.machine import Protocol
-from batonpass.engine.pipeline import Settings, settings_key
-from batonpass.engine.records import Rows
+from batonpass.engine.pipeline import DecisionSettings, settings_key
+from batonpass.engine.records import Records
 from batonpass.engine.store import Commit, Entry, Scope, Snapshot, Store
 from batonpass.engine.verdicts import Decision
 from batonpass.machines import events
@@ -97,15 +97,17 @@ def _decide_again(target: Store, scope: Scope, book: Rulebook, decided: Decided)
     facts = {seen.fact: seen.answer for seen in decided.facts if isinstance(seen.fact, Fact)}
 
     def again(snapshot: Snapshot) -> tuple[Commit, Decision]:
-        rows = Rows(snapshot)
-        decision = decide(book, rows, decided.envelope, facts).decision
-        return Commit(rows.changes), decision
+        records = Records(snapshot)
+        decision = decide(book, records, decided.envelope, facts).decision
+        return Commit(records.changes), decision
 
     return target.transact(scope, again)
 
 
 def _rulebook(store: Store, scope: Scope, name: str, custom: tuple[Protocol, ...]) -> Rulebook:
-    settings = store.transact(scope, lambda snapshot: (None, Rows(snapshot).get(settings_key(name), Settings)))
+    settings = store.transact(
+        scope, lambda snapshot: (None, Records(snapshot).get(settings_key(name), DecisionSettings))
+    )
     if settings is None:
         raise LookupError(f"the store no longer has the settings {name}")
     by_name = {protocol.name: protocol for protocol in custom}

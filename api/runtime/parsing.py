@@ -34,7 +34,7 @@ _TYPES = wire.IN_SESSION | wire.IN_WORKSPACE
 _YEARS = range(1971, 3000)
 
 
-def understand(
+def parse_event(
     data: object, book: Rulebook, classifier: Classifier, now: Callable[[], Moment], key_of: KeyOf = lambda *_: ""
 ) -> Envelope:
     if not isinstance(data, (dict, Mapping)):

@@ -1,4 +1,4 @@
-"""Drops the rows that pile up beside the journal, once nothing can depend on them."""
+"""Drops the records that pile up beside the journal, once nothing can depend on them."""
 
 import os
 from collections.abc import Container, Iterator
@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from batonpass.engine.documents import Document, authored_key, document_key
 from batonpass.engine.effects import OUTBOX
 from batonpass.engine.machine import Lifetime, RecordKind
-from batonpass.engine.records import Rows, key
+from batonpass.engine.records import Records, key
 from batonpass.engine.store import Commit, Scope, Snapshot, Store
 from batonpass.engine.text import md5
 from batonpass.engine.workspace import Workspace
@@ -19,54 +19,54 @@ from batonpass.runtime.workspaces.diskless import DisklessWorkspace
 _AUTHORED = "site/authored/"
 
 
-def prune_rows(store: Store, scope: Scope, before: float, registry: Registry | None = None) -> int:
+def prune_records(store: Store, scope: Scope, before: float, registry: Registry | None = None) -> int:
     """Delete them, and say how many."""
     kinds = [kind for protocol in (registry or Registry()).known for kind in protocol.records]
     revisions = _old_revisions(store, scope)
 
     def prune(snapshot: Snapshot) -> tuple[Commit | None, int]:
-        rows = Rows(snapshot)
-        _drop_sessions(rows, kinds, before)
-        expired = [row for kind in kinds if kind.expired for row in kind.expired(rows, before)]
-        for row in (*expired, *_unless_current(rows, revisions)):
-            rows.delete(row)
-        return Commit(rows.changes) if rows.changes else None, sum(
-            snapshot.get(row) is not None for row in rows.changes
+        records = Records(snapshot)
+        _drop_sessions(records, kinds, before)
+        expired = [record_key for kind in kinds if kind.expired for record_key in kind.expired(records, before)]
+        for record_key in (*expired, *_unless_current(records, revisions)):
+            records.delete(record_key)
+        return Commit(records.changes) if records.changes else None, sum(
+            snapshot.get(record_key) is not None for record_key in records.changes
         )
 
     return store.transact(scope, prune)
 
 
-def _drop_sessions(rows: Rows, kinds: list[RecordKind], before: float) -> None:
-    sessions = [session for _, session in rows.scan("session/", Session)]
-    spent = {session.id: session for session in sessions if _is_spent(rows, kinds, session, before)}
+def _drop_sessions(records: Records, kinds: list[RecordKind], before: float) -> None:
+    sessions = [session for _, session in records.scan("session/", Session)]
+    spent = {session.id: session for session in sessions if _is_spent(records, kinds, session, before)}
     in_use = {_task_of(session) for session in sessions if session.id not in spent}
-    in_use |= {line.task for _, line in rows.scan("line/", Line)}
+    in_use |= {line.task for _, line in records.scan("line/", Line)}
     tasks = {_task_of(session) for session in spent.values()} - in_use
     # One pass over each table: a scan for each session would make this quadratic.
     for kind in kinds:
         if kind.lifetime is not Lifetime.WORKSPACE:
-            _drop_owned(rows, kind.name, spent if kind.lifetime is Lifetime.SESSION else tasks)
+            _drop_owned(records, kind.name, spent if kind.lifetime is Lifetime.SESSION else tasks)
     for name in spent:
-        rows.delete(session_key(name))
+        records.delete(session_key(name))
 
 
-def _is_spent(rows: Rows, kinds: list[RecordKind], session: Session, before: float) -> bool:
+def _is_spent(records: Records, kinds: list[RecordKind], session: Session, before: float) -> bool:
     """A client can reopen a session that has ended, so one that still has work or a gate on it stays."""
     if not session.ended or session.last_at >= before or session.line or session.lost or session.baton:
         return False
     owners = {Lifetime.SESSION: session.id, Lifetime.TASK: _task_of(session), Lifetime.WORKSPACE: ""}
-    return not (session.question or any(kind.in_use(rows, owners[kind.lifetime]) for kind in kinds if kind.in_use))
+    return not (session.question or any(kind.in_use(records, owners[kind.lifetime]) for kind in kinds if kind.in_use))
 
 
 def _task_of(session: Session) -> str:
     return session.task or session.id
 
 
-def _drop_owned(rows: Rows, table: str, owners: Container[str]) -> None:
-    for row in rows.keys(key(table, "")):
-        if unquote(row.split("/")[1]) in owners:
-            rows.delete(row)
+def _drop_owned(records: Records, table: str, owners: Container[str]) -> None:
+    for record_key in records.keys(key(table, "")):
+        if unquote(record_key.split("/")[1]) in owners:
+            records.delete(record_key)
 
 
 def _old_revisions(store: Store, scope: Scope) -> dict[str, str]:
@@ -75,12 +75,12 @@ def _old_revisions(store: Store, scope: Scope) -> dict[str, str]:
     marks, busy = store.transact(scope, lambda stored: (None, (stored.scan(_AUTHORED), stored.scan(OUTBOX, 1))))
     if busy or (scope.workspace and not os.path.isdir(scope.workspace)):
         return {}  # A write is under way, or the files are on another machine.
-    paths = {row: unquote(row.split("/")[2]) for row, _ in marks}
+    paths = {record_key: unquote(record_key.split("/")[2]) for record_key, _ in marks}
     present = {authored_key(path, workspace.digest(path) or "") for path in set(paths.values())}
-    return {row: path for row, path in paths.items() if row not in present}
+    return {record_key: path for record_key, path in paths.items() if record_key not in present}
 
 
-def _unless_current(rows: Rows, revisions: dict[str, str]) -> Iterator[str]:
-    documents = {path: rows.get(document_key(path), Document) for path in set(revisions.values())}
+def _unless_current(records: Records, revisions: dict[str, str]) -> Iterator[str]:
+    documents = {path: records.get(document_key(path), Document) for path in set(revisions.values())}
     current = {authored_key(path, md5(kept.text.encode())) for path, kept in documents.items() if kept and kept.text}
-    return (row for row in revisions if row not in current)
+    return (record_key for record_key in revisions if record_key not in current)

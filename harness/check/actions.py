@@ -7,7 +7,7 @@ from batonpass.analysis.shell import classify
 from batonpass.engine.inputs import json_schema
 from batonpass.engine.verdicts import Decision
 from batonpass.harness.check.seat import Seat
-from batonpass.harness.check.shelf import ITEM_ID, Shelf
+from batonpass.harness.check.shelf import ITEM_ID, RecordedFiles
 from batonpass.harness.recordings.reader import unpacked
 from batonpass.hosts.clients.claude import tools as claude
 from batonpass.hosts.clients.common import Action, mapping, string
@@ -19,7 +19,7 @@ _COMMON_NAMES = ("status", "ask_user")
 
 
 class Actions:
-    def __init__(self, seat: Seat, shelf: Shelf) -> None:
+    def __init__(self, seat: Seat, shelf: RecordedFiles) -> None:
         self._seat, self._shelf = seat, shelf
 
     def own(self, call: Call, payload: Mapping[str, Any]) -> Action | None:

@@ -11,12 +11,12 @@ from batonpass.engine.errors import InputError
 from batonpass.engine.events import Envelope
 from batonpass.harness.check.actions import Actions
 from batonpass.harness.check.batons import Batons
-from batonpass.harness.check.papers import Papers
+from batonpass.harness.check.papers import DocumentWrites
 from batonpass.harness.check.printed import Printed
 from batonpass.harness.check.replay import Replay
 from batonpass.harness.check.scorecard import Scorecard
 from batonpass.harness.check.seat import Seat
-from batonpass.harness.check.shelf import Shelf
+from batonpass.harness.check.shelf import RecordedFiles
 from batonpass.harness.recordings import Event, Recording
 from batonpass.harness.reports import RunReport
 from batonpass.hosts.clients.common import mapping, string
@@ -31,7 +31,7 @@ _ASKING_TOOL = re.compile(r"(?<![a-z])ask|(?-i:Ask)|user_?input", re.IGNORECASE)
 
 
 class RunAudit:
-    def __init__(self, recording: Recording, replay: Replay, shelf: Shelf) -> None:
+    def __init__(self, recording: Recording, replay: Replay, shelf: RecordedFiles) -> None:
         self._recording, self._replay, self._shelf = recording, replay, shelf
         self._classifier = replay.classifier(recording.reader.tools)
         self._card = Scorecard()
@@ -42,7 +42,7 @@ class RunAudit:
     def take(self, line: int | None, payload: Event) -> None:
         self._now += 0 if self._recording.starts else UNTIMED_SECONDS
         try:
-            envelope = self._replay.understand(payload, self._classifier, self._now)
+            envelope = self._replay.parse_event(payload, self._classifier, self._now)
         except InputError as error:
             self._recording.note_fault(line, error)
             return
@@ -66,10 +66,10 @@ class RunAudit:
 
 
 class SessionAudit:
-    def __init__(self, seat: Seat, shelf: Shelf) -> None:
+    def __init__(self, seat: Seat, shelf: RecordedFiles) -> None:
         self._seat, self._shelf = seat, shelf
         self._actions = Actions(seat, shelf)
-        self._papers = Papers(seat, shelf, self._actions)
+        self._papers = DocumentWrites(seat, shelf, self._actions)
         self._printed = Printed(seat, self._papers)
         self._batons = Batons(seat, shelf)
         self._open: dict[str, tuple[events.Call, dict[str, str]]] = {}

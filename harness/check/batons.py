@@ -12,7 +12,7 @@ from batonpass.engine.records import key
 from batonpass.engine.text import Text
 from batonpass.formats.prompt import fingerprint
 from batonpass.harness.check.seat import Seat
-from batonpass.harness.check.shelf import MD5, Scheduled, Shelf
+from batonpass.harness.check.shelf import MD5, RecordedFiles, Scheduled
 from batonpass.harness.recordings.reader import moment_of
 from batonpass.hosts.clients.common import mapping, string
 from batonpass.machines.coupling import HandoffState
@@ -31,7 +31,7 @@ _ZONED = re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.]+(?:Z|[+-]\d\d:?\d\d)")
 
 
 class Batons:
-    def __init__(self, seat: Seat, shelf: Shelf) -> None:
+    def __init__(self, seat: Seat, shelf: RecordedFiles) -> None:
         self._seat, self._shelf = seat, shelf
         self._arrived_by = ""
 

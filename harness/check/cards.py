@@ -10,7 +10,7 @@ from batonpass.engine.text import Text
 from batonpass.formats import markers
 from batonpass.formats.contract import Contract
 from batonpass.formats.printed import parse_plan_card
-from batonpass.harness.check.papers import Papers
+from batonpass.harness.check.papers import DocumentWrites
 from batonpass.harness.check.seat import Seat
 
 IN_BATCH = ("running", "compacted")
@@ -25,7 +25,7 @@ _AND = re.compile(r"\s(?:and|&|\+|/)\s|^and\s|(?<=[!-~]) ?(?:以及|[和与及])
 
 
 class Cards:
-    def __init__(self, seat: Seat, papers: Papers) -> None:
+    def __init__(self, seat: Seat, papers: DocumentWrites) -> None:
         self._seat, self._papers = seat, papers
         self._card: Contract | None = None
         self._offered: Contract | None = None  # A card that may be only an example or a reminder.

@@ -26,7 +26,7 @@ from batonpass.formats.progress import parse_progress
 from batonpass.harness.check.actions import Actions
 from batonpass.harness.check.contents import text_after, text_shown
 from batonpass.harness.check.seat import Seat
-from batonpass.harness.check.shelf import Shelf
+from batonpass.harness.check.shelf import RecordedFiles
 from batonpass.harness.lint import ENTRY_STEMS, lint_text
 from batonpass.machines.events import Call
 from batonpass.machines.handoff.state import HandoffSettings
@@ -53,8 +53,8 @@ _PROGRESS = re.compile(r"task-id|excluded approaches|已排除方案", re.IGNORE
 _PACKAGE_FIELDS = "line artifacts check unfinished next decisions rollback do_not_redo goal done in_flight domains"
 
 
-class Papers:
-    def __init__(self, seat: Seat, shelf: Shelf, actions: Actions) -> None:
+class DocumentWrites:
+    def __init__(self, seat: Seat, shelf: RecordedFiles, actions: Actions) -> None:
         self._seat, self._shelf, self._actions = seat, shelf, actions
         self.archive: Archive | None = None  # The last one that the session read.
         self._archived = False

@@ -5,7 +5,7 @@ import re
 from batonpass.engine.text import Text
 from batonpass.formats import markers, printed
 from batonpass.harness.check.cards import IN_BATCH, Cards
-from batonpass.harness.check.papers import Papers
+from batonpass.harness.check.papers import DocumentWrites
 from batonpass.harness.check.questions import closing_words, needs_the_user
 from batonpass.harness.check.seat import Seat
 from batonpass.harness.check.summaries import Summaries, summary_in
@@ -23,7 +23,7 @@ _DECLARES = re.compile(r"恢复声明|次失败|restore declaration|failure #?\d
 
 
 class Printed:
-    def __init__(self, seat: Seat, papers: Papers) -> None:
+    def __init__(self, seat: Seat, papers: DocumentWrites) -> None:
         self._seat, self._papers = seat, papers
         self._last_words = ""
         self.cards = Cards(seat, papers)

@@ -15,12 +15,13 @@ from batonpass.engine.workspace import NOMINAL_ROOT
 from batonpass.harness.check.standard import Standard
 from batonpass.harness.check.workspace import RecordedWorkspace
 from batonpass.harness.probes.turns import WatchedPipeline
+from batonpass.machines.decide import RulebookDecider
 from batonpass.machines.records import Session, session_key
 from batonpass.machines.registry import Registry
 from batonpass.machines.rulebook import Rulebook
 from batonpass.machines.turn import Turn
-from batonpass.runtime.effects import LiveSite
-from batonpass.runtime.parsing import understand
+from batonpass.runtime.effects import LiveContext
+from batonpass.runtime.parsing import parse_event
 from batonpass.runtime.tools import Classifier, Tool
 from batonpass.stores.memory import MemoryStore
 
@@ -41,19 +42,19 @@ class Replay:
     def __init__(self, standard: Standard, root: str) -> None:
         self.standard = standard
         self.workspace = RecordedWorkspace(root or NOMINAL_ROOT)
-        self._site = LiveSite(self.workspace, MemoryStore(), _SCOPE)
+        self._site = LiveContext(self.workspace, MemoryStore(), _SCOPE)
         self._protocols = Registry().protocols
-        self._observing = self._pipeline(observe=True)
-        self._enforcing = self._pipeline(observe=False)
-        self.book = self._observing.book
+        self.book = self._rulebook(observe=True)
+        self._observing = self._pipeline(self.book)
+        self._enforcing = self._pipeline(self._rulebook(observe=False))
         self.place = self.book.place
         self._events = 0
 
     def classifier(self, tools: Mapping[str, str]) -> Classifier:
         return Classifier(self.place, {name: Tool(kind) for name, kind in tools.items()} | self.standard.tools)
 
-    def understand(self, event: Mapping[str, Any], classifier: Classifier, now: float) -> Envelope:
-        return understand(event, self.book, classifier, lambda: (now, 0))
+    def parse_event(self, event: Mapping[str, Any], classifier: Classifier, now: float) -> Envelope:
+        return parse_event(event, self.book, classifier, lambda: (now, 0))
 
     def submit(self, envelope: Envelope, payload: Mapping[str, Any], *, enforce: bool = False) -> Judged:
         """What is recorded did happen, so it goes through whatever is found, unless `enforce` is given."""
@@ -73,6 +74,9 @@ class Replay:
     def session(self, name: str) -> Session:
         return self.row(session_key(name), Session) or Session(name)
 
-    def _pipeline(self, *, observe: bool) -> WatchedPipeline:
+    def _rulebook(self, *, observe: bool) -> Rulebook:
         policy, place = evolve(self.standard.policy, observe=observe), Place(self.workspace.root)
-        return WatchedPipeline(Rulebook(self._protocols, policy, place, on_disk=True), self._site, _NO_SETTINGS)
+        return Rulebook(self._protocols, policy, place, on_disk=True)
+
+    def _pipeline(self, book: Rulebook) -> WatchedPipeline:
+        return WatchedPipeline(RulebookDecider(book), self._site, _NO_SETTINGS)

@@ -15,7 +15,7 @@ from batonpass.engine.errors import InputError
 from batonpass.engine.verdicts import Verdict
 from batonpass.harness.check.audit import RunAudit
 from batonpass.harness.check.replay import Replay
-from batonpass.harness.check.shelf import Shelf
+from batonpass.harness.check.shelf import RecordedFiles
 from batonpass.harness.check.standard import PolicyName, Standard, load_standard
 from batonpass.harness.recordings import NotARun, Recording, files_under, open_runs
 from batonpass.harness.recordings.events import Events
@@ -109,13 +109,13 @@ class _Checker:
         return True
 
     def alone(self, place: int, run: Recording) -> None:
-        for _ in self._replay(place, run, Replay(self._standard, run.reader.root), Shelf()):
+        for _ in self._replay(place, run, Replay(self._standard, run.reader.root), RecordedFiles()):
             pass
 
     def finish_workspaces(self) -> Iterator[None]:
         """Yields as each run ends. A file is opened only when its time has come, so few are open at once."""
         for members in self._workspaces.values():
-            replay, shelf, order = Replay(self._standard, members[0].root), Shelf(), count()
+            replay, shelf, order = Replay(self._standard, members[0].root), RecordedFiles(), count()
             queue = [(run.starts, next(order), self._reopen(run, replay, shelf)) for run in sorted(members)]
             while queue:
                 _, rank, steps = heapq.heappop(queue)
@@ -135,14 +135,16 @@ class _Checker:
         self._openings.add(opening)
         return known
 
-    def _reopen(self, timed: _Timed, replay: Replay, shelf: Shelf) -> Generator[float, None, None]:
+    def _reopen(self, timed: _Timed, replay: Replay, shelf: RecordedFiles) -> Generator[float, None, None]:
         try:
             with closing(open_runs(timed.path)) as runs:
                 yield from self._replay(timed.place, next(runs), replay, shelf, timed.starts)
         except InputError as error:
             self._problems.append(Problem(str(timed.path), str(error)))
 
-    def _replay(self, place: int, run: Recording, replay: Replay, shelf: Shelf, at: float = 0) -> Iterator[float]:
+    def _replay(
+        self, place: int, run: Recording, replay: Replay, shelf: RecordedFiles, at: float = 0
+    ) -> Iterator[float]:
         """Among other runs, it yields each event's time before it takes the event."""
         audit = RunAudit(run, replay, shelf)
         for line, event in run.events:

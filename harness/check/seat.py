@@ -53,7 +53,7 @@ class Seat:
         """An event that the recorded one stands for."""
         own = self.envelope
         whole = {"session": own.session, "agent": own.agent, **event}
-        envelope = self.replay.understand(whole, self.classifier, own.at)
+        envelope = self.replay.parse_event(whole, self.classifier, own.at)
         envelope = evolve(envelope, utc_offset_minutes=own.utc_offset_minutes)
         return self._score(envelope, self.replay.submit(envelope, whole, enforce=enforce), call)
 
@@ -72,7 +72,7 @@ class Seat:
         """Few hosts record a session's end, but one that does no more holds no lease against the next."""
         if self.envelope.session and not self.envelope.agent:
             end = {"type": "session_end", "session": self.envelope.session}
-            self.replay.submit(self.replay.understand(end, self.classifier, self.envelope.at), end)
+            self.replay.submit(self.replay.parse_event(end, self.classifier, self.envelope.at), end)
 
     def would_object(self) -> bool:
         return any(finding.verdict is not Verdict.NOTE for finding in self.replay.preview(self.envelope).findings)

@@ -19,7 +19,7 @@ class Scheduled:
 
 
 @define
-class Shelf:
+class RecordedFiles:
     texts: dict[str, str | None] = field(factory=dict)  # None for a document whose text is unknown.
     packages: dict[str, str] = field(factory=dict)  # The line of each package file.
     tasks: dict[str, dict[str, str]] = field(factory=dict)  # The ids of each PROGRESS file, by its name.

@@ -6,7 +6,7 @@ from batonpass.analysis.intent import contains_words
 from batonpass.engine.text import Text
 from batonpass.formats import markers
 from batonpass.formats.markdown import either
-from batonpass.harness.check.papers import Papers
+from batonpass.harness.check.papers import DocumentWrites
 from batonpass.harness.check.seat import Seat
 
 STILL_FAILING = Text(
@@ -34,7 +34,7 @@ def summary_in(text: str) -> str:
 
 
 class Summaries:
-    def __init__(self, seat: Seat, papers: Papers) -> None:
+    def __init__(self, seat: Seat, papers: DocumentWrites) -> None:
         self._seat, self._papers = seat, papers
         self._passed: set[str] = set()  # Acceptance checks whose last run passed, whatever its options.
 

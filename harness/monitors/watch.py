@@ -13,8 +13,6 @@ from batonpass.harness.monitors.leases import Leases
 from batonpass.harness.monitors.loops import Attempts, Exclusions
 from batonpass.harness.monitors.papers import Entries, Ledger
 from batonpass.harness.monitors.seen import Does, Seen
-from batonpass.machines.ledger.state import LedgerSettings
-from batonpass.machines.reset.state import ResetSettings
 
 if TYPE_CHECKING:
     from batonpass import Engine
@@ -41,10 +39,10 @@ class Monitors:
             Leases(): "handoff.lock",
             Batches(): "marathon.resume",
             Gates(): "marathon.gates marathon.evidence",
-            Attempts(policy.of(ResetSettings).arming_failures): "reset.repeated-failure reset.difference",
+            Attempts(policy.tables["reset"].arming_failures): "reset.repeated-failure reset.difference",
             Exclusions(): "reset.progress reset.restore-first",
             Entries(): "handoff.freeze",
-            Ledger(policy.of(LedgerSettings).path): "ledger.item ledger.corrupt",
+            Ledger(policy.tables["ledger"].path): "ledger.item ledger.corrupt",
         }
         relaxed = {rule for rule, mode in policy.rules.items() if mode is not Mode.ENFORCE}
         holding = (monitor for monitor, rules in resting_on.items() if relaxed.isdisjoint(rules.split()))

@@ -23,7 +23,7 @@ class CommitHooks(Protocol):
 
 
 @frozen
-class MortalStore:
+class CrashingStore:
     store: Store
     hooks: CommitHooks
 

@@ -8,7 +8,7 @@ from batonpass.harness.virtual import VirtualWorkspace
 
 
 @define
-class Fuse:
+class CrashPoint:
     boundaries_left: int = 0  # With none, it never blows.
     decisions: int = 0  # Those committed so far.
 
@@ -26,8 +26,8 @@ class Fuse:
         self.cross()
 
 
-class MortalWorkspace(VirtualWorkspace):
-    fuse: Fuse
+class CrashingWorkspace(VirtualWorkspace):
+    fuse: CrashPoint
 
     def write(self, path: str, data: bytes) -> None:
         self.fuse.cross()

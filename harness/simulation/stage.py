@@ -14,9 +14,9 @@ from batonpass.engine.verdicts import Decision
 from batonpass.harness.monitors import Does, Monitors, Seen, Truth, Violation
 from batonpass.harness.monitors.seen import require
 from batonpass.harness.monitors.status import Status
-from batonpass.harness.probes.crashes import Crash, MortalStore
+from batonpass.harness.probes.crashes import Crash, CrashingStore
 from batonpass.harness.probes.replays import check_replay
-from batonpass.harness.simulation.crashes import Fuse, MortalWorkspace
+from batonpass.harness.simulation.crashes import CrashingWorkspace, CrashPoint
 from batonpass.harness.simulation.steps import Append, Launched, Protect, Repeat, Restart, Send, Step
 from batonpass.harness.simulation.task import FILES
 from batonpass.stores.memory import MemoryStore
@@ -37,11 +37,11 @@ class Stage:
         self,
         policy: Mapping[str, Any] | None,
         open_store: Callable[[], Store] | None = None,
-        workspace: MortalWorkspace | None = None,
+        workspace: CrashingWorkspace | None = None,
         namespace: str = "",
     ) -> None:
         self.now = START
-        self.workspace = workspace or MortalWorkspace(FILES)
+        self.workspace = workspace or CrashingWorkspace(FILES)
         self.steps: list[Step] = []
         self.answered: dict[str, tuple[Event, Decision]] = {}  # By the event's id.
         self.launches: dict[Launched, Mapping[str, str]] = {}
@@ -49,7 +49,7 @@ class Stage:
         self.crash_at = 0  # For the next event.
         self._policy, self._open_store = policy, open_store
         self._scope = Scope(namespace, self.workspace.root)
-        self._fuse = self.workspace.fuse = Fuse()
+        self._fuse = self.workspace.fuse = CrashPoint()
         self._store = open_store() if open_store else MemoryStore()
         self._flights: dict[str, str] = {}  # The session of each call that may still have its result.
         self._states: dict[str, Mapping[str, str]] = {}
@@ -109,7 +109,7 @@ class Stage:
     def _start(self) -> Engine | None:
         if self._policy is None:
             return None
-        store = MortalStore(self._store, self._fuse)
+        store = CrashingStore(self._store, self._fuse)
         return Engine(
             self.workspace, store=store, policy=self._policy, namespace=self._scope.namespace, clock=lambda: self.now
         )

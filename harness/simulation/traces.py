@@ -13,7 +13,7 @@ import tomlkit
 from batonpass.engine.errors import InputError
 from batonpass.engine.workspace import NOMINAL_ROOT, Baseline
 from batonpass.harness.monitors import Violation
-from batonpass.harness.simulation.crashes import MortalWorkspace
+from batonpass.harness.simulation.crashes import CrashingWorkspace
 from batonpass.harness.simulation.shrink import Shrunk
 from batonpass.harness.simulation.stage import Stage
 from batonpass.harness.simulation.steps import Append, Protect, Repeat, Send
@@ -32,7 +32,7 @@ export BATONPASS_HOME="$PWD/state"
 """
 
 
-class _Uncommitted(MortalWorkspace):
+class _Uncommitted(CrashingWorkspace):
     """Like the new repository in which the script plays it."""
 
     def baseline(self) -> Baseline:

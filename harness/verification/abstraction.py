@@ -26,7 +26,7 @@ from batonpass.machines.handoff.boot.state import Boot
 from batonpass.machines.handoff.state import Baton, Handoff
 from batonpass.machines.ledger import state as ledger
 from batonpass.machines.marathon.state import Marathon
-from batonpass.machines.records import Flight, Line, Session, line_key, session_key
+from batonpass.machines.records import Line, PendingCall, Session, line_key, session_key
 from batonpass.machines.reset.records import FileHistory
 from batonpass.machines.reset.state import Exclusion, Reset, Streak, task_key
 from batonpass.machines.reset.trail import Trail
@@ -78,7 +78,7 @@ def shown_in_status(rows: Table) -> Iterator[Hashable]:
             match value := record.load(object):
                 case Session():
                     yield value.last_at, value.awake_since
-                case Flight():
+                case PendingCall():
                     yield row, value.at, value.asked
                 case _:
                     yield value
@@ -119,7 +119,7 @@ def _reduced(value: Any, now: float) -> object:
             return value.failure
         case FileHistory():
             return [(old.change.call, old.failure, _counted(old.times), old.pardoned) for old in value.tried]
-        case ledger.Entry():
+        case ledger.ItemRecord():
             return value.state, value.item, value.owners
         case ledger.Book():
             return evolve(value, revision=0)

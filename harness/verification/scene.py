@@ -74,7 +74,7 @@ class Scene:
         return decision
 
     def fingerprint(self, *, calls: bool) -> int:
-        if self._looked_at != self.now:  # Rows change only with an event, and each is followed by a look.
+        if self._looked_at != self.now:  # Records change only with an event, and each is followed by a look.
             self._look()
         workspace = self.workspace
         actors = abstraction.shape_of_text(

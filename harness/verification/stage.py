@@ -8,21 +8,22 @@ from batonpass import Engine
 from batonpass.analysis.paths import Place
 from batonpass.engine.codec import Record, converter
 from batonpass.engine.events import Envelope, Event
-from batonpass.engine.pipeline import Pipeline, Settings
+from batonpass.engine.pipeline import DecisionSettings, Pipeline
 from batonpass.engine.store import Commit, Scope, Store
 from batonpass.engine.text import digest
 from batonpass.engine.verdicts import Decision
 from batonpass.engine.workspace import NOMINAL_ROOT
 from batonpass.formats.policy import overlaid
 from batonpass.harness.monitors import Monitors
-from batonpass.harness.probes.crashes import Crash, MortalStore
+from batonpass.harness.probes.crashes import Crash, CrashingStore
 from batonpass.harness.probes.turns import WatchedPipeline
 from batonpass.harness.virtual import VirtualWorkspace
+from batonpass.machines.decide import RulebookDecider
 from batonpass.machines.registry import Registry
 from batonpass.machines.rulebook import Rulebook
 from batonpass.machines.session.actions import Status
-from batonpass.runtime.effects import LiveSite
-from batonpass.runtime.parsing import understand
+from batonpass.runtime.effects import LiveContext
+from batonpass.runtime.parsing import parse_event
 from batonpass.runtime.tools import Classifier
 from batonpass.stores.memory import MemoryStore
 
@@ -72,7 +73,9 @@ class Stage:
         place = self.book.place
         self._classifier = Classifier(place)
         self._settings = Record(
-            Settings(converter.unstructure(engine.policy), tuple(machines), NOMINAL_ROOT, place.home, place.temp, True)
+            DecisionSettings(
+                converter.unstructure(engine.policy), tuple(machines), NOMINAL_ROOT, place.home, place.temp, True
+            )
         )
         self.warned: set[str] = set()  # How sessions note the warnings that they have been given.
         self.statuses: dict[Hashable, Mapping[str, Any]] = {}  # By all that one depends on. Most states are met often.
@@ -89,7 +92,7 @@ class Stage:
     ) -> Decision:
         """Each event meets a fresh process, which first finishes what a dead one has left."""
         probe.begun = False
-        with self._pipeline(MortalStore(store, probe), workspace, probe) as pipeline:
+        with self._pipeline(CrashingStore(store, probe), workspace, probe) as pipeline:
             return pipeline.submit(Envelope(self._understand(event), at, event.get("session", ""), id=id), event)
 
     def slip_in(self, session: str, at: float, store: MemoryStore, workspace: VirtualWorkspace, probe: Probe) -> None:
@@ -98,12 +101,12 @@ class Stage:
             pipeline.step(Envelope(Status(), at, session), {})
 
     def status(self, at: float, store: MemoryStore, workspace: VirtualWorkspace) -> Mapping[str, Any]:
-        pipeline = Pipeline(self.book, LiveSite(workspace, store, SCOPE), self._settings)
+        pipeline = Pipeline(RulebookDecider(self.book), LiveContext(workspace, store, SCOPE), self._settings)
         return pipeline.step(Envelope(Status(), at), {}, commit=False).decision.result
 
     @contextmanager
     def _pipeline(self, store: Store, workspace: VirtualWorkspace, probe: Probe) -> Iterator[Pipeline]:
-        pipeline = WatchedPipeline(self.book, LiveSite(workspace, store, SCOPE), self._settings)
+        pipeline = WatchedPipeline(RulebookDecider(self.book), LiveContext(workspace, store, SCOPE), self._settings)
         pipeline.turns = []
         try:
             yield pipeline
@@ -115,6 +118,6 @@ class Stage:
     def _understand(self, event: Mapping[str, Any]) -> Event:
         text = repr(event)
         if text not in self._understood:
-            envelope = understand(event, self.book, self._classifier, lambda: (0, 0))
+            envelope = parse_event(event, self.book, self._classifier, lambda: (0, 0))
             self._understood[text] = envelope.event
         return self._understood[text]

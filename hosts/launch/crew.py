@@ -14,7 +14,7 @@ from attrs import frozen
 
 from batonpass.engine.errors import InputError
 from batonpass.hosts.launch.process import Process
-from batonpass.hosts.launch.station import Station
+from batonpass.hosts.launch.station import WorkspaceLauncher
 from batonpass.hosts.launch.troubles import Troubles
 from batonpass.hosts.ticks import NO_LINE
 from batonpass.runtime.core import Launch
@@ -22,12 +22,12 @@ from batonpass.runtime.core import Launch
 
 @frozen
 class _Started:
-    station: Station
+    station: WorkspaceLauncher
     launch: Launch
     process: Process
 
 
-class Crew:
+class SessionPool:
     """`fill` is safe from threads. All else belongs to one."""
 
     def __init__(self, max_sessions: int, troubles: Troubles) -> None:
@@ -35,10 +35,10 @@ class Crew:
         self._lock = threading.Lock()
         self._starting = 0  # Places that are held for a claim under way.
         self._running: list[_Started] = []
-        self._failed: deque[tuple[Station, Launch, str]] = deque()  # Until the store has heard of them.
-        self._started_at: dict[Station, float] = {}
-        self._told_to_wait: set[Station] = set()
-        self.backlog: set[Station] = set()  # Where something was due, and there was no room.
+        self._failed: deque[tuple[WorkspaceLauncher, Launch, str]] = deque()  # Until the store has heard of them.
+        self._started_at: dict[WorkspaceLauncher, float] = {}
+        self._told_to_wait: set[WorkspaceLauncher] = set()
+        self.backlog: set[WorkspaceLauncher] = set()  # Where something was due, and there was no room.
 
     def __len__(self) -> int:
         return len(self._running)
@@ -51,11 +51,11 @@ class Crew:
     def all_arrived(self) -> bool:
         return not any(each.station.awaits(each.launch) for each in self._running)
 
-    def in_turn(self, stations: Iterable[Station]) -> list[Station]:
+    def in_turn(self, stations: Iterable[WorkspaceLauncher]) -> list[WorkspaceLauncher]:
         """Whichever had a session last comes last, so that a busy workspace cannot shut the others out."""
         return sorted(stations, key=lambda station: self._started_at.get(station, 0))
 
-    def fill(self, station: Station) -> list[str]:
+    def fill(self, station: WorkspaceLauncher) -> list[str]:
         """Starts what is due, oldest first, for as long as there is room. Returns the lines that are left."""
         self.backlog.discard(station)
         lines = station.due_lines()
@@ -67,7 +67,7 @@ class Crew:
                 self._claim_and_start(station, line)
         return []
 
-    def tick(self, station: Station) -> None:
+    def tick(self, station: WorkspaceLauncher) -> None:
         """As `fill`, and then what needs no room: notices, expired claims, and the sign that a worker runs."""
         waiting = 0
         for line in self.fill(station):
@@ -109,7 +109,7 @@ class Crew:
             with self._lock:
                 self._starting -= held
 
-    def _claim_and_start(self, station: Station, line: str) -> None:
+    def _claim_and_start(self, station: WorkspaceLauncher, line: str) -> None:
         if not (launch := station.claim(line)):
             return
         try:
@@ -121,7 +121,7 @@ class Crew:
             self._started_at[station] = time.monotonic()
             station.tell(f"Started {_named(launch)}. Its log: {process.log}")
 
-    def _note_end(self, station: Station, launch: Launch, process: Process) -> None:
+    def _note_end(self, station: WorkspaceLauncher, launch: Launch, process: Process) -> None:
         if not station.awaits(launch):
             station.tell(f"{_named(launch)} has ended: {process.outcome()}")
         elif process.exit_code:

@@ -6,14 +6,14 @@ import uuid
 from batonpass.hosts.host import CommandLine
 from batonpass.hosts.launch.process import Process
 from batonpass.hosts.launch.progress import Progress, Screen
-from batonpass.hosts.launch.station import Station
+from batonpass.hosts.launch.station import WorkspaceLauncher
 from batonpass.machines.records import Session
 
 SILENCE_SECONDS = 90  # A client that has run no hook by then is working unguarded.
 
 
 class Leg:
-    def __init__(self, station: Station, client: CommandLine, screen: Screen) -> None:
+    def __init__(self, station: WorkspaceLauncher, client: CommandLine, screen: Screen) -> None:
         self._station, self._client = station, client
         self._id = str(uuid.uuid4()) if client.choose_id else ""
         self._started_at = 0.0

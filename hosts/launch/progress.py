@@ -5,7 +5,7 @@ from typing import Protocol
 from batonpass.engine.journal import Decided
 from batonpass.engine.text import clip
 from batonpass.engine.verdicts import Verdict
-from batonpass.hosts.launch.station import Station
+from batonpass.hosts.launch.station import WorkspaceLauncher
 from batonpass.machines.events import Action, AgentMessage, BadAction, Call, Result, Stop
 from batonpass.runtime.history import summary_of
 
@@ -22,7 +22,7 @@ class Screen(Protocol):
 
 
 class Progress:
-    def __init__(self, station: Station, screen: Screen) -> None:
+    def __init__(self, station: WorkspaceLauncher, screen: Screen) -> None:
         self._station, self._screen = station, screen
         self._after = max((entry.seq for entry in station.store.journal(station.scope, last=1)), default=0)
         self._calls: set[str] = set()

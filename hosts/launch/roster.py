@@ -7,7 +7,7 @@ from functools import partial
 
 from batonpass.engine.store import Store
 from batonpass.hosts.launch import launchers
-from batonpass.hosts.launch.station import Station
+from batonpass.hosts.launch.station import WorkspaceLauncher
 from batonpass.hosts.launch.troubles import Tell, Troubles
 from batonpass.runtime.home import user_config
 
@@ -44,7 +44,7 @@ class Roster:
             self._tell("", f"Serving {workspace} with `{self.stations[workspace].launcher}`.")
         self._announced = set(self.stations)
 
-    def _adopt(self, workspace: str) -> Station | None:
+    def _adopt(self, workspace: str) -> WorkspaceLauncher | None:
         """A workspace whose sessions this machine could not start is left to other workers."""
         with self._troubles.surviving(workspace, "adopt"), suppress(launchers.NotSetUp):
             station = self._station(workspace)
@@ -52,6 +52,6 @@ class Roster:
             return station
         return None
 
-    def _station(self, workspace: str) -> Station:
+    def _station(self, workspace: str) -> WorkspaceLauncher:
         launcher = launchers.choose(self._launcher, user_config(), workspace)
-        return Station(workspace, self._store, launcher, partial(self._tell, workspace))
+        return WorkspaceLauncher(workspace, self._store, launcher, partial(self._tell, workspace))

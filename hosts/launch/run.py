@@ -16,7 +16,7 @@ from batonpass.hosts.launch.launchers import PROMPT
 from batonpass.hosts.launch.leg import Leg
 from batonpass.hosts.launch.process import LOGS, Process
 from batonpass.hosts.launch.progress import Screen
-from batonpass.hosts.launch.station import Station
+from batonpass.hosts.launch.station import WorkspaceLauncher
 from batonpass.hosts.state import sweep
 from batonpass.machines.handoff.state import HandoffSettings
 from batonpass.machines.session.lines import resume_phrase
@@ -36,7 +36,7 @@ class Exit(IntEnum):
 
 
 class Run:
-    def __init__(self, station: Station, screen: Screen, task: str) -> None:
+    def __init__(self, station: WorkspaceLauncher, screen: Screen, task: str) -> None:
         """Raises `InputError`, with nothing started, if the task could not be run or would not be guarded."""
         launcher, task = station.launcher, task.strip()
         if not 0 < len(task) <= USER_CHARS:
@@ -219,12 +219,12 @@ class Run:
         self._screen.say(text[self._language])
 
 
-def _resumable(station: Station) -> list[str]:
+def _resumable(station: WorkspaceLauncher) -> list[str]:
     lines = station.engine.status()["lines"]
     return [line["line"] for line in lines if line["resume"] and (line.get("archive") or line.get("package"))]
 
 
-def _resumes(intent: Intent, station: Station) -> bool:
+def _resumes(intent: Intent, station: WorkspaceLauncher) -> bool:
     if intent.control is Control.RESUME_LINE:
         # With nothing to resume, the client would take the phrase for an ordinary task, outside any marathon.
         known = _resumable(station)

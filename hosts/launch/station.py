@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from batonpass import Engine
-from batonpass.engine.records import Rows, key
+from batonpass.engine.records import Records, key
 from batonpass.engine.store import Alarm, Scope, Store
 from batonpass.formats.wire import Power
 from batonpass.hosts import ticks
@@ -14,13 +14,13 @@ from batonpass.hosts.launch.launchers import Launcher
 from batonpass.hosts.launch.process import Process
 from batonpass.machines.coupling import HandoffState
 from batonpass.machines.handoff.state import Handoff
-from batonpass.machines.records import DESK, Desk, Line, Session, line_key, session_key
+from batonpass.machines.records import WORKSPACE_KEY, Line, Session, WorkspaceState, line_key, session_key
 from batonpass.runtime.core import Launch
 
 T = TypeVar("T")
 
 
-class Station:
+class WorkspaceLauncher:
     """Safe from threads. `tell` gets each notice that its own events bring."""
 
     def __init__(self, workspace: str, store: Store, launcher: Launcher, tell: Callable[[str], None]) -> None:
@@ -41,7 +41,7 @@ class Station:
         """Those with something for a tick to do, oldest first."""
         now = time.time()
 
-        def due(rows: Rows, limit: int | None) -> list[str]:
+        def due(rows: Records, limit: int | None) -> list[str]:
             return [alarm.name for _, alarm in rows.scan("alarm/", Alarm, limit) if alarm.due <= now]
 
         lines = self._read(lambda rows: due(rows, 1) and due(rows, None))  # Mostly not even the first is due.
@@ -76,7 +76,7 @@ class Station:
         return self._read(lambda rows: rows.get(line_key(name), Line)) or Line(name)
 
     def _power(self) -> Power:
-        return (self._read(lambda rows: rows.get(DESK, Desk)) or Desk()).power
+        return (self._read(lambda rows: rows.get(WORKSPACE_KEY, WorkspaceState)) or WorkspaceState()).power
 
-    def _read(self, query: Callable[[Rows], T]) -> T:
-        return self.store.transact(self.scope, lambda snapshot: (None, query(Rows(snapshot))))
+    def _read(self, query: Callable[[Records], T]) -> T:
+        return self.store.transact(self.scope, lambda snapshot: (None, query(Records(snapshot))))

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 
 from batonpass.engine.store import Scope, Store
 from batonpass.hosts.launch import MAX_SESSIONS
-from batonpass.hosts.launch.crew import Crew
+from batonpass.hosts.launch.crew import SessionPool
 from batonpass.hosts.launch.process import LOGS
 from batonpass.hosts.launch.roster import Roster
-from batonpass.hosts.launch.station import Station
+from batonpass.hosts.launch.station import WorkspaceLauncher
 from batonpass.hosts.launch.troubles import Tell, Troubles
 from batonpass.hosts.state import sweep
 
@@ -29,7 +29,7 @@ class Worker:
     ) -> None:
         self._troubles = Troubles(tell)
         self.roster = Roster(store, workspaces, launcher, tell, self._troubles)
-        self.crew = Crew(max_sessions, self._troubles)
+        self.crew = SessionPool(max_sessions, self._troubles)
         self._stop = threading.Event()
         sweep(LOGS)
 
@@ -73,11 +73,11 @@ class Worker:
             self._visit(self._use_free_room)
             self._stop.wait(SETTLE_SECONDS)
 
-    def _use_free_room(self, station: Station) -> None:
+    def _use_free_room(self, station: WorkspaceLauncher) -> None:
         if station in self.crew.backlog and not self.crew.full:
             self.crew.fill(station)
 
-    def _visit(self, job: Callable[[Station], None]) -> None:
+    def _visit(self, job: Callable[[WorkspaceLauncher], None]) -> None:
         for station in self.crew.in_turn(self.roster.stations.values()):
             if not self._stop.is_set():
                 with self._troubles.surviving(station.workspace, job.__name__):

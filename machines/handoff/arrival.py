@@ -158,7 +158,7 @@ def _refrozen(handoff: Handoff, found: Found, turn: Turn) -> Handoff:
 def _adopt(package: Package, turn: Turn) -> None:
     line = turn.line_named(package.line) or Line(package.line)
     domains = locate(turn, package.domains) or line.domains or (".",)
-    turn.rows.put(line_key(line.name), evolve(line, goal=package.goal, domains=domains, finished=False))
+    turn.records.put(line_key(line.name), evolve(line, goal=package.goal, domains=domains, finished=False))
 
 
 def hand_over(handoff: Handoff, taken: Taken, turn: Turn) -> Handoff:
@@ -169,4 +169,4 @@ def hand_over(handoff: Handoff, taken: Taken, turn: Turn) -> Handoff:
 
 
 def line_of_baton(baton: str, turn: Turn) -> str | None:
-    return turn.rows.get(key("baton", baton), str)
+    return turn.records.get(key("baton", baton), str)

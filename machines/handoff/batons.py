@@ -91,7 +91,7 @@ def register(handoff: Handoff, event: object, turn: Turn) -> Handoff:
     name = "bt-" + digest(turn.place.root, handoff.line, turn.session.id, f"{turn.session.step} {turn.now}")[:8]
     baton = Baton(name, delay, turn.now + delay * 60, *_place_in_chain(handoff, turn))
     handoff = spend(handoff, turn)
-    turn.rows.put(key("baton", name), handoff.line)
+    turn.records.put(key("baton", name), handoff.line)
     turn.update_line(lambda old: evolve(old, baton_waits=True), handoff.line)
     turn.durable = True
     turn.result |= {"baton": name, "due": moment(turn, baton.due)}
@@ -113,7 +113,7 @@ def invite_baton(handoff: Handoff, _: object, turn: Turn) -> None:
 def spend(handoff: Handoff, turn: Turn) -> Handoff:
     if handoff.baton is None:
         return handoff
-    turn.rows.delete(key("baton", handoff.baton.id))
+    turn.records.delete(key("baton", handoff.baton.id))
     turn.update_line(lambda old: evolve(old, baton_waits=False), handoff.line)
     turn.durable = True
     return evolve(handoff, baton=None)

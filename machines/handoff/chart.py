@@ -162,19 +162,19 @@ RULES = (
 _NAME_A_LINE = (Due, BatonPrompt, ResumeWanted, RegisterBaton, CancelBaton)
 
 
-def _row(turn: Turn, event: object) -> str | None:
+def _key(turn: Turn, event: object) -> str | None:
     about = event.event if isinstance(event, Refused) else event
     if isinstance(about, LaunchFailed):
         line = arrival.line_of_baton(about.baton, turn)
         return key("handoff", line) if line else None
     if isinstance(about, _NAME_A_LINE):
         return key("handoff", about.line)
-    return turn.line_row("handoff", event)
+    return turn.line_record("handoff", event)
 
 
 def _status(turn: Turn, report: dict[str, Any]) -> None:
     for line in report["lines"]:
-        handoff = turn.rows.get(key("handoff", line["line"]), Handoff) or Handoff()
+        handoff = turn.records.get(key("handoff", line["line"]), Handoff) or Handoff()
         line["states"]["handoff"] = CHART.shown(handoff.state)
         if handoff.package and not handoff.outdated:
             line |= {"package": handoff.path, "md5": handoff.md5, "next": "".join(handoff.package.next[:1])}
@@ -186,7 +186,7 @@ def _status(turn: Turn, report: dict[str, Any]) -> None:
 
 HANDOFF = Protocol(
     "handoff",
-    (Machine("handoff", CHART, Handoff(), _row),),
+    (Machine("handoff", CHART, Handoff(), _key),),
     RULES,
     (WritePackage, RegisterBaton, CancelBaton),
     messages.TEACHING,

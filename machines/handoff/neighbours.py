@@ -9,7 +9,7 @@ from batonpass.engine.documents import read_document
 from batonpass.engine.events import Refused
 from batonpass.engine.facts import Fact
 from batonpass.engine.text import Text
-from batonpass.engine.workspace import Site
+from batonpass.engine.workspace import EffectContext
 from batonpass.machines import coupling
 from batonpass.machines.events import Call
 from batonpass.machines.handoff import messages
@@ -82,10 +82,10 @@ class SectionsChanged(Fact[list[str]]):
     answer = list[str]
     path: str
 
-    def fetch(self, site: Site) -> list[str] | None:
-        found, call = read_document(site, self.path), site.payload
+    def fetch(self, context: EffectContext) -> list[str] | None:
+        found, call = read_document(context, self.path), context.payload
         if not found.digest:
-            return [] if site.workspace.on_disk else None
+            return [] if context.workspace.on_disk else None
         if call.get("kind") == "write":
             after = call["content"]
         elif call.get("kind") == "edit" and call.get("old"):

@@ -58,7 +58,7 @@ def faulty_package(_: Handoff, write: WritePackage, turn: Turn) -> Text | None:
     if absent := missing(turn, write.artifacts):
         faults.append(messages.MISSING.of(paths=listed(absent)))
     check = commands.identity(commands.named(write.check.command, turn.place))
-    if seconds := turn.rows.get(key("slow", check), float):
+    if seconds := turn.records.get(key("slow", check), float):
         faults.append(messages.SLOW_CHECK.of(seconds=round(seconds), most=f"{settings.check_seconds:g}"))
     return messages.BAD_PACKAGE.of(faults=joined(faults, " ")) if faults else None
 
@@ -77,7 +77,7 @@ def _is_carried(write: WritePackage, turn: Turn) -> bool:
 
 
 def _was_said(goal: str, turn: Turn) -> bool:
-    said = [text for _, text in turn.rows.scan(own_key(turn.session.id, "said", ""), str)]
+    said = [text for _, text in turn.records.scan(own_key(turn.session.id, "said", ""), str)]
     return any(is_quotation(goal, text) for text in (turn.heard.request, *said))
 
 
@@ -86,17 +86,17 @@ def changes_speed(_: Handoff, ran: Ran, turn: Turn) -> bool:
     if ran.call.tool != "shell" or ran.seconds is None:
         return False
     slow = ran.seconds > turn.settings(HandoffSettings).check_seconds
-    if not turn.rows.keys("slow/", 1):
+    if not turn.records.keys("slow/", 1):
         return slow
-    return slow != (turn.rows.get(key("slow", commands.identity(ran.call.command)), float) is not None)
+    return slow != (turn.records.get(key("slow", commands.identity(ran.call.command)), float) is not None)
 
 
 def note_speed(_: Handoff, ran: Ran, turn: Turn) -> None:
-    row = key("slow", commands.identity(ran.call.command))
+    record_key = key("slow", commands.identity(ran.call.command))
     if ran.seconds and ran.seconds > turn.settings(HandoffSettings).check_seconds:
-        turn.rows.put(row, ran.seconds)
+        turn.records.put(record_key, ran.seconds)
     else:
-        turn.rows.delete(row)
+        turn.records.delete(record_key)
 
 
 # Writing
@@ -172,7 +172,7 @@ def write_for_marathon(handoff: Handoff, given: HandOn, turn: Turn) -> Handoff:
 def _freeze(handoff: Handoff, package: Package, turn: Turn, *, unasked: bool = False) -> Handoff:
     line, path = package.line, path_of(package.line, turn)
     last_taken = handoff.last_taken if turn.session.line == line else None
-    batons.withdraw(turn.rows.get(key("handoff", line), Handoff) or handoff, messages.WHY_REWRITTEN, turn)
+    batons.withdraw(turn.records.get(key("handoff", line), Handoff) or handoff, messages.WHY_REWRITTEN, turn)
     lines.join(turn, line)
     turn.update_line(lambda old: evolve(old, goal=package.goal, domains=package.domains or (".",)))
     leases.release(turn, line)
@@ -193,17 +193,17 @@ def write_entry(handoff: Handoff, turn: Turn) -> str:
     package, path = handoff.package, handoff.path
     assert package is not None, "it has just been frozen"
     name = entry_name(lines.file_stem(package.line), package.time or f"{turn.clock:%Y-%m-%d}", turn.language)
-    entry, row = posixpath.normpath(f"{folder_of(turn)}/{name}"), key("entry", package.line)
-    if (earlier := turn.rows.get(row, str)) and earlier != entry:
+    entry, record_key = posixpath.normpath(f"{folder_of(turn)}/{name}"), key("entry", package.line)
+    if (earlier := turn.records.get(record_key, str)) and earlier != entry:
         turn.publish(earlier, None)
-    turn.rows.put(row, entry)
+    turn.records.put(record_key, entry)
     text = render_entry(as_filed(package, entry, turn), turn.place.absolute(path), turn.language)
     turn.publish(entry, text, unasked=was_unasked(path, turn))
     return entry
 
 
 def was_unasked(path: str, turn: Turn) -> bool:
-    return bool(turn.rows.get(unasked_key(path), bool))
+    return bool(turn.records.get(unasked_key(path), bool))
 
 
 # Going stale

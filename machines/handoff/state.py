@@ -74,7 +74,7 @@ class Baton:
 
 @frozen
 class Handoff:
-    """The one row of a line holds its one baton, so no interleaving can make a second."""
+    """The one record of a line holds its one baton, so no interleaving can make a second."""
 
     state: HandoffState = HandoffState.IDLE
     line: str = ""

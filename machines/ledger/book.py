@@ -10,7 +10,7 @@ from batonpass.machines.ledger import index, messages
 from batonpass.machines.ledger.actions import ListItems
 from batonpass.machines.ledger.disk import file_of
 from batonpass.machines.ledger.items import owners, refuses_corrupt
-from batonpass.machines.ledger.state import BOOK, Book, Entry, LedgerSettings, Shown
+from batonpass.machines.ledger.state import BOOK, Book, ItemRecord, LedgerSettings, Shown
 from batonpass.machines.ledger.survey import publish, survey
 from batonpass.machines.records import own_key
 from batonpass.machines.turn import Turn
@@ -35,8 +35,8 @@ _HEARD_BY_THE_AGENT = (
 )
 
 
-def book_row(turn: Turn, event: object) -> str | None:
-    idle = isinstance(event, Settled) and not (index.book_of(turn.rows).total or file_of(turn.rows).error)
+def book_key(turn: Turn, event: object) -> str | None:
+    idle = isinstance(event, Settled) and not (index.book_of(turn.records).total or file_of(turn.records).error)
     return None if idle else BOOK
 
 
@@ -59,14 +59,14 @@ def own_tasks_open(_: Book, __: events.Stop, turn: Turn) -> Text | None:
 def readout_due(book: Book, _: Settled, turn: Turn) -> bool:
     if not isinstance(turn.envelope.event, _HEARD_BY_THE_AGENT):
         return False
-    shown = turn.rows.get(_shown_key(turn), Shown)
+    shown = turn.records.get(_shown_key(turn), Shown)
     if shown is None or abs(turn.now - shown.at) >= turn.settings(LedgerSettings).readout_minutes * 60:
         return True
     return shown.content != _content(book, turn) and shown.text != _readout(book, turn).en
 
 
 def file_is_behind(book: Book, _: events.SessionStart, turn: Turn) -> bool:
-    return book.total > 0 and file_of(turn.rows).revision < book.revision
+    return book.total > 0 and file_of(turn.records).revision < book.revision
 
 
 # Steps
@@ -75,16 +75,16 @@ def file_is_behind(book: Book, _: events.SessionStart, turn: Turn) -> bool:
 def give_readout(book: Book, _: object, turn: Turn) -> None:
     text = _readout(book, turn)
     turn.tell_agent(text)
-    turn.rows.put(_shown_key(turn), Shown(turn.now, text.en, _content(book, turn)))
+    turn.records.put(_shown_key(turn), Shown(turn.now, text.en, _content(book, turn)))
 
 
 def forget_readout(_: Book, __: object, turn: Turn) -> None:
-    if turn.rows.get(_shown_key(turn), Shown):
-        turn.rows.delete(_shown_key(turn))
+    if turn.records.get(_shown_key(turn), Shown):
+        turn.records.delete(_shown_key(turn))
 
 
 def write_file(_: Book, __: events.SessionStart, turn: Turn) -> None:
-    publish(file_of(turn.rows), turn)
+    publish(file_of(turn.records), turn)
 
 
 def list_items(book: Book, action: ListItems, turn: Turn) -> None:
@@ -97,18 +97,18 @@ def list_items(book: Book, action: ListItems, turn: Turn) -> None:
 
 def add_to_status(turn: Turn, report: dict[str, Any]) -> None:
     """A person's report has the items too. An agent asks for them with `longhorizon_status`."""
-    report["ledger"] = _summary(index.book_of(turn.rows), turn)
+    report["ledger"] = _summary(index.book_of(turn.records), turn)
     if not turn.session.id:
         report["ledger"]["entries"] = [_as_data(entry.item) for entry in _open_entries(turn)]
 
 
-def _open_entries(turn: Turn) -> list[Entry]:
-    return [] if file_of(turn.rows).error else index.open_entries(turn.rows)
+def _open_entries(turn: Turn) -> list[ItemRecord]:
+    return [] if file_of(turn.records).error else index.open_entries(turn.records)
 
 
 def _summary(book: Book, turn: Turn) -> dict[str, Any]:
     """The counts of an unreadable ledger are unknown, not 0."""
-    error = file_of(turn.rows).error
+    error = file_of(turn.records).error
     counts = dict.fromkeys(_counts(book)) if error else _counts(book)
     return {**counts, "readout": _readout(book, turn)[turn.language] if error or book.total else "", "error": error}
 
@@ -118,7 +118,7 @@ def _counts(book: Book) -> dict[str, int]:
 
 
 def _readout(book: Book, turn: Turn) -> Text:
-    if error := file_of(turn.rows).error:
+    if error := file_of(turn.records).error:
         return messages.READOUT_UNREADABLE.of(error=error)
     days = max(0, turn.now - book.oldest_ms / 1000) / DAY_SECONDS
     return messages.READOUT.of(**_counts(book), days=f"{days:.1f}")
@@ -126,14 +126,14 @@ def _readout(book: Book, turn: Turn) -> Text:
 
 def _content(book: Book, turn: Turn) -> tuple[int, ...]:
     """What a readout says, apart from the passing of time."""
-    return () if file_of(turn.rows).error else (book.task, book.waiting, book.issue, book.oldest_ms)
+    return () if file_of(turn.records).error else (book.task, book.waiting, book.issue, book.oldest_ms)
 
 
 def _shown_key(turn: Turn) -> str:
     return own_key(turn.session.id, "readout")
 
 
-def _lines(entries: list[Entry], most: int, turn: Turn) -> Text:
+def _lines(entries: list[ItemRecord], most: int, turn: Turn) -> Text:
     more = (
         messages.MORE.of(count=len(entries) - most, path=turn.settings(LedgerSettings).path)
         if len(entries) > most

@@ -8,7 +8,16 @@ from batonpass.machines.events import SessionStart, Stop
 from batonpass.machines.ledger import book, items, messages, survey
 from batonpass.machines.ledger.actions import CloseItem, LedgerAction, LedgerWrite, ListItems, OpenItem, UpdateItem
 from batonpass.machines.ledger.disk import LedgerOutcome, stamp_of
-from batonpass.machines.ledger.state import FILE, Book, BookState, Entry, File, FileState, ItemState, LedgerSettings
+from batonpass.machines.ledger.state import (
+    FILE,
+    Book,
+    BookState,
+    File,
+    FileState,
+    ItemRecord,
+    ItemState,
+    LedgerSettings,
+)
 from batonpass.machines.rulebook import KEEP_GOING
 from batonpass.machines.session.actions import Status
 from batonpass.machines.turn import Turn
@@ -18,7 +27,7 @@ UNKNOWN, OPEN, CLOSED = ANY = tuple(ItemState)
 KEPT = BookState.KEPT
 
 
-def file_row(turn: Turn, _: object) -> str | None:
+def file_key(turn: Turn, _: object) -> str | None:
     return FILE if survey.may_have_changed(turn) else None
 
 
@@ -39,7 +48,7 @@ FILE_CHART: Chart[File] = Chart(
     *looks_at_the_file(Settled),
 )
 
-ITEM_CHART: Chart[Entry] = Chart(
+ITEM_CHART: Chart[ItemRecord] = Chart(
     ItemState,
     gate("ledger.item", UNKNOWN, OpenItem, denies=items.blank_title, saying=messages.BLANK_TITLE),
     gate("ledger.item", UNKNOWN, OpenItem, denies=items.blank_next, saying=messages.BLANK_NEXT),
@@ -70,9 +79,9 @@ BOOK_CHART: Chart[Book] = Chart(
 LEDGER = Protocol(
     "ledger",
     (
-        Machine("ledger-file", FILE_CHART, File(), file_row, shown=False),
-        Machine("ledger-item", ITEM_CHART, Entry(), items.item_row, shown=False),
-        Machine("ledger", BOOK_CHART, Book(), book.book_row, shown=False),
+        Machine("ledger-file", FILE_CHART, File(), file_key, shown=False),
+        Machine("ledger-item", ITEM_CHART, ItemRecord(), items.key_of_item, shown=False),
+        Machine("ledger", BOOK_CHART, Book(), book.book_key, shown=False),
     ),
     (
         Rule("ledger.item", "An item needs a title, a kind, a next step and a closing note; closed, it is final."),

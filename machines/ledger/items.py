@@ -13,14 +13,14 @@ from batonpass.machines.ledger import index, messages
 from batonpass.machines.ledger.actions import CloseItem, OpenItem, UpdateItem
 from batonpass.machines.ledger.disk import file_of
 from batonpass.machines.ledger.merge import VERSIONS_KEPT
-from batonpass.machines.ledger.state import Entry, ItemState, Kind, LedgerSettings, Version, item_key
+from batonpass.machines.ledger.state import ItemRecord, ItemState, Kind, LedgerSettings, Version, item_key
 from batonpass.machines.ledger.survey import publish, survey
 from batonpass.machines.turn import Turn
 
 SUBJECT_CHARS = 400
 
 
-def item_row(turn: Turn, event: object) -> str | None:
+def key_of_item(turn: Turn, event: object) -> str | None:
     if isinstance(event, UpdateItem | CloseItem):
         return item_key(event.id)
     return item_key(_new_id(turn)) if isinstance(event, OpenItem | Unanswered) else None
@@ -39,19 +39,19 @@ def refuses_corrupt(turn: Turn) -> bool:
 # Guards. They ask the survey, since the entry that they are given may have been edited in the file.
 
 
-def blank_title(_: Entry, action: OpenItem, __: Turn) -> bool:
+def blank_title(_: ItemRecord, action: OpenItem, __: Turn) -> bool:
     return not action.title.strip()
 
 
-def blank_next(_: Entry, action: OpenItem | UpdateItem, __: Turn) -> bool:
+def blank_next(_: ItemRecord, action: OpenItem | UpdateItem, __: Turn) -> bool:
     return action.next is not None and not action.next.strip()
 
 
-def blank_note(_: Entry, action: CloseItem, __: Turn) -> bool:
+def blank_note(_: ItemRecord, action: CloseItem, __: Turn) -> bool:
     return not action.note.strip()
 
 
-def unknown_id(_: Entry, action: UpdateItem | CloseItem, turn: Turn) -> Text | None:
+def unknown_id(_: ItemRecord, action: UpdateItem | CloseItem, turn: Turn) -> Text | None:
     ledger = survey(turn)
     if ledger.entry(action.id).versions:
         return None
@@ -59,17 +59,17 @@ def unknown_id(_: Entry, action: UpdateItem | CloseItem, turn: Turn) -> Text | N
     return None if ledger.file.error and refuses_corrupt(turn) else messages.UNKNOWN_ID.of(id=clip(action.id, 60))
 
 
-def already_closed(_: Entry, action: UpdateItem | CloseItem, turn: Turn) -> Text | None:
+def already_closed(_: ItemRecord, action: UpdateItem | CloseItem, turn: Turn) -> Text | None:
     entry = survey(turn).entry(action.id)
     return messages.ALREADY_CLOSED.of(id=entry.item.id) if entry.state is ItemState.CLOSED else None
 
 
-def title_is_open(_: Entry, action: OpenItem, turn: Turn) -> Text | None:
+def title_is_open(_: ItemRecord, action: OpenItem, turn: Turn) -> Text | None:
     twins = survey(turn).listed(index.by_title(as_filed(action.title, turn.settings(LedgerSettings).path, turn)))
     return messages.DUPLICATE.of(title=clip(twins[0].item.title, 200), id=twins[0].item.id) if twins else None
 
 
-def not_yet_kept(_: Entry, unanswered: Unanswered, turn: Turn) -> bool:
+def not_yet_kept(_: ItemRecord, unanswered: Unanswered, turn: Turn) -> bool:
     title = _title_of(unanswered)
     return not survey(turn).listed(index.by_title(title.en), index.by_title(title.zh))
 
@@ -77,17 +77,17 @@ def not_yet_kept(_: Entry, unanswered: Unanswered, turn: Turn) -> bool:
 # Steps
 
 
-def open_item(_: Entry, action: OpenItem, turn: Turn) -> Entry:
+def open_item(_: ItemRecord, action: OpenItem, turn: Turn) -> ItemRecord:
     return _acknowledged(_opened(action, turn), messages.OPENED, turn)
 
 
-def keep_question(_: Entry, unanswered: Unanswered, turn: Turn) -> Entry:
+def keep_question(_: ItemRecord, unanswered: Unanswered, turn: Turn) -> ItemRecord:
     texts = (_title_of(unanswered), messages.UNANSWERED_NEXT.of(question=unanswered.question), messages.THE_USER)
     title, step, user = (text[turn.language] for text in texts)
     return _opened(OpenItem(title, Kind.WAITING, step, blockedBy=user), turn)
 
 
-def update_item(entry: Entry, action: UpdateItem, turn: Turn) -> Entry:
+def update_item(entry: ItemRecord, action: UpdateItem, turn: Turn) -> ItemRecord:
     changes: dict[str, Any] = {}
     if action.next is not None:
         changes["next"] = action.next.strip()
@@ -100,37 +100,39 @@ def update_item(entry: Entry, action: UpdateItem, turn: Turn) -> Entry:
     return _acknowledged(_changed(entry, turn, **changes), messages.UPDATED, turn)
 
 
-def close_item(entry: Entry, action: CloseItem, turn: Turn) -> Entry:
+def close_item(entry: ItemRecord, action: CloseItem, turn: Turn) -> ItemRecord:
     turn.made_progress()
     closed = _changed(entry, turn, closed_at_ms=_now_ms(turn), close_note=action.note.strip())
     return _acknowledged(closed, messages.CLOSED, turn)
 
 
-def _opened(action: OpenItem, turn: Turn) -> Entry:
+def _opened(action: OpenItem, turn: Turn) -> ItemRecord:
     now, blocked_by = _now_ms(turn), action.blockedBy.strip() or None
     item = Item(
         _new_id(turn), action.title.strip(), action.kind.value, now, now, action.next.strip(), action.refs, blocked_by
     )
-    entry = Entry(ItemState.OPEN, position=index.book_of(turn.rows).last_position + 1, owners=owners(turn))
+    entry = ItemRecord(ItemState.OPEN, position=index.book_of(turn.records).last_position + 1, owners=owners(turn))
     return _written(entry, item, turn)
 
 
-def _changed(entry: Entry, turn: Turn, **changes: Any) -> Entry:
+def _changed(entry: ItemRecord, turn: Turn, **changes: Any) -> ItemRecord:
     # Each version has a time of its own, whatever the clock does: the merge tells them apart by it.
     at = max(_now_ms(turn), entry.item.updated_at_ms + 1)
     return _written(entry, evolve(entry.item, updated_at_ms=at, **changes), turn)
 
 
-def _written(entry: Entry, item: Item, turn: Turn) -> Entry:
-    version = Version(as_filed(item, turn.settings(LedgerSettings).path, turn), index.book_of(turn.rows).revision + 1)
+def _written(entry: ItemRecord, item: Item, turn: Turn) -> ItemRecord:
+    version = Version(
+        as_filed(item, turn.settings(LedgerSettings).path, turn), index.book_of(turn.records).revision + 1
+    )
     entry = evolve(entry, versions=(*entry.versions, version)[-VERSIONS_KEPT:])
-    index.reindex(turn.rows, [(index.entry_of(turn.rows, item.id), entry)])
+    index.reindex(turn.records, [(index.entry_of(turn.records, item.id), entry)])
     turn.durable = True
-    publish(file_of(turn.rows), turn)
+    publish(file_of(turn.records), turn)
     return entry
 
 
-def _acknowledged(entry: Entry, text: Text, turn: Turn) -> Entry:
+def _acknowledged(entry: ItemRecord, text: Text, turn: Turn) -> ItemRecord:
     turn.result["id"] = entry.item.id
     turn.tell_agent(text.of(id=entry.item.id, title=clip(entry.item.title, 200)))
     return entry
@@ -138,7 +140,7 @@ def _acknowledged(entry: Entry, text: Text, turn: Turn) -> Entry:
 
 def _new_id(turn: Turn) -> str:
     ids = (f"lh-{digest(turn.session.id, str(turn.session.step), repr(turn.now), str(n))[:8]}" for n in count())
-    return next(item_id for item_id in ids if not index.entry_of(turn.rows, item_id).versions)
+    return next(item_id for item_id in ids if not index.entry_of(turn.records, item_id).versions)
 
 
 def _title_of(unanswered: Unanswered) -> Text:

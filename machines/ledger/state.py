@@ -1,4 +1,4 @@
-"""What the ledger keeps: a row per item, one for the counts, and one for what is known of the file."""
+"""What the ledger keeps: a record per item, one for the counts, and one for what is known of the file."""
 
 from enum import StrEnum
 
@@ -48,7 +48,7 @@ class Version:
 
 
 @frozen
-class Entry:
+class ItemRecord:
     """An item, with what the file does not say of it."""
 
     state: ItemState = ItemState.UNKNOWN

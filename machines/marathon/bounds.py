@@ -13,14 +13,14 @@ from batonpass.analysis.paths import Disposable, disposable_kind, is_glob, is_ho
 from batonpass.analysis.shell.model import CallClass, Hazard, Part, Risk
 from batonpass.engine.facts import Fact
 from batonpass.engine.text import Text, joined, listed
-from batonpass.engine.workspace import FOLDER, NOTHING, Site
+from batonpass.engine.workspace import FOLDER, NOTHING, EffectContext
 from batonpass.formats.policy import POLICY_FILE
 from batonpass.machines import coupling
 from batonpass.machines.coupling import MARATHON_AT_WORK, Approved
 from batonpass.machines.events import Call, UserMessage
 from batonpass.machines.marathon import messages, survey, touched
 from batonpass.machines.marathon.state import Marathon, MarathonSettings
-from batonpass.machines.session.disposable import swept_by, tracked
+from batonpass.machines.session.disposable import disposable_paths, tracked
 from batonpass.machines.turn import Turn
 
 _SHELLS = {"sh", "bash", "zsh", "dash", "source", "."}
@@ -36,8 +36,8 @@ class Files(Fact[dict[str, str]]):
     answer = dict[str, str]
     path: str
 
-    def fetch(self, site: Site) -> dict[str, str] | None:
-        workspace = site.workspace
+    def fetch(self, context: EffectContext) -> dict[str, str] | None:
+        workspace = context.workspace
         paths = workspace.glob(".", self.path) if is_glob(self.path) else [self.path]
         paths += [inner for path in paths if workspace.digest(path) == FOLDER for inner in workspace.glob(path, "**")]
         if len(paths) > MAX_LISTED_FILES:
@@ -127,7 +127,7 @@ def _is_free(marathon: Marathon, risk: Risk, turn: Turn) -> bool:
         turn.settings(MarathonSettings).free_cleanup and risk.paths and risk.hazard in (Hazard.DELETE, Hazard.REVERT)
     ):
         return False
-    deleting, litter = risk.hazard is Hazard.DELETE, swept_by(risk, turn, marathon.began)
+    deleting, litter = risk.hazard is Hazard.DELETE, disposable_paths(risk, turn, marathon.began)
     return all(path in litter or _is_own_work(path, deleting, turn) for path in risk.paths)
 
 
@@ -173,7 +173,7 @@ def outside_scope(marathon: Marathon, call: Call, turn: Turn) -> list[str]:
     paths = [path for path in turn.changed_paths(call) if not survey.in_scope(marathon, path, turn)]
     if commands.only_makes_folders(call):
         return [path for path in paths if not any(turn.place.covers(path, scope) for scope in marathon.scope)]
-    tidied = [path for risk in call.command.risks if paths for path in swept_by(risk, turn, marathon.began)]
+    tidied = [path for risk in call.command.risks if paths for path in disposable_paths(risk, turn, marathon.began)]
     return [path for path in paths if path not in tidied]
 
 

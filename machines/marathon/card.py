@@ -117,7 +117,7 @@ def draw_card(marathon: Marathon, plan: Plan, turn: Turn) -> Marathon:
     )
     line = _line_of(plan, turn)
     if turn.session.line not in ("", line):
-        turn.rows.delete(key("marathon", turn.session.line))
+        turn.records.delete(key("marathon", turn.session.line))
     lines.join(turn, line)
     gone = missing(turn, earlier.artifacts)
     artifacts = tuple(path for path in earlier.artifacts if path not in gone)

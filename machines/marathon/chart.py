@@ -218,13 +218,13 @@ RULES = (
 
 def _status(turn: Turn, report: dict[str, Any]) -> None:
     for line in report["lines"]:
-        marathon = turn.rows.get(key(MARATHON_RECORDS, line["line"]), Marathon) or Marathon()
+        marathon = turn.records.get(key(MARATHON_RECORDS, line["line"]), Marathon) or Marathon()
         line["states"]["marathon"] = CHART.shown(marathon.state)
         if total := len(marathon.contract.batches):
             line |= {"batches": f"{marathon.archive.finished}/{total}", "archive": marathon.path}
 
 
-MACHINE = Machine("marathon", CHART, Marathon(), lambda turn, event: turn.line_row(MARATHON_RECORDS, event))
+MACHINE = Machine("marathon", CHART, Marathon(), lambda turn, event: turn.line_record(MARATHON_RECORDS, event))
 MARATHON = Protocol(
     "marathon",
     (MACHINE,),

@@ -81,7 +81,7 @@ def begin_afresh(_: Marathon, message: UserMessage, turn: Turn) -> None:
 
 def plan_anew(marathon: Marathon, left_out: LeftOut, turn: Turn) -> Marathon:
     """What the user laid down for the marathon that stays behind binds the next card too."""
-    earlier = turn.rows.get(key(MARATHON_RECORDS, left_out.line), Marathon) or Marathon()
+    earlier = turn.records.get(key(MARATHON_RECORDS, left_out.line), Marathon) or Marathon()
     return Marathon(marathon.state, terms=earlier.terms, calls_before=turn.context.calls)
 
 

@@ -73,7 +73,7 @@ def _resumable(turn: Turn) -> list[ArchiveChosen]:
 def _saved(turn: Turn) -> tuple[list[ArchiveChosen], list[Text]]:
     """The marathons that can be resumed, and what to say of the archives that cannot be read."""
     complaints = []
-    stored = {marathon.path: marathon for _, marathon in turn.rows.scan("marathon/", Marathon) if marathon.path}
+    stored = {marathon.path: marathon for _, marathon in turn.records.scan("marathon/", Marathon) if marathon.path}
     files = turn.facts[Documents(turn.book.archive_folder, ARCHIVE_PATTERN)] or {}
     # The store has a marathon whose file could not be written, or was lost to `git clean`.
     found = {
@@ -97,7 +97,7 @@ def _saved(turn: Turn) -> tuple[list[ArchiveChosen], list[Text]]:
 def _free_line(archive: Archive, path: str, turn: Turn) -> str:
     """An archive from elsewhere may name a line that means other work here."""
     name = lines.name_from(archive.contract.goal) if lines.name_fault(archive.line) else archive.line
-    there = turn.rows.get(key("marathon", name), Marathon)
+    there = turn.records.get(key("marathon", name), Marathon)
     in_use = there is not None and there.state not in (MarathonState.DONE, MarathonState.STOPPED)
     return f"{name[:40]}-{digest(path)[:4]}" if in_use else name
 
@@ -132,7 +132,7 @@ def _offer_choice(found: list[ArchiveChosen], turn: Turn) -> None:
 
 
 def take_up(marathon: Marathon, chosen: ArchiveChosen, turn: Turn) -> Marathon:
-    known = turn.rows.get(key("marathon", chosen.line), Marathon)
+    known = turn.records.get(key("marathon", chosen.line), Marathon)
     lines.take_up(turn, chosen.line)
     archive = evolve(chosen.archive, line=chosen.line, contract=located(chosen.archive.contract, turn))
     if known and known.path == chosen.path:
@@ -142,7 +142,7 @@ def take_up(marathon: Marathon, chosen: ArchiveChosen, turn: Turn) -> Marathon:
     else:
         known = Marathon(batch_head=survey.head(turn))
         touched.forget(turn)
-        turn.rows.delete(key("survey", chosen.line))
+        turn.records.delete(key("survey", chosen.line))
     file = turn.facts[Contents(chosen.path)]
     turn.update_line(lambda old: evolve(old, goal=archive.request or archive.contract.goal))
     turn.signal(Working())

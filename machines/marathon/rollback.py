@@ -16,8 +16,8 @@ from batonpass.engine.workspace import (
     FOLDER,
     NOTHING,
     UNOPENED,
+    EffectContext,
     PathEntry,
-    Site,
     Workspace,
     folders_above,
 )
@@ -107,10 +107,10 @@ class RollBack(Effect):
     folder: str  # Where what is replaced is kept.
     pending: tuple[PendingWrite, ...] = ()
 
-    def run(self, site: Site) -> RolledBack:
-        workspace, stuck = site.workspace, {touch.path for touch in self.touches}
-        with suppress(OSError), site.lock(self.folder):
-            stuck = _Restorer(site, self).restore()
+    def run(self, context: EffectContext) -> RolledBack:
+        workspace, stuck = context.workspace, {touch.path for touch in self.touches}
+        with suppress(OSError), context.lock(self.folder):
+            stuck = _Restorer(context, self).restore()
         now = _entries(workspace, (touch.path for touch in self.touches))
         differing = {touch.path for touch in self.touches if not touch.is_as_before(now[touch.path])}
         group = groups_of(self.touches)
@@ -135,12 +135,14 @@ class RollBack(Effect):
 
 
 class _Restorer:
-    def __init__(self, site: Site, order: RollBack) -> None:
-        self._workspace, self._touches, self._folder = site.workspace, order.touches, order.folder
+    def __init__(self, context: EffectContext, order: RollBack) -> None:
+        self._workspace, self._touches, self._folder = context.workspace, order.touches, order.folder
         paths = [touch.path for touch in order.touches]
-        self._now = _entries(site.workspace, {name for path in paths for name in (path, *folders_above(path))})
-        rows = {touch.before: touched.kept_key(order.line, touch.before) for touch in order.touches}
-        self._old = site.read(lambda stored: {digest: stored.get(row, str) for digest, row in rows.items()})
+        self._now = _entries(context.workspace, {name for path in paths for name in (path, *folders_above(path))})
+        records = {touch.before: touched.kept_key(order.line, touch.before) for touch in order.touches}
+        self._old = context.read(
+            lambda stored: {digest: stored.get(record_key, str) for digest, record_key in records.items()}
+        )
         self._group = groups_of(order.touches)
         self._failed: set[str] = set()
         self._cleared: set[str] = set()

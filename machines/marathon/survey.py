@@ -8,9 +8,9 @@ from batonpass.analysis.paths import manifests_of
 from batonpass.engine.codec import Record
 from batonpass.engine.effects import Effect
 from batonpass.engine.facts import Fact
-from batonpass.engine.records import Rows, key
+from batonpass.engine.records import Records, key
 from batonpass.engine.text import digest
-from batonpass.engine.workspace import Site
+from batonpass.engine.workspace import EffectContext
 from batonpass.machines.coupling import MarathonState
 from batonpass.machines.facts import GitBaseline
 from batonpass.machines.marathon.state import Marathon
@@ -23,8 +23,8 @@ class Changes(Fact[dict[str, str]]):
     answer = dict[str, str]
     commit: str
 
-    def fetch(self, site: Site) -> dict[str, str] | None:
-        return site.workspace.changes(self.commit, {})
+    def fetch(self, context: EffectContext) -> dict[str, str] | None:
+        return context.workspace.changes(self.commit, {})
 
 
 @frozen
@@ -42,10 +42,10 @@ class ListFiles(Effect):
 
     line: str
 
-    def run(self, site: Site) -> None:
-        wanted = site.read(lambda rows: rows.get(_row(self.line), Survey) and not _listing(rows, self.line))
-        if wanted and (files := site.workspace.changes("", {})) is not None:
-            site.keep({_listing_row(self.line): Record(Survey(0, "", files))})
+    def run(self, context: EffectContext) -> None:
+        wanted = context.read(lambda records: records.get(_key(self.line), Survey) and not _listing(records, self.line))
+        if wanted and (files := context.workspace.changes("", {})) is not None:
+            context.keep({_listing_key(self.line): Record(Survey(0, "", files))})
 
 
 @frozen
@@ -55,28 +55,28 @@ class Differences(Fact[dict[str, str]]):
     answer = dict[str, str]
     line: str
 
-    def fetch(self, site: Site) -> dict[str, str] | None:
-        survey = site.read(lambda rows: _listing(rows, self.line))
+    def fetch(self, context: EffectContext) -> dict[str, str] | None:
+        survey = context.read(lambda records: _listing(records, self.line))
         if survey is None or (then := survey.files) is None:
             return None
-        now = site.workspace.changes(survey.commit, then)
+        now = context.workspace.changes(survey.commit, then)
         if now is None:
             return None
         paths = sorted(path for path in then.keys() | now.keys() if then.get(path) != now.get(path))
         return {path: now[path].partition(" ")[0] if path in now else "as committed" for path in paths}
 
 
-def _row(line: str) -> str:
+def _key(line: str) -> str:
     return key(authors.SURVEYS, line)
 
 
-def _listing_row(line: str) -> str:
+def _listing_key(line: str) -> str:
     return key("site/listing", line)
 
 
-def _listing(rows: Rows, line: str) -> Survey | None:
-    survey = rows.get(_row(line), Survey)
-    return rows.get(_listing_row(line), Survey) if survey and survey.files is None else survey
+def _listing(records: Records, line: str) -> Survey | None:
+    survey = records.get(_key(line), Survey)
+    return records.get(_listing_key(line), Survey) if survey and survey.files is None else survey
 
 
 def head(turn: Turn) -> str:
@@ -85,14 +85,14 @@ def head(turn: Turn) -> str:
 
 
 def taken(turn: Turn) -> Survey | None:
-    return turn.rows.get(_row(turn.session.line), Survey)
+    return turn.records.get(_key(turn.session.line), Survey)
 
 
 def take(turn: Turn) -> None:
     commit, line = head(turn), turn.session.line
-    turn.rows.put(_row(line), Survey(turn.now, commit, turn.facts[Changes(commit)] if commit else None))
+    turn.records.put(_key(line), Survey(turn.now, commit, turn.facts[Changes(commit)] if commit else None))
     if turn.book.on_disk:
-        turn.rows.delete(_listing_row(line))
+        turn.records.delete(_listing_key(line))
         if not commit:
             turn.perform(ListFiles(line))
 
@@ -101,8 +101,8 @@ def discard(marathon: Marathon, turn: Turn) -> None:
     """The marathon is over. Those beside it must still be able to tell its changes from their own."""
     if authors.is_watched(turn):
         authors.sign(turn, (path for path in changed(turn) or () if in_scope(marathon, path, turn)))
-    turn.rows.delete(_row(turn.session.line))
-    turn.rows.delete(_listing_row(turn.session.line))
+    turn.records.delete(_key(turn.session.line))
+    turn.records.delete(_listing_key(turn.session.line))
 
 
 def changed(turn: Turn) -> dict[str, str] | None:
@@ -126,7 +126,7 @@ def strays(marathon: Marathon, turn: Turn) -> list[str]:
     outside = [path for path in changed(turn) or () if not in_scope(marathon, path, turn)]
     if not outside:
         return []
-    others = [other for _, other in turn.rows.scan("marathon/", Marathon) if _works_beside(other, turn)]
+    others = [other for _, other in turn.records.scan("marathon/", Marathon) if _works_beside(other, turn)]
     scopes = (scope for other in others for scope in other.scope)
     theirs = [scope for scope in scopes if not any(turn.place.overlap(scope, ours) for ours in marathon.scope)]
     explained = authors.left_by_others(turn, outside)

@@ -18,7 +18,16 @@ from batonpass.engine.events import Event
 from batonpass.engine.facts import Fact
 from batonpass.engine.records import key
 from batonpass.engine.text import md5
-from batonpass.engine.workspace import ABSENT, FOLDER, NOTHING, PathEntry, Sight, Site, Workspace, folders_above
+from batonpass.engine.workspace import (
+    ABSENT,
+    FOLDER,
+    NOTHING,
+    EffectContext,
+    PathEntry,
+    Sight,
+    Workspace,
+    folders_above,
+)
 from batonpass.machines.events import Call
 from batonpass.machines.marathon import survey
 from batonpass.machines.marathon.state import Marathon
@@ -79,8 +88,8 @@ class Entries(Fact[dict[str, PathEntry]]):
     answer = dict[str, PathEntry]
     paths: tuple[str, ...]
 
-    def fetch(self, site: Site) -> dict[str, PathEntry] | None:
-        sight = site.workspace.look(self.paths)
+    def fetch(self, context: EffectContext) -> dict[str, PathEntry] | None:
+        sight = context.workspace.look(self.paths)
         return sight.entries if sight else None
 
 
@@ -93,12 +102,12 @@ class BeforeWrite(Fact[Sight]):
     patterns: tuple[str, ...]
     home: str
 
-    def fetch(self, site: Site) -> Sight | None:
-        return site.workspace.look((*self.paths, *self._links(site)), self.patterns, related=True)
+    def fetch(self, context: EffectContext) -> Sight | None:
+        return context.workspace.look((*self.paths, *self._links(context)), self.patterns, related=True)
 
-    def _links(self, site: Site) -> list[str]:
+    def _links(self, context: EffectContext) -> list[str]:
         """A call's paths are what its links lead to. Yet `sed -i`, `mv` and some editors replace the link itself."""
-        workspace, sent = site.workspace, site.payload
+        workspace, sent = context.workspace, context.payload
 
         def up_to_last_name(absolute: str) -> str:
             folder, name = posixpath.split(absolute)
@@ -116,18 +125,18 @@ class BeforeWrite(Fact[Sight]):
 
 @frozen
 class AfterWrite(Fact[Sight]):
-    """Only what differs from the pending write in that row."""
+    """Only what differs from the pending write in that record."""
 
     answer = Sight
-    row: str
+    record_key: str
 
-    def fetch(self, site: Site) -> Sight | None:
-        pending = site.read(lambda rows: rows.get(self.row, PendingWrite))
-        return pending.differences(site.workspace) if pending else None
+    def fetch(self, context: EffectContext) -> Sight | None:
+        pending = context.read(lambda records: records.get(self.record_key, PendingWrite))
+        return pending.differences(context.workspace) if pending else None
 
 
 def kept_key(line: str, digest: str) -> str:
-    """Exports leave out all rows under this prefix, since they hold whole files."""
+    """Exports leave out all records under this prefix, since they hold whole files."""
     return key("site/kept", line, digest)
 
 
@@ -138,19 +147,21 @@ class KeepFiles(Effect):
     line: str
     digests: dict[str, str] = field(factory=dict)
 
-    def run(self, site: Site) -> None:
-        rows = {kept_key(self.line, digest): (path, digest) for path, digest in self.digests.items()}
+    def run(self, context: EffectContext) -> None:
+        records = {kept_key(self.line, digest): (path, digest) for path, digest in self.digests.items()}
         kept: dict[str, Record] = {}
         room = MAX_KEPT_BYTES_PER_CALL
-        lacking = site.read(lambda stored: [row for row in rows if stored.get(row, str) is None])
-        for row in lacking:
-            path, digest = rows[row]
+        lacking = context.read(
+            lambda stored: [record_key for record_key in records if stored.get(record_key, str) is None]
+        )
+        for record_key in lacking:
+            path, digest = records[record_key]
             with suppress(OSError):
-                data = site.workspace.read(path, min(room, MAX_KEPT_BYTES))
+                data = context.workspace.read(path, min(room, MAX_KEPT_BYTES))
                 if data is not None and md5(data) == digest:
-                    kept[row] = Record(b64encode(data).decode())
+                    kept[record_key] = Record(b64encode(data).decode())
                     room -= len(data)
-        site.keep(kept)
+        context.keep(kept)
 
 
 @frozen
@@ -161,8 +172,8 @@ class KeepBytes(Effect):
     path: str
     digest: str
 
-    def run(self, site: Site) -> None:
-        KeepFiles(self.line, {self.path: self.digest}).run(site)
+    def run(self, context: EffectContext) -> None:
+        KeepFiles(self.line, {self.path: self.digest}).run(context)
 
 
 @frozen
@@ -179,15 +190,17 @@ def written_by(call: Call, turn: Turn) -> list[str]:
 
 
 def touch_of(path: str, turn: Turn) -> Touch | None:
-    return turn.rows.get(key("touch", turn.session.line, path), Touch)
+    return turn.records.get(key("touch", turn.session.line, path), Touch)
 
 
 def of_batch(number: int, turn: Turn) -> list[Touch]:
-    return [touch for _, touch in turn.rows.scan(key("touch", turn.session.line, ""), Touch) if touch.batch == number]
+    return [
+        touch for _, touch in turn.records.scan(key("touch", turn.session.line, ""), Touch) if touch.batch == number
+    ]
 
 
 def pending_writes(turn: Turn) -> list[PendingWrite]:
-    return [pending for _, pending in turn.rows.scan(key("writing", turn.session.line, ""), PendingWrite)]
+    return [pending for _, pending in turn.records.scan(key("writing", turn.session.line, ""), PendingWrite)]
 
 
 def before_write(marathon: Marathon, call: Call, turn: Turn) -> None:
@@ -206,22 +219,22 @@ def before_write(marathon: Marathon, call: Call, turn: Turn) -> None:
     # The last batch's version is often committed only after that batch has closed.
     again = any(touch.path not in ours and touch.seen != FOLDER for touch in touches)
     pending = PendingWrite(marathon.number, survey.head(turn) if again else marathon.batch_head, patterns, sight)
-    turn.rows.put(_pending_key(call, turn), evolve(pending, touched=tuple(ours), approved=turn.approved))
+    turn.records.put(_pending_key(call, turn), evolve(pending, touched=tuple(ours), approved=turn.approved))
     files = {path: entry.content for path, entry in sight.entries.items() if entry.is_file and not is_outside(path)}
     if files := {path: digest for path, digest in files.items() if path not in ours}:
         turn.perform(KeepFiles(turn.session.line, files))
 
 
 def after_write(call: Call, turn: Turn) -> None:
-    row, named = _pending_key(call, turn), set(written_by(call, turn))
-    pending = turn.rows.get(row, PendingWrite)
+    record_key, named = _pending_key(call, turn), set(written_by(call, turn))
+    pending = turn.records.get(record_key, PendingWrite)
     if pending is None:
         _look_again(named, turn)
         return
-    now = turn.facts[AfterWrite(row)]
+    now = turn.facts[AfterWrite(record_key)]
     if now is None:
         return
-    turn.rows.delete(row)
+    turn.records.delete(record_key)
     changed = {
         path: entry for path, entry in now.entries.items() if path in named or not survey.is_document(path, turn)
     }
@@ -252,12 +265,12 @@ def as_approved(paths: Iterable[str], turn: Turn) -> set[str]:
 
 
 def drop_old_bytes(turn: Turn, line: str) -> None:
-    turn.rows.clear(kept_key(line, ""))
-    turn.rows.clear(key("writing", line, ""))
+    turn.records.clear(kept_key(line, ""))
+    turn.records.clear(key("writing", line, ""))
 
 
 def forget(turn: Turn) -> None:
-    turn.rows.clear(key("touch", turn.session.line, ""))
+    turn.records.clear(key("touch", turn.session.line, ""))
     drop_old_bytes(turn, turn.session.line)
 
 
@@ -324,4 +337,4 @@ def _pending_key(call: Call, turn: Turn) -> str:
 
 
 def _store(touch: Touch, turn: Turn) -> None:
-    turn.rows.put(key("touch", turn.session.line, touch.path), touch)
+    turn.records.put(key("touch", turn.session.line, touch.path), touch)

@@ -30,7 +30,7 @@ def add_status(turn: Turn, report: dict[str, Any]) -> None:
     report["progress"] = [found.note.path for found in records.opened("", "", turn)]
     for shown in report["lines"]:
         line = turn.line_named(shown["line"])
-        reset = turn.rows.get(task_key(line.task), Reset) if line else None
+        reset = turn.records.get(task_key(line.task), Reset) if line else None
         shown["states"]["reset"] = (reset or Reset()).state.value
 
 
@@ -148,7 +148,9 @@ RESET = Protocol(
     settings=ResetSettings,
     profiles=PROFILES,
     records=(
-        RecordKind("reset", Lifetime.TASK, in_use=lambda rows, task: (rows.get(task_key(task), Reset) or Reset()).note),
+        RecordKind(
+            "reset", Lifetime.TASK, in_use=lambda stored, task: (stored.get(task_key(task), Reset) or Reset()).note
+        ),
         *(RecordKind(name, Lifetime.TASK) for name in ("tried", "failed", "excluded", "declared", "trail")),
         *(RecordKind(name, Lifetime.WORKSPACE) for name in ("progress", "taken-in")),
     ),

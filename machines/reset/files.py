@@ -26,7 +26,7 @@ class Saved:
 
 
 @frozen
-class Shelf:
+class ProgressFiles:
     """The PROGRESS files that some names match."""
 
     paths: tuple[str, ...]
@@ -39,7 +39,7 @@ def as_id(name: str) -> str:
     return re.sub(r"[][*?]", "_", safe_name(name, MAX_ID_CHARS)) if name.strip() else ""
 
 
-def shelf(change: str, task: str, turn: Turn) -> Shelf:
+def progress_files(change: str, task: str, turn: Turn) -> ProgressFiles:
     """A name that is left out matches any."""
     found = (
         turn.facts[Documents(_folder("changes", turn), f"{change or '*'}/progress/{task or '*'}-PROGRESS*.md")] or {}
@@ -54,7 +54,7 @@ def shelf(change: str, task: str, turn: Turn) -> Shelf:
     # Names tell the time but not the day, so they decide only where a timestamp is missing.
     if all(saved.progress.timestamp for saved in readable):
         readable.sort(key=lambda saved: _written_at(saved.progress, turn))
-    return Shelf(tuple(found), tuple(readable), tuple(errors))
+    return ProgressFiles(tuple(found), tuple(readable), tuple(errors))
 
 
 def free_path(change: str, task: str, taken: tuple[str, ...], turn: Turn) -> str:
@@ -67,7 +67,7 @@ def free_path(change: str, task: str, taken: tuple[str, ...], turn: Turn) -> str
 
 
 def is_archived(note: Note, turn: Turn) -> bool:
-    return not shelf(note.change, note.task, turn).paths and _archived(note.change, note.path, turn)
+    return not progress_files(note.change, note.task, turn).paths and _archived(note.change, note.path, turn)
 
 
 def _archived(change: str, path: str, turn: Turn) -> bool:

@@ -1,4 +1,4 @@
-"""What accumulates over a task, in rows of its own: exclusions, the writes that failed, and used declarations."""
+"""What accumulates over a task, in records of its own: exclusions, the writes that failed, and used declarations."""
 
 from collections.abc import Iterable
 
@@ -47,95 +47,95 @@ def exclude(reset: Reset, exclusions: Iterable[Exclusion], turn: Turn) -> Reset:
     for exclusion in exclusions:
         if not number_of(exclusion, turn):
             count += 1
-            turn.rows.put(own(turn, "excluded", "number", str(count)), exclusion)
-            turn.rows.put(_name_key(exclusion, turn), count)
+            turn.records.put(own(turn, "excluded", "number", str(count)), exclusion)
+            turn.records.put(_name_key(exclusion, turn), count)
     return evolve(reset, excluded=count)
 
 
 def number_of(exclusion: Exclusion, turn: Turn) -> int:
-    return turn.rows.get(_name_key(exclusion, turn), int) or 0
+    return turn.records.get(_name_key(exclusion, turn), int) or 0
 
 
 def exclusions(reset: Reset, turn: Turn, last: int | None = None) -> dict[int, Exclusion]:
     numbers = range(1, reset.excluded + 1)[-last if last else 0 :]
-    found = {number: turn.rows.get(own(turn, "excluded", "number", str(number)), Exclusion) for number in numbers}
+    found = {number: turn.records.get(own(turn, "excluded", "number", str(number)), Exclusion) for number in numbers}
     return {number: exclusion for number, exclusion in found.items() if exclusion}
 
 
 def tried_on(path: str, reset: Reset, turn: Turn) -> list[Tried]:
     """Oldest first, without those whose failing call has since succeeded."""
-    history = turn.rows.get(own(turn, "tried", path), FileHistory) if reset.streaks else None
+    history = turn.records.get(own(turn, "tried", path), FileHistory) if reset.streaks else None
     episodes = {streak.episode for streak in reset.streaks}
     return [tried for tried in history.tried if tried.episode in episodes] if history else []
 
 
 def keep_tried(path: str, tried: list[Tried], turn: Turn) -> None:
-    turn.rows.put(own(turn, "tried", path), FileHistory(tuple(tried[-MAX_TRIED_PER_FILE:])))
+    turn.records.put(own(turn, "tried", path), FileHistory(tuple(tried[-MAX_TRIED_PER_FILE:])))
 
 
 def count_in_all(call: Call, failure: str, turn: Turn) -> int:
     """How often this very call has failed so since it last succeeded, whatever came in between."""
-    row = own(turn, "failed", call.key, failure)
-    times = (turn.rows.get(row, int) or 0) + 1
-    turn.rows.put(row, times)
+    record_key = own(turn, "failed", call.key, failure)
+    times = (turn.records.get(record_key, int) or 0) + 1
+    turn.records.put(record_key, times)
     return times
 
 
 def forget_counts(turn: Turn, *call: str) -> None:
     """Of one call, or of all."""
-    turn.rows.clear(own(turn, "failed", *call, ""))
+    turn.records.clear(own(turn, "failed", *call, ""))
 
 
 def was_declared(changed: str, reset: Reset, turn: Turn) -> bool:
-    if turn.rows.get(own(turn, "declared", "text", digest(fold(changed))), bool):
+    if turn.records.get(own(turn, "declared", "text", digest(fold(changed))), bool):
         return True
     numbers = range(reset.declared)[-DECLARATIONS_COMPARED:]
-    earlier = (turn.rows.get(own(turn, "declared", "number", str(number)), str) for number in numbers)
+    earlier = (turn.records.get(own(turn, "declared", "number", str(number)), str) for number in numbers)
     return any(text and same_idea(text, clip(changed, DECLARATION_CHARS)) for text in earlier)
 
 
 def declare(changed: str, reset: Reset, turn: Turn) -> Reset:
-    turn.rows.put(own(turn, "declared", "text", digest(fold(changed))), True)
-    turn.rows.put(own(turn, "declared", "number", str(reset.declared)), clip(changed, DECLARATION_CHARS))
+    turn.records.put(own(turn, "declared", "text", digest(fold(changed))), True)
+    turn.records.put(own(turn, "declared", "number", str(reset.declared)), clip(changed, DECLARATION_CHARS))
     return evolve(reset, declared=reset.declared + 1)
 
 
 def open_note(reset: Reset, note: Note, turn: Turn) -> Reset:
     close_note(reset, turn)
-    turn.rows.put(key("progress", note.change, note.task), Opened(turn.task, note))
+    turn.records.put(key("progress", note.change, note.task), Opened(turn.task, note))
     return evolve(reset, note=note)
 
 
 def close_note(reset: Reset, turn: Turn) -> Reset:
     note = reset.note
     if note and any(found.owner == turn.task for found in opened(note.change, note.task, turn)):
-        turn.rows.delete(key("progress", note.change, note.task))
+        turn.records.delete(key("progress", note.change, note.task))
     return evolve(reset, note=None, was_restored=False)
 
 
 def opened(change: str, task: str, turn: Turn) -> list[Opened]:
     """A name that is left out matches any."""
-    listed = turn.rows.scan(key("progress", change, "") if change else "progress/", Opened)
+    listed = turn.records.scan(key("progress", change, "") if change else "progress/", Opened)
     return [found for _, found in listed if task in ("", found.note.task)]
 
 
 def take_in(note: Note, turn: Turn) -> None:
     """Remember a file from elsewhere, so that once closed it stays closed."""
-    turn.rows.put(key("taken-in", note.path), True)
+    turn.records.put(key("taken-in", note.path), True)
 
 
 def was_taken_in(note: Note, turn: Turn) -> bool:
-    return bool(turn.rows.get(key("taken-in", note.path), bool))
+    return bool(turn.records.get(key("taken-in", note.path), bool))
 
 
 def forget_exclusions(reset: Reset, turn: Turn) -> Reset:
-    turn.rows.clear(own(turn, "excluded", ""))
-    turn.rows.clear(own(turn, "declared", ""))
+    turn.records.clear(own(turn, "excluded", ""))
+    turn.records.clear(own(turn, "declared", ""))
     return evolve(close_note(reset, turn), excluded=0, declared=0, permit=False)
 
 
 def forget_tried(turn: Turn) -> None:
-    turn.rows.clear(own(turn, "tried", ""))
+    turn.records.clear(own(turn, "tried", ""))
 
 
 def _name_key(exclusion: Exclusion, turn: Turn) -> str:

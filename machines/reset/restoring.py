@@ -78,7 +78,7 @@ def finds_no_file(reset: Reset, action: ProgressRestore, turn: Turn) -> Text | N
     if candidates:
         return None
     named = files.as_id(action.change), files.as_id(action.task)
-    if any(named) and (errors := files.shelf(*named, turn).errors):
+    if any(named) and (errors := files.progress_files(*named, turn).errors):
         return messages.CANNOT_RESTORE.of(error=errors[-1])
     return messages.NOT_THAT_TASK.of(path=reset.note.path) if reset.note else messages.NOTHING_TO_RESTORE
 
@@ -102,7 +102,7 @@ def declare_restored(reset: Reset, restored: ProgressRestore, turn: Turn) -> Res
     if named_anew and (found := records.opened(change, task, turn)):
         turn.session = evolve(turn.session, task=found[-1].owner)
         turn.update_line(lambda old: evolve(old, task=turn.task))
-        reset = turn.rows.get(task_key(turn.task), Reset) or Reset()
+        reset = turn.records.get(task_key(turn.task), Reset) or Reset()
     reset = _adopt(reset, change, task, turn)
     note = reset.note or Note("", change, task)
     excluded = [exclusion.entry for exclusion in records.exclusions(reset, turn, EXCLUSIONS_SHOWN).values()]
@@ -116,16 +116,16 @@ def declare_restored(reset: Reset, restored: ProgressRestore, turn: Turn) -> Res
 
 def _adopt(reset: Reset, change: str, task: str, turn: Turn) -> Reset:
     """The newest file rules. What it adds is excluded from now on; what it leaves out stays excluded."""
-    shelf = files.shelf(change, task, turn)
-    turn.tell_both(*(messages.UNREADABLE.of(error=error) for error in shelf.errors))
-    if not shelf.readable:
+    progress_files = files.progress_files(change, task, turn)
+    turn.tell_both(*(messages.UNREADABLE.of(error=error) for error in progress_files.errors))
+    if not progress_files.readable:
         return reset
-    newest = shelf.readable[-1]
+    newest = progress_files.readable[-1]
     if turn.published(newest.note.path) is None:
         records.take_in(newest.note, turn)
     reset = records.exclude(reset, map(Exclusion, newest.progress.excluded), turn)
     # Our own newest may be missing or damaged; an older one of ours does not replace it.
-    lost = reset.note and all(saved.note.path != reset.note.path for saved in shelf.readable)
+    lost = reset.note and all(saved.note.path != reset.note.path for saved in progress_files.readable)
     if lost and newest.ours and _is_named(reset.note, change, task):
         return reset
     return records.open_note(reset, _unmasked(newest.note, turn), turn)
@@ -147,7 +147,7 @@ def _candidates(reset: Reset, action: ProgressRestore, turn: Turn) -> list[tuple
     if not (change or task):
         return []
     notes = [found.note for found in records.opened(change, task, turn)]
-    notes = notes or [saved.note for saved in files.shelf(change, task, turn).readable]
+    notes = notes or [saved.note for saved in files.progress_files(change, task, turn).readable]
     return list(dict.fromkeys((note.change, note.task) for note in notes))
 
 
@@ -194,7 +194,7 @@ def _owner(line: str, turn: Turn) -> str:
 
 def _brought(line: str, turn: Turn) -> Note | None:
     """The newest one that this store has never had open. A file does not say whether it was closed."""
-    readable = files.shelf(files.as_id(line), "", turn).readable if line else ()
+    readable = files.progress_files(files.as_id(line), "", turn).readable if line else ()
     ruling = {saved.note.task: saved for saved in readable}
     unknown = [
         saved.note
@@ -207,5 +207,5 @@ def _brought(line: str, turn: Turn) -> Note | None:
 
 
 def _report_unreadable(line: str, turn: Turn) -> None:
-    errors = files.shelf(files.as_id(line), "", turn).errors if line else ()
+    errors = files.progress_files(files.as_id(line), "", turn).errors if line else ()
     turn.tell_both(*(messages.UNREADABLE.of(error=error) for error in errors))

@@ -119,10 +119,10 @@ def _open_failures(reset: Reset, turn: Turn) -> list[Streak]:
 
 
 def _write(reset: Reset, note: Note, given: list[Exclusion], turn: Turn, *, unasked: bool = False) -> tuple[Reset, str]:
-    shelf = files.shelf(note.change, note.task, turn)
-    turn.tell_both(*(messages.UNREADABLE.of(error=error) for error in shelf.errors))
+    progress_files = files.progress_files(note.change, note.task, turn)
+    turn.tell_both(*(messages.UNREADABLE.of(error=error) for error in progress_files.errors))
     # The new file will rule, so it takes over what the last one excluded, unless that was closed.
-    for last in shelf.readable[-1:]:
+    for last in progress_files.readable[-1:]:
         if not last.ours or records.opened(note.change, note.task, turn):
             reset = records.exclude(reset, map(Exclusion, last.progress.excluded), turn)
     reset = records.exclude(attempts.exclude(reset, _open_failures(reset, turn), turn), given, turn)
@@ -139,7 +139,7 @@ def _write(reset: Reset, note: Note, given: list[Exclusion], turn: Turn, *, unas
         note.hypothesis,
         note.next_action,
     )
-    path = files.free_path(note.change, note.task, shelf.paths, turn)
+    path = files.free_path(note.change, note.task, progress_files.paths, turn)
     # The file is meant to be committed. The note in the store keeps the words intact.
     turn.publish(path, render_progress(mask_data(progress), turn.language), unasked=unasked)
     turn.durable = True

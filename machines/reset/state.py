@@ -119,7 +119,7 @@ class Reset:
 
 
 def own(turn: Turn, table: str, *parts: str) -> str:
-    """A row of the task, or of the subagent, which has failures of its own."""
+    """A record of the task, or of the subagent, which has failures of its own."""
     return key(table, turn.task, turn.subagent, *parts)
 
 

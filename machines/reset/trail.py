@@ -56,11 +56,11 @@ _EMPTY = Trail()
 
 
 def trail_of(turn: Turn) -> Trail:
-    return turn.rows.get(key("trail", turn.task), Trail) or _EMPTY
+    return turn.records.get(key("trail", turn.task), Trail) or _EMPTY
 
 
 def keep(trail: Trail, turn: Turn) -> Trail:
-    turn.rows.put(key("trail", turn.task), trail)
+    turn.records.put(key("trail", turn.task), trail)
     return trail
 
 

@@ -29,7 +29,7 @@ def too_many_failures(reset: Reset, _: Ran, turn: Turn) -> Text | None:
 
 
 def says_it_again(_: Reset, message: AgentMessage, turn: Turn) -> Text | None:
-    last, settings = turn.rows.get(own_key(turn.session.id, "last-message"), str), turn.settings(ResetSettings)
+    last, settings = turn.records.get(own_key(turn.session.id, "last-message"), str), turn.settings(ResetSettings)
     long_enough = len(message.text.strip()) >= settings.repetition_chars
     repeats = last and long_enough and similarity(last, message.text) > settings.repetition
     return _signal(messages.REPETITION, turn, "repetition") if repeats else None
@@ -55,7 +55,7 @@ def watches_wording(_: Reset, __: AgentMessage, turn: Turn) -> bool:
 
 
 def keep_message(_: Reset, message: AgentMessage, turn: Turn) -> None:
-    turn.rows.put(own_key(turn.session.id, "last-message"), message.text)
+    turn.records.put(own_key(turn.session.id, "last-message"), message.text)
 
 
 def _signal(why: Text, turn: Turn, cause: str) -> Text | None:

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 from attrs import frozen
 
-from batonpass.engine.records import Rows, key
+from batonpass.engine.records import Records, key
 from batonpass.machines.facts import Digest
 from batonpass.machines.records import Written
 from batonpass.machines.turn import Turn
 
-SURVEYS = "survey"  # One row for each marathon that has yet to pass its scope gate.
+SURVEYS = "survey"  # One record for each marathon that has yet to pass its scope gate.
 MAX_PATHS = 10_000
 
 
@@ -20,25 +20,25 @@ class Watch:
     at: float
 
 
-def expired(rows: Rows, before: float) -> list[str]:
-    needed_from = min([before, *(watch.at for _, watch in rows.scan(key(SURVEYS, ""), Watch))])
-    return [row for row, written in rows.scan("written/", Written) if written.at < needed_from]
+def expired(records: Records, before: float) -> list[str]:
+    needed_from = min([before, *(watch.at for _, watch in records.scan(key(SURVEYS, ""), Watch))])
+    return [record_key for record_key, written in records.scan("written/", Written) if written.at < needed_from]
 
 
 def is_watched(turn: Turn) -> bool:
     """Another line's marathon will ask."""
-    return any(row != key(SURVEYS, turn.session.line) for row in turn.rows.keys(key(SURVEYS, ""), 2))
+    return any(record_key != key(SURVEYS, turn.session.line) for record_key in turn.records.keys(key(SURVEYS, ""), 2))
 
 
 def sign(turn: Turn, paths: Iterable[str]) -> None:
     signed = list(paths)[:MAX_PATHS]
     for path, digest in _digests(turn, signed).items():
-        turn.rows.put(key("written", path), Written(turn.session.line, turn.now, digest))
+        turn.records.put(key("written", path), Written(turn.session.line, turn.now, digest))
 
 
 def left_by_others(turn: Turn, paths: Iterable[str]) -> set[str]:
     """Those that are still as another session left them."""
-    signatures = {path: turn.rows.get(key("written", path), Written) for path in paths}
+    signatures = {path: turn.records.get(key("written", path), Written) for path in paths}
     theirs = {path: found.digest for path, found in signatures.items() if found and found.line != turn.session.line}
     return {path for path, now in _digests(turn, list(theirs)).items() if now == theirs[path]}
 

@@ -6,13 +6,13 @@ from batonpass.analysis.failures import is_broken_search
 from batonpass.engine.facts import Fact
 from batonpass.engine.records import key
 from batonpass.engine.verdicts import Verdict
-from batonpass.engine.workspace import Site
+from batonpass.engine.workspace import EffectContext
 from batonpass.machines import coupling
 from batonpass.machines.coupling import Ran
 from batonpass.machines.events import Call, Result
-from batonpass.machines.records import Flight
+from batonpass.machines.records import PendingCall
 from batonpass.machines.session import authors
-from batonpass.machines.session.verdicts import judge, pass_on, spend_approval, weigh
+from batonpass.machines.session.verdicts import judge, pass_on, resolve_verdict, spend_approval
 from batonpass.machines.turn import Turn
 
 
@@ -21,16 +21,16 @@ class OutputMentions(Fact[bool]):
     answer = bool
     phrases: tuple[str, ...]
 
-    def fetch(self, site: Site) -> bool:
-        output = (site.payload.get("output") or "").casefold()
+    def fetch(self, context: EffectContext) -> bool:
+        output = (context.payload.get("output") or "").casefold()
         return any(phrase.casefold() in output for phrase in self.phrases)
 
 
 def on_call(turn: Turn, call: Call) -> Verdict:
-    verdict = weigh(turn, call, judge(turn, call))
+    verdict = resolve_verdict(turn, call, judge(turn, call))
     if verdict is not Verdict.DENY:
-        flight = Flight(call, turn.now, turn.session.step, asked=verdict is Verdict.ASK)
-        turn.rows.put(_flight_key(turn, call.id), flight)
+        pending = PendingCall(call, turn.now, turn.session.step, asked=verdict is Verdict.ASK)
+        turn.records.put(_pending_key(turn, call.id), pending)
     if verdict is Verdict.ALLOW:
         spend_approval(turn, call.key)  # Also one that it no longer needed.
         _count(turn, call)
@@ -39,28 +39,28 @@ def on_call(turn: Turn, call: Call) -> Verdict:
 
 
 def on_result(turn: Turn, result: Result) -> None:
-    row = _flight_key(turn, result.call)
-    flight = turn.rows.get(row, Flight)
-    if flight is None:
+    record_key = _pending_key(turn, result.call)
+    pending = turn.records.get(record_key, PendingCall)
+    if pending is None:
         return  # Its call was refused, or never reported.
-    turn.rows.delete(row)
-    call = flight.call
-    if flight.asked:
+    turn.records.delete(record_key)
+    call = pending.call
+    if pending.asked:
         _approved_by_host(turn, call)
     if call.changes and (result.ok or call.tool == "shell") and authors.is_watched(turn):
         authors.sign(turn, turn.changed_paths(call))
     if call.changes and result.ok:
         turn.made_progress()
-    seconds = None if flight.asked else turn.now - flight.at
-    turn.book.dispatcher.move(turn, Ran(call, result, _failed(turn, call, result), flight.step, seconds))
+    seconds = None if pending.asked else turn.now - pending.at
+    turn.book.dispatcher.move(turn, Ran(call, result, _failed(turn, call, result), pending.step, seconds))
 
 
-def ground_flights(turn: Turn) -> None:
+def drop_pending_calls(turn: Turn) -> None:
     """Calls that still have no result are over."""
-    turn.rows.clear(key("flight", turn.session.id, ""))
+    turn.records.clear(key("flight", turn.session.id, ""))
 
 
-def _flight_key(turn: Turn, call: str) -> str:
+def _pending_key(turn: Turn, call: str) -> str:
     return key("flight", turn.session.id, turn.subagent, call)
 
 

@@ -139,7 +139,9 @@ SESSION = Protocol(
     messages.TEACHING,
     records=(
         # A client can reopen a session that has ended, so one that still has a gate on it stays.
-        RecordKind("of", Lifetime.SESSION, in_use=lambda rows, session: rows.keys(own_key(session, "lineless", ""))),
+        RecordKind(
+            "of", Lifetime.SESSION, in_use=lambda records, session: records.keys(own_key(session, "lineless", ""))
+        ),
         RecordKind("flight", Lifetime.SESSION),
         RecordKind("written", Lifetime.WORKSPACE, expired=authors.expired),
     ),

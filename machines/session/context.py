@@ -8,7 +8,7 @@ from batonpass.machines.coupling import ContextCleared, LevelReached, Remind, Sh
 from batonpass.machines.events import SessionEnd, SessionStart, Usage
 from batonpass.machines.records import Context, Session, own_key, session_key
 from batonpass.machines.session import forks, leases
-from batonpass.machines.session.calls import ground_flights
+from batonpass.machines.session.calls import drop_pending_calls
 from batonpass.machines.session.verdicts import rule_on
 from batonpass.machines.turn import Turn
 
@@ -48,7 +48,7 @@ def on_end(turn: Turn, end: SessionEnd) -> None:
     if not turn.subagent:
         rule_on(turn, end)
         turn.session = evolve(turn.session, ended=True)
-        ground_flights(turn)
+        drop_pending_calls(turn)
         if turn.session.line:
             leases.release(turn, turn.session.line)
 
@@ -66,13 +66,13 @@ def token_levels(turn: Turn, window: int | None) -> tuple[int, ...]:
 
 def _inherit(turn: Turn, previous: str) -> bool:
     """Go on as the session that was cleared, unless this one already has work of its own."""
-    earlier = turn.rows.get(session_key(previous), Session)
+    earlier = turn.records.get(session_key(previous), Session)
     if earlier is None or turn.session.line:
         return False
     me = turn.session.id
-    turn.rows.rename(own_key(previous, ""), own_key(me, ""))
-    turn.rows.clear(key("flight", previous, ""))
-    turn.rows.put(session_key(previous), Session(previous, task=f"{previous}~{me}", ended=True, last_at=turn.now))
+    turn.records.rename(own_key(previous, ""), own_key(me, ""))
+    turn.records.clear(key("flight", previous, ""))
+    turn.records.put(session_key(previous), Session(previous, task=f"{previous}~{me}", ended=True, last_at=turn.now))
     turn.session = evolve(
         earlier, id=me, task=earlier.task or previous, ended=False, last_at=turn.now
     ).without_approvals()

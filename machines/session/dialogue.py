@@ -169,16 +169,16 @@ def _remember(turn: Turn, message: UserMessage) -> None:
     if session.line:
         turn.update_line(lambda old: evolve(old, language=turn.session.language, consent=turn.session.consent))
     if not intent.bare:
-        turn.rows.put(own_key(session.id, "said", str(session.messages % MESSAGES_KEPT)), message.text)
+        turn.records.put(own_key(session.id, "said", str(session.messages % MESSAGES_KEPT)), message.text)
         turn.heard = evolve(turn.heard, request=heard.request or message.text, latest=message.text)
     if message.jargon:
         turn.heard = evolve(turn.heard, jargon=tuple(sorted({*heard.jargon, *message.jargon})))
 
 
 def _show_inbox(turn: Turn, answered: str) -> None:
-    unread = turn.desk.notices - turn.desk.notices_shown
+    unread = turn.workspace_state.notices - turn.workspace_state.notices_shown
     if unread:
-        notices = turn.rows.scan("inbox/", Notice)[-min(unread, NOTICES_SHOWN) :]
+        notices = turn.records.scan("inbox/", Notice)[-min(unread, NOTICES_SHOWN) :]
         if news := dict.fromkeys(notice.text for _, notice in notices if notice.text != mask_secrets(answered)):
             turn.tell_user(joined([messages.INBOX, *news]))
-        turn.desk = evolve(turn.desk, notices_shown=turn.desk.notices)
+        turn.workspace_state = evolve(turn.workspace_state, notices_shown=turn.workspace_state.notices)

@@ -5,7 +5,7 @@ from attrs import frozen
 from batonpass.analysis.paths import Disposable, disposable_kind, is_glob
 from batonpass.analysis.shell.model import Hazard, Risk
 from batonpass.engine.facts import Fact
-from batonpass.engine.workspace import Site
+from batonpass.engine.workspace import EffectContext
 from batonpass.machines.coupling import SharedMarathonSettings
 from batonpass.machines.turn import Turn
 
@@ -19,8 +19,8 @@ class Tracked(Fact[list[str]]):
     answer = list[str]
     path: str
 
-    def fetch(self, site: Site) -> list[str]:
-        return site.workspace.tracked(self.path)[:MAX_TRACKED]
+    def fetch(self, context: EffectContext) -> list[str]:
+        return context.workspace.tracked(self.path)[:MAX_TRACKED]
 
 
 @frozen
@@ -32,8 +32,8 @@ class HoldsOlder(Fact[bool]):
     than: float
     ignored: bool  # Whether what git ignores counts.
 
-    def fetch(self, site: Site) -> bool:
-        older = site.workspace.older(self.path, self.than, ignored=self.ignored)
+    def fetch(self, context: EffectContext) -> bool:
+        older = context.workspace.older(self.path, self.than, ignored=self.ignored)
         return any(disposable_kind(name) is not Disposable.GENERATED for name in older)
 
 
@@ -41,11 +41,11 @@ class HoldsOlder(Fact[bool]):
 class FileTime(Fact[float]):
     answer = float
 
-    def fetch(self, site: Site) -> float:
-        return site.workspace.time()
+    def fetch(self, context: EffectContext) -> float:
+        return context.workspace.time()
 
 
-def swept_by(risk: Risk, turn: Turn, began: float = 0) -> tuple[str, ...]:
+def disposable_paths(risk: Risk, turn: Turn, began: float = 0) -> tuple[str, ...]:
     """Those of the paths that it deletes which nobody would miss. Scratch files must be newer than `began`."""
     deletes = risk.hazard is Hazard.DELETE and turn.settings(SharedMarathonSettings).free_cleanup
     return tuple(path for path in risk.paths if deletes and _is_disposable(path, began, turn))
@@ -57,7 +57,7 @@ def tracked(path: str, turn: Turn) -> list[str]:
 
 
 def is_tidying(risk: Risk, turn: Turn) -> bool:
-    return bool(risk.paths) and swept_by(risk, turn) == risk.paths
+    return bool(risk.paths) and disposable_paths(risk, turn) == risk.paths
 
 
 def _is_disposable(path: str, began: float, turn: Turn) -> bool:

@@ -25,7 +25,7 @@ TAKE_IT = Text("To take the work over here, say “{phrase}”.", "要在这里�
 def begin(turn: Turn, parent_id: str) -> None:
     if turn.session.line or coupling.in_marathon(turn):
         return  # It has work of its own.
-    parent = turn.rows.get(session_key(parent_id), Session)
+    parent = turn.records.get(session_key(parent_id), Session)
     if parent is None:  # Its work is in another workspace.
         turn.inform(LeftOut(""))
         turn.tell_both(STAYS_THERE.of(holder=parent_id))
@@ -54,7 +54,7 @@ def come_back(turn: Turn) -> None:
     if line.holder and not (holder.ended or line.finished):
         _explain(turn, holder.id)
         return
-    turn.rows.clear(own_key(session.id, "lineless", ""))
+    turn.records.clear(own_key(session.id, "lineless", ""))
     # The marathon's marks are in the steps and calls of its last holder.
     turn.session = evolve(turn.session, line=line.name, lost="", step=max(session.step, holder.step))
     turn.context = evolve(turn.context, calls=max(session.context.calls, holder.context.calls))
@@ -69,10 +69,10 @@ def come_back(turn: Turn) -> None:
 
 
 def _copy_what_was_heard(turn: Turn, parent: str, fork: str) -> None:
-    if heard := turn.rows.get(own_key(parent, "heard"), Heard):
-        turn.rows.put(own_key(fork, "heard"), heard)
-    for row, text in turn.rows.scan(own_key(parent, "said", ""), str):
-        turn.rows.put(own_key(fork, "said", row.rpartition("/")[2]), text)
+    if heard := turn.records.get(own_key(parent, "heard"), Heard):
+        turn.records.put(own_key(fork, "heard"), heard)
+    for record_key, text in turn.records.scan(own_key(parent, "said", ""), str):
+        turn.records.put(own_key(fork, "said", record_key.rpartition("/")[2]), text)
 
 
 def _copy_machines(turn: Turn, parent: Session, fork: Session) -> None:
@@ -82,7 +82,7 @@ def _copy_machines(turn: Turn, parent: Session, fork: Session) -> None:
     turn.session = fork
     for machine, theirs, value in values:
         if (ours := machine.key(turn, OWN)) and ours != theirs and value != machine.blank:
-            turn.rows.put(ours, value)
+            turn.records.put(ours, value)
 
 
 def _take_line_from(turn: Turn, holder: Session) -> None:
@@ -90,7 +90,7 @@ def _take_line_from(turn: Turn, holder: Session) -> None:
     if holder.id and holder.line == ours.line:
         turn.session = evolve(holder, task=turn.task)
         _do_without_line(turn)
-        turn.rows.put(session_key(holder.id), turn.session)
+        turn.records.put(session_key(holder.id), turn.session)
         turn.session = ours
     turn.update_line(lambda old: evolve(old, holder=ours.id))
     leases.release(turn, ours.line)

@@ -23,9 +23,9 @@ def note(turn: Turn, tick: Tick) -> None:
     if last and 0 <= turn.now - last.at < HEARTBEAT_SECONDS and tick.launcher in ("", last.launcher):
         return
     if tick.attended:
-        turn.rows.put(key("attendant", tick.line), Starter(turn.now, tick.launcher, attended=True))
+        turn.records.put(key("attendant", tick.line), Starter(turn.now, tick.launcher, attended=True))
     else:
-        turn.desk = evolve(turn.desk, ticked_at=turn.now, launcher=tick.launcher)
+        turn.workspace_state = evolve(turn.workspace_state, ticked_at=turn.now, launcher=tick.launcher)
 
 
 def starter_of(turn: Turn, line: str) -> Starter | None:
@@ -34,8 +34,12 @@ def starter_of(turn: Turn, line: str) -> Starter | None:
 
 
 def _attendant(turn: Turn, line: str) -> Starter | None:
-    return turn.rows.get(key("attendant", line), Starter)
+    return turn.records.get(key("attendant", line), Starter)
 
 
 def _worker(turn: Turn) -> Starter | None:
-    return None if turn.desk.ticked_at is None else Starter(turn.desk.ticked_at, turn.desk.launcher)
+    return (
+        None
+        if turn.workspace_state.ticked_at is None
+        else Starter(turn.workspace_state.ticked_at, turn.workspace_state.launcher)
+    )

@@ -6,7 +6,7 @@ from typing import Any
 from attrs import evolve
 
 from batonpass.engine.events import Event
-from batonpass.engine.turn import Report
+from batonpass.engine.turn import RawFinding
 from batonpass.engine.verdicts import Verdict
 from batonpass.formats.wire import Power
 from batonpass.machines.coupling import Due, Settled
@@ -31,7 +31,7 @@ from batonpass.machines.session.calls import on_call, on_result
 from batonpass.machines.session.context import on_end, on_start, on_usage
 from batonpass.machines.session.dialogue import on_message
 from batonpass.machines.session.stopping import on_stop
-from batonpass.machines.session.verdicts import rule_on, voice, weigh
+from batonpass.machines.session.verdicts import resolve_verdict, rule_on, voice
 from batonpass.machines.turn import Turn
 
 _SETTLED = Settled()
@@ -41,7 +41,7 @@ _LAST_WORDS = (Stop, Compacting, SessionEnd)
 
 def receive(turn: Turn) -> Verdict:
     event = turn.envelope.event
-    if turn.desk.power is Power.OFF and not isinstance(event, Switch | Status):
+    if turn.workspace_state.power is Power.OFF and not isinstance(event, Switch | Status):
         verdict = _while_off(turn, event)
         voice(turn, verdict)
         return verdict
@@ -54,7 +54,7 @@ def receive(turn: Turn) -> Verdict:
     if turn.reports:
         voice(turn, verdict)
     if in_session:
-        turn.rows.put(session_key(turn.session.id), turn.session)
+        turn.records.put(session_key(turn.session.id), turn.session)
     return verdict
 
 
@@ -69,13 +69,15 @@ def _while_off(turn: Turn, event: Event) -> Verdict:
     if isinstance(event, Tick):
         turn.result["launch"] = []
     if isinstance(event, Action | BadAction):
-        return weigh(turn, event, [Report(turn.rules["engine.action"], Verdict.DENY, messages.SWITCHED_OFF, True)])
+        return resolve_verdict(
+            turn, event, [RawFinding(turn.rules["engine.action"], Verdict.DENY, messages.SWITCHED_OFF, True)]
+        )
     return Verdict.ALLOW
 
 
 def _on_bad_action(turn: Turn, action: BadAction) -> Verdict:
     text = messages.BAD_ACTION.of(name=action.name, error=action.error)
-    return weigh(turn, action, [Report(turn.rules[action.rule], Verdict.DENY, text, always=True)])
+    return resolve_verdict(turn, action, [RawFinding(turn.rules[action.rule], Verdict.DENY, text, always=True)])
 
 
 def _on_tick(turn: Turn, tick: Tick) -> None:
@@ -89,7 +91,7 @@ def _on_tick(turn: Turn, tick: Tick) -> None:
 
 
 def _on_switch(turn: Turn, switch: Switch) -> None:
-    turn.desk = evolve(turn.desk, power=switch.mode)
+    turn.workspace_state = evolve(turn.workspace_state, power=switch.mode)
     turn.durable = True
 
 

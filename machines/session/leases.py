@@ -1,4 +1,4 @@
-"""Who may write where. A lease is never renewed by a write to its row: its holder's activity keeps it alive."""
+"""Who may write where. A lease is never renewed by a write to its record: its holder's activity keeps it alive."""
 
 from collections.abc import Iterable
 
@@ -7,7 +7,7 @@ from attrs import frozen
 from batonpass.engine.records import key
 from batonpass.engine.text import Text, listed
 from batonpass.machines.coupling import SharedHandoffSettings
-from batonpass.machines.records import Flight, Session
+from batonpass.machines.records import PendingCall, Session
 from batonpass.machines.turn import Turn
 
 HOLDER = Text("session {session} (line “{line}”) holds {domains}", "会话 {session}（工作线“{line}”）正占用 {domains}")
@@ -31,8 +31,8 @@ def awake(turn: Turn, session: Session) -> bool:
     settings = turn.settings(SharedHandoffSettings)
     if turn.now - session.last_at < settings.lease_minutes * 60:
         return True
-    flights = turn.rows.scan(key("flight", session.id, ""), Flight)
-    return any(not flight.asked and turn.now - flight.at < settings.call_minutes * 60 for _, flight in flights)
+    pending_calls = turn.records.scan(key("flight", session.id, ""), PendingCall)
+    return any(not pending.asked and turn.now - pending.at < settings.call_minutes * 60 for _, pending in pending_calls)
 
 
 def is_live(turn: Turn, lease: Lease) -> bool:
@@ -41,7 +41,7 @@ def is_live(turn: Turn, lease: Lease) -> bool:
 
 
 def live_leases(turn: Turn) -> list[Lease]:
-    return [lease for _, lease in turn.rows.scan("lease/", Lease) if is_live(turn, lease)]
+    return [lease for _, lease in turn.records.scan("lease/", Lease) if is_live(turn, lease)]
 
 
 def in_the_way(turn: Turn, paths: Iterable[str]) -> Lease | None:
@@ -56,27 +56,29 @@ def line_domains(turn: Turn) -> tuple[str, ...]:
 
 def take(turn: Turn) -> None:
     """Lease the line's domains, unless somebody else has."""
-    domains, row = line_domains(turn), key("lease", turn.session.line)
+    domains, record_key = line_domains(turn), key("lease", turn.session.line)
     if not domains or not turn.follows("handoff.lock"):
         return
-    ours = turn.rows.get(row, Lease)
+    ours = turn.records.get(record_key, Lease)
     if ours and (ours.session, ours.domains) == (turn.session.id, domains) and is_live(turn, ours):
         return
     if in_the_way(turn, domains) is None:
         # A lapsed lease must go now, or a clock that jumps back would bring it to life beside ours.
         for lapsed in _overlapping(turn, domains):
             release(turn, lapsed.line)
-        turn.rows.put(row, Lease(turn.session.line, turn.session.id, domains, max(turn.now, turn.session.awake_since)))
+        turn.records.put(
+            record_key, Lease(turn.session.line, turn.session.id, domains, max(turn.now, turn.session.awake_since))
+        )
 
 
 def held(turn: Turn, session: str) -> bool:
     """That session took the lease of this line, and has not given it back."""
-    lease = turn.rows.get(key("lease", turn.session.line), Lease)
+    lease = turn.records.get(key("lease", turn.session.line), Lease)
     return lease is not None and lease.session == session
 
 
 def release(turn: Turn, line: str) -> None:
-    turn.rows.delete(key("lease", line))
+    turn.records.delete(key("lease", line))
 
 
 def _overlapping(turn: Turn, paths: Iterable[str]) -> list[Lease]:
@@ -85,7 +87,7 @@ def _overlapping(turn: Turn, paths: Iterable[str]) -> list[Lease]:
         return []
     return [
         lease
-        for _, lease in turn.rows.scan("lease/", Lease)
+        for _, lease in turn.records.scan("lease/", Lease)
         if lease.session != turn.session.id
         and any(turn.place.overlap(d, path) for d in lease.domains for path in wanted)
     ]

@@ -54,7 +54,7 @@ def resume_phrase(line: str) -> Text:
 
 
 def all_lines(turn: Turn) -> list[Line]:
-    return [line for _, line in turn.rows.scan("line/", Line)]
+    return [line for _, line in turn.records.scan("line/", Line)]
 
 
 def find_line(turn: Turn, typed: str) -> Line | None:
@@ -94,9 +94,9 @@ def join(turn: Turn, name: str) -> None:
         _release(turn)
         earlier = turn.line_named(name) or Line(name)
         _supersede(turn, earlier)
-        turn.rows.put(line_key(name), Line(name, baton_waits=earlier.baton_waits))
-        turn.rows.rename(own_key(turn.session.id, "lineless", MARATHON_RECORDS), key(MARATHON_RECORDS, name))
-        turn.rows.clear(own_key(turn.session.id, "lineless", ""))
+        turn.records.put(line_key(name), Line(name, baton_waits=earlier.baton_waits))
+        turn.records.rename(own_key(turn.session.id, "lineless", MARATHON_RECORDS), key(MARATHON_RECORDS, name))
+        turn.records.clear(own_key(turn.session.id, "lineless", ""))
         turn.session = evolve(turn.session, line=name, lost="")
         turn.signal(Joined())
     session = turn.session
@@ -129,7 +129,7 @@ def take_up(turn: Turn, name: str) -> None:
 def finish(turn: Turn) -> None:
     """The line's work is over; the session stays on it only so that its last state shows."""
     turn.update_line(lambda old: evolve(old, finished=True, goal="", domains=(), batch_calls=0))
-    turn.rows.delete(key("lease", turn.session.line))
+    turn.records.delete(key("lease", turn.session.line))
     turn.heard = evolve(turn.heard, request="", latest="")
 
 
@@ -144,7 +144,7 @@ def leave(turn: Turn) -> None:
     """Free the session of its line and task. What belongs to the line stays, to be resumed."""
     turn.inform(SetAside())
     _release(turn)
-    turn.rows.clear(own_key(turn.session.id, "lineless", ""))
+    turn.records.clear(own_key(turn.session.id, "lineless", ""))
     turn.heard = evolve(turn.heard, request="", latest="")
     turn.session = _freed(turn, turn.session)
     turn.session = evolve(turn.session, baton="", unattended=False, undecided=())
@@ -152,18 +152,18 @@ def leave(turn: Turn) -> None:
 
 def _release(turn: Turn) -> None:
     if line := turn.line:
-        turn.rows.delete(key("lease", line.name))
+        turn.records.delete(key("lease", line.name))
         if line.goal or line.domains:
             turn.update_line(lambda old: evolve(old, holder=""))
         else:
-            turn.rows.delete(line_key(line.name))  # Nothing on it can be resumed.
+            turn.records.delete(line_key(line.name))  # Nothing on it can be resumed.
 
 
 def _supersede(turn: Turn, line: Line) -> None:
     if line.holder:
         holder = _freed(turn, turn.session_named(line.holder))
-        turn.rows.put(session_key(holder.id), evolve(holder, lost="" if line.finished else line.name))
-        turn.rows.delete(key("lease", line.name))
+        turn.records.put(session_key(holder.id), evolve(holder, lost="" if line.finished else line.name))
+        turn.records.delete(key("lease", line.name))
 
 
 def _freed(turn: Turn, session: Session) -> Session:

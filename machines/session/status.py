@@ -34,7 +34,7 @@ def status_of(turn: Turn) -> dict[str, Any]:
     baseline = turn.facts[GitBaseline()]
     report: dict[str, Any] = {
         "workspace": turn.place.root,
-        "switch": turn.desk.power.value,
+        "switch": turn.workspace_state.power.value,
         "language": turn.language,
         "head": baseline.head if baseline else "",
         "lines": [_line(turn, line) for line in lines.all_lines(turn)],
@@ -45,7 +45,7 @@ def status_of(turn: Turn) -> dict[str, Any]:
         "sessions": [] if turn.session.id else _sessions(turn),
         "inbox": [
             {"at": moment(turn, notice.at), "line": notice.line, "text": notice.text}
-            for _, notice in turn.rows.scan("inbox/", Notice)[-NOTICES_SHOWN:]
+            for _, notice in turn.records.scan("inbox/", Notice)[-NOTICES_SHOWN:]
         ],
     }
     for protocol in turn.book.protocols:
@@ -65,7 +65,7 @@ def _line(turn: Turn, line: Line) -> dict[str, Any]:
 
 def _sessions(turn: Turn) -> list[dict[str, Any]]:
     """The most recently active first."""
-    everyone = [session for _, session in turn.rows.scan("session/", Session) if not session.ended]
+    everyone = [session for _, session in turn.records.scan("session/", Session) if not session.ended]
     own, described = turn.session, []
     for session in sorted(everyone, key=lambda session: -session.last_at)[:SESSIONS_SHOWN]:
         turn.session = session

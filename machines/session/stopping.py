@@ -6,7 +6,7 @@ from batonpass.analysis.intent import Control
 from batonpass.engine.chart import Chart, branch, choice, row, step
 from batonpass.engine.events import Refused
 from batonpass.engine.text import Text, joined
-from batonpass.engine.turn import Report
+from batonpass.engine.turn import RawFinding
 from batonpass.engine.verdicts import Verdict
 from batonpass.machines import coupling
 from batonpass.machines.coupling import GaveUp, Interrupted
@@ -14,8 +14,8 @@ from batonpass.machines.events import Stop
 from batonpass.machines.records import Ask, BackToWork, MayStop, Objected, Progressed, Replied, Stopping, StoppingState
 from batonpass.machines.rulebook import KEEP_GOING
 from batonpass.machines.session import messages
-from batonpass.machines.session.calls import ground_flights
-from batonpass.machines.session.verdicts import judge, pass_on, weigh
+from batonpass.machines.session.calls import drop_pending_calls
+from batonpass.machines.session.verdicts import judge, pass_on, resolve_verdict
 from batonpass.machines.turn import Turn
 
 WORKING, RELEASED, HALTED = ANY = tuple(StoppingState)
@@ -92,20 +92,20 @@ def on_stop(turn: Turn, stop: Stop) -> Verdict:
     if turn.subagent:
         return Verdict.ALLOW
     if stop.message:
-        weigh(turn, stop.message, judge(turn, stop.message))
+        resolve_verdict(turn, stop.message, judge(turn, stop.message))
     if stop.interrupted:
         turn.book.dispatcher.move(turn, Interrupted())
     reports = _objections(turn, stop)
     refusals = tuple(report.text for report in reports if report.verdict is Verdict.DENY)
     gave_up = bool(refusals) and turn.inform(Objected(refusals))
-    verdict = weigh(turn, stop, [] if gave_up else reports)
+    verdict = resolve_verdict(turn, stop, [] if gave_up else reports)
     if not stop.background:
-        ground_flights(turn)
+        drop_pending_calls(turn)
     pass_on(turn, stop, verdict)
     return verdict
 
 
-def _objections(turn: Turn, stop: Stop) -> list[Report]:
+def _objections(turn: Turn, stop: Stop) -> list[RawFinding]:
     session, state = turn.session, turn.session.stopping.state
     if stop.background or state is HALTED or (state is RELEASED and session.question):
         return []

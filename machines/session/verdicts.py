@@ -4,7 +4,7 @@ from attrs import evolve
 
 from batonpass.engine.events import Asked, Event, Refused
 from batonpass.engine.text import Text, digest, joined
-from batonpass.engine.turn import Report
+from batonpass.engine.turn import RawFinding
 from batonpass.engine.verdicts import Verdict, strictest
 from batonpass.machines.coupling import Unanswered
 from batonpass.machines.events import Action, Call
@@ -16,12 +16,12 @@ from batonpass.machines.turn import Turn
 _BLOCKING = (Verdict.DENY, Verdict.ASK)
 
 
-def judge(turn: Turn, event: Event) -> list[Report]:
+def judge(turn: Turn, event: Event) -> list[RawFinding]:
     reports = turn.book.dispatcher.judge(turn, event)
     return reports and sorted(reports, key=lambda report: (report.verdict not in _BLOCKING, report.rule.rank))
 
 
-def weigh(turn: Turn, event: Event, reports: list[Report]) -> Verdict:
+def resolve_verdict(turn: Turn, event: Event, reports: list[RawFinding]) -> Verdict:
     if not reports:
         return Verdict.ALLOW
     verdict = strictest(report.verdict for report in reports if report.always or not turn.observing)
@@ -41,7 +41,7 @@ def pass_on(turn: Turn, event: Event, verdict: Verdict) -> None:
 
 
 def rule_on(turn: Turn, event: Event) -> Verdict:
-    verdict = weigh(turn, event, judge(turn, event))
+    verdict = resolve_verdict(turn, event, judge(turn, event))
     pass_on(turn, event, verdict)
     return verdict
 
@@ -64,7 +64,7 @@ def voice(turn: Turn, verdict: Verdict) -> None:
     turn.to_agent[:0] = spoken
 
 
-def _ask(turn: Turn, event: Event, reports: list[Report]) -> Verdict:
+def _ask(turn: Turn, event: Event, reports: list[RawFinding]) -> Verdict:
     why = joined(report.text for report in reports if report.verdict is Verdict.ASK)
     what = event.label if isinstance(event, Call) else event.name if isinstance(event, Action) else "stop"
     # An action is approved for what was found, so a new finding asks again.

@@ -8,7 +8,7 @@ from batonpass.engine import documents
 from batonpass.engine.codec import Record
 from batonpass.engine.documents import Contents, Displaced, Document, Found, Publish, Unwritten, document_key
 from batonpass.engine.text import md5
-from batonpass.runtime.effects import LiveSite
+from batonpass.runtime.effects import LiveContext
 from batonpass.runtime.workspaces.disk import DiskWorkspace
 from batonpass.stores.memory import MemoryStore
 from support.parts import SCOPE
@@ -22,7 +22,7 @@ def root(tmp_path):
 
 @pytest.fixture
 def site(root):
-    return LiveSite(DiskWorkspace(str(root)), MemoryStore(), SCOPE, root.parent / "locks")
+    return LiveContext(DiskWorkspace(str(root)), MemoryStore(), SCOPE, root.parent / "locks")
 
 
 def publish(site, text, path="a.md", read_back=""):

@@ -45,7 +45,7 @@ def test_publishing_stores_the_revision_and_asks_for_the_file():
     assert turn.published("a.md") is None
     turn.publish("a.md", "text", read_back="seen")
     assert turn.published("a.md") == "text"
-    assert turn.rows.get(authored_key("a.md", md5(b"text")), bool)
+    assert turn.records.get(authored_key("a.md", md5(b"text")), bool)
     turn.publish("a.md", None)
     assert turn.published("a.md") is None
     assert turn.effects == [Publish("a.md", "seen"), Publish("a.md")]

@@ -8,6 +8,10 @@ from contextlib import closing
 import pytest
 
 from batonpass.engine.codec import Foreign, Record, converter
+from batonpass.machines.handoff.boot.state import Boot
+from batonpass.machines.handoff.state import Handoff
+from batonpass.machines.marathon.state import Marathon
+from batonpass.machines.records import Session
 from batonpass.machines.registry import Registry
 from batonpass.stores import sqlite
 from batonpass.stores.sqlite_tables import MIGRATIONS
@@ -36,7 +40,8 @@ def nothing_is_dropped_in_reading(monkeypatch):
         stored = not record.loaded
         value = load(record, kind)
         if stored:
-            assert holds(json.loads(json.dumps(converter.unstructure(value))), json.loads(record.text)), kind
+            upgraded = getattr(kind, "upgrade", lambda data: data)(json.loads(record.text))
+            assert holds(json.loads(json.dumps(converter.unstructure(value))), upgraded), kind
         return value
 
     monkeypatch.setattr(Record, "load", checked)
@@ -66,7 +71,9 @@ def test_the_present_format_has_a_fixture_with_every_state():
         for state in session["states"].items()
     }
     machines = [machine for protocol in Registry().protocols for machine in protocol.machines if machine.shown]
-    assert seen >= {(machine.name, state) for machine in machines for state in machine.chart.states}
+    assert seen >= {
+        (machine.name, machine.chart.shown(state)) for machine in machines for state in machine.chart.states
+    }
 
 
 def test_stored_work_goes_on_through_a_migration(tmp_path, monkeypatch):
@@ -75,3 +82,39 @@ def test_stored_work_goes_on_through_a_migration(tmp_path, monkeypatch):
     goes_on(STORES[0], "running", copy)
     with closing(sqlite3.connect(copy)) as db:
         assert db.execute("PRAGMA user_version").fetchone() == (len(MIGRATIONS) + 1,)
+
+
+CARD = {"about": "card", "text": "Go?"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "stored", "part", "state"),
+    [
+        (Marathon, {"state": "paused", "awaits_answer": True}, None, "asking"),
+        (Marathon, {"state": "paused"}, None, "paused"),
+        (Marathon, {"state": "handed_off", "awaits_answer": True}, None, "handed_off"),
+        (Handoff, {"state": "launched"}, None, "taken"),
+        (
+            Handoff,
+            {"state": "launched", "baton": {"id": "b", "delay_minutes": 5, "due": 0, "chain": 1, "idle": 0}},
+            None,
+            "launched",
+        ),
+        (Boot, {"state": "halted"}, None, "turned_away"),
+        (Boot, {"state": "halted", "holds_line": True, "owes_restatement": True}, None, "halted"),
+        (Session, {"id": "s", "question": CARD}, "dialogue", "awaiting_yes"),
+        (Session, {"id": "s", "question": CARD | {"passed_over": True}}, "dialogue", "passed_over"),
+        (Session, {"id": "s", "question": {"about": "agent", "text": "Why?"}}, "dialogue", "awaiting_answer"),
+        (Session, {"id": "s", "may_stop": True}, "stopping", "released"),
+        (Session, {"id": "s", "may_stop": True, "told_to_stop": True}, "stopping", "halted"),
+    ],
+)
+def test_the_flags_of_format_1_become_states_that_are_stored_as_such(kind, stored, part, state):
+    value = Record(text=json.dumps(stored)).load(kind)
+    assert (getattr(value, part) if part else value).state == state
+    assert Record(text=Record(value).text).load(kind) == value
+
+
+def test_a_format_1_session_keeps_its_approvals_and_its_count_of_stops():
+    session = Record(text=json.dumps({"id": "s", "approved": ["k"], "refused_stops": 2})).load(Session)
+    assert (session.dialogue.approved, session.stopping.refused) == (("k",), 2)

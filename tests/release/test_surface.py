@@ -66,8 +66,8 @@ PARTLY_PUBLIC = {
 PRIVATE = {
     "Commit": {"alarms"},
     "Engine": {"declaring", "has_action", "policy"},
-    "Machine": {"shown"},
-    "Protocol": {"status", "watches"},
+    "Machine": {"shown", "journalled", "load", "save"},
+    "Protocol": {"needs", "status", "watches"},
     "Rule": {"binding"},
     "RunReport": {"tracks"},
     "ToolCall": {"fields", "message"},
@@ -196,7 +196,7 @@ def formats():
     yield from set(fields("decision findings", Finding)) - {"decision findings verdict allow"}
     yield from (f"verdict {verdict}" for verdict in Verdict)
     yield from (f"rule {name}" for name in Registry().rules)
-    for name, field, _ in each_setting(Policy()):
+    for name, field, _ in each_setting(Registry().policy({})):
         yield f"policy {name}"
         yield from choices(f"policy {name}", field.type)
     yield from choices("policy rules", get_args(attrs.fields(Policy).rules.type)[1])
@@ -208,7 +208,9 @@ def formats():
     for protocol in Registry().protocols:
         for action in protocol.actions:
             yield from arguments(f"action {action.name}", json_schema(action))
-        yield from (f"state {m.name} {state}" for m in protocol.machines if m.shown for state in m.chart.states)
+        yield from (
+            f"state {m.name} {m.chart.shown(state)}" for m in protocol.machines if m.shown for state in m.chart.states
+        )
 
 
 def kit():

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 from click.testing import CliRunner
 
-from batonpass.cli.store import command
+from batonpass.cli.store import store_command as command
 from batonpass.engine.errors import InputError, StoreError
 from batonpass.engine.store import Scope
 from batonpass.harness.store_contract import bodies, entry, write

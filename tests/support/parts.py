@@ -5,7 +5,7 @@ from attrs import frozen
 from batonpass.engine.codec import Record
 from batonpass.engine.events import Envelope, Event
 from batonpass.engine.facts import Fact, Facts
-from batonpass.engine.records import Rows
+from batonpass.engine.records import Records
 from batonpass.engine.store import Commit, Scope
 from batonpass.engine.turn import Turn
 from batonpass.stores.memory import MemoryStore
@@ -35,7 +35,7 @@ def snapshot_of(values):
 def make_turn(rules=(), modes=None, stored=None, facts=None, at=1000.0, **envelope):
     return Turn(
         Envelope(Happened(), at, **envelope),
-        Rows(snapshot_of(stored or {})),
+        Records(snapshot_of(stored or {})),
         Facts(facts or {}),
         {rule.name: rule for rule in rules},
         modes or {},

@@ -18,7 +18,7 @@ def _never(value, event, turn):
 
 @contextmanager
 def silenced(guard):
-    """Rows and gates hold their guards by reference, so it is the guard's code that is swapped."""
+    """Records and gates hold their guards by reference, so it is the guard's code that is swapped."""
     sound, guard.__code__ = guard.__code__, _never.__code__
     try:
         yield

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from batonpass.engine.codec import Record
 from batonpass.engine.documents import Document, document_key
-from batonpass.engine.records import Rows, key
+from batonpass.engine.records import Records, key
 from batonpass.engine.store import Commit, Scope, Store
 from batonpass.engine.text import md5
 from batonpass.engine.workspace import ABSENT, NOMINAL_ROOT, Unversioned
@@ -35,8 +35,10 @@ class DisklessWorkspace(Unversioned):
 
     def glob(self, folder: str, pattern: str) -> list[str]:
         prefix = document_key("")
-        rows = self._store.transact(self._scope, lambda snapshot: (None, Rows(snapshot).scan(prefix, Document)))
-        paths = (unquote(row.removeprefix(prefix)) for row, document in rows if document.text is not None)
+        records = self._store.transact(self._scope, lambda snapshot: (None, Records(snapshot).scan(prefix, Document)))
+        paths = (
+            unquote(record_key.removeprefix(prefix)) for record_key, document in records if document.text is not None
+        )
         return [path for path in paths if fnmatchcase(path, posixpath.normpath(f"{folder}/{pattern}"))]
 
     def write(self, path: str, data: bytes) -> None:
@@ -49,8 +51,8 @@ class DisklessWorkspace(Unversioned):
         self._store.transact(self._scope, lambda _: (Commit({key("site/file", path): record}), None))
 
     def _text(self, path: str) -> str | None:
-        def find(rows: Rows) -> Document | None:
-            return rows.get(document_key(path), Document) or rows.get(key("site/file", path), Document)
+        def find(records: Records) -> Document | None:
+            return records.get(document_key(path), Document) or records.get(key("site/file", path), Document)
 
-        document = self._store.transact(self._scope, lambda snapshot: (None, find(Rows(snapshot))))
+        document = self._store.transact(self._scope, lambda snapshot: (None, find(Records(snapshot))))
         return document.text if document else None

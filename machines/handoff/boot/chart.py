@@ -96,13 +96,13 @@ RULES = (
 )
 
 
-def _row(turn: Turn, _: object) -> str | None:
+def _key(turn: Turn, _: object) -> str | None:
     return own_key(turn.session.id, "boot") if turn.session.id else None
 
 
 BOOT = Protocol(
     "boot",
-    (Machine("boot", CHART, Boot(), _row),),
+    (Machine("boot", CHART, Boot(), _key),),
     RULES,
     (Accept,),
     messages.TEACHING,

@@ -27,8 +27,8 @@ class Boot:
     @staticmethod
     def upgrade(stored: dict[str, Any]) -> dict[str, Any]:
         """Format 1 had a flag in place of the state `turned_away`."""
-        new = dict(stored)
-        turned_away = not new.pop("holds_line", False) and new.get("state") == "halted"
+        new = {name: value for name, value in stored.items() if name != "holds_line"}
+        turned_away = new.get("state") == "halted" and not new.get("owes_restatement")  # Only a holder owes one.
         return new | {"state": "turned_away"} if turned_away else new
 
 

@@ -40,7 +40,7 @@ def test_the_long_task_finishes_across_fresh_contexts_and_two_kills(adapter, bal
     runtime, store = runtime_class(adapter), tmp_path / "store.db"
     for when in ("src/part3_10.py", "claimed"):
         program = [sys.executable, "-m", "support.frameworks.relay_program", adapter, balanced.root, store, when]
-        killed = subprocess.run(program, env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])})
+        killed = subprocess.run(program, env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])})
         assert killed.returncode == -signal.SIGKILL
 
     model = Model(policy=long_task.next_step)

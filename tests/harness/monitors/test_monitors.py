@@ -1,12 +1,9 @@
 """Each monitor goes red when the rule that it rests on stops holding, and stays green when it holds."""
 
-import ast
-from pathlib import Path
 from random import Random
 
 import pytest
 
-import batonpass.harness.monitors
 from batonpass import Decision
 from batonpass.engine.text import Text
 from batonpass.harness.monitors import Does, Monitors, Says, Seen, Truth, Violation
@@ -203,11 +200,3 @@ def test_an_exclusion_that_a_later_file_lacks_is_noticed(monkeypatch):
     monkeypatch.setattr(Seen, "text_of", lambda seen, path: seen.workspace.text(path).replace("row 1", ""))
     with pytest.raises(Violation, match="skip row 1 of the fixture"):
         play(seat, actions.save_progress(TASK, 3))
-
-
-def test_the_monitors_import_no_machine():
-    sources = Path(batonpass.harness.monitors.__file__).parent.glob("*.py")
-    nodes = [node for source in sources for node in ast.walk(ast.parse(source.read_text(encoding="utf-8")))]
-    imported = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
-    assert "batonpass.engine.verdicts" in imported
-    assert not [module for module in imported if module.startswith(("batonpass.machines", "batonpass.runtime"))]

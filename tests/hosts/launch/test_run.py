@@ -8,7 +8,7 @@ import pytest
 from batonpass.analysis.intent import read_message
 from batonpass.hosts.launch import leg, run
 from batonpass.hosts.launch.messages import CONSENT, OPENING
-from batonpass.hosts.launch.station import Station
+from batonpass.hosts.launch.station import WorkspaceLauncher
 from batonpass.runtime.core import Launch
 from support.hooks import CARD, MARATHON
 
@@ -101,8 +101,8 @@ def test_a_successor_that_cannot_start_is_tried_again_and_then_reported(desk):
 
 
 def test_a_claim_that_was_withdrawn_while_its_session_ran_on_is_not_started(desk, monkeypatch):
-    claim, withdrawn = Station.claim, [Launch("bt-gone", "parts", "An old prompt")]
-    monkeypatch.setattr(Station, "claim", lambda *a, **k: withdrawn.pop() if withdrawn else claim(*a, **k))
+    claim, withdrawn = WorkspaceLauncher.claim, [Launch("bt-gone", "parts", "An old prompt")]
+    monkeypatch.setattr(WorkspaceLauncher, "claim", lambda *a, **k: withdrawn.pop() if withdrawn else claim(*a, **k))
     monkeypatch.setattr(run, "TICK_SECONDS", 3600)
     desk.configure(policy=ONE_BATCH_EACH | {"handoff": {"min_delay_minutes": 0.02}})
     desk.script(plan(), [batch(1)], [BOOT, batch(2), *FINISH])

@@ -8,7 +8,7 @@ import pytest
 
 from support.frameworks import require
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = Path(__file__).parents[3] / "examples"
 MARATHON = "deny: write hello.txt (marathon.unconfirmed)\ndeny: stop (marathon.early-stop)\nmarathon: done\n"
 
 

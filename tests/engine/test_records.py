@@ -1,4 +1,4 @@
-"""Rows over a snapshot, and the values that they hold."""
+"""Records over a snapshot, and the values that they hold."""
 
 import pytest
 from attrs import frozen
@@ -10,7 +10,7 @@ from batonpass.engine.codec import Foreign, Record, Tagged
 from batonpass.engine.effects import Effect, Notify, Pending
 from batonpass.engine.events import Envelope, Event
 from batonpass.engine.facts import Facts, Need, Observation, Question
-from batonpass.engine.records import Rows, key
+from batonpass.engine.records import Records, key
 from batonpass.machines.registry import BUILT_IN
 from support.parts import Asked, Happened, snapshot_of
 
@@ -39,7 +39,7 @@ CHANGES = st.lists(st.tuples(KEYS, st.none() | st.integers(0, 9)), max_size=6)
 @given(st.dictionaries(KEYS, st.integers(0, 9)), CHANGES, st.none() | st.integers(0, 4))
 def test_rows_read_like_the_snapshot_with_the_changes_made(stored, changes, limit):
     snapshot = snapshot_of(stored)
-    rows, model = Rows(snapshot), dict(stored)
+    rows, model = Records(snapshot), dict(stored)
     for row, value in changes:
         assert rows.get(row, int) == model.get(row)
         rows.delete(row) if value is None else rows.put(row, value)
@@ -49,18 +49,18 @@ def test_rows_read_like_the_snapshot_with_the_changes_made(stored, changes, limi
     assert rows.scan("a/", int, limit) == expected[:limit]
     assert rows.keys("a/") == [row for row, _ in expected]
     assert {row: record and record.load(int) for row, record in rows.changes.items()} == dict(changes)
-    assert dict(Rows(snapshot).scan("", int)) == stored
+    assert dict(Records(snapshot).scan("", int)) == stored
 
 
 def test_a_limited_scan_looks_past_deleted_rows():
-    rows = Rows(snapshot_of({"a/1": 1, "a/2": 2, "a/3": 3, "a/4": 4}))
+    rows = Records(snapshot_of({"a/1": 1, "a/2": 2, "a/3": 3, "a/4": 4}))
     rows.delete("a/1")
     rows.delete("a/2")
     assert (rows.scan("a/", int, 1), rows.keys("a/", 1)) == ([("a/3", 3)], ["a/3"])
 
 
 def test_clear_and_rename_take_stored_and_new_rows_alike():
-    rows = Rows(snapshot_of({"a/1": 1, "b/1": 7, "c/1": 8}))
+    rows = Records(snapshot_of({"a/1": 1, "b/1": 7, "c/1": 8}))
     rows.put("a/2", 2)
     rows.put("c/2", 9)
     assert rows.get("b/1", int) == 7
@@ -72,9 +72,9 @@ def test_clear_and_rename_take_stored_and_new_rows_alike():
 
 def test_a_known_record_is_reused_only_while_its_text_is_the_same():
     known = {}
-    first = Rows(snapshot_of({"p": Point(1)}), known).get("p", Point)
-    assert Rows(snapshot_of({"p": Point(1)}), known).get("p", Point) is first
-    assert Rows(snapshot_of({"p": Point(2)}), known).scan("p", Point) == [("p", Point(2))]
+    first = Records(snapshot_of({"p": Point(1)}), known).get("p", Point)
+    assert Records(snapshot_of({"p": Point(1)}), known).get("p", Point) is first
+    assert Records(snapshot_of({"p": Point(2)}), known).scan("p", Point) == [("p", Point(2))]
     assert known == {"p": Record(Point(2))}
 
 

@@ -2,7 +2,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from batonpass.analysis import intent
-from batonpass.analysis.intent import Reply, read_message
+from batonpass.analysis.intent import Intent, Reply, read_message
+from batonpass.analysis.secrets import mask_secrets
 
 seeded = settings(derandomize=True, deadline=None, max_examples=200, database=None)
 
@@ -86,7 +87,7 @@ def test_any_text_gets_a_consistent_reading(text):
 @example("ok")
 def test_a_code_block_asks_for_nothing(text):
     intent = read_message(f"```\n{text.replace('`', '')}\n```")
-    assert intent == intent.Intent()
+    assert intent == Intent()
 
 
 @seeded
@@ -101,5 +102,5 @@ def test_comparisons_take_any_text(a, b):
 @seeded
 @given(anything)
 def test_masking_twice_changes_nothing(text):
-    masked = intent.mask_secrets(text)
-    assert intent.mask_secrets(masked) == masked
+    masked = mask_secrets(text)
+    assert mask_secrets(masked) == masked

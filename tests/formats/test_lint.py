@@ -6,7 +6,7 @@ from attrs import evolve
 from click.testing import CliRunner
 
 from batonpass.analysis.paths import Place
-from batonpass.cli.documents import command
+from batonpass.cli.documents import lint_command as command
 from batonpass.formats.archive import render_archive
 from batonpass.formats.contract import Batch
 from batonpass.formats.faults import package_faults, progress_faults

@@ -277,7 +277,7 @@ def test_on_postgres_alarms_ring_for_a_workspace_that_appears_later(desk, postgr
 def test_a_small_fleet_loses_no_baton_to_a_kill_and_a_crash():
     require_postgres()
     small = "--workers 2 --workspaces 3 --lines 3 --starts-per-kill 6 --delay-seconds 1 --failing-start 0"
-    fleet = Path(__file__).parents[2] / "benchmarks/fleet.py"
+    fleet = Path(__file__).parents[3] / "benchmarks/fleet.py"
     done = subprocess.run(
         [sys.executable, fleet, *small.split(), "--timeout-seconds=300"], capture_output=True, text=True
     )

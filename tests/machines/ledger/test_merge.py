@@ -6,7 +6,7 @@ import pytest
 
 from batonpass.formats.ledger import Item
 from batonpass.machines.ledger.merge import VERSIONS_KEPT, merge
-from batonpass.machines.ledger.state import Entry, ItemState, Version
+from batonpass.machines.ledger.state import ItemRecord, ItemState, Version
 
 
 def item(written):
@@ -16,7 +16,9 @@ def item(written):
 
 def entry(position, *versions):
     """Here the revision of each version is its time."""
-    return Entry(ItemState.OPEN, tuple(Version(each, each.updated_at_ms) for each in map(item, versions)), position)
+    return ItemRecord(
+        ItemState.OPEN, tuple(Version(each, each.updated_at_ms) for each in map(item, versions)), position
+    )
 
 
 A, B = entry(1, "a/x@1", "a/y@2", "a/z@3"), entry(2, "b/x@4")
@@ -60,5 +62,5 @@ def test_an_edit_replaces_the_latest_version_and_is_no_write_of_ours():
     changes = merge([A, B], [item("A/z@3"), B.item, item("c/x@9")], 4, exact=False).changes
     assert changes == {
         "a": entry(1, "a/x@1", "a/y@2", "A/z@3"),
-        "c": Entry(ItemState.OPEN, (Version(item("c/x@9")),), 3),
+        "c": ItemRecord(ItemState.OPEN, (Version(item("c/x@9")),), 3),
     }

@@ -14,7 +14,7 @@ from batonpass.cli import batonpass
 from batonpass.runtime.home import config_file
 
 
-class Desk:
+class WorkspaceState:
     """A user with a project, and with no client on the PATH but the fake one."""
 
     def __init__(self, folder):
@@ -80,7 +80,7 @@ class Desk:
 def desk(tmp_path, monkeypatch):
     if sys.platform == "win32":
         pytest.skip("the fake client is a shell script")
-    desk = Desk(tmp_path.resolve())
+    desk = WorkspaceState(tmp_path.resolve())
     (desk.project / "src").mkdir(parents=True)
     program = desk.folder / "bin/claude"
     program.parent.mkdir()
@@ -89,7 +89,7 @@ def desk(tmp_path, monkeypatch):
     monkeypatch.chdir(desk.project)
     monkeypatch.setenv("PATH", str(program.parent))
     monkeypatch.setenv("HOME", str(desk.folder))
-    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[1]))
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
     for variable in ("CLAUDE_PROJECT_DIR", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
         monkeypatch.delenv(variable, raising=False)
     yield desk

@@ -9,19 +9,17 @@ from batonpass.analysis.failures import signature_of
 from batonpass.analysis.intent import read_message
 from batonpass.analysis.paths import Place
 from batonpass.engine.events import Envelope
-from batonpass.formats.policy import Policy
 from batonpass.machines import events
-from batonpass.machines.handoff.state import HandoffSettings
 from batonpass.machines.registry import Registry
 from batonpass.machines.reset.actions import ProgressWrite, RuledOut
 from batonpass.machines.rulebook import Rulebook
 from batonpass.machines.session.actions import AskUser, Status
-from batonpass.runtime.parsing import understand
+from batonpass.runtime.parsing import parse_event
 from batonpass.runtime.tools import Classifier
 
 PLACE = Place("/project")
 BOOK = Rulebook(
-    Registry().protocols, Policy(handoff=HandoffSettings(jargon=("Baton", "", "接续棒"))), PLACE, on_disk=False
+    Registry().protocols, Registry().policy({"handoff": {"jargon": ["Baton", "", "接续棒"]}}), PLACE, on_disk=False
 )
 NOW = datetime(2026, 9, 16, 10, tzinfo=UTC)
 SECRET = "ghp_" + "a1B2" * 9
@@ -31,7 +29,7 @@ LONG_ID = "x" * 513
 
 
 def read(kind, /, **fields):
-    return understand({"type": kind, "session": "s", **fields}, BOOK, Classifier(PLACE), lambda: (NOW.timestamp(), 0))
+    return parse_event({"type": kind, "session": "s", **fields}, BOOK, Classifier(PLACE), lambda: (NOW.timestamp(), 0))
 
 
 def said(text, *jargon):
@@ -170,7 +168,7 @@ def test_a_malformed_event_says_why(kind, fields, error):
 
 def test_an_event_is_an_object():
     with pytest.raises(InputError, match=r"^an event must be a JSON object$"):
-        understand([], BOOK, Classifier(PLACE), lambda: (NOW.timestamp(), 0))
+        parse_event([], BOOK, Classifier(PLACE), lambda: (NOW.timestamp(), 0))
 
 
 @pytest.mark.parametrize(

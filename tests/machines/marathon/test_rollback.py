@@ -60,12 +60,12 @@ def left_by(decision):
 
 
 def store_rows(world, rows):
-    site = world.engine._parts.pipeline.site
+    site = world.engine._parts.context
     site.store.transact(site.scope, lambda _: (Commit(rows), None))
 
 
 def stored(world, prefix):
-    site = world.engine._parts.pipeline.site
+    site = world.engine._parts.context
     return dict(site.store.transact(site.scope, lambda snapshot: (None, snapshot.scan(prefix))))
 
 
@@ -314,7 +314,7 @@ def test_old_bytes_are_only_in_rows_that_exports_leave_out(folder):
     folder.put("src/.env", secret)
     agent = folder.agent().marathon(1)
     really(agent, "sed -i s/API/THE/ src/.env"), agent.write("src/new.py")
-    site = folder.engine._parts.pipeline.site
+    site = folder.engine._parts.context
     texts = {row: record.text for row, record in stored(folder, "").items()}
     texts |= {entry.seq: entry.body.text for entry in site.store.journal(site.scope)}
     holding = [row for row, text in texts.items() if "MadeUp" in text or b64encode(secret.encode()).decode() in text]

@@ -11,7 +11,7 @@ from batonpass.cli import batonpass
 from batonpass.engine.dispatch import Dispatcher
 from batonpass.engine.pipeline import Pipeline
 from batonpass.engine.text import Text
-from batonpass.engine.turn import Report
+from batonpass.engine.turn import RawFinding
 from batonpass.engine.verdicts import Verdict
 from batonpass.harness.verification import as_text, run, verify
 from batonpass.harness.verification.models import MODELS
@@ -119,7 +119,7 @@ def test_a_planted_bug_gives_its_shortest_counterexample_and_feed_replays_it(bug
 
 def test_denying_everything_fails():
     def deny(_, turn, event):
-        refusal = Report(turn.rules["engine.action"], Verdict.DENY, Text("No"), always=True)
+        refusal = RawFinding(turn.rules["engine.action"], Verdict.DENY, Text("No"), always=True)
         return [refusal] if isinstance(event, Call | Action | Stop) and not isinstance(event, Status) else []
 
     with mock.patch.object(Dispatcher, "judge", deny):
@@ -131,7 +131,7 @@ def test_a_way_out_that_needs_the_stop_cap_is_a_dead_end():
     sound = Dispatcher.judge
 
     def never_stop(dispatcher, turn, event):
-        refusal = Report(turn.rules["marathon.early-stop"], Verdict.DENY, Text("No"))
+        refusal = RawFinding(turn.rules["marathon.early-stop"], Verdict.DENY, Text("No"))
         return [refusal] if isinstance(event, Stop) else sound(dispatcher, turn, event)
 
     with mock.patch.object(Dispatcher, "judge", never_stop):

@@ -25,7 +25,7 @@ def test_the_journal_holds_only_differences(large):
     agent = large.agent().marathon(1)
     large.put("data/7.txt", "changed")
     assert "confirmed: data/7.txt. " in finish(agent).to_user
-    site = large.engine._parts.pipeline.site
+    site = large.engine._parts.context
     listings = [entry for entry in site.store.journal(site.scope) if "data/299.txt" in entry.body.text]
     assert len(listings) == large.has(".git")
     agent.user("terminate")

@@ -3,7 +3,6 @@
 import pytest
 
 from batonpass.formats import prompt
-from batonpass.machines.events import BatonPrompt
 from batonpass.machines.session import lines
 
 
@@ -39,7 +38,7 @@ def test_only_a_name_that_could_be_a_sentence_is_quoted(name, typed):
 
 def test_a_prompt_is_known_behind_blank_lines():
     text = prompt.fingerprint("importer", "bt-1", "/work/importer.md", "abc").en
-    assert prompt.read_prompt("\n" * 20 + text) == BatonPrompt("importer", "bt-1", "abc")
+    assert prompt.read_prompt("\n" * 20 + text) == ("importer", "bt-1", "abc")
 
 
 @pytest.mark.parametrize(("per_batch", "limit"), [(False, "8 tool calls. "), (True, "8 tool calls per batch. ")])

@@ -3,7 +3,7 @@
 import math
 
 from batonpass.engine.store import Scope
-from batonpass.runtime.pruning import prune_rows
+from batonpass.runtime.pruning import prune_records
 from support.world import quiet, rules
 
 
@@ -12,7 +12,7 @@ def scope_of(world):
 
 
 def prune(world, before=math.inf):
-    return prune_rows(*scope_of(world), before)
+    return prune_records(*scope_of(world), before)
 
 
 def keys(world, prefix=""):
