@@ -127,8 +127,8 @@ def _is_free(marathon: Marathon, risk: Risk, turn: Turn) -> bool:
         turn.settings(MarathonSettings).free_cleanup and risk.paths and risk.hazard in (Hazard.DELETE, Hazard.REVERT)
     ):
         return False
-    deleting, litter = risk.hazard is Hazard.DELETE, disposable_paths(risk, turn, marathon.began)
-    return all(path in litter or _is_own_work(path, deleting, turn) for path in risk.paths)
+    deleting, disposable = risk.hazard is Hazard.DELETE, disposable_paths(risk, turn, marathon.began)
+    return all(path in disposable or _is_own_work(path, deleting, turn) for path in risk.paths)
 
 
 def _is_own_work(path: str, deleting: bool, turn: Turn) -> bool:

@@ -38,9 +38,9 @@ def accept_difference(reset: Reset, action: DifferenceDeclare, turn: Turn) -> Re
     return _permit(records.declare(action.changed, reset, turn), turn)
 
 
-def show_predicament(reset: Reset, action: AskUser, turn: Turn) -> Reset:
+def show_what_failed(reset: Reset, action: AskUser, turn: Turn) -> Reset:
     """The session adds the question itself."""
-    turn.notify(_predicament(reset, turn))
+    turn.notify(_what_failed(reset, turn))
     return evolve(reset, question=action.question)
 
 
@@ -49,7 +49,7 @@ def still_unanswered(reset: Reset, _: Remind, turn: Turn) -> bool:
 
 
 def ask_again(reset: Reset, _: Remind, turn: Turn) -> None:
-    turn.ask(About.AGENT, joined([_predicament(reset, turn), reset.question]))
+    turn.ask(About.AGENT, joined([_what_failed(reset, turn), reset.question]))
 
 
 def answers(reset: Reset, _: UserMessage, turn: Turn) -> bool:
@@ -91,7 +91,7 @@ def _permit(reset: Reset, turn: Turn) -> Reset:
     return evolve(reset, permit=True, question="")
 
 
-def _predicament(reset: Reset, turn: Turn) -> Text:
+def _what_failed(reset: Reset, turn: Turn) -> Text:
     worst = sorted(reset.streaks, key=lambda streak: is_armed(streak, turn))[-1:]
     error = listed(streak.summary for streak in worst)
     excluded = messages.numbered(records.exclusions(reset, turn, EXCLUSIONS_SHOWN), error[turn.language])

@@ -76,7 +76,7 @@ CHART: Chart[Reset] = Chart(
     )),
     row((*FREE, RESTORING, ASKING), Ran, when=streaks.has_failed, then=streaks.note_changes_before_failure, to=choice(POLL, otherwise=FAILURE)),
 
-    # A reply to the predicament comes before the signals: "try another way" is then the direction that was asked for.
+    # A reply to the agent's question comes before the signals: "try another way" is then the direction that was asked for.
     row(STUCK, UserMessage, when=blocking.answers, then=blocking.accept_reply, to=UNBLOCK, label="the user answers"),
     row((SIGNALLED, SAVED, RESTORING, GUARDED), UserMessage, when=blocking.answers, then=blocking.accept_reply),
     row(ASKING, UserMessage, to=BLOCKED, when=blocking.calls_a_halt, then=blocking.withdraw_question, minor=True),
@@ -113,7 +113,7 @@ CHART: Chart[Reset] = Chart(
     gate("reset.difference", ANY, DifferenceDeclare, denies=blocking.is_no_difference),
     row(STUCK, DifferenceDeclare, then=blocking.accept_difference, to=UNBLOCK),
     row((*FREE, RESTORING), DifferenceDeclare, then=blocking.accept_difference),
-    row(STUCK, AskUser, to=ASKING, then=blocking.show_predicament, because="reset.ask-user", label="ask_user"),
+    row(STUCK, AskUser, to=ASKING, then=blocking.show_what_failed, because="reset.ask-user", label="ask_user"),
     row((SIGNALLED, SAVED, RESTORING, GUARDED, *STUCK), Remind, when=blocking.still_unanswered, then=blocking.ask_again),
 
     # Closing

@@ -9,7 +9,7 @@ from batonpass.machines.events import SessionEnd, SessionStart, Usage
 from batonpass.machines.records import Context, Session, own_key, session_key
 from batonpass.machines.session import forks, leases
 from batonpass.machines.session.calls import drop_pending_calls
-from batonpass.machines.session.verdicts import rule_on
+from batonpass.machines.session.verdicts import judge_and_move
 from batonpass.machines.turn import Turn
 
 
@@ -28,7 +28,7 @@ def on_start(turn: Turn, start: SessionStart) -> None:
         turn.back_to_work()
         turn.signal(ContextCleared())
         turn.signal(Remind())
-    rule_on(turn, start)
+    judge_and_move(turn, start)
 
 
 def on_usage(turn: Turn, usage: Usage) -> None:
@@ -41,12 +41,12 @@ def on_usage(turn: Turn, usage: Usage) -> None:
         )
         if level > context.level:
             turn.signal(LevelReached(level))
-        rule_on(turn, usage)
+        judge_and_move(turn, usage)
 
 
 def on_end(turn: Turn, end: SessionEnd) -> None:
     if not turn.subagent:
-        rule_on(turn, end)
+        judge_and_move(turn, end)
         turn.session = evolve(turn.session, ended=True)
         drop_pending_calls(turn)
         if turn.session.line:

@@ -24,7 +24,7 @@ from batonpass.machines.records import (
     own_key,
 )
 from batonpass.machines.session import lines, messages
-from batonpass.machines.session.verdicts import rule_on
+from batonpass.machines.session.verdicts import judge_and_move
 from batonpass.machines.turn import Turn
 
 MESSAGES_KEPT = 50
@@ -126,7 +126,7 @@ def on_message(turn: Turn, message: UserMessage) -> None:
     if message.intent.control is Control.SET_ASIDE:
         _set_aside(turn)
         return
-    rule_on(turn, message)
+    judge_and_move(turn, message)
     if turn.session.question is None:
         turn.book.dispatcher.move(turn, Remind())
 

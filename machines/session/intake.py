@@ -31,34 +31,34 @@ from batonpass.machines.session.calls import on_call, on_result
 from batonpass.machines.session.context import on_end, on_start, on_usage
 from batonpass.machines.session.dialogue import on_message
 from batonpass.machines.session.stopping import on_stop
-from batonpass.machines.session.verdicts import resolve_verdict, rule_on, voice
+from batonpass.machines.session.verdicts import judge_and_move, resolve_verdict, tell_findings
 from batonpass.machines.turn import Turn
 
 _SETTLED = Settled()
 # Text added after these would never be read, or would make the agent go on.
-_LAST_WORDS = (Stop, Compacting, SessionEnd)
+_ENDS_A_TURN = (Stop, Compacting, SessionEnd)
 
 
 def receive(turn: Turn) -> Verdict:
     event = turn.envelope.event
     if turn.workspace_state.power is Power.OFF and not isinstance(event, Switch | Status):
         verdict = _while_off(turn, event)
-        voice(turn, verdict)
+        tell_findings(turn, verdict)
         return verdict
     in_session = bool(turn.session.id)
     if in_session:
-        _wake(turn, event)
-    verdict = _HANDLERS.get(type(event), rule_on)(turn, event) or Verdict.ALLOW
-    if in_session and not turn.subagent and not isinstance(event, _LAST_WORDS):
+        _note_activity(turn, event)
+    verdict = _HANDLERS.get(type(event), judge_and_move)(turn, event) or Verdict.ALLOW
+    if in_session and not turn.subagent and not isinstance(event, _ENDS_A_TURN):
         turn.book.dispatcher.move(turn, _SETTLED)
     if turn.reports:
-        voice(turn, verdict)
+        tell_findings(turn, verdict)
     if in_session:
         turn.records.put(session_key(turn.session.id), turn.session)
     return verdict
 
 
-def _wake(turn: Turn, event: Event) -> None:
+def _note_activity(turn: Turn, event: Event) -> None:
     session = turn.session
     awake_since = session.awake_since if not session.line or leases.awake(turn, session) else turn.now
     ended = session.ended and not isinstance(event, SessionStart | UserMessage | Call | Action)

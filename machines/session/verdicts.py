@@ -40,7 +40,7 @@ def pass_on(turn: Turn, event: Event, verdict: Verdict) -> None:
         turn.book.dispatcher.move(turn, Asked(event) if verdict is Verdict.ASK else event)
 
 
-def rule_on(turn: Turn, event: Event) -> Verdict:
+def judge_and_move(turn: Turn, event: Event) -> Verdict:
     verdict = resolve_verdict(turn, event, judge(turn, event))
     pass_on(turn, event, verdict)
     return verdict
@@ -50,7 +50,7 @@ def spend_approval(turn: Turn, key: str) -> bool:
     return key in turn.session.dialogue.approved and turn.inform(ApprovalUsed(key))
 
 
-def voice(turn: Turn, verdict: Verdict) -> None:
+def tell_findings(turn: Turn, verdict: Verdict) -> None:
     """Put the findings first in the agent's text. One that blocks nothing is not repeated within a context."""
     spoken: list[Text | str] = []
     for report in turn.reports:

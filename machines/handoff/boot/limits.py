@@ -46,18 +46,18 @@ def redoes(boot: Boot, call: Call, turn: Turn) -> Text | None:
     return None
 
 
-def _on_short_lead(turn: Turn) -> bool:
+def _is_unsupervised(turn: Turn) -> bool:
     return turn.session.unattended and not coupling.past_planning(turn)
 
 
 def calls_spent(boot: Boot, _: Call, turn: Turn) -> Text | None:
     most = turn.settings(BootSettings).calls
-    spent = _on_short_lead(turn) and not turn.subagent and turn.context.calls - boot.calls_before >= most
+    spent = _is_unsupervised(turn) and not turn.subagent and turn.context.calls - boot.calls_before >= most
     return messages.CALL_LIMIT.of(most=most) if spent else None
 
 
 def _is_counted_read(boot: Boot, call: Call, turn: Turn) -> bool:
-    limited = turn.settings(BootSettings).reads and _on_short_lead(turn) and not turn.subagent
+    limited = turn.settings(BootSettings).reads and _is_unsupervised(turn) and not turn.subagent
     return bool(limited) and call.reads_only and call.command.reads != (boot.path,)
 
 
@@ -73,7 +73,7 @@ def _is_unjudged_risk(call: Call, turn: Turn) -> bool:
 
 
 def changes_too_much(_: Boot, call: Call, turn: Turn) -> Text | None:
-    if not (call.changes and _on_short_lead(turn)):
+    if not (call.changes and _is_unsupervised(turn)):
         return None
     if _is_unjudged_risk(call, turn):
         return messages.TOO_RISKY
@@ -101,7 +101,7 @@ def let_it_stop(_: Boot, __: object, turn: Turn) -> None:
 
 def has_only_the_package(_: Boot, __: object, turn: Turn) -> bool:
     """No human and no marathon will tell a new context what it is for."""
-    return _on_short_lead(turn)
+    return _is_unsupervised(turn)
 
 
 def count_afresh(boot: Boot, _: object, turn: Turn) -> Boot:
