@@ -66,7 +66,8 @@ _MODULES = {
     "events": ("act", "feed"),
     "batons": ("run", "worker", "tick"),
     "control": ("confirm", "consent", "unlock", "trust", "off", "on"),
-    "testing": ("check", "simulate", "verify", "scenarios"),
+    "testing": ("check", "scenarios"),
+    "simulating": ("simulate", "verify"),
     "store": ("store",),
     "ledger": ("ledger",),
 }

@@ -1,6 +1,6 @@
 """Invariants 1 to 7, judged from outside: no module here imports a machine.
 
-    monitors, before = Monitors.of(engine), engine.status()
+    monitors, before = Monitors.of(engine.policy), engine.status()
     decision, after = engine.send(event), engine.status()
     monitors = monitors.after(Seen(event, Truth(...), decision, before, after, workspace))  # Or raises Violation.
 

@@ -1,10 +1,11 @@
 """All the monitors as one value."""
 
-from typing import TYPE_CHECKING, Protocol, Self
+from typing import Protocol, Self
 
 from attrs import frozen
 
 from batonpass.engine.verdicts import Mode
+from batonpass.formats.policy import Policy
 from batonpass.harness.monitors.approvals import Confirmation, Risks
 from batonpass.harness.monitors.batches import Batches
 from batonpass.harness.monitors.batons import Launches, OneBaton
@@ -13,9 +14,6 @@ from batonpass.harness.monitors.leases import Leases
 from batonpass.harness.monitors.loops import Attempts, Exclusions
 from batonpass.harness.monitors.papers import Entries, Ledger
 from batonpass.harness.monitors.seen import Does, Seen
-
-if TYPE_CHECKING:
-    from batonpass import Engine
 
 
 class Monitor(Protocol):
@@ -28,9 +26,8 @@ class Monitors:
     each: tuple[Monitor, ...]
 
     @classmethod
-    def of(cls, engine: "Engine") -> Self:
-        """Those that the engine's policy lets hold: a monitor is left out if a rule it rests on is not enforced."""
-        policy = engine.policy
+    def of(cls, policy: Policy) -> Self:
+        """Those that the policy lets hold: a monitor is left out if a rule it rests on is not enforced."""
         resting_on: dict[Monitor, str] = {
             OneBaton(): "handoff.one-baton handoff.launch boot.fingerprint",
             Launches(policy.auto_handoff): "handoff.consent handoff.notify handoff.stale boot.fingerprint",

@@ -56,7 +56,7 @@ class Stage:
         self._names: Counter[str] = Counter()
         self.engine = self._start()
         self.status: Status = self.engine.status() if self.engine else _NO_STATUS
-        self._monitors = Monitors.of(self.engine) if self.engine else Monitors(())
+        self._monitors = Monitors.of(self.engine.policy) if self.engine else Monitors(())
 
     def new_name(self, prefix: str) -> str:
         self._names[prefix] += 1

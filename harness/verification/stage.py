@@ -68,7 +68,7 @@ class Stage:
         unused = {name: "off" for name, rule in Registry().rules.items() if not (rule in used or rule.fixed)}
         engine = Engine(None, store=MemoryStore(), policy=overlaid(policy, {"rules": unused}), machines=machines)
         self.machines, self.policy = machines, policy
-        self.monitors = Monitors.of(engine)
+        self.monitors = Monitors.of(engine.policy)
         self.book = Rulebook(protocols, engine.policy, Place(NOMINAL_ROOT), on_disk=True)
         place = self.book.place
         self._classifier = Classifier(place)
