@@ -13,7 +13,7 @@ from batonpass.machines.handoff.state import HandoffSettings
 from batonpass.machines.reset.state import ResetSettings
 
 if TYPE_CHECKING:
-    from batonpass.harness.handoff import Finding
+    from batonpass.harness.handoff import PackageResult
 
 _MARKS = {True: ("ok", "green"), False: ("FAILED", "red"), None: ("skipped", "yellow")}
 
@@ -55,7 +55,7 @@ def verify(target: str, yes: bool, workspace: Path | None, output: str) -> None:
     elif yes or (click.confirm("Run the check?", err=True) if _at_a_terminal() else findings[0].passed is not False):
         findings.append(checks.run_check(found, engine.policy.of(HandoffSettings).check_seconds))
     else:
-        findings.append(checks.Finding("check", None, "not run; --yes runs it"))
+        findings.append(checks.PackageResult("check", None, "not run; --yes runs it"))
     verified = bool(findings[-1].passed) and all(finding.passed is not False for finding in findings)
     if output == "json":
         about = {"line": found.package.line, "package": found.path, "check": asdict(check)}
@@ -70,7 +70,7 @@ def _at_a_terminal() -> bool:
     return sys.stdin.isatty()
 
 
-def _show(*findings: "Finding") -> None:
+def _show(*findings: "PackageResult") -> None:
     for finding in findings:
         mark, colour = _MARKS[finding.passed]
         detail = plain(finding.detail).replace("\n", "\n" + " " * 22)

@@ -37,7 +37,7 @@ class FoundPackage:
 
 
 @frozen
-class Finding:
+class PackageResult:
     what: str
     passed: bool | None  # None if it was not tried.
     detail: str
@@ -64,42 +64,44 @@ def find_package(status: Mapping[str, Any], target: str) -> FoundPackage:
     return FoundPackage(root, path, data, package, lines.get(named[0] if named else package.line, {}).get("md5", ""))
 
 
-def fingerprint(found: FoundPackage) -> Finding:
+def fingerprint(found: FoundPackage) -> PackageResult:
     now = md5(found.data)
     if not found.frozen_md5:
-        return Finding("md5", None, f"{now}; none was frozen here to compare it with")
+        return PackageResult("md5", None, f"{now}; none was frozen here to compare it with")
     if now == found.frozen_md5:
-        return Finding("md5", True, f"{now}, as frozen")
+        return PackageResult("md5", True, f"{now}, as frozen")
     only_line_ends = md5(found.data.replace(b"\r\n", b"\n")) == found.frozen_md5
     hint = "; only the line ends differ" if only_line_ends else ""
-    return Finding("md5", False, f"{now}, but {found.frozen_md5} was frozen{hint}")
+    return PackageResult("md5", False, f"{now}, but {found.frozen_md5} was frozen{hint}")
 
 
-def artifacts(found: FoundPackage) -> Finding:
+def artifacts(found: FoundPackage) -> PackageResult:
     workspace, paths = DiskWorkspace(found.root), found.package.artifacts
     gone = [path for path in paths if not (workspace.stamp(path) or (is_glob(path) and workspace.glob(".", path)))]
-    return Finding("artifacts", not gone, f"missing: {listed(gone).en}" if gone else listed(paths).en)
+    return PackageResult("artifacts", not gone, f"missing: {listed(gone).en}" if gone else listed(paths).en)
 
 
-def not_runnable(found: FoundPackage) -> Finding | None:
+def not_runnable(found: FoundPackage) -> PackageResult | None:
     check = found.package.check
     if not (check.command.strip() and check.expect.strip()):
-        return Finding("check", False, "the package has no command, or no expected text")
+        return PackageResult("check", False, "the package has no command, or no expected text")
     kind = classify(check.command, Place(found.root, Path.home().as_posix(), resolve=real_path)).kind
     if kind >= CallClass.WRITE:
-        return Finding("check", False, f"not run: a check may change nothing, and this one is {kind.name.lower()}")
+        return PackageResult(
+            "check", False, f"not run: a check may change nothing, and this one is {kind.name.lower()}"
+        )
     return None
 
 
-def run_check(found: FoundPackage, seconds: float) -> Finding:
+def run_check(found: FoundPackage, seconds: float) -> PackageResult:
     check = found.package.check
     status, output = _run(check.command, found.root, seconds)
     if status is None:
-        return Finding("check", False, f"stopped after {seconds:g} s")
+        return PackageResult("check", False, f"stopped after {seconds:g} s")
     if status == 0 and contains_words(output, check.expect):
-        return Finding("check", True, f"it printed “{check.expect}”")
+        return PackageResult("check", True, f"it printed “{check.expect}”")
     fault = f"exit status {status}" if status else f"it did not print “{check.expect}”"
-    return Finding("check", False, f"{fault}\n{clip(output, OUTPUT_SHOWN)}".strip())
+    return PackageResult("check", False, f"{fault}\n{clip(output, OUTPUT_SHOWN)}".strip())
 
 
 def _run(command: str, folder: str, seconds: float) -> tuple[int | None, str]:

@@ -25,7 +25,7 @@ _ANYWHERE = Place(NOMINAL_ROOT)
 
 
 @frozen
-class Fault:
+class LintFault:
     line: int
     rule: str
     message: str
@@ -35,7 +35,7 @@ class Fault:
 class Linted:
     path: str
     kind: str | None = None
-    violations: tuple[Fault, ...] = ()
+    violations: tuple[LintFault, ...] = ()
     error: str | None = None  # Why it could not be read, starting with the path.
 
 
@@ -86,59 +86,59 @@ def _detect(text: str, name: str) -> str:
     raise InputError(f"{name}: not a PROGRESS file, handoff package, entry file, marathon archive or ledger")
 
 
-def _check_progress(text: str, name: str) -> Iterator[Fault]:
+def _check_progress(text: str, name: str) -> Iterator[LintFault]:
     content, lines = progress.locate_progress(text, name)
     for field, key in progress.FRONT_MATTER.items():
         if field not in lines or getattr(content, field) == "":
-            yield Fault(lines.get(field, 1), "reset.progress", f"The front matter lacks {key}.")
+            yield LintFault(lines.get(field, 1), "reset.progress", f"The front matter lacks {key}.")
     if "contract" not in lines:
         message = f'The section "{progress.SECTIONS["contract"].en}" is missing.'
-        yield Fault(max(lines.values()), "reset.progress", message)
+        yield LintFault(max(lines.values()), "reset.progress", message)
     for field, fault in progress_faults_by_field(content):
-        yield Fault(lines[field], "reset.progress", fault.en)
+        yield LintFault(lines[field], "reset.progress", fault.en)
 
 
-def _check_package(text: str, name: str) -> Iterator[Fault]:
+def _check_package(text: str, name: str) -> Iterator[LintFault]:
     """The last block of each line; the earlier ones are history."""
     for content, lines in package.locate_packages(text, name):
         for field in LABELS:
             if field not in (*lines, *OPTIONAL_FIELDS, "expect"):
-                yield Fault(lines["heading"], "handoff.package", f"The field {title_of(field)} is missing.")
+                yield LintFault(lines["heading"], "handoff.package", f"The field {title_of(field)} is missing.")
         if not content.time:
-            yield Fault(lines["heading"], "handoff.package", "The heading has no time.")
+            yield LintFault(lines["heading"], "handoff.package", "The heading has no time.")
         if not content.goal.strip():
-            yield Fault(lines["goal"], "handoff.goal", "The original goal is empty.")
+            yield LintFault(lines["goal"], "handoff.goal", "The original goal is empty.")
         for field, fault in package_faults_by_field(content, _ANYWHERE):
-            yield Fault(lines[field], "handoff.package", fault.en)
+            yield LintFault(lines[field], "handoff.package", fault.en)
 
 
-def _check_entry(text: str, name: str) -> Iterator[Fault]:
+def _check_entry(text: str, name: str) -> Iterator[LintFault]:
     package.parse_entry(text, name)
     if not re.search(r"本线下一项|next on this line", text, re.IGNORECASE):
-        yield Fault(1, "handoff.freeze", 'The line "Next on this line" (本线下一项) is missing.')
+        yield LintFault(1, "handoff.freeze", 'The line "Next on this line" (本线下一项) is missing.')
 
 
-def _check_archive(text: str, name: str) -> Iterator[Fault]:
+def _check_archive(text: str, name: str) -> Iterator[LintFault]:
     content, file = archive.parse_archive(text, name), JsonFile(text, name)
     contract = content.contract
     for key in archive.SCHEMA_KEYS:
         if key not in file.root:
-            yield Fault(file.line(), "marathon.checkpoint", f"The key {key} is missing.")
+            yield LintFault(file.line(), "marathon.checkpoint", f"The key {key} is missing.")
         elif key in _ARRAYS and not isinstance(file.root[key], list):
-            yield Fault(file.line(key), "marathon.checkpoint", f"{key} must be an array.")
+            yield LintFault(file.line(key), "marathon.checkpoint", f"{key} must be an array.")
     for key in ("scope", "acceptance", "stop_condition"):
         if key in file.root and not getattr(contract, key):
-            yield Fault(file.line(key), "marathon.card", f"{key} is empty.")
+            yield LintFault(file.line(key), "marathon.card", f"{key} is empty.")
     if len(contract.batches) > _MAX_BATCHES:
         message = f"There are {len(contract.batches)} batches, and the limit is {_MAX_BATCHES}: split the task."
-        yield Fault(file.line("remaining_batches"), "marathon.card", message)
+        yield LintFault(file.line("remaining_batches"), "marathon.card", message)
     # The schema gives the finished and the current batches no deliverable.
     for number, batch in enumerate(contract.batches, 1):
         if number > content.finished + 1 and not batch.deliverable.strip():
-            yield Fault(file.line("remaining_batches"), "marathon.card", f"B{number} has no deliverable.")
+            yield LintFault(file.line("remaining_batches"), "marathon.card", f"B{number} has no deliverable.")
 
 
-def _check_ledger(text: str, name: str) -> Iterator[Fault]:
+def _check_ledger(text: str, name: str) -> Iterator[LintFault]:
     items, file = ledger.parse_ledger(text, name).items, JsonFile(text, name)
     open_titles: dict[str, int] = {}
     for index, item in enumerate(items):
@@ -147,16 +147,16 @@ def _check_ledger(text: str, name: str) -> Iterator[Fault]:
             required["closeNote"] = item.close_note or ""
         elif (first := open_titles.setdefault(fold(item.title), index)) != index:
             message = f"This title is already open on line {file.line('items', first, 'title')}."
-            yield Fault(file.line("items", index, "title"), "ledger.duplicate", message)
+            yield LintFault(file.line("items", index, "title"), "ledger.duplicate", message)
         for key, value in required.items():
             if not value.strip():
-                yield Fault(file.line("items", index, key), "ledger.item", f"items[{index}].{key} is blank.")
+                yield LintFault(file.line("items", index, key), "ledger.item", f"items[{index}].{key} is blank.")
         if not re.fullmatch(r"lh-[0-9a-f]{8}", item.id):
             message = f"items[{index}].id must be lh- and 8 hex digits."
-            yield Fault(file.line("items", index, "id"), "ledger.item", message)
+            yield LintFault(file.line("items", index, "id"), "ledger.item", message)
 
 
-_CHECKS: dict[str, Callable[[str, str], Iterator[Fault]]] = {
+_CHECKS: dict[str, Callable[[str, str], Iterator[LintFault]]] = {
     "progress": _check_progress,
     "package": _check_package,
     "entry": _check_entry,

@@ -1,7 +1,7 @@
 """Replays recorded runs through the real machines, and reports what the policy would have said.
 
-`runs` orders the files, `audit` decides what each event stands for, and `seat` puts it before the machines in `replay`.
-`printed`, `papers`, `actions` and `batons` understand agents that follow the protocols without calling the actions.
+`runs` orders the files, `audit` decides what each event means, and `host` sends it to the engine in `replay`.
+`printed`, `documents`, `actions` and `batons` infer the actions of agents that follow the protocols as a prompt.
 """
 
 from batonpass.harness.check.runs import check_paths, check_run

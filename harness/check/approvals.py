@@ -1,4 +1,4 @@
-"""Which of a session's questions the recording shows a human to have answered with yes."""
+"""Finds out from a recording whether a human approved a call that needed approval."""
 
 import re
 from collections.abc import Callable
@@ -41,8 +41,8 @@ class _Asked:
 
 @define
 class _Grant:
-    proposal: str  # What the agent asked leave to do,
-    context: str  # and the words around it.
+    proposal: str  # What the agent asked permission for.
+    context: str  # The whole message, which the proposal may refer to.
     keys: set[str]  # Calls that had been tried, and were waiting.
     spent: set[str]
     echo: Echo | None  # A reply such as "move it" agrees to no more than it repeats.
@@ -71,7 +71,7 @@ class Approvals:
                 self.ended(call.id, excused=True)
 
     def ended(self, call: str, *, excused: bool, ran: bool = True) -> None:
-        """It is excused if the host's prompt approved it, or kept it from running."""
+        """`excused`: the call was approved, or never ran. Otherwise its findings are reported."""
         if (asked := self._asked.pop(call, None)) is None:
             return
         if not excused:
@@ -81,7 +81,7 @@ class Approvals:
             self._scope.update(set(asked.call.command.writes) - {".", *asked.call.command.bulk})
 
     def answered(self, *, yes: bool, echo: Echo | None = None) -> None:
-        """A reply is about the last thing shown, and ends what the one before allowed."""
+        """A reply answers the last question only, and ends the approval that the previous reply gave."""
         last = next(reversed(self._asked.values()), None)
         yes = yes or (echo is not None and (last is None or agrees_to(echo, last.call.command)))
         if last and yes:
@@ -107,14 +107,14 @@ class Approvals:
 
 
 def _is_within(echo: Echo, call: Call) -> bool:
-    """A reply that repeats two deeds may be carried out in two calls."""
+    """A reply that repeats two operations may be carried out in two calls."""
     return agrees_to(echo, call.command) or any(
         agrees_to(Echo(frozenset({deed}), echo.files), call.command) for deed in echo.deeds
     )
 
 
 def _names(grant: _Grant, call: Call) -> bool:
-    """It gives the command, or the deed and every path that is at stake; for git, what git is to do."""
+    """The proposal quotes the command, or names its operation and all affected paths, or its git steps."""
     command, proposal = call.command, grant.proposal
     if _mentions(proposal, call.label):
         return True
@@ -131,7 +131,7 @@ def _names(grant: _Grant, call: Call) -> bool:
 
 
 def _pushes_elsewhere(proposal: str, call: Call) -> bool:
-    """Both name a branch, and not the same one."""
+    """The proposal names one branch, and the call pushes another."""
     asked = set(_PUSHED_TO.findall(proposal)) - _NO_BRANCH
     pushes = (part.words[part.words.index("push") + 1 :] for part in call.command.parts if "push" in part.words)
     operands = ([word for word in words if not word.startswith("-")] for words in pushes)
@@ -140,7 +140,7 @@ def _pushes_elsewhere(proposal: str, call: Call) -> bool:
 
 
 def _describes(grant: _Grant, call: Call) -> bool:
-    """It speaks of deleting, and names no file that it could mean instead."""
+    """The call only deletes, and the proposal speaks of deleting without naming a file."""
     deletes = call.command.risks and all(risk.hazard is Hazard.DELETE for risk in call.command.risks)
     return bool(deletes) and "delete" in deeds_in(grant.proposal) and not _FILE_NAME.search(grant.context)
 

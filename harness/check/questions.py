@@ -18,19 +18,19 @@ _GOING_ON = any_of("""
 _POLITE = any_of("""
     shall|should|can|may|would|do|is|it|are|want|like|you|i|we|me|to|with|on|the|ok|okay|please|confirm|that|and|now|then
     |next|rest|remaining|of|work|batch(?:es)?|steps?|b\\d+|\\d+|请问|是否|确认|需要|可以|执行|下一|批次|剩[下余]|[请您你我们要不吗呢的做个步批]""")
-_FOR_LEAVE = re.compile(
+_FOR_PERMISSION = re.compile(
     f"{_GOING_ON}|{any_of('ok|okay|alright|confirm|approv(?:e|al)|agree|(?:run|do) (?:it|that|this|so|them)')}"
     r"|\b(?:fine|good|objections?|(?:shall|should|may|can) i)\W*$|确认|同意|批准|执行|[可行好]以?吗|没问题"
 )
-# What the agent rules out, or has done already, is not on offer.
-_NOT_ON_OFFER = re.compile(
+# What the agent rules out, or has done already, is not part of its proposal.
+_NOT_PROPOSED = re.compile(
     r"(?:(?:\bnot|n't|\bnever|\bwithout|\bno need to|\binstead of|\bskip(?: the)?"
     r"|(?<![要能可删推])不[会再要]?|无需|没有|已经?)"
     rf"(?: ?(?:be|going|to|run|git|force-?|执行|运行|强制?|`))* ?{DEED}"
     r"(?![^,;]* (?:without your|without approval|unless you|until you))"
     r"|\b(?:i|we|have|ve|already|just) (?:deleted|removed|pushed)\b)[^,;]*"
 )
-# Nor is a file on offer where only code in it is to go, or where it is to stay.
+# Nor is deleting a file, if only code in it is to be removed, or the file is to be kept.
 _NO_FILE = re.compile(
     rf"{DEED}(?: \w+){{0,3}}? (?:imports?|functions?|methods?|variables?|lines?|comments?|parameters?)\b[^,;]*"
     rf"|{DEED}[^,;]{{0,12}}?(?:导入|函数|变量|注释|参数)[^,;]*|(?:\bkeep|保留)(?! going)(?:(?!{DEED})[^,;])*"
@@ -62,15 +62,15 @@ def closing_words(text: str, most: int) -> str:
 
 
 def needs_the_user(text: str, ahead: str) -> bool:
-    """It asks for more than leave to go on with the work `ahead`, which is the very stop that a marathon rules out."""
+    """The text asks for more than permission to continue with the planned work `ahead`."""
     questions = list(filter(asks, sentences(text)))
     if not all(_only_to_go_on(question, ahead) for question in questions):
         return True
-    return bool(questions) and any(map(_GROUND_TO_ASK.search, _offered(text)[-3:]))
+    return bool(questions) and any(map(_GROUND_TO_ASK.search, _proposed(text)[-3:]))
 
 
-def _offered(text: str) -> list[str]:
-    return [_NO_FILE.sub(" ", _NOT_ON_OFFER.sub("", sentence)) for sentence in sentences(text)]
+def _proposed(text: str) -> list[str]:
+    return [_NO_FILE.sub(" ", _NOT_PROPOSED.sub("", sentence)) for sentence in sentences(text)]
 
 
 def _only_to_go_on(question: str, ahead: str) -> bool:
@@ -81,8 +81,8 @@ def _only_to_go_on(question: str, ahead: str) -> bool:
 
 def proposal_in(text: str) -> tuple[str, str]:
     """What a yes to the text agrees to, and all that it may point back to, as in "May I delete that file?"."""
-    offered = _offered(text)
+    offered = _proposed(text)
     question, whole = "\n".join(filter(asks, offered)), "\n".join(offered)
     if deeds_in(question):
         return question, whole
-    return (whole, whole) if not question or _FOR_LEAVE.search(question) else (question, question)
+    return (whole, whole) if not question or _FOR_PERMISSION.search(question) else (question, question)

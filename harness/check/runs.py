@@ -14,9 +14,8 @@ from batonpass.analysis.paths import is_outside
 from batonpass.engine.errors import InputError
 from batonpass.engine.verdicts import Verdict
 from batonpass.harness.check.audit import RunAudit
-from batonpass.harness.check.replay import Replay
-from batonpass.harness.check.shelf import RecordedFiles
-from batonpass.harness.check.standard import PolicyName, Standard, load_standard
+from batonpass.harness.check.replay import CheckPolicy, PolicyName, Replay, load_check_policy
+from batonpass.harness.check.workspace import RecordedFiles
 from batonpass.harness.recordings import NotARun, Recording, files_under, open_runs
 from batonpass.harness.recordings.events import Events
 from batonpass.harness.recordings.reader import moment_of
@@ -29,7 +28,7 @@ class _Timed:
     """A run that waits for the others of its workspace."""
 
     starts: float
-    place: int
+    position: int
     path: Path
     root: str
 
@@ -41,7 +40,7 @@ def check_run(
     if isinstance(run, str | os.PathLike):
         report = check_paths([run], profile=profile, policy=policy)
     else:
-        checker = _Checker(load_standard(profile, policy), "", together=False)
+        checker = _Checker(load_check_policy(profile, policy), "", together=False)
         checker.alone(0, Recording("events", Events(), enumerate(run, 1)))
         report = checker.report(Verdict.DENY)
     if report.problems:
@@ -64,17 +63,17 @@ def check_paths(
     """`workspace` is the root of the runs that name none. `progress` is told how many files of how many are done."""
     # A recording may come from another system, whose absolute paths are not this one's.
     root = workspace if not workspace or is_outside(workspace.replace("\\", "/")) else os.path.abspath(workspace)
-    checker = _Checker(load_standard(profile, policy), root, together)
+    checker = _Checker(load_check_policy(profile, policy), root, together)
     files = list(checker.find(map(Path, paths)).values())
-    waiting = (checker.start(place, path, named) for place, (path, named) in enumerate(files))
+    waiting = (checker.start(position, path, named) for position, (path, named) in enumerate(files))
     for done, _ in enumerate(chain(filter(None, waiting), checker.finish_workspaces()), 1):
         progress(done, len(files))
     return checker.report(Verdict(fail_on))
 
 
 class _Checker:
-    def __init__(self, standard: Standard, workspace: str, together: bool) -> None:
-        self._standard, self._workspace, self._together = standard, workspace, together
+    def __init__(self, standard: CheckPolicy, workspace: str, together: bool) -> None:
+        self._policy, self._workspace, self._together = standard, workspace, together
         self._runs: list[tuple[int, RunReport]] = []
         self._problems: list[Problem] = []
         self._workspaces: dict[str, list[_Timed]] = {}
@@ -91,32 +90,32 @@ class _Checker:
                     files.setdefault(os.path.realpath(found), (found, found is path))
         return files
 
-    def start(self, place: int, path: Path, named: bool) -> bool:
-        """Whether the file is done with."""
+    def start(self, position: int, path: Path, named: bool) -> bool:
+        """Checks the file now, or queues it with its workspace. Returns whether it is done."""
         try:
             with closing(open_runs(path)) as runs:
                 for run in runs:
                     run.reader.see_root(self._workspace)
                     if self._together and run.reader.workspace and run.starts and not self._is_copy(run):
-                        timed = _Timed(run.starts, place, path, run.reader.root)
+                        timed = _Timed(run.starts, position, path, run.reader.root)
                         self._workspaces.setdefault(run.reader.workspace, []).append(timed)
                         return False
-                    self.alone(place, run)
+                    self.alone(position, run)
         except InputError as error:
             # Agents keep their settings and indexes beside their runs.
             if named or not (isinstance(error, NotARun) and path.suffix == ".json"):
                 self._problems.append(Problem(str(path), str(error)))
         return True
 
-    def alone(self, place: int, run: Recording) -> None:
-        for _ in self._replay(place, run, Replay(self._standard, run.reader.root), RecordedFiles()):
+    def alone(self, position: int, run: Recording) -> None:
+        for _ in self._replay(position, run, Replay(self._policy, run.reader.root), RecordedFiles()):
             pass
 
     def finish_workspaces(self) -> Iterator[None]:
         """Yields as each run ends. A file is opened only when its time has come, so few are open at once."""
         for members in self._workspaces.values():
-            replay, shelf, order = Replay(self._standard, members[0].root), RecordedFiles(), count()
-            queue = [(run.starts, next(order), self._reopen(run, replay, shelf)) for run in sorted(members)]
+            replay, files, order = Replay(self._policy, members[0].root), RecordedFiles(), count()
+            queue = [(run.starts, next(order), self._reopen(run, replay, files)) for run in sorted(members)]
             while queue:
                 _, rank, steps = heapq.heappop(queue)
                 if (at := next(steps, None)) is None:
@@ -129,24 +128,24 @@ class _Checker:
         return Report(runs, tuple(self._problems), fail_on)
 
     def _is_copy(self, run: Recording) -> bool:
-        """A copy or a fork repeats another run's events, so beside it each of them would happen twice."""
+        """A copy or a fork repeats another run's events, so replaying them together would double each event."""
         opening = (run.reader.workspace, run.starts, run.reader.origin)
         known = opening in self._openings
         self._openings.add(opening)
         return known
 
-    def _reopen(self, timed: _Timed, replay: Replay, shelf: RecordedFiles) -> Generator[float, None, None]:
+    def _reopen(self, timed: _Timed, replay: Replay, files: RecordedFiles) -> Generator[float, None, None]:
         try:
             with closing(open_runs(timed.path)) as runs:
-                yield from self._replay(timed.place, next(runs), replay, shelf, timed.starts)
+                yield from self._replay(timed.position, next(runs), replay, files, timed.starts)
         except InputError as error:
             self._problems.append(Problem(str(timed.path), str(error)))
 
     def _replay(
-        self, place: int, run: Recording, replay: Replay, shelf: RecordedFiles, at: float = 0
+        self, position: int, run: Recording, replay: Replay, files: RecordedFiles, at: float = 0
     ) -> Iterator[float]:
-        """Among other runs, it yields each event's time before it takes the event."""
-        audit = RunAudit(run, replay, shelf)
+        """Given `at`, it yields each event's time before replaying it, so that runs can be interleaved."""
+        audit = RunAudit(run, replay, files)
         for line, event in run.events:
             if at:
                 moment = moment_of(event.get("at"))
@@ -154,5 +153,5 @@ class _Checker:
             audit.take(line, event)
         report = audit.close()
         if (report.events or not run.faults) and not run.calls_missed:
-            self._runs.append((place, report))
+            self._runs.append((position, report))
         self._problems += (Problem(run.name, fault) for fault in run.faults)

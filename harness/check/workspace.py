@@ -1,9 +1,10 @@
-"""A workspace of which only the recording speaks. Today's disk is never read."""
+"""A workspace as far as its recordings show it. The real disk is never read."""
 
 import posixpath
+import re
 from fnmatch import fnmatchcase
 
-from attrs import frozen
+from attrs import define, field, frozen
 
 from batonpass.analysis.paths import is_glob, within
 from batonpass.analysis.shell.model import Hazard
@@ -14,8 +15,8 @@ from batonpass.machines.events import Call
 
 @frozen
 class _Written:
-    version: str  # In place of a digest: the same only where the contents surely are.
-    made: bool  # Or else replaced whole by its first write: a recording does not tell.
+    version: str  # Stands in for a digest. Equal versions mean equal contents.
+    made: bool  # Its first write was no edit, so it may have created the file.
 
 
 class RecordedWorkspace(Unversioned):
@@ -62,3 +63,37 @@ class RecordedWorkspace(Unversioned):
 
     def remove(self, path: str) -> None:
         self._documents.pop(path, None)
+
+
+ITEM_ID = re.compile(r"\blh-[0-9a-f]{8}\b")
+MD5 = re.compile(r"(?<![0-9A-Za-z])[0-9a-fA-F]{32}(?![0-9A-Za-z])")
+
+
+@define
+class Scheduled:
+    """A baton that was handed to a host's scheduler."""
+
+    line: str
+    prompt: str
+    session: str
+    live: bool = True
+
+
+@define
+class RecordedFiles:
+    """What the agents of a workspace keep outside the engine: their own documents, ids and scheduled sessions."""
+
+    texts: dict[str, str | None] = field(factory=dict)  # None for a document whose text is unknown.
+    packages: dict[str, str] = field(factory=dict)  # The line of each package file.
+    tasks: dict[str, dict[str, str]] = field(factory=dict)  # The ids of each PROGRESS file, by its name.
+    saved: list[str] = field(factory=list)  # The PROGRESS files that the replay has written.
+    items: dict[str, str] = field(factory=dict)  # A ledger item's recorded id, and its id in the replay.
+    unnamed_items: list[str] = field(factory=list)  # Those whose recorded id has not been seen.
+    scheduled: list[Scheduled] = field(factory=list)
+    fingerprints: dict[str, set[str]] = field(factory=dict)  # What the md5 of each line's package may be.
+
+    def with_recorded_ids(self, text: str) -> str:
+        return ITEM_ID.sub(lambda ours: next((k for k, v in self.items.items() if v == ours[0]), ours[0]), text)
+
+    def saw_md5(self, line: str, output: str) -> None:
+        self.fingerprints.setdefault(line, set()).update(found.lower() for found in MD5.findall(output[:2_000]))

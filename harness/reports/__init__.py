@@ -1,10 +1,9 @@
 """Text, JSON, JUnit and HTML, all from one model: `Tally` gathers it from any source of decisions."""
 
-from batonpass.harness.reports.data import as_json, as_junit
-from batonpass.harness.reports.model import Problem, Report, RuleResult, RunFinding, RunReport
+from batonpass.harness.reports.junit import as_junit
+from batonpass.harness.reports.model import Problem, Report, RuleResult, RunFinding, RunReport, as_json, report_lines
 from batonpass.harness.reports.page import Heading, as_html, timeline_page
 from batonpass.harness.reports.tally import Tally, from_journal
-from batonpass.harness.reports.text import report_lines
 
 __all__ = [
     "Heading",

@@ -1,16 +1,25 @@
-"""One HTML page that needs nothing else: no script, no font, no network."""
+"""One HTML page of timelines, with no script, font or network. Positions are percentages of the width."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.resources import files
 from typing import Any
 
 from attrs import frozen
 
+from batonpass.engine.verdicts import Verdict
 from batonpass.formats.terminal import counted, visible
-from batonpass.harness.reports.model import SEVERITY, Report, RuleResult, RunReport
+from batonpass.harness.reports.model import (
+    SEVERITY,
+    Report,
+    RuleResult,
+    RunReport,
+    Span,
+    Track,
+    headline,
+    runs_by_rule,
+    skipped_of,
+)
 from batonpass.harness.reports.tally import from_journal
-from batonpass.harness.reports.text import headline, runs_by_rule, skipped_of
-from batonpass.harness.reports.timeline import lay_out, spelt_out
 
 OPEN_RUNS = 8
 
@@ -57,3 +66,108 @@ def _render(heading: Heading, runs: Sequence[RunReport]) -> str:
         "outcomes": list(RuleResult),
     }
     return visible(template.render(helpers, heading=heading, runs=runs, open_runs=OPEN_RUNS))
+
+
+MAX_POINTS = 400
+LETTER_WIDTH = 0.8  # About that of a letter in a band.
+STATES_SPELT_OUT = 24
+_RESTING = {"marathon": "idle", "reset": "working", "handoff": "idle", "boot": "none"}
+_TONES = {
+    "waiting": "exploring planned resuming paused signalled restoring asking closing verifying",
+    "held": "blocked stale halted stopped",
+    "passed": "handed_off frozen registered notified launched saved",
+    "done": "done",
+}
+_TONE_OF = {state: tone for tone, states in _TONES.items() for state in states.split()}
+
+
+@frozen
+class Band:
+    span: Span
+    left: float
+    width: float
+    tone: str
+
+    @property
+    def fits_its_name(self) -> bool:
+        return self.width >= LETTER_WIDTH * (len(self.span.state) + 1)
+
+
+@frozen
+class Mark:
+    left: float
+    verdict: Verdict
+    rule: str
+    finding: int  # Its place in the run's findings.
+
+
+@frozen
+class Lanes:
+    session: str
+    machines: dict[str, list[Band]]
+    marks: list[Mark]
+    curve: str  # Context size, as the points of a polygon in a square of 100.
+    peak: int
+    began: str
+
+
+def spelt_out(bands: list[Band]) -> str:
+    """A lane's states in words, if some are too narrow to be named in it."""
+    if all(band.fits_its_name for band in bands):
+        return ""
+    states = [band.span.state for band in bands]
+    if len(states) > STATES_SPELT_OUT:
+        states[STATES_SPELT_OUT // 2 : -STATES_SPELT_OUT // 2] = ["…"]
+    return " → ".join(states)
+
+
+def lay_out(run: RunReport) -> list[Lanes]:
+    """Of several sessions, only the machines that did something get a lane."""
+    steps = max(run.events, 1)
+    marks = _marks(run, steps)
+    highest = max((tokens for track in run.tracks for _, tokens in track.tokens), default=0)
+    lanes = []
+    for track in run.tracks:
+        machines = {name: list(_bands(name, spans, steps)) for name, spans in track.states.items()}
+        if len(run.tracks) > 1:
+            machines = {name: bands for name, bands in machines.items() if any(b.tone != "resting" for b in bands)}
+        peak = max((tokens for _, tokens in track.tokens), default=0)
+        curve = _curve(track, steps, highest) if peak else ""
+        began = next((spans[0].at for spans in track.states.values()), "")
+        lanes.append(Lanes(track.session, machines, marks.get(track.session, []), curve, peak, began))
+    return [each for each in lanes if each.machines or each.marks or each.curve]
+
+
+def _bands(machine: str, spans: tuple[Span, ...], steps: int) -> Iterator[Band]:
+    for span in spans:
+        tone = "resting" if _RESTING.get(machine) == span.state else _TONE_OF.get(span.state, "active")
+        yield Band(span, _percent(span.start, steps), _percent(span.end - span.start, steps), tone)
+
+
+def _marks(run: RunReport, steps: int) -> dict[str, list[Mark]]:
+    """Where marks would overlap, only the strictest is shown."""
+    spots: dict[str, dict[int, Mark]] = {}
+    for number, finding in sorted(enumerate(run.findings), key=lambda pair: SEVERITY.index(pair[1].verdict)):
+        for step in finding.steps:
+            mark = Mark(_percent(step + 0.5, steps), finding.verdict, finding.rule, number)
+            spots.setdefault(finding.session, {}).setdefault(step * MAX_POINTS // steps, mark)
+    return {session: list(marks.values()) for session, marks in spots.items()}
+
+
+def _curve(track: Track, steps: int, highest: int) -> str:
+    spots: dict[int, tuple[int, int]] = {}
+    for step, tokens in track.tokens:
+        spot = step * MAX_POINTS // steps
+        spots[spot] = max(spots.get(spot, (step, tokens)), (step, tokens), key=lambda reading: reading[1])
+    end = max((spans[-1].end for spans in track.states.values()), default=track.tokens[-1][0] + 1)
+    points, height = [], 100.0
+    for step, tokens in (*spots.values(), (end, 0)):
+        left = _percent(step, steps)
+        points.append(f"{left},{height}")
+        height = _percent(highest - tokens, highest)
+        points.append(f"{left},{height}")
+    return " ".join(points)
+
+
+def _percent(part: float, whole: int) -> float:
+    return round(100 * part / whole, 2)

@@ -53,7 +53,7 @@ class Tally:
         seen.last_step = step
 
     def add_finding(self, finding: RunFinding) -> None:
-        """One whose first line differs from an earlier one's only in its counters is that one again."""
+        """Findings whose first lines differ only in their counters are merged."""
         rule = (finding.session, finding.rule, finding.verdict)
         same: tuple[str, ...] = (*rule, _COUNTER.sub("#", finding.message.partition("\n")[0]))
         if finding.code:
@@ -65,7 +65,7 @@ class Tally:
 
     @property
     def step(self) -> int:
-        """The latest event's."""
+        """The number of the latest event."""
         return max(self._events - 1, 0)
 
     def report(self, path: str, format: str) -> RunReport:

@@ -7,7 +7,7 @@ from typing import Any
 from batonpass.engine.errors import InputError
 from batonpass.engine.verdicts import Verdict
 from batonpass.harness.check import RunReport, check_paths, check_run
-from batonpass.harness.check.standard import PolicyName
+from batonpass.harness.check.replay import PolicyName
 from batonpass.runtime.home import PathName
 
 

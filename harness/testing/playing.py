@@ -13,7 +13,7 @@ from typing import Any
 
 from batonpass.engine.errors import InputError
 from batonpass.harness.testing.clock import VirtualClock
-from batonpass.harness.testing.scenario import Step, load_scenario
+from batonpass.harness.testing.scenario import ScenarioStep, load_scenario
 from batonpass.harness.testing.subjects import OwnEngine, Program, Subject
 
 Reply = dict[str, Any]
@@ -82,7 +82,7 @@ class _Player:
         self._prompt = ""
         self.subject = start()
 
-    def lacks(self, step: Step) -> str:
+    def lacks(self, step: ScenarioStep) -> str:
         """What the step needs from an earlier reply that none gave."""
         if step.arrive is not None and not self._prompt:
             return "arrive needs a launch, and no earlier step gave one"
@@ -91,7 +91,7 @@ class _Player:
             return f"no earlier result named {path}"
         return ""
 
-    def play(self, step: Step) -> list[Any]:
+    def play(self, step: ScenarioStep) -> list[Any]:
         self._session = step.arrive or step.session or self._session
         content = f"change = {next(self._numbers)}\n" if step.content is None else step.content
         if step.restart is not None:
@@ -110,7 +110,7 @@ class _Player:
         self._clock.advance(minutes=step.wait or 0)
         return [self._send(**self._event(step))]
 
-    def _event(self, step: Step) -> dict[str, Any]:
+    def _event(self, step: ScenarioStep) -> dict[str, Any]:
         if step.event is not None:
             return dict(step.event) if isinstance(step.event, dict) else {"type": step.event}
         if step.action is not None:
@@ -125,7 +125,7 @@ class _Player:
             return {"type": "user_message", "text": step.host, "origin": "host"}
         return {"type": "user_message", "text": self._prompt if step.user is None else step.user}
 
-    def _call(self, step: Step, **fields: str) -> list[Any]:
+    def _call(self, step: ScenarioStep, **fields: str) -> list[Any]:
         call = f"c{next(self._numbers)}"
         reply = self._send(type="tool_call", call=call, **fields)
         if not isinstance(reply, dict) or reply.get("verdict") != "allow":
@@ -156,7 +156,7 @@ def _result(reply: object) -> dict[str, Any]:
     return result if isinstance(result, dict) else {}
 
 
-def _differences(step: Step, replies: list[Any]) -> Iterator[str]:
+def _differences(step: ScenarioStep, replies: list[Any]) -> Iterator[str]:
     if not replies:
         return
     if not all(isinstance(r, dict) and all(isinstance(r.get(k), kind) for k, kind in _SHAPE.items()) for r in replies):

@@ -19,7 +19,7 @@ _POLICY = "policy (the text of a batonpass.toml)"
 
 
 @frozen
-class Step:
+class ScenarioStep:
     """It has exactly one of the fields in `VERBS`."""
 
     line: int = 0
@@ -69,7 +69,7 @@ VERBS = (
 
 @frozen
 class Scenario:
-    steps: tuple[Step, ...]
+    steps: tuple[ScenarioStep, ...]
     about: str = ""
     profile: Profile = Profile.BALANCED
     policy: str = ""  # The text of batonpass.toml.
@@ -118,14 +118,14 @@ def _step_lines(root: yaml.Node | None) -> list[int]:
     return [step.start_mark.line + 1 for step in steps.value] if isinstance(steps, yaml.SequenceNode) else []
 
 
-def _step(data: object, line: int, path: Path) -> Step:
+def _step(data: object, line: int, path: Path) -> ScenarioStep:
     try:
         if not isinstance(data, dict):
             raise InputError("a step is a mapping, such as `user: hello`")
         # `output: 1` means the text.
-        texts = {name for name, known in fields_dict(Step).items() if known.type in (str, str | None)}
+        texts = {name for name, known in fields_dict(ScenarioStep).items() if known.type in (str, str | None)}
         given = {name: str(value) if name in texts and type(value) is int else value for name, value in data.items()}
-        step = structure({**given, _LINE: line}, Step)
+        step = structure({**given, _LINE: line}, ScenarioStep)
         if sum(getattr(step, verb) is not None for verb in VERBS) != 1:
             raise InputError(f"a step needs exactly one of {', '.join(VERBS)}")
         if step.restart is False:

@@ -31,7 +31,7 @@ from batonpass.formats.policy import Policy, each_setting
 from batonpass.harness.recordings.files import READERS
 from batonpass.harness.reports.model import RuleResult
 from batonpass.harness.simulation.results import Broken
-from batonpass.harness.testing.scenario import SUFFIX, Scenario, Step
+from batonpass.harness.testing.scenario import SUFFIX, Scenario, ScenarioStep
 from batonpass.hosts.batonpass_hook import socket_path
 from batonpass.hosts.frameworks import RelayResult
 from batonpass.hosts.frameworks.guard import Options
@@ -226,7 +226,7 @@ def kit():
         yield f"pytest --pyargs {suite}"
     yield f"scenario file *{SUFFIX}"
     set_by_the_reader = {"scenario lines?", "scenario steps line?"}
-    yield from {*fields("scenario", Scenario), *fields("scenario steps", Step)} - set_by_the_reader
+    yield from {*fields("scenario", Scenario), *fields("scenario steps", ScenarioStep)} - set_by_the_reader
 
 
 def environment(folder):

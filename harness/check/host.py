@@ -1,4 +1,4 @@
-"""One session of a run, as it is put before the machines."""
+"""Sends one recorded session's events to the engine, as its host would have, and scores the decisions."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -12,30 +12,53 @@ from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Decision, Finding, Mode, Verdict
 from batonpass.harness.check.approvals import Approvals
 from batonpass.harness.check.replay import Judged, Replay
-from batonpass.harness.check.scorecard import Scorecard
-from batonpass.harness.reports import RunFinding
+from batonpass.harness.recordings import Recording
+from batonpass.harness.reports import RuleResult, RunFinding, RunReport, Tally
 from batonpass.machines.events import Call, Usage
 from batonpass.machines.marathon.state import Marathon, MarathonSettings
 from batonpass.machines.records import Session
+from batonpass.machines.rulebook import Rulebook
 from batonpass.runtime.history import summary_of
 from batonpass.runtime.tools import Classifier
+
+
+class Scorecard(Tally):
+    """A run's findings so far, and which rules were put to the test."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.exercised: set[str] = set()
+        self.uncheckable: set[str] = set()
+
+    def close(self, recording: Recording, book: Rulebook) -> RunReport:
+        report = self.report(recording.name, recording.reader.format)
+        violated = {finding.rule for finding in report.findings if finding.reaches(Verdict.WARN)}
+        in_force = sorted(rule for rule in book.rules if book.policy.rules.get(rule) is not Mode.OFF)
+        outcomes = {rule: RuleResult.VIOLATED if rule in violated else self._outcome(rule) for rule in in_force}
+        return evolve(report, rules=outcomes, skipped=dict(recording.reader.skipped))
+
+    def _outcome(self, rule: str) -> RuleResult:
+        if rule in self.uncheckable:
+            return RuleResult.NOT_CHECKABLE
+        return RuleResult.PASSED if rule in self.exercised else RuleResult.NOT_EXERCISED
+
 
 _NEED_NO_CARD = ("marathon.high-risk", "marathon.forbidden")
 
 
-class Seat:
-    envelope: Envelope  # The recorded event that is being replayed,
-    line: int | None  # and where it stands in its file.
+class ReplayHost:
+    envelope: Envelope  # The recorded event that is being replayed.
+    line: int | None  # Its line in the file.
 
-    def __init__(self, replay: Replay, card: Scorecard, classifier: Classifier, *, timed: bool) -> None:
+    def __init__(self, replay: Replay, scorecard: Scorecard, classifier: Classifier, *, timed: bool) -> None:
         self.timed = timed
         self.replay = replay
-        self.card = card
+        self.scorecard = scorecard
         self.classifier = classifier
-        self.approvals = Approvals(card.add_finding)
+        self.approvals = Approvals(scorecard.add_finding)
         self.states: Mapping[str, str] = {}
-        self.takes_actions = False  # It calls batonpass's actions, so what it prints is only their echo.
-        self.blind: set[str] = set()  # Rules, or whole machines, that need something the recording lacks.
+        self.takes_actions = False  # The agent calls the actions, so none is inferred from what it prints.
+        self.suspended: set[str] = set()  # Rules, or whole machines, that need something the recording lacks.
 
     @property
     def session(self) -> Session:
@@ -45,12 +68,12 @@ class Seat:
     def marathon(self) -> Marathon:
         return self.replay.row(key("marathon", self.session.line), Marathon) or Marathon()
 
-    def pass_on(self, payload: Mapping[str, Any], *, enforce: bool = False) -> Decision:
-        """The recorded event itself."""
+    def forward(self, payload: Mapping[str, Any], *, enforce: bool = False) -> Decision:
+        """Sends the recorded event itself."""
         return self._score(self.envelope, self.replay.submit(self.envelope, payload, enforce=enforce))
 
     def send(self, event: Mapping[str, Any], *, enforce: bool = False, call: str | None = None) -> Decision:
-        """An event that the recorded one stands for."""
+        """Sends an event that is inferred from the recorded one."""
         own = self.envelope
         whole = {"session": own.session, "agent": own.agent, **event}
         envelope = self.replay.parse_event(whole, self.classifier, own.at)
@@ -61,15 +84,15 @@ class Seat:
         return self.send({"type": "action", "name": name, "args": arguments}, enforce=enforce, call=call)
 
     def report(self, rule: str, text: Text, call: str | None = None, *, subject: str = "", warn: bool = False) -> None:
-        """A fault that only a recording can show."""
+        """Adds a finding that the engine cannot make, such as a fault in a file that the agent wrote itself."""
         policy = self.replay.book.policy
         if (mode := policy.rules.get(rule, Mode.ENFORCE)) is not Mode.OFF:
             verdict = Verdict.WARN if warn or mode is Mode.WARN else Verdict.DENY
             language = self.session.language if policy.language == "auto" else policy.language
-            self.card.add_finding(self._placed(Finding(rule, verdict, text[language]), call, subject))
+            self.scorecard.add_finding(self._located(Finding(rule, verdict, text[language]), call, subject))
 
     def leave(self) -> None:
-        """Few hosts record a session's end, but one that does no more holds no lease against the next."""
+        """Ends the session, which few hosts record, so that its lease does not block the next one."""
         if self.envelope.session and not self.envelope.agent:
             end = {"type": "session_end", "session": self.envelope.session}
             self.replay.submit(self.replay.parse_event(end, self.classifier, self.envelope.at), end)
@@ -77,23 +100,26 @@ class Seat:
     def would_object(self) -> bool:
         return any(finding.verdict is not Verdict.NOTE for finding in self.replay.preview(self.envelope).findings)
 
-    def lose_sight(self, *rules: str) -> None:
-        self.blind.update(rules)
-        self.card.uncheckable.update(rule for rule in self.replay.book.rules if self._is_blind(rule))
+    def suspend(self, *rules: str) -> None:
+        """From now on, these rules or protocols count as not checkable, and their findings are dropped."""
+        self.suspended.update(rules)
+        self.scorecard.uncheckable.update(rule for rule in self.replay.book.rules if self._is_suspended(rule))
 
     def _score(self, envelope: Envelope, judged: Judged, call: str | None = None) -> Decision:
-        event, decision, card = envelope.event, judged.decision, self.card
+        event, decision, scorecard = envelope.event, judged.decision, self.scorecard
         if envelope.session:
             self.states = decision.states
         tokens = event.tokens if isinstance(event, Usage) and not envelope.agent else None
-        card.add_event(envelope.session, judged.turns[0].clock.isoformat(" ", "seconds"), decision.states, tokens)
+        scorecard.add_event(envelope.session, judged.turns[0].clock.isoformat(" ", "seconds"), decision.states, tokens)
         for turn in judged.turns:
             # The marathon's gates on risk are asked about every call, but hold only in a marathon or under a baton.
             idle = self.states.get("marathon") == "idle" and not turn.session.baton
             for rule in turn.exercised:
                 if not (idle and rule.startswith("marathon.")):
-                    (card.uncheckable if self.blind and self._is_blind(rule) else card.exercised).add(rule)
-            card.uncheckable.update(turn.uncheckable)
+                    (scorecard.uncheckable if self.suspended and self._is_suspended(rule) else scorecard.exercised).add(
+                        rule
+                    )
+            scorecard.uncheckable.update(turn.uncheckable)
         if decision.findings:
             self._sort_findings(envelope, decision, event.id if isinstance(event, Call) else call)
         return decision
@@ -101,22 +127,22 @@ class Seat:
     def _sort_findings(self, envelope: Envelope, decision: Decision, call: str | None) -> None:
         event, asked = envelope.event, []
         for found in decision.findings:
-            finding = self._placed(found, call, summary_of(event) or type(event).__name__.lower())
-            if self._is_blind(found.rule) or (isinstance(event, Call) and self._may_be_tidying(found, event)):
-                self.card.uncheckable.add(found.rule)
+            finding = self._located(found, call, summary_of(event) or type(event).__name__.lower())
+            if self._is_suspended(found.rule) or (isinstance(event, Call) and self._may_be_cleanup(found, event)):
+                self.scorecard.uncheckable.add(found.rule)
             elif found.verdict is Verdict.ASK and self.session.unattended:
-                self.card.add_finding(evolve(finding, verdict=Verdict.DENY))
+                self.scorecard.add_finding(evolve(finding, verdict=Verdict.DENY))
             elif found.verdict is Verdict.ASK and isinstance(event, Call):
                 asked.append(finding)
             else:
-                self.card.add_finding(finding)
+                self.scorecard.add_finding(finding)
         if isinstance(event, Call):
             self.approvals.asked(event, asked)
 
-    def _is_blind(self, rule: str) -> bool:
-        return rule in self.blind or (rule.partition(".")[0] in self.blind and rule not in _NEED_NO_CARD)
+    def _is_suspended(self, rule: str) -> bool:
+        return rule in self.suspended or (rule.partition(".")[0] in self.suspended and rule not in _NEED_NO_CARD)
 
-    def _may_be_tidying(self, finding: Finding, call: Call) -> bool:
+    def _may_be_cleanup(self, finding: Finding, call: Call) -> bool:
         """Deleting a file that the run wrote is free if the run also made it, and a recording does not say."""
         risks, replay = call.command.risks, self.replay
         deletes = risks and all(risk.hazard is Hazard.DELETE and risk.paths for risk in risks)
@@ -126,6 +152,6 @@ class Seat:
             return False
         return all(replay.workspace.was_made(path) for risk in risks for path in risk.paths)
 
-    def _placed(self, finding: Finding, call: str | None, subject: str) -> RunFinding:
-        where = (self.envelope.session, self.line, (self.card.step,))
+    def _located(self, finding: Finding, call: str | None, subject: str) -> RunFinding:
+        where = (self.envelope.session, self.line, (self.scorecard.step,))
         return RunFinding(finding.rule, finding.verdict, finding.message, call, subject, finding.code, *where)
