@@ -21,7 +21,7 @@ from pathlib import Path
 from batonpass.hosts.hooks.bridge import Bridge
 from batonpass.hosts.hooks.callers import Caller
 from batonpass.hosts.setup.wiring import hook_command
-from batonpass.runtime.trust import trust
+from batonpass.runtime.policies import trust_workspace
 
 LIMIT = 1.5
 EMPTY = shlex.join([sys.executable, "-I", "-S", "-c", "pass"])
@@ -48,7 +48,7 @@ class Session:
         (project / "src").mkdir(parents=True)
         (project / "batonpass.toml").write_text(POLICY)
         subprocess.run(["git", "init", "--quiet", project], check=True)
-        trust(project)
+        trust_workspace(project)
         self.send(self.payload("UserPromptSubmit", prompt="Marathon mode: measure the hooks"))
         self.bridge.act(Caller("s1"), "marathon_plan", CARD, str(project))
         self.send(self.payload("UserPromptSubmit", prompt="confirm"))

@@ -48,10 +48,10 @@ def unlock_command(line: str, workspace: Path | None) -> None:
 @workspace_option
 def trust_command(workspace: Path | None) -> None:
     """Put this workspace's batonpass.toml in force even where it gives consent or loosens a rule."""
-    from batonpass.runtime.trust import trust
+    from batonpass.runtime.policies import trust_workspace
 
     folder = workspace_of(workspace)
-    trust(folder)
+    trust_workspace(folder)
     say(f"The policy of {folder} is trusted as it is now. A change to it needs `batonpass trust` again.")
 
 

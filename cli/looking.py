@@ -152,20 +152,17 @@ def policy_command(workspace: Path | None, profile: str | None, policy: Path | N
     from attrs import asdict, evolve
 
     from batonpass.engine.verdicts import Mode
-    from batonpass.machines.registry import Registry
     from batonpass.runtime.home import user_config
-    from batonpass.runtime.policies import PolicySource
+    from batonpass.runtime.policies import load_policy
 
-    registry = Registry()
-    rules = registry.rules
-    source = PolicySource(workspace_of(workspace), policy, profile, registry, user_config(), trusted=True)
-    in_force = source.load().policy
+    loaded = load_policy(policy, profile, workspace=workspace_of(workspace), config=user_config())
+    in_force, rules = loaded.policy, loaded.registry.rules
     in_force = evolve(in_force, rules={name: in_force.rules.get(name, Mode.ENFORCE) for name in rules})
     if output == "json":
         say_json(asdict(in_force))
     else:
         click.echo(_as_toml(in_force, {name: rule.summary for name, rule in rules.items()}), nl=False)
-    if warning := evolve(source, profile=None, trusted=False).load().warning:
+    if warning := load_policy(policy, workspace=workspace_of(workspace), config=user_config(), trusted=False).warning:
         click.secho(f"Under Claude Code, Codex and Gemini CLI: {plain(warning.en)}", fg="yellow", err=True)
 
 

@@ -51,15 +51,16 @@ TESTING = Protocol(
     rules=(Rule("testing.first", "Changes are tested before a stop.", KEEP_GOING),),
 )
 
-engine = batonpass.Engine(None, store="memory", machines=["reset", TESTING])
-session = engine.session("demo")
+if __name__ == "__main__":
+    engine = batonpass.Engine(None, store="memory", machines=["reset", TESTING])
+    session = engine.session("demo")
 
-session.call("c1", "write", path="app.py", content="size = 2\n")
-session.result("c1")
-decision = session.stop("Done.")
-print(decision.verdict, decision.to_agent)
+    session.call("c1", "write", path="app.py", content="size = 2\n")
+    session.result("c1")
+    decision = session.stop("Done.")
+    print(decision.verdict, decision.to_agent)
 
-session.call("c2", "shell", command="pytest")
-session.result("c2", output="4 passed")
-decision = session.stop("Done.")
-print(decision.verdict, decision.states["testing"])
+    session.call("c2", "shell", command="pytest")
+    session.result("c2", output="4 passed")
+    decision = session.stop("Done.")
+    print(decision.verdict, decision.states["testing"])

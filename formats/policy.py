@@ -80,6 +80,7 @@ class Policy:
     language: Language = setting(Language.AUTO, "The language of output; `auto` follows the user.", harmless=True)
     auto_handoff: bool = setting(False, "Consent to batons without being asked each time.")
     observe: bool = setting(False, "Report everything and block nothing.")
+    machines: tuple[str, ...] = setting((), "Protocols of your own, by import path, such as `team:REVIEW`.")
     rules: dict[str, Mode] = attrs.field(factory=dict)
     engine: EngineSettings = EngineSettings()
     check: CheckSettings = attrs.field(factory=CheckSettings)

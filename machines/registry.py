@@ -1,6 +1,6 @@
 """The one door for protocols: those that come with batonpass, and an application's own."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -42,9 +42,9 @@ class Registry:
                 _check_action(action, self.rules)
         _check_names(self.protocols, self.rules)
 
-    def adding(self, protocols: Iterable[Protocol]) -> "Registry":
+    def adding(self, protocols: Sequence[Protocol]) -> "Registry":
         built_in = (name for name, protocol in BUILT_IN.items() if protocol in self.protocols)
-        return Registry([*built_in, *self.custom, *protocols])
+        return Registry([*built_in, *self.custom, *protocols]) if protocols else self
 
     def named(self, name: str) -> tuple[Machine[Any], ...]:
         """A protocol's machines, or the one machine of that name."""

@@ -32,7 +32,7 @@ from batonpass.runtime.effects import LiveContext
 from batonpass.runtime.history import describe_entry
 from batonpass.runtime.home import PathName, UserConfig
 from batonpass.runtime.parsing import Moment, parse_event
-from batonpass.runtime.policies import BROKEN, PolicySource
+from batonpass.runtime.policies import BROKEN, PolicySource, Watch
 from batonpass.runtime.session import Session
 from batonpass.runtime.tools import Tool
 from batonpass.runtime.workspaces.disk import DiskWorkspace
@@ -65,8 +65,9 @@ class Engine:
     store: "memory", a SQLite file, a URL or a `Store`; by default the user's own.
     policy: a file, or a mapping like one; by default the workspace's `batonpass.toml`.
     machines: some of "marathon", "reset", "handoff" and "ledger", and any `Protocol` of your own; by default all four.
+        The policy's key `machines` adds to them.
     tools: the classes of your tools, by the `name` of a call whose kind is `other`.
-    trusted: if false, a workspace policy that gives consent or loosens a rule waits for `batonpass trust`.
+    trusted: if false, a workspace policy that gives consent, loosens a rule or loads code waits for `batonpass trust`.
 
     The user's own configuration applies, unless you give a store and trust the workspace.
     """
@@ -92,8 +93,8 @@ class Engine:
             workspace = DiskWorkspace(home.find_workspace(workspace or "."), config.document_folders)
         folder = workspace.root if isinstance(workspace, DiskWorkspace) else ""
         self._policies = PolicySource(folder, policy, profile, registry, config, trusted)
-        self._policy_stamp = self._policies.stamp()
-        loaded = self._policies.load()
+        self._watch = Watch()
+        loaded = self._policies.load(self._watch)
         self._warning = loaded.warning  # For the next session that speaks.
 
         location = home.default_store(config) if store is None else store
@@ -103,13 +104,11 @@ class Engine:
         locks = home.state_folder() / "locks" if folder and location != "memory" else None
         context = LiveContext(workspace or DisklessWorkspace(opened, scope), opened, scope, locks, config.notify)
         guarded = guarded_paths(location, is_the_users=store is None)
-        self._parts = assemble(registry.protocols, loaded.policy, context, declared, guarded)
+        self._parts = assemble(loaded, context, declared, guarded)
 
     def send(self, event: Mapping[str, Any]) -> Decision:
         """Decide on one event in the format of `batonpass feed`. A malformed one raises `InputError`."""
-        if (stamp := self._policies.stamp()) != self._policy_stamp:
-            self._reload(stamp)
-        parts = self._parts
+        parts = self._current()
         envelope = parse_event(event, parts.book, parts.classifier, self._now, self._key_of)
         decision = parts.pipeline.submit(envelope, event)
         if (warning := self._warning) and event.get("session") and event["type"] != "session_end":
@@ -142,15 +141,15 @@ class Engine:
         """Offer these to the model as tools, and pass their calls to `Session.act`."""
         return [
             ActionSchema(name, " ".join((inspect.getdoc(action) or "").split()), json_schema(action))
-            for name, action in self._parts.book.actions.items()
+            for name, action in self._current().book.actions.items()
         ]
 
     def has_action(self, name: str) -> bool:
-        return name in self._parts.book.actions
+        return name in self._current().book.actions
 
     def instructions(self, language: str | None = None) -> str:
-        """A short text for the system prompt that teaches an agent the actions. It never changes within a run."""
-        *chosen, general = self._parts.book.protocols
+        """A short text for the system prompt that teaches an agent the actions. Only `machines` changes it."""
+        *chosen, general = self._current().book.protocols
         texts = (protocol.teaching or "" for protocol in (general, *chosen))
         return joined(texts)[language or self.policy.language]
 
@@ -158,7 +157,7 @@ class Engine:
         """Lines, sessions, leases, notices and the ledger, as in `batonpass status`, but with nothing masked."""
         now, utc_offset_minutes = self._now()
         envelope = Envelope(Status(), now, utc_offset_minutes=utc_offset_minutes)
-        return dict(self._parts.pipeline.step(envelope, {}, commit=False).decision.result)
+        return dict(self._current().pipeline.step(envelope, {}, commit=False).decision.result)
 
     def journal(self, session: str | None = None, last: int | None = None) -> Iterator[dict[str, Any]]:
         """What was decided and why, oldest first, with secrets masked."""
@@ -221,14 +220,18 @@ class Engine:
                 return found.language if found else ""
         return self.policy.language
 
-    def _reload(self, stamp: object) -> None:
-        self._policy_stamp = stamp
-        try:
-            loaded = self._policies.load()
-        except InputError as error:
-            self._warning = BROKEN.of(error=error)
-        else:
-            self._parts, self._warning = self._parts.under(loaded.policy), loaded.warning
+    def _current(self) -> Assembly:
+        """The parts, put together anew if the policy or its code has changed."""
+        if self._watch.changed():
+            watch = Watch()
+            try:
+                loaded = self._policies.load(watch)
+            except InputError as error:
+                self._warning = BROKEN.of(error=error)
+            else:
+                self._parts, self._warning = self._parts.under(loaded), loaded.warning
+            self._watch = watch  # Last, so that no other thread decides under the old policy meanwhile.
+        return self._parts
 
     def _view(self, parts: Assembly) -> Self:
         other = copy.copy(self)

@@ -1,22 +1,25 @@
-"""Finds the policy in force, and notices when its file changes."""
+"""The one place where a policy and its protocols are loaded, trusted, and watched for changes."""
 
 import os
 import posixpath
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import Any
 
-from attrs import frozen
+from attrs import evolve, field, frozen
 
 from batonpass.analysis.paths import is_outside
 from batonpass.engine.errors import InputError
+from batonpass.engine.machine import Protocol
 from batonpass.engine.text import Text, listed
 from batonpass.formats.policy import POLICY_FILE, Policy, each_setting, overlaid
 from batonpass.machines.registry import Registry
 from batonpass.runtime import trust
-from batonpass.runtime.home import PathName, UserConfig, config_file, read_toml
+from batonpass.runtime.home import PathName, UserConfig, config_file, find_workspace, read_toml, user_config
+from batonpass.runtime.imports import Digests, NotTrusted, digest_of, import_protocols
 
 BROKEN = Text(
     "The policy cannot be used, so the last good one stays in force. {error}",
@@ -26,12 +29,61 @@ UNTRUSTED = Text(
     "{path} gives consent or loosens rules ({keys}), so it is not in force. Read it, then run `batonpass trust`.",
     "{path} 给出了同意或放宽了规则（{keys}），所以尚未生效。请先查看，再运行 `batonpass trust`。",
 )
+UNTRUSTED_CODE = Text(
+    "{path} loads Python code (machines: {names}), so it is not in force. Read both, then run `batonpass trust`.",
+    "{path} 会加载 Python 代码（machines：{names}），所以尚未生效。请先查看两者，再运行 `batonpass trust`。",
+)
+CHANGED_CODE = Text(
+    "{file} has changed since you trusted it, so {path} is not in force. Read it, then run `batonpass trust`.",
+    "{file} 在你信任之后有改动，所以 {path} 暂不生效。请先查看，再运行 `batonpass trust`。",
+)
 
 
 @frozen
 class Loaded:
     policy: Policy
-    warning: Text | None = None
+    registry: Registry
+    warning: Text | None = None  # Why the workspace's own policy is not the one in force.
+    code: tuple[str, ...] = ()  # The files that the policy's `machines` are made of.
+
+
+def load_policy(
+    policy: Mapping[str, Any] | PathName | None,
+    profile: str | None = None,
+    *,
+    workspace: PathName = "",
+    machines: Iterable[str | Protocol] | None = None,
+    config: UserConfig | None = None,
+    trusted: bool = True,
+) -> Loaded:
+    """The policy of a file or a mapping, else the workspace's own, with its `machines` added to those given.
+
+    A result cannot be pickled: another process calls this again, with the same arguments. To open an `Engine`
+    elsewhere under it, give `machines=registry.custom` among the others, and leave that key out of the policy.
+    """
+    source = PolicySource(os.fspath(workspace), policy, profile, Registry(machines), config or UserConfig(), trusted)
+    return source.load(Watch())
+
+
+@frozen
+class Watch:
+    """The files that a policy was loaded from."""
+
+    _stamps: dict[str, object] = field(factory=dict)
+
+    def add(self, path: str) -> None:
+        self._stamps.setdefault(path, _stamp(path))
+
+    def changed(self) -> bool:
+        return any(_stamp(path) != stamp for path, stamp in self._stamps.items())
+
+
+def _stamp(path: str) -> object:
+    try:
+        found = os.stat(path)
+    except OSError:
+        return None
+    return found.st_mtime_ns, found.st_ctime_ns, found.st_size
 
 
 @frozen
@@ -39,7 +91,7 @@ class PolicySource:
     root: str  # Empty without a folder.
     given: Mapping[str, Any] | PathName | None
     profile: str | None
-    registry: Registry
+    registry: Registry  # Before the policy adds to it.
     config: UserConfig
     trusted: bool
 
@@ -49,31 +101,44 @@ class PolicySource:
             return f"{self.root}/{POLICY_FILE}" if self.root else None
         return None if isinstance(self.given, Mapping) else os.fspath(self.given)
 
-    def stamp(self) -> object:
-        """It changes when the file does."""
-        try:
-            found = os.stat(path) if (path := self.path) else None
-        except OSError:
-            return None
-        return (found.st_mtime_ns, found.st_size) if found else None
-
-    def load(self) -> Loaded:
-        # Each layer is checked under its own name, so that an error points at the right place.
-        if self.profile:
-            self.registry.policy({"profile": self.profile}, "argument")
-        if self.config.policy:
-            self.registry.policy(self.config.policy, f"{config_file()}, under [policy]")
+    def load(self, watch: Watch) -> Loaded:
+        """`watch` learns of the files that were read, also when this fails."""
+        if self.path:
+            watch.add(self.path)
+        base = self._base(watch)
         if self.trusted or self.given is not None:
-            return Loaded(self._build(self._read()))
+            return self._with_machines(base, self._read(), watch, shared=True)
+        watch.add(str(trust.trust_file(self.root)))
         try:
             written = self._read()
-            loaded = self._vetted(written)
+            loaded = self._vetted(base, written, watch)
         except InputError as error:
-            return Loaded(self._vetted(trust.recall(self.root, "good") or {}).policy, BROKEN.of(error=error))
+            return evolve(self._last_good(base, watch), warning=BROKEN.of(error=error))
         if written != (trust.recall(self.root, "good") or {}):
             with suppress(OSError):
                 trust.remember(self.root, "good", written)
         return loaded
+
+    def grant_trust(self) -> Loaded:
+        """Trust the policy and its code as they are now. That runs the code, to see what it imports."""
+        watch, written = Watch(), self._read()
+        loaded = self._with_machines(self._base(watch), written, watch)
+        trust.remember(self.root, "code", {path: digest_of(path) for path in loaded.code})
+        trust.remember(self.root, "trusted", written)
+        return loaded
+
+    def _base(self, watch: Watch) -> Loaded:
+        """What holds without the policy. Each layer is checked under its own name, so that an error points at it."""
+        if self.profile:
+            self.registry.policy({"profile": self.profile}, "argument")
+        registry = self.registry
+        if self.config.policy:
+            name = f"{config_file()}, under [policy]"
+            with _named(name):
+                names = self._machines(self.config.policy)
+                registry = registry.adding(import_protocols(names, [str(config_file().parent)], watch.add))
+            registry.policy(self.config.policy, name)
+        return Loaded(Policy(), registry)
 
     def _read(self) -> Mapping[str, Any]:
         if isinstance(self.given, Mapping):
@@ -85,22 +150,77 @@ class PolicySource:
             raise InputError(f"{path}: not a regular file")
         return read_toml(Path(path))
 
-    def _vetted(self, written: Mapping[str, Any]) -> Loaded:
-        policy = self._build(written)
+    def _last_good(self, base: Loaded, watch: Watch) -> Loaded:
+        good = trust.recall(self.root, "good") or {}
+        try:
+            return self._vetted(base, good, watch)
+        except InputError:  # It names the module that is broken.
+            return self._default(base, good)
+
+    def _vetted(self, base: Loaded, written: Mapping[str, Any], watch: Watch) -> Loaded:
+        with _named(self.path):
+            names = self._machines(written)
+        if trust.is_trusted(self.root, written):
+            code = trust.recall(self.root, "code") or {}
+            for path in code:
+                watch.add(path)
+            try:
+                return self._with_machines(base, written, watch, trusted=code)
+            except NotTrusted as error:
+                warning = CHANGED_CODE.of(file=error.path, path=self.path)
+                return evolve(self._default(base, written), warning=warning, code=tuple(code))
+        if names:  # The other keys may belong to those protocols, so they cannot even be checked.
+            return evolve(self._default(base, written), warning=UNTRUSTED_CODE.of(path=self.path, names=listed(names)))
+        policy, default = self._build(base.registry, written), self._default(base, written)
+        if keys := trust.loosened(policy, default.policy):
+            return evolve(default, warning=UNTRUSTED.of(path=self.path, keys=listed(keys)))
+        return evolve(base, policy=policy)
+
+    def _default(self, base: Loaded, written: Mapping[str, Any]) -> Loaded:
         # Another profile is looser in some ways and stricter in others, so it stands unless the user chose one.
         kept = ("language",) if "profile" in self.config.policy else ("language", "profile")
-        default = self._build({name: written[name] for name in kept if name in written})
-        keys = trust.loosened(policy, default)
-        if not keys or trust.is_trusted(self.root, written):
-            return Loaded(policy)
-        return Loaded(default, UNTRUSTED.of(path=self.path, keys=listed(keys)))
+        return evolve(base, policy=self._build(base.registry, {key: written[key] for key in kept if key in written}))
 
-    def _build(self, written: Mapping[str, Any]) -> Policy:
+    def _with_machines(
+        self,
+        base: Loaded,
+        written: Mapping[str, Any],
+        watch: Watch,
+        *,
+        trusted: Digests | None = None,
+        shared: bool = False,
+    ) -> Loaded:
+        folders = list(filter(None, [self.path and os.path.dirname(os.path.abspath(self.path)), self.root]))
+        code: list[str] = []
+        with _named(self.path):
+            names = [name for name in self._machines(written) if name not in self._machines(self.config.policy)]
+            for folder, name in product(folders, names):  # A module that is missing may yet be written.
+                watch.add(os.path.join(folder, *name.partition(":")[0].split(".")) + ".py")
+            try:
+                protocols = import_protocols(names, folders, code.append, trusted=trusted, shared=shared)
+            finally:
+                for path in code:
+                    watch.add(path)
+            registry = base.registry.adding(protocols)
+        return Loaded(self._build(registry, written), registry, code=tuple(code))
+
+    @staticmethod
+    def _machines(layer: Mapping[str, Any]) -> list[str]:
+        names = layer.get("machines") or []
+        if not (
+            isinstance(names, list | tuple) and all(isinstance(name, str) and name.isprintable() for name in names)
+        ):
+            raise InputError('machines must be a list of import paths, such as ["team:REVIEW"]')
+        return list(names)
+
+    def _build(self, registry: Registry, written: Mapping[str, Any]) -> Policy:
         name = self.path or "policy"
-        chosen = {"profile": self.profile} if self.profile else {}
-        policy = self.registry.policy(overlaid(overlaid(self.config.policy, written), chosen), name)
-        for setting, field, value in each_setting(policy):
-            if field.metadata.get("path") and not self._may_hold_documents(value):
+        # A workspace adds to the user's machines, and cannot take one away.
+        machines = list(dict.fromkeys(self._machines(self.config.policy) + self._machines(written)))
+        chosen = {"machines": machines, "profile": self.profile or None}
+        policy = registry.policy(overlaid(overlaid(self.config.policy, written), chosen), name)
+        for setting, attribute, value in each_setting(policy):
+            if attribute.metadata.get("path") and not self._may_hold_documents(value):
                 raise InputError(f"{name}: {setting} must be a path inside the workspace, not {value!r}")
         return policy
 
@@ -112,3 +232,20 @@ class PolicySource:
             return path.split("/")[0] not in ("..", ".git") and "\0" not in path
         folders = (Path(folder).expanduser() for folder in self.config.document_folders)
         return any(Path(path).expanduser().is_relative_to(folder) for folder in folders)
+
+
+@contextmanager
+def _named(file: str | None) -> Iterator[None]:
+    try:
+        yield
+    except NotTrusted:
+        raise
+    except InputError as error:
+        raise InputError(f"{file or 'policy'}: {error}") from error.__cause__
+
+
+def trust_workspace(workspace: PathName) -> Loaded:
+    """Trust the workspace's policy, and the code that it loads. Any change to either needs this again."""
+    root = find_workspace(workspace)
+    read_toml(Path(root, POLICY_FILE))  # Without one, there is nothing to trust.
+    return PolicySource(root, None, None, Registry(), user_config(), trusted=True).grant_trust()

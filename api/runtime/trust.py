@@ -8,22 +8,12 @@ from typing import Any
 
 from batonpass.engine.text import digest
 from batonpass.engine.verdicts import Mode
-from batonpass.formats.policy import POLICY_FILE, Policy, each_setting
-from batonpass.machines.registry import Registry
+from batonpass.formats.policy import Policy, each_setting
 from batonpass.runtime.files import private_folder, replace_file
-from batonpass.runtime.home import PathName, find_workspace, read_toml, state_folder
+from batonpass.runtime.home import state_folder
 
 _STRICTNESS = list(Mode)
 _MEMOS = "policies"
-
-
-def trust(workspace: PathName) -> None:
-    """Trust the workspace's policy as it is now. Any change to it needs this again."""
-    root = find_workspace(workspace)
-    path = Path(root, POLICY_FILE)
-    given = read_toml(path)
-    Registry().policy(given, str(path))
-    remember(root, "trusted", given)
 
 
 def is_trusted(root: str, given: Mapping[str, Any]) -> bool:

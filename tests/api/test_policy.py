@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from batonpass import Engine, InputError
-from batonpass.runtime.trust import trust
+from batonpass.runtime.policies import trust_workspace
 
 STRICT = '# 更严格\nlanguage = "en"\n\n[marathon]\nexplore_calls = 4\n\n[rules]\n"reset.tokens" = "enforce"\n'
 
@@ -142,7 +142,7 @@ def test_under_a_host_a_looser_policy_waits_for_trust_and_again_after_a_change(o
     default, wanted = opened().policy, opened(text).policy
     engine = opened(trusted=False)
     assert engine.policy == default != wanted and "batonpass trust" in heard(engine)
-    trust(tmp_path)
+    trust_workspace(tmp_path)
     assert opened(trusted=False).policy == wanted
     assert opened(f"{text}\n[boot]\ncalls = 99", trusted=False).policy == default
 

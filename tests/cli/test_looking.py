@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 
-from batonpass.runtime.trust import trust
+from batonpass.runtime.policies import trust_workspace
 
 ESCAPE = "\x1b[2J"
 
@@ -122,5 +122,5 @@ def test_the_policy_says_when_hosts_do_not_follow_it_yet(cli, folder):
     (folder / "batonpass.toml").write_text('[rules]\n"ledger.duplicate" = "off"')
     shown = cli("policy")
     assert tomllib.loads(shown.stdout)["rules"]["ledger.duplicate"] == "off" and "batonpass trust" in shown.stderr
-    trust(folder)
+    trust_workspace(folder)
     assert not cli("policy").stderr

@@ -2,7 +2,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from batonpass.hosts import engines
-from batonpass.runtime.trust import trust
+from batonpass.runtime.policies import trust_workspace
 
 
 def test_an_engine_is_kept_until_its_policy_is_trusted(project):
@@ -10,7 +10,7 @@ def test_an_engine_is_kept_until_its_policy_is_trusted(project):
     kept = engines.Engines()
     first = kept[str(project)]
     assert kept[str(project)] is first and not first.policy.auto_handoff
-    trust(project)
+    trust_workspace(project)
     assert kept[str(project)].policy.auto_handoff
 
 
