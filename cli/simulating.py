@@ -113,13 +113,12 @@ def verify_command(profile: str | None, policy: Path | None, output: str) -> Non
     batonpass verify --policy batonpass.toml
     """
     from batonpass.harness.verification import as_data, as_text, verify
-    from batonpass.machines.registry import Registry
     from batonpass.runtime.home import user_config
-    from batonpass.runtime.policies import PolicySource
+    from batonpass.runtime.policies import load_policy
 
     given = None
     if policy or profile:
-        given = PolicySource("", policy, profile, Registry(), user_config(), trusted=True).load().policy
+        given = load_policy(policy, profile, config=user_config()).policy
     report = verify(given)
     if output == "json":
         say_json(as_data(report))

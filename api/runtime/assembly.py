@@ -35,8 +35,8 @@ class Assembly:
     settings: Record
     guarded: tuple[str, ...]
 
-    def under(self, policy: Policy) -> "Assembly":
-        return assemble(self.book.protocols, policy, self.context, self.classifier.tools, self.guarded)
+    def under(self, policy: Policy, protocols: Sequence[Protocol] = ()) -> "Assembly":
+        return assemble(protocols or self.book.protocols, policy, self.context, self.classifier.tools, self.guarded)
 
     def within(self, namespace: str) -> "Assembly":
         context, book = self.context, self.book.within(namespace)

@@ -24,9 +24,9 @@ from batonpass.machines.registry import Registry
 from batonpass.machines.rulebook import Rulebook
 from batonpass.machines.turn import Turn
 from batonpass.runtime.effects import LiveContext
-from batonpass.runtime.home import PathName, UserConfig
+from batonpass.runtime.home import PathName
 from batonpass.runtime.parsing import parse_event
-from batonpass.runtime.policies import PolicySource
+from batonpass.runtime.policies import load_policy
 from batonpass.runtime.tools import Classifier, Tool
 from batonpass.stores.memory import MemoryStore
 
@@ -55,7 +55,7 @@ class CheckPolicy:
 
 def load_check_policy(profile: str | None, policy: PolicyName) -> CheckPolicy:
     """Nothing comes from the user's own configuration, so that a check gives the same result on every machine."""
-    loaded = PolicySource("", policy, profile, Registry(), UserConfig(), trusted=True).load().policy
+    loaded = load_policy(policy, profile).policy
     try:
         tools = {name: Tool(kind) for name, kind in loaded.check.tools.items()}
     except InputError as error:
