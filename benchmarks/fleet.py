@@ -31,7 +31,7 @@ from speed.workload import events
 from batonpass import Decision, Engine, Session
 from batonpass.engine.store import Scope, Store
 from batonpass.formats.prompt import read_prompt
-from batonpass.hosts.engines import engine_for_clients
+from batonpass.hosts.workspaces import engine_for_clients
 from batonpass.runtime.history import describe_entry
 from batonpass.stores import open_store
 

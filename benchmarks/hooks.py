@@ -20,7 +20,7 @@ from pathlib import Path
 
 from batonpass.hosts.hooks.bridge import Bridge
 from batonpass.hosts.hooks.callers import Caller
-from batonpass.hosts.setup.wiring import hook_command
+from batonpass.hosts.setup.commands import hook_command
 from batonpass.runtime.policies import trust_workspace
 
 LIMIT = 1.5

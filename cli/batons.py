@@ -89,8 +89,8 @@ def run_command(task: str, host: str | None, workspace: Path | None) -> None:
     batonpass run "resume line parser"
     """
     from batonpass.hosts.launch import launchers
+    from batonpass.hosts.launch.launchers import WorkspaceLauncher
     from batonpass.hosts.launch.run import Run
-    from batonpass.hosts.launch.station import WorkspaceLauncher
     from batonpass.runtime.home import default_store, user_config
     from batonpass.stores import open_store
 
@@ -140,7 +140,7 @@ def worker_command(launcher: str, workspaces: Sequence[Path], everywhere: bool, 
 
     location = store or default_store()
     worker = open_worker(launcher, workspaces, everywhere, location, max_sessions)
-    worker.roster.check()
+    worker.served.check()
     _on_first_signal(worker.stop)
     if location != default_store():
         tell("", f"A client's hooks use the store that {config_file()} names. It must be this one.")
@@ -149,7 +149,7 @@ def worker_command(launcher: str, workspaces: Sequence[Path], everywhere: bool, 
         worker.listen(location)
     else:
         worker.poll()
-    tell("", f"Stopped. Sessions still running: {len(worker.crew)}.")
+    tell("", f"Stopped. Sessions still running: {len(worker.pool)}.")
 
 
 def _on_first_signal(stop: Callable[[], None]) -> None:

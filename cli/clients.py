@@ -33,7 +33,7 @@ def install_command(client: str, project: Path, dry_run: bool) -> None:
         say(f"{host.title} may use batonpass's own tools without asking; no other permission is changed.")
         for caveat in caveats(host, project):
             say(caveat, fg="yellow")
-        say(f"Next: {host.wiring().still_to_do}\nThen `batonpass doctor` shows whether the hooks fire.")
+        say(f"Next: {host.installation().still_to_do}\nThen `batonpass doctor` shows whether the hooks fire.")
 
 
 @click.command("uninstall")
@@ -100,6 +100,6 @@ def hook_command(words: tuple[str, ...]) -> None:
 @click.option("--session", default="", metavar="ID", help="For calls that no hook ties to one. By default a new one.")
 def mcp_command(host: str | None, workspace: Path | None, session: str) -> None:
     """Serve the actions as MCP tools on standard input and output."""
-    from batonpass.hosts.mcp.server import serve
+    from batonpass.hosts.mcp import serve
 
     serve(host or "", workspace_of(workspace), session)

@@ -14,8 +14,8 @@ from batonpass.engine.errors import BatonpassError, InputError
 @workspace_option
 def confirm_command(session: str, workspace: Path | None) -> None:
     """Say yes to the card or question that a session is waiting on."""
-    from batonpass.hosts.output import paragraphs
-    from batonpass.hosts.person import confirm
+    from batonpass.hosts.messages import paragraphs
+    from batonpass.hosts.user_commands import confirm
 
     question, decision = confirm(workspace_of(workspace), session)
     say(paragraphs(question, "Confirmed. Tell the agent to continue.", decision.to_user))
@@ -26,8 +26,8 @@ def confirm_command(session: str, workspace: Path | None) -> None:
 @workspace_option
 def consent_command(session: str, workspace: Path | None) -> None:
     """Let a session's work continue by itself in new sessions."""
-    from batonpass.hosts.output import paragraphs
-    from batonpass.hosts.person import consent
+    from batonpass.hosts.messages import paragraphs
+    from batonpass.hosts.user_commands import consent
 
     chosen, decision = consent(workspace_of(workspace), session)
     say(paragraphs(f"The work of session {chosen} may now continue automatically in a new session.", decision.to_user))
@@ -38,7 +38,7 @@ def consent_command(session: str, workspace: Path | None) -> None:
 @workspace_option
 def unlock_command(line: str, workspace: Path | None) -> None:
     """End the lock of a LINE, or all locks. A session that is still working takes its lock again at its next write."""
-    from batonpass.hosts.person import unlock
+    from batonpass.hosts.user_commands import unlock
 
     unlocked = unlock(workspace_of(workspace), line)
     say(f"Unlocked: {', '.join(unlocked)}" if unlocked else f"No lock is held{line and f' for “{line}”'}.")
@@ -64,7 +64,7 @@ def trust_command(workspace: Path | None) -> None:
 )
 def off_command(observe: bool, workspace: Path | None) -> None:
     """Switch batonpass off in this workspace, until `batonpass on`. It also frees sessions whose folder is gone."""
-    from batonpass.hosts.person import free_strays, switch
+    from batonpass.hosts.user_commands import free_orphans, switch
 
     if gone := _gone(workspace):
         _switch_off_gone(gone)
@@ -76,8 +76,8 @@ def off_command(observe: bool, workspace: Path | None) -> None:
         say(f"The engine cannot be reached ({error}). Until it can, hooks block nothing in {folder}.")
     else:
         say(f"batonpass {'only observes' if observe else 'is off'} in {folder}. `batonpass on` undoes this.")
-    for stray in free_strays():
-        say(f"{stray} no longer exists. Its sessions are not held, until they go on in a workspace that is on.")
+    for orphan in free_orphans():
+        say(f"{orphan} no longer exists. Its sessions are not held, until they go on in a workspace that is on.")
 
 
 def _gone(given: Path | None) -> Path | None:
@@ -90,7 +90,7 @@ def _gone(given: Path | None) -> Path | None:
 
 
 def _switch_off_gone(folder: Path) -> None:
-    from batonpass.hosts.person import switch_off_gone
+    from batonpass.hosts.user_commands import switch_off_gone
 
     if not (freed := switch_off_gone(folder)):
         raise InputError(f"{folder} does not exist, and no session is left in it. Run this where the session works.")
@@ -101,7 +101,7 @@ def _switch_off_gone(folder: Path) -> None:
 @workspace_option
 def on_command(workspace: Path | None) -> None:
     """Enforce the rules in this workspace again, after `batonpass off`."""
-    from batonpass.hosts.person import switch
+    from batonpass.hosts.user_commands import switch
 
     folder = workspace_of(workspace)
     switch(folder, "on")

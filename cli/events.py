@@ -32,9 +32,9 @@ def act_command(name: str | None, arguments: str, session: str | None, workspace
 
     Without NAME, list the actions and their arguments.
     """
-    from batonpass.hosts.actions import result_text
     from batonpass.hosts.hooks.bridge import Bridge
     from batonpass.hosts.hooks.callers import NO_CLIENT, Caller, shell_caller
+    from batonpass.hosts.messages import result_text
 
     bridge, folder = Bridge(), workspace_of(workspace)
     if name is None:

@@ -11,7 +11,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from batonpass.hosts.host import Host
+    from batonpass.hosts.clients.host import Host
 
 NAMES = ("claude", "codex", "gemini")
 
@@ -23,3 +23,7 @@ def host_named(name: str) -> "Host":
         raise InputError(f"unknown host {name!r}: expected one of {', '.join(NAMES)}")
     host: Host = import_module(f"{__name__}.clients.{name}").HOST
     return host
+
+
+def all_hosts() -> list["Host"]:
+    return [host_named(name) for name in NAMES]

@@ -17,8 +17,7 @@ from batonpass.harness.check.audit import RunAudit
 from batonpass.harness.check.replay import CheckPolicy, PolicyName, Replay, load_check_policy
 from batonpass.harness.check.workspace import RecordedFiles
 from batonpass.harness.recordings import NotARun, Recording, files_under, open_runs
-from batonpass.harness.recordings.events import Events
-from batonpass.harness.recordings.reader import moment_of
+from batonpass.harness.recordings.reader import Events, moment_of
 from batonpass.harness.reports import Problem, Report, RunReport
 from batonpass.runtime.home import PathName
 

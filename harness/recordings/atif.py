@@ -3,14 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from batonpass.harness.recordings.guessing import guessed
 from batonpass.harness.recordings.reader import Event, Reader, Row, content_text, rows_in, unpacked
-from batonpass.harness.recordings.tools import HARMLESS, call_fields
+from batonpass.harness.recordings.tools import HARMLESS, call_fields, guessed
 from batonpass.hosts.clients.claude import tools as claude
 from batonpass.hosts.clients.codex import tools as codex
-from batonpass.hosts.clients.common import Fields, count, mapping, string
+from batonpass.hosts.clients.common import Fields, Outcome, count, exited, mapping, string, unfinished
 from batonpass.hosts.clients.gemini import tools as gemini
-from batonpass.hosts.clients.outcomes import Outcome, exited, unfinished
 
 _HOSTS = (claude, codex, gemini)
 _REFERENCES = "subagent_trajectory_ref"

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from batonpass.harness.recordings.reader import Event, Reader, Row, content_text, rows_in
 from batonpass.hosts.clients.claude import tools as dialect
-from batonpass.hosts.clients.common import mapping, string
-from batonpass.hosts.clients.outcomes import Outcome, refused, unfinished
+from batonpass.hosts.clients.common import Outcome, mapping, refused, string, unfinished
 
 _OTHER_ROWS = """
     agent-name ai-title api-request api-request-blob api-request-route api-request-shape atis-latch attachment

@@ -7,8 +7,7 @@ from batonpass.engine.text import clip
 from batonpass.harness.recordings.reader import Event, Reader, Row, content_text, exit_code_of, unpacked
 from batonpass.harness.recordings.tools import WAIT
 from batonpass.hosts.clients.codex import tools as dialect
-from batonpass.hosts.clients.common import count, mapping, string
-from batonpass.hosts.clients.outcomes import Outcome, exited, refused, unfinished
+from batonpass.hosts.clients.common import Outcome, count, exited, mapping, refused, string, unfinished
 
 KEPT_OUTPUT_CHARS = 200_000
 _ROWS = ("session_meta", "response_item", "event_msg", "turn_context", "compacted", "token_usage_record")

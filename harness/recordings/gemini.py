@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from batonpass.harness.recordings.reader import Event, Reader, Row, content_text, rows_in, unpacked
-from batonpass.hosts.clients.common import mapping, string
+from batonpass.hosts.clients.common import Outcome, mapping, refused, string
 from batonpass.hosts.clients.gemini import tools as dialect
-from batonpass.hosts.clients.outcomes import Outcome, refused
 
 SEARCHED_ROWS = 40
 _PATH = re.compile(r'(?<![\w./])/[^\n"\\`*]{1,300}')

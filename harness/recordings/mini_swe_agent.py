@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 
 from batonpass.harness.recordings.reader import Event, Reader, Row, content_text, exit_code_of, rows_in, unpacked
-from batonpass.hosts.clients.common import count, mapping, shell, string
-from batonpass.hosts.clients.outcomes import Outcome, exited, refused
+from batonpass.hosts.clients.common import Outcome, count, exited, mapping, refused, shell, string
 
 _OPENING = re.compile(r"```(?:bash|mswea_bash_command)[ \t]*\r?\n")
 _TAGGED = re.compile(r"<mswea_bash_command>([^<]*+(?:<(?!/?mswea_bash_command>)[^<]*+)*+)</mswea_bash_command>")

@@ -16,9 +16,8 @@ from batonpass.analysis.paths import is_outside
 from batonpass.engine.decoding import load_json
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import clip
-from batonpass.harness.recordings.unread import may_be_call
-from batonpass.hosts.clients.common import Fields, mapping
-from batonpass.hosts.clients.outcomes import Outcome
+from batonpass.formats import wire
+from batonpass.hosts.clients.common import Fields, Outcome, mapping, string
 
 Event = dict[str, Any]
 Row = Mapping[str, Any]
@@ -153,3 +152,64 @@ def content_text(content: object) -> str:
     if isinstance(content, Mapping) and ("text" in content or "type" in content):
         return content_text(content.get("text"))
     return content if isinstance(content, str) else "" if content is None else json.dumps(content, ensure_ascii=False)
+
+
+_EVENT_TYPES = (*wire.IN_SESSION, *wire.IN_WORKSPACE)
+
+
+class Events(Reader):
+    format = "events"
+    shares_workspace = True
+    knows_every_call = True
+
+    @staticmethod
+    def recognises(row: Row) -> bool:
+        return row.get("type") in _EVENT_TYPES
+
+    def read(self, row: Row) -> Iterator[Event]:
+        if "workspace" in row:
+            self.see_root(string(row, "workspace"))
+        self.session, self.agent = string(row, "session"), string(row, "agent")
+        kind = row.get("type")
+        # What names a session is meant as an event, so a misspelt type is an error and not another tool's record.
+        if kind in _EVENT_TYPES or "session" in row or not isinstance(kind, str):
+            yield dict(row)
+        else:
+            self.skip(kind, row)
+
+
+_CALL = re.compile(r"(?i)(?:custom_|mcp_)?(?:tool|function)[_-]?(?:use|calls?|result|response)(?:_output)?|tool")
+_RESULT_KEYS = ("tool_call_id", "returncode")
+_LIKE_A_CALL = re.compile(r"(?i)tool[_.-]?(?!s)|call|(?<![a-z])(?:action|exec|command|shell)|(?-i:Action|Observation)")
+_ARGUMENT_KEYS = {"action", "args", "arguments", "cmd", "command", "observation", "tool_name"}
+
+
+def holds_calls(record: object) -> bool:
+    """Whether it has a call or a result in one of the usual shapes, at any depth."""
+    return any(
+        any(_CALL.fullmatch(kind) for kind in _kinds(part))
+        or any(value and key != "tool" and _CALL.fullmatch(str(key)) for key, value in part.items())
+        or any(part.get(key) is not None for key in _RESULT_KEYS)
+        for part in _objects(record)
+    )
+
+
+def may_be_call(record: object) -> bool:
+    """For a record of an unknown type, less is enough."""
+    return holds_calls(record) or any(
+        part.keys() & _ARGUMENT_KEYS or any(map(_LIKE_A_CALL.search, _kinds(part))) for part in _objects(record)
+    )
+
+
+def _kinds(part: Mapping[str, Any]) -> list[str]:
+    return [kind for key in ("type", "kind", "role") if isinstance(kind := part.get(key), str)]
+
+
+def _objects(record: object) -> Iterator[Mapping[str, Any]]:
+    waiting = [record]
+    while waiting:
+        if isinstance(value := waiting.pop(), Mapping):
+            yield value
+            waiting += value.values()
+        elif isinstance(value, list):
+            waiting += value

@@ -6,8 +6,7 @@ from itertools import chain
 from typing import Any
 
 from batonpass.engine.errors import InputError
-from batonpass.harness.recordings.reader import Event, Reader, moment_of
-from batonpass.harness.recordings.unread import holds_calls
+from batonpass.harness.recordings.reader import Event, Reader, holds_calls, moment_of
 from batonpass.hosts.clients.common import string
 
 Numbered = tuple[int | None, Any]  # A record's line, if it has one, and its value or `InputError`.

@@ -4,9 +4,8 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from batonpass.harness.recordings.guessing import guessed
 from batonpass.harness.recordings.reader import Event, Reader, Row, content_text, rows_in, unpacked
-from batonpass.harness.recordings.tools import HARMLESS, editor_call
+from batonpass.harness.recordings.tools import HARMLESS, editor_call, guessed
 from batonpass.hosts.clients.common import Fields, edit, other, search, shell, string
 
 MAX_SPLIT_CHARS = 200_000

@@ -1,9 +1,11 @@
-"""Tool names in formats that any agent may write."""
+"""Tool calls in formats that any agent may write: their names, and whether one without a status failed."""
+
+import re
 
 from batonpass.harness.recordings.reader import Row
 from batonpass.hosts.clients.claude import tools as claude
 from batonpass.hosts.clients.codex import tools as codex
-from batonpass.hosts.clients.common import Fields, count, edit, other, shell, string
+from batonpass.hosts.clients.common import Fields, Outcome, count, edit, other, shell, string
 from batonpass.hosts.clients.gemini import tools as gemini
 
 _OWN = "finish mark_task_complete submit task_tracker think wait"
@@ -36,3 +38,21 @@ def editor_call(given: Row) -> Fields:
                 "lines": [count(given, "insert_line")] * 2
             }
     return edit(path, string(given, "old_str"), string(given, "new_str", "content"))
+
+
+TAIL_CHARS = 4_000
+# Only what nothing but a failure prints, so that a doubt never becomes an alarm.
+_FAILURE = re.compile(
+    r"^(?:Traceback \(most recent call last\):|\w*(?:Error|Exception): |fatal: |FAILED |npm (?:ERR!|error) "
+    r"|make(?:\[\d+\])?: \*\*\* |\S{1,200}:\d+:(?:\d+:)? (?:fatal )?error: |error(?:\[E\d+\])?: "
+    r"|Your proposed edit has introduced new syntax error|No replacement was performed)"
+    r"|: (?:command not found|No such file or directory|Permission denied)\r?$",
+    re.MULTILINE,
+)
+_LISTING = re.compile(r"\s*(?:cat|head|tail|less|more|grep|rg|sed|nl|git (?:diff|log|show))\b")
+
+
+def guessed(call: Fields, output: str) -> Outcome:
+    """An error in a file that is being shown is not the call's."""
+    shows_files = call["kind"] in ("read", "search") or _LISTING.match(call.get("command", ""))
+    return Outcome(bool(shows_files) or not _FAILURE.search(output[-TAIL_CHARS:]), output)

@@ -1,9 +1,13 @@
-"""What the dialects share."""
+"""What the clients share: lenient readers of their JSON, the fields of a call, and how a call ended."""
 
+import json
 import re
 from collections.abc import Mapping
 from typing import Any
 
+from attrs import frozen
+
+Json = Mapping[str, Any]
 Fields = dict[str, Any]
 Action = tuple[str, dict[str, Any]]
 
@@ -52,3 +56,74 @@ def action_after(prefix: str, tool: str, arguments: object) -> Action | None:
 def opening(*tags: str) -> re.Pattern[str]:
     """Matches a text that opens with one of the XML tags."""
     return re.compile(rf"\s*<(?:{'|'.join(tags)})[\s>]")
+
+
+def text_of(content: object) -> str:
+    """Reads a string, a list of content blocks, or an MCP result."""
+    match content:
+        case None:
+            return ""
+        case str():
+            return content
+        case list():
+            return "\n".join(map(text_of, content))
+        case {"text": inner} | {"content": inner}:
+            return text_of(inner)
+        case Mapping() if content.get("type") in ("image", "audio", "document"):
+            return ""
+    return json.dumps(content, ensure_ascii=False)
+
+
+def decoded(value: object) -> object:
+    """The value, or what it holds if it is JSON in a string."""
+    if not isinstance(value, str):
+        return value
+    try:
+        return json.loads(value)
+    except ValueError:
+        return value
+
+
+def items_of(value: object) -> list[Any]:
+    """Empty unless it is a list."""
+    return value if isinstance(value, list) else []
+
+
+@frozen
+class Outcome:
+    ok: bool
+    output: str = ""
+    exit_code: int | None = None
+    unfinished: bool = False  # Interrupted: neither evidence nor a failure.
+    refused: bool = False  # It never ran. Only a recording reports such a call.
+    status_known: bool = True
+
+    def fields(self) -> Fields:
+        """Those of the `tool_result` event."""
+        fields: Fields = {"ok": self.ok, "output": self.output}
+        if self.exit_code is not None:
+            fields["exit_code"] = self.exit_code
+        if self.unfinished:
+            fields["interrupted"] = True
+        if self.refused:
+            fields["refused"] = True
+        if not self.status_known:
+            fields["status_known"] = False
+        return fields
+
+
+def exited(code: int, output: str) -> Outcome:
+    return Outcome(code == 0, output, code)
+
+
+def unfinished(output: str) -> Outcome:
+    return Outcome(False, output, unfinished=True)
+
+
+def unknown(output: str = "") -> Outcome:
+    """It ran, or still runs, and nothing says how it ended."""
+    return Outcome(False, output, status_known=False)
+
+
+def refused(output: str) -> Outcome:
+    return Outcome(False, output, refused=True)

@@ -1,11 +1,12 @@
-"""What a client tells us, by hook or in its transcript, in terms that fit all of them."""
+"""What a hook tells us, in terms that fit every client, and our answer to it."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from attrs import Factory, frozen
 
-from batonpass.hosts.clients.outcomes import Outcome
-from batonpass.hosts.dialogs import split_answers
+from batonpass.hosts.clients.common import Outcome
+from batonpass.hosts.messages import clipped
 
 
 @frozen
@@ -54,11 +55,6 @@ class Returned:
     running: bool = False  # It goes on in the background, and its end will be reported.
     folder: str = ""  # Where the session works from now on.
 
-    @property
-    def answer(self) -> str:
-        """What the user typed into the dialog. The labels that they can pick are the agent's words."""
-        return split_answers(self.input, self.answers).typed
-
 
 @frozen
 class Rejected:
@@ -96,14 +92,14 @@ class Finished:
     outcome: Outcome | None  # None if it never ran.
 
 
-Moment = Started | Prompted | Calling | Returned | Finished | Rejected | Stopping | Interrupted | Compacting | Ended
+HookEvent = Started | Prompted | Calling | Returned | Finished | Rejected | Stopping | Interrupted | Compacting | Ended
 
 
 @frozen
 class Hook:
-    event: str  # The client's own name for it.
+    name: str  # The client's own, such as "PreToolUse".
     session: str
-    moments: tuple[Moment, ...]
+    events: tuple[HookEvent, ...]
     agent: str = ""
     cwd: str = ""
     transcript: str = ""  # That of `agent`.
@@ -153,3 +149,23 @@ class Answer:
     to_agent: str = ""
     to_user: str = ""
     input: object = None  # Replaces the call's own.
+
+
+def reply(hook: Hook, answer: Answer) -> dict[str, Any]:
+    """A pass has no permission decision: "allow" would skip the user's own permission prompt."""
+    to_agent, to_user = clipped(answer.to_agent), clipped(answer.to_user)
+    whole: dict[str, Any] = {"systemMessage": to_user} if to_user else {}
+    specific: dict[str, Any] = {}
+    if answer.verdict == "allow":
+        specific = {"additionalContext": to_agent} if to_agent else {}
+    elif isinstance(hook.events[0], Stopping | Prompted):
+        whole |= {"decision": "block", "reason": to_agent}
+    else:
+        specific = {"permissionDecision": answer.verdict, "permissionDecisionReason": to_agent}
+    if answer.input is not None:
+        specific["updatedInput"] = answer.input
+    return whole | for_this_event(hook, specific)
+
+
+def for_this_event(hook: Hook, specific: dict[str, Any]) -> dict[str, Any]:
+    return {"hookSpecificOutput": {"hookEventName": hook.name, **specific}} if specific else {}

@@ -12,19 +12,18 @@ from typing import Any, Unpack
 from weakref import WeakKeyDictionary
 
 from batonpass.engine.errors import BatonpassError, InputError, needs
-from batonpass.hosts import replies
-from batonpass.hosts.clients import hook_events, outcomes
+from batonpass.hosts.clients import common, hook_events
 from batonpass.hosts.clients.claude import HOST
 from batonpass.hosts.clients.claude import tools as claude
 from batonpass.hosts.clients.common import CALLER, SERVER
-from batonpass.hosts.clients.hook_events import Answer, Hook
+from batonpass.hosts.clients.hook_events import Answer, Hook, Returned, Timer
+from batonpass.hosts.clients.transcripts import new_entries
 from batonpass.hosts.frameworks.calls import ToolCall
-from batonpass.hosts.frameworks.claude_origins import Timers, said_in_dialog
 from batonpass.hosts.frameworks.guard import OPTIONS, Guard, Options, Ruling, classes_of
 from batonpass.hosts.frameworks.guards import Guards
 from batonpass.hosts.frameworks.relaying import Ask, Context, ContextSpent, RelayResult, relay
-from batonpass.hosts.output import paragraphs
-from batonpass.hosts.tail import new_entries
+from batonpass.hosts.hooks import authorship
+from batonpass.hosts.messages import paragraphs
 from batonpass.runtime.core import ActionSchema, Engine
 from batonpass.runtime.session import strict
 
@@ -108,6 +107,30 @@ class Batonpass:
         return await relay(self._guards.engine, open_context, task, name=name, ask=ask, **self._guards.options)
 
 
+class Timers:
+    """The prompts that one session's agent has the client send later. They arrive as a human's do."""
+
+    def __init__(self) -> None:
+        self.set: list[Timer] = []
+        self.fired = False  # The transcript says that the next prompt is a timer's.
+
+    def sent(self, hook: Hook, prompt: str, wait_for: Callable[[Callable[[], bool]], bool]) -> bool:
+        """`wait_for` reads the transcript until the condition holds, and says whether there is one."""
+        known = authorship.noted([*self.set, *(HOST.saved_timers(hook.cwd) if hook.cwd else ())])
+        recorded = authorship.may_have_fired(known, prompt) and wait_for(lambda: self.fired)
+        fired, self.fired = self.fired, False
+        return fired or authorship.has_its_words(known, prompt, recorded)
+
+
+def said_in_dialog(engine: Engine, session: str, result: Returned) -> str:
+    """The agent writes the labels, so one counts only as the answer to batonpass's own question."""
+    if authorship.is_prefilled(result.input):
+        return ""
+    question = next((each["question"] for each in engine.status()["sessions"] if each["id"] == session), "")
+    answers = authorship.split_answers(result.input, result.answers)
+    return paragraphs(question and answers.picked_for(question), answers.typed)
+
+
 class _Client:
     """Answers the hooks and the actions of one client process."""
 
@@ -124,7 +147,7 @@ class _Client:
             answer = await to_thread(self._answer, hook)
         except ContextSpent:
             return {"continue_": False, "stopReason": "batonpass goes on in a fresh context."}
-        return replies.reply(hook, answer)
+        return hook_events.reply(hook, answer)
 
     def action_tool(self, action: ActionSchema) -> SdkMcpTool[Any]:
         async def act(arguments: dict[str, Any]) -> dict[str, Any]:
@@ -136,26 +159,26 @@ class _Client:
     def _answer(self, hook: Hook) -> Answer:
         guard = self._guards.of(hook.session, hook.agent, ask_in_chat=not self._can_ask)
         timers = self._timers.setdefault(self._guards.of(hook.session, ask_in_chat=not self._can_ask), Timers())
-        match hook.moments:
+        match hook.events:
             case [hook_events.Stopping(text)]:
                 self._last_words = text.strip()
         if hook.transcript:
             self._read_transcript(guard, hook, timers)
-        for moment in hook.moments:
-            match moment:
+        for event in hook.events:
+            match event:
                 case hook_events.Prompted(text):
                     timed = timers.sent(hook, text, partial(self._await_transcript, guard, hook, timers))
                     guard.hear(text, human=not (timed or claude.is_host_notice(text)))
                 case hook_events.Calling(timer=timer):
                     timers.set += [timer] if timer else []
-                    return self._judge(guard, hook, moment)
+                    return self._judge(guard, hook, event)
                 case hook_events.Returned(tool=tool) if not claude.action_of(tool, None):
-                    self._returned(guard, moment)
+                    self._returned(guard, event)
                 case hook_events.Finished(id, outcome) if outcome:
                     guard.finished(id, outcome)
                 case hook_events.Rejected(call, error):
                     if self._judge(guard, hook, call).verdict == "allow":
-                        guard.finished(call.id, outcomes.Outcome(False, error))
+                        guard.finished(call.id, common.Outcome(False, error))
                 case hook_events.Stopping(text, background, listed):
                     timers.set = timers.set if listed is None else list(listed)
                     refusal = guard.stop(text, background=background)
@@ -163,7 +186,7 @@ class _Client:
                 case hook_events.Started("compact"):
                     guard.compacted()
         return Answer(
-            to_agent=guard.notes() if hook.event in ("UserPromptSubmit", "PostToolBatch", "SessionStart") else ""
+            to_agent=guard.notes() if hook.name in ("UserPromptSubmit", "PostToolBatch", "SessionStart") else ""
         )
 
     def _returned(self, guard: Guard, result: hook_events.Returned) -> None:
@@ -177,15 +200,15 @@ class _Client:
         if result.answers:
             guard.hear(said_in_dialog(self._guards.engine, guard.session, result))
 
-    def _judge(self, guard: Guard, hook: Hook, moment: hook_events.Calling) -> Answer:
-        if action := claude.action_of(moment.tool, moment.input):
-            call, ticket = ToolCall(moment.id, *action), uuid.uuid4().hex
+    def _judge(self, guard: Guard, hook: Hook, event: hook_events.Calling) -> Answer:
+        if action := claude.action_of(event.tool, event.input):
+            call, ticket = ToolCall(event.id, *action), uuid.uuid4().hex
             ruling = guard.check(call)
             # After a question, the client reaches the action's tool only with the user's approval.
             self._actions[ticket] = partial(guard.check, call, approved=True) if ruling.question else lambda: ruling
             return Answer("ask" if ruling.question else "allow", ruling.question, input=action[1] | {CALLER: ticket})
-        fields = claude.call_fields(moment.tool, moment.input) | ({"cwd": hook.cwd} if hook.cwd else {})
-        ruling = guard.check(ToolCall(moment.id, moment.tool, moment.input, fields=fields))
+        fields = claude.call_fields(event.tool, event.input) | ({"cwd": hook.cwd} if hook.cwd else {})
+        ruling = guard.check(ToolCall(event.id, event.tool, event.input, fields=fields))
         return (
             Answer() if ruling.run else Answer("ask" if ruling.question else "deny", ruling.question or ruling.answer)
         )
@@ -213,7 +236,7 @@ class _Client:
                         said = "" if text.strip() == self._last_words else text
                     case hook_events.Compacted():
                         said, tokens = "", None
-            if hook.event not in ("UserPromptSubmit", "SessionStart"):  # What came before those has been reported.
+            if hook.name not in ("UserPromptSubmit", "SessionStart"):  # What came before those has been reported.
                 guard.replied(said, tokens, hook.window)
 
 

@@ -15,12 +15,9 @@ from attrs import evolve, frozen
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import Text, digest
 from batonpass.engine.verdicts import Decision, Verdict
-from batonpass.hosts.actions import result_text
-from batonpass.hosts.clients.common import Fields, other
-from batonpass.hosts.clients.outcomes import Outcome
-from batonpass.hosts.frameworks.calls import Kind, Shell, ToolCall, event_fields
-from batonpass.hosts.frameworks.results import exit_code, output_text
-from batonpass.hosts.output import paragraphs
+from batonpass.hosts.clients.common import Fields, Outcome, other
+from batonpass.hosts.frameworks.calls import Kind, Shell, ToolCall, event_fields, exit_code, output_text
+from batonpass.hosts.messages import paragraphs, result_text
 from batonpass.runtime.core import Engine
 from batonpass.runtime.session import Session, strict
 from batonpass.runtime.tools import Tool

@@ -11,12 +11,86 @@ from attrs import frozen
 from batonpass.engine.errors import BatonpassError, InputError
 from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Decision
-from batonpass.hosts import ticks
+from batonpass.hosts import workspaces
 from batonpass.hosts.frameworks.guard import MARK, OPTIONS, Guard, Options
-from batonpass.hosts.frameworks.standing import Standing, claimed, latest_session, look, successor
-from batonpass.hosts.output import paragraphs
+from batonpass.hosts.messages import paragraphs
 from batonpass.runtime.core import Engine, Launch
 from batonpass.runtime.session import strict
+
+CLAIMS_SEARCHED = 200
+_UNDER_WAY = ("running", "compacted", "verifying", "paused", "handed_off", "resuming")
+_PASSING = ("registered", "notified", "launched")
+
+
+@frozen
+class Standing:
+    session: str
+    language: str
+    ended: bool
+    question: str  # For the user.
+    line: str  # The one that it holds.
+    baton: str  # The line's, until its successor arrives.
+    marathon: str
+    handoff: str
+
+    @property
+    def taken(self) -> bool:
+        """It was on a line that it no longer holds."""
+        return not self.line and (self.marathon in _UNDER_WAY or self.handoff in _PASSING)
+
+    @property
+    def paused(self) -> bool:
+        return bool(self.line) and not self.baton and self.marathon in ("paused", "handed_off")
+
+    @property
+    def finished(self) -> bool:
+        return self.marathon in ("done", "stopped")
+
+
+def successor(name: str, baton: str) -> str:
+    """A relay's first session has its name. Each later one adds the baton that started it."""
+    return f"{name}/{baton}"
+
+
+def latest_session(engine: Engine, name: str) -> str:
+    """Empty if the relay has never run."""
+    status = engine.status()
+    holders = [line["holder"] for line in sorted(status["lines"], key=lambda line: not line["resume"])]
+    for session in (*holders, *(each["id"] for each in status["sessions"])):
+        if session == name or session.startswith(successor(name, "bt-")):
+            return str(session)
+    return name if _last_entry(engine, name) else ""
+
+
+def look(engine: Engine, session: str) -> Standing:
+    status, last = engine.status(), _last_entry(engine, session)
+    line: dict[str, Any] = next((each for each in status["lines"] if each["holder"] == session), {})
+    live: dict[str, Any] = next((each for each in status["sessions"] if each["id"] == session), {})
+    states = line.get("states") or live.get("states") or last.get("states", {})
+    return Standing(
+        session,
+        status["language"],
+        ended=not live and last.get("type") in ("session_end", "outcome"),
+        question=live.get("question", ""),
+        line=line.get("line", ""),
+        baton=line.get("baton", ""),
+        marathon=states.get("marathon", ""),
+        handoff=states.get("handoff", ""),
+    )
+
+
+def claimed(engine: Engine, baton: str) -> Launch | None:
+    """The launch that a tick gave out for this baton."""
+    for entry in engine.journal("", last=CLAIMS_SEARCHED):
+        for launch in entry["result"].get("launch", ()):
+            if launch["baton"] == baton:
+                return Launch(**launch)
+    return None
+
+
+def _last_entry(engine: Engine, session: str) -> dict[str, Any]:
+    return next(engine.journal(session, last=1), {})
+
 
 # One history. It takes a message, runs the agent until it may stop, and returns the agent's last words.
 Context = Callable[[str], Awaitable[str]]
@@ -79,7 +153,7 @@ def own_approval() -> InputError:
     return InputError('a relay cannot resume a tool\'s own approval or interrupt: declare the tool "risky" instead')
 
 
-class _Leg(Guard):
+class _RelayGuard(Guard):
     """A guard that ends the run once the history is to be dropped."""
 
     heard = False
@@ -92,14 +166,14 @@ class _Leg(Guard):
             raise ContextSpent
 
     def tick(self, line: str) -> Launch | None:
-        return ticks.claim(self._engine, line, self._tell_user)
+        return workspaces.claim_baton(self._engine, line, self._tell_user)
 
     def end(self) -> None:
         self._tell_user(self._events.end().to_user)
 
     def _send(self, event: Mapping[str, Any]) -> Decision:
         if event["type"] == "stop" and self.states.get("handoff") == "registered":
-            self.tick(ticks.NO_LINE)  # Else the notice would say that no worker is there to start the baton.
+            self.tick(workspaces.NO_LINE)  # Else the notice would say that no worker is there to start the baton.
         decision = super()._send(event)
         states = decision.states
         self.heard, self.states = True, states
@@ -137,22 +211,22 @@ class _Relay:
         raise BatonpassError(f"the relay {self.name} is not done after {MAX_CONTEXTS} contexts")
 
     async def _one_context(self, opening: _Opening) -> _Opening | RelayResult:
-        leg, message = self._leg(opening.session), opening.message
-        send = self.open_context(leg)
+        guard, message = self._guard(opening.session), opening.message
+        send = self.open_context(guard)
         while True:
             try:
                 last_words = await send(message)
             except Exception as error:
                 if not _is_spent(error):
                     raise
-                return await self._afresh(await self._look(leg.session))
-            if not leg.heard:
+                return await self._afresh(await self._look(guard.session))
+            if not guard.heard:
                 raise InputError("batonpass heard nothing of the run: give the relay an agent that has its adapter")
-            standing = await self._look(leg.session)
+            standing = await self._look(guard.session)
             if not standing.question:
                 return await self._after_stop(standing, last_words)
             if not (message := await self._ask(standing.question)):
-                return RelayResult("waiting", standing.question, leg.session)
+                return RelayResult("waiting", standing.question, guard.session)
 
     async def _pick_up(self, standing: Standing) -> _Opening | RelayResult:
         """The history is gone with the last process."""
@@ -163,31 +237,33 @@ class _Relay:
             if not (answer := await self._ask(question)):
                 return RelayResult("waiting", question, standing.session)
             # A cleared context has no open question, so the answer comes first.
-            await to_thread(self._leg(standing.session).hear, answer)
+            await to_thread(self._guard(standing.session).hear, answer)
             return await self._afresh(standing, ANSWERED.of(question=question, answer=answer)[standing.language])
         if standing.baton or standing.ended or standing.finished or standing.taken:
             return await self._after_stop(standing, "")
         return await self._afresh(standing)
 
     async def _after_stop(self, standing: Standing, last_words: str) -> _Opening | RelayResult:
-        leg, awaited = self._leg(standing.session), standing.baton
+        guard, awaited = self._guard(standing.session), standing.baton
         if not (standing.ended or standing.paused):
-            await to_thread(leg.end)
+            await to_thread(guard.end)
         while standing.baton and standing.handoff != "launched":
-            if launch := await to_thread(leg.tick, standing.line):
+            if launch := await to_thread(guard.tick, standing.line):
                 return self._opening(launch)
             await asyncio.sleep(POLL_SECONDS)
-            standing = await self._look(leg.session)
+            standing = await self._look(guard.session)
         if standing.taken or (awaited and standing.handoff == "launched"):
-            return RelayResult("taken", last_words, leg.session)
+            return RelayResult("taken", last_words, guard.session)
         if standing.paused:
-            return RelayResult("waiting", PAUSED[standing.language], leg.session)
-        return RelayResult("stopped" if awaited or standing.marathon == "stopped" else "done", last_words, leg.session)
+            return RelayResult("waiting", PAUSED[standing.language], guard.session)
+        return RelayResult(
+            "stopped" if awaited or standing.marathon == "stopped" else "done", last_words, guard.session
+        )
 
     async def _afresh(self, standing: Standing, *more: str) -> _Opening:
-        leg, language = self._leg(standing.session), standing.language
-        await to_thread(leg.compacted)
-        summary = leg.take_notes().removeprefix(MARK).strip()
+        guard, language = self._guard(standing.session), standing.language
+        await to_thread(guard.compacted)
+        summary = guard.take_notes().removeprefix(MARK).strip()
         request = REQUEST.of(text=self.task)[language]
         return _Opening(standing.session, f"{MARK}\n{paragraphs(CLEARED[language], request, *more, summary)}")
 
@@ -201,10 +277,10 @@ class _Relay:
     async def _look(self, session: str) -> Standing:
         return await to_thread(look, self.engine, session)
 
-    def _leg(self, session: str) -> _Leg:
+    def _guard(self, session: str) -> _RelayGuard:
         # An approval in the chat is kept in the store, so it outlives the process.
         options: Options = {**self.options, "ask_in_chat": True}
-        return _Leg(self.engine, session, **options)
+        return _RelayGuard(self.engine, session, **options)
 
 
 def _is_spent(error: Exception) -> bool:

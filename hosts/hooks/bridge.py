@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING, Any
 from batonpass.engine.errors import InputError
 from batonpass.hosts import host_named
 from batonpass.hosts.clients import hook_events
+from batonpass.hosts.clients.common import Json
 from batonpass.hosts.clients.hook_events import Answer, Hook
-from batonpass.hosts.engines import Engines
+from batonpass.hosts.clients.host import Host
 from batonpass.hosts.hooks import failsafe, moving
 from batonpass.hosts.hooks.callers import Caller
-from batonpass.hosts.hooks.clearing import pass_on_workspace
 from batonpass.hosts.hooks.conversation import Conversation, is_guarded
 from batonpass.hosts.hooks.notes import Notes, editing, read_notes
-from batonpass.hosts.host import Host, Json
+from batonpass.hosts.hooks.predecessors import pass_on_workspace
 from batonpass.hosts.state import sweep
-from batonpass.hosts.workspaces import workspace_at
+from batonpass.hosts.workspaces import Engines, workspace_at
 
 if TYPE_CHECKING:
     from batonpass import Decision
@@ -50,7 +50,7 @@ class Bridge:
     def answer(self, host_name: str, payload: Json, project: str = "") -> Json:
         host = host_named(host_name)
         hook = host.read(payload)
-        if not (hook.session and hook.moments):
+        if not (hook.session and hook.events):
             return {}
         try:
             answer = self._workers.submit(self._converse, host, hook, project).result(self._deadline_seconds)
@@ -71,18 +71,18 @@ class Bridge:
         return decision
 
     def _converse(self, host: Host, hook: Hook, project: str) -> Answer:
-        if hook.moments == (hook_events.Started("startup"),):
+        if hook.events == (hook_events.Started("startup"),):
             sweep("sessions", "guarded", "tickets")
         with editing(hook.session) as notes:
             notes.host, notes.fired_at = host.name, time.time()
             if notes.released:
                 return Answer()
             pass_on_workspace(hook, project, notes)
-            starting = isinstance(hook.moments[0], hook_events.Started) and hook.moments[0].source == "resume"
+            starting = isinstance(hook.events[0], hook_events.Started) and hook.events[0].source == "resume"
             moving.settle(notes, [project, hook.cwd], self.engines, starting)
-            if hook.moments == (hook_events.Prompted(PROBE),):
+            if hook.events == (hook_events.Prompted(PROBE),):
                 return Answer("deny", "batonpass doctor: hooks fire.")
-            match hook.moments[0]:
+            match hook.events[0]:
                 case hook_events.Returned(folder=folder) if folder and not hook.agent:
                     moving.move(notes, workspace_at(folder), self.engines)
             answer = Conversation(host, hook, notes, self.engines[notes.workspace]).answer()
@@ -100,7 +100,7 @@ class Bridge:
             error = TimeoutError(f"no answer within {self._deadline_seconds:g} seconds")
         else:
             self.engines.drop(notes.workspace)
-        answer = failsafe.answer(host, hook, notes, error)
+        answer = failsafe.fail_safe_answer(host, hook, notes, error)
         if answer.to_user:
             self._warned.add(hook.session)
             with contextlib.suppress(Exception), editing(hook.session, wait_seconds=0.1) as saved:

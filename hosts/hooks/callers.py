@@ -8,8 +8,8 @@ import shlex
 from attrs import frozen
 
 from batonpass.hosts import NAMES, host_named
+from batonpass.hosts.clients.common import decoded
 from batonpass.hosts.hooks.notes import read_notes
-from batonpass.hosts.output import decoded
 from batonpass.hosts.state import leave, take
 
 TICKET_SECONDS = 3600  # The user may take their time over the client's permission prompt.

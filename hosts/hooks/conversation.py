@@ -9,19 +9,16 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import evolve
 
-from batonpass.hosts import dialogs, notices
+from batonpass.hosts import messages
 from batonpass.hosts.clients import hook_events
-from batonpass.hosts.clients.common import CALLER, mapping
+from batonpass.hosts.clients.common import CALLER, Outcome, mapping, unknown
 from batonpass.hosts.clients.hook_events import Answer, Hook
-from batonpass.hosts.clients.outcomes import Outcome, unknown
-from batonpass.hosts.hooks import callers, timers
-from batonpass.hosts.hooks.clearing import cleared_session, note_clearing
-from batonpass.hosts.hooks.forking import parent_by_response
+from batonpass.hosts.clients.host import Host
+from batonpass.hosts.clients.transcripts import new_entries
+from batonpass.hosts.hooks import authorship, callers
 from batonpass.hosts.hooks.notes import Notes, OpenCall, digest, read_notes
-from batonpass.hosts.host import Host
-from batonpass.hosts.output import paragraphs
-from batonpass.hosts.replies import clipped
-from batonpass.hosts.tail import new_entries
+from batonpass.hosts.hooks.predecessors import cleared_session, note_clearing, parent_by_response
+from batonpass.hosts.messages import clipped, paragraphs
 from batonpass.hosts.workspaces import as_in_workspace
 
 if TYPE_CHECKING:
@@ -48,19 +45,19 @@ class Conversation:
 
     def answer(self) -> Answer:
         self._notes.window = self._hook.window or self._notes.window
-        self._notes.ended = isinstance(self._hook.moments[0], hook_events.Ended) and not self._agent
+        self._notes.ended = isinstance(self._hook.events[0], hook_events.Ended) and not self._agent
         if not self._hook.agent:
             self._notes.transcript = self._hook.transcript or self._notes.transcript
-        match self._hook.moments[0]:
+        match self._hook.events[0]:
             case hook_events.Started("fork"):
                 self._notes.parent_unknown, self._notes.forked_at = not self._agent, time.time()
         self._catch_up()
-        for moment in self._hook.moments:
-            self._live(moment)
+        for event in self._hook.events:
+            self._live(event)
         return self._with_waiting_text()
 
-    def _live(self, moment: hook_events.Moment) -> None:
-        match moment:
+    def _live(self, event: hook_events.HookEvent) -> None:
+        match event:
             case hook_events.Started("fork", response):
                 if self._notes.parent_unknown:
                     self._go_on_from(parent_by_response(self._host, self._hook.session, response) if response else "")
@@ -71,16 +68,16 @@ class Conversation:
                 self._hear(text, human=not (from_client or self._notes.resumed_by_agent or self._is_timers(text)))
                 self._notes.resumed_by_agent = False
             case hook_events.Calling():
-                self._call(moment)
+                self._call(event)
             case hook_events.Returned():
-                self._return(moment)
+                self._return(event)
             case hook_events.Finished():
-                self._note(moment)
+                self._note(event)
             case hook_events.Rejected(call, error):
                 self._reject(call, error)
             case hook_events.Stopping(text, background, set_timers):
                 if set_timers is not None and not self._agent:
-                    self._notes.timers = timers.noted(set_timers)
+                    self._notes.timers = authorship.noted(set_timers)
                 self._stop(text, background)
             case hook_events.Interrupted():
                 self._send("stop", self._agent, interrupted=True)
@@ -119,13 +116,13 @@ class Conversation:
     def _is_timers(self, text: str) -> bool:
         folders = dict.fromkeys((self._hook.cwd, self._notes.workspace))
         saved = [timer for folder in folders if folder for timer in self._host.saved_timers(folder)]
-        known = self._notes.timers + timers.noted(saved)
-        if timers.may_have_fired(known, text):
-            self._await_transcript(lambda: self._timer_fired, timers.WAIT_SECONDS)
-        if self._timer_fired or not timers.has_its_words(known, text, os.path.isfile(self._hook.transcript)):
+        known = self._notes.timers + authorship.noted(saved)
+        if authorship.may_have_fired(known, text):
+            self._await_transcript(lambda: self._timer_fired, authorship.WAIT_SECONDS)
+        if self._timer_fired or not authorship.has_its_words(known, text, os.path.isfile(self._hook.transcript)):
             return self._timer_fired
         if self._notes.guarded:
-            self._notes.say(to_user=notices.LIKE_A_TIMER)
+            self._notes.say(to_user=messages.LIKE_A_TIMER)
         return True
 
     def _hear(self, text: str, human: bool) -> None:
@@ -139,7 +136,7 @@ class Conversation:
         if notes.parent_unknown:
             self._await_transcript(lambda: not notes.parent_unknown)
         if call.timer:
-            timers.add(notes, call.timer)
+            authorship.add_timer(notes, call.timer)
         if notes.said and not self._agent:
             self._send("agent_message", "", text=notes.said)
             notes.said = ""
@@ -159,7 +156,7 @@ class Conversation:
         self._answer = evolve(self._answer, verdict="deny" if verdict == "ask" and not self._hook.can_ask else verdict)
         opened.asked = verdict == "ask"
         opened.runs_client = bool(re.search(rf"(?<![.\w]){self._host.name}\b\S*\s", fields.get("command", "")))
-        opened.dialog = json.dumps(call.input) if call.tool in dialogs.DIALOG_TOOLS else ""
+        opened.dialog = json.dumps(call.input) if call.tool in authorship.DIALOG_TOOLS else ""
         if self._answer.verdict != "deny":
             notes.open = [*notes.open, opened][-MAX_OPEN_CALLS:]
 
@@ -187,7 +184,7 @@ class Conversation:
             self._finish(call, unknown())
             if self._notes.guarded and not self._notes.told_of_transcript:
                 self._notes.told_of_transcript = True
-                notice = notices.NO_TRANSCRIPT.of(client=self._host.title)
+                notice = messages.NO_TRANSCRIPT.of(client=self._host.title)
                 self._notes.say(to_agent=notice, to_user=notice)
         if call.dialog and result.answers and not self._agent:
             self._hear_dialog(json.loads(call.dialog), result)
@@ -195,11 +192,11 @@ class Conversation:
     def _hear_dialog(self, dialog: object, result: hook_events.Returned) -> None:
         sessions = self._engine.status()["sessions"]
         question = next((each["question"] for each in sessions if each["id"] == self._hook.session), "")
-        answers, prefilled = dialogs.split_answers(dialog, result.answers), dialogs.is_prefilled(dialog)
+        answers, prefilled = authorship.split_answers(dialog, result.answers), authorship.is_prefilled(dialog)
         said = "" if prefilled else paragraphs(question and answers.picked_for(question), answers.typed)
         self._hear(said, human=True)
         if question and not said and (answers.picked or prefilled):
-            self._notes.say(to_agent=notices.NOT_THE_ANSWER.of(question=question))
+            self._notes.say(to_agent=messages.NOT_THE_ANSWER.of(question=question))
 
     def _open_call(self, result: hook_events.Returned) -> OpenCall | None:
         newest_first = self._notes.open[::-1]
@@ -253,7 +250,7 @@ class Conversation:
     def _running_subagent(self) -> str:
         """For a client that does not mark a subagent's calls: the call that started it stands for it."""
         tools = self._host.subagent_tools
-        match self._hook.moments:
+        match self._hook.events:
             case [hook_events.Calling(tool=tool) | hook_events.Returned(tool=tool)] if tool not in tools:
                 return next((call.id for call in self._notes.open[::-1] if call.tool in tools), "")
         return ""
@@ -309,7 +306,7 @@ class Conversation:
 
     def _with_waiting_text(self) -> Answer:
         """Delivers the text that this hook can carry, and keeps the rest for one that can."""
-        answer, notes, event = self._answer, self._notes, self._hook.event
+        answer, notes, event = self._answer, self._notes, self._hook.name
         if event in self._host.user_hears:
             answer, notes.for_user = evolve(answer, to_user=notes.for_user), ""
         heard = event in self._host.agent_hears or answer.verdict != "allow"
@@ -317,7 +314,7 @@ class Conversation:
             return answer if heard else evolve(answer, to_agent="")
         text = paragraphs(notes.for_agent, answer.to_agent)
         notes.for_agent = "" if heard else text
-        if answer.verdict == "deny" and isinstance(self._hook.moments[0], hook_events.Stopping):
+        if answer.verdict == "deny" and isinstance(self._hook.events[0], hook_events.Stopping):
             notes.refusal_lines = _line_digests(clipped(text))
         return evolve(answer, to_agent=text if heard else "")
 

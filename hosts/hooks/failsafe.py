@@ -2,12 +2,12 @@
 
 import contextlib
 
-from batonpass.hosts import notices
+from batonpass.hosts import messages
 from batonpass.hosts.clients import hook_events
 from batonpass.hosts.clients.hook_events import Answer, Hook
+from batonpass.hosts.clients.host import Host
 from batonpass.hosts.hooks.moving import WorkspaceGoneError
 from batonpass.hosts.hooks.notes import Notes
-from batonpass.hosts.host import Host
 from batonpass.hosts.state import leave, state_file
 
 
@@ -22,16 +22,16 @@ def _mode(workspace: str) -> str:
     return "on"
 
 
-def answer(host: Host, hook: Hook, notes: Notes, error: BaseException) -> Answer:
+def fail_safe_answer(host: Host, hook: Hook, notes: Notes, error: BaseException) -> Answer:
     mode, cause = _mode(notes.workspace), str(error) or type(error).__name__
     holding = notes.guarded and mode == "on"
     to_user = ""
-    if mode != "off" and not notes.warned and hook.event in host.user_hears:
+    if mode != "off" and not notes.warned and hook.name in host.user_hears:
         effect = "Changes in this session are held" if holding else "Nothing is checked"
         gone = isinstance(error, WorkspaceGoneError)
-        advice = notices.GONE_NEXT[notes.language] if gone else "Try `batonpass doctor` or `batonpass off`."
+        advice = messages.GONE_NEXT[notes.language] if gone else "Try `batonpass doctor` or `batonpass off`."
         to_user = f"batonpass has failed: {cause}\n{effect} until it works again. {advice}"
-    if holding and any(isinstance(moment, hook_events.Calling) and not _reads(host, moment) for moment in hook.moments):
+    if holding and any(isinstance(event, hook_events.Calling) and not _reads(host, event) for event in hook.events):
         to_agent = (
             f"batonpass has failed ({cause}), so it cannot check this call. You may read. Tell the user and stop."
         )

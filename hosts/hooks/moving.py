@@ -7,11 +7,10 @@ from itertools import chain
 from pathlib import Path
 
 from batonpass.engine.errors import BatonpassError
-from batonpass.hosts import notices
-from batonpass.hosts.engines import Engines
+from batonpass.hosts import messages
 from batonpass.hosts.hooks.notes import Notes
 from batonpass.hosts.state import stamp_of
-from batonpass.hosts.workspaces import is_project, is_wired_for_any, workspace_at
+from batonpass.hosts.workspaces import Engines, is_project, is_wired_for_any, workspace_at
 
 
 class WorkspaceGoneError(BatonpassError):
@@ -33,26 +32,26 @@ def settle(notes: Notes, folders: Sequence[str], engines: Engines, starting: boo
         # A client that loses its folder falls back on one that is no project, unless the user started it there.
         places = (place for place in map(workspace_at, here) if starting or is_project(Path(place)))
         if not (place := next(places, "")):
-            raise WorkspaceGoneError(notices.GONE.of(folder=notes.workspace)[notes.language])
+            raise WorkspaceGoneError(messages.GONE.of(folder=notes.workspace)[notes.language])
         move(notes, place, engines)
     notes.inode = inode_of(notes.workspace)
 
 
 def _follow_rename(notes: Notes, new: str) -> None:
     # Late, for the fail-safe has to work when the engine does not load.
-    from batonpass.hosts.carrying import carry
+    from batonpass.runtime.relocation import carry
 
     old = notes.workspace
     carry(old, new, notes.session, everything=True, switch=True)
     notes.workspace = new
     if notes.guarded:
-        notice = notices.RENAMED.of(old=old, new=new)
+        notice = messages.RENAMED.of(old=old, new=new)
         notes.say(to_agent=notice, to_user=notice)
 
 
 def move(notes: Notes, new: str, engines: Engines) -> None:
     """To a folder with other files. A marathon that was running pauses, and takes stock of them when it goes on."""
-    from batonpass.hosts.carrying import carry
+    from batonpass.runtime.relocation import carry
 
     old = notes.workspace
     if new == old:
@@ -60,7 +59,7 @@ def move(notes: Notes, new: str, engines: Engines) -> None:
     carry(old, new, notes.session, everything=False, switch=Path(new).is_relative_to(old))
     notes.workspace, notes.inode = new, inode_of(new)
     if notes.guarded:
-        notice = notices.MOVED.of(old=old, new=new)
+        notice = messages.MOVED.of(old=old, new=new)
         notes.say(to_agent=notice, to_user=notice)
         engine = engines[new]
         states = {each["id"]: each["states"].get("marathon") for each in engine.status()["sessions"]}

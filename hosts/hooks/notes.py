@@ -19,7 +19,7 @@ from filelock import lock_descriptor, unlock_descriptor
 from batonpass.engine.codec import converter
 from batonpass.engine.text import Text, spoken
 from batonpass.engine.verdicts import Decision
-from batonpass.hosts.output import paragraphs
+from batonpass.hosts.messages import paragraphs
 from batonpass.hosts.state import files_of, state_file
 
 LOCK_SECONDS = 15

@@ -1,17 +1,38 @@
-"""Which program a new session is. Only the user's own configuration says so, never a workspace."""
+"""Starts a session: which program, its process, and the workspace that it runs in.
 
+Only the user's own configuration names the program, never a workspace.
+"""
+
+import contextlib
 import os
 import shlex
 import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from attrs import frozen
 
+from batonpass import Engine
 from batonpass.engine.errors import InputError
 from batonpass.engine.inputs import nearest
-from batonpass.hosts import NAMES, host_named
-from batonpass.hosts.host import Host
-from batonpass.hosts.workspaces import is_wired
+from batonpass.engine.records import Records, key
+from batonpass.engine.store import Alarm, Scope, Store
+from batonpass.engine.text import clip
+from batonpass.formats.wire import Power
+from batonpass.hosts import NAMES, host_named, workspaces
+from batonpass.hosts.clients.host import Host
+from batonpass.hosts.state import folder_of
+from batonpass.hosts.workspaces import KeptEngine, is_wired
+from batonpass.machines.coupling import HandoffState
+from batonpass.machines.handoff.state import Handoff
+from batonpass.machines.records import WORKSPACE_KEY, Line, Session, WorkspaceState, line_key, session_key
+from batonpass.runtime.core import Launch
 from batonpass.runtime.home import UserConfig, config_file
 
 PROMPT = "{prompt}"
@@ -50,7 +71,7 @@ def _check_hooks(host: Host, workspace: Path) -> None:
     if not is_wired(workspace, host.name):
         raise NotSetUp(
             f"{host.title} has no batonpass hooks in {workspace}. Run `batonpass install {host.name}` there. "
-            f"{host.wiring().still_to_do}"
+            f"{host.installation().still_to_do}"
         )
     for obstacle in host.obstacles(workspace):
         raise InputError(obstacle)
@@ -85,3 +106,140 @@ def choose(given: str, config: UserConfig, workspace: str) -> Launcher:
             f'Name one on the command line, or put launcher = "{installed[0]}" in {config_file()}'
         )
     return named(installed[0], config)
+
+
+LOGS = "logs"
+GRACE_SECONDS = 5
+_READ_BYTES = 16_384
+
+
+class Process:
+    """It leads its own process group, so it outlives its starter and hears none of the terminal's keys."""
+
+    def __init__(self, launcher: Launcher, workspace: str, prompt: str, label: str, extra: Sequence[str] = ()) -> None:
+        """Raises `InputError` if it does not start. `label` goes into the log's name."""
+        self._name = os.path.basename(launcher.command[0])
+        # Only a baton's prompt is ever an argument. The engine writes its opening, so it cannot be taken for a flag.
+        arguments = [prompt if word == PROMPT else word for word in launcher.command[1:]]
+        try:
+            descriptor, log = tempfile.mkstemp(".log", f"{time.strftime('%Y%m%d-%H%M%S')}-{label}-", folder_of(LOGS))
+            self.log = Path(log)
+            # Files, not pipes: the session depends on nobody to feed or to drain them.
+            with open(descriptor, "wb") as output, tempfile.TemporaryFile() as given:
+                given.write(b"" if PROMPT in launcher.command else prompt.encode(errors="replace"))
+                given.seek(0)
+                self._popen = subprocess.Popen(
+                    [launcher.program(), *arguments, *extra],
+                    cwd=workspace,
+                    env=os.environ | {"PWD": workspace},
+                    stdin=given,
+                    stdout=output,
+                    stderr=output,
+                    start_new_session=True,
+                    creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+                )
+        except OSError as error:
+            raise InputError(f"`{self._name}` did not start: {error}") from None
+
+    @property
+    def exit_code(self) -> int | None:
+        """None while it runs."""
+        return self._popen.poll()
+
+    def opening(self) -> str:
+        """The first part of what it printed."""
+        return self._read(0)
+
+    def outcome(self) -> str:
+        """How it ended, with its last words."""
+        code = self.exit_code or 0
+        how = f"was ended by signal {-code}" if code < 0 else f"exited with {code}"
+        last = " ".join(self._read(-_READ_BYTES).strip().splitlines()[-2:])
+        return f"`{self._name}` {how}" + (f": {clip(last, 300)}" if last else "")
+
+    def end(self) -> None:
+        """First as Ctrl-C would, so that a client can save its conversation and end its own children."""
+        for number in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGKILL", signal.SIGTERM)):
+            if self.exit_code is None:
+                with contextlib.suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
+                    self._signal(number)
+                    self._popen.wait(GRACE_SECONDS)
+
+    def _signal(self, number: int) -> None:
+        if sys.platform == "win32":
+            self._popen.terminate()
+        else:
+            os.killpg(self._popen.pid, number)
+
+    def _read(self, offset: int) -> str:
+        try:
+            with self.log.open("rb") as file:
+                file.seek(offset if offset >= 0 else max(self.log.stat().st_size + offset, 0))
+                return file.read(_READ_BYTES).decode(errors="replace")
+        except OSError:
+            return ""
+
+
+T = TypeVar("T")
+
+
+class WorkspaceLauncher:
+    """Safe from threads. `tell` gets each notice that its own events bring."""
+
+    def __init__(self, root: str, store: Store, launcher: Launcher, tell: Callable[[str], None]) -> None:
+        self.root, self.store, self.launcher, self.tell = root, store, launcher, tell
+        self.scope = Scope("", root)
+        self._kept = KeptEngine(root, store)
+
+    @property
+    def engine(self) -> Engine:
+        """Under the policy that the hooks have now: with an older one, a tick could take a consent for lapsed."""
+        return self._kept.current()
+
+    @property
+    def enforcing(self) -> bool:
+        return self._power() is Power.ON and not self.engine.policy.observe
+
+    def due_lines(self) -> list[str]:
+        """Those with something for a tick to do, oldest first."""
+        now = time.time()
+
+        def due(rows: Records, limit: int | None) -> list[str]:
+            return [alarm.name for _, alarm in rows.scan("alarm/", Alarm, limit) if alarm.due <= now]
+
+        lines = self._read(lambda rows: due(rows, 1) and due(rows, None))  # Mostly not even the first is due.
+        return list(dict.fromkeys(lines)) if lines and self._power() is not Power.OFF else []
+
+    def would_start(self, line: str) -> bool:
+        """Whether a tick could claim the line's baton, rather than announce it or report its claim as expired."""
+        handoff = self._read(lambda rows: rows.get(key("handoff", line), Handoff))
+        return handoff is not None and handoff.state is HandoffState.NOTIFIED
+
+    def claim(self, line: str, attended: bool = False) -> Launch | None:
+        """The line's baton, if it is due. For a user who is waiting, an `attended` one is due sooner."""
+        return workspaces.claim_baton(self.engine, line, self.tell, launcher=str(self.launcher), attended=attended)
+
+    def start(self, prompt: str, label: str, extra: tuple[str, ...] = ()) -> Process:
+        """Raises `InputError` if the session would be unguarded, or does not start."""
+        self.launcher.check(self.root)
+        return Process(self.launcher, self.root, prompt, label, extra)
+
+    def give_back(self, launch: Launch, error: str) -> None:
+        if notice := self.engine.launch_failed(launch.baton, error).to_user:
+            self.tell(notice)
+
+    def awaits(self, launch: Launch) -> bool:
+        """Whether the baton is still waiting for its successor."""
+        return self._read(lambda rows: rows.get(key("baton", launch.baton), str)) is not None
+
+    def session(self, name: str) -> Session:
+        return self._read(lambda rows: rows.get(session_key(name), Session)) or Session(name)
+
+    def line(self, name: str) -> Line:
+        return self._read(lambda rows: rows.get(line_key(name), Line)) or Line(name)
+
+    def _power(self) -> Power:
+        return (self._read(lambda rows: rows.get(WORKSPACE_KEY, WorkspaceState)) or WorkspaceState()).power
+
+    def _read(self, query: Callable[[Records], T]) -> T:
+        return self.store.transact(self.scope, lambda snapshot: (None, query(Records(snapshot))))

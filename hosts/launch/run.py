@@ -4,29 +4,113 @@ The user's replies go to the client, so they reach the engine by the hooks, like
 """
 
 import shlex
+import signal
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import IntEnum
 
 from batonpass.analysis.intent import Control, Intent, fold, read_message
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import Text, listed
-from batonpass.hosts.launch import messages
-from batonpass.hosts.launch.interrupts import Interrupts
-from batonpass.hosts.launch.launchers import PROMPT
-from batonpass.hosts.launch.leg import Leg
-from batonpass.hosts.launch.process import LOGS, Process
-from batonpass.hosts.launch.progress import Screen
-from batonpass.hosts.launch.station import WorkspaceLauncher
+from batonpass.hosts.launch.client_session import ClientSession, Screen
+from batonpass.hosts.launch.launchers import LOGS, PROMPT, Process, WorkspaceLauncher
 from batonpass.hosts.state import sweep
 from batonpass.machines.handoff.state import HandoffSettings
 from batonpass.machines.session.lines import resume_phrase
 from batonpass.runtime.core import Launch
 from batonpass.runtime.parsing import USER_CHARS
 
+# To the agent, in the user's name: running the command is their request for a marathon and their consent to batons.
+CONSENT = Text("Continue automatically in a new session.", "请自动接续。")
+OPENING = Text("Marathon mode. {consent}\n\n{task}", "按长跑模式做。{consent}\n\n{task}")
+
+PERMISSIONS = Text(
+    "Sessions start as `{command}`, with the permissions that you set for {client} and no more. Nobody can answer its "
+    "own prompts, so what it would ask about is refused. Ctrl-C pauses.",
+    "会话以 `{command}` 启动，只有你为 {client} 设定的权限。"
+    "没有人能回答它自己的确认提示，所以它要询问的操作都会被拒绝。按 Ctrl-C 暂停。",
+)
+SESSION = Text("Session {number}", "第 {number} 个会话")
+LOG = Text("Log: {path}", "日志：{path}")
+REPLY = Text("Your reply", "你的回复")
+STOPPED_EARLY = Text(
+    "The agent has stopped with work left. Tell it what to do, say “continue”, or press Ctrl-D to leave.",
+    "AI 已停下，但工作还没做完。可以告诉它怎么做、说“继续”，或按 Ctrl-D 退出。",
+)
+WAITS = Text(
+    "The policy asks for {minutes} minutes between sessions. Ctrl-C pauses.",
+    "策略要求两个会话之间间隔 {minutes} 分钟。按 Ctrl-C 暂停。",
+)
+NOT_STARTED = Text("The session did not start: {error}", "会话没有启动：{error}")
+CALL_IN_FLIGHT = Text(
+    "Waiting for the call under way. Press Ctrl-C again to end it now.",
+    "正在等当前的调用结束。再按一次 Ctrl-C 立即结束。",
+)
+
+DONE = Text("Done. Sessions: {count}.", "完成。会话数：{count}。")
+NO_MARATHON = Text("The session has ended, and no marathon is under way.", "会话已结束，目前没有进行中的长跑。")
+NOT_ENFORCING = Text(
+    "batonpass is off or only observing here, so nothing would wait for you. See `batonpass on`.",
+    "batonpass 在这里已关闭或只观察，任何操作都不会等你确认。请看 `batonpass on`。",
+)
+CALLED_OFF = Text("The work was called off.", "工作已取消。")
+PAUSED = Text("Paused. Nothing starts by itself.", "已暂停。不会自动启动任何会话。")
+NO_SUCCESSOR = Text("The work is saved, but no new session follows.", "工作已保存，但不会再开新会话。")
+TAKEN_OVER = Text(
+    "Another session has taken the work over. See `batonpass status`.",
+    "工作已由另一个会话接手。请看 `batonpass status`。",
+)
+CRASHED = Text("The session failed: {outcome}", "会话出错：{outcome}")
+TO_GO_ON = Text("To go on: {command}", "想继续，运行：{command}")
+
+
+_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+class Interrupts:
+    """A `KeyboardInterrupt` at just any moment could lose hold of a session that was being started."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._at_once = False
+
+    @contextmanager
+    def caught(self) -> Iterator[None]:
+        # One that is ignored, as under `nohup`, stays so.
+        wanted = [number for number in _SIGNALS if signal.getsignal(number) is not signal.SIG_IGN]
+        before = {number: signal.signal(number, self._hear) for number in wanted}
+        try:
+            yield
+        finally:
+            for number, handler in before.items():
+                signal.signal(number, handler)
+
+    def check(self) -> None:
+        if self.count:
+            raise KeyboardInterrupt
+
+    @contextmanager
+    def at_once(self) -> Iterator[None]:
+        """For a wait that has no loop to `check` in."""
+        self._at_once = True
+        try:
+            self.check()
+            yield
+        finally:
+            self._at_once = False
+
+    def _hear(self, *_: object) -> None:
+        self.count += 1
+        if self._at_once:
+            self._at_once = False
+            raise KeyboardInterrupt
+
+
 POLL_SECONDS = 0.1
 TICK_SECONDS = 10
 CALL_SECONDS = 60  # How long a pause waits for the call under way.
-_ENDINGS = {"idle": messages.NO_MARATHON, "stopped": messages.CALLED_OFF, "handed_off": messages.NO_SUCCESSOR}
+_ENDINGS = {"idle": NO_MARATHON, "stopped": CALLED_OFF, "handed_off": NO_SUCCESSOR}
 
 
 class Exit(IntEnum):
@@ -36,152 +120,152 @@ class Exit(IntEnum):
 
 
 class Run:
-    def __init__(self, station: WorkspaceLauncher, screen: Screen, task: str) -> None:
+    def __init__(self, workspace: WorkspaceLauncher, screen: Screen, task: str) -> None:
         """Raises `InputError`, with nothing started, if the task could not be run or would not be guarded."""
-        launcher, task = station.launcher, task.strip()
+        launcher, task = workspace.launcher, task.strip()
         if not 0 < len(task) <= USER_CHARS:
             raise InputError(f"the task must have 1 to {USER_CHARS:,} characters. A longer one can go in a file.")
         if launcher.host is None:
             raise InputError(f"run needs claude, codex or gemini, without {PROMPT}, and not `{launcher}`")
-        launcher.check(station.workspace)
-        if not station.enforcing:
-            raise InputError(messages.NOT_ENFORCING.en)
-        intent, language = read_message(task), station.engine.policy.language
+        launcher.check(workspace.root)
+        if not workspace.enforcing:
+            raise InputError(NOT_ENFORCING.en)
+        intent, language = read_message(task), workspace.engine.policy.language
 
-        self._station, self._screen, self._task = station, screen, task
+        self._workspace, self._screen, self._task = workspace, screen, task
         self._host = launcher.host
         self._language = (intent.language or "en") if language == "auto" else language
-        self._resumes = _resumes(intent, station)
+        self._resumes = _resumes(intent, workspace)
         self._interrupts = Interrupts()
-        self._legs: list[Leg] = []
+        self._sessions: list[ClientSession] = []
         self._line = ""
         self._claimed: Launch | None = None
 
     def drive(self) -> Exit:
         sweep(LOGS)
-        self._say(messages.PERMISSIONS.of(command=self._station.launcher, client=self._host.title))
+        self._say(PERMISSIONS.of(command=self._workspace.launcher, client=self._host.title))
         with self._interrupts.caught():
-            first = self._new_leg()
+            first = self._new_session()
             try:
                 self._begin(first)
-                while (ending := self._go_on(self._legs[-1])) is None:
+                while (ending := self._go_on(self._sessions[-1])) is None:
                     pass
                 return ending
             except BaseException as error:
                 self._pause()
                 if not isinstance(error, KeyboardInterrupt | EOFError):
                     raise
-                self._leave(messages.PAUSED)
+                self._leave(PAUSED)
                 return Exit.UNFINISHED if isinstance(error, EOFError) else Exit.INTERRUPTED
 
-    def _new_leg(self) -> Leg:
-        self._legs.append(Leg(self._station, self._host.command_line, self._screen))
-        self._screen.heading(messages.SESSION.of(number=len(self._legs))[self._language])
-        return self._legs[-1]
+    def _new_session(self) -> ClientSession:
+        self._sessions.append(ClientSession(self._workspace, self._host.command_line, self._screen))
+        self._screen.heading(SESSION.of(number=len(self._sessions))[self._language])
+        return self._sessions[-1]
 
-    def _begin(self, leg: Leg) -> None:
+    def _begin(self, client: ClientSession) -> None:
         if not self._resumes:
-            self._turn(leg, messages.OPENING.of(consent=messages.CONSENT, task=self._task)[self._language])
+            self._turn(client, OPENING.of(consent=CONSENT, task=self._task)[self._language])
             return
-        self._turn(leg, self._task)  # A resume phrase counts only as a whole message.
-        if not leg.session.consent:
-            self._station.engine.session(leg.session.id).user(messages.CONSENT[self._language])
+        self._turn(client, self._task)  # A resume phrase counts only as a whole message.
+        if not client.session.consent:
+            self._workspace.engine.session(client.session.id).user(CONSENT[self._language])
 
-    def _go_on(self, leg: Leg) -> Exit | None:
+    def _go_on(self, client: ClientSession) -> Exit | None:
         """Does what the last turn calls for: another turn, another session, or the end."""
-        session, progress = leg.session, leg.progress
+        session, progress = client.session, client.progress
         if session.lost:
-            self._say(messages.TAKEN_OVER)
+            self._say(TAKEN_OVER)
             return Exit.UNFINISHED
         if progress.marathon == "done":
-            self._screen.heading(messages.DONE.of(count=len(self._legs))[self._language])
+            self._screen.heading(DONE.of(count=len(self._sessions))[self._language])
             return Exit.DONE
-        if not self._station.enforcing:
-            return self._leave(messages.NOT_ENFORCING)
-        if session.line and self._station.line(session.line).baton_waits:
-            self._pass_baton(leg)
+        if not self._workspace.enforcing:
+            return self._leave(NOT_ENFORCING)
+        if session.line and self._workspace.line(session.line).baton_waits:
+            self._pass_baton(client)
             return None
-        if leg.process and leg.process.exit_code:
+        if client.process and client.process.exit_code:
             self._pause()
-            return self._leave(messages.CRASHED.of(outcome=leg.process.outcome()))
+            return self._leave(CRASHED.of(outcome=client.process.outcome()))
         progress.say(session.question.text if session.question else progress.last_words)
         if not session.question:
             if ending := _ENDINGS.get(progress.marathon):
                 return self._leave(ending)
-            self._say(messages.STOPPED_EARLY)
+            self._say(STOPPED_EARLY)
         with self._interrupts.at_once():
-            while not (reply := self._screen.ask(messages.REPLY[self._language]).strip()):
+            while not (reply := self._screen.ask(REPLY[self._language]).strip()):
                 pass
-        self._turn(leg, reply)
+        self._turn(client, reply)
         return None
 
-    def _turn(self, leg: Leg, message: str) -> None:
+    def _turn(self, client: ClientSession, message: str) -> None:
         self._interrupts.check()
-        self._watch(leg, process := leg.send(message))
-        if not leg.progress.heard:
+        self._watch(client, process := client.send(message))
+        if not client.progress.heard:
             raise self._unheard(process)
 
-    def _pass_baton(self, leg: Leg) -> None:
+    def _pass_baton(self, client: ClientSession) -> None:
         """One try. After a failed start the baton waits again, until the engine gives it up."""
-        if minutes := self._station.engine.policy.of(HandoffSettings).min_delay_minutes:
-            self._say(messages.WAITS.of(minutes=f"{minutes:g}"))
+        if minutes := self._workspace.engine.policy.of(HandoffSettings).min_delay_minutes:
+            self._say(WAITS.of(minutes=f"{minutes:g}"))
         while not (launch := self._valid_claim()):
-            if not (self._station.line(self._line).baton_waits and self._station.enforcing):
-                return leg.look()
+            if not (self._workspace.line(self._line).baton_waits and self._workspace.enforcing):
+                return client.look()
             self._interrupts.check()
             self._claim()
             time.sleep(POLL_SECONDS)
         self._interrupts.check()
         self._claimed = None
-        if failure := self._start_successor(launch, self._new_leg()):
-            self._legs.pop()
-            self._say(messages.NOT_STARTED.of(error=failure))
-            self._station.give_back(launch, failure)
+        if failure := self._start_successor(launch, self._new_session()):
+            self._sessions.pop()
+            self._say(NOT_STARTED.of(error=failure))
+            self._workspace.give_back(launch, failure)
         return None
 
     def _claim(self) -> None:
-        self._claimed = self._station.claim(self._line, attended=True) or self._claimed
+        self._claimed = self._workspace.claim(self._line, attended=True) or self._claimed
 
     def _valid_claim(self) -> Launch | None:
         """A baton that was claimed while its session still ran may have been withdrawn since."""
-        return self._claimed if self._claimed and self._station.awaits(self._claimed) else None
+        return self._claimed if self._claimed and self._workspace.awaits(self._claimed) else None
 
-    def _start_successor(self, launch: Launch, leg: Leg) -> str:
+    def _start_successor(self, launch: Launch, client: ClientSession) -> str:
         """Why it did not arrive, if it did not."""
         try:
-            process = leg.send(launch.prompt, launch.baton)
+            process = client.send(launch.prompt, launch.baton)
         except InputError as error:
             return str(error)
-        self._watch(leg, process)
-        if process.exit_code and self._station.awaits(launch):
+        self._watch(client, process)
+        if process.exit_code and self._workspace.awaits(launch):
             return process.outcome()
-        if not leg.progress.heard:
+        if not client.progress.heard:
             raise self._unheard(process)
         return ""
 
-    def _watch(self, leg: Leg, process: Process) -> None:
-        self._screen.step(messages.LOG.of(path=process.log)[self._language])
+    def _watch(self, client: ClientSession, process: Process) -> None:
+        self._screen.step(LOG.of(path=process.log)[self._language])
         tick_at = 0.0
-        while leg.running:
+        while client.running:
             self._interrupts.check()
-            if leg.silent:
+            if client.silent:
                 raise self._unheard(process)
-            self._line = self._line or leg.session.line
+            self._line = self._line or client.session.line
             if self._line and time.monotonic() >= tick_at:
                 # So that the notice of a baton says who will start it, and when.
                 tick_at = time.monotonic() + TICK_SECONDS
                 self._claim()
             time.sleep(POLL_SECONDS)
-            leg.look()
-        self._line = leg.session.line or self._line
-        leg.close_turn()
+            client.look()
+        self._line = client.session.line or self._line
+        client.close_turn()
 
     def _pause(self) -> None:
         """The engine first, so that nothing more changes or launches. The screen last, for it may be gone."""
-        last = self._legs[-1]
+        last = self._sessions[-1]
         try:
-            for leg in self._legs[-2:]:  # Until a successor arrives, the baton is the session's before it.
-                leg.interrupt()
+            for client in self._sessions[-2:]:  # Until a successor arrives, the baton is the session's before it.
+                client.interrupt()
             self._await_call(last)
         finally:
             if last.process:
@@ -190,28 +274,28 @@ class Run:
         self._line = last.session.line or self._line
         last.close_turn()
 
-    def _await_call(self, leg: Leg) -> None:
+    def _await_call(self, client: ClientSession) -> None:
         def under_way() -> bool:
-            leg.look()
-            return leg.running and leg.progress.call_in_flight and self._interrupts.count == 1
+            client.look()
+            return client.running and client.progress.call_in_flight and self._interrupts.count == 1
 
         deadline = time.monotonic() + CALL_SECONDS
         if under_way():
-            self._say(messages.CALL_IN_FLIGHT)
+            self._say(CALL_IN_FLIGHT)
         while under_way() and time.monotonic() < deadline:
             time.sleep(POLL_SECONDS)
 
     def _leave(self, why: Text) -> Exit:
         self._screen.heading(why[self._language])
-        if self._line in _resumable(self._station):
+        if self._line in _resumable(self._workspace):
             command = ["batonpass", "run", resume_phrase(self._line)[self._language], "--host", self._host.name]
-            self._say(messages.TO_GO_ON.of(command=shlex.join(command)))
+            self._say(TO_GO_ON.of(command=shlex.join(command)))
         return Exit.UNFINISHED
 
     def _unheard(self, process: Process) -> InputError:
         outcome = "it stayed silent" if process.exit_code is None else process.outcome()
         return InputError(
-            f"{self._host.title} ran none of batonpass's hooks ({outcome}). {self._host.wiring().still_to_do} "
+            f"{self._host.title} ran none of batonpass's hooks ({outcome}). {self._host.installation().still_to_do} "
             f"`batonpass doctor --live` checks them. Log: {process.log}"
         )
 
@@ -219,15 +303,15 @@ class Run:
         self._screen.say(text[self._language])
 
 
-def _resumable(station: WorkspaceLauncher) -> list[str]:
-    lines = station.engine.status()["lines"]
+def _resumable(workspace: WorkspaceLauncher) -> list[str]:
+    lines = workspace.engine.status()["lines"]
     return [line["line"] for line in lines if line["resume"] and (line.get("archive") or line.get("package"))]
 
 
-def _resumes(intent: Intent, station: WorkspaceLauncher) -> bool:
+def _resumes(intent: Intent, workspace: WorkspaceLauncher) -> bool:
     if intent.control is Control.RESUME_LINE:
         # With nothing to resume, the client would take the phrase for an ordinary task, outside any marathon.
-        known = _resumable(station)
+        known = _resumable(workspace)
         if not any(fold(intent.target) in ("", fold(line)) for line in known):
             raise InputError(f"there is no line “{intent.target}” to resume. Those that can be: {listed(known).en}")
     return intent.control in (Control.RESUME_LINE, Control.RESUME_MARATHON)

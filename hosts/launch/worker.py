@@ -1,19 +1,65 @@
 """When a worker looks for batons: once, every second, or as a Postgres store's alarms ring."""
 
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 
 from batonpass.engine.store import Scope, Store
-from batonpass.hosts.launch import MAX_SESSIONS
-from batonpass.hosts.launch.crew import SessionPool
-from batonpass.hosts.launch.process import LOGS
-from batonpass.hosts.launch.roster import Roster
-from batonpass.hosts.launch.station import WorkspaceLauncher
-from batonpass.hosts.launch.troubles import Tell, Troubles
+from batonpass.hosts.launch import MAX_SESSIONS, launchers
+from batonpass.hosts.launch.launchers import LOGS, WorkspaceLauncher
+from batonpass.hosts.launch.pool import ErrorReporter, SessionPool, Tell
 from batonpass.hosts.state import sweep
+from batonpass.runtime.home import user_config
+
+
+class ServedWorkspaces:
+    def __init__(self, store: Store, named: Sequence[str], launcher: str, tell: Tell, errors: ErrorReporter) -> None:
+        self._store, self._named, self._launcher, self._tell, self._errors = store, named, launcher, tell, errors
+        # Read now, or a misspelt one would only mean that no workspace is served.
+        name = launcher or user_config().launcher
+        self._everywhere = launchers.named(name, user_config()) if name else None
+        self._announced: set[str] | None = None
+        self.workspaces = {root: self._open(root) for root in named}
+
+    def check(self) -> None:
+        """Raises `InputError` if a session could not start in one of the named workspaces, or anywhere."""
+        if self._everywhere:
+            self._everywhere.program()
+        for root in self._named:
+            self.workspaces[root].launcher.check(root)
+
+    def discover(self) -> None:
+        if self._named:
+            return
+        with self._errors.catching("", "discover"):
+            known = {scope.workspace for scope in self._store.scopes() if not scope.namespace}
+            found = (self.workspaces.get(each) or self._adopt(each) for each in sorted(filter(os.path.isdir, known)))
+            self.workspaces = {workspace.root: workspace for workspace in found if workspace}
+
+    def announce(self) -> None:
+        """Tells of the workspaces that are new since the last time."""
+        if self._announced is None and not self.workspaces:
+            self._tell("", "No workspace to serve yet: the store knows none whose client is set up on this machine.")
+        for root in sorted(self.workspaces.keys() - (self._announced or ())):
+            self._tell("", f"Serving {root} with `{self.workspaces[root].launcher}`.")
+        self._announced = set(self.workspaces)
+
+    def _adopt(self, root: str) -> WorkspaceLauncher | None:
+        """A workspace whose sessions this machine could not start is left to other workers."""
+        with self._errors.catching(root, "adopt"), suppress(launchers.NotSetUp):
+            workspace = self._open(root)
+            workspace.launcher.check(root)
+            return workspace
+        return None
+
+    def _open(self, root: str) -> WorkspaceLauncher:
+        launcher = launchers.choose(self._launcher, user_config(), root)
+        return WorkspaceLauncher(root, self._store, launcher, partial(self._tell, root))
+
 
 POLL_SECONDS = 1.0
 SETTLE_SECONDS = 0.25
@@ -25,11 +71,11 @@ class Worker:
     """It keeps no truth. If it is killed, a claim that it had not started expires at a later tick and is reported."""
 
     def __init__(
-        self, store: Store, workspaces: Sequence[str], launcher: str, tell: Tell, max_sessions: int = MAX_SESSIONS
+        self, store: Store, roots: Sequence[str], launcher: str, tell: Tell, max_sessions: int = MAX_SESSIONS
     ) -> None:
-        self._troubles = Troubles(tell)
-        self.roster = Roster(store, workspaces, launcher, tell, self._troubles)
-        self.crew = SessionPool(max_sessions, self._troubles)
+        self._errors = ErrorReporter(tell)
+        self.served = ServedWorkspaces(store, roots, launcher, tell, self._errors)
+        self.pool = SessionPool(max_sessions, self._errors)
         self._stop = threading.Event()
         sweep(LOGS)
 
@@ -39,13 +85,13 @@ class Worker:
 
     def once(self) -> bool:
         """Starts what is due and waits until it has arrived, so that a failed start is known. False after trouble."""
-        self.roster.discover()
-        self._visit(self.crew.tick)
+        self.served.discover()
+        self._visit(self.pool.tick)
         deadline, clean = time.monotonic() + ARRIVAL_SECONDS, True
         while True:
-            clean = self.crew.settle() and clean
-            if time.monotonic() > deadline or self.crew.all_arrived:
-                return clean and not self._troubles.seen
+            clean = self.pool.settle() and clean
+            if time.monotonic() > deadline or self.pool.all_arrived:
+                return clean and not self._errors.seen
             time.sleep(SETTLE_SECONDS)
 
     def poll(self) -> None:
@@ -54,54 +100,54 @@ class Worker:
 
     def listen(self, url: str) -> None:
         """Serves a Postgres store. Its alarms say when to look; the heartbeat looks as well."""
-        self.roster.discover()
+        self.served.discover()
         while not self._stop.is_set():
             with self._ringing(url) as outdated:
                 self._serve(polling=False, until=outdated)
             self._stop.wait(POLL_SECONDS)
-        self.crew.settle()
+        self.pool.settle()
 
     def _serve(self, polling: bool, until: Callable[[], bool]) -> None:
         ticked_at = -float("inf")
         while not (self._stop.is_set() or until()):
-            if time.monotonic() - ticked_at >= (POLL_SECONDS if polling and not self.crew.full else HEARTBEAT_SECONDS):
+            if time.monotonic() - ticked_at >= (POLL_SECONDS if polling and not self.pool.full else HEARTBEAT_SECONDS):
                 ticked_at = time.monotonic()
-                self.roster.discover()
-                self.roster.announce()
-                self._visit(self.crew.tick)
-            self.crew.settle()
+                self.served.discover()
+                self.served.announce()
+                self._visit(self.pool.tick)
+            self.pool.settle()
             self._visit(self._use_free_room)
             self._stop.wait(SETTLE_SECONDS)
 
-    def _use_free_room(self, station: WorkspaceLauncher) -> None:
-        if station in self.crew.backlog and not self.crew.full:
-            self.crew.fill(station)
+    def _use_free_room(self, workspace: WorkspaceLauncher) -> None:
+        if workspace in self.pool.backlog and not self.pool.full:
+            self.pool.fill(workspace)
 
     def _visit(self, job: Callable[[WorkspaceLauncher], None]) -> None:
-        for station in self.crew.in_turn(self.roster.stations.values()):
+        for workspace in self.pool.in_turn(self.served.workspaces.values()):
             if not self._stop.is_set():
-                with self._troubles.surviving(station.workspace, job.__name__):
-                    job(station)
+                with self._errors.catching(workspace.root, job.__name__):
+                    job(workspace)
 
     @contextmanager
     def _ringing(self, url: str) -> Iterator[Callable[[], bool]]:
         """Yields a test for whether to start over: the alarms have failed, or their fixed queues are the wrong ones."""
         from batonpass.stores.alarms import serve
 
-        stations = dict(self.roster.stations)
+        workspaces = dict(self.served.workspaces)
 
         def ring(scope: Scope) -> None:
-            self.crew.fill(stations[scope.workspace])
+            self.pool.fill(workspaces[scope.workspace])
 
-        if not stations:
-            yield lambda: bool(self.roster.stations)
+        if not workspaces:
+            yield lambda: bool(self.served.workspaces)
             return
         over = threading.Event()
         with ThreadPoolExecutor(1) as thread:
-            alarms = thread.submit(serve, url, [station.scope for station in stations.values()], ring, over)
+            alarms = thread.submit(serve, url, [workspace.scope for workspace in workspaces.values()], ring, over)
             try:
-                yield lambda: alarms.done() or stations != self.roster.stations
+                yield lambda: alarms.done() or workspaces != self.served.workspaces
             finally:
                 over.set()
-        with self._troubles.surviving("", "alarms"):
+        with self._errors.catching("", "alarms"):
             alarms.result()

@@ -15,14 +15,12 @@ from attrs import frozen
 
 from batonpass.engine.errors import BatonpassError
 from batonpass.hosts.clients.common import SERVER, mapping
-from batonpass.hosts.engines import engine_for_clients
+from batonpass.hosts.clients.host import Host, Installation
 from batonpass.hosts.hooks.bridge import PROBE
 from batonpass.hosts.hooks.notes import forget_notes, notes_in, read_notes
-from batonpass.hosts.host import Host
 from batonpass.hosts.setup import edits, files
 from batonpass.hosts.setup.installer import caveats
-from batonpass.hosts.setup.wiring import Wiring
-from batonpass.hosts.workspaces import is_wired, workspace_at
+from batonpass.hosts.workspaces import engine_for_clients, is_wired, workspace_at
 
 WAIT_SECONDS = 90
 
@@ -36,7 +34,7 @@ class Check:
 
 def is_installed(host: Host, project: Path) -> bool:
     try:
-        return any(edits.our_hooks(files.load(project / name)) for name in host.wiring().hooks_files)
+        return any(edits.our_hooks(files.load(project / name)) for name in host.installation().hooks_files)
     except BatonpassError:
         return True  # So that the broken file gets reported.
 
@@ -61,35 +59,35 @@ def check_engine(project: Path) -> Iterator[Check]:
 
 
 def check_host(host: Host, folder: Path, live: bool = False) -> Iterator[Check]:
-    wiring, reinstall = host.wiring(), f"Run `batonpass install {host.name}`."
+    installation, reinstall = host.installation(), f"Run `batonpass install {host.name}`."
     project = installed_around(host, folder) or folder
-    if project != folder and not (wiring.looks_upwards and (project / ".git").exists()):
+    if project != folder and not (installation.looks_upwards and (project / ".git").exists()):
         cause = f"{host.title} does not load those of {project} when it is started here, so it runs unguarded."
         yield Check("settings", False, f"{cause} {reinstall}")
         return
     try:
-        hooks, servers = files.load(project / wiring.hooks_file), files.load(project / wiring.server_file)
-        shared = files.load(project / wiring.shared_file) if wiring.shared_file else {}
+        hooks, servers = files.load(project / installation.hooks_file), files.load(project / installation.server_file)
+        shared = files.load(project / installation.shared_file) if installation.shared_file else {}
     except BatonpassError as error:
         yield Check("settings", False, f"{error} Repair the file: {host.title} cannot read it either.")
         return
     if edits.our_hooks(shared):
-        cause = f"the hooks are in {wiring.shared_file}, which is not loaded in a worktree or from a subfolder."
+        cause = f"the hooks are in {installation.shared_file}, which is not loaded in a worktree or from a subfolder."
         yield Check("settings", False, f"{cause} {reinstall}")
         return
     server = mapping(mapping(servers.get("mcpServers") or servers.get("mcp_servers")).get(SERVER))
     # Settings may come with a clone, so nothing is run from them unless it is exactly what we would have written.
     if not (
-        edits.has_hooks(hooks, wiring.hooks)
-        and all(server.get(key) == wiring.server[key] for key in ("command", "args"))
-        and all(mapping(hooks.get("env")).get(name) == value for name, value in wiring.variables.items())
+        edits.has_hooks(hooks, installation.hooks)
+        and all(server.get(key) == installation.server[key] for key in ("command", "args"))
+        and all(mapping(hooks.get("env")).get(name) == value for name, value in installation.variables.items())
     ):
         yield Check("settings", False, f"hooks or tools are missing, or belong to another installation. {reinstall}")
         return
-    yield Check("settings", True, f"{len(wiring.hooks)} hooks and the MCP server are set up")
+    yield Check("settings", True, f"{len(installation.hooks)} hooks and the MCP server are set up")
     yield from (Check("limit", True, caveat) for caveat in caveats(host, project))
     yield _check_command(host, project)
-    yield _check_server(wiring, project)
+    yield _check_server(installation, project)
     yield from (Check("client", False, obstacle) for obstacle in host.obstacles(project))
     yield _check_live(host, folder) if live else _check_history(host, project)
 
@@ -97,7 +95,7 @@ def check_host(host: Host, folder: Path, live: bool = False) -> Iterator[Check]:
 def _check_command(host: Host, project: Path) -> Check:
     session = f"doctor-{uuid.uuid4()}"
     payload = {"hook_event_name": host.prompt_event, "session_id": session, "cwd": str(project), "prompt": PROBE}
-    command = host.wiring().hooks[host.prompt_event]["command"].removeprefix("& ")
+    command = host.installation().hooks[host.prompt_event]["command"].removeprefix("& ")
     trouble = _run(command, project, json.dumps(payload))
     answered = bool(read_notes(session).fired_at)
     forget_notes(session)
@@ -106,11 +104,11 @@ def _check_command(host: Host, project: Path) -> Check:
     return Check("hook command", False, f"it does not answer ({trouble}). Reinstall the batonpass package.")
 
 
-def _check_server(wiring: Wiring, project: Path) -> Check:
+def _check_server(installation: Installation, project: Path) -> Check:
     import anyio
     from mcp import Client, StdioServerParameters, stdio_client
 
-    server, env = wiring.server, {**os.environ, **wiring.variables}
+    server, env = installation.server, {**os.environ, **installation.variables}
     program = StdioServerParameters(command=server["command"], args=server["args"], cwd=project, env=env)
 
     async def count_tools(errors: TextIO) -> int:
@@ -134,11 +132,11 @@ def _last_fired(host: Host, project: Path) -> float:
 
 def _check_history(host: Host, project: Path) -> Check:
     fired = _last_fired(host, project)
-    if fired >= (project / host.wiring().hooks_file).stat().st_mtime:
+    if fired >= (project / host.installation().hooks_file).stat().st_mtime:
         return Check(
             "hooks fire", True, f"{host.title} last ran one at {time.strftime('%Y-%m-%d %H:%M', time.localtime(fired))}"
         )
-    advice = f"{host.wiring().still_to_do} Then send it a message, or run `batonpass doctor --live`."
+    advice = f"{host.installation().still_to_do} Then send it a message, or run `batonpass doctor --live`."
     return Check("hooks fire", False, f"not proven: none has run since the settings last changed. {advice}")
 
 
@@ -149,7 +147,7 @@ def _check_live(host: Host, project: Path) -> Check:
     trouble = _run([client, *host.command_line.probe, PROBE], project, "")
     if _last_fired(host, project) >= started:
         return Check("hooks fire", True, f"{host.title} ran them just now")
-    return Check("hooks fire", False, f"{host.title} ran none ({trouble}). {host.wiring().still_to_do}")
+    return Check("hooks fire", False, f"{host.title} ran none ({trouble}). {host.installation().still_to_do}")
 
 
 def _run(command: str | list[str], project: Path, given: str) -> str:

@@ -5,11 +5,10 @@ from functools import reduce
 from operator import getitem
 from typing import Any
 
-from batonpass.hosts.clients.common import SERVER, mapping
-from batonpass.hosts.output import items_of
+from batonpass.hosts.clients.common import SERVER, items_of, mapping
 from batonpass.hosts.setup import jsontext
+from batonpass.hosts.setup.commands import is_ours
 from batonpass.hosts.setup.jsontext import Route
-from batonpass.hosts.setup.wiring import is_ours
 
 
 class ShapeError(Exception):

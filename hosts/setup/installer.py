@@ -9,10 +9,9 @@ from pathlib import Path
 from attrs import frozen
 
 from batonpass.engine.errors import InputError
-from batonpass.hosts.host import Host
+from batonpass.hosts.clients.host import Host, Installation
 from batonpass.hosts.setup import edits, files, toml_edits
 from batonpass.hosts.setup.jsontext import Route
-from batonpass.hosts.setup.wiring import Wiring
 from batonpass.hosts.state import state_file
 from batonpass.runtime.files import replace_file
 from batonpass.runtime.workspaces import git
@@ -31,18 +30,22 @@ class Change:
 
 
 def install(host: Host, project: Path, dry_run: bool = False) -> list[Change]:
-    wiring = host.wiring()
+    installation = host.installation()
 
     def edit(name: str, text: str) -> str | None:
-        if name == wiring.shared_file:
-            return _without_ours(wiring, project, name, text) if edits.our_hooks(files.peek(project / name)) else text
+        if name == installation.shared_file:
+            return (
+                _without_ours(installation, project, name, text)
+                if edits.our_hooks(files.peek(project / name))
+                else text
+            )
         if name.endswith(".toml"):
-            return toml_edits.with_preamble(toml_edits.with_server(text, wiring.server), wiring.preamble)
+            return toml_edits.with_preamble(toml_edits.with_server(text, installation.server), installation.preamble)
         text = text if text.strip() else "{}\n"
-        if name == wiring.hooks_file:
-            text = edits.with_variables(edits.with_hooks(text, wiring.hooks), wiring.variables)
-            text = edits.with_permission(text, wiring.allow) if wiring.allow else text
-        return edits.with_server(text, wiring.server) if name == wiring.server_file else text
+        if name == installation.hooks_file:
+            text = edits.with_variables(edits.with_hooks(text, installation.hooks), installation.variables)
+            text = edits.with_permission(text, installation.allow) if installation.allow else text
+        return edits.with_server(text, installation.server) if name == installation.server_file else text
 
     changes = _plan(host, project, edit)
     if not dry_run:
@@ -50,26 +53,26 @@ def install(host: Host, project: Path, dry_run: bool = False) -> list[Change]:
             _remember_empty_places(change)
             _write(change)
         made = [change.path.relative_to(project).as_posix() for change in changes if not change.before]
-        git.exclude(project.as_posix(), dict.fromkeys((*wiring.files_with_paths, *made)))
+        git.exclude(project.as_posix(), dict.fromkeys((*installation.files_with_paths, *made)))
     return changes
 
 
 def caveats(host: Host, project: Path) -> Iterator[str]:
     """What installing cannot put right."""
-    wiring = host.wiring()
-    if not (wiring.looks_upwards and (project / ".git").exists()):
+    installation = host.installation()
+    if not (installation.looks_upwards and (project / ".git").exists()):
         yield (
             f"{host.title} loads these hooks only when it is started in {project} itself. Started in a subfolder, it "
             f"runs unguarded: run `batonpass install {host.name}` in each folder that you start it in."
         )
-    for name in wiring.files_with_paths:
+    for name in installation.files_with_paths:
         if Git(project.as_posix()).matching(name, "--cached"):
             yield f"Git tracks {name}, and batonpass's entry in it has this machine's paths. Do not commit that entry."
 
 
 def uninstall(host: Host, project: Path, dry_run: bool = False) -> list[Change]:
-    wiring = host.wiring()
-    changes = _plan(host, project, lambda name, text: _without_ours(wiring, project, name, text))
+    installation = host.installation()
+    changes = _plan(host, project, lambda name, text: _without_ours(installation, project, name, text))
     if not dry_run:
         for change in changes:
             _write(change)
@@ -81,25 +84,25 @@ def uninstall(host: Host, project: Path, dry_run: bool = False) -> list[Change]:
     return changes
 
 
-def _without_ours(wiring: Wiring, project: Path, name: str, before: str) -> str | None:
+def _without_ours(installation: Installation, project: Path, name: str, before: str) -> str | None:
     """None if the file held nothing else."""
     if not before.strip():
         return before
     text, keep = before, _empty_places(project / name)
     if name.endswith(".toml"):
-        text = toml_edits.without_server(toml_edits.without_preamble(text, wiring.preamble))
+        text = toml_edits.without_server(toml_edits.without_preamble(text, installation.preamble))
     else:
-        if name in wiring.hooks_files:
-            text = edits.without_variables(text, wiring.variables, keep)
-            text = edits.without_permission(edits.without_hooks(text, keep), wiring.allow, keep)
-        if name == wiring.server_file:
+        if name in installation.hooks_files:
+            text = edits.without_variables(text, installation.variables, keep)
+            text = edits.without_permission(edits.without_hooks(text, keep), installation.allow, keep)
+        if name == installation.server_file:
             text = edits.without_server(text, keep)
     return None if text != before and text.strip() in ("", "{}") and () not in keep else text
 
 
 def _plan(host: Host, project: Path, edit: Callable[[str, str], str | None]) -> list[Change]:
-    wiring, changes = host.wiring(), []
-    for name in dict.fromkeys((*wiring.hooks_files, wiring.server_file)):
+    installation, changes = host.installation(), []
+    for name in dict.fromkeys((*installation.hooks_files, installation.server_file)):
         path = project / name
         before = files.read_text(path)
         files.parse(path, before)

@@ -12,7 +12,7 @@ from attrs import frozen, make_class
 from batonpass import Engine, InputError
 from batonpass.engine.codec import Record
 from batonpass.extend import Action, Call, row
-from batonpass.hosts.actions import result_text
+from batonpass.hosts.messages import result_text
 from support.probe import State, protocol
 
 TICKET = UUID(int=1)

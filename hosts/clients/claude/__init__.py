@@ -1,9 +1,9 @@
 """Claude Code."""
 
-from batonpass.hosts import replies
+from batonpass.hosts.clients import hook_events
 from batonpass.hosts.clients.claude import hooks, settings, transcript
 from batonpass.hosts.clients.claude import tools as claude
-from batonpass.hosts.host import CommandLine, Host
+from batonpass.hosts.clients.host import CommandLine, Host
 
 _BOTH_HEAR = {"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch"}
 
@@ -12,7 +12,7 @@ HOST = Host(
     title="Claude Code",
     dialect=claude,
     read=hooks.read,
-    reply=replies.reply,
+    reply=hook_events.reply,
     agent_hears=frozenset(_BOTH_HEAR),
     user_hears=frozenset({*_BOTH_HEAR, "Stop"}),
     lists_background=True,
@@ -21,6 +21,6 @@ HOST = Host(
     saved_timers=settings.saved_timers,
     command_line=CommandLine(turn=("-p",), probe=("-p",), resume="--resume", choose_id="--session-id"),
     session_variable="CLAUDE_CODE_SESSION_ID",
-    wiring=settings.wiring,
+    installation=settings.installation,
     obstacles=settings.obstacles,
 )

@@ -4,15 +4,15 @@ import time
 from collections.abc import Iterator
 
 from batonpass.hosts.clients.claude import tools as claude
-from batonpass.hosts.clients.claude.outcomes import failure, success
-from batonpass.hosts.clients.common import count, mapping, string
+from batonpass.hosts.clients.claude.tools import failure, success
+from batonpass.hosts.clients.common import Json, count, decoded, items_of, mapping, string
 from batonpass.hosts.clients.hook_events import (
     Calling,
     Compacting,
     Ended,
     Finished,
     Hook,
-    Moment,
+    HookEvent,
     Prompted,
     Rejected,
     Response,
@@ -21,8 +21,6 @@ from batonpass.hosts.clients.hook_events import (
     Stopping,
     Timer,
 )
-from batonpass.hosts.host import Json
-from batonpass.hosts.output import decoded, items_of
 
 _EDITING = ("Edit", "MultiEdit", "NotebookEdit", "Write")
 _TIMERS = ("CronCreate", "ScheduleWakeup")
@@ -30,11 +28,11 @@ _NEW_FOLDER = {"EnterWorktree": "worktreePath", "ExitWorktree": "originalCwd"}
 
 
 def read(payload: Json) -> Hook:
-    event, agent = string(payload, "hook_event_name"), string(payload, "agent_id")
+    name, agent = string(payload, "hook_event_name"), string(payload, "agent_id")
     return Hook(
-        event,
+        name,
         string(payload, "session_id"),
-        () if _is_copilots(payload) else tuple(_moments(event, payload)),
+        () if _is_copilots(payload) else tuple(_events(name, payload)),
         agent=agent,
         cwd=string(payload, "cwd"),
         transcript=_transcript(string(payload, "transcript_path"), agent),
@@ -53,9 +51,9 @@ def _transcript(sessions: str, agent: str) -> str:
     return f"{sessions.removesuffix('.jsonl')}/subagents/agent-{agent}.jsonl" if sessions and agent else sessions
 
 
-def _moments(event: str, payload: Json) -> Iterator[Moment]:
+def _events(name: str, payload: Json) -> Iterator[HookEvent]:
     call = _call(payload)
-    match event:
+    match name:
         case "SessionStart":
             yield Started(string(payload, "source"), _last_response(payload))
         case "UserPromptSubmit":

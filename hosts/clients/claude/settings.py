@@ -5,11 +5,11 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from batonpass.hosts.clients.common import mapping, string
+from batonpass.hosts.clients.common import items_of, mapping, string
 from batonpass.hosts.clients.hook_events import Timer
-from batonpass.hosts.output import items_of
+from batonpass.hosts.clients.host import Installation
+from batonpass.hosts.setup.commands import command_hook, portable_server
 from batonpass.hosts.setup.files import peek
-from batonpass.hosts.setup.wiring import Wiring, command_hook, portable_server
 
 _SHARED = ".claude/settings.json"
 _LOCAL = ".claude/settings.local.json"  # The only one that it loads in a new worktree, or from a subfolder.
@@ -17,9 +17,9 @@ _GATES = ("SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "PreCompact"
 _RESULTS = ("PostToolUse", "PostToolUseFailure", "PostToolBatch")
 
 
-def wiring() -> Wiring:
+def installation() -> Installation:
     server, variables = portable_server("claude")  # A team commits .mcp.json.
-    return Wiring(
+    return Installation(
         hooks_file=_LOCAL,
         # Only commands: Copilot CLI reads this file too, and drops all its hooks if one is of another type.
         hooks=dict.fromkeys((*_GATES, *_RESULTS), command_hook("claude")),

@@ -2,21 +2,27 @@
 
 import re
 
+from attrs import evolve
+
 from batonpass.hosts.clients.common import (
     SERVER,
     Action,
     Fields,
+    Outcome,
     action_after,
     count,
     edit,
+    exited,
     mapping,
     opening,
     other,
     search,
     shell,
     string,
+    text_of,
+    unfinished,
+    unknown,
 )
-from batonpass.hosts.clients.outcomes import Outcome, exited, unfinished, unknown
 
 # Starting a subagent is harmless in itself: its own calls meet the gates.
 _HARMLESS = """
@@ -130,3 +136,17 @@ def context_tokens(usage: object) -> int | None:
 
 def is_host_notice(text: str) -> bool:
     return bool(_NOTICE_TAG.match(text)) or text.lstrip().startswith(_NOTICE_STARTS)
+
+
+def success(response: object) -> Outcome:
+    fields = mapping(response)
+    if is_running(response):
+        return unknown()
+    if "stdout" not in fields:
+        return Outcome(True, text_of(fields.get("file", response)))
+    result = outcome("\n".join(filter(None, (string(fields, "stdout"), string(fields, "stderr")))), fields)
+    return evolve(result, exit_code=0) if result.ok else result
+
+
+def failure(error: str, interrupted: bool = False) -> Outcome:
+    return evolve(outcome(error, is_error=True), unfinished=interrupted)

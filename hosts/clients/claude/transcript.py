@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-from batonpass.hosts.clients.claude.outcomes import failure, success
-from batonpass.hosts.clients.claude.tools import INTERRUPTED, context_tokens, is_running, task_ends
-from batonpass.hosts.clients.common import count, mapping, string
+from batonpass.hosts.clients.claude.tools import INTERRUPTED, context_tokens, failure, is_running, success, task_ends
+from batonpass.hosts.clients.common import Json, Outcome, count, mapping, string, text_of
 from batonpass.hosts.clients.hook_events import (
     Compacted,
     Entry,
@@ -17,9 +16,6 @@ from batonpass.hosts.clients.hook_events import (
     Said,
     TimerFired,
 )
-from batonpass.hosts.clients.outcomes import Outcome
-from batonpass.hosts.host import Json
-from batonpass.hosts.output import text_of
 
 MARKS = (
     b'"assistant"',

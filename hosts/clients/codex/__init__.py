@@ -4,7 +4,7 @@ import re
 
 from batonpass.hosts.clients.codex import hooks, settings, transcript
 from batonpass.hosts.clients.codex import tools as codex
-from batonpass.hosts.host import CommandLine, Host
+from batonpass.hosts.clients.host import CommandLine, Host
 
 _BOTH_HEAR = {"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"}
 
@@ -26,6 +26,6 @@ HOST = Host(
         prints_id=re.compile(r"^(?:\x1b\[\d*m)*session id:\S* ([\w-]+)\s", re.M),
     ),
     session_variable="CODEX_SESSION_ID",
-    wiring=settings.wiring,
+    installation=settings.installation,
     obstacles=settings.obstacles,
 )

@@ -4,41 +4,38 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from batonpass.hosts import replies
-from batonpass.hosts.clients.common import mapping, string
+from batonpass.hosts.clients import hook_events
+from batonpass.hosts.clients.common import Json, Outcome, decoded, items_of, mapping, string, text_of
 from batonpass.hosts.clients.hook_events import (
     Answer,
     Calling,
     Compacting,
     Ended,
     Hook,
+    HookEvent,
     Interrupted,
-    Moment,
     Prompted,
     Returned,
     Started,
     Stopping,
 )
-from batonpass.hosts.clients.outcomes import Outcome
-from batonpass.hosts.host import Json
-from batonpass.hosts.output import decoded, items_of, text_of
 
 
 def read(payload: Json) -> Hook:
-    event = string(payload, "hook_event_name")
+    name = string(payload, "hook_event_name")
     return Hook(
-        event,
+        name,
         string(payload, "session_id"),
-        tuple(_moments(event, payload)),
+        tuple(_events(name, payload)),
         agent=string(payload, "agent_id"),
         cwd=string(payload, "cwd"),
         transcript=string(payload, "transcript_path"),
     )
 
 
-def _moments(event: str, payload: Json) -> Iterator[Moment]:
+def _events(name: str, payload: Json) -> Iterator[HookEvent]:
     call, tool, given = string(payload, "tool_use_id"), string(payload, "tool_name"), payload.get("tool_input")
-    match event:
+    match name:
         case "SessionStart":
             yield Started(string(payload, "source"))
         case "UserPromptSubmit":
@@ -71,4 +68,4 @@ def _chosen(response: object) -> dict[str, tuple[str, ...]]:
 
 def reply(hook: Hook, answer: Answer) -> Json:
     """Codex names the session to MCP tools by itself, and runs the call if a reply has a key that it rejects."""
-    return replies.reply(hook, evolve(answer, input=None))
+    return hook_events.reply(hook, evolve(answer, input=None))

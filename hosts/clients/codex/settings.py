@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from batonpass.hosts.clients.common import mapping
+from batonpass.hosts.clients.host import Installation
+from batonpass.hosts.setup.commands import TIMEOUT_SECONDS, command_hook, mcp_hook, server
 from batonpass.hosts.setup.files import peek
-from batonpass.hosts.setup.wiring import TIMEOUT_SECONDS, Wiring, command_hook, mcp_hook, server
 
 _HOOKS = ".codex/hooks.json"
 _REVIEW = "Start Codex here, trust the folder, type /hooks and trust each batonpass hook."
@@ -16,9 +17,9 @@ _RESULT = ("hook_event_name", "session_id", "transcript_path", "cwd", "tool_name
 _VARIABLES = ["BATONPASS_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"]
 
 
-def wiring() -> Wiring:
+def installation() -> Installation:
     gates = ("SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "PreCompact")
-    return Wiring(
+    return Installation(
         hooks_file=_HOOKS,
         hooks={event: command_hook("codex") for event in gates}
         | {event: command_hook("codex", timeout=3) for event in ("Interrupt", "SessionEnd")}  # The most it grants.
@@ -39,5 +40,7 @@ def obstacles(project: Path) -> Iterator[str]:
         yield f"Hooks are switched off. Remove hooks = false from [features] in {path}."
     reviews = mapping(mapping(config.get("hooks")).get("state"))
     ours = [mapping(review) for key, review in reviews.items() if key.startswith(str(project / _HOOKS))]
-    if sum("trusted_hash" in review and review.get("enabled") is not False for review in ours) < len(wiring().hooks):
+    if sum("trusted_hash" in review and review.get("enabled") is not False for review in ours) < len(
+        installation().hooks
+    ):
         yield f"Codex skips hooks that you have not reviewed. {_REVIEW}"

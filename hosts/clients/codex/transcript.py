@@ -3,11 +3,8 @@
 from collections.abc import Iterator
 
 from batonpass.hosts.clients.codex.tools import PATCH_FAILED, command_result, context_tokens
-from batonpass.hosts.clients.common import count, mapping, string
+from batonpass.hosts.clients.common import Json, Outcome, count, exited, mapping, string, text_of, unknown
 from batonpass.hosts.clients.hook_events import Backgrounded, Compacted, Entry, Finished, ForkedFrom, Reading, Said
-from batonpass.hosts.clients.outcomes import Outcome, exited, unknown
-from batonpass.hosts.host import Json
-from batonpass.hosts.output import text_of
 
 MARKS = (b'"token_', b'"task_started"', b'"item_completed"', b'_call_output"', b'"compacted"', b'"forked_from_id"')
 

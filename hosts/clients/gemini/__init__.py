@@ -2,7 +2,7 @@
 
 from batonpass.hosts.clients.gemini import hooks, settings, transcript
 from batonpass.hosts.clients.gemini import tools as gemini
-from batonpass.hosts.host import CommandLine, Host
+from batonpass.hosts.clients.host import CommandLine, Host
 
 _BOTH_HEAR = {"SessionStart", "BeforeAgent", "AfterTool"}
 
@@ -21,6 +21,6 @@ HOST = Host(
     row_marks=transcript.MARKS,
     command_line=CommandLine(turn=(), probe=("-p",), resume="--resume", choose_id="--session-id"),
     session_variable="GEMINI_SESSION_ID",
-    wiring=settings.wiring,
+    installation=settings.installation,
     obstacles=settings.obstacles,
 )

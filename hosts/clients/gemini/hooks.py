@@ -3,39 +3,37 @@
 from collections.abc import Iterator
 from typing import Any
 
-from batonpass.hosts.clients.common import mapping, string
+from batonpass.hosts.clients.common import Json, Outcome, decoded, mapping, string, text_of
 from batonpass.hosts.clients.gemini import tools as gemini
 from batonpass.hosts.clients.hook_events import (
     Answer,
     Calling,
     Ended,
     Hook,
-    Moment,
+    HookEvent,
     Prompted,
     Returned,
     Started,
     Stopping,
+    for_this_event,
 )
-from batonpass.hosts.clients.outcomes import Outcome
-from batonpass.hosts.host import Json
-from batonpass.hosts.output import decoded, text_of
-from batonpass.hosts.replies import clipped, for_this_event
+from batonpass.hosts.messages import clipped
 
 
 def read(payload: Json) -> Hook:
-    event = string(payload, "hook_event_name")
+    name = string(payload, "hook_event_name")
     return Hook(
-        event,
+        name,
         string(payload, "session_id"),
-        tuple(_moments(event, payload)),
+        tuple(_events(name, payload)),
         cwd=string(payload, "cwd"),
         transcript=string(payload, "transcript_path"),
     )
 
 
-def _moments(event: str, payload: Json) -> Iterator[Moment]:
+def _events(name: str, payload: Json) -> Iterator[HookEvent]:
     tool, given = string(payload, "tool_name"), payload.get("tool_input")
-    match event:
+    match name:
         case "SessionStart":
             yield Started(string(payload, "source"))
         case "BeforeAgent":

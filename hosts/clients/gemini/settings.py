@@ -4,18 +4,18 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from batonpass.hosts.clients.common import mapping
-from batonpass.hosts.output import items_of
+from batonpass.hosts.clients.common import items_of, mapping
+from batonpass.hosts.clients.host import Installation
+from batonpass.hosts.setup.commands import TIMEOUT_SECONDS, command_hook, server
 from batonpass.hosts.setup.files import peek
-from batonpass.hosts.setup.wiring import TIMEOUT_SECONDS, Wiring, command_hook, server
 
 _SETTINGS = ".gemini/settings.json"
 
 
-def wiring() -> Wiring:
+def installation() -> Installation:
     events = ("SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd")
     hook = {"name": "batonpass"} | command_hook("gemini", timeout=TIMEOUT_SECONDS * 1000)
-    return Wiring(
+    return Installation(
         hooks_file=_SETTINGS,
         hooks=dict.fromkeys(events, hook),
         server_file=_SETTINGS,

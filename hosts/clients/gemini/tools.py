@@ -6,17 +6,20 @@ from batonpass.hosts.clients.common import (
     SERVER,
     Action,
     Fields,
+    Outcome,
     action_after,
     count,
     edit,
+    exited,
     mapping,
     opening,
     other,
     search,
     shell,
     string,
+    unfinished,
+    unknown,
 )
-from batonpass.hosts.clients.outcomes import Outcome, exited, unfinished, unknown
 
 _HARMLESS = """
     activate_skill ask_user cli_help codebase_investigator complete_task enter_plan_mode exit_plan_mode

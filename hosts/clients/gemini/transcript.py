@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 
-from batonpass.hosts.clients.common import string
+from batonpass.hosts.clients.common import Json, string, text_of
 from batonpass.hosts.clients.gemini.tools import AFTER_SUMMARY, CANCELLED, context_tokens
 from batonpass.hosts.clients.hook_events import Compacted, Entry, Interrupted, Reading, Said
-from batonpass.hosts.host import Json
-from batonpass.hosts.output import text_of
 
 MARKS = (b'"gemini"', b'"info"')
 

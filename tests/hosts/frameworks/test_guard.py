@@ -8,8 +8,7 @@ import pytest
 
 from batonpass import InputError, Tool
 from batonpass.hosts.frameworks import Delete, Edit, Guard, Read, Search, Shell, ToolCall, Write
-from batonpass.hosts.frameworks.calls import event_fields
-from batonpass.hosts.frameworks.results import exit_code
+from batonpass.hosts.frameworks.calls import event_fields, exit_code
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ DIALOGS = {"claude": "AskUserQuestion", "codex": "request_user_input", "gemini":
 
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
-    monkeypatch.setattr("batonpass.hosts.hooks.timers.WAIT_SECONDS", 0)
+    monkeypatch.setattr("batonpass.hosts.hooks.authorship.WAIT_SECONDS", 0)
 
 
 def hold(client):

@@ -2,8 +2,8 @@ import pytest
 
 from batonpass.hosts.clients.claude import tools as claude
 from batonpass.hosts.clients.codex import tools as codex
+from batonpass.hosts.clients.common import Outcome
 from batonpass.hosts.clients.gemini import tools as gemini
-from batonpass.hosts.clients.outcomes import Outcome
 
 PATCH = "*** Begin Patch\n*** Add File: a.txt\n+one\n*** End Patch"
 EDIT = {"file_path": "a.py", "old_string": "x", "new_string": "y"}

@@ -1,13 +1,13 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from batonpass.hosts import engines
+from batonpass.hosts import workspaces
 from batonpass.runtime.policies import trust_workspace
 
 
 def test_an_engine_is_kept_until_its_policy_is_trusted(project):
     (project / "batonpass.toml").write_text("auto_handoff = true")
-    kept = engines.Engines()
+    kept = workspaces.Engines()
     first = kept[str(project)]
     assert kept[str(project)] is first and not first.policy.auto_handoff
     trust_workspace(project)
@@ -23,8 +23,8 @@ def test_a_workspace_that_is_slow_to_open_holds_up_no_other(monkeypatch):
             assert release.wait(30)
         return workspace
 
-    monkeypatch.setattr(engines, "engine_for_clients", opening)
-    kept = engines.Engines()
+    monkeypatch.setattr(workspaces, "engine_for_clients", opening)
+    kept = workspaces.Engines()
     with ThreadPoolExecutor(1) as thread:
         slow = thread.submit(kept.__getitem__, "/slow")
         assert entered.wait(30) and kept["/quick"] == "/quick"

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from batonpass import Engine, StoreError
 from batonpass.hosts import NAMES, host_named
 from batonpass.hosts.hooks.bridge import Bridge
-from batonpass.hosts.setup.wiring import hook_command
+from batonpass.hosts.setup.commands import hook_command
 from batonpass.hosts.state import state_file
 from support.hooks import CLIENTS, MARATHON, Reply
 
@@ -116,7 +116,7 @@ def test_fields_of_any_shape_fail_nothing(connect, name):
 
     @settings(max_examples=60)
     @given(
-        st.sampled_from(list(host_named(name).wiring().hooks)),
+        st.sampled_from(list(host_named(name).installation().hooks)),
         st.fixed_dictionaries(dict.fromkeys(FIELDS.split(), values)),
     )
     def check(event, fields):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from batonpass.hosts import NAMES, host_named
 from batonpass.hosts.setup import doctor, edits, files, jsontext
-from batonpass.hosts.setup.wiring import command_hook, mcp_hook
+from batonpass.hosts.setup.commands import command_hook, mcp_hook
 
 THEIRS = {
     "env": {"问候": "你好 // no comment"},
@@ -45,7 +45,7 @@ def save(project, name, content):
 def test_an_empty_project_is_left_as_it_was(cli, project, name):
     before = tree(project)
     assert "+" in cli("install", name, "--dry-run").output and tree(project) == before
-    assert host_named(name).wiring().still_to_do in cli("install", name).output
+    assert host_named(name).installation().still_to_do in cli("install", name).output
     installed = tree(project)
     assert "-" in cli("uninstall", "--dry-run").output and tree(project) == installed != before
     cli("uninstall")
@@ -55,15 +55,15 @@ def test_an_empty_project_is_left_as_it_was(cli, project, name):
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize("style", SAVED)
 def test_theirs_survive_ours_appear_once_and_uninstall_restores(cli, project, name, style):
-    wiring = host_named(name).wiring()
-    path = save(project, wiring.hooks_file, SAVED[style])
+    installation = host_named(name).installation()
+    path = save(project, installation.hooks_file, SAVED[style])
     theirs, before = files.peek(path), tree(project)
     cli("install", name)
     once = tree(project)
     assert "Already" in cli("install", name).output and tree(project) == once
     settings = files.peek(path)
-    assert edits.has_hooks(settings, wiring.hooks)
-    assert settings.get("env", {}) == theirs.get("env", {}) | wiring.variables
+    assert edits.has_hooks(settings, installation.hooks)
+    assert settings.get("env", {}) == theirs.get("env", {}) | installation.variables
     assert settings["hooks"]["SessionStart"][:-1] == theirs.get("hooks", {}).get("SessionStart", [])
     cli("uninstall", name)
     assert tree(project) == before
@@ -103,9 +103,11 @@ def test_a_moved_installation_replaces_its_old_entries(cli, project, name, monke
         earlier.setattr(sys, "executable", "/old place/python")
         cli("install", name)
     cli("install", name)
-    wiring = host_named(name).wiring()
-    assert edits.has_hooks(files.peek(project / wiring.hooks_file), wiring.hooks)
-    assert not any("old place" in (project / file).read_text() for file in (wiring.server_file, wiring.hooks_file))
+    installation = host_named(name).installation()
+    assert edits.has_hooks(files.peek(project / installation.hooks_file), installation.hooks)
+    assert not any(
+        "old place" in (project / file).read_text() for file in (installation.server_file, installation.hooks_file)
+    )
 
 
 def git(*words):
@@ -119,7 +121,7 @@ def test_nothing_that_install_makes_reaches_git(cli, project, name):
     cli("install", name)
     assert git("status", "--porcelain") == ""
     cli("uninstall")
-    save(project, file := host_named(name).wiring().hooks_file, b"{}")
+    save(project, file := host_named(name).installation().hooks_file, b"{}")
     assert file in git("status", "--porcelain", "--untracked-files=all")
 
 

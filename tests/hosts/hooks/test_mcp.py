@@ -5,7 +5,7 @@ import pytest
 from mcp import Client
 
 from batonpass.hosts.hooks.callers import Caller
-from batonpass.hosts.mcp.server import make_server
+from batonpass.hosts.mcp import make_server
 from support.hooks import CARD, MARATHON
 
 

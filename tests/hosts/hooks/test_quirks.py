@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from batonpass.hosts import replies
-from batonpass.hosts.clients.claude import outcomes
-from batonpass.hosts.clients.outcomes import Outcome
+from batonpass.hosts import messages
+from batonpass.hosts.clients.claude import tools
+from batonpass.hosts.clients.common import Outcome
 from batonpass.hosts.hooks.callers import Caller
 from support.hooks import MARATHON
 
@@ -53,8 +53,8 @@ def test_an_answer_in_the_clients_own_dialog_is_a_humans(connect, name, tool, re
 
 
 def test_an_overlong_text_keeps_both_ends():
-    text = replies.clipped("rule " + "x" * 20_000 + " next step")
-    assert len(text) <= replies.MAX_CHARACTERS and text.startswith("rule") and text.endswith("next step")
+    text = messages.clipped("rule " + "x" * 20_000 + " next step")
+    assert len(text) <= messages.MAX_CHARACTERS and text.startswith("rule") and text.endswith("next step")
 
 
 class TestClaude:
@@ -74,10 +74,10 @@ class TestClaude:
         assert held.verdict == "deny" and "git push" in held.to_user
 
     def test_a_command_sent_to_the_background_has_not_passed(self):
-        assert outcomes.success({"stdout": "", "backgroundTaskId": "b1"}) == Outcome(False, status_known=False)
+        assert tools.success({"stdout": "", "backgroundTaskId": "b1"}) == Outcome(False, status_known=False)
 
     def test_a_diff_that_found_differences_has_not_passed(self):
-        assert outcomes.success({"stdout": "<", "returnCodeInterpretation": "Files differ"}) == Outcome(False, "<", 1)
+        assert tools.success({"stdout": "<", "returnCodeInterpretation": "Files differ"}) == Outcome(False, "<", 1)
 
     def test_an_edit_that_no_hook_saw_is_a_failure(self, client):
         edit = {"tool_name": "Edit", "tool_input": {"file_path": "a", "old_string": "x"}, "tool_use_id": "e1"}

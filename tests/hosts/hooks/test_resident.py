@@ -13,7 +13,7 @@ import pytest
 
 from batonpass.hosts import batonpass_hook
 from batonpass.hosts.hooks.resident import Resident
-from batonpass.hosts.setup.wiring import hook_command
+from batonpass.hosts.setup.commands import hook_command
 from support.hooks import MARATHON, Reply
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no resident")

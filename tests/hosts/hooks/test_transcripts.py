@@ -2,7 +2,8 @@
 
 import pytest
 
-from batonpass.hosts import host_named, tail
+from batonpass.hosts import host_named
+from batonpass.hosts.clients import transcripts
 
 ALERT = "[handoff.budget]"
 
@@ -88,8 +89,8 @@ def test_an_old_interrupt_is_not_lived_again(connect, name):
 @pytest.mark.parametrize("offset", [None, 0])
 def test_only_the_end_of_a_long_transcript_is_read(client, offset):
     client.think(1_000)
-    client.record({"padding": "x" * tail.MAX_BYTES})
+    client.record({"padding": "x" * transcripts.MAX_BYTES})
     client.think(2_000)
-    entries, reached = tail.new_entries(host_named(client.name), str(client.transcript), offset)
+    entries, reached = transcripts.new_entries(host_named(client.name), str(client.transcript), offset)
     assert {entry.tokens for entry in entries if getattr(entry, "tokens", None)} == {2_000}
     assert reached == client.transcript.stat().st_size

@@ -6,9 +6,9 @@ import signal
 import pytest
 
 from batonpass.analysis.intent import read_message
-from batonpass.hosts.launch import leg, run
-from batonpass.hosts.launch.messages import CONSENT, OPENING
-from batonpass.hosts.launch.station import WorkspaceLauncher
+from batonpass.hosts.launch import client_session, run
+from batonpass.hosts.launch.launchers import WorkspaceLauncher
+from batonpass.hosts.launch.run import CONSENT, OPENING
 from batonpass.runtime.core import Launch
 from support.hooks import CARD, MARATHON
 
@@ -160,7 +160,7 @@ def test_a_client_that_runs_no_hooks_is_reported(desk):
 
 
 def test_a_client_that_stays_silent_is_ended(desk, monkeypatch):
-    monkeypatch.setattr(leg, "SILENCE_SECONDS", 0.3)
+    monkeypatch.setattr(client_session, "SILENCE_SECONDS", 0.3)
     desk.script()
     desk.configure(launchers={"claude": ["/bin/sh", "-c", "echo $$ > ../pid; exec /bin/sleep 60"]})
     assert desk.cli("run", "Write the parts").exit_code == 2

@@ -1,0 +1,82 @@
+"""Everything that differs between clients."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, Protocol
+
+from attrs import Factory, frozen
+
+from batonpass.hosts.clients.common import Action, Fields, Json
+from batonpass.hosts.clients.hook_events import Answer, Entry, Hook, Timer
+
+
+class Dialect(Protocol):
+    TOOLS: dict[str, str]
+
+    def call_fields(self, tool: str, input: object) -> Fields: ...
+    def action_of(self, tool: str, input: object) -> Action | None: ...
+    def is_host_notice(self, text: str) -> bool: ...
+
+
+@frozen(kw_only=True)
+class CommandLine:
+    """How a client runs without a terminal. Nothing here may widen what a session is allowed to do."""
+
+    turn: tuple[str, ...]  # For one turn, with the prompt on standard input.
+    probe: tuple[str, ...]  # For one turn in any folder, with the prompt as the next argument.
+    resume: str  # Comes before a session's id.
+    choose_id: str = ""  # The same for a new session.
+    prints_id: re.Pattern[str] | None = None  # For a client that chooses the id itself.
+
+
+@frozen(kw_only=True)
+class Installation:
+    """What `install` writes into a client's settings. Files are relative to the project."""
+
+    hooks_file: str
+    hooks: Mapping[str, Mapping[str, Any]]
+    shared_file: str = ""  # Settings that a team commits. Our entries are taken out of it.
+    server_file: str
+    server: Mapping[str, Any]
+    variables: Mapping[str, str] = Factory(dict)  # For the `env` of the hooks file. They keep paths out of `server`.
+    allow: str = ""  # A permission rule that lets the agent use our own tools.
+    preamble: str = ""  # A line for the top of a TOML server file, unless its key is set there.
+    looks_upwards: bool = True  # Started in a subfolder, the client finds the settings at the root of a git worktree.
+    still_to_do: str
+
+    @property
+    def hooks_files(self) -> tuple[str, ...]:
+        return (self.hooks_file, self.shared_file) if self.shared_file else (self.hooks_file,)
+
+    @property
+    def files_with_paths(self) -> tuple[str, ...]:
+        """Those that fit only this machine."""
+        return tuple(dict.fromkeys((self.hooks_file,) if self.variables else (self.hooks_file, self.server_file)))
+
+
+@frozen(kw_only=True)
+class Host:
+    name: str
+    title: str
+    dialect: Dialect
+
+    read: Callable[[Json], Hook]
+    reply: Callable[[Hook, Answer], Json]
+    prompt_event: str = "UserPromptSubmit"
+    agent_hears: frozenset[str]  # The events whose reply can carry text for the agent without refusing anything.
+    user_hears: frozenset[str]
+    ends_before_clearing: bool = True  # Whether the cleared session's last hook comes before the next one's first.
+    lists_background: bool = False  # Whether its stop hook says if work is still running.
+    subagent_tools: frozenset[str] = frozenset()  # Calls made while one of these runs are a subagent's.
+    aliases: Mapping[str, str] = Factory(dict)  # Tool names for the actions whose own names the client cannot take.
+
+    entries: Callable[[Json], Iterable[Entry]]  # What one row of the transcript says.
+    row_marks: tuple[bytes, ...]  # Records with none of these are not worth parsing.
+    saved_timers: Callable[[str], Iterable[Timer]] = lambda _: ()  # Those in a folder, which outlast their session.
+
+    command_line: CommandLine
+    session_variable: str  # Tells the commands that an agent runs which session they are in.
+
+    installation: Callable[[], Installation]
+    obstacles: Callable[[Path], Iterable[str]]  # What the client's own settings say against our hooks, with the fix.

@@ -1,0 +1,135 @@
+"""One session of `batonpass run`. It is followed through the journal, which is the same for every client."""
+
+import time
+import uuid
+from typing import Protocol
+
+from batonpass.engine.journal import Decided
+from batonpass.engine.text import clip
+from batonpass.engine.verdicts import Verdict
+from batonpass.hosts.clients.host import CommandLine
+from batonpass.hosts.launch.launchers import Process, WorkspaceLauncher
+from batonpass.machines.events import Action, AgentMessage, BadAction, Call, Result, Stop
+from batonpass.machines.records import Session
+from batonpass.runtime.history import summary_of
+
+STEP_CHARS = 110
+
+
+class Screen(Protocol):
+    def heading(self, text: str) -> None: ...
+    def say(self, text: str) -> None: ...
+    def step(self, text: str) -> None: ...
+
+    def ask(self, label: str) -> str:
+        """A line that the user typed. Raises `EOFError` if nobody is there."""
+
+
+class Progress:
+    def __init__(self, workspace: WorkspaceLauncher, screen: Screen) -> None:
+        self._workspace, self._screen = workspace, screen
+        self._after = max((entry.seq for entry in workspace.store.journal(workspace.scope, last=1)), default=0)
+        self._calls: set[str] = set()
+        self._shown = ""
+        self.heard = False  # Whether a hook has come since the process began.
+        self.marathon = ""  # Its state at the last event.
+        self.last_words = ""
+
+    @property
+    def call_in_flight(self) -> bool:
+        return bool(self._calls)
+
+    def begin(self) -> None:
+        self._calls.clear()
+        self.heard, self.last_words = False, ""
+
+    def catch_up(self, session: str) -> None:
+        for entry in self._workspace.store.journal(self._workspace.scope, session=session, after=self._after):
+            self._after, self.heard = entry.seq, True
+            self._show(entry.body.load(Decided))
+
+    def say(self, text: str) -> None:
+        """Nothing twice in a row: a question comes both with its event and when it is time to answer."""
+        if text and text not in self._shown:
+            self._shown = text
+            self._screen.say(text)
+
+    def _show(self, decided: Decided) -> None:
+        event, decision = decided.envelope.event, decided.decision
+        self.marathon = decision.states.get("marathon", self.marathon)
+        held = ", ".join(finding.rule for finding in decision.findings if finding.verdict is decision.verdict)
+        remark = "" if decision.verdict is Verdict.ALLOW else f"  [{decision.verdict}: {held}]"
+        match event:
+            case Call() | Action() | BadAction():
+                self._step(f"· {summary_of(event)}", remark)
+                if isinstance(event, Call) and decision.allowed:
+                    self._calls.add(event.id)
+            case Result():
+                self._calls.discard(event.call)
+                if not event.ok:
+                    self._step(f"  {summary_of(event)}")
+            case AgentMessage():
+                self._step(event.text)
+            case Stop(interrupted=True):
+                return  # Its notice offers to go on "here", and the run is ending.
+            case Stop() if remark:
+                self._step("· stop", remark)
+            case Stop(message=AgentMessage(text=text)):
+                self.last_words = text
+        self.say(decision.to_user)
+
+    def _step(self, text: str, remark: str = "") -> None:
+        self._shown = ""
+        self._screen.step(clip(" ".join(text.splitlines()), STEP_CHARS) + remark)
+
+
+SILENCE_SECONDS = 90  # A client that has run no hook by then is working unguarded.
+
+
+class ClientSession:
+    def __init__(self, workspace: WorkspaceLauncher, command_line: CommandLine, screen: Screen) -> None:
+        self._workspace, self._command_line = workspace, command_line
+        self._id = str(uuid.uuid4()) if command_line.choose_id else ""
+        self._started_at = 0.0
+        self.progress = Progress(workspace, screen)
+        self.process: Process | None = None
+
+    @property
+    def session(self) -> Session:
+        """As the engine has it. Blank until its first hook."""
+        pattern = self._command_line.prints_id
+        if not self._id and pattern and self.process and (found := pattern.search(self.process.opening())):
+            self._id = found[1]
+        return self._workspace.session(self._id)
+
+    @property
+    def running(self) -> bool:
+        return self.process is not None and self.process.exit_code is None
+
+    @property
+    def silent(self) -> bool:
+        return not self.progress.heard and time.monotonic() - self._started_at > SILENCE_SECONDS
+
+    def send(self, message: str, label: str = "run") -> Process:
+        """Starts a turn. Raises `InputError` if the client does not start."""
+        flag = self._command_line.resume if self.process else self._command_line.choose_id
+        self.progress.begin()
+        self.process = self._workspace.start(message, label, (flag, self._id) if flag else ())
+        self._started_at = time.monotonic()
+        return self.process
+
+    def look(self) -> None:
+        """Shows what has happened since the last look."""
+        if session := self._id or self.session.id:
+            self.progress.catch_up(session)
+
+    def interrupt(self) -> None:
+        """Pauses its marathon and withdraws its baton. A call under way may still complete."""
+        if (session := self.session).step and not (session.told_to_stop or session.lost):
+            self._workspace.engine.session(session.id).stop(interrupted=True, background=True)
+
+    def close_turn(self) -> None:
+        """A client that crashed or was killed has not said that it is gone, and its lock would stay."""
+        if (session := self.session).step and not session.ended:
+            self._workspace.engine.session(session.id).end()
+        self.look()

@@ -1,0 +1,155 @@
+"""A worker's sessions, from the claim of a baton to the end of its process.
+
+A baton is claimed only when there is room to start it at once. So one that waits cannot expire, and any other worker
+may take it.
+"""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+
+from attrs import frozen
+
+from batonpass.engine.errors import BatonpassError, InputError
+from batonpass.hosts.launch.launchers import Process, WorkspaceLauncher
+from batonpass.hosts.workspaces import NO_LINE
+from batonpass.runtime.core import Launch
+
+Tell = Callable[[str, str], None]  # A workspace, or "" for the worker itself, and what happened there.
+
+
+class ErrorReporter:
+    def __init__(self, tell: Tell) -> None:
+        self._tell = tell
+        self._lasting: dict[tuple[str, str], str] = {}
+        self.seen = False
+
+    @contextmanager
+    def catching(self, root: str, job: str) -> Iterator[None]:
+        """A trouble is over when the same job succeeds there."""
+        try:
+            yield
+        except (BatonpassError, OSError) as error:
+            self.seen = True
+            if self._lasting.get((root, job)) != str(error):
+                self._lasting[root, job] = str(error)
+                self._tell(root, str(error))
+        else:
+            self._lasting.pop((root, job), None)
+
+
+@frozen
+class _Started:
+    workspace: WorkspaceLauncher
+    launch: Launch
+    process: Process
+
+
+class SessionPool:
+    """`fill` is safe from threads. All else belongs to one."""
+
+    def __init__(self, max_sessions: int, errors: ErrorReporter) -> None:
+        self._max_sessions, self._errors = max_sessions, errors
+        self._lock = threading.Lock()
+        self._starting = 0  # Places that are held for a claim under way.
+        self._running: list[_Started] = []
+        self._failed: deque[tuple[WorkspaceLauncher, Launch, str]] = deque()  # Until the store has heard of them.
+        self._started_at: dict[WorkspaceLauncher, float] = {}
+        self._told_to_wait: set[WorkspaceLauncher] = set()
+        self.backlog: set[WorkspaceLauncher] = set()  # Where something was due, and there was no room.
+
+    def __len__(self) -> int:
+        return len(self._running)
+
+    @property
+    def full(self) -> bool:
+        return len(self._running) + self._starting >= self._max_sessions
+
+    @property
+    def all_arrived(self) -> bool:
+        return not any(each.workspace.awaits(each.launch) for each in self._running)
+
+    def in_turn(self, workspaces: Iterable[WorkspaceLauncher]) -> list[WorkspaceLauncher]:
+        """Whichever had a session last comes last, so that a busy workspace cannot shut the others out."""
+        return sorted(workspaces, key=lambda workspace: self._started_at.get(workspace, 0))
+
+    def fill(self, workspace: WorkspaceLauncher) -> list[str]:
+        """Starts what is due, oldest first, for as long as there is room. Returns the lines that are left."""
+        self.backlog.discard(workspace)
+        lines = workspace.due_lines()
+        for number, line in enumerate(lines):
+            with self._place() as held:
+                if not held:
+                    self.backlog.add(workspace)
+                    return lines[number:]
+                self._claim_and_start(workspace, line)
+        return []
+
+    def tick(self, workspace: WorkspaceLauncher) -> None:
+        """As `fill`, and then what needs no room: notices, expired claims, and the sign that a worker runs."""
+        waiting = 0
+        for line in self.fill(workspace):
+            if workspace.would_start(line):
+                waiting += 1
+            else:
+                self._claim_and_start(workspace, line)
+        workspace.claim(NO_LINE)
+        if not waiting:
+            self._told_to_wait.discard(workspace)
+        elif workspace not in self._told_to_wait:
+            self._told_to_wait.add(workspace)
+            workspace.tell(f"Batons that wait for room: {waiting}. --max-sessions is {self._max_sessions}.")
+
+    def settle(self) -> bool:
+        """Takes note of the sessions that have ended, and gives back the batons that failed. True if none did."""
+        for ended in [each for each in self._running.copy() if each.process.exit_code is not None]:
+            with self._errors.catching(ended.workspace.root, "settle"):
+                self._note_end(ended.workspace, ended.launch, ended.process)
+                self._running.remove(ended)
+        failures = len(self._failed)
+        for _ in range(failures):
+            # Never sent twice: a repeat could pass for the next start's failure. If it is lost, the claim expires.
+            workspace, launch, error = self._failed.popleft()
+            workspace.tell(f"{_named(launch)} did not start: {error}")
+            with self._errors.catching(workspace.root, "settle"):
+                workspace.give_back(launch, error)
+        return not failures
+
+    @contextmanager
+    def _place(self) -> Iterator[bool]:
+        """Holds room for one session, if there is any."""
+        with self._lock:
+            held = not self.full
+            self._starting += held
+        try:
+            yield held
+        finally:
+            with self._lock:
+                self._starting -= held
+
+    def _claim_and_start(self, workspace: WorkspaceLauncher, line: str) -> None:
+        if not (launch := workspace.claim(line)):
+            return
+        try:
+            process = workspace.start(launch.prompt, launch.baton)
+        except InputError as error:
+            self._failed.append((workspace, launch, str(error)))
+        else:
+            self._running.append(_Started(workspace, launch, process))
+            self._started_at[workspace] = time.monotonic()
+            workspace.tell(f"Started {_named(launch)}. Its log: {process.log}")
+
+    def _note_end(self, workspace: WorkspaceLauncher, launch: Launch, process: Process) -> None:
+        if not workspace.awaits(launch):
+            workspace.tell(f"{_named(launch)} has ended: {process.outcome()}")
+        elif process.exit_code:
+            self._failed.append((workspace, launch, process.outcome()))
+        else:
+            # It may have opened a window, or done the work with no hooks. A second start would do the same again.
+            workspace.tell(f"{_named(launch)} has not arrived yet, though {process.outcome()}")
+
+
+def _named(launch: Launch) -> str:
+    return f"“{launch.line}” ({launch.baton})"

@@ -1,1 +1,0 @@
-"""The MCP server named `batonpass`: the actions as tools."""

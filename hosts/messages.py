@@ -1,0 +1,57 @@
+"""Text that the hosts put together for an agent or a user."""
+
+import json
+
+from batonpass.engine.text import Text
+from batonpass.engine.verdicts import Decision
+
+NOT_THE_ANSWER = Text(
+    "batonpass still waits for the user: a picked option answers only the question that it was shown with. "
+    "Next: stop so that the user can reply, or ask again with no answers filled in and exactly this question:"
+    "\n{question}",
+    "batonpass 仍在等用户回复：选中的选项只回答与它一起显示的问题。"
+    "下一步：停下等用户回复，或不预填答案、一字不差地用下面的问题再问一次：\n{question}",
+)
+LIKE_A_TIMER = Text(
+    "That message is also the prompt of a timer that the agent set, so batonpass did not take it as yours. "
+    "If you wrote it, say it in other words.",
+    "这条消息与智能体设置的定时器提示相同，batonpass 没有把它当作你说的话。如果是你写的，请换个说法。",
+)
+NO_TRANSCRIPT = Text(
+    "{client} keeps no transcript of this session, so batonpass cannot read exit codes and no check can pass. "
+    "Next: go on in a session that is saved (without --ephemeral).",
+    "{client} 没有保存本会话的记录，batonpass 读不到退出码，任何校验都无法通过。"
+    "下一步：换到会保存记录的会话（不带 --ephemeral）继续。",
+)
+RENAMED = Text(
+    "The workspace {old} is now at {new}. The work goes on there.", "工作区 {old} 现在位于 {new}，工作在那里继续。"
+)
+MOVED = Text(
+    "This session's work has moved from {old} to {new}. What it changed in the old folder will not be rolled back.",
+    "本会话的工作已从 {old} 移到 {new}。它在原文件夹里做的改动不会被回滚。",
+)
+GONE = Text("the workspace {folder} no longer exists", "工作区 {folder} 已不存在")
+GONE_NEXT = Text(
+    "Next: resume this session in the project's new place, or run `batonpass off`.",
+    "下一步：在项目的新位置恢复本会话，或运行 `batonpass off`。",
+)
+
+
+def paragraphs(*texts: str) -> str:
+    return "\n\n".join(text for text in texts if text)
+
+
+MAX_CHARACTERS = 10_000
+
+
+def clipped(text: str, most: int = MAX_CHARACTERS) -> str:
+    """Both ends of an overlong text: the rule comes first and the next step last."""
+    half = most // 2 - 2
+    return text if len(text) <= most else f"{text[:half]}\n…\n{text[-half:]}"
+
+
+def result_text(decision: Decision) -> str:
+    # Some clients never print a hook's message, so the agent gets the user's part too.
+    for_user = decision.to_user and f"For the user; repeat it to them when you stop:\n{decision.to_user}"
+    result = json.dumps(dict(decision.result), ensure_ascii=False, default=str) if decision.result else ""
+    return paragraphs(decision.to_agent, result, for_user) or "Done."

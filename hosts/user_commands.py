@@ -1,0 +1,103 @@
+"""What the user does at a terminal, outside the client: switch, unlock, confirm and consent."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from batonpass.engine.errors import InputError
+from batonpass.engine.verdicts import Decision
+from batonpass.hosts.hooks.callers import NO_CLIENT
+from batonpass.hosts.hooks.conversation import is_guarded
+from batonpass.hosts.hooks.failsafe import remember_switch
+from batonpass.hosts.hooks.notes import Notes, all_notes, editing
+from batonpass.hosts.messages import paragraphs
+from batonpass.hosts.workspaces import WORKTREES, engine_for_clients
+
+
+def switch(workspace: str, mode: str) -> None:
+    """Also in the worktrees that a client has made inside it."""
+    folders = [workspace, *(each.parent.as_posix() for each in Path(workspace, WORKTREES).glob("*/.git"))]
+    for folder in folders:
+        with contextlib.suppress(OSError):
+            remember_switch(folder, mode)
+    for each in all_notes() if mode == "on" else ():
+        if each.released:
+            with editing(each.session) as notes:
+                notes.released = False
+    for folder in folders:
+        with engine_for_clients(folder) as engine:
+            engine.send({"type": "switch", "mode": mode})
+
+
+def free_orphans() -> list[str]:
+    """Stops holding the sessions whose workspace is gone, until they come to another. Gives those folders."""
+    held = [orphan for orphan in _orphans() if orphan.guarded]
+    for orphan in held:
+        with editing(orphan.session) as notes:
+            notes.guarded = False
+    return sorted({orphan.workspace for orphan in held if not orphan.ended})
+
+
+def switch_off_gone(folder: Path) -> list[str]:
+    """For a folder that no longer exists: its sessions are free wherever they go on. Gives their workspaces."""
+    orphans = [orphan for orphan in _orphans() if folder.is_relative_to(orphan.workspace)]
+    for orphan in orphans:
+        with editing(orphan.session) as notes:
+            notes.released, notes.guarded = True, False
+    return sorted({orphan.workspace for orphan in orphans})
+
+
+def _orphans() -> list[Notes]:
+    return [notes for notes in all_notes() if notes.workspace and not os.path.isdir(notes.workspace)]
+
+
+def unlock(workspace: str, line: str = "") -> list[str]:
+    """The lines whose locks were ended."""
+    with engine_for_clients(workspace) as engine:
+        return list(engine.send({"type": "unlock", "line": line}).result.get("unlocked", ()))
+
+
+def confirm(workspace: str, session: str = "") -> tuple[str, Decision]:
+    """The question that was answered, and what came of it."""
+    with engine_for_clients(workspace) as engine:
+        waiting = dict(_waiting(engine.status()))
+    chosen = _choose(waiting, session, "is waiting for an answer")
+    return waiting[chosen], _speak(workspace, chosen, "confirm")
+
+
+def consent(workspace: str, session: str = "") -> tuple[str, Decision]:
+    """The session that got the consent, and what came of it."""
+    with engine_for_clients(workspace) as engine:
+        sessions = [each for each in engine.status()["sessions"] if not each["id"].startswith(NO_CLIENT)]
+    on_lines = [each for each in sessions if each["line"] and not session]
+    chosen = _choose({each["id"]: each["line"] or each["last_at"] for each in on_lines or sessions}, session, "is open")
+    return chosen, _speak(workspace, chosen, "continue automatically in a new session")
+
+
+def _waiting(status: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    for line in status["lines"]:  # A headless client has ended its session by now.
+        if line["holder"] and line["states"].get("marathon") in ("planned", "resuming"):
+            yield line["holder"], f"The card for “{line['line']}”"
+    yield from ((session["id"], session["question"]) for session in status["sessions"] if session["question"])
+
+
+def _choose(candidates: dict[str, str], given: str, condition: str) -> str:
+    """Never a guess: a yes that reaches the wrong session approves the wrong thing."""
+    matches = [given] if given in candidates else [session for session in candidates if session.startswith(given)]
+    if len(matches) == 1:
+        return matches[0]
+    if not matches:
+        raise InputError(f"no session{given and f' {given}'} in this workspace {condition}")
+    listing = "".join(f"\n  {session}  {' '.join(candidates[session].split())[:100]}" for session in matches)
+    raise InputError(f"more than one session {condition}. Choose with --session:{listing}")
+
+
+def _speak(workspace: str, session: str, text: str) -> Decision:
+    """The agent hears of it at its next hook."""
+    with engine_for_clients(workspace) as engine, editing(session) as notes:
+        decision = engine.send({"type": "user_message", "session": session, "text": text})
+        notes.guarded = is_guarded(decision)
+        notes.for_agent = paragraphs(notes.for_agent, decision.to_agent)
+    return decision
