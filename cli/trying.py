@@ -45,7 +45,7 @@ def demo_command(language: str, keep: bool) -> None:
 
 
 _COLOURS = {"read": "green", "run": "cyan", "write": "yellow", "risky": "red", "forbidden": "red"}
-_STAGES = {"planned": "before the plan is confirmed", "running": "after it is confirmed"}
+_PHASES = {"planned": "before the plan is confirmed", "running": "after it is confirmed"}
 
 
 @click.command("explain", context_settings={"allow_interspersed_args": False})
@@ -80,8 +80,8 @@ def _show(report: dict[str, Any]) -> None:
     for label in ("commands", "reads", "writes"):
         for number, value in enumerate(report[label]):
             say(f"{'' if number else label:<10}{value}")
-    for profile, stages in report["marathon"].items():
+    for profile, phases in report["marathon"].items():
         say(f"\nIn a marathon, {profile} profile", bold=True)
-        for stage, decision in stages.items():
+        for phase, decision in phases.items():
             rules = ", ".join(finding["rule"] for finding in decision["findings"])
-            say(f"  {_STAGES[stage]:<30}{decision['verdict']:<7}{rules}".rstrip())
+            say(f"  {_PHASES[phase]:<30}{decision['verdict']:<7}{rules}".rstrip())

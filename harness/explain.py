@@ -96,16 +96,16 @@ def _reasons(command: Command) -> Iterator[str]:
 
 def _verdicts(text: str, root: str, scope: tuple[str, ...], profile: Profile) -> dict[str, Any]:
     verdicts = {}
-    for stage in ("planned", "running"):
+    for phase in ("planned", "running"):
         with Engine(_Untouched(root), store="memory", policy={}, profile=profile, machines=["marathon"]) as engine:
             session = engine.session("explain")
             card = session.act("marathon_plan", {**_CARD, "scope": scope})
             if not card.allowed:
                 reason = card.findings[0].message.partition(" Next:")[0]
                 raise InputError(f"no marathon can have that scope: {reason}")
-            if stage == "running":
+            if phase == "running":
                 session.user("yes")
-            verdicts[stage] = _outcome(session.call("call", "shell", command=text))
+            verdicts[phase] = _outcome(session.call("call", "shell", command=text))
     return verdicts
 
 

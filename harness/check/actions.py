@@ -31,13 +31,13 @@ class Actions:
             return claude.action_of(tool, given) or gemini.action_of(tool, given) or bare
         if call.tool == "shell" and [part.words[:2] for part in call.command.parts] == [("batonpass", "act")]:
             # Parse it again: the words in `call.command` are clipped.
-            words = classify(payload["command"], self._host.replay.place).parts[0].words
+            words = classify(payload["command"], self._host.replay.book.place).parts[0].words
             name = next((word for word in words if word in known), None)
             return (name, dict(unpacked(next((word for word in words if word.startswith("{")), "")))) if name else None
         return None
 
     def stood_in_for(self, call: Call, payload: Mapping[str, Any]) -> str | None:
-        stand_ins = self._host.replay.standard.stand_ins if call.tool == "other" else ()
+        stand_ins = self._host.replay.checked.stand_ins if call.tool == "other" else ()
         return next((each.action for each in stand_ins if each.matches(payload["name"], payload.get("input"))), None)
 
     def take_known_arguments(self, name: str, given: object, call: str) -> None:

@@ -40,8 +40,9 @@ class RunAudit:
 
     def take(self, line: int | None, payload: Event) -> None:
         self._now += 0 if self._recording.starts else UNTIMED_SECONDS
+        self._replay.now = self._now  # For an event without a time.
         try:
-            envelope = self._replay.parse_event(payload, self._classifier, self._now)
+            envelope = self._replay.parse(payload, self._classifier)
         except InputError as error:
             self._recording.note_fault(line, error)
             return

@@ -85,7 +85,7 @@ class Batons:
         return True
 
     def _handoff(self, line: str) -> Handoff:
-        return self._host.replay.row(key("handoff", line), Handoff) or Handoff()
+        return self._host.replay.record(key("handoff", line), Handoff) or Handoff()
 
     def _launched(self, line: str) -> Handoff:
         """The successor arrived, so a worker must have launched it, although no transcript shows that."""

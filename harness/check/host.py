@@ -11,12 +11,12 @@ from batonpass.engine.records import key
 from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Decision, Finding, Mode, Verdict
 from batonpass.harness.check.approvals import Approvals
-from batonpass.harness.check.replay import Judged, Replay
+from batonpass.harness.check.replay import Replay
 from batonpass.harness.recordings import Recording
 from batonpass.harness.reports import RuleResult, RunFinding, RunReport, Tally
 from batonpass.machines.events import Call, Usage
 from batonpass.machines.marathon.state import Marathon, MarathonSettings
-from batonpass.machines.records import Session
+from batonpass.machines.records import Session, session_key
 from batonpass.machines.rulebook import Rulebook
 from batonpass.runtime.history import summary_of
 from batonpass.runtime.tools import Classifier
@@ -62,11 +62,12 @@ class ReplayHost:
 
     @property
     def session(self) -> Session:
-        return self.replay.session(self.envelope.session)
+        name = self.envelope.session
+        return self.replay.record(session_key(name), Session) or Session(name)
 
     @property
     def marathon(self) -> Marathon:
-        return self.replay.row(key("marathon", self.session.line), Marathon) or Marathon()
+        return self.replay.record(key("marathon", self.session.line), Marathon) or Marathon()
 
     def forward(self, payload: Mapping[str, Any], *, enforce: bool = False) -> Decision:
         """Sends the recorded event itself."""
@@ -76,8 +77,7 @@ class ReplayHost:
         """Sends an event that is inferred from the recorded one."""
         own = self.envelope
         whole = {"session": own.session, "agent": own.agent, **event}
-        envelope = self.replay.parse_event(whole, self.classifier, own.at)
-        envelope = evolve(envelope, utc_offset_minutes=own.utc_offset_minutes)
+        envelope = evolve(self._parse(whole), utc_offset_minutes=own.utc_offset_minutes)
         return self._score(envelope, self.replay.submit(envelope, whole, enforce=enforce), call)
 
     def act(self, name: str, arguments: object, *, enforce: bool = False, call: str | None = None) -> Decision:
@@ -95,7 +95,7 @@ class ReplayHost:
         """Ends the session, which few hosts record, so that its lease does not block the next one."""
         if self.envelope.session and not self.envelope.agent:
             end = {"type": "session_end", "session": self.envelope.session}
-            self.replay.submit(self.replay.parse_event(end, self.classifier, self.envelope.at), end)
+            self.replay.submit(self._parse(end), end)
 
     def would_object(self) -> bool:
         return any(finding.verdict is not Verdict.NOTE for finding in self.replay.preview(self.envelope).findings)
@@ -105,13 +105,17 @@ class ReplayHost:
         self.suspended.update(rules)
         self.scorecard.uncheckable.update(rule for rule in self.replay.book.rules if self._is_suspended(rule))
 
-    def _score(self, envelope: Envelope, judged: Judged, call: str | None = None) -> Decision:
-        event, decision, scorecard = envelope.event, judged.decision, self.scorecard
+    def _parse(self, event: Mapping[str, Any]) -> Envelope:
+        self.replay.now = self.envelope.at
+        return self.replay.parse(event, self.classifier)
+
+    def _score(self, envelope: Envelope, decision: Decision, call: str | None = None) -> Decision:
+        event, turns, scorecard = envelope.event, self.replay.turns, self.scorecard
         if envelope.session:
             self.states = decision.states
         tokens = event.tokens if isinstance(event, Usage) and not envelope.agent else None
-        scorecard.add_event(envelope.session, judged.turns[0].clock.isoformat(" ", "seconds"), decision.states, tokens)
-        for turn in judged.turns:
+        scorecard.add_event(envelope.session, turns[0].clock.isoformat(" ", "seconds"), decision.states, tokens)
+        for turn in turns:
             # The marathon's gates on risk are asked about every call, but hold only in a marathon or under a baton.
             idle = self.states.get("marathon") == "idle" and not turn.session.baton
             for rule in turn.exercised:

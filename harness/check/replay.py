@@ -2,35 +2,27 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from attrs import evolve, frozen
 
-from batonpass.analysis.paths import Place
-from batonpass.engine.codec import Record
 from batonpass.engine.errors import InputError
 from batonpass.engine.events import Envelope
 from batonpass.engine.inputs import nearest
-from batonpass.engine.store import Scope
 from batonpass.engine.verdicts import Decision
 from batonpass.engine.workspace import NOMINAL_ROOT
 from batonpass.formats.policy import Policy
 from batonpass.harness.check.workspace import RecordedWorkspace
-from batonpass.harness.probes.turns import WatchedPipeline
+from batonpass.harness.driver import Driver, Event
 from batonpass.hosts.clients.common import mapping
-from batonpass.machines.decide import RulebookDecider
-from batonpass.machines.records import Session, session_key
 from batonpass.machines.registry import Registry
-from batonpass.machines.rulebook import Rulebook
-from batonpass.machines.turn import Turn
-from batonpass.runtime.effects import LiveContext
 from batonpass.runtime.home import PathName
-from batonpass.runtime.parsing import parse_event
 from batonpass.runtime.policies import load_policy
 from batonpass.runtime.tools import Classifier, Tool
-from batonpass.stores.memory import MemoryStore
 
 PolicyName = PathName | Mapping[str, Any] | None
+
+_JOURNAL_EVENTS = 1_000
 
 
 @frozen
@@ -49,6 +41,7 @@ class StandIn:
 @frozen
 class CheckPolicy:
     policy: Policy
+    registry: Registry
     tools: dict[str, Tool]
     stand_ins: tuple[StandIn, ...]  # The most specific first.
 
@@ -61,7 +54,7 @@ def load_check_policy(profile: str | None, policy: PolicyName) -> CheckPolicy:
     except InputError as error:
         raise InputError(f"check.tools: {error}") from None
     stand_ins = (_stand_in(pattern, action) for pattern, action in loaded.check.actions.items())
-    return CheckPolicy(loaded, tools, tuple(sorted(stand_ins, key=lambda each: -len(each.arguments))))
+    return CheckPolicy(loaded, Registry(), tools, tuple(sorted(stand_ins, key=lambda each: -len(each.arguments))))
 
 
 def _stand_in(pattern: str, action: str) -> StandIn:
@@ -74,58 +67,22 @@ def _stand_in(pattern: str, action: str) -> StandIn:
     return StandIn(tool, {name: value for name, _, value in (each.partition("=") for each in conditions)}, action)
 
 
-T = TypeVar("T")
+class Replay(Driver):
+    """What is recorded did happen, so the policy only observes, unless an event is submitted with `enforce`."""
 
-JOURNAL_EVENTS = 1_000
-_SCOPE = Scope("", "")
-_NO_SETTINGS = Record({})
+    workspace: RecordedWorkspace
 
-
-@frozen
-class Judged:
-    decision: Decision
-    turns: list[Turn]  # The event's own, and those of its effects' outcomes.
-
-
-class Replay:
-    def __init__(self, standard: CheckPolicy, root: str) -> None:
-        self.standard = standard
-        self.workspace = RecordedWorkspace(root or NOMINAL_ROOT)
-        self._site = LiveContext(self.workspace, MemoryStore(), _SCOPE)
-        self._protocols = Registry().protocols
-        self.book = self._rulebook(observe=True)
-        self._observing = self._pipeline(self.book)
-        self._enforcing = self._pipeline(self._rulebook(observe=False))
-        self.place = self.book.place
+    def __init__(self, checked: CheckPolicy, root: str) -> None:
+        workspace = RecordedWorkspace(root or NOMINAL_ROOT)
+        super().__init__(checked.registry, evolve(checked.policy, observe=True), workspace)
+        self.checked = checked
         self._events = 0
 
     def classifier(self, tools: Mapping[str, str]) -> Classifier:
-        return Classifier(self.place, {name: Tool(kind) for name, kind in tools.items()} | self.standard.tools)
+        return Classifier(self.book.place, {name: Tool(kind) for name, kind in tools.items()} | self.checked.tools)
 
-    def parse_event(self, event: Mapping[str, Any], classifier: Classifier, now: float) -> Envelope:
-        return parse_event(event, self.book, classifier, lambda: (now, 0))
-
-    def submit(self, envelope: Envelope, payload: Mapping[str, Any], *, enforce: bool = False) -> Judged:
-        """What is recorded did happen, so it goes through whatever is found, unless `enforce` is given."""
+    def submit(self, envelope: Envelope, payload: Event, *, enforce: bool = False) -> Decision:
         self._events += 1
-        if self._events % JOURNAL_EVENTS == 0:
-            self._site.store.prune(_SCOPE, math.inf)
-        pipeline = self._enforcing if enforce else self._observing
-        pipeline.turns = []
-        return Judged(pipeline.submit(envelope, payload), pipeline.turns)
-
-    def preview(self, envelope: Envelope) -> Decision:
-        return self._observing.step(envelope, {}, commit=False).decision
-
-    def row(self, name: str, kind: type[T]) -> T | None:
-        return self._site.read(lambda rows: rows.get(name, kind))
-
-    def session(self, name: str) -> Session:
-        return self.row(session_key(name), Session) or Session(name)
-
-    def _rulebook(self, *, observe: bool) -> Rulebook:
-        policy, place = evolve(self.standard.policy, observe=observe), Place(self.workspace.root)
-        return Rulebook(self._protocols, policy, place, on_disk=True)
-
-    def _pipeline(self, book: Rulebook) -> WatchedPipeline:
-        return WatchedPipeline(RulebookDecider(book), self._site, _NO_SETTINGS)
+        if self._events % _JOURNAL_EVENTS == 0:  # Nobody reads the journal, and a long run would fill the memory.
+            self.store.prune(self.scope, math.inf)
+        return super().submit(envelope, payload, enforce=enforce)

@@ -71,8 +71,8 @@ def check_paths(
 
 
 class _Checker:
-    def __init__(self, standard: CheckPolicy, workspace: str, together: bool) -> None:
-        self._policy, self._workspace, self._together = standard, workspace, together
+    def __init__(self, policy: CheckPolicy, workspace: str, together: bool) -> None:
+        self._policy, self._workspace, self._together = policy, workspace, together
         self._runs: list[tuple[int, RunReport]] = []
         self._problems: list[Problem] = []
         self._workspaces: dict[str, list[_Timed]] = {}

@@ -3,23 +3,24 @@
 from pathlib import Path
 
 from batonpass.harness.demo import script
+from batonpass.harness.demo.agent import Agent, expect, require, scratch_driver
 from batonpass.harness.demo.project import PRICES, PRICES_CODE, READER, READER_CODE, REPORT, REPORT_CODE
 from batonpass.harness.demo.screen import CLOCK, Screen
-from batonpass.harness.demo.stage import Agent, Stage, expect, require, staged
+from batonpass.harness.driver import Driver
 
 PLAIN, TRIMMED, NO_DOLLAR = "float(text)", "float(text.strip())", "float(text.lstrip('$'))"
 NO_COMMAS = "float(text.replace(',', ''))"
 
 
 def tell(folder: Path, screen: Screen) -> None:
-    with staged(folder, screen) as stage:
+    with scratch_driver(folder, screen.language) as driver:
         screen.narrate(script.OPENING)
-        agent = Agent(stage, 1)
+        agent = Agent(driver, screen, 1)
         confirmation(agent, screen)
         first_batch(agent, screen)
         loop(agent, screen)
-        prompt = handoff(agent, stage)
-        successor(Agent(stage, 2), prompt, screen)
+        prompt = handoff(agent, driver, screen)
+        successor(Agent(driver, screen, 2), prompt, screen)
         screen.narrate(script.CLOSING)
 
 
@@ -71,24 +72,26 @@ def loop(agent: Agent, screen: Screen) -> None:
     agent.act("marathon_batch_done", done=script.PRICES_DONE, evidence=script.ONE_PASSED, artifacts=[PRICES])
 
 
-def handoff(agent: Agent, stage: Stage) -> str:
-    screen = stage.screen
+def handoff(agent: Agent, driver: Driver, screen: Screen) -> str:
+    def tick() -> list[dict[str, str]]:
+        return list(driver.send({"type": "tick"}).result["launch"])
+
     screen.chapter(script.TITLES[3])
     screen.narrate(script.FILLS_UP)
-    stage.engine.tick()  # The demo is its own worker.
+    tick()  # The demo is its own worker.
     agent.hears(script.CONSENT)
     expect(agent.uses(165_000), marathon="handed_off", handoff="registered")
     expect(agent.stop(), handoff="notified")
     agent.session.end()
 
-    stage.now += 60
-    require(not stage.engine.tick(), "a baton waits for its time")
+    driver.now += 60
+    require(not tick(), "a baton waits for its time")
     screen.line(CLOCK, script.TOO_EARLY, "yellow")
-    stage.now += 5 * 60
-    launches = stage.engine.tick()
-    require(len(launches) == 1 and not stage.engine.tick(), "exactly one baton is launched")
+    driver.now += 5 * 60
+    launches = tick()
+    require(len(launches) == 1 and not tick(), "exactly one baton is launched")
     screen.line(CLOCK, script.LAUNCHED, "yellow")
-    return launches[0].prompt
+    return launches[0]["prompt"]
 
 
 def successor(agent: Agent, prompt: str, screen: Screen) -> None:

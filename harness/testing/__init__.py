@@ -4,8 +4,7 @@ from batonpass.engine.errors import needs
 
 with needs("testing"):
     from batonpass.harness.store_contract import StoreContract, VolatileStoreContract
-    from batonpass.harness.testing.asserts import assert_conforms
-    from batonpass.harness.testing.clock import VirtualClock
+    from batonpass.harness.testing.helpers import VirtualClock, assert_conforms
     from batonpass.harness.testing.playing import run_scenario
     from batonpass.harness.testing.strategies import events, runs
 

@@ -12,11 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from batonpass.engine.errors import InputError
-from batonpass.harness.testing.clock import VirtualClock
+from batonpass.harness.driver import START, Event, call_and_result
 from batonpass.harness.testing.scenario import ScenarioStep, load_scenario
 from batonpass.harness.testing.subjects import OwnEngine, Program, Subject
 
-Reply = dict[str, Any]
 _VERDICTS = ("allow", "ask", "deny")
 _SHAPE = {"verdict": str, "findings": list, "to_agent": str, "to_user": str, "states": dict}
 
@@ -29,10 +28,10 @@ def run_scenario(path: str | os.PathLike[str], program: Sequence[str] | None = N
         workspace, home = Path(folder, "workspace").resolve(), Path(folder, "home")
         workspace.mkdir()
         start = partial(Program, program) if program else OwnEngine
-        with _blaming(path, scenario.lines.get("files"), workspace):
+        with _errors_at(path, scenario.lines.get("files"), workspace):
             for name, content in scenario.files.items():
                 _put(workspace, name, content)
-        with _blaming(path, scenario.lines.get("policy") or scenario.lines.get("files"), workspace):
+        with _errors_at(path, scenario.lines.get("policy") or scenario.lines.get("files"), workspace):
             if scenario.policy:
                 _put(workspace, "batonpass.toml", scenario.policy)
             player = _Player(workspace, lambda: start(workspace, home, scenario.profile.value))
@@ -41,7 +40,7 @@ def run_scenario(path: str | os.PathLike[str], program: Sequence[str] | None = N
                 for _ in range(step.times):
                     if lack := player.lacks(step):
                         raise AssertionError(f"{path}: line {step.line}: {lack}")
-                    with _blaming(path, step.line, workspace):
+                    with _errors_at(path, step.line, workspace):
                         replies = player.play(step)
                     if faults := list(_differences(step, replies)):
                         shown = "\n".join(json.dumps(reply, ensure_ascii=False) for reply in replies)
@@ -51,7 +50,7 @@ def run_scenario(path: str | os.PathLike[str], program: Sequence[str] | None = N
 
 
 @contextmanager
-def _blaming(path: str | os.PathLike[str], line: int | None, workspace: Path) -> Iterator[None]:
+def _errors_at(path: str | os.PathLike[str], line: int | None, workspace: Path) -> Iterator[None]:
     """Errors name the scenario's line, since the scratch folder is gone when they are read."""
     try:
         yield
@@ -76,7 +75,7 @@ def _put(workspace: Path, path: str, content: str) -> None:
 class _Player:
     def __init__(self, workspace: Path, start: Callable[[], Subject]) -> None:
         self._workspace, self._start = workspace, start
-        self._clock, self._numbers = VirtualClock(), itertools.count(1)
+        self._now, self._numbers = START, itertools.count(1)
         self._session = "main"
         self._paths: dict[str, str] = {}  # What results have named, for later steps: {path}, {entry}.
         self._prompt = ""
@@ -107,8 +106,8 @@ class _Player:
             return self._call(step, kind="write", path=self._named(step.write), content=content)
         if step.shell is not None:
             return self._call(step, kind="shell", command=step.shell)
-        self._clock.advance(minutes=step.wait or 0)
-        return [self._send(**self._event(step))]
+        self._now += 60 * (step.wait or 0)
+        return [self._send(self._event(step))]
 
     def _event(self, step: ScenarioStep) -> dict[str, Any]:
         if step.event is not None:
@@ -126,19 +125,20 @@ class _Player:
         return {"type": "user_message", "text": self._prompt if step.user is None else step.user}
 
     def _call(self, step: ScenarioStep, **fields: str) -> list[Any]:
-        call = f"c{next(self._numbers)}"
-        reply = self._send(type="tool_call", call=call, **fields)
-        if not isinstance(reply, dict) or reply.get("verdict") != "allow":
-            return [reply]
-        ok = step.fails is None
-        if ok and "content" in fields:
-            _put(self._workspace, fields["path"], fields["content"])
-        status = {"exit_code": 0 if ok else 1} if "command" in fields else {}
-        return [reply, self._send(type="tool_result", call=call, ok=ok, output=step.fails or step.output, **status)]
+        def run(reply: Any) -> Event | None:
+            if not isinstance(reply, dict) or reply.get("verdict") != "allow":
+                return None
+            ok = step.fails is None
+            if ok and "content" in fields:
+                _put(self._workspace, fields["path"], fields["content"])
+            status = {"exit_code": 0 if ok else 1} if "command" in fields else {}
+            return {"ok": ok, "output": step.fails or step.output, **status}
 
-    def _send(self, /, **event: Any) -> Any:
-        self._clock.advance(seconds=1)
-        common = {"at": datetime.fromtimestamp(self._clock(), UTC).isoformat()}
+        return call_and_result(self._send, {"call": f"c{next(self._numbers)}", **fields}, run)
+
+    def _send(self, event: Event) -> Any:
+        self._now += 1
+        common = {"at": datetime.fromtimestamp(self._now, UTC).isoformat()}
         session = {} if event.get("type") in ("tick", "launch_failed") else {"session": self._session}
         reply = self.subject.send({**common, **session, **event})
         result = _result(reply)

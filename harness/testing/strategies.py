@@ -30,7 +30,7 @@ _ACTIONS: dict[str, dict[str, Any]] = {
         "acceptance": [{"text": "The tests pass", "command": "pytest"}],
         "priority": "robust",
         "stop_condition": "All records load",
-        "batches": [{"summary": f"ScenarioStep {n}", "deliverable": "src/app.py"} for n in (1, 2)],
+        "batches": [{"summary": f"Step {n}", "deliverable": "src/app.py"} for n in (1, 2)],
     },
     "marathon_batch_done": {"done": "It loads", "evidence": "3 passed", "artifacts": ["src/app.py"]},
     "marathon_finish": {},

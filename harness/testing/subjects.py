@@ -21,6 +21,8 @@ class Subject(Protocol):
 
 
 class OwnEngine:
+    """The `Engine` behind `batonpass feed`. Unlike a driver, it notices when a step edits the policy."""
+
     def __init__(self, workspace: Path, home: Path, profile: str) -> None:
         self._engine = Engine(workspace, store=home / "store.sqlite3", profile=profile)
 

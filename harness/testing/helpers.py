@@ -1,7 +1,8 @@
-"""Fails a test when a run broke the protocols."""
+"""An assertion on recorded runs, and a clock for tests."""
 
 import os
 from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
 from typing import Any
 
 from batonpass.engine.errors import InputError
@@ -39,3 +40,16 @@ def _checked(given: list[Any], profile: str | None, policy: PolicyName) -> tuple
     if not report.runs:
         raise InputError(f"no run found in {', '.join(map(str, given))}")
     return report.runs
+
+
+class VirtualClock:
+    """Time that passes only when a test says so. Give it to `Engine(clock=…)`."""
+
+    def __init__(self, start: datetime = datetime(2026, 1, 5, 9, tzinfo=UTC)) -> None:
+        self._now = start.timestamp()
+
+    def __call__(self) -> float:
+        return self._now
+
+    def advance(self, *, seconds: float = 0, minutes: float = 0, hours: float = 0) -> None:
+        self._now += seconds + 60 * minutes + 3600 * hours

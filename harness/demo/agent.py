@@ -1,9 +1,9 @@
-"""The demo's runtime: it passes a scripted agent's calls through the engine, and really runs those that are allowed."""
+"""The demo's scripted agent. Its calls go through the engine, and those that are allowed really run."""
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from datetime import UTC, datetime
+from contextlib import closing, contextmanager
+from functools import partial, reduce
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,11 @@ from batonpass.engine.text import Text, spoken
 from batonpass.engine.verdicts import Decision, Verdict, merged
 from batonpass.harness.demo import project
 from batonpass.harness.demo.screen import USER, Screen
-from batonpass.runtime.core import Engine
+from batonpass.harness.driver import Driver, Event, call_and_result
+from batonpass.machines.registry import Registry
+from batonpass.runtime.workspaces.disk import DiskWorkspace
+from batonpass.stores import open_store
 
-START = datetime(2026, 1, 5, 9, 0, tzinfo=UTC).timestamp()
 WINDOW_TOKENS = 200_000
 SECONDS_PER_CALL = 10
 
@@ -35,40 +37,33 @@ def require(holds: bool, claim: str) -> None:
 
 def expect(decision: Decision, *, finding: str = "", **states: str) -> Decision:
     found = {found.rule for found in decision.findings}
-    require(not finding or finding in found, f"{finding} speaks")
+    require(not finding or finding in found, f"{finding} has a finding")
     for machine, state in states.items():
         require(decision.states[machine] == state, f"{machine} is {state} (it is {decision.states[machine]})")
     return decision
 
 
-class Stage:
-    def __init__(self, root: Path, screen: Screen) -> None:
-        self.root = root
-        self.screen = screen
-        self.now = START
-        self.engine = Engine(root, policy={"language": screen.language}, clock=lambda: self.now)
-
-
 @contextmanager
-def staged(folder: Path, screen: Screen) -> Iterator[Stage]:
-    """The repository, the store and its locks all stay inside `folder`."""
+def scratch_driver(folder: Path, language: str) -> Iterator[Driver]:
+    """The repository and the store both stay inside `folder`."""
     # GIT_DIR and its like would turn git to the user's own repository.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    with mock.patch.dict(os.environ, environment | {"BATONPASS_HOME": str(folder / "state")}, clear=True):
+    with mock.patch.dict(os.environ, environment, clear=True):
         project.create(folder / "shop")
-        stage = Stage(folder / "shop", screen)
-        with stage.engine:
-            yield stage
+        registry, workspace = Registry(), DiskWorkspace((folder / "shop").as_posix())
+        store = partial(open_store, folder / "state" / "store.sqlite3")
+        with closing(Driver(registry, registry.policy({"language": language}), workspace, store)) as driver:
+            yield driver
 
 
 class Agent:
     """One session. A step must be allowed, unless `refused` names the rule that must refuse it."""
 
-    def __init__(self, stage: Stage, number: int) -> None:
-        self._stage, self._screen = stage, stage.screen
-        self._name = AGENT.of(number=number)
+    def __init__(self, driver: Driver, screen: Screen, number: int) -> None:
+        self._driver, self._screen, self._root = driver, screen, Path(driver.workspace.root)
+        self._name, self._id = AGENT.of(number=number), f"session-{number}"
         self._calls = count(1)
-        self.session = stage.engine.session(f"session-{number}")
+        self.session = driver.session(self._id)
         self.session.start()
 
     def hears(self, text: Text) -> Decision:
@@ -89,7 +84,7 @@ class Agent:
 
     def read(self, path: str) -> Decision:
         def tool() -> tuple[int, str]:
-            return 0, (self._stage.root / path).read_text(encoding="utf-8")
+            return 0, (self._root / path).read_text(encoding="utf-8")
 
         return self._call(f"read {path}", tool, "", kind="read", path=path)
 
@@ -99,14 +94,14 @@ class Agent:
         )
 
     def edit(self, path: str, old: str, new: str, *, refused: str = "") -> Decision:
-        text = (self._stage.root / path).read_text(encoding="utf-8")
+        text = (self._root / path).read_text(encoding="utf-8")
         require(old in text, f"{path} has {old}")
         tool = self._writer(path, text.replace(old, new))
         return self._call(f"edit {path}: {old} → {new}", tool, refused, kind="edit", path=path, old=old, new=new)
 
     def run(self, command: str, *, fails: bool = False, refused: str = "") -> Decision:
         def tool() -> tuple[int, str]:
-            status, output = project.run(self._stage.root, command)
+            status, output = project.run(self._root, command)
             lines = output.strip().splitlines()
             errors = [line for line in lines if "Error: " in line]
             self._screen.outcome(errors[-1] if errors else f"exit {status}", ok=not status)
@@ -117,20 +112,22 @@ class Agent:
 
     def _writer(self, path: str, content: str) -> Callable[[], tuple[int, str]]:
         def tool() -> tuple[int, str]:
-            project.write(self._stage.root, path, content)
+            project.write(self._root, path, content)
             return 0, ""
 
         return tool
 
     def _call(self, label: str, tool: Callable[[], tuple[int, str]], refused: str, **fields: Any) -> Decision:
-        self._stage.now += SECONDS_PER_CALL
+        def run(_: Decision) -> Event | None:
+            if refused:
+                return None
+            status, output = tool()
+            return {"ok": not status, "output": output, "exit_code": status}
+
+        self._driver.now += SECONDS_PER_CALL
         self._screen.line(self._name, label)
-        call = f"call-{next(self._calls)}"
-        decision = self._shown(self.session.call(call, **fields), refused)
-        if refused:
-            return decision
-        status, output = tool()
-        return merged(decision, self._shown(self.session.result(call, ok=not status, output=output, exit_code=status)))
+        call = {"session": self._id, "call": f"call-{next(self._calls)}", **fields}
+        return reduce(merged, call_and_result(lambda event: self._shown(self._driver.send(event), refused), call, run))
 
     def _shown(self, decision: Decision, refused: str = "") -> Decision:
         self._screen.decision(decision)
