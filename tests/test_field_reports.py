@@ -9,7 +9,7 @@ from support.world import World, asked, denied, quiet, rules
 
 @pytest.fixture
 def site(make_world):
-    return make_world("balanced", git=False)
+    return make_world(git=False)
 
 
 @pytest.mark.parametrize("reading", [False, True])
@@ -43,16 +43,16 @@ def test_state_does_not_leak_between_sessions(site):
     assert quiet(other.write("src/app.py")) and quiet(other.stop()) and other.states["marathon"] == "idle"
 
 
-def test_worktrees_have_their_own_state_and_leave_none_in_git(balanced, tmp_path):
-    balanced.git("worktree", "add", "-q", "-b", "side", str(tmp_path / "side"))
-    side = World(tmp_path / "side", "balanced", store=balanced.options["store"], git=False)
-    for world, path in ((balanced, "src/app.py"), (side, "src/util.py")):
-        agent = world.agent("same").marathon(scope=[path])
+def test_worktrees_have_their_own_state_and_leave_none_in_git(world, tmp_path):
+    world.git("worktree", "add", "-q", "-b", "side", str(tmp_path / "side"))
+    side = World(tmp_path / "side", store=world.options["store"], git=False)
+    for tree, path in ((world, "src/app.py"), (side, "src/util.py")):
+        agent = tree.agent("same").marathon(scope=[path])
         assert quiet(agent.write(path)) and agent.package().allowed
-        world.commit()
-    balanced.git("merge", "-q", "--no-edit", "side")
-    assert balanced.git("ls-files").split() == ["README.md", "docs/notes.md", "src/app.py", "src/util.py"]
-    assert (archive(balanced)["scope"], archive(side)["scope"]) == (["src/app.py"], ["src/util.py"])
+        tree.commit()
+    world.git("merge", "-q", "--no-edit", "side")
+    assert world.git("ls-files").split() == ["README.md", "docs/notes.md", "src/app.py", "src/util.py"]
+    assert (archive(world)["scope"], archive(side)["scope"]) == (["src/app.py"], ["src/util.py"])
 
 
 @pytest.mark.parametrize(("window", "state"), [(1_000_000, "idle"), (200_000, "closing"), (None, "idle")])
@@ -114,15 +114,15 @@ def test_a_question_starts_no_mode(site):
 
 def test_two_engines_lose_none_of_each_others_items(make_world, tmp_path):
     """Sixteen processes and a kill are in `ledger/test_races.py`."""
-    world = make_world("balanced", store=str(tmp_path / "state.db"), git=False)
+    world = make_world(store=str(tmp_path / "state.db"), git=False)
     with Engine(world.root, store=str(tmp_path / "state.db")) as other:
         for number, engine in enumerate([world.engine, other] * 2):
             engine.session("s").act("longhorizon_open", {"title": f"Item {number}", "kind": "issue", "next": "Look"})
     assert world.get(".batonpass/ledger.json").count("Item ") == 4
 
 
-def test_an_ordinary_session_hears_nothing_and_leaves_nothing(balanced):
-    agent = balanced.agent()
+def test_an_ordinary_session_hears_nothing_and_leaves_nothing(world):
+    agent = world.agent()
     steps = [agent.user(text) for text in ("Tidy the notes", "pause", "continue", "terminate", "yes")]
     steps += [agent.shell("rm -rf docs && git push"), agent.compact(), agent.stop(), agent.end()]
-    assert all(map(quiet, steps)) and balanced.git("status", "--porcelain", "--ignored") == ""
+    assert all(map(quiet, steps)) and world.git("status", "--porcelain", "--ignored") == ""

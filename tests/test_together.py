@@ -20,11 +20,11 @@ def moved(world):
     return World(shutil.copytree(world.root, world.root.with_name("there")), git=False)
 
 
-def test_e010_follows_a_marathon_across_a_baton(here):
-    first = stuck(here, here.agent().marathon())
+def test_e010_follows_a_marathon_across_a_baton(original):
+    first = stuck(original, original.agent().marathon())
     save(first)
     first.baton()
-    second = here.agent().boot(here.launches(6)[0]["prompt"])
+    second = original.agent().boot(original.launches(6)[0]["prompt"])
     assert second.states == {"reset": "restoring", "marathon": "running", "handoff": "launched", "boot": "working"}
     assert denied(second.write("src/util.py"), RESTORE) and restore(second).allowed
     assert denied(resize(second, 300, 4), E010)
@@ -35,7 +35,7 @@ def test_e010_follows_a_marathon_across_a_baton(here):
 
 @pytest.mark.parametrize(("failures", "told"), [(1, False), (2, True)])
 def test_a_successor_hears_of_a_failure_that_would_block_it_though_nothing_was_saved(make_world, failures, told):
-    world = make_world("balanced", git=False)
+    world = make_world(git=False)
     first = world.agent().marathon()
     assert all(fail(first).allowed for _ in range(failures))
     first.baton()
@@ -46,8 +46,8 @@ def test_a_successor_hears_of_a_failure_that_would_block_it_though_nothing_was_s
     assert (ERROR in arrival.to_agent + checked.to_agent + accepted.to_agent) is told
 
 
-def test_a_reset_signal_and_a_closing_handoff_each_allow_the_others_way_out(here):
-    agent = here.agent()
+def test_a_reset_signal_and_a_closing_handoff_each_allow_the_others_way_out(original):
+    agent = original.agent()
     agent.user("Make the importer read every row")
     agent.tokens(310_000)
     assert rules(agent.write("src/app.py"), "deny") == {"reset.save-first", "handoff.close-first"}

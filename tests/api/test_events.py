@@ -106,7 +106,7 @@ def test_huge_output_is_clipped_and_its_end_still_counts(engine):
 
 @pytest.mark.parametrize("text", AWKWARD, ids=lambda text: ascii(text[:8]))
 def test_awkward_text_in_any_field_stays_text(make_world, tmp_path, text):
-    world = make_world("original", git=False, store=tmp_path / "store.db")
+    world = make_world(git=False, store=tmp_path / "store.db")
     agent = world.agent(f"s{text[:400]}")
     agent.user(f"Load {text} in marathon mode")
     agent.plan(goal=f"Load {text}", scope=[text, "src"], constraints=[{"text": "No", "paths": [text]}])

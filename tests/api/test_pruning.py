@@ -39,16 +39,19 @@ def test_an_ended_session_leaves_nothing_once_it_is_old_enough(folder):
 
 def test_a_cleared_session_does_not_take_its_task_along(folder):
     first = folder.agent()
-    first.shell("pytest", ok=False, output="KeyError: 'doi'")
+    for _ in range(2):
+        first.shell("pytest", ok=False, output="KeyError: 'doi'")
     second, _ = first.cleared()
     assert prune(folder) == 1
+    second.write("src/app.py")
     assert "reset.failures" in rules(second.shell("pytest", ok=False, output="KeyError: 'doi'"))
 
 
 def test_an_ended_session_keeps_its_gates_and_its_open_progress(folder):
     exploring, saved = folder.agent(), folder.agent()
     exploring.user("Fix the importer in marathon mode")
-    for _ in range(2):
+    for _ in range(3):
+        saved.write("src/app.py")
         saved.shell("pytest", ok=False, output="KeyError: 'doi'")
     exploring.end()
     saved.end()

@@ -57,6 +57,13 @@ def stuck(world, agent=None):
     return agent
 
 
+def signalled(world):
+    """`stuck`, and the third failure, which signals a reset."""
+    agent = stuck(world)
+    assert resize(agent, 300, 4000).allowed and fail(agent).states["reset"] == "signalled"
+    return agent
+
+
 def saved(world):
     agent = stuck(world)
     assert save(agent).allowed

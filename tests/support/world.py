@@ -32,7 +32,7 @@ def quiet(decision):
 
 
 class World:
-    def __init__(self, root, profile="original", policy=None, store=None, git=True, **options):
+    def __init__(self, root, profile="balanced", policy=None, store=None, git=True, **options):
         self.root, self.now, self.numbers = root, START, itertools.count(1)
         pristine = not root.exists()
         for path, text in FILES.items():

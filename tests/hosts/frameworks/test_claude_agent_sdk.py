@@ -37,16 +37,16 @@ def closes(agent):
 @pytest.mark.parametrize(
     ("declared", "can_ask", "decision"), [("risky", True, "ask"), ("risky", False, "deny"), ("forbidden", True, "deny")]
 )
-def test_a_declared_tool_is_held_in_an_ordinary_session(balanced, tool, declared, can_ask, decision, on_the_engine):
-    engine = balanced.engine.declaring({tool: declared} if on_the_engine else {})
+def test_a_declared_tool_is_held_in_an_ordinary_session(world, tool, declared, can_ask, decision, on_the_engine):
+    engine = world.engine.declaring({tool: declared} if on_the_engine else {})
     fire = hooks_of(engine, can_ask, tools={} if on_the_engine else {tool: declared})
     reply = fire("PreToolUse", tool_name=tool, tool_input={"command": "ls"})
     assert reply["hookSpecificOutput"]["permissionDecision"] == decision
 
 
 @pytest.mark.parametrize(("text", "passes"), [("Exit code: 0", True), ("Exit code: 1", False), ("1 failed", False)])
-def test_the_status_of_an_applications_own_shell_is_read(balanced, text, passes):
-    agent, fire = balanced.agent("s").marathon(1), hooks_of(balanced.engine, tools={"mcp__app__sh": Shell()})
+def test_the_status_of_an_applications_own_shell_is_read(world, text, passes):
+    agent, fire = world.agent("s").marathon(1), hooks_of(world.engine, tools={"mcp__app__sh": Shell()})
     call = {"tool_name": "mcp__app__sh", "tool_input": {"command": "make"}}
     fire("PreToolUse", **call)
     fire("PostToolUse", **call, tool_response=[{"type": "text", "text": text}])
@@ -54,8 +54,8 @@ def test_the_status_of_an_applications_own_shell_is_read(balanced, text, passes)
 
 
 @pytest.mark.parametrize("status", [0, 2])
-def test_a_background_commands_status_comes_with_its_notice(balanced, status):
-    agent, fire = balanced.agent("s").marathon(1), hooks_of(balanced.engine)
+def test_a_background_commands_status_comes_with_its_notice(world, status):
+    agent, fire = world.agent("s").marathon(1), hooks_of(world.engine)
     call = {"tool_name": "Bash", "tool_input": {"command": "make"}}
     fire("PreToolUse", **call)
     fire("PostToolUse", **call, tool_response={"stdout": "", "backgroundTaskId": "b1"})
@@ -65,8 +65,8 @@ def test_a_background_commands_status_comes_with_its_notice(balanced, status):
     assert closes(agent) == (status == 0)
 
 
-def test_a_timers_prompt_confirms_nothing(balanced):
-    agent, fire = balanced.agent("s").planned(), hooks_of(balanced.engine)
+def test_a_timers_prompt_confirms_nothing(world):
+    agent, fire = world.agent("s").planned(), hooks_of(world.engine)
     fire("Stop", session_crons=[{"prompt": "continue", "next_fire_at": time.time() * 1000}])
     fire("UserPromptSubmit", prompt="continue")
     assert agent.read().states["marathon"] == "planned"
@@ -74,18 +74,18 @@ def test_a_timers_prompt_confirms_nothing(balanced):
     assert agent.read().states["marathon"] == "running"
 
 
-def test_a_prompt_that_the_transcript_calls_a_timers_confirms_nothing(balanced, tmp_path_factory):
-    agent, transcript = balanced.agent("s").planned(), tmp_path_factory.mktemp("claude") / "s.jsonl"
+def test_a_prompt_that_the_transcript_calls_a_timers_confirms_nothing(world, tmp_path_factory):
+    agent, transcript = world.agent("s").planned(), tmp_path_factory.mktemp("claude") / "s.jsonl"
     transcript.write_text(json.dumps({"type": "system", "subtype": "scheduled_task_fire"}) + "\n")
-    hooks_of(balanced.engine)("UserPromptSubmit", prompt="yes", transcript_path=str(transcript))
+    hooks_of(world.engine)("UserPromptSubmit", prompt="yes", transcript_path=str(transcript))
     assert agent.read().states["marathon"] == "planned"
 
 
 @pytest.mark.parametrize(
     ("label", "prefilled", "confirms"), [("yes", False, False), ("Later", True, False), ("Later", False, True)]
 )
-def test_in_a_dialog_only_what_the_user_typed_confirms(balanced, label, prefilled, confirms):
-    agent, answers = balanced.agent("s").planned(), {"answers": {"Tea?": "yes"}}
+def test_in_a_dialog_only_what_the_user_typed_confirms(world, label, prefilled, confirms):
+    agent, answers = world.agent("s").planned(), {"answers": {"Tea?": "yes"}}
     dialog = {"questions": [{"question": "Tea?", "options": [{"label": label}]}]} | (answers if prefilled else {})
-    hooks_of(balanced.engine)("PostToolUse", tool_name="AskUserQuestion", tool_input=dialog, tool_response=answers)
+    hooks_of(world.engine)("PostToolUse", tool_name="AskUserQuestion", tool_input=dialog, tool_response=answers)
     assert (agent.read().states["marathon"] == "running") == confirms

@@ -96,40 +96,40 @@ def close(guard):
         ("sh -c 'make; echo Exit code: 0'", "Exit code: 0\nExit code: 0", True),
     ],
 )
-def test_only_a_status_that_the_tool_gave_is_a_pass(balanced, command, output, passes):
-    balanced.agent("s").marathon(1)
-    guard = Guard(balanced.engine, "s", tools={"bash": Shell()})
+def test_only_a_status_that_the_tool_gave_is_a_pass(world, command, output, passes):
+    world.agent("s").marathon(1)
+    guard = Guard(world.engine, "s", tools={"bash": Shell()})
     run(guard, command, output)
     assert close(guard).refused != passes
 
 
-def test_an_undeclared_tools_bad_status_is_no_pass(balanced):
-    balanced.agent("s").marathon(1)
-    guard = Guard(balanced.engine, "s")
+def test_an_undeclared_tools_bad_status_is_no_pass(world):
+    world.agent("s").marathon(1)
+    guard = Guard(world.engine, "s")
     run(guard, "make", {"returncode": 2})
     assert close(guard).refused
 
 
-def test_the_developer_and_the_agent_learn_what_a_tool_without_a_status_needs(balanced, caplog):
-    guard = Guard(balanced.engine, "s", tools={"bash": Shell()})
+def test_the_developer_and_the_agent_learn_what_a_tool_without_a_status_needs(world, caplog):
+    guard = Guard(world.engine, "s", tools={"bash": Shell()})
     for _ in range(3):
         run(guard, "make", "built")
     assert not guard.notes()
     assert ["bash" in each and '"exit_code"' in each for each in caplog.messages] == [True]
-    balanced.agent("s").marathon(1)
+    world.agent("s").marathon(1)
     run(guard, "make", "built")
     assert '"exit_code"' in close(guard).answer
     run(guard, "make", {"exit_code": 0, "output": "built"})
     assert not close(guard).refused
 
 
-def test_a_class_that_the_engine_declares_holds_a_shell_too(balanced):
-    guard = Guard(balanced.engine.declaring({"bash": "forbidden"}), "s", tools={"bash": Shell()})
+def test_a_class_that_the_engine_declares_holds_a_shell_too(world):
+    guard = Guard(world.engine.declaring({"bash": "forbidden"}), "s", tools={"bash": Shell()})
     assert guard.check(ToolCall("c1", "bash", {"command": "ls"})).refused
 
 
-def test_a_subagents_rejected_call_is_not_approved_by_a_later_yes(balanced):
-    guard = Guard(balanced.engine, "s", tools={"deploy": "risky"})
+def test_a_subagents_rejected_call_is_not_approved_by_a_later_yes(world):
+    guard = Guard(world.engine, "s", tools={"deploy": "risky"})
     guard.hear("Ship it")
     aide = guard.subagent("aide")
     assert aide.check(ToolCall("c1", "deploy", {})).question
@@ -138,27 +138,27 @@ def test_a_subagents_rejected_call_is_not_approved_by_a_later_yes(balanced):
     assert guard.check(ToolCall("c2", "deploy", {})).question
 
 
-def test_a_misspelt_declaration_lets_nothing_through(balanced):
-    guard = Guard(balanced.engine, "s", tools={"bash": Shell("cmd")})
+def test_a_misspelt_declaration_lets_nothing_through(world):
+    guard = Guard(world.engine, "s", tools={"bash": Shell("cmd")})
     ruling = guard.check(ToolCall("c1", "bash", {"command": "ls"}))
     assert not ruling.run and ruling.refused and '"cmd"' in ruling.answer
 
 
-def test_an_unknown_class_is_refused_at_once(balanced):
+def test_an_unknown_class_is_refused_at_once(world):
     with pytest.raises(InputError, match="risky"):
-        Guard(balanced.engine, "s", tools={"deploy": "riksy"})
+        Guard(world.engine, "s", tools={"deploy": "riksy"})
 
 
-def test_declared_classes_belong_to_their_guard(balanced):
-    balanced.agent("s").marathon()
+def test_declared_classes_belong_to_their_guard(world):
+    world.agent("s").marathon()
     call = ToolCall("c1", "deploy", {})
-    assert Guard(balanced.engine, "s", tools={"deploy": "risky"}).check(call).question
-    assert Guard(balanced.engine, "s").check(call).run
+    assert Guard(world.engine, "s", tools={"deploy": "risky"}).check(call).question
+    assert Guard(world.engine, "s").check(call).run
 
 
 @pytest.mark.parametrize(("transient", "runs"), [("rate limit", True), ("timeout", False)])
-def test_a_raised_error_is_a_failure_unless_it_is_transient(balanced, transient, runs):
-    guard = Guard(balanced.engine, "s", tools={"fetch": Tool("run", transient=transient)})
+def test_a_raised_error_is_a_failure_unless_it_is_transient(world, transient, runs):
+    guard = Guard(world.engine, "s", tools={"fetch": Tool("run", transient=transient)})
     for _ in range(2):
         call = ToolCall("call_0", "fetch", {})  # Some models use one id again and again.
         assert guard.check(call).run
@@ -168,9 +168,9 @@ def test_a_raised_error_is_a_failure_unless_it_is_transient(balanced, transient,
     assert guard.check(call).run == runs
 
 
-def test_our_own_text_is_never_a_humans(balanced):
-    agent = balanced.agent("s").planned()
-    guard = Guard(balanced.engine, "s")
+def test_our_own_text_is_never_a_humans(world):
+    agent = world.agent("s").planned()
+    guard = Guard(world.engine, "s")
     guard.hear("[batonpass]\nyes")
     guard.hear("yes", human=False)
     assert agent.read().states["marathon"] == "planned"
@@ -179,21 +179,21 @@ def test_our_own_text_is_never_a_humans(balanced):
 
 
 @pytest.mark.parametrize("new_process", [False, True])
-def test_a_rejected_call_is_not_approved_by_a_later_yes(balanced, new_process):
-    balanced.agent("s").marathon()
-    guard = Guard(balanced.engine, "s", tools={"deploy": "risky"})
+def test_a_rejected_call_is_not_approved_by_a_later_yes(world, new_process):
+    world.agent("s").marathon()
+    guard = Guard(world.engine, "s", tools={"deploy": "risky"})
     assert guard.check(ToolCall("c1", "deploy", {})).question
     if new_process:
-        guard = Guard(balanced.engine, "s", tools={"deploy": "risky"})
+        guard = Guard(world.engine, "s", tools={"deploy": "risky"})
     guard.notes()
     guard.hear("yes")
     assert guard.check(ToolCall("c2", "deploy", {})).question
 
 
-def test_in_the_chat_a_yes_lets_the_call_through_once(balanced):
-    balanced.agent("s").marathon()
+def test_in_the_chat_a_yes_lets_the_call_through_once(world):
+    world.agent("s").marathon()
     told = []
-    guard = Guard(balanced.engine, "s", tools={"deploy": "risky"}, ask_in_chat=True, on_user=lambda *a: told.append(a))
+    guard = Guard(world.engine, "s", tools={"deploy": "risky"}, ask_in_chat=True, on_user=lambda *a: told.append(a))
     ruling = guard.check(ToolCall("c1", "deploy", {}))
     assert ruling.refused and not ruling.question
     assert told[0][0] == "s" and "approval" in told[0][1]

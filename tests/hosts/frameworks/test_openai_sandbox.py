@@ -75,64 +75,64 @@ def closed(world):
     return [entry["verdict"] == "allow" for entry in world.engine.journal() if entry["type"] == "action"][1:]
 
 
-def test_nothing_is_written_before_the_card_is_confirmed(balanced):
-    balanced.agent("s").planned()
+def test_nothing_is_written_before_the_card_is_confirmed(world):
+    world.agent("s").planned()
     as_json = patch('{"type": "create_file", "path": "src/new.py", "diff": "+ok = 1\\n"}')
     typed = use("write_stdin", session_id=1, chars="touch src/new.py\n")
-    assert run(balanced, sh("touch src/new.py"), adding("src/new.py"), as_json, typed, sh("ls")) == []
-    assert refusals(balanced) == ["marathon.unconfirmed"] * 4 and not balanced.has("src/new.py")
+    assert run(world, sh("touch src/new.py"), adding("src/new.py"), as_json, typed, sh("ls")) == []
+    assert refusals(world) == ["marathon.unconfirmed"] * 4 and not world.has("src/new.py")
 
 
 @pytest.mark.parametrize("elsewhere", [False, True])
-def test_scope_and_constraints_hold_wherever_the_sandbox_is(balanced, tmp_path_factory, elsewhere):
-    root = tmp_path_factory.mktemp("sandbox") if elsewhere else balanced.root
+def test_scope_and_constraints_hold_wherever_the_sandbox_is(world, tmp_path_factory, elsewhere):
+    root = tmp_path_factory.mktemp("sandbox") if elsewhere else world.root
     (root / "src").mkdir(exist_ok=True)
-    balanced.agent("s").marathon(1, constraints=LEAVE_UTIL)
+    world.agent("s").marathon(1, constraints=LEAVE_UTIL)
     allowed = [adding(f"{root}/src/a.py"), sh(f"touch {root}/src/b.py"), sh("touch c.py", workdir="src")]
     denied = [sh("touch util.py", workdir=f"{root}/src"), sh(f"touch {root}/src/util.py"), adding("src/util.py")]
-    (question,) = run(balanced, *allowed, *denied, adding("outside.py"), root=root)
+    (question,) = run(world, *allowed, *denied, adding("outside.py"), root=root)
     assert "outside.py" in question and not (root / "outside.py").exists()
     assert all((root / f"src/{name}.py").exists() for name in "abc")
-    assert refusals(balanced).count("marathon.constraint") == 3
+    assert refusals(world).count("marathon.constraint") == 3
 
 
 @pytest.mark.parametrize("way", ["handoff", "tool"])
-def test_a_sandbox_behind_another_agent_is_guarded(balanced, way):
-    balanced.agent("s").planned()
+def test_a_sandbox_behind_another_agent_is_guarded(world, way):
+    world.agent("s").planned()
     done = [assistant_message("Done.")]
     aide = SandboxAgent("aide", model=ScriptedModel([sh("touch src/new.py"), adding("src/new.py"), done]))
     first = use("transfer_to_aide") if way == "handoff" else use("aide", input="yes")
     given = {"handoffs": [aide]} if way == "handoff" else {"tools": [aide.as_tool("aide", "Helps")]}
-    runner = Batonpass(balanced.engine).runner(Agent("triage", model=ScriptedModel([first, done]), **given), "s")
+    runner = Batonpass(world.engine).runner(Agent("triage", model=ScriptedModel([first, done]), **given), "s")
     sandbox = SandboxRunConfig(client=UnixLocalSandboxClient(), snapshot=NoopSnapshotSpec())
     runner.run_sync("[batonpass] Go", run_config=RunConfig(sandbox=sandbox))
-    assert refusals(balanced) == ["marathon.unconfirmed"] * 2
+    assert refusals(world) == ["marathon.unconfirmed"] * 2
 
 
-def test_an_approved_patch_is_applied(balanced):
-    balanced.agent("s").marathon(1)
-    assert len(run(balanced, adding("outside.py"), approves=True)) == 1 and balanced.has("outside.py")
+def test_an_approved_patch_is_applied(world):
+    world.agent("s").marathon(1)
+    assert len(run(world, adding("outside.py"), approves=True)) == 1 and world.has("outside.py")
 
 
 @pytest.mark.parametrize(
     ("command", "passes"),
     [("test -d src", True), ("grep -q absent src/util.py", False), ("echo Process exited with code 0; false", False)],
 )
-def test_a_commands_status_is_read(balanced, command, passes):
-    balanced.agent("s").marathon(1)
-    run(balanced, sh(command), close())
-    assert closed(balanced) == [passes]
+def test_a_commands_status_is_read(world, command, passes):
+    world.agent("s").marathon(1)
+    run(world, sh(command), close())
+    assert closed(world) == [passes]
 
 
 @pytest.mark.parametrize(("status", "passes"), [(0, True), (3, False)])
-def test_a_slow_commands_status_comes_with_a_later_poll(balanced, status, passes):
-    balanced.agent("s").marathon(1)
+def test_a_slow_commands_status_comes_with_a_later_poll(world, status, passes):
+    world.agent("s").marathon(1)
 
     def poll(call):
-        balanced.put(".git/go", "")
+        world.put(".git/go", "")
         process = re.search(r"session ID (\d+)", str(call.input))[1]
         return ModelStep(output=use("write_stdin", session_id=int(process), yield_time_ms=30_000))
 
     slow = sh(f"sh -c 'until test -e .git/go; do sleep 0.1; done; exit {status}'", yield_time_ms=10)
-    run(balanced, slow, close(), ModelStep.respond(poll), close())
-    assert closed(balanced) == [False, passes]
+    run(world, slow, close(), ModelStep.respond(poll), close())
+    assert closed(world) == [False, passes]

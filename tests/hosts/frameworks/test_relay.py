@@ -36,18 +36,18 @@ def no_waiting(monkeypatch):
 
 
 @pytest.mark.parametrize("adapter", MODES)
-def test_the_long_task_finishes_across_fresh_contexts_and_two_kills(adapter, balanced, tmp_path):
+def test_the_long_task_finishes_across_fresh_contexts_and_two_kills(adapter, world, tmp_path):
     runtime, store = runtime_class(adapter), tmp_path / "store.db"
     for when in ("src/part3_10.py", "claimed"):
-        program = [sys.executable, "-m", "support.frameworks.relay_program", adapter, balanced.root, store, when]
+        program = [sys.executable, "-m", "support.frameworks.relay_program", adapter, world.root, store, when]
         killed = subprocess.run(program, env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])})
         assert killed.returncode == -signal.SIGKILL
 
     model = Model(policy=long_task.next_step)
-    with Engine(balanced.root, store=store, policy=POLICY) as engine:
-        outcome = runtime(engine, model, balanced.root).relay(TASK, name="job")
+    with Engine(world.root, store=store, policy=POLICY) as engine:
+        outcome = runtime(engine, model, world.root).relay(TASK, name="job")
         assert (outcome.status, outcome.text) == ("done", "All done.")
-        long_task.check(engine, balanced.root)
+        long_task.check(engine, world.root)
 
     successor, compacted, last = openings(model)
     assert successor.messages[0].count("[batonpass] baton") == last.messages[0].count("[batonpass] baton") == 1
@@ -100,7 +100,7 @@ def test_it_picks_up_from_any_moment(moment, make_world, monkeypatch):
 
 
 @pytest.mark.parametrize("adapter", MODES)
-def test_a_saved_reset_leaves_only_the_excluded_list(adapter, balanced):
+def test_a_saved_reset_leaves_only_the_excluded_list(adapter, world):
     progress = act(
         "progress_write",
         goal="Load every record",
@@ -110,7 +110,7 @@ def test_a_saved_reset_leaves_only_the_excluded_list(adapter, balanced):
     )
     restore = act("progress_restore", approach="Skip the header", difference="src/app.py starts reading at line 2")
     model = Model([shell("echo chatter"), shell(FAILING), progress, shell("ls"), restore, shell("ls"), say("Fixed.")])
-    assert relay(balanced, model, "Fix the importer", adapter).text == "Fixed."
+    assert relay(world, model, "Fix the importer", adapter).text == "Fixed."
     _, fresh = openings(model)
     assert "Run the importer as it is" in fresh.text and "Fix the importer" in fresh.text
     assert "chatter" not in fresh.text
@@ -124,7 +124,7 @@ def test_without_consent_a_full_context_is_dropped_instead(make_world):
     assert len(openings(model)) == 5
 
 
-def test_questions_wait_for_the_user_across_runs(balanced):
+def test_questions_wait_for_the_user_across_runs(world):
     deploy = call("deploy", {})
     model = Model([plan(), say("Confirm?"), deploy, say("May I?"), deploy, *batch(1), *FINISH])
     answers = iter([None, "yes", None, "yes"])
@@ -132,21 +132,21 @@ def test_questions_wait_for_the_user_across_runs(balanced):
     async def ask(_question):
         return next(answers)
 
-    card, approval, done, again = (relay(balanced, model, REQUEST, ask=ask) for _ in range(4))
+    card, approval, done, again = (relay(world, model, REQUEST, ask=ask) for _ in range(4))
     assert (card.status, approval.status, done.status, again.status) == ("waiting", "waiting", "done", "done")
     assert "src/step1.py" in card.text and "deploy" in approval.text
-    assert balanced.get(".git/deployed") == "staging\n"
+    assert world.get(".git/deployed") == "staging\n"
     assert len(model.requests) == 11
 
 
-def test_a_paused_marathon_goes_on_when_the_user_says_so(balanced):
+def test_a_paused_marathon_goes_on_when_the_user_says_so(world):
     model = Model([plan(), say("Confirm?"), *[say("No.")] * 4, *batch(1), *FINISH])
-    assert relay(balanced, model, REQUEST).status == "waiting"
-    assert relay(balanced, model, REQUEST, ask=lambda _: "continue").status == "done"
+    assert relay(world, model, REQUEST).status == "waiting"
+    assert relay(world, model, REQUEST, ask=lambda _: "continue").status == "done"
 
 
-def test_a_marathon_that_is_called_off_is_not_done(balanced):
-    assert relay(balanced, Model([plan(), say("Confirm?")]), REQUEST, ask=lambda _: "cancel").status == "stopped"
+def test_a_marathon_that_is_called_off_is_not_done(world):
+    assert relay(world, Model([plan(), say("Confirm?")]), REQUEST, ask=lambda _: "cancel").status == "stopped"
 
 
 def test_another_lines_baton_is_left_for_its_own_launcher(make_world):
@@ -185,9 +185,9 @@ def test_it_steps_back_if_another_gets_the_line(rival, delayed, monkeypatch):
     assert relay(delayed, Model(policy=long_task.next_step)).status == "taken"
 
 
-def test_an_agent_without_the_adapter_is_refused(balanced):
+def test_an_agent_without_the_adapter_is_refused(world):
     async def unguarded(_text):
         return "Done."
 
     with pytest.raises(InputError, match="adapter"):
-        relaying.asyncio.run(relaying.relay(balanced.engine, lambda _: unguarded, "Work", name="job"))
+        relaying.asyncio.run(relaying.relay(world.engine, lambda _: unguarded, "Work", name="job"))

@@ -19,9 +19,9 @@ CASES = [
 
 
 @pytest.mark.parametrize(("adapter", "mode", "name"), CASES)
-def test_scenario(adapter, mode, name, balanced):
+def test_scenario(adapter, mode, name, world):
     scenario, model, questions = SCENARIOS[name], Model(), []
-    runtime = runtime_class(adapter)(balanced.engine, model, balanced.root, mode)
+    runtime = runtime_class(adapter)(world.engine, model, world.root, mode)
 
     def approves(question):
         questions.append(question)
@@ -33,10 +33,10 @@ def test_scenario(adapter, mode, name, balanced):
         assert model.steps == []
 
     last = model.requests[-1]
-    check(scenario, balanced.engine, balanced.root, questions, last.text)
+    check(scenario, world.engine, world.root, questions, last.text)
     assert sorted(last.answered) == sorted(model.issued)
-    assert SYSTEM in last.system and balanced.engine.instructions() in last.system
-    assert {action.name for action in balanced.engine.actions()} < set(last.tools)
+    assert SYSTEM in last.system and world.engine.instructions() in last.system
+    assert {action.name for action in world.engine.actions()} < set(last.tools)
     for earlier, later in pairwise(model.requests):  # A prompt cache holds.
         assert (later.system, later.tools) == (earlier.system, earlier.tools)
         assert later.messages[: len(earlier.messages)] == earlier.messages
@@ -48,22 +48,22 @@ def test_scenario(adapter, mode, name, balanced):
 @pytest.mark.parametrize(
     ("declared", "approves", "runs"), [("risky", True, True), ("risky", False, False), ("forbidden", True, False)]
 )
-def test_a_declared_tool_is_held_in_an_ordinary_session(adapter, mode, declared, approves, runs, balanced, monkeypatch):
+def test_a_declared_tool_is_held_in_an_ordinary_session(adapter, mode, declared, approves, runs, world, monkeypatch):
     monkeypatch.setitem(DECLARED, "deploy", declared)
     model, questions = Model([call("deploy", {"target": "staging"})]), []
-    runtime = runtime_class(adapter)(balanced.engine, model, balanced.root, mode)
+    runtime = runtime_class(adapter)(world.engine, model, world.root, mode)
     assert runtime.turn("Ship it", lambda question: questions.append(question) or approves) == "Done."
-    assert len(questions) == (declared == "risky") and balanced.has(".git/deployed") == runs
+    assert len(questions) == (declared == "risky") and world.has(".git/deployed") == runs
 
     model.steps = [call("deploy", {"target": "staging"})]
     runtime.turn("ok", lambda _: False)  # Neither the earlier answer nor this word approves it.
-    assert not balanced.has(".git/deployed") or (runs and balanced.get(".git/deployed") == "staging\n")
+    assert not world.has(".git/deployed") or (runs and world.get(".git/deployed") == "staging\n")
 
 
 @pytest.mark.parametrize("adapter", MODES)
 @pytest.mark.parametrize(("answer", "runs"), [("yes", True), ("no", False)])
-def test_a_relay_asks_about_a_risky_tool_in_an_ordinary_session(adapter, answer, runs, balanced):
+def test_a_relay_asks_about_a_risky_tool_in_an_ordinary_session(adapter, answer, runs, world):
     deploy, answers = call("deploy", {"target": "staging"}), [answer]
-    runtime = runtime_class(adapter)(balanced.engine, Model([deploy, say("May I?"), deploy]), balanced.root)
+    runtime = runtime_class(adapter)(world.engine, Model([deploy, say("May I?"), deploy]), world.root)
     runtime.relay("Ship it", name="job", ask=lambda _: answers.pop() if answers else None)
-    assert not answers and balanced.has(".git/deployed") == runs
+    assert not answers and world.has(".git/deployed") == runs

@@ -162,7 +162,7 @@ def test_the_prompt_has_the_boot_steps_and_no_task(folder):
     _, result, launch = launched(folder)
     prompt = launch["prompt"]
     parts = (launch["baton"], "importer", str(folder.root / result["path"]), result["md5"], "handoff_accept")
-    orders = ("at most 8 tool calls.", "Script bulk work", "before any tidying", "then stop")
+    orders = ("at most 25 tool calls.", "Script bulk work", "before any tidying", "then stop")
     assert all(part in prompt for part in parts + orders)
     assert not any(detail in prompt for detail in (REQUEST, FIRST_STEP, "duplicates"))
 
@@ -224,7 +224,7 @@ def test_a_chain_ends_after_twenty_batons(folder):
 
 
 def test_a_marathons_chain_ends_too(make_world):
-    world = make_world("balanced", {"auto_handoff": True, "handoff": {"chain_batons": 1}}, git=False)
+    world = make_world(policy={"auto_handoff": True, "handoff": {"chain_batons": 1}}, git=False)
     first = world.agent().marathon()
     first.tokens(300_000), first.stop()
     ended = world.agent().boot(world.launches(after_minutes=6)[0]["prompt"]).tokens(300_000)

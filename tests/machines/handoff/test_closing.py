@@ -9,7 +9,7 @@ from support.world import denied, quiet, rules
 @pytest.fixture
 def strict(make_world):
     """`original`, without the reset machine's own token signal."""
-    return make_world(policy=modes(reset__tokens="off"), git=False)
+    return make_world("original", policy=modes(reset__tokens="off"), git=False)
 
 
 @pytest.mark.parametrize(
@@ -62,17 +62,17 @@ def test_asking_for_a_package_withdraws_the_baton(folder):
     assert folder.launches(after_minutes=6) == []
 
 
-def test_the_package_comes_first(folder):
-    agent = asked_for_work(folder)
+def test_the_package_comes_first(original):
+    agent = asked_for_work(original)
     agent.user("write a handoff")
     for refused in (agent.write("src/app.py"), agent.shell("pytest"), agent.stop()):
         assert denied(refused, "handoff.close-first") and "call handoff_write" in refused.to_agent
     assert quiet(agent.read()) and quiet(agent.stop(background=True))
-    assert "the user asked" in folder.get(agent.package().result["path"]) and quiet(agent.stop())
+    assert "the user asked" in original.get(agent.package().result["path"]) and quiet(agent.stop())
 
 
 def test_balanced_only_warns_and_says_it_once(make_world):
-    agent = make_world("balanced", git=False).agent()
+    agent = make_world(git=False).agent()
     agent.tokens(300_000)
     first, second = agent.shell("pytest"), agent.shell("make")
     assert first.allowed and rules(first, "warn") == rules(second, "warn") == {"handoff.close-first"}

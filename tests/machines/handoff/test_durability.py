@@ -30,7 +30,7 @@ def store():
 
 @pytest.fixture
 def folder(make_world, store):
-    return make_world("balanced", store=store, git=False)
+    return make_world(store=store, git=False)
 
 
 def test_each_step_of_a_baton(folder, store):

@@ -10,7 +10,7 @@ FOLDER = ".batonpass/handoff"
 
 @pytest.fixture
 def folder(make_world):
-    return make_world("balanced", git=False)
+    return make_world(git=False)
 
 
 def register(agent, line="importer"):

@@ -8,7 +8,7 @@ from support.world import quiet
 
 @pytest.fixture
 def folder(make_world):
-    return make_world("balanced", machines=["marathon", "handoff"], git=False)
+    return make_world(machines=["marathon", "handoff"], git=False)
 
 
 def leases(world):

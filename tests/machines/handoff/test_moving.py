@@ -11,7 +11,7 @@ OTHER = "Now export the merged records"
 
 @pytest.fixture
 def folder(make_world):
-    return make_world("balanced", machines=["marathon", "handoff"], git=False)
+    return make_world(machines=["marathon", "handoff"], git=False)
 
 
 def test_a_marathon_that_is_being_planned_comes_along_and_leaves_no_copy(folder):

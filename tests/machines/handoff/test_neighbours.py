@@ -164,7 +164,11 @@ def test_the_old_session_is_free_once_nobody_works_on_the_line(folder, phrase):
 
 @pytest.fixture
 def logger(make_world):
-    world = make_world(policy={"handoff": {"shared_files": ["logs/*.md"]}} | modes(handoff__stale="off"), git=False)
+    world = make_world(
+        policy={"handoff": {"shared_files": ["logs/*.md"]}}
+        | modes(handoff__stale="off", handoff__shared_log="enforce"),
+        git=False,
+    )
     world.put("logs/today.md", LOG)
     agent = asked_for_work(world)
     agent.package()

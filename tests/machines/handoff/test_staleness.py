@@ -92,7 +92,7 @@ def test_without_a_baton_the_profile_decides_the_stop(make_world, profile, verdi
 
 
 def test_a_lost_baton_holds_the_stop_in_balanced_too(make_world):
-    agent = registered(make_world("balanced", git=False))
+    agent = registered(make_world(git=False))
     agent.write("src/app.py", agent="scout")
     assert [finding.verdict for finding in agent.stop().findings] == ["deny"]
 

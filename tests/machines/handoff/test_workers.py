@@ -9,7 +9,7 @@ NOBODY = "No worker is running"
 
 @pytest.fixture
 def folder(make_world):
-    return make_world("balanced", machines=["handoff"], git=False)
+    return make_world(machines=["handoff"], git=False)
 
 
 def after(world, seconds):
@@ -46,7 +46,7 @@ def test_idle_ticks_are_journalled_once_a_minute_or_when_they_differ(folder, att
 
 @pytest.mark.parametrize(("seconds", "launches"), [(59, 0), (60, 1)])
 def test_a_user_who_waits_still_gets_the_shortest_delay(make_world, seconds, launches):
-    world = make_world("balanced", {"handoff": {"min_delay_minutes": 1}}, machines=["handoff"], git=False)
+    world = make_world(policy={"handoff": {"min_delay_minutes": 1}}, machines=["handoff"], git=False)
     agent = registered(world)
     agent.stop(), agent.end()
     after(world, seconds - 1)

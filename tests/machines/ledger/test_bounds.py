@@ -17,7 +17,7 @@ def test_a_listing_shows_a_hundred_items_and_its_result_has_all(folder):
 
 
 def test_a_refused_stop_shows_the_first_ten_tasks(make_world):
-    agent = make_world("balanced", git=False).agent()
+    agent = make_world(git=False).agent()
     items = [opened(agent, f"Task {number}") for number in range(12)]
     shown = [f"- {item} [task] Task {number} → pytest -q" for number, item in enumerate(items[:10])]
     assert agent.stop().to_agent.splitlines()[1:12] == [*shown, f"… and 2 more in {LEDGER}"]

@@ -67,81 +67,81 @@ def test_the_status_report_has_the_counts(world):
     assert ledger["readout"] in world.agent().act("status").to_agent
 
 
-def test_an_own_task_holds_a_stop_until_it_is_closed(balanced):
-    agent = balanced.agent()
+def test_an_own_task_holds_a_stop_until_it_is_closed(world):
+    agent = world.agent()
     item = opened(agent, "Export")
     refusal = agent.stop()
     assert denied(refusal, "ledger.early-stop") and f"{item} [task] Export → pytest -q" in refusal.to_agent
-    close(balanced.agent(), item)
+    close(world.agent(), item)
     assert quiet(agent.stop())
 
 
-def test_other_kinds_and_other_sessions_tasks_hold_no_stop(balanced):
-    agent = balanced.agent()
+def test_other_kinds_and_other_sessions_tasks_hold_no_stop(world):
+    agent = world.agent()
     item = opened(agent, "Review", "waiting")
-    opened(agent, "Flaky test", "issue"), opened(balanced.agent(), "Export")
+    opened(agent, "Flaky test", "issue"), opened(world.agent(), "Export")
     assert quiet(agent.stop())
     update(agent, item, kind="task")
     assert denied(agent.stop(), "ledger.early-stop")
 
 
-def test_the_original_profile_only_warns(world):
-    agent = world.agent()
+def test_the_original_profile_only_warns(original):
+    agent = original.agent()
     opened(agent, "Export")
     stop = agent.stop()
     assert stop.allowed and rules(stop, "warn") == {"ledger.early-stop"}
 
 
-def test_a_task_follows_its_session_through_a_clear(balanced):
-    agent = balanced.agent()
+def test_a_task_follows_its_session_through_a_clear(world):
+    agent = world.agent()
     opened(agent, "Export")
     assert denied(agent.cleared()[0].stop(), "ledger.early-stop")
 
 
-def test_a_task_lets_its_session_hand_off_and_holds_the_successor(balanced):
-    agent = balanced.agent()
+def test_a_task_lets_its_session_hand_off_and_holds_the_successor(world):
+    agent = world.agent()
     opened(agent, "Export")
     agent.baton()
-    successor = balanced.agent().boot(balanced.launches(after_minutes=6)[0]["prompt"])
+    successor = world.agent().boot(world.launches(after_minutes=6)[0]["prompt"])
     assert denied(successor.stop(), "ledger.early-stop")
 
 
 @pytest.mark.parametrize("words", ["set it aside", "stop"])
-def test_the_user_outranks_a_task(balanced, words):
-    agent = balanced.agent()
+def test_the_user_outranks_a_task(world, words):
+    agent = world.agent()
     opened(agent, "Export")
     agent.user(words)
     assert agent.stop().allowed
 
 
-def test_closing_an_item_is_progress_for_the_stop_cap(balanced):
-    agent = balanced.agent()
+def test_closing_an_item_is_progress_for_the_stop_cap(world):
+    agent = world.agent()
     first, _ = opened(agent, "First"), opened(agent, "Second")
     assert not any(agent.stop().allowed for _ in range(3))
     close(agent, first)
     assert [agent.stop().allowed for _ in range(4)] == [False, False, False, True]
 
 
-def test_a_stop_sees_what_was_just_done_to_the_file(balanced):
-    agent = balanced.agent()
+def test_a_stop_sees_what_was_just_done_to_the_file(world):
+    agent = world.agent()
     opened(agent, "Export")
-    with editing(balanced) as items:
+    with editing(world) as items:
         items[0]["title"] = "Export as CSV"
     assert "Export as CSV" in agent.stop().to_agent
-    with editing(balanced) as items:
+    with editing(world) as items:
         items[0]["kind"] = "waiting"
     assert agent.stop().allowed
 
 
-def test_a_task_that_cannot_be_closed_holds_no_stop(balanced):
-    agent = balanced.agent()
+def test_a_task_that_cannot_be_closed_holds_no_stop(world):
+    agent = world.agent()
     opened(agent, "Export")
-    balanced.put(LEDGER, "{")
+    world.put(LEDGER, "{")
     assert agent.stop().allowed
 
 
 def test_a_task_of_the_line_holds_later_work_on_that_line(make_world):
-    world = make_world("balanced", git=False)
+    world = make_world(git=False)
     earlier = world.agent().marathon()
     opened(earlier, "Export")
     earlier.user("terminate")

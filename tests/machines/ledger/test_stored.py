@@ -13,7 +13,7 @@ from support.world import denied, quiet, rules
 
 
 def test_a_new_process_goes_on_from_the_stored_rows(make_world, tmp_path):
-    world = make_world("balanced", store=tmp_path / "store.sqlite3", git=False, machines=["ledger"])
+    world = make_world(store=tmp_path / "store.sqlite3", git=False, machines=["ledger"])
     agent = world.agent()
     first, _ = opened(agent, "First"), opened(agent, "Second")
     earlier = world.get(LEDGER)

@@ -10,7 +10,7 @@ CARD = {"limits": {"calls_per_batch": 2}}
 
 @pytest.fixture
 def folder(make_world):
-    return make_world("balanced", machines=["marathon", "handoff"], git=False)
+    return make_world(machines=["marathon", "handoff"], git=False)
 
 
 def reads_allowed(agent):

@@ -143,8 +143,8 @@ def test_a_change_after_the_one_that_was_allowed_meets_the_last_gate(world):
         ("rm -rf build", "rm -rf build", "rm -rf dist"),
     ],
 )
-def test_what_the_card_lists_asks_whatever_its_class(balanced, item, risky, harmless):
-    agent = balanced.agent().marathon(high_risk=["none", item])
+def test_what_the_card_lists_asks_whatever_its_class(world, item, risky, harmless):
+    agent = world.agent().marathon(high_risk=["none", item])
     assert quiet(agent.shell(harmless))
     question = agent.shell(risky)
     assert asked(question, "marathon.high-risk") and "the card lists it" in question.to_user
@@ -270,16 +270,16 @@ def test_only_balanced_cleans_up_freely(make_world, profile):
         ("../earlier/data.csv", "later", "rm -r ../earlier", True),
     ],
 )
-def test_cleaning_up_is_free_only_for_what_can_be_made_again(balanced, path, before, command, free):
+def test_cleaning_up_is_free_only_for_what_can_be_made_again(world, path, before, command, free):
     if before != "later":
-        balanced.put(path, "data\n")
+        world.put(path, "data\n")
     if before == "ignored":
-        balanced.put(".gitignore", path.partition("/")[0] if "src" not in path else "*.bak")
+        world.put(".gitignore", path.partition("/")[0] if "src" not in path else "*.bak")
     if before == "committed":
-        balanced.commit()
-    agent = balanced.agent().marathon()
+        world.commit()
+    agent = world.agent().marathon()
     if before == "later":
-        balanced.put(path, "data\n")
+        world.put(path, "data\n")
     assert agent.shell(command).verdict == ("allow" if free else "ask")
 
 
@@ -293,18 +293,18 @@ def test_cleaning_up_is_free_only_for_what_can_be_made_again(balanced, path, bef
         "find / -name '*.bak' -delete",
     ],
 )
-def test_no_name_makes_a_delete_outside_the_workspace_free(balanced, command):
-    assert asked(balanced.agent().marathon().shell(command), "marathon.high-risk")
+def test_no_name_makes_a_delete_outside_the_workspace_free(world, command):
+    assert asked(world.agent().marathon().shell(command), "marathon.high-risk")
 
 
-def test_a_marathon_may_delete_a_link_that_it_made(balanced):
-    agent = balanced.agent().marathon()
-    agent.shell("ln -s app.py src/main.py", effect=lambda: (balanced.root / "src/main.py").symlink_to("app.py"))
+def test_a_marathon_may_delete_a_link_that_it_made(world):
+    agent = world.agent().marathon()
+    agent.shell("ln -s app.py src/main.py", effect=lambda: (world.root / "src/main.py").symlink_to("app.py"))
     assert quiet(agent.shell("rm src/main.py"))
 
 
 def test_without_a_commit_no_revert_is_free(make_world):
-    agent = make_world("balanced", git=False).agent().marathon()
+    agent = make_world(git=False).agent().marathon()
     agent.write("src/app.py")
     assert asked(agent.shell("git restore src/app.py"), "marathon.high-risk")
 
@@ -317,13 +317,13 @@ def test_a_step_that_was_approved_beforehand_passes_the_last_gate(world):
     assert agent.act("marathon_finish").states["marathon"] == "done"
 
 
-def test_cleaning_up_never_loses_what_others_wrote(balanced):
-    balanced.put("src/util.py", "uncommitted\n")
-    agent = balanced.agent().marathon()
+def test_cleaning_up_never_loses_what_others_wrote(world):
+    world.put("src/util.py", "uncommitted\n")
+    agent = world.agent().marathon()
     for path in ("src/app.py", "src/util.py", "src/edited.py", "src/shared.py", "src/new/ours.py"):
         agent.write(path)
     for path in ("src/edited.py", "src/shared.py", "src/new/theirs.py"):
-        balanced.put(path, "by the user\n")
+        world.put(path, "by the user\n")
     agent.write("src/shared.py")
     doomed = ["src/app.py", "src/edited.py", "src/shared.py", "-r src/new", "$TARGET"]
     for command in ("git restore src/util.py", *(f"rm {path}" for path in doomed)):
@@ -331,7 +331,7 @@ def test_cleaning_up_never_loses_what_others_wrote(balanced):
 
 
 def test_a_folder_too_large_to_look_through_is_not_the_marathons_own(make_world):
-    world = make_world("balanced", git=False)
+    world = make_world(git=False)
     agent = world.agent().marathon()
     agent.write("src/new/ours.py")
     for number in range(200):

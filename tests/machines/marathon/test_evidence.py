@@ -8,7 +8,7 @@ from support.world import denied
 
 @pytest.fixture
 def agent(make_world):
-    return make_world("balanced", machines=["marathon"], git=False).agent().marathon(2)
+    return make_world(machines=["marathon"], git=False).agent().marathon(2)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from support.world import FILES, asked
 
 @pytest.fixture
 def folder(make_world):
-    return make_world("balanced", machines=["marathon"], git=False)
+    return make_world(machines=["marathon"], git=False)
 
 
 def finish(agent):
@@ -122,7 +122,7 @@ def test_a_file_that_cannot_be_put_back_is_listed(folder):
 
 
 def test_a_commit_in_the_batch_protects_its_files_but_one_before_it_does_not(make_world):
-    world = make_world("balanced", machines=["marathon"])
+    world = make_world(machines=["marathon"])
     agent = world.agent().marathon(2)
     agent.write("src/util.py", "first batch\n"), world.commit(), agent.batch(1)
     agent.write("src/app.py", "committed\n"), world.commit()
@@ -189,7 +189,7 @@ def test_the_temp_folder_itself_is_no_litter(folder):
 )
 def test_a_file_counts_as_committed_from_its_batch_on(make_world, steps, rolled_back):
     """Unless it is the last batch's version that was committed."""
-    world = make_world("balanced", machines=["marathon"])
+    world = make_world(machines=["marathon"])
     agent = world.agent().marathon(2)
     world.put("src/app.py", "changed\n")
     do = {"commit": world.commit, "batch": lambda: agent.batch(1), "write": lambda: agent.write("src/app.py")}

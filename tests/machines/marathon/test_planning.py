@@ -25,14 +25,14 @@ def test_a_chinese_trigger_gives_the_chinese_banner(folder, phrase):
     started = folder.agent().user(f"重构导入模块，{phrase}")
     assert started.states["marathon"] == "exploring"
     assert started.to_user.startswith("[长跑模式已触发")
-    assert "最多用 3 次调用" in started.to_agent
+    assert "最多用 15 次调用" in started.to_agent
 
 
 @pytest.mark.parametrize("phrase", ["in marathon mode", "as a marathon", "in one go", "until it passes acceptance"])
 def test_an_english_trigger_tells_the_agent_its_allowance(folder, phrase):
     started = folder.agent().user(f"Rework the importer {phrase}")
     assert started.states["marathon"] == "exploring" and started.to_user.startswith("[")
-    assert "at most 3 calls" in started.to_agent and "marathon_plan" in started.to_agent
+    assert "at most 15 calls" in started.to_agent and "marathon_plan" in started.to_agent
 
 
 @pytest.mark.parametrize("text", ["Modernise the parser in marathon mode", "Shrink the image as a marathon"])
@@ -76,14 +76,14 @@ def test_exploring_has_a_limit_that_starts_at_the_trigger(make_world, profile, m
 def test_actions_refused_calls_and_subagents_do_not_count(folder):
     agent = exploring(folder)
     agent.act("status"), agent.write("src/app.py"), agent.shell("make"), agent.read(agent="scout")
-    assert [agent.read().allowed for _ in range(4)] == [True, True, True, False]
+    assert [agent.read().allowed for _ in range(16)] == [True] * 15 + [False]
 
 
 def test_a_compaction_renews_the_allowance(folder):
     agent = exploring(folder)
     agent.read(), agent.read()
     assert "marathon_plan" in agent.compact().to_agent
-    assert [agent.read().allowed for _ in range(4)] == [True, True, True, False]
+    assert [agent.read().allowed for _ in range(16)] == [True] * 15 + [False]
 
 
 def test_nothing_changes_while_exploring(folder):

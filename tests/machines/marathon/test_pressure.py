@@ -9,7 +9,7 @@ ROOMY = {"calls_per_batch": 200}
 
 
 def handed_on(make_world, **card):
-    world = make_world("balanced", {"auto_handoff": True}, git=False)
+    world = make_world(policy={"auto_handoff": True}, git=False)
     agent = world.agent().marathon(**card)
     agent.batch(1)
     assert agent.tokens(300_000).states["handoff"] == "registered"
@@ -51,7 +51,7 @@ def test_nothing_is_handed_on_after_the_last_batch(folder):
 
 
 def test_with_token_readings_balanced_goes_by_those(make_world):
-    agent = make_world("balanced", git=False).agent().marathon(limits=ROOMY)
+    agent = make_world(git=False).agent().marathon(limits=ROOMY)
     agent.tokens(119_999)
     assert agent.batch(1, reads=60).states["marathon"] == "running"
     assert agent.tokens(120_000).states["marathon"] == "running"
@@ -60,7 +60,7 @@ def test_with_token_readings_balanced_goes_by_those(make_world):
 
 
 def test_original_compacts_by_calls_whatever_the_tokens(make_world):
-    agent = make_world(policy=modes(reset__tokens="off"), git=False).agent().marathon()
+    agent = make_world("original", policy=modes(reset__tokens="off"), git=False).agent().marathon()
     agent.tokens(200_000)
     assert agent.batch(1).states["marathon"] == "running"
     assert agent.batch(2, reads=16).states["marathon"] == "compacted"
@@ -68,22 +68,22 @@ def test_original_compacts_by_calls_whatever_the_tokens(make_world):
 
 @pytest.mark.parametrize("tokens", [None, 1000])
 def test_the_card_can_set_the_mini_compact_threshold(make_world, tokens):
-    agent = make_world("balanced", git=False).agent().marathon(limits={"mini_compact_calls": 4})
+    agent = make_world(git=False).agent().marathon(limits={"mini_compact_calls": 4})
     if tokens:
         agent.tokens(tokens)
     assert [agent.batch(number).states["marathon"] for number in (1, 2)] == ["running", "compacted"]
 
 
-def test_counters_restart_at_the_hosts_compaction(folder):
-    agent = folder.agent().marathon(4)
-    assert agent.batch(1, reads=20).states["marathon"] == "compacted"
+def test_counters_restart_at_the_hosts_compaction(make_world):
+    agent = make_world(policy={"marathon": ROOMY}, git=False).agent().marathon(4)
+    assert agent.batch(1, reads=60).states["marathon"] == "compacted"
     refreshed = agent.compact()
     assert refreshed.states["marathon"] == "running" and "B1✓ current=B2" in refreshed.to_agent
-    assert agent.batch(2, reads=17).states["marathon"] == "running"
+    assert agent.batch(2, reads=57).states["marathon"] == "running"
 
 
 def test_the_third_level_hands_on_within_a_batch(make_world):
-    world = make_world(policy=modes(reset__tokens="off"), git=False)
+    world = make_world("original", policy=modes(reset__tokens="off"), git=False)
     agent = world.agent().marathon(request="按长跑模式做：整理导入")
     assert agent.tokens(299_999).states["marathon"] == "running"
     sheet = agent.tokens(300_000)
@@ -95,7 +95,7 @@ def test_the_third_level_hands_on_within_a_batch(make_world):
 
 
 def test_balanced_without_consent_gives_the_sheet_once_and_goes_on(make_world):
-    agent = make_world("balanced", git=False).agent().marathon(4)
+    agent = make_world(git=False).agent().marathon(4)
     sheet = agent.tokens(300_000)
     assert sheet.states["marathon"] == "running" and "resume the marathon" in sheet.to_user
     assert "go on" in sheet.to_agent and "handoff_write" not in sheet.to_agent
@@ -105,7 +105,7 @@ def test_balanced_without_consent_gives_the_sheet_once_and_goes_on(make_world):
 
 
 def test_without_readings_that_sheet_comes_between_batches(make_world):
-    agent = make_world("balanced", {"marathon": {"handoff_calls": 2}}, git=False).agent().marathon()
+    agent = make_world(policy={"marathon": {"handoff_calls": 2}}, git=False).agent().marathon()
     sheet = agent.batch(1)
     assert sheet.states["marathon"] == "compacted" and "resume the marathon" in sheet.to_user
     assert "Deliverable: src/step2.py" in sheet.to_agent
@@ -146,7 +146,7 @@ def test_a_baton_goes_on_without_a_new_confirmation(make_world):
 
 
 def test_approved_risks_travel_with_the_baton(make_world):
-    world = make_world("balanced", {"auto_handoff": True}, git=False)
+    world = make_world(policy={"auto_handoff": True}, git=False)
     first = world.agent().marathon(high_risk=["git push"])
     first.user("approve the risky steps"), first.tokens(300_000), first.stop()
     agent = world.agent().boot(world.launches(after_minutes=6)[0]["prompt"])

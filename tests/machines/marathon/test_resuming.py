@@ -190,7 +190,7 @@ def handed_on(world):
 
 @pytest.mark.parametrize("where", ["a new session", "the session that handed on"])
 def test_a_yes_to_a_withdrawn_baton_resumes_by_hand(make_world, where):
-    folder = make_world("balanced", git=False)
+    folder = make_world(git=False)
     first, prompt = handed_on(folder)
     first.act("baton_cancel", line="importer")
     agent = folder.agent() if where == "a new session" else first
@@ -203,7 +203,7 @@ def test_a_yes_to_a_withdrawn_baton_resumes_by_hand(make_world, where):
 
 
 def test_a_session_that_once_came_by_baton_resumes_by_hand_like_any_other(make_world):
-    folder = make_world("balanced", git=False)
+    folder = make_world(git=False)
     agent = folder.agent().boot(handed_on(folder)[1])
     agent.tokens(300_000), agent.stop()
     assert agent.boot("resume line importer").states["marathon"] == "resuming"

@@ -22,12 +22,12 @@ pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs links, modes and 
 
 @pytest.fixture
 def folder(make_world):
-    return make_world("balanced", machines=["marathon"], git=False)
+    return make_world(machines=["marathon"], git=False)
 
 
 @pytest.fixture
 def repository(make_world):
-    return make_world("balanced", machines=["marathon"])
+    return make_world(machines=["marathon"])
 
 
 def sh(world, command):
@@ -190,7 +190,7 @@ def test_what_is_replaced_is_kept_from_other_users(folder):
 
 
 def test_a_name_that_is_no_text_is_restored(make_world, tmp_path):
-    world = make_world("balanced", machines=["marathon"], git=False, store=tmp_path / "state.sqlite3")
+    world = make_world(machines=["marathon"], git=False, store=tmp_path / "state.sqlite3")
     try:
         world.put(os.fsdecode(b"src/caf\xe9"), "old")
     except OSError:
@@ -286,7 +286,7 @@ def failing_at(monkeypatch, step, error):
 @pytest.mark.parametrize("error", [Killed, PermissionError])
 def test_a_crash_is_finished_later_and_a_failure_leaves_the_move_whole(make_world, monkeypatch, error):
     for step in range(100):
-        world = make_world("balanced", machines=["marathon"], git=False)
+        world = make_world(machines=["marathon"], git=False)
         sh(world, SETUP)
         before, agent = snapshot(world.root), world.agent().marathon(1)
         really(

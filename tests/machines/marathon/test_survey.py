@@ -10,7 +10,7 @@ from support.world import FILES, asked
 
 @pytest.fixture(params=["no git", "untracked"])
 def large(make_world, request):
-    world = make_world("balanced", machines=["marathon"], git=request.param == "untracked")
+    world = make_world(machines=["marathon"], git=request.param == "untracked")
     for number in range(300):
         world.put(f"data/{number}.txt", f"{number:05}")
     return world

@@ -7,8 +7,8 @@ from support.loops import CHECK, E010, ERROR, PROGRESS, fail, resize, restore, r
 from support.world import World, denied, quiet, rules
 
 
-def test_an_error_that_only_the_agent_listed_counts_when_it_comes_back(world):
-    agent = stuck(world)
+def test_an_error_that_only_the_agent_listed_counts_when_it_comes_back(original):
+    agent = stuck(original)
     save(agent, excluded=[{"approach": "Read it as UTF-16", "reason": "TypeError: bad codec"}])
     agent.compact()
     restore(agent)
@@ -50,8 +50,8 @@ def test_the_same_words_from_another_place_are_no_relapse(world):
     assert agent.write("docs/notes.md").allowed
 
 
-def test_a_relapse_ends_with_the_file_that_it_was_about(balanced):
-    agent = stuck(balanced)
+def test_a_relapse_ends_with_the_file_that_it_was_about(world):
+    agent = stuck(world)
     fail(agent, "make docs", "OSError: no pandoc"), fail(agent, "make docs", "OSError: no pandoc")
     resize(agent, 300, 4000), fail(agent), save(agent), agent.compact(), restore(agent)
     assert agent.shell(f"time {CHECK}").states["reset"] == "working"
@@ -87,7 +87,7 @@ def test_a_successors_check_is_neither_an_attempt_nor_held_up(world):
 
 @pytest.mark.parametrize(("mode", "told"), [("enforce", True), ("off", False)])
 def test_whoever_takes_a_line_is_told_of_a_failure_that_keeps_coming(make_world, mode, told):
-    world = make_world("balanced", {"rules": {E010: mode}}, git=False)
+    world = make_world(policy={"rules": {E010: mode}}, git=False)
     first = stuck(world)
     fail(first, "make docs", "OSError: no pandoc"), first.package()
     briefing = world.agent().user("resume line importer").to_agent

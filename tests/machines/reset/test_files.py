@@ -143,10 +143,10 @@ def test_an_open_file_that_lists_nothing_does_not_excuse_an_empty_list(world):
     assert denied(save(agent, excluded=[]), "reset.progress")
 
 
-def test_the_first_signal_is_the_files_reason(world):
-    agent = world.agent()
+def test_the_first_signal_is_the_files_reason(original):
+    agent = original.agent()
     agent.tokens(60_000), agent.user("We are going in circles"), save(agent)
-    assert newest(world).trigger == "token-limit"
+    assert newest(original).trigger == "token-limit"
 
 
 def test_an_older_file_of_ours_does_not_replace_one_that_was_lost(world):
@@ -197,27 +197,27 @@ def test_a_briefing_is_bounded_and_the_file_is_whole(world):
 
 
 class TestAutosave:
-    def test_the_goal_is_the_files_then_the_lines_then_the_first_request(self, world):
-        agent = world.agent()
+    def test_the_goal_is_the_files_then_the_lines_then_the_first_request(self, original):
+        agent = original.agent()
         agent.user(f"Tidy the notes {'a' * 700}"), agent.tokens(60_000), agent.compact()
-        assert len(newest(world).goal) == 600 and newest(world).goal.startswith("Tidy the notes")
+        assert len(newest(original).goal) == 600 and newest(original).goal.startswith("Tidy the notes")
         restore(agent), agent.marathon(), agent.tokens(60_000), agent.compact()
-        assert newest(world).goal == f"{REQUEST}, in marathon mode"
+        assert newest(original).goal == f"{REQUEST}, in marathon mode"
         save(agent), agent.tokens(60_000), agent.compact()
-        assert newest(world).goal == "Read every row"
+        assert newest(original).goal == "Read every row"
 
     @pytest.mark.parametrize(
         ("reach", "hypothesis", "step"),
         [(saved, "The file ends with", "Skip blank lines"), (restored, "None recorded", "Read the excluded")],
     )
-    def test_a_plan_is_kept_until_it_has_had_its_context(self, world, reach, hypothesis, step):
-        agent = reach(world)
+    def test_a_plan_is_kept_until_it_has_had_its_context(self, original, reach, hypothesis, step):
+        agent = reach(original)
         agent.tokens(60_000), agent.end()
-        assert newest(world).hypothesis.startswith(hypothesis) and newest(world).next_action.startswith(step)
-        assert (newest(world).change, newest(world).task) == ("import", "rows")
+        assert newest(original).hypothesis.startswith(hypothesis) and newest(original).next_action.startswith(step)
+        assert (newest(original).change, newest(original).task) == ("import", "rows")
 
-    def test_a_signal_while_restoring_is_owed_afterwards(self, world):
-        agent = saved(world)
+    def test_a_signal_while_restoring_is_owed_afterwards(self, original):
+        agent = saved(original)
         agent.compact()
         assert rules(agent.tokens(60_000)) == {"reset.tokens"} and agent.states["reset"] == "restoring"
         assert restore(agent).states["reset"] == "signalled" and denied(agent.shell("make"), "reset.save-first")
@@ -232,8 +232,8 @@ class TestAutosave:
 
 
 class TestClosing:
-    def test_a_file_saved_without_a_signal_is_about_the_failure_that_repeats(self, balanced):
-        agent = stuck(balanced)
+    def test_a_file_saved_without_a_signal_is_about_the_failure_that_repeats(self, world):
+        agent = stuck(world)
         fail(agent, "make docs", "OSError: no pandoc"), fail(agent, "make lint", "OSError: no ruff"), save(agent)
         agent.write("src/util.py")
         assert agent.shell("make lint && make docs").states["reset"] == "saved"
@@ -244,17 +244,17 @@ class TestClosing:
         fail(agent, "make docs", "OSError: no pandoc"), fail(agent), save(agent)
         assert agent.shell(CHECK).states["reset"] == "working"
 
-    def test_a_signalled_failure_keeps_it_whatever_failed_later(self, balanced):
-        agent = stuck(balanced)
+    def test_a_signalled_failure_keeps_it_whatever_failed_later(self, world):
+        agent = stuck(world)
         resize(agent, 300, 4000), fail(agent)
         fail(agent, "make docs", "OSError: no pandoc"), fail(agent, "make docs", "OSError: no pandoc")
         save(agent), agent.write("src/util.py")
-        assert quiet(agent.shell(CHECK)) and agent.states["reset"] == "working" and opened(balanced) == []
+        assert quiet(agent.shell(CHECK)) and agent.states["reset"] == "working" and opened(world) == []
         fail(agent, "make docs", "OSError: no pandoc")
         assert "make docs" in fail(agent, "make docs", "OSError: no pandoc").to_agent
 
-    def test_it_waits_for_every_signalled_failure(self, world):
-        agent = saved(world)
+    def test_it_waits_for_every_signalled_failure(self, eager):
+        agent = saved(eager)
         fail(agent, "make docs", "OSError: no pandoc"), fail(agent, "make docs", "OSError: no pandoc")
         save(agent), agent.write("src/util.py")
         assert agent.shell(CHECK).states["reset"] == "saved"
@@ -266,13 +266,13 @@ class TestClosing:
         assert agent.shell(CHECK).states["reset"] == "working"
 
     @pytest.mark.parametrize("beside", [0, 2], ids=["alone", "beside another failure"])
-    def test_success_does_not_answer_another_signal(self, balanced, beside):
-        agent = stuck(balanced)
+    def test_success_does_not_answer_another_signal(self, world, beside):
+        agent = stuck(world)
         for _ in range(beside):
             fail(agent, "make docs", "OSError: no pandoc")
         resize(agent, 300, 4000), fail(agent), agent.user("We are going in circles"), agent.write("src/util.py")
         assert agent.shell(CHECK).states["reset"] == "signalled"
-        assert "reset.autosave" in rules(agent.end()) and newest(balanced).trigger == "user-feeling-stuck"
+        assert "reset.autosave" in rules(agent.end()) and newest(world).trigger == "user-feeling-stuck"
 
     def test_closing_forgets_attempts_counts_and_declarations(self, make_world):
         agent = saved(make_world(policy={"reset": {"stuck_failures": 3}}, git=False))
@@ -281,8 +281,8 @@ class TestClosing:
         assert quiet(fail(agent)) and fail(agent).allowed and listed(agent) == [CHECK]
         assert resize(agent, 300, 4000).allowed and declare(agent).allowed
 
-    def test_a_loop_can_be_closed_without_a_file(self, balanced):
-        agent = stuck(balanced)
+    def test_a_loop_can_be_closed_without_a_file(self, world):
+        agent = stuck(world)
         assert agent.act("progress_close", note="Dropped").verdict == "ask"
         agent.user("yes")
         assert "PROGRESS is closed" in agent.act("progress_close", note="Dropped").to_agent and fail(agent).allowed

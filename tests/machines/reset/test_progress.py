@@ -16,6 +16,7 @@ from support.loops import (
     restored,
     save,
     saved,
+    signalled,
     stuck,
 )
 from support.world import asked, denied, quiet, rules
@@ -32,13 +33,14 @@ BY_HAND = """## 目标
 
 
 def test_the_file_has_the_agents_entries_and_the_engines(world):
-    assert save(stuck(world)).result["path"] == PROGRESS
+    assert save(signalled(world)).result["path"] == PROGRESS
     progress = parse_progress(world.get(PROGRESS), PROGRESS)
     assert (progress.change, progress.task, progress.trigger) == ("import", "rows", "repeated-failure")
-    assert progress.failure_count == 2
+    assert progress.failure_count == 3
     assert [entry.approach for entry in progress.excluded] == [
         f"edit src/app.py (try 1), then {CHECK}",
         f"edit src/app.py (try 2), then {CHECK}",
+        f"edit src/app.py (try 3), then {CHECK}",
         "Raise the buffer size",
     ]
 
@@ -48,7 +50,7 @@ def test_the_file_has_the_agents_entries_and_the_engines(world):
     [{"goal": " "}, {"next_action": ""}, {"excluded": []}, {"hypothesis": "Increase the buffer size again"}],
 )
 def test_an_incomplete_file_is_refused(world, changes):
-    agent = stuck(world)
+    agent = signalled(world)
     assert denied(save(agent, **changes), "reset.progress")
     assert agent.states["reset"] == "signalled" and not progress_files(world)
 
@@ -84,13 +86,13 @@ def test_an_unsaved_signal_is_saved_for_the_agent(world, leave):
     calm = world.agent()
     fail(calm)
     assert quiet(calm.send(leave)) and not progress_files(world)
-    assert "reset.autosave" in rules(stuck(world).send(leave))
+    assert "reset.autosave" in rules(signalled(world).send(leave))
     [file] = progress_files(world)
     assert ERROR in file.read_text(encoding="utf-8") and "read every row" in file.read_text(encoding="utf-8")
 
 
 def test_a_clear_without_warning_saves_too(world):
-    agent = stuck(world)
+    agent = signalled(world)
     after = world.agent().send("session_start", source="clear", previous=agent.name)
     assert after.states["reset"] == "restoring" and len(progress_files(world)) == 1
 
@@ -98,7 +100,7 @@ def test_a_clear_without_warning_saves_too(world):
 @pytest.mark.parametrize("rule", ["reset.autosave", "reset.restore-first"])
 @pytest.mark.parametrize("mode", ["warn", "off"])
 def test_unenforced_rules_hold_nothing_up_after_compaction(make_world, rule, mode):
-    agent = stuck(make_world(policy={"rules": {rule: mode}}))
+    agent = signalled(make_world(policy={"rules": {rule: mode}}))
     assert (rule in rules(agent.compact())) == (mode == "warn")
     assert agent.write("docs/notes.md").allowed
 
@@ -114,9 +116,9 @@ def test_only_the_file_may_be_read_before_the_restore(world):
     assert "Skip blank lines" in restore(agent).to_user and agent.read().allowed
 
 
-def test_another_session_takes_the_task_up_by_naming_it(world):
-    saved(world).end()
-    other = world.agent()
+def test_another_session_takes_the_task_up_by_naming_it(original):
+    saved(original).end()
+    other = original.agent()
     assert quiet(other.write("docs/notes.md")) and quiet(other.compact())
     assert not restore(other).allowed and not restore(other, task="columns").allowed
     assert restore(other, task="rows").states["reset"] == "guarded"
@@ -128,9 +130,9 @@ def test_several_matching_tasks_are_listed(world):
     assert "task=columns" in restore(world.agent(), change="import").to_agent
 
 
-def test_a_file_from_elsewhere_is_restored_and_its_error_recognised(world):
-    world.put(PROGRESS, BY_HAND.replace("\n", "\r\n").encode("gbk"))
-    agent = world.agent()
+def test_a_file_from_elsewhere_is_restored_and_its_error_recognised(original):
+    original.put(PROGRESS, BY_HAND.replace("\n", "\r\n").encode("gbk"))
+    agent = original.agent()
     assert "换解析库" in restore(agent, change="import", task="rows").to_agent
     assert agent.write("src/util.py").allowed and fail(agent).allowed
     assert denied(agent.write("docs/notes.md"), E010)
@@ -210,10 +212,10 @@ def test_the_end_of_a_marathon_closes_the_file(world):
     assert agent.user("terminate").states["reset"] == "working"
 
 
-def test_a_successor_boots_first_and_then_restores(world):
-    agent = saved(world)
+def test_a_successor_boots_first_and_then_restores(original):
+    agent = saved(original)
     agent.baton()
-    [launch] = world.launches(after_minutes=6)
-    successor = world.agent().boot(launch["prompt"])
+    [launch] = original.launches(after_minutes=6)
+    successor = original.agent().boot(launch["prompt"])
     assert denied(successor.write("src/util.py"), "reset.restore-first")
     assert restore(successor).allowed and denied(resize(successor, 300, 4000), E010)

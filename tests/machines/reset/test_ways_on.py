@@ -46,8 +46,8 @@ def test_another_refusal_is_no_block(world):
     assert agent.shell("batonpass off").states["reset"] == "saved"
 
 
-def test_a_reply_to_the_question_as_shown_again_permits_an_attempt(balanced):
-    agent = asking(balanced)
+def test_a_reply_to_the_question_as_shown_again_permits_an_attempt(world):
+    agent = asking(world)
     agent.compact()
     assert "One attempt" in agent.user("Yes, drop them").to_agent and fail(agent).allowed
 
@@ -73,9 +73,9 @@ def test_the_predicament_names_the_last_twenty_approaches(world):
     assert lines[2:5] == ["…", "These failed with: OSError", "4. Size 4"]
 
 
-def test_each_task_and_each_subagent_has_a_list_of_its_own(balanced):
-    agent = balanced.agent()
-    for who, by, name in ((agent, "", "docs"), (agent, "scout", "lint"), (balanced.agent(), "", "test")):
+def test_each_task_and_each_subagent_has_a_list_of_its_own(world):
+    agent = world.agent()
+    for who, by, name in ((agent, "", "docs"), (agent, "scout", "lint"), (world.agent(), "", "test")):
         *_, refusal = (fail(who, f"make {name}", by=by) for _ in range(3))
         assert f"Excluded:\n1. make {name}\nNext" in refusal.to_agent
     assert "Excluded:\n1. make docs\nNext" in fail(agent, "make docs").to_agent

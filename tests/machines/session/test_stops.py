@@ -49,8 +49,8 @@ def test_the_cap_is_a_setting(make_world, policy, count):
     assert refusals(make_world(policy=policy, git=False).agent().marathon()) == count
 
 
-def test_it_caps_every_rule_and_counts_afresh_afterwards(folder):
-    agent = asked_for_work(folder)
+def test_it_caps_every_rule_and_counts_afresh_afterwards(make_world):
+    agent = asked_for_work(make_world(policy={"rules": {"handoff.close-first": "enforce"}}, git=False))
     agent.user("write a handoff")
     assert [refusals(agent), refusals(agent)] == [3, 3]
 
@@ -65,8 +65,8 @@ def test_it_caps_every_rule_and_counts_afresh_afterwards(folder):
     ],
     ids=["interrupt", "background", "stop word", "question"],
 )
-def test_stops_that_are_never_refused(folder, stop):
-    agent = asked_for_work(folder)
+def test_stops_that_are_never_refused(make_world, stop):
+    agent = asked_for_work(make_world(policy={"rules": {"handoff.close-first": "enforce"}}, git=False))
     agent.user("write a handoff")
     assert quiet(stop(agent))
     agent.user("Carry on with the package, please")
@@ -74,7 +74,7 @@ def test_stops_that_are_never_refused(folder, stop):
 
 
 def test_a_handoff_outranks_keeping_going(make_world):
-    agent = asked_for_work(make_world("balanced", git=False))
+    agent = asked_for_work(make_world(git=False))
     agent.act("longhorizon_open", title="Merge", kind="task", next="Run the merge")
     assert denied(agent.stop(), "ledger.early-stop")
     agent.package()
@@ -83,7 +83,7 @@ def test_a_handoff_outranks_keeping_going(make_world):
 
 @pytest.mark.parametrize("stops_before", [0, 1], ids=["registered", "notified"])
 def test_a_baton_that_waits_outranks_it_too(make_world, stops_before):
-    agent = asked_for_work(make_world("balanced", git=False), consent=True)
+    agent = asked_for_work(make_world(git=False), consent=True)
     agent.package(), agent.act("baton_register", line="importer")
     for _ in range(stops_before):
         agent.stop()
@@ -92,7 +92,7 @@ def test_a_baton_that_waits_outranks_it_too(make_world, stops_before):
 
 
 def test_a_session_that_was_refused_for_want_of_a_user_may_stop_until_it_goes_on(make_world):
-    agent = successor(make_world("balanced", git=False))
+    agent = successor(make_world(git=False))
     agent.act("longhorizon_open", title="Merge", kind="task", next="Run the merge"), agent.write("src/app.py")
     assert not agent.stop().allowed and not agent.shell("git push").allowed and agent.stop().allowed
     agent.write("src/app.py")
@@ -109,7 +109,7 @@ def test_a_session_that_was_refused_for_want_of_a_user_may_stop_until_it_goes_on
     ids=["answer", "compaction", "the host's prompt"],
 )
 def test_waiting_excuses_a_stop_only_while_the_question_is_open(make_world, settle):
-    agent = make_world("balanced", git=False).agent().marathon()
+    agent = make_world(git=False).agent().marathon()
     agent.shell("git push"), settle(agent)
     assert refusals(agent) == 3
 

@@ -11,7 +11,7 @@ PACKAGE = ".batonpass/handoff/importer.md"
 
 @pytest.fixture
 def limited(make_world):
-    return make_world("balanced", {"boot": {"calls": 2}, "handoff": {"idle_batons": 1}}, git=False)
+    return make_world(policy={"boot": {"calls": 2}, "handoff": {"idle_batons": 1}}, git=False)
 
 
 def reads_allowed(agent):

@@ -75,7 +75,7 @@ def test_a_batons_session_has_a_call_limit(make_world, profile, most):
 
 
 def test_an_unconfirmed_card_lifts_no_limit(make_world):
-    agent = at_work(make_world("balanced", {"boot": {"calls": 1}}, git=False))
+    agent = at_work(make_world(policy={"boot": {"calls": 1}}, git=False))
     assert agent.plan().states["marathon"] == "planned" and denied(agent.read(), "boot.call-limit")
 
 
@@ -89,8 +89,8 @@ def test_only_original_limits_the_reads(make_world, profile, fourth):
     assert quiet(agent.shell("make"))
 
 
-def test_in_original_it_changes_no_code_or_config(folder):
-    agent = at_work(folder)
+def test_in_original_it_changes_no_code_or_config(original):
+    agent = at_work(original)
     for path in ("src/app.py", "settings.toml"):
         refused = agent.write(path)
         assert denied(refused, "boot.no-code-change") and path in refused.to_agent
@@ -99,14 +99,14 @@ def test_in_original_it_changes_no_code_or_config(folder):
 
 
 def test_in_balanced_it_changes_only_its_domains(make_world):
-    agent = at_work(make_world("balanced", git=False), domains=["src"])
+    agent = at_work(make_world(git=False), domains=["src"])
     assert quiet(agent.write("src/app.py"))
     assert "domains, not docs/notes.md" in agent.write("docs/notes.md").to_agent
 
 
 @pytest.mark.parametrize("command", ["git push", "git push --force origin main", "rm src/app.py"])
 def test_without_the_marathon_it_makes_no_risky_call_until_a_human_is_there(make_world, command):
-    agent = at_work(make_world("balanced", machines=["handoff"], git=False))
+    agent = at_work(make_world(machines=["handoff"], git=False))
     refused = agent.shell(command)
     assert denied(refused, "boot.no-code-change") and "high-risk" in refused.to_agent
     assert quiet(agent.shell("rm -rf build")) and quiet(agent.write("src/app.py"))
@@ -124,8 +124,8 @@ def test_where_nobody_can_be_asked_the_question_is_kept_once(folder):
     assert (ledger["total"], ledger["waiting"]) == (2, 2) and agent.stop().allowed
 
 
-def test_once_a_human_speaks_the_limits_end_and_ask_asks(folder):
-    agent = at_work(folder)
+def test_once_a_human_speaks_the_limits_end_and_ask_asks(original):
+    agent = at_work(original)
     agent.user("Still here", origin="host")
     assert denied(agent.write("src/app.py"), "boot.no-code-change")
     agent.user("Fix the code as well")
