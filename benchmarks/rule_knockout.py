@@ -13,7 +13,7 @@ import pytest
 from batonpass.machines.registry import Registry
 
 TESTS = Path(__file__).resolve().parent.parent / "tests"
-RULE_TESTS = ("marathon", "reset", "handoff", "boot", "ledger", "session", "engine")
+RULE_TESTS = ("machines", "engine", "api")
 
 
 def main(names: list[str]) -> int:

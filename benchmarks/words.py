@@ -15,7 +15,7 @@ from typing import Any
 from batonpass.analysis.intent import Intent, Reply, promises_savings, read_message, similarity
 from batonpass.analysis.secrets import mask_secrets
 
-BATCHES = Path(__file__).parent.parent / "tests" / "words" / "messages"
+BATCHES = Path(__file__).parent.parent / "tests" / "analysis" / "intent" / "messages"
 PROSE = "The loader skips records without a DOI, 所以先不要一口气做完。See src/load.py:12 for token=1.\n"
 TIMED: dict[str, Callable[[str], object]] = {
     "read_message": read_message,

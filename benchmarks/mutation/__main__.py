@@ -1,4 +1,4 @@
-"""Prints the share of mutmut's mutants of engine/ and machines/ that the tests kill. For Linux and macOS.
+"""Prints the share of mutmut's mutants of the four pure layers that the tests kill. For Linux and macOS.
 
 `mutmut run` collects the tests anew for each mutant and runs all that reach its function, which takes a day here. This
 collects once, forks, and runs the tests that reach its lines, for a limited time. So the share is a lower bound. A
@@ -17,12 +17,12 @@ from pathlib import Path
 import pytest
 from campaign import Campaign, Findings
 from mutants import Mutant, mutants_of
-from trials import Trials
+from trials import PURE_LAYERS, Trials
 
 ROOT = Path(__file__).resolve().parents[2]
-LAYERS = ("engine", "machines", "stores", "hosts", "harness", "cli")
+LAYERS = (*PURE_LAYERS, "stores", "hosts", "harness", "cli")
 # The quick tests of rules and readers. Those of real processes, servers and searches would kill more, but slowly.
-TESTS = "boot documents engine handoff ledger marathon reset session shell words transcripts test_*.py"
+TESTS = "analysis api engine formats machines test_*.py"
 PYTEST = "-qs --disable-warnings --disable-plugin-autoload -p no:cacheprovider -p no:unraisableexception"
 SLOW = "not processes and not even_imported"
 
@@ -32,7 +32,7 @@ def lay_out(folder: Path) -> None:
     shutil.copytree(ROOT / "api", folder / "batonpass")
     for layer in LAYERS:
         shutil.copytree(ROOT / layer, folder / "batonpass" / layer)
-    for name in ("tests", "docs"):
+    for name in ("tests", "docs", "examples"):
         shutil.copytree(ROOT / name, folder / name)
     (folder / "pyproject.toml").write_text(
         f'{(ROOT / "pyproject.toml").read_text()}\n[tool.mutmut]\nsource_paths = ["batonpass"]\n'
@@ -60,7 +60,7 @@ def report(files: dict[str, list[Mutant]], folder: Path, survivors: bool) -> Non
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="where the mutants and the findings are kept between runs")
-    parser.add_argument("--only", nargs="+", default=["engine", "machines"], help="the starts of paths to mutate")
+    parser.add_argument("--only", nargs="+", default=PURE_LAYERS, help="the starts of paths to mutate")
     parser.add_argument("--tests", nargs="+", help="test files or folders, in place of the usual ones")
     parser.add_argument("--seconds", type=float, default=0.3, help="of processor time for each mutant")
     parser.add_argument("--anew", action="store_true", help="try the killed mutants again too")

@@ -54,8 +54,8 @@ class Campaign:
         untried = [test for name, test in reaching.items() if name not in tried and self._sound.get(name, True)]
         if not untried:
             return
-        line, package = str(mutant.first_line), mutant.path.removeprefix("machines/").partition("/")[0]
-        home = (f"tests/{package}/", f"tests/machines/transcripts/test_{package}")
+        line, package = str(mutant.first_line), Path(mutant.path).parent
+        home = (f"tests/{package}/", f"tests/machines/transcripts/test_{package.name}")
         tests = sorted(
             _varied(untried, home),
             key=lambda test: (test.name != former, not kills[line, test.name], not kills[mutant.function, test.name]),

@@ -18,6 +18,7 @@ import pytest
 from _pytest.runner import runtestprotocol
 from mutants import Mutant, fingerprint, install
 
+PURE_LAYERS = ("engine", "analysis", "formats", "machines")
 MEMORY_BYTES = 4 << 30
 BROKEN_RIG = 70
 
@@ -50,7 +51,7 @@ class Trials:
         modules = [module for name, module in sys.modules.items() if name.startswith("batonpass.")]
         caches = {value for module in modules for value in vars(module).values() if hasattr(value, "cache_clear")}
         self._memos = [each for each in caches if each.cache_parameters()["maxsize"]]
-        watched = [f"{self.package}/engine/*", f"{self.package}/machines/*"]
+        watched = [f"{self.package}/{layer}/*" for layer in PURE_LAYERS]
         meter, tests = coverage.Coverage(data_file=None, include=watched, config_file=False), {}
         with meter.collect():
             for item in items:

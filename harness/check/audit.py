@@ -160,7 +160,7 @@ class SessionAudit:
 
     def _own_action(self, name: str, arguments: Any, call: str | None, result: Payload) -> None:
         """The agent heard the engine's answer, so a refusal holds, unless the recording shows that it succeeded."""
-        self._host.takes_actions |= not name.startswith("longhorizon_")
+        self._host.takes_actions |= name not in self._host.replay.checked.side_actions
         if name == "ask_user":
             self._host.approvals.proposed(_texts_in(arguments))
         self._actions.take(name, arguments, call, enforce=not result.get("ok"), output=string(result, "output"))

@@ -64,7 +64,8 @@ class DocumentWrites:
     def touched_by(self, call: Call, payload: Mapping[str, Any]) -> dict[str, str]:
         """The kind of each document that the call reads or writes."""
         paths = call.command.reads if call.reads_only else call.command.writes
-        return {path: kind for path in paths if (kind := self._kind(path, payload))}
+        kinds = {path: self._kind(path, payload) for path in paths}
+        return {path: kind for path, kind in kinds.items() if kind and self._host.uses(_RULES[kind])}
 
     def only_touches_documents(self, call: Call, documents: Mapping[str, str]) -> bool:
         if call.reads_only:

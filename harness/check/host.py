@@ -31,7 +31,7 @@ class Scorecard(Tally):
         self.uncheckable: set[str] = set()
 
     def close(self, recording: Recording, book: Rulebook) -> RunReport:
-        report = self.report(recording.name, recording.reader.format)
+        report = self.report(recording.name, recording.reader.format, book.protocols)
         violated = {finding.rule for finding in report.findings if finding.reaches(Verdict.WARN)}
         in_force = sorted(rule for rule in book.rules if book.policy.rules.get(rule) is not Mode.OFF)
         outcomes = {rule: RuleResult.VIOLATED if rule in violated else self._outcome(rule) for rule in in_force}
@@ -81,12 +81,14 @@ class ReplayHost:
         return self._score(envelope, self.replay.submit(envelope, whole, enforce=enforce), call)
 
     def act(self, name: str, arguments: object, *, enforce: bool = False, call: str | None = None) -> Decision:
+        if name in self.replay.checked.unused_actions:
+            return Decision()
         return self.send({"type": "action", "name": name, "args": arguments}, enforce=enforce, call=call)
 
     def report(self, rule: str, text: Text, call: str | None = None, *, subject: str = "", warn: bool = False) -> None:
         """Adds a finding that the engine cannot make, such as a fault in a file that the agent wrote itself."""
         policy = self.replay.book.policy
-        if (mode := policy.rules.get(rule, Mode.ENFORCE)) is not Mode.OFF:
+        if self.uses(rule) and (mode := policy.rules.get(rule, Mode.ENFORCE)) is not Mode.OFF:
             verdict = Verdict.WARN if warn or mode is Mode.WARN else Verdict.DENY
             language = self.session.language if policy.language == "auto" else policy.language
             self.scorecard.add_finding(self._located(Finding(rule, verdict, text[language]), call, subject))
@@ -96,6 +98,9 @@ class ReplayHost:
         if self.envelope.session and not self.envelope.agent:
             end = {"type": "session_end", "session": self.envelope.session}
             self.replay.submit(self._parse(end), end)
+
+    def uses(self, rule: str) -> bool:
+        return rule in self.replay.book.rules
 
     def would_object(self) -> bool:
         return any(finding.verdict is not Verdict.NOTE for finding in self.replay.preview(self.envelope).findings)

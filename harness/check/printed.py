@@ -68,7 +68,8 @@ class Printed:
             host.act("handoff_accept", {"restatement": text[:QUESTION_CHARS]})
         if _DECLARES.search(text):
             self._declarations(text)
-        self.cards.said(text)
+        if host.uses("marathon.card"):
+            self.cards.said(text)
         if host.states.get("marathon") in _UNDER_WAY:
             self._progress(text)
 

@@ -1,7 +1,7 @@
 """The policy that runs are checked against, and the engine that replays the runs of one workspace."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from attrs import evolve, frozen
@@ -9,18 +9,21 @@ from attrs import evolve, frozen
 from batonpass.engine.errors import InputError
 from batonpass.engine.events import Envelope
 from batonpass.engine.inputs import nearest
+from batonpass.engine.machine import Protocol
 from batonpass.engine.verdicts import Decision
 from batonpass.engine.workspace import NOMINAL_ROOT
 from batonpass.formats.policy import Policy
 from batonpass.harness.check.workspace import RecordedWorkspace
 from batonpass.harness.driver import Driver, Event
 from batonpass.hosts.clients.common import mapping
+from batonpass.machines.ledger.chart import LEDGER
 from batonpass.machines.registry import Registry
 from batonpass.runtime.home import PathName
 from batonpass.runtime.policies import load_policy
 from batonpass.runtime.tools import Classifier, Tool
 
 PolicyName = PathName | Mapping[str, Any] | None
+Machines = Iterable[str | Protocol] | None
 
 _JOURNAL_EVENTS = 1_000
 
@@ -44,21 +47,36 @@ class CheckPolicy:
     registry: Registry
     tools: dict[str, Tool]
     stand_ins: tuple[StandIn, ...]  # The most specific first.
+    unused_actions: frozenset[str]  # Those of the built-in protocols that `machines=` leaves out.
+    side_actions: frozenset[str]  # An agent may call these, and still follow the other protocols as a prompt.
 
 
-def load_check_policy(profile: str | None, policy: PolicyName) -> CheckPolicy:
+def load_check_policy(profile: str | None, policy: PolicyName, machines: Machines) -> CheckPolicy:
     """Nothing comes from the user's own configuration, so that a check gives the same result on every machine."""
-    loaded = load_policy(policy, profile).policy
+    loaded = load_policy(policy, profile, machines=machines)
+    settings, registry = loaded.policy.check, loaded.registry
     try:
-        tools = {name: Tool(kind) for name, kind in loaded.check.tools.items()}
+        tools = {name: Tool(kind) for name, kind in settings.tools.items()}
     except InputError as error:
         raise InputError(f"check.tools: {error}") from None
-    stand_ins = (_stand_in(pattern, action) for pattern, action in loaded.check.actions.items())
-    return CheckPolicy(loaded, Registry(), tools, tuple(sorted(stand_ins, key=lambda each: -len(each.arguments))))
+    known, used = _actions_of(registry.known), _actions_of(registry.protocols)
+    given = (_stand_in(pattern, action, known) for pattern, action in settings.actions.items())
+    stand_ins = sorted((each for each in given if each.action in used), key=lambda each: -len(each.arguments))
+    return CheckPolicy(
+        loaded.policy,
+        registry,
+        tools,
+        tuple(stand_ins),
+        unused_actions=frozenset(known) - frozenset(used),
+        side_actions=frozenset(_actions_of((LEDGER, *registry.custom))),
+    )
 
 
-def _stand_in(pattern: str, action: str) -> StandIn:
-    known = [action.name for protocol in Registry().protocols for action in protocol.actions]
+def _actions_of(protocols: Iterable[Protocol]) -> list[str]:
+    return [action.name for protocol in protocols for action in protocol.actions]
+
+
+def _stand_in(pattern: str, action: str, known: list[str]) -> StandIn:
     if action not in known:
         raise InputError(f'check.actions: unknown action "{action}"{nearest(action, known)}')
     tool, *conditions = pattern.split() or [""]

@@ -14,7 +14,7 @@ from batonpass.analysis.paths import is_outside
 from batonpass.engine.errors import InputError
 from batonpass.engine.verdicts import Verdict
 from batonpass.harness.check.audit import RunAudit
-from batonpass.harness.check.replay import CheckPolicy, PolicyName, Replay, load_check_policy
+from batonpass.harness.check.replay import CheckPolicy, Machines, PolicyName, Replay, load_check_policy
 from batonpass.harness.check.workspace import RecordedFiles
 from batonpass.harness.recordings import NotARun, Recording, files_under, open_runs
 from batonpass.harness.recordings.reader import Events, moment_of
@@ -33,13 +33,17 @@ class _Timed:
 
 
 def check_run(
-    run: PathName | Iterable[Mapping[str, Any]], *, profile: str | None = None, policy: PolicyName = None
+    run: PathName | Iterable[Mapping[str, Any]],
+    *,
+    profile: str | None = None,
+    policy: PolicyName = None,
+    machines: Machines = None,
 ) -> RunReport:
     """Replay one run, from a file or as events in the format of `feed`. What is unreadable raises `InputError`."""
     if isinstance(run, str | os.PathLike):
-        report = check_paths([run], profile=profile, policy=policy)
+        report = check_paths([run], profile=profile, policy=policy, machines=machines)
     else:
-        checker = _Checker(load_check_policy(profile, policy), "", together=False)
+        checker = _Checker(load_check_policy(profile, policy, machines), "", together=False)
         checker.alone(0, Recording("events", Events(), enumerate(run, 1)))
         report = checker.report(Verdict.DENY)
     if report.problems:
@@ -54,15 +58,19 @@ def check_paths(
     *,
     profile: str | None = None,
     policy: PolicyName = None,
+    machines: Machines = None,
     fail_on: Verdict | str = Verdict.DENY,
     workspace: str = "",
     together: bool = True,
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Report:
-    """`workspace` is the root of the runs that name none. `progress` is told how many files of how many are done."""
+    """machines: as for `Engine`. The policy's key `machines` adds to them.
+    workspace: the root of the runs that name none.
+    progress: is told how many files of how many are done.
+    """
     # A recording may come from another system, whose absolute paths are not this one's.
     root = workspace if not workspace or is_outside(workspace.replace("\\", "/")) else os.path.abspath(workspace)
-    checker = _Checker(load_check_policy(profile, policy), root, together)
+    checker = _Checker(load_check_policy(profile, policy, machines), root, together)
     files = list(checker.find(map(Path, paths)).values())
     waiting = (checker.start(position, path, named) for position, (path, named) in enumerate(files))
     for done, _ in enumerate(chain(filter(None, waiting), checker.finish_workspaces()), 1):

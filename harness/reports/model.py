@@ -76,6 +76,7 @@ class RunReport:
     rules: Mapping[str, RuleResult] = field(factory=dict)
     skipped: Mapping[str, int] = field(factory=dict)  # Records of unknown types.
     tracks: tuple[Track, ...] = field(default=(), repr=False)
+    initial_states: Mapping[str, str] = field(factory=dict, repr=False)  # By machine.
 
     @property
     def denied(self) -> bool:

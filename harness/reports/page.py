@@ -71,7 +71,6 @@ def _render(heading: Heading, runs: Sequence[RunReport]) -> str:
 MAX_POINTS = 400
 LETTER_WIDTH = 0.8  # About that of a letter in a band.
 STATES_SPELT_OUT = 24
-_RESTING = {"marathon": "idle", "reset": "working", "handoff": "idle", "boot": "none"}
 _TONES = {
     "waiting": "exploring planned resuming paused signalled restoring asking closing verifying",
     "held": "blocked stale halted stopped",
@@ -128,7 +127,9 @@ def lay_out(run: RunReport) -> list[Lanes]:
     highest = max((tokens for track in run.tracks for _, tokens in track.tokens), default=0)
     lanes = []
     for track in run.tracks:
-        machines = {name: list(_bands(name, spans, steps)) for name, spans in track.states.items()}
+        machines = {
+            name: list(_bands(run.initial_states.get(name), spans, steps)) for name, spans in track.states.items()
+        }
         if len(run.tracks) > 1:
             machines = {name: bands for name, bands in machines.items() if any(b.tone != "resting" for b in bands)}
         peak = max((tokens for _, tokens in track.tokens), default=0)
@@ -138,9 +139,9 @@ def lay_out(run: RunReport) -> list[Lanes]:
     return [each for each in lanes if each.machines or each.marks or each.curve]
 
 
-def _bands(machine: str, spans: tuple[Span, ...], steps: int) -> Iterator[Band]:
+def _bands(initial: str | None, spans: tuple[Span, ...], steps: int) -> Iterator[Band]:
     for span in spans:
-        tone = "resting" if _RESTING.get(machine) == span.state else _TONE_OF.get(span.state, "active")
+        tone = "resting" if span.state == initial else _TONE_OF.get(span.state, "active")
         yield Band(span, _percent(span.start, steps), _percent(span.end - span.start, steps), tone)
 
 

@@ -7,8 +7,10 @@ from typing import Any
 
 from attrs import define, evolve, field
 
+from batonpass.engine.machine import Protocol
 from batonpass.engine.verdicts import Verdict
 from batonpass.harness.reports.model import RunFinding, RunReport, Span, Track
+from batonpass.machines.registry import BUILT_IN
 
 LOOP_CALLS = 2  # An edit and a run.
 # Counters in a message, but not the digits of a name such as part2.py or logs/3.
@@ -68,14 +70,15 @@ class Tally:
         """The number of the latest event."""
         return max(self._events - 1, 0)
 
-    def report(self, path: str, format: str) -> RunReport:
+    def report(self, path: str, format: str, protocols: Iterable[Protocol]) -> RunReport:
         merged = (evolve(first, steps=tuple(steps)) for first, steps in self._findings.values())
         findings = tuple(sorted(merged, key=lambda finding: finding.steps[0]))
         tracks = tuple(seen.track(name) for name, seen in self._sessions.items())
-        return RunReport(path, format, self.calls, self._events, findings, tracks=tracks)
+        initial = {machine.name: machine.blank.state.value for each in protocols for machine in each.machines}
+        return RunReport(path, format, self.calls, self._events, findings, tracks=tracks, initial_states=initial)
 
 
-def from_journal(name: str, entries: Iterable[Mapping[str, Any]]) -> RunReport:
+def from_journal(name: str, entries: Iterable[Mapping[str, Any]], custom: Iterable[Protocol] = ()) -> RunReport:
     """Entries are shaped like those of `Engine.journal`; any key may be left out."""
     tally = Tally()
     for entry in entries:
@@ -88,4 +91,4 @@ def from_journal(name: str, entries: Iterable[Mapping[str, Any]]) -> RunReport:
             verdict = Verdict(found.get("verdict") or Verdict.NOTE)
             finding = RunFinding(found["rule"], verdict, found.get("message", ""), None, subject, code, session)
             tally.add_finding(evolve(finding, steps=(tally.step,)))
-    return tally.report(name, "journal")
+    return tally.report(name, "journal", (*BUILT_IN.values(), *custom))

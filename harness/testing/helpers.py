@@ -8,7 +8,7 @@ from typing import Any
 from batonpass.engine.errors import InputError
 from batonpass.engine.verdicts import Verdict
 from batonpass.harness.check import RunReport, check_paths, check_run
-from batonpass.harness.check.replay import PolicyName
+from batonpass.harness.check.replay import Machines, PolicyName
 from batonpass.runtime.home import PathName
 
 
@@ -17,24 +17,26 @@ def assert_conforms(
     *,
     profile: str | None = None,
     policy: PolicyName = None,
+    machines: Machines = None,
     fail_on: str = "deny",
 ) -> None:
     """`run` is a file, a folder or several, as for `batonpass check`, or events in the format of `batonpass feed`."""
     __tracebackhide__ = True
     if fail_on not in ("warn", "ask", "deny"):
         raise InputError(f'fail_on must be "warn", "ask" or "deny", not {fail_on!r}')
-    reports = _checked([run] if isinstance(run, str | os.PathLike | Mapping) else list(run), profile, policy)
+    given = [run] if isinstance(run, str | os.PathLike | Mapping) else list(run)
+    reports = _checked(given, profile, policy, machines)
     if failed := [str(report) for report in reports if report.fails(Verdict(fail_on))]:
         which = "The run does" if len(reports) == 1 else f"Of {len(reports)} runs, these do"
         raise AssertionError("\n".join([f"{which} not conform:", *failed]))
 
 
-def _checked(given: list[Any], profile: str | None, policy: PolicyName) -> tuple[RunReport, ...]:
+def _checked(given: list[Any], profile: str | None, policy: PolicyName, machines: Machines) -> tuple[RunReport, ...]:
     if not given:
         raise InputError("no run found: there are no events and no paths")
     if not all(isinstance(item, str | os.PathLike) for item in given):
-        return (check_run(given, profile=profile, policy=policy),)
-    report = check_paths(given, profile=profile, policy=policy)
+        return (check_run(given, profile=profile, policy=policy, machines=machines),)
+    report = check_paths(given, profile=profile, policy=policy, machines=machines)
     if report.problems:
         raise InputError("; ".join(map(str, report.problems)))
     if not report.runs:

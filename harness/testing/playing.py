@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,9 +13,13 @@ from pathlib import Path
 from typing import Any
 
 from batonpass.engine.errors import InputError
+from batonpass.formats.policy import POLICY_FILE
 from batonpass.harness.driver import START, Event, call_and_result
 from batonpass.harness.testing.scenario import ScenarioStep, load_scenario
 from batonpass.harness.testing.subjects import OwnEngine, Program, Subject
+from batonpass.runtime.home import read_toml
+from batonpass.runtime.imports import import_protocols
+from batonpass.runtime.policies import load_policy
 
 _VERDICTS = ("allow", "ask", "deny")
 _SHAPE = {"verdict": str, "findings": list, "to_agent": str, "to_user": str, "states": dict}
@@ -33,7 +38,10 @@ def run_scenario(path: str | os.PathLike[str], program: Sequence[str] | None = N
                 _put(workspace, name, content)
         with _errors_at(path, scenario.lines.get("policy") or scenario.lines.get("files"), workspace):
             if scenario.policy:
-                _put(workspace, "batonpass.toml", scenario.policy)
+                _put(workspace, POLICY_FILE, scenario.policy)
+            if (workspace / POLICY_FILE).exists():
+                _copy_protocols(Path(path).resolve().parent, workspace)
+                load_policy(None, workspace=workspace.as_posix())  # A program could not say what is wrong with it.
             player = _Player(workspace, lambda: start(workspace, home, scenario.profile.value))
         try:
             for step in scenario.steps:
@@ -56,8 +64,20 @@ def _errors_at(path: str | os.PathLike[str], line: int | None, workspace: Path) 
         yield
     except InputError as error:
         where = f"{path}: line {line}" if line else path
-        cause = str(error).replace(f"{workspace.as_posix()}/", "")
+        cause = str(error).replace(f"{workspace.as_posix()}/", "").replace(str(workspace), "the scenario's files")
         raise InputError(f"{where}: {cause}") from None
+
+
+def _copy_protocols(folder: Path, workspace: Path) -> None:
+    """Copies the modules that the policy names from the scenario's folder, so that any program finds them."""
+    names, modules = read_toml(workspace / POLICY_FILE).get("machines"), list[str]()
+    if isinstance(names, list):
+        import_protocols(list(map(str, names)), [str(workspace), str(folder)], modules.append)
+    for module in map(Path, modules):
+        if module.is_relative_to(folder) and not module.is_relative_to(workspace):
+            copy = workspace / module.relative_to(folder)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(module, copy)
 
 
 def _put(workspace: Path, path: str, content: str) -> None:

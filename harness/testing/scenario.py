@@ -11,7 +11,6 @@ from batonpass.engine.decoding import MAX_DOCUMENT_BYTES, decode_text
 from batonpass.engine.errors import InputError
 from batonpass.engine.inputs import structure
 from batonpass.formats.policy import Profile, parse_policy
-from batonpass.machines.registry import Registry
 
 SUFFIX = ".scenario.yaml"
 _LINE = "line"
@@ -106,7 +105,7 @@ def load_scenario(path: Path) -> Scenario:
         try:
             heading = structure({name: value, "steps": []}, Scenario)
             if name == "policy":
-                Registry().policy(parse_policy(heading.policy, _POLICY), _POLICY)
+                parse_policy(heading.policy, _POLICY)
         except InputError as error:
             raise InputError(f"{path}: line {keys.get(name, 1)}: {error}") from None
     return evolve(structure({**data, "steps": []}, Scenario), steps=steps, lines=keys)

@@ -1,6 +1,8 @@
 import json
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import find, given, settings
@@ -63,11 +65,27 @@ def test_the_fixture_has_its_marks_policy_and_a_virtual_clock(batonpass_engine, 
     assert [entry["at"][11:16] for entry in batonpass_engine.journal()] == ["09:00", "11:00"]
 
 
-def test_pytest_collects_scenario_files(tmp_path):
+OWN_SCENARIO = """
+policy: machines = ["team:TESTING"]
+steps: [{write: a.py}, {event: stop, expect: deny testing.first}]
+"""
+OWN_TEST = """
+import pytest, team
+
+@pytest.mark.batonpass(policy={"machines": ["team:TESTING"]})
+def test_it(batonpass_engine):
+    assert batonpass_engine.session("s").stop().states["testing"] == team.State.TESTED
+"""
+
+
+def test_pytest_collects_scenario_files_and_takes_custom_protocols(tmp_path):
     (tmp_path / "good.scenario.yaml").write_text("steps:\n  - {shell: batonpass off, expect: deny}\n")
     (tmp_path / "bad.scenario.yaml").write_text("steps:\n  - {shell: ls, expect: deny}\n")
+    shutil.copy(Path(__file__).parents[3] / "examples/custom_machine.py", tmp_path / "team.py")
+    (tmp_path / "own.scenario.yaml").write_text(OWN_SCENARIO)
+    (tmp_path / "test_own.py").write_text(OWN_TEST)
     done = subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=tmp_path, capture_output=True, text=True)
-    assert "1 failed, 1 passed" in done.stdout
+    assert "1 failed, 3 passed" in done.stdout
     assert "bad.scenario.yaml: line 2: expected deny, got allow" in done.stdout
 
 

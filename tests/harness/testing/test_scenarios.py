@@ -1,5 +1,6 @@
 import json
 import sys
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -83,7 +84,10 @@ def test_a_wrong_expectation_names_its_line(scenario, step, complaint):
             r"yaml: line 1: policy \(the text of a batonpass.toml\): not valid TOML",
         ),
         ("steps:\n  - put: ../outside\n", "line 2: a scenario may write only inside its workspace"),
-        ("about: a\npolicy: |\n  [marathon]\n  calls = 5\nsteps:\n  - say: a\n", "line 2: policy .*marathon.calls"),
+        (
+            "about: a\npolicy: |\n  [marathon]\n  calls = 5\nsteps:\n  - say: a\n",
+            "line 2: batonpass.toml: .*marathon.calls",
+        ),
         ("files: {batonpass.toml: 'x = 1'}\nsteps:\n  - say: a\n", 'line 1: batonpass.toml: unknown key "x"'),
         ("files: {src/a.py: x}\nsteps:\n  - write: src\n", "line 3: cannot write src: "),
         ("about: a\nfiles: {a: x, a/b: y}\nsteps:\n  - say: a\n", "line 2: cannot write a/b: "),
@@ -101,3 +105,48 @@ def test_a_malformed_file_names_the_cause(scenario, text, complaint):
 def test_a_file_saved_on_windows_reads_the_same(scenario, encoding):
     text = "steps:\r\n  - {user: 按长跑模式做：整理导入脚本, expect: marathon=exploring}\r\n"
     run_scenario(scenario(text, encoding))
+
+
+def test_a_step_may_edit_the_policy(scenario):
+    run_scenario(
+        scenario("""steps:
+  - {put: batonpass.toml, content: 'rules = {"marathon.unconfirmed" = "warn"}'}
+  - {user: Fix the importer in marathon mode}
+  - {write: a.py, expect: allow marathon.unconfirmed}
+""")
+    )
+
+
+MACHINE = (Path(__file__).parents[3] / "examples/custom_machine.py").read_text()
+UNTESTED = """
+policy: |
+  machines = ["team.rules:TESTING"]
+  rules = {"testing.first" = "enforce"}
+steps:
+  - {write: app.py, expect: testing=untested}
+  - {restart: true}
+  - {event: stop, expect: deny testing.first}
+  - {shell: pytest, expect: testing=tested}
+  - {event: stop, expect: quiet}
+"""
+TEAM = {"team/rules.py": "from team.machine import TESTING\n", "team/machine.py": MACHINE}
+
+
+@pytest.mark.parametrize("program", [None, FEED], ids=["engine", "program"])
+def test_a_protocol_comes_from_the_scenarios_folder(scenario, tmp_path, program):
+    (tmp_path / "team").mkdir()
+    for name, text in TEAM.items():
+        (tmp_path / name).write_text(text)
+    run_scenario(scenario(UNTESTED), program)
+
+
+def test_a_protocol_among_the_files_comes_first(scenario, tmp_path):
+    (tmp_path / "team").mkdir()
+    (tmp_path / "team/rules.py").write_text("raise SystemExit")
+    run_scenario(scenario(f"files: {json.dumps(TEAM)}{UNTESTED}"))
+
+
+def test_a_missing_protocol_names_the_policys_line(scenario):
+    with pytest.raises(InputError, match=r'line 2: machines: "team\.rules:TESTING" cannot be imported') as raised:
+        run_scenario(scenario(UNTESTED))
+    assert "/workspace" not in str(raised.value)
