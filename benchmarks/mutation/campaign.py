@@ -55,7 +55,7 @@ class Campaign:
         if not untried:
             return
         line, package = str(mutant.first_line), Path(mutant.path).parent
-        home = (f"tests/{package}/", f"tests/machines/transcripts/test_{package.name}")
+        home = (f"tests/{package}/",)
         tests = sorted(
             _varied(untried, home),
             key=lambda test: (test.name != former, not kills[line, test.name], not kills[mutant.function, test.name]),

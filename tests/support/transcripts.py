@@ -34,14 +34,8 @@ class Story(World):
         if heading:
             self.lines.append(f"\n# {heading}")
 
-    def pause(self):
-        self.recording = False
-
     def show(self, path):
         self._tell(f"file {path}", self.get(path) if self.has(path) else "(there is none)")
-
-    def show_status(self):
-        self._tell("status", "\n".join(f"{name}: {brief(part)}" for name, part in self.engine.status().items() if part))
 
     def send(self, type, **fields):
         decision = super().send(type, **fields)

@@ -8,11 +8,6 @@ from support.world import denied, quiet, rules
 FOLDER = ".batonpass/handoff"
 
 
-@pytest.fixture
-def folder(make_world):
-    return make_world(git=False)
-
-
 def register(agent, line="importer"):
     return agent.act("baton_register", line=line)
 

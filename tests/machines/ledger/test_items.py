@@ -1,3 +1,5 @@
+"""Opening, updating, closing and listing items."""
+
 import json
 import re
 
