@@ -1,6 +1,5 @@
 """Turns files, however they were saved, into text and JSON values."""
 
-import codecs
 import json
 import math
 import re
@@ -12,101 +11,46 @@ from batonpass.engine.errors import InputError
 MAX_DOCUMENT_BYTES = 16 * 1024 * 1024
 MAX_JSON_DEPTH = 100
 
-# The mark of UTF-32 LE starts with that of UTF-16 LE, so it comes first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
-_WIDE = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
-_BINARY = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")
-# Accented letters come alone or in pairs inside words; Chinese characters are pairs that follow each other.
-_DOUBLE_BYTE_RUN = re.compile(rb"[\x81-\xfe]{4}")
-_DOUBLE_BYTE_ALONE = re.compile(rb"(?<![A-Za-z\x80-\xff])[\xa1-\xfe]{2}(?![A-Za-z\x80-\xff])")
+# What the library may find, and the codec for each. Where a wide encoding or UTF-8 fits, it wins.
+_UNICODE = {"utf_8": "utf-8", "utf_16": "utf-16", "utf_32": "utf-32"}
+# Most damaged UTF-8 passes for GB18030 or Windows-1252, so only everyday Chinese is asked for and read.
+# Windows-1252 is listed so that it is not taken for Chinese.
+_LEGACY = {"gb2312": "gb18030", "cp1252": "utf-8"}
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _STRING = r'"(?:[^"\\]|\\.)*+"?'
 
 
+def encoding_of(data: bytes) -> str:
+    """The codec to read `data` with. What is in no supported encoding counts as UTF-8, and fails as such."""
+    if data.isascii():
+        return "utf-8"  # Nothing to tell apart. This spares `feed` a tenth of its time, and start-up an import.
+    from charset_normalizer import from_bytes
+
+    codecs = _UNICODE | _LEGACY
+    # No threshold: text that looks odd is still text.
+    matches = from_bytes(data, cp_isolation=list(codecs), threshold=math.inf, preemptive_behaviour=False)
+    best = min(matches, key=lambda match: match.encoding not in _UNICODE, default=None)
+    return codecs[best.encoding] if best else "utf-8"
+
+
+def to_text(data: bytes, name: str) -> str:
+    """Read UTF-8, UTF-16 or UTF-32 with a byte order mark, or simplified Chinese in GBK."""
+    try:
+        text = data.decode(encoding_of(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{name}: line {line}: damaged text, or an unsupported encoding; save it as UTF-8") from None
+    if "\x00" in text:
+        raise InputError(f"{name}: binary data (a NUL byte), or UTF-16 without a byte order mark; save it as UTF-8")
+    return text.lstrip("\ufeff")
+
+
 def decode_text(data: bytes, name: str) -> str:
-    """Read UTF-8, UTF-16, UTF-32, GB18030 or Windows-1252, with every line end as `\\n`."""
+    """A document's text, with every line end as `\\n`."""
     if len(data) > MAX_DOCUMENT_BYTES:
         raise InputError(f"{name}: larger than the limit of {MAX_DOCUMENT_BYTES >> 20} MiB for a document")
-    text = _decode(data, name)
-    if "\x00" in text:
-        raise _not_text(name)
-    return text.lstrip("\ufeff").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _decode(data: bytes, name: str) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return _decode_strictly(data, encoding, name)
-    if b"\x00" in data:
-        text = _decode_wide(data)
-    elif (text := _attempt(data, "utf-8")) is not None:
-        return text
-    elif _is_mostly_utf8(data):
-        return _decode_strictly(data, "utf-8", name)
-    else:
-        text = _decode_legacy(data)
-    if text is None or _BINARY.search(text):
-        raise _not_text(name)
-    return text
-
-
-def _not_text(name: str) -> InputError:
-    return InputError(f"{name}: binary data (such as a NUL byte), or text in an unknown encoding; save it as UTF-8")
-
-
-def _attempt(data: bytes, encoding: str) -> str | None:
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError:
-        return None
-
-
-def _decode_strictly(data: bytes, encoding: str, name: str) -> str:
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data[: error.start].decode(encoding).count("\n") + 1
-        raise InputError(f"{name}: line {line}: damaged or cut-off {encoding.upper()} text") from None
-
-
-def _count(text: str, encoding: str) -> int:
-    """How many of the characters the encoding has."""
-    return len(text.encode(encoding, "ignore").decode(encoding))
-
-
-def _decode_wide(data: bytes) -> str | None:
-    # Almost any bytes are valid UTF-16, but only the right reading has line ends, digits and punctuation.
-    readings = (text for encoding in _WIDE if (text := _attempt(data, encoding)) and "\x00" not in text)
-    best = max(readings, key=lambda text: _count(text, "ascii"), default=None)
-    return best if best and _count(best, "ascii") * 20 >= len(best) else None
-
-
-def _is_mostly_utf8(data: bytes) -> bool:
-    text = data.decode("utf-8", "replace")
-    damaged = text.count("\ufffd")
-    return len(text) - _count(text, "ascii") - damaged > 2 * damaged
-
-
-def _decode_legacy(data: bytes) -> str | None:
-    chinese = _attempt(data, "gb18030")
-    if _DOUBLE_BYTE_RUN.search(data):
-        return chinese if chinese and _is_everyday_chinese(chinese) else None
-    if chinese and _DOUBLE_BYTE_ALONE.search(data):
-        return chinese
-    return _attempt(data, "cp1252") or chinese
-
-
-def _is_everyday_chinese(text: str) -> bool:
-    # Other double-byte encodings also decode as GB18030, into rare characters.
-    plain = _count(text, "ascii")
-    return (_count(text, "gb2312") - plain) * 2 >= len(text) - plain
+    return to_text(data, name).replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
 class _Refused(ValueError):

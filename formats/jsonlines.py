@@ -1,12 +1,11 @@
 """Streams JSON values, one a line, however the file was saved."""
 
-import codecs
 import io
 import re
 from collections.abc import Callable, Iterator
 from typing import IO, Any
 
-from batonpass.engine.decoding import decode_text, load_json
+from batonpass.engine.decoding import encoding_of, load_json, to_text
 from batonpass.engine.errors import InputError
 
 MAX_LINE_BYTES = 64 * 1024 * 1024
@@ -23,40 +22,25 @@ def read_json_lines(stream: IO[bytes], load: Callable[[str, str], Any] = load_js
             yield number, InputError(f"longer than the limit of {MAX_LINE_BYTES >> 20} MiB")
             continue
         try:
-            text = _text(line)
+            text = line if isinstance(line, str) else to_text(line, "")
             if text.strip(" \t\r\n\ufeff\u3000\xa0\x1a"):
                 yield number, load(text, "")
         except InputError as error:
             yield number, InputError(_LOCATION.sub("", str(error)))
 
 
-def _text(line: bytes | str) -> str:
-    if isinstance(line, str):
-        return line
-    try:
-        return line.decode()
-    except UnicodeDecodeError:
-        return decode_text(line, "")
-
-
 def _lines(stream: IO[bytes]) -> Iterator[bytes | str | None]:
     buffered: Any = stream if hasattr(stream, "peek") else io.BufferedReader(stream)
-    encoding = _wide_encoding(buffered.peek(4)[:4])
-    source: Any = io.TextIOWrapper(buffered, encoding, errors="replace") if encoding else buffered
-    end = "\n" if encoding else b"\n"
+    # A line end takes several bytes in UTF-16 and UTF-32, so those are decoded before they are split.
+    encoding = encoding_of(buffered.peek(4)[:4])
+    wide = encoding in ("utf-16", "utf-32")
+    source: Any = io.TextIOWrapper(buffered, encoding, errors="replace") if wide else buffered
+    end = "\n" if wide else b"\n"
     while line := source.readline(MAX_LINE_BYTES + 1):
         if len(line) <= MAX_LINE_BYTES or line.endswith(end):
             # No JSON string holds a raw carriage return, so these are lines that end with nothing else.
-            yield from line.splitlines() if not encoding and b"}\r{" in line else (line,)
+            yield from line.splitlines() if not wide and b"}\r{" in line else (line,)
             continue
         while line and not line.endswith(end):
             line = source.readline(1 << 20)
         yield None
-
-
-def _wide_encoding(start: bytes) -> str | None:
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    return {b"{\x00": "utf-16-le", b"\x00{": "utf-16-be"}.get(start[:2])

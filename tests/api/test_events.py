@@ -169,7 +169,7 @@ def lines(*events):
     return "".join(json.dumps(event, ensure_ascii=False) + "\n" for event in events)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "gbk"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "gbk"])
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r", "\n \n"])
 def test_feed_reads_input_however_it_was_saved(feed, encoding, end):
     status, replies = feed(lines(HELLO, {"type": "tick"}).replace("\n", end).rstrip().encode(encoding))
@@ -185,7 +185,7 @@ def test_feed_answers_a_bad_line_and_goes_on(feed, monkeypatch):
         "line 1: not valid JSON: it ends",
         "line 3: JSON nested deeper than",
         "line 4: session is missing or b",
-        "line 5: binary data (such as a ",
+        "line 5: damaged text, or an uns",
         "line 6: longer than the limit o",
     ]
 

@@ -33,7 +33,7 @@ def heard(engine):
     return engine.session("s").user("Hello").to_user
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "gbk"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
 @pytest.mark.parametrize("end", ["\r\n", "\r"])
 def test_a_policy_reads_the_same_however_it_was_saved(opened, encoding, end):
     policy = opened(STRICT.replace("\n", end), encoding).policy

@@ -4,44 +4,30 @@ from batonpass.engine.decoding import MAX_DOCUMENT_BYTES, MAX_JSON_DEPTH, decode
 from batonpass.engine.errors import InputError
 
 CHINESE = "## 目标\n一次迁移完订单表，不改 API。\n"
-WIDE = ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
+WESTERN = "## Goal\nSort the résumés by Größe – it’s José’s café.\n"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", *WIDE, "gb18030"])
-@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "gbk"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
-def test_every_way_to_save_chinese(encoding, mark, line_end):
-    assert decode_text((mark + CHINESE.replace("\n", line_end)).encode(encoding), "a") == CHINESE
+@pytest.mark.parametrize("times", [1, 500])
+def test_every_way_to_save_chinese(encoding, line_end, times):
+    text = (CHINESE + "批次 · 第一步——读取\n") * times
+    assert decode_text(text.replace("\n", line_end).encode(encoding), "a") == text
 
 
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [
-        ("Café résumés", "cp1252"),
-        ("it’s the Größe", "cp1252"),
-        ("“Done” – 5 €", "cp1252"),
-        ("- Unfinished: 无\n", "gbk"),
-        ("目標：遷移訂單資料，不要改動介面", "gbk"),
-    ],
-)
-def test_legacy_encodings_are_told_apart(text, encoding):
-    assert decode_text(text.encode(encoding), "a") == text
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize("text", ["", "a", WESTERN, CHINESE])
+def test_a_byte_order_mark_names_the_encoding(encoding, text):
+    assert decode_text(("\ufeff" + text).encode(encoding), "a") == text
 
 
-@pytest.mark.parametrize(
-    ("data", "text"),
-    [
-        (b"", ""),
-        (b"X\r\r\nb\r\n\rc", "X\nb\n\nc"),
-        (b"\x1b[1m\x01", "\x1b[1m\x01"),
-        (("目" * 19 + "\n").encode("utf-16-be"), "目" * 19 + "\n"),
-        ("Größe".encode("cp1252"), "Größe"),
-        ("a亐b".encode("gbk"), "a亐b"),
-        ("目標 ok".encode("gbk"), "目標 ok"),
-    ],
-)
-def test_the_likeliest_reading_is_taken(data, text):
-    assert decode_text(data, "a") == text
+@pytest.mark.parametrize("text", ["", "é", "¿¿¡¡§§±±", "\x1b[1m\x01é", "😀", "# coding: gb2312\né", WESTERN, "茅"])
+def test_utf8_is_utf8_however_short_or_odd(text):
+    assert decode_text(text.encode(), "a") == text
+
+
+def test_line_ends():
+    assert decode_text(b"X\r\r\nb\r\n\rc", "a") == "X\nb\n\nc"
 
 
 def refusal(read, *given, **options):
@@ -50,26 +36,33 @@ def refusal(read, *given, **options):
     return str(refused.value)
 
 
-NOT_TEXT = "binary data (such as a NUL byte), or text in an unknown encoding; save it as UTF-8"
+BINARY = "binary data (a NUL byte), or UTF-16 without a byte order mark"
+DAMAGED = "damaged text, or an unsupported encoding"
 
 
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x01\x00", NOT_TEXT),
-        (b"some text\x00\x00\x00\x00\x00\x00\x00", NOT_TEXT),
-        (b"caf\xe9\x01", NOT_TEXT),
-        ("a\x00".encode("utf-8-sig"), NOT_TEXT),
-        (("目" * 20 + "\n").encode("utf-16-be"), NOT_TEXT),
-        ("これはにほんごのテキストです".encode("shift_jis"), NOT_TEXT),
-        ("目標遷 in plain words".encode("gbk"), NOT_TEXT),
-        (CHINESE.encode()[:-2], "line 2: damaged or cut-off UTF-8 text"),
-        ("一二三".encode() + b"\xff", "line 1: damaged or cut-off UTF-8 text"),
-        (CHINESE.encode("utf-16")[:-1], "line 2: damaged or cut-off UTF-16-LE text"),
+        (b"some text\x00\x00", BINARY),
+        ("## Goal\n".encode("utf-16-le"), BINARY),
+        (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x01\x00", f"line 1: {DAMAGED}"),
+        (WESTERN.encode("cp1252"), f"line 2: {DAMAGED}"),
+        ("The Größe of résumés".encode("cp1252"), f"line 1: {DAMAGED}"),
+        ("これはにほんごのテキストです".encode("shift_jis"), f"line 1: {DAMAGED}"),
+        ("目標：遷移訂單資料，不要改動介面".encode("big5"), f"line 1: {DAMAGED}"),
+        (CHINESE.encode()[:-2], f"line 2: {DAMAGED}"),
+        (WESTERN.encode() + WESTERN.encode("cp1252"), f"line 4: {DAMAGED}"),
+        (CHINESE.encode("utf-16")[:-1], f"line 1: {DAMAGED}"),
     ],
 )
-def test_what_is_not_text_is_named(data, cause):
-    assert refusal(decode_text, data) == f"a: {cause}"
+def test_what_could_be_misread_is_refused_with_advice(data, cause):
+    assert refusal(decode_text, data) == f"a: {cause}; save it as UTF-8"
+
+
+@pytest.mark.parametrize("data", [CHINESE.encode(), WESTERN.encode()])
+def test_utf8_that_lost_a_byte_is_never_read_as_something_else(data):
+    for place in (place for place, byte in enumerate(data) if byte > 127):
+        assert DAMAGED in refusal(decode_text, data[:place] + data[place + 1 :])
 
 
 def test_size_limit():
