@@ -40,7 +40,8 @@ def to_text(data: bytes, name: str) -> str:
         text = data.decode(encoding_of(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{name}: line {line}: damaged text, or an unsupported encoding; save it as UTF-8") from None
+        cause = "binary data, damaged text or an unsupported encoding"
+        raise InputError(f"{name}: line {line}: {cause}; save it as UTF-8") from None
     if "\x00" in text:
         raise InputError(f"{name}: binary data (a NUL byte), or UTF-16 without a byte order mark; save it as UTF-8")
     return text.lstrip("\ufeff")

@@ -13,7 +13,8 @@ from batonpass.engine.effects import OUTBOX, Effect, Pending
 from batonpass.engine.errors import StoreError
 from batonpass.engine.events import Envelope, Event
 from batonpass.engine.facts import Fact, Need, Observation
-from batonpass.engine.journal import Decided, log_decision
+from batonpass.engine.journal import Decided
+from batonpass.engine.log import Logger, is_logging, logger
 from batonpass.engine.records import Records, key
 from batonpass.engine.store import Commit, Entry, Snapshot
 from batonpass.engine.text import Text, clip, digest
@@ -22,7 +23,6 @@ from batonpass.engine.verdicts import Decision, merged
 from batonpass.engine.workspace import EffectContext
 
 MAX_FACT_ROUNDS = 100
-MAX_KNOWN_RECORDS = 4096
 MAX_OUTCOMES = 8
 MAX_EFFECT_FAILURES = 3
 SWEEP_SECONDS = 5
@@ -76,7 +76,7 @@ class Transaction(NamedTuple):
     decided: Decided | None = None  # None for a repeat.
     turn: Turn | None = None
     pending: tuple[tuple[str, Pending], ...] = ()
-    changes: Mapping[str, Record | None] | None = None
+    committed: bool = False
 
 
 def settings_key(name: str) -> str:
@@ -89,7 +89,6 @@ class Pipeline:
         self.context = context
         self._settings, self._settings_name = settings, digest(settings.text)
         self._settings_stored = False
-        self._known: dict[str, Record | None] = {}  # Spares decoding a record that a store gives back as text.
         self._swept_at: float | None = None
         self._repository = ""
 
@@ -121,14 +120,15 @@ class Pipeline:
                 context = context.with_payload(payload)
                 facts.update({fact: fact.fetch(context) for fact in dict.fromkeys(need.facts)})
                 continue
-            if step.changes is not None:
-                self._committed(step, step.changes)
+            if step.committed:
+                self._settings_stored = True
+                if step.decided and step.turn and is_logging():
+                    self._log_decision(step.decided, step.turn.subject, payload.get("call"))
             return step
         raise RuntimeError(f"no decision after {MAX_FACT_ROUNDS} rounds of facts")
 
     def forget(self) -> None:
         self.context.store.forget(self.context.scope)
-        self._known.clear()
 
     def _try(
         self, snapshot: Snapshot, envelope: Envelope, facts: dict[Fact[Any], Any], done: str, commit: bool
@@ -139,7 +139,7 @@ class Pipeline:
             return None, Transaction(first.body.load(Decided).decision if first else Decision())
         if first:
             envelope = evolve(envelope, id="")  # The outcome of an identical effect has the name.
-        records = Records(snapshot, self._known)
+        records = Records(snapshot)
         decision, turn = self.decider.decide(records, envelope, facts)
         observed = tuple(starmap(Observation, facts.items()))
         decided = Decided(envelope, decision, self._settings_name, observed, tuple(turn.moves))
@@ -155,17 +155,21 @@ class Pipeline:
         if not self._settings_stored or turn.step <= 1:
             changes[settings_key(self._settings_name)] = self._settings
         entry = Entry(envelope.at, envelope.session, envelope.id, Record(decided))
-        return Commit(changes, entry, tuple(turn.alarms), turn.durable), Transaction(
-            decision, decided, turn, pending, changes
-        )
+        transaction = Transaction(decision, decided, turn, pending, committed=True)
+        return Commit(changes, entry, tuple(turn.alarms), turn.durable), transaction
 
-    def _committed(self, step: Transaction, changes: Mapping[str, Record | None]) -> None:
-        self._settings_stored = True
-        if len(self._known) > MAX_KNOWN_RECORDS:
-            self._known.clear()
-        self._known.update(changes)
-        if step.decided and step.turn:
-            log_decision(step.decided, step.turn.subject)
+    def _log(self, session: str, **bound: object) -> Logger:
+        return logger(namespace=self.context.scope.namespace, session=session, **bound)
+
+    def _log_decision(self, decided: Decided, line: str, call: object) -> None:
+        log = self._log(decided.envelope.session, line=line, call=call)
+        for move in decided.moves:
+            log.info(
+                "transition", machine=move.machine, source=str(move.source), target=str(move.target), rule=move.because
+            )
+        for finding in decided.decision.findings:
+            log.info("finding", rule=finding.rule, verdict=finding.verdict.value)
+        log.debug("decision", on=type(decided.envelope.event).__name__, verdict=decided.decision.verdict.value)
 
     def _finish(self, step: Transaction) -> Decision:
         """Run a committed decision's effects. It stands whatever becomes of them, so nothing is raised from here."""
@@ -183,15 +187,20 @@ class Pipeline:
     def _run(self, record_key: str, pending: Pending, language: str) -> Decision | None:
         if not isinstance(pending.effect, Effect):
             return None  # It belongs to a machine of another application, which will finish it.
+        name = type(pending.effect).__name__
+        log = self._log(pending.session, effect=name, attempt=pending.failures + 1)
+        log.debug("effect")
         try:
             return self._perform(record_key, pending)
-        except StoreError:
+        except StoreError as error:
+            log.warning("effect postponed", error=str(error))
             raise
         except Exception as error:
             failed = evolve(pending, failures=pending.failures + 1)
             self.context.keep({record_key: Record(failed) if failed.failures < MAX_EFFECT_FAILURES else None})
             cause = clip(self.decider.mask(f"{type(error).__name__}: {error}"), 300)
-            text = FAILED.of(effect=type(pending.effect).__name__, error=cause, tries=MAX_EFFECT_FAILURES)
+            log.error("effect failed", error=cause, will_retry=failed.failures < MAX_EFFECT_FAILURES)
+            text = FAILED.of(effect=name, error=cause, tries=MAX_EFFECT_FAILURES)
             return Decision(to_user=text[language])
 
     def _perform(self, record_key: str, pending: Pending) -> Decision | None:

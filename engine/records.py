@@ -18,11 +18,10 @@ def key(table: str, *parts: str) -> str:
 
 
 class Records:
-    __slots__ = ("_known", "_snapshot", "_values", "changes")
+    __slots__ = ("_snapshot", "_values", "changes")
 
-    def __init__(self, snapshot: Snapshot, known: dict[str, Record | None] | None = None) -> None:
+    def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._known = known  # Records of earlier decisions, already decoded.
         self._values: dict[str, Any] = {}
         self.changes: dict[str, Record | None] = {}
 
@@ -32,7 +31,7 @@ class Records:
             value = self._values[record_key]
         else:
             record = self.changes[record_key] if record_key in self.changes else self._snapshot.get(record_key)
-            value = self._values[record_key] = None if record is None else self._load(record_key, record, kind)
+            value = self._values[record_key] = None if record is None else record.load(kind)
         return value
 
     def put(self, record_key: str, value: object) -> None:
@@ -43,9 +42,7 @@ class Records:
         self._values[record_key] = self.changes[record_key] = None
 
     def scan(self, prefix: str, kind: type[T], limit: int | None = None) -> list[tuple[str, T]]:
-        return [
-            (record_key, self._load(record_key, record, kind)) for record_key, record in self._records(prefix, limit)
-        ]
+        return [(record_key, record.load(kind)) for record_key, record in self._records(prefix, limit)]
 
     def keys(self, prefix: str, limit: int | None = None) -> list[str]:
         return [record_key for record_key, _ in self._records(prefix, limit)]
@@ -69,12 +66,3 @@ class Records:
         return [(record_key, record) for record_key in sorted(latest) if (record := latest[record_key]) is not None][
             :limit
         ]
-
-    def _load(self, record_key: str, record: Record, kind: type[T]) -> T:
-        if self._known is not None and not record.loaded:
-            earlier = self._known.get(record_key)
-            if earlier is not None and earlier.text == record.text:
-                record = earlier
-            else:
-                self._known[record_key] = record
-        return record.load(kind)

@@ -13,6 +13,7 @@ from contextlib import closing, contextmanager
 from uuid import NAMESPACE_OID, uuid4, uuid5
 
 from batonpass.engine.errors import BatonpassError, StoreError
+from batonpass.engine.log import logger
 from batonpass.engine.store import Scope
 from batonpass.stores import needs_postgres
 
@@ -63,7 +64,7 @@ def serve(url: str, scopes: Iterable[Scope], ring: Callable[[Scope], None], stop
                 try:
                     ringer.watch()
                 except StoreError as error:
-                    DBOS.logger.error("%s", error)
+                    logger(store=store.name).alert(str(error))
                     stop.wait(1)
 
 
@@ -178,7 +179,8 @@ def _unlogged() -> Iterator[None]:
 
 def _without_expected_traceback(record: logging.LogRecord) -> bool:
     if record.exc_info and isinstance(error := record.exc_info[1], BatonpassError | SQLAlchemyError):
-        record.msg, record.args, record.exc_info = "An alarm will be rung again: %s", (first_line(error),), None
+        logger().alert(f"An alarm will be rung again: {first_line(error)}")
+        return False
     return True
 
 

@@ -18,6 +18,7 @@ from psycopg.rows import TupleRow
 from psycopg_pool import ConnectionPool
 
 from batonpass.engine.errors import InputError, StoreError
+from batonpass.engine.log import logger
 from batonpass.stores.common import Migrations, newer_format, repeated_event
 from batonpass.stores.postgres_queue import create_queue_tables, first_line
 
@@ -89,6 +90,7 @@ class PostgresServer:
             except psycopg.Error as error:
                 if not connection_lost(error) or time.monotonic() > deadline:
                     raise self._fault(error) from error
+                logger(store=self.name).warning("store retry", error=first_line(error))
             time.sleep(_jitter.uniform(0.01, 0.05))
 
     @contextmanager
@@ -138,6 +140,7 @@ class PostgresServer:
                 # A server that is up and refuses us will do so again. One that is down may be restarting.
                 if server_was_up or time.monotonic() > deadline:
                     raise self._fault(error) from error
+                logger(store=self.name).warning("store retry", error=first_line(error))
             time.sleep(0.1)
             server_was_up = pq.PGconn.ping(self._conninfo.encode()) == pq.Ping.OK
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from batonpass.engine.errors import StoreError
+from batonpass.engine.log import logger
 from batonpass.stores.common import Migrations, newer_format, repeated_event
 
 T = TypeVar("T")
@@ -61,6 +62,7 @@ class SqliteFile:
                         self._disconnect()  # It would stay read-only after the user has put that right.
                     if _code(error) not in _BUSY or time.monotonic() > deadline:
                         raise self._fault(error) from error
+                    logger(store=self.path).debug("store retry", error=str(error))
                 # SQLite's own wait backs off, so whoever has waited longest is least likely to win. This one does not.
                 time.sleep(_jitter.uniform(*_WAIT_S))
         finally:

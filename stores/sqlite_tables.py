@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from sqlite3 import Connection
-from typing import cast
+from typing import TypeVar, cast
 
 from batonpass.engine.codec import Record
 from batonpass.engine.store import Commit, Entry, Scope
@@ -19,13 +19,15 @@ from batonpass.stores.common import (
 )
 from batonpass.stores.portable import Contents, Fence, pack_fence, unpack_fence
 
+R = TypeVar("R", bound=Record | None)
+
 # An entry's id is its scope's id followed by its seq. That keeps each journal together and in order with no index
 # and no counter, either of which would add a page to every commit.
 SEQ_BITS = 36
 MAX_SEQ = (1 << SEQ_BITS) - 1
-_KNOWN_ROWS = 256
-_KNOWN_ROW_CHARS = 16_000
-_BARREN_PREFIXES = 8
+_CACHE_CHARS = 2_000_000
+_CHARS_PER_RECORD = 500  # Stands for what an entry costs beside its text.
+_EMPTY_PREFIXES = 8
 
 MIGRATIONS: Migrations = (
     (
@@ -56,13 +58,17 @@ def occupied_scopes(db: Connection) -> list[Scope]:
     return sorted(Scope(*map(unpack, names)) for names in found)
 
 
+def _size(record: Record | None) -> int:
+    return _CHARS_PER_RECORD + (len(record.text) if record else 0)
+
+
 class SqliteTables:
     """One scope, for as long as no one else writes to it. Until it is first written it has id 0, which owns nothing.
 
-    It remembers the rows that it read or applied, which saves the next event their queries and their decoding.
+    It is the one cache of records: those that it read or wrote cost the next event no query and no decoding.
     """
 
-    __slots__ = ("_barren", "_db", "_id", "_known", "_last_id", "_names", "_seq_floor", "fence")
+    __slots__ = ("_db", "_empty_prefixes", "_id", "_known", "_known_chars", "_last_id", "_names", "_seq_floor", "fence")
 
     def __init__(self, db: Connection, scope: Scope) -> None:
         self._db = db
@@ -72,8 +78,9 @@ class SqliteTables:
         self._id, self._seq_floor, fence = row
         self.fence = unpack_fence(fence)
         self._known: dict[str, Record | None] = {}
+        self._known_chars = 0
         self._last_id = 0  # Of the entry that it appended last.
-        self._barren: tuple[str, ...] = ()  # No key starts with one of these.
+        self._empty_prefixes: tuple[str, ...] = ()  # No key starts with one of these.
 
     def get(self, key: str) -> Record | None:
         if key in self._known:
@@ -82,11 +89,12 @@ class SqliteTables:
         return self._remember(key, None if row is None else unpack_record(row[0]))
 
     def scan(self, prefix: str, limit: int | None = None) -> list[tuple[str, Record]]:
-        if prefix in self._barren:
+        if prefix in self._empty_prefixes:
             return []
-        found = list(self._rows(pack(prefix), -1 if limit is None else limit))
+        stored = self._records(pack(prefix), -1 if limit is None else limit)
+        found = [(key, self._known.get(key) or self._remember(key, record)) for key, record in stored]
         if not found and limit:  # "Is there any?" is what ordinary events ask.
-            self._barren = (prefix, *self._barren[: _BARREN_PREFIXES - 1])
+            self._empty_prefixes = (prefix, *self._empty_prefixes[: _EMPTY_PREFIXES - 1])
         return found
 
     def entry(self, session: str, event_id: str) -> Entry | None:
@@ -100,8 +108,8 @@ class SqliteTables:
                 self._db.execute("DELETE FROM records WHERE scope = ? AND key = ?", (self._id, pack(key)))
             else:
                 self._db.execute(_PUT, (self._id, pack(key), pack(record.text)))
-                if key.startswith(self._barren):
-                    self._barren = ()
+                if key.startswith(self._empty_prefixes):
+                    self._empty_prefixes = ()
             self._remember(key, record)
         if commit.entry is not None:
             self._last_id = (self._last_id or (self._id << SEQ_BITS) + self.last_seq()) + 1
@@ -132,7 +140,7 @@ class SqliteTables:
 
     def dump(self) -> Contents:
         entries = self._db.execute(f"{_ENTRIES} {_IN_SPAN} ORDER BY id", (*self._span(0), None))
-        return Contents(self._rows(b"", -1), map(unpack_entry, entries), self.last_seq())
+        return Contents(self._records(b"", -1), map(unpack_entry, entries), self.last_seq())
 
     def load(self, contents: Contents) -> None:
         self._register()
@@ -155,16 +163,14 @@ class SqliteTables:
         self.empty()
         self._db.execute("DELETE FROM scopes WHERE id = ?", (self._id,))
 
-    def _remember(self, key: str, record: Record | None) -> Record | None:
-        if len(self._known) >= _KNOWN_ROWS:
-            self._known.clear()
-        if record is None or len(record.text) <= _KNOWN_ROW_CHARS:
-            self._known[key] = record
-        else:
-            self._known.pop(key, None)
+    def _remember(self, key: str, record: R) -> R:
+        self._known_chars += _size(record) - (_size(self._known[key]) if key in self._known else 0)
+        self._known[key] = record
+        if self._known_chars > _CACHE_CHARS:
+            self._known, self._known_chars = {}, 0
         return record
 
-    def _rows(self, prefix: bytes, limit: int) -> Iterable[tuple[str, Record]]:
+    def _records(self, prefix: bytes, limit: int) -> Iterable[tuple[str, Record]]:
         query = "SELECT key, value FROM records WHERE scope = ? AND key >= ? AND key < ? ORDER BY key LIMIT ?"
         found = self._db.execute(query, (self._id, prefix, prefix + PAST_ANY_TEXT, limit))
         return ((unpack(key), unpack_record(value)) for key, value in found)

@@ -185,7 +185,7 @@ def test_feed_answers_a_bad_line_and_goes_on(feed, monkeypatch):
         "line 1: not valid JSON: it ends",
         "line 3: JSON nested deeper than",
         "line 4: session is missing or b",
-        "line 5: damaged text, or an uns",
+        "line 5: binary data, damaged te",
         "line 6: longer than the limit o",
     ]
 

@@ -37,7 +37,7 @@ def refusal(read, *given, **options):
 
 
 BINARY = "binary data (a NUL byte), or UTF-16 without a byte order mark"
-DAMAGED = "damaged text, or an unsupported encoding"
+DAMAGED = "binary data, damaged text or an unsupported encoding"
 
 
 @pytest.mark.parametrize(

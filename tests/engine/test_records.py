@@ -70,14 +70,6 @@ def test_clear_and_rename_take_stored_and_new_rows_alike():
     assert (rows.get("a/1", int), rows.get("b/1", int)) == (None, 1)
 
 
-def test_a_known_record_is_reused_only_while_its_text_is_the_same():
-    known = {}
-    first = Records(snapshot_of({"p": Point(1)}), known).get("p", Point)
-    assert Records(snapshot_of({"p": Point(1)}), known).get("p", Point) is first
-    assert Records(snapshot_of({"p": Point(2)}), known).scan("p", Point) == [("p", Point(2))]
-    assert known == {"p": Record(Point(2))}
-
-
 def test_a_record_is_compact_text_without_defaults():
     assert Record(Point(1, name="点")).text == '{"x":1,"name":"点"}'
     assert through_text(Point(1, 2)) == Point(1, 2)
