@@ -290,7 +290,8 @@ def test_transitions_and_findings_are_logged_with_session_line_and_rule(folder, 
     agent.write("src/app.py")
     agent.user("stop")
     common = {"session": "s", "line": "importer", "log_level": "info"}
-    finding, transition = capture.entries[:2]
+    finding, transition = [entry for entry in capture.entries if entry["log_level"] == "info"][:2]
+    assert finding.pop("call")
     assert finding == common | {"event": "finding", "rule": "marathon.unconfirmed", "verdict": "deny"}
     move = {"machine": "marathon", "source": "planned", "target": "stopped", "rule": ""}
     assert transition == common | move | {"event": "transition"}

@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 from batonpass.engine.codec import Foreign, Record, converter
+from batonpass.engine.errors import StoreError
 from batonpass.machines.handoff.boot.state import Boot
 from batonpass.machines.handoff.state import Handoff
 from batonpass.machines.marathon.state import Marathon
@@ -82,6 +83,30 @@ def test_stored_work_goes_on_through_a_migration(tmp_path, monkeypatch):
     goes_on(STORES[0], "running", copy)
     with closing(sqlite3.connect(copy)) as db:
         assert db.execute("PRAGMA user_version").fetchone() == (len(MIGRATIONS) + 1,)
+
+
+def test_a_format_1_store_becomes_one_that_its_own_version_refuses(tmp_path, monkeypatch):
+    copy = shutil.copy(FIXTURES / "format-1.sqlite3", tmp_path)
+    before = contents(copy)
+    sqlite.SqliteStore(copy).close()
+    assert contents(copy) == before
+    monkeypatch.setattr(sqlite, "MIGRATIONS", MIGRATIONS[:1])
+    with pytest.raises(StoreError, match=r"has format 2, which is newer than this batonpass knows \(1\)"):
+        sqlite.SqliteStore(copy)
+
+
+def contents(store):
+    with closing(sqlite3.connect(store)) as db:
+        return list(db.iterdump())
+
+
+@pytest.mark.parametrize("state", ["asking", "taken", "turned_away"])
+def test_the_fixture_of_format_2_has_the_states_that_are_shown_under_other_names(state, tmp_path):
+    with closing(sqlite3.connect(shutil.copy(FIXTURES / "format-2.sqlite3", tmp_path))) as db:
+        values = [
+            json.loads(value) for (value,) in db.execute("SELECT value FROM records WHERE key NOT LIKE '%reset%'")
+        ]
+    assert any(isinstance(value, dict) and value.get("state") == state for value in values)
 
 
 CARD = {"about": "card", "text": "Go?"}

@@ -78,6 +78,11 @@ def arrived(world, agent):
     world.agent("next").user(world.notes["prompt"])
 
 
+def turned_away(world, agent):
+    launched(world, agent)
+    world.agent("next").user(world.notes["prompt"].replace("md5: ", "md5: 0"))
+
+
 def checked(world, agent, output="1"):
     arrived(world, agent)
     world.agent("next").shell("wc -l src/app.py", output=output)
@@ -137,6 +142,7 @@ SITUATIONS = {
     "resuming": (lambda w, s: (half_done(w, s), s.user("resume the marathon")), lambda w, s: s.user("yes") and finishes(s, 2)),
     "verifying": (lambda w, s: s.marathon(1).batch(1), lambda w, s: w.put("README.md", "stray") or asked(s.act("marathon_finish"), "marathon.gates")),
     "paused": (lambda w, s: (half_done(w, s), s.user("暂停")), lambda w, s: "执行 B2" in s.user("继续").to_user),
+    "marathon asking": (lambda w, s: (half_done(w, s), s.act("ask_user", question="Which key?")), lambda w, s: s.user("Use the title") and finishes(s, 2)),
     "stopped": (lambda w, s: (half_done(w, s), s.user("terminate")), lambda w, s: s.user("resume the marathon") and s.user("yes") and finishes(s, 2)),
     "done": (lambda w, s: finishes(s.marathon(2)), lambda w, s: s.write("docs/notes.md").allowed),
     "signalled": (loops.stuck, lambda w, s: denied(s.write("README.md"), "reset.save-first")),
@@ -156,6 +162,7 @@ SITUATIONS = {
     "booting": (arrived, lambda w, s: w.agent("next").shell("wc -l src/app.py", output="1") and accepts(w)),
     "verified": (checked, lambda w, s: accepts(w) and "undecided" in w.get(w.agent("next").package().result["path"])),
     "halted": (lambda w, s: checked(w, s, "7"), lambda w, s: w.agent("next").user("yes") and accepts(w)),
+    "turned away": (turned_away, lambda w, s: w.agent("next").user("yes") and accepts(w)),
     "unattended": (unattended, lambda w, s: denied(w.agent("next").write("src/app.py"), "boot.no-code-change")),
     "ledger": (ledger, lambda w, s: denied(s.act("longhorizon_open", title="Merge them", kind="task", next="ls"), "ledger.duplicate")),
     "observing": (lambda w, s: (s.planned(), w.send("switch", mode="observe")), lambda w, s: s.write("src/app.py").allowed),
