@@ -4,7 +4,7 @@ import contextlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.verdicts import Decision
@@ -14,6 +14,9 @@ from batonpass.hosts.hooks.failsafe import remember_switch
 from batonpass.hosts.hooks.notes import Notes, all_notes, editing
 from batonpass.hosts.messages import paragraphs
 from batonpass.hosts.workspaces import WORKTREES, engine_for_clients
+
+if TYPE_CHECKING:  # `batonpass off` has to work when the engine does not load.
+    from batonpass.runtime.queries import Overview
 
 
 def switch(workspace: str, mode: str) -> None:
@@ -62,7 +65,7 @@ def unlock(workspace: str, line: str = "") -> list[str]:
 def confirm(workspace: str, session: str = "") -> tuple[str, Decision]:
     """The question that was answered, and what came of it."""
     with engine_for_clients(workspace) as engine:
-        waiting = dict(_waiting(engine.status()))
+        waiting = dict(_waiting(engine.queries.overview()))
     chosen = _choose(waiting, session, "is waiting for an answer")
     return waiting[chosen], _speak(workspace, chosen, "confirm")
 
@@ -70,17 +73,17 @@ def confirm(workspace: str, session: str = "") -> tuple[str, Decision]:
 def consent(workspace: str, session: str = "") -> tuple[str, Decision]:
     """The session that got the consent, and what came of it."""
     with engine_for_clients(workspace) as engine:
-        sessions = [each for each in engine.status()["sessions"] if not each["id"].startswith(NO_CLIENT)]
-    on_lines = [each for each in sessions if each["line"] and not session]
-    chosen = _choose({each["id"]: each["line"] or each["last_at"] for each in on_lines or sessions}, session, "is open")
+        sessions = [each for each in engine.queries.overview().sessions if not each.id.startswith(NO_CLIENT)]
+    on_lines = [each for each in sessions if each.line and not session]
+    chosen = _choose({each.id: each.line or each.last_at for each in on_lines or sessions}, session, "is open")
     return chosen, _speak(workspace, chosen, "continue automatically in a new session")
 
 
-def _waiting(status: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    for line in status["lines"]:  # A headless client has ended its session by now.
-        if line["holder"] and line["states"].get("marathon") in ("planned", "resuming"):
-            yield line["holder"], f"The card for “{line['line']}”"
-    yield from ((session["id"], session["question"]) for session in status["sessions"] if session["question"])
+def _waiting(overview: "Overview") -> Iterator[tuple[str, str]]:
+    for line in overview.lines:  # A headless client has ended its session by now.
+        if line.holder and line.states.get("marathon") in ("planned", "resuming"):
+            yield line.holder, f"The card for “{line.name}”"
+    yield from ((session.id, session.question) for session in overview.sessions if session.question)
 
 
 def _choose(candidates: dict[str, str], given: str, condition: str) -> str:

@@ -33,6 +33,7 @@ from batonpass.runtime.history import describe_entry
 from batonpass.runtime.home import PathName, UserConfig
 from batonpass.runtime.parsing import Moment, parse_event
 from batonpass.runtime.policies import BROKEN, PolicySource, Watch
+from batonpass.runtime.queries import Queries
 from batonpass.runtime.session import Session
 from batonpass.runtime.tools import Tool
 from batonpass.runtime.workspaces.disk import DiskWorkspace
@@ -193,6 +194,11 @@ class Engine:
     @property
     def policy(self) -> Policy:
         return self._parts.book.policy
+
+    @property
+    def queries(self) -> Queries:
+        """For batonpass's own hosts."""
+        return Queries(self._parts, self.status, self._language_of)
 
     def __enter__(self) -> Self:
         return self

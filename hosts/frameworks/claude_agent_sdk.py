@@ -16,10 +16,10 @@ from batonpass.hosts.clients import common, hook_events
 from batonpass.hosts.clients.claude import HOST
 from batonpass.hosts.clients.claude import tools as claude
 from batonpass.hosts.clients.common import CALLER, SERVER
-from batonpass.hosts.clients.hook_events import Answer, Hook, Returned, Timer
+from batonpass.hosts.clients.hook_events import Answer, Hook, Timer
 from batonpass.hosts.clients.transcripts import new_entries
 from batonpass.hosts.frameworks.calls import ToolCall
-from batonpass.hosts.frameworks.guard import OPTIONS, Guard, Options, Ruling, classes_of
+from batonpass.hosts.frameworks.guard import OPTIONS, Guard, Options, Ruling
 from batonpass.hosts.frameworks.guards import Guards
 from batonpass.hosts.frameworks.relaying import Ask, Context, ContextSpent, RelayResult, relay
 from batonpass.hosts.hooks import authorship
@@ -56,7 +56,7 @@ class Batonpass:
 
     @strict(*OPTIONS)
     def __init__(self, engine: Engine, *, session: str = "", **options: Unpack[Options]) -> None:
-        declared = classes_of(engine)
+        declared = engine.queries.tool_classes()
         known = {name: kind for name, kind in claude.TOOLS.items() if name not in declared}
         options["tools"] = {**known, **options.get("tools", {})}
         self._guards = Guards(engine, session, options)
@@ -120,15 +120,6 @@ class Timers:
         recorded = authorship.may_have_fired(known, prompt) and wait_for(lambda: self.fired)
         fired, self.fired = self.fired, False
         return fired or authorship.has_its_words(known, prompt, recorded)
-
-
-def said_in_dialog(engine: Engine, session: str, result: Returned) -> str:
-    """The agent writes the labels, so one counts only as the answer to batonpass's own question."""
-    if authorship.is_prefilled(result.input):
-        return ""
-    question = next((each["question"] for each in engine.status()["sessions"] if each["id"] == session), "")
-    answers = authorship.split_answers(result.input, result.answers)
-    return paragraphs(question and answers.picked_for(question), answers.typed)
 
 
 class _Client:
@@ -198,7 +189,8 @@ class _Client:
         elif result.outcome:
             guard.finished(result.id, result.outcome)
         if result.answers:
-            guard.hear(said_in_dialog(self._guards.engine, guard.session, result))
+            question = self._guards.engine.queries.open_question(guard.session)
+            guard.hear(authorship.said_in_dialog(result.input, result.answers, question))
 
     def _judge(self, guard: Guard, hook: Hook, event: hook_events.Calling) -> Answer:
         if action := claude.action_of(event.tool, event.input):

@@ -1,7 +1,6 @@
 """One conversation's side of the talk with the engine, whatever runs the agent."""
 
 import copy
-import logging
 import threading
 from asyncio import to_thread
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
@@ -13,6 +12,7 @@ from typing import Any, TypedDict
 from attrs import evolve, frozen
 
 from batonpass.engine.errors import InputError
+from batonpass.engine.log import Logger, logger
 from batonpass.engine.text import Text, digest
 from batonpass.engine.verdicts import Decision, Verdict
 from batonpass.hosts.clients.common import Fields, Outcome, other
@@ -36,7 +36,6 @@ TELL_THE_USER = Text("Tell the user that with ask_user.", "请用 ask_user 告�
 
 Errors = type[Exception] | tuple[type[Exception], ...]
 
-_log = logging.getLogger("batonpass")
 _running: ContextVar[tuple["Guard", str] | None] = ContextVar("batonpass_running", default=None)
 
 
@@ -87,7 +86,7 @@ class Guard:
         declared = tools or {}
         self._kinds = {name: kind for name, kind in declared.items() if isinstance(kind, Kind)}
         self._engine = engine.declaring({name: tool for name, tool in declared.items() if not isinstance(tool, Kind)})
-        self._classes = classes_of(self._engine)
+        self._classes = self._engine.queries.tool_classes()
         self._window, self._on_user = window, on_user
         self._questions: dict[tuple[str, str], str] = {}  # By agent and call, those of subagents too.
         self._unread: set[str] = set()  # The tools whose last exit status could not be read.
@@ -115,7 +114,7 @@ class Guard:
     @property
     def root(self) -> str:
         """The workspace's absolute path."""
-        return self._engine._parts.classifier.place.root
+        return self._engine.queries.root()
 
     def class_of(self, tool: str) -> str:
         """The class that the application declared for it, if any."""
@@ -222,7 +221,7 @@ class Guard:
         else:
             if call.name not in self._unread:
                 self._unread.add(call.name)
-                _log.warning("%s", NO_STATUS.of(tool=call.name).en)
+                self._log(call.id).alert(NO_STATUS.of(tool=call.name).en)
             self._result(call.id, output=text, status_known=False)
 
     def finished(self, call: str, outcome: Outcome) -> None:
@@ -330,7 +329,7 @@ class Guard:
         """The engine knows that a pass is missing, but not that a tool can never give one."""
         if not (tools := ", ".join(sorted(self._unread))):
             return decision
-        language = self._engine._language_of(self.session)
+        language = self._engine.queries.language_of(self.session)
         advice = f"{NO_STATUS.of(tool=tools)[language]} {TELL_THE_USER[language]}"
         return evolve(decision, to_agent=paragraphs(decision.to_agent, advice))
 
@@ -349,14 +348,13 @@ class Guard:
         if text and self._on_user:
             self._on_user(self.session, text)
         elif text:
-            _log.warning("%s", text)
+            self._log().alert(text)
+
+    def _log(self, call: str = "") -> Logger:
+        return logger(namespace=self._engine.queries.namespace(), session=self.session, call=call)
 
     def _send(self, event: Mapping[str, Any]) -> Decision:
         return self._engine.send(event)
-
-
-def classes_of(engine: Engine) -> dict[str, str]:
-    return {name: tool.kind for name, tool in engine._parts.classifier.tools.items()}
 
 
 def _kind(call: ToolCall) -> str:
@@ -365,10 +363,10 @@ def _kind(call: ToolCall) -> str:
 
 
 def _ends_in_a_question(engine: Engine, session: str, agent: str) -> bool:
-    recent = reversed(list(engine.journal(session, last=_PARALLEL_EVENTS)))
-    entries = (entry for entry in recent if (entry["agent"] or "") == agent or entry["type"] == "user_message")
-    of_last_reply = takewhile(lambda entry: entry["type"] not in ("user_message", "usage", "stop"), entries)
-    return any(entry["verdict"] == Verdict.ASK for entry in of_last_reply)
+    recent = reversed(list(engine.queries.journal(session, last=_PARALLEL_EVENTS)))
+    entries = (entry for entry in recent if entry.agent == agent or entry.type == "user_message")
+    of_last_reply = takewhile(lambda entry: entry.type not in ("user_message", "usage", "stop"), entries)
+    return any(entry.decision.verdict is Verdict.ASK for entry in of_last_reply)
 
 
 def caller() -> tuple[Guard, str] | None:

@@ -23,7 +23,9 @@ _PASSING = ("registered", "notified", "launched")
 
 
 @frozen
-class Standing:
+class _RelayState:
+    """Where a relay stands. All of it is read from the store, so a new process finds the same."""
+
     session: str
     language: str
     ended: bool
@@ -47,49 +49,44 @@ class Standing:
         return self.marathon in ("done", "stopped")
 
 
-def successor(name: str, baton: str) -> str:
+def _successor(name: str, baton: str) -> str:
     """A relay's first session has its name. Each later one adds the baton that started it."""
     return f"{name}/{baton}"
 
 
-def latest_session(engine: Engine, name: str) -> str:
+def _latest_session(engine: Engine, name: str) -> str:
     """Empty if the relay has never run."""
-    status = engine.status()
-    holders = [line["holder"] for line in sorted(status["lines"], key=lambda line: not line["resume"])]
-    for session in (*holders, *(each["id"] for each in status["sessions"])):
-        if session == name or session.startswith(successor(name, "bt-")):
-            return str(session)
-    return name if _last_entry(engine, name) else ""
+    overview = engine.queries.overview()
+    holders = [line.holder for line in sorted(overview.lines, key=lambda line: line.finished)]
+    for session in (*holders, *(each.id for each in overview.sessions)):
+        if session == name or session.startswith(_successor(name, "bt-")):
+            return session
+    return name if any(engine.queries.journal(name, last=1)) else ""
 
 
-def look(engine: Engine, session: str) -> Standing:
-    status, last = engine.status(), _last_entry(engine, session)
-    line: dict[str, Any] = next((each for each in status["lines"] if each["holder"] == session), {})
-    live: dict[str, Any] = next((each for each in status["sessions"] if each["id"] == session), {})
-    states = line.get("states") or live.get("states") or last.get("states", {})
-    return Standing(
+def _state_of(engine: Engine, session: str) -> _RelayState:
+    overview, last = engine.queries.overview(), next(engine.queries.journal(session, last=1), None)
+    line, live = overview.line_of(session), overview.session(session)
+    states = (line and line.states) or (live and live.states) or (last and last.decision.states) or {}
+    return _RelayState(
         session,
-        status["language"],
-        ended=not live and last.get("type") in ("session_end", "outcome"),
-        question=live.get("question", ""),
-        line=line.get("line", ""),
-        baton=line.get("baton", ""),
+        overview.language,
+        ended=not live and last is not None and last.type in ("session_end", "outcome"),
+        question=live.question if live else "",
+        line=line.name if line else "",
+        baton=line.baton if line else "",
         marathon=states.get("marathon", ""),
         handoff=states.get("handoff", ""),
     )
 
 
-def claimed(engine: Engine, baton: str) -> Launch | None:
+def _claimed(engine: Engine, baton: str) -> Launch | None:
     """The launch that a tick gave out for this baton."""
     for entry in engine.journal("", last=CLAIMS_SEARCHED):
         for launch in entry["result"].get("launch", ()):
             if launch["baton"] == baton:
                 return Launch(**launch)
     return None
-
-
-def _last_entry(engine: Engine, session: str) -> dict[str, Any]:
-    return next(engine.journal(session, last=1), {})
 
 
 # One history. It takes a message, runs the agent until it may stop, and returns the agent's last words.
@@ -202,8 +199,8 @@ class _Relay:
     options: Options
 
     async def run(self) -> RelayResult:
-        session = await to_thread(latest_session, self.engine, self.name)
-        step = await self._pick_up(await self._look(session)) if session else _Opening(self.name, self.task)
+        session = await to_thread(_latest_session, self.engine, self.name)
+        step = await self._pick_up(await self._state(session)) if session else _Opening(self.name, self.task)
         for _ in range(MAX_CONTEXTS):
             if isinstance(step, RelayResult):
                 return step
@@ -219,63 +216,61 @@ class _Relay:
             except Exception as error:
                 if not _is_spent(error):
                     raise
-                return await self._afresh(await self._look(guard.session))
+                return await self._afresh(await self._state(guard.session))
             if not guard.heard:
                 raise InputError("batonpass heard nothing of the run: give the relay an agent that has its adapter")
-            standing = await self._look(guard.session)
-            if not standing.question:
-                return await self._after_stop(standing, last_words)
-            if not (message := await self._ask(standing.question)):
-                return RelayResult("waiting", standing.question, guard.session)
+            state = await self._state(guard.session)
+            if not state.question:
+                return await self._after_stop(state, last_words)
+            if not (message := await self._ask(state.question)):
+                return RelayResult("waiting", state.question, guard.session)
 
-    async def _pick_up(self, standing: Standing) -> _Opening | RelayResult:
+    async def _pick_up(self, state: _RelayState) -> _Opening | RelayResult:
         """The history is gone with the last process."""
-        if standing.handoff == "launched" and (launch := await to_thread(claimed, self.engine, standing.baton)):
+        if state.handoff == "launched" and (launch := await to_thread(_claimed, self.engine, state.baton)):
             # Only one arrival can take a baton, so this is safe even if another launcher has claimed it.
             return self._opening(launch)
-        if question := standing.question or (PAUSED[standing.language] if standing.paused else ""):
+        if question := state.question or (PAUSED[state.language] if state.paused else ""):
             if not (answer := await self._ask(question)):
-                return RelayResult("waiting", question, standing.session)
+                return RelayResult("waiting", question, state.session)
             # A cleared context has no open question, so the answer comes first.
-            await to_thread(self._guard(standing.session).hear, answer)
-            return await self._afresh(standing, ANSWERED.of(question=question, answer=answer)[standing.language])
-        if standing.baton or standing.ended or standing.finished or standing.taken:
-            return await self._after_stop(standing, "")
-        return await self._afresh(standing)
+            await to_thread(self._guard(state.session).hear, answer)
+            return await self._afresh(state, ANSWERED.of(question=question, answer=answer)[state.language])
+        if state.baton or state.ended or state.finished or state.taken:
+            return await self._after_stop(state, "")
+        return await self._afresh(state)
 
-    async def _after_stop(self, standing: Standing, last_words: str) -> _Opening | RelayResult:
-        guard, awaited = self._guard(standing.session), standing.baton
-        if not (standing.ended or standing.paused):
+    async def _after_stop(self, state: _RelayState, last_words: str) -> _Opening | RelayResult:
+        guard, awaited = self._guard(state.session), state.baton
+        if not (state.ended or state.paused):
             await to_thread(guard.end)
-        while standing.baton and standing.handoff != "launched":
-            if launch := await to_thread(guard.tick, standing.line):
+        while state.baton and state.handoff != "launched":
+            if launch := await to_thread(guard.tick, state.line):
                 return self._opening(launch)
             await asyncio.sleep(POLL_SECONDS)
-            standing = await self._look(guard.session)
-        if standing.taken or (awaited and standing.handoff == "launched"):
+            state = await self._state(guard.session)
+        if state.taken or (awaited and state.handoff == "launched"):
             return RelayResult("taken", last_words, guard.session)
-        if standing.paused:
-            return RelayResult("waiting", PAUSED[standing.language], guard.session)
-        return RelayResult(
-            "stopped" if awaited or standing.marathon == "stopped" else "done", last_words, guard.session
-        )
+        if state.paused:
+            return RelayResult("waiting", PAUSED[state.language], guard.session)
+        return RelayResult("stopped" if awaited or state.marathon == "stopped" else "done", last_words, guard.session)
 
-    async def _afresh(self, standing: Standing, *more: str) -> _Opening:
-        guard, language = self._guard(standing.session), standing.language
+    async def _afresh(self, state: _RelayState, *more: str) -> _Opening:
+        guard, language = self._guard(state.session), state.language
         await to_thread(guard.compacted)
         summary = guard.take_notes().removeprefix(MARK).strip()
         request = REQUEST.of(text=self.task)[language]
-        return _Opening(standing.session, f"{MARK}\n{paragraphs(CLEARED[language], request, *more, summary)}")
+        return _Opening(state.session, f"{MARK}\n{paragraphs(CLEARED[language], request, *more, summary)}")
 
     def _opening(self, launch: Launch) -> _Opening:
-        return _Opening(successor(self.name, launch.baton), launch.prompt)
+        return _Opening(_successor(self.name, launch.baton), launch.prompt)
 
     async def _ask(self, question: str) -> str:
         answer = await to_thread(self.ask, question) if self.ask else None
         return ((await answer if inspect.isawaitable(answer) else answer) or "").strip()
 
-    async def _look(self, session: str) -> Standing:
-        return await to_thread(look, self.engine, session)
+    async def _state(self, session: str) -> _RelayState:
+        return await to_thread(_state_of, self.engine, session)
 
     def _guard(self, session: str) -> _RelayGuard:
         # An approval in the chat is kept in the store, so it outlives the process.

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from batonpass.hosts.clients.common import items_of, mapping, string
 from batonpass.hosts.clients.hook_events import Timer
 from batonpass.hosts.hooks.notes import Notes, SetTimer, digest
+from batonpass.hosts.messages import paragraphs
 
 MAX_TIMERS = 100
 EARLY_SECONDS = 1
@@ -93,3 +94,9 @@ def _without_labels(given: Sequence[str], question: Mapping[str, Any]) -> tuple[
                 labels.append(label)
         own += filter(None, [rest.strip(", ")])
     return own, labels
+
+
+def said_in_dialog(dialog: object, answers: Mapping[str, Sequence[str]], question: str) -> str:
+    """What the user typed, and the label that they picked for batonpass's open `question`."""
+    given = split_answers(dialog, answers)
+    return "" if is_prefilled(dialog) else paragraphs(question and given.picked_for(question), given.typed)

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 from batonpass.engine.errors import InputError
+from batonpass.engine.log import logger
 from batonpass.hosts import host_named
 from batonpass.hosts.clients import hook_events
 from batonpass.hosts.clients.common import Json
@@ -101,6 +102,9 @@ class Bridge:
         else:
             self.engines.drop(notes.workspace)
         answer = failsafe.fail_safe_answer(host, hook, notes, error)
+        call = next((event.id for event in hook.events if isinstance(event, hook_events.Calling)), "")
+        log = logger(workspace=notes.workspace, session=hook.session, call=call)
+        log.error("fail-safe answered", hook=hook.name, verdict=answer.verdict, error=repr(error))
         if answer.to_user:
             self._warned.add(hook.session)
             with contextlib.suppress(Exception), editing(hook.session, wait_seconds=0.1) as saved:

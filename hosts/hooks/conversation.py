@@ -190,12 +190,11 @@ class Conversation:
             self._hear_dialog(json.loads(call.dialog), result)
 
     def _hear_dialog(self, dialog: object, result: hook_events.Returned) -> None:
-        sessions = self._engine.status()["sessions"]
-        question = next((each["question"] for each in sessions if each["id"] == self._hook.session), "")
-        answers, prefilled = authorship.split_answers(dialog, result.answers), authorship.is_prefilled(dialog)
-        said = "" if prefilled else paragraphs(question and answers.picked_for(question), answers.typed)
+        question = self._engine.queries.open_question(self._hook.session)
+        said = authorship.said_in_dialog(dialog, result.answers, question)
         self._hear(said, human=True)
-        if question and not said and (answers.picked or prefilled):
+        picked = authorship.split_answers(dialog, result.answers).picked
+        if question and not said and (picked or authorship.is_prefilled(dialog)):
             self._notes.say(to_agent=messages.NOT_THE_ANSWER.of(question=question))
 
     def _open_call(self, result: hook_events.Returned) -> OpenCall | None:

@@ -39,10 +39,10 @@ def settle(notes: Notes, folders: Sequence[str], engines: Engines, starting: boo
 
 def _follow_rename(notes: Notes, new: str) -> None:
     # Late, for the fail-safe has to work when the engine does not load.
-    from batonpass.runtime.relocation import carry
+    from batonpass.runtime.relocation import relocate
 
     old = notes.workspace
-    carry(old, new, notes.session, everything=True, switch=True)
+    relocate(old, new, notes.session, everything=True, switch=True)
     notes.workspace = new
     if notes.guarded:
         notice = messages.RENAMED.of(old=old, new=new)
@@ -51,19 +51,19 @@ def _follow_rename(notes: Notes, new: str) -> None:
 
 def move(notes: Notes, new: str, engines: Engines) -> None:
     """To a folder with other files. A marathon that was running pauses, and takes stock of them when it goes on."""
-    from batonpass.runtime.relocation import carry
+    from batonpass.runtime.relocation import relocate
 
     old = notes.workspace
     if new == old:
         return
-    carry(old, new, notes.session, everything=False, switch=Path(new).is_relative_to(old))
+    relocate(old, new, notes.session, everything=False, switch=Path(new).is_relative_to(old))
     notes.workspace, notes.inode = new, inode_of(new)
     if notes.guarded:
         notice = messages.MOVED.of(old=old, new=new)
         notes.say(to_agent=notice, to_user=notice)
         engine = engines[new]
-        states = {each["id"]: each["states"].get("marathon") for each in engine.status()["sessions"]}
-        if states.get(notes.session) in ("running", "compacted", "verifying"):
+        session = engine.queries.overview().session(notes.session)
+        if session and session.states.get("marathon") in ("running", "compacted", "verifying"):
             paused = engine.send({"type": "stop", "session": notes.session, "interrupted": True})
             notes.say(paused.to_agent, paused.to_user)
 

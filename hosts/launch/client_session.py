@@ -4,14 +4,11 @@ import time
 import uuid
 from typing import Protocol
 
-from batonpass.engine.journal import Decided
 from batonpass.engine.text import clip
 from batonpass.engine.verdicts import Verdict
 from batonpass.hosts.clients.host import CommandLine
 from batonpass.hosts.launch.launchers import Process, WorkspaceLauncher
-from batonpass.machines.events import Action, AgentMessage, BadAction, Call, Result, Stop
-from batonpass.machines.records import Session
-from batonpass.runtime.history import summary_of
+from batonpass.runtime.queries import JournalEntry, SessionInfo
 
 STEP_CHARS = 110
 
@@ -26,9 +23,11 @@ class Screen(Protocol):
 
 
 class Progress:
+    """Shows what a session does."""
+
     def __init__(self, workspace: WorkspaceLauncher, screen: Screen) -> None:
         self._workspace, self._screen = workspace, screen
-        self._after = max((entry.seq for entry in workspace.store.journal(workspace.scope, last=1)), default=0)
+        self._after = max((entry.seq for entry in workspace.queries.journal(last=1)), default=0)
         self._calls: set[str] = set()
         self._shown = ""
         self.heard = False  # Whether a hook has come since the process began.
@@ -44,9 +43,9 @@ class Progress:
         self.heard, self.last_words = False, ""
 
     def catch_up(self, session: str) -> None:
-        for entry in self._workspace.store.journal(self._workspace.scope, session=session, after=self._after):
+        for entry in self._workspace.queries.journal(session, after=self._after):
             self._after, self.heard = entry.seq, True
-            self._show(entry.body.load(Decided))
+            self._show(entry)
 
     def say(self, text: str) -> None:
         """Nothing twice in a row: a question comes both with its event and when it is time to answer."""
@@ -54,28 +53,28 @@ class Progress:
             self._shown = text
             self._screen.say(text)
 
-    def _show(self, decided: Decided) -> None:
-        event, decision = decided.envelope.event, decided.decision
+    def _show(self, entry: JournalEntry) -> None:
+        decision = entry.decision
         self.marathon = decision.states.get("marathon", self.marathon)
         held = ", ".join(finding.rule for finding in decision.findings if finding.verdict is decision.verdict)
         remark = "" if decision.verdict is Verdict.ALLOW else f"  [{decision.verdict}: {held}]"
-        match event:
-            case Call() | Action() | BadAction():
-                self._step(f"· {summary_of(event)}", remark)
-                if isinstance(event, Call) and decision.allowed:
-                    self._calls.add(event.id)
-            case Result():
-                self._calls.discard(event.call)
-                if not event.ok:
-                    self._step(f"  {summary_of(event)}")
-            case AgentMessage():
-                self._step(event.text)
-            case Stop(interrupted=True):
+        match entry.type:
+            case "tool_call" | "action":
+                self._step(f"· {entry.summary}", remark)
+                if entry.type == "tool_call" and decision.allowed:
+                    self._calls.add(entry.call)
+            case "tool_result":
+                self._calls.discard(entry.call)
+                if entry.failed:
+                    self._step(f"  {entry.summary}")
+            case "agent_message":
+                self._step(entry.text or "")
+            case "stop" if entry.interrupted:
                 return  # Its notice offers to go on "here", and the run is ending.
-            case Stop() if remark:
+            case "stop" if remark:
                 self._step("· stop", remark)
-            case Stop(message=AgentMessage(text=text)):
-                self.last_words = text
+            case "stop" if entry.text is not None:
+                self.last_words = entry.text
         self.say(decision.to_user)
 
     def _step(self, text: str, remark: str = "") -> None:
@@ -87,6 +86,8 @@ SILENCE_SECONDS = 90  # A client that has run no hook by then is working unguard
 
 
 class ClientSession:
+    """Each message to it is one headless turn of the client, and one process."""
+
     def __init__(self, workspace: WorkspaceLauncher, command_line: CommandLine, screen: Screen) -> None:
         self._workspace, self._command_line = workspace, command_line
         self._id = str(uuid.uuid4()) if command_line.choose_id else ""
@@ -95,12 +96,12 @@ class ClientSession:
         self.process: Process | None = None
 
     @property
-    def session(self) -> Session:
+    def session(self) -> SessionInfo:
         """As the engine has it. Blank until its first hook."""
         pattern = self._command_line.prints_id
         if not self._id and pattern and self.process and (found := pattern.search(self.process.opening())):
             self._id = found[1]
-        return self._workspace.session(self._id)
+        return self._workspace.queries.session(self._id)
 
     @property
     def running(self) -> bool:
@@ -125,11 +126,11 @@ class ClientSession:
 
     def interrupt(self) -> None:
         """Pauses its marathon and withdraws its baton. A call under way may still complete."""
-        if (session := self.session).step and not (session.told_to_stop or session.lost):
+        if (session := self.session).started and not (session.halted or session.lost_line):
             self._workspace.engine.session(session.id).stop(interrupted=True, background=True)
 
     def close_turn(self) -> None:
         """A client that crashed or was killed has not said that it is gone, and its lock would stay."""
-        if (session := self.session).step and not session.ended:
+        if (session := self.session).started and not session.ended:
             self._workspace.engine.session(session.id).end()
         self.look()

@@ -14,26 +14,23 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 from attrs import frozen
 
 from batonpass import Engine
 from batonpass.engine.errors import InputError
 from batonpass.engine.inputs import nearest
-from batonpass.engine.records import Records, key
-from batonpass.engine.store import Alarm, Scope, Store
+from batonpass.engine.log import logger
+from batonpass.engine.store import Scope, Store
 from batonpass.engine.text import clip
 from batonpass.formats.wire import Power
 from batonpass.hosts import NAMES, host_named, workspaces
 from batonpass.hosts.clients.host import Host
 from batonpass.hosts.state import folder_of
 from batonpass.hosts.workspaces import KeptEngine, is_wired
-from batonpass.machines.coupling import HandoffState
-from batonpass.machines.handoff.state import Handoff
-from batonpass.machines.records import WORKSPACE_KEY, Line, Session, WorkspaceState, line_key, session_key
 from batonpass.runtime.core import Launch
 from batonpass.runtime.home import UserConfig, config_file
+from batonpass.runtime.queries import StoreQueries
 
 PROMPT = "{prompt}"
 
@@ -180,15 +177,13 @@ class Process:
             return ""
 
 
-T = TypeVar("T")
-
-
 class WorkspaceLauncher:
     """Safe from threads. `tell` gets each notice that its own events bring."""
 
     def __init__(self, root: str, store: Store, launcher: Launcher, tell: Callable[[str], None]) -> None:
-        self.root, self.store, self.launcher, self.tell = root, store, launcher, tell
+        self.root, self.launcher, self.tell = root, launcher, tell
         self.scope = Scope("", root)
+        self.queries = StoreQueries(store, self.scope)
         self._kept = KeptEngine(root, store)
 
     @property
@@ -198,22 +193,7 @@ class WorkspaceLauncher:
 
     @property
     def enforcing(self) -> bool:
-        return self._power() is Power.ON and not self.engine.policy.observe
-
-    def due_lines(self) -> list[str]:
-        """Those with something for a tick to do, oldest first."""
-        now = time.time()
-
-        def due(rows: Records, limit: int | None) -> list[str]:
-            return [alarm.name for _, alarm in rows.scan("alarm/", Alarm, limit) if alarm.due <= now]
-
-        lines = self._read(lambda rows: due(rows, 1) and due(rows, None))  # Mostly not even the first is due.
-        return list(dict.fromkeys(lines)) if lines and self._power() is not Power.OFF else []
-
-    def would_start(self, line: str) -> bool:
-        """Whether a tick could claim the line's baton, rather than announce it or report its claim as expired."""
-        handoff = self._read(lambda rows: rows.get(key("handoff", line), Handoff))
-        return handoff is not None and handoff.state is HandoffState.NOTIFIED
+        return self.queries.power() is Power.ON and not self.engine.policy.observe
 
     def claim(self, line: str, attended: bool = False) -> Launch | None:
         """The line's baton, if it is due. For a user who is waiting, an `attended` one is due sooner."""
@@ -225,21 +205,10 @@ class WorkspaceLauncher:
         return Process(self.launcher, self.root, prompt, label, extra)
 
     def give_back(self, launch: Launch, error: str) -> None:
+        logger(line=launch.line).warning("launch failed", workspace=self.root, baton=launch.baton, error=error)
         if notice := self.engine.launch_failed(launch.baton, error).to_user:
             self.tell(notice)
 
     def awaits(self, launch: Launch) -> bool:
         """Whether the baton is still waiting for its successor."""
-        return self._read(lambda rows: rows.get(key("baton", launch.baton), str)) is not None
-
-    def session(self, name: str) -> Session:
-        return self._read(lambda rows: rows.get(session_key(name), Session)) or Session(name)
-
-    def line(self, name: str) -> Line:
-        return self._read(lambda rows: rows.get(line_key(name), Line)) or Line(name)
-
-    def _power(self) -> Power:
-        return (self._read(lambda rows: rows.get(WORKSPACE_KEY, WorkspaceState)) or WorkspaceState()).power
-
-    def _read(self, query: Callable[[Records], T]) -> T:
-        return self.store.transact(self.scope, lambda snapshot: (None, query(Records(snapshot))))
+        return self.queries.awaits_successor(launch.baton)

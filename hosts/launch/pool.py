@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from attrs import frozen
 
 from batonpass.engine.errors import BatonpassError, InputError
+from batonpass.engine.log import logger
 from batonpass.hosts.launch.launchers import Process, WorkspaceLauncher
 from batonpass.hosts.workspaces import NO_LINE
 from batonpass.runtime.core import Launch
@@ -21,6 +22,8 @@ Tell = Callable[[str, str], None]  # A workspace, or "" for the worker itself, a
 
 
 class ErrorReporter:
+    """An error in one workspace stops no other, and is reported once for as long as it lasts."""
+
     def __init__(self, tell: Tell) -> None:
         self._tell = tell
         self._lasting: dict[tuple[str, str], str] = {}
@@ -28,13 +31,14 @@ class ErrorReporter:
 
     @contextmanager
     def catching(self, root: str, job: str) -> Iterator[None]:
-        """A trouble is over when the same job succeeds there."""
+        """An error is over when the same job succeeds there."""
         try:
             yield
         except (BatonpassError, OSError) as error:
             self.seen = True
             if self._lasting.get((root, job)) != str(error):
                 self._lasting[root, job] = str(error)
+                logger(workspace=root).error("worker job failed", job=job, error=str(error))
                 self._tell(root, str(error))
         else:
             self._lasting.pop((root, job), None)
@@ -78,7 +82,7 @@ class SessionPool:
     def fill(self, workspace: WorkspaceLauncher) -> list[str]:
         """Starts what is due, oldest first, for as long as there is room. Returns the lines that are left."""
         self.backlog.discard(workspace)
-        lines = workspace.due_lines()
+        lines = workspace.queries.due_lines(time.time())
         for number, line in enumerate(lines):
             with self._place() as held:
                 if not held:
@@ -91,7 +95,7 @@ class SessionPool:
         """As `fill`, and then what needs no room: notices, expired claims, and the sign that a worker runs."""
         waiting = 0
         for line in self.fill(workspace):
-            if workspace.would_start(line):
+            if workspace.queries.has_claimable_baton(line):
                 waiting += 1
             else:
                 self._claim_and_start(workspace, line)

@@ -16,8 +16,6 @@ from batonpass.engine.text import Text, listed
 from batonpass.hosts.launch.client_session import ClientSession, Screen
 from batonpass.hosts.launch.launchers import LOGS, PROMPT, Process, WorkspaceLauncher
 from batonpass.hosts.state import sweep
-from batonpass.machines.handoff.state import HandoffSettings
-from batonpass.machines.session.lines import resume_phrase
 from batonpass.runtime.core import Launch
 from batonpass.runtime.parsing import USER_CHARS
 
@@ -174,7 +172,7 @@ class Run:
     def _go_on(self, client: ClientSession) -> Exit | None:
         """Does what the last turn calls for: another turn, another session, or the end."""
         session, progress = client.session, client.progress
-        if session.lost:
+        if session.lost_line:
             self._say(TAKEN_OVER)
             return Exit.UNFINISHED
         if progress.marathon == "done":
@@ -182,13 +180,13 @@ class Run:
             return Exit.DONE
         if not self._workspace.enforcing:
             return self._leave(NOT_ENFORCING)
-        if session.line and self._workspace.line(session.line).baton_waits:
+        if session.line and self._workspace.queries.has_waiting_baton(session.line):
             self._pass_baton(client)
             return None
         if client.process and client.process.exit_code:
             self._pause()
             return self._leave(CRASHED.of(outcome=client.process.outcome()))
-        progress.say(session.question.text if session.question else progress.last_words)
+        progress.say(session.question or progress.last_words)
         if not session.question:
             if ending := _ENDINGS.get(progress.marathon):
                 return self._leave(ending)
@@ -207,10 +205,10 @@ class Run:
 
     def _pass_baton(self, client: ClientSession) -> None:
         """One try. After a failed start the baton waits again, until the engine gives it up."""
-        if minutes := self._workspace.engine.policy.of(HandoffSettings).min_delay_minutes:
+        if minutes := self._workspace.engine.queries.minutes_between_sessions():
             self._say(WAITS.of(minutes=f"{minutes:g}"))
         while not (launch := self._valid_claim()):
-            if not (self._workspace.line(self._line).baton_waits and self._workspace.enforcing):
+            if not (self._workspace.queries.has_waiting_baton(self._line) and self._workspace.enforcing):
                 return client.look()
             self._interrupts.check()
             self._claim()
@@ -288,7 +286,8 @@ class Run:
     def _leave(self, why: Text) -> Exit:
         self._screen.heading(why[self._language])
         if self._line in _resumable(self._workspace):
-            command = ["batonpass", "run", resume_phrase(self._line)[self._language], "--host", self._host.name]
+            phrase = self._workspace.engine.queries.resume_phrase(self._line)[self._language]
+            command = ["batonpass", "run", phrase, "--host", self._host.name]
             self._say(TO_GO_ON.of(command=shlex.join(command)))
         return Exit.UNFINISHED
 
@@ -304,8 +303,7 @@ class Run:
 
 
 def _resumable(workspace: WorkspaceLauncher) -> list[str]:
-    lines = workspace.engine.status()["lines"]
-    return [line["line"] for line in lines if line["resume"] and (line.get("archive") or line.get("package"))]
+    return [line.name for line in workspace.engine.queries.overview().lines if line.saved and not line.finished]
 
 
 def _resumes(intent: Intent, workspace: WorkspaceLauncher) -> bool:

@@ -49,7 +49,7 @@ def installed_around(host: Host, folder: Path) -> Path | None:
 def check_engine(project: Path) -> Iterator[Check]:
     try:
         with engine_for_clients(workspace_at(project)) as engine:
-            switch = engine.status()["switch"]
+            switch = engine.queries.overview().switch
     except (BatonpassError, OSError) as error:
         yield Check("engine", False, str(error))
         return

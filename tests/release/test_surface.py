@@ -65,7 +65,7 @@ PARTLY_PUBLIC = {
 # Members that only batonpass itself uses. A field's parameter is private with it.
 PRIVATE = {
     "Commit": {"alarms"},
-    "Engine": {"declaring", "has_action", "policy"},
+    "Engine": {"declaring", "has_action", "policy", "queries"},
     "Machine": {"shown", "journalled", "load", "save"},
     "Protocol": {"needs", "status", "watches"},
     "Rule": {"binding"},

@@ -110,12 +110,12 @@ def test_an_undeclared_tools_bad_status_is_no_pass(world):
     assert close(guard).refused
 
 
-def test_the_developer_and_the_agent_learn_what_a_tool_without_a_status_needs(world, caplog):
+def test_the_developer_and_the_agent_learn_what_a_tool_without_a_status_needs(world, capsys):
     guard = Guard(world.engine, "s", tools={"bash": Shell()})
     for _ in range(3):
         run(guard, "make", "built")
     assert not guard.notes()
-    assert ["bash" in each and '"exit_code"' in each for each in caplog.messages] == [True]
+    assert ["bash" in each and '"exit_code"' in each for each in capsys.readouterr().err.splitlines()] == [True]
     world.agent("s").marathon(1)
     run(guard, "make", "built")
     assert '"exit_code"' in close(guard).answer

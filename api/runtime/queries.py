@@ -1,0 +1,205 @@
+"""What hosts may ask about a workspace, so that none of them reads the machines' records. Not a public interface."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeVar
+
+from attrs import frozen
+
+from batonpass.engine.journal import Decided
+from batonpass.engine.records import Records, key
+from batonpass.engine.store import Alarm, Entry, Scope, Store
+from batonpass.engine.text import Text
+from batonpass.engine.verdicts import Decision
+from batonpass.formats.wire import Power
+from batonpass.machines import events
+from batonpass.machines.coupling import HandoffState
+from batonpass.machines.handoff.state import Handoff, HandoffSettings
+from batonpass.machines.records import WORKSPACE_KEY, Line, Session, WorkspaceState, line_key, session_key
+from batonpass.machines.session.lines import resume_phrase
+from batonpass.runtime.assembly import Assembly
+from batonpass.runtime.history import describe_entry
+
+T = TypeVar("T")
+
+
+@frozen
+class SessionInfo:
+    id: str
+    started: bool  # The engine has had an event of it.
+    ended: bool
+    halted: bool  # By the user.
+    line: str
+    lost_line: str  # The one that another session took from it.
+    consent: bool | None
+    question: str  # Waits for the user's answer.
+
+
+@frozen
+class JournalEntry:
+    """Only `summary` has its secrets masked."""
+
+    seq: int
+    type: str  # As in `Engine.journal`.
+    agent: str
+    summary: str
+    decision: Decision
+    call: str = ""  # The id in a call or a result.
+    failed: bool = False  # Of a result.
+    interrupted: bool = False  # Of a stop.
+    text: str | None = None  # The agent's words, in a message or a stop.
+
+
+@frozen
+class OpenSession:
+    id: str
+    line: str
+    states: Mapping[str, str]
+    question: str
+    last_at: str
+
+
+@frozen
+class LineInfo:
+    name: str
+    holder: str
+    states: Mapping[str, str]
+    baton: str  # Until its successor arrives.
+    finished: bool
+    saved: bool  # It has an archive or a package to resume from.
+
+
+@frozen
+class Overview:
+    """The parts of `Engine.status` that hosts act on."""
+
+    switch: str
+    language: str
+    lines: tuple[LineInfo, ...]
+    sessions: tuple[OpenSession, ...]  # The most recently active first.
+
+    def session(self, id: str) -> OpenSession | None:
+        return next((session for session in self.sessions if session.id == id), None)
+
+    def line_of(self, session: str) -> LineInfo | None:
+        return next((line for line in self.lines if line.holder == session), None)
+
+
+class StoreQueries:
+    """The questions that need no engine. They can be asked while the policy or the user's configuration is broken."""
+
+    def __init__(self, store: Store, scope: Scope) -> None:
+        self._store, self._scope = store, scope
+
+    def namespace(self) -> str:
+        return self._scope.namespace
+
+    def power(self) -> Power:
+        return (self._get(WORKSPACE_KEY, WorkspaceState) or WorkspaceState()).power
+
+    def session(self, id: str) -> SessionInfo:
+        """Blank for one that the store does not know."""
+        found = self._get(session_key(id), Session) or Session(id)
+        return SessionInfo(
+            id,
+            started=bool(found.step),
+            ended=found.ended,
+            halted=found.told_to_stop,
+            line=found.line,
+            lost_line=found.lost,
+            consent=found.consent,
+            question=found.question.text if found.question else "",
+        )
+
+    def open_question(self, session: str) -> str:
+        found = self.session(session)
+        return "" if found.ended else found.question
+
+    def due_lines(self, now: float) -> list[str]:
+        """Those with something for a tick to do, oldest first."""
+
+        def due(records: Records, limit: int | None) -> list[str]:
+            return [alarm.name for _, alarm in records.scan("alarm/", Alarm, limit) if alarm.due <= now]
+
+        lines = self._read(lambda records: due(records, 1) and due(records, None))  # Mostly not even the first is due.
+        return list(dict.fromkeys(lines)) if lines and self.power() is not Power.OFF else []
+
+    def has_waiting_baton(self, line: str) -> bool:
+        return (self._get(line_key(line), Line) or Line(line)).baton_waits
+
+    def has_claimable_baton(self, line: str) -> bool:
+        """Whether a tick could claim the line's baton, rather than announce it or report its claim as expired."""
+        handoff = self._get(key("handoff", line), Handoff)
+        return handoff is not None and handoff.state is HandoffState.NOTIFIED
+
+    def awaits_successor(self, baton: str) -> bool:
+        return self._get(key("baton", baton), str) is not None
+
+    def journal(self, session: str | None = None, *, after: int = 0, last: int | None = None) -> Iterator[JournalEntry]:
+        """Oldest first."""
+        return map(_journal_entry, self._store.journal(self._scope, session=session, after=after, last=last))
+
+    def _get(self, key: str, kind: type[T]) -> T | None:
+        return self._read(lambda records: records.get(key, kind))
+
+    def _read(self, query: Callable[[Records], T]) -> T:
+        return self._store.transact(self._scope, lambda snapshot: (None, query(Records(snapshot))))
+
+
+class Queries(StoreQueries):
+    """`Engine.queries`."""
+
+    def __init__(
+        self, parts: Assembly, status: Callable[[], dict[str, Any]], language_of: Callable[[str], str]
+    ) -> None:
+        super().__init__(parts.context.store, parts.context.scope)
+        self._parts, self._status = parts, status
+        self.language_of = language_of  # A session's.
+
+    def root(self) -> str:
+        """The workspace's absolute path."""
+        return self._parts.classifier.place.root
+
+    def tool_classes(self) -> dict[str, str]:
+        return {name: tool.kind for name, tool in self._parts.classifier.tools.items()}
+
+    def minutes_between_sessions(self) -> float:
+        return self._parts.book.policy.of(HandoffSettings).min_delay_minutes
+
+    def resume_phrase(self, line: str) -> Text:
+        return resume_phrase(line)
+
+    def overview(self) -> Overview:
+        status = self._status()
+        lines = tuple(
+            LineInfo(
+                line["line"],
+                line["holder"],
+                line["states"],
+                baton=line.get("baton", ""),
+                finished=not line["resume"],
+                saved=bool(line.get("archive") or line.get("package")),
+            )
+            for line in status["lines"]
+        )
+        sessions = tuple(
+            OpenSession(each["id"], each["line"], each["states"], each["question"], each["last_at"])
+            for each in status["sessions"]
+        )
+        return Overview(status["switch"], status["language"], lines, sessions)
+
+
+def _journal_entry(entry: Entry) -> JournalEntry:
+    decided = entry.body.load(Decided)
+    event = decided.envelope.event
+    details: dict[str, Any] = {}
+    match event:
+        case events.Call():
+            details = {"call": event.id}
+        case events.Result():
+            details = {"call": event.call, "failed": not event.ok}
+        case events.AgentMessage():
+            details = {"text": event.text}
+        case events.Stop():
+            details = {"interrupted": event.interrupted, "text": event.message.text if event.message else None}
+    shown = describe_entry(entry)
+    return JournalEntry(entry.seq, shown["type"], shown["agent"] or "", shown["summary"], decided.decision, **details)
