@@ -8,9 +8,8 @@ from batonpass.engine.inputs import json_schema
 from batonpass.engine.verdicts import Decision
 from batonpass.harness.check.host import ReplayHost
 from batonpass.harness.check.workspace import ITEM_ID, RecordedFiles
-from batonpass.harness.recordings.reader import unpacked
 from batonpass.hosts.clients.claude import tools as claude
-from batonpass.hosts.clients.common import Action, mapping, string
+from batonpass.hosts.clients.common import Action, mapping, string, unpacked
 from batonpass.hosts.clients.gemini import tools as gemini
 from batonpass.machines.events import Call
 

@@ -3,14 +3,21 @@
 import re
 from collections.abc import Iterator
 
-from batonpass.harness.recordings.reader import Event, Reader, Row, content_text, rows_in, unpacked
-from batonpass.harness.recordings.tools import HARMLESS, call_fields, guessed
-from batonpass.hosts.clients.claude import tools as claude
-from batonpass.hosts.clients.codex import tools as codex
-from batonpass.hosts.clients.common import Fields, Outcome, count, exited, mapping, string, unfinished
-from batonpass.hosts.clients.gemini import tools as gemini
+from batonpass.harness.recordings.reader import Event, Reader, Row
+from batonpass.harness.recordings.tools import DIALECTS, HARMLESS, call_fields, guessed
+from batonpass.hosts.clients.common import (
+    Fields,
+    Outcome,
+    content_text,
+    count,
+    exited,
+    mapping,
+    objects_in,
+    string,
+    unfinished,
+    unpacked,
+)
 
-_HOSTS = (claude, codex, gemini)
 _REFERENCES = "subagent_trajectory_ref"
 _ENDINGS = ("finish", "mark_task_complete", "submit")
 _EXIT_TRAILER = re.compile(
@@ -38,27 +45,27 @@ class Atif(Reader):
 
     def _steps(self, trajectory: Row, agent: str) -> Iterator[Event]:
         """A subagent's steps follow the step that refers to it, or else the last one."""
-        embedded = rows_in(trajectory.get("subagent_trajectories"))
+        embedded = objects_in(trajectory.get("subagent_trajectories"))
         waiting = dict(enumerate(embedded, 1))
         places = {string(each, "trajectory_id"): place for place, each in waiting.items()}
         stopped = False
-        for number, step in enumerate(rows_in(trajectory.get("steps")), 1):
+        for number, step in enumerate(objects_in(trajectory.get("steps")), 1):
             self.agent = agent or ("sidechain" if mapping(step.get("extra")).get("is_sidechain") else "")
             self.see_time(step.get("timestamp"))
             text = content_text(step.get("message"))
             match step.get("source"):
                 case "agent":
                     yield from self._act(number, step, text)
-                    ends = all(call.get("function_name") in _ENDINGS for call in rows_in(step.get("tool_calls")))
+                    ends = all(call.get("function_name") in _ENDINGS for call in objects_in(step.get("tool_calls")))
                     stopped = stopped if self.agent else ends
                 case "user":
                     if stopped and not self.agent:
                         yield self.event("stop")
                         stopped = False
-                    yield from self.heard(text, human=not any(host.is_host_notice(text) for host in _HOSTS))
+                    yield from self.heard(text, human=not any(each.is_host_notice(text) for each in DIALECTS))
                 case source if source != "system":
                     self.skip(source, step)
-            for reference in (each for result in _results(step) for each in rows_in(result.get(_REFERENCES))):
+            for reference in (each for result in _results(step) for each in objects_in(result.get(_REFERENCES))):
                 if (place := places.get(string(reference, "trajectory_id"))) is None:
                     self.skip("a subagent in another file", reference)
                 elif place in waiting:
@@ -71,7 +78,7 @@ class Atif(Reader):
     def _act(self, number: int, step: Row, text: str) -> Iterator[Event]:
         yield from self.used(count(mapping(step.get("metrics")), "prompt_tokens"))
         yield from self.said(text)
-        results, calls = _results(step), rows_in(step.get("tool_calls"))
+        results, calls = _results(step), objects_in(step.get("tool_calls"))
         if not calls and any(result.get("content") for result in results):
             self.skip("an observation without a call", step)
         by_call = {string(result, "source_call_id"): result for result in results}
@@ -89,7 +96,7 @@ class Atif(Reader):
 
 
 def _results(step: Row) -> list[Row]:
-    return rows_in(mapping(step.get("observation")).get("results"))
+    return objects_in(mapping(step.get("observation")).get("results"))
 
 
 def _trajectory(row: Row) -> Row:

@@ -12,17 +12,25 @@ from batonpass.engine.decoding import decode_text, load_json
 from batonpass.engine.errors import InputError
 from batonpass.formats.jsonlines import MAX_LINE_BYTES, read_json_lines
 from batonpass.harness.recordings.atif import Atif
-from batonpass.harness.recordings.claude import Claude
-from batonpass.harness.recordings.codex import Codex
-from batonpass.harness.recordings.gemini import Gemini
+from batonpass.harness.recordings.clients import reader_for
 from batonpass.harness.recordings.mini_swe_agent import MiniSweAgent
 from batonpass.harness.recordings.openhands import EVENT_FILE, OpenHands, OpenHandsOutput, OpenHandsSdk
 from batonpass.harness.recordings.reader import Events, Reader, holds_calls
 from batonpass.harness.recordings.recording import CONVERT, Numbered, Recording
 from batonpass.harness.recordings.swe_agent import SweAgent
+from batonpass.hosts import all_hosts
 from batonpass.hosts.clients.common import string
 
-READERS = (Claude, Codex, Gemini, Atif, MiniSweAgent, SweAgent, OpenHandsOutput, OpenHandsSdk, OpenHands, Events)
+READERS: tuple[type[Reader], ...] = (
+    *map(reader_for, all_hosts()),
+    Atif,
+    MiniSweAgent,
+    SweAgent,
+    OpenHandsOutput,
+    OpenHandsSdk,
+    OpenHands,
+    Events,
+)
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".traj")
 SNIFFED_RECORDS = 200
 

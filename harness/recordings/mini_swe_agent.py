@@ -3,8 +3,20 @@
 import re
 from collections.abc import Iterator
 
-from batonpass.harness.recordings.reader import Event, Reader, Row, content_text, exit_code_of, rows_in, unpacked
-from batonpass.hosts.clients.common import Outcome, count, exited, mapping, refused, shell, string
+from batonpass.harness.recordings.reader import Event, Reader, Row
+from batonpass.hosts.clients.common import (
+    Outcome,
+    content_text,
+    count,
+    exit_code_of,
+    exited,
+    mapping,
+    objects_in,
+    refused,
+    shell,
+    string,
+    unpacked,
+)
 
 _OPENING = re.compile(r"```(?:bash|mswea_bash_command)[ \t]*\r?\n")
 _TAGGED = re.compile(r"<mswea_bash_command>([^<]*+(?:<(?!/?mswea_bash_command>)[^<]*+)*+)</mswea_bash_command>")
@@ -26,7 +38,7 @@ class MiniSweAgent(Reader):
         self.see_root(string(mapping(mapping(info.get("config")).get("environment")), "cwd"))
         waiting: list[tuple[str, str]] = []
         started = own_command = False
-        for number, given in enumerate(rows_in(row.get("messages"))):
+        for number, given in enumerate(objects_in(row.get("messages"))):
             message = _as_chat(given)
             extra, text = mapping(message.get("extra")), content_text(message.get("content"))
             self.see_time(extra.get("timestamp") or message.get("timestamp"))
@@ -65,7 +77,7 @@ def _as_chat(message: Row) -> Row:
         return {**message, "role": "tool", "content": message.get("output"), "tool_call_id": message.get("call_id")}
     if message.get("object") != "response":
         return message
-    items = rows_in(message.get("output"))
+    items = objects_in(message.get("output"))
     content = [item.get("content") for item in items if item.get("type") == "message"]
     calls = [{"id": item.get("call_id"), "function": item} for item in items if item.get("type") == "function_call"]
     return {**message, "role": "assistant", "content": content, "tool_calls": calls}
@@ -73,9 +85,9 @@ def _as_chat(message: Row) -> Row:
 
 def _commands(message: Row, extra: Row, text: str) -> list[tuple[str, str]]:
     """Each with its id, if it has one."""
-    if actions := rows_in(extra.get("actions")):
+    if actions := objects_in(extra.get("actions")):
         return [(string(action, "tool_call_id"), string(action, "command")) for action in actions]
-    if calls := rows_in(message.get("tool_calls")):
+    if calls := objects_in(message.get("tool_calls")):
         arguments = (unpacked(mapping(call.get("function")).get("arguments")) for call in calls)
         return [(string(call, "id"), string(given, "command")) for call, given in zip(calls, arguments, strict=True)]
     blocks = [block.partition("\n```") for block in _OPENING.split(text)[1:]]

@@ -3,19 +3,24 @@
 import re
 from collections.abc import Iterator
 
-from batonpass.harness.recordings.reader import Event, Reader, Row, content_text, exit_code_of, rows_in, unpacked
-from batonpass.harness.recordings.tools import HARMLESS, WAIT, call_fields, editor_call
+from batonpass.harness.recordings.reader import Event, Reader, Row
+from batonpass.harness.recordings.tools import HARMLESS, call_fields, editor_call
 from batonpass.hosts.clients.common import (
+    WAIT,
     Fields,
     Outcome,
+    content_text,
     count,
+    exit_code_of,
     exited,
     mapping,
+    objects_in,
     other,
     refused,
     shell,
     string,
     unfinished,
+    unpacked,
 )
 
 # The framework and its evaluation harness write these as the user.
@@ -240,4 +245,4 @@ class OpenHandsOutput(OpenHandsSdk, OpenHands):
 def _events(row: Row) -> list[Row]:
     """Older versions give pairs of an action and its observation."""
     history = row["history"] if isinstance(row.get("history"), list) else []
-    return [event for item in history for event in rows_in(item if isinstance(item, list) else [item])]
+    return [event for item in history for event in objects_in(item if isinstance(item, list) else [item])]

@@ -4,7 +4,6 @@ A recording adds two fields to a `tool_result`: `approved`, if a person allowed 
 and `refused`, if the call never ran.
 """
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -13,11 +12,9 @@ from datetime import UTC, datetime
 from typing import Any, ClassVar
 
 from batonpass.analysis.paths import is_outside
-from batonpass.engine.decoding import load_json
-from batonpass.engine.errors import InputError
 from batonpass.engine.text import clip
 from batonpass.formats import wire
-from batonpass.hosts.clients.common import Fields, Outcome, mapping, string
+from batonpass.hosts.clients.common import Fields, Outcome, string
 
 Event = dict[str, Any]
 Row = Mapping[str, Any]
@@ -125,33 +122,6 @@ def moment_of(value: object) -> datetime | None:
     if moment is None or moment.year not in _YEARS:
         return None
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-
-
-def exit_code_of(value: object) -> int | None:
-    """Also when a table on the way has made "1" or 1.0 of it."""
-    whole = re.fullmatch(r"(-?\d{1,10})(?:\.0+)?", str(value)) if isinstance(value, int | float | str) else None
-    return int(whole[1]) if whole else None
-
-
-def rows_in(value: object) -> list[Row]:
-    return [row for row in value if isinstance(row, Mapping)] if isinstance(value, list) else []
-
-
-def unpacked(value: object) -> Row:
-    """An object, also when it is given as JSON in a string."""
-    try:
-        return mapping(load_json(value, "") if isinstance(value, str) else value)
-    except InputError:
-        return {}
-
-
-def content_text(content: object) -> str:
-    """The text in a string or in content blocks. Any other value is given as JSON."""
-    if isinstance(content, list):
-        return "\n".join(filter(None, map(content_text, content)))
-    if isinstance(content, Mapping) and ("text" in content or "type" in content):
-        return content_text(content.get("text"))
-    return content if isinstance(content, str) else "" if content is None else json.dumps(content, ensure_ascii=False)
 
 
 _EVENT_TYPES = (*wire.IN_SESSION, *wire.IN_WORKSPACE)

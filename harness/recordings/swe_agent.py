@@ -4,9 +4,19 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from batonpass.harness.recordings.reader import Event, Reader, Row, content_text, rows_in, unpacked
+from batonpass.harness.recordings.reader import Event, Reader, Row
 from batonpass.harness.recordings.tools import HARMLESS, editor_call, guessed
-from batonpass.hosts.clients.common import Fields, edit, other, search, shell, string
+from batonpass.hosts.clients.common import (
+    Fields,
+    content_text,
+    edit,
+    objects_in,
+    other,
+    search,
+    shell,
+    string,
+    unpacked,
+)
 
 MAX_SPLIT_CHARS = 200_000
 _LINE_EDIT = re.compile(r"edit (\d{1,9}):(\d{1,9})[^\n]*\n(.*)", re.DOTALL)
@@ -24,12 +34,12 @@ class SweAgent(Reader):
     @staticmethod
     def recognises(row: Row) -> bool:
         steps = row.get("trajectory")
-        return isinstance(steps, list) and ("history" in row or any("action" in step for step in rows_in(steps)))
+        return isinstance(steps, list) and ("history" in row or any("action" in step for step in objects_in(steps)))
 
     def read(self, row: Row) -> Iterator[Event]:
-        steps = rows_in(row.get("trajectory"))
+        steps = objects_in(row.get("trajectory"))
         self.see_root(string(unpacked(steps[0].get("state")), "working_dir") if steps else "")
-        prompts = (m for m in rows_in(row.get("history")) if m.get("role") == "user" and not m.get("is_demo"))
+        prompts = (m for m in objects_in(row.get("history")) if m.get("role") == "user" and not m.get("is_demo"))
         yield from self.heard(content_text(next(prompts, {}).get("content")))
         open_file = action = ""
         for number, step in enumerate(steps, 1):

@@ -3,14 +3,12 @@
 import re
 
 from batonpass.harness.recordings.reader import Row
-from batonpass.hosts.clients.claude import tools as claude
-from batonpass.hosts.clients.codex import tools as codex
-from batonpass.hosts.clients.common import Fields, Outcome, count, edit, other, shell, string
-from batonpass.hosts.clients.gemini import tools as gemini
+from batonpass.hosts import all_hosts
+from batonpass.hosts.clients.common import WAIT, Fields, Outcome, count, edit, other, shell, string
 
 _OWN = "finish mark_task_complete submit task_tracker think wait"
-HARMLESS = {**claude.TOOLS, **codex.TOOLS, **gemini.TOOLS, **dict.fromkeys(_OWN.split(), "read")}
-WAIT = other("wait", {})
+DIALECTS = [host.dialect for host in all_hosts()]
+HARMLESS = dict.fromkeys([*_OWN.split(), *(tool for dialect in DIALECTS for tool in dialect.TOOLS)], "read")
 
 _SHELLS = ("bash", "bash_command", "execute_bash", "run_command", "terminal")
 _EDITORS = ("str_replace_editor", "str_replace_based_edit_tool", "file_editor")
@@ -22,7 +20,7 @@ def call_fields(tool: str, given: Row) -> Fields:
         return shell(command) if command else WAIT
     if tool in _EDITORS and string(given, "path"):
         return editor_call(given)
-    known = (dialect.call_fields(tool, given) for dialect in (claude, codex, gemini))
+    known = (dialect.call_fields(tool, given) for dialect in DIALECTS)
     return next((fields for fields in known if fields["kind"] != "other"), other(tool, given))
 
 

@@ -7,6 +7,9 @@ from typing import Any
 
 from attrs import frozen
 
+from batonpass.engine.decoding import load_json
+from batonpass.engine.errors import InputError
+
 Json = Mapping[str, Any]
 Fields = dict[str, Any]
 Action = tuple[str, dict[str, Any]]
@@ -33,6 +36,9 @@ def count(record: Mapping[str, Any], key: str) -> int:
 def other(tool: str, arguments: object) -> Fields:
     given = arguments if isinstance(arguments, Mapping) else {"input": arguments} if arguments else {}
     return {"kind": "other", "name": tool, "input": dict(given)}
+
+
+WAIT = other("wait", {})  # A look at a command that is still running.
 
 
 def shell(command: str, cwd: str = "") -> Fields:
@@ -127,3 +133,30 @@ def unknown(output: str = "") -> Outcome:
 
 def refused(output: str) -> Outcome:
     return Outcome(False, output, refused=True)
+
+
+def exit_code_of(value: object) -> int | None:
+    """Also when a table on the way has made "1" or 1.0 of it."""
+    whole = re.fullmatch(r"(-?\d{1,10})(?:\.0+)?", str(value)) if isinstance(value, int | float | str) else None
+    return int(whole[1]) if whole else None
+
+
+def objects_in(value: object) -> list[Json]:
+    return [row for row in value if isinstance(row, Mapping)] if isinstance(value, list) else []
+
+
+def unpacked(value: object) -> Json:
+    """An object, also when it is given as JSON in a string."""
+    try:
+        return mapping(load_json(value, "") if isinstance(value, str) else value)
+    except InputError:
+        return {}
+
+
+def content_text(content: object) -> str:
+    """The text in a string or in content blocks. Any other value is given as JSON."""
+    if isinstance(content, list):
+        return "\n".join(filter(None, map(content_text, content)))
+    if isinstance(content, Mapping) and ("text" in content or "type" in content):
+        return content_text(content.get("text"))
+    return content if isinstance(content, str) else "" if content is None else json.dumps(content, ensure_ascii=False)

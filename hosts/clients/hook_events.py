@@ -108,42 +108,6 @@ class Hook:
 
 
 @frozen
-class Reading:
-    tokens: int | None = None
-    window: int | None = None
-    response: Response | None = None
-
-
-@frozen
-class Said:
-    id: str
-    text: str
-
-
-@frozen
-class TimerFired:
-    """The next prompt is a timer's."""
-
-
-@frozen
-class ForkedFrom:
-    session: str
-
-
-@frozen
-class Backgrounded:
-    id: str
-
-
-@frozen
-class Compacted:
-    announced: bool = True  # By a hook.
-
-
-Entry = Reading | Said | Finished | Backgrounded | Compacted | Interrupted | TimerFired | ForkedFrom
-
-
-@frozen
 class Answer:
     verdict: str = "allow"
     to_agent: str = ""

@@ -8,7 +8,8 @@ from typing import Any, Protocol
 from attrs import Factory, frozen
 
 from batonpass.hosts.clients.common import Action, Fields, Json
-from batonpass.hosts.clients.hook_events import Answer, Entry, Hook, Timer
+from batonpass.hosts.clients.hook_events import Answer, Hook, Timer
+from batonpass.hosts.clients.transcripts import Decoder
 
 
 class Dialect(Protocol):
@@ -71,8 +72,7 @@ class Host:
     subagent_tools: frozenset[str] = frozenset()  # Calls made while one of these runs are a subagent's.
     aliases: Mapping[str, str] = Factory(dict)  # Tool names for the actions whose own names the client cannot take.
 
-    entries: Callable[[Json], Iterable[Entry]]  # What one row of the transcript says.
-    row_marks: tuple[bytes, ...]  # Records with none of these are not worth parsing.
+    decoder: type[Decoder]
     saved_timers: Callable[[str], Iterable[Timer]] = lambda _: ()  # Those in a folder, which outlast their session.
 
     command_line: CommandLine

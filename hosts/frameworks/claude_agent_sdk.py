@@ -12,7 +12,7 @@ from typing import Any, Unpack
 from weakref import WeakKeyDictionary
 
 from batonpass.engine.errors import BatonpassError, InputError, needs
-from batonpass.hosts.clients import common, hook_events
+from batonpass.hosts.clients import common, hook_events, transcripts
 from batonpass.hosts.clients.claude import HOST
 from batonpass.hosts.clients.claude import tools as claude
 from batonpass.hosts.clients.common import CALLER, SERVER
@@ -216,17 +216,17 @@ class _Client:
         """No hook has the model's words or its token use."""
         path, said, tokens = hook.transcript, "", None
         with self._reading:
-            entries, self._offsets[path] = new_entries(HOST, path, self._offsets.get(path))
+            entries, self._offsets[path] = new_entries(HOST.decoder, path, self._offsets.get(path))
             for entry in entries:
                 match entry:
-                    case hook_events.TimerFired():
+                    case transcripts.TimerFired():
                         timers.fired = True
-                    case hook_events.Reading():
+                    case transcripts.Reading():
                         timers.fired &= bool(hook.agent)  # That prompt has had its answer.
                         tokens = entry.tokens or tokens
-                    case hook_events.Said(text=text):
+                    case transcripts.Said(text=text):
                         said = "" if text.strip() == self._last_words else text
-                    case hook_events.Compacted():
+                    case transcripts.Compacted():
                         said, tokens = "", None
             if hook.name not in ("UserPromptSubmit", "SessionStart"):  # What came before those has been reported.
                 guard.replied(said, tokens, hook.window)

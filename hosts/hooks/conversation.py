@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from attrs import evolve
 
 from batonpass.hosts import messages
-from batonpass.hosts.clients import hook_events
+from batonpass.hosts.clients import hook_events, transcripts
 from batonpass.hosts.clients.common import CALLER, Outcome, mapping, unknown
 from batonpass.hosts.clients.hook_events import Answer, Hook
 from batonpass.hosts.clients.host import Host
@@ -216,7 +216,7 @@ class Conversation:
         for call in list(filter(is_over, self._notes.open)):
             self._finish(call, unknown())
 
-    def _note(self, news: hook_events.Finished | hook_events.Backgrounded) -> None:
+    def _note(self, news: hook_events.Finished | transcripts.Backgrounded) -> None:
         for call in [call for call in self._notes.open if call.id == news.id]:
             if isinstance(news, hook_events.Finished):
                 self._finish(call, news.outcome)
@@ -258,31 +258,31 @@ class Conversation:
         notes, path = self._notes, self._hook.transcript
         if not path:
             return
-        entries, notes.offsets[path] = new_entries(self._host, path, notes.offsets.pop(path, None))
+        entries, notes.offsets[path] = new_entries(self._host.decoder, path, notes.offsets.pop(path, None))
         notes.offsets = dict(list(notes.offsets.items())[-MAX_TRANSCRIPTS:])
         tokens = None
         if notes.parent_unknown and not self._hook.agent:
             self._go_on_from(
-                next((each.session for each in entries[::-1] if isinstance(each, hook_events.ForkedFrom)), "")
+                next((each.session for each in entries[::-1] if isinstance(each, transcripts.ForkedFrom)), "")
             )
         for entry in entries:
             match entry:
-                case hook_events.Finished() | hook_events.Backgrounded():
+                case hook_events.Finished() | transcripts.Backgrounded():
                     self._note(entry)
                 case _ if self._hook.agent:
                     pass
-                case hook_events.TimerFired():
+                case transcripts.TimerFired():
                     self._timer_fired = True
-                case hook_events.Reading():
+                case transcripts.Reading():
                     self._timer_fired = False  # That prompt has had its answer.
                     tokens, notes.window = entry.tokens or tokens, entry.window or notes.window
-                case hook_events.Said(id, text) if id != notes.said_id:
+                case transcripts.Said(id, text) if id != notes.said_id:
                     late = digest(text.strip()) == notes.final
                     notes.said_id, notes.said, notes.final = id, "" if late else text, ""
                 case hook_events.Interrupted(at) if at >= notes.forked_at:
                     self._timer_fired = False
                     self._send("stop", "", interrupted=True)
-                case hook_events.Compacted(announced):
+                case transcripts.Compacted(announced):
                     tokens = notes.tokens = None
                     if not announced:
                         self._send("compact", "")

@@ -1,8 +1,8 @@
 """Which session a new one continues. After a `/clear` or a fork it has a new id, and its hooks do not name the old."""
 
-from batonpass.hosts.clients.hook_events import Ended, Hook, Reading, Response, Started
+from batonpass.hosts.clients.hook_events import Ended, Hook, Response, Started
 from batonpass.hosts.clients.host import Host
-from batonpass.hosts.clients.transcripts import new_entries
+from batonpass.hosts.clients.transcripts import Reading, new_entries
 from batonpass.hosts.hooks.notes import Notes, all_notes, editing, notes_in
 from batonpass.hosts.state import leave, take
 
@@ -57,5 +57,5 @@ def parent_by_response(host: Host, fork: str, response: Response) -> str:
 
 
 def _last_response(host: Host, notes: Notes) -> Response | None:
-    entries, _ = new_entries(host, notes.transcript, None)
+    entries, _ = new_entries(host.decoder, notes.transcript, None)
     return next((each.response for each in entries[::-1] if isinstance(each, Reading) and each.response), None)

@@ -1,42 +1,197 @@
-"""What the rows of a Codex transcript add to its hooks: exit codes, failed patches, tokens."""
+"""Decodes Codex's rollout files. Its hooks lack exit codes, failed patches and tokens, so those come from here.
 
-from collections.abc import Iterator
+Most things are written twice: as a response item for the model, and as an event for the screen. Hooks go by the events.
+A replay goes by the response items, since the files of older versions lack some events.
+"""
 
-from batonpass.hosts.clients.codex.tools import PATCH_FAILED, command_result, context_tokens
-from batonpass.hosts.clients.common import Json, Outcome, count, exited, mapping, string, text_of, unknown
-from batonpass.hosts.clients.hook_events import Backgrounded, Compacted, Entry, Finished, ForkedFrom, Reading, Said
+import re
+from typing import ClassVar
 
-MARKS = (b'"token_', b'"task_started"', b'"item_completed"', b'_call_output"', b'"compacted"', b'"forked_from_id"')
+from batonpass.engine.text import clip
+from batonpass.hosts.clients.codex import tools
+from batonpass.hosts.clients.common import (
+    WAIT,
+    Json,
+    Outcome,
+    content_text,
+    count,
+    exit_code_of,
+    exited,
+    mapping,
+    refused,
+    string,
+    text_of,
+    unfinished,
+    unknown,
+    unpacked,
+)
+from batonpass.hosts.clients.hook_events import Finished
+from batonpass.hosts.clients.transcripts import (
+    Backgrounded,
+    Called,
+    Compacted,
+    Decoder,
+    Entries,
+    ForkedFrom,
+    Heard,
+    MayStop,
+    Position,
+    Reading,
+    Result,
+    Said,
+    TurnOver,
+    Unknown,
+)
+
+KEPT_OUTPUT_CHARS = 200_000
+_ROWS = ("session_meta", "response_item", "event_msg", "turn_context", "compacted", "token_usage_record")
+_CALLS = ("function_call", "custom_tool_call", "local_shell_call")
+_BOOKKEEPING = (
+    "reasoning",
+    "web_search_call",
+    "tool_search_call",
+    "tool_search_output",
+    "ghost_snapshot",
+    "compaction",
+)
+_REFUSAL = re.compile(
+    r"rejected by (?:the )?user|blocked by \w+ hook|^(?:patch |exec command )?rejected", re.IGNORECASE
+)
+_FAILURE = re.compile(rf"{tools.PATCH_FAILED}|failed to |\w+ failed: |unsupported call|Script failed")
 
 
-def entries(row: Json) -> Iterator[Entry]:
-    payload = mapping(row.get("payload"))
-    match payload.get("type", row.get("type")):
-        case "token_usage_record":
-            yield Reading(context_tokens(payload.get("usage")))
-        case "task_started":
-            yield Reading(window=count(payload, "model_context_window") or None)
-        case "token_count":
-            yield Reading(window=count(mapping(payload.get("info")), "model_context_window") or None)
-        case "session_meta" if parent := string(payload, "forked_from_id"):
-            yield ForkedFrom(parent)
-        case "compacted":
-            yield Compacted()
-        case "item_completed":
-            yield from _completed(mapping(payload.get("item")))
-        case "function_call_output" | "custom_tool_call_output":
-            call, output = string(payload, "call_id"), text_of(payload.get("output"))
-            if output.startswith(PATCH_FAILED):
-                yield Finished(call, Outcome(False, output))
-            elif command_result(output).process:
-                yield Backgrounded(call)
+class CodexDecoder(Decoder):
+    format = "codex"
+    marks = (b'"token_', b'"task_started"', b'"item_completed"', b'_call_output"', b'"compacted"', b'"forked_from_id"')
+    extra_tools: ClassVar = {WAIT["name"]: "read"}
+
+    def __init__(self) -> None:
+        self._named = False
+        self._tokens: int | None = None
+        self._polls: dict[str, str] = {}  # The process that each open call looks at.
+        self._processes: dict[str, tuple[str, str]] = {}  # The call that started each, and its output so far.
+        self._failed: set[str] = set()  # MCP calls, whose output does not say so.
+        self._spoke_last = False
+        self._delegated = False  # Its prompts are written by the client or by another agent.
+
+    @staticmethod
+    def recognises(row: Json) -> bool:
+        return row.get("type") in _ROWS and "payload" in row
+
+    def decode(self, row: Json) -> Entries:
+        yield Position(time=row.get("timestamp"))
+        payload = mapping(row.get("payload"))
+        match row.get("type"):
+            case "session_meta":
+                yield from self._begin(payload)
+            case "turn_context":
+                yield Position(folder=string(payload, "cwd"))
+            case "response_item":
+                yield from self._item(payload)
+            case "event_msg":
+                yield from self._event(payload)
+            case "token_usage_record":
+                yield self._reading(payload.get("usage"), live=True)
+            case "compacted":
+                yield Compacted()
+            case kind if kind != "world_state":
+                yield Unknown(kind, row)
+
+    def _begin(self, meta: Json) -> Entries:
+        subagent, id = mapping(meta.get("source")).get("subagent"), string(meta, "id")
+        parent = string(mapping(mapping(subagent).get("thread_spawn")), "parent_thread_id")
+        if not self._named:  # A fork repeats this row of the session that it came from.
+            self._named, self._delegated = bool(parent or id), bool(subagent)
+            yield Position(session=parent or id, agent=id if parent else "")
+        yield Position(folder=string(meta, "cwd"))
+        if original := string(meta, "forked_from_id"):
+            yield ForkedFrom(original)
+
+    def _event(self, payload: Json) -> Entries:
+        info, item = mapping(payload.get("info")), mapping(payload.get("item"))
+        if window := count(info or payload, "model_context_window"):
+            yield Reading(window=window)
+        match payload.get("type"):
+            case "token_count":
+                yield self._reading(info.get("last_token_usage"), live=False)
+            case "task_complete" | "turn_complete":
+                yield from self._stop(interrupted=not self._spoke_last)
+            case "turn_aborted":
+                yield from self._stop(interrupted=True)
+            case "item_completed":
+                if item.get("type") == "McpToolCall" and item.get("status") == "failed":
+                    self._failed.add(string(item, "id"))
+                yield from _completed(item)
+
+    def _stop(self, *, interrupted: bool = False) -> Entries:
+        self._spoke_last = False
+        yield MayStop(interrupted)
+        yield TurnOver(bool(self._processes))
+
+    def _reading(self, usage: object, *, live: bool) -> Reading:
+        tokens, before = tools.context_tokens(usage), self._tokens
+        self._tokens = tokens or before
+        return Reading(tokens, live=live, replayed=tokens != before)
+
+    def _item(self, item: Json) -> Entries:
+        kind, text = item.get("type"), content_text(item.get("content"))
+        if kind == "message" and item.get("role") == "assistant":
+            self._spoke_last = True
+            yield Said("", text, live=False)
+        elif kind == "message" and item.get("role") == "user":
+            if self._spoke_last:  # Older versions do not record the end of a turn.
+                yield from self._stop()
+            yield Heard(text, human=not (self._delegated or tools.is_host_notice(text)))
+        elif kind in _CALLS:
+            self._spoke_last = False
+            yield self._call(item)
+        elif kind in ("function_call_output", "custom_tool_call_output"):
+            yield from self._output(string(item, "call_id"), content_text(item.get("output")))
+        elif kind not in ("message", *_BOOKKEEPING):
+            yield Unknown(kind, item)
+
+    def _call(self, item: Json) -> Called:
+        call, space = string(item, "call_id", "id"), string(item, "namespace")
+        name = string(item, "name") or "local_shell"
+        tool = f"{space.removesuffix('__')}__{name}" if space.startswith("mcp") else name
+        arguments = unpacked(item.get("arguments") or item.get("action"))
+        if tool == "write_stdin":
+            self._polls[call] = str(arguments.get("session_id"))
+            if not arguments.get("chars"):
+                return Called(call, WAIT["name"], {})
+        return Called(call, tool, item.get("input") or arguments)
+
+    def _output(self, call: str, text: str) -> Entries:
+        result = tools.command_result(text)
+        if text.startswith(tools.PATCH_FAILED):
+            yield Finished(call, Outcome(False, text))
+        elif result.process:
+            yield Backgrounded(call)
+        if call in self._polls:
+            yield from self._polled(call, result)
+        elif result.process:
+            self._processes[result.process] = (call, result.output)
+        else:
+            yield Result(call, Outcome(False, text) if call in self._failed else _outcome(text, result))
+
+    def _polled(self, poll: str, result: tools.CommandResult) -> Entries:
+        """A command that outlasts its call ends in the output of a later poll."""
+        process = self._polls.pop(poll)
+        yield Result(poll, unfinished(result.output))
+        if process in self._processes:
+            first, earlier = self._processes.pop(process)
+            output, code = clip(earlier + result.output, KEPT_OUTPUT_CHARS), result.exit_code
+            if result.process:
+                self._processes[process] = (first, output)
+            else:
+                yield Result(first, unfinished(output) if code is None else exited(code, output))
 
 
-def _completed(item: Json) -> Iterator[Entry]:
+def _completed(item: Json) -> Entries:
     call, status, code = string(item, "id"), item.get("status"), item.get("exit_code")
     match item.get("type"):
         case "AgentMessage":
-            yield Said(call, text_of(item.get("content")))
+            yield Said(call, text_of(item.get("content")), replayed=False)
         case "CommandExecution" | "FileChange" if status == "declined":
             yield Finished(call, None)
         case "CommandExecution" if isinstance(code, int):
@@ -47,3 +202,14 @@ def _completed(item: Json) -> Iterator[Entry]:
             yield Finished(call, Outcome(status == "completed", string(item, "stderr", "stdout")))
         case "McpToolCall":
             yield Finished(call, Outcome(status == "completed", text_of(item.get("error") or item.get("result"))))
+
+
+def _outcome(text: str, result: tools.CommandResult) -> Outcome:
+    wrapped = unpacked(text) if text.startswith("{") else {}
+    if (code := exit_code_of(mapping(wrapped.get("metadata")).get("exit_code"))) is not None:
+        return exited(code, string(wrapped, "output"))
+    if result.exit_code is not None and result.head != text:
+        return exited(result.exit_code, result.output)
+    if _REFUSAL.search(result.head[:400].partition("\n")[0]):
+        return refused(text)
+    return unfinished(text) if "aborted by user" in result.head[:100] else Outcome(not _FAILURE.match(text), text)

@@ -91,6 +91,6 @@ def test_only_the_end_of_a_long_transcript_is_read(client, offset):
     client.think(1_000)
     client.record({"padding": "x" * transcripts.MAX_BYTES})
     client.think(2_000)
-    entries, reached = transcripts.new_entries(host_named(client.name), str(client.transcript), offset)
+    entries, reached = transcripts.new_entries(host_named(client.name).decoder, str(client.transcript), offset)
     assert {entry.tokens for entry in entries if getattr(entry, "tokens", None)} == {2_000}
     assert reached == client.transcript.stat().st_size

@@ -301,8 +301,8 @@ def test_claude_code_stops_only_where_a_turn_ends(tmp_path):
         words,
         *claude_call(3, "ls", ""),
     ]
-    stops = [(stop["background"], stop.get("interrupted")) for stop in read(tmp_path, rows, "stop")]
-    assert stops == [(True, None), (False, None), (False, True)]
+    stops = [(stop["background"], stop["interrupted"]) for stop in read(tmp_path, rows, "stop")]
+    assert stops == [(True, False), (False, False), (False, True)]
 
 
 def test_claude_code_records_approvals_and_refusals(tmp_path):
