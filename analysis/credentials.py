@@ -123,7 +123,7 @@ _KEY_OWNERS = "api secret access private encryption signing master auth license 
 
 class _Kind(Enum):
     PASSWORD = auto()  # Anything may be its value.
-    TOKEN = auto()  # So too, but the word has other uses in prose and code.
+    TOKEN = auto()  # Also a secret's name, but the word has other uses in prose and code.
     KEY = auto()  # Most keys name or sort things: the value must look generated.
 
 
@@ -169,7 +169,7 @@ def _literal(found: re.Match[str]) -> list[Span]:
         return []
     if not (before == after and before in ("'", '"')):
         if after == "(" or value.endswith("["):
-            return []  # Code.
+            return []  # It is source code.
         if not after.strip() or after == ")":
             end = start + len(value.rstrip(",.:]}"))
     return [(start, end)] if end > start else []

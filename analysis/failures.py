@@ -68,7 +68,7 @@ class Signature:
 
 
 def signature_of(output: str, sealed: str = "") -> Signature:
-    """`sealed` has the seals of the secrets in the call that failed."""
+    """`sealed` identifies the secrets in the call that failed (see `seals_of`), to mask them in its output."""
     whole = [line.rstrip() for line in re.sub(_COLOUR, "", output).splitlines() if line.strip()]
     lines = [clip(line, MAX_LINE_CHARS) for line in whole]
     only_status = re.compile(_ONLY_STATUS).match

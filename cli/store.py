@@ -62,7 +62,7 @@ def restore(file: Path, replace: bool, workspace: str | None, namespace: str, lo
 @_namespace
 @_store
 def export(everything: bool, workspace: str | None, namespace: str, location: str | None) -> None:
-    """Print a workspace's rows and journal as JSON lines, with secrets masked. To keep them, use `backup`."""
+    """Print a workspace's records and journal as JSON lines, with secrets masked. To keep them, use `backup`."""
     from batonpass.analysis.secrets import mask_data
     from batonpass.stores import transfer
 
@@ -85,9 +85,9 @@ def prune(age: str, everything: bool, workspace: str | None, namespace: str, loc
     before = time.time() - _seconds(age)
     with _opened(location) as store:
         scopes = _selected(store, everything, workspace, namespace)
-        rows = sum(prune_records(store, scope, before) for scope in scopes)
+        records = sum(prune_records(store, scope, before) for scope in scopes)
         entries = sum(store.prune(scope, before) for scope in scopes)
-    click.echo(f"Pruned {counted(entries, 'journal entry', 'journal entries')} and {counted(rows, 'row')}.")
+    click.echo(f"Pruned {counted(entries, 'journal entry', 'journal entries')} and {counted(records, 'record')}.")
 
 
 @store_command.command()
@@ -104,7 +104,7 @@ def move(origin: str | None, destination: str | None, workspace: str | None, nam
     with _opened(origin) as source, _opened(destination, create=True) as target:
         moved = transfer.move(source, target, _scope(workspace, namespace))
     click.echo(
-        f"Moved {counted(moved.rows, 'row')} and {counted(moved.entries, 'journal entry', 'journal entries')} "
+        f"Moved {counted(moved.records, 'record')} and {counted(moved.entries, 'journal entry', 'journal entries')} "
         f"to {target.name}. Use that store for this workspace from now on."
     )
 

@@ -96,7 +96,7 @@ class Record:
 
 
 class Tagged:
-    """A direct subclass founds a family. A field typed as the founder holds any member."""
+    """Stored with its class's name. A direct subclass is the base of a family, and as a type holds any member."""
 
     __slots__ = ()
     _members: ClassVar[dict[str, type]]

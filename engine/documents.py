@@ -27,7 +27,7 @@ def document_key(path: str) -> str:
 
 
 def authored_key(path: str, digest: str) -> str:
-    """This record exists if the engine ever wrote that content there: it is then no outside edit."""
+    """This record exists if the engine ever wrote that content there: such content is not an outside edit."""
     return key("site/authored", path, digest)
 
 

@@ -12,7 +12,7 @@ class Event(Tagged):
 
 
 class Signal:
-    """One machine's word to the others within a decision. It is never refused or stored."""
+    """A message from one machine to the others, within a decision. It is never refused or stored."""
 
     __slots__ = ()
 

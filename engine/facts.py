@@ -1,4 +1,4 @@
-"""What a rule needs to know of the world. The core asks; the runtime fetches and tries again."""
+"""What a rule needs to know of the world. A decision that lacks a fact is made again once it is fetched."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Generic, TypeVar
@@ -11,14 +11,14 @@ from batonpass.engine.workspace import EffectContext
 T = TypeVar("T")
 
 
-class Question(Tagged):
-    """The family of facts, apart from `Fact` because a generic class cannot found one."""
+class AnyFact(Tagged):
+    """The stored base of facts. `Fact` itself cannot be, because it is generic."""
 
     __slots__ = ()
     answer: ClassVar[Any]  # The type of what `fetch` returns, for the journal.
 
 
-class Fact(Question, Generic[T]):
+class Fact(AnyFact, Generic[T]):
     """A frozen question about the world. Its answer is None where it cannot be known, as in a recording."""
 
     __slots__ = ()
@@ -36,13 +36,13 @@ class Need(Exception):
 
 @frozen
 class Observation:
-    fact: Question
+    fact: AnyFact
     answer: Any = None
 
 
 def _structure_observation(data: dict[str, Any], _: type) -> Observation:
-    fact, answer = converter.structure(data["fact"], Question), data.get("answer")
-    known = answer is not None and isinstance(fact, Question)
+    fact, answer = converter.structure(data["fact"], AnyFact), data.get("answer")
+    known = answer is not None and isinstance(fact, AnyFact)
     return Observation(fact, converter.structure(answer, fact.answer) if known else answer)
 
 

@@ -13,14 +13,23 @@ from batonpass.engine.effects import OUTBOX, Effect, Pending
 from batonpass.engine.errors import StoreError
 from batonpass.engine.events import Envelope, Event
 from batonpass.engine.facts import Fact, Need, Observation
-from batonpass.engine.journal import Decided
 from batonpass.engine.log import Logger, is_logging, logger
 from batonpass.engine.records import Records, key
 from batonpass.engine.store import Commit, Entry, Snapshot
 from batonpass.engine.text import Text, clip, digest
-from batonpass.engine.turn import Turn
+from batonpass.engine.turn import Move, Turn
 from batonpass.engine.verdicts import Decision, merged
 from batonpass.engine.workspace import EffectContext
+
+
+@frozen
+class Decided:
+    envelope: Envelope
+    decision: Decision
+    settings: str  # The digest of the policy and place that it was made under.
+    facts: tuple[Observation, ...] = ()
+    moves: tuple[Move, ...] = ()
+
 
 MAX_FACT_ROUNDS = 100
 MAX_OUTCOMES = 8
@@ -138,7 +147,7 @@ class Pipeline:
             # A repeat, or an effect that another process has finished.
             return None, Transaction(first.body.load(Decided).decision if first else Decision())
         if first:
-            envelope = evolve(envelope, id="")  # The outcome of an identical effect has the name.
+            envelope = evolve(envelope, id="")  # The outcome of an identical effect has taken this id.
         records = Records(snapshot)
         decision, turn = self.decider.decide(records, envelope, facts)
         observed = tuple(starmap(Observation, facts.items()))
@@ -212,7 +221,7 @@ class Pipeline:
         return self._finish(self.step(envelope, {}, done=record_key))
 
     def _sweep(self, envelope: Envelope, *, everything: bool) -> Decision | None:
-        """Finish what a crashed process left. What this session should have heard then, it hears now."""
+        """Finish what a crashed process left. Returns the messages that this session missed."""
         self._swept_at = envelope.at
         heard = None
         for record_key, pending in self.context.read(lambda records: records.scan(OUTBOX, Pending)):

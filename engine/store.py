@@ -1,4 +1,4 @@
-"""The port that every store implements: keyed records and a journal, changed together."""
+"""The interface that every store implements: keyed records and a journal, changed together."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple, Protocol, TypeVar
@@ -38,14 +38,14 @@ class Alarm:
 
 @frozen
 class Commit:
-    rows: Mapping[str, Record | None]  # None deletes the row.
+    rows: Mapping[str, Record | None]  # The records by key. None deletes one.
     entry: Entry | None = None
     alarms: tuple[Alarm, ...] = ()
     durable: bool = False  # Must survive power loss, not only a killed process.
 
 
 class Snapshot(Protocol):
-    """One scope as no other writer can change it."""
+    """One scope during a transaction, when no other writer can change it."""
 
     def get(self, key: str) -> Record | None: ...
 

@@ -142,7 +142,7 @@ class Turn:
         return document.text if document else None
 
     def set_alarm(self, name: str, due: float) -> None:
-        """There is no cancelling: who hears an alarm checks whether it still matters."""
+        """An alarm cannot be cancelled. The machine that gets it checks whether it still matters."""
         alarm = Alarm(name, due)
         self.alarms.append(alarm)
         self.records.put(key("alarm", f"{due:017.3f}", name), alarm)

@@ -32,7 +32,7 @@ class Rule:
     rank: int = 100  # Of two refusals, the lower rank's next step is given first.
     code: str = ""
     fixed: bool = False  # Always enforced.
-    binding: bool = False  # Its rows lead to states that block, so in `warn` they report and do not move.
+    binding: bool = False  # Its transitions lead to states that block, so in `warn` they only report.
 
 
 @frozen

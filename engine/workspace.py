@@ -1,4 +1,4 @@
-"""The ports through which facts look at the world and effects change it."""
+"""The interfaces through which facts look at the world and effects change it."""
 
 import posixpath
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -25,7 +25,7 @@ UNOPENED = frozenset({".git", ".hg", ".svn", ".batonpass", "node_modules", ".ven
 
 @frozen
 class PathEntry:
-    """What is at a path itself. A link is a link, and nothing lies behind it."""
+    """What is at a path itself. A symlink is not followed."""
 
     content: str = ABSENT  # A file's md5, or LINK and a target, FOLDER or UNREADABLE.
     mode: int = 0

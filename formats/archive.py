@@ -28,7 +28,7 @@ Entries = dict[int, dict[str, Any]]  # What the file says about each batch, by i
 
 
 def read_entries(file: JsonFile, known_finished: int = 0) -> tuple[Entries, Entries]:
-    """The finished batches and those that are left, in order. Those known to be finished are, whatever it says."""
+    """The finished batches and those that are left, in order. A batch known to be finished stays finished."""
     finished, current, remaining = (
         _entries(file, key) for key in ("completed_batches", "current_batch", "remaining_batches")
     )
@@ -118,7 +118,7 @@ class Archive:
 
 @frozen
 class _Supplement:
-    """What stands under our own key."""
+    """What is stored under the key `batonpass`."""
 
     line: str = ""
     request: str = ""

@@ -72,7 +72,7 @@ class Package:
 
 
 @frozen
-class Entry:
+class EntryFile:
     package_path: str
     time: str
 
@@ -198,7 +198,7 @@ def render_entry(package: Package, package_path: str, language: str) -> str:
     )[language]
 
 
-def parse_entry(text: str, name: str) -> Entry:
+def parse_entry(text: str, name: str) -> EntryFile:
     lines = markdown.lines_of(text, name)
     paths = [found[1] for line in lines if (found := _ENTRY_FIELDS.read(line)) and found[0] == "package" and found[1]]
     stamps = [match[1] for line in lines if (match := _ENTRY_STAMP.match(line))]
@@ -206,4 +206,4 @@ def parse_entry(text: str, name: str) -> Entry:
         raise error_at(name, 1, 'no line "接续包: <path>" (Package) says where the package is')
     if not stamps:
         raise error_at(name, len(lines), 'no line "本口径截至 <time>" (Current as of)')
-    return Entry(unquote(paths[-1]), to_the_minute(unquote(stamps[-1].rstrip("*。. "))))
+    return EntryFile(unquote(paths[-1]), to_the_minute(unquote(stamps[-1].rstrip("*。. "))))

@@ -62,7 +62,7 @@ def unquote(written: str) -> str:
 
 
 def mask(line: str) -> str:
-    """The line at the same length, with whatever is in quotes or backticks blotted out."""
+    """The line at the same length, with whatever is in quotes or backticks replaced by filler."""
     return _SPAN.sub(lambda span: "\ufffc" * len(span[0]) if span.lastindex else span[0], line)
 
 

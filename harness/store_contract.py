@@ -63,7 +63,7 @@ def bodies(store: Store, scope: Scope = SCOPE, **selection: Any) -> list[int]:
 
 
 def count(store: Store, scope: Scope = SCOPE) -> int:
-    """Add one to two rows and journal the total. A lost, torn or repeated commit shows in `checked_count`."""
+    """Add one to two records and journal the total. A lost, torn or repeated commit shows in `checked_count`."""
 
     def work(snapshot: Snapshot) -> tuple[Commit, int]:
         total = (snapshot.get("count") or Record(0)).load(int) + 1

@@ -1,28 +1,17 @@
 """Where state is kept: in memory, in a SQLite file or on a Postgres server."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from urllib.parse import unquote
 
-from batonpass.engine.errors import InputError, MissingExtra, StoreError, needs
+from batonpass.engine.errors import InputError
 from batonpass.engine.store import Store
+from batonpass.stores.common import needs_postgres
 
 Location = str | os.PathLike[str]
 
 
 def is_postgres(location: Location) -> bool:
     return isinstance(location, str) and location.lower().startswith(("postgres://", "postgresql://"))
-
-
-@contextmanager
-def needs_postgres() -> Iterator[None]:
-    """Around imports of what that extra brings. Like every fault of a store, a missing one is a `StoreError`."""
-    try:
-        with needs("postgres"):
-            yield
-    except MissingExtra as error:
-        raise StoreError(str(error)) from error
 
 
 def sqlite_path(location: Location) -> str:

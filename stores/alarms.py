@@ -15,7 +15,7 @@ from uuid import NAMESPACE_OID, uuid4, uuid5
 from batonpass.engine.errors import BatonpassError, StoreError
 from batonpass.engine.log import logger
 from batonpass.engine.store import Scope
-from batonpass.stores import needs_postgres
+from batonpass.stores.common import needs_postgres
 
 with needs_postgres():
     from dbos import DBOS
@@ -23,7 +23,7 @@ with needs_postgres():
 
     from batonpass.stores.postgres import PostgresStore
 
-from batonpass.stores.portable import unpack_fence
+from batonpass.stores.common import unpack_fence
 from batonpass.stores.postgres_queue import (
     APPLICATION,
     SCHEMA,

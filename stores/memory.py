@@ -16,17 +16,17 @@ T = TypeVar("T")
 
 
 @define
-class _Contents:
+class _ScopeData:
     """One scope, and its own snapshot."""
 
-    rows: dict[str, Record] = Factory(dict)
+    records: dict[str, Record] = Factory(dict)
     sorted_keys: list[str] = Factory(list)
     journal: list[Entry] = Factory(list)
     by_event: dict[tuple[str, str], Entry] = Factory(dict)
     last_seq: int = 0
 
     def get(self, key: str) -> Record | None:
-        return self.rows.get(key)
+        return self.records.get(key)
 
     def scan(self, prefix: str, limit: int | None = None) -> list[tuple[str, Record]]:
         keys = self.sorted_keys
@@ -34,7 +34,7 @@ class _Contents:
         end = bisect_right(keys, prefix, start, key=lambda key: key[: len(prefix)])
         if limit is not None:
             end = min(end, start + limit)
-        return [(key, self.rows[key]) for key in keys[start:end]]
+        return [(key, self.records[key]) for key in keys[start:end]]
 
     def entry(self, session: str, event_id: str) -> Entry | None:
         return self.by_event.get((session, event_id))
@@ -44,10 +44,10 @@ class _Contents:
             self._append(commit.entry)  # First, because only this can fail.
         for key, record in commit.rows.items():
             if record is not None:
-                if key not in self.rows:
+                if key not in self.records:
                     insort(self.sorted_keys, key)
-                self.rows[key] = record
-            elif self.rows.pop(key, None) is not None:
+                self.records[key] = record
+            elif self.records.pop(key, None) is not None:
                 del self.sorted_keys[bisect_left(self.sorted_keys, key)]
 
     def _append(self, entry: Entry) -> None:
@@ -65,15 +65,15 @@ class _Contents:
         self.by_event = {key: entry for key, entry in self.by_event.items() if entry.at >= before}
         return count - len(self.journal)
 
-    def copy(self) -> "_Contents":
-        return _Contents(
-            self.rows.copy(), self.sorted_keys.copy(), self.journal.copy(), self.by_event.copy(), self.last_seq
+    def copy(self) -> "_ScopeData":
+        return _ScopeData(
+            self.records.copy(), self.sorted_keys.copy(), self.journal.copy(), self.by_event.copy(), self.last_seq
         )
 
 
 class MemoryStore:
     def __init__(self) -> None:
-        self._scopes: dict[Scope, _Contents] = {}
+        self._scopes: dict[Scope, _ScopeData] = {}
         self._lock = threading.RLock()
 
     def copy(self) -> "MemoryStore":
@@ -85,7 +85,7 @@ class MemoryStore:
 
     def transact(self, scope: Scope, work: Callable[[Snapshot], tuple[Commit | None, T]]) -> T:
         with self._lock:
-            contents = self._scopes.get(scope) or _Contents()
+            contents = self._scopes.get(scope) or _ScopeData()
             commit, value = work(contents)
             if commit is not None:
                 contents.apply(commit)
@@ -105,7 +105,7 @@ class MemoryStore:
 
     def scopes(self) -> list[Scope]:
         with self._lock:
-            return sorted(scope for scope, contents in self._scopes.items() if contents.rows or contents.journal)
+            return sorted(scope for scope, contents in self._scopes.items() if contents.records or contents.journal)
 
     def prune(self, scope: Scope, before: float) -> int:
         with self._lock:

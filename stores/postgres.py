@@ -9,7 +9,7 @@ from attrs import frozen
 
 from batonpass.engine.errors import StoreError
 from batonpass.engine.store import Commit, Scope, Snapshot
-from batonpass.stores.portable import Contents
+from batonpass.stores.common import Dump
 from batonpass.stores.postgres_queue import digest
 from batonpass.stores.postgres_server import Connection, PostgresServer, connection_lost
 from batonpass.stores.postgres_tables import MIGRATIONS, PostgresTables, occupied_scopes
@@ -50,7 +50,7 @@ class PostgresStore(SqlStore):
             if tables.fence:
                 raise tables.fence.refusal()
             outcome = work(tables)
-            # The next event mostly reads what this one did, so those rows are fetched along with the lock.
+            # The next event mostly reads what this one did, so those records are fetched along with the lock.
             if len(self._likely_keys) > _LIKELY_SCOPES:
                 self._likely_keys.clear()
             self._likely_keys[scope] = list(dict.fromkeys([*tables.keys_read, *likely]))[:_LIKELY_KEYS]
@@ -66,7 +66,7 @@ class PostgresStore(SqlStore):
         self.server.close()
 
     @contextmanager
-    def dump(self, scope: Scope) -> Iterator[Contents]:
+    def dump(self, scope: Scope) -> Iterator[Dump]:
         with self.server.connect() as db:
             yield self._begin(db, scope, _BEGIN_READING).dump()
 

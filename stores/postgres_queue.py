@@ -12,8 +12,7 @@ from psycopg.rows import TupleRow
 
 from batonpass.engine.errors import StoreError
 from batonpass.engine.store import Scope
-from batonpass.stores import needs_postgres
-from batonpass.stores.common import PAST_ANY_TEXT, pack
+from batonpass.stores.common import PAST_ANY_TEXT, needs_postgres, pack
 
 APPLICATION = "batonpass"
 SCHEMA = "batonpass_dbos"  # Apart from any DBOS application of the user's in the same database.

@@ -9,19 +9,22 @@ from batonpass.engine.store import Alarm, Commit, Entry, Scope
 from batonpass.stores.common import (
     PAGE_ENTRIES,
     PAST_ANY_TEXT,
+    Dump,
+    Fence,
     Migrations,
     StoredEntry,
     pack,
     pack_entry,
+    pack_fence,
     unpack,
     unpack_entry,
+    unpack_fence,
     unpack_record,
 )
-from batonpass.stores.portable import Contents, Fence, pack_fence, unpack_fence
 from batonpass.stores.postgres_queue import digest, enqueue, queue_name
 from batonpass.stores.postgres_server import Connection
 
-ALARM_PREFIX = "alarm/"  # The runtime keeps each pending alarm as a row too.
+ALARM_PREFIX = "alarm/"  # The runtime keeps each pending alarm as a record too.
 _HEAD_BYTES = 512  # A key is indexed by this much of it, and by a hash of the whole if it is longer.
 _MAX_SEQ = 2**63 - 1
 
@@ -67,7 +70,7 @@ def occupied_scopes(db: Connection) -> list[Scope]:
 
 
 class PostgresTables:
-    """One scope within one transaction, which `begin` starts. The `likely` rows come in the same round trip."""
+    """One scope within one transaction, which `begin` starts. The `likely` records come in the same round trip."""
 
     def __init__(self, db: Connection, scope: Scope, begin: Sequence[str], likely: Sequence[str] = ()) -> None:
         self._db = db
@@ -140,16 +143,16 @@ class PostgresTables:
         query = f"DELETE FROM batonpass.journal {_IN_SPAN} AND at < %s"
         return self._db.execute(query, [self._id, after, until, None, before]).rowcount
 
-    def dump(self) -> Contents:
+    def dump(self) -> Dump:
         rows = self._stream("rows", "SELECT key, value FROM batonpass.records WHERE scope = %b ORDER BY head, key")
         entries = self._stream("entries", f"{_ENTRIES} WHERE scope = %b ORDER BY seq")
-        return Contents(
+        return Dump(
             ((unpack(key), unpack_record(value)) for key, value in rows), map(unpack_entry, entries), self._last_seq
         )
 
-    def load(self, contents: Contents) -> None:
+    def load(self, contents: Dump) -> None:
         with self._db.cursor().copy("COPY batonpass.records FROM STDIN") as copy:
-            for key, record in contents.rows:
+            for key, record in contents.records:
                 copy.write_row((*self._address(key), pack(record.text)))
         with self._db.cursor().copy("COPY batonpass.journal FROM STDIN") as copy:
             for entry in contents.entries:

@@ -7,8 +7,7 @@ from typing import Protocol, TypeVar
 
 from batonpass.engine.errors import StoreError
 from batonpass.engine.store import Entry, Scope, Snapshot, Store
-from batonpass.stores.common import PAGE_ENTRIES, StoredEntry, pack, unpack_entry
-from batonpass.stores.portable import Contents, Fence, overtaken
+from batonpass.stores.common import PAGE_ENTRIES, Dump, Fence, StoredEntry, overtaken, pack, unpack_entry
 
 T = TypeVar("T")
 
@@ -32,7 +31,7 @@ class Tables(Snapshot, Protocol):
 
     def prune(self, before: float, after: int, until: int) -> int: ...
 
-    def load(self, contents: Contents) -> None: ...
+    def load(self, contents: Dump) -> None: ...
 
     def set_fence(self, fence: Fence | None) -> None: ...
 
@@ -55,7 +54,7 @@ class SqlStore(Store, ABC):
         """Run `job` alone in its scope, fenced or not, and commit durably."""
 
     @abstractmethod
-    def dump(self, scope: Scope) -> AbstractContextManager[Contents]:
+    def dump(self, scope: Scope) -> AbstractContextManager[Dump]:
         """Read the scope as of one moment, fenced or not, without holding up writers."""
 
     def journal(
@@ -102,7 +101,7 @@ class SqlStore(Store, ABC):
             raise StoreError(f"{self.name} already holds the workspace {scope.workspace!r}. Nothing was changed.")
 
     def load(
-        self, scope: Scope, contents: Contents, old: Fence | None, new: Fence | None, *, replace: bool = False
+        self, scope: Scope, contents: Dump, old: Fence | None, new: Fence | None, *, replace: bool = False
     ) -> None:
         """In one transaction, fill a vacant scope whose fence is `old`, or with `replace` any scope, and fence it."""
         unread = [contents]

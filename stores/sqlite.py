@@ -7,7 +7,7 @@ from sqlite3 import Connection
 from typing import TypeVar
 
 from batonpass.engine.store import Commit, Scope, Snapshot
-from batonpass.stores.portable import Contents
+from batonpass.stores.common import Dump
 from batonpass.stores.sql import SqlStore, Tables
 from batonpass.stores.sqlite_file import SqliteFile, synced
 from batonpass.stores.sqlite_tables import MIGRATIONS, SqliteTables, occupied_scopes
@@ -65,7 +65,7 @@ class SqliteStore(SqlStore):
         self._file.close()
 
     @contextmanager
-    def dump(self, scope: Scope) -> Iterator[Contents]:
+    def dump(self, scope: Scope) -> Iterator[Dump]:
         with self._file.reader() as db:
             yield SqliteTables(db, scope).dump()
 

@@ -9,15 +9,18 @@ from batonpass.engine.store import Commit, Entry, Scope
 from batonpass.stores.common import (
     PAGE_ENTRIES,
     PAST_ANY_TEXT,
+    Dump,
+    Fence,
     Migrations,
     StoredEntry,
     pack,
     pack_entry,
+    pack_fence,
     unpack,
     unpack_entry,
+    unpack_fence,
     unpack_record,
 )
-from batonpass.stores.portable import Contents, Fence, pack_fence, unpack_fence
 
 R = TypeVar("R", bound=Record | None)
 
@@ -138,13 +141,13 @@ class SqliteTables:
         row = self._db.execute(query, self._span(after)).fetchone()
         return None if row is None else int(row[0])
 
-    def dump(self) -> Contents:
+    def dump(self) -> Dump:
         entries = self._db.execute(f"{_ENTRIES} {_IN_SPAN} ORDER BY id", (*self._span(0), None))
-        return Contents(self._records(b"", -1), map(unpack_entry, entries), self.last_seq())
+        return Dump(self._records(b"", -1), map(unpack_entry, entries), self.last_seq())
 
-    def load(self, contents: Contents) -> None:
+    def load(self, contents: Dump) -> None:
         self._register()
-        self._db.executemany(_PUT, ((self._id, pack(key), pack(record.text)) for key, record in contents.rows))
+        self._db.executemany(_PUT, ((self._id, pack(key), pack(record.text)) for key, record in contents.records))
         self._db.executemany(
             f"INSERT INTO journal VALUES ({self._id << SEQ_BITS} + ?5, ?1, ?2, ?3, ?4)",
             map(pack_entry, contents.entries),

@@ -16,8 +16,7 @@ from attrs import frozen
 from batonpass.engine.errors import InputError, StoreError
 from batonpass.engine.store import Scope
 from batonpass.stores import Location, is_postgres, open_store, sqlite_path
-from batonpass.stores.common import pack_entry
-from batonpass.stores.portable import Fence, overtaken
+from batonpass.stores.common import Fence, overtaken, pack_entry
 from batonpass.stores.sql import SqlStore
 from batonpass.stores.sqlite import SqliteStore
 
@@ -25,8 +24,8 @@ _OLD_BYTES = "site/kept/"  # Copies of the user's files, for rolling back.
 
 
 @frozen
-class Tally:
-    rows: int
+class Checksum:
+    records: int
     entries: int
     digest: str
 
@@ -66,7 +65,7 @@ def restore(file: Path, store: SqlStore, *, only: Scope | None = None, replace: 
             with closing(SqliteStore(copy)) as source:
                 scopes = [scope for scope in source.scopes() if only in (None, scope)]
                 for scope in scopes:
-                    tally(source, scope)  # Finds damage before anything is written.
+                    checksum(source, scope)  # Finds damage before anything is written.
         except StoreError as error:
             raise InputError(f"{file} is no usable backup. {str(error).replace(str(copy), str(file))}") from error
         if not scopes:
@@ -91,9 +90,9 @@ def _check_restorable(store: SqlStore, scope: Scope) -> None:
 
 
 def export(store: SqlStore, scope: Scope, mask: Callable[[Any], Any]) -> Iterator[str]:
-    """The scope's rows and then its journal, one JSON object a line. It is for reading, and may be passed around."""
+    """The scope's records and then its journal, one JSON object a line. It is for reading, and may be passed around."""
     with store.dump(scope) as contents:
-        for key, record in contents.rows:
+        for key, record in contents.records:
             if not key.startswith(_OLD_BYTES):
                 yield _line(scope, "row", key=mask(key), value=mask(_parse(record.text)))
         for entry in contents.entries:
@@ -108,7 +107,7 @@ def export(store: SqlStore, scope: Scope, mask: Callable[[Any], Any]) -> Iterato
             )
 
 
-def move(source: SqlStore, target: SqlStore, scope: Scope) -> Tally:
+def move(source: SqlStore, target: SqlStore, scope: Scope) -> Checksum:
     """Move a scope so that, wherever this is interrupted, at most one copy is live and running it again finishes.
 
     Fence the source, load the target behind a fence, compare, empty the source, and only then open the target.
@@ -119,7 +118,7 @@ def move(source: SqlStore, target: SqlStore, scope: Scope) -> Tally:
     arrived = target.fence(scope)
     if fence.stage != "moved" or arrived is None or arrived.move != fence.move:
         raise fence.refusal()
-    moved = tally(target, scope)
+    moved = checksum(target, scope)
     target.swap_fence(scope, arrived, None)
     return moved
 
@@ -136,7 +135,7 @@ def _hand_over(source: SqlStore, target: SqlStore, scope: Scope, unfinished: Fen
     try:
         with source.dump(scope) as contents:
             target.load(scope, contents, found, Fence("arriving", source.name, attempt))
-        if tally(source, scope) != tally(target, scope):
+        if checksum(source, scope) != checksum(target, scope):
             raise StoreError(f"The copy in {target.name} differs from the original, which stays in {source.name}.")
         if not source.swap_fence(scope, leaving, moved):
             raise overtaken()
@@ -147,17 +146,17 @@ def _hand_over(source: SqlStore, target: SqlStore, scope: Scope, unfinished: Fen
     return moved
 
 
-def tally(store: SqlStore, scope: Scope) -> Tally:
-    rows = entries = 0
+def checksum(store: SqlStore, scope: Scope) -> Checksum:
+    records = entries = 0
     with store.dump(scope) as contents:
         digest = sha256(b"%d" % contents.last_seq)
-        for key, record in contents.rows:
+        for key, record in contents.records:
             digest.update(ascii((key, record.text)).encode())
-            rows += 1
+            records += 1
         for entry in contents.entries:
             digest.update(ascii(pack_entry(entry)).encode())
             entries += 1
-    return Tally(rows, entries, digest.hexdigest())
+    return Checksum(records, entries, digest.hexdigest())
 
 
 def _copy(source: SqlStore, target: SqlStore, scope: Scope, *, replace: bool = False) -> None:

@@ -4,11 +4,10 @@ import re
 
 from attrs import frozen
 
-from batonpass.analysis.intent.agreement import is_yes
-from batonpass.analysis.intent.phrases import senses
+from batonpass.analysis.intent.phrases import is_yes, meanings
 from batonpass.analysis.intent.reader import without_recommendation
 from batonpass.analysis.intent.text import any_of, respell
-from batonpass.analysis.intent.vocabulary import ANSWERS, DEED_MARK, Sense
+from batonpass.analysis.intent.vocabulary import ANSWERS, DEED_MARK, Meaning
 
 _ORDERS = {
     "delete": "delete|remove|rm|rmdir|unlink|clean(?: up)?|get rid of|删[除掉]?|移除|清理",
@@ -17,7 +16,7 @@ _ORDERS = {
     "push": "push|推送|推(?![断荐进测理迟])",
     "rebase": "rebase|变基",
 }
-# These speak of a deed but order none: "deleted it" is a report, and "drop it" may mean "never mind".
+# These mention an operation without ordering it: "deleted it" is a report, and "drop it" may mean "never mind".
 _MENTIONS = {
     "delete": "delet(?:es|ed|ing|ion)|remov(?:es|ed|ing|al)|drop(?:ping)?",
     "revert": "reverting|discarding|resetting",
@@ -59,9 +58,9 @@ def read_echo(reply: str) -> Echo | None:
     deeds = deeds_in(re.sub(_FILE, " ", orders, flags=re.ASCII))
     # 吧 ends its clause, also without a comma: "删吧删吧".
     marked = echo.sub(lambda order: f" {DEED_MARK}{',' if order[0].endswith('吧') else ' '}", respelled)
-    if not deeds or not is_yes(marked) or Sense.APPROVE_RISKY in (said := senses(marked)):
+    if not deeds or not is_yes(marked) or Meaning.APPROVE_RISKY in (said := meanings(marked)):
         return None
     # Without a yes beside it, "撤销" or "discard that" may as well withdraw the request.
-    if "revert" in deeds and not said & (ANSWERS | {Sense.GO, Sense.CONTINUE}):
+    if "revert" in deeds and not said & (ANSWERS | {Meaning.GO, Meaning.CONTINUE}):
         return None
     return Echo(frozenset(deeds), tuple(re.findall(_FILE, orders, re.ASCII)))

@@ -4,10 +4,10 @@ import re
 from functools import cache
 
 from batonpass.analysis.intent.text import HAN
-from batonpass.analysis.intent.vocabulary import PHRASES, Sense
+from batonpass.analysis.intent.vocabulary import ANSWERS, ORDERS, PHRASES, Meaning
 
 Phrase = tuple[str, ...]
-Clause = tuple[Sense, ...]
+Clause = tuple[Meaning, ...]
 
 _LONGEST_MESSAGE = 300
 _LONGEST_PHRASE = 14
@@ -19,8 +19,8 @@ _BREAK = rf"(?:[,.;!~\n。、—–]|:(?!\S*[(/|])|\s-\s|(?<=[{HAN}]) (?=[{HAN}]
 _TOKEN = rf"\+1|[^\W_{HAN}]+|[^\s\"“”「」『』*_`-]"
 
 
-def senses(respelled: str) -> set[Sense]:
-    return {sense for clause in clauses_of(respelled) for sense in clause}
+def meanings(respelled: str) -> set[Meaning]:
+    return {meaning for clause in clauses_of(respelled) for meaning in clause}
 
 
 def clauses_of(respelled: str) -> list[Clause]:
@@ -41,22 +41,22 @@ def _read(words: Phrase) -> Clause | None:
     readings: dict[int, Clause] = {len(words): ()}
     for start in reversed(range(len(words))):
         for end in range(min(len(words), start + _LONGEST_PHRASE), start, -1):
-            sense = _lexicon().get(words[start:end]) if end in readings else None
-            if sense and not _is_bound(words[start:end], sense, words[:start]):
-                readings[start] = (sense, *readings[end])
+            meaning = _lexicon().get(words[start:end]) if end in readings else None
+            if meaning and not _is_bound(words[start:end], meaning, words[:start]):
+                readings[start] = (meaning, *readings[end])
                 break
     return readings.get(0)
 
 
-def _is_bound(phrase: Phrase, sense: Sense, before: Phrase) -> bool:
+def _is_bound(phrase: Phrase, meaning: Meaning, before: Phrase) -> bool:
     """Whether the words before it change the phrase's meaning.
 
-    A lone 好 or 是 is a yes only where it opens the clause: "马上好" and "可以是可以" are none. 就 turns what precedes
+    A lone 好 or 是 is a yes only at the start of a clause: "马上好" and "可以是可以" are no yes. 就 turns what precedes
     it into a condition: "没问题就开始".
     """
     if phrase[0] == "就":
         return not re.fullmatch(f"(?:[{_INTERJECTIONS}]|好的|ok)*", "".join(before))
-    lone_yes = sense is Sense.WHOLE and bool(re.fullmatch(f"[{HAN}]", "".join(phrase)))
+    lone_yes = meaning is Meaning.WHOLE and bool(re.fullmatch(f"[{HAN}]", "".join(phrase)))
     return lone_yes and not set(before) <= {*phrase, *_INTERJECTIONS}
 
 
@@ -71,10 +71,10 @@ def _unstretched(word: str) -> str:
 
 
 @cache
-def _lexicon() -> dict[Phrase, Sense]:
+def _lexicon() -> dict[Phrase, Meaning]:
     return {
-        _split(phrase): sense
-        for sense, entries in PHRASES.items()
+        _split(phrase): meaning
+        for meaning, entries in PHRASES.items()
         for entry in entries.split(",")
         for phrase in _expand(entry)
     }
@@ -91,3 +91,52 @@ def _expand(entry: str) -> set[str]:
         return {entry}
     head, tail = entry[: choice.start()], entry[choice.end() :]
     return {phrase for option in choice[1].split("|") for phrase in _expand(head + option + tail)}
+
+
+# Only some orders of agreeable phrases are a yes: "please correct" and "好麻烦" are not.
+# The patterns are over the names of meanings. A comma stands for any break between clauses.
+_ANSWER = "(YES FOR_ME? PLEASE? | THANKS)"
+_OPINION = "(SUBJECT* VERDICT FOR_ME? | MILD | ENOUGH)"
+_LEAD_IN = "(LEAD | PLEASE | NOW | OH)*"
+# Only "and" or "then" joins an order to a deed before it: "remove continue" names what to remove.
+_GO = "(GO | CONTINUE | APPROVE_RISKY)"
+_ORDER = f"{_LEAD_IN} ({_GO} {_LEAD_IN})* ({_GO} | DEED) (PLEASE | NOW)*"
+_ORDERS = f"{_ORDER} (THEN+ {_ORDER})*"
+_CLAUSE = f"""
+    (OH+ (?! VERDICT | WHOLE))?
+    ( YES* WHOLE
+    | ({_ANSWER} | NOTED)* ({_OPINION} ({_OPINION} | {_ANSWER})*)? (ASSENT+ ({_ORDERS})? | THEN* {_ORDERS})?
+      (THANKS | FAREWELL)* )"""
+# These breaks do not start a new clause: "correct, please" and "correct, then proceed" are still requests.
+_IDLE_BREAK = ", (?= THEN | (PLEASE | NOW)+ (, | $)) | (?<= OH) , | (?<= ^ PLEASE) ,"
+_DOUBTFUL = """
+      (GO | CONTINUE | DEED) .* WHOLE
+    | (PLEASE ,? | THANKS | NOTED) (ASSENT | WHOLE)
+    | OH $"""  # "go ahead, correct"; "ok please, confirm" and "感谢确认"; "好的，那"
+_TRAILS_OFF = r"(?:\.\.|。。)\s*\Z"
+_DECORATIONS = {Meaning.SIGN, Meaning.SMILE, Meaning.PARTICLE}
+_LETTERS = {meaning.name: chr(ord("Ā") + place) for place, meaning in enumerate(Meaning)}
+
+
+def is_yes(respelled: str) -> bool:
+    """Whether the message affirms, and the rest of it is courtesy."""
+    said = meanings(respelled)
+    affirms = said & (ORDERS if Meaning.ENOUGH in said else ORDERS | ANSWERS)
+    if not affirms or Meaning.FAREWELL in said or re.search(_TRAILS_OFF, respelled):
+        return False
+    return is_agreeable(respelled)
+
+
+def is_agreeable(respelled: str) -> bool:
+    """Whether each clause is a known way to agree, or courtesy."""
+    clauses = clauses_of(respelled)
+    spelt = ("".join(_LETTERS[meaning.name] for meaning in clause if meaning not in _DECORATIONS) for clause in clauses)
+    message = re.sub(_pattern(_IDLE_BREAK), "", ",".join(filter(None, spelt)))
+    if not clauses or re.search(_pattern(_DOUBTFUL), message):
+        return False
+    return all(re.fullmatch(_pattern(_CLAUSE), clause) for clause in message.split(","))
+
+
+@cache
+def _pattern(over_names: str) -> str:
+    return re.sub(r"[A-Z_]+|\s+", lambda found: _LETTERS[found[0]] if found[0].strip() else "", over_names)

@@ -6,7 +6,7 @@ from attrs import evolve
 
 from batonpass.analysis.intent.labels import read_labels
 from batonpass.analysis.intent.model import Control, Intent, Reply
-from batonpass.analysis.intent.phrases import senses
+from batonpass.analysis.intent.phrases import meanings
 from batonpass.analysis.intent.replies import longer_reply, whole_reply
 from batonpass.analysis.intent.requests import CIRCLING, CONSENT, consent, feels_stuck
 from batonpass.analysis.intent.text import HAN, any_of, language_of, own_words, respell, tokens
@@ -48,7 +48,7 @@ def _is_courtesy(lead: str) -> bool:
     lead = lead.strip()
     if lead in {"", "let's", "lets"}:
         return True
-    said = senses(lead)
+    said = meanings(lead)
     return bool(said) and said <= ANSWERS | FILLERS | THANKING
 
 

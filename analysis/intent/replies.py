@@ -2,24 +2,23 @@
 
 import re
 
-from batonpass.analysis.intent.agreement import is_agreeable, is_yes
 from batonpass.analysis.intent.model import Control, Intent, Reply
-from batonpass.analysis.intent.phrases import senses
+from batonpass.analysis.intent.phrases import is_agreeable, is_yes, meanings
 from batonpass.analysis.intent.text import any_of
-from batonpass.analysis.intent.vocabulary import ANSWERS, FILLERS, THANKING, Sense
+from batonpass.analysis.intent.vocabulary import ANSWERS, FILLERS, THANKING, Meaning
 
 _COURTESY = FILLERS | THANKING
-_PLEASANT = _COURTESY | ANSWERS | {Sense.MILD, Sense.FAREWELL}
-_STOPPING = {Sense.STOP, Sense.DROP}
-_BESIDE_ANY_ORDER = _COURTESY | ANSWERS | {Sense.MILD, Sense.ENOUGH, Sense.NO, Sense.WAIT, Sense.REASON}
+_PLEASANT = _COURTESY | ANSWERS | {Meaning.MILD, Meaning.FAREWELL}
+_STOPPING = {Meaning.STOP, Meaning.DROP}
+_BESIDE_ANY_ORDER = _COURTESY | ANSWERS | {Meaning.MILD, Meaning.ENOUGH, Meaning.NO, Meaning.WAIT, Meaning.REASON}
 
-# Each control, with the senses that may accompany it.
+# Each control, with the meanings that may accompany it.
 _CONTROLS = {
-    Sense.TERMINATE: (Control.TERMINATE, (_BESIDE_ANY_ORDER | _STOPPING) - {Sense.NO}),
-    Sense.SET_ASIDE: (Control.SET_ASIDE, _BESIDE_ANY_ORDER | _STOPPING | {Sense.PAUSE}),
-    Sense.START_OVER: (Control.START_OVER, _BESIDE_ANY_ORDER | {Sense.DROP}),
-    Sense.WRITE_HANDOFF: (Control.WRITE_HANDOFF, _BESIDE_ANY_ORDER | _STOPPING),
-    Sense.PAUSE: (Control.PAUSE, _BESIDE_ANY_ORDER | _STOPPING),
+    Meaning.TERMINATE: (Control.TERMINATE, (_BESIDE_ANY_ORDER | _STOPPING) - {Meaning.NO}),
+    Meaning.SET_ASIDE: (Control.SET_ASIDE, _BESIDE_ANY_ORDER | _STOPPING | {Meaning.PAUSE}),
+    Meaning.START_OVER: (Control.START_OVER, _BESIDE_ANY_ORDER | {Meaning.DROP}),
+    Meaning.WRITE_HANDOFF: (Control.WRITE_HANDOFF, _BESIDE_ANY_ORDER | _STOPPING),
+    Meaning.PAUSE: (Control.PAUSE, _BESIDE_ANY_ORDER | _STOPPING),
 }
 # With no break after it, a "no" negates what follows: "不要暂停" is no pause, while "不，暂停" is.
 _NEGATED_ORDER = r"(?:不要?|不用|不必|不[可准许]以?|别|\b(?:no|not|don'?t) )(?!了)[^,.;!\n。、]"
@@ -48,30 +47,30 @@ def whole_reply(respelled: str) -> Intent | None:
     """The reading of a message that is nothing but a reply, a control or a choice."""
     if choice := re.fullmatch(_CHOICE, respelled.strip()):
         return Intent(choice=_number(choice[1]), bare=True)
-    said = senses(respelled)
-    if not said or Sense.DEED in said:
+    said = meanings(respelled)
+    if not said or Meaning.DEED in said:
         return None
     if is_yes(respelled):
-        if Sense.APPROVE_RISKY in said:
+        if Meaning.APPROVE_RISKY in said:
             return Intent(control=Control.APPROVE_RISKY, bare=True)
-        control = Control.CONTINUE if Sense.CONTINUE in said else None
+        control = Control.CONTINUE if Meaning.CONTINUE in said else None
         return Intent(Reply.CONFIRM, control, pleasantry=control is None, bare=True)
-    if said & {*THANKING, Sense.FAREWELL} and said <= _PLEASANT and is_agreeable(respelled):
+    if said & {*THANKING, Meaning.FAREWELL} and said <= _PLEASANT and is_agreeable(respelled):
         return Intent(pleasantry=True, bare=True)
-    if said & (_STOPPING | _CONTROLS.keys()) and Sense.NO in said and re.search(_NEGATED_ORDER, respelled):
+    if said & (_STOPPING | _CONTROLS.keys()) and Meaning.NO in said and re.search(_NEGATED_ORDER, respelled):
         return Intent(bare=True)
     return _order(said)
 
 
-def _order(said: set[Sense]) -> Intent:
-    for sense, (control, company) in _CONTROLS.items():
-        if said - company == {sense}:
+def _order(said: set[Meaning]) -> Intent:
+    for meaning, (control, company) in _CONTROLS.items():
+        if said - company == {meaning}:
             return Intent(Reply.STOP if control is Control.TERMINATE else Reply.UNCLEAR, control, bare=True)
     if said & _STOPPING and said <= _STOPPING | _BESIDE_ANY_ORDER:
         return Intent(Reply.STOP, stop_word=True, bare=True)
-    if said - _COURTESY == {Sense.NO}:
+    if said - _COURTESY == {Meaning.NO}:
         return Intent(Reply.STOP, bare=True)
-    if said - _COURTESY - {Sense.NO} == {Sense.ADJUST}:
+    if said - _COURTESY - {Meaning.NO} == {Meaning.ADJUST}:
         return Intent(Reply.ADJUST, bare=True)
     return Intent(bare=True)
 
@@ -79,7 +78,7 @@ def _order(said: set[Sense]) -> Intent:
 def longer_reply(prose: str) -> Intent:
     """The reading of any other message. It never confirms."""
     opening, *rest = re.split(r"[,.!\n。]", prose.strip(), maxsplit=1)
-    stops = bool(rest) and senses(opening) - FILLERS == {Sense.STOP}
+    stops = bool(rest) and meanings(opening) - FILLERS == {Meaning.STOP}
     if re.search(_ASKS_FOR_CHANGE, prose) and not re.search(_ASKS_FOR_FACTS, prose):
         return Intent(Reply.ADJUST, stop_word=stops)
     return Intent(Reply.STOP if stops else Reply.UNCLEAR, stop_word=stops)

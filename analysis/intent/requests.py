@@ -65,7 +65,7 @@ _ROUNDS_OFF = any_of("""
     |把.{1,20}[做跑改]完|直?到.{1,20}(?:完|完成|为止|通过)
     |please|on|now|too|thanks|(?:if|when|whenever|as) (?:needed|necessary|required)|for (?:this|the) \\w+
     |from now on""")
-# After a verb, a clause may go on to say when or what for, unless that leaves the word with the user.
+# After a verb, a clause may go on to say when or what for, unless that leaves the decision to the user.
 _GOES_ON = r"(?:when|whenever|if|as|until|once|after|for|to|and|so|at)\b(?!.*\b(?:i|me|my|is bad|would|not|never)\b)"
 _TAKEN_BACK = any_of(r"""
     ^\W*(?:no|not|nope|nah|never|off|disabled|false|maybe|later|just kidding)(?! need to ask)

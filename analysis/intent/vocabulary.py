@@ -1,6 +1,6 @@
 """The phrases that short replies and controls are made of.
 
-Entries are separated by commas. `(a|b)` is a choice and `(a|)` is optional. A phrase's sense says where it may stand
+Entries are separated by commas. `(a|b)` is a choice and `(a|)` is optional. A phrase's meaning says where it may stand
 in a yes (see `agreement`), so give it one only if it means the same in all of those places: "I" has none because of
 "I do it", and "一下" is never part of a yes because "确认一下" means "go and check".
 """
@@ -8,7 +8,7 @@ in a yes (see `agreement`), so give it one only if it means the same in all of t
 from enum import Enum, auto
 
 
-class Sense(Enum):
+class Meaning(Enum):
     YES = auto()
     SIGN = auto()  # A yes as an emoji.
     WHOLE = auto()  # A yes only as a whole clause: 好 also means "very", and "correct" also "fix".
@@ -36,7 +36,7 @@ class Sense(Enum):
     PARTICLE = auto()
     SMILE = auto()
     REASON = auto()  # May follow a stop or a pause, never a yes.
-    DOUBT = auto()  # Made of harmless words, yet no yes.
+    DOUBT = auto()  # Each word is harmless, but together they do not mean yes.
     CONTINUE = auto()
     PAUSE = auto()
     TERMINATE = auto()
@@ -46,22 +46,22 @@ class Sense(Enum):
     WRITE_HANDOFF = auto()
 
 
-ANSWERS = frozenset({Sense.YES, Sense.SIGN, Sense.WHOLE, Sense.VERDICT, Sense.ASSENT})
-ORDERS = frozenset({Sense.GO, Sense.CONTINUE, Sense.APPROVE_RISKY, Sense.DEED})
+ANSWERS = frozenset({Meaning.YES, Meaning.SIGN, Meaning.WHOLE, Meaning.VERDICT, Meaning.ASSENT})
+ORDERS = frozenset({Meaning.GO, Meaning.CONTINUE, Meaning.APPROVE_RISKY, Meaning.DEED})
 FILLERS = frozenset(
     {
-        Sense.PLEASE,
-        Sense.LEAD,
-        Sense.NOW,
-        Sense.THEN,
-        Sense.SUBJECT,
-        Sense.FOR_ME,
-        Sense.OH,
-        Sense.PARTICLE,
-        Sense.SMILE,
+        Meaning.PLEASE,
+        Meaning.LEAD,
+        Meaning.NOW,
+        Meaning.THEN,
+        Meaning.SUBJECT,
+        Meaning.FOR_ME,
+        Meaning.OH,
+        Meaning.PARTICLE,
+        Meaning.SMILE,
     }
 )
-THANKING = frozenset({Sense.THANKS, Sense.NOTED})
+THANKING = frozenset({Meaning.THANKS, Meaning.NOTED})
 DEED_MARK = "\ue000"
 
 _PRAISE = "(good|great|fine|perfect|excellent|wonderful|brilliant|cool|very good)"
@@ -75,7 +75,7 @@ _WORK_ZH = "(|执行|任务|工作|长跑|长跑模式|(这个|当前|本次|这
 _THIS_ZH = "(|把)(|这个|这事|这件事|这个任务|任务|它|长跑|这条线)"
 
 PHRASES = {
-    Sense.YES: f"""
+    Meaning.YES: f"""
         y (please|pls|thanks), yes, yeah, yea, yep, yup, ya, yah, aye, yessir, yes (sir|i do|and yes|now), ok, okay,
         okey, oki, okie, k,
         okey dokey, okie dokie, alright, alrighty, all right, (ok|okay|alright|alrighty|all right|fine) then, sure,
@@ -88,11 +88,11 @@ PHRASES = {
         妥妥的, 要得,
         当然, 必须的, ok的, 欧克, 欧了, (我|已|我已){_AGREE_ZH}(|了), 我(同意|批准|赞成|赞同|认可|接受){_PLAN_ZH},
         好的吧, 那(好|行)吧, 准了, 准奏, 听你的, 交给你了, 就它了, (好|行)(谢谢|的谢谢)""",
-    Sense.SIGN: "👍, 👌, ✅, ✔, ☑, 🆗",
-    Sense.WHOLE: """
+    Meaning.SIGN: "👍, 👌, ✅, ✔, ☑, 🆗",
+    Meaning.WHOLE: """
         y, correct, deal, 好(|好|好好), 行(|行|行行), 是(|是|是是), 对(|对|对对), 冲(|冲|冲冲), 那(好|行), 好得, 可, 成,
         中, 妥, 安排, (|确认|审核|审批)通过, 确认(无误|没问题|ok)""",
-    Sense.VERDICT: f"""
+    Meaning.VERDICT: f"""
         {_PRAISE}, all (good|clear|fine), very well,
         no (problem|problems|objection|objections|concerns|complaints|issues),
         i have no (problem|problems|objection|objections|concerns|complaints|issues),
@@ -106,12 +106,12 @@ PHRASES = {
         太好了, 完美,
         好主意, 阔以, 可一, (|完全|都|我)(没|没有|没啥|没什么|无|木|木有)(问题|意见|异议|毛病)(|的),
         (方案|计划|这样|看着|我看|我觉得)(行|ok), (这个|那)(可以|没问题|ok)""",
-    Sense.ASSENT: f"""
+    Meaning.ASSENT: f"""
         agree, approve, confirm, accept, allow, (approve|accept|agree with) {_PLAN}, allow (it|that),
         (confirm|approve|accept) (|the|this) plan, comfirm, confrim, confim, conferm, aprove,
         {_AGREE_ZH}, (确认|同意|批准|允许|认可|接受)了, 确定, 却认, 确任, {_AGREE_ZH}(|这个|该|此|你的)(方案|计划),
         (方案|计划)(确认|同意|批准|通过)""",
-    Sense.GO: f"""
+    Meaning.GO: f"""
         (|let's) go (|ahead|right ahead|for it), (go|go ahead|go for it|do it|do that) then,
         (|let's) (go with|go ahead with|do|run|ship|execute|start|implement) {_PLAN}, please do, do so,
         make it (so|happen), (confirm|approve|accept) and (go|go ahead|start|run|execute),
@@ -123,82 +123,82 @@ PHRASES = {
         (执行|实施)(|这个|该|你的)(方案|计划)(|吧), (做|干|搞|来|跑|上|去|走|去做|整|弄|冲)吧, 走起, 搞起,
         (|就)(这么|这样)(办|做|干|来|搞|弄|定了)(|吧), 照(做|办)(|吧), 放手(做|干|去做)(|吧),
         (|就)(按|照|按照){_PLAN_ZH}(来|做|办|走|搞|执行|推进|开始)(|吧)""",
-    Sense.DEED: DEED_MARK,
-    Sense.MILD: """
+    Meaning.DEED: DEED_MARK,
+    Meaning.MILD: """
         (that's|it's) (ok|okay|alright), it's fine, (|that) makes sense,
         就这样(|吧), 就是(这样|这个意思),
         (没|没有)(问题|意见)了""",
-    Sense.ENOUGH: """
+    Meaning.ENOUGH: """
         no changes (|needed), that('ll| will) do, we're good, (可以|ok)了, 不用(改|调整)(|了), 无需(修改|调整)""",
-    Sense.NO: """
+    Meaning.NO: """
         n, no, nope, nah, negative, no way, (absolutely|definitely|of course|please do|i'd rather) not, don't,
         do not, not (ok|okay|approved|confirmed|allowed|acceptable), (don't|do not) (do|run) (it|that|this), no go,
         (|i) (don't|do not) (approve|agree|confirm|proceed|start|go ahead), deny, denied, reject, rejected, decline,
         不, 否, 别, 不(行|能|可以|可|要|用|好|了|必|准|许|确认|通过|ok)(|了), (|我)(不同意|不批准|不允许|拒绝),
         驳回, (不要|别|不)(执行|开始|做|这么做|这样做), 👎, ❌, 🚫, ⛔""",
-    Sense.ADJUST: "adjust, wrong, 不对, (调整|修改|改)(|一下)",
-    Sense.STOP: f"""
+    Meaning.ADJUST: "adjust, wrong, 不对, (调整|修改|改)(|一下)",
+    Meaning.STOP: f"""
         (|let's) (stop|halt|abort|cancel|quit) {_WORK}, stpo, cancle, stop what you're doing, (|that's) enough,
         (don't|do not) (continue|go on),
         (停止|取消|中止|停掉){_WORK_ZH}(|吧), 停(|下|下来|手|住|了)(|吧), 打住, 住手, 够了,
         (别|不要|不用|不)(|再)(做|干|搞|弄|跑|继续|执行)了, (别|不要)继续, 到此为止(|吧), 🛑""",
-    Sense.DROP: """
+    Meaning.DROP: """
         never mind, nevermind, nvm, forget (it|about it), drop it, scrap (it|that),
         (|还是)算了(|吧), 放弃(|吧), 作罢""",
-    Sense.WAIT: """
+    Meaning.WAIT: """
         wait, (wait|hold on|hang on) (|a sec|a second|a minute|a moment), one (sec|second|moment), not (yet|now),
         等等, 等(一下|下|会|会儿), 稍等(|一下), 慢着, 且慢""",
-    Sense.THANKS: """
+    Meaning.THANKS: """
         (thanks|thank you) (|a lot|so much|very much|again), many thanks, thx, ty, tks, thanx, cheers,
         and (thanks|thank you), appreciate it, much appreciated, (good|great|nice) (job|work), well done,
         (谢谢|感谢|多谢|非常感谢)(|你|您|了), 谢了, 谢啦, 辛苦(了|你了|啦), 麻烦你(了|啦), 拜托了,
         干得(好|不错|漂亮), 🙏, ❤, 🎉""",
-    Sense.NOTED: """
+    Meaning.NOTED: """
         nice, awesome, got it, noted, understood, roger, roger that,
         收到, 明白, 了解, (|我)(知道|明白|了解)了, 懂了, 辛苦, 麻烦(了|啦), 赞, 棒, 太棒了""",
-    Sense.FAREWELL: "bye, goodbye, see you, good night, 再见, 拜拜, 晚安",
-    Sense.PLEASE: "please, pls, plz, 拜托",
-    Sense.LEAD: "just, 请, 请你, 麻烦, 麻烦你, 帮我, 给我, 那就, 那么, 就, 直接, 现在, 马上, 立即, 立刻, 赶紧, 快",
-    Sense.NOW: "now, right (now|away), immediately, as (is|planned|proposed)",
-    Sense.THEN: "then, and",
-    Sense.SUBJECT: "(|这个|该|你的)(方案|计划), 看起来, 看着, 听起来, 我觉得, 我看, 这样",
-    Sense.FOR_ME: "(to|by|from|with|for) me, on my end",
-    Sense.OH: "oh, ah, hey, yo, 那",
-    Sense.PARTICLE: "啊, 呀, 啦, 哈, 哦, 噢, 喔, 呗, 咯, 喽, 啰, 嘞",
-    Sense.SMILE: "😊, 🙂, 😀, 😄, 💪, 🚀",
-    Sense.REASON: """
+    Meaning.FAREWELL: "bye, goodbye, see you, good night, 再见, 拜拜, 晚安",
+    Meaning.PLEASE: "please, pls, plz, 拜托",
+    Meaning.LEAD: "just, 请, 请你, 麻烦, 麻烦你, 帮我, 给我, 那就, 那么, 就, 直接, 现在, 马上, 立即, 立刻, 赶紧, 快",
+    Meaning.NOW: "now, right (now|away), immediately, as (is|planned|proposed)",
+    Meaning.THEN: "then, and",
+    Meaning.SUBJECT: "(|这个|该|你的)(方案|计划), 看起来, 看着, 听起来, 我觉得, 我看, 这样",
+    Meaning.FOR_ME: "(to|by|from|with|for) me, on my end",
+    Meaning.OH: "oh, ah, hey, yo, 那",
+    Meaning.PARTICLE: "啊, 呀, 啦, 哈, 哦, 噢, 喔, 呗, 咯, 喽, 啰, 嘞",
+    Meaning.SMILE: "😊, 🙂, 😀, 😄, 💪, 🚀",
+    Meaning.REASON: """
         actually, sorry, whoa, for (now|today|a bit|a moment|a while|a second|a sec|a minute),
         a (moment|sec|second|minute), let me (think|check|look|see), i changed my mind, i'll be (|right) back,
         先, 暂时, 一下, 下, 一会, 一会儿, 吧, 还是, 我们, 咱们, 今天, 抱歉,
         (|让)我(|先|再)(看看|想想|看一下|想一下), (|明天|以后|回头|之后)再说""",
-    Sense.DOUBT: f"""
+    Meaning.DOUBT: f"""
         oh sure, ya (sure|good|ok|okay), ({_PRAISE}|nice|awesome) (start|{DEED_MARK}), (是|对)(哦|噢|喔), (好|行)啦,
         啊对对对, 确定(啊|呀|哦|哈)""",
-    Sense.CONTINUE: f"""
+    Meaning.CONTINUE: f"""
         (|let's|you can|you may) (continue|proceed|resume|go on|carry on|keep going),
         (continue|resume) (it|work|working), continue the task, (continue|proceed|carry on) with {_PLAN},
         (confirm|approve|accept) and (continue|proceed), (continue|proceed|go on|carry on) then,
         (好|行|确认并)继续(|吧),
         keep working, unpause, contine, contiune, countinue, continu, procede, proceeed,
         (|你)(继续|接着)(|执行|做|干|跑|来|推进|工作|任务|往下做)(|吧), 可以继续了, 恢复(执行|任务)""",
-    Sense.PAUSE: f"""
+    Meaning.PAUSE: f"""
         (|let's) pause {_WORK}, puase, take a break,
         暂停{_WORK_ZH}, 停(一下|一停|一会|一会儿), ⏸""",
-    Sense.TERMINATE: f"(|let's) terminate {_WORK}, 终止{_WORK_ZH}",
-    Sense.SET_ASIDE: f"""
+    Meaning.TERMINATE: f"(|let's) terminate {_WORK}, 终止{_WORK_ZH}",
+    Meaning.SET_ASIDE: f"""
         (|let's) (set|put) (it|this|that|the task|this task|the marathon) aside, set aside,
         (shelve|park) (it|this|that),
         {_THIS_ZH}(|先|暂时)(放一放|放放|放一边|放一下|放着|搁置|搁一搁)""",
-    Sense.START_OVER: """
+    Meaning.START_OVER: """
         (|let's) start (over|all over|over again|afresh|again|from scratch|from the beginning),
         start (over|again) from (scratch|the beginning|the top),
         从头(开始|来|再来|来过|做), 重头(开始|来), 重新(开始|来|来过), 重来""",
-    Sense.APPROVE_RISKY: f"""
+    Meaning.APPROVE_RISKY: f"""
         (|i) (approve|allow) (|the|all|all the|these|those) (|listed) {_RISKY_STEPS},
         (|the) {_RISKY_STEPS} (|are) approved,
         (|我)(批准|同意|允许)(|所有|全部|这些|上述)(|的)高风险(操作|步骤|命令),
         高风险操作(|我)(|都|全部)(批准|同意)(|了)""",
-    Sense.WRITE_HANDOFF: """
+    Meaning.WRITE_HANDOFF: """
         (|let's) (write|create|prepare|make|write up) (|a|the) (handoff|hand off|handover) (|package|note),
         (can|could) you (|please) write a handoff (|please) (|?),
         (写|生成|准备)(|个|一个|一份|份|一下|下|好)(接续包|交接包)""",

@@ -83,7 +83,7 @@ def is_cache(path: str) -> bool:
 
 
 def disposable_kind(path: str) -> Disposable | None:
-    """What its name suggests, in the workspace only. A backup is none: it may be the last copy."""
+    """What its name suggests, in the workspace only. A backup is not disposable: it may be the last copy."""
     if is_outside(path):
         return None
     names = path.split("/")

@@ -1,23 +1,71 @@
-"""One simple command, as the tables of programs see it."""
+"""One simple command, as the tables of programs see it, and its options as getopt reads them."""
 
 from __future__ import annotations
 
 import posixpath
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import Protocol
 
-from attrs import define, field
+from attrs import define, field, frozen
 
 from batonpass.analysis.paths import is_outside
 from batonpass.analysis.shell.effects import Effects
 from batonpass.analysis.shell.model import Risk
-from batonpass.analysis.shell.options import names
 from batonpass.analysis.shell.quoting import literal
 from batonpass.analysis.shell.unknown import is_known, unknown
 
 
+@cache
+def names(spaced: str) -> frozenset[str]:
+    """Tables list their names in one string, with spaces between them."""
+    return frozenset(spaced.split())
+
+
+@frozen
+class Options:
+    given: list[tuple[str, str]]  # Each option, with its value or "".
+    operands: list[str]
+
+    def has(self, spaced: str) -> bool:
+        wanted = names(spaced)
+        return any(name in wanted for name, _ in self.given)
+
+    def values(self, spaced: str) -> list[str]:
+        return [value for name, value in self.given if name in names(spaced)]
+
+    def value(self, spaced: str, default: str = "") -> str:
+        return (self.values(spaced) or [default])[-1]
+
+
+def read_options(args: Sequence[str], valued: str = "", *, glued: str = "", in_order: bool = False) -> Options:
+    """`valued` options take a value, `glued` ones only in the same word. `in_order` stops at the first operand."""
+    given: list[tuple[str, str]] = []
+    operands: list[str] = []
+    takes_value = names(valued)
+    rest = iter(args)
+    for arg in rest:
+        if arg == "--":
+            operands += rest
+        elif arg == "-" or not arg.startswith("-"):
+            operands += [arg, *rest] if in_order else [arg]
+        elif arg in takes_value:
+            given.append((arg, next(rest, "")))
+        elif arg.startswith("--"):
+            name, _, value = arg.partition("=")
+            given.append((name, value))
+        else:
+            for at, letter in enumerate(arg[1:], start=2):
+                name = "-" + letter
+                if name in takes_value or name in names(glued):
+                    given.append((name, arg[at:] or (next(rest, "") if name in takes_value else "")))
+                    break
+                given.append((name, ""))
+    return Options(given, operands)
+
+
 @define
-class Outcome:
+class Output:
     output: str | None = None  # What it prints, if that is known.
     is_listing: bool = False  # The output is globs that bound the paths it would print.
     may_answer_no: bool = False
@@ -28,23 +76,23 @@ class Outcome:
 class Interpreter(Protocol):
     effects: Effects
 
-    def execute(self, call: Call) -> Outcome: ...
+    def execute(self, call: Invocation) -> Output: ...
 
-    def run_script(self, text: str, call: Call, args: Sequence[str], flags: frozenset[str]) -> Outcome: ...
+    def run_script(self, text: str, call: Invocation, args: Sequence[str], flags: frozenset[str]) -> Output: ...
 
-    def run_elsewhere(self, text: str, call: Call) -> tuple[Risk, ...]: ...
+    def run_elsewhere(self, text: str, call: Invocation) -> tuple[Risk, ...]: ...
 
 
 @define
-class Call:
+class Invocation:
     words: Sequence[str]
     cwd: str
-    stdin: Outcome
+    stdin: Output
     proven: bool
     interpreter: Interpreter
-    is_part: bool = True  # A wrapper is not: what it wraps is listed instead.
+    is_part: bool = True  # False for a wrapper: what it runs is listed instead.
     name: str = ""
-    outcome: Outcome = field(factory=Outcome)
+    outcome: Output = field(factory=Output)
 
     @property
     def args(self) -> Sequence[str]:
@@ -86,21 +134,23 @@ class Call:
     def wraps(self, words: Sequence[str], *, cwd: str = "", proven: bool = True) -> None:
         """It only runs `words`, which take its place."""
         if words:
-            inner = Call(words, cwd or self.cwd, self.stdin, self.proven and proven, self.interpreter, self.is_part)
+            inner = Invocation(
+                words, cwd or self.cwd, self.stdin, self.proven and proven, self.interpreter, self.is_part
+            )
             self.is_part = False
             self.outcome = self.interpreter.execute(inner)
 
-    def launches(self, words: Sequence[str], *, cwd: str = "", is_part: bool = False) -> Outcome:
+    def launches(self, words: Sequence[str], *, cwd: str = "", is_part: bool = False) -> Output:
         """It runs `words`, and stays a part itself."""
-        inner = Call(words, cwd or self.cwd, self.stdin, False, self.interpreter, is_part)
-        return self.interpreter.execute(inner) if words else Outcome()
+        inner = Invocation(words, cwd or self.cwd, self.stdin, False, self.interpreter, is_part)
+        return self.interpreter.execute(inner) if words else Output()
 
     def interprets(self, script: str, args: Sequence[str] = (), flags: frozenset[str] = frozenset()) -> None:
         self.is_part = False
         self.outcome = self.interpreter.run_script(script, self, args, flags)
 
 
-Program = Callable[[Call], None]
+Program = Callable[[Invocation], None]
 
 
 def table(rows: Mapping[str, Program]) -> dict[str, Program]:

@@ -29,7 +29,7 @@ def has_wildcard(path: str) -> bool:
 
 
 def _emptied_by(path: str) -> str:
-    """`a/*` is as much as `a`."""
+    """Deleting `a/*` counts as deleting `a`."""
     folder = _EVERYTHING_IN.sub(r"\1", path)
     return folder.rstrip("/") or folder or "."
 
@@ -71,7 +71,7 @@ class Effects:
 
     def write(self, words: Iterable[str], cwd: str, *, append: bool = False, follow: bool = True) -> list[str | None]:
         paths: list[str | None] = []
-        # What replaces the name itself spares neither `-` nor `/dev/null`.
+        # A program that replaces the file itself treats `-` and `/dev/null` as ordinary names.
         for word in filter(is_file if follow else None, words):
             paths.append(path := self.locate(word, cwd, follow=follow))
             if is_disk(word) or is_disk(path or ""):

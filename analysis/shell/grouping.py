@@ -1,4 +1,4 @@
-"""Groups a row of tokens into commands, pipelines and chains, by bash's precedence."""
+"""Groups tokens into commands, pipelines and chains, by bash's precedence. Splits plain commands by itself."""
 
 import re
 from collections.abc import Iterable
@@ -6,20 +6,21 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from batonpass.analysis.shell.options import names
-from batonpass.analysis.shell.syntax import Block, Chain, Pipeline, Redirect, Script, Simple, Template, Word
+from batonpass.analysis.shell import quoting
+from batonpass.analysis.shell.call import names
+from batonpass.analysis.shell.syntax import Chain, Compound, Pipe, Redirect, Script, Simple, Template, Word
 
 
 class Operator(NamedTuple):
     text: str
 
 
-Token = Word | Block | Operator
+Token = Word | Compound | Operator
 
 KEYWORDS = names("if then elif else fi for select while until do done case esac function")
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\+?)=")
 _CONTROL = frozenset({"|", "|&", "&&", "||", "&", ";", "\n"})
-# Where the grammar lost its way, these arrive as words, with a command behind them.
+# After a syntax error, these arrive as words, with a command behind them.
 _STRAY_KEYWORDS = names("if then elif else fi while until do done { } !")
 
 
@@ -28,7 +29,7 @@ def group(tokens: Iterable[Token]) -> Script:
     for token in tokens:
         if isinstance(token, Operator):
             grouper.add_operator(token.text)
-        elif isinstance(token, Block):
+        elif isinstance(token, Compound):
             grouper.add_block(token)
         else:
             grouper.add_word(token)
@@ -39,20 +40,20 @@ def group(tokens: Iterable[Token]) -> Script:
 class _Grouper:
     def __init__(self) -> None:
         self.chains: list[Chain] = []
-        self.pipelines: list[Pipeline] = []
-        self.stages: list[Simple | Block] = []
+        self.pipelines: list[Pipe] = []
+        self.stages: list[Simple | Compound] = []
         self.after = ""
         self.negated = False
         self._start_command()
 
     def _start_command(self) -> None:
-        self.block: Block | None = None
+        self.block: Compound | None = None
         self.words: list[Word] = []
         self.assignments: list[tuple[str, Word]] = []
         self.redirects: list[Redirect] = []
         self.redirecting = ""
 
-    def add_block(self, block: Block) -> None:
+    def add_block(self, block: Compound) -> None:
         if self.words == ["time"]:
             self.words = []
         elif self.words or self.block:
@@ -97,7 +98,7 @@ class _Grouper:
         if operator in ("|", "|&"):
             return
         if self.stages:
-            self.pipelines.append(Pipeline(tuple(self.stages), self.after, self.negated))
+            self.pipelines.append(Pipe(tuple(self.stages), self.after, self.negated))
         self.stages, self.negated = [], False
         self.after = operator if operator in ("&&", "||") else ""
         if self.pipelines and not self.after:
@@ -112,3 +113,38 @@ def _assignment(word: Word) -> tuple[str, Word] | None:
         return None
     value = found.string[found.end() :]
     return found[1] + found[2], value if isinstance(word, str) else Template((value, *word.pieces[1:]))
+
+
+_MAX_CHARACTERS = 2000
+_BARE, _IN_SINGLE, _IN_DOUBLE = r"[\w./:@%+,=*?~^-]++", "[^']*+", r'(?:[^"$`\\]|\\.)*+'
+_WORD = f"""(?:{_BARE}|'{_IN_SINGLE}'|"{_IN_DOUBLE}")++"""
+_OUTPUT = r">>|>&(?=[0-9](?![^ ;&|\n]))|>"
+_JOINT = r"&&|\|\||[|;\n]"
+_COMMAND = rf"{_WORD}(?: ++(?:[0-9]?(?:{_OUTPUT}) *+)?{_WORD})*+"
+_SCRIPT = re.compile(rf"[ \n]*+{_COMMAND}(?: *+(?:{_JOINT})[ \n]*+{_COMMAND})*+[ \n]*+")
+_TOKENS = re.compile(rf"[0-9]?({_OUTPUT})|({_JOINT})|({_WORD})")
+_PIECES = re.compile(f"({_BARE})|'({_IN_SINGLE})'|\"({_IN_DOUBLE})\"")
+
+
+def parse_plain(text: str) -> Script | None:
+    """A short cut for commands with nothing to expand, in a fraction of the grammar's time. None for any other.
+
+    A test compares the two. They differ only where the grammar errs, as on `cat - 2>&1` and `A=1 >o`.
+    """
+    if len(text) > _MAX_CHARACTERS or not _SCRIPT.fullmatch(text):
+        return None
+    tokens: list[Token] = []
+    for output, joint, word in _TOKENS.findall(text):
+        if word in KEYWORDS:
+            return None
+        tokens.append(_unquoted(word) if word else Operator(output or joint))
+    return group(tokens)
+
+
+def _unquoted(word: str) -> str:
+    if "'" not in word and '"' not in word:
+        return word
+    pieces = _PIECES.findall(word)
+    return quoting.joined(
+        bare or quoting.in_quotes(single) or quoting.double_quoted(double) for bare, single, double in pieces
+    )

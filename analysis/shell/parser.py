@@ -16,12 +16,11 @@ from typing import TYPE_CHECKING
 from attrs import evolve
 
 from batonpass.analysis.shell import quoting
-from batonpass.analysis.shell.grouping import KEYWORDS, Operator, Token, group
+from batonpass.analysis.shell.call import names
+from batonpass.analysis.shell.grouping import KEYWORDS, Operator, Token, group, parse_plain
 from batonpass.analysis.shell.model import check_depth
-from batonpass.analysis.shell.options import names
-from batonpass.analysis.shell.plain import parse_plain
 from batonpass.analysis.shell.source import HEREDOC_MARK, HERESTRING_MARK, Heredoc, respell
-from batonpass.analysis.shell.syntax import HERE, Block, Expansion, Script, Shape, Template, Word
+from batonpass.analysis.shell.syntax import HERE, Compound, Expansion, Script, Shape, Template, Word
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -208,27 +207,27 @@ class _Tree:
 
     # Compound commands
 
-    def _block(self, node: Node, kind: str) -> Block | None:
+    def _block(self, node: Node, kind: str) -> Compound | None:
         match kind:
             case "subshell":
-                return Block(Shape.SUBSHELL, (self.script(node.children),))
+                return Compound(Shape.SUBSHELL, (self.script(node.children),))
             case "compound_statement" if node.children[0].type == "{":
-                return Block(Shape.GROUP, (self.script(node.children),))
+                return Compound(Shape.GROUP, (self.script(node.children),))
             case "compound_statement" | "test_command":  # `((…))` and `[[…]]`, where `>` and `&&` are no operators.
                 test = Template((self._expansion(node, quoted=True),))
-                return Block(Shape.GROUP, (group(["test", test]),))
+                return Compound(Shape.GROUP, (group(["test", test]),))
             case "if_statement" | "case_statement":
                 return self._choice(node)
             case "while_statement":
-                return Block(Shape.LOOP, (self.script(node.children),))
+                return Compound(Shape.LOOP, (self.script(node.children),))
             case "for_statement":
                 values = tuple(self._word([value]) for value in node.children_by_field_name("value"))
-                return Block(Shape.LOOP, self._bodies(node), self._field(node, "variable"), values)
+                return Compound(Shape.LOOP, self._bodies(node), self._field(node, "variable"), values)
             case "c_style_for_statement":
                 header = [script for child in node.named_children[:-1] for script in self._scripts_in(child)]
-                return Block(Shape.LOOP, (*header, *self._bodies(node)))
+                return Compound(Shape.LOOP, (*header, *self._bodies(node)))
             case "function_definition":
-                return Block(Shape.FUNCTION, self._bodies(node), self._field(node, "name"))
+                return Compound(Shape.FUNCTION, self._bodies(node), self._field(node, "name"))
         return None
 
     def _bodies(self, node: Node) -> tuple[Script, ...]:
@@ -237,13 +236,13 @@ class _Tree:
     def _field(self, node: Node, name: str) -> str:
         return "".join(self._text(child.start_byte, child.end_byte) for child in node.children_by_field_name(name))
 
-    def _choice(self, node: Node) -> Block:
+    def _choice(self, node: Node) -> Compound:
         clauses = [child for child in node.children if child.type in ("elif_clause", "else_clause", "case_item")]
         values = [value for holder in (node, *clauses) for value in holder.children_by_field_name("value")]
         skipped = {child.id for child in clauses + values}
         branches = [[child for child in holder.children if child.id not in skipped] for holder in (node, *clauses)]
         bodies = tuple(self.script(branch) for branch in branches[node.type == "case_statement" :])
-        return Block(Shape.CHOICE, bodies, values=tuple(self._word([value]) for value in values))
+        return Compound(Shape.CHOICE, bodies, values=tuple(self._word([value]) for value in values))
 
 
 def _flatten(nodes: Sequence[Node]) -> Iterator[Node]:

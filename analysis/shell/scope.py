@@ -7,9 +7,8 @@ from collections.abc import Callable, Sequence
 
 from attrs import define, evolve, field
 
-from batonpass.analysis.shell.call import Call
+from batonpass.analysis.shell.call import Invocation, read_options
 from batonpass.analysis.shell.effects import Effects
-from batonpass.analysis.shell.options import read_options
 from batonpass.analysis.shell.syntax import Script
 from batonpass.analysis.shell.unknown import is_known, unknown
 
@@ -28,7 +27,7 @@ def note_variable(effects: Effects, name: str, value: str) -> None:
 
 
 @define
-class Scope:
+class ShellState:
     cwd: str
     variables: dict[str, str] = field(factory=dict)
     functions: dict[str, Script] = field(factory=dict)
@@ -37,10 +36,10 @@ class Scope:
     previous: str = unknown("$OLDPWD")
     may_have_left: bool = False  # An `exit 0` may have skipped all that follows.
 
-    def copy(self) -> Scope:
+    def copy(self) -> ShellState:
         return evolve(self, variables=dict(self.variables), functions=dict(self.functions))
 
-    def merge(self, other: Scope) -> bool:
+    def merge(self, other: ShellState) -> bool:
         """Keeps what holds whether or not `other` came about. True if something was forgotten."""
         doubtful = [name for name, value in self.variables.items() if other.variables.get(name) != value]
         for name in doubtful:
@@ -53,7 +52,7 @@ class Scope:
         self.may_have_left |= other.may_have_left
         return moved or bool(doubtful)
 
-    def return_from(self, function: Scope) -> None:
+    def return_from(self, function: ShellState) -> None:
         """Its `cd` lasts. So may its assignments, unless they were local."""
         self.cwd = function.cwd
         self.variables = {
@@ -84,43 +83,43 @@ def shell_flags(args: Sequence[str], flags: frozenset[str] = frozenset()) -> fro
     return flags
 
 
-def _change_folder(call: Call, scope: Scope) -> None:
+def _change_folder(call: Invocation, scope: ShellState) -> None:
     target = ([arg for arg in read_options(call.args).operands if arg != "/d"] or ["~"])[0]
     if call.name in ("pushd", "push-location"):
         scope.pushed += (scope.cwd,)
     scope.cwd, scope.previous = scope.previous if target == "-" else call.folder(target), scope.cwd
 
 
-def _pop_folder(_: Call, scope: Scope) -> None:
+def _pop_folder(_: Invocation, scope: ShellState) -> None:
     scope.cwd, scope.pushed = scope.pushed[-1] if scope.pushed else unknown("$PWD"), scope.pushed[:-1]
 
 
-def _declare(call: Call, scope: Scope) -> None:
+def _declare(call: Invocation, scope: ShellState) -> None:
     for name, equals, value in (arg.partition("=") for arg in call.args):
         if equals:
             note_variable(call.effects, name, value)
             scope.variables[name] = value
 
 
-def _forget(call: Call, scope: Scope) -> None:
+def _forget(call: Invocation, scope: ShellState) -> None:
     for arg in call.args:
         scope.variables.pop(arg.partition("=")[0], None)
 
 
-def _read(call: Call, scope: Scope) -> None:
+def _read(call: Invocation, scope: ShellState) -> None:
     _forget(call, scope)
     variables = read_options(call.args, "-d -n -N -p -t -u").operands
     if len(variables) == 1 and call.stdin.is_listing and len(listed := call.input_words()) == 1:
         scope.variables[variables[0]] = listed[0]
 
 
-def _set(call: Call, scope: Scope) -> None:
+def _set(call: Invocation, scope: ShellState) -> None:
     scope.flags = shell_flags(call.args, scope.flags)
     if "--" in call.args:
         scope.set_arguments(())
 
 
-def _leave(call: Call, scope: Scope) -> None:
+def _leave(call: Invocation, scope: ShellState) -> None:
     scope.may_have_left |= not is_failing_exit(call.words)
 
 
@@ -129,7 +128,7 @@ def is_failing_exit(words: Sequence[object]) -> bool:
     return isinstance(status, str) and status.isascii() and status.isdigit() and status != "0"
 
 
-BUILTINS: dict[str, Callable[[Call, Scope], None]] = {
+BUILTINS: dict[str, Callable[[Invocation, ShellState], None]] = {
     **dict.fromkeys(("cd", "chdir", "pushd", "set-location", "push-location", "sl"), _change_folder),
     **dict.fromkeys(("popd", "pop-location"), _pop_folder),
     **dict.fromkeys(("export", "declare", "typeset", "local", "readonly"), _declare),

@@ -51,7 +51,7 @@ class Shape(Enum):
 
 
 @frozen
-class Block:
+class Compound:
     shape: Shape
     bodies: tuple[Script, ...]
     name: str = ""  # Of the function, or of the variable of a `for` loop.
@@ -60,15 +60,15 @@ class Block:
 
 
 @frozen
-class Pipeline:
-    stages: tuple[Simple | Block, ...]
+class Pipe:
+    stages: tuple[Simple | Compound, ...]
     after: str = ""  # "&&" or "||", unless it is the first of its chain.
     negated: bool = False
 
 
 @frozen
 class Chain:
-    pipelines: tuple[Pipeline, ...]
+    pipelines: tuple[Pipe, ...]
     background: bool = False
 
 

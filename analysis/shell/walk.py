@@ -7,13 +7,13 @@ from attrs import evolve
 
 from batonpass.analysis.paths import Place
 from batonpass.analysis.shell import programs
-from batonpass.analysis.shell.call import Call, Outcome
+from batonpass.analysis.shell.call import Invocation, Output
 from batonpass.analysis.shell.effects import Effects
 from batonpass.analysis.shell.model import MAX_CHARACTERS, MAX_WORK, Command, Part, Risk, check_depth, too_large
 from batonpass.analysis.shell.parser import parse
 from batonpass.analysis.shell.quoting import expand_braces, joined, literal
-from batonpass.analysis.shell.scope import BUILTINS, Scope, is_failing_exit, note_variable
-from batonpass.analysis.shell.syntax import HERE, Block, Chain, Expansion, Pipeline, Script, Shape, Simple, Word
+from batonpass.analysis.shell.scope import BUILTINS, ShellState, is_failing_exit, note_variable
+from batonpass.analysis.shell.syntax import HERE, Chain, Compound, Expansion, Pipe, Script, Shape, Simple, Word
 from batonpass.analysis.shell.unknown import as_script, as_written, is_known, unknown
 
 _DEFAULT = re.compile(r"\$\{\w+:[-=]")  # It stands in for an empty value too.
@@ -26,52 +26,52 @@ _WORK_PER_WORD = 20
 def classify(command: str, place: Place, cwd: str = ".") -> Command:
     if len(command) > MAX_CHARACTERS:
         raise too_large(f"longer than {MAX_CHARACTERS:,} characters")
-    walker = _Walker(Effects(place), Scope(cwd if cwd == "." else place.locate(cwd)))
+    walker = _Walker(Effects(place), ShellState(cwd if cwd == "." else place.locate(cwd)))
     script = parse(command.replace("\r\n", "\n").replace("\0", "").removeprefix("\ufeff"))
-    outcome = walker.script(script, Outcome(), proven=True)
+    outcome = walker.script(script, Output(), proven=True)
     return walker.effects.command(may_answer_no=outcome.may_answer_no and not outcome.may_fail)
 
 
 class _Walker:
     """`proven` says that if the whole command succeeded, so did the piece at hand."""
 
-    def __init__(self, effects: Effects, scope: Scope) -> None:
+    def __init__(self, effects: Effects, scope: ShellState) -> None:
         self.effects = effects
         self.scope = scope
         self.depth = -1
         self.work = 0
         self.tested = False  # Left of `&&` or `||`, where `set -e` does not apply.
 
-    def script(self, script: Script, stdin: Outcome, *, proven: bool) -> Outcome:
+    def script(self, script: Script, stdin: Output, *, proven: bool) -> Output:
         self.depth += 1
         check_depth(self.depth)
         if script.broken:
             self.effects.run()
-        outcome = Outcome()
+        outcome = Output()
         for chain in script.chains:
             counts = proven and not script.broken and not chain.background
             outcome = self._chain(chain, stdin, counts, is_last=chain is script.chains[-1])
         self.depth -= 1
         return outcome if len(script.chains) == 1 else evolve(outcome, output=None)
 
-    def _fork(self, scope: Scope) -> Scope:
+    def _fork(self, scope: ShellState) -> ShellState:
         self._spend(len(scope.variables) + len(scope.functions) + _WORK_PER_WORD)
         return scope.copy()
 
-    def _apart(self, script: Script, scope: Scope, stdin: Outcome, *, proven: bool = False) -> Outcome:
+    def _apart(self, script: Script, scope: ShellState, stdin: Output, *, proven: bool = False) -> Output:
         outer, self.scope = self.scope, scope
         outcome = self.script(script, stdin, proven=proven)
         self.scope = outer
         return outcome
 
-    def _chain(self, chain: Chain, stdin: Outcome, counts: bool, *, is_last: bool) -> Outcome:
+    def _chain(self, chain: Chain, stdin: Output, counts: bool, *, is_last: bool) -> Output:
         pipelines = chain.pipelines
         guarded = pipelines[-1].after == "||" and _fails(pipelines[-1])
         stops_here = len(pipelines) == 1 and "errexit" in self.scope.flags and not self.tested
         counts = counts and (is_last or guarded or stops_here)
         deciding = len(pipelines) - guarded
         last_or = max((at for at in range(deciding) if pipelines[at].after == "||"), default=-1)
-        result, tested, start = Outcome(), self.tested, self.scope
+        result, tested, start = Output(), self.tested, self.scope
         if chain.background:
             self.scope = self._fork(start)
         for at, pipeline in enumerate(pipelines):
@@ -81,7 +81,7 @@ class _Walker:
             if otherwise:
                 self.scope.merge(otherwise)
             elif at:
-                outcome = Outcome(
+                outcome = Output(
                     may_answer_no=result.may_answer_no or outcome.may_answer_no,
                     may_fail=result.may_fail or outcome.may_fail,
                 )
@@ -90,7 +90,7 @@ class _Walker:
             self.scope = start
         return result
 
-    def _pipeline(self, pipeline: Pipeline, stdin: Outcome, proven: bool) -> Outcome:
+    def _pipeline(self, pipeline: Pipe, stdin: Output, proven: bool) -> Output:
         proven = proven and not pipeline.negated and not self.scope.may_have_left
         if len(pipeline.stages) == 1:
             return self._stage(pipeline.stages[0], stdin, proven)
@@ -102,11 +102,11 @@ class _Walker:
         self.scope = outer
         return evolve(stdin, may_fail=may_fail)
 
-    def _stage(self, stage: Simple | Block, stdin: Outcome, proven: bool) -> Outcome:
+    def _stage(self, stage: Simple | Compound, stdin: Output, proven: bool) -> Output:
         self._spend(_WORK_PER_WORD * (1 + len(stage.redirects)))
         for redirect in stage.redirects:
             stdin = self._redirect(redirect.operator, self._text(redirect.target), stdin)
-        if isinstance(stage, Block):
+        if isinstance(stage, Compound):
             return self._block(stage, stdin, proven)
         words = [field for word in stage.words for field in self._fields(word)]
         for name, value in stage.assignments:
@@ -115,20 +115,20 @@ class _Walker:
             note_variable(self.effects, name.removesuffix("+"), text)
             if not words:
                 self.scope.variables[name.removesuffix("+")] = unknown("${UNKNOWN}") if name.endswith("+") else text
-        return self.execute(Call(words, self.scope.cwd, stdin, proven, self)) if words else Outcome()
+        return self.execute(Invocation(words, self.scope.cwd, stdin, proven, self)) if words else Output()
 
-    def _redirect(self, operator: str, target: str, stdin: Outcome) -> Outcome:
+    def _redirect(self, operator: str, target: str, stdin: Output) -> Output:
         if operator == HERE:
-            return Outcome(target)
+            return Output(target)
         target = "./-" if target == "-" and not operator.endswith("&") else literal(target)
         if operator.startswith("<"):
             self.effects.read([target] if operator == "<" else [], self.scope.cwd)
-            return Outcome(file=target)
+            return Output(file=target)
         if not (operator == ">&" and _DESCRIPTOR.fullmatch(target)):
             self.effects.write([target], self.scope.cwd, append=operator.endswith(">>"))
         return stdin
 
-    def _block(self, block: Block, stdin: Outcome, proven: bool) -> Outcome:
+    def _block(self, block: Compound, stdin: Output, proven: bool) -> Output:
         if block.shape is Shape.GROUP:
             return self.script(block.bodies[0], stdin, proven=proven)
         if block.shape is Shape.SUBSHELL:
@@ -146,9 +146,9 @@ class _Walker:
             self.scope.variables.pop(block.name, None)
             if self._perhaps(block.bodies, stdin) and block.shape is Shape.LOOP:
                 self._perhaps(block.bodies, stdin)  # Later rounds start from what the first one changed.
-        return Outcome(may_fail=self.effects.changes > changes)
+        return Output(may_fail=self.effects.changes > changes)
 
-    def _perhaps(self, bodies: Sequence[Script], stdin: Outcome) -> bool:
+    def _perhaps(self, bodies: Sequence[Script], stdin: Output) -> bool:
         scopes = [self._fork(self.scope) for _ in bodies]
         for body, scope in zip(bodies, scopes, strict=True):
             self._apart(body, scope, stdin)
@@ -156,7 +156,7 @@ class _Walker:
 
     # What programs may ask for
 
-    def execute(self, call: Call) -> Outcome:
+    def execute(self, call: Invocation) -> Output:
         self._spend(sum(map(len, call.words)) + (_WORK_PER_WORD + len(call.cwd)) * len(call.words))
         self.depth += 1
         check_depth(self.depth - 1)
@@ -178,20 +178,20 @@ class _Walker:
         self.depth -= 1
         return call.outcome
 
-    def run_script(self, text: str, call: Call, args: Sequence[str], flags: frozenset[str]) -> Outcome:
+    def run_script(self, text: str, call: Invocation, args: Sequence[str], flags: frozenset[str]) -> Output:
         self._spend(len(text))
         script = parse(as_script(text))
         if call.name == "eval":
             return self.script(script, call.stdin, proven=call.proven)
         scope = evolve(self._fork(self.scope), cwd=call.cwd, flags=flags)
         scope.set_arguments(args)
-        stdin = Outcome() if text is call.stdin.output else call.stdin
+        stdin = Output() if text is call.stdin.output else call.stdin
         return self._apart(script, scope, stdin, proven=call.proven)
 
-    def run_elsewhere(self, text: str, call: Call) -> tuple[Risk, ...]:
+    def run_elsewhere(self, text: str, call: Invocation) -> tuple[Risk, ...]:
         self._spend(len(text))
         here, self.effects = self.effects, Effects(_ELSEWHERE)
-        self._apart(parse(as_script(text)), Scope("."), call.stdin)
+        self._apart(parse(as_script(text)), ShellState("."), call.stdin)
         there, self.effects = self.effects, here
         return there.command(may_answer_no=False).risks
 
@@ -219,7 +219,7 @@ class _Walker:
         return [text for text in texts if text]
 
     def _value(self, expansion: Expansion) -> str:
-        outcomes = [self._apart(script, self._fork(self.scope), Outcome()) for script in expansion.scripts]
+        outcomes = [self._apart(script, self._fork(self.scope), Output()) for script in expansion.scripts]
         if expansion.is_output and outcomes[0].output is not None:
             value = outcomes[0].output.rstrip("\n")
         else:
@@ -242,7 +242,7 @@ class _Walker:
             raise too_large(f"it expands to more than {MAX_WORK:,} characters")
 
 
-def _fails(pipeline: Pipeline) -> bool:
+def _fails(pipeline: Pipe) -> bool:
     """It is `exit 1`, or a group that ends so."""
     stage, *piped = pipeline.stages
     if piped:  # Each stage is a subshell.

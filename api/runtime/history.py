@@ -9,9 +9,8 @@ from batonpass.analysis.secrets import excerpt, mask_data
 from batonpass.engine.codec import converter
 from batonpass.engine.events import Event
 from batonpass.engine.facts import Fact
-from batonpass.engine.journal import Decided
 from batonpass.engine.machine import Protocol
-from batonpass.engine.pipeline import DecisionSettings, settings_key
+from batonpass.engine.pipeline import Decided, DecisionSettings, settings_key
 from batonpass.engine.records import Records
 from batonpass.engine.store import Commit, Entry, Scope, Snapshot, Store
 from batonpass.engine.verdicts import Decision

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from attrs import frozen
 
-from batonpass.engine.journal import Decided
+from batonpass.engine.pipeline import Decided
 from batonpass.engine.records import Records, key
 from batonpass.engine.store import Alarm, Entry, Scope, Store
 from batonpass.engine.text import Text

@@ -13,7 +13,7 @@ from batonpass import InputError
 from batonpass.engine.codec import Record
 from batonpass.engine.documents import Document, document_key
 from batonpass.engine.effects import OUTBOX
-from batonpass.engine.journal import Decided
+from batonpass.engine.pipeline import Decided
 from batonpass.formats.archive import parse_archive
 from batonpass.formats.ledger import parse_ledger
 from batonpass.formats.package import parse_entry, parse_package

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from attrs import define, frozen
 
-from batonpass.analysis.approvals import DEEDS, agrees_to, names_of
+from batonpass.analysis.commands import DEEDS, agrees_to, names_of
 from batonpass.analysis.intent import Echo, fold
 from batonpass.analysis.intent.deeds import deeds_in
 from batonpass.analysis.paths import within

@@ -2,7 +2,7 @@
 
 from attrs import evolve
 
-from batonpass.analysis.approvals import agrees_to
+from batonpass.analysis.commands import agrees_to
 from batonpass.analysis.intent import Control, Intent, Reply, fold, read_echo
 from batonpass.analysis.secrets import mask_secrets
 from batonpass.engine.chart import Chart, choice, row

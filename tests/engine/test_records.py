@@ -9,7 +9,7 @@ from batonpass import StoreError
 from batonpass.engine.codec import Foreign, Record, Tagged
 from batonpass.engine.effects import Effect, Notify, Pending
 from batonpass.engine.events import Envelope, Event
-from batonpass.engine.facts import Facts, Need, Observation, Question
+from batonpass.engine.facts import AnyFact, Facts, Need, Observation
 from batonpass.engine.records import Records, key
 from batonpass.machines.registry import BUILT_IN
 from support.parts import Asked, Happened, snapshot_of
@@ -130,7 +130,7 @@ def test_families_do_not_share_members():
     assert isinstance(Record(text='{"event":{"is":"Notify","text":""},"at":1}').load(Envelope).event, Foreign)
 
 
-@pytest.mark.parametrize("family", [Event, Effect, Question])
+@pytest.mark.parametrize("family", [Event, Effect, AnyFact])
 def test_no_two_of_our_classes_are_stored_under_one_name(family):
     def descendants(kind):
         return [each for child in kind.__subclasses__() for each in (child, *descendants(child))]

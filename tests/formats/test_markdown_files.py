@@ -8,7 +8,15 @@ from attrs import evolve
 
 from batonpass.engine.errors import InputError
 from batonpass.formats.markdown import MAX_LINES
-from batonpass.formats.package import Check, Entry, entry_name, parse_entry, parse_package, render_entry, render_package
+from batonpass.formats.package import (
+    Check,
+    EntryFile,
+    entry_name,
+    parse_entry,
+    parse_package,
+    render_entry,
+    render_package,
+)
 from batonpass.formats.progress import Excluded, parse_progress, render_progress
 from batonpass.formats.times import to_the_minute
 
@@ -116,7 +124,7 @@ def test_entry(package):
     text = render_entry(package, "notes/orders.md", "zh")
     assert "⏭️ 本线下一项: python copy.py --all" in text and "本口径截至 2026-03-14 09:30" in text
     typed = "* **接续包**：`notes/orders.md`\n\n> 本口径截至：2026/3/14 9:30。"
-    assert parse_entry(typed, "a") == Entry("notes/orders.md", package.time)
+    assert parse_entry(typed, "a") == EntryFile("notes/orders.md", package.time)
     assert entry_name("a/b", date(2026, 3, 14), "zh") == "接续入口_a_b_2026-03-14.md"
     assert entry_name("orders", package.time, "en") == "handoff-entry_orders_2026-03-14.md"
     with pytest.raises(InputError, match="本口径截至"):

@@ -4,7 +4,7 @@ import pytest
 from attrs import evolve
 
 from batonpass.engine.errors import InputError
-from batonpass.formats.package import Check, Entry, Package, locate_packages, parse_entry, parse_package
+from batonpass.formats.package import Check, EntryFile, Package, locate_packages, parse_entry, parse_package
 
 HEADING = "## Handoff point · orders · 2026-03-14 09:30"
 NEEDED = ("Goal", "Artifacts", "Check", "Unfinished", "Next", "Do not redo")
@@ -130,14 +130,14 @@ def test_an_unreadable_package(read, text, message):
 
 def test_the_last_path_and_stamp_of_an_entry_file_rule():
     text = "Package: a.md\nCurrent as of noon\nPackage: b.md\nPackage: c.md\nPackage:\n**Current as of day X.**"
-    assert parse_entry(text, "e.md") == Entry("c.md", "day X")
+    assert parse_entry(text, "e.md") == EntryFile("c.md", "day X")
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("Current as of: noon", 'line 1: no line "接续包: <path>" (Package) says where the package is'),
-        ("# Entry\nPackage: a.md", 'line 2: no line "本口径截至 <time>" (Current as of)'),
+        ("# EntryFile\nPackage: a.md", 'line 2: no line "本口径截至 <time>" (Current as of)'),
         ("\n" * 200_001, "longer than the limit of 200,000 lines for a Markdown document"),
     ],
     ids=["no path", "no time", "too long"],

@@ -11,7 +11,15 @@ from batonpass.formats import cards
 from batonpass.formats.archive import Archive, parse_archive, render_archive
 from batonpass.formats.contract import Acceptance, Batch, Constraint, Contract, Limits
 from batonpass.formats.ledger import KINDS, Item, Ledger, parse_ledger, render_ledger
-from batonpass.formats.package import Check, Entry, Package, parse_entry, parse_package, render_entry, render_package
+from batonpass.formats.package import (
+    Check,
+    EntryFile,
+    Package,
+    parse_entry,
+    parse_package,
+    render_entry,
+    render_package,
+)
 from batonpass.formats.progress import Excluded, Progress, parse_progress, render_progress
 
 SYNTAX = [
@@ -98,7 +106,7 @@ def test_package_and_entry(package, path, language):
     text = render_package(package, language)
     assert parse_package(saved(text), "file") == package == stored(package)
     assert all(line.startswith("- ") for line in text.splitlines()[1:])
-    assert parse_entry(saved(render_entry(package, path, language)), "file") == Entry(path, package.time)
+    assert parse_entry(saved(render_entry(package, path, language)), "file") == EntryFile(path, package.time)
 
 
 @seeded

@@ -43,7 +43,7 @@ def test_a_workspace_goes_there_and_back_whole(store, new_store):
     before = list(transfer.export(local, SCOPE, mask_data))
 
     moved = transfer.move(local, store, SCOPE)
-    assert (moved.rows, moved.entries, local.scopes()) == (2, 1, [OTHER])
+    assert (moved.records, moved.entries, local.scopes()) == (2, 1, [OTHER])
     assert list(transfer.export(store, SCOPE, mask_data)) == before
     assert find(store, AWKWARD, AWKWARD).seq == 2
     with pytest.raises(StoreError, match="has moved to"):
@@ -101,7 +101,7 @@ def test_a_move_that_crashes_leaves_no_second_copy_and_can_be_finished(new_store
 def test_the_leftover_of_an_abandoned_move_never_goes_live(new_store, monkeypatch):
     source, abandoned, target = new_store(), new_store(), new_store()
     count(source)
-    monkeypatch.setattr(transfer, "tally", lambda store, _: store.name)
+    monkeypatch.setattr(transfer, "checksum", lambda store, _: store.name)
     with pytest.raises(StoreError, match="differs"):
         transfer.move(source, abandoned, SCOPE)
     monkeypatch.undo()
@@ -115,7 +115,7 @@ def test_a_dump_is_of_one_moment_and_holds_up_no_writer(store):
     count(store)
     with store.dump(SCOPE) as contents:
         count(store)
-        assert [record.text for _, record in contents.rows] == ["1", "1"]
+        assert [record.text for _, record in contents.records] == ["1", "1"]
         assert len(list(contents.entries)) == contents.last_seq == 1
 
 

@@ -3,8 +3,7 @@
 import re
 
 from batonpass.analysis.shell import services
-from batonpass.analysis.shell.call import Call, Program
-from batonpass.analysis.shell.options import names
+from batonpass.analysis.shell.call import Invocation, Program, names
 from batonpass.analysis.shell.programs import (
     archives,
     editors,
@@ -33,7 +32,7 @@ _EXPLAIN_THEMSELVES = names("""
 """)
 
 
-def judge(call: Call) -> None:
+def judge(call: Invocation) -> None:
     folder, _, name = call.name.replace("\\", "/").rpartition("/")
     name = name.removesuffix(".exe")
     call.name = versioned[1] if (versioned := _VERSIONED.fullmatch(name)) else name

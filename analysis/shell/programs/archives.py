@@ -4,20 +4,19 @@ import posixpath
 import re
 
 from batonpass.analysis.shell import services
-from batonpass.analysis.shell.call import Call, table
-from batonpass.analysis.shell.options import read_options
+from batonpass.analysis.shell.call import Invocation, read_options, table
 
 _SUFFIXES = {"gzip": ".gz", "gunzip": ".gz", "bzip2": ".bz2", "bunzip2": ".bz2", "xz": ".xz", "unxz": ".xz"}
 _AROUND_PATH = re.compile(r"^\w+://[^/]*|[?#].*")
 
 
-def _unpack_into(call: Call, folder: str) -> None:
+def _unpack_into(call: Invocation, folder: str) -> None:
     call.effects.write_somewhere()
     if call.folder(folder) != ".":  # "Somewhere in the workspace" says nothing.
         call.effects.write([folder], call.cwd)
 
 
-def _tar(call: Call) -> None:
+def _tar(call: Invocation) -> None:
     args = list(call.args)
     if args and not args[0].startswith("-"):  # In `tar cfz a.tgz`, the values follow all the letters.
         values = iter(args[1:])
@@ -37,7 +36,7 @@ def _tar(call: Call) -> None:
         _unpack_into(call, options.value("-C --directory", "."))
 
 
-def _unzip(call: Call) -> None:
+def _unzip(call: Invocation) -> None:
     options = read_options(call.args, "-d -P")
     if options.has("-l -t -p -c -v -z -Z"):
         call.effects.read(options.operands[:1], call.cwd)
@@ -45,7 +44,7 @@ def _unzip(call: Call) -> None:
         _unpack_into(call, options.value("-d", "."))
 
 
-def _zip(call: Call) -> None:
+def _zip(call: Invocation) -> None:
     options = read_options(call.args, "-P -x -i")
     if not call.effects.write(options.operands[:1], call.cwd):
         call.effects.run()
@@ -53,7 +52,7 @@ def _zip(call: Call) -> None:
         call.effects.delete(options.operands[1:], call.cwd)
 
 
-def _compress(call: Call) -> None:
+def _compress(call: Invocation) -> None:
     options = read_options(call.args, "-S -T")
     files, suffix = options.operands, options.value("-S", _SUFFIXES[call.name])
     if options.has("-c -l -t --stdout --to-stdout --list --test"):
@@ -74,7 +73,7 @@ def _file_names(urls: list[str], folder: str) -> list[str]:
     return [posixpath.join(folder, posixpath.basename(path) or "index.html") for path in paths]
 
 
-def _curl(call: Call) -> None:
+def _curl(call: Invocation) -> None:
     logs = "-D -c --dump-header --cookie-jar --trace --trace-ascii --stderr"
     sends = "-X -d -F -T --request --data --data-raw --data-binary --data-urlencode --form --json --upload-file"
     others = "-H -u -A -e -b -m -w -x -r -C -K --header --user --max-time --connect-timeout --retry --write-out"
@@ -88,7 +87,7 @@ def _curl(call: Call) -> None:
         call.effects.waits = True
 
 
-def _wget(call: Call) -> None:
+def _wget(call: Invocation) -> None:
     outputs = "-O --output-document"
     logins = " ".join(f"--{service}user --{service}password" for service in ("", "http-", "ftp-", "proxy-"))
     valued = f"{outputs} {logins} -o -a -P -T -t -U -i --directory-prefix --timeout --tries --header"

@@ -5,13 +5,14 @@ import posixpath
 from attrs import frozen
 
 from batonpass.analysis.shell import services
-from batonpass.analysis.shell.call import Call, table
-from batonpass.analysis.shell.options import names, read_options
+from batonpass.analysis.shell.call import Invocation, names, read_options, table
 from batonpass.analysis.shell.patches import patch_changes
 from batonpass.analysis.shell.unknown import is_known
 
 
-def apply_changes(call: Call, patch: str | None, cwd: str, strip: int | None = None, *, reverse: bool = False) -> None:
+def apply_changes(
+    call: Invocation, patch: str | None, cwd: str, strip: int | None = None, *, reverse: bool = False
+) -> None:
     changes = patch_changes(patch or "", strip)
     if not changes:
         call.effects.write_somewhere()
@@ -29,11 +30,11 @@ def strip_count(value: str) -> int | None:
     return int(value[:4]) if value.isdecimal() else None
 
 
-def _apply_patch(call: Call) -> None:
+def _apply_patch(call: Invocation) -> None:
     apply_changes(call, call.args[0] if call.args else call.stdin.output, call.cwd)
 
 
-def _patch(call: Call) -> None:
+def _patch(call: Invocation) -> None:
     options = read_options(call.args, "-p -i -d -o -r -F -z --strip --input --directory --output")
     cwd = call.folder(options.value("-d --directory", "."))
     if options.has("--dry-run"):
@@ -45,14 +46,14 @@ def _patch(call: Call) -> None:
         apply_changes(call, text, cwd, strip_count(options.value("-p --strip")), reverse=options.has("-R --reverse"))
 
 
-def _one_liner(call: Call) -> None:
+def _one_liner(call: Invocation) -> None:
     options = read_options(call.args, "-e -E -I -r", glued="-i -M -m -F -x", in_order=True)
     services.judge(call)
     if options.has("-i"):
         call.effects.edit(options.operands[not options.has("-e -E") :], call.cwd, follow=False)
 
 
-def _rename(call: Call) -> None:
+def _rename(call: Invocation) -> None:
     options = read_options(call.args, "-e")
     if not options.has("-n --no-act --dry-run"):
         call.effects.write_somewhere()
@@ -69,7 +70,7 @@ class Formatter:
     valued: str = ""
     default: tuple[str, ...] = ()  # What it rewrites if it is given nothing.
 
-    def __call__(self, call: Call) -> None:
+    def __call__(self, call: Invocation) -> None:
         options = read_options(call.args, f"{_FORMATTER_VALUED} {self.valued}")
         call.effects.run()
         targets = [word for word in options.operands if word not in names(self.subcommands) and not word.isdigit()]

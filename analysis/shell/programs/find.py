@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 
-from batonpass.analysis.shell.call import Call, Outcome, table
-from batonpass.analysis.shell.options import names, read_options
+from batonpass.analysis.shell.call import Invocation, Output, names, read_options, table
 from batonpass.analysis.shell.quoting import literal
 from batonpass.analysis.shell.unknown import is_known, unknown
 
@@ -16,7 +15,7 @@ _ANY_FOLDER_NAMED = re.compile(r"\*/([^*?/]+)(/\*)?")
 _MAX_GLOBS = 64
 
 
-def _find(call: Call) -> None:
+def _find(call: Invocation) -> None:
     args = [arg for arg in call.args if arg not in ("-H", "-L", "-P", "-E")]
     starts = list(takewhile(lambda arg: not arg.startswith("-") and arg not in ("(", "!"), args))
     tests: list[str] = []
@@ -73,7 +72,7 @@ def _wanted_names(tests: list[str]) -> Iterator[str | None]:
             name, skipped = None, False
 
 
-def _run_on(call: Call, words: Sequence[str], found: Sequence[str], *, in_place: bool = False) -> None:
+def _run_on(call: Invocation, words: Sequence[str], found: Sequence[str], *, in_place: bool = False) -> None:
     place = call.effects.place
     for path in found:
         item = place.absolute(call.folder(path)) if in_place else path
@@ -81,7 +80,7 @@ def _run_on(call: Call, words: Sequence[str], found: Sequence[str], *, in_place:
         call.launches(filled, cwd=unknown("$PWD") if in_place else "", is_part=True)
 
 
-def _fd(call: Call) -> None:
+def _fd(call: Invocation) -> None:
     args = list(takewhile(lambda arg: arg not in ("-x", "-X", "--exec", "--exec-batch"), call.args))
     options = read_options(args, "-e -t -d -E --extension --type --max-depth --exclude")
     wanted = [f"*.{extension}" for extension in options.values("-e --extension")[:8]] or ["*"]
@@ -94,7 +93,7 @@ def _fd(call: Call) -> None:
         call.lists(found)
 
 
-def _xargs(call: Call) -> None:
+def _xargs(call: Invocation) -> None:
     valued = "-a -d -E -I -J -L -n -P -s -j --arg-file --delimiter --max-args --max-procs --jobs"
     options = read_options(call.args, valued, glued="-i -l -e", in_order=True)
     by_line = options.has("-I -i --replace")
@@ -104,7 +103,7 @@ def _xargs(call: Call) -> None:
         call.effects.run()
         if ":::" in words:
             words, items = words[: words.index(":::")], words[words.index(":::") + 1 :]
-    call.stdin = Outcome()
+    call.stdin = Output()
     placeholder = options.value("-I -J -i --replace") or "{}"
     if by_line or options.has("-J") or (call.name == "parallel" and placeholder in words):
         for item in items if len(items) <= _MAX_GLOBS else [unknown("{}")]:

@@ -5,10 +5,9 @@ import re
 
 from attrs import evolve, frozen
 
-from batonpass.analysis.shell.call import Call, table
+from batonpass.analysis.shell.call import Invocation, names, read_options, table
 from batonpass.analysis.shell.effects import has_wildcard
 from batonpass.analysis.shell.model import Hazard
-from batonpass.analysis.shell.options import names, read_options
 from batonpass.analysis.shell.programs.editors import apply_changes, strip_count
 from batonpass.analysis.shell.programs.writers import move
 from batonpass.analysis.shell.unknown import is_known, unknown
@@ -18,7 +17,7 @@ _MAIN_BRANCH = re.compile(r"\+?(.*:)?(refs/heads/)?(main|master)")
 _LOOKS_LIKE_PATH = re.compile(r"^\.|/$|\.(?!x$)[A-Za-z]\w*$|^(src|lib|tests?)(/|$)|(^|/)(Makefile|Dockerfile|LICENSE)$")
 
 
-def _git(call: Call) -> None:
+def _git(call: Invocation) -> None:
     options = read_options(call.args, "-C -c --git-dir --work-tree --namespace --config-env", in_order=True)
     if not options.operands:
         return
@@ -35,15 +34,15 @@ def _git(call: Call) -> None:
         _SUBCOMMANDS.get(inner.name, _run)(inner)
 
 
-def _run(call: Call) -> None:
+def _run(call: Invocation) -> None:
     call.effects.run()
 
 
-def _rewrite_history(call: Call) -> None:
+def _rewrite_history(call: Invocation) -> None:
     call.effects.risk(Hazard.GIT)
 
 
-def _read(call: Call) -> None:
+def _read(call: Invocation) -> None:
     options = read_options(call.args, "--output -e -S -G")
     call.effects.write(options.values("--output"), call.cwd)
     if options.has("--ext-diff --lost-found --upload-pack --open-files-in-pager" + " -O" * (call.name == "grep")):
@@ -68,7 +67,7 @@ class Verbs:
     reading: str
     dropping: str = ""
 
-    def __call__(self, call: Call) -> None:
+    def __call__(self, call: Invocation) -> None:
         verb = (read_options(call.args, "-m -n").operands or ["-"])[0]
         if verb in names(self.dropping):
             call.effects.risk(Hazard.GIT)
@@ -78,7 +77,7 @@ class Verbs:
             call.effects.run()
 
 
-def _branch_or_tag(call: Call) -> None:
+def _branch_or_tag(call: Invocation) -> None:
     filters = "--contains --no-contains --merged --no-merged --points-at"
     options = read_options(call.args, "--sort --format")
     forces = options.has("-f --force")
@@ -90,13 +89,13 @@ def _branch_or_tag(call: Call) -> None:
         call.effects.run()
 
 
-def _symbolic_ref(call: Call) -> None:
+def _symbolic_ref(call: Invocation) -> None:
     options = read_options(call.args)
     if len(options.operands) > 1 or options.has("-d --delete"):
         call.effects.run()
 
 
-def _config(call: Call) -> None:
+def _config(call: Invocation) -> None:
     options = read_options(call.args, "-f --file --type --default")
     verb = "".join(options.operands[:1])
     changes = options.has("--unset --unset-all --remove-section --rename-section -e --edit") or verb == "edit"
@@ -109,7 +108,7 @@ def _config(call: Call) -> None:
         call.effects.run()
 
 
-def _push(call: Call) -> None:
+def _push(call: Invocation) -> None:
     options = read_options(call.args, "-o --push-option --repo")
     if options.has("-n --dry-run"):
         call.effects.run()
@@ -120,13 +119,13 @@ def _push(call: Call) -> None:
     call.effects.risk(Hazard.GIT, forbidden=all_branches or any(map(_MAIN_BRANCH.fullmatch, overwritten)))
 
 
-def _revert(call: Call, pathspecs: list[str]) -> None:
+def _revert(call: Invocation, pathspecs: list[str]) -> None:
     paths = [_searched(path) if has_wildcard(path) else path for path in pathspecs]
     bounded = [unknown(path) if path.startswith(":") else path for path in paths] or [unknown("")]
     call.effects.risk(Hazard.REVERT, call.effects.write(bounded, call.cwd, follow=False))
 
 
-def _checkout(call: Call) -> None:
+def _checkout(call: Invocation) -> None:
     options = read_options(call.args, "-b -B --orphan")
     operands, args = options.operands, list(call.args)
     if "--" in args[:-1]:
@@ -139,12 +138,12 @@ def _checkout(call: Call) -> None:
         call.effects.run()
 
 
-def _is_path(call: Call, operand: str) -> bool:
+def _is_path(call: Invocation, operand: str) -> bool:
     """As opposed to a branch or a commit, which git tells apart by looking."""
     return has_wildcard(operand) or _LOOKS_LIKE_PATH.search(operand) is not None or call.is_folder(operand)
 
 
-def _restore(call: Call) -> None:
+def _restore(call: Invocation) -> None:
     options = read_options(call.args, "-s --source")
     if options.has("-S --staged") and not options.has("-W --worktree"):
         call.effects.run()  # It only unstages.
@@ -152,7 +151,7 @@ def _restore(call: Call) -> None:
         _revert(call, options.operands)
 
 
-def _switch(call: Call) -> None:
+def _switch(call: Invocation) -> None:
     if read_options(call.args, "-c -C").has("-f --force --discard-changes"):
         _revert(call, [])
     call.effects.run()
@@ -162,19 +161,19 @@ def _switch(call: Call) -> None:
 class RiskyWith:
     options: str
 
-    def __call__(self, call: Call) -> None:
+    def __call__(self, call: Invocation) -> None:
         call.effects.run()
         if read_options(call.args).has(self.options):
             call.effects.risk(Hazard.GIT)
 
 
-def _clean(call: Call) -> None:
+def _clean(call: Invocation) -> None:
     options = read_options(call.args, "-e --exclude")
     if not options.has("-n --dry-run"):
         call.effects.delete(options.operands or [unknown("")], call.cwd)
 
 
-def _rm(call: Call) -> None:
+def _rm(call: Invocation) -> None:
     options = read_options(call.args)
     if options.has("--cached -n --dry-run"):
         call.effects.run()
@@ -182,12 +181,12 @@ def _rm(call: Call) -> None:
         call.effects.delete(options.operands or [unknown("")], call.cwd)
 
 
-def _mv(call: Call) -> None:
+def _mv(call: Invocation) -> None:
     if not read_options(call.args).has("-n --dry-run"):
         move(call)
 
 
-def _apply(call: Call) -> None:
+def _apply(call: Invocation) -> None:
     options = read_options(call.args, "-p --directory")
     if options.has("--check --stat --numstat --summary") and not options.has("--apply"):
         return

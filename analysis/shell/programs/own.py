@@ -1,7 +1,6 @@
 """batonpass's own commands."""
 
-from batonpass.analysis.shell.call import Call, table
-from batonpass.analysis.shell.options import names, read_options
+from batonpass.analysis.shell.call import Invocation, names, read_options, table
 
 _FOR_THE_USER = names("confirm consent unlock off feed hook trust uninstall run")
 _FOR_THE_USER_UNDER = {"handoff": names("verify"), "store": names("prune move restore forget")}
@@ -10,7 +9,7 @@ _FOR_THE_AGENT = names("status log explain policy check lint act ledger")
 _VALUED = "-C -w --workspace --profile --policy --store --namespace --session --language --format --output -o"
 
 
-def _batonpass(call: Call) -> None:
+def _batonpass(call: Invocation) -> None:
     options = read_options(call.args, _VALUED)
     command, subcommand = [*options.operands, "", ""][:2]
     own_options = call.args[: call.args.index("--")] if "--" in call.args else call.args

@@ -2,9 +2,8 @@
 
 from attrs import evolve, frozen
 
-from batonpass.analysis.shell.call import Call, Outcome, table
+from batonpass.analysis.shell.call import Invocation, Options, Output, names, read_options, table
 from batonpass.analysis.shell.effects import has_wildcard
-from batonpass.analysis.shell.options import Options, names, read_options
 from batonpass.analysis.shell.quoting import c_escaped
 from batonpass.analysis.shell.unknown import is_known
 
@@ -23,10 +22,10 @@ class Reader:
     answers: bool = False  # Exit status 1 means "no".
     filters: bool = False  # It prints some of its input's lines.
 
-    def __call__(self, call: Call) -> None:
+    def __call__(self, call: Invocation) -> None:
         self.judge(call)
 
-    def judge(self, call: Call) -> tuple[Options, list[str]]:
+    def judge(self, call: Invocation) -> tuple[Options, list[str]]:
         options = read_options(call.args, f"{self.valued} {self.writes_to}")
         files = options.operands[self.query_options is not None and not options.has(self.query_options) :]
         if self.second_is_output:
@@ -39,7 +38,7 @@ class Reader:
         if options.has(self.runs_with) or any(full.startswith(name) for name in shortened for full in changing):
             call.effects.run()
         if self.filters and call.stdin.is_listing and not files:
-            call.outcome = Outcome(call.stdin.output, is_listing=True)
+            call.outcome = Output(call.stdin.output, is_listing=True)
         call.outcome.may_answer_no = self.answers
         call.outcome.file = "".join(files[:1]) if call.name.endswith("cat") else ""
         return options, files
@@ -60,7 +59,7 @@ _RIPGREP = evolve(
 )
 
 
-def _search(call: Call) -> None:
+def _search(call: Invocation) -> None:
     options, files = (_GREP if call.name.endswith("grep") else _RIPGREP).judge(call)
     if options.has("-l -L --files --files-with-matches") and not call.stdin.is_listing:
         wanted = [glob for glob in options.values("--include -g --glob") if not glob.startswith("!")] or ["*"]
@@ -69,42 +68,42 @@ def _search(call: Call) -> None:
         if files:
             call.lists(files)
     elif options.has("-o -c -n"):
-        call.outcome = Outcome(may_answer_no=True)
+        call.outcome = Output(may_answer_no=True)
 
 
-def _cat(call: Call) -> None:
+def _cat(call: Invocation) -> None:
     Reader()(call)
     if not call.args:
-        call.outcome = Outcome(call.stdin.output, call.stdin.is_listing)
+        call.outcome = Output(call.stdin.output, call.stdin.is_listing)
 
 
-def _ls(call: Call) -> None:
+def _ls(call: Invocation) -> None:
     _, files = Reader("-I -w --ignore").judge(call)
     if files and all(has_wildcard(file) and file != "*" for file in files):
         call.lists(files)
 
 
-def _echo(call: Call) -> None:
+def _echo(call: Invocation) -> None:
     flag = call.args[0] if call.args and call.args[0] in ("-n", "-e", "-ne", "-en") else ""
     text = " ".join(call.args[bool(flag) :])
     call.outcome.output = c_escaped(text) if "e" in flag else text
 
 
-def _printf(call: Call) -> None:
+def _printf(call: Invocation) -> None:
     template, *values = call.args or [""]
     if template == "-v":
-        call.effects.run()  # It sets a variable behind the walk's back.
+        call.effects.run()  # It sets a shell variable, to a value that cannot be known.
     elif template in ("%s", "%s\\n", "%s\\0"):
         call.outcome.output = ("" if template == "%s" else "\n").join(values)
     elif "%" not in template:
         call.outcome.output = c_escaped(template)
 
 
-def _pwd(call: Call) -> None:
+def _pwd(call: Invocation) -> None:
     call.outcome.output = call.effects.place.absolute(call.cwd) if is_known(call.cwd) else None
 
 
-def _mktemp(call: Call) -> None:
+def _mktemp(call: Invocation) -> None:
     options = read_options(call.args, "-p --suffix")
     temp = "" if options.operands and not options.has("-t --tmpdir") else "".join(call.effects.place.temp[:1])
     folder, name = options.value("-p --tmpdir") or temp, (options.operands or [_TEMP_NAME])[0]
@@ -112,51 +111,51 @@ def _mktemp(call: Call) -> None:
     call.effects.write([call.outcome.output], call.cwd)
 
 
-def _tail(call: Call) -> None:
+def _tail(call: Invocation) -> None:
     options, _ = Reader("-n -c -s --lines --bytes", filters=True).judge(call)
     call.effects.waits |= options.has("-f -F --follow")
 
 
-def _yq(call: Call) -> None:
+def _yq(call: Invocation) -> None:
     words = [word for word in call.words if word not in ("e", "eval", "ea", "eval-all")]
     options, files = Reader("-o -p -I", runs_with="-s --split-exp", query_options="").judge(evolve(call, words=words))
     if options.has("-i --inplace --in-place"):
         call.effects.edit(files, call.cwd)
 
 
-def _xxd(call: Call) -> None:
+def _xxd(call: Invocation) -> None:
     args = [arg[:2] if arg[1:2].isalpha() and arg[0] == "-" and arg[2:].isalpha() else arg for arg in call.args]
     Reader("-c -g -l -o -s -n", second_is_output=True)(evolve(call, words=["xxd", *args]))
 
 
-def _inform(call: Call) -> None:
+def _inform(call: Invocation) -> None:
     """Its operands are not files."""
 
 
-def _answer(call: Call) -> None:
+def _answer(call: Invocation) -> None:
     call.outcome.may_answer_no = True
 
 
-def _wait(call: Call) -> None:
+def _wait(call: Invocation) -> None:
     if call.name == "jobs" and "-x" in call.args:
         call.launches(call.args[call.args.index("-x") + 1 :])
     call.effects.waits = True
     call.outcome.may_answer_no = call.name in ("pgrep", "pidof", "ps", "lsof")
 
 
-def _date(call: Call) -> None:
+def _date(call: Invocation) -> None:
     options = read_options(call.args, "-d -r -f --date", glued="-I")
     if options.has("-s --set") or any(not operand.startswith("+") for operand in options.operands):
         call.effects.run()
 
 
-def _hostname(call: Call) -> None:
+def _hostname(call: Invocation) -> None:
     options = read_options(call.args)
     if options.operands or options.has("-F --file -b --boot"):
         call.effects.run()
 
 
-def _bat(call: Call) -> None:
+def _bat(call: Invocation) -> None:
     Reader("-l -r", runs_with="--pager --generate-config-file")(call)
     if "cache" in call.args[:1]:
         call.effects.run()

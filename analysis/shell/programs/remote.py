@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 from batonpass.analysis.paths import is_disposable
 from batonpass.analysis.shell import services
-from batonpass.analysis.shell.call import Call, table
+from batonpass.analysis.shell.call import Invocation, names, read_options, table
 from batonpass.analysis.shell.model import Hazard
-from batonpass.analysis.shell.options import names, read_options
 from batonpass.analysis.shell.services.wording import Wording
 from batonpass.analysis.shell.unknown import as_script
 
@@ -20,7 +19,7 @@ _CONTAINERS = names("docker podman nerdctl docker-compose podman-compose kubectl
 _ON_FILES = frozenset({Hazard.DELETE, Hazard.REVERT, Hazard.MOVE, Hazard.GLOBAL, Hazard.BULK})
 
 
-def _judge_script(call: Call, script: str, ignored: frozenset[Hazard] = frozenset()) -> None:
+def _judge_script(call: Invocation, script: str, ignored: frozenset[Hazard] = frozenset()) -> None:
     """Its paths are not this machine's, so the risks name none."""
     call.effects.run()
     for risk in call.interpreter.run_elsewhere(script, call):
@@ -33,12 +32,12 @@ def _quoted(words: Sequence[str]) -> str:
     return shlex.join(map(as_script, words))
 
 
-def _ssh(call: Call) -> None:
+def _ssh(call: Invocation) -> None:
     after_host = read_options(call.args, _SSH_VALUED, in_order=True).operands[1:]
     _judge_script(call, " ".join(read_options(after_host, _SSH_VALUED, in_order=True).operands) or "sh")
 
 
-def judge_subcommand(call: Call) -> None:
+def judge_subcommand(call: Invocation) -> None:
     """For a program that may have a subcommand such as `exec` or `ssh`, with a command behind it."""
     services.judge(call)
     words = Wording.of(call.args).words[:3]

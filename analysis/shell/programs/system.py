@@ -3,12 +3,11 @@
 from attrs import frozen
 
 from batonpass.analysis.shell import services
-from batonpass.analysis.shell.call import Call, Program, table
+from batonpass.analysis.shell.call import Invocation, Program, names, read_options, table
 from batonpass.analysis.shell.effects import is_disk
 from batonpass.analysis.shell.model import Hazard
-from batonpass.analysis.shell.options import names, read_options
 from batonpass.analysis.shell.programs.remote import judge_subcommand
-from batonpass.analysis.shell.programs.wrappers import Launcher
+from batonpass.analysis.shell.programs.wrappers import EnvironmentRunner
 from batonpass.analysis.shell.services.tools import tool_named
 from batonpass.analysis.shell.services.wording import Wording
 
@@ -16,7 +15,7 @@ _OWN_VERBS = names("info setup npm")
 
 
 @frozen
-class Tool:
+class SystemTool:
     """A program with subcommands, listed as phrases with commas between them."""
 
     reads: str = ""
@@ -27,17 +26,17 @@ class Tool:
     launches: str = ""  # These run the command that follows them.
     otherwise: Program = services.judge
 
-    def __call__(self, call: Call) -> None:
+    def __call__(self, call: Invocation) -> None:
         first = "".join(Wording.of(call.args).words[:1]) if self.launches else ""
         if first in names(self.launches):
-            Launcher(self.launches)(call)
+            EnvironmentRunner(self.launches)(call)
         elif call.name in ("pnpm", "yarn", "bun") and first not in _OWN_VERBS and tool_named(first):
             call.effects.run()
             call.launches(call.args[call.args.index(first) :])  # These run an installed program by its name.
         elif not (self.shows and list(call.args) == [self.shows]):
             self._judge(call)
 
-    def _judge(self, call: Call) -> None:
+    def _judge(self, call: Invocation) -> None:
         options = read_options(call.args, f"{self.valued} --location --log --log-file")
         call.effects.write(options.values("--log --log-file"), call.cwd)
         is_local = options.has("--local --site --env") or options.value("--location") == "project"
@@ -55,7 +54,7 @@ def _among(phrases: str, spoken: tuple[str, ...]) -> bool:
     return any(text.startswith(starts) for text in spoken)
 
 
-def _format_disk(call: Call) -> None:
+def _format_disk(call: Invocation) -> None:
     options = read_options(call.args)
     only_looks = options.has("--list --print --dump --no-act") or "print" in options.operands
     only_looks |= call.name.endswith(("disk", "parted")) and options.has("-l -p")
@@ -70,30 +69,30 @@ def _may_be_disk(word: str) -> bool:
     return word.startswith(("/dev/", "\0")) and not word.startswith(("/dev/loop", "/dev/shm/"))
 
 
-def _diskutil(call: Call) -> None:
+def _diskutil(call: Invocation) -> None:
     if "".join(call.args[:1]).lower().startswith(("erase", "zero", "random", "secureerase", "partition", "reformat")):
         call.effects.risk(Hazard.DISK, forbidden=True)
     else:
         call.effects.run()
 
 
-def _crontab(call: Call) -> None:
+def _crontab(call: Invocation) -> None:
     if "-l" not in call.args or read_options(call.args, "-u").has("-r -e"):
         call.effects.risk(Hazard.GLOBAL)
 
 
-def _sysctl(call: Call) -> None:
+def _sysctl(call: Invocation) -> None:
     if any(
         "=" in arg or arg in names("-w --write --system --load") or arg.startswith(("-p", "-f")) for arg in call.args
     ):
         call.effects.risk(Hazard.GLOBAL)
 
 
-def configure(call: Call) -> None:
+def configure(call: Invocation) -> None:
     call.effects.risk(Hazard.GLOBAL)
 
 
-def _probe(call: Call) -> None:
+def _probe(call: Invocation) -> None:
     call.effects.run()
     call.effects.waits |= call.name != "nc" or read_options(call.args).has("-z")
 
@@ -106,44 +105,46 @@ PROGRAMS = table(
         "sysctl": _sysctl,
         "chsh visudo update-locale": configure,
         "ping nc pg_isready nvidia-smi squeue journalctl ss": _probe,
-        "pip": Tool("list, show, freeze, check, config list, config get", configures="config set, config unset"),
-        "npm pnpm yarn": Tool(
+        "pip": SystemTool("list, show, freeze, check, config list, config get", configures="config set, config unset"),
+        "npm pnpm yarn": SystemTool(
             "ls, config get, config list",
             configures="config set, config delete, set",
             launches="exec dlx",
             valued="--prefix -C --filter -F",
         ),
-        "bun": Tool(launches="x"),
-        "conda mamba": Tool(
+        "bun": SystemTool(launches="x"),
+        "conda mamba": SystemTool(
             "list, info, env list",
             configures="init, config --set, config --add, config --append, config --prepend, config --remove",
             launches="run",
         ),
-        "go": Tool("version", configures="env -w, env -u"),
-        "rustup": Tool(configures="default", shows="default"),
-        "pyenv rbenv": Tool("versions, version, which", configures="global", shows="global"),
-        "defaults": Tool("read", configures="write, delete"),
-        "launchctl": Tool("list", configures="setenv, unsetenv"),
-        "update-alternatives": Tool("--list, --display, --query", configures="--set, --install, --config, --remove"),
-        "timedatectl hostnamectl localectl": Tool("status", configures="set-timezone, set-hostname, set-locale"),
-        "apt apt-cache": Tool("list, search, show, policy, depends, madison"),
-        "dpkg": Tool("-l, -L, -s, -S, --list, --print-architecture"),
-        "systemctl": Tool(
+        "go": SystemTool("version", configures="env -w, env -u"),
+        "rustup": SystemTool(configures="default", shows="default"),
+        "pyenv rbenv": SystemTool("versions, version, which", configures="global", shows="global"),
+        "defaults": SystemTool("read", configures="write, delete"),
+        "launchctl": SystemTool("list", configures="setenv, unsetenv"),
+        "update-alternatives": SystemTool(
+            "--list, --display, --query", configures="--set, --install, --config, --remove"
+        ),
+        "timedatectl hostnamectl localectl": SystemTool("status", configures="set-timezone, set-hostname, set-locale"),
+        "apt apt-cache": SystemTool("list, search, show, policy, depends, madison"),
+        "dpkg": SystemTool("-l, -L, -s, -S, --list, --print-architecture"),
+        "systemctl": SystemTool(
             "cat, show, list-units", polls="status, is-active", configures="enable, disable, mask, set-environment"
         ),
-        "docker podman": Tool(
+        "docker podman": SystemTool(
             "images, inspect, info, version",
             polls="ps, logs, wait, compose ps, compose logs",
             valued="-c -H -f -p --context --host --file --project-name --profile",
             otherwise=judge_subcommand,
         ),
-        "kubectl": Tool(
+        "kubectl": SystemTool(
             "describe",
             polls="get, logs, wait, rollout status",
             valued="-n --namespace --context --cluster --user",
             otherwise=judge_subcommand,
         ),
-        "gh": Tool(
+        "gh": SystemTool(
             "pr view, pr list, pr diff, issue view, issue list, repo view",
             polls="pr checks, pr status, run view, run list, run watch",
             configures="config set",

@@ -2,8 +2,7 @@
 
 import re
 
-from batonpass.analysis.shell.call import Call, table
-from batonpass.analysis.shell.options import read_options
+from batonpass.analysis.shell.call import Invocation, read_options, table
 from batonpass.analysis.shell.quoting import literal
 from batonpass.analysis.shell.unknown import filled, is_known
 
@@ -23,7 +22,7 @@ _AWK_TOKEN = re.compile(
 )
 
 
-def _sed(call: Call) -> None:
+def _sed(call: Invocation) -> None:
     options = read_options(call.args, "-e -f -l --expression --file", glued="-i -I")
     suffixes = [value for name, value in options.given if name in ("-i", "-I") or name.startswith("--i")]
     scripts, files = options.values("-e --expression"), options.operands
@@ -43,7 +42,7 @@ def _sed(call: Call) -> None:
         call.effects.read(files, call.cwd)
 
 
-def _judge_sed_script(call: Call, script: str) -> None:
+def _judge_sed_script(call: Invocation, script: str) -> None:
     # A variable in a script is nearly always a line number or part of a pattern.
     text, at = filled(script, "1"), 0
     while command := _SED_COMMAND.match(text, at):
@@ -56,7 +55,7 @@ def _judge_sed_script(call: Call, script: str) -> None:
         call.effects.run()
 
 
-def _awk(call: Call) -> None:
+def _awk(call: Invocation) -> None:
     options = read_options(call.args, "-F -v -f -e -i -l -E --file --source --include", in_order=True)
     scripts, files = options.values("-e --source"), options.operands
     if not scripts and not options.has("-f --file -E"):
@@ -73,7 +72,7 @@ def _awk(call: Call) -> None:
         _judge_awk_program(call, script)
 
 
-def _judge_awk_program(call: Call, program: str) -> None:
+def _judge_awk_program(call: Invocation, program: str) -> None:
     data: list[str] = []
 
     def set_aside(found: re.Match[str]) -> str:

@@ -7,9 +7,8 @@ from itertools import dropwhile
 from attrs import evolve, frozen
 
 from batonpass.analysis.shell import services
-from batonpass.analysis.shell.call import Call, Program, table
+from batonpass.analysis.shell.call import Invocation, Program, names, table
 from batonpass.analysis.shell.model import Hazard
-from batonpass.analysis.shell.options import names
 from batonpass.analysis.shell.programs.system import configure
 from batonpass.analysis.shell.programs.writers import arrivals
 from batonpass.analysis.shell.unknown import as_written, known_start, unknown
@@ -34,7 +33,7 @@ class _Arguments:
     paths: list[str]
 
     @classmethod
-    def of(cls, call: Call) -> "_Arguments":
+    def of(cls, call: Invocation) -> "_Arguments":
         named: dict[str, str] = {}
         positional: list[str] = []
         rest = iter(call.args)
@@ -53,13 +52,13 @@ class _Arguments:
         return any(name == "/s" or (name[1:] and "-recurse".startswith(name)) for name in self.named)
 
 
-def _path(call: Call, word: str) -> str:
+def _path(call: Invocation, word: str) -> str:
     temp = "".join(call.effects.place.temp[:1])
     word = _TEMP.sub(lambda _: temp, _HOME.sub("~", _PROFILE.sub("~/Documents/PowerShell/profile.ps1", word)))
     return _CMD_VARIABLE.sub(lambda variable: unknown(variable[0]), word).replace("\\", "/")
 
 
-def spelling_of(call: Call) -> Program | None:
+def spelling_of(call: Invocation) -> Program | None:
     """For what a table of names cannot catch: `rm -Recurse`, `rmdir /s` and calls into .NET."""
     if call.name in _ALIASES and any(arg.lower() in _POWERSHELL_ONLY or arg in ("/s", "/S") for arg in call.args):
         return PROGRAMS[_ALIASES[call.name]]
@@ -68,7 +67,7 @@ def spelling_of(call: Call) -> Program | None:
     return None
 
 
-def _remove(call: Call) -> None:
+def _remove(call: Invocation) -> None:
     arguments = _Arguments.of(call)
     paths = arguments.paths or call.input_words()
     if "-whatif" in arguments.named:
@@ -79,7 +78,7 @@ def _remove(call: Call) -> None:
         call.effects.delete(paths, call.cwd, recursive=arguments.recursive)
 
 
-def _copy_or_move(call: Call) -> None:
+def _copy_or_move(call: Invocation) -> None:
     *sources, target = _Arguments.of(call).paths or ["."]
     sources = sources or call.input_words()
     if call.name.startswith("m"):
@@ -87,7 +86,7 @@ def _copy_or_move(call: Call) -> None:
     call.effects.write(arrivals(call, sources, target), call.cwd, follow=not call.name.startswith("m"))
 
 
-def _rename(call: Call) -> None:
+def _rename(call: Invocation) -> None:
     arguments = _Arguments.of(call)
     source = (arguments.paths or call.input_words() or [""])[0]
     folder, slash, _ = source.rpartition("/")
@@ -95,7 +94,7 @@ def _rename(call: Call) -> None:
     call.effects.write([folder + slash + arguments.named.get("-newname", "".join(arguments.paths[1:2]))], call.cwd)
 
 
-def _write(call: Call) -> None:
+def _write(call: Invocation) -> None:
     arguments = _Arguments.of(call)
     path = "/".join(filter(None, [*arguments.paths[:1], arguments.named.get("-name", "")])) or unknown("")
     if _REGISTRY.match(path):
@@ -104,7 +103,7 @@ def _write(call: Call) -> None:
         call.effects.write([path], call.cwd, append=call.name == "add-content" or "-append" in arguments.named)
 
 
-def _read(call: Call) -> None:
+def _read(call: Invocation) -> None:
     # In bash, brackets are a syntax error; in PowerShell they and script blocks hold code.
     if any(known_start(arg).startswith(("{", "(", "@")) for arg in call.args):
         _script_block(call)
@@ -113,25 +112,25 @@ def _read(call: Call) -> None:
     call.outcome.may_answer_no = call.name == "findstr"
 
 
-def _script_block(call: Call) -> None:
+def _script_block(call: Invocation) -> None:
     call.effects.run()
     call.launches([word for word in dropwhile(lambda arg: arg != "{", call.args) if word not in ("{", "}")])
 
 
-def _registry(call: Call) -> None:
+def _registry(call: Invocation) -> None:
     changes = "".join(call.args[:1]).lower() in names("add delete import restore copy")
     if changes or (call.name != "reg" and any(map(_REGISTRY.match, call.args))):
         call.effects.risk(Hazard.GLOBAL)
     call.effects.run()
 
 
-def _format_disk(call: Call) -> None:
+def _format_disk(call: Invocation) -> None:
     if call.name != "format" or any(re.fullmatch(r"[A-Za-z]:/?", arg) for arg in call.args):
         call.effects.risk(Hazard.DISK, forbidden=True)
     call.effects.run()
 
 
-def _robocopy(call: Call) -> None:
+def _robocopy(call: Invocation) -> None:
     switches, paths = {arg.lower() for arg in call.args}, _Arguments.of(call).paths
     call.effects.run()
     call.effects.edit(paths[1:2], call.cwd, folders=True)
@@ -139,7 +138,7 @@ def _robocopy(call: Call) -> None:
         call.effects.delete(paths[1:2], call.cwd)
 
 
-def _powershell(call: Call) -> None:
+def _powershell(call: Invocation) -> None:
     for at, arg in enumerate(word.lower() for word in call.args):
         if arg in ("-e", "-ec", "-enc", "-encodedcommand"):
             call.effects.run()

@@ -6,8 +6,7 @@ from itertools import takewhile
 from attrs import evolve, frozen
 
 from batonpass.analysis.shell import services
-from batonpass.analysis.shell.call import Call, table
-from batonpass.analysis.shell.options import names, read_options
+from batonpass.analysis.shell.call import Invocation, names, read_options, table
 from batonpass.analysis.shell.scope import note_variable, shell_flags
 from batonpass.analysis.shell.unknown import is_known
 
@@ -27,7 +26,7 @@ class Wrapper:
     scripts: str = ""  # Options whose value is the command, as text.
     detaches: bool = False  # Its status says nothing of the command's.
 
-    def __call__(self, call: Call) -> None:
+    def __call__(self, call: Invocation) -> None:
         valued = f"{self.valued} {self.moves_to} {self.writes_to} {self.scripts}"
         options = read_options(call.args, valued, in_order=True)
         words = options.operands[self.skips + (options.operands[:1] == ["-"]) :]
@@ -48,12 +47,12 @@ class Wrapper:
 
 
 @frozen
-class Launcher:
+class EnvironmentRunner:
     """It runs a command in an environment that it may first have to build."""
 
     verbs: str = ""  # If any are listed, the command follows one of them.
 
-    def __call__(self, call: Call) -> None:
+    def __call__(self, call: Invocation) -> None:
         options = read_options(call.args, _LAUNCHER_VALUED, in_order=True)
         words = options.operands[options.operands[:2] == ["tool", "run"] :]
         if self.verbs:
@@ -74,18 +73,18 @@ _LAUNCHER_VALUED = """
 """
 
 
-def _with_environment(call: Call) -> None:
+def _with_environment(call: Invocation) -> None:
     """It fetches secrets or tools, and runs the command after `--`."""
     if "--" in call.args:
         call.effects.run()
         call.launches(call.args[call.args.index("--") + 1 :])
     elif call.name in ("dotenv", "env-cmd"):
-        Launcher("run" if "run" in call.args[:3] else "")(call)
+        EnvironmentRunner("run" if "run" in call.args[:3] else "")(call)
     else:
         services.judge(call)
 
 
-def _python(call: Call) -> None:
+def _python(call: Invocation) -> None:
     before = list(takewhile(lambda arg: arg.startswith("-") and arg not in ("-m", "-c"), call.args))
     rest = list(call.args[len(before) :])
     module = rest[1] if rest[:1] == ["-m"] and rest[1:] else ""
@@ -99,7 +98,7 @@ def _python(call: Call) -> None:
         services.judge(call)
 
 
-def _shell(call: Call) -> None:
+def _shell(call: Invocation) -> None:
     options = read_options(call.args, "-o -O --rcfile --init-file", in_order=True)
     flags = shell_flags(call.args[: len(call.args) - len(options.operands)])
     if options.has("--rcfile --init-file -i"):
@@ -114,17 +113,17 @@ def _shell(call: Call) -> None:
         services.judge(evolve(call, words=[call.name, *options.operands]))
 
 
-def _interpret(call: Call, script: str, args: list[str], flags: frozenset[str]) -> None:
+def _interpret(call: Invocation, script: str, args: list[str], flags: frozenset[str]) -> None:
     if not is_known(script):
         call.effects.run()  # What is pasted into a script can be any code.
     call.interprets(script, args, flags)
 
 
-def _eval(call: Call) -> None:
+def _eval(call: Invocation) -> None:
     _interpret(call, " ".join(call.args), [], frozenset())
 
 
-def _command(call: Call) -> None:
+def _command(call: Invocation) -> None:
     options = read_options(call.args, in_order=True)
     if options.has("-v -V"):
         call.outcome.may_answer_no = True
@@ -132,7 +131,7 @@ def _command(call: Call) -> None:
         call.wraps(options.operands)
 
 
-def _as_user(call: Call) -> None:
+def _as_user(call: Invocation) -> None:
     options = read_options(call.args, "-c --command -u -s -g")
     call.effects.run()
     if options.has("-u"):
@@ -141,12 +140,12 @@ def _as_user(call: Call) -> None:
         call.interprets(script)
 
 
-def _watch(call: Call) -> None:
+def _watch(call: Invocation) -> None:
     call.effects.waits, call.proven = True, False
     _interpret(call, " ".join(read_options(call.args, "-n --interval", in_order=True).operands), [], frozenset())
 
 
-def _trap(call: Call) -> None:
+def _trap(call: Invocation) -> None:
     call.proven = False
     call.interprets("".join(read_options(call.args).operands[:-1][:1]).removeprefix("-"))
 
@@ -165,9 +164,9 @@ PROGRAMS = table(
         "taskset chrt flock": Wrapper("-w -E --timeout", skips=1),
         "sshpass": Wrapper("-p -f -d -P"),
         "strace ltrace": Wrapper("-e -s -p", writes_to="-o"),
-        "uv poetry pipenv pdm hatch pipx pixi rye micromamba": Launcher("run"),
-        "bundle": Launcher("exec"),
-        "uvx npx bunx pnpx": Launcher(),
+        "uv poetry pipenv pdm hatch pipx pixi rye micromamba": EnvironmentRunner("run"),
+        "bundle": EnvironmentRunner("exec"),
+        "uvx npx bunx pnpx": EnvironmentRunner(),
         "dotenv dotenvx env-cmd doppler op infisical aws-vault chamber mise": _with_environment,
         "python pypy py": _python,
         "sh bash zsh dash ksh ash fish": _shell,

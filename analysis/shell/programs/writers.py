@@ -5,10 +5,9 @@ import re
 
 from attrs import frozen
 
-from batonpass.analysis.shell.call import Call, Outcome, table
+from batonpass.analysis.shell.call import Invocation, Options, Output, read_options, table
 from batonpass.analysis.shell.effects import is_file
 from batonpass.analysis.shell.model import Hazard
-from batonpass.analysis.shell.options import Options, read_options
 from batonpass.analysis.shell.quoting import unless_home
 from batonpass.analysis.shell.unknown import filled, known_start
 
@@ -21,11 +20,11 @@ class Writer:
 
     valued: str = ""
 
-    def __call__(self, call: Call) -> None:
+    def __call__(self, call: Invocation) -> None:
         call.effects.write(read_options(call.literal_args, self.valued).operands, call.cwd)
 
 
-def _remove(call: Call) -> None:
+def _remove(call: Invocation) -> None:
     args = call.args if call.name in ("rimraf", "trash") else call.literal_args  # These two expand globs themselves.
     options = read_options(args, "-n -s" if call.name == "shred" else "")
     recursive = options.has("-r -R --recursive") or call.name in ("rimraf", "trash", "trash-put")
@@ -34,13 +33,13 @@ def _remove(call: Call) -> None:
         call.effects.run()
 
 
-def _tee(call: Call) -> None:
+def _tee(call: Invocation) -> None:
     options = read_options(call.literal_args)
     call.effects.write(options.operands, call.cwd, append=options.has("-a --append"))
-    call.outcome = Outcome(call.stdin.output, call.stdin.is_listing)
+    call.outcome = Output(call.stdin.output, call.stdin.is_listing)
 
 
-def _ends(call: Call, options: Options) -> tuple[list[str], list[str]]:
+def _ends(call: Invocation, options: Options) -> tuple[list[str], list[str]]:
     """The sources of a copy or a move, and where they arrive."""
     folder = options.value("-t --target-directory")
     sources, target = (options.operands, folder) if folder else (options.operands[:-1], "".join(options.operands[-1:]))
@@ -49,7 +48,7 @@ def _ends(call: Call, options: Options) -> tuple[list[str], list[str]]:
     return sources, arrivals(call, sources, target, into=bool(folder), onto=options.has("-T --no-target-directory"))
 
 
-def arrivals(call: Call, sources: list[str], target: str, *, into: bool = False, onto: bool = False) -> list[str]:
+def arrivals(call: Invocation, sources: list[str], target: str, *, into: bool = False, onto: bool = False) -> list[str]:
     if onto or not (into or len(sources) > 1 or "*" in "".join(sources).replace("[*]", "") or call.is_folder(target)):
         return [target] if sources else []
     return [posixpath.join(target, _last_name(source)) for source in sources]
@@ -60,7 +59,7 @@ def _last_name(path: str) -> str:
     return name if name.count("\0") % 2 == 0 else "\0" + name  # The cut fell inside an unknown stretch.
 
 
-def _copy(call: Call) -> None:
+def _copy(call: Invocation) -> None:
     options = read_options(call.literal_args, "-t -S --target-directory" + " -m -o -g" * (call.name == "install"))
     if call.name == "install" and options.has("-d --directory"):
         call.effects.write(options.operands, call.cwd)
@@ -77,7 +76,7 @@ def _copy(call: Call) -> None:
     )
 
 
-def move(call: Call) -> None:
+def move(call: Invocation) -> None:
     options = read_options(call.literal_args, "-t -S --target-directory")
     sources, targets = _ends(call, options)
     if options.operands[-1:] == ["/dev/null"]:
@@ -87,7 +86,7 @@ def move(call: Call) -> None:
         call.effects.write(targets, call.cwd, follow=False)
 
 
-def _link(call: Call) -> None:
+def _link(call: Invocation) -> None:
     options = read_options(call.literal_args, "-t -S --target-directory")
     if len(options.operands) == 1 and not options.has("-t --target-directory"):
         options.operands.append(".")
@@ -96,7 +95,7 @@ def _link(call: Call) -> None:
     call.effects.write(_ends(call, options)[1], call.cwd, follow=False)
 
 
-def _change_mode(call: Call) -> None:
+def _change_mode(call: Invocation) -> None:
     options = read_options(call.literal_args, "--reference --from")
     mode_is_option = options.has("--reference") or any(map(_MODE_AS_OPTION.fullmatch, call.args[:2]))
     mode_is_option &= "--" not in call.args[:1]
@@ -107,21 +106,21 @@ def _change_mode(call: Call) -> None:
         call.effects.run()
 
 
-def _dd(call: Call) -> None:
+def _dd(call: Invocation) -> None:
     call.effects.read([arg[3:] for arg in call.args if arg.startswith("if=")], call.cwd)
     call.effects.write([arg[3:] for arg in call.args if arg.startswith("of=")], call.cwd)
     if any("=" not in known_start(arg) for arg in call.args):
         call.effects.run()
 
 
-def _split(call: Call) -> None:
+def _split(call: Invocation) -> None:
     options = read_options(call.literal_args, "-a -b -C -l -n -t")
     call.effects.write([(options.operands[1:] or ["x"])[0] + "?*"], call.cwd)
     if options.has("--filter"):
         call.effects.run()
 
 
-def _sync(call: Call) -> None:
+def _sync(call: Invocation) -> None:
     valued = "-e -f --exclude --include --filter --rsh" if call.name == "rsync" else "-P -i -o -F"
     options = read_options([unless_home(arg) for arg in call.args], valued)
     *sources, target = options.operands or [""]

@@ -7,9 +7,8 @@ and `tools` lists where a program differs. `databases` reads statements, and `re
 import re
 from collections.abc import Sequence
 
-from batonpass.analysis.shell.call import Call
+from batonpass.analysis.shell.call import Invocation, names
 from batonpass.analysis.shell.model import Hazard
-from batonpass.analysis.shell.options import names
 from batonpass.analysis.shell.services import databases, requests
 from batonpass.analysis.shell.services.tools import INTERPRETERS, SCRIPT, UNKNOWN, tool_named
 from batonpass.analysis.shell.services.verbs import task_hazard
@@ -19,7 +18,7 @@ _WORKS_ON_FILES = re.compile(r"(build|lint|test|check|fmt|format|grep)$")  # So 
 _INLINE_CODE = names("-c -e -p --eval --print --check --test -l -r -command")
 
 
-def judge(call: Call) -> None:
+def judge(call: Invocation) -> None:
     """The call has unknown effects, and its words may name a hazard."""
     call.effects.run()
     is_script = "/" in call.words[0].replace("\\", "/") and "bin/" not in call.words[0]
@@ -27,7 +26,7 @@ def judge(call: Call) -> None:
         call.effects.risk(hazard)
 
 
-def _hazard(call: Call, program: str, args: Sequence[str], *, is_script: bool) -> Hazard | None:
+def _hazard(call: Invocation, program: str, args: Sequence[str], *, is_script: bool) -> Hazard | None:
     if program in INTERPRETERS:
         script, *rest = _script_of(program, args) or [""]
         return _hazard(call, script, rest, is_script=True) if script and script not in INTERPRETERS else None

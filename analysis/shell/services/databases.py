@@ -3,8 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from batonpass.analysis.shell.call import Call
-from batonpass.analysis.shell.options import names, read_options
+from batonpass.analysis.shell.call import Invocation, names, read_options
 from batonpass.analysis.shell.services.wording import Wording, file_stem, pieces
 from batonpass.analysis.shell.unknown import filled, is_known
 
@@ -38,7 +37,7 @@ def is_queried_by(name: str, wording: Wording) -> bool:
     return name in _CLIENTS or name in _ON_A_FILE or name in _KEY_VALUE or not _QUERIES.isdisjoint(wording.words[:4])
 
 
-def drops_data(name: str, args: Sequence[str], call: Call) -> bool:
+def drops_data(name: str, args: Sequence[str], call: Invocation) -> bool:
     stdin = call.stdin
     if name in _KEY_VALUE:
         command = read_options(args, "-h -p -a -n -u -s -r -i --user --pass --pattern --cert --key --cacert").operands
@@ -55,6 +54,6 @@ def drops_data(name: str, args: Sequence[str], call: Call) -> bool:
     return any(_DROPS.search(text) and not _ROLLED_BACK.fullmatch(text) for text in statements)
 
 
-def _is_scratch(operands: list[str], call: Call) -> bool:
+def _is_scratch(operands: list[str], call: Invocation) -> bool:
     database = operands[0] if operands else ":memory:"
     return database == ":memory:" or (is_known(database) and call.effects.place.is_temp(call.folder(database)))

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from batonpass.analysis.shell.call import names, read_options
 from batonpass.analysis.shell.model import Hazard
-from batonpass.analysis.shell.options import names, read_options
 from batonpass.analysis.shell.services.wording import Wording
 from batonpass.analysis.shell.unknown import filled
 

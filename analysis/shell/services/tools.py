@@ -4,8 +4,8 @@ from itertools import islice
 
 from attrs import frozen
 
+from batonpass.analysis.shell.call import names
 from batonpass.analysis.shell.model import Hazard
-from batonpass.analysis.shell.options import names
 from batonpass.analysis.shell.services.verbs import (
     ANYWHERE,
     INSTALLED,
@@ -22,7 +22,7 @@ _OWN_SETTINGS = "config|configure|auth|context|alias|plugin|plugins|extension|co
 
 
 @frozen
-class Tool:
+class ToolRules:
     """Phrases have commas between them, and `a|b` is either.
 
     A phrase is the subcommands that a command starts with, and the options that it must have. `*` is any one
@@ -83,28 +83,28 @@ def _fits(wording: Wording, phrase: list[str], start: int) -> bool:
     return True
 
 
-def _service(safe: str = "", **phrases: str) -> Tool:
+def _service(safe: str = "", **phrases: str) -> ToolRules:
     """A client of a remote service, for which even `rm` or `apply` is final."""
-    return Tool(ON_A_SERVICE, 6, 0, f"{_OWN_SETTINGS}, {safe}".rstrip(", "), **phrases)
+    return ToolRules(ON_A_SERVICE, 6, 0, f"{_OWN_SETTINGS}, {safe}".rstrip(", "), **phrases)
 
 
-def _local(**phrases: str) -> Tool:
+def _local(**phrases: str) -> ToolRules:
     """A tool for which `remove`, `prune` and `purge` only touch what can be installed or built again."""
-    return Tool(ANYWHERE, 3, 0, **phrases)
+    return ToolRules(ANYWHERE, 3, 0, **phrases)
 
 
-def _only(**phrases: str) -> Tool:
+def _only(**phrases: str) -> ToolRules:
     """Its verbs mean nothing but what is listed."""
-    return Tool({}, 0, 0, **phrases)
+    return ToolRules({}, 0, 0, **phrases)
 
 
-def _runner(**phrases: str) -> Tool:
+def _runner(**phrases: str) -> ToolRules:
     """Each operand names a task."""
-    return Tool({}, 0, 16, **phrases)
+    return ToolRules({}, 0, 16, **phrases)
 
 
-UNKNOWN = Tool(INSTALLED, safe="cache, config")
-SCRIPT = Tool(ANYWHERE, depth=2)
+UNKNOWN = ToolRules(INSTALLED, safe="cache, config")
+SCRIPT = ToolRules(ANYWHERE, depth=2)
 INTERPRETERS = names("python pypy py node tsx ts-node ruby perl php sh bash zsh dash ksh ash fish source . pwsh elixir")
 
 _ROWS = {
@@ -116,7 +116,7 @@ _ROWS = {
     apt apt-get apt-cache dpkg dnf yum apk pacman zypper snap brew port pip pipx pyenv rbenv nvm asdf rustup venv
     virtualenv ffmpeg xcodebuild pre-commit claude codex gemini defaults launchctl""": _only(),
     # Packages and images
-    "npm pnpm yarn bun deno": Tool(
+    "npm pnpm yarn bun deno": ToolRules(
         ANYWHERE, 3, 1, publish="deprecate, dist-tag add|rm", remote="owner|access|token rm|remove|revoke"
     ),
     "uv poetry pdm hatch rye pipenv pixi conda mamba micromamba composer bundle go swift flutter dart nix": _local(),
@@ -211,7 +211,7 @@ _ROWS = {
     "atlas": _service(data="schema clean"),
     "alembic": _only(safe="--sql", data="downgrade"),
     "flyway liquibase": _only(data="clean|undo|rollback|rollback-count|rollbackCount|dropAll|drop-all"),
-    "goose dbmate migrate sqitch": Tool(INSTALLED, data="down|reset|rollback|revert, * down, * * down|reset"),
+    "goose dbmate migrate sqitch": ToolRules(INSTALLED, data="down|reset|rollback|revert, * down, * * down|reset"),
     "manage django-admin django": _local(safe="--plan", data="flush|reset_db|reset_schema, migrate * zero"),
     "dbt": _only(data="--full-refresh"),
     "rabbitmqctl rabbitmqadmin nats": _service(safe="publish"),
@@ -231,6 +231,6 @@ _ROWS = {
 _TOOLS = {name: tool for spaced, tool in _ROWS.items() for name in names(spaced)}
 
 
-def tool_named(name: str) -> Tool | None:
+def tool_named(name: str) -> ToolRules | None:
     """A launcher is given the name of the package, such as `netlify-cli`."""
     return _TOOLS.get(name) or _TOOLS.get(name.removesuffix("-cli").removesuffix("-tools").removeprefix("aws-"))

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from batonpass.analysis.shell.call import names
 from batonpass.analysis.shell.model import Hazard
-from batonpass.analysis.shell.options import names
 from batonpass.analysis.shell.services.wording import LOOKING, pieces
 
 Verbs = Mapping[str, Hazard]

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from attrs import frozen
 
-from batonpass.analysis.shell.options import names
+from batonpass.analysis.shell.call import names
 
 # In most programs these take a value. Any other option is taken to have one only once a subcommand has been given.
 _VALUED = names("""

@@ -2,7 +2,7 @@
 
 import pytest
 
-from batonpass.analysis.approvals import agrees_to
+from batonpass.analysis.commands import agrees_to
 from batonpass.analysis.intent.deeds import deeds_in, read_echo
 from batonpass.analysis.paths import Place
 from batonpass.analysis.shell import classify

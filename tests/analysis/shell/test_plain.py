@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from batonpass.analysis.shell.grouping import parse_plain
 from batonpass.analysis.shell.parser import parse_by_grammar
-from batonpass.analysis.shell.plain import parse_plain
 
 WORDS = [
     "rm",

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from batonpass.analysis.approvals import agrees_to
+from batonpass.analysis.commands import agrees_to
 from batonpass.analysis.intent import Echo
 from batonpass.analysis.paths import Place
 from batonpass.analysis.shell import CallClass, Hazard, Risk, classify
