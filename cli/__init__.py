@@ -23,6 +23,7 @@ COMMANDS = {
         "ledger": "List and change the open items.",
         "handoff": "Check a handoff package.",
         "policy": "Show the settings in force.",
+        "diagram": "Draw a machine, built in or your own, in Mermaid.",
     },
     "Guard an agent": {
         "install": "Set up hooks and tools for Claude Code, Codex or Gemini CLI.",
@@ -60,7 +61,7 @@ COMMANDS = {
 HIDDEN: tuple[str, ...] = ("hook",)  # Run by hosts, not by people.
 _MODULES = {
     "trying": ("demo", "explain"),
-    "looking": ("status", "log", "report", "policy"),
+    "looking": ("status", "log", "report", "policy", "diagram"),
     "documents": ("handoff", "lint", "archive"),
     "clients": ("install", "uninstall", "doctor", "hook", "mcp"),
     "events": ("act", "feed"),

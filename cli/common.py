@@ -15,6 +15,10 @@ from batonpass.hosts import NAMES
 if TYPE_CHECKING:
     from batonpass import Engine
     from batonpass.harness.reports import Report
+    from batonpass.hosts.setup.installer import Change
+    from batonpass.runtime.policies import Loaded
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 workspace_option = click.option(
     "--workspace",
@@ -78,10 +82,6 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], object]]:
         yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
 
 
-if TYPE_CHECKING:
-    from batonpass import Engine
-    from batonpass.hosts.setup.installer import Change
-
 host_choice = click.Choice(NAMES)
 project_option = click.option(
     "--workspace",
@@ -103,8 +103,20 @@ def workspace_of(given: Path | None) -> str:
 
 
 def engine_of(given: Path | None, **options: Any) -> "Engine":
-    """For the workspace that the hooks find. It is closed when the command ends."""
-    return open_engine(Path(workspace_of(given)), **options)
+    """For the workspace that the hooks find. Its code runs only if it is trusted. It closes when the command ends."""
+    from batonpass.runtime.policies import names_code
+
+    folder = workspace_of(given)
+    return open_engine(Path(folder), **{"trusted": not names_code(folder), **options})
+
+
+def policy_of(given: Path | None, policy: Path | None = None, profile: str | None = None) -> "Loaded":
+    """A file that the user names is their own say. Any other runs its code only if it is trusted."""
+    from batonpass.runtime.home import user_config
+    from batonpass.runtime.policies import load_policy, names_code
+
+    folder = workspace_of(given)
+    return load_policy(policy, profile, workspace=folder, config=user_config(), trusted=not names_code(folder))
 
 
 def show_changes(changes: "list[Change]", dry_run: bool) -> None:
@@ -114,8 +126,6 @@ def show_changes(changes: "list[Change]", dry_run: bool) -> None:
     if dry_run:
         say("This was a dry run: nothing was changed.")
 
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 _COLOURS = {"deny": "red", "ask": "yellow", "warn": "yellow", "note": "blue"}
 

@@ -47,12 +47,17 @@ def unlock_command(line: str, workspace: Path | None) -> None:
 @click.command("trust")
 @workspace_option
 def trust_command(workspace: Path | None) -> None:
-    """Put this workspace's batonpass.toml in force even where it gives consent or loosens a rule."""
+    """Put this workspace's batonpass.toml in force even where it gives consent, loosens a rule or loads code.
+
+    This imports the modules that its `machines` name, so read them first.
+    """
     from batonpass.runtime.policies import trust_workspace
 
     folder = workspace_of(workspace)
-    trust_workspace(folder)
+    code = trust_workspace(folder).code
     say(f"The policy of {folder} is trusted as it is now. A change to it needs `batonpass trust` again.")
+    if code:
+        say("\n  ".join(["So does a change to the code that it loads:", *code]))
 
 
 @click.command("off")

@@ -1,5 +1,6 @@
-"""Commands that show what is going on: `status`, `log`, `report` and `policy`."""
+"""Commands that show what is going on: `status`, `log`, `report`, `policy` and `diagram`."""
 
+import json
 from collections import deque
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -13,6 +14,7 @@ from batonpass.cli.common import (
     engine_of,
     format_option,
     plain,
+    policy_of,
     policy_option,
     profile_option,
     report_format_option,
@@ -23,6 +25,9 @@ from batonpass.cli.common import (
     workspace_option,
 )
 from batonpass.engine.errors import InputError
+
+if TYPE_CHECKING:
+    from batonpass.formats.policy import Policy
 
 
 @click.command("status")
@@ -42,6 +47,8 @@ def status_command(workspace: Path | None, output: str) -> None:
 
     try:
         engine = engine_of(workspace)
+        if warning := policy_of(workspace).warning:
+            complain(warning.en)
     except InputError as error:
         # As under a host, the last good policy stands in for a broken one.
         engine = engine_of(workspace, trusted=False)
@@ -74,8 +81,8 @@ def log_command(session: str | None, last: int, findings: bool, workspace: Path 
     batonpass log --findings
     batonpass log --session 4f2a -n 0 --format json
     """
-    # The journal needs no policy, so a broken one is no obstacle.
-    journal = engine_of(workspace, policy={}).journal(session, None if findings else last or None)
+    # As under a client, a broken policy is no obstacle.
+    journal = engine_of(workspace, trusted=False).journal(session, None if findings else last or None)
     entries = deque((entry for entry in journal if entry["findings"] or not findings), last or None)
     if output == "json":
         say_json(list(entries))
@@ -127,12 +134,8 @@ def report_command(workspace: Path | None, session: str | None, last: int | None
     """
     from batonpass.harness.reports import Report, from_journal
 
-    entries = engine_of(workspace, policy={}).journal(session, last)
+    entries = engine_of(workspace, trusted=False).journal(session, last)
     show_report(Report((from_journal(workspace_of(workspace), entries),)), output, "batonpass journal")
-
-
-if TYPE_CHECKING:
-    from batonpass.formats.policy import Policy
 
 
 @click.command("policy")
@@ -143,7 +146,8 @@ if TYPE_CHECKING:
 def policy_command(workspace: Path | None, profile: str | None, policy: Path | None, output: str) -> None:
     """Show every setting and every rule's mode as they are in force: the profile, your own config and batonpass.toml.
 
-    The text is itself a valid batonpass.toml. If the workspace's policy waits for `batonpass trust`, a note says so.
+    The text is itself a valid batonpass.toml. If the workspace's policy waits for `batonpass trust`, a note says so;
+    one that names `machines` is not loaded until then, unless you give it as --policy.
 
     \b
     batonpass policy
@@ -151,15 +155,18 @@ def policy_command(workspace: Path | None, profile: str | None, policy: Path | N
     """
     from attrs import asdict, evolve
 
+    from batonpass.engine.codec import converter
     from batonpass.engine.verdicts import Mode
     from batonpass.runtime.home import user_config
     from batonpass.runtime.policies import load_policy
 
-    loaded = load_policy(policy, profile, workspace=workspace_of(workspace), config=user_config())
+    loaded = policy_of(workspace, policy, profile)
+    if loaded.error:
+        raise loaded.error
     in_force, rules = loaded.policy, loaded.registry.rules
     in_force = evolve(in_force, rules={name: in_force.rules.get(name, Mode.ENFORCE) for name in rules})
     if output == "json":
-        say_json(asdict(in_force))
+        say_json(converter.unstructure(asdict(in_force)))
     else:
         click.echo(_as_toml(in_force, {name: rule.summary for name, rule in rules.items()}), nl=False)
     if warning := load_policy(policy, workspace=workspace_of(workspace), config=user_config(), trusted=False).warning:
@@ -169,11 +176,13 @@ def policy_command(workspace: Path | None, profile: str | None, policy: Path | N
 def _as_toml(policy: "Policy", summaries: Mapping[str, str]) -> str:
     import tomlkit
 
+    from batonpass.engine.codec import converter
     from batonpass.formats.policy import each_setting
 
     def add(table: Any, key: str, value: object, description: str) -> None:
         table.add(tomlkit.comment(description))
-        table.add(key, list(value) if isinstance(value, tuple) else str(value) if isinstance(value, str) else value)
+        if value is not None:  # TOML cannot say it, and it can only be a default.
+            table.add(key, json.loads(converter.dumps(value)))
 
     document = tomlkit.document()
     for name, field, value in each_setting(policy):
@@ -186,3 +195,35 @@ def _as_toml(policy: "Policy", summaries: Mapping[str, str]) -> str:
         add(rules, name, mode, summaries[name])
     document.add("rules", rules)
     return tomlkit.dumps(document)
+
+
+@click.command("diagram")
+@click.argument("name")
+@click.option("--all", "everything", is_flag=True, help="Also the transitions that are marked as minor.")
+@workspace_option
+@policy_option
+def diagram_command(name: str, everything: bool, workspace: Path | None, policy: Path | None) -> None:
+    """Print the machine or protocol NAME as a Mermaid state diagram: one that is built in, or one that the policy adds.
+
+    A protocol with several machines gets a diagram for each, under a comment with its name.
+
+    \b
+    batonpass diagram marathon
+    batonpass diagram review --policy batonpass.toml
+    """
+    from batonpass.engine.diagram import mermaid
+    from batonpass.machines.registry import Registry
+
+    try:
+        loaded = policy_of(workspace, policy)
+        registry, trouble = loaded.registry, loaded.warning and loaded.warning.en
+    except InputError as error:
+        if policy:
+            raise
+        registry, trouble = Registry(), str(error)  # The built-in machines need no policy.
+    if trouble:
+        complain(trouble)
+    machines = registry.named(name)
+    drawn = [machine for machine in machines if len(machine.chart.states) > 1] or machines
+    titles = [f"%% {machine.name}\n" if len(drawn) > 1 else "" for machine in drawn]
+    say("\n\n".join(title + mermaid(each, everything=everything) for title, each in zip(titles, drawn, strict=True)))

@@ -202,7 +202,10 @@ def _check_values(policy: Policy) -> None:
                 raise InputError(f"{name} must be between {least} and {MAX_NUMBER:,.0f}, not {number}")
     for table in policy.tables.values():
         if check := getattr(table, "check", None):
-            check()
+            try:
+                check()
+            except ValueError as error:  # What an application's own settings will raise.
+                raise InputError(str(error)) from None
 
 
 def own_folder(parent: str, namespace: str) -> str:

@@ -1,6 +1,7 @@
 """The events that the machines see: classified, clipped, and with the secrets of calls and errors masked."""
 
-from typing import ClassVar
+import json
+from typing import Any, ClassVar
 
 from attrs import frozen
 
@@ -56,6 +57,38 @@ class Call(Event):
     edit: Edit | None = None
     touches_store: bool = False
     transient: tuple[str, ...] = ()  # Output that marks a failure as passing, as the application declared.
+    # These three are filled in only while a custom protocol is in use.
+    own_name: str = ""
+    arguments: str = ""  # Of a tool of the kind `other`: a masked copy, as JSON.
+    abridged: bool = False  # Something was cut from `input` for its size.
+
+    @property
+    def name(self) -> str:
+        """The tool's own name, else its kind."""
+        return (self.own_name or self.label.partition(" ")[0]) if self.tool == "other" else self.tool
+
+    @property
+    def input(self) -> dict[str, Any]:
+        """Its arguments, without secrets and without the contents of files."""
+        if self.tool == "other":
+            return dict(json.loads(self.arguments or "{}"))
+        if self.tool == "shell":
+            return {"command": self.label}
+        return {"query" if self.tool == "search" else "path": self.label.partition(" ")[2]}
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return self.command.reads
+
+    @property
+    def writes(self) -> tuple[str, ...]:
+        """The known paths that it changes or deletes. A folder or a glob stands for the files in it."""
+        return tuple(dict.fromkeys((*self.command.writes, *self.command.bulk)))
+
+    @property
+    def commands(self) -> tuple[tuple[str, ...], ...]:
+        """The words of each simple command, without wrappers such as `sudo`."""
+        return tuple(part.words for part in self.command.parts if part.words)
 
     @property
     def reads_only(self) -> bool:

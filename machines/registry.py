@@ -7,7 +7,7 @@ import attrs
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.inputs import json_schema, nearest
-from batonpass.engine.machine import Machine, Protocol
+from batonpass.engine.machine import Lifetime, Machine, Protocol, RecordKind
 from batonpass.engine.verdicts import Rule
 from batonpass.formats.policy import Policy, build_policy
 from batonpass.machines.events import Action
@@ -20,6 +20,23 @@ from batonpass.machines.session.chart import SESSION
 
 # In the order in which they hear an event.
 BUILT_IN: dict[str, Protocol] = {protocol.name: protocol for protocol in (RESET, MARATHON, HANDOFF, BOOT, LEDGER)}
+# The first parts of the keys of records that no protocol declares.
+_ENGINE_RECORDS = {
+    "alarm",
+    "attendant",
+    "document",
+    "inbox",
+    "lease",
+    "line",
+    "session",
+    "site",
+    "unasked",
+    "workspace",
+}
+
+
+def is_built_in(protocol: Protocol) -> bool:
+    return protocol is SESSION or BUILT_IN.get(protocol.name) is protocol
 
 
 class Registry:
@@ -28,6 +45,8 @@ class Registry:
     def __init__(self, wanted: Iterable[str | Protocol] | None = None) -> None:
         chosen = list(BUILT_IN) if wanted is None else [wanted] if isinstance(wanted, str | Protocol) else list(wanted)
         self.custom = tuple(dict.fromkeys(each for each in chosen if isinstance(each, Protocol)))
+        for protocol in self.custom:
+            _check_parts(protocol)
         names = {str(name) for name in chosen if not isinstance(name, Protocol)}
         for name in sorted(names - BUILT_IN.keys()):
             raise InputError(f'unknown machine "{name}"{nearest(name, BUILT_IN)}')
@@ -40,6 +59,7 @@ class Registry:
             _check_settings(protocol)
             for action in protocol.actions:
                 _check_action(action, self.rules)
+        _check_records(self.known)
         _check_names(self.protocols, self.rules)
 
     def adding(self, protocols: Sequence[Protocol]) -> "Registry":
@@ -56,6 +76,24 @@ class Registry:
 
     def policy(self, given: Mapping[str, Any], name: str = "policy") -> Policy:
         return build_policy(given, self.known, name)
+
+
+def _check_parts(protocol: Protocol) -> None:
+    for part, kind in (("machines", Machine), ("rules", Rule), ("records", RecordKind), ("actions", object)):
+        given = getattr(protocol, part)
+        if not (isinstance(given, tuple | list) and all(isinstance(each, kind) for each in given)):
+            raise InputError(f'the {part} of "{protocol.name}" must be a tuple of them; one alone needs a comma: (x,)')
+
+
+def _check_records(protocols: tuple[Protocol, ...]) -> None:
+    """Pruning goes by the start of a key, so a shared name would delete another protocol's records."""
+    taken = set(_ENGINE_RECORDS)
+    for kind in (kind for protocol in protocols for kind in protocol.records):
+        if kind.name in taken or "/" in kind.name or not kind.name:
+            raise InputError(f'"{kind.name}" cannot name a kind of record: choose a word that is not taken')
+        if not isinstance(kind.lifetime, Lifetime):
+            raise InputError(f'the records "{kind.name}" need a Lifetime, such as Lifetime.SESSION')
+        taken.add(kind.name)
 
 
 def _check_settings(protocol: Protocol) -> None:
@@ -91,7 +129,8 @@ def _check_names(protocols: tuple[Protocol, ...], known: dict[str, Rule]) -> Non
     machines = [machine for protocol in protocols for machine in protocol.machines]
     rules = [rule.name for protocol in protocols for rule in protocol.rules]
     actions = [action.name for protocol in protocols for action in protocol.actions]
-    for kind, names in (("machine", [machine.name for machine in machines]), ("rule", rules), ("action", actions)):
+    named = {"machine": [machine.name for machine in machines], "rule": rules, "action": actions}
+    for kind, names in (named | {"protocol": [protocol.name for protocol in protocols]}).items():
         for name in {name for name in names if names.count(name) > 1}:
             raise InputError(f'the {kind} "{name}" is defined twice')
     for machine in machines:

@@ -35,8 +35,10 @@ class Assembly:
     settings: Record
     guarded: tuple[str, ...]
 
-    def under(self, policy: Policy, protocols: Sequence[Protocol] = ()) -> "Assembly":
-        return assemble(protocols or self.book.protocols, policy, self.context, self.classifier.tools, self.guarded)
+    def under(self, policy: Policy, protocols: Sequence[Protocol] = (), code: Sequence[str] = ()) -> "Assembly":
+        return assemble(
+            protocols or self.book.protocols, policy, self.context, self.classifier.tools, self.guarded, code
+        )
 
     def within(self, namespace: str) -> "Assembly":
         context, book = self.context, self.book.within(namespace)
@@ -57,6 +59,7 @@ def assemble(
     context: LiveContext,
     tools: Mapping[str, Tool],
     guarded: tuple[str, ...],
+    code: Sequence[str] = (),
 ) -> Assembly:
     workspace = context.workspace
     place = _place(workspace)
@@ -74,7 +77,7 @@ def assemble(
         book,
         context,
         Pipeline(RulebookDecider(book), context, record),
-        Classifier(looking, tools, outermost),
+        Classifier(looking, tools, outermost, tuple(map(looking.locate, code))),
         record,
         guarded,
     )

@@ -105,7 +105,7 @@ class Engine:
         locks = home.state_folder() / "locks" if folder and location != "memory" else None
         context = LiveContext(workspace or DisklessWorkspace(opened, scope), opened, scope, locks, config.notify)
         guarded = guarded_paths(location, is_the_users=store is None)
-        self._parts = assemble(loaded.registry.protocols, loaded.policy, context, declared, guarded)
+        self._parts = assemble(loaded.registry.protocols, loaded.policy, context, declared, guarded, loaded.code)
 
     def send(self, event: Mapping[str, Any]) -> Decision:
         """Decide on one event in the format of `batonpass feed`. A malformed one raises `InputError`."""
@@ -235,7 +235,7 @@ class Engine:
             except InputError as error:
                 self._warning = BROKEN.of(error=error)
             else:
-                self._parts = self._parts.under(loaded.policy, loaded.registry.protocols)
+                self._parts = self._parts.under(loaded.policy, loaded.registry.protocols, loaded.code)
                 self._warning = loaded.warning
             self._watch = watch  # Last, so that no other thread decides under the old policy meanwhile.
         return self._parts

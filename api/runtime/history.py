@@ -6,7 +6,7 @@ from typing import Any
 
 from batonpass.analysis.paths import Place
 from batonpass.analysis.secrets import excerpt, mask_data
-from batonpass.engine.codec import converter
+from batonpass.engine.codec import Foreign, converter
 from batonpass.engine.events import Event
 from batonpass.engine.facts import Fact
 from batonpass.engine.machine import Protocol
@@ -16,8 +16,9 @@ from batonpass.engine.store import Commit, Entry, Scope, Snapshot, Store
 from batonpass.engine.verdicts import Decision
 from batonpass.machines import events
 from batonpass.machines.decide import decide
-from batonpass.machines.registry import Registry
+from batonpass.machines.registry import BUILT_IN, Registry
 from batonpass.machines.rulebook import Rulebook
+from batonpass.runtime.policies import protocols_of
 
 _TYPES = {
     events.SessionStart: "session_start",
@@ -59,7 +60,7 @@ def describe_entry(entry: Entry) -> dict[str, Any]:
     }
 
 
-def summary_of(event: Event) -> str:
+def summary_of(event: Event | Foreign) -> str:
     match event:
         case events.Call():
             return mask_data(event.label)  # An earlier version masked less as it came in.
@@ -79,11 +80,16 @@ def summary_of(event: Event) -> str:
             return event.source.value
         case events.Switch():
             return event.mode.value
+    if isinstance(event, Foreign):  # Of a protocol that is not loaded.
+        return str(event.data["is"]).rpartition(".")[2]
     return "" if type(event) in _TYPES else type(event).__name__
 
 
 def replay(source: Store, scope: Scope, target: Store, custom: tuple[Protocol, ...] = ()) -> Iterator[Decision]:
-    """Make the journal's decisions again in `target`, with their recorded facts and policy. No effect runs."""
+    """Make the journal's decisions again in `target`, with their recorded facts and policy. No effect runs.
+
+    Protocols that are neither built in nor in `custom` are taken from the workspace's policy, if it is trusted.
+    """
     books: dict[str, Rulebook] = {}
     for entry in source.journal(scope):
         decided = entry.body.load(Decided)
@@ -109,6 +115,8 @@ def _rulebook(store: Store, scope: Scope, name: str, custom: tuple[Protocol, ...
     )
     if settings is None:
         raise LookupError(f"the store no longer has the settings {name}")
+    if set(settings.machines) - BUILT_IN.keys() - {protocol.name for protocol in custom}:
+        custom = (*protocols_of(scope.workspace).custom, *custom)
     by_name = {protocol.name: protocol for protocol in custom}
     registry = Registry(by_name.get(machine, machine) for machine in settings.machines)
     place = Place(settings.root, settings.home, settings.temp, ignores_case=settings.ignores_case)

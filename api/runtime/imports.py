@@ -9,12 +9,11 @@ import builtins
 import hashlib
 import importlib
 import os
-import site
 import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import redirect_stdout, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from importlib.machinery import FileFinder, ModuleSpec, SourceFileLoader
 from importlib.util import find_spec, module_from_spec, resolve_name
 from pathlib import Path
@@ -28,6 +27,12 @@ from batonpass.engine.text import clip, digest
 
 Digests = Mapping[str, str]  # Of the contents of files, by path.
 
+_NEVER_RUN = ("__name__ == '__main__'", "TYPE_CHECKING", "typing.TYPE_CHECKING")
+# The environment that runs batonpass may itself lie in the workspace.
+_INSTALLED = (
+    os.path.dirname(os.__file__),
+    *(entry for entry in sys.path if os.path.basename(entry) in ("site-packages", "dist-packages")),
+)
 _LOCK = threading.RLock()
 _PACKAGES: dict[str, "_Package"] = {}
 
@@ -55,15 +60,14 @@ def import_protocols(
     if not names:
         return ()
     with _LOCK, redirect_stdout(sys.stderr):  # Standard output carries decisions.
-        package = _package(tuple(dict.fromkeys(map(os.path.realpath, folders))), trusted)
-        try:
-            return tuple(_protocol(name, package, shared) for name in names)
-        except InputError:
-            package.failed = True
-            raise
-        finally:
-            for path in package.files:
-                note(path)
+        if changed := [path for path, known in (trusted or {}).items() if digest_of(path) != known]:
+            raise NotTrusted(changed[0])
+        with _package(tuple(dict.fromkeys(map(os.path.realpath, folders))), trusted) as package:
+            try:
+                return tuple(_protocol(name, package, shared) for name in names)
+            finally:
+                for path in package.files:
+                    note(path)
 
 
 def digest_of(path: str) -> str:
@@ -92,23 +96,34 @@ def _protocol(name: str, package: "_Package", shared: bool) -> Protocol:
     raise InputError(f'machines: "{attribute}" in {module_name} {fault} (its protocols: {others}){hint}')
 
 
-def _package(folders: tuple[str, ...], trusted: Digests | None) -> "_Package":
-    """The one that is loaded already, while its files are as they were."""
-    if changed := [path for path, known in (trusted or {}).items() if digest_of(path) != known]:
-        raise NotTrusted(changed[0])
+@contextmanager
+def _package(folders: tuple[str, ...], trusted: Digests | None) -> Iterator["_Package"]:
+    """The one that is loaded, while its files are as they were. If a new one fails, the old goes on working."""
     name = f"workspace_{digest(*folders)}"  # It is part of the stored names of actions, facts and effects.
     old = _PACKAGES.get(name)
-    if old and old.is_current() and (trusted is None or old.files.items() <= trusted.items()):
+    if old and old.is_current() and trusted in (None, old.files):
         old.trusted = trusted
-        return old
-    for module in [module for module in list(sys.modules) if module.partition(".")[0] == name]:
-        del sys.modules[module]
-    if old:
-        sys.meta_path.remove(old)
-    package = _PACKAGES[name] = _Package(name, folders, trusted)
-    sys.modules[name] = module_from_spec(ModuleSpec(name, None, is_package=True))
-    sys.meta_path.insert(0, package)
-    return package
+        yield old
+        return
+    new = _Package(name, folders, trusted)
+    old_modules = _install(name, new, {name: module_from_spec(ModuleSpec(name, None, is_package=True))})
+    try:
+        yield new
+    except InputError:
+        _install(name, old, old_modules)
+        raise
+
+
+def _install(name: str, package: "_Package | None", modules: dict[str, ModuleType]) -> dict[str, ModuleType]:
+    """Returns the modules that it has replaced."""
+    replaced = {each: sys.modules.pop(each) for each in list(sys.modules) if each.partition(".")[0] == name}
+    sys.modules.update(modules)
+    if name in _PACKAGES:
+        sys.meta_path.remove(_PACKAGES.pop(name))
+    if package:
+        _PACKAGES[name] = package
+        sys.meta_path.insert(0, package)
+    return replaced
 
 
 class _Package:
@@ -117,21 +132,20 @@ class _Package:
     def __init__(self, name: str, folders: tuple[str, ...], trusted: Digests | None) -> None:
         self.name, self.trusted = name, trusted
         self.files: dict[str, str] = {}  # All that were loaded, or that a function may import later.
-        self.failed = False
+        self._sources: dict[str, bytes] = {}
         self._folders, self._search = folders, list(folders)
         self._usual_path = set(sys.path)
         self._own: dict[str, bool] = {}  # By top-level name.
 
     def is_current(self) -> bool:
-        return not self.failed and all(digest_of(path) == known for path, known in self.files.items())
+        return all(digest_of(path) == known for path, known in self.files.items())
 
     def load(self, module: str, shared: bool) -> ModuleType:
         top = module.partition(".")[0]
         own, usual = _find(top, self._search), _usual(top)
         if shared and usual and (not own or _places(own) == _places(usual)):
             return importlib.import_module(module)
-        if own and own.origin and not _is_reserved(top):
-            self._own[top] = True
+        self._own[top] = not _is_reserved(top) and (bool(own and own.origin) or self._looks_own(top))
         before = set(sys.modules)
         try:
             loaded = importlib.import_module(f"{self.name}.{module}" if self._is_own(top) else module)
@@ -192,7 +206,7 @@ class _Package:
     def _looks_own(self, top: str) -> bool:
         places = _places(_usual(top))
         if inside := [place for place in places if self._holds(place)]:  # By PYTHONPATH, or an editable install.
-            self._search += map(os.path.dirname, inside)
+            self._search = list(dict.fromkeys([*self._search, *map(os.path.dirname, inside)]))
             return True
         own = _find(top, self._search)
         return bool(own and (not places or (own.origin and not any(map(_is_installed, places)))))
@@ -207,7 +221,7 @@ class _Package:
             self._search.append(os.path.realpath(entry))
 
     def _read(self, path: str) -> bytes:
-        source = Path(path).read_bytes()
+        source = self._sources.setdefault(path, Path(path).read_bytes())
         self.files[path] = hashlib.sha256(source).hexdigest()
         if self.trusted is not None and self.trusted.get(path) != self.files[path]:
             raise NotTrusted(path)
@@ -216,7 +230,7 @@ class _Package:
     def _cover(self, source: bytes, package: str) -> None:
         """An import inside a function runs long after `trust`, so its files are found now, without running them."""
         self._take_back_path()
-        for imported in _imports(source):
+        for imported in _imports(ast.parse(source)):
             if imported.startswith("."):
                 with suppress(ImportError):
                     self._cover_module(resolve_name(imported, package))
@@ -233,13 +247,15 @@ class _Package:
             folders = spec.submodule_search_locations or []
 
 
-def _imports(source: bytes) -> Iterator[str]:
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            start = "." * node.level + (f"{node.module}." if node.module else "")
-            yield from (start + alias.name for alias in node.names)
+def _imports(node: ast.AST) -> Iterator[str]:
+    if isinstance(node, ast.Import):
+        yield from (alias.name for alias in node.names)
+    elif isinstance(node, ast.ImportFrom):
+        start = "." * node.level + (f"{node.module}." if node.module else "")
+        yield from (start + alias.name for alias in node.names)
+    elif not isinstance(node, ast.expr):
+        never = node.body if isinstance(node, ast.If) and ast.unparse(node.test) in _NEVER_RUN else []
+        yield from (name for child in ast.iter_child_nodes(node) if child not in never for name in _imports(child))
 
 
 def _find(name: str, folders: Iterable[str]) -> ModuleSpec | None:
@@ -265,8 +281,7 @@ def _is_reserved(top: str) -> bool:
 
 
 def _is_installed(path: str) -> bool:
-    """The environment that runs batonpass may itself lie in the workspace."""
-    return _is_under(path, (*site.getsitepackages(), site.getusersitepackages(), os.path.dirname(os.__file__)))
+    return _is_under(path, _INSTALLED)
 
 
 def _is_under(path: str, folders: Iterable[str]) -> bool:

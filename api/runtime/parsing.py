@@ -4,6 +4,9 @@ from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Any
 
+from attrs import evolve
+
+from batonpass.analysis.commands import MAX_LABEL_CHARS
 from batonpass.analysis.failures import signature_of
 from batonpass.analysis.intent import promises_savings, read_message
 from batonpass.analysis.secrets import excerpt, mask_data
@@ -15,7 +18,9 @@ from batonpass.formats import wire
 from batonpass.formats.prompt import read_prompt
 from batonpass.machines import events
 from batonpass.machines.coupling import SharedHandoffSettings
+from batonpass.machines.registry import is_built_in
 from batonpass.machines.rulebook import Rulebook
+from batonpass.runtime.arguments import stored_copy
 from batonpass.runtime.tools import Classifier
 
 Moment = tuple[float, int]  # Seconds since 1970, and the minutes by which the local time is ahead of UTC.
@@ -61,7 +66,8 @@ def _event(
     match sent:
         case wire.ToolCall(call):
             _checked_id(call, "call")
-            return classifier.classify(sent, read_fields(data, _pick(data, "kind", wire.CALL_KINDS)))
+            what: object = read_fields(data, _pick(data, "kind", wire.CALL_KINDS))
+            return _with_arguments(classifier.classify(sent, what), what, book)
         case wire.ToolResult(call, ok, output, exit_code, interrupted, status_known):
             # A nonzero status fails, whatever `ok` says.
             ok = (ok or not status_known) and not exit_code
@@ -95,6 +101,16 @@ def _event(
         case wire.SessionEnd():
             return events.SessionEnd()
     raise TypeError(sent)
+
+
+def _with_arguments(call: events.Call, what: object, book: Rulebook) -> events.Call:
+    """No built-in protocol reads them, so without another they would only fill the store."""
+    if all(map(is_built_in, book.protocols)):
+        return call
+    if not isinstance(what, wire.Other):
+        return evolve(call, abridged=len(call.label) >= MAX_LABEL_CHARS)
+    arguments, abridged = stored_copy(what.input)
+    return evolve(call, own_name=_excerpt(what.name, MAX_ID_CHARS), arguments=arguments, abridged=abridged)
 
 
 def _user_message(text: str, origin: wire.Origin, book: Rulebook) -> Event:

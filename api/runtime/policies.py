@@ -45,6 +45,7 @@ class Loaded:
     registry: Registry
     warning: Text | None = None  # Why the workspace's own policy is not the one in force.
     code: tuple[str, ...] = ()  # The files that the policy's `machines` are made of.
+    error: InputError | None = None  # The cause, if the warning is about a policy that cannot be used.
 
 
 def load_policy(
@@ -63,6 +64,28 @@ def load_policy(
     """
     source = PolicySource(os.fspath(workspace), policy, profile, Registry(machines), config or UserConfig(), trusted)
     return source.load(Watch())
+
+
+def names_code(workspace: str) -> bool:
+    """Whether loading the workspace's own policy would import anything. This imports nothing."""
+    with suppress(InputError):
+        return bool(_read_own(f"{workspace}/{POLICY_FILE}").get("machines"))
+    return False
+
+
+def protocols_of(workspace: str) -> Registry:
+    """Those that a client would run there, for work on what they have stored."""
+    if not (workspace and names_code(workspace)) and not user_config().policy.get("machines"):
+        return Registry()
+    return load_policy(None, workspace=workspace, config=user_config(), trusted=False).registry
+
+
+def _read_own(path: str) -> dict[str, Any]:
+    if not os.path.lexists(path):
+        return {}
+    if not os.path.isfile(path):  # Opening a pipe would wait for ever.
+        raise InputError(f"{path}: not a regular file")
+    return read_toml(Path(path))
 
 
 @frozen
@@ -113,7 +136,7 @@ class PolicySource:
             written = self._read()
             loaded = self._vetted(base, written, watch)
         except InputError as error:
-            return evolve(self._last_good(base, watch), warning=BROKEN.of(error=error))
+            return evolve(self._last_good(base, watch), warning=BROKEN.of(error=error), error=error)
         if written != (trust.recall(self.root, "good") or {}):
             with suppress(OSError):
                 trust.remember(self.root, "good", written)
@@ -143,19 +166,16 @@ class PolicySource:
     def _read(self) -> Mapping[str, Any]:
         if isinstance(self.given, Mapping):
             return self.given
-        path = self.path
-        if path is None or not (self.given or os.path.lexists(path)):
+        if self.path is None:
             return {}
-        if not (self.given or os.path.isfile(path)):  # Opening a pipe would wait for ever.
-            raise InputError(f"{path}: not a regular file")
-        return read_toml(Path(path))
+        return read_toml(Path(self.path)) if self.given else _read_own(self.path)
 
     def _last_good(self, base: Loaded, watch: Watch) -> Loaded:
         good = trust.recall(self.root, "good") or {}
         try:
             return self._vetted(base, good, watch)
         except InputError:  # It names the module that is broken.
-            return self._default(base, good)
+            return evolve(self._default(base, good), code=tuple(trust.recall(self.root, "code") or ()))
 
     def _vetted(self, base: Loaded, written: Mapping[str, Any], watch: Watch) -> Loaded:
         with _named(self.path):
@@ -202,7 +222,14 @@ class PolicySource:
                 for path in code:
                     watch.add(path)
             registry = base.registry.adding(protocols)
-        return Loaded(self._build(registry, written), registry, code=tuple(code))
+        try:
+            return Loaded(self._build(registry, written), registry, code=tuple(code))
+        except Exception as error:
+            if isinstance(error, InputError) or not names:
+                raise
+            raise InputError(
+                f"{self.path or 'policy'}: the settings of {', '.join(names)} failed: {error!r}"
+            ) from error
 
     @staticmethod
     def _machines(layer: Mapping[str, Any]) -> list[str]:

@@ -13,6 +13,7 @@ from batonpass.engine.text import md5
 from batonpass.engine.workspace import Workspace
 from batonpass.machines.records import Line, Session, session_key
 from batonpass.machines.registry import Registry
+from batonpass.runtime.policies import protocols_of
 from batonpass.runtime.workspaces.disk import DiskWorkspace
 from batonpass.runtime.workspaces.diskless import DisklessWorkspace
 
@@ -20,8 +21,8 @@ _AUTHORED = "site/authored/"
 
 
 def prune_records(store: Store, scope: Scope, before: float, registry: Registry | None = None) -> int:
-    """Delete them, and say how many."""
-    kinds = [kind for protocol in (registry or Registry()).known for kind in protocol.records]
+    """Delete them, and say how many. Lifetimes are by default those of the protocols in force in the workspace."""
+    kinds = [kind for protocol in (registry or protocols_of(scope.workspace)).known for kind in protocol.records]
     revisions = _old_revisions(store, scope)
 
     def prune(snapshot: Snapshot) -> tuple[Commit | None, int]:

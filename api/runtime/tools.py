@@ -48,6 +48,7 @@ class Classifier:
     place: Place
     tools: Mapping[str, Tool] = field(factory=dict)
     guarded: tuple[str, ...] = ()  # Located already: the store and the configuration, which only the user may write.
+    code: tuple[str, ...] = ()  # Located too: the modules that the policy loads.
 
     def classify(self, call: wire.ToolCall, what: object) -> Call:
         if len(call.cwd) > MAX_PATH_CHARS:
@@ -77,6 +78,7 @@ class Classifier:
                 command, transient = self._declared(tool, arguments, call.cwd), tool.transient
             case _:
                 raise TypeError(what)
+        command = self._minding_code(command)
         typed = label if call.kind in ("shell", "other") else f"{call.kind} {label}"
         label = excerpt(typed, MAX_LABEL_CHARS)
         cwd = self._locate(call.cwd, ".") if call.cwd != "." and call.kind in ("shell", "other") else "."
@@ -93,6 +95,14 @@ class Classifier:
         if global_config := tuple(filter(self.place.is_global_config, paths)):
             return Command(CallClass.RISKY, writes=paths, risks=(Risk(Hazard.GLOBAL, global_config),))
         return Command(CallClass.WRITE, writes=paths)
+
+    def _minding_code(self, command: Command) -> Command:
+        """An edit of such a module changes the rules, as one of the policy does."""
+        code = set(map(self.place.fold, self.code))
+        if not (code and (edited := tuple(path for path in command.writes if self.place.fold(path) in code))):
+            return command
+        risks = (*command.risks, Risk(Hazard.GLOBAL, edited))
+        return evolve(command, kind=max(command.kind, CallClass.RISKY), risks=risks)
 
     def _deleting(self, path: str) -> Command:
         forbidden = self.place.is_vital(path)

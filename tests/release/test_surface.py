@@ -47,7 +47,22 @@ MODULES = ["", ".extend", ".harness.check", ".harness.simulation", ".harness.tes
 ADAPTERS = [f".hosts.frameworks.{name}" for name in ("claude_agent_sdk", "langchain", "openai_agents", "pydantic_ai")]
 # Of these, only the members that the manual names are promised.
 PARTLY_PUBLIC = {
-    "Turn": ["language", "now", "result", "tell_agent", "tell_user"],
+    "Turn": [
+        "facts",
+        "language",
+        "now",
+        "perform",
+        "records",
+        "result",
+        "settings",
+        "signal",
+        "tell_agent",
+        "tell_user",
+    ],
+    "EffectContext": ["notify", "payload", "workspace"],
+    "Fact": ["answer", "fetch"],
+    "Effect": ["run"],
+    "Event": [],
     "Action": ["name", "rule"],
     "Usage": ["tokens", "window"],
     "Record": ["__init__", "text"],
@@ -56,7 +71,19 @@ PARTLY_PUBLIC = {
     "Chart": ["__init__"],
     "StoreContract": [],
     "VolatileStoreContract": [],
-    "Call": ["changes", "id", "label", "reads_only", "tool"],
+    "Call": [
+        "abridged",
+        "changes",
+        "commands",
+        "id",
+        "input",
+        "label",
+        "name",
+        "reads",
+        "reads_only",
+        "tool",
+        "writes",
+    ],
     "Ran": ["call", "failed", "result"],
     "UserMessage": ["text"],
     "AgentMessage": ["text"],
@@ -68,6 +95,7 @@ PRIVATE = {
     "Engine": {"declaring", "has_action", "policy", "queries"},
     "Machine": {"shown", "journalled", "load", "save"},
     "Protocol": {"needs", "status", "watches"},
+    "RecordKind": {"in_use", "expired"},
     "Rule": {"binding"},
     "RunReport": {"tracks"},
     "ToolCall": {"fields", "message"},
@@ -77,6 +105,8 @@ REACHED = {
     "Guard.check": ["answer", "question", "run"],
     "Batonpass.runner": ["agent", "question", "run", "run_sync", "stream_events"],
     "Ran.result": ["ok"],
+    "Turn.records": ["delete", "get", "put", "scan"],
+    "EffectContext.workspace": ["root"],
     "View.task": ["batches", "check"],
     "Task.batches": ["path", "wrong_attempts"],
     "RunReport.findings": ["call", "code", "count", "line", "message", "rule", "session", "subject", "verdict"],
@@ -126,7 +156,8 @@ def members(kind):
 
 def is_only_on_instances(kind, name):
     inits = (base.__init__ for base in kind.__mro__ if inspect.isfunction(base.__init__))
-    declared = name in inspect.get_annotations(kind) or any(name in init.__code__.co_names for init in inits)
+    annotated = any(name in inspect.get_annotations(base) for base in kind.__mro__)
+    declared = annotated or any(name in init.__code__.co_names for init in inits)
     return declared and not hasattr(kind, name)
 
 
@@ -137,7 +168,9 @@ def member_lines(path, kind, names):
         private = PRIVATE.get(kind.__name__, ()) if name == "__init__" and attrs.has(kind) else ()
         yield f"{path}.{name}" + (signature(value, private) if is_method else "")
         if promised := REACHED.get(f"{kind.__name__}.{name}"):
-            given = get_type_hints(value)["return"] if is_method else get_type_hints(kind)[name]
+            function = value.fget if isinstance(value, property) else value if is_method else None
+            holder = function or (kind.__init__ if kind.__name__ == "Turn" else kind)
+            given = get_type_hints(holder)["return" if function else name]
             step = "()" if is_method else "[]" if get_args(given) else ""
             yield from member_lines(f"{path}.{name}{step}", (*get_args(given), given)[0], promised)
 
