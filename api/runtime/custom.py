@@ -23,6 +23,11 @@ class _Stored:
         _prepare(cls)  # type: ignore[arg-type]
         return super().__new__(cls)
 
+    @classmethod
+    def tag(cls) -> str:
+        """With its module, so that it is never stored under the name of one of ours."""
+        return f"{cls.__module__}.{cls.__name__}"
+
 
 class Event(_Stored, events.Event):
     """The outcome of an effect: a frozen class that rows can hear."""
