@@ -50,9 +50,9 @@ def audit(rig: Rig, counts: Json) -> Iterator[str]:
     yield from audit_ledger(rig, acks, counts)
     with closing(SqliteStore(rig.store_path)) as store:
         yield from audit_journal(rig, store, acks, counts)
-        rows = dict(store.transact(rig.scope, lambda stored: (None, stored.scan(""))))
-    yield from (f"unfinished: {rows[row].text}" for row in rows if row.startswith(OUTBOX))
-    yield from audit_files(rig, rows)
+        records = dict(store.transact(rig.scope, lambda stored: (None, stored.scan(""))))
+    yield from (f"unfinished: {records[name].text}" for name in records if name.startswith(OUTBOX))
+    yield from audit_files(rig, records)
 
 
 def audit_journal(rig: Rig, store: SqliteStore, acks: list[Json], counts: Json) -> Iterator[str]:
@@ -71,13 +71,13 @@ def audit_journal(rig: Rig, store: SqliteStore, acks: list[Json], counts: Json) 
         yield "the journal replays differently"
 
 
-def audit_files(rig: Rig, rows: dict[str, Record]) -> Iterator[str]:
+def audit_files(rig: Rig, records: dict[str, Record]) -> Iterator[str]:
     files = {file.relative_to(rig.workspace).as_posix(): file for file in rig.workspace.rglob("*") if file.is_file()}
     yield from (f"left behind: {path}" for path in files if DRAFT_PREFIX in path or path.endswith(".edited"))
     on_disk = {document_key(path): file.read_text(encoding="utf-8") for path, file in files.items()}
-    for row in rows:
-        if row.startswith(document_key("")) and rows[row].load(Document).text != on_disk.get(row):
-            yield f"the file differs from the store: {row}"
+    for name in records:
+        if name.startswith(document_key("")) and records[name].load(Document).text != on_disk.get(name):
+            yield f"the file differs from the store: {name}"
 
 
 def named(acks: list[Json], action: str) -> list[Json]:

@@ -47,7 +47,7 @@ def write(rig: Rig, writer: int, announce: Callable[[], object]) -> None:
 
 
 def rehearse(rig: Rig) -> None:
-    """Load all the code, that which decodes stored rows too, so that the writers are forked warm."""
+    """Load all the code, that which decodes stored records too, so that the writers are forked warm."""
 
     def deliver(event: Json) -> Decision:
         with Engine(rig.workspace, store=rig.store_path, policy=POLICY) as engine:
