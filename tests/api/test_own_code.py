@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import py_compile
 import shutil
 import subprocess
@@ -338,3 +339,19 @@ def test_the_example_is_drawn_and_is_enforced_under_a_client_once_it_is_trusted(
     assert not stop_after_a_write()
     assert cli("trust").exit_code == 0 and "tested --> untested" in cli("diagram", "testing").stdout
     assert "Untested changes: 1" in stop_after_a_write() and not mark.exists()
+
+
+def test_another_process_loads_the_same_policy_and_reads_the_same_values(root, tmp_path):
+    (review,) = load_policy(root / "batonpass.toml").registry.custom
+    program = (
+        "import pickle, sys; from batonpass.runtime.policies import load_policy\n"
+        "(review,) = load_policy(sys.argv[1]).registry.custom\n"
+        "assert pickle.load(sys.stdin.buffer) == review.machines[0].blank"
+    )
+    command = [sys.executable, "-c", program, root / "batonpass.toml"]
+    subprocess.run(command, input=pickle.dumps(review.machines[0].blank), cwd=tmp_path, check=True)
+
+
+def test_feed_trusts_its_caller(root):
+    event = {"type": "tool_call", "session": "s", "call": "c", "kind": "shell", "command": "ship"}
+    assert json.loads(CliRunner().invoke(batonpass, ["feed"], input=json.dumps(event)).stdout)["verdict"] == "deny"
