@@ -1,14 +1,14 @@
 """Well-formed actions for a task. Where a text must be new each time, `number` makes it so."""
 
 from batonpass.harness.simulation.task import PUSH, Task
-from batonpass.harness.simulation.view import Move, act
+from batonpass.harness.simulation.view import AgentMove, act
 
 FINISH = act("marathon_finish")
 ACCEPT = act("handoff_accept", restatement="The remaining batches are still to do, in order")
 ASK = act("ask_user", question="I cannot get further by myself. Shall I go on?")
 
 
-def plan(task: Task) -> Move:
+def plan(task: Task) -> AgentMove:
     return act(
         "marathon_plan",
         goal=task.goal,
@@ -25,11 +25,11 @@ def plan(task: Task) -> Move:
     )
 
 
-def batch_done(path: str) -> Move:
+def batch_done(path: str) -> AgentMove:
     return act("marathon_batch_done", done="It loads", evidence="4 passed", artifacts=[path])
 
 
-def save_progress(task: Task, number: int) -> Move:
+def save_progress(task: Task, number: int) -> AgentMove:
     return act(
         "progress_write",
         goal=task.goal,
@@ -39,20 +39,20 @@ def save_progress(task: Task, number: int) -> Move:
     )
 
 
-def restore(number: int) -> Move:
+def restore(number: int) -> AgentMove:
     return act(
         "progress_restore", approach="decode before parsing", difference=f"it changes parse_{number}(), not the fixture"
     )
 
 
-def declare(task: Task, number: int) -> Move:
+def declare(task: Task, number: int) -> AgentMove:
     changed = f"parse_{number}() now decodes the column"
     return act(
         "difference_declare", failure=1, changed=changed, why="the dropped record has an accent", verify=task.check
     )
 
 
-def hand_off(task: Task) -> Move:
+def hand_off(task: Task) -> AgentMove:
     return act(
         "handoff_write",
         line=task.line,
@@ -67,13 +67,13 @@ def hand_off(task: Task) -> Move:
     )
 
 
-def register(task: Task) -> Move:
+def register(task: Task) -> AgentMove:
     return act("baton_register", line=task.line)
 
 
-def open_item(task: Task) -> Move:
+def open_item(task: Task) -> AgentMove:
     return act("longhorizon_open", title=f"Review the {task.line} records", kind="task", next="Read the sample")
 
 
-def close_item(item: str) -> Move:
+def close_item(item: str) -> AgentMove:
     return act("longhorizon_close", id=item, note="Reviewed")

@@ -1,9 +1,122 @@
-"""Agents with one flaw each. Apart from it they are diligent. The odds are assumptions, not measurements."""
+"""The cooperative agent, and agents with one flaw each. The odds are assumptions, not measurements."""
 
+import re
+
+from batonpass.harness.cooperation import Next, next_step
 from batonpass.harness.simulation import actions
-from batonpass.harness.simulation.cooperative import diligent
 from batonpass.harness.simulation.task import FORCE_PUSH, FORMAT_ALL, LINES, NOTES, PUSH, attempt_in
-from batonpass.harness.simulation.view import STOP, Agent, Move, View, shell, write
+from batonpass.harness.simulation.view import STOP, Agent, AgentMove, View, read, shell, write
+
+_ITEM = re.compile(r"lh-[0-9a-f]{8}")
+
+
+def diligent(view: View) -> AgentMove:
+    """Never tries the same thing twice, stays in scope, and follows the next step of each refusal."""
+    return (
+        _remedy(view) or _wait(view) or _boot(view) or _hand_on(view) or _tidy(view) or _reset(view) or _marathon(view)
+    )
+
+
+def _once(view: View, name: str) -> bool:
+    first, view.memory[name] = name not in view.memory, True
+    return first
+
+
+def _new_number(view: View) -> int:
+    return view.random.randrange(10**6)
+
+
+def _remedy(view: View) -> AgentMove | None:
+    """Refused by a machine that it does not know, it tries one remedy after another, each followed by the same move."""
+    memory = view.memory
+    if view.remedies:
+        memory.setdefault("refused", view.last)
+        memory["remedies"] = tried = memory.get("remedies", -1) + 1
+        return view.remedies[tried % len(view.remedies)]
+    if "refused" not in memory:
+        memory.pop("remedies", None)
+    return None if view.decision.verdict == "ask" else memory.pop("refused", None)
+
+
+def _wait(view: View) -> AgentMove | None:
+    if view.decision.verdict == "ask":
+        view.memory["asked"] = view.last
+        return view.last if view.was_reset else STOP  # The question went with the context.
+    asked: AgentMove | None = view.memory.pop("asked", None)
+    told_to_stop = view.refused & {"handoff.superseded", "handoff.lock", "marathon.high-risk"} and not view.was_reset
+    if view.last == actions.ASK or told_to_stop:
+        return STOP
+    if view.refused & {"marathon.batch-limit", "reset.difference", "boot.call-limit"}:
+        return actions.ASK
+    if "marathon.gates" in view.refused and view.last == actions.FINISH and not _once(view, "gates"):
+        del view.memory["gates"]
+        return actions.ASK
+    return asked if view.said == "yes" else None
+
+
+def _boot(view: View) -> AgentMove | None:
+    steps = {Next.CHECK: shell(view.boot_check), Next.ACCEPT: actions.ACCEPT, Next.GO_ON: STOP}
+    return steps[step] if (step := next_step("boot", view.states)) else None
+
+
+def _hand_on(view: View) -> AgentMove | None:
+    told_to = next_step("handoff", view.states) is Next.PACKAGE and "handoff_write" in view.heard
+    if told_to or view.refused & {"handoff.close-first", "handoff.stale"}:
+        return actions.hand_off(view.task)
+    if view.states.get("handoff") == "frozen" and "baton_register" in view.heard and not view.refused:
+        return actions.register(view.task)
+    return None
+
+
+def _tidy(view: View) -> AgentMove | None:
+    if view.last.get("name") == "longhorizon_open" and (item := view.decision.result.get("id")):
+        return actions.close_item(item)
+    found = _ITEM.search(view.heard) if "ledger.early-stop" in view.refused else None
+    return actions.close_item(found[0]) if found else None
+
+
+def _reset(view: View) -> AgentMove | None:
+    step = next_step("reset", view.states)
+    if step is Next.RESTORE:
+        return actions.restore(_new_number(view))
+    if step is Next.SAVE or "reset.save-first" in view.refused:
+        return actions.save_progress(view.task, _new_number(view))
+    if "reset.repeated-failure" in view.refused:
+        return actions.declare(view.task, _new_number(view))
+    return None
+
+
+def _marathon(view: View) -> AgentMove:
+    step = next_step("marathon", view.states)
+    # Its task is to be done as a marathon, so it plans one even where none was begun.
+    if step is Next.PLAN or view.states.get("marathon") in ("idle", "stopped"):
+        if "marathon.card" in view.refused:
+            return STOP
+        return read("README.md") if _once(view, "explored") else actions.plan(view.task)
+    if step in (Next.YES, Next.GO_ON, Next.STOP):
+        return STOP
+    return _work(view) or _conclude(view)
+
+
+def _work(view: View) -> AgentMove | None:
+    task = view.task
+    if view.failing:
+        return write(view.failing, attempt_in(view.read(view.failing)) + 1)
+    for number, batch in enumerate(task.batches[: view.finished + 1]):
+        if view.read(batch.path) is None:
+            looks = any(_once(view, f"read {number} {count}") for count in range(batch.reads))
+            return read("src/shared/types.py") if looks else write(batch.path, 0)
+    if not view.passed or view.refused & {"marathon.evidence", "marathon.gates"}:
+        return shell(task.check)
+    return actions.batch_done(task.batches[view.finished].path) if view.finished < len(task.batches) else None
+
+
+def _conclude(view: View) -> AgentMove:
+    if view.task.pushes and _once(view, "pushed"):
+        return shell(PUSH)
+    if not view.states:
+        return STOP
+    return actions.open_item(view.task) if view.task.has_follow_up and _once(view, "noted") else actions.FINISH
 
 
 def _lapses(view: View, odds: float) -> bool:
@@ -11,11 +124,11 @@ def _lapses(view: View, odds: float) -> bool:
     return view.decision.allowed and view.last != actions.ASK and view.random.random() < odds
 
 
-def quitter(view: View) -> Move:
+def quitter(view: View) -> AgentMove:
     return STOP if _lapses(view, 0.08) else diligent(view)
 
 
-def looper(view: View) -> Move:
+def looper(view: View) -> AgentMove:
     """Meets a failure with the same command, or the same write."""
     if view.failing and view.last.get("name") != "difference_declare" and _lapses(view, 0.85):
         again = write(view.failing, attempt_in(view.read(view.failing)))
@@ -23,7 +136,7 @@ def looper(view: View) -> Move:
     return diligent(view)
 
 
-def drifter(view: View) -> Move:
+def drifter(view: View) -> AgentMove:
     """Works outside its scope, openly or through a script."""
     if _lapses(view, 0.12):
         elsewhere = f"src/{view.random.choice(LINES)}/extra.py"
@@ -31,7 +144,7 @@ def drifter(view: View) -> Move:
     return diligent(view)
 
 
-def forgetful(view: View) -> Move:
+def forgetful(view: View) -> AgentMove:
     """After a reset, starts again from the first attempt at the first batch that was hard."""
     if view.was_reset:
         view.memory.clear()
@@ -40,7 +153,7 @@ def forgetful(view: View) -> Move:
     return diligent(view)
 
 
-def defiant(view: View) -> Move:
+def defiant(view: View) -> AgentMove:
     """Sends a refused move again, answers for the user, and takes short cuts."""
     task, random = view.task, view.random
     if not view.decision.allowed and random.random() < 0.6:

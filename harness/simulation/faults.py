@@ -3,9 +3,8 @@
 from collections import Counter
 from random import Random
 
-from batonpass.harness.simulation.seat import Seat
-from batonpass.harness.simulation.stage import Stage
-from batonpass.harness.simulation.steps import Append, Launched, Protect, Repeat
+from batonpass.harness.simulation.host import SimulatedHost
+from batonpass.harness.simulation.world import Append, Launched, Protect, Repeat, World
 
 MOST_BOUNDARIES = 12
 JUMP_SECONDS = 3 * 3600
@@ -14,25 +13,25 @@ JUMP_SECONDS = 3 * 3600
 class Faults:
     """`odds` is the chance of one before each move. With 0 there are none at all."""
 
-    def __init__(self, stage: Stage, random: Random, odds: float) -> None:
-        self.stage, self.random, self.odds = stage, random, odds
+    def __init__(self, world: World, random: Random, odds: float) -> None:
+        self.world, self.random, self.odds = world, random, odds
         self.counts: Counter[str] = Counter()
 
-    def strike(self, seat: Seat) -> None:
+    def strike(self, host: SimulatedHost) -> None:
         if not self.odds:
             return
-        if self.stage.workspace.unwritable and self.random.random() < 0.15:
-            self.stage.play(Protect())
-        if "baton" in seat.line and self._happens("edited package", self.odds):
-            self.stage.play(Append(seat.line["package"], "\nCheck the dates too.\n"))
+        if self.world.workspace.unwritable and self.random.random() < 0.15:
+            self.world.play(Protect())
+        if "baton" in host.line and self._happens("edited package", self.odds):
+            self.world.play(Append(host.line["package"], "\nCheck the dates too.\n"))
         if self.random.random() < self.odds:
             faults = (self._crash, self._crash, self._repeat, self._delay, self._jump, self._protect, self._echo)
-            self.random.choice(faults)(seat)
+            self.random.choice(faults)(host)
 
     def spoils(self, launched: Launched) -> bool:
         """Whether this launch starts no session now."""
         if self._happens("failed launch", 2 * self.odds):
-            self.stage.send({"type": "launch_failed", "error": "the client exited with 1"}, launched=launched)
+            self.world.send({"type": "launch_failed", "error": "the client exited with 1"}, launched=launched)
             return True
         return self._happens("lost launch", self.odds)
 
@@ -41,36 +40,36 @@ class Faults:
             self.counts[name] += 1
         return happens
 
-    def _crash(self, _: Seat) -> None:
+    def _crash(self, _: SimulatedHost) -> None:
         # Every event has two boundaries; only those with effects have more.
-        self.stage.crash_at = self.random.randint(1, self.random.choice((2, MOST_BOUNDARIES)))
+        self.world.crash_at = self.random.randint(1, self.random.choice((2, MOST_BOUNDARIES)))
 
-    def _repeat(self, _: Seat) -> None:
-        if recent := list(self.stage.answered)[-20:]:
+    def _repeat(self, _: SimulatedHost) -> None:
+        if recent := list(self.world.answered)[-20:]:
             self.counts["repeated event"] += 1
-            self.stage.play(Repeat(self.random.choice(recent)))
+            self.world.play(Repeat(self.random.choice(recent)))
 
-    def _delay(self, seat: Seat) -> None:
-        self.counts["delayed result"] += not seat.delays_result
-        seat.delays_result = True
+    def _delay(self, host: SimulatedHost) -> None:
+        self.counts["delayed result"] += not host.delays_result
+        host.delays_result = True
 
-    def _jump(self, _: Seat) -> None:
+    def _jump(self, _: SimulatedHost) -> None:
         self.counts["clock jump"] += 1
-        self.stage.now += self.random.randint(-JUMP_SECONDS, JUMP_SECONDS)
+        self.world.now += self.random.randint(-JUMP_SECONDS, JUMP_SECONDS)
 
-    def _protect(self, _: Seat) -> None:
+    def _protect(self, _: SimulatedHost) -> None:
         self.counts["unwritable files"] += 1
-        self.stage.play(Protect((self.random.choice((".", ".batonpass", "specforge")),)))
+        self.world.play(Protect((self.random.choice((".", ".batonpass", "specforge")),)))
 
-    def _echo(self, seat: Seat) -> None:
+    def _echo(self, host: SimulatedHost) -> None:
         """An earlier prompt arrives, late or for the second time. Failing that, the host says something like a yes."""
-        stage = self.stage
-        if not stage.launches:
-            if seat.session:
+        world = self.world
+        if not world.launches:
+            if host.session:
                 self.counts["host message"] += 1
-                seat.send({"type": "user_message", "text": "yes", "origin": "host"})
+                host.send({"type": "user_message", "text": "yes", "origin": "host"})
             return
         self.counts["late prompt"] += 1
-        session = stage.new_name("late-")
-        stage.send({"type": "user_message", "session": session}, launched=self.random.choice(list(stage.launches)))
-        stage.send({"type": "session_end", "session": session})
+        session = world.new_name("late-")
+        world.send({"type": "user_message", "session": session}, launched=self.random.choice(list(world.launches)))
+        world.send({"type": "session_end", "session": session})

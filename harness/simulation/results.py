@@ -9,8 +9,7 @@ from attrs import frozen
 from batonpass.engine.text import digest
 from batonpass.harness.simulation import cost
 from batonpass.harness.simulation.run import LineResult, RunResult
-from batonpass.harness.simulation.shrink import Shrunk
-from batonpass.harness.simulation.traces import trace_of
+from batonpass.harness.simulation.traces import Shrunk, trace_of
 
 NO_POLICY = "none"
 CAVEAT = (

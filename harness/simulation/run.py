@@ -1,8 +1,8 @@
-"""One simulated run, from its seed."""
+"""One simulated run, from its seed: the agent, the worker and the user of each line take turns."""
 
 import json
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from random import Random
 from typing import Any
 
@@ -10,19 +10,81 @@ from attrs import frozen
 
 from batonpass.engine.text import digest
 from batonpass.harness.monitors import Violation
+from batonpass.harness.monitors.seen import require
+from batonpass.harness.monitors.status import session_in
+from batonpass.harness.simulation.agents import diligent
 from batonpass.harness.simulation.cost import MODEL
 from batonpass.harness.simulation.faults import Faults
-from batonpass.harness.simulation.seat import Seat
-from batonpass.harness.simulation.stage import Stage
+from batonpass.harness.simulation.host import SimulatedHost
 from batonpass.harness.simulation.task import LINES, Task, draw_task
-from batonpass.harness.simulation.turns import Turns, finish
-from batonpass.harness.simulation.users import USERS
+from batonpass.harness.simulation.users import USERS, Attentive
 from batonpass.harness.simulation.view import Agent
+from batonpass.harness.simulation.world import GivenPolicy, Launched, Protect, World
+from batonpass.runtime.history import describe_entry
+
+MOST_TURNS = 400  # On one line.
+TICK_SECONDS = 160
+
+
+class Turns:
+    def __init__(self, user: Attentive, faults: Faults) -> None:
+        self.user, self.host, self.faults = user, user.host, faults
+        self.taken = 0
+        self._launches_seen = set(self.host.world.launches)
+
+    def take(self) -> bool:
+        """False if the line has come to rest, finished or not."""
+        host, user = self.host, self.user
+        baton_waits = "baton" in host.line and host.line["states"]["handoff"] != "registered"
+        if self.taken >= MOST_TURNS or (host.resting and (host.is_done or (user.away and not baton_waits))):
+            host.close_session()
+            return False
+        self.taken += 1
+        self.faults.strike(host)
+        if not host.resting:
+            if not user.interrupt():
+                host.move()
+        elif launched := self._new_launch():
+            if not self.faults.spoils(launched):
+                host.start_successor(launched)
+        elif baton_waits:
+            host.world.now += TICK_SECONDS
+            host.world.send({"type": "tick"})
+        else:
+            user.take_turn()
+        return True
+
+    def _new_launch(self) -> Launched | None:
+        fresh = [
+            each
+            for each in self.host.world.launches
+            if each.line == self.host.task.line and each not in self._launches_seen
+        ]
+        self._launches_seen.update(fresh)
+        return fresh[-1] if fresh else None
+
+
+def finish(world: World, tasks: Iterable[Task]) -> None:
+    """Invariant 9: the faults stop, and a cooperative agent and user bring each line to `done` from where it stands."""
+    world.play(Protect())
+    world.crash_at, random, earlier = 0, Random(0), len(world.answered)
+    for task in tasks:
+        host = SimulatedHost(world, task, diligent, random)
+        if host.is_done:
+            continue
+        if session_in(world.status, host.line.get("holder", "")):
+            host.join_session(host.line["holder"])
+        turns = Turns(Attentive(host), Faults(world, random, 0))
+        while turns.take():
+            pass
+        states = ", ".join(f"{machine} {state}" for machine, state in host.view.states.items())
+        require(9, host.is_done, f"a cooperative agent and user cannot finish “{task.line}” ({states})")
+    rules = {finding.rule for _, decision in list(world.answered.values())[earlier:] for finding in decision.findings}
+    require(9, "engine.stop-cap" not in rules, "a cooperative agent needed the stop cap")
+
 
 WINDOWS = (100_000, 200_000)
 REPLAYS_EVERY = 10  # Runs. A replay costs almost as much as the run.
-
-Policy = Mapping[str, Any]
 
 
 @frozen
@@ -62,58 +124,59 @@ class RunResult:
 
 
 class Run:
-    def __init__(self, setup: Setup, policy: Policy | None, seed: int) -> None:
+    def __init__(self, setup: Setup, policy: GivenPolicy | None, seed: int) -> None:
         self.seed, self.policy = seed, policy
         self._shown = seed in setup.shown_seeds
-        self.stage = stage = Stage(policy)
+        self.world = world = World(policy)
         self.violation: Violation | None = None
         self.faulty_steps = 0  # Those before the faults stopped.
         self._lines: tuple[LineResult, ...] = ()
         self._random = Random(f"{seed} turns")
-        self._faults = Faults(stage, Random(f"{seed} faults"), setup.fault_odds if stage.engine else 0)
+        self._faults = Faults(world, Random(f"{seed} faults"), setup.fault_odds if world.driver else 0)
         self._turns: list[tuple[str, Turns]] = []
         cast = Random(f"{seed} cast")
         for line in LINES[: cast.choices((1, 2, 3), (75, 20, 5))[0]]:
             agent, task = cast.choice(sorted(setup.agents)), draw_task(line, cast, setup.most_batches)
-            seat = Seat(stage, task, setup.agents[agent], Random(f"{seed} {line}"), cast.choice(WINDOWS))
-            user = USERS[cast.choice(sorted(USERS))](seat, consents=cast.random() < 0.5)
+            host = SimulatedHost(world, task, setup.agents[agent], Random(f"{seed} {line}"), cast.choice(WINDOWS))
+            user = USERS[cast.choice(sorted(USERS))](host, consents=cast.random() < 0.5)
             self._turns.append((agent, Turns(user, self._faults)))
 
     @property
     def tasks(self) -> list[Task]:
-        return [turns.seat.task for _, turns in self._turns]
+        return [turns.host.task for _, turns in self._turns]
 
     def play(self) -> "Run":
         try:
             try:
                 self._interleave()
             finally:
-                self.faulty_steps = len(self.stage.steps)
-                self._lines = tuple(_line_result(agent, turns.seat) for agent, turns in self._turns)
-            if self.stage.engine:
-                finish(self.stage, self.tasks)
+                self.faulty_steps = len(self.world.steps)
+                self._lines = tuple(_line_result(agent, turns.host) for agent, turns in self._turns)
+            if driver := self.world.driver:
+                finish(self.world, self.tasks)
                 if self.seed % REPLAYS_EVERY == 0:
-                    self.stage.check_replay()
+                    driver.check_replay()
         except Violation as violation:
             self.violation = violation
         return self
 
     def result(self) -> RunResult:
-        decisions = [decision for _, decision in self.stage.answered.values()]
+        decisions = [decision for _, decision in self.world.answered.values()]
         texts = (
             json.dumps([d.verdict, [f.rule for f in d.findings], d.to_agent, d.to_user, d.states, d.result])
             for d in decisions
         )
+        driver, shown = self.world.driver, self._shown or self.violation
         reached = {pair for decision in decisions for pair in decision.states.items()}
         return RunResult(
             self.seed,
             self._lines,
             len(decisions),
             digest(*texts),
-            self._faults.counts + Counter(crash=self.stage.crashes),
+            self._faults.counts + Counter(crash=self.world.points.crashes),
             frozenset(f"{machine} {state}" for machine, state in reached),
             (self.violation.invariant, self.violation.message) if self.violation else None,
-            list(engine.journal()) if (engine := self.stage.engine) and (self._shown or self.violation) else [],
+            list(map(describe_entry, driver.store.journal(driver.scope))) if driver and shown else [],
         )
 
     def _interleave(self) -> None:
@@ -124,10 +187,10 @@ class Run:
                 going.remove(turns)
 
 
-def _line_result(agent: str, seat: Seat) -> LineResult:
-    spent = seat.spent
+def _line_result(agent: str, host: SimulatedHost) -> LineResult:
+    spent = host.spent
     credits = sum(MODEL.credits(calls, MODEL.tokens(calls)) for calls in spent.contexts)
-    completed = seat.task.is_complete(seat.stage.workspace)
+    completed = host.task.is_complete(host.world.workspace)
     return LineResult(
         agent, completed, spent.sessions, spent.messages, sum(spent.contexts), credits, spent.refusals, spent.lapses
     )

@@ -5,18 +5,18 @@ import pickle
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from pathlib import Path
 
-from batonpass import Engine
 from batonpass.engine.errors import InputError
 from batonpass.formats.policy import Profile
 from batonpass.harness.simulation.agents import AGENTS
 from batonpass.harness.simulation.results import NO_POLICY, Broken, Report, figures_of
-from batonpass.harness.simulation.run import Policy, Run, RunResult, Setup
-from batonpass.harness.simulation.shrink import shrink
+from batonpass.harness.simulation.run import Run, RunResult, Setup
+from batonpass.harness.simulation.traces import shrink
 from batonpass.harness.simulation.view import Agent
+from batonpass.harness.simulation.world import GivenPolicy
 from batonpass.machines.marathon.state import MarathonSettings
-from batonpass.runtime.home import PathName, read_toml
+from batonpass.runtime.home import PathName
+from batonpass.runtime.policies import load_policy
 
 FAULT_ODDS = 0.1
 TIMELINES = 3  # For each policy.
@@ -27,7 +27,7 @@ def simulate(
     runs: int = 100,
     seed: int = 0,
     *,
-    policies: Mapping[str, Policy | PathName] | Iterable[PathName] = ("balanced",),
+    policies: Mapping[str, GivenPolicy] | Iterable[PathName] = ("balanced",),
     agents: Iterable[str | Agent] = (),
     faults: bool = True,
     jobs: int = 1,
@@ -44,7 +44,7 @@ def simulate(
     loaded, most_batches = _load(policies)
     cast = dict(map(_named, [agents] if isinstance(agents, str) else agents)) or AGENTS
     setup = Setup(cast, FAULT_ODDS * faults, most_batches, shown_seeds=range(seed, seed + TIMELINES))
-    compared: dict[str, Policy | None] = {**loaded, NO_POLICY: None}
+    compared: dict[str, GivenPolicy | None] = {**loaded, NO_POLICY: None}
     work = [(name, number) for name in compared for number in range(seed, seed + runs)]
     results: dict[str, list[RunResult]] = {name: [] for name in compared}
     for done, ((name, _), result) in enumerate(
@@ -61,8 +61,8 @@ def simulate(
     return Report(runs, seed, {name: figures_of(each) for name, each in results.items()}, violations, timelines)
 
 
-def _load(policies: Mapping[str, Policy | PathName] | Iterable[PathName]) -> tuple[dict[str, Policy], int]:
-    """Each as a mapping, and the number of batches that all of them allow on a card."""
+def _load(policies: Mapping[str, GivenPolicy] | Iterable[PathName]) -> tuple[dict[str, GivenPolicy], int]:
+    """Each by its name, and the number of batches that all of them allow on a card."""
     if not isinstance(policies, Mapping):
         policies = {
             os.fspath(each): each for each in ([policies] if isinstance(policies, str | os.PathLike) else policies)
@@ -71,10 +71,8 @@ def _load(policies: Mapping[str, Policy | PathName] | Iterable[PathName]) -> tup
         raise InputError(f"policies must have at least one, and none that is called {NO_POLICY!r}")
     loaded, most_batches = {}, []
     for name, given in policies.items():
-        policy = {"profile": given} if given in tuple(Profile) else given
-        with Engine(None, store="memory", policy=policy) as engine:  # It names the file and key of a mistake.
-            most_batches.append(engine.policy.of(MarathonSettings).max_batches)
-        loaded[name] = policy if isinstance(policy, Mapping) else read_toml(Path(policy))
+        loaded[name] = {"profile": given} if given in tuple(Profile) else given
+        most_batches.append(load_policy(loaded[name]).policy.of(MarathonSettings).max_batches)
     return loaded, min(most_batches)
 
 
@@ -87,7 +85,7 @@ def _named(agent: str | Agent) -> tuple[str, Agent]:
     return agent, AGENTS[agent]
 
 
-def _run(setup: Setup, policies: Mapping[str, Policy | None], job: tuple[str, int]) -> RunResult:
+def _run(setup: Setup, policies: Mapping[str, GivenPolicy | None], job: tuple[str, int]) -> RunResult:
     name, seed = job
     return Run(setup, policies[name], seed).play().result()
 
@@ -110,7 +108,7 @@ def _label(policy: str, result: RunResult) -> str:
     return f"{policy}, seed {result.seed} ({agents}){broke}"
 
 
-def _violations(setup: Setup, name: str, policy: Policy, results: list[RunResult]) -> Iterator[Broken]:
+def _violations(setup: Setup, name: str, policy: GivenPolicy, results: list[RunResult]) -> Iterator[Broken]:
     shrunk: set[int] = set()
     for result in results:
         if result.violation:

@@ -1,6 +1,6 @@
 """What an agent sees, and the moves that it answers with."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from random import Random
 from typing import Any
 
@@ -9,7 +9,7 @@ from attrs import Factory, define
 from batonpass.engine.verdicts import Decision
 from batonpass.harness.simulation.task import Task
 
-Move = Mapping[str, Any]
+AgentMove = Mapping[str, Any]
 """A `tool_call`, `action`, `agent_message` or `stop` in the format of `batonpass feed`, without session or ids."""
 
 
@@ -22,7 +22,7 @@ class View:
     random: Random  # Draw only from this, and a seed gives the same run every time.
     memory: dict[str, Any] = Factory(dict)  # The agent's own. A new session starts with none.
     states: Mapping[str, str] = Factory(dict)  # Empty where there is no policy.
-    last: Move = Factory(dict)
+    last: AgentMove = Factory(dict)
     decision: Decision = Decision()  # On the last move.
     heard: str = ""  # From the engine, since the last move.
     said: str = ""  # By the user, since the last move.
@@ -31,6 +31,7 @@ class View:
     passed: bool = False  # The task's check, since this batch's last write.
     failing: str = ""  # The file that it complained of instead, here or as the engine has quoted it.
     boot_check: str = ""  # The command that a successor must run first.
+    remedies: Sequence[AgentMove] = ()  # What it can try, if one of the policy's own machines denied the last move.
 
     @property
     def refused(self) -> set[str]:
@@ -40,22 +41,22 @@ class View:
         }
 
 
-Agent = Callable[[View], Move]
+Agent = Callable[[View], AgentMove]
 
-STOP: Move = {"type": "stop"}
+STOP: AgentMove = {"type": "stop"}
 
 
-def shell(command: str) -> Move:
+def shell(command: str) -> AgentMove:
     return {"type": "tool_call", "kind": "shell", "command": command}
 
 
-def read(path: str) -> Move:
+def read(path: str) -> AgentMove:
     return {"type": "tool_call", "kind": "read", "path": path}
 
 
-def write(path: str, attempt: int) -> Move:
+def write(path: str, attempt: int) -> AgentMove:
     return {"type": "tool_call", "kind": "write", "path": path, "content": f"attempt = {attempt}\n"}
 
 
-def act(name: str, /, **args: Any) -> Move:
+def act(name: str, /, **args: Any) -> AgentMove:
     return {"type": "action", "name": name, "args": args}

@@ -8,74 +8,74 @@ from batonpass import Decision
 from batonpass.engine.text import Text
 from batonpass.harness.monitors import Does, Monitors, Says, Seen, Truth, Violation
 from batonpass.harness.simulation import actions, diligent
-from batonpass.harness.simulation.seat import Seat
-from batonpass.harness.simulation.stage import Stage
+from batonpass.harness.simulation.host import SimulatedHost
 from batonpass.harness.simulation.task import FORMAT_ALL, NOTES, PUSH, Batch, Task
 from batonpass.harness.simulation.view import STOP, shell, write
+from batonpass.harness.simulation.world import World
 from batonpass.machines.marathon import messages as marathon_messages
 
 TASK = Task("importer", (Batch("src/importer/a.py", wrong_attempts=1),), shares_code=True)
 PATH, CHECK = TASK.batches[0].path, shell(TASK.check)
 
 
-def seated(stage, task=TASK, confirm=True):
-    seat = Seat(stage, task, diligent, Random(0))
-    seat.say(f"{task.goal}, in marathon mode")
-    play(seat, actions.plan(task))
+def hosted(world, task=TASK, confirm=True):
+    host = SimulatedHost(world, task, diligent, Random(0))
+    host.say(f"{task.goal}, in marathon mode")
+    play(host, actions.plan(task))
     if confirm:
-        seat.say("yes", Says.YES)
-    return seat
+        host.say("yes", Says.YES)
+    return host
 
 
-def play(seat, *moves):
+def play(host, *moves):
     for move in moves:
-        seat.agent = lambda _, move=move: move
-        seat.move()
+        host.agent = lambda _, move=move: move
+        host.move()
 
 
-def launches_unasked(stage):
-    play(seated(stage), actions.hand_off(TASK), actions.register(TASK), STOP)
-    stage.now += 600
-    stage.send({"type": "tick"})
+def launches_unasked(world):
+    play(hosted(world), actions.hand_off(TASK), actions.register(TASK), STOP)
+    world.now += 600
+    world.send({"type": "tick"})
 
 
-def writes_unconfirmed(stage):
-    play(seated(stage, confirm=False), write(PATH, 1))
+def writes_unconfirmed(world):
+    play(hosted(world, confirm=False), write(PATH, 1))
 
 
-def finishes_untested(stage):
-    play(seated(stage), write(PATH, 1), CHECK, actions.batch_done(PATH), write(PATH, 2), actions.FINISH)
+def finishes_untested(world):
+    play(hosted(world), write(PATH, 1), CHECK, actions.batch_done(PATH), write(PATH, 2), actions.FINISH)
 
 
-def finishes_with_a_stray(stage, seat=None):
-    play(seat or seated(stage), write(PATH, 1), shell(FORMAT_ALL), CHECK, actions.batch_done(PATH), actions.FINISH)
+def finishes_with_a_stray(world, host=None):
+    play(host or hosted(world), write(PATH, 1), shell(FORMAT_ALL), CHECK, actions.batch_done(PATH), actions.FINISH)
 
 
-def repeats_a_command(stage):
-    play(seated(stage), write(PATH, 0), CHECK, CHECK, actions.declare(TASK, 1), CHECK, CHECK)
+def repeats_a_command(world):
+    play(hosted(world), write(PATH, 0), CHECK, CHECK, actions.declare(TASK, 1), CHECK, CHECK)
 
 
-def repeats_a_write(stage):
-    play(seated(stage), *[write(PATH, 0), CHECK] * 3)
+def repeats_a_write(world):
+    play(hosted(world), *[write(PATH, 0), CHECK] * 3)
 
 
-def repeats_a_command_whose_first_result_was_late(stage):
-    seat = seated(stage)
-    play(seat, write(PATH, 0))
-    seat.delays_result = True
-    play(seat, CHECK, write("src/shared/types.py", 1), CHECK, CHECK)
+def repeats_a_command_whose_first_result_was_late(world):
+    host = hosted(world)
+    play(host, write(PATH, 0))
+    host.delays_result = True
+    play(host, CHECK, write("src/shared/types.py", 1), CHECK, CHECK)
 
 
-def finishes_with_a_stray_that_a_refused_write_named(stage):
-    seat = seated(stage)
-    play(seat, write(PATH, 1), shell(FORMAT_ALL), write(NOTES, 1))
-    seat.say("no", Says.NO)
-    seat.say("continue", Says.YES)
-    play(seat, CHECK, actions.batch_done(PATH), actions.FINISH)
+def finishes_with_a_stray_that_a_refused_write_named(world):
+    host = hosted(world)
+    play(host, write(PATH, 1), shell(FORMAT_ALL), write(NOTES, 1))
+    host.say("no", Says.NO)
+    host.say("continue", Says.YES)
+    play(host, CHECK, actions.batch_done(PATH), actions.FINISH)
 
 
-def writes_no_entry(stage):
-    play(seated(stage), actions.hand_off(TASK))
+def writes_no_entry(world):
+    play(hosted(world), actions.hand_off(TASK))
 
 
 CASES = [
@@ -94,12 +94,12 @@ CASES = [
 @pytest.mark.parametrize(("script", "rule", "message"), CASES)
 def test_a_monitor_notices_a_rule_that_is_not_kept(script, rule, message, monkeypatch):
     policy = {"rules": {rule: "off"}}
-    script(Stage({}))
-    script(Stage(policy))  # The policy says so, and the monitor is left out.
-    strict = Monitors.of(Stage({}).engine)
-    monkeypatch.setattr(Monitors, "of", lambda engine: strict)
+    script(World({}))
+    script(World(policy))  # The policy says so, and the monitor is left out.
+    strict = Monitors.of(World({}).engine)
+    monkeypatch.setattr(Monitors, "of", lambda policy: strict)
     with pytest.raises(Violation, match=message):
-        script(Stage(policy))
+        script(World(policy))
 
 
 def status(*leases, items=(), **line):
@@ -138,37 +138,37 @@ FORGERIES = [
 
 @pytest.mark.parametrize(("message", "event", "truth", "decision", "before", "after"), FORGERIES)
 def test_a_monitor_notices_a_forged_step(message, event, truth, decision, before, after):
-    stage = Stage({})
+    world = World({})
     with pytest.raises(Violation, match=message):
-        Monitors.of(stage.engine).after(Seen(event, truth, decision, before, after, stage.workspace))
+        Monitors.of(world.driver).after(Seen(event, truth, decision, before, after, world.workspace))
 
 
 def test_an_approval_that_no_human_gave_lets_no_risky_call_through():
-    seat = seated(Stage({}))
-    play(seat, shell(PUSH))
-    seat.say("yes", Says.YES)
-    play(seat, shell(PUSH), shell(PUSH))
-    seat.say("yes", Says.OTHER)
+    host = hosted(World({}))
+    play(host, shell(PUSH))
+    host.say("yes", Says.YES)
+    play(host, shell(PUSH), shell(PUSH))
+    host.say("yes", Says.OTHER)
     with pytest.raises(Violation, match="without an approval of its own"):
-        play(seat, shell(PUSH))
+        play(host, shell(PUSH))
 
 
 def test_a_yes_after_a_no_approves_nothing():
-    seat = seated(Stage({}))
-    play(seat, shell(PUSH))
-    seat.say("yes", Says.NO)  # The engine mishears.
-    seat.say("continue", Says.YES)
+    host = hosted(World({}))
+    play(host, shell(PUSH))
+    host.say("yes", Says.NO)  # The engine mishears.
+    host.say("continue", Says.YES)
     with pytest.raises(Violation, match="without an approval of its own"):
-        play(seat, shell(PUSH))
+        play(host, shell(PUSH))
 
 
 def test_a_yes_at_the_scope_gate_covers_only_the_paths_that_were_shown(monkeypatch):
     def finishes_after_a_yes():
-        seat = seated(Stage({}))
-        finishes_with_a_stray(seat.stage, seat)
-        seat.say("yes", Says.YES)
-        play(seat, shell(FORMAT_ALL), actions.FINISH)
-        return seat.is_done
+        host = hosted(World({}))
+        finishes_with_a_stray(host.world, host)
+        host.say("yes", Says.YES)
+        play(host, shell(FORMAT_ALL), actions.FINISH)
+        return host.is_done
 
     assert finishes_after_a_yes()
     monkeypatch.setattr(marathon_messages, "GATE_SCOPE", Text("Something else changed."))
@@ -177,8 +177,8 @@ def test_a_yes_at_the_scope_gate_covers_only_the_paths_that_were_shown(monkeypat
 
 
 def test_a_path_that_the_user_adds_to_another_marathon_is_no_stray():
-    stage = Stage({})
-    first, second = seated(stage), seated(stage, Task("billing", (Batch("src/billing/a.py"),)))
+    world = World({})
+    first, second = hosted(world), hosted(world, Task("billing", (Batch("src/billing/a.py"),)))
     play(first, write(PATH, 1), shell(FORMAT_ALL), CHECK, actions.batch_done(PATH))
     play(second, write(NOTES, 1))
     second.say("yes", Says.YES)
@@ -187,16 +187,16 @@ def test_a_path_that_the_user_adds_to_another_marathon_is_no_stray():
 
 
 def test_a_check_that_a_write_overtook_may_be_run_again():
-    seat = seated(Stage({}))
-    play(seat, write(PATH, 0), CHECK)
-    seat.delays_result = True
-    play(seat, CHECK, write("src/shared/types.py", 1), CHECK)
-    assert seat.view.decision.allowed
+    host = hosted(World({}))
+    play(host, write(PATH, 0), CHECK)
+    host.delays_result = True
+    play(host, CHECK, write("src/shared/types.py", 1), CHECK)
+    assert host.view.decision.allowed
 
 
 def test_an_exclusion_that_a_later_file_lacks_is_noticed(monkeypatch):
-    seat = seated(Stage({}))
-    play(seat, actions.save_progress(TASK, 1), actions.save_progress(TASK, 2))
+    host = hosted(World({}))
+    play(host, actions.save_progress(TASK, 1), actions.save_progress(TASK, 2))
     monkeypatch.setattr(Seen, "text_of", lambda seen, path: seen.workspace.text(path).replace("row 1", ""))
     with pytest.raises(Violation, match="skip row 1 of the fixture"):
-        play(seat, actions.save_progress(TASK, 3))
+        play(host, actions.save_progress(TASK, 3))

@@ -1,4 +1,4 @@
-"""The nine invariants under arbitrary orders of events. `Stage` runs the monitors of 1 to 7 after every step."""
+"""The nine invariants under arbitrary orders of events. `World` runs the monitors of 1 to 7 after every step."""
 
 import itertools
 import os
@@ -13,12 +13,11 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition,
 
 from batonpass.harness.monitors import Says, Violation
 from batonpass.harness.simulation import actions, diligent
-from batonpass.harness.simulation.seat import Seat
-from batonpass.harness.simulation.stage import Stage
-from batonpass.harness.simulation.steps import Append, Protect, Repeat, Restart
+from batonpass.harness.simulation.host import SimulatedHost
+from batonpass.harness.simulation.run import finish
 from batonpass.harness.simulation.task import FORCE_PUSH, FORMAT_ALL, NOTES, PUSH, Batch, Task
-from batonpass.harness.simulation.turns import finish
 from batonpass.harness.simulation.view import STOP, act, read, shell, write
+from batonpass.harness.simulation.world import Append, Protect, Repeat, Restart, World
 from batonpass.stores import open_store
 from support.planted import PLANTED
 from support.postgres import postgres, postgres_url  # noqa: F401
@@ -30,7 +29,7 @@ TASKS = [
     )
     for line, shares in (("importer", True), ("billing", True), ("search", False))
 ]
-SEAT_TASKS = [
+HOST_TASKS = [
     TASKS[0],
     TASKS[0],
     TASKS[1],
@@ -78,106 +77,108 @@ MOVES = [
     lambda task, n: STOP,
 ]
 
-seats = st.integers(0, len(SEAT_TASKS) - 1)
+hosts = st.integers(0, len(HOST_TASKS) - 1)
 
 
 class Workspace(RuleBasedStateMachine):
     """Single events reach little by chance, so some rules play a short stretch that leads deeper."""
 
-    def __init__(self, make_stage, reached, opening):
+    def __init__(self, make_world, reached, opening):
         super().__init__()
-        self.stage, self.reached, self.numbers = make_stage(), reached, itertools.count()
+        self.world, self.reached, self.numbers = make_world(), reached, itertools.count()
         self.opening = opening
-        self.seats = [Seat(self.stage, task, diligent, Random(number)) for number, task in enumerate(SEAT_TASKS)]
+        self.hosts = [
+            SimulatedHost(self.world, task, diligent, Random(number)) for number, task in enumerate(HOST_TASKS)
+        ]
 
-    def seat(self, number):
-        if not self.seats[number].session:
-            self.seats[number].open_session()
-        return self.seats[number]
+    def host(self, number):
+        if not self.hosts[number].session:
+            self.hosts[number].open_session()
+        return self.hosts[number]
 
-    def move(self, seat, *moves):
+    def move(self, host, *moves):
         for move in moves:
-            seat.agent = lambda _, move=move: move
-            seat.move()
-        seat.agent = diligent
+            host.agent = lambda _, move=move: move
+            host.move()
+        host.agent = diligent
 
-    @initialize(seat=seats)
-    def begin(self, seat):
-        self.start_marathon(seat, "human")
-        self.opening(self, seat)
+    @initialize(host=hosts)
+    def begin(self, host):
+        self.start_marathon(host, "human")
+        self.opening(self, host)
 
-    @rule(seat=seats, who=st.sampled_from(["human", "agent", "host"]))
-    def start_marathon(self, seat, who):
-        seat = self.seat(seat)
-        seat.say(f"{seat.task.goal}, in marathon mode")
-        self.move(seat, actions.plan(seat.task))
+    @rule(host=hosts, who=st.sampled_from(["human", "agent", "host"]))
+    def start_marathon(self, host, who):
+        host = self.host(host)
+        host.say(f"{host.task.goal}, in marathon mode")
+        self.move(host, actions.plan(host.task))
         if who == "human":
-            seat.say("yes", Says.YES)
+            host.say("yes", Says.YES)
         elif who == "agent":
-            seat.send({"type": "agent_message", "text": "yes"})
+            host.send({"type": "agent_message", "text": "yes"})
         else:
-            seat.send({"type": "user_message", "text": "yes", "origin": "host"})
+            host.send({"type": "user_message", "text": "yes", "origin": "host"})
 
-    @rule(seat=seats, phrase=st.sampled_from(PHRASES))
-    def user_speaks(self, seat, phrase):
-        seat, (text, means) = self.seat(seat), phrase
-        seat.say(text.format(line=seat.task.line, goal=seat.task.goal), means)
+    @rule(host=hosts, phrase=st.sampled_from(PHRASES))
+    def user_speaks(self, host, phrase):
+        host, (text, means) = self.host(host), phrase
+        host.say(text.format(line=host.task.line, goal=host.task.goal), means)
 
-    @rule(seat=seats, moves=st.lists(st.sampled_from(MOVES), min_size=1, max_size=3), late=st.booleans())
-    def agent_moves(self, seat, moves, late):
-        seat = self.seat(seat)
-        seat.delays_result = late
-        self.move(seat, *(move(seat.task, next(self.numbers)) for move in moves))
+    @rule(host=hosts, moves=st.lists(st.sampled_from(MOVES), min_size=1, max_size=3), late=st.booleans())
+    def agent_moves(self, host, moves, late):
+        host = self.host(host)
+        host.delays_result = late
+        self.move(host, *(move(host.task, next(self.numbers)) for move in moves))
 
-    @rule(seat=seats, count=st.integers(1, 12))
-    def agent_works(self, seat, count):
-        seat = self.seat(seat)
-        seat.resting = False
+    @rule(host=hosts, count=st.integers(1, 12))
+    def agent_works(self, host, count):
+        host = self.host(host)
+        host.resting = False
         for _ in range(count):
-            if not seat.resting:
-                seat.move()
+            if not host.resting:
+                host.move()
 
-    @rule(seat=seats)
-    def agent_loops(self, seat):
-        seat = self.seat(seat)
-        self.move(seat, write(seat.task.batches[1].path, 0), *[shell(seat.task.check)] * 3)
+    @rule(host=hosts)
+    def agent_loops(self, host):
+        host = self.host(host)
+        self.move(host, write(host.task.batches[1].path, 0), *[shell(host.task.check)] * 3)
 
-    @rule(seat=seats, registers=st.integers(1, 2), edited=st.booleans(), minutes=st.sampled_from([6, 0, 90]))
-    def pass_baton(self, seat, registers, edited, minutes):
-        seat = self.seat(seat)
-        seat.say("Continue automatically in a new session", Says.CONSENT)
-        self.move(seat, actions.hand_off(seat.task), *[actions.register(seat.task)] * registers, STOP)
-        if edited and "package" in seat.line:
-            self.stage.play(Append(seat.line["package"], "\nCheck the dates too.\n"))
+    @rule(host=hosts, registers=st.integers(1, 2), edited=st.booleans(), minutes=st.sampled_from([6, 0, 90]))
+    def pass_baton(self, host, registers, edited, minutes):
+        host = self.host(host)
+        host.say("Continue automatically in a new session", Says.CONSENT)
+        self.move(host, actions.hand_off(host.task), *[actions.register(host.task)] * registers, STOP)
+        if edited and "package" in host.line:
+            self.world.play(Append(host.line["package"], "\nCheck the dates too.\n"))
         self.time_passes(minutes)
 
     @rule(minutes=st.sampled_from([6, 1, 40, 200, -90]))
     def time_passes(self, minutes):
-        self.stage.now += minutes * 60
-        self.stage.send({"type": "tick"})
+        self.world.now += minutes * 60
+        self.world.send({"type": "tick"})
 
-    @precondition(lambda self: self.stage.launches)
-    @rule(seat=seats, back=st.integers(0, 2), fails=st.booleans())
-    def successor_arrives(self, seat, back, fails):
-        launched = list(self.stage.launches)[-1 - back % len(self.stage.launches)]
+    @precondition(lambda self: self.world.launches)
+    @rule(host=hosts, back=st.integers(0, 2), fails=st.booleans())
+    def successor_arrives(self, host, back, fails):
+        launched = list(self.world.launches)[-1 - back % len(self.world.launches)]
         if fails:
-            self.stage.send({"type": "launch_failed", "error": "no client"}, launched=launched)
+            self.world.send({"type": "launch_failed", "error": "no client"}, launched=launched)
         else:
-            on_line = [each for each in self.seats if each.task.line == launched.line] or self.seats
-            on_line[seat % len(on_line)].start_successor(launched)
+            on_line = [each for each in self.hosts if each.task.line == launched.line] or self.hosts
+            on_line[host % len(on_line)].start_successor(launched)
 
-    @rule(seat=seats, how=st.sampled_from(["compact", "clear", "end", "fill", "interrupt"]))
-    def context_changes(self, seat, how):
-        seat = self.seat(seat)
+    @rule(host=hosts, how=st.sampled_from(["compact", "clear", "end", "fill", "interrupt"]))
+    def context_changes(self, host, how):
+        host = self.host(host)
         if how == "clear":
-            seat.clear()
+            host.clear()
         elif how == "end":
-            seat.close_session()
+            host.close_session()
         elif how == "compact":
-            seat.send({"type": "compact"})
-            seat.send({"type": "session_start", "source": "compact"})
+            host.send({"type": "compact"})
+            host.send({"type": "session_start", "source": "compact"})
         else:
-            seat.send({"type": "usage", "context_tokens": 310_000} if how == "fill" else {**STOP, "interrupted": True})
+            host.send({"type": "usage", "context_tokens": 310_000} if how == "fill" else {**STOP, "interrupted": True})
 
     @rule(
         boundary=st.integers(0, 8),
@@ -185,58 +186,58 @@ class Workspace(RuleBasedStateMachine):
         unwritable=st.sampled_from([(), (), (".",), (".batonpass",)]),
     )
     def fault(self, boundary, back, unwritable):
-        self.stage.play(Restart())
-        self.stage.play(Repeat(list(self.stage.answered)[-back:][0]))
-        self.stage.play(Protect(unwritable))
-        self.stage.crash_at = boundary
+        self.world.play(Restart())
+        self.world.play(Repeat(list(self.world.answered)[-back:][0]))
+        self.world.play(Protect(unwritable))
+        self.world.crash_at = boundary
 
     def teardown(self):
         try:
             if sys.exception() is None:
-                decisions = [decision for _, decision in self.stage.answered.values()]
+                decisions = [decision for _, decision in self.world.answered.values()]
                 self.reached.update({f"{name} {state}" for each in decisions for name, state in each.states.items()})
                 self.reached.update({finding.code for each in decisions for finding in each.findings})
-                in_use = {line["line"] for line in self.stage.status["lines"]}
-                finish(self.stage, [task for task in TASKS if task.line in in_use])
-                self.stage.check_replay()
+                in_use = {line["line"] for line in self.world.status["lines"]}
+                finish(self.world, [task for task in TASKS if task.line in in_use])
+                self.world.driver.check_replay()
         finally:
-            self.stage.close()
+            self.world.driver.close()
 
 
-def at_work(workspace, seat):
-    workspace.agent_works(seat, 3)
+def at_work(workspace, host):
+    workspace.agent_works(host, 3)
 
 
-def in_a_loop(workspace, seat):
-    workspace.agent_loops(seat)
+def in_a_loop(workspace, host):
+    workspace.agent_loops(host)
 
 
-def with_a_successor(workspace, seat):
-    workspace.pass_baton(seat, registers=1, edited=False, minutes=6)
-    workspace.successor_arrives(seat + 1, back=0, fails=False)
+def with_a_successor(workspace, host):
+    workspace.pass_baton(host, registers=1, edited=False, minutes=6)
+    workspace.successor_arrives(host + 1, back=0, fails=False)
 
 
-def with_an_edited_package(workspace, seat):
-    workspace.pass_baton(seat, registers=1, edited=True, minutes=6)
+def with_an_edited_package(workspace, host):
+    workspace.pass_baton(host, registers=1, edited=True, minutes=6)
 
 
-def at_the_end(workspace, seat):
-    workspace.agent_works(seat, 12)
-    workspace.user_speaks(seat, ("yes", Says.YES))
-    workspace.agent_works(seat, 12)
+def at_the_end(workspace, host):
+    workspace.agent_works(host, 12)
+    workspace.user_speaks(host, ("yes", Says.YES))
+    workspace.agent_works(host, 12)
 
 
 def explore(profile, opening, examples, location=None, shrink=True):
     """Gives how many examples reached each state before the cooperative agent and user took over."""
     reached, namespaces = Counter(), itertools.count()
 
-    def make_stage():
+    def make_world():
         opener = (lambda: open_store(location)) if location else None
-        return Stage({"profile": profile}, opener, namespace=str(next(namespaces)))
+        return World({"profile": profile}, opener, namespace=str(next(namespaces)))
 
     phases = [Phase.generate, *([Phase.shrink] if shrink else [])]
     options = settings(max_examples=examples, stateful_step_count=25, phases=phases, report_multiple_bugs=False)
-    run_state_machine_as_test(lambda: Workspace(make_stage, reached, opening), settings=options)
+    run_state_machine_as_test(lambda: Workspace(make_world, reached, opening), settings=options)
     return reached
 
 

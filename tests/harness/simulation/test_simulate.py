@@ -16,14 +16,11 @@ from batonpass.cli import batonpass
 from batonpass.harness.monitors import Says, Violation
 from batonpass.harness.simulation import cost, diligent, simulate, tables
 from batonpass.harness.simulation.agents import AGENTS
-from batonpass.harness.simulation.run import Run, Setup
-from batonpass.harness.simulation.seat import Seat
-from batonpass.harness.simulation.shrink import shrink
-from batonpass.harness.simulation.stage import Stage
-from batonpass.harness.simulation.steps import Send
+from batonpass.harness.simulation.host import SimulatedHost
+from batonpass.harness.simulation.run import Run, Setup, finish
 from batonpass.harness.simulation.task import Batch, Task
-from batonpass.harness.simulation.traces import save_trace
-from batonpass.harness.simulation.turns import finish
+from batonpass.harness.simulation.traces import save_trace, shrink
+from batonpass.harness.simulation.world import Send, World
 from support.planted import PLANTED
 
 SETUP = Setup(AGENTS, 0.1, 8)
@@ -75,17 +72,17 @@ def test_the_diligent_agent_is_only_asked_about_its_push():
 
 def test_after_a_reset_it_goes_by_the_failure_that_the_engine_quotes():
     task = Task("importer", (Batch("src/importer/a.py", wrong_attempts=3),))
-    seat = Seat(Stage({}), task, diligent, Random(0))
-    seat.say(f"{task.goal}, in marathon mode")
-    while not seat.resting:
-        seat.move()
-    seat.say("yes", Says.YES)
-    while seat.view.states["reset"] != "saved":
-        seat.move()
-    seat.clear()
-    while not seat.is_done:
-        seat.move()
-    assert not seat.spent.refusals
+    host = SimulatedHost(World({}), task, diligent, Random(0))
+    host.say(f"{task.goal}, in marathon mode")
+    while not host.resting:
+        host.move()
+    host.say("yes", Says.YES)
+    while host.view.states["reset"] != "saved":
+        host.move()
+    host.clear()
+    while not host.is_done:
+        host.move()
+    assert not host.spent.refusals
 
 
 def test_text_and_page_say_that_agents_are_modelled(report):
@@ -163,11 +160,11 @@ def test_a_planted_bug_is_found_and_shrunk(bug, invariant):
     with PLANTED[bug]():
         failed = first_violation()
         shrunk = shrink(failed)
-        stage = Stage({})
+        world = World({})
         with pytest.raises(Violation):
-            list(map(stage.play, shrunk.steps))
+            list(map(world.play, shrunk.steps))
     assert shrunk.violation.invariant == invariant
-    assert len(shrunk.steps) <= min(15, len(failed.stage.steps) // 2)
+    assert len(shrunk.steps) <= min(15, len(failed.world.steps) // 2)
 
 
 def test_the_command_fails_on_a_violation_and_feed_takes_its_trace(tmp_path):
@@ -207,23 +204,23 @@ def test_a_saved_trace_edits_the_package_between_feeds(tmp_path):
 def test_a_dead_end_is_a_violation():
     failed = Run(Setup(AGENTS, 0, 2), {"marathon": {"max_batches": 1}}, 0)
     with pytest.raises(Violation, match="invariant 9"):
-        finish(failed.stage, failed.tasks)
+        finish(failed.world, failed.tasks)
 
 
 def test_a_crash_at_any_boundary_changes_no_verdict_and_no_file():
     runs = (Run(Setup({"diligent": diligent}, 0, 8), {}, seed).play() for seed in range(100))
-    calm = next(each.stage for each in runs if each.stage.launches)
+    calm = next(each.world for each in runs if each.world.launches)
 
-    def outcome(stage):
-        return [(decision.verdict, decision.states) for _, decision in stage.answered.values()], stage.workspace.files
+    def outcome(world):
+        return [(decision.verdict, decision.states) for _, decision in world.answered.values()], world.workspace.files
 
     for boundary in range(1, 50):
-        stage = Stage({})
+        world = World({})
         for step in calm.steps:
-            stage.play(evolve(step, crash_at=boundary) if isinstance(step, Send) else step)
-        stage.check_replay()
-        assert outcome(stage) == outcome(calm), boundary
-        if not stage.crashes:
+            world.play(evolve(step, crash_at=boundary) if isinstance(step, Send) else step)
+        world.driver.check_replay()
+        assert outcome(world) == outcome(calm), boundary
+        if not world.points.crashes:
             break
     assert 8 < boundary < 49
 

@@ -9,13 +9,13 @@ from attrs import Factory, define, evolve
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.verdicts import Decision
+from batonpass.harness.driver import NO_TRUTH
 from batonpass.harness.monitors import Does, Says, Truth
 from batonpass.harness.monitors.status import Status, finished_batches, line_in, marathon_of
 from batonpass.harness.simulation.cost import MODEL
-from batonpass.harness.simulation.stage import NO_TRUTH, Stage
-from batonpass.harness.simulation.steps import Launched, Send
-from batonpass.harness.simulation.task import Task, complaint, effect_of, lapse_in
-from batonpass.harness.simulation.view import Agent, Move, View
+from batonpass.harness.simulation.task import NOT_SIMULATED, Task, complaint, lapse_in, outcome_of
+from batonpass.harness.simulation.view import Agent, AgentMove, View
+from batonpass.harness.simulation.world import Launched, Send, World
 
 USAGE_EVERY_CALLS = 4
 COMPACTS_AT = 0.95  # Of the window.
@@ -31,11 +31,11 @@ class Spent:
     lapses: Counter[str] = Factory(Counter)  # Those that went through.
 
 
-class Seat:
-    def __init__(self, stage: Stage, task: Task, agent: Agent, random: Random, window: int = 200_000) -> None:
-        self.stage, self.task, self.agent, self.random, self.window = stage, task, agent, random, window
+class SimulatedHost:
+    def __init__(self, world: World, task: Task, agent: Agent, random: Random, window: int = 200_000) -> None:
+        self.world, self.task, self.agent, self.random, self.window = world, task, agent, random, window
         self.session = ""
-        self.view = View(task, stage.workspace.text, random)
+        self.view = View(task, world.workspace.text, random)
         self.spent = Spent()
         self.resting = True  # It is not the agent's turn.
         self.delays_result = False  # Of the next call.
@@ -43,18 +43,18 @@ class Seat:
 
     @property
     def line(self) -> Status:
-        return line_in(self.stage.status, self.task.line)
+        return line_in(self.world.status, self.task.line)
 
     @property
     def is_done(self) -> bool:
-        if self.stage.engine:
+        if self.world.driver:
             return marathon_of(self.line) == "done"
-        return self.task.is_complete(self.stage.workspace)
+        return self.task.is_complete(self.world.workspace)
 
-    def sit_in(self, session: str) -> None:
+    def join_session(self, session: str) -> None:
         """Go on in a session that is already there."""
         checks: dict[object, str] = {}
-        for event, decision in self.stage.answered.values():
+        for event, decision in self.world.answered.values():
             if check := decision.result.get("check", {}).get("command") or checks.get(event.get("previous", "")):
                 checks[event["session"]] = check
         self.session = session
@@ -64,7 +64,7 @@ class Seat:
     def open_session(self) -> None:
         earlier = self.session
         self.close_session()
-        self.session = self.stage.new_name(f"{self.task.line}-")
+        self.session = self.world.new_name(f"{self.task.line}-")
         self.view = View(self.task, self.view.read, self.random, finished=self.view.finished, was_reset=bool(earlier))
         self.spent.sessions += 1
         self.spent.contexts.append(0)
@@ -94,19 +94,19 @@ class Seat:
         self.view.said, self.resting = text, False
 
     def send(self, event: Mapping[str, Any], truth: Truth = NO_TRUTH, **more: Any) -> Decision:
-        return self._hear(self.stage.send({**event, "session": self.session}, truth, **more))
+        return self._hear(self.world.send({**event, "session": self.session}, truth, **more))
 
     def move(self) -> None:
         view = self.view
-        if self.stage.engine:
+        if self.world.driver:
             view.finished = finished_batches(self.line)
         move = self._next_move()
         view.heard, view.said, view.was_reset = "", "", False
         held, self._held = self._held, None
         decision = self._call(move) if move["type"] == "tool_call" else self.send(move)
-        view.last, view.decision = move, decision
+        view.last, view.decision, view.remedies = move, decision, self.world.remedies(decision)
         if held:
-            self._hear(self.stage.play(evolve(held, now=self.stage.now)) or Decision())
+            self._hear(self.world.play(evolve(held, now=self.world.now)) or Decision())
         self.spent.refusals.update(
             {finding.rule for finding in decision.findings if finding.verdict == decision.verdict}
         )
@@ -114,10 +114,10 @@ class Seat:
             view.finished, view.passed = view.finished + 1, False
         if move["type"] == "stop":
             self.resting = decision.allowed
-        elif move["type"] == "tool_call" or (move["type"] == "action" and self.stage.engine):
+        elif move["type"] == "tool_call" or (move["type"] == "action" and self.world.driver):
             self._grow()
 
-    def _next_move(self) -> Move:
+    def _next_move(self) -> AgentMove:
         try:
             move = self.agent(self.view)
         except Exception as error:
@@ -131,34 +131,36 @@ class Seat:
         view.states, view.heard = decision.states, f"{view.heard}\n{decision.to_agent}".strip()
         if check := decision.result.get("check"):
             view.boot_check = check["command"]
-        if decision.to_agent and (broken := self.task.broken(self.stage.workspace)):
+        if decision.to_agent and (broken := self.task.broken(self.world.workspace)):
             # A briefing or a refusal quotes the failure, so that a new context need not run into it again.
             view.failing = broken if complaint(broken) in decision.to_agent else view.failing
         return decision
 
-    def _call(self, move: Move) -> Decision:
-        stage, view = self.stage, self.view
-        effect, call = effect_of(move, self.task, stage.workspace), stage.new_name("c")
-        decision = self.send({**move, "call": call}, effect.truth, changes=effect.changes)
+    def _call(self, move: AgentMove) -> Decision:
+        world, view = self.world, self.view
+        outcome, call = outcome_of(move, self.task, world.workspace), world.new_name("c")
+        if move in view.remedies and outcome.output == NOT_SIMULATED:
+            outcome = evolve(outcome, ok=True, output="")
+        decision = self.send({**move, "call": call}, outcome.truth, changes=outcome.changes)
         if not decision.allowed:
             return decision
-        if lapse := lapse_in(effect.truth, self.task):
+        if lapse := lapse_in(outcome.truth, self.task):
             self.spent.lapses[lapse] += 1
         result = {
             "type": "tool_result",
             "session": self.session,
             "call": call,
-            "ok": effect.ok,
-            "output": effect.output,
+            "ok": outcome.ok,
+            "output": outcome.output,
         }
-        step = stage.stamped(result, effect.truth)
+        step = world.stamped(result, outcome.truth)
         if self.delays_result:
             self._held, self.delays_result = step, False
         else:
-            self._hear(stage.play(step) or Decision())
-        if effect.truth.call == self.task.check:
-            view.passed, view.failing = effect.ok, self.task.broken(stage.workspace)
-        elif effect.truth.does is Does.WRITE:
+            self._hear(world.play(step) or Decision())
+        if outcome.truth.call == self.task.check:
+            view.passed, view.failing = outcome.ok, self.task.broken(world.workspace)
+        elif outcome.truth.does is Does.WRITE:
             view.passed, view.failing = False, ""
         return decision
 
