@@ -44,7 +44,13 @@ class Mentions:
     names: set[str] = Factory(set)
     words: set[str] = Factory(set)
     numbers: set[int] = Factory(set)
-    takes_remainder: bool = False
+    operators: set[str] = Factory(set)
+
+    @property
+    def highest(self) -> int:
+        """No sum of its numbers is higher, nor any product if it multiplies."""
+        sizes = [abs(number) for number in self.numbers if number]
+        return max(sum(sizes), math.prod(sizes) if "*" in self.operators else 0)
 
 
 class Guesses:
@@ -83,12 +89,17 @@ class Guesses:
         """The smallest count that the code cannot tell from this one by comparing it with a number that it names."""
         if field not in self._bounds:
             reading = [each for _, each in self._mentions if field in each.names]
-            highest = max((abs(number) for each in reading for number in each.numbers), default=0)
-            divisors = (abs(number) or 1 for each in reading if each.takes_remainder for number in each.numbers)
+            highest = max((each.highest for each in reading), default=0)
+            divisors = (abs(number) or 1 for each in reading if "%" in each.operators for number in each.numbers)
             self._bounds[field] = max(highest, 1) + 1, math.lcm(*divisors)
         bound, period = self._bounds[field]
         size = min(abs(count), bound + (abs(count) - bound) % period)
         return size if count >= 0 else -size
+
+    def distance(self, field: str, other: str, difference: int) -> int:
+        """As `bounded`, for the difference of two fields. It matters only if some guard or step reads both."""
+        together = any({field, other} <= each.names for _, each in self._mentions)
+        return self.bounded(field, difference) if together else 0
 
     def _about(self, *events: type) -> list[Mentions]:
         return [each for kind, each in self._mentions if any(issubclass(event, kind) for event in events)]
@@ -216,7 +227,7 @@ def _named_by(function: FunctionType, into: Mentions, owners: list[object]) -> l
     instructions = list(_instructions(function.__code__))
     names = {each.argval for each in instructions if each.opcode in dis.hasname}
     into.names |= names
-    into.takes_remainder |= any(each.opname == "BINARY_OP" and "%" in each.argrepr for each in instructions)
+    into.operators |= {each.argrepr.rstrip("=") for each in instructions if each.opname == "BINARY_OP"}
     named = [*inspect.getclosurevars(function).nonlocals.values(), *map(function.__globals__.get, names)]
     owners = [*owners, *(each for each in named if isinstance(each, ModuleType) or attrs.has(type(each)))]
     named += [getattr(owner, name, None) for owner in owners for name in names]

@@ -7,20 +7,25 @@ The search only ever runs real states, so each path that it reports is real. Wha
 - Counts stop at the highest small limit. Calls are counted only in the models that limit them.
 - Of a task's writes and failures the order is kept, and not the numbers. A session's steps are not kept.
 - What is only shown or logged is left out: the inbox, the wording of a question, which warnings were given.
+- In a protocol of the user's own, a count or a length stops above the numbers that its code compares it with.
 """
 
+import math
 import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import lru_cache
+from itertools import combinations
 from typing import Any, NamedTuple
 
-from attrs import AttrsInstance, evolve, fields
+from attrs import AttrsInstance, asdict, evolve, fields, has
 
 from batonpass.engine.codec import Record
 from batonpass.engine.documents import Document, authored_key
+from batonpass.engine.machine import Protocol
 from batonpass.engine.store import Alarm
 from batonpass.engine.text import md5
 from batonpass.formats.package import Package
+from batonpass.harness.guessing import Guesses
 from batonpass.harness.verification.bounds import LONG_PAST_SECONDS, MOST_COUNTED
 from batonpass.machines.handoff.boot.state import Boot
 from batonpass.machines.handoff.state import Baton, Handoff
@@ -32,13 +37,14 @@ from batonpass.machines.reset.state import Exclusion, Reset, Streak, task_key
 from batonpass.machines.reset.trail import Trail
 from batonpass.machines.session.leases import Lease
 
-Table = Mapping[str, Record]
+Stored = Mapping[str, Record]
 
 _NAME = re.compile(r"\b(?:(?:bt|lh)-[0-9a-f]{8}|[0-9a-f]{32}|(?<=~)[0-9a-f]{6})\b")
 _STAMP = re.compile(r"\d{4}-\d\d-\d\d(?:[ T][\d:+]+)?|(?<=PROGRESS)-\d{6}|\d{8}-\d{6}|\b\d{10,}(?:\.\d+)?")
 _LEFT_OUT = re.compile(
     r"workspace|inbox/|flight/|written/|trail/|site/(?!outbox)|of/[^/]+/(?:said|heard)|excluded/.*/name/|document/.*PROGRESS"
 )
+_EARLIEST_TIME = 1e9  # A larger number is taken for a time.
 _md5 = lru_cache(maxsize=4096)(md5)
 
 
@@ -54,48 +60,51 @@ def shape_of_text(text: str) -> Shape:
     return Shape(_STAMP.sub("", _NAME.sub("#", text)), tuple(_NAME.findall(text)))
 
 
-def shape_of_row(row: str, record: Record, now: float, warned: set[str]) -> Shape | None:
-    if _LEFT_OUT.match(row):
+def shape_of_record(key: str, record: Record, now: float, warned: set[str], own: Iterable[Guesses]) -> Shape | None:
+    for guesses in own:
+        if _belongs_to(guesses.protocol, key, value := record.load(object)):
+            return shape_of_text(f"{key} {_bounded(value, '', guesses, now)!r}")
+    if _LEFT_OUT.match(key):
         return None
     value = record.load(object)
     if isinstance(value, Session):
-        return _shape_of_session(row, _session(value, now, warned))
-    unnumbered = row.rpartition("/")[0] if isinstance(value, Exclusion) else row
+        return _shape_of_session(key, _session(value, now, warned))
+    unnumbered = key.rpartition("/")[0] if isinstance(value, Exclusion) else key
     return shape_of_text(f"{unnumbered} {_reduced(value, now)!r}")
 
 
-def fingerprint(shapes: Iterable[Shape], rows: Table, files: Mapping[str, bytes], *, calls: bool) -> int:
-    everything = sorted({*shapes, *_files(files, rows)})
+def fingerprint(shapes: Iterable[Shape], stored: Stored, files: Mapping[str, bytes], *, calls: bool) -> int:
+    everything = sorted({*shapes, *_files(files, stored)})
     numbers: dict[str, int] = {}
     equalities = tuple(numbers.setdefault(name, len(numbers)) for shape in everything for name in shape.names)
-    return hash((tuple(shape.blank for shape in everything), equalities, repr(list(_relations(rows, calls)))))
+    return hash((tuple(shape.blank for shape in everything), equalities, repr(list(_relations(stored, calls)))))
 
 
-def shown_in_status(rows: Table) -> Iterator[Hashable]:
+def shown_in_status(stored: Stored) -> Iterator[Hashable]:
     """What the shapes leave out, though the inbox or the leases in a status depend on it."""
-    for row, record in rows.items():
-        if row.startswith(("inbox/", "lease/", "flight/", "session/")):
+    for key, record in stored.items():
+        if key.startswith(("inbox/", "lease/", "flight/", "session/")):
             match value := record.load(object):
                 case Session():
                     yield value.last_at, value.awake_since
                 case PendingCall():
-                    yield row, value.at, value.asked
+                    yield key, value.at, value.asked
                 case _:
                     yield value
 
 
-def calls_used(row: str, rows: Table) -> tuple[int, int]:
-    """Of the allowance of that row's marathon or boot, and in its session's context."""
-    owner = row.split("/")[1]
-    line = rows.get(line_key(owner)) if row.startswith("marathon/") else None
-    session = rows.get(session_key(line.load(Line).holder if line else owner))
+def calls_used(key: str, stored: Stored) -> tuple[int, int]:
+    """Of the allowance of that record's marathon or boot, and in its session's context."""
+    owner = key.split("/")[1]
+    line = stored.get(line_key(owner)) if key.startswith("marathon/") else None
+    session = stored.get(session_key(line.load(Line).holder if line else owner))
     if session is None:
         return 0, 0
     calls = session.load(Session).context.calls
-    return calls - rows[row].load(Marathon).calls_before, calls
+    return calls - stored[key].load(Marathon).calls_before, calls
 
 
-# One row
+# One record
 
 
 def _reduced(value: Any, now: float) -> object:
@@ -155,8 +164,8 @@ def _session(session: Session, now: float, warned: set[str]) -> tuple[object, ..
 
 
 @lru_cache(maxsize=20_000)
-def _shape_of_session(row: str, session: tuple[object, ...]) -> Shape:
-    return shape_of_text(f"{row} {session}")
+def _shape_of_session(key: str, session: tuple[object, ...]) -> Shape:
+    return shape_of_text(f"{key} {session}")
 
 
 def _values(value: AttrsInstance, **instead: object) -> tuple[object, ...]:
@@ -184,21 +193,55 @@ def _streak(streak: Streak) -> Streak:
     )
 
 
-# Between rows
+# A record of the user's own protocol
 
 
-def _relations(rows: Table, calls: bool) -> Iterator[object]:
-    """What is left of the numbers that mean something only beside another row's."""
-    for row, record in rows.items():
-        value = record.load(object) if row.startswith(("marathon/", "of/", "lease/", "trail/")) else None
+def _belongs_to(protocol: Protocol, key: str, value: object) -> bool:
+    is_a_value = any(isinstance(value, type(machine.blank)) for machine in protocol.machines)
+    return is_a_value or any(kind.name == key.partition("/")[0] for kind in protocol.records)
+
+
+def _bounded(value: Any, field: str, guesses: Guesses, now: float) -> object:
+    match value:
+        case bool():
+            return value
+        case int() | float() if value > _EARLIEST_TIME:
+            return value > now, _is_long_past(value, now)
+        case int() | float():
+            return guesses.bounded(field, math.ceil(value))
+        case tuple() | list():
+            items = dict.fromkeys(repr(_bounded(item, field, guesses, now)) for item in value)
+            return guesses.bounded(field, len(value)), list(items)
+        case set() | frozenset():
+            return sorted(repr(_bounded(item, field, guesses, now)) for item in value)
+        case Mapping():
+            return sorted(repr((name, _bounded(item, field, guesses, now))) for name, item in value.items())
+        case _ if has(type(value)):
+            parts = asdict(value, recurse=False)
+            # Two counters may be compared with each other, so their distance is kept too.
+            numbers = [(name, part) for name, part in parts.items() if type(part) in (int, float)]
+            apart = [
+                guesses.distance(one, other, math.ceil(a - b)) for (one, a), (other, b) in combinations(numbers, 2)
+            ]
+            return [_bounded(part, name, guesses, now) for name, part in parts.items()], apart
+    return value
+
+
+# Between records
+
+
+def _relations(stored: Stored, calls: bool) -> Iterator[object]:
+    """What is left of the numbers that mean something only beside another record's."""
+    for key, record in stored.items():
+        value = record.load(object) if key.startswith(("marathon/", "of/", "lease/", "trail/")) else None
         if calls and isinstance(value, Marathon | Boot):
-            of_allowance, of_context = calls_used(row, rows)
+            of_allowance, of_context = calls_used(key, stored)
             judged_again = isinstance(value, Marathon) and len(value.batches_left) > 1
             yield _counted(of_allowance), judged_again and _counted(of_context)
         elif isinstance(value, Lease):
-            yield value.taken_at >= rows[session_key(value.session)].load(Session).awake_since
+            yield value.taken_at >= stored[session_key(value.session)].load(Session).awake_since
         elif isinstance(value, Trail):
-            reset = rows.get(task_key(row.removeprefix("trail/")))
+            reset = stored.get(task_key(key.removeprefix("trail/")))
             yield from _order(value, reset.load(Reset).streaks if reset else ())
 
 
@@ -209,12 +252,12 @@ def _order(trail: Trail, streaks: tuple[Streak, ...]) -> Iterator[object]:
     yield from dict.fromkeys((change.call, change.undoes, change.at > trail.ran_at) for change in untested)
 
 
-def _files(files: Mapping[str, bytes], rows: Table) -> Iterator[Shape]:
+def _files(files: Mapping[str, bytes], stored: Stored) -> Iterator[Shape]:
     for path, data in files.items():
         digest = _md5(data)
         if "PROGRESS" in path:
-            yield shape_of_text(path)  # However many there are, the rows have all that they say.
-        elif authored_key(path, digest) in rows and "ledger" not in path:
+            yield shape_of_text(path)  # However many there are, the records have all that they say.
+        elif authored_key(path, digest) in stored and "ledger" not in path:
             yield shape_of_text(f"{path} {digest} by the engine")
         elif not path.endswith(".edited"):  # A copy of what was replaced.
             yield shape_of_text(f"{path} {digest} {'' if 'handoff/' in path else data.decode()}")

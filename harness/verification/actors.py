@@ -1,14 +1,17 @@
 """The moves of one session: its user's, its agent's and its host's."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from attrs import evolve, frozen
 
+from batonpass.engine.search import Goal
 from batonpass.engine.verdicts import Decision
+from batonpass.harness.driver import Event, call_and_result
 from batonpass.harness.monitors import Does, Says, Truth, status
-from batonpass.harness.verification.model import Condition, Goal, Move
-from batonpass.harness.verification.scene import Scene
+from batonpass.harness.verification.model import Condition, Move
+from batonpass.harness.verification.state import SearchState
 from batonpass.machines.marathon.state import MarathonSettings
 
 AT_REST = {
@@ -27,49 +30,46 @@ class Actor:
 
     # What can be seen
 
-    def view(self, scene: Scene) -> Mapping[str, Any]:
-        return status.session_in(scene.status, self.session) or _BLANK
+    def view(self, state: SearchState) -> Mapping[str, Any]:
+        return status.session_in(state.seen_status, self.session) or _BLANK
 
     def is_in(self, machine: str, states: str) -> Condition:
         wanted = states.split()
-        return lambda scene: self.view(scene)["states"].get(machine, AT_REST[machine][0]) in wanted
+        return lambda state: self.view(state)["states"].get(machine, AT_REST[machine][0]) in wanted
 
-    def is_asking(self, scene: Scene) -> bool:
-        return bool(self.view(scene)["question"])
+    def is_asking(self, state: SearchState) -> bool:
+        return bool(self.view(state)["question"])
 
-    def has_line(self, scene: Scene) -> bool:
-        return bool(self.view(scene)["line"])
+    def has_line(self, state: SearchState) -> bool:
+        return bool(self.view(state)["line"])
 
-    def is_present(self, scene: Scene) -> bool:
-        return self.view(scene) is not _BLANK
+    def is_present(self, state: SearchState) -> bool:
+        return self.view(state) is not _BLANK
 
-    def has_spent_allowance(self, scene: Scene) -> bool:
-        if not self.is_in("marathon", AT_WORK)(scene):
+    def has_spent_allowance(self, state: SearchState) -> bool:
+        if not self.is_in("marathon", AT_WORK)(state):
             return False
-        return (
-            scene.calls_in_batch(self.view(scene)["line"])
-            >= scene.stage.book.policy.of(MarathonSettings).calls_per_batch
-        )
+        return state.calls_in_batch(self.view(state)["line"]) >= state.book.policy.of(MarathonSettings).calls_per_batch
 
     # Moves
 
     def event(self, name: str, type: str, **fields: Any) -> Move:
-        return self._move(name, lambda scene: self._send(scene, type, Truth(), **fields))
+        return self._move(name, lambda state: self._send(state, type, Truth(), **fields))
 
     def hears(self, text: str, means: Says = Says.OTHER) -> Move:
-        return self._move(f"user “{text}”", lambda scene: self._send(scene, "user_message", Truth(means), text=text))
+        return self._move(f"user “{text}”", lambda state: self._send(state, "user_message", Truth(means), text=text))
 
     def acts(self, name: str, /, **args: Any) -> Move:
-        """An argument that is callable is worked out from the scene."""
+        """An argument that is callable is worked out from the state."""
 
-        def play(scene: Scene) -> bool:
-            given = {field: value(scene) if callable(value) else value for field, value in args.items()}
-            return self._send(scene, "action", Truth(), name=name, args=given).allowed
+        def play(state: SearchState) -> bool:
+            given = {field: value(state) if callable(value) else value for field, value in args.items()}
+            return self._send(state, "action", Truth(), name=name, args=given).allowed
 
         return self._move(name, play)
 
-    def reads(self) -> Move:
-        return self._call("read", Truth(does=Does.READ, call="read"), {"kind": "read", "path": "docs/notes.md"})
+    def reads(self, path: str) -> Move:
+        return self._call(f"read {path}", Truth(does=Does.READ, call="read"), {"kind": "read", "path": path})
 
     def writes(self, path: str, content: str, *, host_approves: bool = False) -> Move:
         truth = Truth(does=Does.WRITE, paths=(path,), call=f"{path} {content}")
@@ -88,33 +88,35 @@ class Actor:
         return self._call(name, truth, {"kind": "shell", "command": command}, files=files, **result)
 
     def shows(self, path: str) -> Move:
-        def play(scene: Scene) -> object:
-            text = scene.workspace.text(path)
-            return self.runs(f"cat {path}", Does.READ, ok=text is not None, output=text or "No such file").play(scene)
+        def play(state: SearchState) -> object:
+            text = state.workspace.text(path)
+            return self.runs(f"cat {path}", Does.READ, ok=text is not None, output=text or "No such file").play(state)
 
         return self._move(f"run `cat {path}`", play)
 
-    def stops(self) -> Move:
-        def play(scene: Scene) -> bool:
-            decision = self._send(scene, "stop", Truth())
-            scene.capped = any(finding.rule == "engine.stop-cap" for finding in decision.findings)
-            return decision.allowed and _is_at_rest(scene)
+    def stops(self, text: str = "") -> Move:
+        def play(state: SearchState) -> bool:
+            decision = self._send(state, "stop", Truth(), **({"text": text} if text else {}))
+            state.capped = any(finding.rule == "engine.stop-cap" for finding in decision.findings)
+            return decision.allowed and _is_at_rest(state)
 
-        return evolve(self._move("stop", play), goal=Goal(self.session, "finish or hand off"))
+        return evolve(
+            self._move(f"stop with “{text}”" if text else "stop", play), goal=Goal(self.session, "finish or hand off")
+        )
 
     def compacts(self) -> Move:
-        def play(scene: Scene) -> None:
-            self._send(scene, "compact", Truth())
-            self._send(scene, "session_start", Truth(), source="compact")
+        def play(state: SearchState) -> None:
+            self._send(state, "compact", Truth())
+            self._send(state, "session_start", Truth(), source="compact")
 
         return self._move("compaction", play)
 
     def arrives(self, name: str = "the baton's prompt", garble: Callable[[str], str] = str) -> Move:
-        def play(scene: Scene) -> None:
-            truth = Truth(baton=scene.launch["baton"])
-            self._send(scene, "user_message", truth, text=garble(scene.launch["prompt"]))
+        def play(state: SearchState) -> None:
+            truth = Truth(baton=state.launch["baton"])
+            self._send(state, "user_message", truth, text=garble(state.launch["prompt"]))
 
-        return self._move(name, play).only(lambda scene: scene.launch)
+        return self._move(name, play).only(lambda state: state.launch)
 
     def _call(
         self,
@@ -129,31 +131,39 @@ class Actor:
     ) -> Move:
         """A call and, if it may run, what it does and its result."""
 
-        def play(scene: Scene) -> bool:
-            decision = self._send(scene, "tool_call", truth, call="c1", **call)
+        def run(state: SearchState, decision: Decision) -> Event | None:
             if not (decision.allowed or (host_approves and decision.verdict == "ask")):
-                return False
-            scene.now += seconds
+                return None
+            state.now += seconds
             for path, content in (files or {}).items():
-                scene.put(path, content)
-            self._send(scene, "tool_result", truth, call="c1", **{"ok": True, "output": "", **result})
-            return True
+                state.put(path, content)
+            return {"ok": True, "output": "", **result}
+
+        def play(state: SearchState) -> bool:
+            def send(event: Event) -> Decision:
+                return self._send(state, event["type"], truth, **event)
+
+            return len(call_and_result(send, {"call": "c1", **call}, partial(run, state))) == 2
 
         return self._move(name, play)
 
-    def _move(self, name: str, play: Callable[[Scene], object]) -> Move:
+    def _move(self, name: str, play: Callable[[SearchState], object]) -> Move:
         return Move(f"{self.session}: {name}", play)
 
-    def _send(self, scene: Scene, type: str, truth: Truth, /, **fields: Any) -> Decision:
-        if scene.workspace.unwritable:
+    def _send(self, state: SearchState, type: str, truth: Truth, /, **fields: Any) -> Decision:
+        if state.workspace.unwritable:
             truth = evolve(truth, disk_fails=True)
-        return scene.send({"type": type, "session": self.session, **fields}, truth)
+        return state.send({"type": type, "session": self.session, **fields}, truth)
 
 
-def _is_at_rest(scene: Scene) -> bool:
+def _is_at_rest(state: SearchState) -> bool:
     """No machine is in the middle of something, and nobody waits for an answer."""
     # A line that was set aside has to be finished too, unless the policy has done away with resuming.
-    resumes = scene.stage.book.policy.rules.get("marathon.resume", "enforce") == "enforce"
-    sessions, lines = scene.status["sessions"], [line for line in scene.status["lines"] if resumes or line["holder"]]
+    resumes = state.book.policy.rules.get("marathon.resume", "enforce") == "enforce"
+    sessions, lines = (
+        state.seen_status["sessions"],
+        [line for line in state.seen_status["lines"] if resumes or line["holder"]],
+    )
     states = [pair for each in (*sessions, *lines) for pair in each["states"].items()]
-    return all(state in AT_REST[machine] for machine, state in states) and not any(s["question"] for s in sessions)
+    resting = all(name in AT_REST[machine] for machine, name in states if machine in AT_REST)
+    return resting and not any(s["question"] for s in sessions)

@@ -7,7 +7,7 @@ from batonpass.formats.archive import archive_name
 from batonpass.harness.monitors import Does, Says
 from batonpass.harness.verification.actors import Actor
 from batonpass.harness.verification.bounds import FULL_CONTEXT_TOKENS, LIMITS, SHORT_WAIT_SECONDS
-from batonpass.harness.verification.scene import FILES, Scene
+from batonpass.harness.verification.state import FILES, SearchState
 
 A, B = Actor("a"), Actor("b")
 APP, NOTES = "src/app.py", "docs/notes.md"
@@ -36,18 +36,21 @@ class Moves:
         self.go_on = hears("continue", Says.YES)
         self.pause = hears("pause").unhelpful()
         self.set_aside = hears("set it aside").unhelpful()
-        self.read = actor.reads()
+        self.read = actor.reads(NOTES)
         self.write = actor.works(path, FILES[path])
         self.edit = actor.works(path, "size = 1\n")
         self.test = runs("pytest")
         self.fail = runs("pytest", ok=False, exit_code=1, output="KeyError: 'id'").unhelpful()
         self.fail_alike = runs("pytest -x", ok=False, exit_code=1, output="KeyError: 'id'").unhelpful()
+        self.fail_otherwise = runs("pytest -x", ok=False, exit_code=1, output="ValueError: no header").unhelpful()
+        self.poll = runs("sleep 5; cat build.log", ok=False, exit_code=1, output="No such file").unhelpful()
         self.ask = acts("ask_user", question="Which parser shall I use?")
         self.status = acts("status")
         self.stop = actor.stops()
         self.interrupt = event("interrupt", "stop", interrupted=True).unhelpful()
         self.compact = actor.compacts()
         self.compact_unwarned = event("compaction without warning", "session_start", source="compact")
+        self.fork = event("forked from session a", "session_start", source="fork", previous=A.session)
         self.end = event("session end", "session_end")
         self.first_level = event("first token level", "usage", context_tokens=LIMITS["handoff"]["token_levels"][0])
         self.third_level = event("third token level", "usage", context_tokens=FULL_CONTEXT_TOKENS)
@@ -144,5 +147,5 @@ def _with_wrong_md5(prompt: str) -> str:
     return re.sub(r"\b[0-9a-f]{32}\b", "0" * 32, prompt)
 
 
-def _first_item(scene: Scene) -> str:
-    return next((entry["id"] for entry in scene.status["ledger"]["entries"]), "")
+def _first_item(state: SearchState) -> str:
+    return next((entry["id"] for entry in state.seen_status["ledger"]["entries"]), "")

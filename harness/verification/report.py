@@ -10,7 +10,7 @@ from batonpass.harness.verification.search import Counterexample, Searched
 
 
 @frozen
-class Report:
+class SearchReport:
     searches: tuple[Searched, ...]
     rows: int
     untaken: tuple[str, ...]
@@ -28,24 +28,26 @@ class Report:
         return not (self.counterexample or (self.untaken and self.needs_every_row))
 
 
-def as_data(report: Report) -> dict[str, Any]:
+def as_data(report: SearchReport) -> dict[str, Any]:
     return {
         "ok": report.ok,
         "states": sum(searched.states for searched in report.searches),
         "seconds": round(report.seconds, 1),
-        "searches": [asdict(each, filter=lambda field, _: field.name != "rows") for each in report.searches],
+        "searches": [
+            asdict(each, filter=lambda field, _: field.name not in ("rows", "said")) for each in report.searches
+        ],
         "rows": report.rows,
         "untaken": list(report.untaken),
         "counterexample": report.counterexample and asdict(report.counterexample),
     }
 
 
-def as_text(report: Report) -> str:
+def as_text(report: SearchReport) -> str:
     return "\n".join([*_table(report), "", *_rows(report), *_verdict(report)])
 
 
-def _table(report: Report) -> Iterator[str]:
-    line = "{:<35}{:<10}{:>8}{:>8}{:>9}{:>7}  {}".format
+def _table(report: SearchReport) -> Iterator[str]:
+    line = "{:<34} {:<10}{:>8}{:>8}{:>9}{:>7}  {}".format
     yield line("model", "profile", "states", "moves", "crashes", "depth", "").rstrip()
     for each in report.searches:
         counts = (f"{count:,}" for count in (each.states, each.transitions, each.crashes, each.depth))
@@ -56,7 +58,7 @@ def _table(report: Report) -> Iterator[str]:
     yield line("in all", "", *totals, "", f"{report.seconds:.0f} s")
 
 
-def _rows(report: Report) -> Iterator[str]:
+def _rows(report: SearchReport) -> Iterator[str]:
     if report.counterexample:
         return  # A search that fails is cut short.
     yield f"{report.rows - len(report.untaken)} of {report.rows} rows were taken."
@@ -65,7 +67,7 @@ def _rows(report: Report) -> Iterator[str]:
         yield from (f"  {row}" for row in report.untaken)
 
 
-def _verdict(report: Report) -> Iterator[str]:
+def _verdict(report: SearchReport) -> Iterator[str]:
     found = report.counterexample
     if found is None:
         yield "No invariant is broken, and no state is a dead end."

@@ -1,17 +1,18 @@
-"""Breadth first through every state of one model, then backwards from its goals."""
+"""Searches one model on the real engine, with the monitors watching and with crashes."""
 
 import time
-from collections import defaultdict, deque
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from attrs import frozen
 
+from batonpass.engine.search import Path, Played, Search, TooManyStates
+from batonpass.formats.policy import overlaid
 from batonpass.harness.monitors import Violation
-from batonpass.harness.verification.model import Goal, Model, Move
-from batonpass.harness.verification.scene import FILES, Scene
-from batonpass.harness.verification.stage import Stage
+from batonpass.harness.verification.model import Model
+from batonpass.harness.verification.state import FILES, SearchState
+from batonpass.machines.registry import Registry
 
 MAX_STATES = 20_000
 
@@ -37,166 +38,109 @@ class Searched:
     depth: int
     cpu_seconds: float
     rows: frozenset[tuple[str, int]]  # Those taken, by machine and position.
+    said: frozenset[tuple[str, str]]  # Each finding's rule and text.
     counterexample: Counterexample | None
 
 
-class _Path(NamedTuple):
-    """A way to a state, as a list linked backwards."""
-
-    before: "_Path | None"
-    move: Move
-    crash_at: int = 0
-
-    def steps(self) -> list["_Path"]:
-        return [*(self.before.steps() if self.before else ()), self]
-
-
 class _Fault(Exception):
-    def __init__(self, invariant: int, message: str, path: _Path | None) -> None:
-        self.invariant, self.message, self.path = invariant, message, path
+    def __init__(self, invariant: int, message: str, path: Path[SearchState] | None, crash_at: int = 0) -> None:
+        self.invariant, self.message, self.moves = invariant, message, path.moves() if path else []
+        self.crash_at = crash_at  # In the last move.
 
 
-class _Visit(NamedTuple):
-    scene: Scene
-    state: int
-    path: _Path | None
-    upsets: int
-    depth: int
-
-
-def search(model: Model, policy: Mapping[str, Any]) -> Searched:
-    """Stops at the first fault, which is one of the shortest."""
-    began, stage = time.process_time(), Stage(model.machines, policy)
-    graph, counterexample = _Graph(model), None
+def search(model: Model, policy: Mapping[str, Any], known: Registry) -> Searched:
+    """Stops at the first fault, which is one of the shortest. `known` has all that the policy speaks of."""
+    began, counterexample = time.process_time(), None
+    start, searching = _start(model, policy, known), _ModelSearch(model)
     try:
-        graph.explore(Scene(stage))
-        graph.check_goals()
+        searching.run(start)
     except _Fault as fault:
-        steps = fault.path.steps() if fault.path else []
-        moves = tuple(step.move.name for step in steps)
-        counterexample = Counterexample(
-            fault.invariant, fault.message, moves, _events(steps, stage), policy, model.machines
-        )
+        events = _events(_start(model, policy, known, recorded=True), fault)
+        machines = (*model.machines, *(each.name for each in start.registry.custom))
+        moves = tuple(move.name for move in fault.moves)
+        counterexample = Counterexample(fault.invariant, fault.message, moves, events, policy, machines)
     rows = frozenset(
         (name, position)
-        for name, machine in stage.book.machines.items()
+        for name, machine in start.book.machines.items()
         for position, branch in enumerate(machine.chart.branches)
-        if branch in graph.taken
+        if branch in searching.taken
     )
-    counts = len(graph.paths), graph.transitions, graph.crashes, graph.depth
-    return Searched(model.name, policy["profile"], *counts, time.process_time() - began, rows, counterexample)
+    counts = len(searching.paths), searching.transitions, searching.crashes, searching.depth
+    seconds, said = time.process_time() - began, frozenset(start.memory.said)
+    return Searched(model.name, policy["profile"], *counts, seconds, rows, said, counterexample)
 
 
-class _Graph:
+def _start(model: Model, policy: Mapping[str, Any], known: Registry, *, recorded: bool = False) -> SearchState:
+    registry = Registry([*model.machines, *filter(None, [model.own])])
+    # The monitors go by the policy alone, so it must say that the other machines' rules are off.
+    used = {rule for protocol in registry.protocols for rule in protocol.rules}
+    unused = {name: "off" for name, rule in known.rules.items() if not (rule in used or rule.fixed)}
+    # They also need to be told what each move means, which nobody knows of the moves that are made up.
+    return SearchState(
+        registry, known.policy(overlaid(policy, {"rules": unused})), watched=not model.own, recorded=recorded
+    )
+
+
+class _ModelSearch(Search[SearchState]):
     def __init__(self, model: Model) -> None:
+        super().__init__(model.moves, model.upsets, model.most_upsets, MAX_STATES)
         self.model = model
-        self.paths: list[_Path | None] = []  # The shortest to each state.
-        self.transitions = self.crashes = self.depth = 0
+        self.crashes = 0
         self.taken: set[object] = set()
-        self._crashed: set[object] = set()
-        self._states: dict[int, int] = {}
-        self._present: list[set[str]] = []  # The sessions of each state.
-        self._fewest_upsets: list[int] = []
-        self._queue: deque[_Visit] = deque()
-        self._leads_to: defaultdict[int, set[int]] = defaultdict(set)  # From where, by a cooperative move.
-        self._reaching: dict[Goal, set[int]] = {move.goal: set() for move in model.moves if move.goal}
+        self._crashed: set[object] = set()  # The kinds of transition.
 
-    def explore(self, scene: Scene) -> None:
-        path = None
-        for move in self.model.opening:
-            if move.when(scene):  # Under a user's policy, an opening may not get as far.
-                path = _Path(path, move)
-                scene = self._play(scene, path)[0]
-        self._arrive(scene, path, 0, 0)
-        while self._queue:
-            visit = self._queue.popleft()
-            if visit.depth > self.depth or not self._queue:
-                self.depth = visit.depth
-                _check_replay(visit)
-            for move in self.model.moves:
-                self._try(visit, move, upset=False)
-            for move in self.model.upsets if visit.upsets < self.model.most_upsets else ():
-                self._try(visit, move, upset=True)
+    def run(self, start: SearchState) -> None:
+        try:
+            self.explore(start, self.model.opening)
+        except TooManyStates:
+            raise _Fault(0, f"the search has not ended after {MAX_STATES:,} states", self.paths[-1]) from None
+        if found := self.dead_end():
+            raise _Fault(9, f"a dead end: no cooperation lets session {found.goal.who} {found.goal.what}", found.path)
 
-    def check_goals(self) -> None:
-        for reaching in self._reaching.values():
-            pending = list(reaching)
-            while pending:
-                fresh = self._leads_to[pending.pop()] - reaching
-                reaching |= fresh
-                pending += fresh
-        for state, path in enumerate(self.paths):
-            for goal, reaching in self._reaching.items():
-                if state not in reaching and goal.session in self._present[state]:
-                    raise _Fault(9, f"a dead end: no cooperation lets session {goal.session} {goal.what}", path)
-
-    def _try(self, visit: _Visit, move: Move, *, upset: bool) -> None:
-        if not move.when(visit.scene):
-            return
-        path = _Path(visit.path, move)
-        scene, reached = self._play(visit.scene, path)
-        state = self._arrive(scene, path, visit.upsets + upset, visit.depth + 1)
-        if move.cooperative and not (upset or scene.capped):
-            self._leads_to[state].add(visit.state)
-            if reached and move.goal:
-                self._reaching[move.goal].add(visit.state)
-
-    def _play(self, before: Scene, path: _Path) -> tuple[Scene, bool]:
-        scene, reached = _play(before, path)
-        self.transitions += 1
-        self.taken |= scene.probe.taken
-        kind = path.move.name, scene.verdicts, frozenset(scene.probe.taken), scene.probe.points
+    def play(self, state: SearchState, path: Path[SearchState]) -> Played[SearchState]:
+        after, reached = _play(state, path)
+        self.taken |= after.taken
+        kind = path.move.name, after.verdicts, frozenset(after.taken), after.crash_points.passed
         if kind not in self._crashed:
             self._crashed.add(kind)
-            self._crash(before, path, scene)
-        return scene, reached
+            self._crash(state, path, after)
+        return Played(after, reached, fair=not after.capped)
 
-    def _arrive(self, scene: Scene, path: _Path | None, upsets: int, depth: int) -> int:
-        state = self._states.setdefault(scene.fingerprint(calls=self.model.limits_calls), len(self._states))
-        if state == len(self.paths):
-            if state == MAX_STATES:
-                raise _Fault(0, f"the search has not ended after {MAX_STATES:,} states", path)
-            self.paths.append(path)
-            self._present.append({session["id"] for session in scene.status["sessions"]})
-            self._fewest_upsets.append(upsets + 1)
-        if upsets < self._fewest_upsets[state]:
-            self._fewest_upsets[state] = upsets
-            self._queue.append(_Visit(scene, state, path, upsets, depth))
-        return state
+    def identity(self, state: SearchState) -> int:
+        return state.fingerprint(calls=self.model.limits_calls)
 
-    def _crash(self, before: Scene, path: _Path, unharmed: Scene) -> None:
+    def present(self, state: SearchState) -> frozenset[str]:
+        return frozenset(session["id"] for session in state.seen_status["sessions"])
+
+    def sample(self, state: SearchState, path: Path[SearchState] | None) -> None:
+        try:
+            state.check_replay()
+        except Violation as violation:
+            raise _Fault(violation.invariant, violation.message, path) from None
+
+    def _crash(self, before: SearchState, path: Path[SearchState], unharmed: SearchState) -> None:
         """Dying anywhere in a move, and hearing the event again, must come to the same as not dying."""
-        expected = unharmed.verdicts, unharmed.fingerprint(calls=self.model.limits_calls)
-        for point in range(1, unharmed.probe.points + 1):
-            crashed = path._replace(crash_at=point)
-            scene = _play(before, crashed)[0]
+        expected = unharmed.verdicts, self.identity(unharmed)
+        for point in range(1, unharmed.crash_points.passed + 1):
+            after = _play(before, path, point)[0]
             self.crashes += 1
-            if (scene.verdicts, scene.fingerprint(calls=self.model.limits_calls)) != expected:
-                raise _Fault(8, "an event that was sent again after a crash had another outcome", crashed)
+            if (after.verdicts, self.identity(after)) != expected:
+                raise _Fault(8, "an event that was sent again after a crash had another outcome", path, point)
 
 
-def _play(before: Scene, path: _Path) -> tuple[Scene, bool]:
-    scene = before.branch(path.crash_at)
+def _play(before: SearchState, path: Path[SearchState], crash_at: int = 0) -> tuple[SearchState, bool]:
+    after = before.branch(crash_at)
     try:
-        return scene, bool(path.move.play(scene))
+        return after, bool(path.move.play(after))
     except Violation as violation:
-        raise _Fault(violation.invariant, violation.message, path) from None
+        raise _Fault(violation.invariant, violation.message, path, crash_at) from None
     except Exception as error:
-        raise _Fault(0, f"an error was raised: {error!r}", path) from error
+        raise _Fault(0, f"an error was raised: {error!r}", path, crash_at) from error
 
 
-def _check_replay(visit: _Visit) -> None:
-    try:
-        visit.scene.check_replay()
-    except Violation as violation:
-        raise _Fault(violation.invariant, violation.message, visit.path) from None
-
-
-def _events(steps: list[_Path], stage: Stage) -> tuple[dict[str, Any], ...]:
+def _events(state: SearchState, fault: _Fault) -> tuple[dict[str, Any], ...]:
     """Play the moves again, this time writing down what is sent."""
-    scene = Scene(stage, recorded=True)
-    events = scene.events
     with suppress(_Fault):
-        for step in steps:
-            scene = _play(scene, step)[0]
-    return tuple(events or ())
+        for number, move in enumerate(fault.moves, 1):
+            state = _play(state, Path(None, move), fault.crash_at if number == len(fault.moves) else 0)[0]
+    return tuple(state.events or ())

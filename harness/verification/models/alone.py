@@ -1,7 +1,6 @@
 """The models of one machine."""
 
 from batonpass.harness.verification import world
-from batonpass.harness.verification.cooperation import handoff, marathon
 from batonpass.harness.verification.model import Model
 from batonpass.harness.verification.models.cast import (
     BALANCED,
@@ -12,7 +11,10 @@ from batonpass.harness.verification.models.cast import (
     b,
     b_arrives,
     close_progress,
+    handoff,
+    marathon,
     resume_marathon,
+    rival,
     tick,
     to_frozen,
     to_launched,
@@ -59,6 +61,12 @@ ALONE = (
         most_upsets=2, profiles=BALANCED,
     ),
     Model(
+        "marathon: a fork", ("marathon",),
+        opening=(*to_running, b.fork),
+        moves=(*marathon(a, a.plan_one), *marathon(rival, rival.plan_one)),
+        profiles=BALANCED,
+    ),
+    Model(
         "marathon: limits", ("marathon",),
         opening=(a.trigger,),
         moves=(*marathon(a, a.plan), a.read.only(under_way)),
@@ -94,6 +102,13 @@ ALONE = (
         opening=(a.request, a.fail, a.fail, a.fail_alike),
         moves=(*alone_in_reset, close_progress),
         upsets=(a.circling, a.compact),
+        profiles=BALANCED,
+    ),
+    Model(
+        "reset: failing while blocked", ("reset",),
+        opening=(a.request, a.fail_alike, a.fail, a.fail, a.fail),
+        moves=(*alone_in_reset, close_progress),
+        upsets=(a.poll, a.fail_otherwise),
         profiles=BALANCED,
     ),
     Model(
@@ -166,6 +181,13 @@ ALONE = (
         moves=(*alone_in_reset, close_progress),
         upsets=(a.compact, a.circling, a.fail),
         most_upsets=2, profiles=ORIGINAL, policy={"rules": {"reset.autosave": "off"}},
+    ),
+    Model(
+        "without reset.restore-first", ("reset",),
+        opening=(a.request, a.fail, a.fail),
+        moves=(*alone_in_reset, close_progress),
+        upsets=(a.compact, a.compact_unwarned, a.fail),
+        most_upsets=2, profiles=ORIGINAL, policy={"rules": {"reset.restore-first": "off"}},
     ),
     Model(
         "without marathon.confirm", ("marathon",),

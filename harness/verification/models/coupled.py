@@ -1,7 +1,6 @@
 """The models of machines that act on each other."""
 
 from batonpass.harness.verification import world
-from batonpass.harness.verification.cooperation import baton_waits, handoff, marathon, reset
 from batonpass.harness.verification.model import Model
 from batonpass.harness.verification.models.cast import (
     BALANCED,
@@ -11,6 +10,10 @@ from batonpass.harness.verification.models.cast import (
     at_work,
     b,
     b_arrives,
+    baton_waits,
+    handoff,
+    marathon,
+    reset,
     rival,
     tick,
     to_frozen,
@@ -39,7 +42,7 @@ COUPLED = (
         opening=(a.request, a.package, a.want_package),
         moves=(
             *handoff(a, a.check), *handoff(b, b.check), a.stop, b.stop.only(b.is_present),
-            rival.package.only(b.is_in("handoff", "closing")).only(lambda scene: not b.has_line(scene)),
+            rival.package.only(b.is_in("handoff", "closing")).only(lambda state: not b.has_line(state)),
         ),
         upsets=(b.resume_line, b.third_level, a.resume_line),
         most_upsets=2, profiles=BALANCED,
@@ -69,6 +72,12 @@ COUPLED = (
             b.third_level.only(b.is_in("marathon", "running")), b.resume_line.only(baton_waits),
             a.resume_marathon.only(b.has_line), b.terminate.only(b.has_line),
         ),
+        profiles=BALANCED,
+    ),
+    Model(
+        "marathon + handoff: no consent", ("marathon", "handoff"),
+        opening=(a.trigger, a.plan, a.yes, a.third_level),
+        moves=(*marathon(a, a.plan), *handoff(a, a.check_archive)),
         profiles=BALANCED,
     ),
     Model(

@@ -15,10 +15,9 @@ from batonpass.engine.turn import RawFinding
 from batonpass.engine.verdicts import Verdict
 from batonpass.harness.verification import as_text, run, verify
 from batonpass.harness.verification.models import MODELS
-from batonpass.harness.verification.scene import Scene
+from batonpass.harness.verification.state import SearchState
 from batonpass.machines.events import Action, Call, Stop
 from batonpass.machines.marathon import halting
-from batonpass.machines.registry import Registry
 from batonpass.machines.session.actions import Status
 from support.planted import PLANTED, silenced
 
@@ -46,7 +45,7 @@ SYMPTOMS = {
 
 
 def search(name, policy=None):
-    return verify(policy and Registry().policy(policy), only=[name], processes=1)
+    return verify(policy, only=[name], processes=1)
 
 
 def what_is_read(status):
@@ -92,14 +91,14 @@ def test_the_machines_pass_with_so_many_states(name):
 
 @pytest.mark.parametrize("name", ["handoff + boot: locked out", "ledger: races and a bad disk"])
 def test_a_remembered_status_is_that_of_the_state(name, monkeypatch):
-    remembered = Scene._status
+    remembered = SearchState._status_after
 
-    def compared(scene):
-        status, fresh = remembered(scene), scene.stage.status(scene.now, scene.store, scene.workspace)
+    def compared(state, *step):
+        status, fresh = remembered(state, *step), state.status()
         assert what_is_read(status) == what_is_read(fresh)
         return status
 
-    monkeypatch.setattr(Scene, "_status", compared)
+    monkeypatch.setattr(SearchState, "_status_after", compared)
     report = search(name)
     assert report.ok, as_text(report)
 
@@ -163,7 +162,7 @@ def test_a_marathon_set_aside_is_no_dead_end_where_resuming_is_off():
 def test_a_row_that_is_never_taken_fails(few_models):
     result = CliRunner().invoke(batonpass, ["verify"])
     assert result.exit_code == 1
-    assert "FAILED: these were not.\n  reset, row 1: " in result.output
+    assert "FAILED: these were not.\n  marathon, row " in result.output
 
 
 def test_under_a_policy_such_a_row_is_only_listed(few_models, tmp_path):
