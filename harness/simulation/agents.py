@@ -35,7 +35,8 @@ def _remedy(view: View) -> AgentMove | None:
         return view.remedies[tried % len(view.remedies)]
     if "refused" not in memory:
         memory.pop("remedies", None)
-    return None if view.decision.verdict == "ask" else memory.pop("refused", None)
+    again: AgentMove | None = None if view.decision.verdict == "ask" else memory.pop("refused", None)
+    return again
 
 
 def _wait(view: View) -> AgentMove | None:

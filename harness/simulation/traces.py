@@ -136,11 +136,13 @@ def _played(shrunk: Shrunk, world: World) -> Iterator[Item]:
 def save_trace(shrunk: Shrunk, folder: Path) -> Path:
     """Write the events, the first files and the policy, and return the script that feeds them."""
     folder = folder.resolve()
-    script, policy, home = [_SCRIPT.format(folder=shlex.quote(str(folder)))], shrunk.policy, Path.cwd()
-    if not isinstance(policy, Mapping):
-        policy, home = read_toml(Path(policy)), Path(policy).resolve().parent
+    script = [_SCRIPT.format(folder=shlex.quote(str(folder)))]
+    if isinstance(given := shrunk.policy, Mapping):
+        policy, home = given, Path.cwd()
+    else:
+        policy, home = read_toml(Path(given)), Path(given).resolve().parent
     if policy.get("machines"):  # The copy of the policy does not lie beside their modules.
-        script.append(f'export PYTHONPATH={shlex.quote(f"{home}:{Path.cwd()}")}"${{PYTHONPATH:+:$PYTHONPATH}}"\n')
+        script.append(f'export PYTHONPATH={shlex.quote(str(home))}"${{PYTHONPATH:+:$PYTHONPATH}}"\n')
     files = {f"start/{path}": text for path, text in FILES.items()} | {"policy.toml": tomlkit.dumps(policy)}
     trace = trace_of(shrunk, (folder / "workspace").as_posix())
     for number, (are_events, items) in enumerate(groupby(trace, key=lambda item: "type" in item)):

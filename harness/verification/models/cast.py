@@ -18,7 +18,7 @@ def marathon(s: Moves, plan: Move) -> tuple[Move, ...]:
 
 
 def reset(s: Moves) -> tuple[Move, ...]:
-    ask = s.ask.only(lambda state: not s.is_asking(state))
+    ask = s.ask.only(lambda state: s.is_in("reset", "blocked")(state) or not s.is_asking(state))
     return _when_due(s, "reset", {Next.SAVE: s.save, Next.RESTORE: s.restore, Next.ASK: ask})
 
 

@@ -78,7 +78,7 @@ COUPLED = (
         "marathon + handoff: no consent", ("marathon", "handoff"),
         opening=(a.trigger, a.plan, a.yes, a.third_level),
         moves=(*marathon(a, a.plan), *handoff(a, a.check_archive)),
-        profiles=BALANCED,
+        profiles=ORIGINAL,
     ),
     Model(
         "marathon + handoff: by hand", ("marathon", "handoff"),

@@ -33,8 +33,8 @@ def own_models(protocol: Protocol, policy: Policy, said: Collection[tuple[str, s
 def _moves(event: Event) -> tuple[Move, ...]:
     match event:
         case {"kind": "shell", "command": command}:
-            failure = {"ok": False, "exit_code": 1, "output": "KeyError: 'id'"}
-            return A.runs(command, host_approves=True), A.runs(command, host_approves=True, **failure)
+            fails = A.runs(command, host_approves=True, ok=False, exit_code=1, output="KeyError: 'id'")
+            return A.runs(command, host_approves=True), fails
         case {"kind": "write", "path": path, "content": content}:
             return (A.writes(path, content, host_approves=True),)
         case {"kind": "read", "path": path}:

@@ -21,6 +21,7 @@ from batonpass.harness.simulation.run import Run, Setup, finish
 from batonpass.harness.simulation.task import Batch, Task
 from batonpass.harness.simulation.traces import save_trace, shrink
 from batonpass.harness.simulation.world import Send, World
+from support.own_machines import policy_file
 from support.planted import PLANTED
 
 SETUP = Setup(AGENTS, 0.1, 8)
@@ -233,3 +234,23 @@ def test_the_cost_model_recovers_an_exact_law_and_is_judged_on_runs_left_out():
     assert (model.rate, model.first_tokens, model.tokens_per_call) == pytest.approx((3e-6, 10_000, 2_000))
     errors = cost.accuracy()
     assert 0 < errors["mean_error"] < errors["mean_error_left_out"] < 0.25
+
+
+def test_the_policys_own_machine_runs_in_workers_and_its_refusals_are_counted(tmp_path):
+    policies = {"team": policy_file(tmp_path, "TESTING")}
+    report = simulate(3, policies=policies, jobs=2)
+    assert report.violations == ()
+    assert report.policies["team"]["refusals"]["testing.first"] >= 3
+    assert report.digest == simulate(3, policies=policies).digest
+
+
+@pytest.mark.parametrize("name", ["NAMED_IN_A_REFUSAL", "NAMED_IN_A_GUARD", "BY_AN_ACTION"])
+def test_the_diligent_agent_finds_the_way_out_of_a_machine_that_it_does_not_know(name, tmp_path):
+    report = simulate(2, policies={"team": policy_file(tmp_path, name)}, agents=["diligent"], faults=False)
+    assert report.violations == ()
+    assert report.policies["team"]["refusals"]["own.first"]
+
+
+def test_a_trap_in_the_policys_own_machine_is_found_and_shrunk(tmp_path):
+    [broken] = simulate(1, policies=[policy_file(tmp_path, "AT_ONCE")], agents=["diligent"], faults=False).violations
+    assert (broken.invariant, len(broken.shrunk.steps)) == (9, 0)  # Any work at all leads into it.
