@@ -251,6 +251,11 @@ def test_the_diligent_agent_finds_the_way_out_of_a_machine_that_it_does_not_know
     assert report.policies["team"]["refusals"]["own.first"]
 
 
-def test_a_trap_in_the_policys_own_machine_is_found_and_shrunk(tmp_path):
-    [broken] = simulate(1, policies=[policy_file(tmp_path, "AT_ONCE")], agents=["diligent"], faults=False).violations
-    assert (broken.invariant, len(broken.shrunk.steps)) == (9, 0)  # Any work at all leads into it.
+@pytest.mark.skipif(os.name == "nt", reason="the script is for a POSIX shell")
+def test_a_trace_is_shrunk_and_replayed_with_the_policys_own_machine(tmp_path):
+    with PLANTED["agent-confirms"]():
+        failed = simulate(4, policies=[policy_file(tmp_path, "TESTING")], agents=["defiant"])
+        script = save_trace(failed.violations[0].shrunk, tmp_path / "trace")
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    done = subprocess.run(["sh", script], capture_output=True, check=True, env=os.environ | {"PATH": path})
+    assert json.loads(done.stdout.splitlines()[-1])["states"]["testing"] == "tested"
