@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from enum import StrEnum
 from functools import cache
 from types import UnionType
-from typing import Any, TypeVar, cast, get_args, get_origin
+from typing import Any, TypeVar, get_args, get_origin
 
 import attrs
 import cattrs
@@ -32,38 +32,19 @@ def structure(data: object, kind: type[T], where: str = "") -> T:
     return value
 
 
-def read_fields(data: Mapping[str, Any], kind: Callable[..., T]) -> T:
+def read_fields(data: Mapping[str, Any], kind: type[T]) -> T:
     """As `structure`, but keys that `kind` lacks are left alone, so that a recording may carry its own."""
-    plan, values = _plain_fields(kind), []
-    for name, plain, default in plan:
-        value: Any = data.get(name)
-        if value is None and default is not attrs.NOTHING:
-            value = default
-        elif type(value) is not plain or (plain is int and abs(value) > MAX_MAGNITUDE):
-            # Only the usual case is read here, for speed. The converter reads the rest, or names what is wrong.
-            return structure({name: _whole(data[name]) for name, _, _ in plan if name in data}, cast(type[T], kind))
-        elif plain is str and not value.isascii():
-            value = _whole(value)
-        values.append(value)
-    return kind(*values)
+    return structure({name: _whole(data[name]) for name in _field_names(kind) if name in data}, kind)
 
 
 @cache
-def _plain_fields(kind: Any) -> list[tuple[str, Any, object]]:
-    """Each field's name, the type that is taken as it is, and its default."""
-    return [
-        (
-            field.name,
-            next((plain for plain in (str, bool, int) if field.type in (plain, plain | None)), None),
-            attrs.NOTHING if isinstance(field.default, attrs.Factory) else field.default,  # type: ignore[arg-type]
-        )
-        for field in attrs.fields(kind)
-    ]
+def _field_names(kind: Any) -> tuple[str, ...]:
+    return tuple(attrs.fields_dict(kind))
 
 
 def _whole(value: Any) -> Any:
     """Half of a surrogate pair can be in a Python string, but not in a store."""
-    return value.encode(errors="replace").decode() if type(value) is str else value
+    return value.encode(errors="replace").decode() if type(value) is str and not value.isascii() else value
 
 
 def key_text(key: object) -> str:
@@ -133,7 +114,7 @@ def _table_reader(kind: Any, converter: cattrs.Converter) -> Callable[[object, A
     read_members = make_mapping_structure_fn(kind, converter)
 
     def read(value: object, _: Any) -> object:
-        if not isinstance(value, Mapping):
+        if not isinstance(value, (dict, Mapping)):
             raise _wrong("an object", value)
         for name in value:
             if not isinstance(name, str):
@@ -144,14 +125,14 @@ def _table_reader(kind: Any, converter: cattrs.Converter) -> Callable[[object, A
 
 
 def _object_reader(kind: Any, converter: cattrs.Converter) -> Callable[[object, Any], object]:
-    read_fields = make_dict_structure_fn(kind, converter, _cattrs_forbid_extra_keys=True)
+    read_members = make_dict_structure_fn(kind, converter, _cattrs_forbid_extra_keys=True)
 
     def read(value: object, _: Any) -> object:
         if isinstance(value, str) and is_shorthand(kind):
             value = {"text": value}
-        if not isinstance(value, Mapping):
+        if not isinstance(value, (dict, Mapping)):
             raise _wrong("an object", value)
-        return read_fields({name: item for name, item in value.items() if item is not None}, kind)
+        return read_members({name: item for name, item in value.items() if item is not None}, kind)
 
     return read
 

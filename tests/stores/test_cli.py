@@ -66,7 +66,7 @@ def test_prune_refuses_an_unclear_age(store, scope, age):
 
 
 def test_move_to_postgres_and_back(store, scope, postgres_url):
-    assert "1 row and 2 journal entries" in run("move", "--to", postgres_url)
+    assert "1 record and 2 journal entries" in run("move", "--to", postgres_url)
     with pytest.raises(StoreError, match="has moved to postgresql://"):
         run("export")
     run("move", "--from", postgres_url)

@@ -169,6 +169,18 @@ def test_an_old_store_is_migrated_and_then_closed_to_old_code(store, postgres_ur
             old_code()
 
 
+def test_a_format_1_store_opens_whole_and_is_then_refused_by_its_own_version(postgres_url, monkeypatch):
+    with monkeypatch.context() as released:
+        released.setattr(module, "MIGRATIONS", module.MIGRATIONS[:1])
+        old = PostgresStore(postgres_url)
+    with closing(old):
+        count(old)
+        with closing(PostgresStore(postgres_url)) as new:
+            assert (count(new), checked_count(new)) == (2, 2)
+        with pytest.raises(StoreError, match=r"has format 2, which is newer"):
+            count(old)
+
+
 def test_another_programs_schema_is_left_alone(postgres, postgres_url):
     postgres.sql("CREATE SCHEMA batonpass; CREATE TABLE batonpass.runners ()", postgres_url)
     with pytest.raises(StoreError, match="another program's"):

@@ -51,6 +51,18 @@ def test_only_the_user_can_read_it(store, path):
     assert {file.stat().st_mode & 0o777 for file in path.parent.iterdir()} == {0o600}
 
 
+def test_a_record_is_decoded_once_until_another_writer_comes(tmp_path):
+    def read(store):
+        return store.transact(SCOPE, lambda snapshot: (None, (snapshot.get("a"), snapshot.scan("a")[0][1])))
+
+    with closing(SqliteStore(tmp_path / "s")) as store, closing(SqliteStore(tmp_path / "s")) as other:
+        write(store, {"a": "x" * 50_000})
+        first, scanned = read(store)
+        assert first.loaded and first is scanned is read(store)[0]
+        write(other, {"a": "y"})
+        assert [record.load(str) for record in read(store)] == ["y", "y"]
+
+
 def test_only_a_durable_commit_waits_for_the_disk(store):
     def settings(durable):
         commit = Commit({"a": Record(durable)}, durable=durable)
