@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from enum import StrEnum
 from functools import cache
 from types import UnionType
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Any, TypeVar, cast, get_args, get_origin
 
 import attrs
 import cattrs
@@ -34,7 +34,8 @@ def structure(data: object, kind: type[T], where: str = "") -> T:
 
 def read_fields(data: Mapping[str, Any], kind: type[T]) -> T:
     """As `structure`, but keys that `kind` lacks are left alone, so that a recording may carry its own."""
-    return structure({name: _whole(data[name]) for name in _field_names(kind) if name in data}, kind)
+    names = _field_names(cast(Any, kind))
+    return structure({name: _whole(data[name]) for name in names if name in data}, kind)
 
 
 @cache
