@@ -1,8 +1,8 @@
 """Connects the engine to agent clients and frameworks.
 
-Each of `claude`, `codex` and `gemini` is a `Host`: it knows its client's formats, and nothing else does.
-`hooks` answers their hooks, `mcp` serves the actions, `setup` writes both into a client's settings, and `launch` starts
-successors. `frameworks` guards agents that run in the caller's own process.
+Each package in `clients` is a `Host`: it knows its client's formats, and nothing else does. `hooks` answers their
+hooks, `mcp` serves the actions, `setup` writes both into a client's settings, and `launch` starts successors.
+`frameworks` guards agents that run in the caller's own process. Questions about state go to `Engine.queries`.
 
 Clients' settings name `batonpass_hook` and `mcp`, so those two never move.
 """
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from batonpass.hosts.clients.host import Host
 
-NAMES = ("claude", "codex", "gemini")
+NAMES = ("claude", "codex", "gemini")  # The packages in `clients`. A new client is registered here, and nowhere else.
 
 
 def host_named(name: str) -> "Host":

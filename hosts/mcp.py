@@ -32,7 +32,7 @@ def make_server(host: str = "", workspace: str = "", session: str = "") -> Serve
     nobody = Caller(session or f"{NO_CLIENT}{uuid.uuid4()}")
     try:
         engine = bridge.engines[workspace]
-    except (BatonpassError, OSError):  # Start all the same: each call then names the trouble, or finds it gone.
+    except (BatonpassError, OSError):  # Start all the same: each call then names the error, or finds it gone.
         engine = Engine(None, store="memory")
     aliases = host_named(host).aliases if host else {}
     actions = {aliases.get(action.name, action.name): action for action in engine.actions()}

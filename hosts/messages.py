@@ -51,6 +51,7 @@ def clipped(text: str, most: int = MAX_CHARACTERS) -> str:
 
 
 def result_text(decision: Decision) -> str:
+    """An action's decision as the text that the agent gets back."""
     # Some clients never print a hook's message, so the agent gets the user's part too.
     for_user = decision.to_user and f"For the user; repeat it to them when you stop:\n{decision.to_user}"
     result = json.dumps(dict(decision.result), ensure_ascii=False, default=str) if decision.result else ""

@@ -24,19 +24,19 @@ def workspace_at(folder: str | Path) -> str:
     start = Path(folder).resolve()
     around = [each for each in (start, *start.parents) if each.is_dir()]
     worktrees = (each for each in around if (each / ".git").exists())
-    projects = (each for each in around if each != Path.home() and is_wired_for_any(each))
+    projects = (each for each in around if each != Path.home() and has_any_hooks(each))
     return find_workspace(next(chain(worktrees, projects, around)))
 
 
 def is_project(folder: Path) -> bool:
-    return folder != Path.home() and ((folder / ".git").exists() or is_wired_for_any(folder))
+    return folder != Path.home() and ((folder / ".git").exists() or has_any_hooks(folder))
 
 
-def is_wired_for_any(project: Path) -> bool:
-    return any(is_wired(project, name) for name in NAMES)
+def has_any_hooks(project: Path) -> bool:
+    return any(has_hooks_for(project, name) for name in NAMES)
 
 
-def is_wired(project: Path, host: str) -> bool:
+def has_hooks_for(project: Path, host: str) -> bool:
     """Whether the client's settings in this folder hold our hooks."""
     return any(edits.our_hooks(files.peek(project / name)) for name in host_named(host).installation().hooks_files)
 

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from batonpass.engine.decoding import decode_text, load_json
+from batonpass.engine.decoding import load_json, to_text
 from batonpass.engine.errors import InputError
 from batonpass.formats.jsonlines import MAX_LINE_BYTES, read_json_lines
 from batonpass.harness.recordings.atif import Atif
@@ -142,17 +142,10 @@ def _whole(path: Path) -> Any:
             f"not one JSON value a line, and past the limit of {MAX_LINE_BYTES >> 20} MiB for a whole file"
         )
     try:
-        text, joins = _BETWEEN_RECORDS.subn("},", _text_of_file(data))
+        text, joins = _BETWEEN_RECORDS.subn("},", to_text(data, ""))
         return _load(f"[{text}]" if joins and not text.lstrip().startswith("[") else text, "")
     except InputError as error:
         raise InputError(str(error).removeprefix(": ")) from None
-
-
-def _text_of_file(data: bytes) -> str:
-    try:
-        return decode_text(data, "") if b"\0" in data else data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return decode_text(data, "")
 
 
 def _items(value: object) -> Iterable[Numbered]:

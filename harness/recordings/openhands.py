@@ -228,6 +228,8 @@ def _sdk_outcome(row: Row) -> Outcome:
 
 
 class OpenHandsOutput(OpenHandsSdk, OpenHands):
+    """Each line of an evaluation's `output.jsonl` holds a run."""
+
     row_is_a_run = True
 
     @staticmethod

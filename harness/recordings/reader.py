@@ -128,6 +128,8 @@ _EVENT_TYPES = (*wire.IN_SESSION, *wire.IN_WORKSPACE)
 
 
 class Events(Reader):
+    """Events as `batonpass feed` takes them. One of the first may name the `workspace`."""
+
     format = "events"
     shares_workspace = True
     knows_every_call = True
@@ -155,7 +157,7 @@ _ARGUMENT_KEYS = {"action", "args", "arguments", "cmd", "command", "observation"
 
 
 def holds_calls(record: object) -> bool:
-    """Whether it has a call or a result in one of the usual shapes, at any depth."""
+    """Whether it has a call or a result in a usual shape, at any depth. This tells missed calls from a mere chat."""
     return any(
         any(_CALL.fullmatch(kind) for kind in _kinds(part))
         or any(value and key != "tool" and _CALL.fullmatch(str(key)) for key, value in part.items())

@@ -116,7 +116,10 @@ class Answer:
 
 
 def reply(hook: Hook, answer: Answer) -> dict[str, Any]:
-    """A pass has no permission decision: "allow" would skip the user's own permission prompt."""
+    """In the format that Claude Code defined and Codex follows.
+
+    A pass has no permission decision: "allow" would skip the user's own permission prompt.
+    """
     to_agent, to_user = clipped(answer.to_agent), clipped(answer.to_user)
     whole: dict[str, Any] = {"systemMessage": to_user} if to_user else {}
     specific: dict[str, Any] = {}

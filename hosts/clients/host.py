@@ -13,11 +13,18 @@ from batonpass.hosts.clients.transcripts import Decoder
 
 
 class Dialect(Protocol):
-    TOOLS: dict[str, str]
+    """A client's `tools` module."""
 
-    def call_fields(self, tool: str, input: object) -> Fields: ...
-    def action_of(self, tool: str, input: object) -> Action | None: ...
-    def is_host_notice(self, text: str) -> bool: ...
+    TOOLS: dict[str, str]  # The built-in tools that change nothing, for `Engine(tools=...)`.
+
+    def call_fields(self, tool: str, input: object) -> Fields:
+        """The `kind` of a `tool_call` event, with its fields."""
+
+    def action_of(self, tool: str, input: object) -> Action | None:
+        """The name and arguments, if the tool is one of batonpass's own actions."""
+
+    def is_host_notice(self, text: str) -> bool:
+        """Whether a prompt was written by the client and not by a person."""
 
 
 @frozen(kw_only=True)

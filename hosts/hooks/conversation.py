@@ -53,10 +53,10 @@ class Conversation:
                 self._notes.parent_unknown, self._notes.forked_at = not self._agent, time.time()
         self._catch_up()
         for event in self._hook.events:
-            self._live(event)
+            self._handle(event)
         return self._with_waiting_text()
 
-    def _live(self, event: hook_events.HookEvent) -> None:
+    def _handle(self, event: hook_events.HookEvent) -> None:
         match event:
             case hook_events.Started("fork", response):
                 if self._notes.parent_unknown:

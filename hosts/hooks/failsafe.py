@@ -12,7 +12,7 @@ from batonpass.hosts.state import leave, state_file
 
 
 def remember_switch(workspace: str, mode: str) -> None:
-    """The switch lives in the store. This copy is for when the store is the trouble."""
+    """The switch lives in the store. This copy is for when the store is what fails."""
     leave("switches", workspace, value=mode)
 
 

@@ -10,7 +10,7 @@ from batonpass.engine.errors import BatonpassError
 from batonpass.hosts import messages
 from batonpass.hosts.hooks.notes import Notes
 from batonpass.hosts.state import stamp_of
-from batonpass.hosts.workspaces import Engines, is_project, is_wired_for_any, workspace_at
+from batonpass.hosts.workspaces import Engines, has_any_hooks, is_project, workspace_at
 
 
 class WorkspaceGoneError(BatonpassError):
@@ -74,7 +74,7 @@ def _new_name(notes: Notes, here: Sequence[str]) -> str:
     candidates = chain(
         (each for each in named if any(each.iterdir())),
         (each for folder in named for each in folder.parents if is_project(each)),
-        filter(is_wired_for_any, (each for each in _beside(Path(notes.workspace)) if inode_of(each) == notes.inode)),
+        filter(has_any_hooks, (each for each in _beside(Path(notes.workspace)) if inode_of(each) == notes.inode)),
     )
     return next((each.as_posix() for each in candidates if inode_of(each) == notes.inode), "")
 

@@ -115,7 +115,7 @@ def notes_in(workspace: str, host: str) -> list[Notes]:
 
 @contextlib.contextmanager
 def editing(session: str, wait_seconds: float = LOCK_SECONDS) -> Iterator[Notes]:
-    """Also puts a session's overlapping hooks in a row."""
+    """Also makes a session's overlapping hooks wait for each other."""
     with open(os.open(state_file("sessions", session), _OPEN, 0o600), "r+b", buffering=0) as file:
         deadline = time.monotonic() + wait_seconds
         while not lock_descriptor(file.fileno(), blocking=False):

@@ -27,7 +27,7 @@ from batonpass.formats.wire import Power
 from batonpass.hosts import NAMES, host_named, workspaces
 from batonpass.hosts.clients.host import Host
 from batonpass.hosts.state import folder_of
-from batonpass.hosts.workspaces import KeptEngine, is_wired
+from batonpass.hosts.workspaces import KeptEngine, has_hooks_for
 from batonpass.runtime.core import Launch
 from batonpass.runtime.home import UserConfig, config_file
 from batonpass.runtime.queries import StoreQueries
@@ -65,7 +65,7 @@ class Launcher:
 
 
 def _check_hooks(host: Host, workspace: Path) -> None:
-    if not is_wired(workspace, host.name):
+    if not has_hooks_for(workspace, host.name):
         raise NotSetUp(
             f"{host.title} has no batonpass hooks in {workspace}. Run `batonpass install {host.name}` there. "
             f"{host.installation().still_to_do}"
@@ -94,7 +94,7 @@ def choose(given: str, config: UserConfig, workspace: str) -> Launcher:
     """The one given, else the user's default, else the only client that is set up in the workspace."""
     if name := given or config.launcher:
         return named(name, config)
-    installed = [name for name in NAMES if is_wired(Path(workspace), name)]
+    installed = [name for name in NAMES if has_hooks_for(Path(workspace), name)]
     if not installed:
         raise NotSetUp(f"no client is set up in {workspace}. Run `batonpass install claude` (or codex, or gemini).")
     if len(installed) > 1:

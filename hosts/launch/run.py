@@ -67,7 +67,10 @@ _SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if
 
 
 class Interrupts:
-    """A `KeyboardInterrupt` at just any moment could lose hold of a session that was being started."""
+    """Ctrl-C, a closed terminal and SIGTERM, heard only where it is safe to stop.
+
+    A `KeyboardInterrupt` at just any moment could lose hold of a session that was being started.
+    """
 
     def __init__(self) -> None:
         self.count = 0
@@ -262,7 +265,7 @@ class Run:
         """The engine first, so that nothing more changes or launches. The screen last, for it may be gone."""
         last = self._sessions[-1]
         try:
-            for client in self._sessions[-2:]:  # Until a successor arrives, the baton is the session's before it.
+            for client in self._sessions[-2:]:  # Until a successor arrives, the baton belongs to the session before it.
                 client.interrupt()
             self._await_call(last)
         finally:

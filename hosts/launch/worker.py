@@ -17,6 +17,8 @@ from batonpass.runtime.home import user_config
 
 
 class ServedWorkspaces:
+    """Those that were named, or else all that the store knows and this machine has."""
+
     def __init__(self, store: Store, named: Sequence[str], launcher: str, tell: Tell, errors: ErrorReporter) -> None:
         self._store, self._named, self._launcher, self._tell, self._errors = store, named, launcher, tell, errors
         # Read now, or a misspelt one would only mean that no workspace is served.
@@ -84,7 +86,7 @@ class Worker:
         self._stop.set()
 
     def once(self) -> bool:
-        """Starts what is due and waits until it has arrived, so that a failed start is known. False after trouble."""
+        """Starts what is due and waits until it has arrived, so that a failed start is known. False after an error."""
         self.served.discover()
         self._visit(self.pool.tick)
         deadline, clean = time.monotonic() + ARRIVAL_SECONDS, True

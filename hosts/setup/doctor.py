@@ -20,7 +20,7 @@ from batonpass.hosts.hooks.bridge import PROBE
 from batonpass.hosts.hooks.notes import forget_notes, notes_in, read_notes
 from batonpass.hosts.setup import edits, files
 from batonpass.hosts.setup.installer import caveats
-from batonpass.hosts.workspaces import engine_for_clients, is_wired, workspace_at
+from batonpass.hosts.workspaces import engine_for_clients, has_hooks_for, workspace_at
 
 WAIT_SECONDS = 90
 
@@ -43,7 +43,7 @@ def installed_around(host: Host, folder: Path) -> Path | None:
     """The nearest folder, this one included, that has our hooks for the client."""
     if is_installed(host, folder):
         return folder
-    return next((each for each in folder.parents if each != Path.home() and is_wired(each, host.name)), None)
+    return next((each for each in folder.parents if each != Path.home() and has_hooks_for(each, host.name)), None)
 
 
 def check_engine(project: Path) -> Iterator[Check]:
@@ -96,12 +96,12 @@ def _check_command(host: Host, project: Path) -> Check:
     session = f"doctor-{uuid.uuid4()}"
     payload = {"hook_event_name": host.prompt_event, "session_id": session, "cwd": str(project), "prompt": PROBE}
     command = host.installation().hooks[host.prompt_event]["command"].removeprefix("& ")
-    trouble = _run(command, project, json.dumps(payload))
+    ending = _run(command, project, json.dumps(payload))
     answered = bool(read_notes(session).fired_at)
     forget_notes(session)
     if answered:
         return Check("hook command", True, "it runs and answers")
-    return Check("hook command", False, f"it does not answer ({trouble}). Reinstall the batonpass package.")
+    return Check("hook command", False, f"it does not answer ({ending}). Reinstall the batonpass package.")
 
 
 def _check_server(installation: Installation, project: Path) -> Check:
@@ -144,10 +144,10 @@ def _check_live(host: Host, project: Path) -> Check:
     if not (client := shutil.which(host.name)):
         return Check("hooks fire", False, f"`{host.name}` is not on the PATH. Install {host.title}.")
     started = time.time()
-    trouble = _run([client, *host.command_line.probe, PROBE], project, "")
+    ending = _run([client, *host.command_line.probe, PROBE], project, "")
     if _last_fired(host, project) >= started:
         return Check("hooks fire", True, f"{host.title} ran them just now")
-    return Check("hooks fire", False, f"{host.title} ran none ({trouble}). {host.installation().still_to_do}")
+    return Check("hooks fire", False, f"{host.title} ran none ({ending}). {host.installation().still_to_do}")
 
 
 def _run(command: str | list[str], project: Path, given: str) -> str:

@@ -6,31 +6,31 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from batonpass.engine.decoding import encoding_of, to_text
 from batonpass.engine.errors import InputError
 from batonpass.hosts.setup import jsontext
-
-_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
-
-
-def _encoding(saved: bytes) -> tuple[bytes, str]:
-    return next(((mark, name) for mark, name in _MARKS.items() if saved.startswith(mark)), (b"", "utf-8"))
 
 
 def read_text(path: Path) -> str:
     """Empty if there is no such file."""
     try:
-        saved = path.read_bytes()
-        mark, encoding = _encoding(saved)
-        return saved.removeprefix(mark).decode(encoding)
+        return to_text(path.read_bytes(), str(path))
     except FileNotFoundError:
         return ""
-    except (OSError, UnicodeError) as error:
+    except OSError as error:
         raise InputError(f"{path} cannot be read ({error}). Nothing was changed.") from error
+    except InputError as error:
+        raise InputError(f"{error}. Nothing was changed.") from error
 
 
 def encode_like(path: Path, text: str) -> bytes:
-    mark, encoding = _encoding(path.read_bytes() if path.exists() else b"")
-    return mark + text.encode(encoding)
+    """In the file's own encoding, with its byte order mark."""
+    saved = path.read_bytes() if path.exists() else b""
+    encoding = encoding_of(saved)
+    if saved.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)):
+        encoding += "-be"  # Else Python would write this machine's byte order.
+    mark = "\ufeff" if saved.decode(encoding).startswith("\ufeff") else ""
+    return (mark + text).encode(encoding)
 
 
 def parse(path: Path, text: str) -> dict[str, Any]:

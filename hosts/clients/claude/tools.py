@@ -139,6 +139,7 @@ def is_host_notice(text: str) -> bool:
 
 
 def success(response: object) -> Outcome:
+    """From the `tool_response` of a PostToolUse hook."""
     fields = mapping(response)
     if is_running(response):
         return unknown()

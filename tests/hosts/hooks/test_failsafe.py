@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from structlog.testing import capture_logs
 
 from batonpass import Engine, StoreError
 from batonpass.hosts import NAMES, host_named
@@ -148,3 +149,20 @@ def test_input_is_utf8_and_output_ascii_under_any_code_page(connect, code_page):
     done = shell(shlex.join([sys.executable, "-m", "batonpass", "hook", "claude"]), payload, PYTHONIOENCODING=code_page)
     assert "长跑" in Reply(json.loads(done.stdout.decode("ascii"))).to_user
     assert client.journal("user_message")[0]["summary"] == text
+
+
+def test_a_fail_safe_answer_is_logged(client, break_engine):
+    client.start()
+    break_engine()
+    with capture_logs() as logged:
+        client.propose("ls")
+    assert [(each["event"], each["session"], each["verdict"]) for each in logged] == [
+        ("fail-safe answered", "s1", "allow")
+    ]
+
+
+def test_the_hooks_load_without_the_engine():
+    program = "import sys, batonpass.hosts.hooks.resident; batonpass.hosts.all_hosts(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    heavy = ("batonpass.machines", "batonpass.analysis", "batonpass.runtime.core", "structlog", "charset_normalizer")
+    assert not [name for name in loaded if name.startswith(heavy)]

@@ -24,6 +24,7 @@ SAVED = {
     "tabs": json.dumps(THEIRS, indent="\t").encode(),
     "notepad": PRETTY.replace("\n", "\r\n").encode("utf-8-sig"),
     "powershell": PRETTY.encode("utf-16"),
+    "big-endian": f"\ufeff{PRETTY}".encode("utf-16-be"),
     "comments": b'// Mine\n{\n  /* "hooks": 1, */\n  "hooks": {\n    // None yet\n  },\n  "theme": 1 // Why\n}\n',
     "empty object": b"{}",
     "empty members": b'{"hooks": {"SessionStart": []}, "mcpServers": {}, "permissions": {"allow": []}}',
