@@ -94,3 +94,25 @@ def test_only_the_end_of_a_long_transcript_is_read(client, offset):
     entries, reached = transcripts.new_entries(host_named(client.name).decoder, str(client.transcript), offset)
     assert {entry.tokens for entry in entries if getattr(entry, "tokens", None)} == {2_000}
     assert reached == client.transcript.stat().st_size
+
+
+def test_a_copy_of_the_history_is_not_heard_again(connect):
+    client = connect("gemini")
+    client.start()
+    client.think(1_000)
+    client.run("ls")
+    client.record({"$set": {"messages": [{"type": "gemini", "id": "old", "content": "Hi.", "tokens": {"input": 9}}]}})
+    client.run("ls")
+    assert readings(client) == [1_000] and client.journal("agent_message") == []
+
+
+def test_of_the_two_copies_that_codex_writes_a_hook_takes_one(connect):
+    client = connect("codex")
+    client.think(1_000, 'I read "token_a".')
+    client.run("ls")
+    message = {"type": "message", "role": "assistant", "content": 'I read "token_a".'}
+    client.record({"type": "response_item", "payload": message})
+    counted = {"type": "token_count", "info": {"last_token_usage": {"input_tokens": 9}}}
+    client.record({"type": "event_msg", "payload": counted})
+    client.run("ls")
+    assert readings(client) == [1_000] and len(client.journal("agent_message")) == 1

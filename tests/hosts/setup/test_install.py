@@ -169,7 +169,7 @@ def test_install_and_doctor_say_if_a_subfolder_is_unguarded(cli, project, name, 
         ("gemini", ".gemini/settings.json", b"[]", "must hold an object"),
         ("codex", ".codex/config.toml", b"model = ", "config.toml"),
         ("codex", ".codex/config.toml", b"mcp_servers = 1", "mcp_servers"),
-        ("codex", ".codex/hooks.json", b'{"a": "\xe9"}', "cannot be read"),
+        ("codex", ".codex/hooks.json", b'{"a": "\xe9"}', "save it as UTF-8"),
     ],
 )
 def test_settings_that_do_not_parse_are_left_alone(cli, project, name, file, content, cause):
