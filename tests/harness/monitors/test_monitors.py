@@ -140,7 +140,7 @@ FORGERIES = [
 def test_a_monitor_notices_a_forged_step(message, event, truth, decision, before, after):
     world = World({})
     with pytest.raises(Violation, match=message):
-        Monitors.of(world.driver).after(Seen(event, truth, decision, before, after, world.workspace))
+        world.driver.monitors.after(Seen(event, truth, decision, before, after, world.workspace))
 
 
 def test_an_approval_that_no_human_gave_lets_no_risky_call_through():
