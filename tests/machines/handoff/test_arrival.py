@@ -169,3 +169,13 @@ def test_a_brought_package_that_is_no_text_is_reported(folder):
     folder.put(PACKAGE, b"\x89PNG\x00\x01\xff\x00\x00\x02")
     answer = folder.agent().user("resume line importer")
     assert answer.states["boot"] == "none" and "cannot be read" in answer.to_user
+
+
+def test_a_package_that_cannot_be_read_is_kept_and_a_yes_goes_on_with_the_stored_one(folder):
+    prompt, damaged = launched(folder)[2]["prompt"], "## Handoff point · importer · 2026-09-21 14:13\n- Goal\n"
+    folder.put(PACKAGE, damaged)
+    agent = folder.agent()
+    assert agent.user(prompt).states["boot"] == "halted"
+    vouched = agent.user("yes")
+    assert vouched.states["boot"] == "verified" and vouched.result["check"]["command"] == CHECK
+    assert PACKAGE in vouched.to_user and folder.get(PACKAGE) == damaged

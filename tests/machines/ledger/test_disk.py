@@ -206,3 +206,12 @@ def test_replaying_the_journal_gives_the_same_rows(world, agent):
     list(replay(source, scope, copy))
     live, replayed = (store.transact(scope, lambda rows: (None, rows.scan("ledger/"))) for store in (source, copy))
     assert live and live == replayed
+
+
+def test_a_file_that_is_no_text_refuses_writes_until_it_is_repaired(world, agent):
+    item = opened(agent, "Export")
+    whole, picture = world.get(LEDGER), b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x01\x00"
+    world.put(LEDGER, picture)
+    assert denied(close(agent, item), "ledger.corrupt") and (world.root / LEDGER).read_bytes() == picture
+    world.put(LEDGER, whole)
+    assert close(agent, item).allowed

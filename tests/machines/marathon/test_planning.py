@@ -299,3 +299,36 @@ def test_a_policy_can_waive_the_confirmation(make_world, mode):
     card = exploring(make_world(policy=modes(marathon__confirm=mode), git=False)).plan()
     assert card.states["marathon"] == "running" and "All records load" in card.to_user
     assert ("marathon.confirm" in rules(card, "warn")) == (mode == "warn")
+
+
+@pytest.mark.parametrize(
+    ("amendment", "scope", "constraints", "acceptance"),
+    [
+        (
+            "ok but add docs to the scope\nConstraints: be quick\nAcceptance: make",
+            "src docs",
+            "API quick",
+            "pytest make",
+        ),
+        ("change the scope to docs", "docs", "API", "pytest"),
+        ("Replace the constraints\nConstraints: be quick", "src", "quick", "pytest"),
+        ("Replace the acceptance\nAcceptance: make", "src", "API", "make"),
+        ("ok but you may touch README.md too", "src README.md", "API", "pytest"),
+    ],
+    ids=["adds", "scope", "constraints", "acceptance", "mentions"],
+)
+def test_the_user_adds_to_the_terms_or_replaces_them(folder, amendment, scope, constraints, acceptance):
+    request = f"{REQUEST}, in marathon mode\nScope: src\nConstraints: keep the API\nAcceptance: pytest"
+    agent = folder.agent().planned(1, request, constraints=[{"text": "keep the API"}])
+    agent.user(amendment)
+    words = {"API": "keep the API", "quick": "be quick"}
+    card = {
+        "scope": scope.split(),
+        "constraints": [{"text": words[name]} for name in constraints.split()],
+        "acceptance": [{"text": command, "command": command} for command in acceptance.split()],
+    }
+    wrong = [{"scope": [*card["scope"], path]} for path in ("src", "docs", "README.md") if path not in card["scope"]]
+    for key in ("constraints", "acceptance"):
+        wrong += [{key: [{"text": "Fine"} if term is lost else term for term in card[key]]} for lost in card[key]]
+    assert all(denied(agent.plan(1, **card | change), "marathon.card") for change in wrong)
+    assert agent.plan(1, **card).states["marathon"] == "planned"

@@ -79,3 +79,8 @@ def test_each_task_and_each_subagent_has_a_list_of_its_own(world):
         *_, refusal = (fail(who, f"make {name}", by=by) for _ in range(3))
         assert f"Excluded:\n1. make {name}\nNext" in refusal.to_agent
     assert "Excluded:\n1. make docs\nNext" in fail(agent, "make docs").to_agent
+
+
+def test_without_a_failure_there_is_nothing_to_declare(world):
+    refusal = declare(world.agent())
+    assert denied(refusal, "reset.difference") and "No failure" in refusal.to_agent

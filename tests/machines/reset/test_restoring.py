@@ -94,3 +94,16 @@ def test_whoever_takes_a_line_is_told_of_a_failure_that_keeps_coming(make_world,
     fail(first, "make docs", "OSError: no pandoc"), first.package()
     briefing = world.agent().user("resume line importer").to_agent
     assert (f"try it again: {ERROR}" in briefing) == told and "pandoc" not in briefing
+
+
+def test_a_file_that_cannot_be_read_is_named_and_not_restored(world):
+    world.put(PROGRESS, "## Goal\nonly this\n")
+    refusal = restore(world.agent(), change="import")
+    assert denied(refusal, "reset.restore-first") and PROGRESS in refusal.to_agent
+    assert refusal.states["reset"] == "working"
+
+
+def test_a_file_that_is_no_text_is_named_and_not_resumed(world):
+    world.put(PROGRESS, b"\x00\x01\x02")
+    resumed = world.agent().user("resume line import")
+    assert PROGRESS in resumed.to_user and "UTF-8" in resumed.to_user and resumed.states["reset"] == "working"

@@ -6,11 +6,13 @@ from click.testing import CliRunner
 from batonpass import Engine
 from batonpass.cli import batonpass
 from batonpass.formats.progress import parse_progress
+from batonpass.stores.memory import MemoryStore
 from support.loops import (
     CHECK,
     E010,
     ERROR,
     PROGRESS,
+    declare,
     fail,
     progress_files,
     resize,
@@ -221,3 +223,29 @@ def test_a_successor_boots_first_and_then_restores(original):
     successor = original.agent().boot(launch["prompt"])
     assert denied(successor.write("src/util.py"), "reset.restore-first")
     assert restore(successor).allowed and denied(resize(successor, 300, 4000), E010)
+
+
+@pytest.mark.parametrize(
+    ("name", "args"),
+    [
+        ("progress_write", {"goal": "Read rows", "excluded": [], "hypothesis": "A blank line", "next_action": "Skip"}),
+        ("progress_restore", {"approach": "Skip blank lines", "difference": "It changes read()"}),
+        ("progress_close", {"note": "Solved"}),
+    ],
+)
+def test_the_file_is_not_a_subagents_to_write_restore_or_close(world, name, args):
+    refusal = saved(world).send("action", agent="scout", name=name, args=args)
+    assert refusal.verdict == "deny" and "main agent" in refusal.to_agent
+    assert refusal.states["reset"] == "saved" and len(progress_files(world)) == 1
+
+
+def test_a_closed_task_leaves_none_of_its_records(make_world):
+    store, of_a_task = MemoryStore(), {"declared", "excluded", "failed", "progress", "reset", "tried"}
+
+    def kinds():
+        [scope] = store.scopes()
+        return {name.partition("/")[0] for name, _ in store.transact(scope, lambda snapshot: (None, snapshot.scan("")))}
+
+    agent = restored(make_world(store=store, git=False, machines=["reset"]))
+    assert declare(agent).allowed and of_a_task <= kinds()
+    assert agent.shell(CHECK).states["reset"] == "working" and not of_a_task & kinds()
