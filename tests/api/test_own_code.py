@@ -143,7 +143,8 @@ def test_the_policys_folder_comes_before_the_root_and_the_ordinary_path(root, tm
     "command",
     ["policy", "status", "log", "report", "doctor", "diagram review", "diagram marathon", "explain ls", "act",
      "ledger list", "ledger close a b", "handoff verify", "archive a", "store prune --older-than 1h", "off", "unlock",
-     "tick", "install claude --dry-run", "lint batonpass.toml", f"check {EXAMPLE.parent}/runs/pass/ledger.jsonl"],
+     "tick", "simulate --runs 1 --jobs 1",
+     "install claude --dry-run", "lint batonpass.toml", f"check {EXAMPLE.parent}/runs/pass/ledger.jsonl"],
 )  # fmt: skip
 def test_no_command_runs_code_just_because_it_is_there(root, mark, command, monkeypatch):
     monkeypatch.setenv("PATH", "")  # No client that is installed here may be reached.
