@@ -22,7 +22,7 @@ from trials import PURE_LAYERS, Trials
 ROOT = Path(__file__).resolve().parents[2]
 LAYERS = (*PURE_LAYERS, "stores", "hosts", "harness", "cli")
 # The quick tests of rules and readers. Those of real processes, servers and searches would kill more, but slowly.
-TESTS = "analysis api engine formats machines test_*.py"
+TESTS = "analysis api engine formats machines"
 PYTEST = "-qs --disable-warnings --disable-plugin-autoload -p no:cacheprovider -p no:unraisableexception"
 SLOW = "not processes and not even_imported"
 
@@ -76,7 +76,7 @@ def main() -> None:
         files = {path: mutants_of(path, (package / path).read_text(), folder / "mutants") for path in chosen}
         if not options.survivors:
             sys.path.insert(0, os.fspath(copy))
-            tests = options.tests or [os.fspath(each) for name in TESTS.split() for each in copy.glob(f"tests/{name}")]
+            tests = options.tests or [os.fspath(copy / "tests" / name) for name in TESTS.split()]
             trials = Trials(package, copy / "scratch")
             plugins = [trials, Campaign(files, folder, trials, options.seconds, options.anew)]
             flags = [*PYTEST.split(), f"--basetemp={trials.scratch}"]

@@ -97,7 +97,7 @@ PRIVATE = {
     "Protocol": {"needs", "status", "watches"},
     "RecordKind": {"in_use", "expired"},
     "Rule": {"binding"},
-    "RunReport": {"tracks"},
+    "RunReport": {"tracks", "initial_states"},
     "ToolCall": {"fields", "message"},
 }
 # What a member gives, or a list of which it gives: its class is private, and these members of it are promised.
