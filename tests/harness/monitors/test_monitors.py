@@ -96,7 +96,7 @@ def test_a_monitor_notices_a_rule_that_is_not_kept(script, rule, message, monkey
     policy = {"rules": {rule: "off"}}
     script(World({}))
     script(World(policy))  # The policy says so, and the monitor is left out.
-    strict = Monitors.of(World({}).engine)
+    strict = World({}).driver.monitors
     monkeypatch.setattr(Monitors, "of", lambda policy: strict)
     with pytest.raises(Violation, match=message):
         script(World(policy))
