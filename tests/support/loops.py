@@ -58,14 +58,15 @@ def stuck(world, agent=None):
 
 
 def signalled(world):
-    """`stuck`, and the third failure, which signals a reset."""
+    """`stuck` until a reset is signalled, which takes a third failure in the `balanced` profile."""
     agent = stuck(world)
-    assert resize(agent, 300, 4000).allowed and fail(agent).states["reset"] == "signalled"
+    if agent.states["reset"] != "signalled":
+        assert agent.shell("make clean").allowed and fail(agent).states["reset"] == "signalled"
     return agent
 
 
 def saved(world):
-    agent = stuck(world)
+    agent = signalled(world)
     assert save(agent).allowed
     return agent
 

@@ -7,9 +7,9 @@ from support.world import FILES, asked, denied, quiet
 
 
 def test_an_early_stop_names_what_is_left(folder):
-    agent = folder.agent().marathon(2)
+    agent = folder.agent().marathon(2, limits={"mini_compact_calls": 2})
     assert "B1 Step 1; B2 Step 2" in agent.stop().to_agent
-    agent.batch(1, reads=20)
+    assert agent.batch(1).states["marathon"] == "compacted"
     refused = agent.stop()
     assert denied(refused, "marathon.early-stop") and "finished: B2 Step 2." in refused.to_agent
     agent.batch(2)

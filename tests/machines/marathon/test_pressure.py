@@ -47,7 +47,7 @@ def test_only_original_counts_batches(make_world, profile, states):
 
 
 def test_nothing_is_handed_on_after_the_last_batch(folder):
-    assert folder.agent().marathon(1, limits=ROOMY).batch(1, reads=40).states["marathon"] == "verifying"
+    assert folder.agent().marathon(1, limits=ROOMY).batch(1, reads=150).states["marathon"] == "verifying"
 
 
 def test_with_token_readings_balanced_goes_by_those(make_world):

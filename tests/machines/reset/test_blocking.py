@@ -70,7 +70,7 @@ def test_the_predicament_names_the_last_twenty_approaches(world):
     agent = saved(world)
     save(agent, excluded=[{"approach": f"Size {n}", "reason": "OSError"} for n in range(4, 24)]), fail(agent)
     lines = agent.act("ask_user", question=QUESTION).to_user.splitlines()
-    assert lines[2:5] == ["…", "These failed with: OSError", "4. Size 4"]
+    assert lines[2:5] == ["…", "These failed with: OSError", "5. Size 4"]
 
 
 def test_each_task_and_each_subagent_has_a_list_of_its_own(world):

@@ -94,7 +94,7 @@ def test_a_second_change_in_the_archive_closes_its_file_too(world):
 def test_a_save_under_new_names_closes_the_old_ones(world):
     agent = saved(world)
     path = save(agent, task="columns").result["path"]
-    assert opened(world) == [path] and len(newest(world).excluded) == 3
+    assert opened(world) == [path] and len(newest(world).excluded) == 4
 
 
 def test_closing_leaves_a_file_that_another_session_saved_since(world):
@@ -223,7 +223,7 @@ class TestAutosave:
         assert restore(agent).states["reset"] == "signalled" and denied(agent.shell("make"), "reset.save-first")
 
     def test_switched_off_a_signal_goes_with_its_context(self, make_world):
-        world = make_world(policy={"rules": {"reset.autosave": "off"}}, git=False)
+        world = make_world("original", policy={"rules": {"reset.autosave": "off"}}, git=False)
         blocked, on_file = stuck(world), saved(world)
         fail(blocked), on_file.tokens(60_000)
         assert quiet(blocked.compact()) and blocked.shell("make").allowed
@@ -275,7 +275,7 @@ class TestClosing:
         assert "reset.autosave" in rules(agent.end()) and newest(world).trigger == "user-feeling-stuck"
 
     def test_closing_forgets_attempts_counts_and_declarations(self, make_world):
-        agent = saved(make_world(policy={"reset": {"stuck_failures": 3}}, git=False))
+        agent = saved(make_world("original", policy={"reset": {"stuck_failures": 3}}, git=False))
         declare(agent), agent.act("progress_close", note="Dropped"), agent.user("yes")
         agent.act("progress_close", note="Dropped"), agent.shell("make")
         assert quiet(fail(agent)) and fail(agent).allowed and listed(agent) == [CHECK]

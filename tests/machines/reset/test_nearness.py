@@ -153,11 +153,11 @@ def test_without_the_predicament_the_reply_still_permits(make_world):
 def test_e010_can_be_switched(make_world, mode):
     agent = saved(make_world(policy={"rules": {E010: mode}}))
     again = fail(agent)
-    assert again.allowed and (E010 in rules(again)) == (mode == "warn") and again.states["reset"] == "signalled"
+    assert again.allowed and (E010 in rules(again)) == (mode == "warn") and again.states["reset"] == "saved"
     assert agent.act("progress_close", note="Dropped").allowed
 
 
-class TestBalanced:
+class TestWhenOnlyRepeatsAreNear:
     def test_debugging_is_free_until_the_sixth_same_failure(self, world):
         agent = world.agent()
         for _ in range(6):

@@ -46,8 +46,8 @@ def test_neighbours_on_the_excluded_list_share_their_error():
     ]
 
 
-def test_the_same_words_from_another_place_are_no_relapse(world):
-    agent = restored(world)
+def test_the_same_words_from_another_place_are_no_relapse(original):
+    agent = restored(original)
     agent.shell("make docs", ok=False, output=f'Traceback:\n  File "docs/build.py", line 3, in main\n{ERROR}')
     assert agent.write("docs/notes.md").allowed
 
@@ -60,10 +60,10 @@ def test_a_relapse_ends_with_the_file_that_it_was_about(world):
     assert quiet(fail(agent)) and quiet(fail(agent))
 
 
-def test_another_session_that_takes_up_a_relapse_may_try_afresh(world):
-    agent = restored(world)
+def test_another_session_that_takes_up_a_relapse_may_try_afresh(original):
+    agent = restored(original)
     agent.write("src/util.py"), fail(agent), save(agent)
-    other = world.agent()
+    other = original.agent()
     assert restore(other, task="rows").allowed and other.write("docs/notes.md").allowed
 
 
@@ -77,12 +77,12 @@ def test_a_restore_takes_up_the_change_that_it_names(world):
     assert world.engine.status()["progress"] == [PROGRESS, zones]
 
 
-def test_a_successors_check_is_neither_an_attempt_nor_held_up(world):
-    agent = world.agent()
+def test_a_successors_check_is_neither_an_attempt_nor_held_up(original):
+    agent = original.agent()
     fail(agent, "make check"), fail(agent, "make check"), save(agent), agent.tokens(60_000)
     agent.baton(check={"command": "make check", "expect": "ok"})
-    successor = world.agent()
-    successor.user(world.launches(after_minutes=6)[0]["prompt"]), successor.tokens(60_000)
+    successor = original.agent()
+    successor.user(original.launches(after_minutes=6)[0]["prompt"]), successor.tokens(60_000)
     checked = successor.shell("make check", output="ok")
     assert not checked.findings and (checked.states["boot"], checked.states["reset"]) == ("verified", "restoring")
 

@@ -44,7 +44,7 @@ def test_the_file_has_the_agents_entries_and_the_engines(world):
     assert [entry.approach for entry in progress.excluded] == [
         f"edit src/app.py (try 1), then {CHECK}",
         f"edit src/app.py (try 2), then {CHECK}",
-        f"edit src/app.py (try 3), then {CHECK}",
+        CHECK,
         "Raise the buffer size",
     ]
 
@@ -174,16 +174,16 @@ def test_closing_asks_the_user_while_the_failure_stands(world):
     assert fail(agent).allowed
 
 
-def test_closing_is_free_without_a_failure_but_is_no_way_round_a_save(world):
-    agent = world.agent()
+def test_closing_is_free_without_a_failure_but_is_no_way_round_a_save(original):
+    agent = original.agent()
     agent.tokens(60_000)
     assert denied(agent.act("progress_close", note="Done"), "reset.progress")
     save(agent)
     assert agent.act("progress_close", note="Done").states["reset"] == "working"
 
 
-def test_setting_aside_frees_the_session_and_keeps_the_task(world):
-    agent = restored(world)
+def test_setting_aside_frees_the_session_and_keeps_the_task(original):
+    agent = restored(original)
     assert agent.user("set it aside").states["reset"] == "working" and resize(agent, 300, 4000).allowed
     assert restore(agent, task="rows").states["reset"] == "guarded"
 

@@ -59,7 +59,7 @@ def test_a_blocked_task_still_owes_its_save(original):
 
 @pytest.mark.parametrize("mode", ["warn", "off"])
 def test_a_signal_that_is_not_enforced_blocks_nothing_later(make_world, mode):
-    world = make_world(policy={"rules": {"reset.tokens": mode}})
+    world = make_world(policy={"rules": {"reset.tokens": mode, "reset.save-first": "enforce"}})
     agent = world.agent()
     assert ("reset.tokens" in rules(agent.tokens(60_000))) == (mode == "warn")
     assert quiet(agent.write("src/app.py")) and quiet(agent.compact()) and not progress_files(world)

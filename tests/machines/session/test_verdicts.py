@@ -89,11 +89,8 @@ def test_a_subagents_call_ids_are_its_own(agent):
 
 
 def test_the_strictest_wins_and_the_users_rule_speaks_first(make_world):
-    agent = (
-        make_world(policy={"rules": {"handoff.close-first": "enforce"}}, git=False)
-        .agent()
-        .marathon(constraints=[{"text": "Leave the docs", "paths": ["docs"]}])
-    )
+    world = make_world(policy={"rules": {"handoff.close-first": "enforce"}}, git=False)
+    agent = world.agent().marathon(constraints=[{"text": "Leave the docs", "paths": ["docs"]}])
     agent.user("write a handoff")
     refused = agent.shell("rm docs/notes.md")
     assert refused.verdict == "deny" and not refused.to_user

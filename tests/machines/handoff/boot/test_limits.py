@@ -137,11 +137,11 @@ def test_a_session_that_a_human_resumed_has_no_limits(folder):
     asked_for_work(folder).package()
     agent = folder.agent().boot("resume line importer")
     assert quiet(agent.write("src/util.py")) and quiet(agent.shell("git push"))
-    assert all(quiet(agent.read()) for _ in range(9))
+    assert all(quiet(agent.read()) for _ in range(26))
 
 
 def test_nor_has_one_where_a_human_pasted_the_prompt(folder):
     prompt = launched(folder)[2]["prompt"]
     agent = folder.agent()
     agent.user("I will start it myself")
-    assert quiet(agent.boot(prompt).write("src/util.py"))
+    assert quiet(agent.boot(prompt).write("src/util.py")) and all(quiet(agent.read()) for _ in range(26))
