@@ -31,7 +31,8 @@ def _remedy(view: View) -> AgentMove | None:
     memory = view.memory
     if view.remedies:
         memory.setdefault("refused", view.last)
-        memory["remedies"] = tried = memory.get("remedies", -1) + 1
+        tried: int = memory.get("remedies", -1) + 1
+        memory["remedies"] = tried
         return view.remedies[tried % len(view.remedies)]
     if "refused" not in memory:
         memory.pop("remedies", None)
