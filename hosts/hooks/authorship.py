@@ -46,7 +46,6 @@ def _words(prompt: str) -> str:
     return digest(prompt.split())
 
 
-DIALOG_TOOLS = ("AskUserQuestion", "request_user_input", "ask_user")
 _FOR_THE_USER = ("answers", "annotations", "response")
 
 

@@ -156,7 +156,7 @@ class Conversation:
         self._answer = evolve(self._answer, verdict="deny" if verdict == "ask" and not self._hook.can_ask else verdict)
         opened.asked = verdict == "ask"
         opened.runs_client = bool(re.search(rf"(?<![.\w]){self._host.name}\b\S*\s", fields.get("command", "")))
-        opened.dialog = json.dumps(call.input) if call.tool in authorship.DIALOG_TOOLS else ""
+        opened.dialog = json.dumps(call.input) if call.tool == self._host.dialog_tool else ""
         if self._answer.verdict != "deny":
             notes.open = [*notes.open, opened][-MAX_OPEN_CALLS:]
 

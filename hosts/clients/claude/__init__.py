@@ -16,6 +16,7 @@ HOST = Host(
     agent_hears=frozenset(_BOTH_HEAR),
     user_hears=frozenset({*_BOTH_HEAR, "Stop"}),
     lists_background=True,
+    dialog_tool="AskUserQuestion",
     decoder=transcript.ClaudeDecoder,
     saved_timers=settings.saved_timers,
     command_line=CommandLine(turn=("-p",), probe=("-p",), resume="--resume", choose_id="--session-id"),

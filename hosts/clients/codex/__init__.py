@@ -17,6 +17,7 @@ HOST = Host(
     agent_hears=frozenset(_BOTH_HEAR),
     user_hears=frozenset({*_BOTH_HEAR, "Stop"}),
     ends_before_clearing=False,
+    dialog_tool="request_user_input",
     decoder=transcript.CodexDecoder,
     command_line=CommandLine(
         turn=("exec",),

@@ -17,6 +17,7 @@ HOST = Host(
     user_hears=frozenset({*_BOTH_HEAR, "BeforeTool", "AfterAgent"}),
     subagent_tools=frozenset({"invoke_agent"}),
     aliases=gemini.ALIASES,
+    dialog_tool="ask_user",
     decoder=transcript.GeminiDecoder,
     command_line=CommandLine(turn=(), probe=("-p",), resume="--resume", choose_id="--session-id"),
     session_variable="GEMINI_SESSION_ID",
