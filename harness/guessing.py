@@ -45,6 +45,7 @@ class Mentions:
     words: set[str] = Factory(set)
     numbers: set[int] = Factory(set)
     operators: set[str] = Factory(set)
+    compares: bool = False
 
     @property
     def highest(self) -> int:
@@ -83,7 +84,8 @@ class Guesses:
         return _distinct([*named, *(event for event in self.events() if event["type"] in ("tool_call", "action"))])
 
     def reads_clock(self) -> bool:
-        return any(each.names & {"now", "clock"} for _, each in self._mentions)
+        """To compare it, and not only to note the time."""
+        return any(each.names & {"now", "clock"} and each.compares for _, each in self._mentions)
 
     def bounded(self, field: str, count: int) -> int:
         """The smallest count that the code cannot tell from this one by comparing it with a number that it names."""
@@ -227,6 +229,7 @@ def _named_by(function: FunctionType, into: Mentions, owners: list[object]) -> l
     instructions = list(_instructions(function.__code__))
     names = {each.argval for each in instructions if each.opcode in dis.hasname}
     into.names |= names
+    into.compares |= any(each.opname in ("COMPARE_OP", "CONTAINS_OP") for each in instructions)
     into.operators |= {each.argrepr.rstrip("=") for each in instructions if each.opname == "BINARY_OP"}
     named = [*inspect.getclosurevars(function).nonlocals.values(), *map(function.__globals__.get, names)]
     owners = [*owners, *(each for each in named if isinstance(each, ModuleType) or attrs.has(type(each)))]
