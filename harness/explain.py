@@ -30,6 +30,7 @@ _HAZARDS = {
     Hazard.DATA: "It drops or overwrites data",
     Hazard.DESTROY: "It destroys infrastructure",
     Hazard.REMOTE: "It changes something on a remote service",
+    Hazard.GUARD: "It changes batonpass's own rules",
     Hazard.DECLARED: "The application marks it as dangerous",
 }
 _CARD = {

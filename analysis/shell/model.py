@@ -31,6 +31,7 @@ class Hazard(StrEnum):
     DATA = "data"  # Drops or overwrites data.
     DESTROY = "destroy"  # Of infrastructure.
     REMOTE = "remote"  # Any other change on a remote service.
+    GUARD = "guard"  # A module that the policy loads.
     DECLARED = "declared"  # An application says so of its own tool.
 
 

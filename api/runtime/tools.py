@@ -101,7 +101,7 @@ class Classifier:
         code = set(map(self.place.fold, self.code))
         if not (code and (edited := tuple(path for path in command.writes if self.place.fold(path) in code))):
             return command
-        risks = (*command.risks, Risk(Hazard.GLOBAL, edited))
+        risks = (*command.risks, Risk(Hazard.GUARD, edited))
         return evolve(command, kind=max(command.kind, CallClass.RISKY), risks=risks)
 
     def _deleting(self, path: str) -> Command:

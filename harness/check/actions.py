@@ -8,9 +8,8 @@ from batonpass.engine.inputs import json_schema
 from batonpass.engine.verdicts import Decision
 from batonpass.harness.check.host import ReplayHost
 from batonpass.harness.check.workspace import ITEM_ID, RecordedFiles
-from batonpass.hosts.clients.claude import tools as claude
+from batonpass.hosts import all_hosts
 from batonpass.hosts.clients.common import Action, mapping, string, unpacked
-from batonpass.hosts.clients.gemini import tools as gemini
 from batonpass.machines.events import Call
 
 # Other programs have tools of these names too.
@@ -27,7 +26,7 @@ class Actions:
         if call.tool == "other":
             tool, given = payload["name"], payload.get("input")
             bare = (tool, dict(mapping(given))) if tool in known and tool not in _COMMON_NAMES else None
-            return claude.action_of(tool, given) or gemini.action_of(tool, given) or bare
+            return next(filter(None, (host.dialect.action_of(tool, given) for host in all_hosts())), bare)
         if call.tool == "shell" and [part.words[:2] for part in call.command.parts] == [("batonpass", "act")]:
             # Parse it again: the words in `call.command` are clipped.
             words = classify(payload["command"], self._host.replay.book.place).parts[0].words

@@ -51,14 +51,14 @@ UNBLOCK: Choice[Reset] = choice(
 # The agent no longer knows the task's history: the file is read back, and the agent is briefed on it.
 BRIEF: Branch[Reset] = branch(restoring.needs_briefing, RESTORING, because="reset.restore-first", label="briefed")
 BRIEF_ON_SAVED: Choice[Reset] = choice(BRIEF, otherwise=branch(to=SAVED, minor=True))
+BRIEF_OR_STAY: Choice[Reset] = choice(BRIEF)
 READ_BACK = (restoring.read_back, restoring.reopen)
 SAVE_LATE: Branch[Reset] = branch(saving.unsaved, BRIEF_ON_SAVED, then=(saving.autosave, restoring.reopen), because="reset.autosave")
 ARCHIVED: Branch[Reset] = branch(restoring.was_archived, WORKING, then=saving.close, minor=True)
-ON_FILE: Branch[Reset] = branch(restoring.has_note, choice(BRIEF), then=READ_BACK)
 LOOK_BACK: dict[tuple[ResetState, ...], Choice[Reset]] = {
     (SIGNALLED,): choice(SAVE_LATE, ARCHIVED, branch(restoring.has_note, BRIEF_ON_SAVED, then=READ_BACK), otherwise=branch(to=WORKING, then=restoring.drop_signals, minor=True)),
-    STUCK: choice(SAVE_LATE, ARCHIVED, ON_FILE, otherwise=branch(then=restoring.drop_signals)),
-    (SAVED, RESTORING, GUARDED): choice(ARCHIVED, ON_FILE),
+    STUCK: choice(SAVE_LATE, ARCHIVED, branch(restoring.has_note, BRIEF_OR_STAY, then=READ_BACK), otherwise=branch(then=restoring.drop_signals)),
+    (SAVED, RESTORING, GUARDED): choice(ARCHIVED, otherwise=branch(to=BRIEF_OR_STAY, then=READ_BACK)),
 }
 
 CHART: Chart[Reset] = Chart(
