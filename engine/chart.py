@@ -137,12 +137,12 @@ def branch(
     """One way out of a `choice`. Its parts mean what they do in a `row`."""
     given = () if then is None else then if isinstance(then, tuple) else (then,)
     steps = tuple(each if isinstance(each, Step) else step(each) for each in given)
-    return Branch(to, when and _checked(when), steps, because, label, minor)
+    return Branch(to, None if when is None else _checked(when), steps, because, label, minor)
 
 
 def step(update: Update[V, Any], *, when: Guard[V, Any] | None = None, because: str = "") -> Step[V]:
     """A step that is left out when its guard fails or its rule is off, while its row is taken all the same."""
-    return Step(_checked(update), when and _checked(when), because)
+    return Step(_checked(update), None if when is None else _checked(when), because)
 
 
 def gate(
@@ -175,6 +175,11 @@ class Chart(Generic[V]):
     def __init__(
         self, states: type[StrEnum], *table: Transition[V] | Gate[V], shown_as: Mapping[Any, StrEnum] | None = None
     ) -> None:
+        for entry in table:
+            if not isinstance(entry, Transition | Gate):
+                raise ValueError(f"a chart takes rows and gates, not a {type(entry).__name__}; unpack a list with *")
+            if not isinstance(entry.event, type):
+                raise ValueError(f"the event of a row or a gate is a class, such as Call, not {entry.event!r}")
         self.states = states
         self.transitions = tuple(entry for entry in table if isinstance(entry, Transition))
         self.gates = tuple(entry for entry in table if isinstance(entry, Gate))
@@ -261,4 +266,6 @@ def _checked(function: F) -> F:
         raise ValueError(f"{getattr(function, '__name__', function)!r} must take (value, event, turn)") from None
     if inspect.iscoroutinefunction(function):
         raise ValueError(f"{function.__name__!r} is async, but a decision never waits: ask for a fact instead")
+    if inspect.isgeneratorfunction(function):
+        raise ValueError(f"{function.__name__!r} yields, so it would always hold: return the answer instead")
     return function

@@ -6,11 +6,12 @@ from typing import Any
 import attrs
 
 from batonpass.engine.errors import InputError
+from batonpass.engine.events import Signal
 from batonpass.engine.inputs import json_schema, nearest
 from batonpass.engine.machine import Lifetime, Machine, Protocol, RecordKind
 from batonpass.engine.verdicts import Rule
 from batonpass.formats.policy import Policy, build_policy
-from batonpass.machines.events import Action
+from batonpass.machines.events import Action, Result
 from batonpass.machines.handoff.boot.chart import BOOT
 from batonpass.machines.handoff.chart import HANDOFF
 from batonpass.machines.ledger.chart import LEDGER
@@ -47,6 +48,7 @@ class Registry:
         self.custom = tuple(dict.fromkeys(each for each in chosen if isinstance(each, Protocol)))
         for protocol in self.custom:
             _check_parts(protocol)
+            _check_gates(protocol)
         names = {str(name) for name in chosen if not isinstance(name, Protocol)}
         for name in sorted(names - BUILT_IN.keys()):
             raise InputError(f'unknown machine "{name}"{nearest(name, BUILT_IN)}')
@@ -83,6 +85,15 @@ def _check_parts(protocol: Protocol) -> None:
         given = getattr(protocol, part)
         if not (isinstance(given, tuple | list) and all(isinstance(each, kind) for each in given)):
             raise InputError(f'the {part} of "{protocol.name}" must be a tuple of them; one alone needs a comma: (x,)')
+
+
+def _check_gates(protocol: Protocol) -> None:
+    for gate in (gate for machine in protocol.machines for gate in machine.chart.gates):
+        if issubclass(gate.event, Result | Signal):
+            raise InputError(
+                f'the gate of "{gate.rule}" would never be asked, since {gate.event.__name__} tells of what has '
+                "happened already: note it with a row, and put the gate on Call, Stop or an action"
+            )
 
 
 def _check_records(protocols: tuple[Protocol, ...]) -> None:

@@ -364,6 +364,20 @@ def test_a_guard_or_step_of_the_wrong_shape_is_rejected(build, guard):
         build(guard)
 
 
+@pytest.mark.parametrize(
+    ("build", "error"),
+    [
+        (lambda: chart_of([gate("plain", SHUT, Push, denies=ever)]), "not a list"),
+        (lambda: chart_of(row(SHUT, "Push")), "is a class"),
+        (lambda: row(SHUT, Push, when=False), "must take"),
+        (lambda: row(SHUT, Push, when=lambda *_: (yield False)), "would always hold"),
+    ],
+)
+def test_what_would_be_passed_over_or_always_hold_is_rejected(build, error):
+    with pytest.raises(ValueError, match=error):
+        build()
+
+
 def test_a_choice_that_hides_a_branch_is_rejected():
     with pytest.raises(ValueError, match="give it as otherwise"):
         choice(branch(to=OPEN), otherwise=LOCKED)

@@ -3,7 +3,8 @@
 import pytest
 
 from batonpass import Engine, InputError
-from batonpass.extend import Call, Rule, gate, row
+from batonpass.engine.chart import ever
+from batonpass.extend import Call, Ran, Rule, gate, row
 from batonpass.machines.registry import Registry
 from batonpass.machines.session.actions import AskUser
 from support.probe import State, protocol
@@ -49,3 +50,8 @@ def test_a_clash_or_a_gap_is_named(wanted, error):
     with pytest.raises(InputError) as caught:
         Engine(None, store="memory", machines=["reset", wanted])
     assert str(caught.value) == error
+
+
+def test_a_gate_on_what_has_happened_already_is_refused():
+    with pytest.raises(InputError, match="would never be asked"):
+        Registry([protocol(gate("late.gate", State.ON, Ran, denies=ever))])
