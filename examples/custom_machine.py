@@ -1,11 +1,14 @@
 """Adds a machine of your own: the agent may not stop while it has changes that no test has seen."""
 
+import re
 from enum import StrEnum
 
 from attrs import evolve, frozen
 
 import batonpass
 from batonpass.extend import KEEP_GOING, Chart, Machine, Protocol, Ran, Rule, Stop, Text, Turn, gate, per_session, row
+
+PYTEST = re.compile(r"(uv run |\S*python3? -m )?(\S*/)?pytest\b")
 
 
 class State(StrEnum):
@@ -24,7 +27,8 @@ def changed(_: Work, ran: Ran, __: Turn) -> bool:
 
 
 def tests_passed(_: Work, ran: Ran, __: Turn) -> bool:
-    return ran.call.label == "pytest" and ran.result.ok
+    last = ran.call.commands[-1:]  # Only its exit status is known, so `pytest | tail` does not count.
+    return ran.result.passed and any(PYTEST.match(" ".join(words)) for words in last)
 
 
 def count_change(work: Work, _: Ran, __: Turn) -> Work:
