@@ -9,6 +9,7 @@ import threading
 from pathlib import Path
 
 import pytest
+import structlog
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from structlog.testing import capture_logs
@@ -156,6 +157,7 @@ def test_a_fail_safe_answer_is_logged(client, break_engine):
     break_engine()
     with capture_logs() as logged:
         client.propose("ls")
+    structlog.reset_defaults()  # The capture leaves it configured, and later tests would print their logs.
     assert [(each["event"], each["session"], each["verdict"]) for each in logged] == [
         ("fail-safe answered", "s1", "allow")
     ]
