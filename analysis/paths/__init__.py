@@ -12,6 +12,7 @@ from batonpass.analysis.paths.kinds import (
     is_config_or_database,
     is_disposable,
     is_hook_settings,
+    is_unlike_build_output,
     manifests_of,
     safe_name,
 )
@@ -30,6 +31,7 @@ __all__ = [
     "is_glob",
     "is_hook_settings",
     "is_outside",
+    "is_unlike_build_output",
     "manifests_of",
     "overlap",
     "safe_name",

@@ -55,6 +55,10 @@ _CONFIG = _any_of("""
     go.mod pom.xml Gemfile Pipfile requirements*.txt Dockerfile
 """)
 _DATABASES = _any_of("*.db *.db3 *.db-wal *.sqlite *.sqlite3 *.sqlite-wal *.duckdb *.mdb *.accdb *.rdb *.mdf *.ibd")
+_HAND_KEPT = _any_of("""
+    .git .env .env.* *.env *.pem *.key *.tfstate *.csv *.tsv *.jsonl *.parquet *.xlsx *.docx *.pptx *.ipynb
+    *.pt *.pth *.ckpt *.safetensors *.h5 *.pkl *.npy *.npz
+""")
 _CODE = _any_of("""
     *.py *.pyi *.pyx *.ipynb *.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.vue *.svelte *.html *.css *.scss *.less
     *.c *.h *.cc *.cpp *.cxx *.hpp *.m *.mm *.rs *.go *.zig *.java *.kt *.kts *.scala *.groovy *.gradle *.clj
@@ -105,6 +109,11 @@ def is_disposable(path: str) -> bool:
 def is_config_or_database(path: str) -> bool:
     name = posixpath.basename(path)
     return bool(_CONFIG.fullmatch(name) or _DATABASES.fullmatch(name))
+
+
+def is_unlike_build_output(path: str) -> bool:
+    """A repository, a secret, data or a document: no build makes it again, whatever folder it is in."""
+    return any(_HAND_KEPT.fullmatch(name) or _DATABASES.fullmatch(name) for name in path.split("/"))
 
 
 def is_code_or_config(path: str) -> bool:

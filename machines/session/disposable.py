@@ -1,8 +1,10 @@
 """What may be deleted without a question: what tools can make again, and scratch files that are newer than the work."""
 
+from itertools import chain
+
 from attrs import frozen
 
-from batonpass.analysis.paths import Disposable, disposable_kind, is_glob
+from batonpass.analysis.paths import Disposable, disposable_kind, is_glob, is_unlike_build_output
 from batonpass.analysis.shell.model import Hazard, Risk
 from batonpass.engine.facts import Fact
 from batonpass.engine.workspace import EffectContext
@@ -30,10 +32,13 @@ class HoldsOlder(Fact[bool]):
     answer = bool
     path: str
     than: float
-    ignored: bool  # Whether what git ignores counts.
+    ignored: bool  # Whether all that git ignores counts, or only what is unlike a build's output.
 
     def fetch(self, context: EffectContext) -> bool:
         older = context.workspace.older(self.path, self.than, ignored=self.ignored)
+        if not self.ignored:
+            everything = context.workspace.older(self.path, self.than, ignored=True)
+            older = chain(older, filter(is_unlike_build_output, everything))
         return any(disposable_kind(name) is not Disposable.GENERATED for name in older)
 
 
