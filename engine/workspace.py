@@ -123,8 +123,11 @@ class Workspace(Protocol):
     def committed(self, paths: Mapping[str, tuple[str, str]]) -> set[str]:
         """Those that later commits may have changed. Each comes with its nested repository, if any, and a commit."""
 
-    def unstage(self, paths: Iterable[str]) -> None:
-        """Take out of git's index what it holds of these files as they are now."""
+    def staged(self) -> dict[str, str]:
+        """The entries of git's index that differ from HEAD."""
+
+    def unstage(self, paths: Iterable[str], earlier: Mapping[str, str]) -> None:
+        """Take out of git's index what it holds of these files as they are now, and put back what was `staged`."""
 
     def tracked(self, path: str) -> list[str]:
         """The files that git tracks, of those that a file, folder or glob names."""
@@ -169,7 +172,10 @@ class Unversioned:
     def committed(self, paths: Mapping[str, tuple[str, str]]) -> set[str]:
         return set()
 
-    def unstage(self, paths: Iterable[str]) -> None:
+    def staged(self) -> dict[str, str]:
+        return {}
+
+    def unstage(self, paths: Iterable[str], earlier: Mapping[str, str]) -> None:
         pass
 
     def tracked(self, path: str) -> list[str]:

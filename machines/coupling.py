@@ -190,7 +190,7 @@ class LevelReached(Signal):
 
 @frozen
 class Approved(Signal):
-    """The user said yes to a call, which has yet to be sent again."""
+    """The user said yes to a call, and not just for once. It has yet to be sent again."""
 
     call: Call
 

@@ -7,7 +7,7 @@ from batonpass.analysis.intent.claims import is_actionable, is_undecided, is_vag
 from batonpass.analysis.intent.compare import contains_words, is_quotation, same_idea, similarity
 from batonpass.analysis.intent.deeds import Echo, read_echo
 from batonpass.analysis.intent.model import Control, Intent, Reply
-from batonpass.analysis.intent.reader import read_message
+from batonpass.analysis.intent.reader import allows_once, read_message
 from batonpass.analysis.intent.text import fold
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "Echo",
     "Intent",
     "Reply",
+    "allows_once",
     "contains_words",
     "fold",
     "is_actionable",

@@ -71,6 +71,11 @@ _CARRIERS = any_of("""
     |please|ok|okay|yes|thanks|can|could|would|you|we|i|let|s|re|are|is|it|this|that|do|don|t|not|no|more|use|in|the|just
     |here|now|again|still|keep|going|work|finish|all|there|feels?|like|think|and|so|enable|disable|turn|on|off|stop
     |cancel|start|enter|switch|to|run|making|when|if|needed|context|runs|out""")
+_ONCE = (
+    r"(.{0,40}?)[\s,，;.。-]{0,4}(?:\bbut |但是?)?"
+    r"(?:\b(?:allow(?: it| that)? )?(?:(?:just|only) )?(?:(?:this )?once|this (?:one )?time)(?: only)?"
+    r"|(?:只|仅|就)(?:此|限|允许)?这?一?次)[.。!！]?"
+)
 
 
 def read_message(text: str) -> Intent:
@@ -82,6 +87,12 @@ def read_message(text: str) -> Intent:
     # People who write Chinese also answer "ok" or "go ahead".
     borrowed = intent.bare and respelled.isascii() and len(respelled.split()) <= 2
     return evolve(intent, language="" if borrowed else language_of(prose))
+
+
+def allows_once(text: str) -> bool:
+    """The reply is "just this once" or the like, with nothing but a yes before it."""
+    found = re.fullmatch(_ONCE, text.strip(), re.IGNORECASE | re.DOTALL)
+    return bool(found and (not found[1] or read_message(found[1]).reply is Reply.CONFIRM))
 
 
 def without_recommendation(text: str) -> str:

@@ -93,6 +93,7 @@ def asks_about_a_write(_: Marathon, asked: Asked, __: Turn) -> bool:
 def keep_old_bytes(marathon: Marathon, asked: Asked, turn: Turn) -> None:
     """The host's own prompt may approve the call, and then we hear of it only afterwards."""
     if isinstance(asked.event, Call):
+        touched.note_index(marathon, asked.event, turn)
         touched.before_write(marathon, asked.event, turn)
 
 
@@ -105,14 +106,14 @@ def note_call(marathon: Marathon, call: Call, turn: Turn) -> Marathon:
     if spent := bounds.approval_for(marathon, call, turn):
         turn.approved = True
         marathon = evolve(marathon, approved_risks=tuple(item for item in marathon.approved_risks if item != spent))
+    if turn.envelope.event is call:
+        touched.note_index(marathon, call, turn)
     return _note_change(marathon, call, turn) if call.changes else marathon
 
 
 def _note_change(marathon: Marathon, call: Call, turn: Turn) -> Marathon:
-    if turn.approved:
-        marathon = bounds.widen_scope(marathon, Approved(call), turn)
-    if turn.envelope.event is not call:
-        return marathon  # Its result is here already.
+    if turn.envelope.event is not call:  # The host's own prompt approved it, and its result is here already.
+        return bounds.widen_scope(marathon, Approved(call), turn)
     touched.before_write(marathon, call, turn)
     return evolve(marathon, evidence=Evidence(turn.session.step)) if touched.written_by(call, turn) else marathon
 

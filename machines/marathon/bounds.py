@@ -1,16 +1,12 @@
 """What a call may do: its risks, the scope and the constraints."""
 
-import posixpath
-import re
-import shlex
-from itertools import dropwhile
-
 from attrs import evolve, frozen
 
 from batonpass.analysis import commands
 from batonpass.analysis.intent import Control
+from batonpass.analysis.listed import phrases_of, runs
 from batonpass.analysis.paths import Disposable, disposable_kind, is_glob, is_hook_settings, is_outside
-from batonpass.analysis.shell.model import CallClass, Hazard, Part, Risk
+from batonpass.analysis.shell.model import CallClass, Hazard, Risk
 from batonpass.engine.facts import Fact
 from batonpass.engine.text import Text, joined, listed
 from batonpass.engine.workspace import FOLDER, NOTHING, EffectContext
@@ -23,9 +19,6 @@ from batonpass.machines.marathon.state import Marathon, MarathonSettings
 from batonpass.machines.session.disposable import disposable_paths, tracked
 from batonpass.machines.turn import Turn
 
-_SHELLS = {"sh", "bash", "zsh", "dash", "source", "."}
-# An item of the card may explain its command: "Deploy: ./ship.sh production (cannot be undone)".
-_REMARK = re.compile(r": |[：（，]| \(| [-–—] |\s*——\s*")
 MAX_LISTED_FILES = 200
 
 
@@ -81,36 +74,9 @@ def _other_reasons(marathon: Marathon, call: Call, turn: Turn) -> list[Text]:
 
 
 def _is_listed(call: Call, item: str, turn: Turn) -> bool:
-    texts = [text for spelling in commands.spellings(item) for text in {spelling, *_REMARK.split(spelling)}]
     if call.tool == "other":
-        return any(text.split()[:1] == call.label.split()[:1] for text in texts)
-    return any(_runs(call, text, turn) for text in texts if call.command.parts)
-
-
-def _runs(call: Call, text: str, turn: Turn) -> bool:
-    """It runs that command, with any further arguments. In `pytest && ./ship.sh | tee log`, the step is `ship.sh`."""
-    wanted = commands.named(text, turn.place)
-    parts = [part for part in wanted.parts if part.words]
-    steps = [part for part in parts if _is_a_step(part, turn)]
-    if not steps and not set(wanted.writes) <= set(call.command.writes):
-        return False
-    return any(_extends(_words(got), _words(part)) for part in (steps or parts)[-1:] for got in call.command.parts)
-
-
-def _is_a_step(part: Part, turn: Turn) -> bool:
-    return commands.named(shlex.join(part.words), turn.place).kind not in (CallClass.READ, CallClass.WRITE)
-
-
-def _words(part: Part) -> list[str]:
-    """The same for `./ship.sh ./app` and `bash -x ship.sh app`."""
-    words = [posixpath.normpath(word) if word.startswith("./") else word for word in part.words]
-    if words[:1] and posixpath.basename(words[0]) in _SHELLS:
-        words = list(dropwhile(lambda word: word.startswith("-"), words[1:])) or words
-    return [posixpath.basename(word) for word in words[:1]] + words[1:]
-
-
-def _extends(got: list[str], wanted: list[str]) -> bool:
-    return got[:1] == wanted[:1] and set(wanted) <= set(got)
+        return any(phrase.split()[:1] == call.label.split()[:1] for phrase in phrases_of(item))
+    return any(runs(call.command, phrase, turn.place) for phrase in phrases_of(item) if call.command.parts)
 
 
 def _bulk(call: Call, turn: Turn) -> list[str]:
@@ -126,6 +92,8 @@ def _is_free(marathon: Marathon, risk: Risk, turn: Turn) -> bool:
     if not (
         turn.settings(MarathonSettings).free_cleanup and risk.paths and risk.hazard in (Hazard.DELETE, Hazard.REVERT)
     ):
+        return False
+    if touched.holds_moved_files(risk.paths, turn):
         return False
     deleting, disposable = risk.hazard is Hazard.DELETE, disposable_paths(risk, turn, marathon.began)
     return all(path in disposable or _is_own_work(path, deleting, turn) for path in risk.paths)

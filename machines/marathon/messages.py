@@ -84,7 +84,8 @@ OUT_OF_SCOPE = Text(
     "It changes {paths}, outside the agreed scope ({scope}).", "它会改动 {paths}，超出了约定的范围（{scope}）。"
 )
 YES_WIDENS = Text(
-    "A yes also adds {paths} to the scope, for the rest of this marathon.", "确认后，{paths} 还会加入本次长跑的范围。"
+    "A yes also adds {paths} to the scope, for the rest of this marathon, unless you type “just this once”.",
+    "确认后，{paths} 还会加入本次长跑的范围，除非你输入“只此一次”。",
 )
 CONSTRAINED = Text(
     "The card forbids this: {constraint}. Next: find a way without it, or call ask_user.",

@@ -5,7 +5,7 @@ from base64 import b64decode
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from batonpass.analysis.paths import is_cache, is_outside
 from batonpass.engine.effects import Effect
@@ -86,6 +86,10 @@ TIED = Text(
     "Left too, because they were moved or changed together with those: {paths}.",
     "以下内容与上述内容是一起移动或改动的，也未回滚：{paths}。",
 )
+UNSEEN = Text(
+    "Changed since the marathon began, by a script or by someone else, and left as it is: {paths}.",
+    "以下内容在长跑开始后被脚本或别人改过，保持现状：{paths}。",
+)
 FULL_LIST = Text("All that was not rolled back is listed in {path}.", "未回滚内容的完整清单在 {path}。")
 
 
@@ -106,6 +110,7 @@ class RollBack(Effect):
     left: tuple[str, ...]
     folder: str  # Where what is replaced is kept.
     pending: tuple[PendingWrite, ...] = ()
+    staged: dict[str, str] = field(factory=dict)  # Before the batch first ran git.
 
     def run(self, context: EffectContext) -> RolledBack:
         workspace, stuck = context.workspace, {touch.path for touch in self.touches}
@@ -143,6 +148,8 @@ class _Restorer:
         self._old = context.read(
             lambda stored: {digest: stored.get(record_key, str) for digest, record_key in records.items()}
         )
+        self._staged = order.staged
+        self._caches: list[str] = []
         self._group = groups_of(order.touches)
         self._failed: set[str] = set()
         self._cleared: set[str] = set()
@@ -156,7 +163,7 @@ class _Restorer:
         stuck |= self._workspace.committed({t.path: (t.repository, t.head) for t in changed if t.path not in stuck})
         todo = undoable(self._touches, stuck, self._now, self._children)
         # Or the next commit would bring back what `git add` or `git mv` staged.
-        self._workspace.unstage(touch.path for touch in todo if touch.before != touch.seen)
+        self._workspace.unstage((touch.path for touch in todo if touch.before != touch.seen), self._staged)
         for step, touches in (
             (self._open, todo),
             (self._clear, todo[::-1]),
@@ -171,7 +178,8 @@ class _Restorer:
                         self._failed.add(self._group[touch.path])
                         stuck.add(touch.path)
         self._take_back([touch.path for touch in todo if self._group[touch.path] in self._failed])
-        done = (touch for touch in todo if self._group[touch.path] not in self._failed)
+        done = [touch for touch in todo if self._group[touch.path] not in self._failed]
+        self._return_caches(done)
         self._workspace.sync(touch.path for touch in done if self._before(touch).is_file)
         return stuck
 
@@ -227,6 +235,7 @@ class _Restorer:
         if now.content == FOLDER:
             for cache in filter(is_cache, self._children(path)):
                 self._workspace.move(cache, self._kept(cache))
+                self._caches.append(cache)
             self._workspace.place(path, NOTHING)
         else:
             self._workspace.move(path, self._kept(path))
@@ -246,6 +255,21 @@ class _Restorer:
     def _close(self, touch: Touch) -> None:
         if touch.before == FOLDER and self._before(touch) != self._opened(touch):
             self._workspace.place(touch.path, self._before(touch))
+
+    def _return_caches(self, done: list[Touch]) -> None:
+        """Caches are never listed, so those of a folder that moved back go to the folder that holds the same files."""
+        held: dict[str, set[tuple[str, str]]] = {}
+        for touch in done if self._caches else ():
+            folder, name = posixpath.split(touch.path)
+            held.setdefault(folder, set()).add((name, touch.before or touch.seen))
+        back = [touch.path for touch in done if (touch.before, touch.seen) == (FOLDER, ABSENT)]
+        for cache in self._caches:
+            folder, name = posixpath.split(cache)
+            homes = [path for path in back if held.get(path) == held.get(folder)]
+            homes = [path for path in homes if posixpath.basename(path) == posixpath.basename(folder)] or homes
+            if len(homes) == 1:
+                with suppress(OSError):
+                    self._workspace.move(self._kept(cache), f"{homes[0]}/{name}")
 
     def _take_back(self, paths: list[str]) -> None:
         """A group that could not be finished returns to how the batch left it."""
@@ -270,7 +294,18 @@ def roll_back(marathon: Marathon, turn: Turn) -> None:
     if touches or pending:
         left = tuple(touch.path for touch in touches if touch.unlisted)
         folder = f".batonpass/rolled-back/{turn.clock:%Y%m%d-%H%M%S}"
-        turn.perform(RollBack(turn.session.line, tuple(touches), left, folder, tuple(pending)))
+        index = touched.staged_before(marathon.number, turn)
+        staged = index.entries if index else {}
+        turn.perform(RollBack(turn.session.line, tuple(touches), left, folder, tuple(pending), staged))
+    _list_unseen_changes(pending, turn)
+
+
+def _list_unseen_changes(pending: list[PendingWrite], turn: Turn) -> None:
+    """No call named these: a script or a loop wrote them, or the user did."""
+    expected = {path for write in pending for path in write.sight.entries}
+    unseen = [path for path in survey.changed(turn) or () if not (path in expected or touched.touch_of(path, turn))]
+    if unseen:
+        turn.tell_both(UNSEEN.of(paths=listed(unseen, SHORT_LIST)))
 
 
 def report(outcome: RolledBack, turn: Turn) -> None:

@@ -12,6 +12,7 @@ from attrs import evolve, field, frozen
 
 from batonpass.analysis import commands
 from batonpass.analysis.paths import Place, is_cache, is_outside
+from batonpass.analysis.shell.model import Hazard
 from batonpass.engine.codec import Record
 from batonpass.engine.effects import Effect
 from batonpass.engine.events import Event
@@ -22,6 +23,7 @@ from batonpass.engine.workspace import (
     ABSENT,
     FOLDER,
     NOTHING,
+    UNREADABLE,
     EffectContext,
     PathEntry,
     Sight,
@@ -55,6 +57,7 @@ class Touch:
     theirs: str = ""  # The content that somebody else last left here.
     unlisted: bool = False  # A folder or glob whose files could not be listed.
     approved: bool = False  # The user said yes to the call that last changed it.
+    moved_in: bool = False  # A move may have put something here that the marathon did not make.
 
     def is_as_before(self, entry: PathEntry) -> bool:
         return entry.content == self.before and self.before_mode in (None, entry.mode)
@@ -135,6 +138,22 @@ class AfterWrite(Fact[Sight]):
         return pending.differences(context.workspace) if pending else None
 
 
+@frozen
+class Staged(Fact[dict[str, str]]):
+    answer = dict[str, str]
+
+    def fetch(self, context: EffectContext) -> dict[str, str]:
+        return context.workspace.staged()
+
+
+@frozen
+class Index:
+    """What was staged before a batch first ran git."""
+
+    batch: int
+    entries: dict[str, str]
+
+
 def kept_key(line: str, digest: str) -> str:
     """Exports leave out all records under this prefix, since they hold whole files."""
     return key("site/kept", line, digest)
@@ -203,6 +222,17 @@ def pending_writes(turn: Turn) -> list[PendingWrite]:
     return [pending for _, pending in turn.records.scan(key("writing", turn.session.line, ""), PendingWrite)]
 
 
+def staged_before(batch: int, turn: Turn) -> Index | None:
+    index = turn.records.get(key("site/index", turn.session.line), Index)
+    return index if index and index.batch == batch else None
+
+
+def note_index(marathon: Marathon, call: Call, turn: Turn) -> None:
+    runs_git = not call.reads_only and any(words[0] == "git" for words in call.commands)
+    if runs_git and turn.book.on_disk and not staged_before(marathon.number, turn):
+        turn.records.put(key("site/index", turn.session.line), Index(marathon.number, turn.facts[Staged()] or {}))
+
+
 def before_write(marathon: Marathon, call: Call, turn: Turn) -> None:
     paths = written_by(call, turn) if turn.book.on_disk else []
     made = _only_made(call, turn)
@@ -241,6 +271,10 @@ def after_write(call: Call, turn: Turn) -> None:
     changed = dict.fromkeys(now.unlisted, PathEntry(FOLDER)) | changed
     together = _together(pending.sight, changed, now.unlisted)
     tie = min(together, default="")
+    moved = _moved_older_files(call, pending, changed, turn)
+    for path in filter(turn.place.is_temp, call.writes) if moved else ():
+        # The temp folder is never looked at or rolled back, so the touch belongs to no batch.
+        _store(Touch(path, False, 0, ABSENT, UNREADABLE, moved_in=True), turn)
     names: dict[int, list[str]] = {}
     for path, entry in pending.sight.entries.items():
         if entry.inode:
@@ -249,6 +283,8 @@ def after_write(call: Call, turn: Turn) -> None:
         old = pending.sight.entries.get(path, NOTHING)
         touch = _seen(_in_batch(path, pending, names.get(old.inode, []), turn), entry)
         touch = evolve(touch, approved=pending.approved or turn.approved)
+        if moved and entry.content not in (ABSENT, FOLDER):
+            touch = evolve(touch, moved_in=True)
         if path in together and tie not in (path, *touch.tied):
             touch = evolve(touch, tied=(*touch.tied, tie))
         if path in now.unlisted:
@@ -256,6 +292,13 @@ def after_write(call: Call, turn: Turn) -> None:
         if old.inode and old.inode == entry.inode and len(names[old.inode]) < old.names:
             touch = evolve(touch, disturbed=True)  # It also changed under a name that was not found.
         _store(touch, turn)
+
+
+def holds_moved_files(paths: Iterable[str], turn: Turn) -> bool:
+    """A new name, even one in `build` or the temp folder, does not make the user's file the marathon's own."""
+    touches = turn.records.scan(key("touch", turn.session.line, ""), Touch) if turn.session.line else ()
+    moved = [touch.path for _, touch in touches if touch.moved_in and touch.seen != ABSENT]
+    return any(turn.place.overlap(path, name) for path in paths for name in moved)
 
 
 def as_approved(paths: Iterable[str], turn: Turn) -> set[str]:
@@ -267,6 +310,7 @@ def as_approved(paths: Iterable[str], turn: Turn) -> set[str]:
 def drop_old_bytes(turn: Turn, line: str) -> None:
     turn.records.clear(kept_key(line, ""))
     turn.records.clear(key("writing", line, ""))
+    turn.records.delete(key("site/index", line))
 
 
 def forget(turn: Turn) -> None:
@@ -297,6 +341,17 @@ def _with_entries(touches: list[Touch], turn: Turn) -> list[tuple[Touch, PathEnt
     return [(touch, entries[touch.path]) for touch in touches if entries and touch.path in entries]
 
 
+def _moved_older_files(call: Call, pending: PendingWrite, changed: dict[str, PathEntry], turn: Turn) -> bool:
+    deleted = [path for risk in call.command.risks if risk.hazard is Hazard.DELETE for path in risk.paths]
+    for path, entry in changed.items():
+        was_a_file = pending.sight.entries.get(path, NOTHING).content not in (ABSENT, FOLDER)
+        if entry == NOTHING and was_a_file and not turn.place.within(deleted, path):
+            touch = touch_of(path, turn)
+            if touch is None or not touch.created or touch.shared or touch.moved_in:
+                return True
+    return False
+
+
 def _together(before: Sight, changed: dict[str, PathEntry], unlisted: tuple[str, ...]) -> set[str]:
     """The paths between which one call may have moved something."""
     if all(entry == NOTHING for entry in changed.values()):
@@ -325,6 +380,7 @@ def _in_batch(path: str, pending: PendingWrite, names: list[str], turn: Turn) ->
         repository=repository,
         before_mode=old.mode,
         twins=tuple(name for name in names if name != path),
+        moved_in=bool(earlier and earlier.moved_in),
     )
 
 

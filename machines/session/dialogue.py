@@ -3,7 +3,7 @@
 from attrs import evolve
 
 from batonpass.analysis.commands import agrees_to
-from batonpass.analysis.intent import Control, Intent, Reply, fold, read_echo
+from batonpass.analysis.intent import Control, Intent, Reply, allows_once, fold, read_echo
 from batonpass.analysis.secrets import mask_secrets
 from batonpass.engine.chart import Chart, choice, row
 from batonpass.engine.text import joined
@@ -62,11 +62,12 @@ def declines(_: Dialogue, replied: Replied, turn: Turn) -> bool:
     return turn.answering is About.APPROVAL and replied.message.intent.control is not Control.APPROVE_RISKY
 
 
-def grant(dialogue: Dialogue, _: Replied, turn: Turn) -> Dialogue:
+def grant(dialogue: Dialogue, replied: Replied, turn: Turn) -> Dialogue:
     assert dialogue.question is not None, "these states have a question"
-    turn.tell_agent(messages.APPROVED)
-    if dialogue.question.call:
-        turn.signal(Approved(dialogue.question.call))
+    call = dialogue.question.call
+    turn.tell_agent(messages.APPROVED.of(what=f" ({call.label})" if call else ""))
+    if call and not allows_once(replied.message.text):
+        turn.signal(Approved(call))
     return evolve(dialogue, approved=(*dialogue.approved, dialogue.question.key)[-APPROVALS_KEPT:])
 
 
@@ -151,7 +152,8 @@ def _as_choice(message: UserMessage, question: Question) -> UserMessage:
 
 def _as_approval(message: UserMessage, question: Question) -> UserMessage:
     """A reply such as "yes, delete it" is a yes only if deleting is all that the waiting call risks."""
-    if question.call and (echo := read_echo(message.text)) and agrees_to(echo, question.call.command):
+    echoes = question.call and (echo := read_echo(message.text)) and agrees_to(echo, question.call.command)
+    if echoes or (question.about is About.APPROVAL and allows_once(message.text)):
         return evolve(message, intent=Intent(Reply.CONFIRM, bare=True, language=message.intent.language))
     return message
 

@@ -29,8 +29,8 @@ DECLARED_FORBIDDEN = Text(
     "应用禁止使用这个工具，任何批准都不能放行。下一步：不用它继续，或调用 ask_user。",
 )
 APPROVAL = Text(
-    "The agent needs your approval for: {what}\n{why}\nReply “yes” to allow this one call, or “no”.",
-    "以下操作需要你批准：{what}\n{why}\n回复“确认”允许这一次调用，或回复“不行”。",
+    "The agent needs your approval for: {what}\n{why}\nReply “yes” to allow it, or “no”.",
+    "以下操作需要你批准：{what}\n{why}\n回复“确认”允许执行，或回复“不行”。",
 )
 AWAIT_APPROVAL = Text(
     "Next: stop and wait for the user's answer. After a yes, send exactly the same again.",
@@ -41,7 +41,8 @@ NOBODY_TO_ASK = Text(
     "现在没有人可以批准，所以已拒绝，并留给用户处理。下一步：先做不依赖它的事，或者停下。",
 )
 APPROVED = Text(
-    "The user approved this one call. Send exactly the same again.", "用户已批准这一次调用。请原样再发一次。"
+    "The user approved this one call{what}. Send exactly the same again.",
+    "用户已批准这一次调用{what}。请原样再发一次。",
 )
 DECLINED = Text("The user did not approve it. Do not try it another way.", "用户没有批准。不要换一种方式去做。")
 AWAIT_ANSWER = Text("The question is with the user. Stop now and wait.", "问题已交给用户。现在停下等待。")

@@ -145,11 +145,17 @@ class DiskWorkspace:
             found.update(path for path, commit in since.items() if changed is None or path[start:] in changed[commit])
         return found
 
-    def unstage(self, paths: Iterable[str]) -> None:
-        self._git.unstage(set(paths))
+    def staged(self) -> dict[str, str]:
+        return self._git.staged()
+
+    def unstage(self, paths: Iterable[str], earlier: Mapping[str, str]) -> None:
+        self._git.unstage(set(paths), earlier)
 
     def tracked(self, path: str) -> list[str]:
-        return self._git.matching(path, "--cached", "--recurse-submodules") or []
+        folder = next(filter(self._has_git, folders_above(path)), "")
+        inside = f"{folder}/" if folder else ""
+        found = Git(self._full(folder)).matching(path.removeprefix(inside), "--cached", "--recurse-submodules")
+        return [inside + name for name in found or ()]
 
     def older(self, path: str, than: float, *, ignored: bool) -> Iterator[str]:
         listed = None if ignored or is_outside(path) else self._git.matching(path, "--others", "--exclude-standard")

@@ -4,9 +4,10 @@ import os
 import posixpath
 import re
 import subprocess
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from batonpass.engine.workspace import Baseline
 from batonpass.runtime.files import DRAFT_PREFIX, replace_file
@@ -15,6 +16,13 @@ TIMEOUT_SECONDS = 8  # A hook has 20.
 _QUIET = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")
 # Set when we run inside one of git's own hooks; they would point at another repository.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+
+
+class _Change(NamedTuple):
+    path: str
+    head: str  # Mode and blob.
+    staged: str
+    as_in_worktree: bool
 
 
 class Git:
@@ -87,14 +95,22 @@ class Git:
             blobs.setdefault(fields[-1].removeprefix(prefix), fields[6] if entry[0] == "1" else "")
         return blobs
 
-    def unstage(self, paths: Collection[str]) -> None:
-        """Put the index back to HEAD for those that are staged exactly as they are in the worktree."""
-        raw = self._ask("status", "--porcelain=v2", "-z", "--untracked-files=no", "--no-renames") if paths else None
+    def staged(self) -> dict[str, str]:
+        """The mode and blob of each entry that differs from HEAD, by its path from the top of the worktree."""
+        return {change.path: change.staged for change in self._changes() if change.staged != change.head}
+
+    def unstage(self, paths: Collection[str], earlier: Mapping[str, str]) -> None:
+        """Those that are staged as they are in the worktree, or were moved in the index, get their earlier entry."""
+        if not paths:
+            return
         prefix = os.path.relpath(self._root, self.top or ".").replace(os.sep, "/") + "/"
-        changes = (entry.split(" ", 8) for entry in (raw or "").split("\0") if entry.startswith("1 "))
-        staged = (change for change in changes if change[1][1] == "." and change[8].removeprefix(prefix) in paths)
-        if entries := "".join(f"{change[3]} {change[6]}\t{change[8]}\0" for change in staged):
-            self._ask("update-index", "-z", "--index-info", given=entries)
+        changes, movable = self._changes(), set(earlier.values())
+        entries = {change.path: change.head for change in changes if change.as_in_worktree or change.staged in movable}
+        others = {change.path for change in changes} - entries.keys()
+        entries |= {path: entry for path, entry in earlier.items() if path not in others}
+        wanted = (f"{entry}\t{path}\0" for path, entry in entries.items() if path.removeprefix(prefix) in paths)
+        if given := "".join(wanted):
+            self._ask("update-index", "-z", "--index-info", given=given)
 
     def matching(self, path: str, *which: str) -> list[str] | None:
         """The files of that kind, in the terms of `ls-files`, that a file, folder or glob names."""
@@ -108,6 +124,11 @@ class Git:
             return f"{top}/.git"
         name = self._line("rev-parse", "--git-common-dir")
         return name and os.path.join(self._root, name)
+
+    def _changes(self) -> list[_Change]:
+        raw = self._ask("status", "--porcelain=v2", "-z", "--untracked-files=no", "--no-renames") or ""
+        rows = (entry.split(" ", 8) for entry in raw.split("\0") if entry.startswith("1 "))
+        return [_Change(row[8], f"{row[3]} {row[6]}", f"{row[4]} {row[7]}", row[1][1] == ".") for row in rows]
 
     def _line(self, *arguments: str) -> str:
         return (self._ask(*arguments) or "").strip("\r\n")

@@ -58,6 +58,26 @@ def test_approval_adds_that_path_only(folder, by_host):
     assert asked(agent.write("docs/other.md"), "marathon.scope")
 
 
+@pytest.mark.parametrize(
+    "reply", ["allow it once", "Yes, just this once.", "ok but only this time", "只此一次", "可以，就这一次"]
+)
+def test_a_yes_for_once_adds_nothing_to_the_scope(folder, reply):
+    agent = folder.agent().marathon()
+    assert "just this once" in agent.write("docs/notes.md", "new\n").to_user
+    assert "(write docs/notes.md)" in agent.user(reply).to_agent
+    assert quiet(agent.write("docs/notes.md", "new\n"))
+    assert asked(agent.write("docs/notes.md", "newer\n"), "marathon.scope")
+
+
+@pytest.mark.parametrize(
+    "reply", ["not this time", "no, not even once", "don't allow it once", "once?", "不行，就这一次"]
+)
+def test_once_does_not_turn_a_no_into_a_yes(folder, reply):
+    agent = folder.agent().marathon()
+    agent.shell("git push"), agent.user(reply), agent.user("go on with the rest of the batches")
+    assert not agent.shell("git push").allowed
+
+
 def test_a_warning_adds_nothing_to_the_scope(make_world):
     agent = make_world(policy=modes(marathon__scope="warn"), git=False).agent().marathon()
     for _ in range(2):
@@ -139,6 +159,15 @@ def test_a_change_after_the_one_that_was_allowed_meets_the_last_gate(world):
         ("上线：./go.sh live（不可撤销）", "./go.sh live", "./go.sh"),
         ("Rename with `mv src/app.py src/main.py`", "mv ./src/app.py ./src/main.py", "mv src/util.py src/main.py"),
         ("echo 2 > src/version", "echo 2 > src/version", "echo 2"),
+        ("python scripts/purge.py", "uv run --with x python3 -u scripts/purge.py", "cat scripts/purge.py"),
+        ("python scripts/purge.py", "python -m scripts.purge", "python scripts/other.py"),
+        ("uv run python scripts/purge.py", "cd scripts && ./purge.py", "uv run pytest"),
+        ("python -m alembic upgrade head", ".venv/bin/alembic upgrade head", "alembic history"),
+        ("npm run build && ./a.sh; ./b.sh", "./a.sh", "npm run build"),
+        ("Run make sync on the live host", "make sync", "make"),
+        ("Rebuild the index with ./reindex.sh against production", "./reindex.sh", "chmod +x src/reindex.sh"),
+        ("运行 ./sync.sh 同步", "./sync.sh", "cat sync.sh"),
+        ("1. ./go.sh.", "./go.sh", "./stop.sh"),
         ("cat src/keys", "cat src/keys", "cat src/app.py"),
         ("rm -rf build", "rm -rf build", "rm -rf dist"),
     ],
@@ -255,6 +284,10 @@ def test_only_balanced_cleans_up_freely(make_world, profile):
         ("build/release.sh", "committed", "rm -rf build/*", False),
         ("build/notes.txt", "untracked", "rm -rf build", False),
         ("build/app.bin", "ignored", "rm -rf build", True),
+        ("build/.env", "ignored", "rm build/.env", False),
+        ("out/run-3/results.csv", "ignored", "rm -rf out", False),
+        ("out/run-3/results.csv", "later", "rm -rf out", True),
+        ("target/clone/.git/HEAD", "ignored", "rm -rf target", False),
         ("build/app.o", "untracked", "rm -rf build", True),
         ("build/app.bin", "later", "rm -rf build", True),
         ("node_modules/a/index.js", "untracked", "rm -rf node_modules", True),

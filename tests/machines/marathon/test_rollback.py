@@ -397,3 +397,73 @@ def test_every_path_ends_as_it_was_or_is_listed(folder, seed):
     kept = [entry for top in folder.root.glob(".batonpass/rolled-back/*") for entry in snapshot(top).items()]
     replaced = (path for path in differing(now, end) if path in now and now[path][1] != end.get(path, "--")[1])
     assert all((path, now[path]) in kept for path in replaced if now[path][1] is not None), story
+
+
+@pytest.mark.parametrize(
+    ("moves", "delete"),
+    [
+        (["mv src/mine.py src/new.py"], "rm src/new.py"),
+        (["mv src/mine.py src/a.py", "mv src/a.py src/b.py", "echo more >> src/b.py"], "rm src/b.py"),
+        (["mv src/drafts src/new"], "rm -rf src/new"),
+        (["mv src/mine.py src/app.py"], "git checkout -- src/app.py"),
+        (["mv src/mine.py src/mine.tmp"], "rm src/mine.tmp"),
+        (["mv src/drafts build"], "rm -rf build"),
+        (["mv src/mine.py ../parked.py"], "rm ../parked.py"),
+    ],
+)
+def test_a_new_name_does_not_make_the_users_file_free_to_delete(repository, moves, delete):
+    repository.put("src/mine.py", "mine\n"), repository.put("src/drafts/one.md", "mine too\n")
+    agent = repository.agent().marathon(1)
+    really(agent, *moves)
+    assert agent.shell(delete).verdict == "ask"
+
+
+def test_its_own_file_is_free_to_delete_under_any_name(repository):
+    agent = repository.agent().marathon(1)
+    really(agent, "echo 1 > src/a.py", "mv src/a.py src/b.py")
+    assert agent.shell("rm src/b.py").allowed
+
+
+def test_what_a_nested_repository_tracks_is_not_free_to_delete(repository):
+    sh(repository, NESTED.replace("echo 1 > b", "mkdir _build; echo 1 > _build/b"))
+    assert repository.agent().marathon(1).shell("rm -rf src/sub/_build").verdict == "ask"
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        ["echo agent >> src/app.py", "git add src/app.py"],
+        ["git mv src/app.py src/main.py"],
+        ["git mv src/new.py src/newer.py"],
+        ["echo agent >> src/new.py && git add src/new.py"],
+    ],
+)
+def test_what_the_user_had_staged_is_staged_again(repository, commands):
+    sh(repository, "echo staged >> src/app.py; echo new > src/new.py; git add src; echo unstaged >> src/app.py")
+    agent, index = repository.agent().marathon(1), ["git", "ls-files", "--stage"]
+    before = subprocess.check_output(index, cwd=repository.root), snapshot(repository.root)
+    really(agent, *commands)
+    agent.user("terminate")
+    assert (subprocess.check_output(index, cwd=repository.root), snapshot(repository.root)) == before
+
+
+def test_a_folder_moves_back_with_its_caches(folder):
+    sh(folder, "mkdir -p src/p/.cache src/p/deep/.cache; cd src/p; touch a .cache/k deep/b deep/.cache/j")
+    agent, before = folder.agent().marathon(1), snapshot(folder.root)
+    really(agent, "mv src/p src/q")
+    agent.user("terminate")
+    assert snapshot(folder.root) == before
+
+
+@pytest.mark.parametrize(
+    ("command", "unseen"),
+    [
+        ('for f in src/*pp.py; do mv "$f" "${f%.py}.md"; done', "src/app.md"),
+        ("sed -i.bak s/a/b/ src/app.py", "src/app.py.bak"),
+        ("echo 'touch src/made' > ../make.sh; sh ../make.sh", "src/made"),
+    ],
+)
+def test_what_no_call_named_is_listed(repository, command, unseen):
+    agent = repository.agent().marathon(1)
+    really(agent, command)
+    assert f"left as it is: {unseen}." in agent.user("terminate").to_user and repository.has(unseen)
