@@ -272,9 +272,10 @@ def after_write(call: Call, turn: Turn) -> None:
     together = _together(pending.sight, changed, now.unlisted)
     tie = min(together, default="")
     moved = _moved_older_files(call, pending, changed, turn)
-    for path in filter(turn.place.is_temp, call.writes) if moved else ():
-        # The temp folder is never looked at or rolled back, so the touch belongs to no batch.
-        _store(Touch(path, False, 0, ABSENT, UNREADABLE, moved_in=True), turn)
+    for path in call.writes:
+        # The temp folder and caches are never looked at or rolled back, so the touch belongs to no batch.
+        if moved and (turn.place.is_temp(path) or is_cache(path)):
+            _store(Touch(path, False, 0, ABSENT, UNREADABLE, moved_in=True), turn)
     names: dict[int, list[str]] = {}
     for path, entry in pending.sight.entries.items():
         if entry.inode:

@@ -408,6 +408,7 @@ def test_every_path_ends_as_it_was_or_is_listed(folder, seed):
         (["mv src/mine.py src/app.py"], "git checkout -- src/app.py"),
         (["mv src/mine.py src/mine.tmp"], "rm src/mine.tmp"),
         (["mv src/drafts build"], "rm -rf build"),
+        (["mkdir src/.cache", "mv src/mine.py src/.cache"], "rm -r src/.cache"),
         (["mv src/mine.py ../parked.py"], "rm ../parked.py"),
     ],
 )
