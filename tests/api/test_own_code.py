@@ -4,6 +4,7 @@ import json
 import os
 import pickle
 import py_compile
+import runpy
 import shutil
 import subprocess
 import sys
@@ -356,3 +357,21 @@ def test_another_process_loads_the_same_policy_and_reads_the_same_values(root, t
 def test_feed_trusts_its_caller(root):
     event = {"type": "tool_call", "session": "s", "call": "c", "kind": "shell", "command": "ship"}
     assert json.loads(CliRunner().invoke(batonpass, ["feed"], input=json.dumps(event)).stdout)["verdict"] == "deny"
+
+
+@pytest.mark.parametrize(
+    ("command", "counts"),
+    [
+        ("pytest -q tests", True),
+        ("cd src && .venv/bin/python -m pytest -k fast", True),
+        ("uv run pytest", True),
+        ("pytest | tail", False),
+        ("pip install pytest", False),
+    ],
+)
+def test_the_example_knows_a_test_run_as_agents_spell_it(command, counts):
+    with Engine(None, store="memory", machines=[runpy.run_path(str(EXAMPLE))["TESTING"]]) as engine:
+        session = engine.session("s")
+        session.call("c1", "write", path="app.py", content="size = 2\n"), session.result("c1")
+        session.call("c2", "shell", command=command), session.result("c2")
+        assert session.stop("Done.").allowed == counts
