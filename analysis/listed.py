@@ -8,16 +8,19 @@ from itertools import dropwhile, takewhile
 
 from batonpass.analysis.commands import named, spellings
 from batonpass.analysis.paths import Place
+from batonpass.analysis.shell.call import read_options
 from batonpass.analysis.shell.model import CallClass, Command, Part
+from batonpass.analysis.shell.programs.wrappers import LAUNCHER_VALUED
 
 # An item may explain its command: "Deploy: ./ship.sh production (cannot be undone)".
 _REMARK = re.compile(r": |[：（，]| \(| [-–—] |\s*——\s*")
 _ORDER = re.compile(r"^(?:\d+[.)、]\s*|[-*] )?(?:(?i:run|running|execute) |运行|执行)?\s*|(?<=\w)[.。]$")
-_PROSE = re.compile(r"against|on|in|to|for|with|after|before|when|once|which|that|and|then|[^\x00-\x7f]+")
-_SCRIPT = re.compile(r"\./\S+|\S+\.(?:sh|bash|py|js|mjs|ts|rb|pl|php|ps1)")
+_PROSE = re.compile(r"against|on|in|to|for|with|after|before|when|once|which|that|and|then")
+_BY_MEANS_OF = re.compile(r"(?i:run|running|execute|with|via|using|through)|.*(?:运行|执行|用|通过)")
+_SCRIPT = re.compile(r"\./\S+|[\w./~-]+\.(?:sh|bash|py|js|mjs|ts|rb|pl|php|ps1)")
 _INTERPRETER = re.compile(r"(?:ba|z|da)?sh|source|\.|py|python[\d.]*|node|tsx|ts-node|ruby|perl|php|pwsh")
-_RUNNER = re.compile(r"uvx?|poetry|pipenv|pdm|hatch|pipx|pixi|rye|conda|micromamba|bundle|npx|bunx?|pnpx|deno|dotenv")
-_PREPARES = re.compile(r"(?:^|[\W_])(?:(?:py|vi)?tests?|lint|check|build|install|ci|format|ruff|mypy|tsc)(?:$|[\W_])")
+_RUNNER = re.compile(r"(?:uv|poetry|pipenv|pdm|hatch|pipx|pixi|rye|conda|bun|deno|dotenv) run|bundle exec")
+_PREPARES = re.compile(r"(?<![a-z])(?:tests?|lint|check|build)(?![a-z])")
 
 
 def phrases_of(item: str) -> list[str]:
@@ -28,7 +31,7 @@ def phrases_of(item: str) -> list[str]:
 
 def runs(command: Command, phrase: str, place: Place) -> bool:
     """It runs a step of that phrase, with any further arguments."""
-    spelled = [_plain(words) for part in command.parts for words in _launched(part.words)]
+    spelled = [_plain(_launched(part.words)) for part in command.parts if part.words]
     return any(
         got[:1] == wanted[:1] and set(wanted) <= set(got)
         for wanted in map(_plain, _steps(command, phrase, place))
@@ -44,25 +47,33 @@ def _steps(command: Command, phrase: str, place: Place) -> Iterator[Sequence[str
     if not steps and set(wanted.writes) <= set(command.writes):
         yield from [part.words for part in kinds][-1:]
     for part in steps:
-        if part is steps[-1] or not _PREPARES.search(" ".join(part.words[:3])):
-            # Of "Rebuild the index with ./reindex.sh", which reads as a program that nobody knows, the script counts.
-            unknown = kinds[part] is CallClass.RUN
-            starts = [at for at, word in enumerate(part.words) if not at or (unknown and _SCRIPT.fullmatch(word))]
-            for start in starts:
-                words = _without_runner(part.words[start:])
-                yield [words[0], *takewhile(lambda word: not _PROSE.fullmatch(word), words[1:])]
+        words = _launched(part.words)
+        own_script = _is_a_script(words) and not _PREPARES.search(" ".join(words[:2]))
+        if part is steps[-1] or own_script or kinds[part] is not CallClass.RUN:
+            yield _without_prose(words)
+        # "Rebuild the index with ./reindex.sh" reads as a program that nobody knows.
+        for at, word in enumerate(words[:-1]):
+            if _BY_MEANS_OF.fullmatch(word) and _is_a_script(words[at + 1 :]):
+                yield _without_prose(words[at + 1 :])
 
 
-def _without_runner(words: Sequence[str]) -> Sequence[str]:
-    inner = list(dropwhile(lambda word: word in ("run", "exec") or word.startswith("-"), words[1:]))
-    launches = words[0].endswith("x") or {"run", "exec"} & set(words[1:2])
-    return inner if inner and launches and _RUNNER.fullmatch(words[0]) else words
+def _is_a_script(words: Sequence[str]) -> bool:
+    interpreted = _INTERPRETER.fullmatch(posixpath.basename(words[0]))
+    return any(map(_SCRIPT.fullmatch, words[1:] if interpreted else words[:1]))
 
 
-def _launched(words: Sequence[str]) -> list[Sequence[str]]:
-    """A runner's own options may take values, so its command can start anywhere."""
-    starts = len(words) if words and _RUNNER.fullmatch(posixpath.basename(words[0])) else 1
-    return [words[start:] for start in range(starts)]
+def _without_prose(words: Sequence[str]) -> Sequence[str]:
+    """Of "./sync.sh against production with --all", the script and its option. A bare `git` would say too little."""
+    script = _is_a_script(words)
+    kept = list(takewhile(lambda word: not _PROSE.fullmatch(word) and (word.isascii() or not script), words[1:]))
+    options = [word for word in words[len(kept) + 1 :] if word.startswith("-")]
+    return [words[0], *kept, *options] if kept or script else words
+
+
+def _launched(words: Sequence[str]) -> Sequence[str]:
+    """The command that `uv run` or `npx` starts."""
+    skipped = 1 if words[0] in ("uvx", "npx", "bunx", "pnpx") else 2 if _RUNNER.fullmatch(" ".join(words[:2])) else 0
+    return (skipped and read_options(words[skipped:], LAUNCHER_VALUED, in_order=True).operands) or words
 
 
 def _plain(words: Sequence[str]) -> list[str]:

@@ -53,21 +53,21 @@ class EnvironmentRunner:
     verbs: str = ""  # If any are listed, the command follows one of them.
 
     def __call__(self, call: Invocation) -> None:
-        options = read_options(call.args, _LAUNCHER_VALUED, in_order=True)
+        options = read_options(call.args, LAUNCHER_VALUED, in_order=True)
         words = options.operands[options.operands[:2] == ["tool", "run"] :]
         if self.verbs:
             if names(self.verbs).isdisjoint(words[:1]):
                 services.judge(call)
                 return
             words = words[1:]
-        inner = read_options(words, _LAUNCHER_VALUED, in_order=True)
+        inner = read_options(words, LAUNCHER_VALUED, in_order=True)
         words = [_SCOPE_OR_VERSION.sub("", word) for word in inner.operands[:1]] + inner.operands[1:]
         if set(_OWN_NAMES).isdisjoint(words[:3]):
             call.effects.run()
         call.launches(words, cwd=call.folder(inner.value("--directory") or options.value("--directory", ".")))
 
 
-_LAUNCHER_VALUED = """
+LAUNCHER_VALUED = """
     -p -n -w --python --with --from --spec --package --project --directory --extra --group --env-file --index --name
     --prefix --with-requirements --with-editable --filter -F -C --dir --workspace
 """
