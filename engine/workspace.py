@@ -49,6 +49,7 @@ class Sight:
     entries: dict[str, PathEntry]
     unlisted: tuple[str, ...] = ()  # Folders and globs that are too large to list, unreadable or outside.
     heads: dict[str, str] = field(factory=dict)  # Of the submodules and nested repositories among the entries.
+    staged: dict[str, str] = field(factory=dict)  # Their modes and blobs in git's index, where not HEAD's.
 
 
 def folders_above(path: str) -> Iterator[str]:
@@ -123,11 +124,8 @@ class Workspace(Protocol):
     def committed(self, paths: Mapping[str, tuple[str, str]]) -> set[str]:
         """Those that later commits may have changed. Each comes with its nested repository, if any, and a commit."""
 
-    def staged(self) -> dict[str, str]:
-        """The entries of git's index that differ from HEAD."""
-
-    def unstage(self, paths: Iterable[str], earlier: Mapping[str, str]) -> None:
-        """Take out of git's index what it holds of these files as they are now, and put back what was `staged`."""
+    def restage(self, earlier: Mapping[str, str]) -> None:
+        """Give these paths their earlier entries in git's index. An empty one stands for HEAD's."""
 
     def tracked(self, path: str) -> list[str]:
         """The files that git tracks, of those that a file, folder or glob names."""
@@ -172,10 +170,7 @@ class Unversioned:
     def committed(self, paths: Mapping[str, tuple[str, str]]) -> set[str]:
         return set()
 
-    def staged(self) -> dict[str, str]:
-        return {}
-
-    def unstage(self, paths: Iterable[str], earlier: Mapping[str, str]) -> None:
+    def restage(self, earlier: Mapping[str, str]) -> None:
         pass
 
     def tracked(self, path: str) -> list[str]:

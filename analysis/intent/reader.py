@@ -73,7 +73,8 @@ _CARRIERS = any_of("""
     |cancel|start|enter|switch|to|run|making|when|if|needed|context|runs|out""")
 _ONCE = (
     r"(.{0,40}?)[\s,，;.。-]{0,4}(?:\bbut |但是?)?"
-    r"(?:\b(?:allow(?: it| that)? )?(?:(?:just|only) )?(?:(?:this )?once|this (?:one )?time)(?: only)?"
+    r"(?:\b(?:allow(?: it| that)? )?(?:(?:just |only )?(?:this )?once(?: only)?"
+    r"|(?:just|only) this (?:one )?time|this time only)"
     r"|(?:只|仅|就)(?:此|限|允许)?这?一?次)[.。!！]?"
 )
 

@@ -59,6 +59,10 @@ _HAND_KEPT = _any_of("""
     .git .env .env.* *.env *.pem *.key *.tfstate *.csv *.tsv *.jsonl *.parquet *.xlsx *.docx *.pptx *.ipynb
     *.pt *.pth *.ckpt *.safetensors *.h5 *.pkl *.npy *.npz
 """)
+# Where builds put their copies of a project's data, their reports and what they fetch.
+_FILLED_BY_BUILDS = _any_of(
+    "lib lib.* bdist.* classes test-classes resources site reports _deps _internal debug release"
+)
 _CODE = _any_of("""
     *.py *.pyi *.pyx *.ipynb *.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.vue *.svelte *.html *.css *.scss *.less
     *.c *.h *.cc *.cpp *.cxx *.hpp *.m *.mm *.rs *.go *.zig *.java *.kt *.kts *.scala *.groovy *.gradle *.clj
@@ -112,8 +116,9 @@ def is_config_or_database(path: str) -> bool:
 
 
 def is_unlike_build_output(path: str) -> bool:
-    """A repository, a secret, data or a document: no build makes it again, whatever folder it is in."""
-    return any(_HAND_KEPT.fullmatch(name) or _DATABASES.fullmatch(name) for name in path.split("/"))
+    """A repository, a secret, data or a document: no build makes it again, even in an output folder."""
+    names = takewhile(lambda name: not _FILLED_BY_BUILDS.fullmatch(name), path.split("/"))
+    return any(_HAND_KEPT.fullmatch(name) or _DATABASES.fullmatch(name) for name in names)
 
 
 def is_code_or_config(path: str) -> bool:

@@ -93,7 +93,6 @@ def asks_about_a_write(_: Marathon, asked: Asked, __: Turn) -> bool:
 def keep_old_bytes(marathon: Marathon, asked: Asked, turn: Turn) -> None:
     """The host's own prompt may approve the call, and then we hear of it only afterwards."""
     if isinstance(asked.event, Call):
-        touched.note_index(marathon, asked.event, turn)
         touched.before_write(marathon, asked.event, turn)
 
 
@@ -106,8 +105,6 @@ def note_call(marathon: Marathon, call: Call, turn: Turn) -> Marathon:
     if spent := bounds.approval_for(marathon, call, turn):
         turn.approved = True
         marathon = evolve(marathon, approved_risks=tuple(item for item in marathon.approved_risks if item != spent))
-    if turn.envelope.event is call:
-        touched.note_index(marathon, call, turn)
     return _note_change(marathon, call, turn) if call.changes else marathon
 
 

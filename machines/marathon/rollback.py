@@ -5,7 +5,7 @@ from base64 import b64decode
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 
-from attrs import evolve, field, frozen
+from attrs import evolve, frozen
 
 from batonpass.analysis.paths import is_cache, is_outside
 from batonpass.engine.effects import Effect
@@ -110,7 +110,6 @@ class RollBack(Effect):
     left: tuple[str, ...]
     folder: str  # Where what is replaced is kept.
     pending: tuple[PendingWrite, ...] = ()
-    staged: dict[str, str] = field(factory=dict)  # Before the batch first ran git.
 
     def run(self, context: EffectContext) -> RolledBack:
         workspace, stuck = context.workspace, {touch.path for touch in self.touches}
@@ -148,7 +147,6 @@ class _Restorer:
         self._old = context.read(
             lambda stored: {digest: stored.get(record_key, str) for digest, record_key in records.items()}
         )
-        self._staged = order.staged
         self._caches: list[str] = []
         self._group = groups_of(order.touches)
         self._failed: set[str] = set()
@@ -163,7 +161,7 @@ class _Restorer:
         stuck |= self._workspace.committed({t.path: (t.repository, t.head) for t in changed if t.path not in stuck})
         todo = undoable(self._touches, stuck, self._now, self._children)
         # Or the next commit would bring back what `git add` or `git mv` staged.
-        self._workspace.unstage((touch.path for touch in todo if touch.before != touch.seen), self._staged)
+        self._workspace.restage({t.path: t.staged for t in todo if t.before != t.seen and t.before_mode is not None})
         for step, touches in (
             (self._open, todo),
             (self._clear, todo[::-1]),
@@ -294,9 +292,7 @@ def roll_back(marathon: Marathon, turn: Turn) -> None:
     if touches or pending:
         left = tuple(touch.path for touch in touches if touch.unlisted)
         folder = f".batonpass/rolled-back/{turn.clock:%Y%m%d-%H%M%S}"
-        index = touched.staged_before(marathon.number, turn)
-        staged = index.entries if index else {}
-        turn.perform(RollBack(turn.session.line, tuple(touches), left, folder, tuple(pending), staged))
+        turn.perform(RollBack(turn.session.line, tuple(touches), left, folder, tuple(pending)))
     _list_unseen_changes(pending, turn)
 
 

@@ -57,6 +57,7 @@ class Touch:
     theirs: str = ""  # The content that somebody else last left here.
     unlisted: bool = False  # A folder or glob whose files could not be listed.
     approved: bool = False  # The user said yes to the call that last changed it.
+    staged: str = ""  # Its entry in git's index before that first write, if that was not HEAD's.
     moved_in: bool = False  # A move may have put something here that the marathon did not make.
 
     def is_as_before(self, entry: PathEntry) -> bool:
@@ -138,22 +139,6 @@ class AfterWrite(Fact[Sight]):
         return pending.differences(context.workspace) if pending else None
 
 
-@frozen
-class Staged(Fact[dict[str, str]]):
-    answer = dict[str, str]
-
-    def fetch(self, context: EffectContext) -> dict[str, str]:
-        return context.workspace.staged()
-
-
-@frozen
-class Index:
-    """What was staged before a batch first ran git."""
-
-    batch: int
-    entries: dict[str, str]
-
-
 def kept_key(line: str, digest: str) -> str:
     """Exports leave out all records under this prefix, since they hold whole files."""
     return key("site/kept", line, digest)
@@ -222,17 +207,6 @@ def pending_writes(turn: Turn) -> list[PendingWrite]:
     return [pending for _, pending in turn.records.scan(key("writing", turn.session.line, ""), PendingWrite)]
 
 
-def staged_before(batch: int, turn: Turn) -> Index | None:
-    index = turn.records.get(key("site/index", turn.session.line), Index)
-    return index if index and index.batch == batch else None
-
-
-def note_index(marathon: Marathon, call: Call, turn: Turn) -> None:
-    runs_git = not call.reads_only and any(words[0] == "git" for words in call.commands)
-    if runs_git and turn.book.on_disk and not staged_before(marathon.number, turn):
-        turn.records.put(key("site/index", turn.session.line), Index(marathon.number, turn.facts[Staged()] or {}))
-
-
 def before_write(marathon: Marathon, call: Call, turn: Turn) -> None:
     paths = written_by(call, turn) if turn.book.on_disk else []
     made = _only_made(call, turn)
@@ -271,11 +245,10 @@ def after_write(call: Call, turn: Turn) -> None:
     changed = dict.fromkeys(now.unlisted, PathEntry(FOLDER)) | changed
     together = _together(pending.sight, changed, now.unlisted)
     tie = min(together, default="")
-    moved = _moved_older_files(call, pending, changed, turn)
-    for path in call.writes:
+    moved = _homes_of_moved_files(call, pending, changed, turn)
+    for path in moved.difference(changed):
         # The temp folder and caches are never looked at or rolled back, so the touch belongs to no batch.
-        if moved and (turn.place.is_temp(path) or is_cache(path)):
-            _store(Touch(path, False, 0, ABSENT, UNREADABLE, moved_in=True), turn)
+        _store(Touch(path, False, 0, ABSENT, UNREADABLE, moved_in=True), turn)
     names: dict[int, list[str]] = {}
     for path, entry in pending.sight.entries.items():
         if entry.inode:
@@ -284,7 +257,7 @@ def after_write(call: Call, turn: Turn) -> None:
         old = pending.sight.entries.get(path, NOTHING)
         touch = _seen(_in_batch(path, pending, names.get(old.inode, []), turn), entry)
         touch = evolve(touch, approved=pending.approved or turn.approved)
-        if moved and entry.content not in (ABSENT, FOLDER):
+        if path in moved:
             touch = evolve(touch, moved_in=True)
         if path in together and tie not in (path, *touch.tied):
             touch = evolve(touch, tied=(*touch.tied, tie))
@@ -311,7 +284,6 @@ def as_approved(paths: Iterable[str], turn: Turn) -> set[str]:
 def drop_old_bytes(turn: Turn, line: str) -> None:
     turn.records.clear(kept_key(line, ""))
     turn.records.clear(key("writing", line, ""))
-    turn.records.delete(key("site/index", line))
 
 
 def forget(turn: Turn) -> None:
@@ -342,15 +314,21 @@ def _with_entries(touches: list[Touch], turn: Turn) -> list[tuple[Touch, PathEnt
     return [(touch, entries[touch.path]) for touch in touches if entries and touch.path in entries]
 
 
-def _moved_older_files(call: Call, pending: PendingWrite, changed: dict[str, PathEntry], turn: Turn) -> bool:
+def _homes_of_moved_files(call: Call, pending: PendingWrite, changed: dict[str, PathEntry], turn: Turn) -> set[str]:
+    """Where the call may have moved files that the marathon did not make."""
     deleted = [path for risk in call.command.risks if risk.hazard is Hazard.DELETE for path in risk.paths]
+    contents = set()
     for path, entry in changed.items():
-        was_a_file = pending.sight.entries.get(path, NOTHING).content not in (ABSENT, FOLDER)
-        if entry == NOTHING and was_a_file and not turn.place.within(deleted, path):
+        if entry == NOTHING and not turn.place.within(deleted, path):
             touch = touch_of(path, turn)
             if touch is None or not touch.created or touch.shared or touch.moved_in:
-                return True
-    return False
+                contents.add(pending.sight.entries.get(path, NOTHING).content)
+    contents -= {ABSENT, FOLDER}
+    files = {path: entry.content for path, entry in changed.items() if entry.content not in (ABSENT, FOLDER)}
+    if contents <= set(files.values()):
+        return {path for path, content in files.items() if content in contents}
+    unseen = (path for path in call.writes if turn.place.is_temp(path) or is_cache(path))
+    return {*files, *unseen}.difference(deleted)
 
 
 def _together(before: Sight, changed: dict[str, PathEntry], unlisted: tuple[str, ...]) -> set[str]:
@@ -381,6 +359,7 @@ def _in_batch(path: str, pending: PendingWrite, names: list[str], turn: Turn) ->
         repository=repository,
         before_mode=old.mode,
         twins=tuple(name for name in names if name != path),
+        staged=pending.sight.staged.get(path, ""),
         moved_in=bool(earlier and earlier.moved_in),
     )
 

@@ -102,7 +102,9 @@ class DiskWorkspace:
         if not related:
             return sight
         folders = (path for path, entry in sight.entries.items() if entry.content == FOLDER and not is_outside(path))
-        return evolve(sight, heads={path: Git(self._full(path)).head() for path in folders if self._has_git(path)})
+        heads = {path: Git(self._full(path)).head() for path in folders if self._has_git(path)}
+        staged = {path: entry for path, (_, entry) in self._git.staged().items() if path in sight.entries}
+        return evolve(sight, heads=heads, staged=staged)
 
     def place(self, path: str, entry: PathEntry, source: bytes | str | None = None) -> None:
         entries.place(self._itself(path), entry, self._itself(source) if isinstance(source, str) else source)
@@ -145,11 +147,8 @@ class DiskWorkspace:
             found.update(path for path, commit in since.items() if changed is None or path[start:] in changed[commit])
         return found
 
-    def staged(self) -> dict[str, str]:
-        return self._git.staged()
-
-    def unstage(self, paths: Iterable[str], earlier: Mapping[str, str]) -> None:
-        self._git.unstage(set(paths), earlier)
+    def restage(self, earlier: Mapping[str, str]) -> None:
+        self._git.restage(earlier)
 
     def tracked(self, path: str) -> list[str]:
         folder = next(filter(self._has_git, folders_above(path)), "")

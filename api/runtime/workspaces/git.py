@@ -7,7 +7,6 @@ import subprocess
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from batonpass.engine.workspace import Baseline
 from batonpass.runtime.files import DRAFT_PREFIX, replace_file
@@ -16,13 +15,6 @@ TIMEOUT_SECONDS = 8  # A hook has 20.
 _QUIET = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")
 # Set when we run inside one of git's own hooks; they would point at another repository.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
-
-
-class _Change(NamedTuple):
-    path: str
-    head: str  # Mode and blob.
-    staged: str
-    as_in_worktree: bool
 
 
 class Git:
@@ -95,21 +87,19 @@ class Git:
             blobs.setdefault(fields[-1].removeprefix(prefix), fields[6] if entry[0] == "1" else "")
         return blobs
 
-    def staged(self) -> dict[str, str]:
-        """The mode and blob of each entry that differs from HEAD, by its path from the top of the worktree."""
-        return {change.path: change.staged for change in self._changes() if change.staged != change.head}
+    def staged(self) -> dict[str, tuple[str, str]]:
+        """The paths whose entry in the index differs from HEAD's, with the mode and blob of HEAD's and their own."""
+        fields = (
+            self._ask("diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--relative") or ""
+        ).split("\0")
+        rows = {path: header[1:].split() for header, path in zip(fields[::2], fields[1::2], strict=False)}
+        return {path: (f"{row[0]} {row[2]}", f"{row[1]} {row[3]}") for path, row in rows.items() if row[4] != "U"}
 
-    def unstage(self, paths: Collection[str], earlier: Mapping[str, str]) -> None:
-        """Those that are staged as they are in the worktree, or were moved in the index, get their earlier entry."""
-        if not paths:
-            return
-        prefix = os.path.relpath(self._root, self.top or ".").replace(os.sep, "/") + "/"
-        changes, movable = self._changes(), set(earlier.values())
-        entries = {change.path: change.head for change in changes if change.as_in_worktree or change.staged in movable}
-        others = {change.path for change in changes} - entries.keys()
-        entries |= {path: entry for path, entry in earlier.items() if path not in others}
-        wanted = (f"{entry}\t{path}\0" for path, entry in entries.items() if path.removeprefix(prefix) in paths)
-        if given := "".join(wanted):
+    def restage(self, earlier: Mapping[str, str]) -> None:
+        heads = {path: head for path, (head, _) in self.staged().items()} if earlier else {}
+        folder = os.path.relpath(self._root, self.top or ".").replace(os.sep, "/")
+        entries = {posixpath.normpath(f"{folder}/{path}"): entry or heads.get(path) for path, entry in earlier.items()}
+        if given := "".join(f"{entry}\t{path}\0" for path, entry in entries.items() if entry):
             self._ask("update-index", "-z", "--index-info", given=given)
 
     def matching(self, path: str, *which: str) -> list[str] | None:
@@ -124,11 +114,6 @@ class Git:
             return f"{top}/.git"
         name = self._line("rev-parse", "--git-common-dir")
         return name and os.path.join(self._root, name)
-
-    def _changes(self) -> list[_Change]:
-        raw = self._ask("status", "--porcelain=v2", "-z", "--untracked-files=no", "--no-renames") or ""
-        rows = (entry.split(" ", 8) for entry in raw.split("\0") if entry.startswith("1 "))
-        return [_Change(row[8], f"{row[3]} {row[6]}", f"{row[4]} {row[7]}", row[1][1] == ".") for row in rows]
 
     def _line(self, *arguments: str) -> str:
         return (self._ask(*arguments) or "").strip("\r\n")

@@ -70,7 +70,8 @@ def test_a_yes_for_once_adds_nothing_to_the_scope(folder, reply):
 
 
 @pytest.mark.parametrize(
-    "reply", ["not this time", "no, not even once", "don't allow it once", "once?", "不行，就这一次"]
+    "reply",
+    ["not this time", "ok thanks this time", "no, not even once", "don't allow it once", "once?", "不行，就这一次"],
 )
 def test_once_does_not_turn_a_no_into_a_yes(folder, reply):
     agent = folder.agent().marathon()
@@ -168,6 +169,7 @@ def test_a_change_after_the_one_that_was_allowed_meets_the_last_gate(world):
         ("Rebuild the index with ./reindex.sh against production", "./reindex.sh", "chmod +x src/reindex.sh"),
         ("运行 ./sync.sh 同步", "./sync.sh", "cat sync.sh"),
         ("1. ./go.sh.", "./go.sh", "./stop.sh"),
+        ("Run migrate.py with --apply", "python migrate.py --apply", "python migrate.py --dry-run"),
         ("cat src/keys", "cat src/keys", "cat src/app.py"),
         ("rm -rf build", "rm -rf build", "rm -rf dist"),
     ],
@@ -177,6 +179,24 @@ def test_what_the_card_lists_asks_whatever_its_class(world, item, risky, harmles
     assert quiet(agent.shell(harmless))
     question = agent.shell(risky)
     assert asked(question, "marathon.high-risk") and "the card lists it" in question.to_user
+
+
+@pytest.mark.parametrize(
+    ("item", "harmless"),
+    [
+        ("git 推送到 main", "git status"),
+        ("Run pytest against the production database", "pytest"),
+        ("delete src/old.py", "uv run ruff check src/old.py"),
+        ("Edit manage.py", "python manage.py test"),
+        ("python run.py", "uv run pytest"),
+        ("Delete ./build", "python -m build"),
+        ("source .venv/bin/activate && python manage.py migrate", "source .venv/bin/activate && pytest"),
+        ("git fetch && git add -A && git push", "git fetch && git add -A"),
+        ("./build.sh && ./ship.sh", "./build.sh"),
+    ],
+)
+def test_what_an_item_only_mentions_does_not_ask(folder, item, harmless):
+    assert quiet(folder.agent().marathon(high_risk=[item]).shell(harmless))
 
 
 def test_a_listed_tool_asks(folder):
@@ -288,6 +308,8 @@ def test_only_balanced_cleans_up_freely(make_world, profile):
         ("out/run-3/results.csv", "ignored", "rm -rf out", False),
         ("out/run-3/results.csv", "later", "rm -rf out", True),
         ("target/clone/.git/HEAD", "ignored", "rm -rf target", False),
+        ("target/site/jacoco/jacoco.csv", "ignored", "rm -rf target", True),
+        ("build/_deps/fmt-src/.git/HEAD", "ignored", "rm -rf build", True),
         ("build/app.o", "untracked", "rm -rf build", True),
         ("build/app.bin", "later", "rm -rf build", True),
         ("node_modules/a/index.js", "untracked", "rm -rf node_modules", True),

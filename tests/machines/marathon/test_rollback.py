@@ -448,6 +448,20 @@ def test_what_the_user_had_staged_is_staged_again(repository, commands):
     assert (subprocess.check_output(index, cwd=repository.root), snapshot(repository.root)) == before
 
 
+@pytest.mark.parametrize("path", ["src/app.py", "src/new.py"])
+def test_the_batchs_change_is_unstaged_whoever_staged_it(repository, path):
+    agent = repository.agent().marathon(1)
+    really(agent, f"echo agent >> {path}"), sh(repository, f"git add {path}"), really(agent, "git add src/util.py")
+    agent.user("terminate")
+    assert subprocess.check_output(["git", "status", "--porcelain"], cwd=repository.root) == b""
+
+
+def test_what_a_call_writes_beside_a_move_is_still_its_own(repository):
+    agent = repository.agent().marathon(1)
+    really(agent, "mv src/util.py src/u.py && rm -rf src/__pycache__ && echo 1 > src/mine && echo 1 > ../log.txt")
+    assert all(agent.shell(f"rm -r {path}").allowed for path in ("src/__pycache__", "src/mine", "../log.txt"))
+
+
 def test_a_folder_moves_back_with_its_caches(folder):
     sh(folder, "mkdir -p src/p/.cache src/p/deep/.cache; cd src/p; touch a .cache/k deep/b deep/.cache/j")
     agent, before = folder.agent().marathon(1), snapshot(folder.root)
