@@ -138,7 +138,7 @@ class DiskWorkspace:
     def committed(self, paths: Mapping[str, tuple[str, str]]) -> set[str]:
         repositories: dict[str, dict[str, str]] = {}
         for path, (repository, commit) in paths.items():
-            now = next(filter(self._has_git, folders_above(path)), "")
+            now = self._nested_repository(path)
             repositories.setdefault(now, {})[path] = commit if now == repository else ""
         found: set[str] = set()
         for folder, since in repositories.items():
@@ -151,7 +151,7 @@ class DiskWorkspace:
         self._git.restage(earlier)
 
     def tracked(self, path: str) -> list[str]:
-        folder = next(filter(self._has_git, folders_above(path)), "")
+        folder = self._nested_repository(path)
         inside = f"{folder}/" if folder else ""
         found = Git(self._full(folder)).matching(path.removeprefix(inside), "--cached", "--recurse-submodules")
         return [inside + name for name in found or ()]
@@ -196,6 +196,10 @@ class DiskWorkspace:
     def _since(self, commit: str) -> dict[str, str] | None:
         uncommitted, committed = self._git.uncommitted(), self._git.committed(commit)
         return None if uncommitted is None or committed is None else uncommitted | committed
+
+    def _nested_repository(self, path: str) -> str:
+        """The folder of the nearest one above that path; empty if there is none inside the workspace."""
+        return next(filter(self._has_git, folders_above(path)), "")
 
     def _has_git(self, folder: str) -> bool:
         return os.path.lexists(self._full(f"{folder}/.git"))

@@ -47,11 +47,8 @@ class Git:
 
     def committed(self, since: str) -> dict[str, str] | None:
         """The paths that differ between that commit and HEAD, with the blob that each had then."""
-        raw = self._ask("diff-tree", "-r", "-z", "--no-renames", "--relative", "--end-of-options", since, "HEAD")
-        if raw is None:
-            return None
-        fields = raw.split("\0")
-        return {path: header.split()[2] for header, path in zip(fields[::2], fields[1::2], strict=False)}
+        rows = self._differences("diff-tree", "-r", "--end-of-options", since, "HEAD")
+        return None if rows is None else {path: row[2] for path, row in rows.items()}
 
     def changed_since(self, commits: Collection[str]) -> dict[str, set[str]] | None:
         """For each commit, the paths that differ in HEAD. "" stands for the time before the first one."""
@@ -89,10 +86,7 @@ class Git:
 
     def staged(self) -> dict[str, tuple[str, str]]:
         """The paths whose entry in the index differs from HEAD's, with the mode and blob of HEAD's and their own."""
-        fields = (
-            self._ask("diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--relative") or ""
-        ).split("\0")
-        rows = {path: header[1:].split() for header, path in zip(fields[::2], fields[1::2], strict=False)}
+        rows = self._differences("diff", "--cached", "--raw", "--no-abbrev") or {}
         return {path: (f"{row[0]} {row[2]}", f"{row[1]} {row[3]}") for path, row in rows.items() if row[4] != "U"}
 
     def restage(self, earlier: Mapping[str, str]) -> None:
@@ -114,6 +108,14 @@ class Git:
             return f"{top}/.git"
         name = self._line("rev-parse", "--git-common-dir")
         return name and os.path.join(self._root, name)
+
+    def _differences(self, command: str, *arguments: str) -> dict[str, list[str]] | None:
+        """For each path of a raw diff: its old and new mode, its old and new blob, and its status."""
+        raw = self._ask(command, "-z", "--no-renames", "--relative", *arguments)
+        if raw is None:
+            return None
+        fields = raw.split("\0")
+        return {path: header[1:].split() for header, path in zip(fields[::2], fields[1::2], strict=False)}
 
     def _line(self, *arguments: str) -> str:
         return (self._ask(*arguments) or "").strip("\r\n")
