@@ -4,7 +4,7 @@ import posixpath
 import re
 import unicodedata
 from enum import Enum, auto
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from batonpass.analysis.paths.patterns import is_outside, within
 
@@ -117,7 +117,8 @@ def is_config_or_database(path: str) -> bool:
 
 def is_unlike_build_output(path: str) -> bool:
     """A repository, a secret, data or a document: no build makes it again, even in an output folder."""
-    names = takewhile(lambda name: not _FILLED_BY_BUILDS.fullmatch(name), path.split("/"))
+    below = dropwhile(lambda name: not _OUTPUT_FOLDERS.fullmatch(name), path.split("/"))
+    names = takewhile(lambda name: not _FILLED_BY_BUILDS.fullmatch(name), below)
     return any(_HAND_KEPT.fullmatch(name) or _DATABASES.fullmatch(name) for name in names)
 
 

@@ -308,6 +308,7 @@ def test_only_balanced_cleans_up_freely(make_world, profile):
         ("out/run-3/results.csv", "ignored", "rm -rf out", False),
         ("out/run-3/results.csv", "later", "rm -rf out", True),
         ("target/clone/.git/HEAD", "ignored", "rm -rf target", False),
+        ("site/out/results.csv", "ignored", "rm -rf site/out", False),
         ("target/site/jacoco/jacoco.csv", "ignored", "rm -rf target", True),
         ("build/_deps/fmt-src/.git/HEAD", "ignored", "rm -rf build", True),
         ("build/app.o", "untracked", "rm -rf build", True),
