@@ -172,7 +172,7 @@ TABLE["pytest"] = [
 EXPECTED = "    @unittest.expectedFailure\n    def test_x(self):\n        assert {}"
 TABLE["unittest"] = [
     *usual(unit_file, "python -m unittest"),
-    *forms(unit_file, "python -m unittest -v", "python -m unittest discover -q", "FORCE_COLOR=1 python -m unittest"),
+    *forms(unit_file, "python -m unittest -v", "python -m unittest discover -q"),
     *forms(unit_file, "FORCE_COLOR=1 python3.13 -m unittest"),
     ("one test", unit_file("p"), "python -m unittest", passed(1, 0, 0)),
     ("failure and error", unit_file("pfe"), "python -m unittest", failed(1, 2, 0)),
@@ -218,6 +218,7 @@ VITEST_COVERAGE = "vitest run --coverage --coverage.include=lib.js --coverage.th
 TABLE["vitest"] = [
     *usual(vitest, "vitest run"),
     *forms(vitest, "vitest run --reporter=verbose", "vitest run --reporter=dot", "FORCE_COLOR=1 vitest run"),
+    *forms(vitest, "NO_COLOR=1 vitest run", "AI_AGENT=1 vitest run"),
     *uncounted(forms(vitest, "vitest run --reporter=tap-flat")),
     ("import error", vitest("p", MISSING), "vitest run", failed()),
     ("first file cannot load", vitest("p", MISSING) | vitest("pp", name="b"), "vitest run", failed(2, 0, 0)),
@@ -260,7 +261,7 @@ TABLE["node"] = [
 BUN_COVERAGE = {"lib.js": f"export {LIB_JS}", "bunfig.toml": "[test]\ncoverageThreshold = 0.99\n"}
 TABLE["bun"] = [
     *usual(bun, "bun test"),
-    *forms(bun, "bun test --dots", "bun test --only-failures", "FORCE_COLOR=1 bun test"),
+    *forms(bun, "bun test --dots", "bun test --only-failures", "FORCE_COLOR=1 bun test", "AGENT=1 bun test"),
     ("import error", bun("p", MISSING), "bun test", failed()),
     ("first file fails", two(bun), "bun test ./test/a.test.js ./test/b.test.js", failed(3, 1, 0)),
     ("filter selects none", bun("pp"), "bun test -t nope", nothing()),
