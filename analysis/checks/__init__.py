@@ -1,0 +1,1 @@
+"""What a check ran, and what it showed."""
