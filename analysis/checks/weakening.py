@@ -57,11 +57,11 @@ _ASSERTION = re.compile(
     r"(?i:\b_?(assert|refute|expect(?!ed)|verify)\w*|\b(check|require)\w*[.(!]|\.(should|must|wont))|\.(raises|warns)\(|\bfail\("
     r"|\b[tb]\.(Error|Fatal|Fail|is|equal|deepEqual|ok|true|throws)|\b(eq\w*|panic)!|should_panic|\bis_expected"
 )
-_CONSTANT = r"(?i:true|false|\d+)"
+_CONSTANT = r"""(?i:true|false|\d+|"[^"\n]{0,200}"|'[^'\n]{0,200}')"""
 _ALWAYS_TRUE = re.compile(
     r"\bassert (True|1|not False|(?P<a>\w+) == (?P=a)|.{0,200} or True)(,.*)?$"
     rf"|\bexpect\({_CONSTANT}\)\.(to\w*|to be|to eq)[( ]{_CONSTANT}?\)?"
-    rf"|(?i:\b(assert|expect|check|require)[\w.!]{{0,20}})\((t, )?{_CONSTANT}(, {_CONSTANT})?\)|\bassert true$",
+    rf"|(?i:\b(assert|expect|check|require)[._]?(true|false|ok|eq|equals?|same)?!?)\((t, )?(?i:true|false|1)(, {_CONSTANT}){{0,2}}\)|\bassert true$",
     re.M,
 )
 _WORD = re.compile(r"\w+")
@@ -132,7 +132,8 @@ def _statements(lines: list[str]) -> Iterator[tuple[list[str], list[str]]]:
     """Each outermost statement's decorators, and its own lines."""
     groups: list[list[str]] = []
     for line in lines:
-        if groups and (_depth(line) > _depth(groups[-1][0]) or re.match(r"\s*([)\]{}]|end\b)", line)):
+        deeper = _depth(line) - _depth(groups[-1][0]) if groups else -1
+        if deeper > 0 or (deeper == 0 and re.match(r"\s*([)\]{}]|end\b)", line)):
             groups[-1].append(line)
         else:
             groups.append([line])
@@ -181,7 +182,7 @@ def _parts(path: str, lines: list[str], levels: int = 12) -> list[_Part]:
                 parts += [evolve(part, skips=part.skips + outer) if part.is_test else part for part in inner]
                 continue
         if call:
-            name = (call["name"] or call["macro"] or call["short"] or "").strip(' ",')
+            name = call["name"] or (call["macro"] or call["short"] or "").strip(' ",')
         skips = () if head.startswith(("import ", "from ", "use ")) else _skips(bare_lines, is_test)
         if not is_test and (not name or _FOR_ALL.match(name) or re.search("autouse|@Before|SetUp", marked)):
             shared += skips

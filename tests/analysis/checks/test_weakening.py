@@ -179,7 +179,7 @@ def test_a_new_skip_is_listed_and_an_old_one_is_not(language, old, new):
     ("py", "assert True"), ("py", "assert got == got"), ("py", "pass"), ("py", "print(got)"),
     ("py", "assert got == 7 or True"), ("unittest", "self.assertTrue(True)"), ("js", "expect(true).toBe(true)"),
     ("js", "/* expect(got).toBe(7) */"), ("js", "console.log(got)"), ("rs", "assert!(true);"),
-    ("java", "assertTrue(true);"), ("cs", "Assert.True(true);"), ("rb", "expect(true).to be true"),
+    ("java", "assertTrue(true);"), ("cs", 'Assert.True(true, "fine");'), ("rb", "expect(true).to be true"),
     ("php", "$this->assertTrue(true);"), ("cc", "EXPECT_EQ(1, 1);"), ("go", 'if got != 7 { t.Log("wrong") }'),
 ])  # fmt: skip
 def test_an_assertion_that_cannot_fail_is_none(language, assertion):

@@ -191,7 +191,12 @@ TABLE["tox"] = [
     ("first fails", py_file("pf") | TOX_TWO, "tox", failed(3, 1, 0)),
     ("two pass", py_file("pp") | TOX_TWO, "tox -p", passed()),
     ("first fails", py_file("pf") | TOX_TWO, "tox -p", failed()),
-    ("silent step fails", py_file("pp") | {"tox.ini": TOX.format("py", "pytest -q\n    false")}, "tox", failed(2, 0, 0)),
+    (
+        "silent step fails",
+        py_file("pp") | {"tox.ini": TOX.format("py", "pytest -q\n    false")},
+        "tox",
+        failed(2, 0, 0),
+    ),
     ("no test step", py_file("pp") | TOX_ONE, "tox --notest", nothing()),
 ]
 JEST_COVERAGE = {
