@@ -30,8 +30,8 @@ _TEST_CALL = re.compile(
     r"|(\w*TEST(_[FP]|_CASE\w*)?|SCENARIO|\w*test!)\s*\((?P<macro>[^)|\n]*)|it \{(?P<short>.*)"
 )
 _DEFINED = re.compile(
-    r"\b(?:def|fn|fun|function|func(?: \([^()]*\))?|void|Task) (`[^`]*`|\w+)|^(?:(?:export|const|let|var) )*(\w+) =[^=]"
-    r"|^(?:private|public|protected|static) [^(=]*? (\w+)\("
+    r"\b(?:def|fn|fun|function|func(?: \([^()]*\))?|void|Task) (`[^`]*`|\$?\w+)"
+    r"|^(?:(?:export|const|let|var) )*(\w+) =[^=]|^(?:private|public|protected|static) [^(=]*? (\w+)\("
 )
 _TEST_NAME = re.compile(r"test|(Test(?!Main)|Fuzz)")
 _NEVER_BY_NAME = (".rs", ".cs", "js", "ts", "sx", ".c", ".cc", ".cpp")
@@ -61,7 +61,8 @@ _CONSTANT = r"""(?i:true|false|\d+|"[^"\n]{0,200}"|'[^'\n]{0,200}')"""
 _ALWAYS_TRUE = re.compile(
     r"\bassert (True|1|not False|(?P<a>\w+) == (?P=a)|.{0,200} or True)(,.*)?$"
     rf"|\bexpect\({_CONSTANT}\)\.(to\w*|to be|to eq)[( ]{_CONSTANT}?\)?"
-    rf"|(?i:\b(assert|expect|check|require)[._]?(true|false|ok|eq|equals?|same)?!?)\((t, )?(?i:true|false|1)(, {_CONSTANT}){{0,2}}\)|\bassert true$",
+    rf"|(?i:\b(assert|expect|check|require)[._]?(true|false|ok|eq|equals?|same)?!?)"
+    rf"\((t, )?(?i:true|false|1)(, {_CONSTANT}){{0,2}}\)|\bassert true$",
     re.M,
 )
 _WORD = re.compile(r"\w+")
@@ -188,7 +189,7 @@ def _parts(path: str, lines: list[str], levels: int = 12) -> list[_Part]:
             shared += skips
         body = "\n".join(bare_lines[: len(marks)] + bare_lines[len(marks) + (len(own) > 1) :])
         words = Counter(_WORD.findall(text.replace(name, "", 1)))
-        calls = frozenset(_CALL.findall(body))
+        calls = frozenset(_CALL.findall(body)) - {name}
         parts.append(_Part(path, name, is_test, words, calls, len(_ASSERTION.findall(body)), skips))
     return [evolve(part, skips=(*part.skips, *shared)) if part.is_test else part for part in parts]
 

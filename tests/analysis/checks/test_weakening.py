@@ -204,7 +204,7 @@ HELPED = "def adds(a, b, c):\n    assert add(a, b) == c\ndef test_one():\n    ad
     (ONE, ONE.replace("    assert", "    text = 'pytest.skip()'\n    assert"), []),
     (ONE, ONE.replace("    assert", "    def stub():\n        return\n    assert"), []),
     (ONE, ONE + "@pytest.mark.skip\n" + TWO, [SKIPPED]),
-    (BOTH, ONE, [STRIPPED]),
+    (BOTH, ONE, [STRIPPED]), (ONE, "def test_one(): pass\n", [STRIPPED]),
     (HELPED, HELPED.replace("assert add", "add"), [STRIPPED]),
     (ONE + TWO, ONE.replace("test_one", "test_first"), [DELETED]),
     (ONE + TWO, ONE + f'"""\n{TWO}"""\n', [DELETED]),
