@@ -280,11 +280,13 @@ def _in_shared_code(before: list[_Part], after: list[_Part]) -> Iterator[tuple[s
     """A file with no tests of its own, such as a conftest.py, can weaken tests in files that did not change."""
     with_tests = {part.path for part in after if part.is_test}
     known = {(part.path, part.name): part for part in before}
-    skipping = [part.words for part in before if part.skips]
+    unchanged = {(part.name, *part.words.items()) for part in before}
     for new in (part for part in after if part.path not in with_tests):
+        if (new.name, *new.words.items()) in unchanged:
+            continue
         old = known.get((new.path, new.name)) if new.name else None
         if not new.name or _FOR_ALL.match(new.name) or "autouse" in new.words:
-            if new.skips and new.words not in skipping:
+            if new.skips:
                 yield new.path, Weakness.SKIPPED, ""
         elif old and len(new.skips) > len(old.skips):
             yield new.path, Weakness.SKIPPED, ""

@@ -243,3 +243,9 @@ def test_rust_outside_its_tests_is_not_read():
 )
 def test_other_files_are_not_test_files(path):
     assert not is_test_file(path)
+
+
+def test_shared_helpers_are_listed_only_when_they_lose_their_assertions():
+    helpers = "void same() {\n  compare();\n}\nvoid same(int a) {\n  assert(a);\n}\n"
+    assert not listed({"test/util.h": helpers}, {"test/util.h": "// Licence\n" + helpers})
+    assert listed({"test/util.h": helpers}, {"test/util.h": helpers.replace("assert(a);", "")}) == [STRIPPED]
