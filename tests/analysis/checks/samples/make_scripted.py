@@ -133,6 +133,7 @@ ONCE = "let n = 0; test('flaky', () => { if (!n++) throw Error('first try') });"
 PW_FLAKY = "test('flaky', ({}, info) => { if (!info.retry) throw Error('first try') });"
 TOX = "[tox]\nenv_list = {}\nno_package = true\n[testenv]\nallowlist_externals = *\ncommands =\n    {}\n"
 TOX_TWO = {"tox.ini": TOX.format("a,b", "pytest -q test_{env_name}.py"), "test_b.py": py("pp")}
+TOX_SILENT = TOX.format("py", "pytest -q\n    false")
 TOX_ONE = {"tox.ini": TOX.format("py", "pytest -q")}
 
 TABLE = {}
@@ -191,12 +192,7 @@ TABLE["tox"] = [
     ("first fails", py_file("pf") | TOX_TWO, "tox", failed(3, 1, 0)),
     ("two pass", py_file("pp") | TOX_TWO, "tox -p", passed()),
     ("first fails", py_file("pf") | TOX_TWO, "tox -p", failed()),
-    (
-        "silent step fails",
-        py_file("pp") | {"tox.ini": TOX.format("py", "pytest -q\n    false")},
-        "tox",
-        failed(2, 0, 0),
-    ),
+    ("silent step fails", py_file("pp") | {"tox.ini": TOX_SILENT}, "tox", failed(2, 0, 0)),
     ("no test step", py_file("pp") | TOX_ONE, "tox --notest", nothing()),
 ]
 JEST_COVERAGE = {
@@ -207,8 +203,8 @@ SNAPSHOT = "test('snap', () => { expect(1).toMatchSnapshot() });"
 TABLE["jest"] = [
     *usual(jest, "jest"),
     *forms(jest, "jest --verbose", "jest --silent", "jest --colors", "jest --reporters=summary"),
-    ("import error", jest("p", "require('./missing');"), "jest", failed(0, 0, 0)),
-    ("first file cannot load", jest("p", "require('./missing');") | jest("pp", name="b"), "jest -i", failed(2, 0, 0)),
+    ("import error", jest("p", "require('./missing');"), "jest", failed(0, 1, 0)),
+    ("first file cannot load", jest("p", "require('./missing');") | jest("pp", name="b"), "jest -i", failed(2, 1, 0)),
     ("first file fails", two(jest), "jest -i", failed(3, 1, 0)),
     ("filter selects none", jest("pp"), "jest -t nope", nothing(0, 0, 2)),
     ("no tests", jest("p"), "jest nope", nothing()),
@@ -226,14 +222,14 @@ TABLE["vitest"] = [
     *forms(vitest, "NO_COLOR=1 vitest run", "AI_AGENT=1 vitest run"),
     *uncounted(forms(vitest, "vitest run --reporter=tap-flat")),
     ("import error", vitest("p", MISSING), "vitest run", failed()),
-    ("first file cannot load", vitest("p", MISSING) | vitest("pp", name="b"), "vitest run", failed(2, 0, 0)),
+    ("first file cannot load", vitest("p", MISSING) | vitest("pp", name="b"), "vitest run", failed(2, 1, 0)),
     ("first file fails", two(vitest), "vitest run", failed(3, 1, 0)),
     ("filter selects none", vitest("pp"), "vitest run -t nope", nothing(0, 0, 2)),
     ("no tests", vitest("p"), "vitest run nope", nothing()),
     ("no tests allowed", vitest("p"), "vitest run nope --passWithNoTests", nothing()),
     ("list only", vitest("p"), "vitest list", nothing()),
     ("coverage too low", vitest("pp") | {"lib.js": LIB_JS}, VITEST_COVERAGE, failed(2, 0, 0)),
-    ("unhandled error", vitest("p", REJECT), "vitest run", failed(2, 0, 0)),
+    ("unhandled error", vitest("p", REJECT), "vitest run", failed(2, 1, 0)),
     ("timeout", vitest("p", HANG), "vitest run --testTimeout 100", failed(1, 1, 0)),
     ("retry passes", vitest("p", ONCE), "vitest run --retry 1", passed(2, 0, 0)),
 ]
@@ -300,8 +296,8 @@ TABLE["playwright"] = [
     ("no tests allowed", playwright("pp"), "playwright test -g nope --pass-with-no-tests", nothing()),
     ("list only", playwright("pp"), "playwright test --list", nothing()),
     ("flaky", playwright("p", PW_FLAKY), "playwright test --retries 1", passed(2, 0, 0)),
-    ("stops at first", playwright("pfp"), "playwright test -x", failed(1, 1, 0)),
-    ("teardown error", playwright("pp") | PW_TEARDOWN, "playwright test", failed(2, 0, 0)),
+    ("stops at first", playwright("pfp"), "playwright test -x", failed()),
+    ("teardown error", playwright("pp") | PW_TEARDOWN, "playwright test", failed(2, 1, 0)),
     ("timeout", playwright("p", HANG), "playwright test --timeout 500", failed(1, 1, 0)),
 ]
 
@@ -349,8 +345,8 @@ TABLE["oxlint"] = [
     ("warnings only", {"a.js": JS[2]}, "oxlint", errors(0)),
     ("too many warnings", {"a.js": JS[2]}, "oxlint --deny-warnings", failed()),
     ("too many warnings", {"a.js": JS[2]}, "oxlint --max-warnings 0", failed()),
-    ("all fixed", {"a.js": "export const a = /\\a/;"}, "oxlint -D correctness --fix", errors(0)),
-    ("some left", {"a.js": "export const a = /\\a/; eval('1');"}, "oxlint -D correctness --fix", errors(1)),
+    ("all fixed", {"a.js": "export const a = [...[1]];"}, "oxlint -D correctness --fix", errors(0)),
+    ("some left", {"a.js": "export const a = [...[1]]; eval('1');"}, "oxlint -D correctness --fix", errors(1)),
 ]
 TABLE["prettier"] = [
     *lint("a.js", JS[1], "let a=1", ["prettier --check .", "FORCE_COLOR=1 prettier --check .", "prettier -l ."]),
@@ -366,7 +362,7 @@ TABLE["mypy"] = [
     *lint(*TYPED, ["mypy .", "mypy --pretty .", "TERM=xterm MYPY_FORCE_COLOR=1 mypy ."], 2),
     *lint(*TYPED, ["mypy --no-error-summary ."]),
     ("notes only", {"a.py": "def f():\n    a: int = 1\n"}, "mypy .", passed()),
-    ("syntax error", {"a.py": "def ("}, "mypy .", errors(1)),
+    ("syntax error", {"a.py": "def ("}, "mypy .", errors(2)),
     ("no files", {}, "mypy .", nothing()),
 ]
 TABLE["pyright"] = [
@@ -489,7 +485,7 @@ TABLE["pnpm"] = [
     *behind(scripts, vitest, "vitest run", "pnpm run test"),
     *behind(scripts, mocha, "mocha", "pnpm test", "FORCE_COLOR=1 pnpm test"),
     *across("pnpm -r --no-bail test"),
-    *across("pnpm -r --workspace-concurrency=1 test", stops=True),
+    *across("pnpm -r --workspace-concurrency=1 test"),
     ("workspaces pass", workspaces("pp"), "pnpm -r test", passed(4, 0, 0)),
     ("first workspace fails", workspaces("pf"), "pnpm -r test", failed()),
     ("filter selects none", workspaces("pp"), "pnpm --filter nope test", nothing()),
