@@ -51,7 +51,11 @@ def parse(command: str, place: Place, cwd: str = ".") -> Command:
         parsed = evolve(parsed, parts=shown.parts, reads=shown.reads)
     if len(command) <= MAX_WORD_CHARS:
         return parsed
-    return evolve(parsed, parts=tuple(evolve(part, words=tuple(map(_short, part.words))) for part in parsed.parts))
+    return evolve(parsed, parts=tuple(map(_shortened, parsed.parts)))
+
+
+def _shortened(part: Part) -> Part:
+    return evolve(part, words=tuple(map(_short, part.words)), launched=tuple(map(_short, part.launched)))
 
 
 def _short(word: str) -> str:

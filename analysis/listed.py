@@ -8,9 +8,7 @@ from itertools import dropwhile, takewhile
 
 from batonpass.analysis.commands import named, spellings
 from batonpass.analysis.paths import Place
-from batonpass.analysis.shell.call import read_options
 from batonpass.analysis.shell.model import CallClass, Command, Part
-from batonpass.analysis.shell.programs.wrappers import LAUNCHER_VALUED
 
 # An item may explain its command: "Deploy: ./ship.sh production (cannot be undone)".
 _REMARK = re.compile(r": |[：（，]| \(| [-–—] |\s*——\s*")
@@ -19,7 +17,6 @@ _PROSE = re.compile(r"against|on|in|to|for|with|after|before|when|once|which|tha
 _BY_MEANS_OF = re.compile(r"(?i:run|running|execute|with|via|using|through)|.*(?:运行|执行|用|通过)")
 _SCRIPT = re.compile(r"\./\S+|[\w./~-]+\.(?:sh|bash|py|js|mjs|ts|rb|pl|php|ps1)")
 _INTERPRETER = re.compile(r"(?:ba|z|da)?sh|source|\.|py|python[\d.]*|node|tsx|ts-node|ruby|perl|php|pwsh")
-_RUNNER = re.compile(r"(?:uv|poetry|pipenv|pdm|hatch|pipx|pixi|rye|conda|bun|deno|dotenv) run|bundle exec")
 _PREPARES = re.compile(r"(?<![a-z])(?:tests?|lint|check|build)(?![a-z])")
 
 
@@ -31,7 +28,7 @@ def phrases_of(item: str) -> list[str]:
 
 def runs(command: Command, phrase: str, place: Place) -> bool:
     """It runs a step of that phrase, with any further arguments."""
-    spelled = [_plain(_launched(part.words)) for part in command.parts if part.words]
+    spelled = [_plain(part.program) for part in command.parts if part.words]
     return any(
         got[:1] == wanted[:1] and set(wanted) <= set(got)
         for wanted in map(_plain, _steps(command, phrase, place))
@@ -47,7 +44,7 @@ def _steps(command: Command, phrase: str, place: Place) -> Iterator[Sequence[str
     if not steps and set(wanted.writes) <= set(command.writes):
         yield from [part.words for part in kinds][-1:]
     for part in steps:
-        words = _launched(part.words)
+        words = part.program
         own_script = _is_a_script(words) and not _PREPARES.search(" ".join(words[:2]))
         if part is steps[-1] or own_script or kinds[part] is not CallClass.RUN:
             yield _without_prose(words)
@@ -68,12 +65,6 @@ def _without_prose(words: Sequence[str]) -> Sequence[str]:
     kept = list(takewhile(lambda word: not _PROSE.fullmatch(word) and (word.isascii() or not script), words[1:]))
     options = [word for word in words[len(kept) + 1 :] if word.startswith("-")]
     return [words[0], *kept, *options] if kept or script else words
-
-
-def _launched(words: Sequence[str]) -> Sequence[str]:
-    """The command that `uv run` or `npx` starts."""
-    skipped = 1 if words[0] in ("uvx", "npx", "bunx", "pnpx") else 2 if _RUNNER.fullmatch(" ".join(words[:2])) else 0
-    return (skipped and read_options(words[skipped:], LAUNCHER_VALUED, in_order=True).operands) or words
 
 
 def _plain(words: Sequence[str]) -> list[str]:

@@ -70,6 +70,7 @@ class Output:
     is_listing: bool = False  # The output is globs that bound the paths it would print.
     may_answer_no: bool = False
     may_fail: bool = False  # It does more than read, so a bad status may be a real failure.
+    cannot_fail: bool = False
     file: str = ""  # The file whose content it prints.
 
 
@@ -93,6 +94,7 @@ class Invocation:
     is_part: bool = True  # False for a wrapper: what it runs is listed instead.
     name: str = ""
     outcome: Output = field(factory=Output)
+    launched: Sequence[str] = ()
 
     @property
     def args(self) -> Sequence[str]:
@@ -138,12 +140,19 @@ class Invocation:
                 words, cwd or self.cwd, self.stdin, self.proven and proven, self.interpreter, self.is_part
             )
             self.is_part = False
-            self.outcome = self.interpreter.execute(inner)
+            self.outcome, self.launched = self.interpreter.execute(inner), inner.launched or inner.words
 
     def launches(self, words: Sequence[str], *, cwd: str = "", is_part: bool = False) -> Output:
         """It runs `words`, and stays a part itself."""
         inner = Invocation(words, cwd or self.cwd, self.stdin, False, self.interpreter, is_part)
         return self.interpreter.execute(inner) if words else Output()
+
+    def starts(self, words: Sequence[str], *, cwd: str = "") -> None:
+        """It prepares an environment, and then is `words`: their output and status are its own."""
+        inner = Invocation(words, cwd or self.cwd, self.stdin, False, self.interpreter, is_part=False)
+        if words:
+            self.outcome.cannot_fail = self.interpreter.execute(inner).cannot_fail
+            self.launched, self.cwd = inner.launched or inner.words, inner.cwd
 
     def interprets(self, script: str, args: Sequence[str] = (), flags: frozenset[str] = frozenset()) -> None:
         self.is_part = False

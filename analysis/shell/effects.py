@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from batonpass.analysis.paths import Place, is_config_or_database, is_disposable, is_outside
-from batonpass.analysis.shell.model import CallClass, Command, Hazard, Part, Risk
+from batonpass.analysis.shell.model import SOMEWHERE, CallClass, Command, Hazard, Part, Risk
 from batonpass.analysis.shell.quoting import unless_home
 from batonpass.analysis.shell.unknown import filled, is_known, known_start
 
@@ -42,9 +42,12 @@ class Effects:
         self.changes = 0  # Grows with all that is not a read, so a caller can tell whether one part was.
         self.waits = False
         self.speaks_for_user = False
+        self.time_limited = False
         self.parts: list[Part] = []
+        self.variables: list[str] = []  # Those that add options to a program.
+        self.runs = 0  # How often something with unknown effects was met.
+        self.written: list[str] = []  # Since the last part was listed.
         self._kind = CallClass.READ
-        self._runs = False
         self._reads: list[str] = []
         self._writes: dict[str, bool] = {}  # True while a path has only been appended to.
         self._bulk: list[str] = []
@@ -63,7 +66,7 @@ class Effects:
         return self.place.locate(word, cwd if is_known(cwd) else ".", follow=follow)
 
     def run(self) -> None:
-        self._runs = True
+        self.runs += 1
         self._raise_to(CallClass.RUN)
 
     def read(self, words: Iterable[str], cwd: str) -> None:
@@ -82,13 +85,15 @@ class Effects:
                 self.run()
             else:
                 self._writes[path] = append and self._writes.get(path, True)
+                self.written.append(path)
                 self._raise_to(CallClass.WRITE)
                 if self.place.is_global_config(path):
                     self.risk(Hazard.GLOBAL, [path])
         return paths
 
     def write_somewhere(self) -> None:
-        self._runs = True
+        self.runs += 1
+        self.written.append(SOMEWHERE)
         self._raise_to(CallClass.WRITE)
 
     def edit(self, words: Iterable[str], cwd: str, *, folders: bool = False, follow: bool = True) -> None:
@@ -119,7 +124,7 @@ class Effects:
         self._risks.append(Risk(hazard, () if None in unique else tuple(filter(None, unique)), forbidden))
         self._raise_to(CallClass.FORBIDDEN if forbidden else CallClass.RISKY)
 
-    def command(self, *, may_answer_no: bool) -> Command:
+    def command(self, *, may_answer_no: bool = False, cannot_fail: bool = False) -> Command:
         return Command(
             kind=self._kind,
             parts=tuple(self.parts),
@@ -128,9 +133,11 @@ class Effects:
             appends=tuple(path for path, only_appended in self._writes.items() if only_appended),
             bulk=tuple(dict.fromkeys(self._bulk)),
             risks=tuple(dict.fromkeys(self._risks)),
-            runs=self._runs,
+            runs=self.runs > 0,
             waits=self.waits,
             may_answer_no=may_answer_no,
+            cannot_fail=cannot_fail,
+            time_limited=self.time_limited,
             speaks_for_user=self.speaks_for_user,
         )
 

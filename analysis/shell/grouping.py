@@ -122,7 +122,7 @@ _OUTPUT = r">>|>&(?=[0-9](?![^ ;&|\n]))|>"
 _JOINT = r"&&|\|\||[|;\n]"
 _COMMAND = rf"{_WORD}(?: ++(?:[0-9]?(?:{_OUTPUT}) *+)?{_WORD})*+"
 _SCRIPT = re.compile(rf"[ \n]*+{_COMMAND}(?: *+(?:{_JOINT})[ \n]*+{_COMMAND})*+[ \n]*+")
-_TOKENS = re.compile(rf"[0-9]?({_OUTPUT})|({_JOINT})|({_WORD})")
+_TOKENS = re.compile(rf"[013-9]?(2?(?:{_OUTPUT}))|({_JOINT})|({_WORD})")
 _PIECES = re.compile(f"({_BARE})|'({_IN_SINGLE})'|\"({_IN_DOUBLE})\"")
 
 

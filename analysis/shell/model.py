@@ -42,6 +42,10 @@ class Risk:
     forbidden: bool = False
 
 
+CAPTURED = "$"  # As a part's output: the shell takes it, as in `$(…)`.
+SOMEWHERE = ""  # As a path that a part writes: it cannot be known.
+
+
 @frozen
 class Part:
     """One simple command, without wrappers (`env`, `sudo`, `timeout`), quotes and redirections."""
@@ -49,6 +53,19 @@ class Part:
     words: tuple[str, ...]
     cwd: str = "."
     proven: bool = True  # If the whole command succeeded, so did this part.
+    launched: tuple[str, ...] = ()  # The command that it starts, if it is one such as `uv run` or `npx`.
+    runs: bool = False  # Its effects are unknown.
+    writes: tuple[str, ...] = ()
+    stdin: str = ""  # A file, or "|" and the number of a pipe. Empty for the call's own.
+    stdout: str = ""  # The same, or CAPTURED.
+    hides_errors: bool = False  # Its standard error goes to a file of its own, or nowhere.
+    status_echo: str = ""  # If the next command prints its status: that text, with "$?" in it.
+    variables: tuple[str, ...] = ()  # Those set for it that add options, such as `PYTEST_ADDOPTS=-x`.
+
+    @property
+    def program(self) -> tuple[str, ...]:
+        """The words of what really runs."""
+        return self.launched or self.words
 
 
 @frozen
@@ -65,6 +82,8 @@ class Command:
     runs: bool = False  # Some part has unknown effects.
     waits: bool = False  # It sleeps, or polls something outside.
     may_answer_no: bool = False  # Exit status 1 is an answer, as from `grep`, `diff` or `test`.
+    cannot_fail: bool = False  # Its status is 0 whatever it finds, as that of `pytest || true`.
+    time_limited: bool = False  # `timeout` may end a part of it.
     speaks_for_user: bool = False  # It runs one of batonpass's commands that only the user may.
 
 

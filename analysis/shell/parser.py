@@ -107,7 +107,7 @@ class _Tree:
     def _tokens(self, nodes: Sequence[Node]) -> list[Token]:
         tokens: list[Token] = []
         word: list[Node] = []  # Nodes with no space between them.
-        end = nodes[0].start_byte if nodes else 0
+        end, of_errors = nodes[0].start_byte if nodes else 0, False
         for node in _flatten(nodes):
             kind, start = node.type, node.start_byte
             token = self._block(node, kind) if node.is_named else _operator(kind)
@@ -117,10 +117,11 @@ class _Tree:
             if start > end and self.source.find(b"\n", end, start) >= 0:
                 tokens.append(Operator("\n"))
             if token:
-                tokens.append(token)
+                tokens.append(Operator(f"2{kind}") if of_errors and kind in (">", ">>", ">&") else token)
             elif kind != "file_descriptor":
                 word.append(node)
             end = node.end_byte
+            of_errors = kind == "file_descriptor" and self._text(start, end) == "2"
         if word:
             self._add_word(tokens, word)
         return tokens

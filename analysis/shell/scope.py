@@ -10,7 +10,7 @@ from attrs import define, evolve, field
 from batonpass.analysis.shell.call import Invocation, read_options
 from batonpass.analysis.shell.effects import Effects
 from batonpass.analysis.shell.syntax import Script
-from batonpass.analysis.shell.unknown import is_known, unknown
+from batonpass.analysis.shell.unknown import as_written, is_known, unknown
 
 # With one of these set, a program that only reads may load or start other code.
 _LOADS_CODE = re.compile(
@@ -20,8 +20,12 @@ _LOADS_CODE = re.compile(
     re.VERBOSE,
 )
 
+_ADDS_OPTIONS = re.compile(r"PYTEST_ADDOPTS|GOFLAGS|MAKEFLAGS|MAVEN_ARGS|SPEC_OPTS|TOXENV|SKIP\w*|(TESTS?|SPEC)(OPTS)?")
+
 
 def note_variable(effects: Effects, name: str, value: str) -> None:
+    if value and _ADDS_OPTIONS.fullmatch(name):
+        effects.variables.append(f"{name}={as_written(value)}")
     if _LOADS_CODE.fullmatch(name) and value not in ("", "cat"):
         effects.run()
 
@@ -35,6 +39,7 @@ class ShellState:
     pushed: tuple[str, ...] = ()
     previous: str = unknown("$OLDPWD")
     may_have_left: bool = False  # An `exit 0` may have skipped all that follows.
+    may_have_failed: bool = False  # Any other `exit` may have, or `set -e`.
 
     def copy(self) -> ShellState:
         return evolve(self, variables=dict(self.variables), functions=dict(self.functions))
@@ -50,6 +55,7 @@ class ShellState:
         self.functions |= other.functions
         self.flags &= other.flags
         self.may_have_left |= other.may_have_left
+        self.may_have_failed |= other.may_have_failed
         return moved or bool(doubtful)
 
     def return_from(self, function: ShellState) -> None:
@@ -121,6 +127,8 @@ def _set(call: Invocation, scope: ShellState) -> None:
 
 def _leave(call: Invocation, scope: ShellState) -> None:
     scope.may_have_left |= not is_failing_exit(call.words)
+    call.outcome.cannot_fail = list(call.args) == ["0"]
+    scope.may_have_failed |= not call.outcome.cannot_fail
 
 
 def is_failing_exit(words: Sequence[object]) -> bool:

@@ -31,7 +31,7 @@ Word = str | Template
 
 @frozen
 class Redirect:
-    operator: str
+    operator: str  # Without a descriptor's number, except the "2" of standard error.
     target: Word
 
 

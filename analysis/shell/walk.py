@@ -2,14 +2,24 @@
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from batonpass.analysis.paths import Place
 from batonpass.analysis.shell import programs
 from batonpass.analysis.shell.call import Invocation, Output
-from batonpass.analysis.shell.effects import Effects
-from batonpass.analysis.shell.model import MAX_CHARACTERS, MAX_WORK, Command, Part, Risk, check_depth, too_large
+from batonpass.analysis.shell.effects import Effects, is_file
+from batonpass.analysis.shell.model import (
+    CAPTURED,
+    MAX_CHARACTERS,
+    MAX_WORK,
+    Command,
+    Part,
+    Risk,
+    check_depth,
+    too_large,
+)
 from batonpass.analysis.shell.parser import parse
 from batonpass.analysis.shell.quoting import expand_braces, joined, literal
 from batonpass.analysis.shell.scope import BUILTINS, ShellState, is_failing_exit, note_variable
@@ -20,6 +30,7 @@ _DEFAULT = re.compile(r"\$\{\w+:[-=]")  # It stands in for an empty value too.
 _DESCRIPTOR = re.compile(r"[0-9]+-?")
 _ELSEWHERE = Place("/elsewhere")
 _MAX_UNROLLED = 64
+_MAX_VARIABLES = 4
 _WORK_PER_WORD = 20
 
 
@@ -29,7 +40,18 @@ def classify(command: str, place: Place, cwd: str = ".") -> Command:
     walker = _Walker(Effects(place), ShellState(cwd if cwd == "." else place.locate(cwd)))
     script = parse(command.replace("\r\n", "\n").replace("\0", "").removeprefix("\ufeff"))
     outcome = walker.script(script, Output(), proven=True)
-    return walker.effects.command(may_answer_no=outcome.may_answer_no and not outcome.may_fail)
+    return walker.effects.command(
+        may_answer_no=outcome.may_answer_no and not outcome.may_fail, cannot_fail=outcome.cannot_fail
+    )
+
+
+@frozen
+class _Streams:
+    """As the fields of a `Part`."""
+
+    stdin: str = ""
+    stdout: str = ""
+    hides_errors: bool = False
 
 
 class _Walker:
@@ -40,6 +62,8 @@ class _Walker:
         self.scope = scope
         self.depth = -1
         self.work = 0
+        self.streams = _Streams()
+        self.pipes = 0
         self.tested = False  # Left of `&&` or `||`, where `set -e` does not apply.
 
     def script(self, script: Script, stdin: Output, *, proven: bool) -> Output:
@@ -48,10 +72,21 @@ class _Walker:
         if script.broken:
             self.effects.run()
         outcome = Output()
-        for chain in script.chains:
+        for chain, following in zip_longest(script.chains, script.chains[1:]):
             counts = proven and not script.broken and not chain.background
-            outcome = self._chain(chain, stdin, counts, is_last=chain is script.chains[-1])
+            if echo := "" if chain.background or "errexit" in self.scope.flags else _status_echo(following):
+                first = len(self.effects.parts)
+                outcome = self._chain(chain, stdin, True, is_last=True)
+                self.effects.parts[first:] = [
+                    evolve(part, proven=False, status_echo=echo) if part.proven else part
+                    for part in self.effects.parts[first:]
+                ]
+            else:
+                outcome = self._chain(chain, stdin, counts, is_last=following is None)
+            self.scope.may_have_failed |= "errexit" in self.scope.flags and not outcome.cannot_fail
         self.depth -= 1
+        if outcome.cannot_fail and self.scope.may_have_failed:
+            outcome = evolve(outcome, cannot_fail=False)
         return outcome if len(script.chains) == 1 else evolve(outcome, output=None)
 
     def _fork(self, scope: ShellState) -> ShellState:
@@ -84,23 +119,34 @@ class _Walker:
                 outcome = Output(
                     may_answer_no=result.may_answer_no or outcome.may_answer_no,
                     may_fail=result.may_fail or outcome.may_fail,
+                    cannot_fail=result.cannot_fail and outcome.cannot_fail,
                 )
-            result = evolve(outcome, output=None) if otherwise else outcome
+            if otherwise:
+                outcome = evolve(outcome, output=None, cannot_fail=result.cannot_fail or outcome.cannot_fail)
+            result = outcome
         if chain.background:
-            self.scope = start
+            self.scope, result = start, evolve(result, cannot_fail=True)
         return result
 
     def _pipeline(self, pipeline: Pipe, stdin: Output, proven: bool) -> Output:
         proven = proven and not pipeline.negated and not self.scope.may_have_left
+        streams = self.streams
         if len(pipeline.stages) == 1:
-            return self._stage(pipeline.stages[0], stdin, proven)
-        outer, pipefail, may_fail = self.scope, "pipefail" in self.scope.flags, False
+            outcome = self._stage(pipeline.stages[0], stdin, proven)
+            self.streams = streams
+            return evolve(outcome, cannot_fail=False) if pipeline.negated else outcome
+        outer, pipefail, may_fail, cannot_fail = self.scope, "pipefail" in self.scope.flags, False, True
+        source = streams.stdin
         for stage in pipeline.stages:
-            self.scope = self._fork(outer)
-            stdin = self._stage(stage, stdin, proven and (pipefail or stage is pipeline.stages[-1]))
+            is_last, self.scope = stage is pipeline.stages[-1], self._fork(outer)
+            self.pipes += 1
+            target = streams.stdout if is_last else f"|{self.pipes}"
+            self.streams, source = _Streams(source, target, streams.hides_errors), target
+            stdin = self._stage(stage, stdin, proven and (pipefail or is_last))
             may_fail = stdin.may_fail or (pipefail and may_fail)
-        self.scope = outer
-        return evolve(stdin, may_fail=may_fail)
+            cannot_fail = stdin.cannot_fail and (cannot_fail or not pipefail)
+        self.scope, self.streams = outer, streams
+        return evolve(stdin, may_fail=may_fail, cannot_fail=cannot_fail and not pipeline.negated)
 
     def _stage(self, stage: Simple | Compound, stdin: Output, proven: bool) -> Output:
         self._spend(_WORK_PER_WORD * (1 + len(stage.redirects)))
@@ -123,9 +169,16 @@ class _Walker:
         target = "./-" if target == "-" and not operator.endswith("&") else literal(target)
         if operator.startswith("<"):
             self.effects.read([target] if operator == "<" else [], self.scope.cwd)
+            self.streams = evolve(self.streams, stdin=self.effects.locate(target, self.scope.cwd) or "")
             return Output(file=target)
-        if not (operator == ">&" and _DESCRIPTOR.fullmatch(target)):
-            self.effects.write([target], self.scope.cwd, append=operator.endswith(">>"))
+        joins = operator.endswith(">&") and _DESCRIPTOR.fullmatch(target)
+        paths = [] if joins else self.effects.write([target], self.scope.cwd, append=operator.endswith(">>"))
+        if operator.startswith("2"):
+            self.streams = evolve(self.streams, hides_errors=not joins)
+        elif joins or not (is_file(target) or target == "/dev/null"):
+            self.streams = evolve(self.streams, stdout="")
+        else:
+            self.streams = evolve(self.streams, stdout=(paths and paths[0]) or CAPTURED)
         return stdin
 
     def _block(self, block: Compound, stdin: Output, proven: bool) -> Output:
@@ -160,7 +213,7 @@ class _Walker:
         self._spend(sum(map(len, call.words)) + (_WORK_PER_WORD + len(call.cwd)) * len(call.words))
         self.depth += 1
         check_depth(self.depth - 1)
-        changes = self.effects.changes
+        changes, runs = self.effects.changes, self.effects.runs
         call.name = call.words[0].lower()
         if call.words[0] in self.scope.functions:
             scope = self._fork(self.scope)
@@ -173,10 +226,27 @@ class _Walker:
         else:
             programs.judge(call)
         if call.is_part:
-            self.effects.parts.append(Part(tuple(map(as_written, call.words)), as_written(call.cwd), call.proven))
+            self._list(call, runs=self.effects.runs > runs)
             call.outcome.may_fail = self.effects.changes > changes
         self.depth -= 1
         return call.outcome
+
+    def _list(self, call: Invocation, *, runs: bool) -> None:
+        effects, streams = self.effects, self.streams
+        part = Part(
+            tuple(map(as_written, call.words)),
+            as_written(call.cwd),
+            call.proven,
+            tuple(map(as_written, call.launched)),
+            runs,
+            tuple(dict.fromkeys(effects.written)),
+            streams.stdin,
+            streams.stdout,
+            streams.hides_errors,
+            variables=tuple(effects.variables[-_MAX_VARIABLES:]) if runs else (),
+        )
+        effects.parts.append(part)
+        effects.written.clear()
 
     def run_script(self, text: str, call: Invocation, args: Sequence[str], flags: frozenset[str]) -> Output:
         self._spend(len(text))
@@ -193,7 +263,7 @@ class _Walker:
         here, self.effects = self.effects, Effects(_ELSEWHERE)
         self._apart(parse(as_script(text)), ShellState("."), call.stdin)
         there, self.effects = self.effects, here
-        return there.command(may_answer_no=False).risks
+        return there.command().risks
 
     # Words
 
@@ -219,7 +289,9 @@ class _Walker:
         return [text for text in texts if text]
 
     def _value(self, expansion: Expansion) -> str:
+        streams, self.streams = self.streams, _Streams(stdout=CAPTURED)
         outcomes = [self._apart(script, self._fork(self.scope), Output()) for script in expansion.scripts]
+        self.streams = streams
         if expansion.is_output and outcomes[0].output is not None:
             value = outcomes[0].output.rstrip("\n")
         else:
@@ -240,6 +312,16 @@ class _Walker:
         self.work += work + 1
         if self.work > MAX_WORK:
             raise too_large(f"it expands to more than {MAX_WORK:,} characters")
+
+
+def _status_echo(chain: Chain | None) -> str:
+    """The text of a command such as `echo "exit=$?"`; empty for any other."""
+    stages = chain.pipelines[0].stages if chain else ()
+    if len(stages) != 1 or not isinstance(echo := stages[0], Simple) or echo.words[:1] != ("echo",) or echo.redirects:
+        return ""
+    words = ((word,) if isinstance(word, str) else word.pieces for word in echo.words[1:])
+    text = " ".join("".join(piece if isinstance(piece, str) else piece.source for piece in word) for word in words)
+    return literal(text) if text.count("$") == text.count("$?") == 1 else ""
 
 
 def _fails(pipeline: Pipe) -> bool:

@@ -43,5 +43,6 @@ def judge(call: Invocation) -> None:
             services.judge(call)
             return
     if len(call.words) == 2 and call.name in _EXPLAIN_THEMSELVES and call.words[1] in ("--version", "--help", "-V"):
+        call.outcome.cannot_fail = True
         return
     (windows.spelling_of(call) or PROGRAMS.get(call.name, services.judge))(call)

@@ -32,6 +32,8 @@ def _git(call: Invocation) -> None:
     inner = evolve(call, words=options.operands, name=options.operands[0])
     if inner.args[:1] not in (["--help"], ["-h"]):
         _SUBCOMMANDS.get(inner.name, _run)(inner)
+        only_shows = inner.name in ("status", "log", "diff", "stash")
+        call.outcome.cannot_fail = only_shows and names("--exit-code --quiet --check").isdisjoint(inner.args)
 
 
 def _run(call: Invocation) -> None:

@@ -40,6 +40,7 @@ class Reader:
         if self.filters and call.stdin.is_listing and not files:
             call.outcome = Output(call.stdin.output, is_listing=True)
         call.outcome.may_answer_no = self.answers
+        call.outcome.cannot_fail = not (files or self.answers)
         call.outcome.file = "".join(files[:1]) if call.name.endswith("cat") else ""
         return options, files
 
@@ -74,7 +75,7 @@ def _search(call: Invocation) -> None:
 def _cat(call: Invocation) -> None:
     Reader()(call)
     if not call.args:
-        call.outcome = Output(call.stdin.output, call.stdin.is_listing)
+        call.outcome = Output(call.stdin.output, call.stdin.is_listing, cannot_fail=True)
 
 
 def _ls(call: Invocation) -> None:
@@ -86,11 +87,12 @@ def _ls(call: Invocation) -> None:
 def _echo(call: Invocation) -> None:
     flag = call.args[0] if call.args and call.args[0] in ("-n", "-e", "-ne", "-en") else ""
     text = " ".join(call.args[bool(flag) :])
-    call.outcome.output = c_escaped(text) if "e" in flag else text
+    call.outcome = Output(c_escaped(text) if "e" in flag else text, cannot_fail=True)
 
 
 def _printf(call: Invocation) -> None:
     template, *values = call.args or [""]
+    call.outcome.cannot_fail = True
     if template == "-v":
         call.effects.run()  # It sets a shell variable, to a value that cannot be known.
     elif template in ("%s", "%s\\n", "%s\\0"):
@@ -100,6 +102,7 @@ def _printf(call: Invocation) -> None:
 
 
 def _pwd(call: Invocation) -> None:
+    call.outcome.cannot_fail = True
     call.outcome.output = call.effects.place.absolute(call.cwd) if is_known(call.cwd) else None
 
 
@@ -130,6 +133,7 @@ def _xxd(call: Invocation) -> None:
 
 def _inform(call: Invocation) -> None:
     """Its operands are not files."""
+    call.outcome.cannot_fail = call.name not in ("false", "expr", "getent")
 
 
 def _answer(call: Invocation) -> None:
@@ -141,10 +145,12 @@ def _wait(call: Invocation) -> None:
         call.launches(call.args[call.args.index("-x") + 1 :])
     call.effects.waits = True
     call.outcome.may_answer_no = call.name in ("pgrep", "pidof", "ps", "lsof")
+    call.outcome.cannot_fail = call.name.endswith("sleep")
 
 
 def _date(call: Invocation) -> None:
     options = read_options(call.args, "-d -r -f --date", glued="-I")
+    call.outcome.cannot_fail = True
     if options.has("-s --set") or any(not operand.startswith("+") for operand in options.operands):
         call.effects.run()
 

@@ -32,7 +32,7 @@ class SystemTool:
             EnvironmentRunner(self.launches)(call)
         elif call.name in ("pnpm", "yarn", "bun") and first not in _OWN_VERBS and tool_named(first):
             call.effects.run()
-            call.launches(call.args[call.args.index(first) :])  # These run an installed program by its name.
+            call.starts(call.args[call.args.index(first) :])  # These run an installed program by its name.
         elif not (self.shows and list(call.args) == [self.shows]):
             self._judge(call)
 

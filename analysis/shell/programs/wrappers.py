@@ -35,6 +35,7 @@ class Wrapper:
             note_variable(call.effects, name, value)
         words = words[len(assignments) :]
         call.effects.write(options.values(self.writes_to), call.cwd)
+        call.effects.time_limited |= call.name.endswith("timeout")
         if options.has(self.scripts):
             call.interprets(" ".join([options.value(self.scripts), *words]))
         elif words[:1] == ["-c"]:  # `flock FILE -c TEXT`
@@ -53,21 +54,21 @@ class EnvironmentRunner:
     verbs: str = ""  # If any are listed, the command follows one of them.
 
     def __call__(self, call: Invocation) -> None:
-        options = read_options(call.args, LAUNCHER_VALUED, in_order=True)
+        options = read_options(call.args, _LAUNCHER_VALUED, in_order=True)
         words = options.operands[options.operands[:2] == ["tool", "run"] :]
         if self.verbs:
             if names(self.verbs).isdisjoint(words[:1]):
                 services.judge(call)
                 return
             words = words[1:]
-        inner = read_options(words, LAUNCHER_VALUED, in_order=True)
+        inner = read_options(words, _LAUNCHER_VALUED, in_order=True)
         words = [_SCOPE_OR_VERSION.sub("", word) for word in inner.operands[:1]] + inner.operands[1:]
         if set(_OWN_NAMES).isdisjoint(words[:3]):
             call.effects.run()
-        call.launches(words, cwd=call.folder(inner.value("--directory") or options.value("--directory", ".")))
+        call.starts(words, cwd=call.folder(inner.value("--directory") or options.value("--directory", ".")))
 
 
-LAUNCHER_VALUED = """
+_LAUNCHER_VALUED = """
     -p -n -w --python --with --from --spec --package --project --directory --extra --group --env-file --index --name
     --prefix --with-requirements --with-editable --filter -F -C --dir --workspace
 """
@@ -75,9 +76,9 @@ LAUNCHER_VALUED = """
 
 def _with_environment(call: Invocation) -> None:
     """It fetches secrets or tools, and runs the command after `--`."""
-    if "--" in call.args:
+    if "--" in call.args and (call.name != "mise" or call.args[0] in ("exec", "x")):
         call.effects.run()
-        call.launches(call.args[call.args.index("--") + 1 :])
+        call.starts(call.args[call.args.index("--") + 1 :])
     elif call.name in ("dotenv", "env-cmd"):
         EnvironmentRunner("run" if "run" in call.args[:3] else "")(call)
     else:
@@ -166,7 +167,7 @@ PROGRAMS = table(
         "strace ltrace": Wrapper("-e -s -p", writes_to="-o"),
         "uv poetry pipenv pdm hatch pipx pixi rye micromamba": EnvironmentRunner("run"),
         "bundle": EnvironmentRunner("exec"),
-        "uvx npx bunx pnpx": EnvironmentRunner(),
+        "uvx npx bunx pnpx rtk xvfb-run": EnvironmentRunner(),
         "dotenv dotenvx env-cmd doppler op infisical aws-vault chamber mise": _with_environment,
         "python pypy py": _python,
         "sh bash zsh dash ksh ash fish": _shell,

@@ -116,7 +116,8 @@ def test_which_parts_a_success_proves(command, proven):
     ],
 )
 def test_spellings_of_one_command_have_the_same_parts(command):
-    assert classify(command, PLACE).parts == (Part(("pytest", "-k", "a b"), cwd="x"),)
+    (part,) = classify(command, PLACE).parts
+    assert (part.words, part.cwd, part.proven) == (("pytest", "-k", "a b"), "x", True)
 
 
 def test_git_options_are_folded_into_the_part():
