@@ -13,7 +13,7 @@ MAX_LINES = 60  # Of each kind, from the end.
 TAIL_LINES = 6
 SUMMARY_CHARS = 200
 
-_COLOUR = r"\x1b\[[0-?]*[ -/]*[@-~]"
+_COLOUR = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\(B|\][^\x07\x1b]{0,500}(?:\x07|\x1b\\))"
 _ONLY_STATUS = (
     r"(?i)\W*+(?:error: )?(?:(?:command|process) )?(?:(?:failed|exited|finished) with )?"
     r"(?:exit )?(?:code|status):? -?\d+\W*$"
@@ -67,9 +67,13 @@ class Signature:
     summary: str = ""
 
 
+def without_colour(output: str) -> str:
+    return re.sub(_COLOUR, "", output)
+
+
 def signature_of(output: str, sealed: str = "") -> Signature:
     """`sealed` identifies the secrets in the call that failed (see `seals_of`), to mask them in its output."""
-    whole = [line.rstrip() for line in re.sub(_COLOUR, "", output).splitlines() if line.strip()]
+    whole = [line.rstrip() for line in without_colour(output).splitlines() if line.strip()]
     lines = [clip(line, MAX_LINE_CHARS) for line in whole]
     only_status = re.compile(_ONLY_STATUS).match
     lines = [line for line in lines if not only_status(line)]

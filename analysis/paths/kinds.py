@@ -63,13 +63,21 @@ _HAND_KEPT = _any_of("""
 _FILLED_BY_BUILDS = _any_of(
     "lib lib.* bdist.* classes test-classes resources site reports _deps _internal debug release"
 )
-_CODE = _any_of("""
-    *.py *.pyi *.pyx *.ipynb *.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.vue *.svelte *.html *.css *.scss *.less
+_SOURCE_CODE = _any_of("""
+    *.py *.pyi *.pyx *.ipynb *.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.vue *.svelte
     *.c *.h *.cc *.cpp *.cxx *.hpp *.m *.mm *.rs *.go *.zig *.java *.kt *.kts *.scala *.groovy *.gradle *.clj
     *.cs *.fs *.csproj *.swift *.dart *.rb *.php *.pl *.lua *.r *.jl *.ex *.exs *.erl *.hs *.ml *.sql *.proto *.tf
-    *.sh *.bash *.zsh *.fish *.ps1 *.psm1 *.bat *.cmd *.vbs *.json *.jsonc *.xml *.nix *.cmake *.mk
+    *.sh *.bash *.zsh *.fish *.ps1 *.psm1 *.bat *.cmd *.vbs *.nix *.cmake *.mk
     Makefile CMakeLists.txt Justfile Rakefile Jenkinsfile Dockerfile.*
 """)
+_MARKUP = _any_of("*.html *.css *.scss *.less *.json *.jsonc *.xml")
+_DOCUMENTS_AND_DATA = _any_of("""
+    *.md *.mdx *.markdown *.rst *.txt *.adoc *.org *.tex *.bib *.pdf *.doc *.docx *.xls *.xlsx *.ppt *.pptx *.odt *.rtf
+    *.html *.htm *.css *.csv *.tsv *.json *.jsonl *.ndjson *.xml *.parquet *.log *.out *.po *.srt *.ics *.dat *.geojson
+    *.png *.jpg *.jpeg *.gif *.svg *.webp *.ico *.mp3 *.mp4 *.wav *.zip *.gz *.mmd *.puml *.drawio *.ris *.example
+    README* LICENSE* LICENCE* NOTICE* AUTHORS* CHANGELOG* CHANGES* COPYING* CODEOWNERS VERSION .gitignore .gitkeep
+""")
+_DATA_FOLDERS = _any_of("data docs doc content locales i18n notes")
 _HOOK_SETTINGS = ("**/.claude/settings*.json", "**/.mcp.json", "**/.codex", "**/.gemini/settings.json")
 
 
@@ -122,9 +130,23 @@ def is_unlike_build_output(path: str) -> bool:
     return any(_HAND_KEPT.fullmatch(name) or _DATABASES.fullmatch(name) for name in names)
 
 
+def is_source_code(path: str) -> bool:
+    return bool(_SOURCE_CODE.fullmatch(posixpath.basename(path)))
+
+
 def is_code_or_config(path: str) -> bool:
     name = posixpath.basename(path)
-    return bool(_CODE.fullmatch(name) or _CONFIG.fullmatch(name)) or name in _MANIFESTS
+    return is_source_code(name) or bool(_MARKUP.fullmatch(name) or _CONFIG.fullmatch(name)) or name in _MANIFESTS
+
+
+def is_document_or_data(path: str) -> bool:
+    """Nothing can run it, and no build is configured by it. A name that is not known may be code."""
+    *folders, name = path.split("/")
+    if is_source_code(name) or name in _MANIFESTS:
+        return False
+    if _CONFIG.fullmatch(name) and name != ".gitignore":
+        return name.endswith((".yaml", ".yml", ".toml")) and any(map(_DATA_FOLDERS.fullmatch, folders))
+    return bool(_DOCUMENTS_AND_DATA.fullmatch(name) or _DATABASES.fullmatch(name))
 
 
 def is_hook_settings(path: str) -> bool:
