@@ -8,6 +8,7 @@ from attrs import frozen
 from batonpass.analysis.secrets import mask_echoes
 from batonpass.engine.text import clip, digest
 
+READ_CHARS = 200_000  # Of a longer output, the middle is left out.
 MAX_LINE_CHARS = 400
 MAX_LINES = 60  # Of each kind, from the end.
 TAIL_LINES = 6

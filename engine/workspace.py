@@ -124,6 +124,9 @@ class Workspace(Protocol):
     def committed(self, paths: Mapping[str, tuple[str, str]]) -> set[str]:
         """Those that later commits may have changed. Each comes with its nested repository, if any, and a commit."""
 
+    def committed_text(self, path: str, commit: str) -> str | None:
+        """The file in that commit; None if it was not there."""
+
     def restage(self, earlier: Mapping[str, str]) -> None:
         """Give these paths their earlier entries in git's index. An empty one stands for HEAD's."""
 
@@ -169,6 +172,9 @@ class Unversioned:
 
     def committed(self, paths: Mapping[str, tuple[str, str]]) -> set[str]:
         return set()
+
+    def committed_text(self, path: str, commit: str) -> str | None:
+        return None
 
     def restage(self, earlier: Mapping[str, str]) -> None:
         pass

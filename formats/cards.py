@@ -3,11 +3,12 @@
 No value can start a line of its own, so none can pass for a field or a marker.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from attrs import asdict
 
-from batonpass.engine.text import Text
+from batonpass.analysis.checks.model import Outcome, Run
+from batonpass.engine.text import Text, joined, listed
 from batonpass.formats import markers
 from batonpass.formats.archive import Archive
 from batonpass.formats.contract import Acceptance, Batch, Constraint, Contract
@@ -24,6 +25,12 @@ _LIMITS = {
     "mini_compact_calls": Text("Mini-Compact at {calls} calls", "{calls} 次工具调用时 Mini-Compact"),
     "checkpoint_calls": Text("a checkpoint every {calls} calls", "每 {calls} 次工具调用存档"),
 }
+_COUNTS = {
+    "passed": Text("{number} passed", "{number} 个通过"),
+    "failed": Text("{number} failed", "{number} 个失败"),
+    "skipped": Text("{number} skipped", "{number} 个跳过"),
+}
+_OWN_WORDS = Text("the agent's words", "AI 自述")
 _TASK_GOAL = Text("Goal", "任务目标")
 _FINISHED = Text("Finished", "已完成")
 _REMAINING = Text("Remaining batches", "剩余批次")
@@ -80,20 +87,43 @@ def contract_summary(contract: Contract, language: str) -> str:
     return _field(Text("Contract", "合同摘要"), " | ".join(terms), language)
 
 
+def run_shown(run: Run) -> Text:
+    """The command, and how it ended."""
+    counts = asdict(run.counts) if run.counts else {}
+    numbers = [_COUNTS[name].of(number=number) for name, number in counts.items() if number]
+    if run.outcome is Outcome.FAILED and not counts.get("failed"):
+        numbers = [Text("failed", "失败")]
+    result = joined(numbers or [Text("passed", "通过")], ", ")
+    return Text("{command} → {result}").of(command=_shown(run.command), result=result)
+
+
+def quoted(words: str) -> str:
+    """The agent's own, which cannot pass for the engine's."""
+    return as_string(words.strip())
+
+
 def batch_report(
-    contract: Contract, number: int, done: str, evidence: str, failing: str = "", language: str = "en"
+    contract: Contract,
+    number: int,
+    runs: Sequence[Run] | None,
+    done: str,
+    evidence: str,
+    failing: str = "",
+    language: str = "en",
 ) -> str:
-    """The three lines that close batch `number`. `failing` is the reason why a command still fails."""
-    evidence = _shown(evidence)
-    if failing:
-        still = _field(Text("still failing", "仍未通过"), _shown(failing), language)
-        evidence = _ASIDE.of(text=evidence, aside=still)[language]
+    """The three lines that close batch `number`. Without `runs` it was read back; with None, nothing was seen."""
+    nothing = Text("no check", "没有校验") if runs is None else Text("its artifacts were read back", "产出已读回")
+    seen = _SEMICOLON[language].join(text[language] for text in [*map(run_shown, runs or ())] or [nothing])
+    claims = _SEMICOLON[language].join(quoted(words) for words in (evidence, failing) if words.strip())
+    evidence = Text("seen: {seen}. The agent says: {claims}", "实际看到：{seen}。AI 自述：{claims}").of(
+        seen=seen, claims=claims or NONE
+    )[language]
     if number < len(contract.batches):
         batch = contract.batches[number]
         step = f"B{number + 1} {_shown(batch.summary)}" + (batch.deliverable and f" → {_shown(batch.deliverable)}")
     else:
         step = Text("check the acceptance items → final summary", "核对验收项 → 终态总结")[language]
-    values = {"done": _shown(done), "evidence": evidence, "next": step}
+    values = {"done": _with_aside(done, _OWN_WORDS[language], language), "evidence": evidence, "next": step}
     return "\n".join(_field(REPORT_LABELS[name], value, language) for name, value in values.items())
 
 
@@ -140,24 +170,37 @@ def continuation_sheet(archive: Archive, absolute_path: str, language: str) -> s
     return "\n".join(lines)
 
 
-def final_summary(archive: Archive, path: str, notes: Sequence[str] = (), language: str = "en") -> str:
-    """For a marathon that passed its gates. It tells what was observed apart from what was only claimed."""
+def final_summary(
+    archive: Archive,
+    path: str,
+    runs: Mapping[str, Sequence[Run]],
+    evidence: str = "",
+    concerns: Sequence[str] = (),
+    notes: Sequence[str] = (),
+    language: str = "en",
+) -> str:
+    """Tells what was seen apart from what was only claimed. `runs` has those of each command that passed."""
     contract = archive.contract
-    passed = Text("passed: {command}", "通过：{command}")
     claimed = Text("claimed by the agent, not verified", "AI 自述通过，未经核实")
-    results = (
-        _ASIDE.of(
-            text=_shown(item.text),
-            aside=(passed.of(command=_shown(item.command)) if item.command else claimed)[language],
-        )[language]
+    asides = (
+        joined(map(run_shown, runs[item.command]), "; ") if item.command in runs else claimed
         for item in contract.acceptance
     )
+    results = [
+        _with_aside(item.text, aside[language], language)
+        for item, aside in zip(contract.acceptance, asides, strict=True)
+    ]
+    unverified = sum(item.command not in runs for item in contract.acceptance)
     unchecked = [rule.text for rule in contract.constraints if not rule.paths and not rule.commands]
-    lines = [
-        _field(markers.SUMMARY_START, _shown(contract.goal), language),
+    lines = [_field(_headline(len(concerns), unverified, len(results)), _shown(contract.goal), language)]
+    if concerns:
+        lines += [_field(Text("Look at", "请过目"), "", language), *(f"- {_shown(concern)}" for concern in concerns)]
+    lines += [
         _field(Text("Finished batches", "完成批次"), " / ".join(_ids(0, archive.finished)) or NONE[language], language),
         _field(Text("Acceptance", "验收结果"), _SEMICOLON[language].join(results) or NONE[language], language),
     ]
+    if evidence.strip():
+        lines.append(_field(Text("The agent says", "AI 自述"), quoted(evidence), language))
     if unchecked:
         label = Text("Unchecked constraints", "未检查的约束")
         lines.append(_field(label, _list(unchecked, _SEMICOLON, language), language))
@@ -165,6 +208,23 @@ def final_summary(archive: Archive, path: str, notes: Sequence[str] = (), langua
     lines += (_field(Text("Note", "说明"), _shown(note), language) for note in notes)
     lines.append(Text("Archive cleared: {path} deleted", "存档已清理：{path} 删除").of(path=_shown(path))[language])
     return "\n".join(lines)
+
+
+def _headline(concerns: int, unverified: int, items: int) -> Text:
+    doubts = []
+    if unverified == items:
+        doubts.append(Text("not verified", "未经核实"))
+    elif unverified:
+        partly = Text("{count} of {items} acceptance items not verified", "{items} 项验收中有 {count} 项未经核实")
+        doubts.append(partly.of(count=unverified, items=items))
+    if concerns:
+        points = "1 point" if concerns == 1 else f"{concerns} points"
+        doubts.append(Text(f"{points} to look at", f"有 {concerns} 处请过目"))
+    return (
+        Text("Task finished ({doubts})", "任务已结束（{doubts}）").of(doubts=listed(doubts))
+        if doubts
+        else markers.SUMMARY_START
+    )
 
 
 def restore_declaration(path: str, excluded: Sequence[Excluded], approach: str, difference: str, language: str) -> str:

@@ -129,6 +129,10 @@ class VirtualWorkspace(Unversioned):
         trees, head = dict(self._commits), self._commits[-1][1]
         return {path for path, (_, commit) in paths.items() if trees.get(commit, {}).get(path) != head.get(path)}
 
+    def committed_text(self, path: str, commit: str) -> str | None:
+        data = dict(self._commits).get(commit, {}).get(path)
+        return None if data is None else data.decode(errors="replace")
+
     def tracked(self, path: str) -> list[str]:
         return [name for name in self._commits[-1][1] if covers(path, name)]
 

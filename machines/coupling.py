@@ -23,6 +23,7 @@ from enum import StrEnum
 
 from attrs import frozen
 
+from batonpass.analysis.checks.model import Run
 from batonpass.engine.events import Signal
 from batonpass.engine.text import Text
 from batonpass.formats.archive import Archive
@@ -150,6 +151,7 @@ class SharedHandoffSettings:
     window_shares: tuple[float, ...] = limit((0.6, 0.7, 0.8), "Or these shares of a known window, if lower.", 0.01)
     lease_minutes: float = setting(30.0, "A lease ends after this long without an event.", 1)
     call_minutes: float = setting(120.0, "A call with no result counts as over after this long.", 1)
+    check_seconds: float = limit(30.0, "How long a package's check may take.")
     jargon: tuple[str, ...] = setting(
         ("接续入口", "接续棒"), "Words that the agent should not use before the user.", harmless=True
     )
@@ -179,6 +181,7 @@ class Ran(Signal):
     failed: bool  # Not for a search with no match, an interrupt or a transient fault.
     began: int  # The session's step at the call.
     seconds: float | None  # Unknown if a human's answer was part of the wait.
+    checks: tuple[Run, ...] = ()  # A failure among them has made `result` fail, whatever its exit status.
 
 
 @frozen

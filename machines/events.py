@@ -57,6 +57,7 @@ class Call(Event):
     edit: Edit | None = None
     touches_store: bool = False
     transient: tuple[str, ...] = ()  # Output that marks a failure as passing, as the application declared.
+    verifies: bool = False  # It is an application's own tool that runs tests or programs.
     # These three are filled in only while a custom protocol is in use.
     own_name: str = ""
     arguments: str = ""  # Of a tool of the kind `other`: a masked copy, as JSON.

@@ -8,7 +8,7 @@ from attrs import astuple, evolve, frozen
 
 from batonpass.analysis.checks.model import Check, Counts, Doubt, Kind, Outcome, Run
 from batonpass.analysis.checks.spelling import checks_of, only_formats
-from batonpass.analysis.checks.streams import View, could_print_a_summary, readers_of, view_of
+from batonpass.analysis.checks.streams import View, could_print_a_summary, outputs_of, readers_of, view_of
 from batonpass.analysis.checks.summaries import TASK_RUNNER, Reading, Summary, read_output
 from batonpass.analysis.checks.tools import TOOLS
 from batonpass.analysis.paths import Place, is_cache
@@ -19,19 +19,26 @@ MAX_COMMAND_CHARS = 160
 MAX_CHECKS = 16
 # With these, a later package's summary is green whatever became of an earlier one, or the verdict stands above it.
 _FAILS_UNSEEN = re.compile(r"-+(?:ws|workspaces|filter|F|no-bail|cov-fail-under)\b.*")
-_SWAPS_FILES = ("stash", "checkout", "switch", "pull", "merge", "rebase", "reset", "revert", "cherry-pick", "am")
+_SWAPS_FILES = {"stash", "checkout", "switch", "pull", "merge", "rebase", "reset", "revert", "cherry-pick", "am"}
 
 
 def read_results(command: Command, status: int | None, output: str, place: Place) -> tuple[Run, ...]:
     """`status` is the whole command's, or None if the host did not tell it."""
-    checks = {at: found for at, part in enumerate(command.parts) if (found := checks_of(part))}
+    checks = {at: found for at, part in enumerate(command.parts) if (found := checks_of(part, place))}
     checks = dict(list(checks.items())[-MAX_CHECKS:])
     call = _Call(command, status, read_output(output), checks)
     runs = [(at, call.judge(at, check)) for at, found in checks.items() for check in found]
     if any(run.fault_found for _, run in runs):
         # That explains the status. The others may have passed, or never have started.
         runs = [(at, run) for at, run in runs if run.fault_found or run.outcome is not Outcome.FAILED]
-    return tuple(evolve(run, overtaken=_is_overtaken(at, command.parts, place)) for at, run in runs)
+    return tuple(evolve(run, overtaken=call.is_overtaken(at, place)) for at, run in runs)
+
+
+def checks_in(command: Command, place: Place) -> list[Check]:
+    """The checks that together are that command. Empty if it also asks for something else, as `grep -q` does."""
+    parts = [part for part in command.parts if not (_is_harmless(part) or part.words[:1] in (("source",), (".",)))]
+    found = [checks_of(part, place) for part in parts if checks_of(part, place) or not only_formats(part)]
+    return [check for checks in found for check in checks] if all(found) and all(p.proven for p in parts) else []
 
 
 def describe(part: Part) -> str:
@@ -68,7 +75,8 @@ class _Call:
         closed_at = max((found.end for found in summaries if _closes(found, check)), default=0)
         # After another check has begun, trouble may be that one's.
         in_trouble = (at == max(self.checks) or not closed_at) and reading.shows_trouble(closed_at)
-        if failed or (in_trouble and not mixed and (is_own or self._alone_unexplained(at))):
+        broke_off = in_trouble or (not summaries and reading.could_not_start)
+        if failed or (broke_off and not mixed and (is_own or (not closed_at and self._alone_unexplained(at)))):
             return evolve(run, outcome=Outcome.FAILED, fault_found=failed or not reading.could_not_start)
         if status and (is_own or closed_at in (0, len(reading.text))):
             found_fault = is_own and ran and check.kind is not Kind.PROGRAM and not reading.could_not_start
@@ -78,6 +86,17 @@ class _Call:
         if ran:
             return evolve(run, outcome=Outcome.PASSED)
         return evolve(run, outcome=Outcome.NOTHING) if complete else evolve(run, doubt=Doubt.FILTER)
+
+    def is_overtaken(self, at: int, place: Place) -> bool:
+        parts = self.command.parts
+        loggers = {later for check in self.checks for later in (check, *readers_of(check, parts))}
+        for later, part in enumerate(parts[at + 1 :], at + 1):
+            # A file that only takes a check's output changes no result.
+            logs = outputs_of(part) if later in loggers else set()
+            written = [path for path in part.writes if not (path in logs or place.is_temp(path) or is_cache(path))]
+            if written or _swaps_files(part) or (only_formats(part) and later not in self.checks):
+                return True
+        return False
 
     def _doubt(
         self, at: int, check: Check, summaries: list[Summary], view: View, *, mixed: bool, closed: bool
@@ -104,7 +123,7 @@ class _Call:
 
     def _status_of(self, at: int) -> tuple[int | None, bool]:
         """The status that bears on that part, and whether no other part can have caused it."""
-        parts, part = self.command.parts, self.command.parts[at]
+        parts, part, status = self.command.parts, self.command.parts[at], self.status
         if part.status_echo:
             before, _, after = map(re.escape, part.status_echo.partition("$?"))
             shown = re.findall(rf"(?m)^{before}(\d{{1,3}}){after}$", self.reading.text)
@@ -116,7 +135,7 @@ class _Call:
             status, suspects = int(shown[number]), [other for other in group if parts[other].status_echo]
         else:
             fallible = [other for other in range(len(parts)) if not _is_harmless(parts[other])]
-            status, suspects = self.status, [other for other in fallible if parts[other].proven] or fallible
+            suspects = [other for other in fallible if parts[other].proven] or fallible
             if not (at in suspects if status else part.proven):
                 return None, False
         return status, [other for other in suspects if not _is_harmless(parts[other])] == [at]
@@ -195,14 +214,6 @@ def _is_harmless(part: Part) -> bool:
     return filters or part.words[:1] in (("echo",), ("printf",), ("true",))
 
 
-def _is_overtaken(at: int, parts: Sequence[Part], place: Place) -> bool:
-    readers = readers_of(at, parts)
-    for later, part in enumerate(parts[at + 1 :], at + 1):
-        # A file that only takes a check's output changes no result.
-        is_log = later in readers or bool(checks_of(part))
-        logs = {part.stdout, *(part.writes if part.words[:1] == ("tee",) else ())} if is_log else set()
-        written = [path for path in part.writes if not (path in logs or place.is_temp(path) or is_cache(path))]
-        swaps = part.runs and part.words[:1] == ("git",) and part.words[1:2] and part.words[1] in _SWAPS_FILES
-        if written or (swaps and not {"-b", "-c"} & set(part.words)) or (only_formats(part) and not checks_of(part)):
-            return True
-    return False
+def _swaps_files(part: Part) -> bool:
+    is_git = part.runs and part.words[:1] == ("git",)
+    return is_git and not _SWAPS_FILES.isdisjoint(part.words[1:2]) and {"-b", "-c"}.isdisjoint(part.words)

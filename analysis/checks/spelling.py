@@ -10,8 +10,8 @@ from attrs import evolve
 from batonpass.analysis.checks import tools
 from batonpass.analysis.checks.model import Check, Kind
 from batonpass.analysis.checks.tools import TASK_RUNNERS, TOOLS, TaskRunner, Tool, kind_by_name
-from batonpass.analysis.paths import is_outside, is_source_code
-from batonpass.analysis.shell.model import Part
+from batonpass.analysis.paths import Place, is_outside, is_source_code
+from batonpass.analysis.shell.model import Command, Part
 
 _PYTHON = re.compile(r"(python|pypy)[\d.]*|py")
 _INTERPRETER = re.compile(r"python|(ba|z|da)?sh|node|tsx|ts-node|bun|deno|ruby|perl|php|pwsh|java|lua|Rscript|julia")
@@ -20,13 +20,18 @@ _PROJECT_LAUNCHERS = {"uv", "poetry", "pipenv", "pdm", "hatch", "pixi", "rye", "
 _CONTAINERS = {"docker", "podman", "docker-compose"}
 _PACKAGE_VERBS = {"ci", "dist-tag"}  # Those of npm and its like that sound like checks.
 _PYTHON_IMPORT = re.compile(r"(?:^|[;\n]) *(?:from +(\w+)|import +([\w, ]+))")
+_ONLY_PRINTS = re.compile(r"""(?:\s|;|pass|\d|(?:print|console\.log|exit)\((?:'[^']*'|"[^"]*"|0)?\))*""")
 _OWN_IMPORT = re.compile(r"""(?:require|import|from)\W{1,3}\./""")
 
 
-def checks_of(part: Part) -> list[Check]:
+def checks_of(part: Part, place: Place) -> list[Check]:
     if not (part.runs or part.words[1:2] == ("-n",)) or not part.words:
         return []
-    words = _unwrapped(part.program)
+    folder, inside = place.absolute(part.cwd), f"{place.root.rstrip('/')}/"
+    program = [posixpath.relpath(word, folder) if f"{word}/".startswith(inside) else word for word in part.program]
+    if program[0] != part.program[0]:
+        program[0] = f"./{program[0]}"
+    words = unwrapped(program)
     name = program_name(words[0])
     if known := _of_names(name, words[1:]):
         return _of_tool(known, words[1:], part)
@@ -36,29 +41,48 @@ def checks_of(part: Part) -> list[Check]:
     return [check] if check else []
 
 
+def cannot_fail(command: Command) -> bool:
+    """Its status is 0 whatever the files hold."""
+    deciding = [part for part in command.parts if part.proven]
+    return command.cannot_fail or not command.parts or (bool(deciding) and all(map(_finds_nothing, deciding)))
+
+
+def _finds_nothing(part: Part) -> bool:
+    name, *args = unwrapped(part.program or ("",))
+    if program_name(name) in ("python", "node") and args[:1] in (["-c"], ["-e"]):
+        return bool(_ONLY_PRINTS.fullmatch("".join(args[1:])))
+    lists_here = name == "ls" and all(arg.startswith("-") or arg == "." for arg in args)
+    is_tool = bool(_of_names(program_name(name), args))
+    return (
+        lists_here
+        or name in ("echo", "true")
+        or (is_tool and not {"--version", "--help", "--exit-zero"}.isdisjoint(args))
+    )
+
+
 def program_name(word: str) -> str:
     name = re.sub(r"\.(exe|cmd|bat)$", "", posixpath.basename(word.replace("\\", "/")))
     return "python" if _PYTHON.fullmatch(name) else name
 
 
 def only_formats(part: Part) -> bool:
-    name, *args = _unwrapped(part.program or ("",))
+    name, *args = unwrapped(part.program or ("",))
     formats = program_name(name) in ("black", "isort", "prettier", "gofmt", "goimports", "rustfmt")
     tasks = [arg for arg in args if arg != "run" and not arg.startswith("-")]
     return formats or (part.runs and tasks[:1] in (["fmt"], ["format"]))
 
 
-def _unwrapped(words: Sequence[str]) -> Sequence[str]:
+def unwrapped(words: Sequence[str]) -> Sequence[str]:
     """The tool itself, where `python -m`, `coverage run`, `yarn` or a container starts one."""
     name = program_name(words[0])
     if name in _CONTAINERS and not {"exec", "run"}.isdisjoint(words[1:4]):
         starts = (at for at in range(3, len(words)) if _is_known(words[at:]) or _PYTHON.fullmatch(words[at]))
-        return _unwrapped(words[at:]) if (at := next(starts, 0)) else words
+        return unwrapped(words[at:]) if (at := next(starts, 0)) else words
     if name in ("python", "coverage") and "-m" in words[1:-1]:
         at = words.index("-m")
         if all(word.startswith("-") or word in ("run", "error", "dev") for word in words[1:at]):
             module = words[at + 1 :]
-            return _unwrapped(module) if _is_known(module) or module[0] == "coverage" else words
+            return unwrapped(module) if _is_known(module) or module[0] == "coverage" else words
     if name in ("yarn", "pnpm", "bun") and words[1:] and _of_names(words[1], words[2:]):
         return words[1:]
     return words
@@ -84,7 +108,9 @@ def _of_tool(known: str, args: Sequence[str], part: Part) -> list[Check]:
     if tool.only_with and not any(re.fullmatch(tool.only_with, arg) for arg in rest):
         return []
     shows_version = "-v" in rest and name in ("jest", "vitest", "tsc", "eslint", "rspec", "rubocop", "gcc", "clang")
-    if shows_version or any(tools.CHECKS_NOTHING.fullmatch(arg) and (name, arg) != ("ctest", "-V") for arg in rest):
+    if shows_version or (name, *rest[:1]) in (("vitest", "list"), ("vitest", "watch")):
+        return []
+    if any(tools.CHECKS_NOTHING.fullmatch(arg) and (name, arg) != ("ctest", "-V") for arg in rest):
         return []
     check = _with_arguments(Check(tool.kind, tools.ALIASES.get(known, known), part.cwd), rest, tool, part)
     if not {"--no-run", "--c"}.isdisjoint(check.options):
@@ -93,7 +119,7 @@ def _of_tool(known: str, args: Sequence[str], part: Part) -> list[Check]:
 
 
 def _with_arguments(check: Check, args: Sequence[str], rules: Tool | TaskRunner, part: Part) -> Check:
-    paths, options, extras, rest = [], list(part.variables), [], list(args)
+    paths, options, extras, rest = list[str](), list(part.variables), list[str](), list(args)
 
     def value() -> str:
         return rest.pop(0) if rest and not rest[0].startswith("-") else ""
@@ -105,11 +131,12 @@ def _with_arguments(check: Check, args: Sequence[str], rules: Tool | TaskRunner,
         elif tools.VALUED.fullmatch(arg) or re.fullmatch(rules.valued, arg):
             if arg != "--color" or rest[:1] in (["yes"], ["no"], ["auto"], ["always"], ["never"]):
                 value()
+        elif tools.SELECTS.fullmatch(arg) and not re.fullmatch(rules.neutral, arg):
+            options.append(f"{arg}={value()}")
         elif tools.STRICTER.fullmatch(arg) and not (arg == "--workspace" and check.tool.startswith("npm")):
             extras.append(f"{arg}={value()}" if tools.STRICTER_VALUED.fullmatch(arg) else arg)
-        elif not (tools.NEUTRAL.fullmatch(arg) or tools.VALUED.fullmatch(arg.partition("=")[0])):
-            if not re.fullmatch(rules.neutral, arg):
-                (options if arg.startswith("-") else paths).append(arg)
+        elif not _is_neutral(arg, rules):
+            (options if arg.startswith("-") else paths).append(arg)
     paths = [posixpath.normpath(path) for path in paths]
     whole = "." in paths and not (options or check.tool.startswith("go "))
     return evolve(
@@ -120,6 +147,14 @@ def _with_arguments(check: Check, args: Sequence[str], rules: Tool | TaskRunner,
     )
 
 
+def _is_neutral(arg: str, rules: Tool | TaskRunner) -> bool:
+    return bool(
+        tools.NEUTRAL.fullmatch(arg)
+        or tools.VALUED.fullmatch(arg.partition("=")[0])
+        or re.fullmatch(rules.neutral, arg)
+    )
+
+
 def _of_tasks(name: str, args: Sequence[str], part: Part) -> list[Check]:
     runner, cwd = TASK_RUNNERS[name], part.cwd
     tasks: list[str] = []
@@ -127,6 +162,7 @@ def _of_tasks(name: str, args: Sequence[str], part: Part) -> list[Check]:
     words, named = iter(args), not runner.verbs
     for word in words:
         option, _, given = word.partition("=")
+        is_value = word.isdigit() or any(map(tools.VALUED.fullmatch, rest[-1:]))
         if tools.CHECKS_NOTHING.fullmatch(word) or (word, name) in (("-n", "make"), ("-v", "make"), ("-m", "gradle")):
             return []
         if word == "--":
@@ -137,9 +173,7 @@ def _of_tasks(name: str, args: Sequence[str], part: Part) -> list[Check]:
             rest.append(f"-{word.lstrip('-')}={next(words, '')}")
         elif word in runner.verbs.split() and not (tasks or named):
             named = True
-        elif word.startswith("-") or given or word.isdigit() or (tasks and not runner.many):
-            rest.append(word)
-        elif rest and tools.VALUED.fullmatch(rest[-1]):
+        elif word.startswith("-") or given or is_value or (tasks and not runner.many):
             rest.append(word)
         else:
             tasks.append(word)

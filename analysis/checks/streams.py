@@ -24,6 +24,10 @@ class View(IntEnum):
     ALL = 3
 
 
+def outputs_of(part: Part) -> set[str]:
+    return {part.stdout, *(part.writes if part.words[:1] == ("tee",) else ())}
+
+
 def readers_of(at: int, parts: Sequence[Part]) -> list[int]:
     """The later parts that take its output, through a pipe or a file, and those that take theirs."""
     found, streams = [], {parts[at].stdout} - {""}
@@ -31,7 +35,7 @@ def readers_of(at: int, parts: Sequence[Part]) -> list[int]:
         sources = _files(part) or [part.stdin]
         if streams.issuperset(sources):
             found.append(later)
-            streams |= {part.stdout, *(part.writes if part.words[:1] == ("tee",) else ())} - {""}
+            streams |= outputs_of(part) - {""}
     return found
 
 
@@ -40,7 +44,7 @@ def view_of(at: int, parts: Sequence[Part], lines: int | None) -> View:
     views = {parts[at].stdout: View.ALL}
     for part in (parts[later] for later in readers_of(at, parts)):
         view = min(views.get((_files(part) or [part.stdin])[0], View.NONE), _keeps(part, lines))
-        for stream in (part.stdout, *(part.writes if part.words[:1] == ("tee",) else ())):
+        for stream in outputs_of(part):
             views[stream] = max(view, views.get(stream, View.NONE))
     return views.get("", View.NONE)
 
@@ -64,7 +68,9 @@ def _files(part: Part) -> list[str]:
     if name not in ("cat", "tail", "head", "grep", "egrep", "rg"):
         return []
     operands = read_options(args, "-n -c --lines --bytes -A -B -C -m").operands[name not in ("cat", "tail", "head") :]
-    return [posixpath.normpath(posixpath.join(part.cwd, file)) for file in operands if not re.fullmatch(r"-|\+\d+", file)]
+    return [
+        posixpath.normpath(posixpath.join(part.cwd, file)) for file in operands if not re.fullmatch(r"-|\+\d+", file)
+    ]
 
 
 def _keeps(part: Part, lines: int | None) -> View:

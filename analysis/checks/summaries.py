@@ -45,6 +45,7 @@ _GO_OK = rf"ok\s+\S+\s+(?:\(cached\)|{_TIME})(?:\s+coverage: [^[\n]*(?:\[no stat
 _FORMS = (
     Form("pytest", TEST, rf"(?:=+ )?(?:{_PYTEST}(?:, {_N} [a-z ]+?)*|no tests ran) in {_TIME}(?: \(.*\))?(?: =+)?"),
     Form("pytest", TEST, r"(?P<bad>FAIL Required test coverage .*|!{3,} .* !{3,}|INTERNALERROR>.*)", closes=False),
+    Form("pytest", TEST, r"(?P<bad>\(to show a full traceback on KeyboardInterrupt.*)", closes=False),
     Form("pytest", TEST, rf"(?P<none>\As+ +\[100%\]\Z|(?:=+ )?{_N}(?:/{_N})? tests? collected.*)", closes=False),
     Form(
         "unittest",
@@ -71,7 +72,7 @@ _FORMS = (
     Form("mocha", TEST, rf"{_N} failing", closes=False),
     Form("node", TEST, rf"[ℹ#] tests {_N}\n(?:[ℹ#] (?:suites|pass|fail|cancelled|skipped|todo) {_N}\n?){{2,6}}.*"),
     Form("node", TEST, r"(?P<bad>✖ failing tests:|[ℹ#] (?:fail|cancelled) [1-9]\d*|[ℹ#] Error: .*coverage.*)", False),
-    Form("bun", TEST, rf"{_N} pass\n(?:{_N} (?:skip|todo|fail|errors?|filtered out|snap.*|expect.*)\n|snap.*\n)*Ran .*"),
+    Form("bun", TEST, rf"{_N} pass\n(?:(?:{_N} (?:skip|todo|fail|error|filtered|snap|expect)|snap).*\n)*Ran .*"),
     Form("bun", TEST, rf"[1-9]\d* fail|(?P<bad>Bailed out after {_N} .*)", closes=False),
     Form("deno", TEST, rf"(?:ok|(?P<bad>FAILED)) \| {_N} passed.*"),
     Form("playwright", TEST, rf"{_PLAYWRIGHT}{_N} passed \([\d.]+[a-z]+\)", hides_earlier=True),
@@ -108,7 +109,7 @@ _FORMS = (
         hides_earlier=True,
     ),
     Form("dotnet", TEST, r"(?P<none>No test (?:is available|matches the given).*)", False, False),
-    Form("rspec", TEST, rf"{_N} examples?, {_N} failures?(?:, {_N} pending)?(?:, {_N} errors? occurred.*)?"),
+    Form("rspec", TEST, rf"{_N} examples?, {_N} failures?(?:, {_N} pending)?(?P<bad>, {_N} errors? occurred.*)?"),
     Form("rspec", TEST, r"(?P<bad>rspec \S+:\d+ # .*)", closes=False),
     Form("minitest", TEST, rf"{_N} (?:runs|tests), {_N} assertions, {_N} failures, {_N} errors, .*"),
     Form(
@@ -126,16 +127,17 @@ _FORMS = (
     Form("tsc", LINT, rf"Found (?P<counts>{_N} errors?) in (?:{_N} files\.|the same file.*|\S+:\d+)"),
     Form("tsc", LINT, r"(?P<bad>(?:\S.* ?[:-] )?error TS\d+: .*)", closes=False),
     Form("ruff", LINT, rf"All checks passed!|Found {_N} errors? \({_N} fixed, (?P<counts>{_N} remaining)\)\."),
+    Form("ruff", TEST, r"(?P<none>warning: No Python files found .*)", closes=False),
     Form("biome", LINT, rf"Checked {_N} files? in .*(?:\nFound {_N} \w+\.)*"),
     Form("ruff", LINT, rf"Found {_N} errors?\."),
-    Form("ruff format", LINT, rf"(?P<bad>{_N} files? would be reformatted)(?:, .*formatted)?|{_N} files? already formatted"),
+    Form("ruff format", LINT, rf"(?P<bad>{_N} files? would be reformatted).*|{_N} files? already formatted"),
     Form("black", LINT, rf"(?P<bad>{_N} files? would (?:be reformatted|fail).*)|{_N} files? would be left unchanged\."),
     Form("prettier", LINT, r"All matched files use Prettier code style!|(?P<bad>\[warn\] Code style issues .*)"),
     Form("pyright", LINT, rf"{_N} errors?, {_N} warnings?, {_N} (?:informations?|notes?)"),
     Form("eslint", LINT, rf"[✖⚠] {_N} problems? \((?P<counts>.*)\)|(?P<bad>ESLint found too many warnings.*)"),
     Form("oxlint", LINT, rf"Found {_N} warnings? and {_N} errors?\."),
-    Form("pylint", LINT, r"Your code has been rated at (?:10\.00|(?P<low>[-\d.]+))/10.*"),
-    Form("rubocop", LINT, rf"{_N} files? inspected, (?:no offenses|(?P<low>{_N} offenses?)) detected.*"),
+    Form("pylint", LINT, r"Your code has been rated at 10\.00/10.*"),
+    Form("rubocop", LINT, rf"{_N} files? inspected, (?:no offenses detected|({_N} offenses?) detected, \1 corrected)"),
     Form("golangci-lint", LINT, rf"0 issues\.|{_N} issues:"),
     Form("cargo build", BUILD, r"Finished \S+ (?:profile )?\[.*\] target\(s\) in .*"),
     Form("cargo build", None, rf"(?P<bad>error: could not compile .*?)(?:due to (?P<counts>{_N} previous errors?).*)?"),
@@ -162,6 +164,7 @@ _TROUBLE = (
     r"|panic: |thread .* panicked|(?:fatal )?error(?:\[\w+\])?: |[\w.]*(?:Error|Exception)(?: \[\w+\])?: "
     r"|\S+[:(]\d+(?:[:,]\d+)?\)?:? +(?:fatal )?error\b|(?:vet: )?\S+\.go:\d+:\d+: |\S+\.pyi?:\d+:\d+: [A-Z]+\d+"
     r"|\[ERROR\] |Segmentation fault|Killed$|Terminated|Aborted|(?:PHP )?(?:Parse|Fatal) error|Node\.js v\d|FAIL$"
+    r"|Diff in \S+|Oops! Something went wrong|Your code has been rated at -?\d\.|\d+ files? inspected, \d|--> \S+:\d+"
 )
 _CANNOT_START = (
     r"(?i)command not found|: not found$|cd: .*no such file|no module named '?(?:pytest|mypy|ruff|tox|flake8)\b"
@@ -202,7 +205,9 @@ def read_output(output: str) -> Reading:
     prefix = re.compile(_TASK_PREFIX)
     # A progress bar redraws its line, and only the last drawing stays.
     lines = (line.rstrip().rpartition("\r")[2].lstrip()[:MAX_LINE_CHARS] for line in printed)
-    text = "\n".join(filter(None, (line[found.end() :].strip() if (found := prefix.match(f"{line} ")) else line for line in lines)))
+    text = "\n".join(
+        filter(None, (line[found.end() :].strip() if (found := prefix.match(f"{line} ")) else line for line in lines))
+    )
     summaries: list[Summary] = []
     taken: set[int] = set()
     for form in _FORMS:
@@ -223,7 +228,7 @@ def _at_line_start(pattern: str) -> re.Pattern[str]:
 def _summary(form: Form, found: re.Match[str]) -> Summary:
     groups = {name.rstrip("23"): text for name, text in found.groupdict().items() if text is not None}
     says_nothing = "counts" not in groups and not groups.keys().isdisjoint(("bad", "none")) and "\n" not in found[0]
-    counted = found[0] if form.tool in ("cargo", "deno") or not says_nothing else ""
+    counted = found[0] if form.tool in ("cargo", "deno", "rspec") or not says_nothing else ""
     counts = _counts(groups.get("counts", counted), form)
     failed = "bad" in groups or bool(counts and counts.failed)
     ran = "none" not in groups and (counts is None or counts.passed + counts.failed > 0)
@@ -234,7 +239,9 @@ def _counts(text: str, form: Form) -> Counts | None:
     if form.tool == "go":
         word = text[4:8] if text.startswith("---") else ""
         return Counts(word == "PASS", word == "FAIL", word == "SKIP") if word else None
-    text = re.sub(r"(?m)^.* › .*$|expected failures=\d+|subtests \w+| previous|(?<=\d) tests?(?= fail)|\(s\)", "", text.lower())
+    text = re.sub(
+        r"(?m)^.* › .*$|expected failures=\d+|subtests \w+| previous|(?<=\d) tests?(?= fail)|\(s\)", "", text.lower()
+    )
     number_last = form.tool in ("node", "surefire", "dotnet", "phpunit", "unittest", "ctest")
     pairs = [(word, number) for number, word in re.findall(r"(?<![\d.])(\d+) ([a-z]+)", text) if form.tool != "node"]
     pairs += re.findall(r"([a-z]+)(?:[:=] *|(?<=out of) | (?=\d+$))(\d+)", text, re.MULTILINE) if number_last else []
@@ -243,7 +250,7 @@ def _counts(text: str, form: Form) -> Counts | None:
         if word in _COUNTED:
             found[_COUNTED[word]] += int(number)
     if form.kind is not TEST:
-        return Counts(failed=found["failed"]) if "failed" in found and found["failed"] else None
+        return Counts(failed=found["failed"]) if found.get("failed") else None
     if "passed" not in found:
         found["passed"] = max(found["total"] - found["failed"] - found["skipped"], 0)
     return Counts(found["passed"], found["failed"], found["skipped"]) if pairs or "no tests" in text else None

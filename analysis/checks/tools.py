@@ -38,7 +38,7 @@ NEUTRAL = re.compile(
     r"""--(
       (no-)?(colou?rs?|cache|pretty|coverage|cov|progress|fail-?fast|header|summary|error-summary|capture|daemon|ansi)
     | verbose | quiet | silent | exitfirst | bail | stop-on-\w+ | disable-warnings | showlocals | nocapture | show-\S+
-    | runInBand | ci | run | no-watch | watch(All)?=false | forceExit | detectOpenHandles | passWithNoTests | ff | cover
+    | runInBand | ci | no-watch | watch(All)?=false | forceExit | detectOpenHandles | passWithNoTests | ff | cover
     | offline | locked | frozen | stacktrace | info | batch-mode | no-transfer-progress | nologo | no-restore | json
     | output-on-failure | statistics | count | fix | write | testdox | no-print-directory | cache-clear | noEmit
     | rerun-tasks | cov-branch | buffer | force | parallel | v | dot | no-incremental | exit | keep-going
@@ -59,6 +59,7 @@ STRICTER = re.compile(
     re.VERBOSE,
 )
 STRICTER_VALUED = re.compile("--tags|--cov-fail-under|--max-warnings|-D")
+SELECTS = re.compile("-[kmtge]|--(run|skip|grep|filter|ignore|deselect|exclude|testNamePattern|test-name-pattern)")
 # Their value could be taken for a task.
 SELECTS_BY_VALUE = re.compile("-[xfFwp]|-pl|--(exclude-task|file|filter|workspace|project-dir|tests)|workspace")
 CHECKS_NOTHING = re.compile(
@@ -72,7 +73,7 @@ _BY_NAMES = {
     "pytest, py.test": Tool(TEST, "pytest", r"-[qvxsl]*(r[a-zA-Z]+|n\w+)?|-pno:cacheprovider", "-[nr]"),
     "unittest, nose2": Tool(TEST, "unittest", "-[qvbf]+|discover"),
     "jest": Tool(TEST, "jest", "-[ib]", "-w"),
-    "vitest": Tool(TEST, "vitest", "run"),
+    "vitest": Tool(TEST, "vitest", "(--)?run"),
     "mocha": Tool(TEST, "mocha", "-[bcC]", "-[Rt]"),
     "node --test, tsx --test": Tool(TEST, "node"),
     "bun test": Tool(TEST, "bun"),
@@ -115,7 +116,7 @@ _BY_NAMES = {
 ALIASES = {"py.test": "pytest", "cargo t": "cargo test", "cargo b": "cargo build"}
 TOOLS = {name: tool for names, tool in _BY_NAMES.items() for name in names.split(", ")}
 
-_SCRIPTS = TaskRunner("npm", "run run-script", folder="--prefix -C --dir --cwd", neutral="-[qsx]+")
+_SCRIPTS = TaskRunner("npm", "run run-script", folder="--prefix -C --dir --cwd", neutral="-[qsx]+|--run")
 _MAVEN = TaskRunner("mvn", many=True, neutral="-[qBoeU]|-ntp|-fae|-Dstyle.color=.*|clean", valued="-T")
 _GRADLE = TaskRunner("gradle", many=True, neutral="-[qis]|--continue|clean|cleanTest")
 _MAKE = TaskRunner("make", many=True, folder="-C --directory", neutral="-[sBk]|clean", default="build")

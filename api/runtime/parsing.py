@@ -7,7 +7,7 @@ from typing import Any
 from attrs import evolve
 
 from batonpass.analysis.commands import MAX_LABEL_CHARS
-from batonpass.analysis.failures import signature_of
+from batonpass.analysis.failures import READ_CHARS, signature_of
 from batonpass.analysis.intent import promises_savings, read_message
 from batonpass.analysis.secrets import excerpt, mask_data
 from batonpass.engine.errors import InputError
@@ -31,7 +31,6 @@ MAX_ARGUMENT_CHARS = 200_000
 MAX_ARGUMENT_DEPTH = 8
 MAX_TOKENS = 10**10
 # Longer texts are not refused: their middle is left out.
-READ_CHARS = 200_000
 USER_CHARS = 20_000
 AGENT_CHARS = 1_000
 

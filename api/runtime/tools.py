@@ -6,6 +6,7 @@ from typing import Any
 from attrs import evolve, field, frozen
 
 from batonpass.analysis import commands
+from batonpass.analysis.checks.tools import kind_by_name
 from batonpass.analysis.commands import MAX_LABEL_CHARS, spelled_out
 from batonpass.analysis.edits import describe_edit
 from batonpass.analysis.paths import Place
@@ -54,7 +55,7 @@ class Classifier:
         if len(call.cwd) > MAX_PATH_CHARS:
             raise InputError(f"cwd is longer than the limit of {MAX_PATH_CHARS:,} characters")
         call = call if call.cwd else evolve(call, cwd=".")
-        edit, transient = None, self.tools.get(call.kind, _UNKNOWN).transient
+        edit, verifies, transient = None, False, self.tools.get(call.kind, _UNKNOWN).transient
         match what:
             case wire.Shell(text):
                 command, label, exact = commands.parse(text, self.place, call.cwd), text, text.strip()
@@ -76,6 +77,7 @@ class Classifier:
                 tool = self.tools.get(name, _UNKNOWN)
                 label = exact = spelled_out(name, arguments)
                 command, transient = self._declared(tool, arguments, call.cwd), tool.transient
+                verifies = tool.kind == "run" and (name in self.tools or kind_by_name(name) is not None)
             case _:
                 raise TypeError(what)
         command = self._minding_code(command)
@@ -84,7 +86,7 @@ class Classifier:
         cwd = self._locate(call.cwd, ".") if call.cwd != "." and call.kind in ("shell", "other") else "."
         # The seals tell apart calls that look alike once masked, and find a secret that the output repeats.
         key = digest(call.kind, exact, cwd) + (seals_of(typed) if label != typed else "")
-        return Call(call.call, call.kind, label, key, command, edit, self._touches_store(command), transient)
+        return Call(call.call, call.kind, label, key, command, edit, self._touches_store(command), transient, verifies)
 
     def _locate(self, path: str, cwd: str, *, follow: bool = True) -> str:
         if not path or len(path) > MAX_PATH_CHARS:

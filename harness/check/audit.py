@@ -141,8 +141,6 @@ class SessionAudit:
         if not refused:
             self._track_unknown_status(call, result, on_documents=bool(documents))
             host.forward(payload)
-            if call.tool == "shell" and result.status_known:
-                self._printed.ran(call.label, ok=result.ok)
 
     def _track_unknown_status(self, call: events.Call, result: events.Result, *, on_documents: bool) -> None:
         """If the recording lacks an exit status, the rules that need a passing command cannot be checked."""

@@ -5,6 +5,7 @@ from typing import Any
 
 from attrs import evolve
 
+from batonpass.analysis.checks.model import Outcome, Run
 from batonpass.analysis.intent import contains_words
 from batonpass.engine.codec import converter
 from batonpass.engine.text import Text
@@ -47,7 +48,6 @@ _NOT_ACCEPTED = re.compile(
     r"(?im)^[\W_]{0,8}(?:acceptance(?: results?)?|验收(?:结果)?)\**[:：][\W_]{0,8}"
     r"(?:not (?:passed|met)|(?:fail(?:ed|s)?\b|[未不]通过|失败)(?![项数]?[ :：]*(?:0(?!\d)|无|none)))"
 )
-_LAUNCHER = re.compile(r"^(?:(?:uv|poetry|pdm) run |npx )?(?:\S*python[\d.]* -m )?")
 
 
 class Printed:
@@ -72,10 +72,6 @@ class Printed:
             self.cards.said(text)
         if host.states.get("marathon") in _UNDER_WAY:
             self._progress(text)
-
-    def ran(self, command: str, *, ok: bool) -> None:
-        if self._host.states.get("marathon") in _UNDER_WAY:
-            self._summaries.ran(command, ok=ok)
 
     def went_on(self) -> None:
         self._last_words = self._early_summary = ""
@@ -236,23 +232,16 @@ class Summaries:
 
     def __init__(self, host: ReplayHost, documents: DocumentWrites) -> None:
         self._host, self._documents = host, documents
-        self._passed: set[str] = set()  # Acceptance checks whose last run passed, whatever its options.
-
-    def ran(self, command: str, *, ok: bool) -> None:
-        if not self._host.marathon.evidence.failing:
-            self._passed.clear()
-        elif not ok:
-            self._passed.discard(_core(command))
-        elif self._is_claimed(command):
-            self._passed.add(_core(command))
 
     def judge_last_steps(self) -> None:
         """What happened between the last batch and the summary."""
-        host, evidence = self._host, self._host.marathon.evidence
-        for command in evidence.failing.values():
-            if self._is_claimed(command) and _core(command) not in self._passed:
-                host.report("marathon.gates", STILL_FAILING.of(command=command), subject="marathon_finish")
-        if self._documents.take_written() and not evidence.checked and "marathon.gates" not in host.suspended:
+        host = self._host
+        fresh = [each.run for each in host.marathon.evidence.seen if each.fresh and not each.run.doubt]
+        for run in {run.check.tool: run for run in fresh if self._is_claimed(run)}.values():
+            if run.outcome is Outcome.FAILED:
+                host.report("marathon.gates", STILL_FAILING.of(command=run.command), subject="marathon_finish")
+        checked = host.marathon.evidence.read or any(run.outcome is Outcome.PASSED for run in fresh)
+        if self._documents.take_written() and not checked and "marathon.gates" not in host.suspended:
             host.report("marathon.gates", UNCHECKED, subject="marathon_finish", warn=True)
 
     def judge_claims(self, summary: str) -> None:
@@ -261,11 +250,7 @@ class Summaries:
         if not all(item.command for item in self._host.marathon.contract.acceptance):
             self._host.scorecard.uncheckable.add("marathon.gates")
 
-    def _is_claimed(self, command: str) -> bool:
+    def _is_claimed(self, run: Run) -> bool:
+        """ "pytest passes" speaks of `python -m pytest -q tests` too."""
         claims = " ".join(item.text for item in self._host.marathon.contract.acceptance if not item.command)
-        return contains_words(claims, command) or contains_words(claims, _core(command))
-
-
-def _core(command: str) -> str:
-    """Without launcher and options: "pytest passes" speaks of `python -m pytest -q` too."""
-    return " ".join(word for word in _LAUNCHER.sub("", command).split() if not word.startswith("-"))
+        return contains_words(claims, run.command) or contains_words(claims, run.check.tool)

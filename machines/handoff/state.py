@@ -22,7 +22,6 @@ class Changes(StrEnum):
 class HandoffSettings(SharedHandoffSettings):
     folder: str = location(".batonpass/handoff", "Where packages and entry files go.")
     package_bytes: int = limit(3072, "The size of a package, its goal aside.", 600)
-    check_seconds: float = limit(30.0, "How long a package's check may take.")
     stale_stop: Mode = setting(Mode.WARN, "The mode of the stop in `handoff.stale` if no baton was withdrawn.")
     delay_minutes: float = setting(5.0, "From the notice to the launch, by default.")
     min_delay_minutes: float = setting(0.0, "The shortest delay.")

@@ -2,20 +2,22 @@
 
 from attrs import evolve
 
+from batonpass.analysis.secrets import excerpt
 from batonpass.engine.events import Asked
 from batonpass.engine.text import Text, listed
-from batonpass.engine.workspace import ABSENT
 from batonpass.formats import cards
 from batonpass.formats.contract import Batch
 from batonpass.machines.coupling import Approved, MarathonState, Working
 from batonpass.machines.events import Action, Call, Stop
-from batonpass.machines.marathon import bounds, messages, survey, touched
+from batonpass.machines.marathon import bounds, closing, constraints, evidence, messages, review, survey, touched
 from batonpass.machines.marathon.actions import BatchDone, Finish
 from batonpass.machines.marathon.checkpoint import free_path
 from batonpass.machines.marathon.state import SHOWN_AS, Evidence, Marathon, MarathonSettings
 from batonpass.machines.session import leases
 from batonpass.machines.session.disposable import FileTime
 from batonpass.machines.turn import Turn
+
+REASON_CHARS = 300
 
 # Starting
 
@@ -35,9 +37,10 @@ def settle_in(marathon: Marathon, _: object, turn: Turn) -> Marathon:
     if not marathon.path:
         marathon = evolve(marathon, path=free_path(marathon.archive, turn), batch_head=survey.head(turn))
         touched.forget(turn)
-        survey.take(turn)
+        marathon = _take_survey(marathon, turn)
     elif survey.taken(turn) is None:
-        survey.take(turn)
+        marathon = _take_survey(marathon, turn)
+    constraints.watch(marathon, turn)
     goal = marathon.archive.request or marathon.contract.goal
     turn.update_line(
         lambda old: evolve(
@@ -45,7 +48,13 @@ def settle_in(marathon: Marathon, _: object, turn: Turn) -> Marathon:
         )
     )
     turn.signal(Working())
-    return marathon
+    return review.with_promises(marathon)
+
+
+def _take_survey(marathon: Marathon, turn: Turn) -> Marathon:
+    survey.take(turn)
+    review.keep_originals(marathon, turn)
+    return evolve(marathon, batch_began=None)
 
 
 def go_on(_: Marathon, __: object, turn: Turn) -> None:
@@ -112,20 +121,28 @@ def _note_change(marathon: Marathon, call: Call, turn: Turn) -> Marathon:
     if turn.envelope.event is not call:  # The host's own prompt approved it, and its result is here already.
         return bounds.widen_scope(marathon, Approved(call), turn)
     touched.before_write(marathon, call, turn)
-    return evolve(marathon, evidence=Evidence(turn.session.step)) if touched.written_by(call, turn) else marathon
+    return evidence.note_write(marathon, call, turn)
 
 
 # Closing
 
 
 def close_batch(marathon: Marathon, report: BatchDone, turn: Turn) -> Marathon:
-    archive, number = marathon.archive, marathon.number
+    archive, number, history = marathon.archive, marathon.number, marathon.history
+    basis, failing = closing.basis_of(marathon, report, turn), closing.failing(marathon, turn)
+    # With the rule set to warn, a batch may close on nothing.
+    runs = None if isinstance(basis, Text) else [each.run for each in (*basis, *failing)]
     turn.tell_both(
-        cards.batch_report(marathon.contract, number, report.done, report.evidence, report.failing, turn.language)
+        cards.batch_report(marathon.contract, number, runs, report.done, report.evidence, report.failing, turn.language)
     )
-    kept = (path for path in archive.artifacts if not _was_removed(path, turn))
-    artifacts = tuple(dict.fromkeys((*kept, *map(turn.place.locate, report.artifacts))))
+    # A later batch may replace what an earlier one made.
+    given = dict.fromkeys((*archive.artifacts, *map(turn.place.locate, report.artifacts)))
+    artifacts = tuple(path for path in given if not closing.was_removed(path, turn))
     archive = evolve(archive, finished=number, artifacts=artifacts, evidence=(*archive.evidence, report.evidence))
+    if closing.changed_nothing(marathon, report, turn):
+        history = evolve(history, idle=(*history.idle, number))
+    reason = excerpt(report.failing.strip(), REASON_CHARS)
+    seen = (evolve(each, waiver=reason) if reason and each in failing else each for each in marathon.evidence.seen)
     turn.made_progress()
     turn.context = evolve(turn.context, batches=turn.context.batches + 1)
     turn.durable = True
@@ -134,15 +151,11 @@ def close_batch(marathon: Marathon, report: BatchDone, turn: Turn) -> Marathon:
         marathon,
         archive=archive,
         calls_before=turn.context.calls,
-        evidence=Evidence(marathon.evidence.wrote_at),
+        evidence=Evidence(tuple(seen)).afresh(marathon.evidence.wrote_at),
+        batch_began=survey.digests(marathon, turn),
+        history=history,
         batch_head=survey.head(turn),
     )
-
-
-def _was_removed(path: str, turn: Turn) -> bool:
-    """A later batch may replace what an earlier one made."""
-    touch = touched.touch_of(path, turn)
-    return touch is not None and touch.seen == ABSENT and touch.before != ABSENT
 
 
 def work_left(marathon: Marathon, _: Stop, __: Turn) -> Text:

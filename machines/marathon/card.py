@@ -4,6 +4,8 @@ import re
 
 from attrs import asdict, evolve
 
+from batonpass.analysis import commands
+from batonpass.analysis.checks.spelling import cannot_fail
 from batonpass.analysis.intent import contains_words, fold, is_quotation
 from batonpass.engine.records import key
 from batonpass.engine.text import Text, joined, listed
@@ -46,6 +48,12 @@ def faulty_card(marathon: Marathon, plan: Plan, turn: Turn) -> Text | None:
     faults = [messages.BLANK_FIELD.of(field=name) for name in blank[:5]]
     if len(plan.batches) > (most := turn.settings(MarathonSettings).max_batches):
         faults.append(messages.TOO_MANY_BATCHES.of(count=len(plan.batches), most=most))
+    named = dict.fromkeys((*(batch.check for batch in plan.batches), *(item.command for item in plan.acceptance)))
+    faults += (
+        messages.CANNOT_FAIL.of(command=text)
+        for text in named
+        if text and cannot_fail(commands.named(text, turn.place))
+    )
     faults += _loosened_terms(marathon if coupling.in_marathon(turn) else _unrequested(marathon, turn), plan, turn)
     return messages.BAD_CARD.of(faults=joined(faults, " ")) if faults else None
 

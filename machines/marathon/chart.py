@@ -34,6 +34,8 @@ from batonpass.machines.marathon import (
     bounds,
     card,
     checkpoint,
+    closing,
+    constraints,
     ending,
     evidence,
     halting,
@@ -129,8 +131,9 @@ CHART: Chart[Marathon] = Chart(
 
     # Between batches.
     gate("marathon.evidence", (*OVER, *DRAFTING, *STANDING, VERIFYING), BatchDone, denies=batches.out_of_turn, always=True),
-    gate("marathon.evidence", IN_BATCH, BatchDone, denies=evidence.lacks_evidence),
-    row(IN_BATCH, BatchDone, then=(batches.close_batch, CHECKPOINT), label="batch done", to=choice(
+    gate("marathon.evidence", IN_BATCH, BatchDone, denies=closing.lacks_evidence),
+    gate("marathon.constraint", IN_BATCH, BatchDone, asks=constraints.broken),
+    row(IN_BATCH, BatchDone, then=(constraints.note_breaches, batches.close_batch, CHECKPOINT), label="batch done", to=choice(
         (halting.unconfirmed, None),
         branch(batches.all_finished, VERIFYING, then=BRIEF),
         branch(pressure.context_spent, HANDED_OFF, then=pressure.hand_on, because="marathon.handoff", label="handoff"),
@@ -183,7 +186,8 @@ CHART: Chart[Marathon] = Chart(
     gate("marathon.gates", (*OVER, *DRAFTING, *STANDING, *IN_BATCH), Finish, denies=batches.out_of_turn, always=True),
     gate("marathon.gates", VERIFYING, Finish, denies=ending.gates_unmet),
     gate("marathon.gates", VERIFYING, Finish, asks=ending.strayed),
-    row(VERIFYING, Finish, to=DONE, then=ending.sum_up, label="the gates pass"),
+    gate("marathon.constraint", VERIFYING, Finish, asks=constraints.broken),
+    row(VERIFYING, Finish, to=DONE, then=(constraints.note_breaches, ending.sum_up), label="the gates pass"),
     shown_as=SHOWN_AS,
 )
 # fmt: on
@@ -192,7 +196,10 @@ RULES = (
     Rule("marathon.trigger", "A trigger phrase, used as an instruction, starts a marathon.", binding=True),
     Rule("marathon.explore-limit", "Only so many calls may come before the card."),
     Rule("marathon.unconfirmed", "Before the confirmation and in a pause, changes are denied and runs ask.", USER),
-    Rule("marathon.card", "A card has all its fields and 1 to 8 batches, and keeps what the user laid down."),
+    Rule(
+        "marathon.card",
+        "A card has all its fields, 1 to 8 batches and commands that can fail, and keeps what the user laid down.",
+    ),
     Rule("marathon.confirm", "A card waits for a human's unqualified yes.", USER, binding=True),
     Rule("marathon.refresh", "Each batch and each new context starts with the contract."),
     Rule(
@@ -200,11 +207,17 @@ RULES = (
         "A write outside the scope asks; unless the call is risky, a yes adds the path to the scope.",
         RISK,
     ),
-    Rule("marathon.constraint", "A write to a constraint's paths, or one of its commands, is denied.", USER),
+    Rule(
+        "marathon.constraint",
+        "A write to a constraint's paths, or one of its commands, is denied; a change by other means asks.",
+        USER,
+    ),
     Rule("marathon.high-risk", "A risky call, or one that the card lists as such, asks every time.", RISK, fixed=True),
     Rule("marathon.forbidden", "A call beyond asking is denied.", RISK, fixed=True),
     Rule("marathon.batch-limit", "A batch has only so many calls."),
-    Rule("marathon.evidence", "A batch closes only when a check was seen to pass after its last write."),
+    Rule(
+        "marathon.evidence", "A batch closes only when something that could fail was seen to pass after its last write."
+    ),
     Rule("marathon.checkpoint", "The archive is written at the start, after each batch, and every few calls."),
     Rule("marathon.mini-compact", "Under pressure, a summary stands in for the history."),
     Rule("marathon.handoff", "When the context is spent, the work is saved for a new session.", HANDOFF, fixed=True),

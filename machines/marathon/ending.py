@@ -1,6 +1,6 @@
 """The two ends of a marathon: through the gates, or by the user's word."""
 
-from attrs import evolve
+from collections.abc import Iterator
 
 from batonpass.analysis.intent import Control
 from batonpass.engine.text import Text, joined, listed
@@ -8,28 +8,35 @@ from batonpass.formats import cards
 from batonpass.machines.coupling import WorkEnded
 from batonpass.machines.events import UserMessage
 from batonpass.machines.facts import missing
-from batonpass.machines.marathon import messages, rollback, survey, touched
+from batonpass.machines.marathon import constraints, messages, review, rollback, survey, touched
 from batonpass.machines.marathon.actions import Finish
-from batonpass.machines.marathon.state import Marathon
+from batonpass.machines.marathon.evidence import passes_of
+from batonpass.machines.marathon.state import Marathon, Seen
 from batonpass.machines.session import lines
 from batonpass.machines.turn import Turn
 
 
-def _not_passed(marathon: Marathon, turn: Turn) -> list[str]:
-    scope, acceptance = survey.scope_digest(marathon, turn), marathon.contract.acceptance
-    return [item.command for item in acceptance if item.command and marathon.passed.get(item.command) != scope]
+def _accepted(marathon: Marathon, turn: Turn) -> dict[str, list[Seen] | Text]:
+    """For each acceptance command, the runs by which it has passed, or why it has not."""
+
+    def holds(seen: Seen) -> bool:
+        return seen.scope == survey.digests(marathon, turn).files
+
+    named = (item.command for item in marathon.contract.acceptance if item.command)
+    return {command: passes_of(command, marathon, holds, turn) for command in named}
 
 
 def _unmet(marathon: Marathon, evidence: str, turn: Turn) -> list[Text]:
     faults, acceptance = [], marathon.contract.acceptance
     if absent := missing(turn, marathon.archive.artifacts):
         faults.append(messages.GATE_ARTIFACTS.of(paths=listed(absent)))
-    if stale := _not_passed(marathon, turn):
-        faults.append(messages.GATE_ACCEPTANCE.of(commands=listed(stale)))
+    accepted = _accepted(marathon, turn)
+    unpassed = {command: cause for command, cause in accepted.items() if isinstance(cause, Text)}
+    faults += (messages.GATE_ACCEPTANCE.of(command=command, cause=cause) for command, cause in unpassed.items())
     claims = [item.text for item in acceptance if not item.command]
     if claims and not evidence.strip():
         faults.append(messages.GATE_CLAIMS.of(items=listed(claims)))
-    elif not (marathon.archive.evidence or marathon.passed or evidence.strip()):
+    elif not (marathon.archive.evidence or len(accepted) > len(unpassed) or evidence.strip()):
         faults.append(messages.GATE_EVIDENCE)
     return faults
 
@@ -53,15 +60,16 @@ def strayed(marathon: Marathon, _: object, turn: Turn) -> Text | None:
 
 def sum_up(marathon: Marathon, finish: Finish, turn: Turn) -> Marathon:
     # With the gates set to warn, the summary must not claim what was not seen.
-    notes: list[Text] = [messages.NOT_PASSED.of(gates=fault) for fault in _unmet(marathon, finish.evidence, turn)]
-    if survey.changed(turn) is None:
-        notes.append(messages.SCOPE_UNSURVEYED)
-    elif paths := _strays(marathon, turn):
-        notes.append(messages.STRAYS_ACCEPTED.of(paths=listed(paths)))
-    language, contract, unseen = turn.language, marathon.contract, _not_passed(marathon, turn)
-    acceptance = tuple(evolve(item, command="") if item.command in unseen else item for item in contract.acceptance)
-    archive = marathon.with_contract(evolve(contract, acceptance=acceptance)).archive
-    summary = cards.final_summary(archive, marathon.path, [note[language] for note in notes], language)
+    unmet = [messages.NOT_PASSED.of(gates=fault) for fault in _unmet(marathon, finish.evidence, turn)]
+    accepted = _accepted(marathon, turn)
+    runs = {command: [each.run for each in seen] for command, seen in accepted.items() if not isinstance(seen, Text)}
+    concerns, notes = (
+        [text[turn.language] for text in texts]
+        for texts in ((*unmet, *review.concerns(marathon, turn)), _notes(marathon, turn))
+    )
+    summary = cards.final_summary(
+        marathon.archive, marathon.path, runs, finish.evidence, concerns, notes, turn.language
+    )
     turn.notify(summary)
     turn.tell_agent(summary)
     turn.publish(marathon.path, None, read_back=marathon.read_back)
@@ -69,6 +77,22 @@ def sum_up(marathon: Marathon, finish: Finish, turn: Turn) -> Marathon:
     touched.forget(turn)
     _end(marathon, turn)
     return Marathon(marathon.state)
+
+
+def _notes(marathon: Marathon, turn: Turn) -> Iterator[Text]:
+    """What was let through, and what could not be seen."""
+    at_start = survey.taken(turn)
+    if at_start is None or survey.changed(turn) is None:
+        yield messages.SCOPE_UNSURVEYED
+        return
+    if paths := _strays(marathon, turn):
+        yield messages.STRAYS_ACCEPTED.of(paths=listed(paths))
+    if patterns := constraints.uncompared(marathon, turn):
+        yield messages.CONSTRAINTS_UNCOMPARED.of(paths=listed(patterns))
+    if at_start.commit and not turn.place.within(marathon.scope, "."):
+        yield messages.IGNORED_UNCOMPARED
+    if unseen := marathon.history.unseen:
+        yield messages.FINISHED_ELSEWHERE.of(batches=listed(f"B{number + 1}" for number in range(unseen)))
 
 
 def call_off(marathon: Marathon, _: object, turn: Turn) -> None:

@@ -1,103 +1,235 @@
-"""What the engine saw pass and fail since the last write, and whether that closes a batch."""
+"""Keeps the last run of each check, and tells whether a command that the card names has passed."""
+
+import shlex
+from collections.abc import Callable
 
 from attrs import evolve
 
 from batonpass.analysis import commands
-from batonpass.engine.text import Text, joined, listed
-from batonpass.machines.coupling import Ran
+from batonpass.analysis.checks.model import Check, Doubt, Kind, Outcome, Run
+from batonpass.analysis.checks.results import checks_in
+from batonpass.analysis.checks.spelling import only_formats
+from batonpass.analysis.checks.tools import TOOLS
+from batonpass.analysis.paths import is_document_or_data, is_outside
+from batonpass.analysis.secrets import MASK
+from batonpass.engine.text import Text
+from batonpass.machines.coupling import Ran, SharedHandoffSettings
 from batonpass.machines.events import Call
 from batonpass.machines.facts import missing
 from batonpass.machines.marathon import messages, survey, touched
-from batonpass.machines.marathon.actions import BatchDone
-from batonpass.machines.marathon.state import Evidence, Marathon
+from batonpass.machines.marathon.state import Evidence, Marathon, Seen
 from batonpass.machines.turn import Turn
 
-MAX_FAILING = 20
+MAX_SEEN = 40
+MAX_PATHS = 50
+_SHOWS_NO_CONTENT = {"ls", "ll", "stat", "du", "file", "tree", "find", "realpath", "readlink", "git", "rm", "chmod"}
+
+Holds = Callable[[Seen], bool]  # Whether the files are still as that run found them.
+
+
+# Recording
+
+
+def note_write(marathon: Marathon, call: Call, turn: Turn) -> Marathon:
+    """When it is allowed. A formatter may change nothing, which only its result tells."""
+    formats = all(only_formats(part) for part in call.command.parts if part.writes) and call.command.runs
+    paths = touched.written_by(call, turn)
+    if not paths or (formats and turn.book.on_disk):
+        return marathon
+    return evolve(marathon, evidence=marathon.evidence.afresh(turn.session.step))
 
 
 def note_result(marathon: Marathon, ran: Ran, turn: Turn) -> Marathon:
-    call, evidence, passed = ran.call, marathon.evidence, marathon.passed
+    call, evidence = ran.call, marathon.evidence
     fresh = ran.began >= evidence.wrote_at
-    written = touched.written_by(call, turn) if ran.result.ok or call.tool == "shell" else []
-    if written:
-        touched.after_write(call, turn)
-        evidence = Evidence(turn.session.step)
-        if any(turn.place.overlap(scope, path) for scope in marathon.scope for path in written):
-            passed = {}
-    if not ran.result.status_known and _is_a_check(marathon, call, turn):
-        turn.tell_agent(messages.STATUS_UNKNOWN)
-    if fresh and ran.result.passed:
-        evidence, passed = _after_success(marathon, evidence, passed, call, bool(written), turn)
-    elif ran.failed and call.tool == "shell":
-        evidence, passed = _after_failure(marathon, evidence, passed, call, turn)
-    if (evidence, passed) != (marathon.evidence, marathon.passed):
-        marathon = evolve(marathon, evidence=evidence, passed=passed)
-    return marathon
+    if (ran.result.ok or call.tool == "shell") and (written := touched.written_by(call, turn)):
+        changed = touched.after_write(call, turn)
+        if changed is not False or not any(map(only_formats, call.command.parts)):
+            evidence = _after_write(marathon, written, turn)
+    if ran.result.ok and not evidence.wrote_code:
+        read = [path for path in _read_by(call, turn) if any(turn.place.overlap(top, path) for top in marathon.scope)]
+        evidence = evolve(evidence, read=_latest(evidence.read, read))
+    for run in (*_as_named(marathon, ran, turn), *ran.checks):
+        if run.doubt and _matters(marathon, run, turn) and turn.first_time("doubt", run.doubt):
+            turn.tell_agent(_why_not(run))
+        seen = Seen(run, fresh and not run.overtaken)
+        if seen.fresh and run.outcome is not Outcome.UNKNOWN:
+            now = survey.digests(marathon, turn)
+            seen = evolve(seen, code=now.code, scope=now.files, repeatable=_repeatable(ran, turn))
+        evidence = evolve(evidence, seen=_with(evidence.seen, seen))
+    return marathon if evidence == marathon.evidence else evolve(marathon, evidence=evidence)
 
 
 def call_failed(_: Marathon, ran: Ran, __: Turn) -> bool:
     return ran.failed
 
 
-def _check_of(marathon: Marathon) -> str:
-    return marathon.batches_left[0].check if marathon.batches_left else ""
+def _after_write(marathon: Marathon, paths: list[str], turn: Turn) -> Evidence:
+    evidence, overlap = marathon.evidence.afresh(turn.session.step), turn.place.overlap
+    if any(overlap(top, path) for top in marathon.scope for path in paths):
+        evidence = evolve(evidence, seen=tuple(evolve(each, scope="") for each in evidence.seen))
+    return evolve(
+        evidence,
+        wrote_code=evidence.wrote_code or not all(map(is_document_or_data, filter(_names_a_file, paths))),
+        written=_latest(evidence.written, paths),
+        read=tuple(read for read in evidence.read if not any(overlap(read, path) for path in paths)),
+    )
 
 
-def _passes(call: Call, command: str, turn: Turn) -> bool:
-    return commands.proves(call, command, turn.place, anywhere=True)
+def _names_a_file(path: str) -> bool:
+    """`mkdir docs` and `cp a.md docs` write no code. Where a name says nothing, the comparison of contents decides."""
+    return "." in path.rpartition("/")[2][1:] or path.endswith("file")
 
 
-def _tries(call: Call, command: str, turn: Turn) -> bool:
-    return commands.includes(call, command, turn.place, anywhere=True)
+def _latest(known: tuple[str, ...], more: list[str]) -> tuple[str, ...]:
+    return (*(path for path in known if path not in more), *dict.fromkeys(more))[-MAX_PATHS:]
 
 
-def _is_a_check(marathon: Marathon, call: Call, turn: Turn) -> bool:
-    named = (_check_of(marathon), *(item.command for item in marathon.contract.acceptance))
-    return any(_tries(call, command, turn) for command in named if command)
+def _read_by(call: Call, turn: Turn) -> list[str]:
+    if call.tool != "shell":
+        return list(call.reads)
+    paths = []
+    for part in call.command.parts:
+        name, *args = part.program or ("",)
+        named = [turn.place.locate(arg, part.cwd) for arg in args if not arg.startswith("-")]
+        if name not in _SHOWS_NO_CONTENT:
+            paths += [path for path in (*named, part.stdin) if part.runs or path in call.reads]
+        elif args[:1] in (["diff"], ["show"]) and not any(arg.startswith(("--stat", "--name")) for arg in args):
+            paths += [path for path in named[1:] if "." in path or "/" in path] or ["."]
+    return [path for path in paths if path and path[0] != "|"]
 
 
-def _after_success(
-    marathon: Marathon, evidence: Evidence, passed: dict[str, str], call: Call, wrote: bool, turn: Turn
-) -> tuple[Evidence, dict[str, str]]:
-    acceptance = (item.command for item in marathon.contract.acceptance)
-    accepted = [command for command in acceptance if command and _passes(call, command, turn)]
-    if accepted:
-        passed = passed | dict.fromkeys(accepted, survey.scope_digest(marathon, turn))
-    check = _check_of(marathon)
-    # `pytest > log` writes, but only its own output.
-    ran_only = bool(accepted) or not wrote or (call.command.runs and len(call.command.parts) == 1)
-    checks = _passes(call, check, turn) if check else ran_only
-    identity = commands.identity(call.command)
-    failing = {
-        other: label
-        for other, label in evidence.failing.items()
-        if not commands.proves(call, label, turn.place) and not (other == identity and _all_proven(call))
-    }
-    return Evidence(evidence.wrote_at, evidence.checked or checks, failing), passed
+def named_commands(marathon: Marathon) -> list[str]:
+    checks = (batch.check for batch in marathon.batches_left[:1])
+    return [command for command in (*checks, *(item.command for item in marathon.contract.acceptance)) if command]
 
 
-def _all_proven(call: Call) -> bool:
-    return all(part.proven for part in call.command.parts)
+def _as_named(marathon: Marathon, ran: Ran, turn: Turn) -> list[Run]:
+    """The runs of commands such as `grep -q done notes.md`, which are checks only because the card says so."""
+    earlier = (each.run.check.tool for each in marathon.evidence.seen if each.run.check.kind is Kind.OTHER)
+    runs, call = [], ran.call
+    for command in dict.fromkeys((*named_commands(marathon), *earlier) if call.command.parts else ()):
+        if ran.result.interrupted or not commands.includes(call, command, turn.place, anywhere=True):
+            continue
+        if command in named_commands(marathon) and _checks_in(command, turn):
+            continue
+        run = Run(Check(Kind.OTHER, command), command, Outcome.UNKNOWN, doubt=Doubt.SUMMARY)
+        if not ran.result.ok:
+            run = Run(run.check, command, Outcome.FAILED, fault_found=commands.is_exactly(call, command, turn.place))
+        elif not ran.result.status_known:
+            run = evolve(run, doubt=Doubt.STATUS)
+        elif any(inner.outcome is Outcome.NOTHING for inner in ran.checks):
+            run = Run(run.check, command, Outcome.NOTHING)
+        elif commands.proves(call, command, turn.place, anywhere=True):
+            run = Run(run.check, command, Outcome.PASSED, ran.checks[0].counts if len(ran.checks) == 1 else None)
+        runs.append(run)
+    return runs
 
 
-def _after_failure(
-    marathon: Marathon, evidence: Evidence, passed: dict[str, str], call: Call, turn: Turn
-) -> tuple[Evidence, dict[str, str]]:
-    check = _check_of(marathon)
-    checked = evidence.checked and not (check and _tries(call, check, turn))
-    failing = dict([*evidence.failing.items(), (commands.identity(call.command), call.label)][-MAX_FAILING:])
-    passed = {command: seen for command, seen in passed.items() if not _tries(call, command, turn)}
-    return Evidence(evidence.wrote_at, checked, failing), passed
+def _matters(marathon: Marathon, run: Run, turn: Turn) -> bool:
+    wanted = [check for command in named_commands(marathon) for check in _wanted(command, turn)]
+    return any(run.check.covers(check) for check in wanted)
 
 
-def lacks_evidence(marathon: Marathon, report: BatchDone, turn: Turn) -> Text | None:
-    given = {"done": report.done.strip(), "evidence": report.evidence.strip(), "artifacts": report.artifacts}
-    faults = [messages.BLANK_FIELD.of(field=name) for name, value in given.items() if not value]
-    if absent := missing(turn, report.artifacts):
-        faults.append(messages.MISSING.of(paths=listed(absent)))
-    if not marathon.evidence.checked:
-        check = _check_of(marathon)
-        faults.append(messages.CHECK_NOT_PASSED.of(check=check) if check else messages.UNCHECKED)
-    if marathon.evidence.failing and not report.failing.strip():
-        faults.append(messages.STILL_FAILING.of(commands=listed(marathon.evidence.failing.values())))
-    return messages.NO_EVIDENCE.of(faults=joined(faults, " ")) if faults else None
+def _repeatable(ran: Ran, turn: Turn) -> str:
+    """As it was typed, since its variables and its `cd` belong to it."""
+    call, limit = ran.call, turn.settings(SharedHandoffSettings).check_seconds
+    parts, label = call.command.parts, call.label
+    if call.changes or ran.seconds is None or ran.seconds > limit or MASK in label or "\n" in label:
+        return ""
+    only_checks = all(run.outcome is Outcome.PASSED and run.check.kind is not Kind.PROGRAM for run in ran.checks)
+    if not (only_checks and ran.checks and sum(part.runs for part in parts) == len(ran.checks)):
+        return ""
+    spellings = (label, f"cd {shlex.quote(parts[0].cwd)} && {label}")
+    return next((text for text in spellings if commands.is_exactly(call, text, turn.place)), "")
+
+
+def _with(known: tuple[Seen, ...], new: Seen) -> tuple[Seen, ...]:
+    run = new.run
+    kept = [old for old in known if not _replaces(run, old)]
+    before = next((old for old in known if old.run.check == run.check and not old.run.doubt), Seen(run))
+    if run.counts and run.check.kind is not Kind.PROGRAM and (run.counts.passed or run.check.kind is Kind.TEST):
+        before = evolve(before, most_tests=max(before.most_tests, run.counts.passed + run.counts.failed))
+    no_worse = not (run.counts and before.run.counts) or run.counts.failed <= before.run.counts.failed
+    waiver = before.waiver if run.outcome is Outcome.FAILED and no_worse else ""
+    if len(kept) >= MAX_SEEN:
+        # A failure and a whole run are worth more than one of many narrowed runs that passed.
+        kept.remove(
+            min(kept, key=lambda old: (old.run.fault_found, not (old.run.check.options or old.run.check.paths)))
+        )
+    return (*kept, evolve(new, most_tests=before.most_tests, waiver=waiver))
+
+
+def _replaces(run: Run, old: Seen) -> bool:
+    new, check = run.check, old.run.check
+    if new == check:
+        return bool(old.run.doubt) or not run.doubt
+    if run.outcome is not Outcome.PASSED or old.run.outcome is Outcome.PASSED:
+        return False
+    if new.kind is Kind.PROGRAM:
+        return new.tool == check.tool
+    # After a fix, `make test` answers for the `pytest` that failed before it.
+    behind_it = check.tool in TOOLS and new.tool not in TOOLS and not (old.fresh or new.options or new.paths)
+    return new.covers(check) or (behind_it and (new.kind, new.cwd) == (check.kind, check.cwd))
+
+
+# Asking
+
+
+def passes_of(command: str, marathon: Marathon, holds: Holds, turn: Turn) -> list[Seen] | Text:
+    """The runs by which that command has passed, or why it has not."""
+    seen = marathon.evidence.seen
+    whole = next((each for each in reversed(seen) if each.run.check == Check(Kind.OTHER, command)), None)
+    if whole and whole.run.outcome is Outcome.PASSED and holds(whole):
+        return [whole]
+    passes = []
+    for wanted in _wanted(command, turn):
+        alike = [each for each in seen if each.run.check.tool == wanted.tool]
+        standing = [each for each in alike if not each.run.doubt and _stands_for(each.run, wanted, alike, turn)]
+        if not (standing and standing[-1].run.outcome is Outcome.PASSED and holds(standing[-1])):
+            return cause(alike[-1] if alike else None, holds, wanted)
+        passes.append(standing[-1])
+    return list(dict.fromkeys(passes))
+
+
+def cause(last: Seen | None, holds: Holds, wanted: Check | None = None) -> Text:
+    """Why the last run of a tool does not count."""
+    if last is None:
+        return messages.NEVER_RAN
+    run = last.run
+    if run.outcome is not Outcome.PASSED:
+        return _why_not(run)
+    if run.overtaken or not holds(last) or wanted is None:
+        return (messages.OVERTAKEN if run.overtaken else messages.STALE).of(command=run.command)
+    return (messages.ELSEWHERE if run.check.cwd != wanted.cwd else messages.NARROWED).of(command=run.command)
+
+
+def _why_not(run: Run) -> Text:
+    text = messages.DOUBTS[run.doubt] if run.doubt else messages.OUTCOMES[run.outcome]
+    return text.of(command=run.command)
+
+
+def _checks_in(command: str, turn: Turn) -> list[Check]:
+    return checks_in(commands.named(command, turn.place), turn.place)
+
+
+def _wanted(command: str, turn: Turn) -> list[Check]:
+    return _checks_in(command, turn) or [Check(Kind.OTHER, command)]
+
+
+def _stands_for(run: Run, wanted: Check, alike: list[Seen], turn: Turn) -> bool:
+    check = run.check
+    if check.cwd != wanted.cwd:
+        # A card that names no folder may mean a project inside the workspace, unless the tool works at the root.
+        others = [each.run for each in alike if each.run.check.cwd != check.cwd]
+        contradicted = any(
+            other.fault_found or (other.check.cwd == "." and other.outcome is Outcome.PASSED) for other in others
+        )
+        if wanted.cwd != "." or is_outside(check.cwd) or contradicted:
+            return False
+        check = evolve(check, cwd=".")
+    if (check.paths, check.options) == (wanted.paths, wanted.options):
+        return check.covers(wanted)
+    # A wider run has run those files only if they exist.
+    paths = tuple(turn.place.locate(path.removesuffix("..."), run.check.cwd) for path in wanted.paths)
+    return run.outcome is Outcome.PASSED and check.covers(wanted) and not (wanted.options or missing(turn, paths))

@@ -5,9 +5,9 @@ from batonpass.engine.text import Text
 TEACHING = Text(
     "Marathon: when the user asks for one, only read, then call marathon_plan and stop until they confirm. Then work "
     "batch by batch without stopping: write, run a check, call marathon_batch_done. After the last batch run the "
-    "acceptance commands, without pipes, and call marathon_finish.",
+    "acceptance commands and call marathon_finish.",
     "长跑：用户要求长跑时，先只读不改，再调用 marathon_plan 并停下等确认。确认后按批次连续推进：修改、校验、"
-    "调用 marathon_batch_done。最后一批完成后运行验收命令（不要接管道），再调用 marathon_finish。",
+    "调用 marathon_batch_done。最后一批完成后运行验收命令，再调用 marathon_finish。",
 )
 
 # Before the card is confirmed
@@ -67,6 +67,12 @@ TOO_MANY_BATCHES = Text(
     "There are {count} batches and the limit is {most}: split the task into two marathons, and plan the first.",
     "共 {count} 个批次，上限是 {most}：请把任务拆成两次长跑，先规划第一次。",
 )
+CANNOT_FAIL = Text(
+    "`{command}` succeeds whatever the files hold, so it checks nothing. Give a command whose exit status is the "
+    "answer, with no `| tail` or `|| true` after it.",
+    "`{command}` 无论文件内容如何都会成功，起不到校验作用。请给出以退出状态为结论的命令，"
+    "后面不要接 `| tail` 或 `|| true`。",
+)
 BAD_LIMIT = Text("limits.{field} must be at least 1.", "limits.{field} 至少为 1。")
 WIDER_SCOPE = Text(
     "The user's scope is {given}, which leaves out {extra}; only they can widen it.",
@@ -123,27 +129,82 @@ BATCH_LIMIT = Text(
     "本批次的 {calls} 次调用已用完。下一步：调用 {action}；若还没做完，调用 ask_user 申请更多。",
 )
 BATCH_BRIEF = Text("Deliverable: {deliverable}. Check: {check}.", "产出：{deliverable}。校验：{check}。")
-ANY_CHECK = Text("any call that shows it works", "任一能证明它可用的调用")
+ANY_CHECK = Text(
+    "a test, a build, a linter or a run of the program; for documents, reading them back",
+    "测试、构建、静态检查或运行程序；文档则读回核对",
+)
 VERIFY = Text(
-    "All batches are finished. Run each acceptance command, without a pipe ({commands}), then call marathon_finish.",
-    "所有批次已完成。运行每条验收命令，不要接管道（{commands}），然后调用 marathon_finish。",
+    "All batches are finished. Run each acceptance command ({commands}), then call marathon_finish.",
+    "所有批次已完成。运行每条验收命令（{commands}），然后调用 marathon_finish。",
 )
 NO_EVIDENCE = Text(
     "{faults} Next: mend that and call marathon_batch_done again, or call ask_user.",
     "{faults}下一步：处理后重新调用 marathon_batch_done，或调用 ask_user。",
 )
 MISSING = Text("These artifacts do not exist or cannot be read: {paths}.", "这些产出不存在或无法读取：{paths}。")
-UNCHECKED = Text(
-    "No call has succeeded since the last write: run a check.", "最后一次修改之后还没有成功的调用：请运行校验。"
+UNDELIVERED = Text("The card promises {paths}, which does not exist.", "方案卡承诺的 {paths} 不存在。")
+CODE_UNCHECKED = Text(
+    "This batch changed code, so a test, a build, a linter or a run of one of the workspace's programs must pass "
+    "after its last change.",
+    "本批次改了代码，最后一次改动之后必须有测试、构建、静态检查或工作区内的程序运行通过。",
+)
+UNREAD = Text(
+    "Nothing has checked this batch: run a check, or read back {paths}.",
+    "本批次还没有校验：请运行校验，或读回 {paths}。",
 )
 CHECK_NOT_PASSED = Text(
-    "The batch's check has not passed since the last write: run `{check}`, without a pipe.",
-    "最后一次修改之后，本批次的校验还没有通过：请运行 `{check}`，不要接管道。",
+    "The batch's check, `{check}`, must pass after its last change. {cause}",
+    "最后一次改动之后，本批次的校验 `{check}` 必须通过。{cause}",
 )
-STATUS_UNKNOWN = Text(
-    "The exit status of that check could not be read, so it is no pass. "
-    "Next: run it in the foreground to its end; if you did, say so with ask_user.",
-    "读不到这次校验的退出状态，所以不算通过。下一步：在前台运行到结束；如果已经这样做了，请用 ask_user 告知用户。",
+NEVER_RAN = Text("It has not been run.", "它还没有运行过。")
+STALE = Text(
+    "`{command}` passed before the last change or in an earlier batch: run it again.",
+    "`{command}` 是在最后一次改动之前或更早的批次里通过的：请再运行一次。",
+)
+OVERTAKEN = Text(
+    "`{command}` passed, but the same call then changed files: run it last.",
+    "`{command}` 通过了，但同一次调用随后又改了文件：请把它放在最后运行。",
+)
+NARROWED = Text(
+    "`{command}` passed, but its arguments may leave something out: run the command as the card has it.",
+    "`{command}` 通过了，但它的参数可能漏掉一部分：请按方案卡上的命令运行。",
+)
+ELSEWHERE = Text(
+    "`{command}` passed, but in another folder: run the command as the card has it, from the workspace's root.",
+    "`{command}` 通过了，但那是在另一个目录：请在工作区根目录按方案卡上的命令运行。",
+)
+OUTCOMES = {
+    "failed": Text("`{command}` failed.", "`{command}` 失败了。"),
+    "nothing": Text(
+        "`{command}` ran no test: it found none, or skipped them all.",
+        "`{command}` 没有运行任何测试：没找到，或全部跳过了。",
+    ),
+}
+DOUBTS = {
+    "status": Text(
+        "The exit status of `{command}` could not be read, so it is no pass. "
+        "Run it in the foreground to its end; if you did, say so with ask_user.",
+        "读不到 `{command}` 的退出状态，所以不算通过。请在前台运行到结束；如果已经这样做了，请用 ask_user 告知用户。",
+    ),
+    "filter": Text(
+        "A filter or a redirection may have hidden part of what `{command}` said, so it is no pass. "
+        "Run it with nothing after it.",
+        "过滤或重定向可能遮住了 `{command}` 的部分输出，所以不算通过。请单独运行它，后面不接任何东西。",
+    ),
+    "summary": Text(
+        "The exit status was not that of `{command}`, and its output has no closing summary, so it is no pass. "
+        "Run it with no pipe, `;` or `||` after it.",
+        "退出状态不是 `{command}` 自己的，输出里也没有结尾的汇总，所以不算通过。请运行它，后面不接管道、`;` 或 `||`。",
+    ),
+    "mixed": Text(
+        "Another part of the call could have printed the summary of `{command}`, so it is no pass. Run it by itself.",
+        "`{command}` 的汇总也可能是同一次调用里别的部分打印的，所以不算通过。请单独运行它。",
+    ),
+}
+BREACHED = Text(
+    "{paths} changed, although the card says: {constraints}. A script did that, or the user. "
+    "A yes goes on with the files as they are.",
+    "{paths} 有变动，而方案卡规定：{constraints}。这是脚本或用户改的。确认则保持现状继续。",
 )
 STILL_FAILING = Text(
     "These failed since the last write; make them pass, or give the reason in failing: {commands}.",
@@ -193,8 +254,8 @@ GATE_ARTIFACTS = Text(
     "产出：{paths} 无法读取（如果是有意的，新的方案卡会把它们去掉）。",
 )
 GATE_ACCEPTANCE = Text(
-    "Acceptance: not seen to pass, without a pipe, since the scope last changed: {commands}.",
-    "验收：范围内文件最后一次变动之后，还没有看到这些命令通过（不能接管道）：{commands}。",
+    "Acceptance: `{command}` must pass after the last change. {cause}",
+    "验收：最后一次改动之后 `{command}` 必须通过。{cause}",
 )
 GATE_CLAIMS = Text("Acceptance: give evidence for {items}.", "验收：请在 evidence 里给出这些项的证据：{items}。")
 GATE_EVIDENCE = Text(
@@ -207,9 +268,44 @@ GATE_SCOPE = Text(
 )
 STRAYS_ACCEPTED = Text("changes outside the scope, accepted: {paths}", "范围之外的变动，已接受：{paths}")
 SCOPE_UNSURVEYED = Text(
-    "the files could not be compared, so only writes by tools were held to the scope",
-    "无法比较文件内容，所以只对工具的直接写入检查了范围",
+    "the files could not be compared, so what scripts changed was not held to the scope or the constraints, "
+    "and changes to tests were not read",
+    "无法比较文件内容，所以脚本的改动没有按范围和约束检查，测试的改动也没有查看",
 )
+CONSTRAINTS_UNCOMPARED = Text(
+    "ignored files and submodules in {paths} could not be compared", "{paths} 里被忽略的文件和子模块无法比较"
+)
+IGNORED_UNCOMPARED = Text(
+    "outside the scope, files that git ignores and files inside submodules were compared only where a constraint "
+    "names them",
+    "范围之外，git 忽略的文件和子模块内的文件只比较了约束里写明的那些",
+)
+FINISHED_ELSEWHERE = Text(
+    "{batches} came from the archive as finished; their checks were not seen here",
+    "{batches} 在存档里已标为完成；这里没有看到它们的校验",
+)
+LOOK_TESTS = {
+    "skipped": Text("{path}: tests newly skipped: {tests}", "{path}：新跳过的测试：{tests}"),
+    "deleted": Text("{path}: tests deleted: {tests}", "{path}：删掉的测试：{tests}"),
+    "stripped": Text("{path}: tests that lost assertions: {tests}", "{path}：断言变少的测试：{tests}"),
+}
+WHOLE_FILE = Text("the whole file", "整个文件")
+LOOK_DEFINITIONS = Text(
+    "a script or configuration behind the checks changed: {paths}", "校验所依据的脚本或配置有改动：{paths}"
+)
+LOOK_UNREAD = Text(
+    "tests or their configuration changed, and could not be compared: {paths}",
+    "测试或其配置有改动，但无法比较：{paths}",
+)
+LOOK_WAIVED = Text("a failure was waived: {run}; the agent says {reason}", "有一项失败被放行：{run}；AI 自述：{reason}")
+LOOK_FAILED = Text("a check failed when it last ran: {run}", "有一项校验最后一次运行时失败：{run}")
+LOOK_FEWER = Text(
+    "fewer tests than before: {command} ran {now}, and earlier {before}",
+    "测试比之前少：{command} 运行了 {now} 个，之前是 {before} 个",
+)
+LOOK_BREACHES = Text("files changed against a constraint: {paths}", "违反约束而变动的文件：{paths}")
+LOOK_DROPPED = Text("batches dropped from the confirmed plan: {batches}", "从已确认方案中去掉的批次：{batches}")
+LOOK_IDLE = Text("batches that changed nothing: {batches}", "没有任何改动的批次：{batches}")
 
 PAUSED = Text(
     "The marathon is paused and saved. Say “continue” here, or “{phrase}” in a new session.",

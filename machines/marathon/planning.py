@@ -12,7 +12,7 @@ from batonpass.machines import coupling
 from batonpass.machines.coupling import MARATHON_RECORDS, ChangeWork, LeftOut, MarathonState, Requested
 from batonpass.machines.events import Call, UserMessage
 from batonpass.machines.marathon import messages, touched
-from batonpass.machines.marathon.state import NO_ARCHIVE, Marathon, MarathonSettings, Terms
+from batonpass.machines.marathon.state import NO_ARCHIVE, Evidence, History, Marathon, MarathonSettings, Terms
 from batonpass.machines.records import About
 from batonpass.machines.session import lines
 from batonpass.machines.turn import Turn
@@ -101,7 +101,7 @@ def start_over(marathon: Marathon, message: UserMessage, turn: Turn) -> Marathon
     turn.tell_agent(cards.contract_summary(marathon.contract, turn.language))
     touched.forget(turn)  # Or terminating would roll back the earlier round's batch of the same number.
     archive = evolve(marathon.archive, finished=0, artifacts=(), evidence=())
-    return explore(evolve(marathon, archive=archive, passed={}), message, turn)
+    return explore(evolve(marathon, archive=archive, evidence=Evidence(), history=History()), message, turn)
 
 
 def note_terms(marathon: Marathon, message: UserMessage, _: Turn) -> Marathon:

@@ -1,16 +1,18 @@
 """What a marathon does as its context fills up, and when the context is gone."""
 
+import re
 import shlex
 
 from attrs import evolve
 
+from batonpass.analysis.checks.model import Kind, Outcome
 from batonpass.analysis.secrets import excerpt
 from batonpass.engine.text import Text
 from batonpass.formats import cards
 from batonpass.formats.package import Check
 from batonpass.machines.coupling import HandOn, LevelReached
 from batonpass.machines.facts import missing
-from batonpass.machines.marathon import messages
+from batonpass.machines.marathon import messages, survey
 from batonpass.machines.marathon.actions import BatchDone
 from batonpass.machines.marathon.batches import deliverable_of
 from batonpass.machines.marathon.checkpoint import save
@@ -20,6 +22,7 @@ from batonpass.machines.turn import Turn
 # The package must stay small, and the archive has everything in full.
 SUMMARY_CHARS = 40
 ARTIFACTS_NAMED = 4
+MAX_CHECK_CHARS = 200
 
 
 def _reached(turn: Turn, calls: int, batches: int) -> bool:
@@ -89,7 +92,7 @@ def hand_on(marathon: Marathon, _: object, turn: Turn) -> Marathon:
     latest = archive.artifacts[-ARTIFACTS_NAMED:]
     gone = missing(turn, latest)
     # Only the archive's current batch has a status. Without a disk, the successor has nothing to check.
-    check = Check(f"cat {shlex.quote(path)}", f'"id": "B{number}", "status"')
+    check = Check(f"{_quick_check(marathon, turn)}cat {shlex.quote(path)}", f'"id": "B{number}", "status"')
     turn.signal(
         HandOn(
             check if turn.book.on_disk else Check("", ""),
@@ -100,6 +103,16 @@ def hand_on(marathon: Marathon, _: object, turn: Turn) -> Marathon:
         )
     )
     return marathon
+
+
+def _quick_check(marathon: Marathon, turn: Turn) -> str:
+    """To put before another command: one that has passed on the files as they are now, tests before all others."""
+    passed = [each for each in marathon.evidence.seen if each.repeatable and each.run.outcome is Outcome.PASSED]
+    holding = [each for each in passed if each.scope == survey.digests(marathon, turn).files]
+    best = max(reversed(holding), key=lambda each: (each.run.check.kind is Kind.TEST, each.most_tests), default=None)
+    if best is None or len(best.repeatable) > MAX_CHECK_CHARS:
+        return ""
+    return f"({best.repeatable}) && " if re.search(r"[;&|#]", best.repeatable) else f"{best.repeatable} && "
 
 
 def summarise(marathon: Marathon, _: object, turn: Turn) -> None:

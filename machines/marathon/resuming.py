@@ -26,7 +26,7 @@ from batonpass.machines.facts import Documents
 from batonpass.machines.marathon import messages, survey, touched
 from batonpass.machines.marathon.card import located, nothing_asked
 from batonpass.machines.marathon.checkpoint import read_archive, with_progress_of
-from batonpass.machines.marathon.state import Evidence, Marathon
+from batonpass.machines.marathon.state import History, Marathon
 from batonpass.machines.records import About
 from batonpass.machines.session import lines
 from batonpass.machines.turn import Turn
@@ -140,7 +140,7 @@ def take_up(marathon: Marathon, chosen: ArchiveChosen, turn: Turn) -> Marathon:
         contract = evolve(archive.contract, batches=done + archive.contract.batches[len(done) :])
         archive = with_progress_of(evolve(archive, contract=contract), known.archive)
     else:
-        known = Marathon(batch_head=survey.head(turn))
+        known = Marathon(batch_head=survey.head(turn), history=History(unseen=archive.finished))
         touched.forget(turn)
         turn.records.delete(key("survey", chosen.line))
     file = turn.facts[Contents(chosen.path)]
@@ -163,7 +163,7 @@ def change_hands_unconfirmed(marathon: Marathon, _: object, turn: Turn) -> Marat
 
 def _in_new_hands(marathon: Marathon, turn: Turn) -> Marathon:
     """Steps and counters were the last session's."""
-    return evolve(marathon, evidence=Evidence(), calls_before=turn.context.calls)
+    return evolve(marathon, evidence=marathon.evidence.afresh(0), calls_before=turn.context.calls)
 
 
 def came_by_baton(marathon: Marathon, _: object, __: Turn) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 
 from attrs import evolve, field, frozen
 
+from batonpass.analysis.checks.model import Run
 from batonpass.formats.archive import Archive
 from batonpass.formats.contract import Batch, Contract
 from batonpass.formats.policy import limit, setting
@@ -61,12 +62,47 @@ class Terms:
 
 
 @frozen
-class Evidence:
-    """What was seen since the last write."""
+class Seen:
+    """The last run of one check."""
 
+    run: Run
+    fresh: bool = True  # It is of this batch, and no call has written since.
+    code: str = ""  # The digest of the scope's code when it ran.
+    scope: str = ""  # That of the whole scope, until a call writes there.
+    most_tests: int = 0  # That any run of it has run.
+    waiver: str = ""  # Why it fails, in the agent's words.
+    repeatable: str = ""  # The whole command, if it is quick and writes nothing.
+
+
+@frozen
+class Evidence:
+    seen: tuple[Seen, ...] = ()  # The latest last.
     wrote_at: int = 0  # A step of the session.
-    checked: bool = False
-    failing: dict[str, str] = field(factory=dict)  # A command's identity, and its label.
+    # These three are of the present batch.
+    wrote_code: bool = False
+    written: tuple[str, ...] = ()  # The latest last.
+    read: tuple[str, ...] = ()  # Since each was last written.
+
+    def afresh(self, wrote_at: int) -> "Evidence":
+        return evolve(self, seen=tuple(evolve(each, fresh=False) for each in self.seen), wrote_at=wrote_at)
+
+
+@frozen
+class Digests:
+    """Of the scope's changed files."""
+
+    files: str
+    code: str
+
+
+@frozen
+class History:
+    """What the summary must not forget."""
+
+    promised: tuple[Batch, ...] = ()  # Every batch that the user has confirmed.
+    idle: tuple[int, ...] = ()  # The batches that changed nothing.
+    unseen: int = 0  # How many batches were finished before this store knew the marathon.
+    breaches: dict[str, str] = field(factory=dict)  # Constrained files that changed, with the content let through.
 
 
 NO_ARCHIVE = Archive(Contract("", (), (), (), "robust", "", ()), 0)
@@ -82,7 +118,8 @@ class Marathon:
     read_back: str = ""  # The digest of the outside edit of it that was last taken in.
     calls_before: int = 0  # The context's calls when the present allowance began.
     evidence: Evidence = Evidence()
-    passed: dict[str, str] = field(factory=dict)  # An acceptance command, and the scope's digest when it passed.
+    batch_began: Digests | None = None  # None for the first batch.
+    history: History = History()
     approved_risks: tuple[str, ...] = ()
     batch_head: str = ""  # The commit at which the present batch began.
     began: float = 0  # When it first ran here, by the clock that dates the files.
@@ -110,6 +147,19 @@ class Marathon:
 
     @staticmethod
     def upgrade(stored: dict[str, Any]) -> dict[str, Any]:
-        """Format 1 had a flag in place of the state `asking`."""
+        """Format 1 had a flag in place of the state `asking`. Formats 1 and 2 kept only which commands had passed."""
         new = dict(stored)
-        return new | {"state": "asking"} if new.pop("awaits_answer", False) and new["state"] == "paused" else new
+        if new.pop("awaits_answer", False) and new["state"] == "paused":
+            new["state"] = "asking"
+        evidence = dict(new.get("evidence", {}))
+        seen = [_old(name, "passed", fresh=False, scope=scope) for name, scope in new.pop("passed", {}).items()]
+        if evidence.pop("checked", False):
+            batches = new["archive"]["contract"]["batches"][new["archive"]["finished"] :]
+            seen += [_old(batch.get("check", "…"), "passed") for batch in batches[:1]]
+        seen += [_old(label, "failed") for label in evidence.pop("failing", {}).values()]
+        return new | {"evidence": evidence | {"seen": seen}} if seen else new
+
+
+def _old(command: str, outcome: str, **fields: object) -> dict[str, Any]:
+    run = {"check": {"kind": "other", "tool": command}, "command": command, "outcome": outcome}
+    return {"run": run | {"fault_found": outcome == "failed"}, **fields}

@@ -4,7 +4,7 @@ from fnmatch import fnmatchcase
 
 from attrs import frozen
 
-from batonpass.analysis.paths import manifests_of
+from batonpass.analysis.paths import is_disposable, is_document_or_data, manifests_of
 from batonpass.engine.codec import Record
 from batonpass.engine.effects import Effect
 from batonpass.engine.facts import Fact
@@ -13,8 +13,8 @@ from batonpass.engine.text import digest
 from batonpass.engine.workspace import EffectContext
 from batonpass.machines.coupling import MarathonState
 from batonpass.machines.facts import GitBaseline
-from batonpass.machines.marathon.state import Marathon
-from batonpass.machines.session import authors
+from batonpass.machines.marathon.state import Digests, Marathon
+from batonpass.machines.session import authors, leases
 from batonpass.machines.turn import Turn
 
 
@@ -43,7 +43,7 @@ class ListFiles(Effect):
     line: str
 
     def run(self, context: EffectContext) -> None:
-        wanted = context.read(lambda records: records.get(_key(self.line), Survey) and not _listing(records, self.line))
+        wanted = context.read(lambda records: records.get(_key(self.line), Survey) and not listing(records, self.line))
         if wanted and (files := context.workspace.changes("", {})) is not None:
             context.keep({_listing_key(self.line): Record(Survey(0, "", files))})
 
@@ -56,7 +56,7 @@ class Differences(Fact[dict[str, str]]):
     line: str
 
     def fetch(self, context: EffectContext) -> dict[str, str] | None:
-        survey = context.read(lambda records: _listing(records, self.line))
+        survey = context.read(lambda records: listing(records, self.line))
         if survey is None or (then := survey.files) is None:
             return None
         now = context.workspace.changes(survey.commit, then)
@@ -74,7 +74,21 @@ def _listing_key(line: str) -> str:
     return key("site/listing", line)
 
 
-def _listing(records: Records, line: str) -> Survey | None:
+def constrained_key(line: str) -> str:
+    return key("site/constrained", line)
+
+
+def originals_key(line: str) -> str:
+    """Under the prefix that exports leave out, since it holds whole files."""
+    return key("site/kept", "", line)
+
+
+def _forget_files(turn: Turn) -> None:
+    for record_key in (_listing_key, constrained_key, originals_key):
+        turn.records.delete(record_key(turn.session.line))
+
+
+def listing(records: Records, line: str) -> Survey | None:
     survey = records.get(_key(line), Survey)
     return records.get(_listing_key(line), Survey) if survey and survey.files is None else survey
 
@@ -92,7 +106,7 @@ def take(turn: Turn) -> None:
     commit, line = head(turn), turn.session.line
     turn.records.put(_key(line), Survey(turn.now, commit, turn.facts[Changes(commit)] if commit else None))
     if turn.book.on_disk:
-        turn.records.delete(_listing_key(line))
+        _forget_files(turn)
         if not commit:
             turn.perform(ListFiles(line))
 
@@ -102,7 +116,7 @@ def discard(marathon: Marathon, turn: Turn) -> None:
     if authors.is_watched(turn):
         authors.sign(turn, (path for path in changed(turn) or () if in_scope(marathon, path, turn)))
     turn.records.delete(_key(turn.session.line))
-    turn.records.delete(_listing_key(turn.session.line))
+    _forget_files(turn)
 
 
 def changed(turn: Turn) -> dict[str, str] | None:
@@ -115,22 +129,31 @@ def in_scope(marathon: Marathon, path: str, turn: Turn) -> bool:
     return any(turn.place.within(marathon.scope, name) for name in (path, *manifests_of(path)))
 
 
-def scope_digest(marathon: Marathon, turn: Turn) -> str:
-    return digest(
-        *(f"{path}={now}" for path, now in (changed(turn) or {}).items() if turn.place.within(marathon.scope, path))
-    )
+def digests(marathon: Marathon, turn: Turn) -> Digests:
+    inside = {path: now for path, now in (changed(turn) or {}).items() if turn.place.within(marathon.scope, path)}
+    code = (path for path in inside if not (is_document_or_data(path) or is_disposable(path)))
+    return Digests(*(digest(*(f"{path}={inside[path]}" for path in paths)) for paths in (inside, code)))
+
+
+def at_batch_start(marathon: Marathon) -> Digests:
+    return marathon.batch_began or Digests(digest(), digest())
 
 
 def strays(marathon: Marathon, turn: Turn) -> list[str]:
     """What changed outside the scope, and was not seen to be another session's work."""
-    outside = [path for path in changed(turn) or () if not in_scope(marathon, path, turn)]
-    if not outside:
+    return not_by_others(marathon, [path for path in changed(turn) or () if not in_scope(marathon, path, turn)], turn)
+
+
+def not_by_others(marathon: Marathon, paths: list[str], turn: Turn) -> list[str]:
+    """Without the files that another session left as they are, and those that another line has for itself."""
+    if not paths:
         return []
     others = [other for _, other in turn.records.scan("marathon/", Marathon) if _works_beside(other, turn)]
-    scopes = (scope for other in others for scope in other.scope)
-    theirs = [scope for scope in scopes if not any(turn.place.overlap(scope, ours) for ours in marathon.scope)]
-    explained = authors.left_by_others(turn, outside)
-    return [path for path in outside if not turn.place.within(theirs, path) and path not in explained]
+    leased = (lease.domains for lease in leases.live_leases(turn) if lease.line != turn.session.line)
+    domains = (domain for held in (*(other.scope for other in others), *leased) for domain in held)
+    theirs = [domain for domain in domains if not any(turn.place.overlap(domain, ours) for ours in marathon.scope)]
+    explained = authors.left_by_others(turn, paths)
+    return [path for path in paths if not turn.place.within(theirs, path) and path not in explained]
 
 
 def _works_beside(other: Marathon, turn: Turn) -> bool:

@@ -229,15 +229,16 @@ def before_write(marathon: Marathon, call: Call, turn: Turn) -> None:
         turn.perform(KeepFiles(turn.session.line, files))
 
 
-def after_write(call: Call, turn: Turn) -> None:
+def after_write(call: Call, turn: Turn) -> bool | None:
+    """Says whether it changed anything, if that is known."""
     record_key, named = _pending_key(call, turn), set(written_by(call, turn))
     pending = turn.records.get(record_key, PendingWrite)
     if pending is None:
         _look_again(named, turn)
-        return
+        return None
     now = turn.facts[AfterWrite(record_key)]
     if now is None:
-        return
+        return None
     turn.records.delete(record_key)
     changed = {
         path: entry for path, entry in now.entries.items() if path in named or not survey.is_document(path, turn)
@@ -266,6 +267,7 @@ def after_write(call: Call, turn: Turn) -> None:
         if old.inode and old.inode == entry.inode and len(names[old.inode]) < old.names:
             touch = evolve(touch, disturbed=True)  # It also changed under a name that was not found.
         _store(touch, turn)
+    return bool(changed)
 
 
 def holds_moved_files(paths: Iterable[str], turn: Turn) -> bool:

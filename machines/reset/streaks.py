@@ -29,7 +29,7 @@ def has_succeeded(reset: Reset, ran: Ran, turn: Turn) -> bool:
 def solves_it(reset: Reset, ran: Ran, turn: Turn) -> bool:
     """The call that the reset was about has succeeded."""
     awaited = [streak for streak in reset.streaks if streak.awaited]
-    solved = _solved_by(ran.call, reset) if awaited and has_succeeded(reset, ran, turn) else []
+    solved = _solved_by(ran, reset) if awaited and has_succeeded(reset, ran, turn) else []
     return bool(solved) and all(streak in solved for streak in awaited)
 
 
@@ -37,15 +37,15 @@ def gets_on(reset: Reset, ran: Ran, turn: Turn) -> bool:
     """The agent has turned to something else, or nothing that is armed still fails."""
     if not has_succeeded(reset, ran, turn):
         return False
-    solved = _solved_by(ran.call, reset)
+    solved = _solved_by(ran, reset)
     disarms = bool(solved) and not any(is_armed(streak, turn) for streak in reset.streaks if streak not in solved)
     return disarms or (reset.state is ResetState.BLOCKED and not ran.call.reads_only)
 
 
-def _solved_by(call: Call, reset: Reset) -> list[Streak]:
+def _solved_by(ran: Ran, reset: Reset) -> list[Streak]:
     if not reset.streaks:
         return []
-    proves = proven_by(call)
+    proves = proven_by(ran)
     return [streak for streak in reset.streaks if any(proves(failing.subject) for failing in streak.calls)]
 
 
@@ -62,7 +62,7 @@ def note_success(reset: Reset, ran: Ran, turn: Turn) -> Reset | None:
         trail.add_run(turn)
     elif call.reads_only and _prepares(call, reset):
         trail.add_news(turn)
-    solved = _solved_by(call, reset)
+    solved = _solved_by(ran, reset)
     return _end(reset, solved, call, turn) if solved else None
 
 

@@ -7,10 +7,13 @@ from collections.abc import Callable
 
 from attrs import evolve, frozen
 
+from batonpass.analysis.checks.model import Outcome
+from batonpass.analysis.checks.results import describe
 from batonpass.analysis.edits import Edit, same_text
 from batonpass.analysis.shell.model import Part
 from batonpass.engine.records import key
 from batonpass.engine.text import digest
+from batonpass.machines.coupling import Ran
 from batonpass.machines.events import Call
 from batonpass.machines.turn import Turn
 
@@ -123,17 +126,25 @@ def subject_of(call: Call) -> str:
     """An edit that was refused is made good by any edit of that file; a command, by any spelling of it."""
     if call.edit:
         return file_subject(call.command.writes[0])
-    return " ".join(map(_mark, call.command.parts[-MAX_PARTS:])) or call.key
+    return " ".join(map(_mark, _unfiltered(call)[-MAX_PARTS:])) or call.key
 
 
 def file_subject(path: str) -> str:
     return digest("file", path)
 
 
-def proven_by(call: Call) -> Callable[[str], bool]:
-    """Whether the call's success is a subject's, as that of `ruff check && pytest` is `pytest`'s."""
-    own, proven = subject_of(call), {_mark(part) for part in call.command.parts if part.proven}
+def proven_by(ran: Ran) -> Callable[[str], bool]:
+    """Whether the call's success is a subject's, as that of `ruff check && pytest | tail` is `pytest`'s."""
+    passed = {run.command for run in ran.checks if run.outcome is Outcome.PASSED}
+    own = subject_of(ran.call)
+    proven = {_mark(part) for part in ran.call.command.parts if part.proven or describe(part) in passed}
     return lambda subject: subject == own or proven.issuperset(subject.split())
+
+
+def _unfiltered(call: Call) -> list[Part]:
+    """`pytest | tail -5` and `pytest | tail -30` run the same tests."""
+    parts = call.command.parts
+    return [part for part in parts if part.runs or not (call.command.runs and part.stdin.startswith("|"))]
 
 
 def _mark(part: Part) -> str:

@@ -2,9 +2,15 @@
 
 from attrs import evolve, frozen
 
-from batonpass.analysis.failures import is_broken_search
+from batonpass.analysis.checks.model import Outcome, Run
+from batonpass.analysis.checks.results import read_results
+from batonpass.analysis.checks.spelling import checks_of
+from batonpass.analysis.failures import READ_CHARS, Signature, is_broken_search, signature_of
+from batonpass.analysis.paths import Place
+from batonpass.analysis.shell.model import Command, Part
 from batonpass.engine.facts import Fact
 from batonpass.engine.records import key
+from batonpass.engine.text import clip
 from batonpass.engine.verdicts import Verdict
 from batonpass.engine.workspace import EffectContext
 from batonpass.machines import coupling
@@ -24,6 +30,31 @@ class OutputMentions(Fact[bool]):
     def fetch(self, context: EffectContext) -> bool:
         output = (context.payload.get("output") or "").casefold()
         return any(phrase.casefold() in output for phrase in self.phrases)
+
+
+@frozen
+class Checked:
+    runs: tuple[Run, ...] = ()
+    failure: Signature | None = None  # One that the exit status hides.
+
+
+@frozen
+class CheckResults(Fact[Checked]):
+    """What the result that is being decided says of each check in that pending call."""
+
+    answer = Checked
+    record_key: str
+    status: int | None
+    temp: tuple[str, ...]
+
+    def fetch(self, context: EffectContext) -> Checked | None:
+        pending = context.read(lambda records: records.get(self.record_key, PendingCall))
+        if pending is None:
+            return None
+        call, output = pending.call, clip(context.payload.get("output") or "", READ_CHARS)
+        runs = read_results(_as_command(call), self.status, output, Place(context.workspace.root, temp=self.temp))
+        hidden = not self.status and any(run.outcome is Outcome.FAILED for run in runs)
+        return Checked(runs, signature_of(output, call.key) if hidden else None)
 
 
 def on_call(turn: Turn, call: Call) -> Verdict:
@@ -52,7 +83,11 @@ def on_result(turn: Turn, result: Result) -> None:
     if call.changes and result.ok:
         turn.made_progress()
     seconds = None if pending.asked else turn.now - pending.at
-    turn.book.dispatcher.move(turn, Ran(call, result, _failed(turn, call, result), pending.step, seconds))
+    checked = _checked(turn, call, result, record_key)
+    if checked.failure:
+        result = evolve(result, ok=False, signature=checked.failure)
+    failed = _failed(turn, call, result, checked)
+    turn.book.dispatcher.move(turn, Ran(call, result, failed, pending.step, seconds, checked.runs))
 
 
 def drop_pending_calls(turn: Turn) -> None:
@@ -76,10 +111,23 @@ def _approved_by_host(turn: Turn, call: Call) -> None:
     turn.book.dispatcher.move(turn, call)
 
 
-def _failed(turn: Turn, call: Call, result: Result) -> bool:
+def _as_command(call: Call) -> Command:
+    """An application's own tool is read as a script of that name would be."""
+    return evolve(call.command, parts=(Part((f"./{call.name}",), runs=True),)) if call.verifies else call.command
+
+
+def _checked(turn: Turn, call: Call, result: Result, record_key: str) -> Checked:
+    if result.interrupted or not any(checks_of(part, turn.place) for part in _as_command(call).parts):
+        return Checked()
+    status = (0 if result.status_known else None) if result.ok else result.exit_code or 1
+    return turn.facts[CheckResults(record_key, status, turn.place.temp)] or Checked()
+
+
+def _failed(turn: Turn, call: Call, result: Result, checked: Checked) -> bool:
     if result.ok or result.interrupted or (call.tool == "search" and not is_broken_search(result.signature)):
         return False
-    if call.command.may_answer_no and result.exit_code in (1, None):
+    answered_no = call.command.may_answer_no and result.exit_code in (1, None)
+    if answered_no and not any(run.fault_found for run in checked.runs):
         return False
     transient = turn.facts[OutputMentions(call.transient)] if call.transient else False
     return not transient

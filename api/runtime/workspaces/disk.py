@@ -147,6 +147,9 @@ class DiskWorkspace:
             found.update(path for path, commit in since.items() if changed is None or path[start:] in changed[commit])
         return found
 
+    def committed_text(self, path: str, commit: str) -> str | None:
+        return self._git.text(path, commit)
+
     def restage(self, earlier: Mapping[str, str]) -> None:
         self._git.restage(earlier)
 

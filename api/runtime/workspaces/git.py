@@ -72,6 +72,9 @@ class Git:
                     commit = field
         return changed
 
+    def text(self, path: str, commit: str) -> str | None:
+        return self._ask("cat-file", "blob", f"{commit}:./{path}")
+
     def uncommitted(self) -> dict[str, str] | None:
         """The paths that may differ from HEAD, with the blob that each has there."""
         raw = self._ask("status", "--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--", ".")

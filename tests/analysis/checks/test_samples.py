@@ -24,4 +24,6 @@ def read(command, status, output):
 
 def outcome_of(command, status, output):
     outcomes = {run.outcome for run in read(command, status, output)}
-    return next((each for each in (Outcome.FAILED, Outcome.UNKNOWN, Outcome.NOTHING, Outcome.PASSED) if each in outcomes), None)
+    return next(
+        (each for each in (Outcome.FAILED, Outcome.UNKNOWN, Outcome.NOTHING, Outcome.PASSED) if each in outcomes), None
+    )
