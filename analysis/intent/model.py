@@ -45,3 +45,5 @@ class Intent:
     scope_added: tuple[str, ...] = ()  # From "范围加上 docs" or "add docs to the scope": on top of the scope so far.
     constraints: tuple[str, ...] = ()
     acceptance: tuple[str, ...] = ()
+    every: bool = False  # The reply is for all waiting questions: "yes to all", "都不行", or just "all".
+    complains: bool = False  # It says that the fix did not work: "still broken", "还是不行".
