@@ -220,12 +220,11 @@ def _wanted(command: str, turn: Turn) -> list[Check]:
 def _stands_for(run: Run, wanted: Check, alike: list[Seen], turn: Turn) -> bool:
     check = run.check
     if check.cwd != wanted.cwd:
-        # A card that names no folder may mean a project inside the workspace, unless the tool works at the root.
-        others = [each.run for each in alike if each.run.check.cwd != check.cwd]
-        contradicted = any(
-            other.fault_found or (other.check.cwd == "." and other.outcome is Outcome.PASSED) for other in others
-        )
-        if wanted.cwd != "." or is_outside(check.cwd) or contradicted:
+        # A card that names no folder may mean a project inside the workspace, unless other runs show a part of it.
+        others = [each for each in alike if each.run.check.cwd != check.cwd]
+        at_root = max((each.most_tests for each in others if each.run.check.cwd == "."), default=0)
+        fewer = run.counts is not None and run.counts.passed < at_root
+        if wanted.cwd != "." or is_outside(check.cwd) or fewer or any(each.run.fault_found for each in others):
             return False
         check = evolve(check, cwd=".")
     if (check.paths, check.options) == (wanted.paths, wanted.options):

@@ -162,4 +162,4 @@ class Marathon:
 
 def _old(command: str, outcome: str, **fields: object) -> dict[str, Any]:
     run = {"check": {"kind": "other", "tool": command}, "command": command, "outcome": outcome}
-    return {"run": run | {"fault_found": outcome == "failed"}, **fields}
+    return {"run": run | {"fault_found": True} if outcome == "failed" else run, **fields}

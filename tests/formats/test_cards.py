@@ -3,11 +3,11 @@ import re
 import pytest
 from attrs import evolve
 
+from batonpass.analysis.checks.model import Check, Counts, Kind, Outcome, Run
 from batonpass.formats import cards
 from batonpass.formats.archive import Archive
 from batonpass.formats.contract import Acceptance, Batch, Constraint, Contract, Limits
 from batonpass.formats.printed import (
-    BatchReport,
     DifferenceDeclaration,
     RestoreDeclaration,
     parse_batch_report,
@@ -16,6 +16,8 @@ from batonpass.formats.printed import (
     parse_restore_declaration,
 )
 from batonpass.formats.progress import Excluded
+
+PASSED = Run(Check(Kind.TEST, "pytest"), "pytest -q", Outcome.PASSED, Counts(4, 0, 1))
 
 
 def test_plan_card(contract):
@@ -39,10 +41,12 @@ def test_plan_card(contract):
 
 def test_batch_header_and_report(contract):
     assert cards.batch_header(contract, 2, "zh") == "[执行 B2：搬数据]"
-    assert cards.batch_report(contract, 1, "表已建", "4 passed", "旧测试本来就失败", "zh") == (
-        "已完成：表已建\n证据：4 passed（仍未通过：旧测试本来就失败）\n下一步：B2 搬数据 → db/copy.sql"
+    assert cards.batch_report(contract, 1, [PASSED], "表已建", "95 passed", "旧测试本来就失败", "zh") == (
+        "已完成：表已建（AI 自述）\n"
+        '证据：实际看到：pytest -q → 4 个通过, 1 个跳过。AI 自述："95 passed"；"旧测试本来就失败"\n'
+        "下一步：B2 搬数据 → db/copy.sql"
     )
-    assert cards.batch_report(contract, 3, "a", "b", language="zh").endswith("下一步：核对验收项 → 终态总结")
+    assert cards.batch_report(contract, 3, [], "a", "b", language="zh").endswith("下一步：核对验收项 → 终态总结")
 
 
 def test_cards_say_where_the_work_stands(archive):
@@ -56,10 +60,12 @@ def test_cards_say_where_the_work_stands(archive):
 
 
 def test_the_summary_tells_observed_from_claimed(archive):
-    assert cards.final_summary(evolve(archive, finished=3), "a.json", ["范围外改动已获同意"], "zh").splitlines() == [
-        "任务完成：迁移订单表",
+    finished, runs = evolve(archive, finished=3), {"pytest -q": [PASSED]}
+    assert cards.final_summary(finished, "a.json", runs, "读过了", [], ["范围外改动已获同意"], "zh").splitlines() == [
+        "任务已结束（2 项验收中有 1 项未经核实）：迁移订单表",
         "完成批次：B1 / B2 / B3",
-        "验收结果：测试通过（通过：pytest -q）；文档清楚（AI 自述通过，未经核实）",
+        "验收结果：测试通过（pytest -q → 4 个通过, 1 个跳过）；文档清楚（AI 自述通过，未经核实）",
+        'AI 自述："读过了"',
         "未检查的约束：不改接口",
         "产出清单：db/new.sql",
         "说明：范围外改动已获同意",
@@ -73,10 +79,13 @@ def test_english_cards_have_no_chinese():
     shown = [
         cards.banner("en"),
         cards.plan_card(contract, "w", "en"),
-        cards.batch_report(contract, 2, "", "", "f", "en"),
+        cards.batch_report(contract, 2, None, "", "", "f", "en"),
     ]
     shown += [card(Archive(contract, 1), "p", "en") for card in (cards.resume_card, cards.mini_compact)]
-    shown += [cards.continuation_sheet(Archive(contract, 2), "p", "en"), cards.final_summary(Archive(contract, 2), "p")]
+    shown += [
+        cards.continuation_sheet(Archive(contract, 2), "p", "en"),
+        cards.final_summary(Archive(contract, 2), "p", {}, "e", ["c"]),
+    ]
     assert not re.search(r"[\u3000-\u9fff\uff00-\uffef]", "".join(shown))
 
 
@@ -92,8 +101,10 @@ def test_our_own_cards_are_recognised(contract, language):
     constraints = tuple(Constraint(constraint.text) for constraint in contract.constraints)
     card = among_prose(cards.plan_card(contract, "go on", language))
     assert parse_plan_card(card) == evolve(contract, constraints=constraints, limits=Limits())
-    report = among_prose(cards.batch_report(contract, 1, "made", "4 passed", language=language))
-    assert parse_batch_report(report) == BatchReport("made", "4 passed", "B2 搬数据 → db/copy.sql", 2)
+    report = among_prose(cards.batch_report(contract, 1, [PASSED], "made", "4 passed", language=language))
+    read = parse_batch_report(report)
+    assert read.done.startswith("made") and "pytest -q" in read.evidence
+    assert (read.next, read.next_number) == ("B2 搬数据 → db/copy.sql", 2)
     excluded = (Excluded("wait", "timeout (30 s)"), Excluded("split", "deadlock"))
     declaration = among_prose(cards.restore_declaration("p.md", excluded, "find the lock", "no retry", language))
     assert parse_restore_declaration(declaration) == RestoreDeclaration("p.md", excluded, "find the lock", "no retry")

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from attrs import evolve
 
+from batonpass.analysis.checks import model
 from batonpass.formats import cards
 from batonpass.formats.archive import Archive, render_archive
 from batonpass.formats.contract import Acceptance, Batch, Constraint, Contract, Limits
@@ -67,6 +68,10 @@ EMPTY_PACKAGE = Package("orders", "2026-03-14 09:30", *[""] * 6, (), Check("", "
 PACKAGES = (PACKAGE, evolve(EMPTY_PACKAGE, next=("make",)), EMPTY_PACKAGE)
 PROGRESS = Progress("2.1", "orders", "2026-03-14T09:30:00+08:00", "other", 2, "Move it", ATTEMPTS, "A lock", "Look")
 
+PASSED = model.Run(model.Check(model.Kind.TEST, "pytest"), "pytest -q", model.Outcome.PASSED, model.Counts(4, 0, 1))
+FAILED = model.Run(model.Check(model.Kind.LINT, "mypy"), "mypy src", model.Outcome.FAILED)
+RUNS = {item.command: [PASSED] for item in FULL.acceptance if item.command}
+
 LAYOUTS = {
     "plan-card": lambda language: [
         cards.banner(language),
@@ -76,16 +81,24 @@ LAYOUTS = {
     "batch": lambda language: [
         cards.batch_header(FULL, 1, language),
         cards.contract_summary(FULL, language),
-        cards.batch_report(FULL, 1, "It is made", "4 passed", language=language),
-        cards.batch_report(FULL, 4, "It is live", "3 passed", "test_old failed before", language),
-        cards.batch_report(FULL, 5, "It is tidy", "4 passed", language=language),
+        cards.batch_report(FULL, 1, [PASSED], "It is made", "4 passed", language=language),
+        cards.batch_report(FULL, 4, [PASSED, FAILED], "It is live", "3 passed", "test_old failed before", language),
+        cards.batch_report(FULL, 5, [], "It is tidy", "4 passed", language=language),
     ],
     "resume-card": lambda language: [cards.resume_card(each, "a.json", language) for each in STANDINGS],
     "mini-compact": lambda language: [cards.mini_compact(each, "a.json", language) for each in STANDINGS],
     "sheet": lambda language: [cards.continuation_sheet(each, "/work/a.json", language) for each in STANDINGS],
     "summary": lambda language: [
-        cards.final_summary(evolve(MIDWAY, finished=5), "a.json", ["You allowed docs/"], language),
-        cards.final_summary(Archive(BARE, 0), "a.json", language=language),
+        cards.final_summary(
+            evolve(MIDWAY, finished=5),
+            "a.json",
+            RUNS,
+            "I read it",
+            ["B2 changed nothing"],
+            ["You allowed docs/"],
+            language,
+        ),
+        cards.final_summary(Archive(BARE, 0), "a.json", {}, language=language),
     ],
     "restore": lambda language: [
         cards.restore_declaration("p.md", excluded, "Find the lock", "No retry", language)

@@ -137,6 +137,6 @@ def test_ledger(items):
 def test_no_value_adds_a_line_to_a_card(contract, text, language):
     card = cards.plan_card(contract, f"{text}.", language).splitlines()
     assert len(card) == 14 + len(contract.batches) + (contract.limits != Limits())
-    assert len(cards.batch_report(contract, 1, text, text, text, language).splitlines()) == 3
+    assert len(cards.batch_report(contract, 1, [], text, text, text, language).splitlines()) == 3
     assert len(cards.mini_compact(Archive(contract, 1, (text,)), text, language).splitlines()) == 6
     assert len(cards.restore_declaration(text, [Excluded(text, text)], text, text, language).splitlines()) == 5

@@ -13,6 +13,7 @@ START = 1_790_000_000.0
 REQUEST = "Make the importer handle every record"
 FILES = {"src/app.py": "size = 1\n", "src/util.py": "size = 1\n", "docs/notes.md": "notes\n", "README.md": "hello\n"}
 REPOSITORY = {}
+EDITS = [{"summary": f"Step {n}", "deliverable": "src/app.py"} for n in (1, 2, 3)]  # Batches that promise no new file.
 
 
 def rules(decision, verdict=None):

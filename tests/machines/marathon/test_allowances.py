@@ -72,7 +72,7 @@ def test_a_marathon_without_a_confirmation_excuses_no_neighbours_stray(folder, f
         other.plan(2)
         if fate == "is adjusted":
             other.user("no")
-    folder.put("src/app.py", "by a script\n")
+    folder.send("unlock", line="importer"), folder.put("src/app.py", "by a script\n")
     agent.shell("pytest"), agent.report("docs/notes.md")
     assert asked(agent.act("marathon_finish"), "marathon.gates")
 

@@ -3,7 +3,7 @@
 import pytest
 
 from support.relay import modes
-from support.world import REQUEST, denied, quiet
+from support.world import EDITS, REQUEST, denied, quiet
 
 CHECKED = [{"summary": "Load", "deliverable": "src/app.py", "check": "make check"}]
 
@@ -17,8 +17,8 @@ def test_each_batch_starts_with_its_header_and_the_contract(folder):
     assert "[执行 B1：Step 1]" in agent.user("确认").to_user
     report = agent.batch(1)
     assert report.to_user.splitlines() == [
-        "已完成：It loads",
-        "证据：4 passed",
+        "已完成：It loads（AI 自述）",
+        '证据：实际看到：pytest → 通过。AI 自述："4 passed"',
         "下一步：B2 Step 2 → src/step2.py",
         "[执行 B2：Step 2]",
     ]
@@ -54,8 +54,8 @@ def test_a_batch_has_a_limit(make_world, profile, limits, most):
     ids=["report", "answer", "compaction", "pause"],
 )
 def test_what_renews_the_allowance(folder, way_out, renews):
-    agent = folder.agent().marathon(limits={"calls_per_batch": 2})
-    agent.read(), agent.read()
+    agent = folder.agent().marathon(batches=EDITS, limits={"calls_per_batch": 2})
+    agent.read(), agent.shell("pytest")
     way_out(agent)
     assert [agent.read().allowed for _ in range(3)] == [renews, renews, False]
 
@@ -70,7 +70,7 @@ def test_verifying_has_one_batchs_allowance(folder):
 
 
 def test_a_report_needs_its_fields_and_real_artifacts(folder):
-    agent = folder.agent().marathon()
+    agent = folder.agent().marathon(batches=EDITS)
     agent.shell("pytest")
     assert "src/ghost.py" in agent.report("src/app.py", "src/ghost.py").to_agent
     blank = agent.act("marathon_batch_done", done=" ", evidence="", artifacts=[])
@@ -80,10 +80,10 @@ def test_a_report_needs_its_fields_and_real_artifacts(folder):
 
 
 def test_each_batch_needs_a_success_of_its_own(folder):
-    agent = folder.agent().marathon()
+    agent = folder.agent().marathon(batches=EDITS)
     agent.batch(1)
     refused = agent.report("src/app.py")
-    assert denied(refused, "marathon.evidence") and "run a check" in refused.to_agent
+    assert denied(refused, "marathon.evidence") and "in an earlier batch" in refused.to_agent
 
 
 @pytest.mark.parametrize(
@@ -97,7 +97,7 @@ def test_each_batch_needs_a_success_of_its_own(folder):
     ],
 )
 def test_the_success_must_follow_the_last_write(folder, command, counts):
-    agent = folder.agent().marathon()
+    agent = folder.agent().marathon(batches=EDITS)
     agent.shell("pytest"), agent.write("src/app.py"), agent.shell(command)
     assert agent.report("src/app.py").allowed == counts
 
@@ -109,7 +109,7 @@ def test_a_scratch_file_does_not_spoil_the_evidence(folder):
 
 
 def test_a_check_that_ran_beside_the_write_proves_nothing(folder):
-    agent = folder.agent().marathon()
+    agent = folder.agent().marathon(batches=EDITS)
     begin_call(agent, "write", "touch src/app.py"), begin_call(agent, "check", "pytest")
     for call in ("write", "check"):
         agent.send("tool_result", call=call, ok=True, output="")
@@ -117,7 +117,7 @@ def test_a_check_that_ran_beside_the_write_proves_nothing(folder):
 
 
 def test_an_interrupted_check_proves_nothing(folder):
-    agent = folder.agent().marathon()
+    agent = folder.agent().marathon(batches=EDITS)
     begin_call(agent, "check", "pytest")
     agent.send("tool_result", call="check", ok=True, output="", interrupted=True)
     assert denied(agent.report("src/app.py"), "marathon.evidence")
@@ -140,7 +140,7 @@ def test_a_named_check_must_itself_pass(folder, command, counts):
     assert "Check: make check" in agent.user("yes").to_agent
     agent.shell(command)
     report = agent.report("src/app.py")
-    assert report.allowed if counts else "run `make check`" in report.to_agent
+    assert report.allowed if counts else "`make check`, must pass" in report.to_agent
 
 
 def test_no_reason_excuses_the_named_check(folder):
@@ -150,7 +150,7 @@ def test_no_reason_excuses_the_named_check(folder):
 
 
 def test_a_failed_command_must_pass_again(folder):
-    agent = folder.agent().marathon()
+    agent = folder.agent().marathon(batches=EDITS)
     agent.shell("make lint", ok=False), agent.shell("pytest"), agent.shell("make lint | tail")
     refused = agent.report("src/app.py", failing=" ")
     assert denied(refused, "marathon.evidence") and "failing: make lint" in refused.to_agent
@@ -159,19 +159,21 @@ def test_a_failed_command_must_pass_again(folder):
 
 
 def test_a_command_that_failed_in_a_folder_passes_there(folder):
-    agent = folder.agent().marathon()
+    agent = folder.agent().marathon(batches=EDITS)
     agent.shell("make", ok=False, cwd="src"), agent.shell("make", cwd="src")
     assert agent.report("src/app.py").allowed
 
 
 def test_a_reason_for_a_failure_shows_in_the_report(folder):
-    agent = folder.agent().marathon()
+    agent = folder.agent().marathon(batches=EDITS)
     agent.shell("pytest"), agent.shell("make lint", ok=False)
-    assert "still failing: B2 fixes it" in agent.report("src/app.py", failing="B2 fixes it").to_user
+    assert """make lint → failed. The agent says: "4 passed"; "B2 fixes it"\n""" in (
+        agent.report("src/app.py", failing="B2 fixes it").to_user
+    )
 
 
 def test_old_failures_and_empty_searches_need_no_reason(folder):
-    agent = folder.agent().marathon()
+    agent = folder.agent().marathon(batches=EDITS)
     agent.shell("make lint", ok=False), agent.write("src/app.py"), agent.shell("pytest")
     agent.shell("grep -r TODO src", ok=False), agent.read("missing.txt", ok=False)
     assert agent.report("src/app.py").allowed

@@ -22,8 +22,8 @@ def test_the_summary_ends_the_marathon(folder):
     agent = verifying(folder, constraints=constraints)
     summary = agent.act("marathon_finish")
     assert summary.states["marathon"] == "done" and summary.to_agent == summary.to_user
-    parts = (REQUEST, "passed: pytest", "Unchecked constraints: Be brief\n", "src/step1.py", f"{ARCHIVE} deleted")
-    assert all(part in summary.to_user for part in parts) and "Note" not in summary.to_user
+    parts = (REQUEST, "pytest → passed", "Unchecked constraints: Be brief\n", "src/step1.py", f"{ARCHIVE} deleted")
+    assert all(part in summary.to_user for part in parts) and summary.to_user.startswith("Task complete: ")
     assert not folder.has(ARCHIVE) and not folder.engine.status()["leases"]
     assert quiet(agent.write("docs/notes.md")) and quiet(agent.shell("git push")) and quiet(agent.stop())
     assert agent.marathon().batch(1).allowed
@@ -76,9 +76,9 @@ def test_a_command_that_names_its_folder_counts_only_there(folder):
 def test_every_acceptance_command_counts_by_its_last_run(folder):
     acceptance = [{"text": "Tests", "command": "pytest"}, {"text": "Lint", "command": "make lint"}]
     agent = verifying(folder, acceptance=acceptance)
-    assert "changed: make lint." in agent.act("marathon_finish").to_agent
+    assert "`make lint` must pass after the last change. It has not been run." in agent.act("marathon_finish").to_agent
     agent.shell("make lint"), agent.shell("pytest", ok=False)
-    assert "changed: pytest." in agent.act("marathon_finish").to_agent
+    assert "`pytest` failed." in agent.act("marathon_finish").to_agent
     agent.shell("pytest")
     assert agent.act("marathon_finish").allowed
 

@@ -3,12 +3,12 @@
 import pytest
 
 from support.relay import ARCHIVE, archive
-from support.world import denied
+from support.world import EDITS, denied
 
 
 @pytest.fixture
 def agent(make_world):
-    return make_world(machines=["marathon"], git=False).agent().marathon(2)
+    return make_world(machines=["marathon"], git=False).agent().marathon(batches=EDITS[:2])
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_only_a_failed_command_needs_a_reason(agent):
 
 @pytest.mark.parametrize(("again", "clears"), [("make lint", True), ("make lint; true", False), ("make docs", False)])
 def test_a_failure_is_cleared_by_its_own_success(agent, again, clears):
-    agent.shell("make lint", ok=False), agent.shell(again)
+    agent.shell("pytest"), agent.shell("make lint", ok=False), agent.shell(again)
     assert agent.report("src/app.py").allowed == clears
 
 
@@ -80,7 +80,7 @@ def test_another_commands_failure_leaves_the_acceptance_standing(agent):
 def test_only_an_artifact_that_the_marathon_deleted_is_dropped(agent):
     world = agent.world
     agent.write("src/kept.py"), agent.write("src/draft.py"), agent.write("src/lost.py"), agent.shell("pytest")
-    agent.report("src/kept.py", "src/draft.py", "src/lost.py")
+    assert agent.report("src/kept.py", "src/draft.py", "src/lost.py").allowed
     agent.write("src/kept.py"), agent.shell("rm src/draft.py", effect=(world.root / "src/draft.py").unlink)
     (world.root / "src/lost.py").unlink()
     agent.write("src/lost.py", ok=False), agent.batch(2)

@@ -3,7 +3,7 @@
 import pytest
 
 from support.relay import ARCHIVE, archive, line_status
-from support.world import FILES, asked, denied, quiet
+from support.world import EDITS, FILES, asked, denied, quiet
 
 
 def test_an_early_stop_names_what_is_left(folder):
@@ -83,7 +83,7 @@ def test_a_control_word_inside_an_instruction_is_none(folder, text):
 
 
 def test_a_call_in_flight_completes_in_a_pause(folder):
-    agent = folder.agent().marathon()
+    agent = folder.agent().marathon(batches=EDITS)
     agent.send("tool_call", call="slow", kind="shell", command="pytest")
     agent.user("pause")
     agent.send("tool_result", call="slow", ok=True, output="")
