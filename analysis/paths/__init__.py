@@ -19,7 +19,7 @@ from batonpass.analysis.paths.kinds import (
     safe_name,
 )
 from batonpass.analysis.paths.patterns import covers, is_glob, is_outside, overlap, within
-from batonpass.analysis.paths.place import Place
+from batonpass.analysis.paths.place import Place, is_client_note
 
 __all__ = [
     "Disposable",
@@ -27,6 +27,7 @@ __all__ = [
     "covers",
     "disposable_kind",
     "is_cache",
+    "is_client_note",
     "is_code_or_config",
     "is_config_or_database",
     "is_disposable",

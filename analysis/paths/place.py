@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 
 from attrs import frozen
 
+from batonpass.analysis.paths.notes import is_note
 from batonpass.analysis.paths.patterns import covers, is_outside, overlap, within
 
 _DRIVE = re.compile(r"[A-Za-z]:(/|$)")
@@ -90,11 +91,14 @@ class Place:
 
     def is_global_config(self, located: str) -> bool:
         """Settings of the user or of the system, as opposed to those of a project."""
-        full = self.absolute(located)
-        in_home = self._relative(full, self._real(self.home or "~"))
-        if in_home and self.within(_USER_CONFIG, in_home):
+        in_home = self.in_home(located)
+        if in_home and self.within(_USER_CONFIG, in_home) and not is_client_note(located, self):
             return is_outside(located) or self.root == self.home
-        return is_outside(located) and within(_SYSTEM_CONFIG, full.lower())
+        return is_outside(located) and within(_SYSTEM_CONFIG, located.lower())
+
+    def in_home(self, located: str) -> str | None:
+        """Its path from the user's home, if it lies there."""
+        return self._relative(self.absolute(located), self._real(self.home or "~"))
 
     def _spelled(self, path: str) -> str:
         path = path.replace("\\", "/").removeprefix("//?/")
@@ -120,3 +124,8 @@ class Place:
         prefix = folder.rstrip("/") + "/"
         start = (path + "/")[: len(prefix)]
         return (path[len(prefix) :] or ".") if self.fold(start) == self.fold(prefix) else None
+
+
+def is_client_note(path: str, place: Place) -> bool:
+    """A plan or a memory that an agent's client keeps in the user's home. `path` is located."""
+    return is_note(place.fold(place.in_home(path) or "."))

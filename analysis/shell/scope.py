@@ -20,7 +20,11 @@ _LOADS_CODE = re.compile(
     re.VERBOSE,
 )
 
-_ADDS_OPTIONS = re.compile(r"PYTEST_ADDOPTS|GOFLAGS|MAKEFLAGS|MAVEN_ARGS|SPEC_OPTS|TOXENV|SKIP\w*|(TESTS?|SPEC)(OPTS)?")
+_ADDS_OPTIONS = re.compile(
+    r"""PYTEST_ADDOPTS | GOFLAGS | MAKEFLAGS | MAVEN_ARGS | SPEC_OPTS | TOXENV | SKIP\w* | (TESTS?|SPEC)(OPTS)?
+    | (?!NO_|\w*_NO_) (\w*_)? (UPDATE|BLESS|REGEN(ERATE)?|OVERWRITE|FIX) (_\w*)? | SNAPSHOTS | TRYBUILD""",
+    re.VERBOSE,
+)
 
 
 def note_variable(effects: Effects, name: str, value: str) -> None:
