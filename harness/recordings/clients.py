@@ -5,8 +5,10 @@ from typing import ClassVar
 
 from batonpass.harness.recordings.reader import Event, Reader, Row
 from batonpass.hosts.clients import transcripts
-from batonpass.hosts.clients.hook_events import Interrupted
+from batonpass.hosts.clients.common import unknown
+from batonpass.hosts.clients.hook_events import Finished, Interrupted
 from batonpass.hosts.clients.host import Host
+from batonpass.hosts.clients.tasks import Printed
 
 
 class TranscriptReader(Reader):
@@ -20,6 +22,7 @@ class TranscriptReader(Reader):
         self._folder = self._project = ""
         self._window: int | None = None
         self._stop: Event | None = None  # Due, unless the agent turns out to go on.
+        self._running: dict[str, tuple[transcripts.Backgrounded, str]] = {}  # By call, each with its agent.
 
     @property
     def workspace(self) -> str:
@@ -38,6 +41,7 @@ class TranscriptReader(Reader):
     def finish(self) -> Iterator[Event]:
         for entry in self._decoder.finish():
             yield from self._events(entry)
+        yield from self._give_up()
 
     def _events(self, entry: transcripts.TranscriptEntry) -> Iterator[Event]:
         match entry:
@@ -49,12 +53,22 @@ class TranscriptReader(Reader):
             case transcripts.Said(text=text, replayed=True):
                 yield from self.said(text)
             case transcripts.Heard(text, human):
+                if human and text.strip():  # Only a result tells of an approval, and a reply ends the wait for one.
+                    yield from self._give_up(only_approved=True)
                 yield from self.heard(text, human=human)
             case transcripts.Called(call, tool, given, in_folder):
                 place = {"cwd": self._folder or "."} if in_folder else {}
                 yield self.called(call, place | self.host.dialect.call_fields(tool, given))
             case transcripts.Result(call, outcome, approved):
                 yield self.returned(call, outcome) | {"approved": approved}
+            case transcripts.Backgrounded(call):
+                self._running[call] = (entry, self.agent)
+            case Printed():
+                for started, _ in self._running.values():
+                    if started.task.id == entry.task:
+                        started.task.see(entry)
+            case Finished():
+                yield from self._end(entry)
             case transcripts.MayStop(interrupted):
                 self._stop = self.event("stop", interrupted=interrupted)
             case Interrupted():
@@ -63,11 +77,25 @@ class TranscriptReader(Reader):
                 self._stop = None
             case transcripts.TurnOver(background) if stop := self._stop:
                 self._stop = None
+                if not background:
+                    yield from self._give_up()
                 yield stop | {"background": background}
             case transcripts.Compacted():
                 yield from self.compacted()
             case transcripts.Unknown(kind, row):
                 self.skip(kind, row)
+
+    def _end(self, end: Finished) -> Iterator[Event]:
+        for call, (started, agent) in list(self._running.items()):
+            if end.outcome and end.ends(call, started.task):
+                del self._running[call]
+                result = self.returned(call, started.task.ended(end.outcome, end.log))
+                yield result | {"agent": agent, "approved": started.approved}
+
+    def _give_up(self, *, only_approved: bool = False) -> Iterator[Event]:
+        for call, (started, _) in list(self._running.items()):
+            if started.approved or not only_approved:
+                yield from self._end(Finished(call, unknown()))
 
     def _move_to(self, position: transcripts.Position) -> None:
         if position.row:

@@ -6,6 +6,7 @@ from typing import Any
 from attrs import Factory, frozen
 
 from batonpass.hosts.clients.common import Outcome
+from batonpass.hosts.clients.tasks import Printed, Task
 from batonpass.hosts.messages import clipped
 
 
@@ -52,8 +53,9 @@ class Returned:
     input: object
     outcome: Outcome | None  # None if only the transcript knows.
     answers: Mapping[str, tuple[str, ...]] = Factory(dict)  # From the client's dialog, by the question's key.
-    running: bool = False  # It goes on in the background, and its end will be reported.
+    task: Task | None = None  # If it goes on in the background.
     folder: str = ""  # Where the session works from now on.
+    output: str = ""  # Without an `outcome`, in case the transcript never gives one.
 
 
 @frozen
@@ -88,11 +90,28 @@ class Ended:
 
 @frozen
 class Finished:
-    id: str
+    id: str  # Empty if only its task is named.
     outcome: Outcome | None  # None if it never ran.
+    task: str = ""
+    log: str = ""  # The client's file with the task's output.
+
+    def ends(self, call: str, task: Task | None) -> bool:
+        return self.id == call if self.id else task is not None and task.id == self.task
 
 
-HookEvent = Started | Prompted | Calling | Returned | Finished | Rejected | Stopping | Interrupted | Compacting | Ended
+HookEvent = (
+    Started
+    | Prompted
+    | Calling
+    | Returned
+    | Printed
+    | Finished
+    | Rejected
+    | Stopping
+    | Interrupted
+    | Compacting
+    | Ended
+)
 
 
 @frozen

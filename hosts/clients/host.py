@@ -76,6 +76,7 @@ class Host:
     user_hears: frozenset[str]
     ends_before_clearing: bool = True  # Whether the cleared session's last hook comes before the next one's first.
     lists_background: bool = False  # Whether its stop hook says if work is still running.
+    waits_for_background: bool = True  # Whether an agent may stop because work is still running.
     dialog_tool: str  # The one with which the agent asks the user a question.
     subagent_tools: frozenset[str] = frozenset()  # Calls made while one of these runs are a subagent's.
     aliases: Mapping[str, str] = Factory(dict)  # Tool names for the actions whose own names the client cannot take.

@@ -13,6 +13,7 @@ from attrs import frozen
 
 from batonpass.hosts.clients.common import Json, Outcome
 from batonpass.hosts.clients.hook_events import Finished, Interrupted, Response
+from batonpass.hosts.clients.tasks import Printed, Task
 
 MAX_BYTES = 4 << 20
 FIRST_LOOK_BYTES = 256 << 10
@@ -77,7 +78,11 @@ class Result:
 
 @frozen
 class Backgrounded:
+    """The call goes on as a task. Its end is a `Finished`, in a replay too."""
+
     id: str
+    task: Task
+    approved: bool = False
 
 
 @frozen
@@ -127,6 +132,7 @@ TranscriptEntry = (
     | Result
     | Finished
     | Backgrounded
+    | Printed
     | MayStop
     | GoesOn
     | TurnOver

@@ -17,6 +17,7 @@ from batonpass.hosts.clients.claude import HOST
 from batonpass.hosts.clients.claude import tools as claude
 from batonpass.hosts.clients.common import CALLER, SERVER
 from batonpass.hosts.clients.hook_events import Answer, Hook, Timer
+from batonpass.hosts.clients.tasks import Printed, Task
 from batonpass.hosts.clients.transcripts import new_entries
 from batonpass.hosts.frameworks.calls import ToolCall
 from batonpass.hosts.frameworks.guard import OPTIONS, Guard, Options, Ruling
@@ -131,6 +132,7 @@ class _Client:
         self._offsets: dict[str, int] = {}
         self._last_words = ""  # Reported with the stop. The transcript brings them again.
         self._actions: dict[str, Callable[[], Ruling]] = {}  # By the ticket that the hook adds to their arguments.
+        self._tasks: dict[str, tuple[Guard, Task]] = {}  # By call, those that go on in the background.
 
     async def on_hook(self, payload: Any, _call: str | None, _context: Any) -> Any:
         hook = HOST.read(payload)
@@ -165,13 +167,17 @@ class _Client:
                     return self._judge(guard, hook, event)
                 case hook_events.Returned(tool=tool) if not claude.action_of(tool, None):
                     self._returned(guard, event)
-                case hook_events.Finished(id, outcome) if outcome:
-                    guard.finished(id, outcome)
+                case hook_events.Finished() | Printed():
+                    self._note(event)
                 case hook_events.Rejected(call, error):
                     if self._judge(guard, hook, call).verdict == "allow":
                         guard.finished(call.id, common.Outcome(False, error))
                 case hook_events.Stopping(text, background, listed):
                     timers.set = timers.set if listed is None else list(listed)
+                    if self._tasks and not background:  # They have just ended, and their notices are on the way.
+                        self._await_transcript(guard, hook, timers, lambda: not self._tasks)
+                        for id in list(self._tasks):
+                            self._note(hook_events.Finished(id, common.unknown()))
                     refusal = guard.stop(text, background=background)
                     return Answer("deny", refusal) if refusal else Answer()
                 case hook_events.Started("compact"):
@@ -181,7 +187,8 @@ class _Client:
         )
 
     def _returned(self, guard: Guard, result: hook_events.Returned) -> None:
-        if result.running:
+        if result.task:
+            self._tasks[result.id] = (guard, result.task)
             guard.goes_on(result.id)
         elif result.outcome and result.outcome.ok and result.tool.startswith("mcp__"):
             # The client reads no exit status in these.
@@ -191,6 +198,15 @@ class _Client:
         if result.answers:
             question = self._guards.engine.queries.open_question(guard.session)
             guard.hear(authorship.said_in_dialog(result.input, result.answers, question))
+
+    def _note(self, news: hook_events.Finished | Printed) -> None:
+        """A notice may reach another agent than the one that started the task, and more than one hook."""
+        for call, (guard, task) in self._tasks.copy().items():
+            if isinstance(news, Printed):
+                if news.task == task.id:
+                    task.see(news)
+            elif news.outcome and news.ends(call, task) and self._tasks.pop(call, None):
+                guard.finished(call, task.ended(news.outcome, news.log))
 
     def _judge(self, guard: Guard, hook: Hook, event: hook_events.Calling) -> Answer:
         if action := claude.action_of(event.tool, event.input):
@@ -219,6 +235,8 @@ class _Client:
             entries, self._offsets[path] = new_entries(HOST.decoder, path, self._offsets.get(path))
             for entry in entries:
                 match entry:
+                    case hook_events.Finished():
+                        self._note(entry)
                     case transcripts.TimerFired():
                         timers.fired = True
                     case transcripts.Reading():

@@ -14,6 +14,7 @@ from batonpass.hosts.clients import hook_events, transcripts
 from batonpass.hosts.clients.common import CALLER, Outcome, mapping, unknown
 from batonpass.hosts.clients.hook_events import Answer, Hook
 from batonpass.hosts.clients.host import Host
+from batonpass.hosts.clients.tasks import MAX_OUTPUT, Printed
 from batonpass.hosts.clients.transcripts import new_entries
 from batonpass.hosts.hooks import authorship, callers
 from batonpass.hosts.hooks.notes import Notes, OpenCall, digest, read_notes
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
 
 MAX_OPEN_CALLS = 64
 MAX_TRANSCRIPTS = 32
-MAX_OUTPUT_CHARACTERS = 200_000
 TRANSCRIPT_LAG_SECONDS = 0.5
 _ROUTINE = ("tool_call", "tool_result", "usage", "agent_message")
 
@@ -71,7 +71,7 @@ class Conversation:
                 self._call(event)
             case hook_events.Returned():
                 self._return(event)
-            case hook_events.Finished():
+            case hook_events.Finished() | Printed():
                 self._note(event)
             case hook_events.Rejected(call, error):
                 self._reject(call, error)
@@ -80,7 +80,7 @@ class Conversation:
                     self._notes.timers = authorship.noted(set_timers)
                 self._stop(text, background)
             case hook_events.Interrupted():
-                self._send("stop", self._agent, interrupted=True)
+                self._interrupt(self._agent)
             case hook_events.Compacting():
                 self._send("compact", self._agent)
             case hook_events.Ended(cleared):
@@ -144,11 +144,12 @@ class Conversation:
             return  # Judged already, as a whole.
         caller = callers.Caller(self._hook.session, self._agent)
         if self._host.dialect.action_of(call.tool, call.input):
-            self._give_up_on(lambda each: each.returned and not each.background)
+            self._give_up_on(_is_over)
             self._answer = evolve(self._answer, input={**mapping(call.input), CALLER: caller.token})
             return
         fields = self._fields(call)
         if callers.note_shell_action(fields.get("command", ""), caller):
+            self._give_up_on(_is_over)
             return
         notes.calls += 1
         opened = OpenCall(call.id or f"call-{notes.calls}", call.tool, digest(call.input), self._agent)
@@ -173,15 +174,15 @@ class Conversation:
         call = self._open_call(result)
         if call is None:
             return  # It was refused, or a second hook has brought its result.
-        call.returned = True
-        if result.running and not call.asked:  # The result of a call that was asked about is the user's approval.
-            call.background = True
+        call.returned, call.output = True, clipped(result.output)
+        if result.task and not call.asked:  # The result of a call that was asked about is the user's approval.
+            call.task = result.task
         elif result.outcome:
             self._finish(call, result.outcome)
         elif os.path.isfile(self._hook.transcript):
             self._await_transcript(lambda: call not in self._notes.open)
         else:
-            self._finish(call, unknown())
+            self._finish(call, unknown(result.output))
             if self._notes.guarded and not self._notes.told_of_transcript:
                 self._notes.told_of_transcript = True
                 notice = messages.NO_TRANSCRIPT.of(client=self._host.title)
@@ -201,7 +202,10 @@ class Conversation:
         newest_first = self._notes.open[::-1]
         if result.id:
             return next((call for call in newest_first if call.id == result.id), None)
-        same_tool, wanted = [call for call in newest_first if call.tool == result.tool], digest(result.input)
+        same_tool, wanted = (
+            [call for call in newest_first if call.tool == result.tool and not call.task],
+            digest(result.input),
+        )
         return next((call for call in same_tool if call.digest == wanted), None)
 
     def _await_transcript(self, has_come: Callable[[], bool], seconds: float = TRANSCRIPT_LAG_SECONDS) -> None:
@@ -214,19 +218,23 @@ class Conversation:
     def _give_up_on(self, is_over: Callable[[OpenCall], bool]) -> None:
         """These calls have run, and nothing will say how they ended."""
         for call in list(filter(is_over, self._notes.open)):
-            self._finish(call, unknown())
+            self._finish(call, unknown(call.output))
 
-    def _note(self, news: hook_events.Finished | transcripts.Backgrounded) -> None:
-        for call in [call for call in self._notes.open if call.id == news.id]:
-            if isinstance(news, hook_events.Finished):
-                self._finish(call, news.outcome)
-            else:
-                call.background = True
+    def _note(self, news: hook_events.Finished | transcripts.Backgrounded | Printed) -> None:
+        for call in list(self._notes.open):
+            match news:
+                case hook_events.Finished() if news.ends(call.id, call.task):
+                    self._finish(call, news.outcome, news.log)
+                case transcripts.Backgrounded(call.id, task):
+                    call.task = call.task or task
+                case Printed(id) if call.task and call.task.id == id:
+                    call.task.see(news)
 
-    def _finish(self, call: OpenCall, outcome: Outcome | None) -> None:
+    def _finish(self, call: OpenCall, outcome: Outcome | None, log: str = "") -> None:
         self._notes.open.remove(call)
         if outcome:
-            outcome = evolve(outcome, output=clipped(outcome.output, MAX_OUTPUT_CHARACTERS))
+            outcome = call.task.ended(outcome, log) if call.task else outcome
+            outcome = evolve(outcome, output=clipped(outcome.output, MAX_OUTPUT))
             self._send("tool_result", call.agent, call=call.id, **outcome.fields())
 
     def _reject(self, call: hook_events.Calling, error: str) -> None:
@@ -239,18 +247,30 @@ class Conversation:
         notes = self._notes
         text = notes.said if notes.said and text.rstrip().endswith(notes.said.rstrip()) else text
         notes.said, notes.final, notes.parent_unknown = "", digest(text.strip()), False
-        notes.open = [call for call in notes.open if call.background or call.tool not in self._host.subagent_tools]
+        notes.open = [call for call in notes.open if call.task or call.tool not in self._host.subagent_tools]
+        self._give_up_on(_is_over)
         if not self._host.lists_background:
-            background = any(call.background for call in notes.open)
-        self._give_up_on(lambda call: call.returned and not (call.background and background))
+            # A stop that waits for the user passes anyway, and the engine then keeps the calls that still run.
+            background = self._has_tasks() and (
+                self._host.waits_for_background or bool(self._engine.queries.open_question(self._hook.session))
+            )
+        elif not background:  # They have just ended, and their notices are on the way.
+            self._await_transcript(lambda: not self._has_tasks())
+            self._give_up_on(lambda call: call.task is not None)
         decision = self._send("stop", self._agent, text=text, background=background)
         self._answer = evolve(self._answer, verdict="allow" if decision.allowed else "deny")
+
+    def _interrupt(self, agent: str) -> None:
+        self._send("stop", agent, interrupted=True, background=self._has_tasks())
+
+    def _has_tasks(self) -> bool:
+        return any(call.task for call in self._notes.open)
 
     def _running_subagent(self) -> str:
         """For a client that does not mark a subagent's calls: the call that started it stands for it."""
         tools = self._host.subagent_tools
-        match self._hook.events:
-            case [hook_events.Calling(tool=tool) | hook_events.Returned(tool=tool)] if tool not in tools:
+        match self._hook.events[0]:
+            case hook_events.Calling(tool=tool) | hook_events.Returned(tool=tool) if tool not in tools:
                 return next((call.id for call in self._notes.open[::-1] if call.tool in tools), "")
         return ""
 
@@ -281,7 +301,7 @@ class Conversation:
                     notes.said_id, notes.said, notes.final = id, "" if late else text, ""
                 case hook_events.Interrupted(at) if at >= notes.forked_at:
                     self._timer_fired = False
-                    self._send("stop", "", interrupted=True)
+                    self._interrupt("")
                 case transcripts.Compacted(announced):
                     tokens = notes.tokens = None
                     if not announced:
@@ -316,6 +336,10 @@ class Conversation:
         if answer.verdict == "deny" and isinstance(self._hook.events[0], hook_events.Stopping):
             notes.refusal_lines = _line_digests(clipped(text))
         return evolve(answer, to_agent=text if heard else "")
+
+
+def _is_over(call: OpenCall) -> bool:
+    return call.task.is_gone if call.task else call.returned
 
 
 def _line_digests(text: str) -> list[str]:

@@ -19,6 +19,7 @@ from filelock import lock_descriptor, unlock_descriptor
 from batonpass.engine.codec import converter
 from batonpass.engine.text import Text, spoken
 from batonpass.engine.verdicts import Decision
+from batonpass.hosts.clients.tasks import Task
 from batonpass.hosts.messages import paragraphs
 from batonpass.hosts.state import files_of, state_file
 
@@ -32,9 +33,10 @@ class OpenCall:
     tool: str
     digest: str  # Of the input, for clients whose calls have no id.
     agent: str = ""
-    background: bool = False
+    task: Task | None = None  # If it goes on in the background.
     asked: bool = False
     returned: bool = False  # Its hook has come, but did not say how it ended.
+    output: str = ""  # What that hook had of it.
     runs_client: bool = False  # Its command names the client, so it may resume this very session.
     dialog: str = ""  # Its input as JSON, if it asks the user.
 

@@ -99,7 +99,7 @@ def on_stop(turn: Turn, stop: Stop) -> Verdict:
     refusals = tuple(report.text for report in reports if report.verdict is Verdict.DENY)
     gave_up = bool(refusals) and turn.inform(Objected(refusals))
     verdict = resolve_verdict(turn, stop, [] if gave_up else reports)
-    if not stop.background:
+    if verdict is not Verdict.DENY and not stop.background:  # After a refusal the turn goes on, and so may its calls.
         drop_pending_calls(turn)
     pass_on(turn, stop, verdict)
     return verdict

@@ -1,9 +1,12 @@
 """Commands whose exit status a real client gives late, or never."""
 
+import re
+
 import pytest
 
 from support.hooks import CARD, MARATHON
 from support.rig import act, call, say, shell, write
+from support.rig.model import messages, text_of
 
 CHECK = "sh check.sh"
 CLOSE = act("marathon_batch_done", done="Wrote it", evidence="The check ran", artifacts=["src/hello.txt"])
@@ -18,29 +21,37 @@ def closings(rig):
     return [each["verdict"] for each in rig.journal("action") if each["summary"].startswith("marathon_batch_done")]
 
 
-@pytest.mark.parametrize("host", ["claude"])
+def last_number(pattern, request):
+    return int(re.findall(pattern, text_of(messages(request)))[-1])
+
+
+IN_BACKGROUND = {
+    "claude": call("Bash", {"command": CHECK, "run_in_background": True}),
+    "codex": call("exec_command", {"cmd": CHECK, "yield_time_ms": 300}),
+    "gemini": call("run_shell_command", {"command": CHECK, "is_background": True}),
+}
+LOOK = {
+    "claude": shell("ls"),
+    "codex": lambda seen: call("write_stdin", {"session_id": last_number(r"session ID (\d+)", seen), "chars": ""}),
+    "gemini": call("list_background_processes", {}),
+}
+
+
 @pytest.mark.parametrize("code", [0, 3])
 def test_a_check_in_the_background_counts_as_it_ends(rig, code):
-    (rig.project / "check.sh").write_text(f"until [ -e .git/go ]; do sleep 0.1; done; exit {code}")
+    ending = "echo 'error: the very end' >&2" if code else "echo fine"
+    script = f"seq 50000; until [ -e .git/go ]; do sleep 0.1; done; {ending}; exit {code}"
+    (rig.project / "check.sh").write_text(script)
     session = rig.prompt(MARATHON, shell("ls"), plan(CHECK), say("Please confirm.")).session
 
     def let_it_end(_):
         (rig.project / ".git/go").touch()
         return shell("sleep 3")
 
-    check = call("Bash", {"command": CHECK, "run_in_background": True})
-    rig.prompt("confirm", write("src/hello.txt", "hello"), check, CLOSE, let_it_end, CLOSE, *LEAVE, resume=session)
+    steps = (write("src/hello.txt", "hello"), IN_BACKGROUND[rig.host], CLOSE, let_it_end, LOOK[rig.host], CLOSE)
+    rig.prompt("confirm", *steps, *LEAVE, resume=session)
     assert closings(rig) == ["deny", "deny" if code else "allow"]
-
-
-@pytest.mark.parametrize("host", ["gemini"])
-def test_a_check_in_the_background_must_be_run_again(rig):
-    session = rig.prompt(MARATHON, plan("sleep 2"), say("Please confirm.")).session
-    check = call("run_shell_command", {"command": "sleep 2", "is_background": True})
-    turn = rig.prompt(
-        "confirm", write("src/hello.txt", "hi"), check, CLOSE, shell("sleep 2"), CLOSE, *LEAVE, resume=session
-    )
-    assert closings(rig) == ["deny", "allow"] and "could not be read" in turn.heard
+    assert any("the very end" in each["summary"] for each in rig.journal("tool_result")) == bool(code)
 
 
 @pytest.mark.parametrize("host", ["codex"])

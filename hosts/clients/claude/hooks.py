@@ -10,7 +10,6 @@ from batonpass.hosts.clients.hook_events import (
     Calling,
     Compacting,
     Ended,
-    Finished,
     Hook,
     HookEvent,
     Prompted,
@@ -58,15 +57,15 @@ def _events(name: str, payload: Json) -> Iterator[HookEvent]:
             yield Started(string(payload, "source"), _last_response(payload))
         case "UserPromptSubmit":
             yield Prompted(prompt := string(payload, "prompt"))
-            yield from (Finished(*end) for end in claude.task_ends(prompt))
+            yield from claude.task_ends(prompt)
         case "PreToolUse":
             yield call
         case "PostToolUse":
             response = decoded(payload.get("tool_response"))
             answers = _answers(mapping(response)) if call.tool == "AskUserQuestion" else {}
             folder = string(mapping(response), _NEW_FOLDER[call.tool]) if call.tool in _NEW_FOLDER else ""
-            running = claude.is_running(response)
-            yield Returned(call.id, call.tool, call.input, success(response), answers, running, folder)
+            yield Returned(call.id, call.tool, call.input, success(response), answers, claude.task_of(response), folder)
+            yield from claude.task_news(call.tool, call.input, response)
         case "PostToolUseFailure":
             outcome = failure(string(payload, "error"), interrupted=decoded(payload.get("is_interrupt")) is True)
             yield Returned(call.id, call.tool, call.input, outcome)

@@ -1,6 +1,7 @@
 """Claude Code and the Claude Agent SDK."""
 
 import re
+from collections.abc import Iterator
 
 from attrs import evolve
 
@@ -8,10 +9,12 @@ from batonpass.hosts.clients.common import (
     SERVER,
     Action,
     Fields,
+    Json,
     Outcome,
     action_after,
     count,
     edit,
+    exit_code_of,
     exited,
     mapping,
     opening,
@@ -23,6 +26,8 @@ from batonpass.hosts.clients.common import (
     unfinished,
     unknown,
 )
+from batonpass.hosts.clients.hook_events import Finished
+from batonpass.hosts.clients.tasks import Printed, Task, saved_output
 
 # Starting a subagent is harmless in itself: its own calls meet the gates.
 _HARMLESS = """
@@ -34,13 +39,14 @@ TOOLS = dict.fromkeys(_HARMLESS.split(), "read")
 
 _EXIT_CODE = re.compile(r"Exit code (-?\d{1,10})\n?")
 _SENT_AWAY = re.compile(
-    r"(?:Command (?:running in|.{0,80}\b(?:moved to|backgrounded))|Monitor started).{0,80}\b(?:ID|task)"
+    r"(?:Command (?:running in|.{0,80}\b(?:moved to|backgrounded))|Monitor started).{0,80}?\b(?:ID|task):? ?([\w-]*)"
 )
-_TASK_ENDED = re.compile(
-    r"<task-notification>.*?<tool-use-id>(?P<call>[^<]+)</tool-use-id>.*?<status>(?P<status>\w+)</status>"
-    r"\s*(?:<summary>(?P<summary>.*?)</summary>)?",
-    re.DOTALL,
+_NOTICE_FIELD = re.compile(r"<(task-id|tool-use-id|output-file|status)>([^<]*)</\1>")
+_OWN_LINE = re.compile(r"\n{0,2}^(?:Shell cwd was reset to .*|\(\w+ completed with no output\))\Z", re.MULTILINE)
+_PREVIEW = re.compile(
+    r"<persisted-output>\n.{0,80}saved to: (?P<path>.+)\n\nPreview.*\n(?P<start>(?s:.*))</persisted-output>"
 )
+_STOPPING = ("TaskStop", "KillShell", "KillBash")
 _LAST_EXIT_CODE = re.compile(r'exit(?: code)? (-?\d{1,10})[^"]*$')  # What is in quotes is the agent's description.
 INTERRUPTED = "[Request interrupted by user"
 _NOTICE_TAG = opening(
@@ -94,10 +100,11 @@ def action_of(tool: str, input: object) -> Action | None:
 def outcome(output: str, details: object = None, *, is_error: bool = False) -> Outcome:
     """`details` is the tool's own record of the result: `tool_response` in a hook, `toolUseResult` in a transcript."""
     record = mapping(details)
+    output = _printed(output, {} if is_error else record)
     if record.get("interrupted"):
         return unfinished(output)
-    if is_running(details or output):
-        return unknown(output)
+    if task_of(details or output):
+        return unknown()
     if not is_error:
         # The client calls it a success when `grep` or `diff` exits 1.
         return exited(1, output) if record.get("returnCodeInterpretation") else Outcome(True, output)
@@ -105,23 +112,67 @@ def outcome(output: str, details: object = None, *, is_error: bool = False) -> O
     return Outcome(False, output[status.end() :], int(status[1])) if status else Outcome(False, output)
 
 
-def is_running(result: object) -> bool:
-    """Whether a command goes on in the background. Of a subagent's result only the text is recorded."""
+def _printed(shown: str, record: Json) -> str:
+    """A command's own output. Of a long one, the record and what the model was shown have only the start."""
+    preview = _PREVIEW.match(shown)
+    if "stdout" not in record:  # So the command may have printed the preview itself.
+        return f"{preview['start']}…" if preview else _OWN_LINE.sub("", shown)
+    stdout, log = string(record, "stdout"), string(record, "persistedOutputPath")
+    if preview and not log and preview["path"] not in stdout:
+        log = preview["path"]
+    if log:
+        stdout = saved_output(log) or f"{stdout}\n…"
+    return "\n".join(filter(None, (stdout, _OWN_LINE.sub("", string(record, "stderr")))))
+
+
+def task_of(result: object) -> Task | None:
+    """If a command goes on in the background. Of a subagent's result only the text is recorded."""
     if isinstance(result, str):
-        return bool(_SENT_AWAY.match(result))
+        found = _SENT_AWAY.match(result)
+        return Task(found[1], closes_log=True) if found else None
     record = mapping(result)
-    return bool(record.get("backgroundTaskId")) or {"taskId", "timeoutMs"} <= record.keys()
+    id = string(record, "backgroundTaskId") or ("timeoutMs" in record and string(record, "taskId"))
+    return Task(id, string(record, "backgroundOutputPath"), closes_log=True) if id else None
 
 
-def task_ends(notice: str) -> list[tuple[str, Outcome]]:
+def task_ends(notice: str) -> Iterator[Finished]:
     """The calls that a notice says have ended in the background, and how."""
-    ends = []
     for part in notice.split("</task-notification>"):
-        if found := _TASK_ENDED.match(part.lstrip()):
-            summary = found["summary"] or ""
-            code = _LAST_EXIT_CODE.search(summary) if found["status"] in ("completed", "failed") else None
-            ends.append((found["call"], exited(int(code[1]), summary) if code else unknown(summary)))
-    return ends
+        head, _, summary = part.partition("<summary>")
+        fields = dict(_NOTICE_FIELD.findall(head))
+        if head.lstrip().startswith("<task-notification>") and "status" in fields:
+            named = {name.replace("-", "_"): value for name, value in fields.items()}
+            yield from task_end(named | {"summary": summary.partition("</summary>")[0]})
+
+
+def task_end(notice: Json) -> Iterator[Finished]:
+    """From a notice's fields. Older versions do not name the call."""
+    code = _LAST_EXIT_CODE.search(string(notice, "summary"))
+    if end := _ending(string(notice, "status"), code and code[1]):
+        yield Finished(string(notice, "tool_use_id"), end, string(notice, "task_id"), string(notice, "output_file"))
+
+
+def task_news(tool: str, input: object, response: object) -> Iterator[Printed | Finished]:
+    """What the tools that look at a task, or stop it, say of it."""
+    record = mapping(mapping(response).get("task", response))
+    task = string(record, "task_id", "shellId", "shell_id")
+    if task and tool in _STOPPING:
+        yield Finished("", unfinished(""), task)
+    elif task and tool in ("TaskOutput", "BashOutput"):
+        if "output" in record:
+            yield Printed(task, string(record, "output"))
+        elif not mapping(input).get("filter"):
+            pieces = (string(record, "stdout"), string(record, "stderr"))
+            yield Printed(task, "".join(f"{piece}\n" for piece in pieces if piece), only_new=True)
+        if end := _ending(string(record, "status"), record.get("exitCode")):
+            yield Finished("", end, task)
+
+
+def _ending(status: str, code: object) -> Outcome | None:
+    if status in ("completed", "failed"):
+        number = exit_code_of(code)
+        return exited(number, "") if number is not None else unknown() if status == "completed" else Outcome(False)
+    return unfinished("") if status in ("killed", "stopped") else None
 
 
 def context_tokens(usage: object) -> int | None:
@@ -141,11 +192,11 @@ def is_host_notice(text: str) -> bool:
 def success(response: object) -> Outcome:
     """From the `tool_response` of a PostToolUse hook."""
     fields = mapping(response)
-    if is_running(response):
+    if task_of(response):
         return unknown()
     if "stdout" not in fields:
         return Outcome(True, text_of(fields.get("file", response)))
-    result = outcome("\n".join(filter(None, (string(fields, "stdout"), string(fields, "stderr")))), fields)
+    result = outcome("", fields)
     return evolve(result, exit_code=0) if result.ok else result
 
 

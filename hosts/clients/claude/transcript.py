@@ -18,6 +18,7 @@ from batonpass.hosts.clients.common import (
 )
 from batonpass.hosts.clients.hook_events import Finished, Interrupted, Response
 from batonpass.hosts.clients.transcripts import (
+    Backgrounded,
     Called,
     Compacted,
     Decoder,
@@ -63,6 +64,7 @@ class ClaudeDecoder(Decoder):
     def __init__(self) -> None:
         self._request = ""
         self._background: set[str] = set()
+        self._calls: dict[str, Json] = {}  # Those that have no result yet.
 
     @staticmethod
     def recognises(row: Json) -> bool:
@@ -93,7 +95,10 @@ class ClaudeDecoder(Decoder):
             case ("system", "stop_hook_summary" | "turn_duration") | ("result", _):
                 yield from self.finish()
             case "queue-operation", _ if row.get("operation") == "enqueue":
-                yield from (Finished(*end) for end in tools.task_ends(string(row, "content")))
+                yield from tools.task_ends(string(row, "content"))
+            case "system", "task_notification":
+                self._background.discard(string(row, "task_id"))
+                yield from tools.task_end(row)
             case "attachment", _ if mapping(row.get("attachment")).get("type") == "queued_command":
                 yield from self._prompt(content_text(row["attachment"].get("prompt")), {**row, **row["attachment"]})
             case kind, _ if kind not in _BOOKKEEPING:
@@ -118,6 +123,7 @@ class ClaudeDecoder(Decoder):
         self._request = request
         calls = [block for block in objects_in(message.get("content")) if block.get("type") == "tool_use"]
         for block in calls:
+            self._calls[string(block, "id")] = block
             yield Called(string(block, "id"), string(block, "name"), block.get("input"), in_folder=True)
         if not _agent(row) and (calls or text.strip()):
             goes_on = calls or message.get("stop_reason") in ("tool_use", "max_tokens", "pause_turn")
@@ -130,14 +136,28 @@ class ClaudeDecoder(Decoder):
         approved = string(permission, "source").startswith("user") and permission.get("reasonType") != "rule"
         for block in objects_in(message.get("content")):
             if block.get("type") == "tool_result":
-                yield Result(string(block, "tool_use_id"), _outcome(block, details), approved)
-                yield from _finished(block, row)
-        if task := string(details, "backgroundTaskId") or (details.get("isAsync") and string(details, "agentId")):
-            self._background.add(task)
+                yield from self._result(block, row, details, approved)
+        if details.get("isAsync") and (agent := string(details, "agentId")):
+            self._background.add(agent)
         yield Heard(content_text(list(mapping(details.get("answers")).values())))
         yield from self._prompt(content_text(message.get("content")), row)
 
+    def _result(self, block: Json, row: Json, details: Json, approved: bool) -> Entries:
+        id = string(block, "tool_use_id")
+        call = self._calls.pop(id, {})
+        if task := tools.task_of(details or content_text(block.get("content"))):
+            self._background.add(task.id)
+            yield Backgrounded(id, task, approved)
+            return
+        yield Result(id, _outcome(block, details), approved)
+        yield from _finished(block, row)
+        for news in tools.task_news(string(call, "name"), call.get("input"), details):
+            if isinstance(news, Finished):
+                self._background.discard(news.task)
+            yield news
+
     def _prompt(self, text: str, row: Json) -> Entries:
+        yield from tools.task_ends(text)
         if not text.strip() or _agent(row):
             return
         if text.startswith(tools.INTERRUPTED):
@@ -184,10 +204,8 @@ def _outcome(block: Json, details: Json) -> Outcome:
 def _finished(block: Json, row: Json) -> Entries:
     """Results come by hook first. This counts only if that hook was lost."""
     call, text = string(block, "tool_use_id"), text_of(block.get("content"))
-    if tools.is_running(response := row.get("toolUseResult", text)):
-        return
     if not block.get("is_error"):
-        yield Finished(call, tools.success(response))
+        yield Finished(call, tools.success(row.get("toolUseResult", text)))
     else:  # An error without an exit code may be a refusal, and a result would say that the user approved the call.
         failure = tools.failure(text)
         yield Finished(call, None if failure.exit_code is None else failure)

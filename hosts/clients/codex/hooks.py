@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from attrs import evolve
 
 from batonpass.hosts.clients import hook_events
+from batonpass.hosts.clients.codex.tools import printed
 from batonpass.hosts.clients.common import Json, Outcome, decoded, items_of, mapping, string, text_of
 from batonpass.hosts.clients.hook_events import (
     Answer,
@@ -43,7 +44,8 @@ def _events(name: str, payload: Json) -> Iterator[HookEvent]:
         case "PreToolUse":
             yield Calling(call, tool, given, string(payload, "parent_tool_use_id"))
         case "PostToolUse" if tool == "Bash":
-            yield Returned(call, tool, given, None)  # The hook has no exit code.
+            # The hook has no exit code.
+            yield Returned(call, tool, given, None, output=printed(text_of(payload.get("tool_response"))))
         case "PostToolUse":
             response = payload.get("tool_response")
             outcome = Outcome(not mapping(response).get("isError"), text_of(response))

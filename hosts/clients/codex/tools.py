@@ -31,6 +31,9 @@ TOOLS = dict.fromkeys(
 PATCH_FAILED = "apply_patch verification failed"
 _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$", re.MULTILINE)
 _RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.MULTILINE)
+_CUT_NOTE = re.compile(
+    r"\A(?:Warning: truncated output \(.*\)\n|Total output lines: \d+\n|\.\.\. \d+ bytes omitted \.\.\.\n){1,3}\n"
+)
 
 _SHELLS = ("Bash", "exec_command", "shell", "shell_command", "local_shell", "container.exec")
 _NOTICE_TAG = opening(
@@ -98,7 +101,12 @@ def action_of(tool: str, input: object) -> Action | None:
 def command_result(text: str) -> CommandResult:
     head, _, output = text.partition("\nOutput:\n")
     status, running = _EXIT_CODE.search(head), _RUNNING.search(head)
-    return CommandResult(head, output, int(status[1]) if status else None, running[1] if running else "")
+    return CommandResult(head, printed(output), int(status[1]) if status else None, running[1] if running else "")
+
+
+def printed(output: str) -> str:
+    """Without the lines that the client puts before an output whose middle it has cut."""
+    return _CUT_NOTE.sub("", output)
 
 
 def context_tokens(usage: object) -> int | None:

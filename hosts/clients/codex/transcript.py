@@ -7,7 +7,6 @@ A replay goes by the response items, since the files of older versions lack some
 import re
 from typing import ClassVar
 
-from batonpass.engine.text import clip
 from batonpass.hosts.clients.codex import tools
 from batonpass.hosts.clients.common import (
     WAIT,
@@ -26,6 +25,7 @@ from batonpass.hosts.clients.common import (
     unpacked,
 )
 from batonpass.hosts.clients.hook_events import Finished
+from batonpass.hosts.clients.tasks import Printed, Task
 from batonpass.hosts.clients.transcripts import (
     Backgrounded,
     Called,
@@ -43,7 +43,6 @@ from batonpass.hosts.clients.transcripts import (
     Unknown,
 )
 
-KEPT_OUTPUT_CHARS = 200_000
 _ROWS = ("session_meta", "response_item", "event_msg", "turn_context", "compacted", "token_usage_record")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _BOOKKEEPING = (
@@ -57,6 +56,7 @@ _BOOKKEEPING = (
 _REFUSAL = re.compile(
     r"rejected by (?:the )?user|blocked by \w+ hook|^(?:patch |exec command )?rejected", re.IGNORECASE
 )
+_NO_PROCESS = re.compile(r"unknown (?:process|session) id", re.IGNORECASE)
 _FAILURE = re.compile(rf"{tools.PATCH_FAILED}|failed to |\w+ failed: |unsupported call|Script failed")
 
 
@@ -69,7 +69,8 @@ class CodexDecoder(Decoder):
         self._named = False
         self._tokens: int | None = None
         self._polls: dict[str, str] = {}  # The process that each open call looks at.
-        self._processes: dict[str, tuple[str, str]] = {}  # The call that started each, and its output so far.
+        self._processes: dict[str, str] = {}  # The call that started each.
+        self._ended: dict[str, Outcome] = {}  # By an event, which has more of the output than the model gets.
         self._failed: set[str] = set()  # MCP calls, whose output does not say so.
         self._spoke_last = False
         self._delegated = False  # Its prompts are written by the client or by another agent.
@@ -121,7 +122,16 @@ class CodexDecoder(Decoder):
             case "item_completed":
                 if item.get("type") == "McpToolCall" and item.get("status") == "failed":
                     self._failed.add(string(item, "id"))
-                yield from _completed(item)
+                for entry in _completed(item):
+                    if isinstance(entry, Finished) and item.get("type") == "CommandExecution":
+                        self._note_end(entry)
+                    yield entry
+
+    def _note_end(self, end: Finished) -> None:
+        if end.id in self._processes.values():
+            self._processes = {process: call for process, call in self._processes.items() if call != end.id}
+        elif end.outcome and end.outcome.status_known:
+            self._ended[end.id] = end.outcome
 
     def _stop(self, *, interrupted: bool = False) -> Entries:
         self._spoke_last = False
@@ -165,26 +175,24 @@ class CodexDecoder(Decoder):
         result = tools.command_result(text)
         if text.startswith(tools.PATCH_FAILED):
             yield Finished(call, Outcome(False, text))
-        elif result.process:
-            yield Backgrounded(call)
         if call in self._polls:
-            yield from self._polled(call, result)
+            yield Result(call, unfinished(result.output))
+            yield from self._polled(self._polls.pop(call), result)
+        elif call in self._ended:
+            yield Result(call, self._ended.pop(call))
         elif result.process:
-            self._processes[result.process] = (call, result.output)
+            self._processes[result.process] = call
+            yield Backgrounded(call, Task(result.process))
+            yield Printed(result.process, result.output)
         else:
             yield Result(call, Outcome(False, text) if call in self._failed else _outcome(text, result))
 
-    def _polled(self, poll: str, result: tools.CommandResult) -> Entries:
-        """A command that outlasts its call ends in the output of a later poll."""
-        process = self._polls.pop(poll)
-        yield Result(poll, unfinished(result.output))
-        if process in self._processes:
-            first, earlier = self._processes.pop(process)
-            output, code = clip(earlier + result.output, KEPT_OUTPUT_CHARS), result.exit_code
-            if result.process:
-                self._processes[process] = (first, output)
-            else:
-                yield Result(first, unfinished(output) if code is None else exited(code, output))
+    def _polled(self, process: str, result: tools.CommandResult) -> Entries:
+        """A poll that failed or was aborted leaves the command running."""
+        yield Printed(process, result.output, only_new=True)
+        if process in self._processes and (result.exit_code is not None or _NO_PROCESS.search(result.head)):
+            end = unknown() if result.exit_code is None else exited(result.exit_code, "")
+            yield Finished(self._processes.pop(process), end)
 
 
 def _completed(item: Json) -> Entries:

@@ -1,6 +1,8 @@
 """Reads and answers Gemini CLI's hooks."""
 
+import time
 from collections.abc import Iterator
+from pathlib import PurePath
 from typing import Any
 
 from batonpass.hosts.clients.common import Json, Outcome, decoded, mapping, string, text_of
@@ -17,7 +19,10 @@ from batonpass.hosts.clients.hook_events import (
     Stopping,
     for_this_event,
 )
+from batonpass.hosts.clients.tasks import Task
 from batonpass.hosts.messages import clipped
+
+LOG_AGE_SECONDS = 60  # The most by which a log can precede the hook. The client never replaces an older one.
 
 
 def read(payload: Json) -> Hook:
@@ -45,11 +50,19 @@ def _events(name: str, payload: Json) -> Iterator[HookEvent]:
             text = gemini.unwrapped(text_of(response.get("llmContent")))
             answers = mapping(mapping(decoded(text)).get("answers")) if tool == "ask_user" else {}
             chosen = {key: (text_of(answer),) for key, answer in answers.items()}
-            yield Returned("", tool, given, _outcome(tool, text, response), chosen)
+            task = _task(gemini.background_pid(tool, text), string(payload, "transcript_path"))
+            yield Returned("", tool, given, _outcome(tool, text, response), chosen, task)
+            yield from gemini.task_news(tool, given, text)
         case "AfterAgent":
             yield Stopping(string(payload, "prompt_response"))
         case "SessionEnd":
             yield Ended(cleared=payload.get("reason") == "clear")
+
+
+def _task(pid: int, transcript: str) -> Task | None:
+    """The logs are beside the projects' folders, each of which has its transcripts in `chats`."""
+    log = PurePath(transcript).parent.parent.parent / "background-processes" / f"background-{pid}.log"
+    return Task(str(pid), str(log), since=time.time() - LOG_AGE_SECONDS, pid=pid) if pid else None
 
 
 def _outcome(tool: str, text: str, response: Json) -> Outcome:

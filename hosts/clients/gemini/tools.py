@@ -1,6 +1,7 @@
 """Gemini CLI."""
 
 import re
+from collections.abc import Iterator
 
 from batonpass.hosts.clients.common import (
     SERVER,
@@ -10,6 +11,7 @@ from batonpass.hosts.clients.common import (
     action_after,
     count,
     edit,
+    exit_code_of,
     exited,
     mapping,
     opening,
@@ -20,6 +22,8 @@ from batonpass.hosts.clients.common import (
     unfinished,
     unknown,
 )
+from batonpass.hosts.clients.hook_events import Finished
+from batonpass.hosts.clients.tasks import Printed
 
 _HARMLESS = """
     activate_skill ask_user cli_help codebase_investigator complete_task enter_plan_mode exit_plan_mode
@@ -35,10 +39,14 @@ ALIASES = {"ask_user": "ask_user_question"}
 AFTER_SUMMARY = "Got it. Thanks for the additional context!"
 CANCELLED = "Request cancelled."
 
-_WRAPPER = re.compile(r"\A<untrusted_context>\n|\n</untrusted_context>\s*\Z")
+_WRAPPER = re.compile(r"\A(?:Output too large\. Showing .*\n)?(?:<untrusted_context>\n)?|\n</untrusted_context>\s*\Z")
 # The client adds these lines after a command's output, in this order, each only if it applies.
 _TRAILER = ("Exit Code", "Signal", "Background PIDs", "Process Group PGID")
-_RUNNING = ("Command moved to background", "Command is running in background")
+_RUNNING = re.compile(r"Command (?:moved to|is running in) background\W+PID: (\d{1,9})\b")
+LOOKS = ("list_background_processes", "read_background_output")
+_LOG_HEADING = re.compile(r"Full Log Output:\n|Showing last \d+ of \d+ lines:\n")
+_LISTED = re.compile(r"^- \[PID (\d+)\] (\w+): `", re.MULTILINE)
+_LISTED_END = re.compile(r"`(?: \(Exit Code: (\S{1,11})\))?( \(Signal: \w+\))?\s*\Z")
 _HOOK_CONTEXT = re.compile(r"<hook_context>.*?</hook_context>", re.DOTALL)
 _NOTICE_TAG = opening("session_context", "state_snapshot")
 _NOTICE_STARTS = ("System: ", "This is the Gemini CLI. We are setting up the context")
@@ -67,7 +75,7 @@ def action_of(tool: str, input: object) -> Action | None:
 
 
 def unwrapped(result: str) -> str:
-    """A tool's result without the tags that mark it as untrusted."""
+    """A tool's result without the tags that mark it as untrusted, or the note that its middle was cut."""
     return _WRAPPER.sub("", result)
 
 
@@ -77,8 +85,8 @@ def outcome(tool: str, text: str, *, is_error: bool = False) -> Outcome:
         return Outcome(not is_error, text)
     if text.startswith("Command was cancelled"):
         return unfinished(text)
-    if text.startswith(_RUNNING):
-        return unknown(text)
+    if background_pid(tool, text):
+        return unknown()
     lines, trailer = text.split("\n"), {}
     for label in reversed(_TRAILER):
         if lines and lines[-1].startswith(f"{label}: "):
@@ -91,6 +99,24 @@ def outcome(tool: str, text: str, *, is_error: bool = False) -> Outcome:
         return Outcome(False, output)
     # No line means 0, but only in a result that has the client's own form.
     return exited(0, output) if trailer or text.startswith("Output: ") else unknown(output)
+
+
+def background_pid(tool: str, text: str) -> int:
+    """Zero unless the command goes on in the background."""
+    found = _RUNNING.match(text) if tool == "run_shell_command" else None
+    return int(found[1]) if found else 0
+
+
+def task_news(tool: str, input: object, text: str) -> Iterator[Printed | Finished]:
+    """One tool shows a background command's output, and only the other its exit code."""
+    if tool == "read_background_output" and (heading := _LOG_HEADING.match(text)):
+        yield Printed(str(mapping(input).get("pid")), text[heading.end() :])
+    elif tool == "list_background_processes":
+        parts = _LISTED.split(text)
+        for pid, status, rest in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+            if status == "EXITED" and (end := _LISTED_END.search(rest)):
+                code = exit_code_of(end[1])
+                yield Finished("", Outcome(False) if end[2] else unknown() if code is None else exited(code, ""), pid)
 
 
 def context_tokens(usage: object) -> int | None:

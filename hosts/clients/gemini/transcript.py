@@ -16,8 +16,10 @@ from batonpass.hosts.clients.common import (
     unpacked,
 )
 from batonpass.hosts.clients.gemini import tools
-from batonpass.hosts.clients.hook_events import Interrupted
+from batonpass.hosts.clients.hook_events import Finished, Interrupted
+from batonpass.hosts.clients.tasks import Task
 from batonpass.hosts.clients.transcripts import (
+    Backgrounded,
     Called,
     Compacted,
     Decoder,
@@ -45,6 +47,7 @@ class GeminiDecoder(Decoder):
         self._session = self._project = ""
         self._searches_left = SEARCHED_ROWS
         self._seen: set[tuple[str, str]] = set()
+        self._ends: list[Finished] = []  # They wait while the agent may yet read the output.
 
     @staticmethod
     def recognises(row: Json) -> bool:
@@ -63,6 +66,14 @@ class GeminiDecoder(Decoder):
         elif not row.keys() & {"$rewindTo", "$patch"}:  # What was taken back or rewritten did happen.
             yield Unknown(None, row)
 
+    def finish(self) -> Entries:
+        yield from self._waiting_ends()
+        yield TurnOver()
+
+    def _waiting_ends(self) -> Entries:
+        ends, self._ends = self._ends, []
+        yield from ends
+
     def _message(self, message: Json) -> Entries:
         yield Position(time=message.get("timestamp"), folder=self._workspace_in(message))
         id, content, tokens = string(message, "id"), message.get("content"), message.get("tokens")
@@ -70,7 +81,7 @@ class GeminiDecoder(Decoder):
         fresh = bool(text.strip()) and self._is_new("text", id)
         match message.get("type"):
             case "user" if fresh:
-                yield TurnOver()
+                yield from self.finish()
                 yield Heard(tools.typed_text(text), human=not tools.is_host_notice(text))
             case "gemini" if fresh and not tokens and text == tools.AFTER_SUMMARY:
                 yield Compacted(announced=False)
@@ -91,11 +102,21 @@ class GeminiDecoder(Decoder):
     def _call(self, call: Json) -> Entries:
         id, tool = string(call, "id"), string(call, "name")
         if self._is_new("call", id):
+            if tool not in tools.LOOKS:
+                yield from self._waiting_ends()
             yield GoesOn()
             yield Called(id or tool, tool, call.get("args"))
         if call.get("status") in ("success", "error", "cancelled") and self._is_new("result", id):
             yield Position(time=call.get("timestamp"))
+            if pid := tools.background_pid(tool, _text(call)):
+                yield Backgrounded(id or tool, Task(str(pid)))
+                return
             yield Result(id or tool, outcome := _outcome(call))
+            for news in tools.task_news(tool, call.get("args"), outcome.output):
+                if isinstance(news, Finished):
+                    self._ends.append(news)
+                else:
+                    yield news
             if tool == "ask_user":
                 yield Heard(content_text(list(mapping(unpacked(outcome.output).get("answers")).values())))
 
@@ -116,10 +137,14 @@ class GeminiDecoder(Decoder):
         return ""
 
 
-def _outcome(call: Json) -> Outcome:
+def _text(call: Json) -> str:
     parts = [mapping(part.get("functionResponse")) for part in objects_in(call.get("result"))]
     response = mapping(parts[0].get("response")) if parts else {}
-    text = content_text(response.get("output") or response.get("error") or call.get("result"))
+    return tools.unwrapped(content_text(response.get("output") or response.get("error") or call.get("result")))
+
+
+def _outcome(call: Json) -> Outcome:
+    text = _text(call)
     if call.get("status") == "cancelled" or text.startswith(("Tool execution blocked", "Tool execution denied")):
         return refused(text)
-    return tools.outcome(string(call, "name"), tools.unwrapped(text), is_error=call.get("status") != "success")
+    return tools.outcome(string(call, "name"), text, is_error=call.get("status") != "success")

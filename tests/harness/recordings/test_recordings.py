@@ -330,6 +330,66 @@ def test_a_codex_command_ends_in_a_later_poll(tmp_path):
     assert (last["call"], last["exit_code"], last["output"]) == ("run", 2, "one two")
 
 
+def ends_of(tmp_path, rows, call):
+    results = read(tmp_path, rows, "tool_result")
+    return [(each.get("exit_code"), each["output"]) for each in results if each["call"] == call]
+
+
+def test_a_codex_command_outlasts_a_failed_poll_and_ends_by_its_event(tmp_path):
+    rows = codex_call("run", "exec_command", {"cmd": "make"}, "Process running with session ID 7", "one ")
+    rows += codex_call("bad", "write_stdin", {"session_id": 7, "chars": "y"}, "write_stdin failed: stdin is closed")
+    item = {"type": "CommandExecution", "id": "run", "exit_code": 2, "aggregated_output": "one two"}
+    rows.append(codex_row("event_msg", type="item_completed", item=item))
+    assert ends_of(tmp_path, rows, "run") == [(2, "one two")]
+    rows += codex_call("poll", "write_stdin", {"session_id": 7}, "Process exited with code 2", "two")
+    assert ends_of(tmp_path, rows, "run") == [(2, "one two")]
+
+
+def test_a_claude_code_command_ends_with_its_notice(tmp_path):
+    log = tmp_path / "tasks/b7.output"
+    log.parent.mkdir()
+    log.write_text("1 failed\n\n[exited with code 1]\n")
+    fields = f"<task-id>b7</task-id><output-file>{log}</output-file><status>failed</status>"
+    notice = f"<task-notification>{fields}<summary>It failed with exit code 1</summary></task-notification>"
+    started = claude_call(1, "make", "Command running in background with ID: b7. It goes to /tmp/tasks/b7.output")
+    rows = [*started, claude_row("assistant", [{"type": "text", "text": "I wait."}]), claude_row("user", "Well?")]
+    assert ends_of(tmp_path, rows, "t1") == [(None, "")]
+    rows += [{"type": "queue-operation", "operation": "enqueue", "content": notice}, claude_row("user", notice)]
+    assert ends_of(tmp_path, rows, "t1") == [(1, "1 failed\n")]
+
+
+def test_the_approval_of_a_background_command_comes_before_the_next_reply(tmp_path):
+    more = {"toolUseResult": {"backgroundTaskId": "b7"}, "permissionDecision": {"source": "user_temporary"}}
+    rows = [*claude_call(1, "git push", "", **more), claude_row("user", "And then?")]
+    result, reply = read(tmp_path, rows, "tool_result", "user_message")
+    assert result["approved"] and reply["text"] == "And then?"
+
+
+def gemini_calls(*calls):
+    def call(number, name, args, output):
+        result = [{"functionResponse": {"response": {"output": output}}}]
+        return {"id": f"g{number}", "name": name, "args": args, "status": "success", "result": result}
+
+    made = [call(number, *each) for number, each in enumerate(calls)]
+    return [{"sessionId": "s", "projectHash": "h"}, {"id": "m", "type": "gemini", "toolCalls": made}]
+
+
+@pytest.mark.parametrize(("looks", "code"), [("read list", 3), ("list read", 3), ("read", None)])
+def test_a_gemini_command_ends_in_the_list_of_processes(tmp_path, looks, code):
+    known = {
+        "read": ("read_background_output", {"pid": 7}, "Full Log Output:\n1 failed"),
+        "list": ("list_background_processes", {}, "- [PID 7] EXITED: `make` (Exit Code: 3)"),
+    }
+    start = ("run_shell_command", {"command": "make"}, "Command is running in background. PID: 7. Initial output:")
+    assert ends_of(tmp_path, gemini_calls(start, *map(known.get, looks.split())), "g0") == [(code, "1 failed")]
+
+
+def test_geminis_note_on_a_long_output_hides_no_status(tmp_path):
+    note = "Output too large. Showing first 8 and last 32 characters. For full output see: /a.txt"
+    text = f"{note}\n<untrusted_context>\nOutput: end\nExit Code: 2\nProcess Group PGID: 7\n</untrusted_context>"
+    assert ends_of(tmp_path, gemini_calls(("run_shell_command", {"command": "make"}, text)), "g0") == [(2, "end")]
+
+
 @pytest.mark.parametrize(
     ("action", "observation", "call", "ok"),
     [

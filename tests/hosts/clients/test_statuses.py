@@ -68,7 +68,7 @@ def test_a_write_whose_status_codex_never_gives_still_needs_a_new_check(connect,
     assert closes_the_batch(client) == kept
 
 
-@pytest.mark.parametrize("text", ["", "The tests look fine.", "Command moved to background (PID: 7)."])
+@pytest.mark.parametrize("text", ["", "The tests look fine."])
 def test_a_result_that_is_not_in_geminis_form_is_no_pass(connect, text):
     client = connect("gemini")
     client.marathon()

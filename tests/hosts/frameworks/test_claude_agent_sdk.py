@@ -65,6 +65,28 @@ def test_a_background_commands_status_comes_with_its_notice(world, status):
     assert closes(agent) == (status == 0)
 
 
+@pytest.mark.parametrize("told_by", ["notice", "transcript", "stop"])
+def test_a_background_commands_output_comes_from_its_file(world, tmp_path_factory, told_by):
+    world.agent("s").marathon(1)
+    folder, fire = tmp_path_factory.mktemp("claude"), hooks_of(world.engine)
+    log, transcript = folder / "tasks/b1.output", folder / "s.jsonl"
+    log.parent.mkdir()
+    log.write_text("error: no rule\n\n[exited with code 2]\n")
+    call = {"tool_name": "Bash", "tool_input": {"command": "make"}}
+    fire("PreToolUse", **call)
+    fire("PostToolUse", **call, tool_response={"backgroundTaskId": "b1", "backgroundOutputPath": str(log)})
+    notice = "<task-notification><task-id>b1</task-id><status>failed</status></task-notification>"
+    if told_by == "notice":
+        fire("UserPromptSubmit", prompt=notice)
+    elif told_by == "transcript":
+        transcript.write_text(json.dumps({"type": "queue-operation", "operation": "enqueue", "content": notice}) + "\n")
+        fire("PreToolUse", tool_name="mcp__batonpass__status", tool_use_id="t2", transcript_path=str(transcript))
+    else:
+        fire("Stop", background_tasks=[])
+    results = [each["summary"] for each in world.engine.journal("s") if each["type"] == "tool_result"]
+    assert results[-1] == "failed: error: no rule"
+
+
 def test_a_timers_prompt_confirms_nothing(world):
     agent, fire = world.agent("s").planned(), hooks_of(world.engine)
     fire("Stop", session_crons=[{"prompt": "continue", "next_fire_at": time.time() * 1000}])
