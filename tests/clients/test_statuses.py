@@ -8,7 +8,7 @@ from support.hooks import CARD, MARATHON
 from support.rig import act, call, say, shell, write
 from support.rig.model import messages, text_of
 
-CHECK = "sh check.sh"
+CHECK = "make"  # Headless Gemini CLI refuses a command that names a file from an earlier result, such as the card.
 CLOSE = act("marathon_batch_done", done="Wrote it", evidence="The check ran", artifacts=["src/hello.txt"])
 LEAVE = (act("ask_user", question="More?"), say("More?"))
 
@@ -41,7 +41,7 @@ LOOK = {
 def test_a_check_in_the_background_counts_as_it_ends(rig, code):
     ending = "echo 'error: the very end' >&2" if code else "echo fine"
     script = f"seq 50000; until [ -e .git/go ]; do sleep 0.1; done; {ending}; exit {code}"
-    (rig.project / "check.sh").write_text(script)
+    (rig.project / "Makefile").write_text(f"test:\n\t@{script}\n")
     session = rig.prompt(MARATHON, shell("ls"), plan(CHECK), say("Please confirm.")).session
 
     def let_it_end(_):
