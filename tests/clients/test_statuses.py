@@ -8,7 +8,7 @@ from support.hooks import CARD, MARATHON
 from support.rig import act, call, say, shell, write
 from support.rig.model import messages, text_of
 
-CHECK = "make"  # Headless Gemini CLI refuses a command that names a file from an earlier result, such as the card.
+CHECK = "make"  # Headless Gemini CLI denies `sh check.sh` here by its own policy.
 CLOSE = act("marathon_batch_done", done="Wrote it", evidence="The check ran", artifacts=["src/hello.txt"])
 LEAVE = (act("ask_user", question="More?"), say("More?"))
 
