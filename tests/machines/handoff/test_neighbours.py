@@ -65,11 +65,11 @@ def test_a_call_in_flight_keeps_it_for_two_hours(folder):
     assert not locked(folder)
 
 
-@pytest.mark.parametrize(("background", "kept"), [(False, False), (True, True)])
-def test_a_stop_ends_the_calls_in_flight(folder, background, kept):
+@pytest.mark.parametrize(("stop", "kept"), [({"interrupted": True}, False), ({"background": True}, True), ({}, True)])
+def test_a_stop_ends_the_calls_in_flight_unless_it_waits_for_them_or_is_refused(folder, stop, kept):
     holder = folder.agent().marathon()
     holder.send("tool_call", call="build", kind="shell", command="make")
-    holder.stop(background=background), folder.wait(31)
+    holder.stop(**stop), folder.wait(31)
     assert locked(folder) == kept
 
 
