@@ -2,13 +2,21 @@
 
 import pytest
 
-from support.hooks import CARD
+from support.hooks import CARD, MARATHON
 
-CHECK = CARD["acceptance"][0]["command"]
+CHECK = "make test"
+
+
+def start_marathon(client):
+    (client.project / "src").mkdir(exist_ok=True)
+    (client.project / "src/hello.txt").write_text("hello")
+    client.prompt(MARATHON)
+    assert client.act("marathon_plan", **CARD | {"batches": [CARD["batches"][0] | {"check": CHECK}]}).allowed
+    client.stop("Here is the card.")
+    client.prompt("confirm")
 
 
 def closes_the_batch(client):
-    (client.project / "src/hello.txt").write_text("hello")
     return client.act("marathon_batch_done", done="Wrote it", evidence="It ran", artifacts=["src/hello.txt"]).allowed
 
 
@@ -35,7 +43,7 @@ def notice(client, status, ending):
 )
 def test_a_background_command_counts_as_it_ends(connect, tool, response, status, ending, passes):
     client = connect("claude")
-    client.marathon()
+    start_marathon(client)
     client.call(tool, {"command": CHECK})
     client.hook("PostToolUse", **client.last, tool_response=response)
     assert not closes_the_batch(client)
@@ -46,7 +54,7 @@ def test_a_background_command_counts_as_it_ends(connect, tool, response, status,
 
 def test_one_that_ended_unannounced_does_not_excuse_a_stop(connect):
     client = connect("claude")
-    client.marathon()
+    start_marathon(client)
     client.propose(CHECK)
     client.hook("PostToolUse", **client.last, tool_response={"stdout": "", "backgroundTaskId": "b1"})
     stop = client.stop(background_tasks=[])
@@ -56,7 +64,7 @@ def test_one_that_ended_unannounced_does_not_excuse_a_stop(connect):
 @pytest.mark.parametrize("kept", [True, False])
 def test_a_write_whose_status_codex_never_gives_still_needs_a_new_check(connect, kept):
     client = connect("codex")
-    client.marathon()
+    start_marathon(client)
     client.run(CHECK)
     if not kept:
         client.transcript.unlink()
@@ -71,7 +79,7 @@ def test_a_write_whose_status_codex_never_gives_still_needs_a_new_check(connect,
 @pytest.mark.parametrize("text", ["", "The tests look fine."])
 def test_a_result_that_is_not_in_geminis_form_is_no_pass(connect, text):
     client = connect("gemini")
-    client.marathon()
+    start_marathon(client)
     client.propose(CHECK)
     assert "could not be read" in client.hook("AfterTool", **client.last, tool_response={"llmContent": text}).to_agent
     assert not closes_the_batch(client)
