@@ -28,6 +28,12 @@ def hooks_of(engine, can_ask=True, **options):
     return fire
 
 
+def in_a_batch(world):
+    agent = world.agent("s").marathon(1)
+    agent.write("src/step1.py")
+    return agent
+
+
 def closes(agent):
     return agent.act("marathon_batch_done", done="B1", evidence="e", artifacts=["src"]).allowed
 
@@ -46,7 +52,7 @@ def test_a_declared_tool_is_held_in_an_ordinary_session(world, tool, declared, c
 
 @pytest.mark.parametrize(("text", "passes"), [("Exit code: 0", True), ("Exit code: 1", False), ("1 failed", False)])
 def test_the_status_of_an_applications_own_shell_is_read(world, text, passes):
-    agent, fire = world.agent("s").marathon(1), hooks_of(world.engine, tools={"mcp__app__sh": Shell()})
+    agent, fire = in_a_batch(world), hooks_of(world.engine, tools={"mcp__app__sh": Shell()})
     call = {"tool_name": "mcp__app__sh", "tool_input": {"command": "make"}}
     fire("PreToolUse", **call)
     fire("PostToolUse", **call, tool_response=[{"type": "text", "text": text}])
@@ -55,7 +61,7 @@ def test_the_status_of_an_applications_own_shell_is_read(world, text, passes):
 
 @pytest.mark.parametrize("status", [0, 2])
 def test_a_background_commands_status_comes_with_its_notice(world, status):
-    agent, fire = world.agent("s").marathon(1), hooks_of(world.engine)
+    agent, fire = in_a_batch(world), hooks_of(world.engine)
     call = {"tool_name": "Bash", "tool_input": {"command": "make"}}
     fire("PreToolUse", **call)
     fire("PostToolUse", **call, tool_response={"stdout": "", "backgroundTaskId": "b1"})
