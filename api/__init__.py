@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from batonpass.engine.errors import BatonpassError, InputError, StoreError
-    from batonpass.engine.verdicts import Decision, Finding, Verdict
+    from batonpass.engine.verdicts import Decision, Finding, OpenQuestion, Verdict
     from batonpass.runtime.core import ActionSchema, Engine, Launch
     from batonpass.runtime.session import Session
     from batonpass.runtime.tools import Tool
@@ -19,6 +19,7 @@ __all__ = [
     "Finding",
     "InputError",
     "Launch",
+    "OpenQuestion",
     "Session",
     "StoreError",
     "Tool",
@@ -28,7 +29,7 @@ __all__ = [
 # Each name is imported when it is first used, so that `batonpass --help` and the hooks load no engine.
 _HOMES = {
     "engine.errors": ("BatonpassError", "InputError", "StoreError"),
-    "engine.verdicts": ("Decision", "Finding", "Verdict"),
+    "engine.verdicts": ("Decision", "Finding", "OpenQuestion", "Verdict"),
     "runtime.tools": ("Tool",),
     "runtime.core": ("ActionSchema", "Engine", "Launch"),
     "runtime.session": ("Session",),

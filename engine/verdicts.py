@@ -44,6 +44,14 @@ class Finding:
 
 
 @frozen
+class OpenQuestion:
+    """It waits for a human. An `answer` with its id settles it."""
+
+    id: str
+    text: str
+
+
+@frozen
 class Decision:
     verdict: Verdict = Verdict.ALLOW
     findings: tuple[Finding, ...] = ()
@@ -51,6 +59,7 @@ class Decision:
     to_user: str = ""
     states: Mapping[str, str] = field(factory=dict)
     result: Mapping[str, Any] = field(factory=dict)
+    question: OpenQuestion | None = None  # The one that `to_user` puts, or puts again.
 
     @property
     def allowed(self) -> bool:
@@ -65,6 +74,7 @@ class Decision:
             "to_user": self.to_user,
             "states": dict(self.states),
             "result": dict(self.result),
+            "question": self.question and converter.unstructure(self.question),
         }
 
 
@@ -77,6 +87,7 @@ def merged(first: Decision, later: Decision) -> Decision:
         "\n".join(filter(None, (first.to_user, later.to_user))),
         later.states or first.states,
         {**first.result, **later.result},
+        later.question or first.question,
     )
 
 

@@ -49,8 +49,7 @@ def plan_card(contract: Contract, when_context_ends: str, language: str) -> str:
     lines = [markers.CARD_START[language]]
     lines += (_field(CARD_LABELS[name], value, language) for name, value in values.items())
     lines += [_field(CARD_LABELS["batches"], "", language), *_batch_lines(contract, 0, language)]
-    limits = [_LIMITS[name].of(calls=n)[language] for name, n in asdict(contract.limits).items() if n is not None]
-    if limits:
+    if limits := _limits(contract, language):
         lines.append(_field(CARD_LABELS["limits"], _SEMICOLON[language].join(limits), language))
     if when_context_ends:
         lines.append(_field(CARD_LABELS["context"], _shown(when_context_ends), language))
@@ -65,6 +64,40 @@ def plan_card(contract: Contract, when_context_ends: str, language: str) -> str:
     )
     lines.append(_field(CARD_LABELS["high_risk"], _list(contract.high_risk, _SEMICOLON, language), language))
     return "\n".join([*lines, closing[language], markers.CARD_END[language]])
+
+
+def changes(old: Contract, new: Contract, language: str) -> str:
+    """What a new card adds to the confirmed one, and what it takes away."""
+
+    def items(contract: Contract) -> dict[str, list[str]]:
+        return {
+            "goal": [_shown(contract.goal)],
+            "scope": list(map(_shown, contract.scope)),
+            "constraints": [_constraint(constraint, language) for constraint in contract.constraints],
+            "acceptance": [_acceptance(item, language) for item in contract.acceptance],
+            "priority": [markers.PRIORITIES[contract.priority][language]],
+            "stop_condition": [_shown(contract.stop_condition)],
+            "batches": [_batch(batch, language) for batch in contract.batches],
+            "limits": _limits(contract, language),
+            "high_risk": list(map(_shown, contract.high_risk)),
+        }
+
+    before, after, lines = items(old), items(new), []
+    for name, label in (CARD_LABELS | {"batches": Text("Batch", "批次")}).items():
+        for sign, these, those in (("+", after, before), ("-", before, after)):
+            lines += (
+                f"{sign} {_field(label, item, language)}" for item in these.get(name, ()) if item not in those[name]
+            )
+    if not lines and before != after:
+        lines.append(Text("only the order", "只调整了顺序")[language])
+    return "\n".join(
+        [
+            _field(
+                Text("Changed since you confirmed", "相比已确认方案的改动"), "" if lines else NONE[language], language
+            ),
+            *lines,
+        ]
+    )
 
 
 def resume_card(archive: Archive, path: str, language: str) -> str:
@@ -270,6 +303,10 @@ def _terms(contract: Contract, language: str) -> dict[str, str]:
         "constraints": listed(_constraint(constraint, language) for constraint in contract.constraints),
         "acceptance": listed(_acceptance(item, language) for item in contract.acceptance),
     }
+
+
+def _limits(contract: Contract, language: str) -> list[str]:
+    return [_LIMITS[name].of(calls=n)[language] for name, n in asdict(contract.limits).items() if n is not None]
 
 
 def _constraint(constraint: Constraint, language: str) -> str:

@@ -52,6 +52,14 @@ class UserMessage:
 
 
 @frozen
+class Answer:
+    """A human answered one question, as by a button. It settles that one, if it still waits, and no other."""
+
+    question: str = about("The `id` in the `question` of the decision that asked.")
+    approve: bool
+
+
+@frozen
 class AgentMessage:
     """The agent said something."""
 
@@ -188,6 +196,7 @@ class Unlock:
 IN_SESSION: dict[str, type] = {
     "session_start": SessionStart,
     "user_message": UserMessage,
+    "answer": Answer,
     "agent_message": AgentMessage,
     "tool_call": ToolCall,
     "tool_result": ToolResult,

@@ -211,7 +211,7 @@ class Interrupted(Signal):
 
 
 class GaveUp(Signal):
-    """A stop was let through only because of the stop cap."""
+    """A stop was let through although work is left: by the stop cap, or since the user had just spoken."""
 
 
 class SetAside(Signal):

@@ -9,7 +9,7 @@ from batonpass.engine.facts import Fact, Facts
 from batonpass.engine.records import Records
 from batonpass.engine.text import spoken
 from batonpass.engine.turn import RawFinding
-from batonpass.engine.verdicts import Decision, Finding, Verdict
+from batonpass.engine.verdicts import Decision, Finding, OpenQuestion, Verdict
 from batonpass.machines.rulebook import Rulebook
 from batonpass.machines.session.intake import receive
 from batonpass.machines.turn import Turn
@@ -33,7 +33,9 @@ def decide(book: Rulebook, records: Records, envelope: Envelope, facts: Mapping[
         "\n".join(dict.fromkeys(spoken(text, language) for text in texts if text))
         for texts in (turn.to_agent, turn.to_user)
     )
-    return Ruling(Decision(verdict, findings, to_agent, to_user, states, turn.result), turn)
+    asked = turn.session.question
+    question = OpenQuestion(asked.id, asked.text) if asked and asked.id == turn.asked else None
+    return Ruling(Decision(verdict, findings, to_agent, to_user, states, turn.result, question), turn)
 
 
 def _finding(report: RawFinding, language: str) -> Finding:

@@ -29,6 +29,14 @@ class UserMessage(Event):
 
 
 @frozen
+class Answer(Event):
+    """The machines hear it as a `UserMessage` that has no text."""
+
+    question: str
+    approve: bool
+
+
+@frozen
 class HostMessage(Event):
     pass
 

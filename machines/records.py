@@ -1,5 +1,6 @@
 """The records that all machines share: the workspace's, a session's and a line's."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from functools import lru_cache
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from attrs import evolve, frozen
 
 from batonpass.engine.records import key
-from batonpass.engine.text import Text
+from batonpass.engine.text import Text, digest
 from batonpass.formats.wire import Power
 from batonpass.machines.events import Call, UserMessage
 
@@ -46,13 +47,18 @@ YES_OR_NO = (About.CARD, About.HALT, About.APPROVAL)
 
 @frozen
 class Question:
-    """The last one shown: the only one that a reply can answer."""
-
     about: About
     text: str
     key: str = ""  # What an approval lets through.
     call: Call | None = None
     options: tuple[str, ...] = ()
+    id: str = ""
+    subject: str = ""  # A few words for it, where there is no call.
+
+    @staticmethod
+    def upgrade(stored: dict[str, Any]) -> dict[str, Any]:
+        """Formats 1 and 2 gave it no id."""
+        return {"id": digest(stored["text"])} | stored
 
 
 class DialogueState(StrEnum):
@@ -65,13 +71,23 @@ class DialogueState(StrEnum):
 @frozen
 class Dialogue:
     state: DialogueState = DialogueState.QUIET
-    question: Question | None = None
+    question: Question | None = None  # The last one shown. A typed reply is to this one, unless it says otherwise.
     approved: tuple[str, ...] = ()  # The keys of the calls and actions that may each pass once.
+    earlier: tuple[Question, ...] = ()  # They wait too.
+
+    @property
+    def waiting(self) -> tuple[Question, ...]:
+        return (*self.earlier, self.question) if self.question else ()
+
+    def with_waiting(self, questions: Iterable[Question]) -> "Dialogue":
+        waiting = tuple(questions)
+        return evolve(self, earlier=waiting[:-1], question=waiting[-1] if waiting else None)
 
 
 class StoppingState(StrEnum):
     WORKING = "working"
     RELEASED = "released"  # It waits for the user, or a rule above "keep going" has ended its work.
+    SPOKEN_TO = "spoken_to"  # The user has broken into a marathon, and the agent has changed nothing since.
     HALTED = "halted"  # By the user.
 
 
@@ -101,6 +117,7 @@ class Replied(Input):
     """A human's message, before the protocols hear it."""
 
     message: UserMessage
+    to: tuple[Question, ...] = ()
 
 
 @frozen

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from attrs import evolve
 
+from batonpass.analysis.paths import is_client_note
 from batonpass.analysis.secrets import mask_secrets
 from batonpass.engine import turn as engine
 from batonpass.engine.effects import Notify
@@ -56,6 +57,7 @@ class Turn(engine.Turn):
         self.subagent = envelope.agent
         self.session = self.session_named(envelope.session)
         self.answering: About | None = None  # The question that this message replies to.
+        self.asked = ""  # The id of the question that this decision shows.
         self.approved = False  # This call or action passes by the user's approval.
 
     def settings(self, kind: type[T]) -> T:
@@ -136,9 +138,9 @@ class Turn(engine.Turn):
         self.inform(BackToWork())
 
     def changed_paths(self, call: Call) -> list[str]:
-        """What a call writes, the system's temp folder aside."""
+        """What a call writes, aside from the system's temp folder and the client's own plans and memory."""
         paths = dict.fromkeys((*call.command.writes, *call.command.bulk))
-        return [path for path in paths if not self.place.is_temp(path)]
+        return [path for path in paths if not (self.place.is_temp(path) or is_client_note(path, self.place))]
 
     # The line
 
@@ -183,11 +185,21 @@ class Turn(engine.Turn):
         return True
 
     def ask(
-        self, about: About, text: Text | str, *, key: str = "", call: Call | None = None, options: tuple[str, ...] = ()
+        self,
+        about: About,
+        text: Text | str,
+        *,
+        key: str = "",
+        call: Call | None = None,
+        options: tuple[str, ...] = (),
+        subject: str = "",
     ) -> None:
-        """Put a question to the user. It replaces any earlier one."""
-        self.inform(Ask(Question(about, spoken(text, self.language), key, call, options)))
+        """Put a question to the user. One that is waiting already keeps its id."""
+        words, waiting = spoken(text, self.language), self.session.dialogue.waiting
+        same = (each.id for each in waiting if (each.about, each.key, each.text) == (about, key, words))
+        self.asked = next(same, digest(self.session.id, str(self.step), str(self.now), key, words))
         self.notify(text)
+        self.inform(Ask(Question(about, words, key, call, options, self.asked, subject)))
 
     def withdraw_question(self) -> None:
         self.inform(QuestionWithdrawn())

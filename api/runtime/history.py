@@ -22,6 +22,7 @@ from batonpass.runtime.policies import protocols_of
 
 _TYPES = {
     events.SessionStart: "session_start",
+    events.Answer: "answer",
     events.UserMessage: "user_message",
     events.HostMessage: "user_message",
     events.BatonPrompt: "user_message",
@@ -70,6 +71,8 @@ def summary_of(event: Event | Foreign) -> str:
             return "ok" if event.ok else f"failed: {mask_data(event.signature.summary) if event.signature else ''}"
         case events.UserMessage() | events.AgentMessage():
             return excerpt(event.text, 200)
+        case events.Answer():
+            return f"{'approved' if event.approve else 'declined'} {event.question}"
         case events.Action() | events.BadAction():
             return event.name
         case events.BatonPrompt():

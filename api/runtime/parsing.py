@@ -81,6 +81,8 @@ def _event(
             return events.Usage(tokens, window or None)
         case wire.UserMessage(text, origin):
             return events.HostMessage() if common.agent else _user_message(clip(text, READ_CHARS), origin, book)
+        case wire.Answer(question, approve):
+            return events.HostMessage() if common.agent else events.Answer(_checked_id(question, "question"), approve)
         case wire.Action(name, arguments):
             return _action(name, arguments, book)
         case wire.Stop(text, interrupted, background):

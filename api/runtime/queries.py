@@ -9,7 +9,7 @@ from batonpass.engine.pipeline import Decided
 from batonpass.engine.records import Records, key
 from batonpass.engine.store import Alarm, Entry, Scope, Store
 from batonpass.engine.text import Text
-from batonpass.engine.verdicts import Decision
+from batonpass.engine.verdicts import Decision, OpenQuestion
 from batonpass.formats.wire import Power
 from batonpass.machines import events
 from batonpass.machines.coupling import HandoffState
@@ -31,7 +31,8 @@ class SessionInfo:
     line: str
     lost_line: str  # The one that another session took from it.
     consent: bool | None
-    question: str  # Waits for the user's answer.
+    question: str  # The latest that waits for the user's answer.
+    questions: tuple[OpenQuestion, ...] = ()  # All that wait, the latest last.
 
 
 @frozen
@@ -108,6 +109,7 @@ class StoreQueries:
             lost_line=found.lost,
             consent=found.consent,
             question=found.question.text if found.question else "",
+            questions=tuple(OpenQuestion(each.id, each.text) for each in found.dialogue.waiting),
         )
 
     def open_question(self, session: str) -> str:

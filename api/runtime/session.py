@@ -77,6 +77,11 @@ class Session(Generic[D]):
         return self._event("user_message", fields, text=text, origin=origin)
 
     @strict(*_COMMON)
+    def answer(self, question: str, approve: bool, **fields: Any) -> D:
+        """A human answered the question with this id, which a decision's `question` gave."""
+        return self._event("answer", fields, question=question, approve=approve)
+
+    @strict(*_COMMON)
     def say(self, text: str, **fields: Any) -> D:
         """The agent said this."""
         return self._event("agent_message", fields, text=text)

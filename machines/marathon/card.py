@@ -11,14 +11,16 @@ from batonpass.engine.records import key
 from batonpass.engine.text import Text, joined, listed
 from batonpass.formats import cards
 from batonpass.formats.contract import Contract
+from batonpass.formats.quoting import printable
 from batonpass.machines import coupling
+from batonpass.machines.events import UserMessage
 from batonpass.machines.facts import locate, missing
 from batonpass.machines.marathon import messages
 from batonpass.machines.marathon.actions import Plan
 from batonpass.machines.marathon.planning import terms_heard
 from batonpass.machines.marathon.state import NO_ARCHIVE, Marathon, MarathonSettings
 from batonpass.machines.records import About
-from batonpass.machines.session import lines
+from batonpass.machines.session import lines, remarks
 from batonpass.machines.turn import Turn
 
 _EVERYWHERE = re.compile(r"整个|全部|所有|根目录|whole|entire|every|anywhere|root", re.IGNORECASE)
@@ -72,6 +74,18 @@ def _loosened_terms(marathon: Marathon, plan: Plan, turn: Turn) -> list[Text]:
     return faults
 
 
+def lacks_new_terms(marathon: Marathon, message: UserMessage, turn: Turn) -> bool:
+    """The user has labelled a scope, a constraint or an acceptance test that the card does not have."""
+    intent, contract = message.intent, marathon.contract
+    accepted = [text for item in contract.acceptance for text in (item.text, item.command)]
+    return (
+        not all(_kept(item, [each.text for each in contract.constraints]) for item in intent.constraints)
+        or not all(_kept(item, accepted) for item in intent.acceptance)
+        or not all(turn.place.within(marathon.scope, turn.place.locate(path)) for path in intent.scope_added)
+        or bool(intent.scope and set(map(turn.place.locate, intent.scope)) != set(marathon.scope))
+    )
+
+
 def _mentions(remarks: str, path: str) -> bool:
     # Every sentence has a full stop, so "." is no mention of the whole workspace.
     return contains_words(fold(remarks), fold(path)) if path != "." else bool(_EVERYWHERE.search(remarks))
@@ -94,7 +108,7 @@ def _beyond_terms(marathon: Marathon, plan: Plan, turn: Turn) -> list[str]:
 
 def _line_of(plan: Plan, turn: Turn) -> str:
     own = turn.line
-    return plan.line or (own.name if own and not own.finished else lines.name_from(plan.goal))
+    return plan.line or (own.name if own and not own.finished else lines.free_name(plan.goal, turn))
 
 
 def _unrequested(marathon: Marathon, turn: Turn) -> Marathon:
@@ -124,19 +138,30 @@ def draw_card(marathon: Marathon, plan: Plan, turn: Turn) -> Marathon:
         constraints_given=bool(terms.constraints),
     )
     line = _line_of(plan, turn)
+    said = turn.records.scan(remarks.prefix(turn.session.line), remarks.Remark) if earlier.line else []
     if turn.session.line not in ("", line):
         turn.records.delete(key("marathon", turn.session.line))
     lines.join(turn, line)
+    if earlier.line != line:
+        remarks.replace(turn, [remark for _, remark in said])
     gone = missing(turn, earlier.artifacts)
     artifacts = tuple(path for path in earlier.artifacts if path not in gone)
     archive = evolve(earlier, contract=located(contract, turn), line=line, artifacts=artifacts)
     turn.withdraw_question()
-    return evolve(marathon, archive=archive, confirmed=False, approved_risks=())
+    agreed = marathon.agreed or (earlier.contract if marathon.path else None)
+    return evolve(marathon, archive=archive, confirmed=False, approved_risks=(), agreed=agreed)
 
 
 def located(contract: Contract, turn: Turn) -> Contract:
     constraints = tuple(evolve(item, paths=locate(turn, item.paths)) for item in contract.constraints)
     return evolve(contract, scope=locate(turn, contract.scope), constraints=constraints)
+
+
+def tell_late_changes(marathon: Marathon, _: object, turn: Turn) -> None:
+    """The card is out already."""
+    paths = marathon.changed_in_planning
+    if paths and turn.session.question and turn.first_time("changed in planning", *paths):
+        turn.tell_user(messages.CHANGED_IN_PLANNING.of(paths=listed(map(printable, paths))))
 
 
 def nothing_asked(_: Marathon, __: object, turn: Turn) -> bool:
@@ -157,4 +182,8 @@ def _card(marathon: Marathon, turn: Turn) -> Text:
     outlook = messages.THEN_BATON if turn.consents else messages.THEN_GO_ON if needs_consent else messages.THEN_SHEET
     card = cards.plan_card(marathon.contract, outlook[turn.language], turn.language)
     finished = messages.ALREADY_FINISHED.of(batches=listed(f"B{n}" for n in range(1, marathon.number)))
-    return joined([finished if marathon.archive.finished else "", card])
+    changes = cards.changes(marathon.agreed, marathon.contract, turn.language) if marathon.agreed else ""
+    touched = messages.CHANGED_IN_PLANNING.of(paths=listed(map(printable, marathon.changed_in_planning)))
+    return joined(
+        [changes, finished if marathon.archive.finished else "", touched if marathon.changed_in_planning else "", card]
+    )

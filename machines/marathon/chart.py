@@ -42,6 +42,7 @@ from batonpass.machines.marathon import (
     messages,
     planning,
     pressure,
+    probing,
     resuming,
 )
 from batonpass.machines.marathon.actions import BatchDone, Finish, Plan
@@ -104,6 +105,8 @@ CHART: Chart[Marathon] = Chart(
     gate("marathon.explore-limit", EXPLORING, Call, denies=planning.explored_enough),
     gate("marathon.unconfirmed", (*DRAFTING, *HELD), Call, denies=planning.changes_too_early),
     gate("marathon.unconfirmed", (*DRAFTING, *HELD), Call, asks=planning.might_change, saying=messages.MIGHT_CHANGE),
+    row(DRAFTING, Call, when=probing.is_free, then=probing.look_before),
+    row(DRAFTING, Ran, when=probing.was_free, then=(probing.look_after, card.tell_late_changes)),
     gate("marathon.card", ANY, Plan, denies=card.impossible_card, always=True),
     gate("marathon.card", ANY, Plan, denies=card.faulty_card),
     row(OVER, Plan, then=card.draw_first_card, to=SHOW_CARD, label="plan card", minor=True),
@@ -122,6 +125,7 @@ CHART: Chart[Marathon] = Chart(
     gate("marathon.constraint", (*WORKING, *HELD), Call, denies=bounds.breaks_constraint),
     gate("marathon.scope", WORKING, Call, asks=bounds.leaves_scope),
     gate("marathon.batch-limit", WORKING, Call, denies=batches.allowance_spent),
+    row((*WORKING, *HELD), UserMessage, to=EXPLORING, when=card.lacks_new_terms, then=planning.reopen, label="new terms", minor=True),
     row(ASKING, UserMessage, when=halting.answers_with_approval, then=(bounds.approve_risks, halting.grant_allowance), to=GO_ON, label="the user answers"),
     row(STARTED, UserMessage, when=bounds.approves_risks, then=bounds.approve_risks),
     row(WORKING, Approved, then=bounds.widen_scope),
@@ -160,12 +164,13 @@ CHART: Chart[Marathon] = Chart(
     row(STARTED, UserMessage, to=STOPPED, when=ending.terminates, then=TERMINATE, because="marathon.terminate", label="terminate"),
     row(STOPPED, RolledBack, then=ending.report_rollback),
     row((*WORKING, *HELD), Interrupted, to=PAUSED, then=PAUSE, because="marathon.pause", label="pause"),
-    row(WORKING, GaveUp, to=PAUSED, then=PAUSE, label="stop cap", minor=True),
+    row(WORKING, GaveUp, to=PAUSED, then=PAUSE, label="stop let through", minor=True),
     row(WORKING, Refused, to=PAUSED, when=halting.lost_its_lease, then=WAIT_FOR_LEASE, label="lease lost", minor=True),
     row(WORKING, AskUser, to=ASKING, then=CHECKPOINT),
     row(ASKING, UserMessage, when=halting.answers, then=halting.grant_allowance, to=GO_ON, label="the user answers"),
     row(STANDING, UserMessage, when=halting.continues, to=GO_ON, label="continue"),
     row(WAITING, UserMessage, when=planning.triggers_another, then=planning.begin_afresh, because="marathon.trigger"),
+    row(PAUSED, UserMessage, when=halting.leaves_it_paused, then=(planning.note_terms, halting.say_it_is_paused)),
     row(ACTIVE, UserMessage, then=planning.note_terms),
     row(ACTIVE, SetAside, to=PAUSED, when=halting.was_started, then=(CHECKPOINT, halting.shelve), minor=True),
     row(DRAFTING, SetAside, to=IDLE, then=halting.discard, minor=True),
@@ -195,7 +200,11 @@ CHART: Chart[Marathon] = Chart(
 RULES = (
     Rule("marathon.trigger", "A trigger phrase, used as an instruction, starts a marathon.", binding=True),
     Rule("marathon.explore-limit", "Only so many calls may come before the card."),
-    Rule("marathon.unconfirmed", "Before the confirmation and in a pause, changes are denied and runs ask.", USER),
+    Rule(
+        "marathon.unconfirmed",
+        "Before the confirmation and in a pause, changes are denied and unknown programs ask.",
+        USER,
+    ),
     Rule(
         "marathon.card",
         "A card has all its fields, 1 to 8 batches and commands that can fail, and keeps what the user laid down.",

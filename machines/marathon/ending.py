@@ -12,7 +12,7 @@ from batonpass.machines.marathon import constraints, messages, review, rollback,
 from batonpass.machines.marathon.actions import Finish
 from batonpass.machines.marathon.evidence import passes_of
 from batonpass.machines.marathon.state import Marathon, Seen
-from batonpass.machines.session import lines
+from batonpass.machines.session import lines, remarks
 from batonpass.machines.turn import Turn
 
 
@@ -75,6 +75,7 @@ def sum_up(marathon: Marathon, finish: Finish, turn: Turn) -> Marathon:
     turn.publish(marathon.path, None, read_back=marathon.read_back)
     turn.made_progress()
     touched.forget(turn)
+    remarks.replace(turn, [])
     _end(marathon, turn)
     return Marathon(marathon.state)
 

@@ -56,7 +56,7 @@ def note_result(marathon: Marathon, ran: Ran, turn: Turn) -> Marathon:
         if seen.fresh and run.outcome is not Outcome.UNKNOWN:
             now = survey.digests(marathon, turn)
             seen = evolve(seen, code=now.code, scope=now.files, repeatable=_repeatable(ran, turn))
-        evidence = evolve(evidence, seen=_with(evidence.seen, seen))
+        evidence = evolve(evidence, seen=with_run(evidence.seen, seen))
     return marathon if evidence == marathon.evidence else evolve(marathon, evidence=evidence)
 
 
@@ -144,7 +144,7 @@ def _repeatable(ran: Ran, turn: Turn) -> str:
     return next((text for text in spellings if commands.is_exactly(call, text, turn.place)), "")
 
 
-def _with(known: tuple[Seen, ...], new: Seen) -> tuple[Seen, ...]:
+def with_run(known: tuple[Seen, ...], new: Seen) -> tuple[Seen, ...]:
     run = new.run
     kept = [old for old in known if not _replaces(run, old)]
     before = next((old for old in known if old.run.check == run.check and not old.run.doubt), Seen(run))

@@ -21,6 +21,17 @@ def pause(_: Marathon, __: object, turn: Turn) -> None:
     turn.let_stop()
 
 
+def leaves_it_paused(_: Marathon, message: UserMessage, turn: Turn) -> bool:
+    """Of a message that no other rule answers."""
+    return turn.answering is None and message.intent.control is None and not message.intent.stop_word
+
+
+def say_it_is_paused(_: Marathon, __: UserMessage, turn: Turn) -> None:
+    turn.tell_user(messages.STILL_PAUSED)
+    turn.tell_agent(messages.IS_PAUSED)
+    turn.let_stop()
+
+
 def answers(_: Marathon, message: UserMessage, turn: Turn) -> bool:
     other_business = message.intent.control is Control.RESUME_LINE or turn.answering is About.APPROVAL
     return not (turn.session.told_to_stop or other_business)

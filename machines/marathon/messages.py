@@ -17,6 +17,9 @@ EXPLORE = Text(
     "then call marathon_plan.",
     "正在规划长跑。不要做任何修改。最多用 {calls} 次调用了解情况，然后调用 marathon_plan。",
 )
+MAY_CHECK = Text(
+    "You may run tests, type checks and linters that write nothing.", "可以运行不写文件的测试、类型检查和静态检查。"
+)
 EXPLORED_ENOUGH = Text(
     "The {calls} calls for exploring are used up. Next: call marathon_plan with what you know.",
     "探索用的 {calls} 次调用已用完。下一步：按已知情况调用 marathon_plan。",
@@ -48,6 +51,26 @@ ADJUST = Text(
     "The user did not confirm the card. Change nothing. Find out what they want, then call marathon_plan again.",
     "用户没有确认方案卡。不要做任何修改。弄清用户的要求后，重新调用 marathon_plan。",
 )
+NEW_CARD_COMING = Text(
+    "That was not taken as a yes. The agent will show a new plan; say “yes” to that one to start.",
+    "这条回复没有当作确认。AI 会给出新的方案；到时说“确认”即可开始。",
+)
+SAY_WHAT_TO_CHANGE = Text(
+    "The plan is not confirmed. Say what to change, or say “cancel”.", "方案没有确认。请说要改什么，或说“取消”。"
+)
+NEW_TERMS = Text(
+    "The user has set new terms. Change nothing until they are on a confirmed card: call marathon_plan again, with "
+    "their own words and the batches that are left.",
+    "用户提出了新的要求。在它们写进方案卡并得到确认之前，不要做任何修改：请重新调用 marathon_plan，写上用户的原话和剩余批次。",
+)
+NEW_TERMS_NEED_A_CARD = Text(
+    "That changes the plan. The agent will show you the changes, and goes on when you say “yes”.",
+    "这会改变方案。AI 会把改动给你看，你说“确认”后继续。",
+)
+CHANGED_IN_PLANNING = Text(
+    "Checks that ran during planning changed these files: {paths}", "规划期间运行的校验改动了这些文件：{paths}"
+)
+STILL_PAUSED = Text("The work is still paused. Say “continue” to go on.", "工作仍处于暂停状态。说“继续”即可接着做。")
 CALLED_OFF = Text("The marathon is called off.", "长跑已取消。")
 ALREADY_FINISHED = Text("Already finished, and not run again: {batches}", "已完成、不会重做：{batches}")
 THEN_BATON = Text("the work is saved, and a new session goes on with it by itself", "保存进度，并自动在新会话里继续")

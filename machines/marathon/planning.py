@@ -5,13 +5,15 @@ import re
 from attrs import evolve
 
 from batonpass.analysis.intent import Control, Intent, Reply, read_message
+from batonpass.analysis.paths import is_client_note
+from batonpass.analysis.shell.model import CallClass
 from batonpass.engine.records import key
 from batonpass.engine.text import Text, clip
 from batonpass.formats import cards
 from batonpass.machines import coupling
 from batonpass.machines.coupling import MARATHON_RECORDS, ChangeWork, LeftOut, MarathonState, Requested
 from batonpass.machines.events import Call, UserMessage
-from batonpass.machines.marathon import messages, touched
+from batonpass.machines.marathon import messages, probing, touched
 from batonpass.machines.marathon.state import NO_ARCHIVE, Evidence, History, Marathon, MarathonSettings, Terms
 from batonpass.machines.records import About
 from batonpass.machines.session import lines
@@ -86,14 +88,23 @@ def plan_anew(marathon: Marathon, left_out: LeftOut, turn: Turn) -> Marathon:
 
 
 def explore(marathon: Marathon, _: object, turn: Turn) -> Marathon:
-    turn.tell_agent(messages.EXPLORE.of(calls=turn.settings(MarathonSettings).explore_calls))
+    settings = turn.settings(MarathonSettings)
+    turn.tell_agent(
+        messages.EXPLORE.of(calls=settings.explore_calls), messages.MAY_CHECK if settings.explore_checks else ""
+    )
     return evolve(marathon, confirmed=False, calls_before=turn.context.calls)
 
 
 def reopen(marathon: Marathon, message: UserMessage, turn: Turn) -> Marathon:
     if marathon.path:
         turn.tell_agent(cards.mini_compact(marathon.archive, marathon.path, turn.language))
-    turn.tell_agent(messages.ADJUST)
+    if turn.answering is About.CARD:
+        turn.tell_agent(messages.ADJUST)
+        turn.tell_user(messages.SAY_WHAT_TO_CHANGE if message.intent.bare else messages.NEW_CARD_COMING)
+    else:
+        turn.withdraw_question()
+        turn.tell_agent(messages.NEW_TERMS)
+        turn.tell_user(messages.NEW_TERMS_NEED_A_CARD)
     return explore(note_terms(marathon, message, turn), message, turn)
 
 
@@ -126,7 +137,7 @@ def _amended(terms: Terms, intent: Intent, remark: str) -> Terms:
 
 def confirm(marathon: Marathon, _: object, turn: Turn) -> Marathon:
     turn.durable = True
-    return evolve(marathon, confirmed=True, calls_before=turn.context.calls)
+    return evolve(marathon, confirmed=True, calls_before=turn.context.calls, agreed=None, changed_in_planning=())
 
 
 # Calls before the confirmation
@@ -146,8 +157,15 @@ def changes_too_early(marathon: Marathon, call: Call, turn: Turn) -> Text | None
     }
     if coupling.taking_over(turn):
         reasons[MarathonState.RESUMING] = messages.NOT_TAKEN_OVER
-    return reasons.get(marathon.state, messages.NOT_CONFIRMED) if call.changes else None
+    refused = call.changes and not (_only_takes_notes(call, turn) or probing.is_free(marathon, call, turn))
+    return reasons.get(marathon.state, messages.NOT_CONFIRMED) if refused else None
 
 
-def might_change(_: Marathon, call: Call, turn: Turn) -> bool:
-    return not (call.reads_only or call.changes or coupling.booting(turn))
+def might_change(marathon: Marathon, call: Call, turn: Turn) -> bool:
+    return not (call.reads_only or call.changes or coupling.booting(turn) or probing.is_free(marathon, call, turn))
+
+
+def _only_takes_notes(call: Call, turn: Turn) -> bool:
+    """In the client's own plan or memory files."""
+    plain = call.command.kind is CallClass.WRITE and not call.command.runs
+    return plain and bool(call.writes) and all(is_client_note(path, turn.place) for path in call.writes)

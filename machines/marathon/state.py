@@ -20,6 +20,7 @@ class Pressure(StrEnum):
 @frozen
 class MarathonSettings(SharedMarathonSettings):
     explore_calls: int = limit(15, "Calls allowed before the card.")
+    explore_checks: bool = setting(True, "Tests, type checks and linters run unasked before the confirmation.")
     max_batches: int = limit(8, "Batches on one card.")
     calls_per_batch: int = limit(60, "Calls allowed in one batch.")
     checkpoint_calls: int = limit(10, "Calls between checkpoints.")
@@ -35,6 +36,7 @@ PROFILES: dict[str, dict[str, Any]] = {
     "original": {
         "marathon": {
             "explore_calls": 3,
+            "explore_checks": False,
             "calls_per_batch": 25,
             "pressure": "calls",
             "mini_compact_calls": 20,
@@ -120,6 +122,8 @@ class Marathon:
     evidence: Evidence = Evidence()
     batch_began: Digests | None = None  # None for the first batch.
     history: History = History()
+    agreed: Contract | None = None  # What the user last confirmed, while a new card waits.
+    changed_in_planning: tuple[str, ...] = ()  # By the checks that ran then.
     approved_risks: tuple[str, ...] = ()
     batch_head: str = ""  # The commit at which the present batch began.
     began: float = 0  # When it first ran here, by the clock that dates the files.

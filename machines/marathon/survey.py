@@ -56,14 +56,17 @@ class Differences(Fact[dict[str, str]]):
     line: str
 
     def fetch(self, context: EffectContext) -> dict[str, str] | None:
-        survey = context.read(lambda records: listing(records, self.line))
-        if survey is None or (then := survey.files) is None:
-            return None
-        now = context.workspace.changes(survey.commit, then)
-        if now is None:
-            return None
-        paths = sorted(path for path in then.keys() | now.keys() if then.get(path) != now.get(path))
-        return {path: now[path].partition(" ")[0] if path in now else "as committed" for path in paths}
+        return differences(context, context.read(lambda records: listing(records, self.line)))
+
+
+def differences(context: EffectContext, survey: Survey | None) -> dict[str, str] | None:
+    if survey is None or (then := survey.files) is None:
+        return None
+    now = context.workspace.changes(survey.commit, then)
+    if now is None:
+        return None
+    paths = sorted(path for path in then.keys() | now.keys() if then.get(path) != now.get(path))
+    return {path: now[path].partition(" ")[0] if path in now else "as committed" for path in paths}
 
 
 def _key(line: str) -> str:

@@ -11,11 +11,11 @@ from batonpass.engine.machine import Lifetime, Machine, Protocol, RecordKind, st
 from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Rule
 from batonpass.machines import coupling
-from batonpass.machines.coupling import ChangeWork, Unanswered
+from batonpass.machines.coupling import ArchiveChosen, ChangeWork, ContextCleared, Taken, Unanswered
 from batonpass.machines.events import Call, Unlock
 from batonpass.machines.records import About, Dialogue, Stopping, own_key
 from batonpass.machines.rulebook import KEEP_GOING, RISK, USER
-from batonpass.machines.session import authors, dialogue, leases, lines, messages, stopping
+from batonpass.machines.session import authors, dialogue, leases, lines, messages, remarks, stopping
 from batonpass.machines.session.actions import AskUser, Status
 from batonpass.machines.session.status import describe, status_of
 from batonpass.machines.turn import Turn
@@ -98,6 +98,9 @@ CHART: Chart[Stateless] = Chart(
     row(OPEN, AskUser, then=put_question),
     row(OPEN, Status, then=show_status),
     row(OPEN, ChangeWork, then=change_work),
+    row(OPEN, ContextCleared, then=remarks.give),
+    row(OPEN, Taken, then=remarks.give),
+    row(OPEN, ArchiveChosen, then=remarks.give),
     row(OPEN, Unlock, then=end_leases),
     row(OPEN, Unwritten, then=show_unwritten),
     row(OPEN, Displaced, then=name_the_copy),
@@ -143,6 +146,7 @@ SESSION = Protocol(
             "of", Lifetime.SESSION, in_use=lambda records, session: records.keys(own_key(session, "lineless", ""))
         ),
         RecordKind("flight", Lifetime.SESSION),
+        RecordKind(remarks.RECORDS, Lifetime.WORKSPACE),
         RecordKind("written", Lifetime.WORKSPACE, expired=authors.expired),
     ),
 )

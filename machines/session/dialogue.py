@@ -1,17 +1,17 @@
-"""The dialogue with the user: the one question that is open, what a reply does to it, and the approvals it leaves."""
+"""The dialogue with the user: the questions that wait, what a reply does to them, and the approvals it leaves."""
 
 from attrs import evolve
 
 from batonpass.analysis.commands import agrees_to
 from batonpass.analysis.intent import Control, Intent, Reply, allows_once, fold, read_echo
 from batonpass.analysis.secrets import mask_secrets
-from batonpass.engine.chart import Chart, choice, row
-from batonpass.engine.text import joined
+from batonpass.engine.chart import Chart, Choice, choice, row
+from batonpass.engine.text import Text, clip, joined, listed
+from batonpass.formats.quoting import printable
 from batonpass.machines import coupling
 from batonpass.machines.coupling import Approved, Remind, SetAside
-from batonpass.machines.events import Call, UserMessage
+from batonpass.machines.events import Answer, Call, UserMessage
 from batonpass.machines.records import (
-    YES_OR_NO,
     About,
     ApprovalUsed,
     Ask,
@@ -23,14 +23,15 @@ from batonpass.machines.records import (
     Replied,
     own_key,
 )
-from batonpass.machines.session import lines, messages
+from batonpass.machines.session import lines, messages, remarks
 from batonpass.machines.session.verdicts import judge_and_move
 from batonpass.machines.turn import Turn
 
 MESSAGES_KEPT = 50
-APPROVALS_KEPT = 8
+APPROVALS_KEPT = QUESTIONS_KEPT = 8
 NOTICES_SHOWN = 10
 _CHOICES = {About.WHICH_MARATHON: Control.RESUME_MARATHON, About.WHICH_LINE: Control.RESUME_LINE}
+_LAPSING = (About.APPROVAL, *_CHOICES)
 
 
 QUIET, AWAITING_YES, PASSED_OVER, AWAITING_ANSWER = ANY = tuple(DialogueState)
@@ -38,41 +39,52 @@ UNSETTLED = (AWAITING_YES, PASSED_OVER)
 ASKING = (*UNSETTLED, AWAITING_ANSWER)
 
 
-def needs_yes_or_no(_: Dialogue, ask: Ask, __: Turn) -> bool:
-    return ask.question.about in YES_OR_NO
+def nothing_waits(dialogue: Dialogue, _: object, __: Turn) -> bool:
+    return dialogue.question is None
 
 
-def keep_question(dialogue: Dialogue, ask: Ask, _: Turn) -> Dialogue:
-    return evolve(dialogue, question=ask.question)
+def needs_yes_or_no(dialogue: Dialogue, _: object, __: Turn) -> bool:
+    return dialogue.question is not None and dialogue.question.about is not About.AGENT
 
 
-def drop_question(dialogue: Dialogue, _: object, __: Turn) -> Dialogue:
-    return evolve(dialogue, question=None)
+def keep_question(dialogue: Dialogue, ask: Ask, turn: Turn) -> Dialogue:
+    """Approvals wait side by side. Any other question replaces the last one that was no approval."""
+    new = ask.question
+    others = [old for old in dialogue.waiting if old.key != new.key][1 - QUESTIONS_KEPT :]
+    dialogue = dialogue.with_waiting([*others, new])
+    _name_the_others(dialogue, turn)
+    return dialogue
+
+
+def drop_questions(dialogue: Dialogue, _: object, __: Turn) -> Dialogue:
+    return dialogue.with_waiting(())
 
 
 def settles_nothing(_: Dialogue, replied: Replied, __: Turn) -> bool:
-    return replied.message.intent.reply is Reply.UNCLEAR and replied.message.intent.control is None
+    intent, about = replied.message.intent, replied.to[-1].about
+    if about in _CHOICES:
+        return intent.control is None and intent.reply is not Reply.STOP
+    return intent.reply is Reply.UNCLEAR and intent.control in (None, Control.CONTINUE)
 
 
-def approves(_: Dialogue, replied: Replied, turn: Turn) -> bool:
-    return turn.answering is About.APPROVAL and replied.message.intent.reply is Reply.CONFIRM
-
-
-def declines(_: Dialogue, replied: Replied, turn: Turn) -> bool:
-    return turn.answering is About.APPROVAL and replied.message.intent.control is not Control.APPROVE_RISKY
-
-
-def grant(dialogue: Dialogue, replied: Replied, turn: Turn) -> Dialogue:
-    assert dialogue.question is not None, "these states have a question"
-    call = dialogue.question.call
-    turn.tell_agent(messages.APPROVED.of(what=f" ({call.label})" if call else ""))
-    if call and not allows_once(replied.message.text):
-        turn.signal(Approved(call))
-    return evolve(dialogue, approved=(*dialogue.approved, dialogue.question.key)[-APPROVALS_KEPT:])
-
-
-def pass_on_the_no(_: Dialogue, __: Replied, turn: Turn) -> None:
-    turn.tell_agent(messages.DECLINED)
+def settle(dialogue: Dialogue, replied: Replied, turn: Turn) -> Dialogue:
+    message, intent = replied.message, replied.message.intent
+    halts = intent.stop_word or intent.control in (Control.PAUSE, Control.TERMINATE, Control.SET_ASIDE)
+    settled = dialogue.waiting if halts else replied.to
+    approvals = [question for question in settled if question.about is About.APPROVAL]
+    if intent.reply is Reply.CONFIRM:
+        if len(dialogue.waiting) > 1:
+            turn.tell_user(messages.YES_WAS_FOR.of(what=listed(map(_named, settled))))
+        for question in approvals:
+            turn.tell_agent(messages.APPROVED.of(what=f" ({question.call.label})" if question.call else ""))
+            if question.call and not allows_once(message.text):
+                turn.signal(Approved(question.call))
+        dialogue = evolve(dialogue, approved=(*dialogue.approved, *(each.key for each in approvals))[-APPROVALS_KEPT:])
+    elif approvals and intent.control is not Control.APPROVE_RISKY:
+        what = listed(map(_named, approvals))
+        turn.tell_user(messages.NOT_APPROVED.of(what=what))
+        turn.tell_agent(messages.DECLINED.of(what=what))
+    return dialogue.with_waiting(question for question in dialogue.waiting if question not in settled)
 
 
 def use_approval(dialogue: Dialogue, used: ApprovalUsed, _: Turn) -> Dialogue:
@@ -81,55 +93,106 @@ def use_approval(dialogue: Dialogue, used: ApprovalUsed, _: Turn) -> Dialogue:
 
 def agent_moves_on(dialogue: Dialogue, call: Call, turn: Turn) -> bool:
     """Both have then moved on, so a later "ok" is about something else."""
-    about_a_call = dialogue.question is not None and dialogue.question.about is About.APPROVAL
-    return about_a_call and not (call.reads_only or turn.subagent or coupling.booting(turn))
+    lapses = dialogue.question is not None and dialogue.question.about in _LAPSING
+    return lapses and not (call.reads_only or turn.subagent or coupling.booting(turn))
+
+
+def drop_lapsed(dialogue: Dialogue, _: Call, __: Turn) -> Dialogue:
+    return dialogue.with_waiting(question for question in dialogue.waiting if question.about not in _LAPSING)
 
 
 def host_approved_it(dialogue: Dialogue, call: Call, turn: Turn) -> bool:
     """The client asked in a dialog of its own, so all that arrives here is the call's result."""
-    return dialogue.question is not None and dialogue.question.key == call.key and turn.envelope.event is not call
+    return turn.envelope.event is not call and any(question.key == call.key for question in dialogue.waiting)
 
 
-def go_on(_: Dialogue, __: Call, turn: Turn) -> None:
-    turn.back_to_work()
-    turn.signal(Remind())
+def go_on(dialogue: Dialogue, call: Call, turn: Turn) -> Dialogue:
+    left = [question for question in dialogue.waiting if question.key != call.key]
+    if not left:
+        turn.back_to_work()
+        turn.signal(Remind())
+    return dialogue.with_waiting(left)
 
 
 def forget(_: Dialogue, __: SetAside, ___: Turn) -> Dialogue:
     return Dialogue()
 
 
+LATEST: Choice[Dialogue] = choice((nothing_waits, QUIET), (needs_yes_or_no, AWAITING_YES), otherwise=AWAITING_ANSWER)
+
 CHART: Chart[Dialogue] = Chart(
     DialogueState,
     row(ANY, Ask, then=keep_question, to=choice((needs_yes_or_no, AWAITING_YES), otherwise=AWAITING_ANSWER)),
     row(UNSETTLED, Replied, when=settles_nothing, to=PASSED_OVER),
-    row(UNSETTLED, Replied, when=approves, to=QUIET, then=(grant, drop_question)),
-    row(UNSETTLED, Replied, when=declines, to=QUIET, then=(pass_on_the_no, drop_question)),
-    row(ASKING, Replied, to=QUIET, then=drop_question),
+    row(ASKING, Replied, then=settle, to=LATEST),
     row(ANY, ApprovalUsed, then=use_approval),
-    row(PASSED_OVER, Call, when=agent_moves_on, to=QUIET, then=drop_question),
-    row(UNSETTLED, Call, when=host_approved_it, to=QUIET, then=(drop_question, go_on)),
-    row(ASKING, QuestionWithdrawn, to=QUIET, then=drop_question),
+    row(ASKING, Call, when=host_approved_it, then=go_on, to=LATEST),
+    row(PASSED_OVER, Call, when=agent_moves_on, then=drop_lapsed, to=LATEST),
+    row(ASKING, QuestionWithdrawn, to=QUIET, then=drop_questions),
     row(ANY, SetAside, to=QUIET, then=forget),
 )
 
 
 def on_message(turn: Turn, message: UserMessage) -> None:
-    """The session hears a human's message first, and then the protocols do."""
-    question = turn.session.question
-    if question:
-        message = _as_approval(_as_choice(message, question), question)
-        turn.answering = question.about
-    turn.inform(Replied(message))
+    waiting = turn.session.dialogue.waiting
+    _hear(turn, _as_reply(message, waiting) if waiting else Replied(message))
+
+
+def on_answer(turn: Turn, answer: Answer) -> None:
+    waiting = turn.session.dialogue.waiting
+    question = next((question for question in waiting if question.id == answer.question), None)
+    if question is None:
+        turn.tell_user(messages.NO_LONGER_WAITS)
+        _show_again(turn)
+        return
+    if question.about is About.AGENT:
+        turn.tell_agent(messages.ANSWERED[answer.approve])
+    intent = Intent(Reply.CONFIRM if answer.approve else Reply.STOP, bare=True)
+    _hear(turn, Replied(UserMessage("", intent), (question,)))
+
+
+def _hear(turn: Turn, replied: Replied) -> None:
+    """The session hears a human first, and then the protocols do."""
+    message, before = replied.message, turn.session.dialogue.waiting
+    if replied.to:
+        turn.answering = next((each.about for each in replied.to if each.about is not About.APPROVAL), About.APPROVAL)
+    turn.inform(replied)
     _remember(turn, message)
+    remarks.keep(turn, replied)
     if turn.session.messages == 1:
-        _show_inbox(turn, answered=question.text if question and not turn.session.question else "")
+        _show_inbox(turn, answered=[question.text for question in before])
     if message.intent.control is Control.SET_ASIDE:
         _set_aside(turn)
         return
     judge_and_move(turn, message)
-    if turn.session.question is None:
+    question = turn.session.question
+    if question is None:
         turn.book.dispatcher.move(turn, Remind())
+    elif question in replied.to and not turn.asked:
+        turn.asked = question.id
+        turn.tell_user(messages.WHAT_TO_SAY[question.about].of(what=_named(question)))
+        turn.tell_agent(messages.CARD_STILL_WAITS if question.about is About.CARD else messages.STILL_WAITS)
+    elif not turn.asked:
+        _show_again(turn)
+
+
+def _show_again(turn: Turn) -> None:
+    if question := turn.session.question:
+        turn.asked = question.id
+        turn.tell_user(messages.STILL_OPEN, question.text)
+        _name_the_others(turn.session.dialogue, turn)
+
+
+def _name_the_others(dialogue: Dialogue, turn: Turn) -> None:
+    """So that "all" settles nothing that the user cannot see."""
+    if dialogue.earlier:
+        turn.tell_user(messages.OTHERS_WAIT.of(what=listed(map(_named, dialogue.earlier))))
+
+
+def _named(question: Question) -> Text | str:
+    if question.call:
+        return printable(question.call.label)
+    return question.subject or messages.SUBJECTS.get(question.about) or printable(clip(question.text, 80))
 
 
 def _set_aside(turn: Turn) -> None:
@@ -142,20 +205,23 @@ def _set_aside(turn: Turn) -> None:
         turn.tell_both(messages.FREED)
 
 
-def _as_choice(message: UserMessage, question: Question) -> UserMessage:
-    """A number or a name from the list just shown is the resume phrase for it."""
-    for number, option in enumerate(question.options, 1):
-        if message.intent.choice == number or fold(message.text) == fold(option):
-            return evolve(message, intent=Intent(control=_CHOICES[question.about], target=option, bare=True))
-    return message
-
-
-def _as_approval(message: UserMessage, question: Question) -> UserMessage:
-    """A reply such as "yes, delete it" is a yes only if deleting is all that the waiting call risks."""
-    echoes = question.call and (echo := read_echo(message.text)) and agrees_to(echo, question.call.command)
-    if echoes or (question.about is About.APPROVAL and allows_once(message.text)):
-        return evolve(message, intent=Intent(Reply.CONFIRM, bare=True, language=message.intent.language))
-    return message
+def _as_reply(message: UserMessage, waiting: tuple[Question, ...]) -> Replied:
+    """The message as the questions give it meaning, with those that it is for."""
+    intent, latest = message.intent, waiting[-1]
+    yes = evolve(message, intent=Intent(Reply.CONFIRM, bare=True, language=intent.language))
+    if intent.every and len(waiting) > 1:
+        return Replied(yes if intent.reply is Reply.UNCLEAR else message, waiting)
+    # A number or a name from the list just shown is the resume phrase for it.
+    for number, option in enumerate(latest.options, 1):
+        if intent.choice == number or fold(message.text) == fold(option):
+            chosen = Intent(control=_CHOICES[latest.about], target=option, bare=True)
+            return Replied(evolve(message, intent=chosen), (latest,))
+    # A reply such as "yes, delete it" is a yes only to a call that risks nothing but deleting.
+    echo = read_echo(message.text)
+    for question in reversed(waiting):
+        if echo and question.call and agrees_to(echo, question.call.command):
+            return Replied(yes, (question,))
+    return Replied(yes if latest.about is About.APPROVAL and allows_once(message.text) else message, (latest,))
 
 
 def _remember(turn: Turn, message: UserMessage) -> None:
@@ -177,10 +243,12 @@ def _remember(turn: Turn, message: UserMessage) -> None:
         turn.heard = evolve(turn.heard, jargon=tuple(sorted({*heard.jargon, *message.jargon})))
 
 
-def _show_inbox(turn: Turn, answered: str) -> None:
+def _show_inbox(turn: Turn, answered: list[str]) -> None:
     unread = turn.workspace_state.notices - turn.workspace_state.notices_shown
     if unread:
         notices = turn.records.scan("inbox/", Notice)[-min(unread, NOTICES_SHOWN) :]
-        if news := dict.fromkeys(notice.text for _, notice in notices if notice.text != mask_secrets(answered)):
+        if news := dict.fromkeys(
+            notice.text for _, notice in notices if notice.text not in map(mask_secrets, answered)
+        ):
             turn.tell_user(joined([messages.INBOX, *news]))
         turn.workspace_state = evolve(turn.workspace_state, notices_shown=turn.workspace_state.notices)

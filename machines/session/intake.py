@@ -12,6 +12,7 @@ from batonpass.formats.wire import Power
 from batonpass.machines.coupling import Due, Settled
 from batonpass.machines.events import (
     Action,
+    Answer,
     BadAction,
     Call,
     Compacting,
@@ -29,7 +30,7 @@ from batonpass.machines.session import heartbeat, leases, messages
 from batonpass.machines.session.actions import Status
 from batonpass.machines.session.calls import on_call, on_result
 from batonpass.machines.session.context import on_end, on_start, on_usage
-from batonpass.machines.session.dialogue import on_message
+from batonpass.machines.session.dialogue import on_answer, on_message
 from batonpass.machines.session.stopping import on_stop
 from batonpass.machines.session.verdicts import judge_and_move, resolve_verdict, tell_findings
 from batonpass.machines.turn import Turn
@@ -61,7 +62,7 @@ def receive(turn: Turn) -> Verdict:
 def _note_activity(turn: Turn, event: Event) -> None:
     session = turn.session
     awake_since = session.awake_since if not session.line or leases.awake(turn, session) else turn.now
-    ended = session.ended and not isinstance(event, SessionStart | UserMessage | Call | Action)
+    ended = session.ended and not isinstance(event, SessionStart | UserMessage | Answer | Call | Action)
     turn.session = evolve(turn.session, step=session.step + 1, last_at=turn.now, awake_since=awake_since, ended=ended)
 
 
@@ -96,6 +97,7 @@ def _on_switch(turn: Turn, switch: Switch) -> None:
 
 
 _HANDLERS: dict[type, Callable[[Turn, Any], Verdict | None]] = {
+    Answer: on_answer,
     BadAction: _on_bad_action,
     Call: on_call,
     Result: on_result,

@@ -1,18 +1,27 @@
 """Sessions coming onto lines and leaving them. A line has one holder, and a session one line."""
 
+import re
+from itertools import chain, count
+
 from attrs import evolve
 
 from batonpass.analysis.intent import fold
 from batonpass.analysis.paths import safe_name
-from batonpass.analysis.secrets import mask_secrets
+from batonpass.analysis.secrets import MASK, mask_secrets
 from batonpass.engine.records import key
 from batonpass.engine.text import Text, digest, listed
 from batonpass.machines import coupling
 from batonpass.machines.coupling import MARATHON_RECORDS, Joined, NoSuchLine, ResetState, SetAside, TookUpTask
 from batonpass.machines.records import Dialogue, Line, Session, line_key, own_key, session_key
+from batonpass.machines.session import remarks
 from batonpass.machines.turn import Turn
 
 MAX_NAME_CHARS = 48
+_FILLER = frozenset(
+    """a an the and or of to for in on at with from into by so that it its all every each our my this new please
+    add fix make update write create implement change move finish support handle refactor improve build get""".split()  # noqa: SIM905
+)
+_FILLER_ZH = "请|帮我|把|将|给|为|的|并且?|和|做完|完成|实现|修复|增加|添加|新增|一下|一个|所有|全部|这个"
 
 BAD_NAME = Text(
     "A line's name is one line of 1 to {most} characters, without “·”, quotes or spaces at its ends. "
@@ -38,7 +47,21 @@ def name_fault(name: str) -> Text | None:
 
 
 def name_from(goal: str) -> str:
-    return "".join(c for c in safe_name(mask_secrets(goal), 24) if c.isalnum() or c in "_-.").strip("_-.") or "main"
+    """A word or two that a person would type: "invoice-rounding", or "文献去重"."""
+    text = mask_secrets(goal).replace(MASK, " ").lower()
+    if chinese := [
+        run for found in re.findall(r"[\u4e00-\u9fff]+", text) for run in re.split(_FILLER_ZH, found) if run[1:]
+    ]:
+        return max(chinese, key=lambda run: min(len(run), 4))[:4]
+    words = [word for word in re.findall(r"[^\W_]+", text) if word not in _FILLER and 1 < len(word) <= 12]
+    return "-".join(words[:2]) or "main"
+
+
+def free_name(goal: str, turn: Turn) -> str:
+    """Short names repeat, and another line's work must not be replaced."""
+    name = name_from(goal)
+    names = chain([name], (f"{name}-{number}" for number in count(2)))
+    return next(each for each in names if (line := turn.line_named(each)) is None or line.finished)
 
 
 def file_stem(line: str) -> str:
@@ -156,6 +179,7 @@ def _release(turn: Turn) -> None:
         if line.goal or line.domains:
             turn.update_line(lambda old: evolve(old, holder=""))
         else:
+            turn.records.clear(remarks.prefix(line.name))
             turn.records.delete(line_key(line.name))  # Nothing on it can be resumed.
 
 

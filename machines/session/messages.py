@@ -44,7 +44,55 @@ APPROVED = Text(
     "The user approved this one call{what}. Send exactly the same again.",
     "用户已批准这一次调用{what}。请原样再发一次。",
 )
-DECLINED = Text("The user did not approve it. Do not try it another way.", "用户没有批准。不要换一种方式去做。")
+DECLINED = Text(
+    "The user did not approve it ({what}). Do not try it another way.", "用户没有批准（{what}）。不要换一种方式去做。"
+)
+NOT_APPROVED = Text("Not approved: {what}", "未批准：{what}")
+YES_WAS_FOR = Text("Your yes was for: {what}", "你确认的是：{what}")
+OTHERS_WAIT = Text(
+    "Also waiting for you: {what}. “yes” answers only the question above, and “all” says yes to all of them.",
+    "还在等你回复的有：{what}。“确认”只回答上面这一个；“全部同意”回答所有这些。",
+)
+STILL_OPEN = Text("Still waiting for you:", "还在等你回复：")
+NO_LONGER_WAITS = Text(
+    "That question is no longer open, so your answer changed nothing.", "那个问题已经失效，这次回答没有生效。"
+)
+_PICK = Text("Nothing was picked. To pick one, reply with its number.", "还没有选定。要选的话，请回复序号。")
+WHAT_TO_SAY = {
+    "card": Text(
+        "The plan is not confirmed yet. Say “yes” to start it, say what to change, or say “cancel”.",
+        "方案还没有确认。说“确认”开始执行，也可以说要改什么，或说“取消”。",
+    ),
+    "halt": Text(
+        "The work is still on hold. Say “yes” to go on regardless, or “set it aside”.",
+        "工作仍然停着。说“确认”照样继续，或说“先放一放”。",
+    ),
+    "approval": Text(
+        "Not approved yet: {what}. Say “yes” to allow it, or “no”.",
+        "还没有批准：{what}。说“确认”允许执行，或说“不行”。",
+    ),
+    "which-marathon": _PICK,
+    "which-line": _PICK,
+}
+CARD_STILL_WAITS = Text(
+    "That reply did not confirm the card, so change nothing. If it asks for a change, call marathon_plan again; "
+    "otherwise answer it and stop.",
+    "这条回复没有确认方案卡，不要做任何修改。如果它要求改动，请重新调用 marathon_plan；否则回答用户后停下。",
+)
+STILL_WAITS = Text(
+    "That reply did not settle the question that waits, and the user has been told what to say. Attend to their message.",
+    "这条回复没有回答正在等待的问题，已告知用户该怎么说。请先处理用户的这条消息。",
+)
+ANSWERED = {
+    True: Text("The user answered your question with yes.", "用户对你的问题回答了“是”。"),
+    False: Text("The user answered your question with no.", "用户对你的问题回答了“否”。"),
+}
+SUBJECTS = {"card": Text("the plan", "方案"), "halt": Text("going on with the saved work", "继续已保存的工作")}
+STEPS = {
+    "marathon_batch_done": Text("closing this batch", "结束本批次"),
+    "marathon_finish": Text("finishing the task", "结束任务"),
+}
+STOPPED_WHEN_SPOKEN_TO = Text("The agent stopped after your message.", "AI 在你发话之后停下了。")
 AWAIT_ANSWER = Text("The question is with the user. Stop now and wait.", "问题已交给用户。现在停下等待。")
 ONLY_OBSERVING = Text("(Observing only: nothing was blocked.)", "（仅观察：没有拦截。）")
 STOP_CAP = Text(
@@ -52,9 +100,9 @@ STOP_CAP = Text(
     "AI 连续 {count} 次停下且没有进展，因此已允许它停止。尚未完成：\n{left}",
 )
 SET_ASIDE = Text(
-    "Set aside. The files stay; to go on later, say “{phrase}”.", "已先放一放。文件都还在；想继续时说“{phrase}”。"
+    "Set aside. The files stay; to go on later, say “{phrase}”.", "已搁置。文件都还在；想继续时说“{phrase}”。"
 )
-FREED = Text("Set aside. This session is free for other work.", "已先放一放。本会话可以做别的事了。")
+FREED = Text("Set aside. This session is free for other work.", "已搁置。本会话可以做别的事了。")
 UNWRITTEN = Text(
     "{path} could not be written ({error}). batonpass's store still has it.",
     "无法写入 {path}（{error}）。内容仍保存在 batonpass 的存储里。",

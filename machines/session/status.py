@@ -77,6 +77,7 @@ def _sessions(turn: Turn) -> list[dict[str, Any]]:
                     machine.name: machine.chart.shown(turn.value_of(machine).state) for machine in turn.book.shown
                 },
                 "question": session.question.text if session.question else "",
+                "questions": [{"id": each.id, "text": each.text} for each in session.dialogue.waiting],
                 "last_at": moment(turn, session.last_at),
                 "unattended": session.unattended,
                 "guarded": coupling.in_marathon(turn) or bool(session.baton),

@@ -2,7 +2,7 @@
 
 from attrs import evolve
 
-from batonpass.analysis.intent import Control
+from batonpass.analysis.intent import Control, Reply
 from batonpass.engine.chart import Chart, branch, choice, row, step
 from batonpass.engine.events import Refused
 from batonpass.engine.text import Text, joined
@@ -18,7 +18,8 @@ from batonpass.machines.session.calls import drop_pending_calls
 from batonpass.machines.session.verdicts import judge, pass_on, resolve_verdict
 from batonpass.machines.turn import Turn
 
-WORKING, RELEASED, HALTED = ANY = tuple(StoppingState)
+WORKING, RELEASED, SPOKEN_TO, HALTED = ANY = tuple(StoppingState)
+AT_WORK = (WORKING, SPOKEN_TO)
 
 
 def calls_a_halt(_: Stopping, replied: Replied, __: Turn) -> bool:
@@ -36,6 +37,22 @@ def interrupt(_: Stopping, __: Replied, turn: Turn) -> None:
 
 def question_waits(_: Stopping, __: Replied, turn: Turn) -> bool:
     return turn.session.question is not None
+
+
+def breaks_in(_: Stopping, replied: Replied, turn: Turn) -> bool:
+    """It may be a halt in words that are not known. The agent reads them better, and shows it by stopping."""
+    intent = replied.message.intent
+    goes_on = intent.reply is Reply.CONFIRM or intent.control in (Control.CONTINUE, Control.APPROVE_RISKY)
+    return coupling.marathon_at_work(turn) and not (replied.to or goes_on or (intent.consent and intent.bare))
+
+
+def marathon_at_work(_: Stopping, __: Objected, turn: Turn) -> bool:
+    return coupling.marathon_at_work(turn)
+
+
+def take_it_as_a_halt(_: Stopping, __: Objected, turn: Turn) -> None:
+    turn.tell_user(messages.STOPPED_WHEN_SPOKEN_TO)
+    turn.signal(GaveUp())
 
 
 def is_a_stop(_: Stopping, refused: Refused, __: Turn) -> bool:
@@ -74,17 +91,19 @@ CHART: Chart[Stopping] = Chart(
         to=choice(
             branch(calls_a_halt, HALTED, then=step(interrupt, when=keeps_the_work)),
             (question_waits, RELEASED),
+            (breaks_in, SPOKEN_TO),
             otherwise=WORKING,
         ),
     ),
-    row((WORKING, RELEASED), Interrupted, to=HALTED),
-    row(WORKING, Ask, to=RELEASED),
-    row(WORKING, MayStop, to=RELEASED),
+    row((*AT_WORK, RELEASED), Interrupted, to=HALTED),
+    row(AT_WORK, Ask, to=RELEASED),
+    row(AT_WORK, MayStop, to=RELEASED),
     row(RELEASED, BackToWork, to=WORKING),
-    row((WORKING, RELEASED), Progressed, to=WORKING, then=count_afresh),
+    row((*AT_WORK, RELEASED), Progressed, to=WORKING, then=count_afresh),
     row(ANY, Refused, when=is_a_stop, then=count_refusal),
     row(ANY, Stop, when=ends_the_turn, then=count_afresh),
-    row((WORKING, RELEASED), Objected, when=refused_enough, then=give_up, because="engine.stop-cap"),
+    row(SPOKEN_TO, Objected, when=marathon_at_work, then=take_it_as_a_halt),
+    row((*AT_WORK, RELEASED), Objected, when=refused_enough, then=give_up, because="engine.stop-cap"),
 )
 
 

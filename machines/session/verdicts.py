@@ -3,7 +3,7 @@
 from attrs import evolve
 
 from batonpass.engine.events import Asked, Event, Refused
-from batonpass.engine.text import Text, digest, joined
+from batonpass.engine.text import Text, digest, joined, spoken
 from batonpass.engine.turn import RawFinding
 from batonpass.engine.verdicts import Verdict, strictest
 from batonpass.machines.coupling import Unanswered
@@ -52,16 +52,16 @@ def spend_approval(turn: Turn, key: str) -> bool:
 
 def tell_findings(turn: Turn, verdict: Verdict) -> None:
     """Put the findings first in the agent's text. One that blocks nothing is not repeated within a context."""
-    spoken: list[Text | str] = []
+    texts: list[Text | str] = []
     for report in turn.reports:
         blocks = verdict is not Verdict.ALLOW and report.verdict in _BLOCKING
         if blocks or report.verdict is Verdict.NOTE or turn.first_time(report.rule.name, report.text.en):
             unheeded = report.verdict in _BLOCKING and not blocks
             code = f"{report.rule.code}:" if report.rule.code and report.verdict is not Verdict.NOTE else ""
-            spoken.append(
+            texts.append(
                 joined([f"[{report.rule.name}]", code, report.text, messages.ONLY_OBSERVING if unheeded else ""], " ")
             )
-    turn.to_agent[:0] = spoken
+    turn.to_agent[:0] = texts
 
 
 def _ask(turn: Turn, event: Event, reports: list[RawFinding]) -> Verdict:
@@ -81,8 +81,13 @@ def _ask(turn: Turn, event: Event, reports: list[RawFinding]) -> Verdict:
         return Verdict.DENY
     turn.reports += reports
     call = event if isinstance(event, Call) else None
+    text = messages.APPROVAL.of(what=as_typed(call, turn) if call else messages.STEPS.get(what, what), why=why)
     turn.ask(
-        About.APPROVAL, messages.APPROVAL.of(what=as_typed(call, turn) if call else what, why=why), key=key, call=call
+        About.APPROVAL,
+        text,
+        key=key,
+        call=call,
+        subject="" if call else spoken(messages.STEPS.get(what, what), turn.language),
     )
     turn.tell_agent(messages.AWAIT_APPROVAL)
     return Verdict.ASK
