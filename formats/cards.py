@@ -82,7 +82,7 @@ def changes(old: Contract, new: Contract, language: str) -> str:
             "high_risk": list(map(_shown, contract.high_risk)),
         }
 
-    before, after, lines = items(old), items(new), []
+    before, after, lines = items(old), items(new), list[str]()
     for name, label in (CARD_LABELS | {"batches": Text("Batch", "批次")}).items():
         for sign, these, those in (("+", after, before), ("-", before, after)):
             lines += (

@@ -56,7 +56,7 @@ class Answer:
     """A human answered one question, as by a button. It settles that one, if it still waits, and no other."""
 
     question: str = about("The `id` in the `question` of the decision that asked.")
-    approve: bool
+    approve: bool = about("Yes or no.")
 
 
 @frozen

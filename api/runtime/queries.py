@@ -57,6 +57,7 @@ class OpenSession:
     states: Mapping[str, str]
     question: str
     last_at: str
+    questions: tuple[OpenQuestion, ...] = ()
 
 
 @frozen
@@ -184,7 +185,14 @@ class Queries(StoreQueries):
             for line in status["lines"]
         )
         sessions = tuple(
-            OpenSession(each["id"], each["line"], each["states"], each["question"], each["last_at"])
+            OpenSession(
+                each["id"],
+                each["line"],
+                each["states"],
+                each["question"],
+                each["last_at"],
+                tuple(OpenQuestion(**one) for one in each["questions"]),
+            )
             for each in status["sessions"]
         )
         return Overview(status["switch"], status["language"], lines, sessions)

@@ -159,7 +159,11 @@ def _session(session: Session, now: float, warned: set[str]) -> tuple[object, ..
         messages=min(session.messages, 1),
         stopping=(session.stopping.state, _counted(session.stopping.refused)),
         context=context,
-        dialogue=_values(session.dialogue, question=session.question and repr(_values(session.question, text=""))),
+        dialogue=_values(
+            session.dialogue,
+            question=None,
+            earlier=repr([_values(question, text="", id="", subject="") for question in session.dialogue.waiting]),
+        ),
     )
 
 

@@ -47,7 +47,7 @@ def basis_of(marathon: Marathon, report: BatchDone, turn: Turn) -> list[Seen] | 
     if passes:
         return passes
     own = [each for each in seen if _is_own(each, report, turn)]
-    why = evidence.cause(own[-1], holds) if own else ""
+    why = evidence.still_running(turn) or (evidence.cause(own[-1], holds) if own else "")
     if _changed_code(marathon, turn):
         return joined([messages.CODE_UNCHECKED, why], " ")
     unread = _unread(marathon, report, turn)

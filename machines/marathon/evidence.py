@@ -8,7 +8,7 @@ from attrs import evolve
 from batonpass.analysis import commands
 from batonpass.analysis.checks.model import Check, Doubt, Kind, Outcome, Run
 from batonpass.analysis.checks.results import checks_in
-from batonpass.analysis.checks.spelling import only_formats
+from batonpass.analysis.checks.spelling import checks_of, only_formats
 from batonpass.analysis.checks.tools import TOOLS
 from batonpass.analysis.paths import is_document_or_data, is_outside
 from batonpass.analysis.secrets import MASK
@@ -18,6 +18,7 @@ from batonpass.machines.events import Call
 from batonpass.machines.facts import missing
 from batonpass.machines.marathon import messages, survey, touched
 from batonpass.machines.marathon.state import Evidence, Marathon, Seen
+from batonpass.machines.session.calls import pending_calls
 from batonpass.machines.turn import Turn
 
 MAX_SEEN = 40
@@ -46,7 +47,7 @@ def note_result(marathon: Marathon, ran: Ran, turn: Turn) -> Marathon:
         changed = touched.after_write(call, turn)
         if changed is not False or not any(map(only_formats, call.command.parts)):
             evidence = _after_write(marathon, written, turn)
-    if ran.result.ok and not evidence.wrote_code:
+    if ran.result.passed and not evidence.wrote_code:
         read = [path for path in _read_by(call, turn) if any(turn.place.overlap(top, path) for top in marathon.scope)]
         evidence = evolve(evidence, read=_latest(evidence.read, read))
     for run in (*_as_named(marathon, ran, turn), *ran.checks):
@@ -187,9 +188,17 @@ def passes_of(command: str, marathon: Marathon, holds: Holds, turn: Turn) -> lis
         alike = [each for each in seen if each.run.check.tool == wanted.tool]
         standing = [each for each in alike if not each.run.doubt and _stands_for(each.run, wanted, alike, turn)]
         if not (standing and standing[-1].run.outcome is Outcome.PASSED and holds(standing[-1])):
-            return cause(alike[-1] if alike else None, holds, wanted)
+            return still_running(turn, wanted.tool) or cause(alike[-1] if alike else None, holds, wanted)
         passes.append(standing[-1])
     return list(dict.fromkeys(passes))
+
+
+def still_running(turn: Turn, tool: str = "") -> Text | None:
+    """A run of that tool, or of any check, that has no result yet."""
+    for call in pending_calls(turn):
+        if any(tool in ("", check.tool) for part in call.command.parts for check in checks_of(part, turn.place)):
+            return messages.STILL_RUNNING.of(command=call.label)
+    return None
 
 
 def cause(last: Seen | None, holds: Holds, wanted: Check | None = None) -> Text:

@@ -61,7 +61,8 @@ SAY_WHAT_TO_CHANGE = Text(
 NEW_TERMS = Text(
     "The user has set new terms. Change nothing until they are on a confirmed card: call marathon_plan again, with "
     "their own words and the batches that are left.",
-    "用户提出了新的要求。在它们写进方案卡并得到确认之前，不要做任何修改：请重新调用 marathon_plan，写上用户的原话和剩余批次。",
+    "用户提出了新的要求。在它们写进方案卡并得到确认之前，不要做任何修改："
+    "请重新调用 marathon_plan，写上用户的原话和剩余批次。",
 )
 NEW_TERMS_NEED_A_CARD = Text(
     "That changes the plan. The agent will show you the changes, and goes on when you say “yes”.",
@@ -180,6 +181,10 @@ CHECK_NOT_PASSED = Text(
     "最后一次改动之后，本批次的校验 `{check}` 必须通过。{cause}",
 )
 NEVER_RAN = Text("It has not been run.", "它还没有运行过。")
+STILL_RUNNING = Text(
+    "`{command}` has no result yet: wait for its end, and have your client show you its status.",
+    "`{command}` 还没有结果：请等它结束，并让客户端显示它的状态。",
+)
 STALE = Text(
     "`{command}` passed before the last change or in an earlier batch: run it again.",
     "`{command}` 是在最后一次改动之前或更早的批次里通过的：请再运行一次。",

@@ -28,7 +28,7 @@ from batonpass.machines.marathon.card import located, nothing_asked
 from batonpass.machines.marathon.checkpoint import read_archive, with_progress_of
 from batonpass.machines.marathon.state import History, Marathon
 from batonpass.machines.records import About
-from batonpass.machines.session import lines
+from batonpass.machines.session import lines, remarks
 from batonpass.machines.turn import Turn
 
 
@@ -148,6 +148,7 @@ def take_up(marathon: Marathon, chosen: ArchiveChosen, turn: Turn) -> Marathon:
     turn.signal(Working())
     marathon = evolve(known, state=marathon.state, archive=archive, path=chosen.path)
     marathon = evolve(change_hands_unconfirmed(marathon, chosen, turn), read_back=file.digest if file else "")
+    remarks.give(marathon, chosen, turn)
     show_resume_card(marathon, chosen, turn)
     return marathon
 

@@ -74,8 +74,9 @@ def on_result(turn: Turn, result: Result) -> None:
     pending = turn.records.get(record_key, PendingCall)
     if pending is None:
         return  # Its call was refused, or never reported.
-    turn.records.delete(record_key)
     call = pending.call
+    checked = _checked(turn, call, result, record_key)
+    turn.records.delete(record_key)
     if pending.asked:
         _approved_by_host(turn, call)
     if call.changes and (result.ok or call.tool == "shell") and authors.is_watched(turn):
@@ -83,11 +84,16 @@ def on_result(turn: Turn, result: Result) -> None:
     if call.changes and result.ok:
         turn.made_progress()
     seconds = None if pending.asked else turn.now - pending.at
-    checked = _checked(turn, call, result, record_key)
     if checked.failure:
         result = evolve(result, ok=False, signature=checked.failure)
     failed = _failed(turn, call, result, checked)
     turn.book.dispatcher.move(turn, Ran(call, result, failed, pending.step, seconds, checked.runs))
+
+
+def pending_calls(turn: Turn) -> list[Call]:
+    """Those that were allowed, and have no result yet."""
+    records = turn.records.scan(key("flight", turn.session.id, ""), PendingCall)
+    return [pending.call for _, pending in records if not pending.asked]
 
 
 def drop_pending_calls(turn: Turn) -> None:

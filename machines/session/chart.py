@@ -11,7 +11,7 @@ from batonpass.engine.machine import Lifetime, Machine, Protocol, RecordKind, st
 from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Rule
 from batonpass.machines import coupling
-from batonpass.machines.coupling import ArchiveChosen, ChangeWork, ContextCleared, Taken, Unanswered
+from batonpass.machines.coupling import ChangeWork, ContextCleared, Taken, Unanswered
 from batonpass.machines.events import Call, Unlock
 from batonpass.machines.records import About, Dialogue, Stopping, own_key
 from batonpass.machines.rulebook import KEEP_GOING, RISK, USER
@@ -100,7 +100,6 @@ CHART: Chart[Stateless] = Chart(
     row(OPEN, ChangeWork, then=change_work),
     row(OPEN, ContextCleared, then=remarks.give),
     row(OPEN, Taken, then=remarks.give),
-    row(OPEN, ArchiveChosen, then=remarks.give),
     row(OPEN, Unlock, then=end_leases),
     row(OPEN, Unwritten, then=show_unwritten),
     row(OPEN, Displaced, then=name_the_copy),

@@ -107,11 +107,14 @@ def host_approved_it(dialogue: Dialogue, call: Call, turn: Turn) -> bool:
 
 
 def go_on(dialogue: Dialogue, call: Call, turn: Turn) -> Dialogue:
-    left = [question for question in dialogue.waiting if question.key != call.key]
-    if not left:
+    dialogue = dialogue.with_waiting(question for question in dialogue.waiting if question.key != call.key)
+    # Other calls may have been declined in that dialog, of which nothing is heard. They excuse no stop.
+    if all(question.about is About.APPROVAL for question in dialogue.waiting):
         turn.back_to_work()
         turn.signal(Remind())
-    return dialogue.with_waiting(left)
+    else:
+        _show_again(dialogue, turn)
+    return dialogue
 
 
 def forget(_: Dialogue, __: SetAside, ___: Turn) -> Dialogue:
@@ -143,7 +146,7 @@ def on_answer(turn: Turn, answer: Answer) -> None:
     question = next((question for question in waiting if question.id == answer.question), None)
     if question is None:
         turn.tell_user(messages.NO_LONGER_WAITS)
-        _show_again(turn)
+        _show_again(turn.session.dialogue, turn)
         return
     if question.about is About.AGENT:
         turn.tell_agent(messages.ANSWERED[answer.approve])
@@ -173,14 +176,14 @@ def _hear(turn: Turn, replied: Replied) -> None:
         turn.tell_user(messages.WHAT_TO_SAY[question.about].of(what=_named(question)))
         turn.tell_agent(messages.CARD_STILL_WAITS if question.about is About.CARD else messages.STILL_WAITS)
     elif not turn.asked:
-        _show_again(turn)
+        _show_again(turn.session.dialogue, turn)
 
 
-def _show_again(turn: Turn) -> None:
-    if question := turn.session.question:
+def _show_again(dialogue: Dialogue, turn: Turn) -> None:
+    if question := dialogue.question:
         turn.asked = question.id
         turn.tell_user(messages.STILL_OPEN, question.text)
-        _name_the_others(turn.session.dialogue, turn)
+        _name_the_others(dialogue, turn)
 
 
 def _name_the_others(dialogue: Dialogue, turn: Turn) -> None:

@@ -80,7 +80,8 @@ CARD_STILL_WAITS = Text(
     "这条回复没有确认方案卡，不要做任何修改。如果它要求改动，请重新调用 marathon_plan；否则回答用户后停下。",
 )
 STILL_WAITS = Text(
-    "That reply did not settle the question that waits, and the user has been told what to say. Attend to their message.",
+    "That reply did not settle the question that waits, and the user has been told what to say. "
+    "Attend to their message.",
     "这条回复没有回答正在等待的问题，已告知用户该怎么说。请先处理用户的这条消息。",
 )
 ANSWERED = {

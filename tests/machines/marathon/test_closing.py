@@ -300,3 +300,18 @@ def test_another_lines_leased_files_are_not_put_to_the_user(world):
     agent = written(world, count=1, scope=["src"], constraints=[{"text": "Leave the docs", "paths": ["docs"]}])
     world.put("docs/notes.md", "by the other line's script\n"), agent.shell("pytest")
     assert agent.report("src/app.py").allowed and agent.act("marathon_finish").allowed
+
+
+def test_a_check_without_a_result_is_said_to_be_running(folder):
+    agent = written(folder, "pytest")
+    agent.send("tool_call", call="slow", kind="shell", command="pytest -q")
+    assert "`pytest -q` has no result yet" in agent.report("src/app.py").to_agent
+    agent.send("tool_result", call="slow", ok=True, output=GREEN)
+    assert agent.report("src/app.py").allowed
+
+
+def test_a_read_whose_status_is_unknown_reads_nothing_back(folder):
+    agent = working(folder, deliverable="docs/notes.md")
+    agent.write("docs/notes.md"), agent.send("tool_call", call="cat", kind="shell", command="cat docs/notes.md")
+    agent.send("tool_result", call="cat", ok=True, status_known=False)
+    assert denied(agent.report("docs/notes.md"), "marathon.evidence")

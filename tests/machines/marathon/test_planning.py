@@ -234,7 +234,7 @@ def test_replies_to_the_card(folder, reply, state, told):
 
 def test_an_unclear_reply_changes_nothing(folder):
     agent = folder.agent().planned()
-    assert quiet(agent.user("How long will B2 take?")) and agent.states["marathon"] == "planned"
+    assert "not confirmed yet" in agent.user("How long will B2 take?").to_user and agent.states["marathon"] == "planned"
     assert agent.user("yes").states["marathon"] == "running"
 
 
@@ -280,7 +280,7 @@ def test_a_line_that_a_baton_holds_takes_no_card(folder):
 def test_a_card_without_a_line_is_named_after_its_goal(folder):
     agent = exploring(folder)
     agent.plan(line="", goal="Tidy up!")
-    assert [line["line"] for line in folder.engine.status()["lines"]] == ["Tidy_up"]
+    assert [line["line"] for line in folder.engine.status()["lines"]] == ["tidy-up"]
     agent.plan(line="tidy")
     assert [line["line"] for line in folder.engine.status()["lines"]] == ["tidy"]
 

@@ -161,9 +161,11 @@ def test_a_bad_name(name):
 @pytest.mark.parametrize(
     ("goal", "name"),
     [
-        ("Make the importer handle every record", "Make_the_importer_handle"),
-        ("Bump v1.2 (re-run)", "Bump_v1.2_re-run"),
-        ("-Export to OSX-", "Export_to_OSX"),
+        ("Make the importer handle every record", "importer-record"),
+        ("Fix the invoice rounding in billing", "invoice-rounding"),
+        ("把文献去重优化做完", "文献去重"),
+        ("Bump v1.2 (re-run)", "bump-v1"),
+        ("-Export to OSX-", "export-osx"),
         ("+++", "main"),
     ],
 )

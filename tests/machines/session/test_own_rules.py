@@ -34,7 +34,7 @@ def test_a_refusal_carries_the_rules_code_and_a_signal_does_not(under):
 
 
 def test_a_quiet_decision_has_empty_texts(under):
-    nothing = {"verdict": "allow", "findings": [], "to_agent": "", "to_user": "", "result": {}}
+    nothing = {"verdict": "allow", "findings": [], "to_agent": "", "to_user": "", "result": {}, "question": None}
     assert under(row(State.ON, Call)).say("Hello").as_dict() == nothing | {"states": {"own": "on"}}
 
 

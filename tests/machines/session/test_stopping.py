@@ -3,7 +3,7 @@
 import pytest
 
 from support.relay import asked_for_work, modes, successor
-from support.world import denied, quiet, rules
+from support.world import EDITS, denied, quiet, rules
 
 
 def refusals(agent, tries=10):
@@ -30,7 +30,7 @@ def close_an_item(agent):
     ("between", "left"),
     [
         (lambda agent: agent.write("src/app.py"), 3),
-        (lambda agent: (agent.read(), agent.report("src/app.py")), 3),
+        (lambda agent: (agent.shell("pytest"), agent.report("src/app.py")), 3),
         (close_an_item, 3),
         (lambda agent: agent.shell("touch src/a.py", ok=False), 1),
         (lambda agent: (agent.read(), agent.shell("pytest")), 1),
@@ -39,7 +39,7 @@ def close_an_item(agent):
     ids=["write", "batch", "closed item", "failed write", "read and run", "background"],
 )
 def test_only_progress_starts_the_count_again(folder, between, left):
-    agent = folder.agent().marathon()
+    agent = folder.agent().marathon(batches=EDITS)
     agent.stop(), agent.stop(), between(agent)
     assert refusals(agent) == left
 
@@ -116,5 +116,5 @@ def test_waiting_excuses_a_stop_only_while_the_question_is_open(make_world, sett
 
 def test_a_message_from_the_user_starts_the_count_again(folder):
     agent = folder.agent().marathon()
-    agent.stop(), agent.stop(), agent.user("How is it going?")
+    agent.stop(), agent.stop(), agent.user("continue")
     assert refusals(agent) == 3
