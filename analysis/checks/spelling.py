@@ -4,6 +4,7 @@ import posixpath
 import re
 import sys
 from collections.abc import Sequence
+from itertools import pairwise
 
 from attrs import evolve
 
@@ -33,6 +34,10 @@ def checks_of(part: Part, place: Place) -> list[Check]:
         program[0] = f"./{program[0]}"
     words = unwrapped(program)
     name = program_name(words[0])
+    if (option := tools.FOLDER_OPTIONS.get(name, "")) and option in words[:-1]:
+        at = words.index(option)
+        part = evolve(part, cwd=posixpath.normpath(posixpath.join(part.cwd, words[at + 1])))
+        words = [*words[:at], *words[at + 2 :]]
     if known := _of_names(name, words[1:]):
         return _of_tool(known, words[1:], part)
     if name in TASK_RUNNERS and not _script_in(name, words[1:]):
@@ -80,10 +85,10 @@ def unwrapped(words: Sequence[str]) -> Sequence[str]:
         return unwrapped(words[at:]) if (at := next(starts, 0)) else words
     if name in ("python", "coverage") and "-m" in words[1:-1]:
         at = words.index("-m")
-        if all(word.startswith("-") or word in ("run", "error", "dev") for word in words[1:at]):
+        if all(word.startswith("-") or word == "run" or last in ("-W", "-X") for last, word in pairwise(words[:at])):
             module = words[at + 1 :]
             return unwrapped(module) if _is_known(module) or module[0] == "coverage" else words
-    if name in ("yarn", "pnpm", "bun") and words[1:] and _of_names(words[1], words[2:]):
+    if name in ("yarn", "pnpm", "bun", "php") and words[1:] and _of_names(program_name(words[1]), words[2:]):
         return words[1:]
     return words
 
@@ -107,14 +112,11 @@ def _of_tool(known: str, args: Sequence[str], part: Part) -> list[Check]:
         rest = [f"-{arg}" if re.match(r"-\w", arg) else arg for arg in rest]
     if tool.only_with and not any(re.fullmatch(tool.only_with, arg) for arg in rest):
         return []
-    shows_version = "-v" in rest and name in ("jest", "vitest", "tsc", "eslint", "rspec", "rubocop", "gcc", "clang")
-    if shows_version or (name, *rest[:1]) in (("vitest", "list"), ("vitest", "watch")):
+    if any(arg and re.fullmatch(tool.not_with, arg) for arg in rest) or (tool.kind is Kind.BUILD and rest == ["-v"]):
         return []
     if any(tools.CHECKS_NOTHING.fullmatch(arg) and (name, arg) != ("ctest", "-V") for arg in rest):
         return []
     check = _with_arguments(Check(tool.kind, tools.ALIASES.get(known, known), part.cwd), rest, tool, part)
-    if not {"--no-run", "--c"}.isdisjoint(check.options):
-        check = evolve(check, kind=Kind.BUILD)
     return [evolve(check, paths=check.paths or (".",)) if name == "go" else check]
 
 
@@ -126,11 +128,8 @@ def _with_arguments(check: Check, args: Sequence[str], rules: Tool | TaskRunner,
 
     while rest:
         arg = rest.pop(0)
-        if arg == "-p" and rest[:1] == ["no:cacheprovider"]:
+        if _takes_neutral_value(arg, rules) or (rest and "=" not in arg and _is_neutral(f"{arg} {rest[0]}", rules)):
             value()
-        elif tools.VALUED.fullmatch(arg) or re.fullmatch(rules.valued, arg):
-            if arg != "--color" or rest[:1] in (["yes"], ["no"], ["auto"], ["always"], ["never"]):
-                value()
         elif tools.SELECTS.fullmatch(arg) and not re.fullmatch(rules.neutral, arg):
             options.append(f"{arg}={value()}")
         elif tools.STRICTER.fullmatch(arg) and not (arg == "--workspace" and check.tool.startswith("npm")):
@@ -141,10 +140,15 @@ def _with_arguments(check: Check, args: Sequence[str], rules: Tool | TaskRunner,
     whole = "." in paths and not (options or check.tool.startswith("go "))
     return evolve(
         check,
+        kind=Kind.BUILD if any(map(tools.ONLY_BUILDS.fullmatch, options)) else check.kind,
         paths=() if whole else tuple(sorted(paths)),
         options=tuple(sorted(options)),
         extras=tuple(sorted(extras)),
     )
+
+
+def _takes_neutral_value(arg: str, rules: Tool | TaskRunner) -> bool:
+    return bool(tools.VALUED.fullmatch(arg) or re.fullmatch(rules.valued, arg))
 
 
 def _is_neutral(arg: str, rules: Tool | TaskRunner) -> bool:
@@ -162,7 +166,7 @@ def _of_tasks(name: str, args: Sequence[str], part: Part) -> list[Check]:
     words, named = iter(args), not runner.verbs
     for word in words:
         option, _, given = word.partition("=")
-        is_value = word.isdigit() or any(map(tools.VALUED.fullmatch, rest[-1:]))
+        is_value = word.isdigit() or any(_takes_neutral_value(last, runner) for last in rest[-1:] if last != "-j")
         if tools.CHECKS_NOTHING.fullmatch(word) or (word, name) in (("-n", "make"), ("-v", "make"), ("-m", "gradle")):
             return []
         if word == "--":
@@ -171,6 +175,8 @@ def _of_tasks(name: str, args: Sequence[str], part: Part) -> list[Check]:
             cwd = posixpath.normpath(posixpath.join(cwd, given or next(words, "")))
         elif tools.SELECTS_BY_VALUE.fullmatch(word) and (runner.many or not tasks) and (word, name) != ("-w", "pnpm"):
             rest.append(f"-{word.lstrip('-')}={next(words, '')}")
+        elif word in ("workspaces", "foreach") and not tasks:  # Yarn's words for npm's option.
+            rest.append("--workspaces")
         elif word in runner.verbs.split() and not (tasks or named):
             named = True
         elif word.startswith("-") or given or is_value or (tasks and not runner.many):
@@ -253,7 +259,8 @@ def _of_script(path: str, args: Sequence[str], part: Part) -> Check | None:
     verb = args[0] if args and args[0].isalpha() else ""
     in_tests = Kind.TEST if posixpath.basename(folder) in ("test", "tests", "spec") else None
     kind = in_tests or kind_by_name(posixpath.splitext(name)[0]) or kind_by_name(verb) or Kind.PROGRAM
-    return _named(kind, located, args, part)
+    asks_for_help = not {"--help", "--version"}.isdisjoint(args)  # That runs a program, but none of its tests.
+    return None if asks_for_help and kind is not Kind.PROGRAM else _named(kind, located, args, part)
 
 
 def _named(kind: Kind, tool: str, args: Sequence[str], part: Part) -> Check:

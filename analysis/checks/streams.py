@@ -2,13 +2,15 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from enum import IntEnum
 
 from batonpass.analysis.checks.spelling import only_formats
 from batonpass.analysis.checks.summaries import read_output
 from batonpass.analysis.shell.call import names, read_options
 from batonpass.analysis.shell.model import Part
+
+PIPE_STATUS = "${PIPESTATUS[0]}"
 
 _QUIET = names("""
     true : mkdir rm rmdir cp mv touch chmod ln sleep wait wc ls pwd date which test [ sync source . nvm deactivate
@@ -24,6 +26,12 @@ class View(IntEnum):
     ALL = 3
 
 
+def is_harmless(part: Part) -> bool:
+    """It is never why a command fails."""
+    filters = part.stdin.startswith("|") and part.words[:1] in (("tail",), ("head",), ("tee",), ("cat",))
+    return filters or part.words[:1] in (("echo",), ("printf",), ("true",))
+
+
 def outputs_of(part: Part) -> set[str]:
     return {part.stdout, *(part.writes if part.words[:1] == ("tee",) else ())}
 
@@ -36,6 +44,8 @@ def readers_of(at: int, parts: Sequence[Part]) -> list[int]:
         if streams.issuperset(sources):
             found.append(later)
             streams |= outputs_of(part) - {""}
+        else:
+            streams -= set(part.writes) - {part.stdout}  # Replaced or edited.
     return found
 
 
@@ -49,17 +59,28 @@ def view_of(at: int, parts: Sequence[Part], lines: int | None) -> View:
     return views.get("", View.NONE)
 
 
-def could_print_a_summary(at: int, parts: Sequence[Part]) -> bool:
+def could_print_a_summary(places: Set[int], parts: Sequence[Part]) -> bool:
+    echoes = {at for at in places if parts[at].words[:1] in (("echo",), ("printf",))}
+    return _could_be_a_summary([parts[at] for at in sorted(echoes)]) or any(
+        _could_print_anything(at, parts) for at in places - echoes
+    )
+
+
+def _could_print_anything(at: int, parts: Sequence[Part]) -> bool:
     part = parts[at]
     name, *args = part.words or ("",)
     if name in _QUIET or only_formats(part) or not (part.runs or view_of(at, parts, None)):
         return False
-    if name in ("echo", "printf"):
-        text = " ".join(args).replace("\\n", "\n").replace("$?", "0")
-        return bool(re.search("[$`%…]", text)) or any(found.form.closes for found in read_output(text).summaries)
     if name == "git":
         return _QUIET_GIT.isdisjoint(args[:1]) and _BRIEF_GIT.isdisjoint(args)
     return not (name == "sed" and part.writes and part.writes != (part.stdout,))
+
+
+def _could_be_a_summary(echoes: Sequence[Part]) -> bool:
+    """All together, since each may print a piece of one."""
+    texts = [" ".join(word for word in echo.words[1:] if word not in ("-n", "-e")) for echo in echoes]
+    text = "\n".join((*texts, "".join(texts))).replace("\\n", "\n").replace("$?", "0").replace(PIPE_STATUS, "0")
+    return bool(re.search(r"[$`…\\]|%[a-z]", text)) or any(found.form.closes for found in read_output(text).summaries)
 
 
 def _files(part: Part) -> list[str]:

@@ -4,20 +4,21 @@ import re
 
 from attrs import frozen
 
-from batonpass.analysis.checks.model import Kind
+from batonpass.analysis.checks.model import Check, Kind
 
 TEST, LINT, BUILD = Kind.TEST, Kind.LINT, Kind.BUILD
 
 
 @frozen
 class Tool:
-    """Options are regular expressions for whole words."""
+    """Options are regular expressions for whole words. A neutral one may also be two: an option and its value."""
 
     kind: Kind
-    prints: str = ""  # Whose summary it prints, as `summaries` names them. Empty if it may print any.
+    prints: str = ""  # Whose summary it prints, as `forms` names them. Empty if it may print any.
     neutral: str = "-q"
     valued: str = "-j"  # Neutral too, with the word after them.
     only_with: str = ""  # Without one of these options it rewrites files, and checks nothing.
+    not_with: str = ""  # With one of these it checks nothing.
 
 
 @frozen
@@ -42,14 +43,14 @@ NEUTRAL = re.compile(
     | offline | locked | frozen | stacktrace | info | batch-mode | no-transfer-progress | nologo | no-restore | json
     | output-on-failure | statistics | count | fix | write | testdox | no-print-directory | cache-clear | noEmit
     | rerun-tasks | cov-branch | buffer | force | parallel | v | dot | no-incremental | exit | keep-going
-    )(=.*)? | -j\d* | --""",
+    )(=.*)? | --(color|pretty)[ ](yes|no|auto|always|never|true|false) | -j\d* | --""",
     re.VERBOSE,
 )
 VALUED = re.compile(
     r"""--(
       tb | maxfail | durations | (test-)?timeout | testTimeout | (test-)?reporters? | (output-|message-)?format | cov
     | junit-?xml | cov-report | coverprofile | covermode | log(-cli)?-level | loglevel | jobs | (max)?[wW]orkers | dist
-    | numprocesses | test-threads | console | verbosity | logger | basetemp | max-diagnostics | shuffle | color
+    | numprocesses | test-threads | console | verbosity | logger | basetemp | max-diagnostics | shuffle
     )""",
     re.VERBOSE,
 )
@@ -62,44 +63,49 @@ STRICTER_VALUED = re.compile("--tags|--cov-fail-under|--max-warnings|-D")
 SELECTS = re.compile("-[kmtge]|--(run|skip|grep|filter|ignore|deselect|exclude|testNamePattern|test-name-pattern)")
 # Their value could be taken for a task.
 SELECTS_BY_VALUE = re.compile("-[xfFwp]|-pl|--(exclude-task|file|filter|workspace|project-dir|tests)|workspace")
+ONLY_BUILDS = re.compile("--no-run|--c")
+SKIPS_TESTS = re.compile(r"-D(skipTests|maven\.test\.skip)(=true)?")
 CHECKS_NOTHING = re.compile(
     r"""-[hV] | --(version | help | co | collect-only | list\S* | dry-run | just-print | watch(All)? | exit-zero | init
     | show-?[cC]onfig | show-settings | print-config | fixtures | markers | setup-plan | clearCache)""",
     re.VERBOSE,
 )
 
-_CARGO, _GO = "-q|-v+", "--(p|o|count|parallel)"
+_PYTEST = r"-[qvxsl]*(r[a-zA-Z]+|n\w+)?|-p ?no:(cacheprovider|warnings|randomly|cov)|-W ?(ignore|default)\S*"
+_CARGO, _GO = r"-q|-v+|\+\S+", "--(p|o|count|parallel)"
 _BY_NAMES = {
-    "pytest, py.test": Tool(TEST, "pytest", r"-[qvxsl]*(r[a-zA-Z]+|n\w+)?|-pno:cacheprovider", "-[nr]"),
-    "unittest, nose2": Tool(TEST, "unittest", "-[qvbf]+|discover"),
-    "jest": Tool(TEST, "jest", "-[ib]", "-w"),
-    "vitest": Tool(TEST, "vitest", "(--)?run"),
+    "pytest, py.test": Tool(TEST, "pytest", _PYTEST, "-[nr]"),
+    "unittest, nose2": Tool(TEST, "unittest", "-[qvbfs]+|discover"),
+    "jest": Tool(TEST, "jest", "-[ib]", "-w", not_with="-v|--listTests"),
+    "vitest": Tool(TEST, "vitest", "(--)?run", not_with="-v|list|watch"),
     "mocha": Tool(TEST, "mocha", "-[bcC]", "-[Rt]"),
     "node --test, tsx --test": Tool(TEST, "node"),
     "bun test": Tool(TEST, "bun"),
     "deno test": Tool(TEST, "deno", r"-[qA]|--allow-\S+"),
-    "playwright test": Tool(TEST, "playwright", "-x"),
+    "playwright test": Tool(TEST, "playwright", "-x|--retries[= ]0"),
     "go test": Tool(TEST, "go", "--(p|count|parallel)=.*", _GO),
     "cargo test, cargo t": Tool(TEST, "cargo", _CARGO),
     "cargo nextest": Tool(TEST, "nextest", f"{_CARGO}|run"),
     "dotnet test, dotnet vstest": Tool(TEST, "dotnet", "-v:.*", "-[vl]"),
-    "rspec": Tool(TEST, "rspec", "-f[dp]", "-f"),
+    "rspec": Tool(TEST, "rspec", "-f[dp]", "-f", not_with="-v"),
     "phpunit": Tool(TEST, "phpunit"),
-    "ctest": Tool(TEST, "ctest", "-VV?|-Q"),
-    "tox, nox, gotestsum, doctest, pest, ava, cypress run, coverage report": Tool(TEST, neutral="-[qv]+"),
+    "ctest": Tool(TEST, "ctest", "-VV?|-Q", not_with="-N|--show-only.*"),
+    "nox, gotestsum, doctest, pest, ava, cypress run, coverage report": Tool(TEST, neutral="-[qv]+"),
+    "tox": Tool(TEST, neutral="-[qvp]+|r|run", not_with="--notest|-l|list|config"),
     "ruff check": Tool(LINT, "ruff", "-[qvn]"),
-    "ruff format": Tool(LINT, "ruff format", only_with="--check|--diff"),
+    "ruff format": Tool(LINT, "black", only_with="--check|--diff"),
     "black": Tool(LINT, "black", only_with="--check"),
     "prettier": Tool(LINT, "prettier", only_with="--check|-c|-l"),
     "isort, cargo fmt, dotnet format, terraform fmt, deno fmt": Tool(LINT, "-", only_with="--?(check|verify).*"),
     "mypy": Tool(LINT, "mypy"),
     "pyright, basedpyright": Tool(LINT, "pyright"),
-    "tsc, vue-tsc, tsgo": Tool(LINT, "tsc"),
-    "eslint, stylelint": Tool(LINT, "eslint", valued="-f"),
+    "tsc, vue-tsc, tsgo": Tool(LINT, "tsc", r"(-p|--project) (\.|(\./)?tsconfig\.json)", not_with="-[vw]"),
+    "eslint, stylelint": Tool(LINT, "eslint", valued="-f", not_with="-v"),
     "biome check, biome lint, biome ci": Tool(LINT, "biome"),
+    "biome format": Tool(LINT, "biome", not_with="--write|--fix"),
     "oxlint": Tool(LINT, "oxlint"),
     "pylint": Tool(LINT, "pylint"),
-    "rubocop": Tool(LINT, "rubocop", "-[aAD]", "-f"),
+    "rubocop": Tool(LINT, "rubocop", "-[aAD]", "-f", not_with="-v"),
     "golangci-lint run": Tool(LINT, "golangci-lint", "-v"),
     "cargo check, cargo clippy": Tool(LINT, "cargo build", _CARGO),
     "go vet": Tool(LINT, "-"),
@@ -110,9 +116,10 @@ _BY_NAMES = {
     "go build": Tool(BUILD, "-", valued=_GO),
     "dotnet build": Tool(BUILD, "dotnet build", "-v:.*", "-v"),
     "vite build": Tool(BUILD, "vite"),
-    "gcc, g++, cc, c++, clang, clang++, javac, kotlinc, rustc, swiftc": Tool(BUILD, "-", valued="-[od]"),
+    "gcc, g++, cc, c++, clang, clang++, javac, kotlinc, rustc, swiftc": Tool(BUILD, "-", valued="-[od]", not_with="-E"),
     "cmake --build, docker build, podman build, uv build, poetry build, webpack, tsup, rollup, esbuild": Tool(BUILD),
 }
+FOLDER_OPTIONS = {"go": "-C", "ctest": "--test-dir"}
 ALIASES = {"py.test": "pytest", "cargo t": "cargo test", "cargo b": "cargo build"}
 TOOLS = {name: tool for names, tool in _BY_NAMES.items() for name in names.split(", ")}
 
@@ -141,6 +148,10 @@ _NAMED_KINDS = {
     Kind.BUILD: r"build|compile\w*|all|package|assemble|bundle|dist",
 }
 HOUSEKEEPING = re.compile(r"(dist)?clean|fmt|format|fix|install|setup|help|deps|bootstrap|watch|i|add|ls|list|init")
+
+
+def prints(check: Check) -> str:
+    return TOOLS[check.tool].prints if check.tool in TOOLS else ""
 
 
 def kind_by_name(name: str) -> Kind | None:
