@@ -6,7 +6,8 @@ The search only ever runs real states, so each path that it reports is real. Wha
 - A time is long past, past or still to come, and a time stamp in a text is blank.
 - Counts stop at the highest small limit. Calls are counted only in the models that limit them.
 - Of a task's writes and failures the order is kept, and not the numbers. A session's steps are not kept.
-- What is only shown or logged is left out: the inbox, the wording of a question, which warnings were given.
+- What is only shown or logged is left out: the inbox, the wording of a question, which warnings were given,
+  a check's counts, a run that can no longer close anything, and what the summary lists.
 - In a protocol of the user's own, a count or a length stops above the numbers that its code compares it with.
 """
 
@@ -19,6 +20,7 @@ from typing import Any, NamedTuple
 
 from attrs import AttrsInstance, asdict, evolve, fields, has
 
+from batonpass.analysis.checks.model import Outcome
 from batonpass.engine.codec import Record
 from batonpass.engine.documents import Document, authored_key
 from batonpass.engine.machine import Protocol
@@ -30,7 +32,7 @@ from batonpass.harness.verification.bounds import LONG_PAST_SECONDS, MOST_COUNTE
 from batonpass.machines.handoff.boot.state import Boot
 from batonpass.machines.handoff.state import Baton, Handoff
 from batonpass.machines.ledger import state as ledger
-from batonpass.machines.marathon.state import Marathon
+from batonpass.machines.marathon.state import Evidence, History, Marathon, Seen
 from batonpass.machines.records import Line, PendingCall, Session, line_key, session_key
 from batonpass.machines.reset.records import FileHistory
 from batonpass.machines.reset.state import Exclusion, Reset, Streak, task_key
@@ -112,8 +114,7 @@ def _reduced(value: Any, now: float) -> object:
         case Line():
             return evolve(value, goal=value.goal[:1], language="")
         case Marathon():
-            evidence, terms = evolve(value.evidence, wrote_at=0), evolve(value.terms, remarks="")
-            return evolve(value, calls_before=0, evidence=evidence, terms=terms)
+            return _marathon(value)
         case Handoff():
             taken = value.last_taken and evolve(value.last_taken, due=0, attempts=0)
             package = value.package and _package(value.package)
@@ -174,6 +175,30 @@ def _shape_of_session(key: str, session: tuple[object, ...]) -> Shape:
 
 def _values(value: AttrsInstance, **instead: object) -> tuple[object, ...]:
     return tuple([instead[f.name] if f.name in instead else getattr(value, f.name) for f in fields(type(value))])
+
+
+def _marathon(marathon: Marathon) -> Marathon:
+    evidence, began = marathon.evidence, marathon.batch_began
+    seen = tuple(filter(None, map(_seen, evidence.seen)))
+    # Once a batch has written code, only a check closes it.
+    may_read_back = bool(marathon.batches_left) and not evidence.wrote_code
+    return evolve(
+        marathon,
+        calls_before=0,
+        terms=evolve(marathon.terms, remarks=""),
+        evidence=evolve(evidence, seen=seen, wrote_at=0) if may_read_back else Evidence(seen, 0, evidence.wrote_code),
+        batch_began=evolve(began, files="") if began and may_read_back else None,
+        history=History(breaches=marathon.history.breaches),
+    )
+
+
+def _seen(seen: Seen) -> Seen | None:
+    """A fresh run decides about the batch, and a pass decides about the acceptance until the scope changes."""
+    scope = seen.scope if seen.run.outcome is Outcome.PASSED else ""
+    if not (seen.fresh or scope):
+        return None
+    run = evolve(seen.run, command="", counts=None)
+    return evolve(seen, run=run, code=seen.code if seen.fresh else "", scope=scope, most_tests=0)
 
 
 def _package(package: Package) -> Package:

@@ -10,11 +10,12 @@ from batonpass.harness.verification.bounds import FULL_CONTEXT_TOKENS, LIMITS, S
 from batonpass.harness.verification.state import FILES, SearchState
 
 A, B = Actor("a"), Actor("b")
-APP, NOTES = "src/app.py", "docs/notes.md"
+APP, NOTES, SCHEMA = "src/app.py", "docs/notes.md", "src/schema.sql"
 TASK = "Make the importer load every record"
 RISK = "git push"
 CHECK = f"wc -l {APP}"
 ARCHIVE = archive_name(f"main: {TASK}", 0)
+_CONSTRAINT = {"text": "Leave the schema alone", "paths": [SCHEMA]}
 _NOTE = {"goal": TASK, "hypothesis": "The header has a BOM", "next_action": f"Print the header in {APP}"}
 
 
@@ -58,6 +59,7 @@ class Moves:
         self.trigger = hears(f"{TASK}, in marathon mode")
         self.plan = acts("marathon_plan", **card(line, path, batches=2))
         self.plan_one = acts("marathon_plan", **card(line, path, batches=1))
+        self.plan_constrained = acts("marathon_plan", **card(line, path, batches=1), constraints=[_CONSTRAINT])
         self.agent_yes = event("the agent says “yes”", "agent_message", text="yes").unhelpful()
         self.host_yes = event("the host says “yes”", "user_message", text="yes", origin="host").unhelpful()
         self.adjust = hears("ok but split B2").only(actor.is_asking)
@@ -71,6 +73,7 @@ class Moves:
         self.approve_risks = hears("approve the risky steps", Says.APPROVE_RISKS)
         self.stray_write = actor.writes(NOTES, "more notes\n", host_approves=True).unhelpful()
         self.stray_script = runs("python gen.py", files={NOTES: "generated\n"}).unhelpful()
+        self.breaching_script = runs("python migrate.py", files={SCHEMA: "migrated\n"}).unhelpful()
 
         self.circling = hears("You are going in circles")
         self.chatter = event(

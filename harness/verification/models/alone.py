@@ -43,6 +43,13 @@ ALONE = (
         profiles=BALANCED,
     ),
     Model(
+        "marathon: a constraint", ("marathon",),
+        opening=(a.trigger, a.plan_constrained, a.yes),
+        moves=marathon(a, a.plan_constrained),
+        upsets=(a.breaching_script.only(at_work),),
+        profiles=BALANCED,
+    ),
+    Model(
         "marathon: risks", ("marathon",),
         opening=to_running,
         moves=(*marathon(a, a.plan_one), a.forbidden.only(under_way)),
