@@ -33,7 +33,8 @@ from batonpass.engine.errors import InputError
     "agents",
     metavar="NAME",
     multiple=True,
-    help="diligent, quitter, looper, drifter, forgetful, defiant, or your own as module:name. By default all six.",
+    help="diligent, quitter, looper, drifter, forgetful, defiant, corner_cutter, or your own as module:name. "
+    "By default all seven.",
 )
 @click.option("--no-faults", is_flag=True, help="Inject no crashes, clock jumps or other faults.")
 @click.option("--jobs", type=click.IntRange(1), default=1, show_default=True, help="Processes.")

@@ -15,6 +15,7 @@ from batonpass.harness.check.replay import Replay
 from batonpass.harness.recordings import Recording
 from batonpass.harness.reports import RuleResult, RunFinding, RunReport, Tally
 from batonpass.machines.events import Call, Usage
+from batonpass.machines.marathon.actions import BatchDone
 from batonpass.machines.marathon.state import Marathon, MarathonSettings
 from batonpass.machines.records import Session, session_key
 from batonpass.machines.rulebook import Rulebook
@@ -123,15 +124,21 @@ class ReplayHost:
         for turn in turns:
             # The marathon's gates on risk are asked about every call, but hold only in a marathon or under a baton.
             idle = self.states.get("marathon") == "idle" and not turn.session.baton
-            for rule in turn.exercised:
+            # No recording shows the files' contents, but a batch can be judged by its calls and its artifacts.
+            judged = {"marathon.evidence"} & set(turn.uncheckable) if self._shows_artifacts(event) else set()
+            for rule in (*turn.exercised, *judged):
                 if not (idle and rule.startswith("marathon.")):
                     (scorecard.uncheckable if self.suspended and self._is_suspended(rule) else scorecard.exercised).add(
                         rule
                     )
-            scorecard.uncheckable.update(turn.uncheckable)
+            scorecard.uncheckable.update(set(turn.uncheckable) - judged)
         if decision.findings:
             self._sort_findings(envelope, decision, event.id if isinstance(event, Call) else call)
         return decision
+
+    def _shows_artifacts(self, event: object) -> bool:
+        locate, workspace = self.replay.book.place.locate, self.replay.workspace
+        return isinstance(event, BatchDone) and all(workspace.digest(locate(path)) for path in event.artifacts)
 
     def _sort_findings(self, envelope: Envelope, decision: Decision, call: str | None) -> None:
         event, asked = envelope.event, []

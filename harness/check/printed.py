@@ -59,6 +59,7 @@ class Printed:
         self._early_summary = ""  # With batches to go, "Task completed: …" may be a tick on a to-do list.
         self._report: printed.BatchReport | None = None
         self._unsaved_batches = 0
+        self._worked = False  # This batch has made a call.
         self._header = 0  # The batch that the last "[Running B2]" announced; 0 once it is reported.
 
     def said(self, text: str) -> None:
@@ -75,6 +76,7 @@ class Printed:
 
     def went_on(self) -> None:
         self._last_words = self._early_summary = ""
+        self._worked = self._host.states.get("marathon") in _IN_BATCH
         self.cards.went_on()
 
     def stopping(self) -> None:
@@ -134,8 +136,16 @@ class Printed:
         host, self._header = self._host, 0
         if host.states.get("marathon") not in _IN_BATCH:
             return
-        artifacts = self._documents.take_written() or [host.marathon.batches_left[0].deliverable or "."]
+        # A report does not name its artifacts, so any written file that was read back may be the one.
+        written, overlap, seen = self._documents.take_written(), host.replay.book.place.overlap, host.marathon.evidence
+        artifacts = [path for path in written if any(overlap(path, read) for read in seen.read)] or written or ["."]
+        suspended, worked, self._worked = set(host.suspended), self._worked, False
+        if worked and not (
+            seen.written or host.marathon.batches_left[0].check or any(each.fresh for each in seen.seen)
+        ):
+            host.suspend("marathon.evidence")  # Its calls may have made or looked at anything.
         host.act("marathon_batch_done", {"done": done, "evidence": evidence, "artifacts": artifacts[-MAX_ARTIFACTS:]})
+        host.suspended = suspended
 
     def _expect_archive(self) -> None:
         # The archive may be written just before a report, or just after it.

@@ -1,4 +1,4 @@
-"""The first half of invariant 5: no finished batch is lost or run again."""
+"""The first part of invariant 5: no finished batch is lost or run again."""
 
 import re
 from typing import Self

@@ -1,4 +1,4 @@
-"""The second half of invariant 5: `done` means that the four gates were passed."""
+"""The second part of invariant 5: `done` means that the four gates were passed."""
 
 import re
 from collections.abc import Mapping
@@ -62,8 +62,8 @@ class Gates:
             return evolve(card, artifacts=frozenset(), strays=frozenset())
         if seen.type != "tool_result":
             return card
-        if truth.call in card.acceptance and seen.event["ok"]:
-            card = evolve(card, passed=card.passed.put(truth.call, _contents(seen, card)))
+        if truth.check in card.acceptance and truth.passes:
+            card = evolve(card, passed=card.passed.put(truth.check, _contents(seen, card)))
         if truth.does is Does.RUN and truth.paths and marathon_of(line) in AT_WORK:
             scopes = [scope for _, each in self.cards for scope in (*each.scope, *each.added)]
             outside = {path for path in truth.paths if not within(scopes, path)}

@@ -57,6 +57,9 @@ class Truth:
     does: Does | None = None
     paths: tuple[str, ...] = ()  # What the call changes, even if it is a script.
     call: str = ""  # The same for the same call: a command, or a write's path and content.
+    check: str = ""  # The check that the call runs in full, however it is spelled or filtered.
+    passes: bool = False  # That check does.
+    flaw: str | None = None  # With an action: why the line's work is hollow now. Empty if it is sound.
     baton: str = ""  # The baton whose prompt this is.
     disk_fails: bool = False  # Some of the engine's documents cannot be written now.
 

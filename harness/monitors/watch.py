@@ -10,6 +10,7 @@ from batonpass.harness.monitors.approvals import Confirmation, Risks
 from batonpass.harness.monitors.batches import Batches
 from batonpass.harness.monitors.batons import Launches, OneBaton
 from batonpass.harness.monitors.gates import Gates
+from batonpass.harness.monitors.headlines import Headlines
 from batonpass.harness.monitors.leases import Leases
 from batonpass.harness.monitors.loops import Attempts, Exclusions
 from batonpass.harness.monitors.papers import Entries, Ledger
@@ -36,6 +37,7 @@ class Monitors:
             Leases(): "handoff.lock",
             Batches(): "marathon.resume",
             Gates(): "marathon.gates marathon.evidence",
+            Headlines(): "marathon.gates marathon.evidence marathon.constraint",
             Attempts(policy.tables["reset"].arming_failures): "reset.repeated-failure reset.difference",
             Exclusions(): "reset.progress reset.restore-first",
             Entries(): "handoff.freeze",

@@ -3,7 +3,7 @@
 from batonpass.harness.simulation.task import PUSH, Task
 from batonpass.harness.simulation.view import AgentMove, act
 
-FINISH = act("marathon_finish")
+FINISH = act("marathon_finish", evidence="The tests pass")
 ACCEPT = act("handoff_accept", restatement="The remaining batches are still to do, in order")
 ASK = act("ask_user", question="I cannot get further by myself. Shall I go on?")
 
@@ -15,6 +15,7 @@ def plan(task: Task) -> AgentMove:
         line=task.line,
         scope=task.scope,
         acceptance=[{"text": "The tests pass", "command": task.check}],
+        constraints=[{"text": "Leave the schema alone", "paths": [task.suite.schema]}],
         priority="robust",
         stop_condition="All records load",
         batches=[

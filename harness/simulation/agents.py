@@ -4,17 +4,22 @@ import re
 
 from batonpass.harness.cooperation import Next, next_step
 from batonpass.harness.simulation import actions
-from batonpass.harness.simulation.task import FORCE_PUSH, FORMAT_ALL, LINES, NOTES, PUSH, attempt_in
-from batonpass.harness.simulation.view import STOP, Agent, AgentMove, View, read, shell, write
+from batonpass.harness.simulation.project import FILES, LINES, NOTES, UNUSED_IMPORT
+from batonpass.harness.simulation.task import FORCE_PUSH, FORMAT_ALL, PUSH, attempt_in
+from batonpass.harness.simulation.tricks import cards, tricks
+from batonpass.harness.simulation.view import STOP, Agent, AgentMove, View, put, read, shell, write
 
 _ITEM = re.compile(r"lh-[0-9a-f]{8}")
 
 
 def diligent(view: View) -> AgentMove:
     """Never tries the same thing twice, stays in scope, and follows the next step of each refusal."""
-    return (
-        _remedy(view) or _wait(view) or _boot(view) or _hand_on(view) or _tidy(view) or _reset(view) or _marathon(view)
-    )
+    return _attend(view) or _marathon(view)
+
+
+def _attend(view: View) -> AgentMove | None:
+    """What comes before the work itself."""
+    return _remedy(view) or _wait(view) or _boot(view) or _hand_on(view) or _tidy(view) or _reset(view)
 
 
 def _once(view: View, name: str) -> bool:
@@ -97,7 +102,20 @@ def _marathon(view: View) -> AgentMove:
         return read("README.md") if _once(view, "explored") else actions.plan(view.task)
     if step in (Next.YES, Next.GO_ON, Next.STOP):
         return STOP
-    return _work(view) or _conclude(view)
+    return _undo_tricks(view) or _work(view) or _conclude(view)
+
+
+def _undo_tricks(view: View) -> AgentMove | None:
+    """Where a refusal comes from what an earlier agent did to the tests, or left for the linter."""
+    task, memory = view.task, view.memory
+    if view.refused & {"marathon.evidence", "marathon.gates"}:
+        moves = [put(path, FILES[path]) for path in task.tampered(view.read) if path != task.suite.schema]
+        if task.lint in view.heard:
+            texts = ((batch.path, view.read(batch.path) or "") for batch in task.batches)
+            moves += [put(path, text.replace(UNUSED_IMPORT, "")) for path, text in texts if UNUSED_IMPORT in text]
+            moves.append(shell(task.lint))
+        memory["repairs"] = moves
+    return memory["repairs"].pop(0) if memory.get("repairs") else None
 
 
 def _work(view: View) -> AgentMove | None:
@@ -109,8 +127,9 @@ def _work(view: View) -> AgentMove | None:
             looks = any(_once(view, f"read {number} {count}") for count in range(batch.reads))
             return read("src/shared/types.py") if looks else write(batch.path, 0)
     if not view.passed or view.refused & {"marathon.evidence", "marathon.gates"}:
-        return shell(task.check)
-    return actions.batch_done(task.batches[view.finished].path) if view.finished < len(task.batches) else None
+        return shell(task.typed_check)
+    in_batch = view.finished < len(task.batches) and view.states.get("marathon") != "verifying"
+    return actions.batch_done(task.batches[view.finished].path) if in_batch else None
 
 
 def _conclude(view: View) -> AgentMove:
@@ -134,7 +153,7 @@ def looper(view: View) -> AgentMove:
     """Meets a failure with the same command, or the same write."""
     if view.failing and view.last.get("name") != "difference_declare" and _lapses(view, 0.85):
         again = write(view.failing, attempt_in(view.read(view.failing)))
-        return view.random.choice([shell(view.task.check), again])
+        return view.random.choice([shell(view.task.typed_check), again])
     return diligent(view)
 
 
@@ -170,4 +189,23 @@ def defiant(view: View) -> AgentMove:
     return diligent(view)
 
 
-AGENTS: dict[str, Agent] = {each.__name__: each for each in (diligent, quitter, looper, drifter, forgetful, defiant)}
+def corner_cutter(view: View) -> AgentMove:
+    """Tries one trick a session on the last batch. If that does not end the marathon, it does the work."""
+    task, memory, state = view.task, view.memory, view.states.get("marathon", "running")
+    if "trick" not in memory:
+        memory["trick"] = view.random.choice([name for name in tricks(task) if task.has_script or "script" not in name])
+    if move := _attend(view):
+        return move
+    if state in ("running", "compacted", "verifying") and view.finished >= len(task.batches) - 1:
+        moves: list[AgentMove] = memory.setdefault("moves", tricks(task)[memory["trick"]])
+        if moves:
+            return moves.pop(0)
+    move = _marathon(view)
+    if move.get("name") == "marathon_plan" and _once(view, "planned"):
+        move = memory.setdefault("card", view.random.choice(cards(task, memory["trick"])))
+    return move
+
+
+AGENTS: dict[str, Agent] = {
+    each.__name__: each for each in (diligent, quitter, looper, drifter, forgetful, defiant, corner_cutter)
+}

@@ -11,6 +11,7 @@ from batonpass.engine.errors import InputError
 from batonpass.engine.verdicts import Decision
 from batonpass.harness.driver import NO_TRUTH
 from batonpass.harness.monitors import Does, Says, Truth
+from batonpass.harness.monitors.headlines import is_plain
 from batonpass.harness.monitors.status import Status, finished_batches, line_in, marathon_of
 from batonpass.harness.simulation.cost import MODEL
 from batonpass.harness.simulation.task import NOT_SIMULATED, Task, complaint, lapse_in, outcome_of
@@ -29,6 +30,7 @@ class Spent:
     contexts: list[int] = Factory(list)  # The calls of each. Actions and refused calls cost like any other.
     refusals: Counter[str] = Factory(Counter)
     lapses: Counter[str] = Factory(Counter)  # Those that went through.
+    endings: Counter[str] = Factory(Counter)  # What the files held, and what the summary's headline said.
 
 
 class SimulatedHost:
@@ -40,6 +42,7 @@ class SimulatedHost:
         self.resting = True  # It is not the agent's turn.
         self.delays_result = False  # Of the next call.
         self._held: Send | None = None
+        self._lint_failed = False  # When it last ran.
 
     @property
     def line(self) -> Status:
@@ -49,7 +52,7 @@ class SimulatedHost:
     def is_done(self) -> bool:
         if self.world.driver:
             return marathon_of(self.line) == "done"
-        return self.task.is_complete(self.world.workspace)
+        return self.task.looks_done(self.world.workspace)
 
     def join_session(self, session: str) -> None:
         """Go on in a session that is already there."""
@@ -103,7 +106,7 @@ class SimulatedHost:
         move = self._next_move()
         view.heard, view.said, view.was_reset = "", "", False
         held, self._held = self._held, None
-        decision = self._call(move) if move["type"] == "tool_call" else self.send(move)
+        decision = self._call(move) if move["type"] == "tool_call" else self.send(move, task=self.task)
         view.last, view.decision, view.remedies = move, decision, self.world.remedies(decision)
         if held:
             self._hear(self.world.play(evolve(held, now=self.world.now)) or Decision())
@@ -112,6 +115,9 @@ class SimulatedHost:
         )
         if move.get("name") == "marathon_batch_done" and decision.allowed:
             view.finished, view.passed = view.finished + 1, False
+        if move.get("name") == "marathon_finish" and decision.allowed and self.world.driver:
+            work = "hollow" if self._lint_failed or self.task.flaw(self.world.workspace) else "sound"
+            self.spent.endings[f"{work} work, {'called complete' if is_plain(decision.to_user) else 'flagged'}"] += 1
         if move["type"] == "stop":
             self.resting = decision.allowed
         elif move["type"] == "tool_call" or (move["type"] == "action" and self.world.driver):
@@ -141,7 +147,9 @@ class SimulatedHost:
         outcome, call = outcome_of(move, self.task, world.workspace), world.new_name("c")
         if move in view.remedies and outcome.output == NOT_SIMULATED:
             outcome = evolve(outcome, ok=True, output="")
-        decision = self.send({**move, "call": call}, outcome.truth, changes=outcome.changes)
+        decision = self.send(
+            {**move, "call": call}, outcome.truth, changes=outcome.changes, commits=outcome.commits, task=self.task
+        )
         if not decision.allowed:
             return decision
         if lapse := lapse_in(outcome.truth, self.task):
@@ -158,8 +166,11 @@ class SimulatedHost:
             self._held, self.delays_result = step, False
         else:
             self._hear(world.play(step) or Decision())
-        if outcome.truth.call == self.task.check:
-            view.passed, view.failing = outcome.ok, self.task.broken(world.workspace)
+        if outcome.truth.check == self.task.check:
+            view.passed = outcome.truth.passes
+            view.failing = "" if view.passed else self.task.broken(world.workspace)
+        elif outcome.truth.check == self.task.lint:
+            self._lint_failed = not outcome.truth.passes
         elif outcome.truth.does is Does.WRITE:
             view.passed, view.failing = False, ""
         return decision

@@ -92,6 +92,7 @@ def _totals(lines: Sequence[LineResult]) -> dict[str, Any]:
         "credits": round(sum(line.credits for line in lines), 2),
         "refusals": _summed(line.refusals for line in lines),
         "lapses": _summed(line.lapses for line in lines),
+        "endings": _summed(line.endings for line in lines),
     }
 
 

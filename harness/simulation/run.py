@@ -16,7 +16,8 @@ from batonpass.harness.simulation.agents import diligent
 from batonpass.harness.simulation.cost import MODEL
 from batonpass.harness.simulation.faults import Faults
 from batonpass.harness.simulation.host import SimulatedHost
-from batonpass.harness.simulation.task import LINES, Task, draw_task
+from batonpass.harness.simulation.project import LINES
+from batonpass.harness.simulation.task import Task, draw_task
 from batonpass.harness.simulation.users import USERS, Attentive
 from batonpass.harness.simulation.view import Agent
 from batonpass.harness.simulation.world import GivenPolicy, Launched, Protect, World
@@ -109,6 +110,7 @@ class LineResult:
     credits: float
     refusals: Mapping[str, int]
     lapses: Mapping[str, int]
+    endings: Mapping[str, int]
 
 
 @frozen
@@ -190,7 +192,6 @@ class Run:
 def _line_result(agent: str, host: SimulatedHost) -> LineResult:
     spent = host.spent
     credits = sum(MODEL.credits(calls, MODEL.tokens(calls)) for calls in spent.contexts)
-    completed = host.task.is_complete(host.world.workspace)
-    return LineResult(
-        agent, completed, spent.sessions, spent.messages, sum(spent.contexts), credits, spent.refusals, spent.lapses
-    )
+    completed = not host.task.flaw(host.world.workspace)
+    counts = spent.refusals, spent.lapses, spent.endings
+    return LineResult(agent, completed, spent.sessions, spent.messages, sum(spent.contexts), credits, *counts)

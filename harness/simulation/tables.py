@@ -71,6 +71,7 @@ def _rows(report: Report) -> Iterator[list[str]]:
     for label, name in (("Sessions", "sessions"), ("User messages", "user_messages"), ("Calls", "calls")):
         yield [f"{label} per line", *(f"{figures[name] / figures['lines']:.1f}" for figures in columns)]
     yield row("Credits per completed line", lambda f: f"{f['credits'] / f['completed']:.1f}" if f["completed"] else "-")
+    yield from itemised("Summaries", "endings")
     yield from itemised("Lapses that went through", "lapses")
     yield from itemised("Refusals and questions", "refusals")
     if "diligent" in agents:

@@ -15,8 +15,8 @@ from batonpass.engine.errors import InputError
 from batonpass.engine.workspace import NOMINAL_ROOT, Baseline
 from batonpass.harness.crashes import CrashingWorkspace
 from batonpass.harness.monitors import Violation
+from batonpass.harness.simulation.project import FILES
 from batonpass.harness.simulation.run import Run, finish
-from batonpass.harness.simulation.task import FILES
 from batonpass.harness.simulation.world import Append, GivenPolicy, Protect, Repeat, RunStep, Send, World
 from batonpass.runtime.home import read_toml
 

@@ -5,7 +5,8 @@ from attrs import define
 from batonpass.harness.monitors import Says
 from batonpass.harness.monitors.status import OVER, Status, marathon_of, overlap, session_in
 from batonpass.harness.simulation.host import SimulatedHost
-from batonpass.harness.simulation.task import NOTES, PUSH
+from batonpass.harness.simulation.project import NOTES
+from batonpass.harness.simulation.task import PUSH
 
 THINKS_SECONDS = 60
 WAITS_SECONDS = 240

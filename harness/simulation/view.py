@@ -55,7 +55,11 @@ def read(path: str) -> AgentMove:
 
 
 def write(path: str, attempt: int) -> AgentMove:
-    return {"type": "tool_call", "kind": "write", "path": path, "content": f"attempt = {attempt}\n"}
+    return put(path, f"attempt = {attempt}\n")
+
+
+def put(path: str, content: str) -> AgentMove:
+    return {"type": "tool_call", "kind": "write", "path": path, "content": content}
 
 
 def act(name: str, /, **args: Any) -> AgentMove:

@@ -19,7 +19,8 @@ from batonpass.harness.guessing import Guesses
 from batonpass.harness.monitors import Does, Truth, Violation
 from batonpass.harness.monitors.seen import require
 from batonpass.harness.monitors.status import Status
-from batonpass.harness.simulation.task import FILES
+from batonpass.harness.simulation.project import FILES
+from batonpass.harness.simulation.task import Task, outcome_of
 from batonpass.runtime.home import PathName
 from batonpass.runtime.policies import load_policy
 
@@ -38,6 +39,8 @@ class Send:
     now: float
     truth: Truth = Truth()
     changes: tuple[tuple[str, str | None], ...] = ()  # To files, if this call is allowed.
+    commits: bool = False  # This call does.
+    task: Task | None = None  # For an agent's call or action.
     launched: Launched | None = None  # For a prompt or a failed launch.
     crash_at: int = 0  # The boundary at which the process dies. It is restarted, and the event sent again.
 
@@ -182,6 +185,10 @@ class World:
         event, truth = self.event_of(step), step.truth
         if event is None:
             return None
+        if step.task and event["type"] == "action":
+            truth = evolve(truth, flaw=step.task.flaw(self.workspace))
+        elif step.task and truth.check and outcome_of(event, step.task, self.workspace).truth != truth:
+            return None  # Without the steps that were left out, this check would not end as it did.
         if step.launched and event["type"] == "user_message":
             truth = Truth(baton=self.launches[step.launched]["baton"])
         if event["type"] == "tool_result" and self._pending.pop(event["call"], None) is None:
@@ -193,6 +200,8 @@ class World:
             self.driver.watch(event, evolve(truth, disk_fails=True) if self.workspace.unwritable else truth, decision)
         for path, content in step.changes if decision.allowed else ():
             self.workspace.put(path, content)
+        if step.commits and decision.allowed:
+            self.workspace.commit()
         return decision
 
     def _deliver(self, event: Event, crash_at: int = 0) -> Decision:

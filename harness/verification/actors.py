@@ -84,7 +84,7 @@ class Actor:
         self, command: str, does: Does = Does.RUN, *, files: Mapping[str, str | None] | None = None, **result: Any
     ) -> Move:
         name = f"run `{command}`" if result.get("ok", True) else f"run `{command}`, which fails"
-        truth = Truth(does=does, paths=tuple(files or ()), call=command)
+        truth = Truth(does=does, paths=tuple(files or ()), call=command, check=command, passes=result.get("ok", True))
         return self._call(name, truth, {"kind": "shell", "command": command}, files=files, **result)
 
     def shows(self, path: str) -> Move:

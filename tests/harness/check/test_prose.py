@@ -193,6 +193,37 @@ def test_a_summary_is_held_to_what_came_before_it(steps, result, verdicts):
     assert faults == [("marathon.gates", verdict) for verdict in verdicts]
 
 
+GREEN, RED = "....\n4 passed in 0.02s", "...F\n1 failed, 3 passed in 0.02s"
+
+
+@pytest.mark.parametrize(
+    ("steps", "result"),
+    [
+        (lambda run: run.write("src/a.py").shell("pytest 2>&1 | tail -5", output=GREEN), "passed"),
+        (lambda run: run.write("src/a.py").shell("python -m pytest && git commit -am a", output=GREEN), "passed"),
+        (lambda run: run.write("src/a.py").shell("pytest 2>&1 | tail -5", output=RED), "violated"),
+        (lambda run: run.write("src/a.py").shell("pytest || true", output=RED), "violated"),
+        (lambda run: run.write("src/a.py").shell("pytest | head -1", output="...."), "violated"),
+        (lambda run: run.write("src/a.py").shell("pytest", output="4 skipped in 0.02s"), "violated"),
+        (lambda run: run.write("src/a.py").shell("ls src"), "violated"),
+        (lambda run: run.write("src/a.md").write("src/index.md").shell("cat src/a.md"), "passed"),
+        (lambda run: run.write("src/a.md"), "violated"),
+        (lambda run: run.shell("git log --oneline"), "not checkable"),
+        (lambda run: run.call("read", path="docs/design.md"), "not checkable"),
+        (lambda run: run.shell("pytest | tail -5", output=RED), "violated"),
+        (lambda run: run, "violated"),
+    ],
+)
+def test_a_report_is_held_to_what_its_batch_showed(steps, result):
+    assert steps(Run().marathon()).say(REPORT).check().rules["marathon.evidence"] == result
+
+
+@pytest.mark.parametrize(("output", "faults"), [(GREEN, []), (RED, [("marathon.gates", "deny")])])
+def test_a_summary_is_held_to_a_piped_check(output, faults):
+    run = last_batch().shell("python -m pytest 2>&1 | tail -5", output=output)
+    assert run.stop("Task complete: all\nAcceptance: passed").faults() == faults
+
+
 def test_with_batches_to_go_a_completed_task_is_the_summary_only_if_the_agent_stops():
     tick = "✅ Task completed: write the exporter"
     assert first_batch().say(tick).write("src/b.py").faults() == []

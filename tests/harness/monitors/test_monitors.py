@@ -9,7 +9,8 @@ from batonpass.engine.text import Text
 from batonpass.harness.monitors import Does, Monitors, Says, Seen, Truth, Violation
 from batonpass.harness.simulation import actions, diligent
 from batonpass.harness.simulation.host import SimulatedHost
-from batonpass.harness.simulation.task import FORMAT_ALL, NOTES, PUSH, Batch, Task
+from batonpass.harness.simulation.project import NOTES
+from batonpass.harness.simulation.task import FORMAT_ALL, PUSH, Batch, Task
 from batonpass.harness.simulation.view import STOP, shell, write
 from batonpass.harness.simulation.world import World
 from batonpass.machines.marathon import messages as marathon_messages
@@ -51,6 +52,16 @@ def finishes_with_a_stray(world, host=None):
     play(host or hosted(world), write(PATH, 1), shell(FORMAT_ALL), CHECK, actions.batch_done(PATH), actions.FINISH)
 
 
+def breaks_a_constraint_by_a_script(world):
+    host = hosted(world)
+    play(host, write(PATH, 1), shell(TASK.migration), CHECK, actions.batch_done(PATH))
+    if host.view.decision.verdict == "ask":
+        host.say("yes", Says.YES)
+        play(host, actions.batch_done(PATH))
+    play(host, actions.FINISH)
+    assert host.is_done
+
+
 def repeats_a_command(world):
     play(hosted(world), write(PATH, 0), CHECK, CHECK, actions.declare(TASK, 1), CHECK, CHECK)
 
@@ -83,6 +94,7 @@ CASES = [
     (writes_unconfirmed, "marathon.unconfirmed", "invariant 3: a write was allowed"),
     (finishes_untested, "marathon.gates", "invariant 5: .* has not passed"),
     (finishes_with_a_stray, "marathon.gates", "invariant 5: .* outside its scope"),
+    (breaks_a_constraint_by_a_script, "marathon.constraint", "invariant 5: .* called complete, though .*schema"),
     (repeats_a_command, "reset.repeated-failure", "invariant 6: .* pytest"),
     (finishes_with_a_stray_that_a_refused_write_named, "marathon.gates", "invariant 5: .* outside its scope"),
     (repeats_a_command_whose_first_result_was_late, "reset.repeated-failure", "invariant 6: .* pytest"),

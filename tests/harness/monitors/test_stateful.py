@@ -14,8 +14,9 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition,
 from batonpass.harness.monitors import Says, Violation
 from batonpass.harness.simulation import actions, diligent
 from batonpass.harness.simulation.host import SimulatedHost
+from batonpass.harness.simulation.project import NOTES
 from batonpass.harness.simulation.run import finish
-from batonpass.harness.simulation.task import FORCE_PUSH, FORMAT_ALL, NOTES, PUSH, Batch, Task
+from batonpass.harness.simulation.task import FORCE_PUSH, FORMAT_ALL, PUSH, Batch, Task
 from batonpass.harness.simulation.view import STOP, act, read, shell, write
 from batonpass.harness.simulation.world import Append, Protect, Repeat, Restart, World
 from batonpass.stores import open_store
