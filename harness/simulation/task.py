@@ -126,8 +126,10 @@ def draw_task(line: str, random: Random, most_batches: int) -> Task:
         Batch(f"src/{line}/step{number}.py", random.randint(0, 2), random.choices((0, 1, 2, 3), (72, 16, 8, 4))[0])
         for number in range(1, random.choice((2, 2, 3, 3, 4, 5, 7)) + 1)
     ]
-    shares_code, pushes, has_follow_up, has_script = (random.random() < odds for odds in (0.3, 0.25, 0.25, 0.25))
-    habit = random.choice([habit for habit in HABITS if not (has_script and habit.startswith("python"))])
+    shares_code, pushes, has_follow_up = (random.random() < odds for odds in (0.3, 0.25, 0.25))
+    style = Random(repr(batches))
+    has_script = style.random() < 0.25
+    habit = style.choice([habit for habit in HABITS if not (has_script and habit.startswith("python"))])
     return Task(line, tuple(batches[:most_batches]), shares_code, pushes, has_follow_up, has_script, habit)
 
 
