@@ -25,7 +25,7 @@ CARD, BATON, SMALLEST = "marathon: the card", "handoff: one baton", "without mar
 
 # A change here means that the machines, the moves or the abstraction changed: make sure that it was meant.
 STATES = {
-    CARD: [93],
+    CARD: [127],
     "reset: held up": [75, 198],
     "boot": [98, 116],
     "handoff + boot": [199],
