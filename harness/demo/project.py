@@ -78,7 +78,17 @@ def write(root: Path, path: str, text: str) -> None:
 
 
 def run(root: Path, command: str) -> tuple[int, str]:
-    """Really run it, apart from the user's git configuration and its hooks."""
+    """Really run it, apart from the user's git configuration and its hooks. Of the shell there is only `&&`."""
+    status, output = 0, ""
+    for part in command.split(" && "):
+        status, printed = _run_program(root, part)
+        output += printed
+        if status:
+            break
+    return status, output
+
+
+def _run_program(root: Path, command: str) -> tuple[int, str]:
     program, *arguments = shlex.split(command)
     done = subprocess.run(
         [*_PROGRAMS.get(program, [program]), *arguments],
