@@ -1,7 +1,9 @@
 """Classifies every shell command in a folder of recorded runs, and prints the class counts and the time.
 
     python benchmarks/commands.py FOLDER [--show CLASS]
+    python benchmarks/commands.py tests/analysis/shell/queries.tsv
 
+A file has a label, a tab and a command on each line. For each label, it prints how many are taken for reads.
 The commands are only parsed, never run.
 """
 
@@ -38,10 +40,22 @@ def class_of(command: str) -> str:
         return "refused"
 
 
+def compare(file: Path) -> None:
+    rows = [line.split("\t", 1) for line in file.read_text(encoding="utf-8").splitlines() if "\t" in line]
+    for label in sorted({label for label, _ in rows}):
+        is_read = {command: class_of(command) == "read" for given, command in rows if given == label}
+        click.echo(f"{label}: {sum(is_read.values())} of {len(is_read)} taken for reads")
+        for command in (command for command, found in is_read.items() if found != (label == "read")):
+            click.echo(f"  wrong: {command}")
+
+
 @click.command()
-@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("folder", type=click.Path(exists=True, path_type=Path))
 @click.option("--show", type=click.Choice([*CLASSES, "refused"]), help="List this class's commands, as JSON lines.")
 def main(folder: Path, show: str | None) -> None:
+    if folder.is_file():
+        compare(folder)
+        return
     calls = Counter(commands_in(folder))
     if not calls:
         raise click.ClickException(f"no shell commands in {folder}")

@@ -18,6 +18,7 @@ from batonpass.analysis.shell.programs import (
     wrappers,
     writers,
 )
+from batonpass.analysis.shell.services.queries import describes_itself
 from batonpass.analysis.shell.unknown import is_known
 
 _TABLES = (archives, editors, find, git, own, readers, remote, system, text, windows, wrappers, writers)
@@ -26,10 +27,6 @@ PROGRAMS: dict[str, Program] = {name: program for module in _TABLES for name, pr
 _SYSTEM_FOLDER = re.compile(r"(/usr(/local)?|/opt/homebrew)?/s?bin|[a-z]:/(windows|program files).*")
 _TOOL_FOLDERS = names("bin .bin scripts")
 _VERSIONED = re.compile(r"(python|pypy|pip|perl|ruby|php|mkfs)(?:[\d.]+|\.\w+)")
-_EXPLAIN_THEMSELVES = names("""
-    python pip node npm yarn pnpm cargo rustc go gcc g++ cc clang make cmake java javac ruby perl php docker kubectl gh
-    pytest mypy tsc conda uv bash git curl wget tar rm cp mv sed black ruff
-""")
 
 
 def judge(call: Invocation) -> None:
@@ -42,7 +39,7 @@ def judge(call: Invocation) -> None:
         if is_known(folder) and folder.rpartition("/")[2] not in _TOOL_FOLDERS:
             services.judge(call)
             return
-    if len(call.words) == 2 and call.name in _EXPLAIN_THEMSELVES and call.words[1] in ("--version", "--help", "-V"):
+    if describes_itself(call.name, call.args):
         call.outcome.cannot_fail = True
         return
     (windows.spelling_of(call) or PROGRAMS.get(call.name, services.judge))(call)

@@ -79,6 +79,12 @@ class Verbs:
             call.effects.run()
 
 
+def _reflog(call: Invocation) -> None:
+    """Any other first operand names a branch."""
+    verb = (read_options(call.args, "-n").operands or ["-"])[0]
+    Verbs(verb if is_known(verb) and verb != "write" else "", dropping="expire delete drop")(call)
+
+
 def _branch_or_tag(call: Invocation) -> None:
     filters = "--contains --no-contains --merged --no-merged --points-at"
     options = read_options(call.args, "--sort --format")
@@ -202,10 +208,13 @@ _SUBCOMMANDS = table(
         """status log show diff diff-tree diff-index diff-files range-diff blame annotate grep shortlog whatchanged
         describe name-rev rev-parse rev-list ls-files ls-tree ls-remote cat-file for-each-ref show-ref show-branch
         merge-base cherry check-ignore check-attr count-objects fsck verify-commit verify-tag verify-pack var version
-        help""": _read,
+        check-ref-format check-mailmap help""": _read,
         "rebase filter-branch filter-repo prune": _rewrite_history,
         "stash": Verbs("list show", dropping="drop clear"),
-        "reflog": Verbs("- show list HEAD", dropping="expire delete drop"),
+        "reflog": _reflog,
+        "notes sparse-checkout": Verbs("list show"),
+        "bisect": Verbs("log"),
+        "lfs": Verbs("ls-files status env version"),
         "remote": Verbs("- show get-url"),
         "worktree": Verbs("list", dropping="remove"),
         "submodule": Verbs("- status summary"),

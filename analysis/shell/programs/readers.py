@@ -174,6 +174,7 @@ PROGRAMS = table(
         "zstdcat": Reader(writes_to="-o", runs_with="--rm"),
         "cut paste join column fold fmt": Reader("-d -f -w --delimiter --fields"),
         "nl od hexdump strings": Reader("-b -n -w -s -A -t -N -j -e"),
+        "eza exa lsd tokei": Reader("-L -I -e -t -o"),
         "stat": Reader("-c --format --printf"),
         "du df": Reader("-d --max-depth --exclude"),
         "head": Reader("-n -c --lines --bytes", filters=True),
@@ -202,6 +203,7 @@ PROGRAMS = table(
         "hostname": _hostname,
         """: true false break continue basename dirname tr seq yes expr bc factor numfmt whoami id groups who w tty
         uname arch nproc uptime free lscpu lsblk lsb_release locale getconf getent cal clear whereis locate
+        sw_vers vm_stat vmstat iostat lsusb lspci lsmod findmnt users last dig nslookup host whatis apropos
         shopt umask ulimit""": _inform,
         "test [ which type hash printenv": _answer,
         "sleep start-sleep wait jobs ps pgrep pidof pstree top lsof netstat": _wait,

@@ -7,6 +7,7 @@ from batonpass.analysis.paths import is_disposable
 from batonpass.analysis.shell import services
 from batonpass.analysis.shell.call import Invocation, names, read_options, table
 from batonpass.analysis.shell.model import Hazard
+from batonpass.analysis.shell.services.queries import is_query
 from batonpass.analysis.shell.services.wording import Wording
 from batonpass.analysis.shell.unknown import as_script
 
@@ -42,7 +43,7 @@ def judge_subcommand(call: Invocation) -> None:
     services.judge(call)
     words = Wording.of(call.args).words[:3]
     verb = next((word for word in words if word in ("exec", "run", "ssh")), None)
-    if verb is None:
+    if verb is None or is_query(call.name, call.args):
         return
     rest = call.args[call.args.index(verb) + 1 :]
     if verb == "ssh":

@@ -8,6 +8,7 @@ from batonpass.analysis.shell.effects import is_disk
 from batonpass.analysis.shell.model import Hazard
 from batonpass.analysis.shell.programs.remote import judge_subcommand
 from batonpass.analysis.shell.programs.wrappers import EnvironmentRunner
+from batonpass.analysis.shell.services.queries import is_query
 from batonpass.analysis.shell.services.tools import tool_named
 from batonpass.analysis.shell.services.wording import Wording
 
@@ -18,8 +19,7 @@ _OWN_VERBS = names("info setup npm")
 class SystemTool:
     """A program with subcommands, listed as phrases with commas between them."""
 
-    reads: str = ""
-    polls: str = ""  # These read too.
+    polls: str = ""  # These only read, and their answer changes by itself.
     configures: str = ""  # These change the user's or the system's settings.
     shows: str = ""  # One of those, which only shows the setting if no value follows.
     valued: str = ""
@@ -45,7 +45,7 @@ class SystemTool:
             call.effects.waits = True
         elif _among(self.configures, spoken) and not is_local:
             call.effects.risk(Hazard.GLOBAL)
-        elif not _among(self.reads, spoken):
+        else:
             self.otherwise(call)
 
 
@@ -93,7 +93,8 @@ def configure(call: Invocation) -> None:
 
 
 def _probe(call: Invocation) -> None:
-    call.effects.run()
+    if call.args and not is_query(call.name, call.args):
+        call.effects.run()
     call.effects.waits |= call.name != "nc" or read_options(call.args).has("-z")
 
 
@@ -105,47 +106,36 @@ PROGRAMS = table(
         "sysctl": _sysctl,
         "chsh visudo update-locale": configure,
         "ping nc pg_isready nvidia-smi squeue journalctl ss": _probe,
-        "pip": SystemTool("list, show, freeze, check, config list, config get", configures="config set, config unset"),
+        "pip": SystemTool(configures="config set, config unset"),
         "npm pnpm yarn": SystemTool(
-            "ls, config get, config list",
             configures="config set, config delete, set",
             launches="exec dlx",
             valued="--prefix -C --filter -F",
         ),
         "bun": SystemTool(launches="x"),
         "conda mamba": SystemTool(
-            "list, info, env list",
             configures="init, config --set, config --add, config --append, config --prepend, config --remove",
             launches="run",
         ),
-        "go": SystemTool("version", configures="env -w, env -u"),
+        "go": SystemTool(configures="env -w, env -u"),
         "rustup": SystemTool(configures="default", shows="default"),
-        "pyenv rbenv": SystemTool("versions, version, which", configures="global", shows="global"),
-        "defaults": SystemTool("read", configures="write, delete"),
-        "launchctl": SystemTool("list", configures="setenv, unsetenv"),
-        "update-alternatives": SystemTool(
-            "--list, --display, --query", configures="--set, --install, --config, --remove"
-        ),
-        "timedatectl hostnamectl localectl": SystemTool("status", configures="set-timezone, set-hostname, set-locale"),
-        "apt apt-cache": SystemTool("list, search, show, policy, depends, madison"),
-        "dpkg": SystemTool("-l, -L, -s, -S, --list, --print-architecture"),
-        "systemctl": SystemTool(
-            "cat, show, list-units", polls="status, is-active", configures="enable, disable, mask, set-environment"
-        ),
+        "pyenv rbenv": SystemTool(configures="global", shows="global"),
+        "defaults": SystemTool(configures="write, delete"),
+        "launchctl": SystemTool(configures="setenv, unsetenv"),
+        "update-alternatives": SystemTool(configures="--set, --install, --config, --remove"),
+        "timedatectl hostnamectl localectl": SystemTool(configures="set-timezone, set-hostname, set-locale"),
+        "systemctl": SystemTool(polls="status, is-active", configures="enable, disable, mask, set-environment"),
         "docker podman": SystemTool(
-            "images, inspect, info, version",
             polls="ps, logs, wait, compose ps, compose logs",
             valued="-c -H -f -p --context --host --file --project-name --profile",
             otherwise=judge_subcommand,
         ),
         "kubectl": SystemTool(
-            "describe",
             polls="get, logs, wait, rollout status",
             valued="-n --namespace --context --cluster --user",
             otherwise=judge_subcommand,
         ),
         "gh": SystemTool(
-            "pr view, pr list, pr diff, issue view, issue list, repo view",
             polls="pr checks, pr status, run view, run list, run watch",
             configures="config set",
             valued="-R --repo",

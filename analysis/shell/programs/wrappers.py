@@ -92,7 +92,9 @@ def _python(call: Invocation) -> None:
     if module in _OWN_NAMES:
         call.launches(["batonpass", *rest[2:]])
         return
-    if module in names("pip black isort ruff autopep8 autoflake yapf uv pipx poetry pdm hatch pipenv"):
+    if module == "pip":
+        call.launches(rest[1:])
+    elif module in names("black isort ruff autopep8 autoflake yapf uv pipx poetry pdm hatch pipenv"):
         call.effects.run()
         call.launches(rest[1:])
     else:

@@ -2,6 +2,7 @@
 
 `wording` picks the words that say what a command is to do, `verbs` knows what such words mean for any program,
 and `tools` lists where a program differs. `databases` reads statements, and `requests` reads HTTP calls.
+`queries` knows the commands that only ask.
 """
 
 import re
@@ -9,7 +10,7 @@ from collections.abc import Sequence
 
 from batonpass.analysis.shell.call import Invocation, names
 from batonpass.analysis.shell.model import Hazard
-from batonpass.analysis.shell.services import databases, requests
+from batonpass.analysis.shell.services import databases, queries, requests
 from batonpass.analysis.shell.services.tools import INTERPRETERS, SCRIPT, UNKNOWN, tool_named
 from batonpass.analysis.shell.services.verbs import task_hazard
 from batonpass.analysis.shell.services.wording import Wording, file_stem
@@ -19,9 +20,12 @@ _INLINE_CODE = names("-c -e -p --eval --print --check --test -l -r -command")
 
 
 def judge(call: Invocation) -> None:
-    """The call has unknown effects, and its words may name a hazard."""
-    call.effects.run()
+    """Unless it is a query, the call has unknown effects, and its words may name a hazard."""
     is_script = "/" in call.words[0].replace("\\", "/") and "bin/" not in call.words[0]
+    if not is_script and queries.is_query(call.name, call.args):
+        call.effects.waits |= queries.polls(call.args)
+        return
+    call.effects.run()
     if hazard := _hazard(call, call.name, call.args, is_script=is_script):
         call.effects.risk(hazard)
 

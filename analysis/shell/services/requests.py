@@ -30,6 +30,7 @@ _DISCUSSION = re.compile(
     r"|merge_requests)(/\d+)?$"
 )
 _FINAL_MUTATION = re.compile(r"\b(delete|merge|archive|transfer|enablePullRequestAuto|updateRef|createCommit)\w*\s*\(")
+_GRAPHQL_QUERY = re.compile(r"query=\s*(query\b|\{)")
 _ITEM = re.compile(r"[\w.\[\]-]+(=(?!=)|:=|@)")
 
 
@@ -60,6 +61,16 @@ def hazard_of(name: str, args: Sequence[str]) -> Hazard | None:
     # A host that cannot be known may be any.
     is_local = options.has("--unix-socket --offline") or all(_LOCAL_URL.fullmatch(filled(url, "x.x")) for url in urls)
     return None if is_local else Hazard.REMOTE
+
+
+def only_gets(args: Sequence[str]) -> bool:
+    """Of `gh api`, which sends its fields by POST unless it is given a method."""
+    options = read_options(args, f"{_METHOD} {_FIELDS} {_VALUED} -q -t --template")
+    fields = options.values(_FIELDS)
+    if "graphql" in options.operands:
+        queries = [field for field in fields if field.startswith("query=")]
+        return bool(queries) and all(_GRAPHQL_QUERY.match(query) and "mutation" not in query for query in queries)
+    return options.value(_METHOD, "POST" if fields else "GET").upper() in ("GET", "HEAD")
 
 
 def _only_asks(urls: list[str], bodies: list[str]) -> bool:

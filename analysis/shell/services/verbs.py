@@ -39,6 +39,15 @@ _HARMLESS = LOOKING | names("""
     format fmt clean copy cp mv comment close reopen review exec ssh connect attach tag label scan bench doc require
     setup
 """)
+# Verbs that change something, in any program.
+_CHANGING = names("""
+    run put post patch write send submit save load invoke trigger call execute enable disable scale resize reboot pause
+    suspend resume cancel kill rename move migrate sync approve grant assign unset unlink register renew replace lock
+    unlock download launch provision activate deactivate bind unbind mount cordon drain seal fork archive rerun retry
+    refresh test emulators local shell console clear undo pin unpin join leave expose untag taint annotate commit
+    scp rsync
+""")
+ACTING = _CHANGING.union(_HARMLESS - LOOKING, ON_A_SERVICE)
 # A service may have subcommands under these, as in `aws logs delete-log-group`.
 _ALSO_GROUPS = names("logs log template search tag label link connect ssh build dev scan")
 _BEFORE_A_VERB = names("batch admin force bulk gh")
