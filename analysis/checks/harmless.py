@@ -39,6 +39,7 @@ _TOOLCHAINS = names("""
     swift mix dart flutter zig sbt lein stack cabal dune bazel bazelisk meson crystal gleam forge rails ng hatch pdm rye
     deno poetry uv terraform tofu buf ty pyrefly sqlfluff taplo vp react-scripts astro next cargo go django-admin
 """)
+_TASK_NAME = re.compile(r"[a-z][a-z-]*")
 _TASK_VALUED = "-j -f -x -p -pl -T -F --file --filter --tests --exclude-task --project-dir"
 
 
@@ -87,10 +88,14 @@ def _is_named_as_check(check: Check, name: str, args: Sequence[str]) -> bool:
     if check.tool in TOOLS:
         return name != "pre-commit"  # Its hooks rewrite files.
     if name in TASK_RUNNERS and " " in check.tool:
-        return _names_a_check(check.tool.partition(" ")[2], args)
+        task = check.tool.partition(" ")[2]
+        return " " not in task and _names_a_check(task, args)  # With spaces, it is code for `bun -e`.
     stem = file_stem(check.tool.removeprefix("python -m "))
     if kind_by_name(stem):
-        return _names_a_check(stem, args) and _is_no_other_work(" ".join(filter(str.isalpha, args[:1])))
+        # A linter is given folders. A word after a test script is a subcommand, and could be any.
+        words = [arg for arg in args[:2] if _TASK_NAME.fullmatch(arg)]
+        is_plain = _is_no_other_work(" ".join(words)) and (check.kind is Kind.LINT or all(map(kind_by_name, words)))
+        return is_plain and _names_a_check(stem, args)
     takes_verbs = name in _TOOLCHAINS or stem in names("manage artisan rails run x")
     return takes_verbs and any(arg.isalpha() and _names_a_check(arg, args) for arg in args[:2])
 

@@ -33,6 +33,7 @@ pytest --basetemp=src · pytest && git commit -m x · pytest; rm -rf /tmp/x · n
 mypy --install-types · python tests/make_fixtures.py · ./migrate.sh test · ./lint.sh fix · biome check --write
 golangci-lint run --fix · PAGER=x git log · npm run generate-types · eslint -o report.txt . · npx lint-staged
 node --test --test-update-snapshots · npx playwright test -u · rake db:test:prepare · npm run format-and-check
+./test-harness.sh rewind · /tmp/app-test enable · golangci-lint cache clean · bun -e "import { test } from 'a'"
 """
 
 
