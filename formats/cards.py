@@ -40,7 +40,7 @@ def banner(language: str) -> str:
     return markers.BANNER[language]
 
 
-def plan_card(contract: Contract, when_context_ends: str, language: str) -> str:
+def plan_card(contract: Contract, when_context_ends: str, language: str, budget: str = "") -> str:
     values = _terms(contract, language)
     values["scope"] += " " + (markers.GIVEN if contract.scope_given else markers.INFERRED)[language]
     values["constraints"] += " " + (markers.GIVEN if contract.constraints_given else markers.INFERRED)[language]
@@ -51,6 +51,8 @@ def plan_card(contract: Contract, when_context_ends: str, language: str) -> str:
     lines += [_field(CARD_LABELS["batches"], "", language), *_batch_lines(contract, 0, language)]
     if limits := _limits(contract, language):
         lines.append(_field(CARD_LABELS["limits"], _SEMICOLON[language].join(limits), language))
+    if budget:
+        lines.append(_field(CARD_LABELS["budget"], budget, language))
     if when_context_ends:
         lines.append(_field(CARD_LABELS["context"], _shown(when_context_ends), language))
     closing = Text(
@@ -79,6 +81,7 @@ def changes(old: Contract, new: Contract, language: str) -> str:
             "stop_condition": [_shown(contract.stop_condition)],
             "batches": [_batch(batch, language) for batch in contract.batches],
             "limits": _limits(contract, language),
+            "budget": [budget_shown(contract.limits.total_minutes, contract.limits.total_tokens)[language]],
             "high_risk": list(map(_shown, contract.high_risk)),
         }
 
@@ -98,6 +101,13 @@ def changes(old: Contract, new: Contract, language: str) -> str:
             *lines,
         ]
     )
+
+
+def budget_shown(minutes: int | None, tokens: int | None) -> Text:
+    """Those that are given, such as "1 h 30 min; 2,000,000 tokens"."""
+    hours, rest = divmod(minutes or 0, 60)
+    parts = [Text(f"{hours} h", f"{hours} 小时")] * bool(hours) + [Text(f"{rest} min", f"{rest} 分钟")] * bool(rest)
+    return listed(part for part in (parts and joined(parts, " "), tokens and f"{tokens:,} tokens") if part)
 
 
 def resume_card(archive: Archive, path: str, language: str) -> str:
@@ -306,7 +316,11 @@ def _terms(contract: Contract, language: str) -> dict[str, str]:
 
 
 def _limits(contract: Contract, language: str) -> list[str]:
-    return [_LIMITS[name].of(calls=n)[language] for name, n in asdict(contract.limits).items() if n is not None]
+    return [
+        _LIMITS[name].of(calls=n)[language]
+        for name, n in asdict(contract.limits).items()
+        if n is not None and name in _LIMITS
+    ]
 
 
 def _constraint(constraint: Constraint, language: str) -> str:

@@ -34,6 +34,8 @@ class Limits:
     calls_per_batch: int | None = None
     mini_compact_calls: int | None = None
     checkpoint_calls: int | None = None
+    total_minutes: int | None = None
+    total_tokens: int | None = None
 
 
 @frozen

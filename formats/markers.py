@@ -40,6 +40,7 @@ CARD_LABELS = {
     "stop_condition": Text("Stop condition", "停止条件"),
     "batches": Text("Batches (at most 8)", "批次计划（最多 8 个）"),
     "limits": Text("Limits", "参数调整"),
+    "budget": Text("Pauses after", "总量上限"),
     "context": Text("When the context runs out", "上下文用尽时"),
     "high_risk": Text("⚠️ High-risk operations", "⚠️ 高风险操作"),
 }

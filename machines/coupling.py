@@ -131,6 +131,18 @@ def awaits_successor(turn: Turn) -> bool:
     return turn.state_of(HandoffState) in (HandoffState.FROZEN, HandoffState.REGISTERED, HandoffState.NOTIFIED)
 
 
+def blocked_by_failures(turn: Turn) -> bool:
+    return turn.state_of(ResetState) in (ResetState.BLOCKED, ResetState.ASKING)
+
+
+def user_is_away(turn: Turn) -> bool:
+    """A question would stall the work, so it is parked."""
+    session = turn.session
+    if session.unattended or not (session.spoke_at and marathon_at_work(turn)):
+        return session.unattended
+    return 0 < turn.settings(SharedMarathonSettings).away_minutes * 60 < turn.now - session.spoke_at
+
+
 def holds_session(turn: Turn) -> bool:
     """Some machine has work or a gate that "set it aside" would lift."""
     booted = turn.state_of(BootState) not in (None, BootState.NONE)
@@ -143,6 +155,7 @@ def holds_session(turn: Turn) -> bool:
 @frozen
 class SharedMarathonSettings:
     free_cleanup: bool = setting(True, "Deleting what tools can make again, or the marathon's own files, is not risky.")
+    away_minutes: float = setting(15.0, "After this long without a word from you, questions are parked; 0 for never.")
 
 
 @frozen
@@ -198,8 +211,18 @@ class Approved(Signal):
     call: Call
 
 
+@frozen
 class ContextCleared(Signal):
     """The agent has lost its history, by compaction or clearing."""
+
+    calls: int = 0  # That the lost context had made.
+
+
+@frozen
+class Billed(Signal):
+    """A request of the agent's or a subagent's was this large."""
+
+    tokens: int
 
 
 class Remind(Signal):
@@ -268,6 +291,13 @@ class Unanswered(Signal):
 
 
 @frozen
+class Answered(Signal):
+    """The user has answered a question, which may have been `Unanswered` before."""
+
+    subject: str
+
+
+@frozen
 class Due(Signal):
     """A line's alarm has rung, or a user is waiting for its baton."""
 
@@ -287,7 +317,7 @@ class Working(Signal):
 
 
 class WorkEnded(Signal):
-    """A marathon is done or stopped."""
+    """A marathon is done or stopped. The session sends it too, at the end of a chain that is no marathon."""
 
 
 @frozen

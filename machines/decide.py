@@ -33,8 +33,8 @@ def decide(book: Rulebook, records: Records, envelope: Envelope, facts: Mapping[
         "\n".join(dict.fromkeys(spoken(text, language) for text in texts if text))
         for texts in (turn.to_agent, turn.to_user)
     )
-    asked = turn.session.question
-    question = OpenQuestion(asked.id, asked.text) if asked and asked.id == turn.asked else None
+    asked = (each for each in turn.session.dialogue.unanswered if each.id == turn.asked)
+    question = next((OpenQuestion(each.id, each.text) for each in asked), None)
     return Ruling(Decision(verdict, findings, to_agent, to_user, states, turn.result, question), turn)
 
 

@@ -26,11 +26,31 @@ class WorkspaceState:
     notices_shown: int = 0
 
 
+class Ending(StrEnum):
+    """Why nothing is working on a line."""
+
+    DONE = "done"
+    WAITING = "waiting"  # For the user.
+    STALLED = "stalled"
+    OUT_OF_BUDGET = "out of budget"
+    FAILED = "failed"
+
+
+PROGRESS = "progress"  # The topic of notices that say where a line's work stands.
+LAST_WORDS = Text("The agent's last words: {words}", "AI 最后说：{words}")
+
+
 @frozen
 class Notice:
     at: float
     line: str
     text: str
+    topic: str = ""  # A later one of that line on this topic overtakes it.
+    last_words: str = ""  # With their label.
+
+    @property
+    def whole(self) -> str:
+        return "\n".join(filter(None, (self.text, self.last_words)))
 
 
 class About(StrEnum):
@@ -55,6 +75,11 @@ class Question:
     id: str = ""
     subject: str = ""  # A few words for it, where there is no call.
 
+    @property
+    def topic(self) -> str:
+        """Of its notice. The same call has the same topic in every session."""
+        return f"question {self.key or digest(self.text)}"
+
     @staticmethod
     def upgrade(stored: dict[str, Any]) -> dict[str, Any]:
         """Formats 1 and 2 gave it no id."""
@@ -74,10 +99,15 @@ class Dialogue:
     question: Question | None = None  # The last one shown. A typed reply is to this one, unless it says otherwise.
     approved: tuple[str, ...] = ()  # The keys of the calls and actions that may each pass once.
     earlier: tuple[Question, ...] = ()  # They wait too.
+    parked: tuple[Question, ...] = ()  # Asked while nobody was there. They hold nothing up.
 
     @property
     def waiting(self) -> tuple[Question, ...]:
         return (*self.earlier, self.question) if self.question else ()
+
+    @property
+    def unanswered(self) -> tuple[Question, ...]:
+        return (*self.parked, *self.waiting)
 
     def with_waiting(self, questions: Iterable[Question]) -> "Dialogue":
         waiting = tuple(questions)
@@ -106,6 +136,15 @@ class Input:
 @frozen
 class Ask(Input):
     question: Question
+
+
+@frozen
+class Park(Input):
+    question: Question
+
+
+class UserIsBack(Input):
+    pass
 
 
 class QuestionWithdrawn(Input):
@@ -170,6 +209,7 @@ class Session:
     ended: bool = False
 
     messages: int = 0  # From a human.
+    spoke_at: float = 0  # When a human was last seen to be there.
     consent: bool | None = None
     dialogue: Dialogue = Dialogue()
     stopping: Stopping = Stopping()
@@ -178,6 +218,7 @@ class Session:
     unattended: bool = False  # No human has spoken since that baton.
     progressed: bool = False
     undecided: tuple[str, ...] = ()
+    serves: bool = False  # It has started a process that does not end by itself.
 
     @property
     def question(self) -> Question | None:
@@ -219,6 +260,7 @@ class Line:
     batch_calls: int = 0  # Of its marathon, if it has one.
     baton_waits: bool = False
     finished: bool = False
+    ending: Ending | None = None  # It has been told, and no work was done since.
 
 
 @frozen

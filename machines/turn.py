@@ -15,18 +15,23 @@ from batonpass.engine.facts import Facts
 from batonpass.engine.records import Records, key
 from batonpass.engine.text import Text, digest, spoken
 from batonpass.formats.policy import Language
+from batonpass.formats.quoting import as_string
 from batonpass.formats.wire import Power
 from batonpass.machines.events import Call
 from batonpass.machines.records import (
+    LAST_WORDS,
+    PROGRESS,
     WORKSPACE_KEY,
     About,
     Ask,
     BackToWork,
     Context,
+    Ending,
     Heard,
     Line,
     MayStop,
     Notice,
+    Park,
     Progressed,
     Question,
     QuestionWithdrawn,
@@ -127,6 +132,8 @@ class Turn(engine.Turn):
         """A successful write, a finished batch or a closed item."""
         if not self.session.progressed:
             self.session = evolve(self.session, progressed=True)
+        if (line := self.line) and line.ending and not line.finished:
+            self.work_goes_on()
         if self.session.stopping != Stopping():
             self.inform(Progressed())
 
@@ -193,24 +200,60 @@ class Turn(engine.Turn):
         call: Call | None = None,
         options: tuple[str, ...] = (),
         subject: str = "",
+        park: bool = False,
     ) -> None:
         """Put a question to the user. One that is waiting already keeps its id."""
-        words, waiting = spoken(text, self.language), self.session.dialogue.waiting
-        same = (each.id for each in waiting if (each.about, each.key, each.text) == (about, key, words))
-        self.asked = next(same, digest(self.session.id, str(self.step), str(self.now), key, words))
-        self.notify(text)
-        self.inform(Ask(Question(about, words, key, call, options, self.asked, subject)))
+        words, known = spoken(text, self.language), self.session.dialogue.unanswered
+        same = [each.id for each in known if (each.about, each.key, each.text) == (about, key, words)]
+        self.asked = same[0] if same else digest(self.session.id, str(self.step), str(self.now), key, words)
+        question = Question(about, words, key, call, options, self.asked, subject)
+        line = self.line
+        if same:
+            self.tell_user(words)
+        else:
+            self.notify(words, topic=question.topic, always=bool(line and line.batch_calls))
+        self.inform(Park(question) if park else Ask(question))
 
     def withdraw_question(self) -> None:
         self.inform(QuestionWithdrawn())
 
-    def notify(self, text: Text | str, line: str = "") -> None:
-        """Tell the user; where nobody is watching, also through the inbox and their notify command."""
-        words = spoken(text, self.language_on(line))
-        self.tell_user(words)
-        if self.session.unattended or not self.session.id:
-            words, number = mask_secrets(words), self.workspace_state.notices + 1
+    def notify(self, text: Text | str, line: str = "", *, topic: str = "", always: bool = False) -> None:
+        """Tell the user; where nobody may be watching, also through the inbox and their notify command."""
+        language, line = self.language_on(line), line or self.session.line
+        self.tell_user(words := spoken(text, language))
+        if topic:
+            self.drop_notices(line, topic)
+        if always or self.session.unattended or not self.session.id:
+            number = self.workspace_state.notices + 1
+            notice = Notice(self.now, line, mask_secrets(words), topic, self.last_words(line) if always else "")
             self.workspace_state = evolve(self.workspace_state, notices=number)
-            self.records.put(key("inbox", f"{number:09}"), Notice(self.now, line or self.session.line, words))
+            self.records.put(key("inbox", f"{number:09}"), notice)
             self.records.delete(key("inbox", f"{number - MAX_NOTICES:09}"))
-            self.perform(Notify(words))
+            self.perform(Notify(notice.whole))
+
+    def tell_end(self, ending: Ending, text: Text | str, line: str = "") -> None:
+        """The work on a line has stopped. The user may have gone to bed, whoever started the session."""
+        self.update_line(lambda old: evolve(old, ending=ending), line)
+        self.notify(text, line, topic=PROGRESS, always=bool(line or self.session.line))
+
+    def work_goes_on(self) -> None:
+        """Whatever was last told of the line's work is overtaken."""
+        self.drop_notices(self.session.line, PROGRESS)
+        if (line := self.line) and line.ending:
+            self.update_line(lambda old: evolve(old, ending=None))
+
+    def notices_of(self, line: str) -> list[tuple[str, Notice]]:
+        """With their keys, the oldest first."""
+        inbox = self.records.scan("inbox/", Notice) if self.workspace_state.notices else []
+        return [(record_key, notice) for record_key, notice in inbox if notice.line == line]
+
+    def drop_notices(self, line: str, topic: str) -> None:
+        for record_key, notice in self.notices_of(line):
+            if notice.topic == topic:
+                self.records.delete(record_key)
+
+    def last_words(self, line: str) -> str:
+        """Of the agent on that line, with their label; empty if it has said nothing since a human spoke."""
+        found = self.line_named(line)
+        words = self.records.get(own_key(found.holder if found else self.session.id, "last-words"), str)
+        return LAST_WORDS.of(words=as_string(words))[self.language_on(line)] if words else ""

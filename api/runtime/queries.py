@@ -109,8 +109,8 @@ class StoreQueries:
             line=found.line,
             lost_line=found.lost,
             consent=found.consent,
-            question=found.question.text if found.question else "",
-            questions=tuple(OpenQuestion(each.id, each.text) for each in found.dialogue.waiting),
+            question="".join(each.text for each in found.dialogue.unanswered[-1:]),
+            questions=tuple(OpenQuestion(each.id, each.text) for each in found.dialogue.unanswered),
         )
 
     def open_question(self, session: str) -> str:

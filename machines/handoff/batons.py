@@ -13,6 +13,7 @@ from batonpass.machines.events import UserMessage
 from batonpass.machines.handoff import messages
 from batonpass.machines.handoff.actions import CancelBaton, RegisterBaton
 from batonpass.machines.handoff.state import Baton, Handoff, HandoffSettings
+from batonpass.machines.records import PROGRESS, Ending
 from batonpass.machines.session import lines
 from batonpass.machines.session.status import moment
 from batonpass.machines.turn import Turn
@@ -80,7 +81,7 @@ def ended_the_chain(_: Handoff, refused: Refused, __: Turn) -> bool:
 
 def tell_chain_end(handoff: Handoff, _: object, turn: Turn) -> None:
     if (ended := _chain_end(handoff, messages.CHAIN_END_NOTICE, turn)) and turn.first_time("chain ended"):
-        turn.notify(ended)
+        turn.tell_end(Ending.STALLED, ended)
 
 
 def register(handoff: Handoff, event: object, turn: Turn) -> Handoff:
@@ -122,13 +123,13 @@ def spend(handoff: Handoff, turn: Turn) -> Handoff:
 def withdraw(handoff: Handoff, why: Text, turn: Turn) -> Handoff:
     if handoff.baton:
         line = handoff.line
-        turn.notify(messages.WITHDRAWN.of(line=line, why=why, phrase=lines.resume_phrase(line)), line)
+        turn.notify(messages.WITHDRAWN.of(line=line, why=why, phrase=lines.resume_phrase(line)), line, topic=PROGRESS)
     return spend(handoff, turn)
 
 
 def take_by_hand(handoff: Handoff, turn: Turn) -> Handoff:
     if handoff.baton:
-        turn.notify(messages.TAKEN_OVER.of(line=handoff.line), handoff.line)
+        turn.notify(messages.TAKEN_OVER.of(line=handoff.line), handoff.line, topic=PROGRESS)
     return spend(handoff, turn)
 
 

@@ -9,7 +9,7 @@ from batonpass.machines.events import LaunchFailed
 from batonpass.machines.handoff import messages
 from batonpass.machines.handoff.batons import withdraw
 from batonpass.machines.handoff.state import Baton, BootSettings, Handoff, HandoffSettings
-from batonpass.machines.records import Line
+from batonpass.machines.records import PROGRESS, Line
 from batonpass.machines.session import heartbeat, lines
 from batonpass.machines.turn import Turn
 
@@ -43,7 +43,7 @@ def announce(handoff: Handoff, event: object, turn: Turn) -> Handoff:
         phrase=lines.resume_phrase(handoff.line),
     )
     how = messages.STARTED_WITH.of(launcher=starter.launcher) if starter and starter.launcher else ""
-    turn.notify(joined([notice, how if starter else messages.NO_WORKER]), handoff.line)
+    turn.notify(joined([notice, how if starter else messages.NO_WORKER]), handoff.line, topic=PROGRESS)
     return schedule(handoff, event, turn)
 
 

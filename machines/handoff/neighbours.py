@@ -14,6 +14,7 @@ from batonpass.machines import coupling
 from batonpass.machines.events import Call
 from batonpass.machines.handoff import messages
 from batonpass.machines.handoff.state import Handoff, HandoffSettings
+from batonpass.machines.records import Ending
 from batonpass.machines.session import leases, lines
 from batonpass.machines.turn import Turn
 
@@ -67,7 +68,7 @@ def start_or_report(_: Handoff, __: object, turn: Turn) -> None:
     elif turn.enforces("handoff.lock") and turn.first_time("locked out"):
         line = turn.session.line
         report = messages.LOST_LOCK.of(line=line, holder=lease.describe(), phrase=lines.resume_phrase(line))
-        turn.notify(report)
+        turn.tell_end(Ending.STALLED, report)
         turn.tell_agent(report)
         turn.let_stop()
 

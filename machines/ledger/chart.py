@@ -3,7 +3,7 @@
 from batonpass.engine.chart import Chart, Transition, gate, row
 from batonpass.engine.machine import Lifetime, Machine, Protocol, RecordKind
 from batonpass.engine.verdicts import Rule
-from batonpass.machines.coupling import ContextCleared, Settled, Unanswered
+from batonpass.machines.coupling import Answered, ContextCleared, Settled, Unanswered
 from batonpass.machines.events import SessionStart, Stop
 from batonpass.machines.ledger import book, items, messages, survey
 from batonpass.machines.ledger.actions import CloseItem, LedgerAction, LedgerWrite, ListItems, OpenItem, UpdateItem
@@ -55,6 +55,7 @@ ITEM_CHART: Chart[ItemRecord] = Chart(
     gate("ledger.duplicate", UNKNOWN, OpenItem, denies=items.title_is_open),
     row(UNKNOWN, OpenItem, to=OPEN, then=items.open_item),
     row(UNKNOWN, Unanswered, to=OPEN, when=items.not_yet_kept, then=items.keep_question),
+    row(OPEN, Answered, to=CLOSED, then=items.close_question),
     # An edit of the file may have put the item in any state.
     gate("ledger.item", ANY, UpdateItem, denies=items.unknown_id, always=True),
     gate("ledger.item", ANY, UpdateItem, denies=items.already_closed),

@@ -7,7 +7,7 @@ from attrs import evolve
 
 from batonpass.engine.text import Text, clip, digest
 from batonpass.formats.ledger import Item
-from batonpass.machines.coupling import Unanswered
+from batonpass.machines.coupling import Answered, Unanswered
 from batonpass.machines.facts import as_filed
 from batonpass.machines.ledger import index, messages
 from batonpass.machines.ledger.actions import CloseItem, OpenItem, UpdateItem
@@ -18,11 +18,14 @@ from batonpass.machines.ledger.survey import publish, survey
 from batonpass.machines.turn import Turn
 
 SUBJECT_CHARS = 400
+ANSWERED = Text("The user has answered.", "用户已答复。")
 
 
 def key_of_item(turn: Turn, event: object) -> str | None:
     if isinstance(event, UpdateItem | CloseItem):
         return item_key(event.id)
+    if isinstance(event, Answered):
+        return next((item_key(entry.item.id) for entry in _kept_as(event.subject, turn)), None)
     return item_key(_new_id(turn)) if isinstance(event, OpenItem | Unanswered) else None
 
 
@@ -70,8 +73,12 @@ def title_is_open(_: ItemRecord, action: OpenItem, turn: Turn) -> Text | None:
 
 
 def not_yet_kept(_: ItemRecord, unanswered: Unanswered, turn: Turn) -> bool:
-    title = _title_of(unanswered)
-    return not survey(turn).listed(index.by_title(title.en), index.by_title(title.zh))
+    return not _kept_as(unanswered.subject, turn)
+
+
+def _kept_as(subject: str, turn: Turn) -> list[ItemRecord]:
+    title = as_filed(_title_of(subject), turn.settings(LedgerSettings).path, turn)
+    return list(survey(turn).listed(index.by_title(title.en), index.by_title(title.zh)))
 
 
 # Steps
@@ -82,7 +89,11 @@ def open_item(_: ItemRecord, action: OpenItem, turn: Turn) -> ItemRecord:
 
 
 def keep_question(_: ItemRecord, unanswered: Unanswered, turn: Turn) -> ItemRecord:
-    texts = (_title_of(unanswered), messages.UNANSWERED_NEXT.of(question=unanswered.question), messages.THE_USER)
+    texts = (
+        _title_of(unanswered.subject),
+        messages.UNANSWERED_NEXT.of(question=unanswered.question),
+        messages.THE_USER,
+    )
     title, step, user = (text[turn.language] for text in texts)
     return _opened(OpenItem(title, Kind.WAITING, step, blockedBy=user), turn)
 
@@ -104,6 +115,10 @@ def close_item(entry: ItemRecord, action: CloseItem, turn: Turn) -> ItemRecord:
     turn.made_progress()
     closed = _changed(entry, turn, closed_at_ms=_now_ms(turn), close_note=action.note.strip())
     return _acknowledged(closed, messages.CLOSED, turn)
+
+
+def close_question(entry: ItemRecord, _: Answered, turn: Turn) -> ItemRecord:
+    return _changed(entry, turn, closed_at_ms=_now_ms(turn), close_note=ANSWERED[turn.language])
 
 
 def _opened(action: OpenItem, turn: Turn) -> ItemRecord:
@@ -143,8 +158,8 @@ def _new_id(turn: Turn) -> str:
     return next(item_id for item_id in ids if not index.entry_of(turn.records, item_id).versions)
 
 
-def _title_of(unanswered: Unanswered) -> Text:
-    return messages.UNANSWERED_TITLE.of(subject=clip(" ".join(unanswered.subject.split()), SUBJECT_CHARS))
+def _title_of(subject: str) -> Text:
+    return messages.UNANSWERED_TITLE.of(subject=clip(" ".join(subject.split()), SUBJECT_CHARS))
 
 
 def _now_ms(turn: Turn) -> int:

@@ -3,13 +3,24 @@
 from attrs import evolve
 
 from batonpass.analysis.secrets import excerpt
-from batonpass.engine.events import Asked
+from batonpass.engine.events import Asked, Refused
 from batonpass.engine.text import Text, listed
 from batonpass.formats import cards
 from batonpass.formats.contract import Batch
 from batonpass.machines.coupling import Approved, MarathonState, Working
 from batonpass.machines.events import Action, Call, Stop
-from batonpass.machines.marathon import bounds, closing, constraints, evidence, messages, review, survey, touched
+from batonpass.machines.facts import missing
+from batonpass.machines.marathon import (
+    bounds,
+    budget,
+    closing,
+    constraints,
+    evidence,
+    messages,
+    review,
+    survey,
+    touched,
+)
 from batonpass.machines.marathon.actions import BatchDone, Finish
 from batonpass.machines.marathon.checkpoint import free_path
 from batonpass.machines.marathon.state import SHOWN_AS, Evidence, Marathon, MarathonSettings
@@ -37,6 +48,7 @@ def settle_in(marathon: Marathon, _: object, turn: Turn) -> Marathon:
     if not marathon.path:
         marathon = evolve(marathon, path=free_path(marathon.archive, turn), batch_head=survey.head(turn))
         touched.forget(turn)
+        budget.begin(turn)
         marathon = _take_survey(marathon, turn)
     elif survey.taken(turn) is None:
         marathon = _take_survey(marathon, turn)
@@ -60,6 +72,7 @@ def _take_survey(marathon: Marathon, turn: Turn) -> Marathon:
 def go_on(_: Marathon, __: object, turn: Turn) -> None:
     leases.take(turn)
     turn.back_to_work()
+    turn.work_goes_on()
 
 
 def ask_to_verify(marathon: Marathon, _: object, turn: Turn) -> None:
@@ -88,7 +101,7 @@ def _allowance(marathon: Marathon, turn: Turn) -> int:
     return marathon.contract.limits.calls_per_batch or turn.settings(MarathonSettings).calls_per_batch
 
 
-def allowance_spent(marathon: Marathon, _: Call, turn: Turn) -> Text | None:
+def allowance_spent(marathon: Marathon, _: object, turn: Turn) -> Text | None:
     most = _allowance(marathon, turn)
     if turn.subagent or turn.context.calls - marathon.calls_before < most:
         return None
@@ -103,6 +116,16 @@ def keep_old_bytes(marathon: Marathon, asked: Asked, turn: Turn) -> None:
     """The host's own prompt may approve the call, and then we hear of it only afterwards."""
     if isinstance(asked.event, Call):
         touched.before_write(marathon, asked.event, turn)
+
+
+def strays_with_a_new_file(marathon: Marathon, held: Asked | Refused, turn: Turn) -> bool:
+    call = held.event
+    paths = bounds.outside_scope(marathon, call, turn) if isinstance(call, Call) and not call.command.risks else []
+    return bool(paths and turn.place.temp and missing(turn, tuple(paths)))
+
+
+def say_where_scratch_goes(_: Marathon, __: object, turn: Turn) -> None:
+    turn.tell_agent(messages.SCRATCH.of(folder=turn.place.temp[0]))
 
 
 def checkpoint_due(marathon: Marathon, _: Call, turn: Turn) -> bool:
@@ -142,7 +165,10 @@ def close_batch(marathon: Marathon, report: BatchDone, turn: Turn) -> Marathon:
     if closing.changed_nothing(marathon, report, turn):
         history = evolve(history, idle=(*history.idle, number))
     reason = excerpt(report.failing.strip(), REASON_CHARS)
-    seen = (evolve(each, waiver=reason) if reason and each in failing else each for each in marathon.evidence.seen)
+    seen = (
+        evolve(each, waiver=(each in failing and reason) or each.waiver, fewest_failed=None)
+        for each in marathon.evidence.seen
+    )
     turn.made_progress()
     turn.context = evolve(turn.context, batches=turn.context.batches + 1)
     turn.durable = True

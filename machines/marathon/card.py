@@ -15,7 +15,7 @@ from batonpass.formats.quoting import printable
 from batonpass.machines import coupling
 from batonpass.machines.events import UserMessage
 from batonpass.machines.facts import locate, missing
-from batonpass.machines.marathon import messages
+from batonpass.machines.marathon import budget, messages
 from batonpass.machines.marathon.actions import Plan
 from batonpass.machines.marathon.planning import terms_heard
 from batonpass.machines.marathon.state import NO_ARCHIVE, Marathon, MarathonSettings
@@ -180,7 +180,7 @@ def show_without_asking(marathon: Marathon, _: object, turn: Turn) -> None:
 def _card(marathon: Marathon, turn: Turn) -> Text:
     needs_consent = turn.settings(MarathonSettings).handoff_needs_consent
     outlook = messages.THEN_BATON if turn.consents else messages.THEN_GO_ON if needs_consent else messages.THEN_SHEET
-    card = cards.plan_card(marathon.contract, outlook[turn.language], turn.language)
+    card = cards.plan_card(marathon.contract, outlook[turn.language], turn.language, budget.on_the_card(marathon, turn))
     finished = messages.ALREADY_FINISHED.of(batches=listed(f"B{n}" for n in range(1, marathon.number)))
     changes = cards.changes(marathon.agreed, marathon.contract, turn.language) if marathon.agreed else ""
     touched = messages.CHANGED_IN_PLANNING.of(paths=listed(map(printable, marathon.changed_in_planning)))

@@ -13,6 +13,7 @@ from batonpass.machines.coupling import (
     MARATHON_RECORDS,
     Approved,
     ArchiveChosen,
+    Billed,
     Booted,
     ContextCleared,
     Frozen,
@@ -28,10 +29,11 @@ from batonpass.machines.coupling import (
     SetAside,
     Taken,
 )
-from batonpass.machines.events import Call, SessionEnd, Stop, UserMessage
+from batonpass.machines.events import Call, SessionEnd, SessionStart, Stop, UserMessage
 from batonpass.machines.marathon import (
     batches,
     bounds,
+    budget,
     card,
     checkpoint,
     closing,
@@ -69,14 +71,15 @@ ANY = tuple(MarathonState)
 # fmt: off
 # Steps and choices that several rows share.
 CHECKPOINT: Step[Marathon] = step(checkpoint.save, when=halting.was_started, because="marathon.checkpoint")
-REFRESH = (step(pressure.summarise, when=halting.was_started, because="marathon.refresh"), pressure.count_afresh)
+REFRESH = (step(pressure.summarise, when=halting.was_started, because="marathon.refresh"), budget.note_context)
 BRIEF = (
     step(batches.ask_to_verify, when=batches.all_finished),
     step(batches.brief_on_batch, when=batches.has_batches_left, because="marathon.refresh"),
 )
 PAUSE = (halting.pause, CHECKPOINT)
 WAIT_FOR_LEASE = (halting.name_the_holder, batches.settle_in, *PAUSE)
-WORK = (batches.settle_in, CHECKPOINT, batches.go_on, *BRIEF)
+SCRATCH: Step[Marathon] = step(batches.say_where_scratch_goes, when=batches.strays_with_a_new_file)
+WORK = (batches.settle_in, budget.go_on, CHECKPOINT, batches.go_on, *BRIEF)
 TERMINATE = (ending.terminate, CHECKPOINT, ending.keep_only_the_archive)
 
 START: Choice[Marathon] = choice(
@@ -129,8 +132,9 @@ CHART: Chart[Marathon] = Chart(
     row(ASKING, UserMessage, when=halting.answers_with_approval, then=(bounds.approve_risks, halting.grant_allowance), to=GO_ON, label="the user answers"),
     row(STARTED, UserMessage, when=bounds.approves_risks, then=bounds.approve_risks),
     row(WORKING, Approved, then=bounds.widen_scope),
-    row(WORKING, Asked, when=batches.asks_about_a_write, then=batches.keep_old_bytes),
-    row(STARTED, Call, then=(batches.note_call, step(checkpoint.save, when=batches.checkpoint_due, because="marathon.checkpoint"))),
+    row(WORKING, Asked, when=batches.asks_about_a_write, then=(batches.keep_old_bytes, SCRATCH)),
+    row(WORKING, Call, then=(budget.count, batches.note_call, step(checkpoint.save, when=batches.checkpoint_due, because="marathon.checkpoint"))),
+    row(STANDING, Call, then=(batches.note_call, step(checkpoint.save, when=batches.checkpoint_due, because="marathon.checkpoint"))),
     row(STARTED, Ran, then=(evidence.note_result, step(checkpoint.save, when=evidence.call_failed, because="marathon.checkpoint"))),
 
     # Between batches.
@@ -147,6 +151,12 @@ CHART: Chart[Marathon] = Chart(
     )),
     # Any checkpoint may find that the archive was edited to ask less than the user confirmed.
     whenever(WORKING, halting.unconfirmed, to=RESUMING, then=resuming.show_resume_card, label="archive loosened"),
+
+    # Time and tokens.
+    row(WORKING, Billed, then=budget.count),
+    row(WORKING, SessionStart, then=budget.skip_the_wait),
+    whenever(WORKING, budget.is_used_up, to=PAUSED, then=(budget.tell_used_up, CHECKPOINT), label="out of budget"),
+    whenever(WORKING, budget.is_stalled, to=PAUSED, then=(budget.tell_stalled, CHECKPOINT), label="no progress"),
 
     # The context runs out, or is gone.
     row(IN_BATCH, LevelReached, to=HANDED_OFF, when=pressure.context_spent, then=pressure.hand_on, because="marathon.handoff", label="context spent [handoff]"),
@@ -166,12 +176,16 @@ CHART: Chart[Marathon] = Chart(
     row((*WORKING, *HELD), Interrupted, to=PAUSED, then=PAUSE, because="marathon.pause", label="pause"),
     row(WORKING, GaveUp, to=PAUSED, then=PAUSE, label="stop let through", minor=True),
     row(WORKING, Refused, to=PAUSED, when=halting.lost_its_lease, then=WAIT_FOR_LEASE, label="lease lost", minor=True),
-    row(WORKING, AskUser, to=ASKING, then=CHECKPOINT),
+    row(WORKING, Refused, then=SCRATCH),
+    gate("marathon.early-stop", WORKING, AskUser, denies=halting.asks_nothing),
+    row(WORKING, AskUser, to=ASKING, when=halting.user_is_there, then=CHECKPOINT),
+    row(WORKING, UserMessage, when=halting.answers_the_agent, then=(halting.grant_allowance, budget.skip_the_wait)),
     row(ASKING, UserMessage, when=halting.answers, then=halting.grant_allowance, to=GO_ON, label="the user answers"),
     row(STANDING, UserMessage, when=halting.continues, to=GO_ON, label="continue"),
     row(WAITING, UserMessage, when=planning.triggers_another, then=planning.begin_afresh, because="marathon.trigger"),
     row(PAUSED, UserMessage, when=halting.leaves_it_paused, then=(planning.note_terms, halting.say_it_is_paused)),
-    row(ACTIVE, UserMessage, then=planning.note_terms),
+    row(WORKING, UserMessage, then=(planning.note_terms, budget.skip_the_wait)),
+    row((*DRAFTING, *STANDING), UserMessage, then=planning.note_terms),
     row(ACTIVE, SetAside, to=PAUSED, when=halting.was_started, then=(CHECKPOINT, halting.shelve), minor=True),
     row(DRAFTING, SetAside, to=IDLE, then=halting.discard, minor=True),
     row(ANY, LeftOut, to=EXPLORING, then=planning.plan_anew, label="forked", minor=True),
@@ -223,14 +237,19 @@ RULES = (
     ),
     Rule("marathon.high-risk", "A risky call, or one that the card lists as such, asks every time.", RISK, fixed=True),
     Rule("marathon.forbidden", "A call beyond asking is denied.", RISK, fixed=True),
-    Rule("marathon.batch-limit", "A batch has only so many calls."),
+    Rule("marathon.batch-limit", "A batch has only so many calls, whatever becomes of the context."),
     Rule(
         "marathon.evidence", "A batch closes only when something that could fail was seen to pass after its last write."
     ),
+    Rule("marathon.budget", "Its total time or tokens, or several contexts without progress, pause it."),
     Rule("marathon.checkpoint", "The archive is written at the start, after each batch, and every few calls."),
     Rule("marathon.mini-compact", "Under pressure, a summary stands in for the history."),
     Rule("marathon.handoff", "When the context is spent, the work is saved for a new session.", HANDOFF, fixed=True),
-    Rule("marathon.early-stop", "A stop is denied while batches or gates are left.", KEEP_GOING),
+    Rule(
+        "marathon.early-stop",
+        "A stop, or asking only whether to go on, is denied while batches or gates are left.",
+        KEEP_GOING,
+    ),
     Rule("marathon.gates", "The end needs artifacts, acceptance, an unbroken scope and evidence."),
     Rule("marathon.pause", "A pause, a stop word or an interrupt pauses the marathon.", USER, binding=True),
     Rule("marathon.terminate", "Terminating stops the marathon and rolls back the unfinished batch.", USER),
@@ -256,6 +275,9 @@ MARATHON = Protocol(
     settings=MarathonSettings,
     profiles=PROFILES,
     # A marathon can be resumed at any later time, and deletes these itself when it ends.
-    records=tuple(RecordKind(name, Lifetime.WORKSPACE) for name in (MARATHON_RECORDS, "survey", "touch", "writing")),
+    records=tuple(
+        RecordKind(name, Lifetime.WORKSPACE)
+        for name in (MARATHON_RECORDS, budget.RECORDS, "survey", "touch", "writing")
+    ),
     status=_status,
 )

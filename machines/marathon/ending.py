@@ -12,6 +12,7 @@ from batonpass.machines.marathon import constraints, messages, review, rollback,
 from batonpass.machines.marathon.actions import Finish
 from batonpass.machines.marathon.evidence import passes_of
 from batonpass.machines.marathon.state import Marathon, Seen
+from batonpass.machines.records import Ending
 from batonpass.machines.session import lines, remarks
 from batonpass.machines.turn import Turn
 
@@ -70,7 +71,7 @@ def sum_up(marathon: Marathon, finish: Finish, turn: Turn) -> Marathon:
     summary = cards.final_summary(
         marathon.archive, marathon.path, runs, finish.evidence, concerns, notes, turn.language
     )
-    turn.notify(summary)
+    turn.tell_end(Ending.DONE, summary)
     turn.tell_agent(summary)
     turn.publish(marathon.path, None, read_back=marathon.read_back)
     turn.made_progress()

@@ -17,12 +17,13 @@ from batonpass.machines.coupling import Ran, SharedHandoffSettings
 from batonpass.machines.events import Call
 from batonpass.machines.facts import missing
 from batonpass.machines.marathon import messages, survey, touched
-from batonpass.machines.marathon.state import Evidence, Marathon, Seen
+from batonpass.machines.marathon.state import Evidence, Marathon, MarathonSettings, Seen
 from batonpass.machines.session.calls import pending_calls
 from batonpass.machines.turn import Turn
 
 MAX_SEEN = 40
 MAX_PATHS = 50
+UNCOUNTED = 10**9
 _SHOWS_NO_CONTENT = {"ls", "ll", "stat", "du", "file", "tree", "find", "realpath", "readlink", "git", "rm", "chmod"}
 
 Holds = Callable[[Seen], bool]  # Whether the files are still as that run found them.
@@ -57,6 +58,8 @@ def note_result(marathon: Marathon, ran: Ran, turn: Turn) -> Marathon:
         if seen.fresh and run.outcome is not Outcome.UNKNOWN:
             now = survey.digests(marathon, turn)
             seen = evolve(seen, code=now.code, scope=now.files, repeatable=_repeatable(ran, turn))
+        if turn.settings(MarathonSettings).renew_calls and _improves(run, evidence.seen):
+            marathon = evolve(marathon, calls_before=turn.context.calls)
         evidence = evolve(evidence, seen=with_run(evidence.seen, seen))
     return marathon if evidence == marathon.evidence else evolve(marathon, evidence=evidence)
 
@@ -145,6 +148,22 @@ def _repeatable(ran: Ran, turn: Turn) -> str:
     return next((text for text in spellings if commands.is_exactly(call, text, turn.place)), "")
 
 
+def _failures(run: Run) -> int | None:
+    """A run that did not get as far as counting is the worst."""
+    if run.outcome is Outcome.FAILED:
+        return (run.counts and run.counts.failed) or UNCOUNTED
+    return 0 if run.outcome is Outcome.PASSED else None
+
+
+def _improves(run: Run, known: tuple[Seen, ...]) -> bool:
+    """On the best so far, so that breaking and mending in turn renews nothing."""
+    before = next((old for old in known if old.run.check == run.check and not old.run.doubt), None)
+    if before is None or (failures := _failures(run)) is None:
+        return False
+    more_pass = run.counts is not None and 0 < before.most_tests < run.counts.passed
+    return more_pass or (before.fewest_failed is not None and failures < before.fewest_failed)
+
+
 def with_run(known: tuple[Seen, ...], new: Seen) -> tuple[Seen, ...]:
     run = new.run
     kept = [old for old in known if not _replaces(run, old)]
@@ -158,7 +177,8 @@ def with_run(known: tuple[Seen, ...], new: Seen) -> tuple[Seen, ...]:
         kept.remove(
             min(kept, key=lambda old: (old.run.fault_found, not (old.run.check.options or old.run.check.paths)))
         )
-    return (*kept, evolve(new, most_tests=before.most_tests, waiver=waiver))
+    fewest = min((number for number in (before.fewest_failed, _failures(run)) if number is not None), default=None)
+    return (*kept, evolve(new, most_tests=before.most_tests, waiver=waiver, fewest_failed=fewest))
 
 
 def _replaces(run: Run, old: Seen) -> bool:

@@ -3,20 +3,24 @@
 from attrs import evolve
 
 from batonpass.analysis.intent import Control
+from batonpass.analysis.intent.check_ins import only_asks_to_go_on
 from batonpass.engine.events import Refused
 from batonpass.engine.text import Text
 from batonpass.formats.markers import RESUME_PHRASE
+from batonpass.machines import coupling
 from batonpass.machines.events import Call, UserMessage
-from batonpass.machines.marathon import bounds, messages
+from batonpass.machines.marathon import batches, bounds, messages
 from batonpass.machines.marathon.planning import note_terms
-from batonpass.machines.marathon.state import Marathon
-from batonpass.machines.records import About
+from batonpass.machines.marathon.state import Marathon, MarathonSettings
+from batonpass.machines.records import About, Ending, StoppingState
 from batonpass.machines.session import leases
+from batonpass.machines.session.actions import AskUser
 from batonpass.machines.turn import Turn
 
 
 def pause(_: Marathon, __: object, turn: Turn) -> None:
-    turn.notify(messages.PAUSED.of(phrase=RESUME_PHRASE))
+    turn.tell_user(messages.PAUSED.of(phrase=RESUME_PHRASE))
+    turn.update_line(lambda old: evolve(old, ending=old.ending or Ending.WAITING))
     turn.tell_agent(messages.IS_PAUSED)
     turn.let_stop()
 
@@ -30,6 +34,22 @@ def say_it_is_paused(_: Marathon, __: UserMessage, turn: Turn) -> None:
     turn.tell_user(messages.STILL_PAUSED)
     turn.tell_agent(messages.IS_PAUSED)
     turn.let_stop()
+
+
+def asks_nothing(marathon: Marathon, action: AskUser, turn: Turn) -> Text | None:
+    """At a limit or a block, leave to go on is just what the agent needs."""
+    held_up = batches.allowance_spent(marathon, action, turn) or coupling.blocked_by_failures(turn)
+    if turn.settings(MarathonSettings).check_ins or held_up or turn.session.stopping.state is not StoppingState.WORKING:
+        return None
+    return messages.NO_NEED_TO_ASK if only_asks_to_go_on(action.question) else None
+
+
+def user_is_there(_: Marathon, __: AskUser, turn: Turn) -> bool:
+    return not coupling.user_is_away(turn)
+
+
+def answers_the_agent(_: Marathon, __: UserMessage, turn: Turn) -> bool:
+    return turn.answering is About.AGENT
 
 
 def answers(_: Marathon, message: UserMessage, turn: Turn) -> bool:
@@ -65,7 +85,7 @@ def lost_its_lease(marathon: Marathon, refused: Refused, turn: Turn) -> bool:
 
 
 def name_the_holder(marathon: Marathon, event: object, turn: Turn) -> None:
-    turn.notify(locked_out(marathon, event, turn) or "")
+    turn.tell_end(Ending.STALLED, locked_out(marathon, event, turn) or "")
 
 
 def not_a_read(_: Marathon, call: Call, __: Turn) -> bool:

@@ -331,6 +331,7 @@ LOOK_FEWER = Text(
     "fewer tests than before: {command} ran {now}, and earlier {before}",
     "测试比之前少：{command} 运行了 {now} 个，之前是 {before} 个",
 )
+LOOK_UNANSWERED = Text("still waiting for your answer: {questions}", "还在等你回复：{questions}")
 LOOK_BREACHES = Text("files changed against a constraint: {paths}", "违反约束而变动的文件：{paths}")
 LOOK_DROPPED = Text("batches dropped from the confirmed plan: {batches}", "从已确认方案中去掉的批次：{batches}")
 LOOK_IDLE = Text("batches that changed nothing: {batches}", "没有任何改动的批次：{batches}")
@@ -338,6 +339,27 @@ LOOK_IDLE = Text("batches that changed nothing: {batches}", "没有任何改动�
 PAUSED = Text(
     "The marathon is paused and saved. Say “continue” here, or “{phrase}” in a new session.",
     "长跑已暂停并存档。在这里说“继续”，或在新会话里说“{phrase}”。",
+)
+PAUSED_BECAUSE = Text(
+    "{why} The work is saved and paused. Say “continue” in its session, or “{phrase}” in a new one.",
+    "{why}工作已存档并暂停。在原会话里说“继续”，或在新会话里说“{phrase}”。",
+)
+BUDGET = Text("{limits} (used so far: {used})", "{limits}（已用：{used}）")
+OUT_OF_BUDGET = Text(
+    "The task has reached its limit of {budget}. Going on grants as much again.",
+    "任务已达到上限：{budget}。继续则再给同样多的额度。",
+)
+STALLED = Text(
+    "The agent has used up its context {count} times in a row without changing a file.",
+    "AI 连续 {count} 次用完上下文，却没有改动任何文件。",
+)
+NO_NEED_TO_ASK = Text(
+    "The user confirmed the whole plan, so that they need not be asked this. Next: go on with it.",
+    "用户已经确认了整个方案，不需要再问是否继续。下一步：继续做。",
+)
+SCRATCH = Text(
+    "If it is only a scratch file, put it in {folder}, which needs no approval.",
+    "如果只是临时文件，请放到 {folder}，那里不需要批准。",
 )
 LOCKED_OUT = Text("The marathon cannot go on while {holder}.", "{holder}，长跑暂时无法继续。")
 TERMINATED = Text("The marathon is terminated. Finished: {batches}.", "长跑已终止。已完成：{batches}。")

@@ -3,8 +3,6 @@
 import re
 import shlex
 
-from attrs import evolve
-
 from batonpass.analysis.checks.model import Kind, Outcome
 from batonpass.analysis.secrets import excerpt
 from batonpass.engine.text import Text
@@ -118,7 +116,3 @@ def _quick_check(marathon: Marathon, turn: Turn) -> str:
 def summarise(marathon: Marathon, _: object, turn: Turn) -> None:
     """A new context knows only what we tell it."""
     turn.tell_agent(cards.mini_compact(marathon.archive, marathon.path, turn.language))
-
-
-def count_afresh(marathon: Marathon, _: object, __: Turn) -> Marathon:
-    return evolve(marathon, calls_before=0)

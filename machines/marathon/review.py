@@ -14,7 +14,7 @@ from batonpass.analysis.intent import similarity
 from batonpass.engine.codec import Record
 from batonpass.engine.effects import Effect
 from batonpass.engine.facts import Fact
-from batonpass.engine.text import Text, listed
+from batonpass.engine.text import Text, clip, listed
 from batonpass.engine.workspace import ABSENT, EffectContext
 from batonpass.formats import cards
 from batonpass.machines.marathon import messages, survey
@@ -132,6 +132,12 @@ def keep_originals(marathon: Marathon, turn: Turn) -> None:
 
 def concerns(marathon: Marathon, turn: Turn) -> list[Text]:
     history, found = marathon.history, [*_in_files(marathon, turn), *_in_runs(marathon)]
+    if questions := [
+        notice.text for _, notice in turn.notices_of(turn.session.line) if notice.topic.startswith("question")
+    ]:
+        found.append(
+            messages.LOOK_UNANSWERED.of(questions=listed(clip(text.partition("\n")[0], 200) for text in questions))
+        )
     if history.breaches:
         found.append(messages.LOOK_BREACHES.of(paths=listed(history.breaches)))
     if dropped := [batch for batch in history.promised if batch not in marathon.contract.batches]:

@@ -23,6 +23,11 @@ class MarathonSettings(SharedMarathonSettings):
     explore_checks: bool = setting(True, "Tests, type checks and linters run unasked before the confirmation.")
     max_batches: int = limit(8, "Batches on one card.")
     calls_per_batch: int = limit(60, "Calls allowed in one batch.")
+    renew_calls: bool = setting(True, "A check that is seen to improve renews the calls of its batch.")
+    idle_contexts: int = limit(3, "Contexts in a row without progress that pause it; 0 for never.", 0)
+    total_minutes: int = limit(720, "Its working time, in all sessions; 0 for no limit.", 0)
+    total_tokens: int = limit(200_000_000, "The tokens of all its requests, cached ones too; 0 for no limit.", 0)
+    check_ins: bool = setting(False, "The agent may stop only to ask whether it should continue.")
     checkpoint_calls: int = limit(10, "Calls between checkpoints.")
     pressure: Pressure = setting(Pressure.TOKENS, "`tokens`: call counts matter only without token readings.")
     mini_compact_calls: int = limit(60, "Calls in a context that bring a Mini-Compact.")
@@ -37,6 +42,11 @@ PROFILES: dict[str, dict[str, Any]] = {
         "marathon": {
             "explore_calls": 3,
             "explore_checks": False,
+            "renew_calls": False,
+            "check_ins": True,
+            "away_minutes": 0,
+            "total_minutes": 0,
+            "total_tokens": 0,
             "calls_per_batch": 25,
             "pressure": "calls",
             "mini_compact_calls": 20,
@@ -72,6 +82,7 @@ class Seen:
     code: str = ""  # The digest of the scope's code when it ran.
     scope: str = ""  # That of the whole scope, until a call writes there.
     most_tests: int = 0  # That any run of it has run.
+    fewest_failed: int | None = None  # In any run of it in this batch.
     waiver: str = ""  # Why it fails, in the agent's words.
     repeatable: str = ""  # The whole command, if it is quick and writes nothing.
 
@@ -122,6 +133,8 @@ class Marathon:
     evidence: Evidence = Evidence()
     batch_began: Digests | None = None  # None for the first batch.
     history: History = History()
+    context_began: str = ""  # A digest of the progress at that time,
+    idle_contexts: int = 0  # and how many in a row have ended with none.
     agreed: Contract | None = None  # What the user last confirmed, while a new card waits.
     changed_in_planning: tuple[str, ...] = ()  # By the checks that ran then.
     approved_risks: tuple[str, ...] = ()

@@ -7,6 +7,7 @@ from batonpass.analysis.checks.results import read_results
 from batonpass.analysis.checks.spelling import checks_of
 from batonpass.analysis.failures import READ_CHARS, Signature, is_broken_search, signature_of
 from batonpass.analysis.paths import Place
+from batonpass.analysis.servers import never_ends
 from batonpass.analysis.shell.model import Command, Part
 from batonpass.engine.facts import Fact
 from batonpass.engine.records import key
@@ -14,7 +15,7 @@ from batonpass.engine.text import clip
 from batonpass.engine.verdicts import Verdict
 from batonpass.engine.workspace import EffectContext
 from batonpass.machines import coupling
-from batonpass.machines.coupling import Ran
+from batonpass.machines.coupling import Ran, SharedHandoffSettings
 from batonpass.machines.events import Call, Result
 from batonpass.machines.records import PendingCall
 from batonpass.machines.session import authors
@@ -65,6 +66,8 @@ def on_call(turn: Turn, call: Call) -> Verdict:
     if verdict is Verdict.ALLOW:
         spend_approval(turn, call.key)  # Also one that it no longer needed.
         _count(turn, call)
+        if not turn.session.serves and never_ends(call.command):
+            turn.session = evolve(turn.session, serves=True)
     pass_on(turn, call, verdict)
     return verdict
 
@@ -94,6 +97,15 @@ def pending_calls(turn: Turn) -> list[Call]:
     """Those that were allowed, and have no result yet."""
     records = turn.records.scan(key("flight", turn.session.id, ""), PendingCall)
     return [pending.call for _, pending in records if not pending.asked]
+
+
+def awaits_a_result(turn: Turn) -> bool:
+    """The host says that work runs in the background. A server is none whose end would wake the agent."""
+    most = turn.settings(SharedHandoffSettings).call_minutes * 60
+    pending = [each for _, each in turn.records.scan(key("flight", turn.session.id, ""), PendingCall) if not each.asked]
+    if any(turn.now - each.at < most and not never_ends(each.call.command) for each in pending):
+        return True
+    return not (pending or turn.session.serves)
 
 
 def drop_pending_calls(turn: Turn) -> None:

@@ -12,10 +12,10 @@ from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Rule
 from batonpass.machines import coupling
 from batonpass.machines.coupling import ChangeWork, ContextCleared, Taken, Unanswered
-from batonpass.machines.events import Call, Unlock
+from batonpass.machines.events import AgentMessage, Call, Unlock
 from batonpass.machines.records import About, Dialogue, Stopping, own_key
 from batonpass.machines.rulebook import KEEP_GOING, RISK, USER
-from batonpass.machines.session import authors, dialogue, leases, lines, messages, remarks, stopping
+from batonpass.machines.session import authors, dialogue, ends, leases, lines, messages, remarks, stopping
 from batonpass.machines.session.actions import AskUser, Status
 from batonpass.machines.session.status import describe, status_of
 from batonpass.machines.turn import Turn
@@ -50,9 +50,10 @@ def blank_question(_: Stateless, action: AskUser, __: Turn) -> bool:
 
 
 def put_question(_: Stateless, action: AskUser, turn: Turn) -> None:
-    turn.ask(About.AGENT, action.question)
-    turn.tell_agent(messages.AWAIT_ANSWER)
-    if turn.session.unattended:
+    away = coupling.user_is_away(turn)
+    turn.ask(About.AGENT, action.question, park=away)
+    turn.tell_agent(messages.QUESTION_PARKED if away else messages.AWAIT_ANSWER)
+    if away:
         turn.signal(Unanswered(action.question, Text(action.question)))
 
 
@@ -100,6 +101,7 @@ CHART: Chart[Stateless] = Chart(
     row(OPEN, ChangeWork, then=change_work),
     row(OPEN, ContextCleared, then=remarks.give),
     row(OPEN, Taken, then=remarks.give),
+    row(OPEN, AgentMessage, when=ends.is_on_a_line, then=ends.keep_words),
     row(OPEN, Unlock, then=end_leases),
     row(OPEN, Unwritten, then=show_unwritten),
     row(OPEN, Displaced, then=name_the_copy),
@@ -113,6 +115,10 @@ class _DialogueMachine(Machine[Dialogue]):
         return turn.session.dialogue
 
     def save(self, turn: Turn, key: str, value: Dialogue) -> None:
+        for topic in {each.topic for each in turn.session.dialogue.unanswered} - {
+            each.topic for each in value.unanswered
+        }:
+            turn.drop_notices(turn.session.line, topic)
         turn.session = evolve(turn.session, dialogue=value)
 
 

@@ -4,7 +4,7 @@ from attrs import evolve
 
 from batonpass.engine.records import key
 from batonpass.formats.wire import Source
-from batonpass.machines.coupling import ContextCleared, LevelReached, Remind, SharedHandoffSettings
+from batonpass.machines.coupling import Billed, ContextCleared, LevelReached, Remind, SharedHandoffSettings
 from batonpass.machines.events import SessionEnd, SessionStart, Usage
 from batonpass.machines.records import Context, Session, own_key, session_key
 from batonpass.machines.session import forks, leases
@@ -23,15 +23,18 @@ def on_start(turn: Turn, start: SessionStart) -> None:
         forks.come_back(turn)
     inherits = start.source is not Source.FORK and bool(previous) and _inherit(turn, previous)
     if inherits or start.source in (Source.COMPACT, Source.CLEAR):
-        turn.context = Context()
+        calls, turn.context = turn.context.calls, Context()
         turn.withdraw_question()
         turn.back_to_work()
-        turn.signal(ContextCleared())
+        turn.signal(ContextCleared(calls))
         turn.signal(Remind())
     judge_and_move(turn, start)
 
 
 def on_usage(turn: Turn, usage: Usage) -> None:
+    # A host may report one request with each of its calls.
+    if turn.session.line and (turn.subagent or usage.tokens != turn.context.tokens):
+        turn.book.dispatcher.move(turn, Billed(usage.tokens))
     if not turn.subagent:
         window = usage.window or turn.session.window
         level = sum(usage.tokens >= threshold for threshold in token_levels(turn, window))

@@ -9,7 +9,7 @@ from batonpass.engine.chart import Chart, Choice, choice, row
 from batonpass.engine.text import Text, clip, joined, listed
 from batonpass.formats.quoting import printable
 from batonpass.machines import coupling
-from batonpass.machines.coupling import Approved, Remind, SetAside
+from batonpass.machines.coupling import Answered, Approved, Remind, SetAside
 from batonpass.machines.events import Answer, Call, UserMessage
 from batonpass.machines.records import (
     About,
@@ -18,17 +18,21 @@ from batonpass.machines.records import (
     Dialogue,
     DialogueState,
     Notice,
+    Park,
     Question,
     QuestionWithdrawn,
     Replied,
+    UserIsBack,
     own_key,
 )
-from batonpass.machines.session import lines, messages, remarks
+from batonpass.machines.session import ends, lines, messages, remarks
 from batonpass.machines.session.verdicts import judge_and_move
 from batonpass.machines.turn import Turn
 
 MESSAGES_KEPT = 50
-APPROVALS_KEPT = QUESTIONS_KEPT = 8
+APPROVALS_KEPT = 30
+QUESTIONS_KEPT = 8
+PARKED_KEPT = 20
 NOTICES_SHOWN = 10
 _CHOICES = {About.WHICH_MARATHON: Control.RESUME_MARATHON, About.WHICH_LINE: Control.RESUME_LINE}
 _LAPSING = (About.APPROVAL, *_CHOICES)
@@ -51,9 +55,26 @@ def keep_question(dialogue: Dialogue, ask: Ask, turn: Turn) -> Dialogue:
     """Approvals wait side by side. Any other question replaces the last one that was no approval."""
     new = ask.question
     others = [old for old in dialogue.waiting if old.key != new.key][1 - QUESTIONS_KEPT :]
-    dialogue = dialogue.with_waiting([*others, new])
+    parked = tuple(old for old in dialogue.parked if old.topic != new.topic)
+    dialogue = evolve(dialogue, parked=parked).with_waiting([*others, new])
     _name_the_others(dialogue, turn)
     return dialogue
+
+
+def park(dialogue: Dialogue, parked: Park, _: Turn) -> Dialogue:
+    new = parked.question
+    others = [old for old in dialogue.parked if old.topic != new.topic][1 - PARKED_KEPT :]
+    return evolve(dialogue, parked=(*others, new)).with_waiting(
+        old for old in dialogue.waiting if old.topic != new.topic
+    )
+
+
+def unpark(dialogue: Dialogue, _: UserIsBack, __: Turn) -> Dialogue:
+    return evolve(dialogue, parked=()).with_waiting(dialogue.unanswered)
+
+
+def is_for_none(_: Dialogue, replied: Replied, __: Turn) -> bool:
+    return not replied.to
 
 
 def drop_questions(dialogue: Dialogue, _: object, __: Turn) -> Dialogue:
@@ -84,6 +105,8 @@ def settle(dialogue: Dialogue, replied: Replied, turn: Turn) -> Dialogue:
         what = listed(map(_named, approvals))
         turn.tell_user(messages.NOT_APPROVED.of(what=what))
         turn.tell_agent(messages.DECLINED.of(what=what))
+    for question in replied.to if not halts else ():
+        turn.signal(Answered(question.call.label if question.call else question.subject or question.text))
     return dialogue.with_waiting(question for question in dialogue.waiting if question not in settled)
 
 
@@ -108,6 +131,8 @@ def host_approved_it(dialogue: Dialogue, call: Call, turn: Turn) -> bool:
 
 def go_on(dialogue: Dialogue, call: Call, turn: Turn) -> Dialogue:
     dialogue = dialogue.with_waiting(question for question in dialogue.waiting if question.key != call.key)
+    turn.session = evolve(turn.session, spoke_at=turn.now)
+    turn.signal(Answered(call.label))
     # Other calls may have been declined in that dialog, of which nothing is heard. They excuse no stop.
     if all(question.about is About.APPROVAL for question in dialogue.waiting):
         turn.back_to_work()
@@ -126,6 +151,9 @@ LATEST: Choice[Dialogue] = choice((nothing_waits, QUIET), (needs_yes_or_no, AWAI
 CHART: Chart[Dialogue] = Chart(
     DialogueState,
     row(ANY, Ask, then=keep_question, to=choice((needs_yes_or_no, AWAITING_YES), otherwise=AWAITING_ANSWER)),
+    row(ANY, Park, then=park, to=LATEST),
+    row(ANY, UserIsBack, then=unpark, to=LATEST),
+    row(ASKING, Replied, when=is_for_none),
     row(UNSETTLED, Replied, when=settles_nothing, to=PASSED_OVER),
     row(ASKING, Replied, then=settle, to=LATEST),
     row(ANY, ApprovalUsed, then=use_approval),
@@ -137,12 +165,24 @@ CHART: Chart[Dialogue] = Chart(
 
 
 def on_message(turn: Turn, message: UserMessage) -> None:
-    waiting = turn.session.dialogue.waiting
-    _hear(turn, _as_reply(message, waiting) if waiting else Replied(message))
+    parked, waiting = turn.session.dialogue.parked, _unparked(turn)
+    replied = _as_reply(message, waiting) if waiting else Replied(message)
+    if message.intent.control is Control.CONTINUE:
+        # It resumes the work. A call that was refused in the night needs a yes of its own.
+        replied = evolve(
+            replied, to=tuple(each for each in replied.to if each not in parked or each.about is About.AGENT)
+        )
+    _hear(turn, replied)
+
+
+def _unparked(turn: Turn) -> tuple[Question, ...]:
+    if turn.session.dialogue.parked:
+        turn.inform(UserIsBack())
+    return turn.session.dialogue.waiting
 
 
 def on_answer(turn: Turn, answer: Answer) -> None:
-    waiting = turn.session.dialogue.waiting
+    waiting = _unparked(turn)
     question = next((question for question in waiting if question.id == answer.question), None)
     if question is None:
         turn.tell_user(messages.NO_LONGER_WAITS)
@@ -164,6 +204,7 @@ def _hear(turn: Turn, replied: Replied) -> None:
     remarks.keep(turn, replied)
     if turn.session.messages == 1:
         _show_inbox(turn, answered=[question.text for question in before])
+    ends.user_has_seen(turn)
     if message.intent.control is Control.SET_ASIDE:
         _set_aside(turn)
         return
@@ -224,6 +265,8 @@ def _as_reply(message: UserMessage, waiting: tuple[Question, ...]) -> Replied:
     for question in reversed(waiting):
         if echo and question.call and agrees_to(echo, question.call.command):
             return Replied(yes, (question,))
+    if latest.about is About.AGENT:  # One reply in free words may answer several of the agent's questions.
+        return Replied(message, tuple(question for question in waiting if question.about is About.AGENT))
     return Replied(yes if latest.about is About.APPROVAL and allows_once(message.text) else message, (latest,))
 
 
@@ -232,6 +275,7 @@ def _remember(turn: Turn, message: UserMessage) -> None:
     turn.session = evolve(
         turn.session,
         messages=session.messages + 1,
+        spoke_at=turn.now,
         language=intent.language or session.language,
         consent=session.consent if intent.consent is None else intent.consent,
         unattended=False,
@@ -247,11 +291,11 @@ def _remember(turn: Turn, message: UserMessage) -> None:
 
 
 def _show_inbox(turn: Turn, answered: list[str]) -> None:
-    unread = turn.workspace_state.notices - turn.workspace_state.notices_shown
-    if unread:
-        notices = turn.records.scan("inbox/", Notice)[-min(unread, NOTICES_SHOWN) :]
-        if news := dict.fromkeys(
-            notice.text for _, notice in notices if notice.text not in map(mask_secrets, answered)
-        ):
+    state = turn.workspace_state
+    if state.notices > state.notices_shown:
+        inbox = turn.records.scan("inbox/", Notice)
+        unread = [notice for record_key, notice in inbox if int(record_key.rpartition("/")[2]) > state.notices_shown]
+        shown = (notice.whole for notice in unread[-NOTICES_SHOWN:] if notice.text not in map(mask_secrets, answered))
+        if news := dict.fromkeys(shown):
             turn.tell_user(joined([messages.INBOX, *news]))
-        turn.workspace_state = evolve(turn.workspace_state, notices_shown=turn.workspace_state.notices)
+        turn.workspace_state = evolve(state, notices_shown=state.notices)

@@ -36,9 +36,16 @@ AWAIT_APPROVAL = Text(
     "Next: stop and wait for the user's answer. After a yes, send exactly the same again.",
     "下一步：停下等用户回复。用户确认后，原样再发一次。",
 )
+MEANWHILE = Text("Meanwhile you may go on with what does not depend on it.", "等待期间，可以先做不依赖它的事。")
 NOBODY_TO_ASK = Text(
-    "Nobody is here to approve this, so it is refused and kept for the user. Next: do without it, or stop.",
-    "现在没有人可以批准，所以已拒绝，并留给用户处理。下一步：先做不依赖它的事，或者停下。",
+    "The user is away, so this is refused for now, and they have been asked. "
+    "Next: go on with what does not depend on it; when nothing else is left, stop.",
+    "用户不在，所以暂时拒绝，并已通知用户。下一步：先做不依赖它的事；没有别的可做时再停下。",
+)
+QUESTION_PARKED = Text(
+    "The user is away, and has been sent the question. Go on with what does not depend on the answer; when nothing "
+    "else is left, stop.",
+    "用户不在，问题已发给用户。先做不依赖答案的事；没有别的可做时再停下。",
 )
 APPROVED = Text(
     "The user approved this one call{what}. Send exactly the same again.",

@@ -44,7 +44,7 @@ def status_of(turn: Turn) -> dict[str, Any]:
         ],
         "sessions": [] if turn.session.id else _sessions(turn),
         "inbox": [
-            {"at": moment(turn, notice.at), "line": notice.line, "text": notice.text}
+            {"at": moment(turn, notice.at), "line": notice.line, "text": notice.whole}
             for _, notice in turn.records.scan("inbox/", Notice)[-NOTICES_SHOWN:]
         ],
     }
@@ -76,8 +76,8 @@ def _sessions(turn: Turn) -> list[dict[str, Any]]:
                 "states": {
                     machine.name: machine.chart.shown(turn.value_of(machine).state) for machine in turn.book.shown
                 },
-                "question": session.question.text if session.question else "",
-                "questions": [{"id": each.id, "text": each.text} for each in session.dialogue.waiting],
+                "question": "".join(each.text for each in session.dialogue.unanswered[-1:]),
+                "questions": [{"id": each.id, "text": each.text} for each in session.dialogue.unanswered],
                 "last_at": moment(turn, session.last_at),
                 "unattended": session.unattended,
                 "guarded": coupling.in_marathon(turn) or bool(session.baton),

@@ -11,10 +11,21 @@ from batonpass.engine.verdicts import Verdict
 from batonpass.machines import coupling
 from batonpass.machines.coupling import GaveUp, Interrupted
 from batonpass.machines.events import Stop
-from batonpass.machines.records import Ask, BackToWork, MayStop, Objected, Progressed, Replied, Stopping, StoppingState
+from batonpass.machines.records import (
+    Ask,
+    BackToWork,
+    Ending,
+    MayStop,
+    Objected,
+    Park,
+    Progressed,
+    Replied,
+    Stopping,
+    StoppingState,
+)
 from batonpass.machines.rulebook import KEEP_GOING
-from batonpass.machines.session import messages
-from batonpass.machines.session.calls import drop_pending_calls
+from batonpass.machines.session import ends, messages
+from batonpass.machines.session.calls import awaits_a_result, drop_pending_calls
 from batonpass.machines.session.verdicts import judge, pass_on, resolve_verdict
 from batonpass.machines.turn import Turn
 
@@ -78,7 +89,7 @@ def refused_enough(stopping: Stopping, objected: Objected, turn: Turn) -> Text |
 
 
 def give_up(stopping: Stopping, objected: Objected, turn: Turn) -> None:
-    turn.notify(refused_enough(stopping, objected, turn) or "")
+    turn.tell_end(Ending.STALLED, joined([refused_enough(stopping, objected, turn) or "", ends.how_to_go_on(turn)]))
     turn.signal(GaveUp())
 
 
@@ -97,6 +108,7 @@ CHART: Chart[Stopping] = Chart(
     ),
     row((*AT_WORK, RELEASED), Interrupted, to=HALTED),
     row(AT_WORK, Ask, to=RELEASED),
+    row(AT_WORK, Park, to=RELEASED),
     row(AT_WORK, MayStop, to=RELEASED),
     row(RELEASED, BackToWork, to=WORKING),
     row((*AT_WORK, RELEASED), Progressed, to=WORKING, then=count_afresh),
@@ -110,7 +122,11 @@ CHART: Chart[Stopping] = Chart(
 def on_stop(turn: Turn, stop: Stop) -> Verdict:
     if turn.subagent:
         return Verdict.ALLOW
+    if stop.background and not awaits_a_result(turn):
+        stop = evolve(stop, background=False)
     if stop.message:
+        if turn.session.line:
+            ends.keep_words(None, stop.message, turn)
         resolve_verdict(turn, stop.message, judge(turn, stop.message))
     if stop.interrupted:
         turn.book.dispatcher.move(turn, Interrupted())
@@ -121,12 +137,14 @@ def on_stop(turn: Turn, stop: Stop) -> Verdict:
     if verdict is not Verdict.DENY and not stop.background:  # After a refusal the turn goes on, and so may its calls.
         drop_pending_calls(turn)
     pass_on(turn, stop, verdict)
+    if verdict is Verdict.ALLOW:
+        ends.after_stop(turn, stop)
     return verdict
 
 
 def _objections(turn: Turn, stop: Stop) -> list[RawFinding]:
     session, state = turn.session, turn.session.stopping.state
-    if stop.background or state is HALTED or (state is RELEASED and session.question):
+    if stop.background or state is HALTED or (state is RELEASED and session.dialogue.unanswered):
         return []
     reports = judge(turn, stop)
     if state is RELEASED or session.lost or coupling.awaits_successor(turn):

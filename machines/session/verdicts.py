@@ -6,6 +6,7 @@ from batonpass.engine.events import Asked, Event, Refused
 from batonpass.engine.text import Text, digest, joined, spoken
 from batonpass.engine.turn import RawFinding
 from batonpass.engine.verdicts import Verdict, strictest
+from batonpass.machines import coupling
 from batonpass.machines.coupling import Unanswered
 from batonpass.machines.events import Action, Call
 from batonpass.machines.facts import as_typed
@@ -73,21 +74,15 @@ def _ask(turn: Turn, event: Event, reports: list[RawFinding]) -> Verdict:
         turn.approved = True
         turn.reports += [report for report in reports if report.verdict is not Verdict.ASK]
         return Verdict.ALLOW
-    if turn.session.unattended:
+    call, away = event if isinstance(event, Call) else None, coupling.user_is_away(turn)
+    subject = spoken(messages.STEPS.get(what, what), turn.language)
+    text = messages.APPROVAL.of(what=as_typed(call, turn) if call else subject, why=why)
+    turn.ask(About.APPROVAL, text, key=key, call=call, subject="" if call else subject, park=away)
+    if away:
         turn.reports += [evolve(r, verdict=Verdict.DENY) if r.verdict is Verdict.ASK else r for r in reports]
         turn.tell_agent(messages.NOBODY_TO_ASK)
-        turn.let_stop()
-        turn.signal(Unanswered(what, why))
+        turn.signal(Unanswered(subject, why))
         return Verdict.DENY
     turn.reports += reports
-    call = event if isinstance(event, Call) else None
-    text = messages.APPROVAL.of(what=as_typed(call, turn) if call else messages.STEPS.get(what, what), why=why)
-    turn.ask(
-        About.APPROVAL,
-        text,
-        key=key,
-        call=call,
-        subject="" if call else spoken(messages.STEPS.get(what, what), turn.language),
-    )
-    turn.tell_agent(messages.AWAIT_APPROVAL)
+    turn.tell_agent(messages.AWAIT_APPROVAL, messages.MEANWHILE if coupling.marathon_at_work(turn) else "")
     return Verdict.ASK

@@ -53,6 +53,7 @@ def take_over(boot: Boot, offer: Offered, turn: Turn) -> Boot:
     owes_check = _has_check(offer) and turn.follows("boot.verify")
     boot = evolve(_arrived(boot, offer, turn), owes_check=owes_check, owes_restatement=True)
     lines.take_up(turn, offer.line)
+    turn.work_goes_on()
     turn.signal(Taken(offer.baton))
     turn.durable = True
     turn.session = evolve(turn.session, undecided=())
