@@ -10,7 +10,8 @@ _GO_ON = (
     r"(?: (?:plan|planned|rest|work|next|remaining|last|final|second|third|batch|batches|step|steps|one|b?\d+|now))*"
 )
 _ASKS = (
-    rf"(?:(?:shall|should|may|can) (?:i|we)|(?:do you )?want me to|would you like me to|(?:is it )?(?:ok|okay) to|ready to)?"
+    rf"(?:(?:shall|should|may|can) (?:i|we)|(?:do you )?want me to|would you like me to"
+    r"|(?:is it )?(?:ok|okay) to|ready to)?"
     rf" ?{_GO_ON}(?: ?\([^()]*\))?(?:,? or (?:stop|pause)(?: here)?)?"
     r"|(?:请问)?(?:是否|要不要|需要|要|可以|能否|还)?我?(?:继续|接着|开始)(?:做|执行|进行|推进)?"
     r"(?: ?(?:下一个?|剩余|剩下的|后续|第.)?(?:批次?|步骤?|任务|工作|b\d+)?)? ?[吗么]?"

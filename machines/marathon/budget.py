@@ -18,7 +18,7 @@ RECORDS = "spent"
 
 @frozen
 class Spent:
-    """It changes with every call, so it is a small record of its own. It belongs to the line, and so to all sessions."""
+    """It changes with every call, so it is a small record of its own. It is the line's, in all its sessions."""
 
     seconds: float = 0
     tokens: int = 0
