@@ -221,6 +221,8 @@ def _of_program(name: str, words: Sequence[str], part: Part) -> Check | None:
         return None
     if is_local:
         return _of_script(words[0], args, part)
+    if name == "golangci-lint":  # Its name sounds like a check, but only its `run` is one.
+        return None
     verb = next((arg for arg in args if not arg.startswith("-")), "")
     if kind := kind_by_name(name) or (kind_by_name(verb) if verb.isalpha() else None):
         return None if any(map(tools.CHECKS_NOTHING.fullmatch, args)) else _named(kind, name, args, part)

@@ -18,7 +18,8 @@ _TASK_PREFIX = (
     r"^(?:\[(?!warn|error)[a-z][\w:./@-]{0,60}\]"
     r"|(?!Total )[\w./@-]{1,60}[ :](?:test|lint|build|[a-z]*check)[\w:-]{0,30}:)(?: +|$)"
 )
-_SHORTENED = r"(?i)truncated|\bclipped\b|omitted|…"
+# How hosts mark a cut. An ellipsis that ends a line of text cuts only that line.
+_SHORTENED = r"(?i)truncated|\bclipped\b|omitted|(?<!\S)…|…(?!\n)"
 
 _WORDS = {
     "passed": "passed passing pass succeeded flaky",

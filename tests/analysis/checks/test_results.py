@@ -54,6 +54,7 @@ def told(command, status, output):
         ("pytest | head -2", 0, GREEN, "filter"),
         ("pytest | head -50", 0, GREEN, "passed"),
         ("pytest | head -50", 0, "[90 lines truncated]\n" + GREEN, "filter"),
+        ("mise run test | head -50", 0, "[test] $ go test ./a/long/pa…\n" + GO, "passed"),
         ("pytest 2>/dev/null | tail", 0, GREEN, "filter"),
         ("pytest --cov | tail -1", 0, "3 passed in 0.10s", "filter"),
         ("pytest --cov | tail -2", 0, "TOTAL 10 0 100%\n3 passed in 0.10s", "passed"),

@@ -193,6 +193,7 @@ def test_kinds(kind, command):
         npx tsc -v
         go test -list . ./...
         go version
+        golangci-lint cache clean
         ctest -N
         tox --notest
         make -n test
