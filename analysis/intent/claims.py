@@ -31,15 +31,23 @@ _PROGRAM = any_of(r"""
     |rspec|php|composer|perl|rscript|julia|swift|flutter|dart|gcc|g\+\+|clang|cmake|ctest|ninja|bazel|git|gh|hg|svn
     |docker|podman|kubectl|helm|terraform|ansible|aws|gcloud|az|ssh|scp|rsync|curl|wget|bash|sh|zsh|pwsh|powershell|cmd
     |sudo|env|cd|ls|pwd|cat|grep|rg|sed|awk|jq|wc|cp|mv|rm|mkdir|chmod|tar|unzip|echo|md5sum|psql|mysql|sqlite3|pandoc
+    |diff|cmp|comm|stat|du|df|ln|xargs|sha\d+sum|shasum|tree|uniq|zip|gzip|fd|ps|lsof|shellcheck|prettier
     |latexmk|xelatex|pdflatex|ffmpeg|systemctl|apt|brew|batonpass
     |go (?:build|test|run|vet|mod|fmt|generate|get|install)
-    |(?:make|just)(?! (?:sure|progress|it|the|an?|some|more|this|that|changes|continue|keep|do|go|finish|try)\b)""")
+    |(?:make|just|find|head|tail|sort|touch)
+        (?! (?:sure|progress|it|the|an?|some|more|this|that|changes|continue|keep|do|go|finish|try
+            |out|what|why|up)\b)""")
 _COMMAND_SHAPE = r"`[a-z./][^`]*`|[a-z]\w*=\S* \S|[a-z][\w-]*(?: [\w:.-]+){0,3} --?[a-z]|[a-z]+(?:_\w+)+(?: |$)"
 _PATH = rf"""(?x) (?<![\w/]) (?: (?:\.{{1,2}}|~)?/[\w.] | [a-z]:[\\/] | \.[a-z][\w-]+ )
     | (?<![a-z]) (?!and/or|either/or|n/a\b|w/|i/o) [a-z0-9_]{{0,60}}[a-z_][a-z0-9]{{0,9}} [/\\] (?:\w|\s|$)
     | [{HAN}]/(?:[a-z]|\s|$)
     | \w (?<!\be)(?<!\bi) \. [a-z][a-z0-9]{{0,7}} (?![a-z0-9])
     | (?<![a-z]) (?:makefile|dockerfile|readme|changelog) (?![a-z])"""
+
+_WHOLE_PATH = rf"(?<![!-~])(?=[!-~]*[./\\])[!-~]+(?:[{HAN}]+\.[a-z]+)?|(?<= )[{HAN}]+\.[a-z]+|readme|changelog"
+_CARRIES_ON = any_of("""
+    继续|接着|推进|处理|跟进|完善|[按视看]情况|酌情|剩下|剩余|工作|相关|内容|文件
+    |continue|proceed|keep|carry on|go on|work(?:ing)? on|progress|handle|deal with|as needed|rest|remaining""")
 
 _UNDECIDED = any_of("""
     [未待]定(?![义位稿时])|[未待](?:授权|确定|决定|确认|拍板)(?!的?(?:访问|用户|请求))|没(?:定|确定|决定)(?![义位])|待商榷|待议|悬而未决
@@ -71,10 +79,13 @@ def is_vague(text: str) -> bool:
 
 
 def is_actionable(step: str) -> bool:
-    """Whether the step starts with a program or names a path."""
+    """Whether the step starts with a program, or names a path and says more than to carry on with it."""
     step = respell(step.strip()[:_LONGEST_JUDGED])
-    command = re.sub(_RUN, "", step)
-    return bool(re.match(f"{_PROGRAM}|{_COMMAND_SHAPE}", command) or re.search(_PATH, step))
+    if re.match(f"{_PROGRAM}|{_COMMAND_SHAPE}", re.sub(_RUN, "", step)):
+        return True
+    words = re.sub(_WHOLE_PATH, " ", step)
+    only_carries_on = re.search(_CARRIES_ON, words) and is_vague(re.sub(_CARRIES_ON, " ", words))
+    return bool(re.search(_PATH, step)) and not only_carries_on
 
 
 def is_undecided(decision: str) -> bool:

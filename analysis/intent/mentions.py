@@ -31,6 +31,9 @@ _DISCUSSES = any_of("""
 _INTRODUCES_A_QUOTATION = (
     r"(?:说|写着|写道|显示|输出|提示|日志|报错|says?|said|reads|wrote|prints?|shows?|log|output) ?:"
 )
+_WRITING = any_of(r"""
+    (?:写|起草|拟)[^,.;。\n]{0,10}?(?:邮件|[封回]信|通知|公告|[周日月]报|汇报|文案|回复|文章|合同|话术)
+    |(?:write|draft|compose) (?:[\w-]+ ){1,3}?(?:e-?mail|letter|memo|reply|announcement|essay|tweet|post|speech)""")
 
 
 @frozen
@@ -70,6 +73,11 @@ class Mention:
     @property
     def discussed(self) -> bool:
         return self.reported or (self.questioned and bool(re.search(_ASKS_ABOUT, self.clause)))
+
+
+def asks_for_writing(prose: str) -> bool:
+    """Whether the task is a letter or the like, so that the rest of the message may be what it is to say."""
+    return bool(re.search(_WRITING, prose))
 
 
 def mentions(pattern: str, prose: str) -> Iterator[Mention]:

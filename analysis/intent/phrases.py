@@ -3,8 +3,8 @@
 import re
 from functools import cache
 
-from batonpass.analysis.intent.text import HAN
-from batonpass.analysis.intent.vocabulary import ANSWERS, ORDERS, PHRASES, Meaning
+from batonpass.analysis.intent.text import HAN, any_of
+from batonpass.analysis.intent.vocabulary import ANSWERS, FORMS, ORDERS, PHRASES, Meaning
 
 Phrase = tuple[str, ...]
 Clause = tuple[Meaning, ...]
@@ -23,12 +23,16 @@ def meanings(respelled: str) -> set[Meaning]:
     return {meaning for clause in clauses_of(respelled) for meaning in clause}
 
 
+def split_clauses(respelled: str) -> list[str]:
+    return [clause.strip() for clause in re.split(_BREAK, respelled) if clause.strip()]
+
+
 def clauses_of(respelled: str) -> list[Clause]:
     """What the phrases of each clause mean; empty unless every word belongs to one."""
     if len(respelled.strip()) > _LONGEST_MESSAGE or re.search(_MARKED_UP, respelled):
         return []
     clauses: list[Clause] = []
-    for clause in re.split(_BREAK, re.sub(_DECORATION, " ", respelled.strip())):
+    for clause in split_clauses(re.sub(_DECORATION, " ", respelled)):
         reading = _read(tuple(map(_unstretched, _split(clause))))
         if reading is None:
             return []
@@ -41,11 +45,18 @@ def _read(words: Phrase) -> Clause | None:
     readings: dict[int, Clause] = {len(words): ()}
     for start in reversed(range(len(words))):
         for end in range(min(len(words), start + _LONGEST_PHRASE), start, -1):
-            meaning = _lexicon().get(words[start:end]) if end in readings else None
+            meaning = _meaning_of(words[start:end]) if end in readings else None
             if meaning and not _is_bound(words[start:end], meaning, words[:start]):
                 readings[start] = (meaning, *readings[end])
                 break
     return readings.get(0)
+
+
+def _meaning_of(phrase: Phrase) -> Meaning | None:
+    if phrase in _lexicon():
+        return _lexicon()[phrase]
+    found = _forms().fullmatch(re.sub(f" (?=[{HAN}])|(?<=[{HAN}]) ", "", " ".join(phrase)))
+    return Meaning[found.lastgroup] if found and found.lastgroup else None
 
 
 def _is_bound(phrase: Phrase, meaning: Meaning, before: Phrase) -> bool:
@@ -57,7 +68,7 @@ def _is_bound(phrase: Phrase, meaning: Meaning, before: Phrase) -> bool:
     if phrase[0] == "就":
         return not re.fullmatch(f"(?:[{_INTERJECTIONS}]|好的|ok)*", "".join(before))
     lone_yes = meaning is Meaning.WHOLE and bool(re.fullmatch(f"[{HAN}]", "".join(phrase)))
-    return lone_yes and not set(before) <= {*phrase, *_INTERJECTIONS}
+    return lone_yes and not set(before) <= {*phrase, *_INTERJECTIONS, *"两个全都"}
 
 
 def _split(clause: str) -> Phrase:
@@ -81,6 +92,11 @@ def _lexicon() -> dict[Phrase, Meaning]:
 
 
 @cache
+def _forms() -> re.Pattern[str]:
+    return re.compile("|".join(f"(?P<{meaning.name}>{any_of(form)})" for meaning, form in FORMS.items()))
+
+
+@cache
 def _known_words() -> frozenset[str]:
     return frozenset(word for phrase in _lexicon() for word in phrase)
 
@@ -99,14 +115,14 @@ _ANSWER = "(YES FOR_ME? PLEASE? | THANKS)"
 _OPINION = "(SUBJECT* VERDICT FOR_ME? | MILD | ENOUGH)"
 _LEAD_IN = "(LEAD | PLEASE | NOW | OH)*"
 # Only "and" or "then" joins an order to a deed before it: "remove continue" names what to remove.
-_GO = "(GO | CONTINUE | APPROVE_RISKY)"
+_GO = "(GO | JOB | CONTINUE | APPROVE_RISKY)"
 _ORDER = f"{_LEAD_IN} ({_GO} {_LEAD_IN})* ({_GO} | DEED) (PLEASE | NOW)*"
 _ORDERS = f"{_ORDER} (THEN+ {_ORDER})*"
 _CLAUSE = f"""
     (OH+ (?! VERDICT | WHOLE))?
     ( YES* WHOLE
     | ({_ANSWER} | NOTED)* ({_OPINION} ({_OPINION} | {_ANSWER})*)? (ASSENT+ ({_ORDERS})? | THEN* {_ORDERS})?
-      (THANKS | FAREWELL)* )"""
+      (THANKS | FAREWELL | (THEN | PLEASE | LEAD)* (SIGN_OFF | DO_NOT_STOP) (PLEASE | NOW)?)* )"""
 # These breaks do not start a new clause: "correct, please" and "correct, then proceed" are still requests.
 _IDLE_BREAK = ", (?= THEN | (PLEASE | NOW)+ (, | $)) | (?<= OH) , | (?<= ^ PLEASE) ,"
 _DOUBTFUL = """
@@ -114,17 +130,19 @@ _DOUBTFUL = """
     | (PLEASE ,? | THANKS | NOTED) (ASSENT | WHOLE)
     | OH $"""  # "go ahead, correct"; "ok please, confirm" and "感谢确认"; "好的，那"
 _TRAILS_OFF = r"(?:\.\.|。。)\s*\Z"
-_DECORATIONS = {Meaning.SIGN, Meaning.SMILE, Meaning.PARTICLE}
+_DECORATIONS = {Meaning.SIGN, Meaning.SMILE, Meaning.PARTICLE, Meaning.ALL}
+_MAY_MEAN_THE_PLAN = "fix|address|[改修]吧"  # "ok, fix it"
+_ONLY_HEARD = any_of("ok|okay|k|alright|all right|fine|好[的吧]?|行吧?|嗯")
 _LETTERS = {meaning.name: chr(ord("Ā") + place) for place, meaning in enumerate(Meaning)}
 
 
-def is_yes(respelled: str) -> bool:
-    """Whether the message affirms, and the rest of it is courtesy."""
+def is_yes(respelled: str, *, firm: bool = False) -> bool:
+    """Whether the message affirms, and the rest of it is courtesy. A firm yes takes more than "ok"."""
     said = meanings(respelled)
+    if firm or Meaning.FAREWELL in said or re.search(_MAY_MEAN_THE_PLAN, respelled):
+        said = meanings(re.sub(_ONLY_HEARD, " ", respelled))
     affirms = said & (ORDERS if Meaning.ENOUGH in said else ORDERS | ANSWERS)
-    if not affirms or Meaning.FAREWELL in said or re.search(_TRAILS_OFF, respelled):
-        return False
-    return is_agreeable(respelled)
+    return bool(affirms) and not re.search(_TRAILS_OFF, respelled) and is_agreeable(respelled)
 
 
 def is_agreeable(respelled: str) -> bool:

@@ -6,9 +6,9 @@ from attrs import evolve
 
 from batonpass.analysis.intent.labels import read_labels
 from batonpass.analysis.intent.model import Control, Intent, Reply
-from batonpass.analysis.intent.phrases import meanings
+from batonpass.analysis.intent.phrases import is_yes, meanings, split_clauses
 from batonpass.analysis.intent.replies import longer_reply, whole_reply
-from batonpass.analysis.intent.requests import CIRCLING, CONSENT, consent, feels_stuck
+from batonpass.analysis.intent.requests import CIRCLING, CONSENT, complains, consent, feels_stuck
 from batonpass.analysis.intent.text import HAN, any_of, language_of, own_words, respell, tokens
 from batonpass.analysis.intent.trigger import TRIGGER, asks_for_marathon, unquote_mode
 from batonpass.analysis.intent.vocabulary import ANSWERS, FILLERS, THANKING
@@ -17,7 +17,9 @@ _LONGEST_MESSAGE = 300
 _PHRASES = {
     Control.RESUME_MARATHON: any_of(r"""
         [按用以]?照?长跑模式\s*续跑|(?:继续|接着做?|恢复|接续)上一?次的?(?:任务|长跑)|(?:继续|恢复)长跑(?!模式)
-        |(?:resume|continue)\s+(?:(?:the|my|our)\s+)?(?:(?:last|previous)\s+(?:task|marathon)|marathon(?!\s+mode))"""),
+        |(?:继续|接着)(?:做|完成|处理)?(?:上次|之前)?(?:未完成|没有?做完|没有?完成)的(?:任务|工作)
+        |(?:resume|continue(?:\s+with)?)\s+(?:(?:the|my|our)\s+)?
+            (?:(?:last|previous)\s+(?:task|marathon)|unfinished\s+(?:tasks?|work)|marathon(?!\s+mode))"""),
     Control.RESUME_LINE: any_of(r"接续(?:工作线)?|resume\s+(?:the\s+)?line"),
 }
 _QUOTES = "\"'`“”‘’「」『』《》<>"
@@ -67,9 +69,10 @@ _RECOMMENDED = r"(?im)[(（\[【](?:recommended|推[荐薦])[)）\]】](?=[ \t\r
 # Words that carry a trigger, circling or consent phrase without adding a task to it.
 _CARRIERS = any_of("""
     能否|能不能|可以|可否|麻烦|谢谢|我们|感觉|好像|一直|还是|完全|继续|处理|执行|进入|开启|启动|使用|取消|关闭|关掉|需要|通过|为止|现在|试试|任务|上下文
+    |如果|不够|的话|允许|同意|记得|直接|全部
     |[请帮我你按照用以做来吧了吗呢啊的在又都就再不要别好把它这个满快时]
     |please|ok|okay|yes|thanks|can|could|would|you|we|i|let|s|re|are|is|it|this|that|do|don|t|not|no|more|use|in|the|just
-    |here|now|again|still|keep|going|work|finish|all|there|feels?|like|think|and|so|enable|disable|turn|on|off|stop
+    |gets|full|fills|up|here|now|again|still|keep|going|work|finish|all|there|feels?|like|think|and|so|enable|disable|turn|on|off|stop
     |cancel|start|enter|switch|to|run|making|when|if|needed|context|runs|out""")
 _ONCE = (
     r"(.{0,40}?)[\s,，;.。-]{0,4}(?:\bbut |但是?)?"
@@ -84,7 +87,9 @@ def read_message(text: str) -> Intent:
     answer = without_recommendation(text)
     respelled = respell(answer)
     prose = own_words(unquote_mode(respelled))
-    intent = whole_reply(respelled) or resume_phrase(answer) or _request(text, respelled, prose)
+    complaint = complains(prose)
+    whole = None if complaint else whole_reply(respelled) or resume_phrase(answer)
+    intent = whole or evolve(_request(text, respelled, prose), complains=complaint)
     # People who write Chinese also answer "ok" or "go ahead".
     borrowed = intent.bare and respelled.isascii() and len(respelled.split()) <= 2
     return evolve(intent, language="" if borrowed else language_of(prose))
@@ -112,10 +117,29 @@ def _request(text: str, respelled: str, prose: str) -> Intent:
         constraints=labelled.constraints,
         acceptance=labelled.acceptance,
     )
+    if intent.trigger:  # A halt in a new task is one of its terms: "review it in one go, don't change anything".
+        intent = evolve(intent, control=None)
     if intent.scope or intent.scope_added or intent.constraints or intent.acceptance:
         return evolve(intent, reply=Reply.ADJUST)
+    if (intent.trigger or intent.consent is not None) and (yes := _yes_beside_phrases(respelled, intent)):
+        return evolve(yes, trigger=intent.trigger, consent=intent.consent, pleasantry=False)
     has_phrase = intent.trigger or intent.circling or intent.consent is not None
     return evolve(intent, bare=has_phrase and _states_no_task(respelled))
+
+
+def _yes_beside_phrases(respelled: str, intent: Intent) -> Intent | None:
+    """The yes in "确认，一口气做完" or "go ahead, and hand off automatically"."""
+    if len(respelled) > _LONGEST_BARE_MESSAGE or re.search(r"[?吗]|能否|可否|能不能", respelled):
+        return None
+    clauses = split_clauses(re.sub(r"并且?| and |(?<=^确认)", ",", respelled))
+    rest = ",".join(clause for clause in clauses if not _is_only_a_phrase(clause, intent))
+    yes = whole_reply(rest) if is_yes(rest, firm=intent.consent is False) else None
+    return yes if yes and yes.reply is Reply.CONFIRM else None
+
+
+def _is_only_a_phrase(clause: str, intent: Intent) -> bool:
+    occasion = intent.consent and re.search("context|上下文", clause)
+    return bool(occasion or asks_for_marathon(clause) or consent(clause) is not None) and _states_no_task(clause)
 
 
 def _states_no_task(respelled: str) -> bool:

@@ -1,8 +1,8 @@
-"""Two things that a user may say within a longer message: "we are going in circles", and consent to a baton."""
+"""What a user may say within a longer message: "we are going in circles", "still broken", and consent to a baton."""
 
 import re
 
-from batonpass.analysis.intent.mentions import Mention, mentions
+from batonpass.analysis.intent.mentions import Mention, asks_for_writing, mentions
 from batonpass.analysis.intent.text import any_of, tokens
 
 CIRCLING = any_of(r"""
@@ -13,13 +13,37 @@ CIRCLING = any_of(r"""
     |not getting anywhere|(?:you'?re|you are|we'?re|we are) stuck in a loop""")
 _SUPPOSED = any_of("如果|假如|要是|万一|一旦|若|if|when|whenever|unless|in case|once")
 _STOP_DOING_IT = r"(?:别|不要)[再总老一在]|别$|不要$|don'?t keep|stop$"
-# Things turn in circles too, so that phrase needs a speaker, the work, or nobody as its subject.
-_TURNING = r"打转|circles"
+# Other things turn in circles or make no progress too, so those phrases need us, the work, or nobody as their subject.
+_HAS_A_SUBJECT = r"打转|circles|进展|踏步|圈子|progress"
 _ABOUT_US = any_of("""
-    [你我咱]|感觉|好像|似乎|思路|问题|这|半天|小时|^(?:怎么|别|不要|[又还都在再总老是一直]|原地)*$
-    |we|you|i|this|it|feels?|seems?|agent|^(?:still|stop|quit|just|keeps?|don'?t keep)$""")
+    [你我咱]|感觉|好像|似乎|思路|问题|这(?!个?(?:项目|周|月))|半天|小时|[改试修调][了来]|^(?:怎么|别|不要|完全|根本|[又还都在再总老是一直]|原地)*$
+    |we|you|i|this|it|there|feels?|seems?|agent|^(?:still|stop|quit|just|keeps?|don'?t keep)$""")
 _ON_SCREEN = any_of("图标|动画|光标|进度条|页面|按钮|spinner|icon|cursor|shows?|prints?|reports?")
 _PROGRESS_AS_A_THING = any_of("bars?|indicators?|output|events?|files?|callbacks?|updates?|messages?|reports?|is shown")
+
+_FAULT = r"(?:\w*errors?|issues?|problems?|bugs?|failures?|crash|exception|warnings?)"
+_NO_BETTER = any_of(rf"""
+    still (?:[\w']+ ){{0,3}}?(?:broken|fail(?:s|ed|ing)?|crash(?:es|ing)|hang(?:s|ing)|throw(?:s|ing)|erroring|wrong
+        |stuck|red|flaky|missing|happen(?:s|ing)|tim(?:es|ing) out|{_FAULT})
+    |(?:it|this|that)(?:'?s| is) still (?!working|running|going|passing|being)[a-z]+ing|i still (?:see|get)
+    |still (?:the same|nothing|no (?:luck|good|change))
+    |still (?:not|(?:does|do|is|are|wo|ca|did)(?:n'?t| not)|cannot)
+        (?! (?:sure|clear|convinced|want|like|think|know|understand|get (?:it|why)|need|have to))
+    |(?:^|(?<=[,.] )|(?:get|getting|got|see|seeing) (?:the )?)(?:exact )?same (?:{_FAULT}|result|thing(?=[,.!]|$))
+    |(?:^|(?<=[,.] )|(?:that|this|it|fix|change) )
+        (?:did(?:n'?t| not) (?:help|work|fix|change anything)|made no difference)
+    |(?:^|(?<=[,.] ))(?:no luck|nothing changed|not fixed)|(?:broken|fail(?:s|ed|ing)|crash(?:es|ed|ing)) again
+    |{_FAULT} (?:persists?|is (?:still (?:there|here)|back))
+    |(?:(?<!我)还|还是|仍然?|依然|依旧|照样)(?:会|在|有|一直|一样的?|同样的?|这个|那个)*
+        (?:不行|不对|报.{{0,8}}错|出错|错误?|失败|崩|挂|卡[住死顿]|超时|白屏|闪退|[问毛][题病]|老样子|无法|不能(?=[^,]*[用行开动录])
+            |没有?(?:用|好|反应|效果|生效|解决|修好|变化?)|不(?:工作|生效|显示|通过|起作用|管用)|\w不[了开通过起上出动])
+    |还是(?:一样|这样|那样)(?![吧做的写])|又(?:报错|失败|崩|挂|出错|不行)
+    |(?:问题|错误|报错|bug ?)(?:还在|依旧|仍然?存在|没有?解决)
+    |^(?:同样|一样)的(?:错误|报错|问题)|(?:改了|试了)也?(?:没用|不行)|^没有?(?:用|效果)啊?(?!\w)""")
+# The fault is supposed, wished for, or asked about.
+_NO_REPORT = any_of(
+    "make sure|ensure|check|verify|should|must|whether|would|might|确保|确认|看看|是否|是不是|应该|还是.*还是"
+)
 
 _NEW_SESSION_ZH = r"(?:(?:创建|开启?|启动|起|换|建)一?个?新的?|(?:新开|新建|换)一?个?)(?:会话|对话|窗口)"
 _NEW_SESSION_EN = r"(?:a )?(?:new|fresh|another) (?:session|chat|conversation)s?"
@@ -46,7 +70,7 @@ _TOPIC = r"[的是时会有很太不没了过后中和与]|功能(?!打?开)|机
 )
 # A request is the phrase with only known words before it and after it in its clause.
 _ASKS = any_of("""
-    好的|请|帮我|麻烦|你|我?(?:同意|允许|批准|授权你?)|我(?:想要|要|希望你?)|能否|可否|能不能|可不可以|可以|能
+    ^确认|好的|请|帮我|麻烦|你|我?(?:同意|允许|批准|授权你?)|我(?:想要|要|希望你?)|能否|可否|能不能|可不可以|可以|能
     |直接|也|都|再|并且?|然后|记得
     |开启|打开|启用|使用|用|yes|ok|okay|sure|please|just|also|now|so|(?:you|we) (?:can|may|should)
     |(?:can|could|would|will) (?:you|we)
@@ -80,15 +104,18 @@ _SOMETHING_ELSES_DOING = any_of("""
 
 
 def feels_stuck(prose: str) -> bool:
-    return any(map(_is_complaint, mentions(CIRCLING, prose)))
+    stuck = list(filter(_is_stuck, mentions(CIRCLING, prose)))
+    if stuck and asks_for_writing(prose):
+        return any(re.match(any_of("你|you"), mention.clause) for mention in stuck)
+    return bool(stuck)
 
 
-def _is_complaint(mention: Mention) -> bool:
+def _is_stuck(mention: Mention) -> bool:
     if mention.negated and not re.search(_STOP_DOING_IT, mention.lead):
         return False
     if mention.negated and "思路" in mention.phrase:
         return False
-    if re.search(_TURNING, mention.phrase) and not re.search(_ABOUT_US, mention.lead):
+    if re.search(_HAS_A_SUBJECT, mention.phrase) and not re.search(_ABOUT_US, mention.lead):
         return False
     return not (
         re.search(_SUPPOSED, mention.before)
@@ -97,6 +124,18 @@ def _is_complaint(mention: Mention) -> bool:
         or re.match("的话|就|时|是什么|是啥", mention.tail)
         or mention.reported
     )
+
+
+def complains(prose: str) -> bool:
+    """Whether the message says that a fix did not work."""
+    return any(map(_reports_a_fault, mentions(_NO_BETTER, prose.strip())))
+
+
+def _reports_a_fault(mention: Mention) -> bool:
+    supposed = re.search(_SUPPOSED, mention.lead) or re.search(_NO_REPORT, mention.lead)
+    asked = re.match(any_of("is|are|was|do|does|did|will|can"), mention.lead)
+    open_ended = re.search("^(?:的话|就|时|to )|[吧吗]$", mention.tail)
+    return not (supposed or asked or open_ended or mention.negated)
 
 
 def consent(prose: str) -> bool | None:

@@ -14,7 +14,7 @@ _TRADITIONAL = """
     細细 應应 該该 節节 費费 減减 權权 決决 單单 價价 總总 錢钱 積积 刪删 順顺 兩两 夠够 東东 實实 尋寻 較较 視视
     聽听 馬马 趕赶 緊紧 贊赞 讚赞 遞递 狀状 態态 時时 間间 著着 種种 裡里 裏里 遠远 環环 繞绕 釋释 紹绍 麽么 於于
     將将 並并 僅仅 錄录 檔档 體体 結结 銷销 響响 敗败 報报 誤误 腳脚 圖图 載载 詞词 發发 觸触 區区 機机 參参 數数
-    據据 測测 討讨 論论 異异 滿满 須须"""
+    據据 舊旧 潰溃 譯译 潤润 郵邮 幾几 飯饭 測测 討讨 論论 異异 滿满 須须"""
 _RESPELL = str.maketrans(
     {pair[0]: pair[1] for pair in _TRADITIONAL.split()}
     | {"’": "'", "‘": "'"}
@@ -33,6 +33,12 @@ _PASTED_LINE = r"""(?mx) ^(?:
 _QUOTED = (
     r"`[^`\n]{1,400}`|\"[^\"\n]{1,400}\"|“[^“”]{1,400}”|「[^「」]{1,400}」|『[^『』]{1,400}』|《[^《》]{1,400}》"
     r"|(?<![a-z0-9])'[^'\n]{1,400}'(?![a-z0-9])"
+)
+# What follows "翻译：" or "proofread this:" is material to work on.
+_MATERIAL = (
+    r"(?s)((?:翻译|润色|改写|校对|总结|\b(?:translate|proofread|rephrase|reword|summari[sz]e))"
+    r"(?:一?下|[成为].[文语]|下面|以下|这[句段]话?|内容"
+    r"| this| the following| sentence| text| (?:in)?to [a-z]+){0,4} ?:).*"
 )
 # Stands where a quotation was, so that the words around it still make a sentence.
 QUOTATION = "□"
@@ -61,7 +67,7 @@ def without_code_blocks(text: str) -> str:
 def own_words(respelled: str) -> str:
     """The message without code blocks, log lines and quotations."""
     prose = re.sub(_PASTED_LINE, "", without_code_blocks(respelled.lstrip()))
-    return re.sub(r"[^\S\n]+", " ", re.sub(_QUOTED, QUOTATION, prose))
+    return re.sub(r"[^\S\n]+", " ", re.sub(_QUOTED, QUOTATION, re.sub(_MATERIAL, r"\1", prose)))
 
 
 def any_of(phrases: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from batonpass.analysis.intent.mentions import Mention, mentions
+from batonpass.analysis.intent.mentions import Mention, asks_for_writing, mentions
 from batonpass.analysis.intent.text import HAN, any_of
 
 _MODE = "长跑模式|marathon[ -]mode"
@@ -21,6 +21,11 @@ _TOPIC_ZH = (
 _REPORT_ZH = r"""(?x) ^我?们?(?:昨天|上次|上周|之前|以前|刚才)(?!.{0,6}的) | (?:已经|曾经|终于)(?!.{0,6}的)
     | (?<!其)[他她]|同事|老板|别人|有人|一般|通常|正在|总是 | ^我(?![们要想希需的])
     | (?:退出|关闭|关掉|取消|停止|结束)$"""
+# The phrase is a thing that the request is about, or what somebody else is to do.
+_NOUN_AFTER = r"(?:[里中的为成]|加上|加入|删掉|去掉|采用|写上?|强调|说明|告诉.{0,8}|[将会应须可]|[甲乙对]方.{0,4})$"
+_NOUN_BEFORE = (
+    r"[那这]一?[条段节句页章项几]|[一二两三四五几]个?[词字]|[改换写译][成为]|[删去]掉|删除|条款|方案|计划|合同|协议"
+)
 _COURTESY_ZH = r"""(?x)(?:请|麻烦|帮我|给我|你|那|就|然后|接下来|现在|这次|后面|并且?|再|直接|务必|一直
     |我?(?:们|希望|需要|想让|要)|\d[.、]|[-* ])*"""
 _CHOOSES_MODE_ZH = r"(?:按照?|用|以|走|进入|开启?|启动|启用|打开|切换?[到成]|改成|来个?)$"
@@ -58,7 +63,13 @@ def unquote_mode(respelled: str) -> str:
 
 
 def asks_for_marathon(prose: str) -> bool:
-    return any(map(_is_instruction, mentions(TRIGGER, prose)))
+    orders = list(filter(_is_instruction, mentions(TRIGGER, prose)))
+    if orders and asks_for_writing(prose):
+        return any(
+            order.phrase.isascii() or re.fullmatch(_COURTESY_ZH, order.lead) or re.fullmatch(_MODE, order.phrase)
+            for order in orders
+        )
+    return bool(orders)
 
 
 def _is_instruction(mention: Mention) -> bool:
@@ -77,9 +88,11 @@ def _orders_in_chinese(mention: Mention) -> bool:
     opens_the_clause = bool(re.fullmatch(_COURTESY_ZH, lead))
     if re.fullmatch(_MODE, mention.phrase):
         return not tail.startswith("这个功能") and (opens_the_clause or bool(re.search(_CHOOSES_MODE_ZH, lead)))
+    if re.search("[改换写译][成为]$", lead) or (re.match(_NOUN_BEFORE, tail) and "做完" not in mention.phrase):
+        return False
     if mention.phrase == "持续执行":  # Scripts and services do that too.
         return opens_the_clause or "你" in lead or bool(re.match(r"(?:直?到|直至).{0,8}(?:完|验收|通过)", tail))
-    return True
+    return opens_the_clause or "做完" in mention.phrase or not re.search(_NOUN_AFTER, lead)
 
 
 def _orders_in_english(mention: Mention) -> bool:

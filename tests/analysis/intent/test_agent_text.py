@@ -64,6 +64,14 @@ def test_actionable():
     ]
     wishes = ["", "继续推进", "按情况处理", "continue working on it", "make progress", "go on", "make sure it works"]
     wishes += ["finish and/or review, e.g. the rest", "继续/推进", "keep going...", "just continue", "finish 1/2"]
+    steps += ["diff a b", "cmp old new", "find src", "继续推进 a.md 的第 3 节"]
+    wishes += [
+        "继续推进 a.md",
+        "按情况处理 docs/指南.md",
+        "keep going with src/a.py",
+        "继续完善 README",
+        "find the bug",
+    ]
     assert accepted(intent.is_actionable, steps + wishes) == steps
 
 

@@ -2,7 +2,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from batonpass.analysis import intent
-from batonpass.analysis.intent import Intent, Reply, read_message
+from batonpass.analysis.intent import Control, Intent, Reply, read_message
 from batonpass.analysis.secrets import mask_secrets
 
 seeded = settings(derandomize=True, deadline=None, max_examples=200, database=None)
@@ -77,8 +77,9 @@ def test_a_yes_that_is_a_condition_never_confirms(condition, order):
 def test_any_text_gets_a_consistent_reading(text):
     intent = read_message(text)
     assert intent.target in text
-    if intent.reply is Reply.CONFIRM or intent.control:
-        assert intent.bare and not intent.trigger and not intent.stop_word and intent.consent is None
+    assert not (intent.control and intent.stop_word)
+    if intent.reply is Reply.CONFIRM or intent.control not in (None, Control.PAUSE):
+        assert intent.bare and not intent.stop_word and not intent.complains
 
 
 @seeded
