@@ -127,8 +127,9 @@ PHRASES = {
         (|你|咱们|我们)(开始|开工|开干|开搞|开跑|开整|动手)(|吧), (|你|去)(执行|启动|实施)(|吧),
         开始(做|干|干活|处理|工作|你的工作|跑)(|吧), 可以(开始|执行|开工|动手)了, (好|行)开始,
         (好|行)(开始|执行)吧, go ahead (yes|yeah), 确认并(开始|执行),
-        (执行|实施)(|这个|该|你的)(方案|计划)(|吧), (做|干|搞|来|跑|上|去|走|去做|整|弄|冲)吧, 走起, 搞起,
-        (|就)(这么|这样)(办|做|干|来|搞|弄|定了)(|吧), 照(做|办)(|吧), 放手(做|干|去做)(|吧),
+        (执行|实施)(|这个|该|你的)(方案|计划)(|吧), (做|干|搞|来|跑|上|去|走|去做|整|弄|冲)吧,
+        你(做|干|搞|弄|去做)吧, 走起, 搞起,
+        (|就)(这么|这样)(办|做|干|来|搞|弄|定了)(|吧), 照(做|办)(|吧),
         (|就)(按|照|按照){_PLAN_ZH}(来|做|办|走|搞|执行|推进|开始)(|吧)""",
     Meaning.DEED: DEED_MARK,
     Meaning.MILD: """
@@ -229,7 +230,7 @@ _DONE = """(?:when|once|after|if)(?: (?:you|youre|youve|you are|it|its|it is|tha
 _TELL_ME = "(?:(?:ping|tell|text|message|call|wake|notify|dm|update) me(?: up)?|let me know|lmk|report back|shout)"
 _AWAY = "(?:bed|sleep|lunch|dinner|home|the gym|a (?:meeting|walk|run|nap)|the (?:day|night))"
 _THE_JOB = """(?:it|this|that|them|these|those|everything|(?:it|them) all|all of (?:it|them|that|this)|the whole thing
-    |(?:the|this|that|these|those|your) (?:plan|changes?|fix|fixes|work|job|task|proposal|approach
+    |(?:the|this|that|these|those|your) (?:plan|changes?|fix|fixes|work|job|task|proposal|approach|batches|steps
         |suggestions?|recommendations?))"""
 _TELL_ME_ZH = """(?:再|就|记得|请)?(?:(?:叫|喊|告诉|通知|找|问|@)我|[跟和给]我(?:说|讲|汇报)|说一声|汇报)
     (?:一[声下])?(?:就[行好])?吧?"""
@@ -242,12 +243,12 @@ FORMS = {
             |(?:heading|stepping|logging|signing) (?:out|off|away)(?: for {_AWAY})?)
         |(?:until|till) (?:(?:its|youre|it is|you are) )?(?:all )?(?:done|finished)|(?:直到|一直)做完
         |take your time|no rush|(?:its )?all yours|(?:no need to|dont) (?:ask|check with|wait for) me(?: again)?
-        |(?:全部?|都)?(?:[做弄搞跑改干写]?(?:完成?|好)|搞定|结束)了?(?:[之以]?后)?{_TELL_ME_ZH}|有(?:问题|事|情况){_TELL_ME_ZH}
+        |(?:全部?|都)?(?:[做弄搞跑改干写]?(?:完成?|好)|搞定|完事儿?|结束)了?(?:[之以]?后)?{_TELL_ME_ZH}|有(?:问题|事|情况){_TELL_ME_ZH}
         |我?先?去?(?:睡觉?|吃饭|吃个饭|下班|开会|开个会|休息|出门|忙|撤|下线)去?[了啦]|我先?去(?:睡觉?|吃个?饭|开个?会|忙)
         |晚安|加油|慢慢[来做]|不着?急|等你的?(?:好?消息|结果)|(?:中[途间])?(?:不用|不必|别)再?问我了?""",
     Meaning.FAREWELL: """
         (?:ill|will) (?:check(?: back| in)?|be back)(?: later| tomorrow| in the morning| in an hour)
-        |我?(?:明天|明早|回来|晚点)来?(?:看结果|验收)""",
+        |我?(?:明天|明早|早上|回来|回头|晚点)我?[再来]?(?:看结果|验收)""",
     Meaning.NOTED: """
         (?:(?:i|ive|i have) )?(?:read|reviewed|checked|looked at) (?:it|the plan|the card)|reviewed
         |(?:方案|计划)?我?(?:已经?)?(?:看|读|审|检查|核对)(?:过了?|完了|了一?[下遍]?)|已阅""",
@@ -256,11 +257,12 @@ FORMS = {
             (?:the|this|that|your) (?:plan|proposal|recommendations?|suggestions?)
             |give (?:it|this|that) a (?:try|go|shot)|get (?:it|this) done
             |go (?:ahead )?with your (?:suggestion|proposal))
-        |就?(?:按照?|照着?)(?:这个|你的|这张|上面的?)?(?:方案卡?|计划|思路|建议|卡片?|你说的)(?:来|做|办|改|执行|实施|推进)吧?""",
+        |你?(?:(?:放心|放手|大胆|只管|尽管)去?[做干搞改]|[做干跑搞动]起来)吧?
+        |[就全]?(?:按照?|照着?)(?:这个|你的|这张|上面的?)?(?:方案卡?|计划|思路|建议|卡片?|你说的)(?:来|做|办|改|执行|实施|推进)吧?""",
     Meaning.JOB: f"""
-        (?:lets )?(?:(?:do|apply|implement|make|fix|address|add|build|create|write|finish|try|tackle|handle)[ ]
-            {_THE_JOB}|implement|apply|(?:try|build) it out|see it through)
-        |试[试一]下?看?吧?|(?:把它)?(?:[做干跑]完|搞定)它?吧?|[改修写]吧|开始[改修写]吧?""",
+        (?:lets )?(?:(?:do|apply|implement|make|fix|address|add|build|create|write|finish|try|tackle|handle|run|execute)
+            [ ]{_THE_JOB}|implement|apply|(?:try|build) it out|see it through)
+        |赶紧的|你看着[办做来]吧?|先这[么样][做干来办]吧?|试[试一]下?看?吧?|(?:把它)?(?:[做干跑]完|搞定)它?吧?|[改修写]吧|开始[改修写]吧?""",
     Meaning.DO_NOT_STOP: """
         (?:dont|do not|never|no need to) (?:stop|pause)(?: working| now| here| yet)?
         |(?:中[途间]|先)?(?:别|不要|不用|不必)(?:暂停|停止|停下来?|停)""",
