@@ -21,7 +21,7 @@ _ABOUT_US = any_of("""
 _ON_SCREEN = any_of("图标|动画|光标|进度条|页面|按钮|spinner|icon|cursor|shows?|prints?|reports?")
 _PROGRESS_AS_A_THING = any_of("bars?|indicators?|output|events?|files?|callbacks?|updates?|messages?|reports?|is shown")
 
-_FAULT = r"(?:\w*errors?|issues?|problems?|bugs?|failures?|crash|exception|warnings?)"
+_FAULT = r"(?:[a-z]{0,30}errors?|issues?|problems?|bugs?|failures?|crash|exception|warnings?)"
 _NO_BETTER = any_of(rf"""
     still (?:[\w']+ ){{0,3}}?(?:broken|fail(?:s|ed|ing)?|crash(?:es|ing)|hang(?:s|ing)|throw(?:s|ing)|erroring|wrong
         |stuck|red|flaky|missing|happen(?:s|ing)|tim(?:es|ing) out|{_FAULT})
@@ -34,7 +34,7 @@ _NO_BETTER = any_of(rf"""
         (?:did(?:n'?t| not) (?:help|work|fix|change anything)|made no difference)
     |(?:^|(?<=[,.] ))(?:no luck|nothing changed|not fixed)|(?:broken|fail(?:s|ed|ing)|crash(?:es|ed|ing)) again
     |{_FAULT} (?:persists?|is (?:still (?:there|here)|back))
-    |(?:(?<!我)还|还是|仍然?|依然|依旧|照样)(?:会|在|有|一直|一样的?|同样的?|这个|那个)*
+    |(?:(?<!我)还|还是|仍然?|依然|依旧|照样)(?:会|在|有|一直|一样的?|同样的?|这个|那个){{0,4}}
         (?:不行|不对|报.{{0,8}}错|出错|错误?|失败|崩|挂|卡[住死顿]|超时|白屏|闪退|[问毛][题病]|老样子|无法|不能(?=[^,]*[用行开动录])
             |没有?(?:用|好|反应|效果|生效|解决|修好|变化?)|不(?:工作|生效|显示|通过|起作用|管用)|\w不[了开通过起上出动])
     |还是(?:一样|这样|那样)(?![吧做的写])|又(?:报错|失败|崩|挂|出错|不行)
