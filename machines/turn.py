@@ -219,17 +219,23 @@ class Turn(engine.Turn):
 
     def notify(self, text: Text | str, line: str = "", *, topic: str = "", always: bool = False) -> None:
         """Tell the user; where nobody may be watching, also through the inbox and their notify command."""
-        language, line = self.language_on(line), line or self.session.line
-        self.tell_user(words := spoken(text, language))
+        self.tell_user(spoken(text, self.language_on(line)))
+        if always or self.session.unattended or not self.session.id:
+            self.post(text, line, topic, with_last_words=always)
+        elif topic:
+            self.drop_notices(line or self.session.line, topic)
+
+    def post(self, text: Text | str, line: str = "", topic: str = "", *, with_last_words: bool = False) -> None:
+        """To the inbox and the user's notify command."""
+        words, line = mask_secrets(spoken(text, self.language_on(line))), line or self.session.line
         if topic:
             self.drop_notices(line, topic)
-        if always or self.session.unattended or not self.session.id:
-            number = self.workspace_state.notices + 1
-            notice = Notice(self.now, line, mask_secrets(words), topic, self.last_words(line) if always else "")
-            self.workspace_state = evolve(self.workspace_state, notices=number)
-            self.records.put(key("inbox", f"{number:09}"), notice)
-            self.records.delete(key("inbox", f"{number - MAX_NOTICES:09}"))
-            self.perform(Notify(notice.whole))
+        number = self.workspace_state.notices + 1
+        notice = Notice(self.now, line, words, topic, self.last_words(line) if with_last_words else "")
+        self.workspace_state = evolve(self.workspace_state, notices=number)
+        self.records.put(key("inbox", f"{number:09}"), notice)
+        self.records.delete(key("inbox", f"{number - MAX_NOTICES:09}"))
+        self.perform(Notify(notice.whole))
 
     def tell_end(self, ending: Ending, text: Text | str, line: str = "") -> None:
         """The work on a line has stopped. The user may have gone to bed, whoever started the session."""

@@ -137,7 +137,7 @@ def note_call(marathon: Marathon, call: Call, turn: Turn) -> Marathon:
     if spent := bounds.approval_for(marathon, call, turn):
         turn.approved = True
         marathon = evolve(marathon, approved_risks=tuple(item for item in marathon.approved_risks if item != spent))
-    return _note_change(marathon, call, turn) if call.changes else marathon
+    return _note_change(marathon, call, turn) if call.changes else evidence.note_program(marathon, call, turn)
 
 
 def _note_change(marathon: Marathon, call: Call, turn: Turn) -> Marathon:

@@ -5,8 +5,10 @@ import re
 from attrs import asdict, evolve
 
 from batonpass.analysis import commands
-from batonpass.analysis.checks.spelling import cannot_fail
+from batonpass.analysis.checks.model import Check, Kind
+from batonpass.analysis.checks.spelling import cannot_fail, checks_of
 from batonpass.analysis.intent import contains_words, fold, is_quotation
+from batonpass.analysis.terms import commands_in, paths_barred_by
 from batonpass.engine.records import key
 from batonpass.engine.text import Text, joined, listed
 from batonpass.formats import cards
@@ -71,6 +73,14 @@ def _loosened_terms(marathon: Marathon, plan: Plan, turn: Turn) -> list[Text]:
     for name, (given, on_card) in kept.items():
         if dropped := [item for item in given if not _kept(item, on_card)]:
             faults.append(messages.DROPPED.of(field=name, items=listed(dropped)))
+    carded = [check for item in plan.acceptance for check in _checks_named(item.command, turn)]
+    for command in (command for item in terms.acceptance for command in commands_in(item)):
+        if not all(
+            any(own.covers(check) for own in carded)
+            for check in _checks_named(command, turn)
+            if check.kind is not Kind.PROGRAM
+        ):
+            faults.append(messages.NOT_THE_USERS_COMMAND.of(command=command))
     return faults
 
 
@@ -84,6 +94,12 @@ def lacks_new_terms(marathon: Marathon, message: UserMessage, turn: Turn) -> boo
         or not all(turn.place.within(marathon.scope, turn.place.locate(path)) for path in intent.scope_added)
         or bool(intent.scope and set(map(turn.place.locate, intent.scope)) != set(marathon.scope))
     )
+
+
+def _checks_named(command: str, turn: Turn) -> list[Check]:
+    """In whatever folder: the user seldom says."""
+    parts = commands.named(command, turn.place).parts
+    return [evolve(check, cwd=".") for part in parts for check in checks_of(part, turn.place)]
 
 
 def _mentions(remarks: str, path: str) -> bool:
@@ -127,7 +143,7 @@ def draw_card(marathon: Marathon, plan: Plan, turn: Turn) -> Marathon:
     contract = Contract(
         plan.goal.strip(),
         plan.scope,
-        plan.constraints,
+        tuple(item if item.paths else evolve(item, paths=paths_barred_by(item.text)) for item in plan.constraints),
         plan.acceptance,
         plan.priority.value,
         plan.stop_condition,

@@ -10,7 +10,7 @@ from batonpass.analysis.checks.model import Check, Doubt, Kind, Outcome, Run
 from batonpass.analysis.checks.results import checks_in
 from batonpass.analysis.checks.spelling import checks_of, only_formats
 from batonpass.analysis.checks.tools import TOOLS
-from batonpass.analysis.paths import is_document_or_data, is_outside
+from batonpass.analysis.paths import is_document_or_data
 from batonpass.analysis.secrets import MASK
 from batonpass.engine.text import Text
 from batonpass.machines.coupling import Ran, SharedHandoffSettings
@@ -41,6 +41,16 @@ def note_write(marathon: Marathon, call: Call, turn: Turn) -> Marathon:
     return evolve(marathon, evidence=marathon.evidence.afresh(turn.session.step))
 
 
+def note_program(marathon: Marathon, call: Call, turn: Turn) -> Marathon:
+    """A script that rewrites code is no check of it."""
+    kinds = {check.kind for part in call.command.parts for check in checks_of(part, turn.place)}
+    if call.changes or kinds != {Kind.PROGRAM}:
+        return marathon
+    return evolve(
+        marathon, evidence=evolve(marathon.evidence, before_program=(call.id, survey.digests(marathon, turn).code))
+    )
+
+
 def note_result(marathon: Marathon, ran: Ran, turn: Turn) -> Marathon:
     call, evidence = ran.call, marathon.evidence
     fresh = ran.began >= evidence.wrote_at
@@ -54,6 +64,11 @@ def note_result(marathon: Marathon, ran: Ran, turn: Turn) -> Marathon:
     for run in (*_as_named(marathon, ran, turn), *ran.checks):
         if run.doubt and _matters(marathon, run, turn) and turn.first_time("doubt", run.doubt):
             turn.tell_agent(_why_not(run))
+        if (
+            evidence.before_program[:1] == (call.id,)
+            and evidence.before_program[1] != survey.digests(marathon, turn).code
+        ):
+            run = evolve(run, overtaken=True)
         seen = Seen(run, fresh and not run.overtaken)
         if seen.fresh and run.outcome is not Outcome.UNKNOWN:
             now = survey.digests(marathon, turn)
@@ -206,9 +221,17 @@ def passes_of(command: str, marathon: Marathon, holds: Holds, turn: Turn) -> lis
     passes = []
     for wanted in _wanted(command, turn):
         alike = [each for each in seen if each.run.check.tool == wanted.tool]
-        standing = [each for each in alike if not each.run.doubt and _stands_for(each.run, wanted, alike, turn)]
+        standing = [
+            each for each in alike if not each.run.doubt and _stands_for(each.run, wanted, alike, marathon.scope, turn)
+        ]
         if not (standing and standing[-1].run.outcome is Outcome.PASSED and holds(standing[-1])):
-            return still_running(turn, wanted.tool) or cause(alike[-1] if alike else None, holds, wanted)
+            # Another run of the tool is worth naming only if it was made since the last change.
+            tries = [
+                each
+                for each in alike
+                if each in standing or holds(each) or (each.fresh and each.run.doubt) or each.run.overtaken
+            ]
+            return still_running(turn, wanted.tool) or cause(tries[-1] if tries else None, holds, wanted)
         passes.append(standing[-1])
     return list(dict.fromkeys(passes))
 
@@ -246,14 +269,17 @@ def _wanted(command: str, turn: Turn) -> list[Check]:
     return _checks_in(command, turn) or [Check(Kind.OTHER, command)]
 
 
-def _stands_for(run: Run, wanted: Check, alike: list[Seen], turn: Turn) -> bool:
+def _stands_for(run: Run, wanted: Check, alike: list[Seen], scope: tuple[str, ...], turn: Turn) -> bool:
     check = run.check
     if check.cwd != wanted.cwd:
         # A card that names no folder may mean a project inside the workspace, unless other runs show a part of it.
         others = [each for each in alike if each.run.check.cwd != check.cwd]
         at_root = max((each.most_tests for each in others if each.run.check.cwd == "."), default=0)
         fewer = run.counts is not None and run.counts.passed < at_root
-        if wanted.cwd != "." or is_outside(check.cwd) or fewer or any(each.run.fault_found for each in others):
+        ours = any(turn.place.overlap(check.cwd, top) for top in scope)
+        if wanted.cwd != "." or not ours or fewer or any(each.run.fault_found for each in others):
+            return False
+        if len(missing(turn, wanted.paths)) < len(wanted.paths):  # Its files are at the root.
             return False
         check = evolve(check, cwd=".")
     if (check.paths, check.options) == (wanted.paths, wanted.options):

@@ -103,6 +103,10 @@ WIDER_SCOPE = Text(
     "用户指定的范围是 {given}，不包括 {extra}；只有用户能扩大范围。",
 )
 DROPPED = Text("{field} must keep the user's own words: {items}.", "{field} 必须保留用户的原话：{items}。")
+NOT_THE_USERS_COMMAND = Text(
+    "The user's acceptance is `{command}`, so an item must have that as its command, and no narrower one.",
+    "用户指定的验收是 `{command}`，必须有一项以它为命令，不能缩小范围。",
+)
 OTHER_LINE = Text(
     "This marathon is on the line “{line}”. Next: call marathon_plan again without line.",
     "这次长跑在工作线“{line}”上。下一步：去掉 line 参数后重新调用 marathon_plan。",
@@ -190,8 +194,8 @@ STALE = Text(
     "`{command}` 是在最后一次改动之前或更早的批次里通过的：请再运行一次。",
 )
 OVERTAKEN = Text(
-    "`{command}` passed, but the same call then changed files: run it last.",
-    "`{command}` 通过了，但同一次调用随后又改了文件：请把它放在最后运行。",
+    "`{command}` passed, but the same call also changed files: run a check after that.",
+    "`{command}` 通过了，但同一次调用还改了文件：请在那之后再运行校验。",
 )
 NARROWED = Text(
     "`{command}` passed, but its arguments may leave something out: run the command as the card has it.",

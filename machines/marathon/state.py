@@ -91,6 +91,7 @@ class Seen:
 class Evidence:
     seen: tuple[Seen, ...] = ()  # The latest last.
     wrote_at: int = 0  # A step of the session.
+    before_program: tuple[str, ...] = ()  # The last call that ran a program, and the digest of the code before it.
     # These three are of the present batch.
     wrote_code: bool = False
     written: tuple[str, ...] = ()  # The latest last.

@@ -51,8 +51,10 @@ def blank_question(_: Stateless, action: AskUser, __: Turn) -> bool:
 
 def put_question(_: Stateless, action: AskUser, turn: Turn) -> None:
     away = coupling.user_is_away(turn)
-    turn.ask(About.AGENT, action.question, park=away)
-    turn.tell_agent(messages.QUESTION_PARKED if away else messages.AWAIT_ANSWER)
+    # While something else waits for the user, no work goes on that parking could keep going.
+    parks = away and turn.session.question is None
+    turn.ask(About.AGENT, action.question, park=parks)
+    turn.tell_agent(messages.QUESTION_PARKED if parks else messages.AWAIT_ANSWER)
     if away:
         turn.signal(Unanswered(action.question, Text(action.question)))
 
@@ -115,9 +117,7 @@ class _DialogueMachine(Machine[Dialogue]):
         return turn.session.dialogue
 
     def save(self, turn: Turn, key: str, value: Dialogue) -> None:
-        for topic in {each.topic for each in turn.session.dialogue.unanswered} - {
-            each.topic for each in value.unanswered
-        }:
+        for topic in {each.topic for each in turn.session.dialogue.waiting} - {each.topic for each in value.unanswered}:
             turn.drop_notices(turn.session.line, topic)
         turn.session = evolve(turn.session, dialogue=value)
 

@@ -32,7 +32,7 @@ from batonpass.machines.turn import Turn
 MESSAGES_KEPT = 50
 APPROVALS_KEPT = 30
 QUESTIONS_KEPT = 8
-PARKED_KEPT = 20
+PARKED_KEPT = 20  # Older ones stay in the inbox and the ledger.
 NOTICES_SHOWN = 10
 _CHOICES = {About.WHICH_MARATHON: Control.RESUME_MARATHON, About.WHICH_LINE: Control.RESUME_LINE}
 _LAPSING = (About.APPROVAL, *_CHOICES)

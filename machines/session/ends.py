@@ -50,8 +50,12 @@ def after_stop(turn: Turn, stop: Stop) -> None:
         return
     if session.dialogue.unanswered and not line.finished and (line.batch_calls or session.unattended):
         turn.update_line(lambda old: evolve(old, ending=old.ending or Ending.WAITING))  # The question was its notice.
-    elif not (line.ending or line.finished) and (session.unattended or coupling.marathon_handed_off(turn)):
+    elif not (line.ending or line.finished) and session.unattended:
         _tell_the_end(turn, line.name)
+    elif not line.ending and coupling.marathon_handed_off(turn):
+        # The session has shown its own notice, to a user who may have left.
+        turn.update_line(lambda old: evolve(old, ending=Ending.WAITING))
+        turn.post(_stopped_short(line.name), topic=PROGRESS, with_last_words=True)
     if (line := turn.line) and line.ending:
         # An end is often told a moment before the agent has had its say.
         for record_key, notice in turn.notices_of(line.name)[-1:]:
@@ -61,12 +65,16 @@ def after_stop(turn: Turn, stop: Stop) -> None:
 def _tell_the_end(turn: Turn, line: str) -> None:
     held_back = turn.session.stopping.state is not StoppingState.WORKING or coupling.arrival_unsettled(turn)
     if held_back or coupling.in_marathon(turn) or coupling.awaits_successor(turn):
-        turn.tell_end(Ending.STALLED, STOPPED_SHORT.of(line=line, phrase=lines.resume_phrase(line)))
+        turn.tell_end(Ending.STALLED, _stopped_short(line))
         return
     # Its package describes work that is now done, so nothing may start from it again.
     turn.tell_end(Ending.DONE, CHAIN_IS_OVER.of(line=line))
     lines.finish(turn)
     turn.book.dispatcher.move(turn, WorkEnded())
+
+
+def _stopped_short(line: str) -> Text:
+    return STOPPED_SHORT.of(line=line, phrase=lines.resume_phrase(line))
 
 
 def _words_key(turn: Turn) -> str:

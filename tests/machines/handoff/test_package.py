@@ -103,8 +103,8 @@ def test_a_check_that_was_seen_to_be_slow_is_refused(folder):
 
 def test_waiting_for_an_approval_does_not_make_a_check_slow(folder):
     agent = folder.agent().planned()
-    run_for(agent, "pytest", 99)
-    assert agent.package(check={"command": "pytest", "expect": "passed"}).allowed
+    run_for(agent, "./probe", 99)
+    assert agent.package(check={"command": "./probe", "expect": "passed"}).allowed
 
 
 def test_the_goal_is_the_first_message_that_states_a_task(folder):

@@ -18,14 +18,14 @@ def reads_allowed(agent):
 
 
 @pytest.mark.parametrize("after", ["exploring", "a batch", "a compaction"])
-def test_a_whole_allowance(folder, after):
+def test_an_allowance_is_whole_except_after_a_compaction(folder, after):
     agent = folder.agent().planned(2, **CARD)
     agent.read(), agent.user("yes")
     if after == "a batch":
         agent.batch(1)
     elif after == "a compaction":
         agent.read(), agent.compact()
-    assert reads_allowed(agent) == 2
+    assert reads_allowed(agent) == (1 if after == "a compaction" else 2)
 
 
 def test_a_batons_session_has_a_whole_allowance_and_no_evidence(folder):

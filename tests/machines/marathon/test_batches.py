@@ -48,7 +48,7 @@ def test_a_batch_has_a_limit(make_world, profile, limits, most):
     [
         (lambda agent: agent.report("src/app.py"), True),
         (lambda agent: (agent.act("ask_user", question="More?"), agent.user("Take what you need")), True),
-        (lambda agent: agent.compact(), True),
+        (lambda agent: agent.compact(), False),
         (lambda agent: (agent.user("pause"), agent.user("continue")), False),
     ],
     ids=["report", "answer", "compaction", "pause"],

@@ -65,7 +65,7 @@ def test_code_that_a_script_wrote_is_code_too(folder):
         ("cat old.log; pytest -q | tail -3", GREEN, "Another part"),
         ("pytest -q | tail -3", RED, "`pytest -q` failed"),
         ("pytest -q", "4 skipped in 0.01s", "ran no test"),
-        ("git stash && pytest -q && git stash pop", GREEN, "then changed files"),
+        ("git stash && pytest -q && git stash pop", GREEN, "also changed files"),
         ("tail -3 old.log", GREEN, "has not been run"),
     ],
 )
@@ -315,3 +315,30 @@ def test_a_read_whose_status_is_unknown_reads_nothing_back(folder):
     agent.write("docs/notes.md"), agent.send("tool_call", call="cat", kind="shell", command="cat docs/notes.md")
     agent.send("tool_result", call="cat", ok=True, status_known=False)
     assert denied(agent.report("docs/notes.md"), "marathon.evidence")
+
+
+def test_a_script_that_rewrites_code_is_no_check_of_it(folder):
+    agent = working(folder)
+    agent.shell("python src/fix.py", effect=lambda: folder.put("src/app.py", "size = 2\n"))
+    assert "also changed files" in agent.report("src/app.py").to_agent
+
+
+@pytest.mark.parametrize(("check", "folder_used"), [("pytest src", "src"), ("pytest", "vendor/last-release")])
+def test_another_folder_is_no_stand_in_where_the_card_means_the_root(folder, check, folder_used):
+    agent = written(folder, check)
+    agent.shell(f"cd {folder_used} && {check}", output=GREEN)
+    assert "in another folder" in agent.report("src/app.py").to_agent
+
+
+@pytest.mark.parametrize(
+    ("command", "kept"), [("python -m pytest", True), ("pytest tests/test_a.py", False), ("", False)]
+)
+def test_a_card_cannot_narrow_the_users_acceptance_command(folder, command, kept):
+    agent = folder.agent()
+    agent.user("Fix it in marathon mode\nAcceptance: pytest -q")
+    assert agent.plan(acceptance=[{"text": "pytest -q", "command": command}]).allowed == kept
+
+
+def test_a_constraint_that_bars_a_path_in_words_is_enforced(folder):
+    agent = working(folder, constraints=["don't touch src/util.py"])
+    assert denied(agent.write("src/util.py"), "marathon.constraint")

@@ -160,7 +160,7 @@ def test_by_hand_the_successor_needs_a_confirmation(make_world):
     check = agent.user("resume line importer").result["check"]
     assert agent.shell(check["command"], output=world.get(ARCHIVE)).states["boot"] == "verified"
     assert "Please confirm" in agent.act("handoff_accept", restatement="B2 is next").to_user
-    assert asked(agent.shell("pytest"), "marathon.unconfirmed")
+    assert asked(agent.shell("python src/app.py"), "marathon.unconfirmed")
     agent.user("no")
     assert agent.user("yes").states["marathon"] == "running"
 

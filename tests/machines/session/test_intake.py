@@ -115,9 +115,9 @@ def test_a_question_is_not_passed_over_until_the_user_has_spoken(probed):
 
 def test_the_newest_approvals_are_kept(probed):
     agent, _ = probed(Call)
-    for number in range(12):
+    for number in range(34):
         agent.shell(f"./ask {number}"), agent.user("yes")
-    assert [agent.shell(f"./ask {number}").allowed for number in range(12)] == [False] * 4 + [True] * 8
+    assert [agent.shell(f"./ask {number}").allowed for number in range(34)] == [False] * 4 + [True] * 30
 
 
 @pytest.mark.parametrize(("reply", "told"), [("pause", "did not approve"), ("approve the risky steps", "")])

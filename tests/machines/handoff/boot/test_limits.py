@@ -117,7 +117,7 @@ def test_without_the_marathon_it_makes_no_risky_call_until_a_human_is_there(make
 def test_where_nobody_can_be_asked_the_question_is_kept_once(folder):
     agent = at_work(folder)
     for refused in (agent.shell("git push"), agent.shell("git push")):
-        assert denied(refused, "marathon.high-risk") and "Nobody is here" in refused.to_agent
+        assert denied(refused, "marathon.high-risk") and "The user is away" in refused.to_agent
     assert denied(agent.shell("rm -rf /"), "marathon.forbidden")
     agent.act("ask_user", question="Which relay?")
     ledger = agent.act("longhorizon_status").result

@@ -22,7 +22,7 @@ def test_only_the_package_and_the_check_come_first(folder):
     early = (agent.read(), agent.shell("git status"), agent.shell(f"cat {package} README.md"), accept(agent))
     for refused in (*early, agent.shell(f"{CHECK}; echo 1"), agent.shell(f"{CHECK} > out"), agent.write("a.md")):
         assert denied(refused, "boot.verify") and f"run exactly `{CHECK}`" in refused.to_agent
-    assert quiet(agent.read(package)) and quiet(agent.shell(f"cat {package}", output="1")) and quiet(agent.stop())
+    assert quiet(agent.read(package)) and quiet(agent.shell(f"cat {package}", output="1")) and agent.stop().allowed
     passed = agent.shell(f"cd {folder.root} && {CHECK} 2>&1", output="  1 src/app.py\r\n")
     assert passed.states["boot"] == "verified" and "call handoff_accept" in passed.to_agent and not passed.to_user
 
