@@ -1,4 +1,4 @@
-"""What a write changes, in terms that can be compared without keeping its text."""
+"""What a write changes, in terms that can be compared without keeping more than one line of its text."""
 
 import re
 from collections.abc import Iterable
@@ -6,11 +6,14 @@ from zlib import crc32
 
 from attrs import frozen
 
-from batonpass.engine.text import md5
+from batonpass.analysis.secrets import mask_secrets
+from batonpass.engine.text import clip, md5
 
 MAX_MARKS = 64
 MAX_COMPARED_CHARS = 20_000
 MAX_PHRASE_CHARS = 160
+GIST_CHARS = 80
+GIST_READ_CHARS = 2_000
 
 
 @frozen
@@ -26,6 +29,7 @@ class Edit:
     removed: str = ""
     new_words: str = ""  # Marks of words, for a text that may be only part of a line.
     old_words: str = ""
+    gist: str = ""  # For people: the first line that it changes, masked, after "+" or "-".
 
     @property
     def placed(self) -> bool:
@@ -33,7 +37,7 @@ class Edit:
         return not self.whole and bool(self.old or self.lines)
 
 
-def describe_edit(new: str, old: str | None, lines: tuple[int, ...], *, whole: bool) -> Edit:
+def describe_edit(new: str, old: str | None, lines: tuple[int, ...], *, whole: bool, quoted: bool = False) -> Edit:
     before, after = _lines(old or ""), _lines(new)
     removed, added = [line for line in before if line not in after], [line for line in after if line not in before]
     return Edit(
@@ -46,6 +50,7 @@ def describe_edit(new: str, old: str | None, lines: tuple[int, ...], *, whole: b
         _marks(removed),
         "" if whole else _words(added),
         _words(removed),
+        _gist(new, old or "") if quoted and not (whole and len(added) > 1) else "",
     )
 
 
@@ -79,6 +84,20 @@ def puts_back(earlier: Edit, later: Edit) -> bool:
     if later.whole:
         return bool(was) and was <= now and not became & now
     return was == now and bool(was or (became and became == _set(later.removed)))
+
+
+def _gist(new: str, old: str) -> str:
+    before, after = _masked_lines(old), _masked_lines(new)
+    changed = [f"+ {line}" for line in after if line not in before] or [
+        f"- {line}" for line in before if line not in after
+    ]
+    return clip(changed[0], GIST_CHARS) if changed else ""
+
+
+def _masked_lines(text: str) -> dict[str, None]:
+    """Only whole lines, since a cut can part a secret from what gives it away."""
+    head = text if len(text) <= GIST_READ_CHARS else text[:GIST_READ_CHARS].rpartition("\n")[0]
+    return _lines(mask_secrets(head))
 
 
 def _digest(text: str) -> str:

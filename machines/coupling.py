@@ -162,6 +162,9 @@ class SharedMarathonSettings:
 class SharedHandoffSettings:
     token_levels: tuple[int, ...] = limit((120_000, 200_000, 300_000), "The three token levels.")
     window_shares: tuple[float, ...] = limit((0.6, 0.7, 0.8), "Or these shares of a known window, if lower.", 0.01)
+    levels_everywhere: bool = setting(
+        False, "Token levels apply to all sessions, not only to a marathon, a line or a handoff that was asked for."
+    )
     lease_minutes: float = setting(30.0, "A lease ends after this long without an event.", 1)
     call_minutes: float = setting(120.0, "A call with no result counts as over after this long.", 1)
     check_seconds: float = limit(30.0, "How long a package's check may take.")

@@ -9,7 +9,7 @@ from batonpass.analysis import commands
 from batonpass.analysis.checks.tools import kind_by_name
 from batonpass.analysis.commands import MAX_LABEL_CHARS, spelled_out
 from batonpass.analysis.edits import describe_edit
-from batonpass.analysis.paths import Place
+from batonpass.analysis.paths import Place, is_source_code
 from batonpass.analysis.secrets import excerpt, seals_of
 from batonpass.analysis.shell.model import CallClass, Command, Hazard, Risk
 from batonpass.engine.errors import InputError
@@ -65,10 +65,12 @@ class Classifier:
             case wire.Search(query):
                 command, label, exact = _READ, query, query
             case wire.Write(path, content):
-                label, edit = self._locate(path, call.cwd), describe_edit(content, None, (), whole=True)
+                label = self._locate(path, call.cwd)
+                edit = describe_edit(content, None, (), whole=True, quoted=is_source_code(label))
                 command, exact = self._writing((label,)), digest(label, content)
             case wire.Edit(path, new, old, lines):
-                label, edit = self._locate(path, call.cwd), describe_edit(new, old, lines, whole=False)
+                label = self._locate(path, call.cwd)
+                edit = describe_edit(new, old, lines, whole=False, quoted=is_source_code(label))
                 command, exact = self._writing((label,)), digest(label, new, old or "", str(lines))
             case wire.Delete(path):
                 label = exact = self._locate(path, call.cwd, follow=False)

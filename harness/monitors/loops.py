@@ -30,6 +30,7 @@ class Loop:
     write: str = ""  # The last one,
     write_failures: int = 0  # how often in a row it led to this failure,
     untested: bool = False  # and whether it has yet to be put to the test.
+    age: int = 0  # Successes since that call last failed.
 
 
 _NO_LOOP = Loop()
@@ -38,6 +39,7 @@ _NO_LOOP = Loop()
 @frozen
 class Attempts:
     arming_failures: int = 2
+    expiry_calls: int = 0
     loops: Table[Loop] = Table()  # By task.
 
     def after(self, seen: Seen) -> Self:
@@ -68,6 +70,8 @@ class Attempts:
         call, ok, output = seen.truth.call, seen.event["ok"], seen.event.get("output", "")
         overtaken = seen.event["call"] not in loop.running
         loop = evolve(loop, running=frozenset() if ok else loop.running - {seen.event["call"]})
+        if ok and loop.failures and self.expiry_calls:
+            loop = _NO_LOOP if loop.age + 1 >= self.expiry_calls else evolve(loop, age=loop.age + 1)
         if ok and seen.truth.does is Does.WRITE:
             failures = loop.write_failures if call == loop.write else 0
             return evolve(loop, news=True, write=call, write_failures=failures, untested=True)
@@ -77,7 +81,7 @@ class Attempts:
             loop = Loop(call, output, running=loop.running, write=loop.write, untested=loop.untested and not loop.call)
         failures = min(loop.failures + 1, self.arming_failures)
         if overtaken:  # The failure counts, but the call may have run before what was done meanwhile.
-            return evolve(loop, news=True, failures=failures)
+            return evolve(loop, news=True, failures=failures, age=0)
         return evolve(
             loop,
             news=False,
@@ -85,6 +89,7 @@ class Attempts:
             write_failures=min(loop.write_failures + loop.untested, self.arming_failures),
             untested=False,
             permit=False,
+            age=0,
         )
 
 

@@ -29,6 +29,7 @@ class Monitors:
     @classmethod
     def of(cls, policy: Policy) -> Self:
         """Those that the policy lets hold: a monitor is left out if a rule it rests on is not enforced."""
+        reset = policy.tables["reset"]
         resting_on: dict[Monitor, str] = {
             OneBaton(): "handoff.one-baton handoff.launch boot.fingerprint",
             Launches(policy.auto_handoff): "handoff.consent handoff.notify handoff.stale boot.fingerprint",
@@ -38,7 +39,7 @@ class Monitors:
             Batches(): "marathon.resume",
             Gates(): "marathon.gates marathon.evidence",
             Headlines(): "marathon.gates marathon.evidence marathon.constraint",
-            Attempts(policy.tables["reset"].arming_failures): "reset.repeated-failure reset.difference",
+            Attempts(reset.arming_failures, reset.expiry_calls): "reset.repeated-failure reset.difference",
             Exclusions(): "reset.progress reset.restore-first",
             Entries(): "handoff.freeze",
             Ledger(policy.tables["ledger"].path): "ledger.item ledger.corrupt",

@@ -221,6 +221,8 @@ def _streak(streak: Streak) -> Streak:
         calls=tuple(evolve(failing, at=0, times=_counted(failing.times)) for failing in streak.calls),
         number=min(streak.number, 1),
         unlisted=(),
+        seen_in="",
+        seen_step=0,
     )
 
 

@@ -54,6 +54,7 @@ def bounded(policy: Policy, *, limits_calls: bool) -> dict[str, Any]:
     """The policy as a mapping like its file, with small numbers. Its modes and choices stay, and so does "no limit"."""
     small = overlaid(overlaid(asdict(policy), LIMITS), CALL_LIMITS if limits_calls else _NO_CALL_LIMITS)
     small["reset"]["stuck_failures"] *= bool(policy.of(ResetSettings).stuck_failures)
+    small["reset"]["expiry_calls"] = min(policy.of(ResetSettings).expiry_calls, 2)
     small["reset"]["failures"] = (
         3 if policy.of(ResetSettings).failures > policy.of(ResetSettings).arming_failures else 2
     )

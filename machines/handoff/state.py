@@ -55,7 +55,13 @@ class BootSettings:
 HANDOFF_PROFILES: dict[str, dict[str, Any]] = {
     "balanced": {"rules": {"handoff.close-first": "warn", "handoff.shared-log": "warn"}},
     "original": {
-        "handoff": {"window_shares": [], "stale_stop": "enforce", "min_delay_minutes": 5, "max_delay_minutes": 8}
+        "handoff": {
+            "window_shares": [],
+            "levels_everywhere": True,
+            "stale_stop": "enforce",
+            "min_delay_minutes": 5,
+            "max_delay_minutes": 8,
+        }
     },
 }
 BOOT_PROFILES = {"original": {"boot": {"calls": 8, "reads": 3, "changes": "no-code"}}}

@@ -27,8 +27,11 @@ def describe(call: Call, writes: list[Change], streak: Streak, turn: Turn) -> Ex
     approach = Text(clip(" ".join(call.label.split()), LABEL_CHARS))
     if writes := [change for change in writes if change.call != call.key]:
         wording = messages.AFTER_UNDO if writes[-1].undoes else messages.AFTER_WRITES
-        paths = listed(dict.fromkeys(change.path for change in writes if change.path), PATHS_NAMED)
-        approach = wording.of(paths=paths, call=approach, count=streak.count)
+        gists = {change.path: change.gist for change in writes if change.path}
+        named = (f"{path} (`{gist}`)" if gist else path for path, gist in gists.items())
+        approach = wording.of(paths=listed(named, PATHS_NAMED), call=approach)
+    elif call.edit and call.edit.gist:
+        approach = Text(f"{approach.en} (`{call.edit.gist}`)")
     moment = turn.clock.isoformat(timespec="seconds")
     return Exclusion(Excluded(approach[turn.language], streak.summary, moment), streak.failure)
 

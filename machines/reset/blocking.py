@@ -10,7 +10,7 @@ from batonpass.machines.events import Call, UserMessage
 from batonpass.machines.records import About
 from batonpass.machines.reset import messages, records, trail
 from batonpass.machines.reset.actions import DifferenceDeclare
-from batonpass.machines.reset.state import Nearness, Reset, ResetSettings, is_armed
+from batonpass.machines.reset.state import Reset, is_armed, is_lenient
 from batonpass.machines.session.actions import AskUser
 from batonpass.machines.turn import Turn
 
@@ -71,8 +71,7 @@ def accept_reply(reset: Reset, _: UserMessage, turn: Turn) -> Reset:
 
 def gives_news(reset: Reset, message: UserMessage, turn: Turn) -> bool:
     """As in "I have started the database", or a new request."""
-    lenient = turn.settings(ResetSettings).nearness is Nearness.REPEAT
-    return lenient and bool(reset.streaks) and not (message.intent.bare or message.intent.circling)
+    return is_lenient(turn) and bool(reset.streaks) and not (message.intent.bare or message.intent.circling)
 
 
 def start_afresh(reset: Reset, _: UserMessage, turn: Turn) -> Reset:

@@ -10,6 +10,7 @@ from batonpass.machines.coupling import ContextCleared, NoSuchLine, Ran, Remind,
 from batonpass.machines.events import AgentMessage, Call, Compacting, SessionEnd, Usage, UserMessage
 from batonpass.machines.reset import (
     blocking,
+    expiry,
     messages,
     nearness,
     records,
@@ -45,6 +46,7 @@ E010 = "reset.repeated-failure"
 NOTE_FAILURE = (streaks.note_failure, step(triggers.owe_a_save, when=triggers.too_many_failures, because="reset.failures"))
 POLL: Branch[Reset] = branch(streaks.is_poll, then=streaks.note_poll)
 FAILURE: Branch[Reset] = branch(then=NOTE_FAILURE)
+NEWS = step(blocking.start_afresh, when=blocking.gives_news)
 UNBLOCK: Choice[Reset] = choice(
     (saving.unsaved, SIGNALLED), (blocking.was_guarded, GUARDED), (restoring.has_note, SAVED), otherwise=WORKING,
 )
@@ -65,7 +67,7 @@ CHART: Chart[Reset] = Chart(
     ResetState,
     # Watching
     row(ANY, Call, when=undoing.may_be_undone_later, then=undoing.note_old_content),
-    row(ANY, Ran, when=streaks.solves_it, then=streaks.note_success, label="solved", to=choice(
+    row(ANY, Ran, when=streaks.solves_it, then=streaks.note_success, label="solved or expired", to=choice(
         branch(saving.owes_for_another_signal, SIGNALLED, then=saving.close_solved, minor=True),
         otherwise=branch(to=WORKING, then=saving.close_solved),
     )),
@@ -86,6 +88,8 @@ CHART: Chart[Reset] = Chart(
     row(ANY, AgentMessage, when=triggers.watches_wording, then=(step(triggers.owe_a_save, when=triggers.says_it_again, because="reset.repetition"), triggers.keep_message)),
     row(ANY, UserMessage, when=triggers.user_sees_circles, then=triggers.owe_a_save, because="reset.circling"),
     whenever((WORKING, SAVED, GUARDED), saving.unsaved, to=SIGNALLED, label="tokens, failures, repetition or circling"),
+    row(ANY, UserMessage, when=triggers.complains, then=(step(triggers.note_only, when=triggers.complains_again, because="reset.circling"), triggers.keep_complaint, NEWS)),
+    row(SIGNALLED, UserMessage, when=expiry.user_moves_on, then=(NEWS, expiry.withdraw_signal), to=UNBLOCK, label="the user moves on", minor=True),
     row(ANY, UserMessage, when=blocking.gives_news, then=blocking.start_afresh),
 
     # Saving

@@ -25,6 +25,11 @@ TOKENS = Text("The context is over {limit} tokens.", "上下文已超过 {limit}
 FAILURES = Text("The same failure has come {count} times: {error}.", "同一个失败已出现 {count} 次：{error}。")
 REPETITION = Text("This message mostly repeats the one before.", "这条消息与上一条高度重复。")
 CIRCLING = Text("The user says that the work is going in circles.", "用户觉得工作在原地打转。")
+STILL_BROKEN = Text(
+    "Two fixes in a row have not worked for the user, so the cause may lie elsewhere. "
+    "Next: reproduce the problem as the user sees it before you change anything more.",
+    "连续两次修复之后，用户仍然遇到问题，根因可能在别处。下一步：先按用户看到的样子复现问题，再做改动。",
+)
 INHERITED_FAILURE = Text(
     "The last session kept meeting this failure, so change something before you try it again: {error}",
     "上一个会话反复遇到这个失败，再试之前请先做出改变：{error}",
@@ -65,7 +70,7 @@ FIRST_RESTORE = Text(
     "先读已排除方案，选一个不同的方案，再用 progress_restore 声明。",
 )
 NO_OUTPUT = Text("it failed without output", "失败且没有输出")
-AFTER_WRITES = Text("edit {paths} (try {count}), then {call}", "修改 {paths}（第 {count} 次）后执行 {call}")
+AFTER_WRITES = Text("edit {paths}, then {call}", "修改 {paths} 后执行 {call}")
 AFTER_UNDO = Text("undo the edits, then {call}", "撤销改动后执行 {call}")
 UNREADABLE = Text(
     "A PROGRESS file cannot be read, and is left as it is: {error}", "有一份 PROGRESS 文件无法读取，已原样保留：{error}"
@@ -137,9 +142,9 @@ SAME_REGION = Text(
     "This part of {path} was changed before, and the same failure has come {count} times.",
     "{path} 的这个区域已经改过，同样的失败出现了 {count} 次。",
 )
-SAME_FILE = Text(
-    "The tool has refused {count} edits of {path}, more than once for the same reason.",
-    "对 {path} 的修改已被工具拒绝 {count} 次，而且不止一次是同一个原因。",
+SAME_RANGE = Text(
+    "The tool has refused {count} edits of {path}, more than once at this very place.",
+    "对 {path} 的修改已被工具拒绝 {count} 次，而且不止一次就在这一处。",
 )
 CAME_BACK = Text("An excluded error has come back after the reset.", "清窗恢复后，已排除的错误再次出现。")
 STUCK = Text(
@@ -148,6 +153,9 @@ STUCK = Text(
 NEXT_DECLARE = Text(
     "Next: say with difference_declare how this attempt differs from failure {number}; if you cannot, call ask_user.",
     "下一步：用 difference_declare 说明本次尝试与第 {number} 次失败的差异；说不出就调用 ask_user。",
+)
+NEXT_READ = Text(
+    "Next: read {path} again, and base the edit on what it holds now.", "下一步：重新读取 {path}，按它现在的内容修改。"
 )
 NEXT_FOR_SUBAGENT = Text(
     "Next: try something different, or stop and report this failure.", "下一步：换一个做法，或停下并回报这个失败。"

@@ -10,8 +10,8 @@ from batonpass.machines import coupling
 from batonpass.machines.events import Call
 from batonpass.machines.reset import messages, records, undoing
 from batonpass.machines.reset.records import Tried
-from batonpass.machines.reset.state import Nearness, Reset, ResetSettings, Streak, is_armed
-from batonpass.machines.reset.trail import Change, Trail, changes_of, subject_of, trail_of
+from batonpass.machines.reset.state import Reset, ResetSettings, Streak, is_armed, is_lenient
+from batonpass.machines.reset.trail import Change, Trail, attempt_key, changes_of, range_of, subject_of, trail_of
 from batonpass.machines.turn import Turn
 
 EXCLUSIONS_SHOWN = 5
@@ -30,13 +30,18 @@ def repeats_a_failure(reset: Reset, call: Call, turn: Turn) -> Text | None:
         return None
     streak, why = near
     excluded = messages.numbered(records.exclusions(reset, turn, EXCLUSIONS_SHOWN), streak.summary)
-    step = messages.NEXT_FOR_SUBAGENT if turn.subagent else messages.NEXT_DECLARE.of(number=streak.number or 1)
-    return messages.E010.of(why=why, error=streak.summary, excluded=excluded, step=step)
+    return messages.E010.of(why=why, error=streak.summary, excluded=excluded, step=_next_step(streak, call, turn))
+
+
+def _next_step(streak: Streak, call: Call, turn: Turn) -> Text:
+    if call.edit and is_lenient(turn) and streak.of_edits:
+        return messages.NEXT_READ.of(path=call.command.writes[0])
+    return messages.NEXT_FOR_SUBAGENT if turn.subagent else messages.NEXT_DECLARE.of(number=streak.number or 1)
 
 
 def _reasons(reset: Reset, call: Call, turn: Turn) -> Iterator[Near]:
     """The most specific first."""
-    trail, strict = trail_of(turn), turn.settings(ResetSettings).nearness is Nearness.APPROACH
+    trail, strict = trail_of(turn), not is_lenient(turn)
     armed = [streak for streak in reversed(reset.streaks) if is_armed(streak, turn)]
     yield from _same_call(armed, call, trail, 1 if strict else turn.settings(ResetSettings).arming_failures)
     if call.reads_only or undoing.only_tidies(call):
@@ -47,7 +52,7 @@ def _reasons(reset: Reset, call: Call, turn: Turn) -> Iterator[Near]:
     yield from _same_write(reset, writes, turn)
     if any(undoing.takes_back(change, tried) for change, tried in writes):
         return
-    yield from _same_file(reset, armed, call, turn.settings(ResetSettings).refused_edits)
+    yield from _same_range(reset, armed, call, trail, turn.settings(ResetSettings).refused_edits)
     if strict:
         yield from _same_region(armed, writes)
     if not turn.subagent:  # It may have no way to declare a difference.
@@ -56,7 +61,7 @@ def _reasons(reset: Reset, call: Call, turn: Turn) -> Iterator[Near]:
 
 def _same_call(armed: list[Streak], call: Call, trail: Trail, times: int) -> Iterator[Near]:
     for streak in armed:
-        failing = streak.failing(call.key)
+        failing = streak.failing(attempt_key(call))
         if failing and failing.times >= times and failing.at > max(trail.news_at, trail.waited_at):
             yield streak, messages.SAME_CALL.of(count=streak.count)
 
@@ -79,15 +84,17 @@ def _streak_after(write: Tried, reset: Reset, turn: Turn) -> Streak:
     return streak
 
 
-def _same_file(reset: Reset, armed: list[Streak], call: Call, limit: int) -> Iterator[Near]:
-    """The tool keeps refusing edits of this file, and not always for a new reason."""
+def _same_range(reset: Reset, armed: list[Streak], call: Call, trail: Trail, limit: int) -> Iterator[Near]:
+    """The tool keeps refusing edits of this file, and of this very range, and the file was not read since."""
     if not (limit and call.edit):
         return
-    subject = subject_of(call)
-    refusals = sum(streak.times_of(subject) for streak in reset.streaks)
-    for streak in armed:
-        if refusals >= limit and streak.times_of(subject):
-            yield streak, messages.SAME_FILE.of(path=call.command.writes[0], count=refusals)
+    subject, wanted = subject_of(call), range_of(call)
+    count = sum(streak.times_of(subject) for streak in reset.streaks)
+    refused = [failing for streak in reset.streaks for failing in streak.refusals_of(wanted)]
+    again = sum(failing.times for failing in refused) > 1
+    if count >= limit and again and any(failing.at > trail.news_at for failing in refused):
+        why = messages.SAME_RANGE.of(path=call.command.writes[0], count=count)
+        yield from ((streak, why) for streak in armed if streak.times_of(subject))
 
 
 def _same_region(armed: list[Streak], writes: Writes) -> Iterator[Near]:
@@ -107,8 +114,8 @@ def _overlaps(earlier: Change, change: Change) -> bool:
 def _anything(armed: list[Streak], strict: bool, turn: Turn) -> Iterator[Near]:
     limit = turn.settings(ResetSettings).stuck_failures
     for streak in armed:
-        if streak.reads_only:
-            continue
+        if streak.reads_only or (streak.of_edits and not strict):
+            continue  # A read or an edit that the tool refuses says nothing against other work.
         if strict and streak.relapsed and streak.count > streak.excused:
             yield streak, messages.CAME_BACK
         if limit and _longest(streak) - streak.excused >= limit:

@@ -7,7 +7,6 @@ from attrs import evolve, frozen
 from batonpass.analysis.intent import fold, same_idea
 from batonpass.engine.records import key
 from batonpass.engine.text import clip, digest
-from batonpass.machines.events import Call
 from batonpass.machines.reset.state import Exclusion, Note, Reset, own
 from batonpass.machines.reset.trail import Change
 from batonpass.machines.turn import Turn
@@ -73,9 +72,9 @@ def keep_tried(path: str, tried: list[Tried], turn: Turn) -> None:
     turn.records.put(own(turn, "tried", path), FileHistory(tuple(tried[-MAX_TRIED_PER_FILE:])))
 
 
-def count_in_all(call: Call, failure: str, turn: Turn) -> int:
+def count_in_all(call: str, failure: str, turn: Turn) -> int:
     """How often this very call has failed so since it last succeeded, whatever came in between."""
-    record_key = own(turn, "failed", call.key, failure)
+    record_key = own(turn, "failed", call, failure)
     times = (turn.records.get(record_key, int) or 0) + 1
     turn.records.put(record_key, times)
     return times

@@ -175,7 +175,7 @@ def has_file_from_elsewhere(_: Reset, taken: TookUpTask, turn: Turn) -> bool:
 
 
 def take_in_file(reset: Reset, taken: TookUpTask, turn: Turn) -> Reset:
-    return evolve(reset, note=_brought(taken.line, turn))
+    return evolve(reset, note=_brought(taken.line, turn), autosaved=False)
 
 
 def say_what_stands(reset: Reset, taken: TookUpTask, turn: Turn) -> None:

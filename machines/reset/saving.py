@@ -144,4 +144,5 @@ def _write(reset: Reset, note: Note, given: list[Exclusion], turn: Turn, *, unas
     turn.publish(path, render_progress(mask_data(progress), turn.language), unasked=unasked)
     turn.durable = True
     streaks = tuple(evolve(streak, awaited=streak.awaited or streak in awaited) for streak in reset.streaks)
-    return records.open_note(evolve(reset, owed=(), streaks=streaks), evolve(note, path=path), turn), path
+    reset = evolve(reset, owed=(), streaks=streaks, autosaved=unasked and (reset.autosaved or not reset.note))
+    return records.open_note(reset, evolve(note, path=path), turn), path

@@ -5,6 +5,7 @@ from typing import Any
 
 from attrs import frozen
 
+from batonpass.analysis.checks.model import Check
 from batonpass.engine.errors import InputError
 from batonpass.engine.records import key
 from batonpass.formats.policy import limit, location, setting
@@ -28,7 +29,8 @@ class ResetSettings:
     arming_failures: int = limit(2, "Same failures after which E010 judges the next attempt.")
     nearness: Nearness = setting(Nearness.REPEAT, "What E010 blocks: an exact `repeat`, or a similar `approach`.")
     stuck_failures: int = limit(6, "Same failures of one call after which any attempt is near; 0 for never.", 0)
-    refused_edits: int = limit(4, "Edits of a file that the tool refuses before the next is near; 0 for never.", 0)
+    refused_edits: int = limit(3, "Refused edits of a file before a twice-refused range is near; 0 for never.", 0)
+    expiry_calls: int = setting(10, "Successful changes and runs after which a failure is forgotten; 0 for never.")
 
     def check(self) -> None:
         if self.repetition > 1:
@@ -37,7 +39,9 @@ class ResetSettings:
 
 PROFILES: dict[str, dict[str, Any]] = {
     "balanced": {"rules": {"reset.tokens": "off", "reset.repetition": "off", "reset.save-first": "warn"}},
-    "original": {"reset": {"failures": 2, "nearness": "approach", "stuck_failures": 0, "refused_edits": 0}},
+    "original": {
+        "reset": {"failures": 2, "nearness": "approach", "stuck_failures": 0, "refused_edits": 0, "expiry_calls": 0}
+    },
 }
 
 
@@ -58,6 +62,8 @@ class Failing:
     subject: str  # Shared by the calls whose result stands for this one's.
     times: int = 0
     at: int = 0  # The trail's serial at its last failure.
+    range: str = ""  # Of a refused edit.
+    checks: tuple[Check, ...] = ()  # Those of its checks that failed.
 
 
 @frozen
@@ -82,9 +88,20 @@ class Streak:
     number: int = 0  # Of its latest exclusion.
     awaited: bool = False  # A signal or a PROGRESS file is about it.
     relapsed: bool = False  # It was excluded, and came back after a restore.
+    age: int = 0  # Calls that have gone well since it last came.
+    seen_in: str = ""  # The session of its last counted failure,
+    seen_step: int = 0  # and that session's step then.
 
     def failing(self, call: str) -> Failing | None:
         return next((failing for failing in self.calls if failing.key == call), None)
+
+    @property
+    def of_edits(self) -> bool:
+        """A tool has refused them."""
+        return any(failing.range for failing in self.calls)
+
+    def refusals_of(self, range: str) -> list[Failing]:
+        return [failing for failing in self.calls if failing.range == range]
 
     def times_of(self, subject: str) -> int:
         return sum(failing.times for failing in self.calls if failing.subject == subject)
@@ -113,6 +130,7 @@ class Reset:
     declared: int = 0
     owed: tuple[Trigger, ...] = ()  # Signals that no PROGRESS file has answered yet.
     note: Note | None = None
+    autosaved: bool = False  # Only the engine has written to the open PROGRESS file.
     was_restored: bool = False
     permit: bool = False  # One attempt may be near an excluded one.
     question: str = ""  # Put to the user while blocked.
@@ -130,6 +148,11 @@ def task_key(task: str, subagent: str = "") -> str:
 def home(turn: Turn, event: object) -> str | None:
     """The state that a decision shows is always the main agent's."""
     return task_key(turn.task, "" if event is None else turn.subagent) if turn.session.id else None
+
+
+def is_lenient(turn: Turn) -> bool:
+    """Only exact repeats are near, and only separate attempts are counted."""
+    return turn.settings(ResetSettings).nearness is Nearness.REPEAT
 
 
 def is_armed(streak: Streak, turn: Turn) -> bool:

@@ -3,21 +3,26 @@
 The trail is the task's, shared with its subagents, since they all change the same files.
 """
 
-from collections.abc import Callable
+import re
 
 from attrs import evolve, frozen
 
 from batonpass.analysis.checks.model import Outcome
 from batonpass.analysis.checks.results import describe
+from batonpass.analysis.commands import MAX_LABEL_CHARS
 from batonpass.analysis.edits import Edit, same_text
+from batonpass.analysis.secrets import MASK
 from batonpass.analysis.shell.model import Part
 from batonpass.engine.records import key
-from batonpass.engine.text import digest
+from batonpass.engine.text import clip, digest
 from batonpass.machines.coupling import Ran
 from batonpass.machines.events import Call
+from batonpass.machines.reset.state import Failing
 from batonpass.machines.turn import Turn
 
 MAX_CHANGES = 8
+GIST_CHARS = 80
+_LINE_COUNT = re.compile(r"(\| ?(?:head|tail)) (?:-n ?|--lines[= ]|-)\d+(?= ?(?:$|[|;&]))")
 
 
 @frozen
@@ -30,6 +35,7 @@ class Change:
     appends: bool = False
     undoes: bool = False
     at: int = 0
+    gist: str = ""  # For people: the first line that it changed, or the command that made it.
 
     def repeats(self, earlier: "Change") -> bool:
         if self.path != earlier.path:
@@ -74,7 +80,8 @@ def changes_of(call: Call) -> list[Change]:
         # A file that only takes the output, as in `pytest > log`, is no part of an attempt.
         words = [word for part in command.parts if part.words[:1] != ("tee",) for word in part.words]
         paths = [path for path in paths if any(word.endswith(path.rpartition("/")[2]) for word in words)]
-    return [Change(path, call.key, call.edit, path in command.appends) for path in paths[:MAX_CHANGES]]
+    gist = call.edit.gist if call.edit else clip(" ".join(call.label.split()), GIST_CHARS)
+    return [Change(path, call.key, call.edit, path in command.appends, gist=gist) for path in paths[:MAX_CHANGES]]
 
 
 def add_changes(changes: list[Change], turn: Turn) -> None:
@@ -122,6 +129,19 @@ def _with_old(change: Change, trail: Trail) -> Edit | None:
 MAX_PARTS = 8
 
 
+def attempt_key(call: Call) -> str:
+    """`pytest | tail -20` and `pytest | tail -30` are the same call."""
+    uncounted, filters = _LINE_COUNT.subn(r"\1", call.label) if call.tool == "shell" and call.command.runs else ("", 0)
+    whole = MASK not in call.label and len(call.label) < MAX_LABEL_CHARS
+    return digest(subject_of(call), uncounted) if filters and whole else call.key
+
+
+def range_of(call: Call) -> str:
+    """What an edit would replace: these lines, this text, or the whole file."""
+    edit = call.edit
+    return digest(subject_of(call), str(edit.lines or edit.old or edit.whole)) if edit else ""
+
+
 def subject_of(call: Call) -> str:
     """An edit that was refused is made good by any edit of that file; a command, by any spelling of it."""
     if call.edit:
@@ -133,12 +153,17 @@ def file_subject(path: str) -> str:
     return digest("file", path)
 
 
-def proven_by(ran: Ran) -> Callable[[str], bool]:
-    """Whether the call's success is a subject's, as that of `ruff check && pytest | tail` is `pytest`'s."""
-    passed = {run.command for run in ran.checks if run.outcome is Outcome.PASSED}
-    own = subject_of(ran.call)
-    proven = {_mark(part) for part in ran.call.command.parts if part.proven or describe(part) in passed}
-    return lambda subject: subject == own or proven.issuperset(subject.split())
+def makes_good(ran: Ran, failing: Failing) -> bool:
+    """Whether this success is that of the failing call, as a pass of `ruff check && pytest | tail` is `pytest -x`'s."""
+    call, passed = ran.call, [run for run in ran.checks if run.outcome is Outcome.PASSED]
+    if failing.checks and all(any(run.check.covers(check) for run in passed) for check in failing.checks):
+        return True
+    status_is_own = len(_unfiltered(call)) == len(call.command.parts)
+    if failing.key == attempt_key(call) or (status_is_own and failing.subject == subject_of(call)):
+        return True
+    commands = {run.command for run in passed}
+    proven = {_mark(part) for part in call.command.parts if part.proven or describe(part) in commands}
+    return proven.issuperset(failing.subject.split())
 
 
 def _unfiltered(call: Call) -> list[Part]:

@@ -9,7 +9,7 @@ from batonpass.analysis.shell.model import Hazard, Part
 from batonpass.machines.events import Call
 from batonpass.machines.facts import Digest
 from batonpass.machines.reset.records import Tried
-from batonpass.machines.reset.state import Nearness, Reset, ResetSettings
+from batonpass.machines.reset.state import Reset, is_lenient
 from batonpass.machines.reset.trail import Change, keep, trail_of
 from batonpass.machines.turn import Turn
 
@@ -45,7 +45,7 @@ def restores_original(change: Change, tried: list[Tried]) -> bool:
 
 def may_be_undone_later(reset: Reset, call: Call, turn: Turn) -> bool:
     """Looking at the old file has a cost, so it is done only where a block could follow."""
-    watchful = bool(reset.streaks) or turn.settings(ResetSettings).nearness is Nearness.APPROACH
+    watchful = bool(reset.streaks) or not is_lenient(turn)
     return call.edit is not None and call.edit.whole and watchful and turn.follows("reset.repeated-failure")
 
 

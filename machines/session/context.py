@@ -4,7 +4,8 @@ from attrs import evolve
 
 from batonpass.engine.records import key
 from batonpass.formats.wire import Source
-from batonpass.machines.coupling import Billed, ContextCleared, LevelReached, Remind, SharedHandoffSettings
+from batonpass.machines import coupling
+from batonpass.machines.coupling import Billed, ContextCleared, HandoffState, LevelReached, Remind, SharedHandoffSettings
 from batonpass.machines.events import SessionEnd, SessionStart, Usage
 from batonpass.machines.records import Context, Session, own_key, session_key
 from batonpass.machines.session import forks, leases
@@ -57,7 +58,9 @@ def on_end(turn: Turn, end: SessionEnd) -> None:
 
 
 def token_levels(turn: Turn, window: int | None) -> tuple[int, ...]:
-    """A window is never guessed."""
+    """None for an ordinary session: its client compacts it. A window is never guessed."""
+    if not (turn.settings(SharedHandoffSettings).levels_everywhere or _may_hand_off(turn)):
+        return ()
     levels, shares = (
         turn.settings(SharedHandoffSettings).token_levels,
         turn.settings(SharedHandoffSettings).window_shares,
@@ -65,6 +68,11 @@ def token_levels(turn: Turn, window: int | None) -> tuple[int, ...]:
     if not (window and shares):
         return levels
     return tuple(min(level, round(window * share)) for level, share in zip(levels, shares, strict=True))
+
+
+def _may_hand_off(turn: Turn) -> bool:
+    asked = turn.consents or turn.state_of(HandoffState) is HandoffState.CLOSING
+    return asked or coupling.in_marathon(turn) or bool(turn.line and not turn.line.finished)
 
 
 def _inherit(turn: Turn, previous: str) -> bool:

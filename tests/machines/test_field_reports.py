@@ -52,7 +52,9 @@ def test_worktrees_have_their_own_state_and_leave_none_in_git(world, tmp_path):
 
 @pytest.mark.parametrize(("window", "state"), [(1_000_000, "idle"), (200_000, "closing"), (None, "idle")])
 def test_a_window_is_never_guessed(folder, window, state):
-    assert folder.agent().tokens(180_000, window=window).states["handoff"] == state
+    agent = folder.agent()
+    agent.user("Continue automatically in a new session")
+    assert agent.tokens(180_000, window=window).states["handoff"] == state
 
 
 def test_alerts_start_afresh_after_a_compaction(folder):

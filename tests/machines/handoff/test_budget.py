@@ -3,7 +3,9 @@
 import pytest
 
 from support.relay import CONSENT, asked_for_work, modes, successor
-from support.world import denied, quiet, rules
+from support.world import REQUEST, denied, quiet, rules
+
+EVERYWHERE = {"handoff": {"levels_everywhere": True}}
 
 
 @pytest.fixture
@@ -22,7 +24,7 @@ def strict(make_world):
     ],
 )
 def test_each_level_alerts_once(make_world, profile, window, levels):
-    agent = make_world(profile, modes(reset__tokens="off"), git=False).agent()
+    agent = make_world(profile, modes(reset__tokens="off") | EVERYWHERE, git=False).agent()
     agent.tokens(1, window=window)
     for level, advice in zip(levels, ("Keep outputs short", "Finish what is under way", "handoff_write"), strict=True):
         assert quiet(agent.tokens(level - 1)) and agent.states["handoff"] == "idle"
@@ -30,6 +32,22 @@ def test_each_level_alerts_once(make_world, profile, window, levels):
         assert rules(alert) == {"handoff.budget"} and f"{level:,}" in alert.to_agent and advice in alert.to_agent
         assert quiet(agent.tokens(1)) and quiet(agent.tokens(level))
     assert agent.states["handoff"] == "closing"
+
+
+@pytest.mark.parametrize(
+    "cause",
+    [
+        pytest.param(lambda agent: agent.user(f"{REQUEST}, in marathon mode"), id="a marathon"),
+        pytest.param(lambda agent: agent.user(CONSENT), id="consent"),
+        pytest.param(lambda agent: agent.user("Write a handoff"), id="a request"),
+        pytest.param(lambda agent: agent.package(), id="a line"),
+    ],
+)
+def test_an_ordinary_session_hears_of_a_level_only_once_it_may_hand_off(world, cause):
+    agent = asked_for_work(world)
+    assert quiet(agent.tokens(900_000)) and quiet(agent.write("src/app.py")) and quiet(agent.stop())
+    cause(agent)
+    assert "handoff.budget" in rules(agent.tokens(900_001))
 
 
 def test_closing_lasts_until_the_compaction(strict):
@@ -72,7 +90,7 @@ def test_the_package_comes_first(original):
 
 
 def test_balanced_only_warns_and_says_it_once(make_world):
-    agent = make_world(git=False).agent()
+    agent = make_world(policy=EVERYWHERE, git=False).agent()
     agent.tokens(300_000)
     first, second = agent.shell("pytest"), agent.shell("make")
     assert first.allowed and rules(first, "warn") == rules(second, "warn") == {"handoff.close-first"}

@@ -202,11 +202,34 @@ class TestWhenOnlyRepeatsAreNear:
         assert edit().allowed and edit().allowed and denied(edit(), E010)
         assert agent.read("src/app.py").allowed and edit().allowed
 
-    def test_four_refused_edits_block_that_file_only(self, world):
+    @pytest.mark.parametrize(
+        ("place", "elsewhere"), [({"old": "size"}, {"old": "size = 1"}), ({"lines": [3, 4]}, {"lines": [3, 5]})]
+    )
+    @pytest.mark.parametrize("way", ["another range", "another tool", "a fresh read", "another file"])
+    def test_refused_edits_block_only_an_edit_of_a_refused_range(self, world, place, elsewhere, way):
         agent = world.agent()
-        for number, error in enumerate(("indent", "bracket", "indent", "quote")):
-            assert agent.edit("src/app.py", "size", f"v{number}", ok=False, output=f"SyntaxError: {error}").allowed
-        assert denied(resize(agent, 1, 20), E010) and agent.write("src/util.py").allowed
+
+        def edit(new, where=place, path="src/app.py", **result):
+            return agent.tool("edit", path=path, new=new, **where, **result)
+
+        for number, error in enumerate(("indent", "bracket", "indent")):
+            assert edit(f"v{number}", ok=False, output=f"SyntaxError: {error}").allowed
+        refusal = edit("v4")
+        assert denied(refusal, E010) and "Next: read src/app.py again" in refusal.to_agent
+        ways = {
+            "another range": lambda: edit("v4", elsewhere),
+            "another tool": lambda: agent.write("src/app.py"),
+            "a fresh read": lambda: agent.read("src/app.py").allowed and edit("v4"),
+            "another file": lambda: edit("v4", path="src/util.py"),
+        }
+        assert ways[way]().allowed
+
+    def test_an_edit_that_is_always_refused_holds_up_no_other_work(self, world):
+        agent = world.agent()
+        for _ in range(7):
+            agent.read("src/app.py")
+            assert agent.edit("src/app.py", "size", "length", ok=False, output="String not found").allowed
+        assert agent.write("src/app.py").allowed
 
     def test_detours_do_not_hide_a_failure_that_keeps_coming(self, world):
         agent = world.agent()

@@ -42,8 +42,8 @@ def test_the_file_has_the_agents_entries_and_the_engines(world):
     assert (progress.change, progress.task, progress.trigger) == ("import", "rows", "repeated-failure")
     assert progress.failure_count == 3
     assert [entry.approach for entry in progress.excluded] == [
-        f"edit src/app.py (try 1), then {CHECK}",
-        f"edit src/app.py (try 2), then {CHECK}",
+        f"edit src/app.py (`+ size = 20`), then {CHECK}",
+        f"edit src/app.py (`+ size = 300`), then {CHECK}",
         CHECK,
         "Raise the buffer size",
     ]

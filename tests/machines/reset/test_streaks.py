@@ -263,35 +263,52 @@ class TestPolling:
 class TestTheList:
     def test_an_attempt_names_the_writes_since_anything_last_ran(self, world):
         agent = world.agent()
-        agent.write("docs/notes.md"), agent.shell("make docs"), agent.write("src/app.py"), agent.write("src/app.py")
+        agent.write("docs/notes.md"), agent.shell("make docs"), resize(agent, 1, 20), resize(agent, 20, 300)
         agent.shell("cat missing", ok=False), fail(agent)
-        assert listed(agent) == [f"edit src/app.py (try 1), then {CHECK}"]
+        assert listed(agent) == [f"edit src/app.py (`+ size = 300`), then {CHECK}"]
 
     def test_a_later_attempt_names_all_writes_since_the_failure(self, world):
         agent = world.agent()
-        fail(agent), agent.write("docs/notes.md"), agent.shell("make docs"), agent.write("src/app.py"), fail(agent)
-        assert listed(agent) == [CHECK, f"edit docs/notes.md; src/app.py (try 2), then {CHECK}"]
+        fail(agent), agent.write("docs/notes.md"), agent.shell("make docs"), resize(agent, 1, 20), fail(agent)
+        assert listed(agent) == [CHECK, f"edit docs/notes.md; src/app.py (`+ size = 20`), then {CHECK}"]
 
     def test_a_failed_run_has_tested_the_writes_before_it(self, world):
         agent = world.agent()
-        agent.write("src/app.py"), fail(agent), fail(agent, "make docs", "OSError: no pandoc")
-        assert listed(agent) == [f"edit src/app.py (try 1), then {CHECK}", "make docs"]
+        resize(agent, 1, 20), fail(agent), fail(agent, "make docs", "OSError: no pandoc")
+        assert listed(agent) == [f"edit src/app.py (`+ size = 20`), then {CHECK}", "make docs"]
 
     def test_a_read_that_fails_is_blamed_only_on_writes_to_what_it_reads(self, world):
         agent = world.agent()
         for _ in range(2):
             agent.write("a.json"), agent.write("src/app.py"), fail(agent, "jq . a.json", "parse error", exit_code=2)
-        assert listed(agent) == [f"edit a.json (try {n}), then jq . a.json" for n in (1, 2)]
+        assert listed(agent) == ["edit a.json, then jq . a.json"]
 
     def test_a_refused_edit_is_blamed_on_no_earlier_write(self, world):
         agent = world.agent()
         agent.write("src/app.py"), refused_edit(agent)
-        assert listed(agent) == ["edit src/app.py"]
+        assert listed(agent) == ["edit src/app.py (`+ length`)"]
 
     def test_a_command_that_writes_for_itself_is_listed_as_it_is(self, world):
         agent = world.agent()
         fail(agent, "touch src/a.py &&\n  make")
         assert listed(agent) == ["touch src/a.py && make"]
+
+    @pytest.mark.parametrize(
+        ("path", "old", "new", "named"),
+        [
+            ("src/app.py", "import csv\nsize = 1", "import csv\n    size = 2", "src/app.py (`+ size = 2`)"),
+            ("src/app.py", "import csv\nsize = 1", "import csv", "src/app.py (`- size = 1`)"),
+            ("src/app.py", "size = 1", "rows[0] = load(rows[1])", "src/app.py (`+ rows[0] = load(rows[1])`)"),
+            ("src/app.py", "size = 1", 'password = "MadeUp9Pass"', 'src/app.py (`+ password = "[secret]"`)'),
+            ("src/app.py", None, "import csv\nsize = 2\n", "src/app.py"),
+            (".env", "A=1", "A=MadeUp9Pass", ".env"),
+        ],
+    )
+    def test_an_edit_of_code_is_named_by_the_first_line_that_it_changes(self, world, path, old, new, named):
+        agent = world.agent()
+        agent.tool("edit", path=path, old=old, new=new) if old else agent.write(path, new)
+        fail(agent)
+        assert listed(agent) == [f"edit {named}, then {CHECK}"]
 
     def test_a_long_command_is_clipped(self, world):
         agent = world.agent()
@@ -301,8 +318,8 @@ class TestTheList:
     def test_of_errors_that_keep_changing_the_last_five_attempts_are_kept(self, world):
         agent = world.agent()
         for name in "abcdefg":
-            agent.write(f"{name}.py"), fail(agent, "make", f"OSError: no {name}")
-        assert listed(agent) == [f"edit {name}.py (try 1), then make" for name in "cdefg"]
+            agent.write(f"{name}.txt"), fail(agent, "make", f"OSError: no {name}")
+        assert listed(agent) == [f"edit {name}.txt, then make" for name in "cdefg"]
 
     def test_a_solved_failure_leaves_the_list(self, world):
         agent = stuck(world)

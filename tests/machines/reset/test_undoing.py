@@ -89,9 +89,9 @@ def test_an_undo_pardons_only_its_own_file(original):
 
 def test_an_undo_that_is_followed_by_an_edit_pardons_nothing(original):
     agent = saved(original)
-    agent.shell("git stash"), agent.write("src/util.py"), fail(agent)
+    agent.shell("git stash"), agent.write("src/util.py", "rows = []"), fail(agent)
     assert denied(resize(agent, 300, 4000), E010)
-    assert listed(agent)[-1] == f"edit src/util.py (try 3), then {CHECK}"
+    assert listed(agent)[-1] == f"edit src/util.py (`+ rows = []`), then {CHECK}"
 
 
 def test_an_edit_that_was_put_aside_untested_is_not_blamed(original):
@@ -112,7 +112,7 @@ def test_an_undo_that_changes_the_error_uses_up_no_pardon(original):
 def test_a_revert_before_any_failure_is_an_ordinary_write(world):
     agent = world.agent()
     agent.shell("git restore src/app.py"), fail(agent)
-    assert listed(agent) == [f"edit src/app.py (try 1), then {CHECK}"]
+    assert listed(agent) == [f"edit src/app.py (`git restore src/app.py`), then {CHECK}"]
 
 
 def test_after_an_undo_only_a_run_is_free_where_everything_was_near(original):

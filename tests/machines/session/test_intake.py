@@ -207,14 +207,16 @@ def test_which_results_are_failures(probed):
     ],
 )
 def test_each_token_level_is_reached_once(probed, profile, readings, levels):
-    agent, heard = probed(LevelReached, profile=profile)
+    agent, heard = probed(LevelReached, profile=profile, policy={"auto_handoff": True})
     for tokens, window in readings:
         agent.tokens(tokens, window=window)
     assert [reached.level for reached in heard] == levels
 
 
 def test_compaction_forgets_the_reading_and_keeps_the_window(probed):
-    agent, heard = probed(Settled, look=lambda _, turn: (turn.session.context.tokens, turn.session.context.level))
+    agent, heard = probed(
+        Settled, policy={"auto_handoff": True}, look=lambda _, turn: (turn.context.tokens, turn.context.level)
+    )
     agent.tokens(70, window=100), agent.compact(), agent.tokens(60)
     assert heard == [(70, 2), (None, 0), (60, 1)]
 
