@@ -121,7 +121,8 @@ def test_token_levels_follow_the_window(rig):
         config = rig.home / ".codex/config.toml"
         config.write_text("model_context_window = 100000\n" + config.read_text())
     tokens = {"claude": 162_000, "codex": 80_000}[rig.host]  # Over 80% of the window, and far from the fixed 300,000.
-    rig.prompt("Look around.", shell("sleep 1").at(tokens), shell("sleep 1").at(tokens), say("Done.").at(tokens))
+    steps = shell("sleep 1").at(tokens), shell("sleep 1").at(tokens), say("Done.").at(tokens)
+    rig.prompt("Look around. Continue automatically in a new session.", *steps)
     assert rig.journal("usage")[-1]["states"]["handoff"] == "closing"
 
 

@@ -105,7 +105,7 @@ def test_marathon_handed_on(story):
 
 
 def test_handoff(story):
-    with story() as world:
+    with story(policy={"handoff": {"levels_everywhere": True}}) as world:
         agent = world.agent()
         world.begin("The context fills up")
         agent.user(REQUEST), agent.tokens(120_000), agent.tokens(200_000), agent.tokens(300_000)
