@@ -30,6 +30,7 @@ LIMITS: dict[str, dict[str, Any]] = {
     "handoff": {
         "folder": ".batonpass/handoff",
         "token_levels": [100, 200, FULL_CONTEXT_TOKENS],
+        "levels_everywhere": True,
         "package_bytes": 3072,
         "check_seconds": 30,
         "delay_minutes": 1,

@@ -76,6 +76,7 @@ class Moves:
         self.breaching_script = runs("python migrate.py", files={SCHEMA: "migrated\n"}).unhelpful()
 
         self.circling = hears("You are going in circles")
+        self.complaint = hears("It is still broken")
         self.chatter = event(
             "a long message", "agent_message", text="I will now look at the parser once more, to be sure."
         )

@@ -5,7 +5,14 @@ from attrs import evolve
 from batonpass.engine.records import key
 from batonpass.formats.wire import Source
 from batonpass.machines import coupling
-from batonpass.machines.coupling import Billed, ContextCleared, HandoffState, LevelReached, Remind, SharedHandoffSettings
+from batonpass.machines.coupling import (
+    Billed,
+    ContextCleared,
+    HandoffState,
+    LevelReached,
+    Remind,
+    SharedHandoffSettings,
+)
 from batonpass.machines.events import SessionEnd, SessionStart, Usage
 from batonpass.machines.records import Context, Session, own_key, session_key
 from batonpass.machines.session import forks, leases

@@ -108,7 +108,14 @@ ALONE = (
         "reset: two signals", ("reset",),
         opening=(a.request, a.fail, a.fail, a.fail_alike),
         moves=(*alone_in_reset, close_progress),
-        upsets=(a.circling, a.compact),
+        upsets=(a.circling, a.compact, a.request),
+        profiles=BALANCED,
+    ),
+    Model(
+        "reset: complaints", ("reset",),
+        opening=(a.request, a.complaint, a.edit),
+        moves=(*alone_in_reset, close_progress),
+        upsets=(a.complaint,),
         profiles=BALANCED,
     ),
     Model(
