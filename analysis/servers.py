@@ -16,7 +16,7 @@ _WATCHING = re.compile(r"--(?:watch|watchAll|reload|follow|hot)(?:=true)?")
 
 
 def never_ends(command: Command) -> bool:
-    return (command.runs or command.waits) and not command.time_limited and any(map(_serves, command.parts))
+    return (command.runs or command.waits) and any(map(_serves, command.parts))
 
 
 def _serves(part: Part) -> bool:

@@ -132,8 +132,6 @@ class Turn(engine.Turn):
         """A successful write, a finished batch or a closed item."""
         if not self.session.progressed:
             self.session = evolve(self.session, progressed=True)
-        if (line := self.line) and line.ending and not line.finished:
-            self.work_goes_on()
         if self.session.stopping != Stopping():
             self.inform(Progressed())
 

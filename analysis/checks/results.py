@@ -7,6 +7,7 @@ from functools import cached_property
 
 from attrs import astuple, evolve, frozen
 
+from batonpass.analysis.checks.forms import TASK_RUNNER
 from batonpass.analysis.checks.model import Check, Counts, Doubt, Kind, Outcome, Run
 from batonpass.analysis.checks.sharing import Share, Sharing
 from batonpass.analysis.checks.spelling import checks_of, only_formats
@@ -36,7 +37,7 @@ def read_results(command: Command, status: int | None, output: str, place: Place
     found = [(at, checks) for at, part in enumerate(command.parts) if (checks := checks_of(part, place))]
     call = Sharing(command.parts, dict(found[-MAX_CHECKS:]), status, read_output(output))
     runs = [
-        evolve(_Case(call, at, check, command.time_limited).run(), overtaken=_is_overtaken(call, at, place))
+        evolve(_Case(call, at, check, command.may_be_cut_short).run(), overtaken=_is_overtaken(call, at, place))
         for at, checks in call.checks.items()
         for check in checks
     ]
@@ -66,7 +67,7 @@ class _Case:
     call: Sharing
     at: int
     check: Check
-    time_limited: bool
+    may_be_cut_short: bool
 
     def run(self) -> Run:
         run = Run(self.check, describe(self.part), Outcome.FAILED, _counts(self.summaries) if self.is_whole else None)
@@ -84,11 +85,15 @@ class _Case:
 
     @property
     def found_a_fault(self) -> bool:
-        if self.says_failed:
+        if any(found.failed and found.form.tool != TASK_RUNNER for found in self.summaries):
             return True
         if self.call.reading.could_not_start or self.share.status in _NOT_STARTED:
             return False
-        return self.broke_off or (self.share.owns_status and self.ran and self.check.kind is not Kind.PROGRAM)
+        return (
+            self.says_failed
+            or self.broke_off
+            or (self.share.owns_status and self.ran and self.check.kind is not Kind.PROGRAM)
+        )
 
     def doubt(self) -> Doubt | None:
         """Why it cannot be taken as green, although it is not known to have failed."""
@@ -108,7 +113,7 @@ class _Case:
             return Doubt.SUMMARY
         if self.share.mixed or self.may_read_an_old_log:
             return Doubt.MIXED
-        if not closing.form.is_total and (self.time_limited or self.call.status is None):
+        if not closing.form.is_total and (self.may_be_cut_short or self.call.status is None):
             return Doubt.SUMMARY  # It may have been ended between two packages.
         return Doubt.FILTER if self.may_fail_unseen(closing) else None
 

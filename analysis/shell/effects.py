@@ -42,7 +42,7 @@ class Effects:
         self.changes = 0  # Grows with all that is not a read, so a caller can tell whether one part was.
         self.waits = False
         self.speaks_for_user = False
-        self.time_limited = False
+        self.may_be_cut_short = False
         self.parts: list[Part] = []
         self.variables: list[str] = []  # Those that add options to a program.
         self.runs = 0  # How often something with unknown effects was met.
@@ -137,7 +137,7 @@ class Effects:
             waits=self.waits,
             may_answer_no=may_answer_no,
             cannot_fail=cannot_fail,
-            time_limited=self.time_limited,
+            may_be_cut_short=self.may_be_cut_short,
             speaks_for_user=self.speaks_for_user,
         )
 

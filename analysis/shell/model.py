@@ -83,7 +83,7 @@ class Command:
     waits: bool = False  # It sleeps, or polls something outside.
     may_answer_no: bool = False  # Exit status 1 is an answer, as from `grep`, `diff` or `test`.
     cannot_fail: bool = False  # Its status is 0 whatever it finds, as that of `pytest || true`.
-    time_limited: bool = False  # `timeout` may end a part of it.
+    may_be_cut_short: bool = False  # `timeout` may end a part of it, or one goes on in the background.
     speaks_for_user: bool = False  # It runs one of batonpass's commands that only the user may.
 
 

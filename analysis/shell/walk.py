@@ -108,7 +108,7 @@ class _Walker:
         last_or = max((at for at in range(deciding) if pipelines[at].after == "||"), default=-1)
         result, tested, start = Output(), self.tested, self.scope
         if chain.background:
-            self.scope = self._fork(start)
+            self.scope, self.effects.may_be_cut_short = self._fork(start), True
         for at, pipeline in enumerate(pipelines):
             self.tested = tested or at < len(pipelines) - 1
             otherwise = self._fork(self.scope) if pipeline.after == "||" else None

@@ -18,7 +18,7 @@ from batonpass.machines import coupling
 from batonpass.machines.coupling import Ran, SharedHandoffSettings
 from batonpass.machines.events import Call, Result
 from batonpass.machines.records import PendingCall
-from batonpass.machines.session import authors
+from batonpass.machines.session import authors, ends
 from batonpass.machines.session.verdicts import judge, pass_on, resolve_verdict, spend_approval
 from batonpass.machines.turn import Turn
 
@@ -86,6 +86,7 @@ def on_result(turn: Turn, result: Result) -> None:
         authors.sign(turn, turn.changed_paths(call))
     if call.changes and result.ok:
         turn.made_progress()
+        ends.note_activity(turn)
     seconds = None if pending.asked else turn.now - pending.at
     if checked.failure:
         result = evolve(result, ok=False, signature=checked.failure)

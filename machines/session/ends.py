@@ -41,6 +41,19 @@ def user_has_seen(turn: Turn) -> None:
     if turn.session.line:
         turn.records.delete(_words_key(turn))
         turn.drop_notices(turn.session.line, PROGRESS)
+        note_activity(turn)
+
+
+def note_activity(turn: Turn) -> None:
+    """A marathon that is paused stands still, whatever happens in its session."""
+    line = turn.line
+    if (
+        line
+        and line.ending
+        and not line.finished
+        and (coupling.marathon_at_work(turn) or not coupling.in_marathon(turn))
+    ):
+        turn.work_goes_on()
 
 
 def after_stop(turn: Turn, stop: Stop) -> None:

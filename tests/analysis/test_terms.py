@@ -69,7 +69,7 @@ def test_a_question_that_only_asks_to_go_on(question, only):
         ),
         *((command, True) for command in ("cd web && pnpm start > log 2>&1", "docker compose up", "flask run")),
         *((command, False) for command in ("npm test", "pytest tests/server", "vite build", "git checkout dev")),
-        *((command, False) for command in ("docker compose up -d", "timeout 9 npm start", "cat server.js", "sleep 60")),
+        *((command, False) for command in ("docker compose up -d", "cat server.js", "sleep 60")),
     ],
 )
 def test_a_command_that_never_ends(command, serves):

@@ -35,7 +35,7 @@ class Wrapper:
             note_variable(call.effects, name, value)
         words = words[len(assignments) :]
         call.effects.write(options.values(self.writes_to), call.cwd)
-        call.effects.time_limited |= call.name.endswith("timeout")
+        call.effects.may_be_cut_short |= call.name.endswith("timeout")
         if options.has(self.scripts):
             call.interprets(" ".join([options.value(self.scripts), *words]))
         elif words[:1] == ["-c"]:  # `flock FILE -c TEXT`

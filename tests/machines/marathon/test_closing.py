@@ -342,3 +342,9 @@ def test_a_card_cannot_narrow_the_users_acceptance_command(folder, command, kept
 def test_a_constraint_that_bars_a_path_in_words_is_enforced(folder):
     agent = working(folder, constraints=["don't touch src/util.py"])
     assert denied(agent.write("src/util.py"), "marathon.constraint")
+
+
+def test_the_log_of_a_run_that_may_not_be_over_is_no_pass(folder):
+    agent = written(folder, "go test ./...")
+    agent.shell("go test ./... > /tmp/log & sleep 5; cat /tmp/log", output="ok  \texample.com/a\t0.01s")
+    assert denied(agent.report("src/app.py"), "marathon.evidence")
