@@ -60,10 +60,14 @@ def package_faults_by_field(
         yield "next", _NO_STEP
     elif not is_actionable(package.next[0]):
         yield "next", _VAGUE_STEP.of(step=_excerpt(package.next[0]))
+    if fault := size_fault(package, max_bytes):
+        yield "heading", fault
+
+
+def size_fault(package: Package, max_bytes: int) -> Text | None:
     # The longer language counts, so that the verdict does not depend on who is speaking.
     size = max(len(render_package(evolve(package, goal="."), language).encode()) - 1 for language in ("en", "zh"))
-    if size > max_bytes:
-        yield "heading", _TOO_LONG.of(size=size, limit=max_bytes)
+    return _TOO_LONG.of(size=size, limit=max_bytes) if size > max_bytes else None
 
 
 def _check_faults(check: Check, place: Place) -> Iterator[Text]:

@@ -53,6 +53,7 @@ _ACTIONS: dict[str, dict[str, Any]] = {
         "rollback": "HEAD",
         "do_not_redo": [],
     },
+    "handoff_amend": {"decisions": ["Match on the id"]},
     "baton_register": {"line": "main"},
     "baton_cancel": {"line": "main"},
     "handoff_accept": {"restatement": "The duplicates are left"},

@@ -100,6 +100,7 @@ class Moves:
         self.no_consent = hears("Do not continue automatically in a new session", Says.NO_CONSENT).unhelpful()
         self.want_package = hears("write a handoff")
         self.package = acts("handoff_write", **package(line, path))
+        self.amend = acts("handoff_amend", decisions=["Match on the id"])
         self.register = acts("baton_register", line=line)
         self.cancel = acts("baton_cancel", line=line)
         self.arrive = actor.arrives()

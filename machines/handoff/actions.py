@@ -28,6 +28,15 @@ class WritePackage(Action):
 
 
 @frozen
+class AmendPackage(Action):
+    """Add decisions to the frozen package. All else stays."""
+
+    name = "handoff_amend"
+    rule = "handoff.package"
+    decisions: tuple[str, ...] = about("With reasons. Mark open ones TBD.")
+
+
+@frozen
 class RegisterBaton(Action):
     """Have a new session start by itself from the frozen package, if the user asked for that. Then stop."""
 

@@ -96,7 +96,8 @@ def register(handoff: Handoff, event: object, turn: Turn) -> Handoff:
     turn.update_line(lambda old: evolve(old, baton_waits=True), handoff.line)
     turn.durable = True
     turn.result |= {"baton": name, "due": moment(turn, baton.due)}
-    turn.tell_agent(messages.REGISTERED)
+    if isinstance(event, RegisterBaton):
+        turn.tell_agent(messages.REGISTERED)
     return evolve(handoff, baton=baton)
 
 

@@ -1,10 +1,10 @@
-"""When it is time to close, and what the agent should not tell the user about that."""
+"""When it is time to close."""
 
 from batonpass.analysis.intent import Control
-from batonpass.engine.text import Text, joined, listed
+from batonpass.engine.text import Text, joined
 from batonpass.machines import coupling
 from batonpass.machines.coupling import HandoffState, LevelReached
-from batonpass.machines.events import AgentMessage, Call, UserMessage
+from batonpass.machines.events import Call, UserMessage
 from batonpass.machines.handoff import batons, messages
 from batonpass.machines.handoff.state import Handoff
 from batonpass.machines.turn import Turn
@@ -53,10 +53,3 @@ def _marathon_goes_on(turn: Turn) -> bool:
 
 def puts_off_closing(_: Handoff, event: object, turn: Turn) -> bool:
     return not (isinstance(event, Call) and event.reads_only) and not _marathon_goes_on(turn)
-
-
-def misleads(_: Handoff, message: AgentMessage, turn: Turn) -> Text | None:
-    faults = [messages.NO_SAVINGS] if message.promises_savings else []
-    if foreign := [word for word in message.jargon if word not in turn.heard.jargon]:
-        faults.append(messages.JARGON.of(words=listed(foreign)))
-    return joined(faults, " ") if faults and not turn.subagent else None

@@ -25,9 +25,18 @@ from batonpass.machines.coupling import (
     WorkEnded,
     Working,
 )
-from batonpass.machines.events import AgentMessage, BatonPrompt, Call, LaunchFailed, SessionEnd, Stop, UserMessage
-from batonpass.machines.handoff import arrival, batons, budget, launching, messages, neighbours, package
-from batonpass.machines.handoff.actions import CancelBaton, RegisterBaton, WritePackage
+from batonpass.machines.events import (
+    Action,
+    AgentMessage,
+    BatonPrompt,
+    Call,
+    LaunchFailed,
+    SessionEnd,
+    Stop,
+    UserMessage,
+)
+from batonpass.machines.handoff import arrival, batons, budget, launching, messages, neighbours, package, wording
+from batonpass.machines.handoff.actions import AmendPackage, CancelBaton, RegisterBaton, WritePackage
 from batonpass.machines.handoff.state import HANDOFF_PROFILES, Handoff, HandoffSettings
 from batonpass.machines.session.status import moment
 from batonpass.machines.turn import Turn
@@ -60,12 +69,15 @@ CHART: Chart[Handoff] = Chart(
     gate("handoff.package", ANY, WritePackage, denies=package.faulty_package),
     gate("handoff.goal", ANY, WritePackage, denies=package.paraphrases_goal, saying=messages.PARAPHRASE),
     row(ANY, Ran, when=package.changes_speed, then=package.note_speed),
+    row((REGISTERED, NOTIFIED), WritePackage, when=package.replaces_a_marathons, then=(package.rewrite, ENTRY)),
     row(ANY, WritePackage, to=FROZEN, then=(package.write_package, ENTRY)),
     row(ANY, HandOn, then=(package.write_for_marathon, ENTRY), label="a marathon hands on", to=choice(
         branch(batons.chain_is_over, FROZEN, then=batons.tell_chain_end, because="handoff.chain-limit"),
         branch(batons.may_pass, REGISTERED, then=batons.register, label="with consent"),
         otherwise=FROZEN,
     )),
+    gate("handoff.package", ANY, AmendPackage, denies=package.cannot_amend, always=True),
+    row(SEALED, AmendPackage, then=(package.amend, ENTRY)),
 
     # It goes stale.
     row(SEALED, Call, to=STALE, when=package.writes_after_freeze, then=package.go_stale, because="handoff.stale"),
@@ -127,7 +139,8 @@ CHART: Chart[Handoff] = Chart(
     row(ANY, Booted, then=neighbours.start_or_report),
     row(ANY, Refused, when=neighbours.baton_was_locked_out, then=neighbours.start_or_report),
     gate("handoff.shared-log", ANY, Call, denies=neighbours.rewrites_shared),
-    gate("handoff.wording", ANY, AgentMessage, warns=budget.misleads),
+    gate("handoff.wording", ANY, AgentMessage, warns=wording.in_message),
+    gate("handoff.wording", ANY, Action, denies=wording.in_action),
     shown_as={TAKEN: LAUNCHED},
 )
 # fmt: on
@@ -188,7 +201,7 @@ HANDOFF = Protocol(
     "handoff",
     (Machine("handoff", CHART, Handoff(), _key),),
     RULES,
-    (WritePackage, RegisterBaton, CancelBaton),
+    (WritePackage, AmendPackage, RegisterBaton, CancelBaton),
     messages.TEACHING,
     settings=HandoffSettings,
     profiles=HANDOFF_PROFILES,

@@ -52,6 +52,24 @@ REASON_MARATHON = Text("the marathon's context is spent", "长跑的上下文已
 REASON_USER = Text("the user asked", "用户要求")
 REASON_AGENT = Text("the agent closed its work", "AI 主动收尾")
 FROZEN = Text("The package is frozen: {path}. Change nothing more.", "接续包已冻结：{path}。不要再做任何改动。")
+ADD_DECISIONS = Text(
+    "Its package knows nothing of what you decided. Before you stop, you may add the decisions that the next session "
+    "should keep, with handoff_amend.",
+    "接续包里还没有你做过的决定。停下之前，可以用 handoff_amend 补上新会话应当沿用的关键决定。",
+)
+REVISED = Text("The package is up to date: {path}. Change nothing more.", "接续包已更新：{path}。不要再做任何改动。")
+NOTHING_TO_AMEND = Text(
+    "This session has no freshly frozen package. Next: to hand the work on, call handoff_write.",
+    "本会话没有刚冻结的接续包。下一步：要交接工作，就调用 handoff_write。",
+)
+TOO_LATE_TO_AMEND = Text(
+    "A new session is already starting from the package as it is. Next: stop.",
+    "新会话已经按现在的接续包启动。下一步：停下。",
+)
+BAD_AMENDMENT = Text(
+    "{fault} Next: call handoff_amend with fewer or shorter decisions, or stop without them.",
+    "{fault}下一步：精简后重新调用 handoff_amend，或者不补充，直接停下。",
+)
 MAY_REGISTER = Text(
     "The user wants the work to go on by itself: call baton_register for “{line}”, then stop.",
     "用户要求自动接续：为“{line}”调用 baton_register，然后停下。",
@@ -185,6 +203,10 @@ SHARED = Text(
 NO_SAVINGS = Text(
     "Do not promise that a new session saves tokens: it lowers the price of each call, not the total.",
     "不要承诺新会话能节省 token：它降低的是单次调用的价格，不是总消耗。",
+)
+REWORD = Text(
+    "The user will read this. {faults} Next: say it in plain words; if the call was refused, send it again so.",
+    "这些话会给用户看。{faults}下一步：换成平实的说法；如果调用被拒绝，改好后重新调用。",
 )
 JARGON = Text(
     "The user never used these words, so use theirs: {words}.", "用户没有用过这些词，请用用户自己的说法：{words}。"

@@ -5,20 +5,20 @@ import posixpath
 from attrs import evolve
 
 from batonpass.analysis import commands
-from batonpass.analysis.intent import is_quotation
+from batonpass.analysis.intent import is_quotation, is_undecided
 from batonpass.engine.documents import Unwritten, unasked_key
 from batonpass.engine.events import Refused
 from batonpass.engine.records import key
 from batonpass.engine.text import Text, joined, listed, md5
 from batonpass.engine.verdicts import Mode
-from batonpass.formats.faults import package_faults
+from batonpass.formats.faults import package_faults, size_fault
 from batonpass.formats.package import Package, entry_name, render_entry, render_package
 from batonpass.machines import coupling
 from batonpass.machines.coupling import Frozen, HandoffState, HandOn, Ran
 from batonpass.machines.events import Call, Stop
 from batonpass.machines.facts import Digest, GitBaseline, as_filed, locate, missing
-from batonpass.machines.handoff import batons, messages
-from batonpass.machines.handoff.actions import WritePackage
+from batonpass.machines.handoff import batons, messages, wording
+from batonpass.machines.handoff.actions import AmendPackage, WritePackage
 from batonpass.machines.handoff.neighbours import changes_the_workspace
 from batonpass.machines.handoff.state import Handoff, HandoffSettings
 from batonpass.machines.records import own_key
@@ -79,6 +79,25 @@ def _is_carried(write: WritePackage, turn: Turn) -> bool:
 def _was_said(goal: str, turn: Turn) -> bool:
     said = [text for _, text in turn.records.scan(own_key(turn.session.id, "said", ""), str)]
     return any(is_quotation(goal, text) for text in (turn.heard.request, *said))
+
+
+def cannot_amend(handoff: Handoff, action: AmendPackage, turn: Turn) -> Text | None:
+    if handoff.state in (HandoffState.IDLE, HandoffState.CLOSING, HandoffState.TAKEN, HandoffState.STALE):
+        return messages.NOTHING_TO_AMEND
+    if _was_launched(handoff):
+        return messages.TOO_LATE_TO_AMEND
+    too_long = size_fault(_amended(handoff, action, turn), turn.settings(HandoffSettings).package_bytes)
+    return was_edited(handoff, action, turn) or (too_long and messages.BAD_AMENDMENT.of(fault=too_long))
+
+
+def _was_launched(handoff: Handoff) -> bool:
+    """A prompt with the package's present md5 has gone out."""
+    return handoff.baton is not None and handoff.baton.attempts > 0
+
+
+def replaces_a_marathons(handoff: Handoff, _: WritePackage, turn: Turn) -> bool:
+    """The agent did not register this baton, and would not know that it has to do so again."""
+    return coupling.marathon_handed_off(turn) and not _was_launched(handoff)
 
 
 def changes_speed(_: Handoff, ran: Ran, turn: Turn) -> bool:
@@ -154,6 +173,26 @@ def write_package(handoff: Handoff, write: WritePackage, turn: Turn) -> Handoff:
     return handoff
 
 
+def rewrite(handoff: Handoff, write: WritePackage, turn: Turn) -> Handoff:
+    return _revise(handoff, _drafted(write, turn), turn)
+
+
+def amend(handoff: Handoff, action: AmendPackage, turn: Turn) -> Handoff:
+    return _revise(handoff, _amended(handoff, action, turn), turn)
+
+
+def _amended(handoff: Handoff, action: AmendPackage, turn: Turn) -> Package:
+    assert handoff.package is not None, "it is frozen"
+    decisions = dict.fromkeys(filter(None, map(str.strip, (*handoff.package.decisions, *action.decisions))))
+    return evolve(handoff.package, decisions=tuple(decisions), time=f"{turn.clock:%Y-%m-%d %H:%M}")
+
+
+def _revise(handoff: Handoff, package: Package, turn: Turn) -> Handoff:
+    """A waiting baton stays. Its prompt is written at the launch, so it gets the new md5."""
+    turn.tell_agent(messages.REVISED.of(path=handoff.path))
+    return _file(handoff, package, turn, unasked=was_unasked(handoff.path, turn))
+
+
 def write_for_marathon(handoff: Handoff, given: HandOn, turn: Turn) -> Handoff:
     baseline = turn.facts[GitBaseline()]
     write = WritePackage(
@@ -166,7 +205,17 @@ def write_for_marathon(handoff: Handoff, given: HandOn, turn: Turn) -> Handoff:
         rollback=baseline.head[:12] if baseline else "",
         do_not_redo=given.done,
     )
-    return _freeze(handoff, _drafted(write, turn), turn, unasked=True)
+    turn.tell_agent(messages.ADD_DECISIONS)
+    return _freeze(handoff, _with_earlier_decisions(handoff, _drafted(write, turn), turn), turn, unasked=True)
+
+
+def _with_earlier_decisions(handoff: Handoff, package: Package, turn: Turn) -> Package:
+    """The newest of them that fit. Open ones have their own way down the chain."""
+    for decision in reversed(handoff.package.decisions if handoff.package else ()):
+        longer = evolve(package, decisions=(decision, *package.decisions))
+        if not (is_undecided(decision) or size_fault(longer, turn.settings(HandoffSettings).package_bytes)):
+            package = longer
+    return package
 
 
 def _freeze(handoff: Handoff, package: Package, turn: Turn, *, unasked: bool = False) -> Handoff:
@@ -176,12 +225,17 @@ def _freeze(handoff: Handoff, package: Package, turn: Turn, *, unasked: bool = F
     lines.join(turn, line)
     turn.update_line(lambda old: evolve(old, goal=package.goal, domains=package.domains or (".",)))
     leases.release(turn, line)
-    text = render_package(as_filed(package, path, turn), turn.language)
-    turn.publish(path, text, unasked=unasked)
-    turn.result |= {"path": path, "entry": "", "md5": md5(text.encode())}
-    turn.durable = True
     turn.signal(Frozen())
-    return Handoff(handoff.state, line, package, path, turn.result["md5"], last_taken=last_taken)
+    fresh = Handoff(handoff.state, line, path=path, last_taken=last_taken, users_words=handoff.users_words)
+    return _file(fresh, package, turn, unasked=unasked)
+
+
+def _file(handoff: Handoff, package: Package, turn: Turn, *, unasked: bool) -> Handoff:
+    text = render_package(as_filed(package, handoff.path, turn), turn.language)
+    turn.publish(handoff.path, text, unasked=unasked)
+    turn.result |= {"path": handoff.path, "entry": "", "md5": md5(text.encode())}
+    turn.durable = True
+    return evolve(handoff, package=package, md5=turn.result["md5"], users_words=wording.users_words(handoff, turn))
 
 
 def add_entry(handoff: Handoff, _: object, turn: Turn) -> None:

@@ -53,7 +53,7 @@ class BootSettings:
 
 
 HANDOFF_PROFILES: dict[str, dict[str, Any]] = {
-    "balanced": {"rules": {"handoff.close-first": "warn", "handoff.shared-log": "warn"}},
+    "balanced": {"rules": {"handoff.close-first": "warn", "handoff.shared-log": "warn", "handoff.wording": "warn"}},
     "original": {
         "handoff": {
             "window_shares": [],
@@ -91,6 +91,7 @@ class Handoff:
     last_taken: Baton | None = None  # The one that started the session now on the line.
     owes_rewrite: bool = False  # Its own session made it stale,
     withdrew_baton: bool = False  # and that cost a baton.
+    users_words: tuple[str, ...] = ()  # Jargon that the user has used on this line.
 
     @staticmethod
     def upgrade(stored: dict[str, Any]) -> dict[str, Any]:

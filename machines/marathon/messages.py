@@ -263,8 +263,8 @@ ONLY_GATES_LEFT = Text("the acceptance checks and marathon_finish", "验收校�
 
 COMPACTED = Text("The context is filling up; rely on the summary from here on.", "上下文渐满；之后以摘要为准。")
 SPENT = Text(
-    "The context is spent. The work is saved for a new session: stop now.",
-    "上下文已用尽。进度已保存，留给新会话：现在停下。",
+    "The context is spent. The work is saved for a new session: change nothing more, and stop.",
+    "上下文已用尽。进度已保存，留给新会话：不要再做改动，然后停下。",
 )
 SPENT_BUT_ON = Text("The context is nearly full. The work is saved; go on.", "上下文接近上限。进度已保存；继续工作。")
 HANDED_OFF = Text(

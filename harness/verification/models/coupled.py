@@ -75,6 +75,16 @@ COUPLED = (
         profiles=BALANCED,
     ),
     Model(
+        "marathon + handoff: decisions", ("marathon", "handoff"),
+        opening=(a.consent, *to_running, a.third_level),
+        moves=(
+            *marathon(a, a.plan_one), *handoff(a, a.check_archive), tick,
+            b_arrives, *marathon(b, b.plan_one), *handoff(b, b.check_archive),
+        ),
+        upsets=(a.amend.only(baton_waits), a.package.only(baton_waits)),
+        profiles=BALANCED,
+    ),
+    Model(
         "marathon + handoff: no consent", ("marathon", "handoff"),
         opening=(a.trigger, a.plan, a.yes, a.third_level),
         moves=(*marathon(a, a.plan), *handoff(a, a.check_archive)),

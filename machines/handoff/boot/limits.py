@@ -1,14 +1,19 @@
 """What a successor may do once it works, above all when nobody watches it."""
 
+import posixpath
+import re
+
 from attrs import evolve
 
 from batonpass.analysis import commands
 from batonpass.analysis.paths import is_code_or_config
 from batonpass.engine.events import Refused
 from batonpass.engine.text import Text, listed
+from batonpass.engine.workspace import ABSENT
 from batonpass.machines import coupling
 from batonpass.machines.coupling import MarathonState
 from batonpass.machines.events import Call
+from batonpass.machines.facts import Digest
 from batonpass.machines.handoff.boot import messages
 from batonpass.machines.handoff.boot.state import Boot
 from batonpass.machines.handoff.boot.steps import is_check
@@ -18,6 +23,23 @@ from batonpass.machines.session.disposable import is_tidying
 from batonpass.machines.turn import Turn
 
 _LIMITS = {"boot.call-limit", "boot.evidence-limit", "boot.no-code-change"}
+_SCRIPT = re.compile(r"[\w-]+\.(?:py|sh|bash|zsh|ps1|bat|[cm]?js|ts|rb|pl|php|R|awk|sql)")
+_LOADED_BY_TOOLS = re.compile(r"(?:__\w+__|conftest|setup|(?:site|user)customize|config|settings|\w+file)\.\w+")
+_SCRIPT_FOLDERS = ("scripts", "script", "tools", "bin", "tmp", ".tmp", "temp", "scratch", ".batonpass")
+
+
+def _one_off_scripts(boot: Boot, call: Call, turn: Turn) -> list[str]:
+    """The prompt orders a script for bulk work. It is a new file, apart from the project's code or in the package."""
+
+    def is_one(path: str) -> bool:
+        folder, name = posixpath.split(path)
+        apart = path == name or folder.partition("/")[0] in _SCRIPT_FOLDERS
+        placed = apart or any(path in step for step in boot.package.next)
+        script = _SCRIPT.fullmatch(name) and not _LOADED_BY_TOOLS.fullmatch(name)
+        return bool(script) and placed and turn.facts[Digest(path)] == ABSENT
+
+    paths = turn.changed_paths(call) if call.changes and _is_unsupervised(turn) else []
+    return [path for path in paths if path in boot.scripts or is_one(path)]
 
 
 def _is_first_step(boot: Boot, call: Call, turn: Turn) -> bool:
@@ -29,7 +51,9 @@ def _is_first_step(boot: Boot, call: Call, turn: Turn) -> bool:
 
 
 def _is_work(boot: Boot, call: Call, turn: Turn) -> bool:
-    return not (call.reads_only or is_check(boot, call, turn))
+    scripts = _one_off_scripts(boot, call, turn)
+    prepares = bool(scripts) and scripts == turn.changed_paths(call) and not call.command.runs
+    return not (call.reads_only or prepares or is_check(boot, call, turn))
 
 
 def begins_elsewhere(boot: Boot, call: Call, turn: Turn) -> Text | None:
@@ -72,12 +96,13 @@ def _is_unjudged_risk(call: Call, turn: Turn) -> bool:
     return risky and not coupling.uses(turn, MarathonState)
 
 
-def changes_too_much(_: Boot, call: Call, turn: Turn) -> Text | None:
+def changes_too_much(boot: Boot, call: Call, turn: Turn) -> Text | None:
     if not (call.changes and _is_unsupervised(turn)):
         return None
     if _is_unjudged_risk(call, turn):
         return messages.TOO_RISKY
-    paths = turn.changed_paths(call)
+    scripts = _one_off_scripts(boot, call, turn)
+    paths = [path for path in turn.changed_paths(call) if path not in scripts]
     no_code = turn.settings(BootSettings).changes is Changes.NO_CODE
     if no_code and (code := [path for path in paths if is_code_or_config(path) or path in call.command.bulk]):
         return messages.NO_CODE.of(paths=listed(code))
@@ -88,7 +113,9 @@ def changes_too_much(_: Boot, call: Call, turn: Turn) -> Text | None:
 def note_call(boot: Boot, call: Call, turn: Turn) -> Boot:
     begun = boot.begun or _is_work(boot, call, turn) or _is_first_step(boot, call, turn)
     reads = boot.reads + _is_counted_read(boot, call, turn)
-    return boot if (begun, reads) == (boot.begun, boot.reads) else evolve(boot, begun=begun, reads=reads)
+    scripts = tuple(dict.fromkeys((*boot.scripts, *_one_off_scripts(boot, call, turn))))
+    noted = evolve(boot, begun=begun, reads=reads, scripts=scripts)
+    return boot if noted == boot else noted
 
 
 def hit_a_limit(_: Boot, refused: Refused, __: Turn) -> bool:

@@ -72,8 +72,10 @@ READ_LIMIT = Text(
     "无人值守的会话只有 {most} 次读取。下一步：按已知情况执行，或停下报告。",
 )
 NO_CODE = Text(
-    "A session that nobody watches may not change code or config ({paths}). Next: stop and report what is needed.",
-    "无人值守的会话不能改代码或配置（{paths}）。下一步：停下，报告需要改什么。",
+    "A session that nobody watches may not change code or config ({paths}). Next: if this is a one-off script, make it "
+    "a new file in scripts/; otherwise stop and report what is needed.",
+    "无人值守的会话不能改代码或配置（{paths}）。"
+    "下一步：如果这是一次性脚本，在 scripts/ 里新建；否则停下，报告需要改什么。",
 )
 TOO_RISKY = Text(
     "A session that nobody watches may not make a high-risk call. Next: stop and report what is needed.",

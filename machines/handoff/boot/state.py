@@ -23,6 +23,7 @@ class Boot:
     begun: bool = False  # Its first piece of work has been seen.
     calls_before: int = 0
     reads: int = 0
+    scripts: tuple[str, ...] = ()  # The one-off scripts that it has made.
 
     @staticmethod
     def upgrade(stored: dict[str, Any]) -> dict[str, Any]:

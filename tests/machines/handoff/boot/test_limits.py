@@ -145,3 +145,23 @@ def test_nor_has_one_where_a_human_pasted_the_prompt(folder):
     agent = folder.agent()
     agent.user("I will start it myself")
     assert quiet(agent.boot(prompt).write("src/util.py")) and all(quiet(agent.read()) for _ in range(26))
+
+
+@pytest.mark.parametrize("profile", ["balanced", "original"])
+@pytest.mark.parametrize("path", ["merge_once.py", "scripts/merge.sh", "tools/once/合并.js"])
+def test_it_may_write_mend_and_run_a_one_off_script(make_world, profile, path):
+    agent = successor(make_world(profile), domains=["docs"])
+    assert quiet(agent.write(path)) and quiet(agent.edit(path, "size", "count")) and agent.shell(f"./{path}").allowed
+
+
+def test_a_script_may_be_where_the_package_names_it(original):
+    agent = successor(original, next=["Write and run src/merge_once.py"])
+    assert quiet(agent.shell("cat > src/merge_once.py <<EOF\nprint(1)\nEOF"))
+
+
+def test_the_projects_own_code_is_no_one_off_script(original):
+    original.put("scripts/deploy.sh", "true\n")
+    agent = at_work(original)
+    for path in ("scripts/deploy.sh", "src/new.py", "conftest.py", "vite.config.js", "scripts/ci.yaml"):
+        assert denied(agent.write(path), "boot.no-code-change"), path
+    assert denied(agent.shell("echo x | tee scripts/new.py src/app.py"), "boot.no-code-change")
