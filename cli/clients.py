@@ -13,6 +13,7 @@ from batonpass.cli.common import (
     workspace_of,
     workspace_option,
 )
+from batonpass.cli.language import language_or_locale
 from batonpass.hosts import NAMES, host_named
 
 
@@ -32,7 +33,7 @@ def install_command(client: str, project: Path, dry_run: bool) -> None:
     if not dry_run:
         say(f"{host.title} may use batonpass's own tools without asking; no other permission is changed.")
         for caveat in caveats(host, project):
-            say(caveat, fg="yellow")
+            say(caveat.en, fg="yellow")
         say(f"Next: {host.installation().still_to_do}\nThen `batonpass doctor` shows whether the hooks fire.")
 
 
@@ -62,8 +63,9 @@ def uninstall_command(client: str | None, project: Path, dry_run: bool) -> None:
 )
 def doctor_command(client: str | None, project: Path, live: bool) -> None:
     """Check that hooks really fire, and name the fix if not. Exits 1 if anything is wrong or not yet proven."""
-    from batonpass.hosts.setup import doctor
+    from batonpass.hosts.setup import doctor, messages
 
+    language = language_or_locale(doctor.language_in(project))
     hosts = (
         [host_named(client)] if client else [h for h in map(host_named, NAMES) if doctor.installed_around(h, project)]
     )
@@ -74,9 +76,11 @@ def doctor_command(client: str | None, project: Path, live: bool) -> None:
         say(title, bold=True)
         for check in checks:
             healthy &= check.ok
-            say(f"  {'ok ' if check.ok else 'FIX'}  {check.subject}: {check.detail}", fg=None if check.ok else "red")
+            mark = messages.OK if check.ok else messages.FIX
+            row = messages.ROW.of(mark=mark, subject=check.subject, detail=check.detail)
+            say(row[language], fg=None if check.ok else "red")
     if not hosts:
-        say(f"No client is set up in {project}. Run `batonpass install {'|'.join(NAMES)}`.", fg="red")
+        say(messages.NO_CLIENT.of(project=project, names="|".join(NAMES))[language], fg="red")
     click.get_current_context().exit(0 if healthy else 1)
 
 

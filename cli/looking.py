@@ -24,6 +24,7 @@ from batonpass.cli.common import (
     workspace_of,
     workspace_option,
 )
+from batonpass.cli.language import language_or_locale
 from batonpass.engine.errors import InputError
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
 @workspace_option
 @format_option
 def status_command(workspace: Path | None, output: str) -> None:
-    """Show the lines of work with their packages and batons, the locks, open questions, notices and the ledger.
+    """Show the work that is under way or saved, the locks, open questions, notices and the ledger.
 
     It changes nothing.
 
@@ -43,21 +44,22 @@ def status_command(workspace: Path | None, output: str) -> None:
     batonpass status --format json | jq '.lines[].resume'
     """
     from batonpass.analysis.secrets import mask_data
+    from batonpass.engine.text import Text
     from batonpass.machines.session.status import describe
 
     try:
-        engine = engine_of(workspace)
-        if warning := policy_of(workspace).warning:
-            complain(warning.en)
+        engine, warning = engine_of(workspace), policy_of(workspace).warning
     except InputError as error:
         # As under a host, the last good policy stands in for a broken one.
-        engine = engine_of(workspace, trusted=False)
-        complain(str(error))
+        engine, warning = engine_of(workspace, trusted=False), Text(str(error))
     report = mask_data(engine.status())
+    language = language_or_locale(report["user_language"])
+    if warning:
+        complain(warning[language])
     if output == "json":
         say_json(report)
     else:
-        heading, _, body = describe(report)[report["language"]].partition("\n")
+        heading, _, body = describe(report)[language].partition("\n")
         say(heading, bold=True)
         say(body)
 

@@ -15,13 +15,13 @@ NOT_THE_ANSWER = Text(
 LIKE_A_TIMER = Text(
     "That message is also the prompt of a timer that the agent set, so batonpass did not take it as yours. "
     "If you wrote it, say it in other words.",
-    "这条消息与智能体设置的定时器提示相同，batonpass 没有把它当作你说的话。如果是你写的，请换个说法。",
+    "这条消息与 AI 设置的定时器提示相同，batonpass 没有把它当作你说的话。如果是你写的，请换个说法。",
 )
 NO_TRANSCRIPT = Text(
     "{client} keeps no transcript of this session, so batonpass cannot read exit codes and no check can pass. "
-    "Next: go on in a session that is saved (without --ephemeral).",
+    "Go on in a session that is saved (without --ephemeral).",
     "{client} 没有保存本会话的记录，batonpass 读不到退出码，任何校验都无法通过。"
-    "下一步：换到会保存记录的会话（不带 --ephemeral）继续。",
+    "请换到会保存记录的会话（不带 --ephemeral）继续。",
 )
 RENAMED = Text(
     "The workspace {old} is now at {new}. The work goes on there.", "工作区 {old} 现在位于 {new}，工作在那里继续。"
@@ -32,8 +32,8 @@ MOVED = Text(
 )
 GONE = Text("the workspace {folder} no longer exists", "工作区 {folder} 已不存在")
 GONE_NEXT = Text(
-    "Next: resume this session in the project's new place, or run `batonpass off`.",
-    "下一步：在项目的新位置恢复本会话，或运行 `batonpass off`。",
+    "Resume this session in the project's new place, or run `batonpass off`.",
+    "请在项目的新位置恢复本会话，或运行 `batonpass off`。",
 )
 
 

@@ -14,22 +14,24 @@ from typing import TextIO
 from attrs import frozen
 
 from batonpass.engine.errors import BatonpassError
+from batonpass.engine.text import Text
 from batonpass.hosts.clients.common import SERVER, mapping
 from batonpass.hosts.clients.host import Host, Installation
 from batonpass.hosts.hooks.bridge import PROBE
 from batonpass.hosts.hooks.notes import forget_notes, notes_in, read_notes
-from batonpass.hosts.setup import edits, files
+from batonpass.hosts.setup import edits, files, messages
 from batonpass.hosts.setup.installer import caveats
 from batonpass.hosts.workspaces import engine_for_clients, has_hooks_for, workspace_at
+from batonpass.machines.session.status import SWITCH
 
 WAIT_SECONDS = 90
 
 
 @frozen
 class Check:
-    subject: str
+    subject: Text
     ok: bool
-    detail: str  # What was seen; for a failed check also the fix.
+    detail: Text | str  # What was seen; for a failed check also the fix.
 
 
 def is_installed(host: Host, project: Path) -> bool:
@@ -46,34 +48,42 @@ def installed_around(host: Host, folder: Path) -> Path | None:
     return next((each for each in folder.parents if each != Path.home() and has_hooks_for(each, host.name)), None)
 
 
+def language_in(project: Path) -> str:
+    """Empty if it is not known, also for a fault that `check_engine` reports."""
+    try:
+        with engine_for_clients(workspace_at(project)) as engine:
+            return str(engine.status()["user_language"])
+    except (BatonpassError, OSError):
+        return ""
+
+
 def check_engine(project: Path) -> Iterator[Check]:
     try:
         with engine_for_clients(workspace_at(project)) as engine:
             switch = engine.queries.overview().switch
     except (BatonpassError, OSError) as error:
-        yield Check("engine", False, str(error))
+        yield Check(messages.ENGINE, False, str(error))
         return
-    yield Check("engine", True, "the store and the policy load")
+    yield Check(messages.ENGINE, True, messages.LOADS)
     if switch != "on":
-        yield Check("switch", False, f"it is set to {switch}, so nothing is enforced. Run `batonpass on`.")
+        yield Check(messages.SWITCH, False, messages.NOT_ON.of(switch=SWITCH[switch]))
 
 
 def check_host(host: Host, folder: Path, live: bool = False) -> Iterator[Check]:
-    installation, reinstall = host.installation(), f"Run `batonpass install {host.name}`."
+    installation = host.installation()
     project = installed_around(host, folder) or folder
     if project != folder and not (installation.looks_upwards and (project / ".git").exists()):
-        cause = f"{host.title} does not load those of {project} when it is started here, so it runs unguarded."
-        yield Check("settings", False, f"{cause} {reinstall}")
+        cause = messages.NOT_LOADED_HERE.of(client=host.title, project=project, name=host.name)
+        yield Check(messages.SETTINGS, False, cause)
         return
     try:
         hooks, servers = files.load(project / installation.hooks_file), files.load(project / installation.server_file)
         shared = files.load(project / installation.shared_file) if installation.shared_file else {}
     except BatonpassError as error:
-        yield Check("settings", False, f"{error} Repair the file: {host.title} cannot read it either.")
+        yield Check(messages.SETTINGS, False, messages.BROKEN_FILE.of(error=error, client=host.title))
         return
     if edits.our_hooks(shared):
-        cause = f"the hooks are in {installation.shared_file}, which is not loaded in a worktree or from a subfolder."
-        yield Check("settings", False, f"{cause} {reinstall}")
+        yield Check(messages.SETTINGS, False, messages.IN_SHARED_FILE.of(file=installation.shared_file, name=host.name))
         return
     server = mapping(mapping(servers.get("mcpServers") or servers.get("mcp_servers")).get(SERVER))
     # Settings may come with a clone, so nothing is run from them unless it is exactly what we would have written.
@@ -82,13 +92,13 @@ def check_host(host: Host, folder: Path, live: bool = False) -> Iterator[Check]:
         and all(server.get(key) == installation.server[key] for key in ("command", "args"))
         and all(mapping(hooks.get("env")).get(name) == value for name, value in installation.variables.items())
     ):
-        yield Check("settings", False, f"hooks or tools are missing, or belong to another installation. {reinstall}")
+        yield Check(messages.SETTINGS, False, messages.INCOMPLETE.of(name=host.name))
         return
-    yield Check("settings", True, f"{len(installation.hooks)} hooks and the MCP server are set up")
-    yield from (Check("limit", True, caveat) for caveat in caveats(host, project))
+    yield Check(messages.SETTINGS, True, messages.SET_UP.of(count=len(installation.hooks)))
+    yield from (Check(messages.LIMIT, True, caveat) for caveat in caveats(host, project))
     yield _check_command(host, project)
     yield _check_server(installation, project)
-    yield from (Check("client", False, obstacle) for obstacle in host.obstacles(project))
+    yield from (Check(messages.CLIENT, False, obstacle) for obstacle in host.obstacles(project))
     yield _check_live(host, folder) if live else _check_history(host, project)
 
 
@@ -100,8 +110,8 @@ def _check_command(host: Host, project: Path) -> Check:
     answered = bool(read_notes(session).fired_at)
     forget_notes(session)
     if answered:
-        return Check("hook command", True, "it runs and answers")
-    return Check("hook command", False, f"it does not answer ({ending}). Reinstall the batonpass package.")
+        return Check(messages.COMMAND, True, messages.ANSWERS)
+    return Check(messages.COMMAND, False, messages.NO_ANSWER.of(cause=ending))
 
 
 def _check_server(installation: Installation, project: Path) -> Check:
@@ -118,11 +128,11 @@ def _check_server(installation: Installation, project: Path) -> Check:
 
     with tempfile.TemporaryFile("w+", errors="replace") as errors:
         try:
-            return Check("MCP server", True, f"it starts and lists {anyio.run(count_tools, errors)} tools")
+            return Check(messages.SERVER, True, messages.STARTS.of(count=anyio.run(count_tools, errors)))
         except Exception as error:
             errors.seek(0)
             cause = _last_line(errors.read()) or repr(error)
-    return Check("MCP server", False, f"it does not start ({cause}). Reinstall the batonpass package.")
+    return Check(messages.SERVER, False, messages.NO_START.of(cause=cause))
 
 
 def _last_fired(host: Host, project: Path) -> float:
@@ -133,21 +143,20 @@ def _last_fired(host: Host, project: Path) -> float:
 def _check_history(host: Host, project: Path) -> Check:
     fired = _last_fired(host, project)
     if fired >= (project / host.installation().hooks_file).stat().st_mtime:
-        return Check(
-            "hooks fire", True, f"{host.title} last ran one at {time.strftime('%Y-%m-%d %H:%M', time.localtime(fired))}"
-        )
-    advice = f"{host.installation().still_to_do} Then send it a message, or run `batonpass doctor --live`."
-    return Check("hooks fire", False, f"not proven: none has run since the settings last changed. {advice}")
+        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(fired))
+        return Check(messages.FIRING, True, messages.LAST_FIRED.of(client=host.title, time=when))
+    return Check(messages.FIRING, False, messages.NOT_PROVEN.of(to_do=host.installation().still_to_do))
 
 
 def _check_live(host: Host, project: Path) -> Check:
     if not (client := shutil.which(host.name)):
-        return Check("hooks fire", False, f"`{host.name}` is not on the PATH. Install {host.title}.")
+        return Check(messages.FIRING, False, messages.NOT_ON_PATH.of(name=host.name, client=host.title))
     started = time.time()
     ending = _run([client, *host.command_line.probe, PROBE], project, "")
     if _last_fired(host, project) >= started:
-        return Check("hooks fire", True, f"{host.title} ran them just now")
-    return Check("hooks fire", False, f"{host.title} ran none ({ending}). {host.installation().still_to_do}")
+        return Check(messages.FIRING, True, messages.JUST_FIRED.of(client=host.title))
+    to_do = host.installation().still_to_do
+    return Check(messages.FIRING, False, messages.NONE_FIRED.of(client=host.title, cause=ending, to_do=to_do))
 
 
 def _run(command: str | list[str], project: Path, given: str) -> str:

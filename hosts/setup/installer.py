@@ -9,8 +9,9 @@ from pathlib import Path
 from attrs import frozen
 
 from batonpass.engine.errors import InputError
+from batonpass.engine.text import Text
 from batonpass.hosts.clients.host import Host, Installation
-from batonpass.hosts.setup import edits, files, toml_edits
+from batonpass.hosts.setup import edits, files, messages, toml_edits
 from batonpass.hosts.setup.jsontext import Route
 from batonpass.hosts.state import state_file
 from batonpass.runtime.files import replace_file
@@ -57,17 +58,14 @@ def install(host: Host, project: Path, dry_run: bool = False) -> list[Change]:
     return changes
 
 
-def caveats(host: Host, project: Path) -> Iterator[str]:
+def caveats(host: Host, project: Path) -> Iterator[Text]:
     """What installing cannot put right."""
     installation = host.installation()
     if not (installation.looks_upwards and (project / ".git").exists()):
-        yield (
-            f"{host.title} loads these hooks only when it is started in {project} itself. Started in a subfolder, it "
-            f"runs unguarded: run `batonpass install {host.name}` in each folder that you start it in."
-        )
+        yield messages.ONLY_FROM_HERE.of(client=host.title, project=project, name=host.name)
     for name in installation.files_with_paths:
         if Git(project.as_posix()).matching(name, "--cached"):
-            yield f"Git tracks {name}, and batonpass's entry in it has this machine's paths. Do not commit that entry."
+            yield messages.TRACKED.of(file=name)
 
 
 def uninstall(host: Host, project: Path, dry_run: bool = False) -> list[Change]:

@@ -2,7 +2,7 @@
 
 from attrs import evolve
 
-from batonpass.engine.text import joined
+from batonpass.engine.text import Text, joined
 from batonpass.formats import prompt
 from batonpass.machines.coupling import Due, HandoffState
 from batonpass.machines.events import LaunchFailed
@@ -38,13 +38,17 @@ def announce(handoff: Handoff, event: object, turn: Turn) -> Handoff:
     minutes = _shortest_delay(handoff, turn) if starter and starter.attended else _baton(handoff).delay_minutes
     notice = messages.NOTICE.of(
         line=handoff.line,
-        minutes=f"{minutes:g}",
+        when=_when(round(minutes)),
         path=turn.place.absolute(handoff.path),
         phrase=lines.resume_phrase(handoff.line),
     )
     how = messages.STARTED_WITH.of(launcher=starter.launcher) if starter and starter.launcher else ""
     turn.notify(joined([notice, how if starter else messages.NO_WORKER]), handoff.line, topic=PROGRESS)
     return schedule(handoff, event, turn)
+
+
+def _when(minutes: int) -> Text:
+    return {0: messages.SOON, 1: messages.IN_A_MINUTE}.get(minutes, messages.IN_MINUTES).of(minutes=minutes)
 
 
 def _shortest_delay(handoff: Handoff, turn: Turn) -> float:

@@ -79,9 +79,9 @@ SAVED = Text(
     "工作状态已保存在 {path}。想在新会话继续，就在那里说“{phrase}”。",
 )
 WROTE_AFTER = Text(
-    "Files changed after the package was frozen, so it is out of date. Next: when this work is done, call "
-    "handoff_write again.",
-    "接续包冻结之后文件又有改动，它已经过期。下一步：做完这些改动后重新调用 handoff_write。",
+    "Files changed after the handoff notes were written, so those are out of date. Next: when this work is "
+    "done, call handoff_write again.",
+    "接续包写好之后文件又有改动，它已经过期。下一步：做完这些改动后重新调用 handoff_write。",
 )
 EDITED = Text(
     "The package {path} has changed since it was frozen. Next: call handoff_write again.",
@@ -129,15 +129,17 @@ REGISTERED = Text(
     "The baton is registered. Stop now; the user is told then.", "自动接续已登记。现在停下，届时会告知用户。"
 )
 NOTICE = Text(
-    "A new session will go on with “{line}” in about {minutes} minutes; you need do nothing.\n"
+    "A new session will go on with “{line}” {when}; you need do nothing.\n"
     "It starts from {path}\n"
     "To start it yourself, say “{phrase}” in a new session.",
-    "约 {minutes} 分钟后会自动开一个新会话继续“{line}”，不需要你操作。\n"
-    "接续点：{path}\n想自己开的话，在新会话里说“{phrase}”。",
+    "{when}会自动开一个新会话继续“{line}”，不需要你操作。\n接续点：{path}\n想自己开的话，在新会话里说“{phrase}”。",
 )
+SOON = Text("in a moment", "马上")
+IN_A_MINUTE = Text("in about a minute", "约 1 分钟后")
+IN_MINUTES = Text("in about {minutes} minutes", "约 {minutes} 分钟后")
 NO_WORKER = Text(
-    "No worker is running to start it: run `batonpass worker`, or start it yourself.",
-    "目前没有 worker 在运行，它不会自己启动：请运行 `batonpass worker`，或者自己开。",
+    "But nothing is running that could start it: keep `batonpass worker` open in a terminal, or start it yourself.",
+    "但目前没有能启动它的程序在运行：请在终端里开着 `batonpass worker`，或者自己开。",
 )
 STARTED_WITH = Text(
     "It is started as `{launcher}`, with the permissions that you set for that program and no more.",
@@ -152,13 +154,13 @@ TAKEN_OVER = Text(
     "The automatic new session for “{line}” is cancelled: the work has been taken up by hand.",
     "“{line}”的自动接续已撤销：工作已被手动接手。",
 )
-WHY_WRITE = Text("files changed after its package was written", "接续包写好之后文件又有改动")
-WHY_EDITED = Text("its package was changed or is gone", "接续包被改动或已丢失")
+WHY_WRITE = Text("files changed after the handoff notes were written", "接续包写好之后文件又有改动")
+WHY_EDITED = Text("the handoff notes were changed or are gone", "接续包被改动或已丢失")
 WHY_MESSAGE = Text("your message may change the plan", "你的新消息可能改变了安排")
 WHY_STOP = Text("you stopped it", "你已叫停")
 WHY_CONSENT = Text("it no longer has your consent", "你已不再同意自动接续")
 WHY_CANCELLED = Text("the agent withdrew it", "AI 撤销了它")
-WHY_REWRITTEN = Text("its package was written anew", "接续包已重写")
+WHY_REWRITTEN = Text("the handoff notes were written anew", "接续包已重写")
 WHY_UNCLAIMED = Text("the session that was started never arrived", "启动的会话一直没有来接手")
 WHY_FAILED = Text("it could not be started ({error})", "无法启动（{error}）")
 REGISTER_AGAIN = Text(
@@ -168,16 +170,23 @@ REGISTER_AGAIN = Text(
 
 # The successor
 
-NO_SUCH_BATON = Text("this baton was withdrawn, or is unknown here", "这个自动接续已被撤销，或者在这里不存在")
-BATON_TAKEN = Text("another session has already taken this baton", "这个自动接续已被另一个会话接手")
-NO_MD5 = Text("the prompt carries no md5", "提示词里没有 md5")
-WRONG_MD5 = Text("the prompt's md5 is not the package's", "提示词里的 md5 与接续包不符")
-PACKAGE_CHANGED = Text("the package has changed since it was frozen", "接续包在冻结之后被改动过")
-ONLY_LINE_ENDS = Text("the package has changed, but only in its line ends", "接续包变了，但只是换行符不同")
-UNSAFE_CHECK = Text("the package's check would change things", "接续包的校验命令会改动东西")
-UNREADABLE = Text("The package cannot be read, and is left as it is: {error}", "接续包无法读取，已保持原样：{error}")
+NO_SUCH_BATON = Text("this automatic start was withdrawn, or is unknown here", "这次自动接续已被撤销，或者在这里不存在")
+BATON_TAKEN = Text("another session has already taken the work over", "这项工作已被另一个会话接手")
+NO_MD5 = Text("the opening message has no md5 checksum for the handoff notes", "开场消息里没有接续包的 md5 校验值")
+WRONG_MD5 = Text(
+    "the md5 checksum in the opening message is not that of the handoff notes", "开场消息里的 md5 校验值与接续包不符"
+)
+PACKAGE_CHANGED = Text("the handoff notes have changed since they were written", "接续包写好之后被改动过")
+ONLY_LINE_ENDS = Text(
+    "the file of handoff notes has changed, but only in its line ends", "接续包变了，但只是换行符不同"
+)
+UNSAFE_CHECK = Text("the check in the handoff notes would change things", "接续包的校验命令会改动东西")
+UNREADABLE = Text(
+    "A file of handoff notes cannot be read, and is left as it is: {error}", "接续包无法读取，已保持原样：{error}"
+)
 WHICH = Text(
-    "Several lines can be resumed. Reply with a number:\n{options}", "有多条工作线可以接续，请回复序号：\n{options}"
+    "There is more than one piece of work to resume. Reply with a number:\n{options}",
+    "有多项工作可以继续，请回复序号：\n{options}",
 )
 SUPERSEDED = Text(
     "Another session now has the line “{line}”. Next: stop; the user can say “{phrase}” to take it back, or “set it "

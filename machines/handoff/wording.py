@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from typing import Any, cast
+
 from attrs import asdict
 
 from batonpass.analysis.intent import is_quotation, promises_savings
@@ -32,7 +34,7 @@ def in_message(handoff: Handoff, message: AgentMessage, turn: Turn) -> Text | No
 def in_action(handoff: Handoff, action: Action, turn: Turn) -> Text | None:
     if action.name not in _SHOWN:
         return None
-    texts = [clip(text, MAX_CHARS) for text in _prose(asdict(action))]
+    texts = [clip(text, MAX_CHARS) for text in _prose(asdict(cast(Any, action)))]
     requests = (turn.heard.request, turn.heard.latest, _goal(turn))
     promises = any(promises_savings(text) and not any(is_quotation(text, said) for said in requests) for text in texts)
     jargon = tuple(word for word in turn.settings(HandoffSettings).jargon if any(_uses(text, word) for text in texts))

@@ -215,8 +215,8 @@ OUTCOMES = {
 DOUBTS = {
     "status": Text(
         "The exit status of `{command}` could not be read, so it is no pass. "
-        "Run it in the foreground to its end; if you did, say so with ask_user.",
-        "读不到 `{command}` 的退出状态，所以不算通过。请在前台运行到结束；如果已经这样做了，请用 ask_user 告知用户。",
+        "Run it in the foreground to its end, if that was not done.",
+        "读不到 `{command}` 的退出状态，所以不算通过。如果还没有在前台运行到结束，请这样运行一次。",
     ),
     "filter": Text(
         "A filter or a redirection may have hidden part of what `{command}` said, so it is no pass. "
@@ -234,9 +234,9 @@ DOUBTS = {
     ),
 }
 BREACHED = Text(
-    "{paths} changed, although the card says: {constraints}. A script did that, or the user. "
+    "{paths} changed, although the card says: {constraints}. A script or a person did that. "
     "A yes goes on with the files as they are.",
-    "{paths} 有变动，而方案卡规定：{constraints}。这是脚本或用户改的。确认则保持现状继续。",
+    "{paths} 有变动，而方案卡规定：{constraints}。这是脚本或人工改的。确认则保持现状继续。",
 )
 STILL_FAILING = Text(
     "These failed since the last write; make them pass, or give the reason in failing: {commands}.",
@@ -254,10 +254,11 @@ STEP_FINISH = Text("call marathon_finish", "调用 marathon_finish")
 STEP_PLAN = Text("to start one, call marathon_plan", "要开始长跑，请调用 marathon_plan")
 STEP_WAIT = Text("stop and wait for the user", "停下等用户")
 KEEP_GOING = Text(
-    "The marathon is not finished: {left}. Next: go on, or call ask_user if you need the user.",
-    "长跑还没有完成：{left}。下一步：继续做；需要用户时调用 ask_user。",
+    "The marathon is not finished: {left}. Next: go on until marathon_finish passes, or call ask_user if you "
+    "need the user.",
+    "长跑还没有完成：{left}。下一步：继续做，直到 marathon_finish 通过；需要用户时调用 ask_user。",
 )
-ONLY_GATES_LEFT = Text("the acceptance checks and marathon_finish", "验收校验和 marathon_finish")
+ONLY_GATES_LEFT = Text("the acceptance checks and the final summary", "验收校验和最后的总结")
 
 # Pressure
 
@@ -278,8 +279,9 @@ FIRST_STEP = Text(
 # The end
 
 GATES_FAILED = Text(
-    "{faults} Next: mend that and call marathon_finish again, or call ask_user.",
-    "{faults}下一步：处理后重新调用 marathon_finish，或调用 ask_user。",
+    "{faults} Next: mend that and call marathon_finish again (what no command shows goes in evidence), or call "
+    "ask_user.",
+    "{faults}下一步：处理后重新调用 marathon_finish（命令证明不了的写在 evidence 里），或调用 ask_user。",
 )
 GATE_ARTIFACTS = Text(
     "Artifacts: {paths} cannot be read (if that is intended, a new card drops them).",
@@ -289,14 +291,12 @@ GATE_ACCEPTANCE = Text(
     "Acceptance: `{command}` must pass after the last change. {cause}",
     "验收：最后一次改动之后 `{command}` 必须通过。{cause}",
 )
-GATE_CLAIMS = Text("Acceptance: give evidence for {items}.", "验收：请在 evidence 里给出这些项的证据：{items}。")
-GATE_EVIDENCE = Text(
-    "Evidence: there is none on record; give it in evidence.", "证据：还没有任何记录；请写在 evidence 里。"
-)
+GATE_CLAIMS = Text("Acceptance: there is no evidence for {items}.", "验收：这些项还没有证据：{items}。")
+GATE_EVIDENCE = Text("Evidence: there is none on record.", "证据：还没有任何记录。")
 GATE_SCOPE = Text(
-    "Scope: these changed outside it since the card was confirmed: {paths}. That may be the user's own work, "
-    "so leave the files as they are.",
-    "范围：确认方案后，范围之外的这些文件有变动：{paths}。这可能是用户自己的改动，所以请保持原样。",
+    "Scope: these changed outside it since the card was confirmed: {paths}. They may not be the agent's work, "
+    "so they are to stay as they are.",
+    "范围：确认方案后，范围之外的这些文件有变动：{paths}。它们未必是 AI 改的，所以应保持原样。",
 )
 STRAYS_ACCEPTED = Text("changes outside the scope, accepted: {paths}", "范围之外的变动，已接受：{paths}")
 SCOPE_UNSURVEYED = Text(

@@ -36,7 +36,7 @@ INHERITED_FAILURE = Text(
 )
 SAVE_FIRST = Text(
     "A context reset is due, and the task is not saved yet. Next: call progress_write.",
-    "已触发清窗信号，但任务还没有落盘。下一步：调用 progress_write。",
+    "该清空上下文了，但任务进度还没有保存。下一步：调用 progress_write。",
 )
 
 # Saving and closing
@@ -55,11 +55,11 @@ MAIN_AGENT_ONLY = Text(
 SAVED = Text("Saved as {path}. You may go on.", "已落盘到 {path}。可以继续工作。")
 MAY_CLEAR = Text(
     "What has been tried is saved in {path}. You can clear the context now; the agent will read it back.",
-    "已尝试的方案保存在 {path}。现在可以清窗，AI 之后会先读回它。",
+    "已尝试的方案保存在 {path}。现在可以清空上下文，AI 之后会先读回它。",
 )
 AUTOSAVED = Text(
     "The agent had not saved its progress, so batonpass wrote what it saw to {path}.",
-    "AI 没有落盘，batonpass 已把观察到的情况写入 {path}。",
+    "AI 没有保存进度，batonpass 已把观察到的情况写入 {path}。",
 )
 UNKNOWN_GOAL = Text("Not stated; ask the user.", "未说明，请询问用户。")
 UNKNOWN_HYPOTHESIS = Text(
@@ -73,7 +73,8 @@ NO_OUTPUT = Text("it failed without output", "失败且没有输出")
 AFTER_WRITES = Text("edit {paths}, then {call}", "修改 {paths} 后执行 {call}")
 AFTER_UNDO = Text("undo the edits, then {call}", "撤销改动后执行 {call}")
 UNREADABLE = Text(
-    "A PROGRESS file cannot be read, and is left as it is: {error}", "有一份 PROGRESS 文件无法读取，已原样保留：{error}"
+    "A file of saved progress cannot be read, and is left as it is: {error}",
+    "有一份进度文件无法读取，已原样保留：{error}",
 )
 NOTHING_TO_CLOSE = Text(
     "No PROGRESS file is open. Next: if a reset was signalled, call progress_write; otherwise go on with the work.",

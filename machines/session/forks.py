@@ -14,10 +14,13 @@ from batonpass.machines.session import leases, lines
 from batonpass.machines.turn import OWN, Turn
 
 STAYS_THERE = Text(
-    "The work in hand stays with session {holder}, so this session may only read. Next: show a card of your own, on "
-    "another line. The user can also say “set it aside” to work without one.",
-    "手头的工作仍归会话 {holder}，本会话只能读取。下一步：换一条工作线，提交自己的计划卡；"
-    "用户也可以说“先放一放”，不用计划卡直接工作。",
+    "The work in hand stays with session {holder}, so this session may only read until it has a confirmed plan "
+    "of its own. To work here without one, say “set it aside”.",
+    "手头的工作仍归会话 {holder}，本会话在自己的方案得到确认之前只能读取。想不用方案直接工作，就说“先放一放”。",
+)
+OWN_CARD = Text(
+    "Next: call marathon_plan with another line. Only the user can set the work aside.",
+    "下一步：换一条工作线，调用 marathon_plan。只有用户能搁置这项工作。",
 )
 TAKE_IT = Text("To take the work over here, say “{phrase}”.", "要在这里接手这项工作，请说“{phrase}”。")
 
@@ -29,6 +32,7 @@ def begin(turn: Turn, parent_id: str) -> None:
     if parent is None:  # Its work is in another workspace.
         turn.inform(LeftOut(""))
         turn.tell_both(STAYS_THERE.of(holder=parent_id))
+        turn.tell_agent(OWN_CARD)
         return
     fork = evolve(
         parent, id=turn.session.id, task=parent.task or parent.id, ended=False, last_at=turn.now
@@ -108,5 +112,6 @@ def _explain(turn: Turn, holder: str) -> None:
     turn.withdraw_question()  # It was the line's.
     if coupling.in_marathon(turn):
         turn.tell_both(STAYS_THERE.of(holder=holder))
+        turn.tell_agent(OWN_CARD)
     if (line := turn.line_named(turn.session.lost)) and line.domains:
         turn.tell_user(TAKE_IT.of(phrase=lines.resume_phrase(line.name)))

@@ -33,8 +33,8 @@ HELD = Text(
     "工作线“{line}”由{holder}持有。下一步：换一个线名，或请用户说“{phrase}”。",
 )
 NOTHING_TO_RESUME = Text(
-    "There is nothing to resume under “{line}”. The user can say: {phrases}",
-    "“{line}”没有可以接续的内容。用户可以说：{phrases}",
+    "There is nothing to resume under “{line}”. These phrases would work: {phrases}",
+    "“{line}”没有可以接续的内容。可用的说法有：{phrases}",
 )
 BY_SESSION = Text("session {session}", "会话 {session} ")
 BY_BATON = Text("a waiting baton", "一个待启动的自动接续")

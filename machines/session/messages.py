@@ -99,6 +99,8 @@ SUBJECTS = {"card": Text("the plan", "方案"), "halt": Text("going on with the 
 STEPS = {
     "marathon_batch_done": Text("closing this batch", "结束本批次"),
     "marathon_finish": Text("finishing the task", "结束任务"),
+    "progress_close": Text("closing the record of what has failed", "关闭失败尝试的记录"),
+    "stop": Text("stopping here", "就此停下"),
 }
 STOPPED_WHEN_SPOKEN_TO = Text("The agent stopped after your message.", "AI 在你发话之后停下了。")
 AWAIT_ANSWER = Text("The question is with the user. Stop now and wait.", "问题已交给用户。现在停下等待。")

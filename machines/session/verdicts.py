@@ -12,6 +12,7 @@ from batonpass.machines.events import Action, Call
 from batonpass.machines.facts import as_typed
 from batonpass.machines.records import About, ApprovalUsed
 from batonpass.machines.session import messages
+from batonpass.machines.session.wording import without_next_step
 from batonpass.machines.turn import Turn
 
 _BLOCKING = (Verdict.DENY, Verdict.ASK)
@@ -66,7 +67,7 @@ def tell_findings(turn: Turn, verdict: Verdict) -> None:
 
 
 def _ask(turn: Turn, event: Event, reports: list[RawFinding]) -> Verdict:
-    why = joined(report.text for report in reports if report.verdict is Verdict.ASK)
+    why = joined(without_next_step(report.text) for report in reports if report.verdict is Verdict.ASK)
     what = event.label if isinstance(event, Call) else event.name if isinstance(event, Action) else "stop"
     # An action is approved for what was found, so a new finding asks again.
     key = event.key if isinstance(event, Call) else digest(what, why.en)
@@ -75,7 +76,7 @@ def _ask(turn: Turn, event: Event, reports: list[RawFinding]) -> Verdict:
         turn.reports += [report for report in reports if report.verdict is not Verdict.ASK]
         return Verdict.ALLOW
     call, away = event if isinstance(event, Call) else None, coupling.user_is_away(turn)
-    subject = spoken(messages.STEPS.get(what, what), turn.language)
+    subject = what if call else spoken(messages.STEPS.get(what, what.replace("_", " ")), turn.language)
     text = messages.APPROVAL.of(what=as_typed(call, turn) if call else subject, why=why)
     turn.ask(About.APPROVAL, text, key=key, call=call, subject="" if call else subject, park=away)
     if away:
@@ -83,6 +84,7 @@ def _ask(turn: Turn, event: Event, reports: list[RawFinding]) -> Verdict:
         turn.tell_agent(messages.NOBODY_TO_ASK)
         turn.signal(Unanswered(subject, why))
         return Verdict.DENY
-    turn.reports += reports
+    # A host may show these findings in a dialog of its own, and the agent is given another next step.
+    turn.reports += [evolve(r, text=without_next_step(r.text)) if r.verdict is Verdict.ASK else r for r in reports]
     turn.tell_agent(messages.AWAIT_APPROVAL, messages.MEANWHILE if coupling.marathon_at_work(turn) else "")
     return Verdict.ASK

@@ -26,7 +26,7 @@ def test_help_has_an_example(cli, name):
 
 def test_status_shows_a_line_from_any_folder_of_the_worktree(cli, project):
     project.agent().marathon().batch(1)
-    assert "Line “importer”: marathon running" in cli("status").stdout
+    assert "“importer”: under way\n" in cli("status").stdout
     assert json.loads(cli("status", "--format", "json").stdout)["lines"][0]["batches"] == "1/3"
 
 
@@ -43,7 +43,7 @@ def test_outside_git_a_subfolder_belongs_to_the_project_that_the_hooks_use(cli, 
 def test_status_and_log_work_under_a_broken_policy(cli, folder):
     (folder / "batonpass.toml").write_text("profil = 1")
     status = cli("status")
-    assert "No lines of work" in status.stdout and '"profil"' in status.stderr
+    assert "No work is under way" in status.stdout and '"profil"' in status.stderr
     assert "Nothing has been decided" in cli("log").stdout and "<html" in cli("report").stdout
     assert '"profil"' in cli("policy", status=2).stderr
 
@@ -124,3 +124,20 @@ def test_the_policy_says_when_hosts_do_not_follow_it_yet(cli, folder):
     assert tomllib.loads(shown.stdout)["rules"]["ledger.duplicate"] == "off" and "batonpass trust" in shown.stderr
     trust_workspace(folder)
     assert not cli("policy").stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "status", "chinese"), [("status", 0, "工作区"), ("doctor", 1, "还没有设置任何客户端")]
+)
+def test_the_language_is_the_policys_else_the_latest_speakers_else_the_locales(cli, project, name, status, chinese):
+    def speaks_chinese(locale):
+        return chinese in cli(name, status=status, env={"LC_ALL": locale}).stdout
+
+    assert speaks_chinese("zh_CN.UTF-8") and not speaks_chinese("C")
+    project.agent().user("Make the importer handle every record")
+    assert not speaks_chinese("zh_CN.UTF-8")
+    latest = project.agent()
+    latest.user("把重复的记录合并掉"), latest.end(), project.agent().read()
+    assert speaks_chinese("en_US.UTF-8")
+    project.put("batonpass.toml", 'language = "en"')
+    assert not speaks_chinese("zh_CN.UTF-8")

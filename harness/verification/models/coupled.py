@@ -79,7 +79,7 @@ COUPLED = (
         opening=(a.consent, *to_running, a.third_level),
         moves=(
             *marathon(a, a.plan_one), *handoff(a, a.check_archive), tick,
-            b_arrives, *marathon(b, b.plan_one), *handoff(b, b.check_archive),
+            b_arrives, *marathon(b, b.plan_one), *handoff(b, b.check_archive), *handoff(b, b.check),
         ),
         upsets=(a.amend.only(baton_waits), a.package.only(baton_waits)),
         profiles=BALANCED,

@@ -29,14 +29,14 @@ NOTHING_TO_ACCEPT = Text(
 )
 RESTATED = Text(
     "This session takes over “{line}”.\nAs it understands it: {restatement}\n"
-    "As the package has it: unfinished: {unfinished}. Next: {next}.",
-    "本会话接手“{line}”。\n它的理解：{restatement}\n接续包所写：未完成：{unfinished}。下一步：{next}。",
+    "The last session left unfinished: {unfinished}. It said to go on with: {next}.",
+    "本会话接手“{line}”。\n它的理解：{restatement}\n上个会话没做完的：{unfinished}。它建议接着做：{next}。",
 )
 BEGIN = Text("Begin with: {step}", "从这一步开工：{step}")
 UNDECIDED = Text("These are not yours to decide: {items}", "以下事项不由你决定：{items}")
 HEAD_MOVED = Text(
-    "HEAD has moved from {then} to {now} since the package was written.",
-    "接续包写好之后，HEAD 从 {then} 变成了 {now}。",
+    "The current git commit has changed from {then} to {now} since the work was saved.",
+    "工作保存之后，当前的 git 提交从 {then} 变成了 {now}。",
 )
 
 CHECK_FAILED = Text("its check `{command}` failed", "校验命令 `{command}` 失败了")
@@ -44,7 +44,7 @@ CHECK_UNKNOWN = Text(
     "the exit status of its check `{command}` could not be read", "读不到校验命令 `{command}` 的退出状态"
 )
 CHECK_DIFFERS = Text("its check `{command}` did not print “{expect}”", "校验命令 `{command}` 没有输出“{expect}”")
-ARTIFACTS_GONE = Text("these artifacts are missing: {paths}", "这些产物不见了：{paths}")
+ARTIFACTS_GONE = Text("these files are missing: {paths}", "这些文件不见了：{paths}")
 HALTED = Text(
     "Taking over “{line}” has stopped: {why}. Nothing was changed. "
     "Reply “yes” to go on here anyway, or “set it aside”.",

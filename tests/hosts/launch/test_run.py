@@ -42,7 +42,7 @@ def test_one_confirmation_takes_a_task_through_three_sessions(desk):
 
     assert done.exit_code == 0 and "Done. Sessions: 3." in done.output and desk.states()["marathon"] == "done"
     assert done.output.count(CARD["stop_condition"]) == 1 and "\x1b" not in done.output
-    assert done.output.count("in about 0 minutes") == done.output.count("It is started as `claude -p`") == 2
+    assert done.output.count("in a moment") == done.output.count("It is started as `claude -p`") == 2
     first, reply, second, third = desk.starts
     assert first["prompt"].endswith(task) and reply["prompt"] == "yes"
     assert reply["arguments"] == ["-p", "--resume", first["arguments"][-1]]

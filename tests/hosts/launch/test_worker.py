@@ -52,10 +52,10 @@ def test_a_session_has_a_private_log_and_its_prompt_is_one_argument(desk):
 def test_the_notice_names_the_launcher_only_while_a_worker_runs(desk):
     desk.configure(launchers={"claude": ["claude", "--permission-mode", "acceptEdits"]})
     desk.script()
-    assert "No worker is running" in desk.baton("one", delay_minutes=5)
+    assert "nothing is running" in desk.baton("one", delay_minutes=5)
     desk.cli("tick")
     notice = desk.baton("two", delay_minutes=5)
-    assert "`claude --permission-mode acceptEdits -p`" in notice and "No worker" not in notice
+    assert "`claude --permission-mode acceptEdits -p`" in notice and "nothing is running" not in notice
 
 
 def test_a_waiting_user_shortens_only_their_own_line_and_only_to_the_policys_floor(desk):
@@ -64,7 +64,7 @@ def test_a_waiting_user_shortens_only_their_own_line_and_only_to_the_policys_flo
     with desk.engine() as engine, desk.engine(minutes_ahead=2.5) as later:
         engine.send(attend)
         assert "in about 2 minutes" in desk.baton("mine", delay_minutes=5)
-        assert "No worker is running" in desk.baton("other", delay_minutes=5)
+        assert "nothing is running" in desk.baton("other", delay_minutes=5)
         assert engine.send(attend).result["launch"] == [] and later.tick() == []
         assert [launch["line"] for launch in later.send(attend).result["launch"]] == ["mine"]
         assert later.send(attend).result["launch"] == [] and desk.states()["handoff"] == "launched"

@@ -157,7 +157,7 @@ def test_install_and_doctor_say_if_a_subfolder_is_unguarded(cli, project, name, 
     unguarded = name == "gemini" or not in_git
     assert ("unguarded" in cli("install", name).output) == unguarded
     first = next(doctor.check_host(host_named(name), project / "src"))
-    assert (first.ok, "unguarded" in first.detail) == (not unguarded, unguarded)
+    assert (first.ok, "unguarded" in first.detail.en) == (not unguarded, unguarded)
 
 
 @pytest.mark.parametrize(

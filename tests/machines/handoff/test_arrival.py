@@ -115,7 +115,7 @@ def test_status_shows_every_line(world):
     world.agent("runner").marathon()
     text = world.agent().act("status").to_agent
     parts = ("resume line notes", "resume line importer", "notes.md", FIRST_STEP, "0/3", "runner (line “importer”)")
-    assert all(part in text for part in (*parts, "handoff frozen", world.git("rev-parse", "HEAD")[:7]))
+    assert all(part in text for part in (*parts, "saved for a new session", world.git("rev-parse", "HEAD")[:7]))
 
 
 def test_resuming_by_hand_reads_an_edit_back_and_freezes_it(folder):

@@ -121,7 +121,7 @@ def test_the_notice_says_when_no_worker_runs(folder, silence, warned):
     agent = registered(folder)
     if silence:
         folder.tick(), folder.wait(silence)
-    assert ("No worker is running" in agent.stop().to_user) == warned
+    assert ("nothing is running" in agent.stop().to_user) == warned
 
 
 def test_a_tick_announces_what_an_ended_session_did_not(folder):

@@ -100,7 +100,7 @@ def test_a_commit_changes_nothing(world):
 
 def test_an_item_without_a_command_needs_evidence_and_is_only_claimed(folder):
     agent = verifying(folder, acceptance=["It reads well"])
-    assert "give evidence for It reads well" in agent.act("marathon_finish", evidence=" ").to_agent
+    assert "no evidence for It reads well" in agent.act("marathon_finish", evidence=" ").to_agent
     assert "claimed by the agent" in agent.act("marathon_finish", evidence="I read it").to_user
 
 

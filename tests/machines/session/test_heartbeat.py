@@ -4,7 +4,7 @@ import pytest
 
 from support.relay import registered
 
-NOBODY = "No worker is running"
+NOBODY = "nothing is running"
 
 
 @pytest.fixture

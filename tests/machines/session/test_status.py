@@ -84,7 +84,7 @@ def test_the_status_in_words_names_who_waits_for_an_answer(make_world):
     world = make_world(machines=[], git=False)
     world.agent("quiet").read(), ask(world.agent("asking"), 1)
     assert describe(world.engine.status()).en.splitlines()[1:] == [
-        "No lines of work.",
+        "No work is under way or saved.",
         "Locks: none",
         "Session asking waits for an answer: Question 1?",
     ]
