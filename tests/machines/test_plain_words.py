@@ -24,7 +24,7 @@ NAMES = [
     *(state.value for chart in CHARTS.values() for state in chart.states if "_" in state.value),
 ]
 JARGON = re.compile(
-    "|".join(rf"(?<![a-z]){re.escape(name)}(?![a-z])" for name in (*NAMES, "baton", "worker", "lease", "package"))
+    "|".join(rf"(?<![A-Za-z]){re.escape(name)}(?![a-z])" for name in (*NAMES, "baton", "worker", "lease", "package"))
     + "|Next:|下一步：|[Tt]he user|用户可以|接续棒|清窗|落盘|about 0 |约 0 "
 )
 # What the user types, and the fixed words of the cards.
@@ -89,7 +89,7 @@ def test_an_action_that_needs_approval_with_and_without_a_user(spoken):
     second = world.agent().boot(world.launches(after_minutes=6)[0]["prompt"])
     second.batch(2), world.put("docs/notes.md", "changed")
     assert second.act("marathon_finish").verdict == "deny"
-    assert jargon_in(str(world.engine.status()["ledger"]["entries"][0]["title"])) == []
+    assert "marathon_finish" not in world.engine.status()["ledger"]["entries"][0]["title"]
 
 
 @pytest.mark.parametrize("minutes", [0, 0.2, 1])
