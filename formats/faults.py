@@ -60,8 +60,8 @@ def package_faults_by_field(
         yield "next", _NO_STEP
     elif not is_actionable(package.next[0]):
         yield "next", _VAGUE_STEP.of(step=_excerpt(package.next[0]))
-    if fault := size_fault(package, max_bytes):
-        yield "heading", fault
+    if too_long := size_fault(package, max_bytes):
+        yield "heading", too_long
 
 
 def size_fault(package: Package, max_bytes: int) -> Text | None:

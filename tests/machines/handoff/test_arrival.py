@@ -32,7 +32,7 @@ def test_talk_about_a_prompt_takes_no_baton(folder):
     assert agent.states["boot"] == "none" and "baton" in line_status(folder)
 
 
-@pytest.mark.parametrize(("md5", "why"), [("", "no md5"), ("0" * 32, "not the package's")])
+@pytest.mark.parametrize(("md5", "why"), [("", "no md5"), ("0" * 32, "not that of the handoff notes")])
 def test_a_bad_md5_halts_and_leaves_the_baton_to_the_real_prompt(folder, md5, why):
     first, result, launch = launched(folder)
     assert halted(folder.agent().user(launch["prompt"].replace(result["md5"], md5)), why)

@@ -150,7 +150,7 @@ def test_asked_only_to_look_the_session_began_to_write_code(site):
 @BOTH
 def test_two_sessions_took_the_newest_line_and_none_the_other(site):
     site.agent().baton("code", domains=["src"]), site.agent().baton("notes", domains=["docs"])
-    assert "Several lines" in site.agent().user("resume line").to_user
+    assert "more than one" in site.agent().user("resume line").to_user
     for launch in site.launches(after_minutes=6):
         site.agent(launch["line"]).boot(launch["prompt"])
     assert {lease["line"]: lease["session"] for lease in site.engine.status()["leases"]} == {

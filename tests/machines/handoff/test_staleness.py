@@ -112,11 +112,11 @@ def test_an_edit_is_noticed_at_a_stop(folder, announced):
         agent.stop()
     folder.put(line_status(folder)["package"], "edited")
     stop = agent.stop()
-    assert stop.allowed and stop.states["handoff"] == "stale" and withdrawn(agent, stop, "was changed")
+    assert stop.allowed and stop.states["handoff"] == "stale" and withdrawn(agent, stop, "were changed")
 
 
 def test_a_deleted_package_is_noticed_at_the_launch(folder):
     agent = folder.agent()
     (folder.root / agent.baton()["path"]).unlink()
     tick = folder.tick(after_minutes=6)
-    assert tick.result["launch"] == [] and "handoff.stale" in rules(tick) and withdrawn(agent, tick, "is gone")
+    assert tick.result["launch"] == [] and "handoff.stale" in rules(tick) and withdrawn(agent, tick, "are gone")

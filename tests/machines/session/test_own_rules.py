@@ -40,7 +40,7 @@ def test_a_quiet_decision_has_empty_texts(under):
 
 def test_a_stop_can_be_approved(under):
     agent = under(gate("own.rule", State.ON, Stop, asks=lambda *_: WHY))
-    assert agent.stop().to_user.startswith("The agent needs your approval for: stop\nWhy.\n")
+    assert agent.stop().to_user.startswith("The agent needs your approval for: stopping here\nWhy.\n")
     agent.user("yes")
     assert quiet(agent.stop()) and agent.stop().verdict == "ask"
 
@@ -56,7 +56,7 @@ def test_an_action_is_approved_for_what_was_found(under):
         gate("own.rule", State.ON, AskUser, asks=lambda _, action, __: Text(action.question)),
         gate("own.rule", State.ON, Status, asks=lambda *_: Text("First?")),
     )
-    assert "approval for: ask_user\nFirst?" in agent.act("ask_user", question="First?").to_user
+    assert "approval for: ask user\nFirst?" in agent.act("ask_user", question="First?").to_user
     agent.user("yes")
     assert agent.act("ask_user", question="Second?").verdict == agent.act("status").verdict == "ask"
     assert agent.act("ask_user", question="First?").allowed
