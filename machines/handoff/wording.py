@@ -1,7 +1,6 @@
 """What the agent should not tell the user: that a new session saves tokens, or words that the user never used."""
 
 from collections.abc import Iterator
-
 from typing import Any, cast
 
 from attrs import asdict
