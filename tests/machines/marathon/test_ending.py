@@ -114,7 +114,7 @@ def test_a_change_outside_the_scope_asks_and_is_left_alone(make_world, setup):
         world.commit()
     question = agent.act("marathon_finish")
     assert asked(question, "marathon.gates") and "README.md; docs/新 notes.md" in question.to_user
-    assert "leave the files as they are" in question.to_agent
+    assert "to stay as they are" in question.to_agent
     agent.user("yes")
     assert "accepted: README.md" in agent.act("marathon_finish").to_user and world.has("docs/新 notes.md")
 
