@@ -73,6 +73,7 @@ class Question:
     call: Call | None = None
     options: tuple[str, ...] = ()
     id: str = ""
+    goal: str = ""  # Of a card. A yes may repeat it.
     subject: str = ""  # A few words for it, where there is no call.
 
     @property

@@ -198,13 +198,14 @@ class Turn(engine.Turn):
         call: Call | None = None,
         options: tuple[str, ...] = (),
         subject: str = "",
+        goal: str = "",
         park: bool = False,
     ) -> None:
         """Put a question to the user. One that is waiting already keeps its id."""
         words, known = spoken(text, self.language), self.session.dialogue.unanswered
         same = [each.id for each in known if (each.about, each.key, each.text) == (about, key, words)]
         self.asked = same[0] if same else digest(self.session.id, str(self.step), str(self.now), key, words)
-        question = Question(about, words, key, call, options, self.asked, subject)
+        question = Question(about, words, key, call, options, self.asked, goal, subject)
         line = self.line
         if same:
             self.tell_user(words)

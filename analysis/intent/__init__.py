@@ -7,7 +7,7 @@ from batonpass.analysis.intent.claims import is_actionable, is_undecided, is_vag
 from batonpass.analysis.intent.compare import contains_words, is_quotation, same_idea, similarity
 from batonpass.analysis.intent.deeds import Echo, read_echo
 from batonpass.analysis.intent.model import Control, Intent, Reply
-from batonpass.analysis.intent.reader import allows_once, read_message
+from batonpass.analysis.intent.reader import allows_once, read_message, restates
 from batonpass.analysis.intent.text import fold
 
 __all__ = [
@@ -25,6 +25,7 @@ __all__ = [
     "promises_savings",
     "read_echo",
     "read_message",
+    "restates",
     "same_idea",
     "similarity",
 ]

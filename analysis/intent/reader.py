@@ -17,10 +17,13 @@ _LONGEST_MESSAGE = 300
 _PHRASES = {
     Control.RESUME_MARATHON: any_of(r"""
         [按用以]?照?长跑模式\s*续跑|(?:继续|接着做?|恢复|接续)上一?次的?(?:任务|长跑)|(?:继续|恢复)长跑(?!模式)
-        |(?:继续|接着)(?:做|完成|处理)?(?:上次|之前)?(?:未完成|没有?做完|没有?完成)的(?:任务|工作)
         |(?:resume|continue(?:\s+with)?)\s+(?:(?:the|my|our)\s+)?
-            (?:(?:last|previous)\s+(?:task|marathon)|unfinished\s+(?:tasks?|work)|marathon(?!\s+mode))"""),
-    Control.RESUME_LINE: any_of(r"接续(?:工作线)?|resume\s+(?:the\s+)?line"),
+            (?:(?:last|previous)\s+(?:task|marathon)|marathon(?!\s+mode))"""),
+    # "The unfinished task" is whatever waits. With nothing saved it is an ordinary request, and starts no marathon.
+    Control.RESUME_LINE: any_of(r"""
+        接续(?:工作线)?|resume\s+(?:the\s+)?line
+        |(?:继续|接着)(?:做|完成|处理)?(?:上次|之前)?(?:未完成|没有?做完|没有?完成)的(?:任务|工作)
+        |(?:resume|continue(?:\s+with)?)\s+(?:(?:the|my|our)\s+)?unfinished\s+(?:tasks?|work)"""),
 }
 _QUOTES = "\"'`“”‘’「」『』《》<>"
 _CLOSING = r"(?i)(?:[ ,，]{1,2}(?:please|thanks|now)|[ ,，]{0,2}(?:谢谢|謝謝|一下|吧|这条线))*[\s.。!！~]*\Z"
@@ -74,6 +77,7 @@ _CARRIERS = any_of("""
     |please|ok|okay|yes|thanks|can|could|would|you|we|i|let|s|re|are|is|it|this|that|do|don|t|not|no|more|use|in|the|just
     |gets|full|fills|up|here|now|again|still|keep|going|work|finish|all|there|feels?|like|think|and|so|enable|disable|turn|on|off|stop
     |cancel|start|enter|switch|to|run|making|when|if|needed|context|runs|out""")
+_ARTICLES = {"the", "a", "an", "please", "把", "吧"}
 _ONCE = (
     r"(.{0,40}?)[\s,，;.。-]{0,4}(?:\bbut |但是?)?"
     r"(?:\b(?:allow(?: it| that)? )?(?:(?:just |only )?(?:this )?once(?: only)?"
@@ -99,6 +103,14 @@ def allows_once(text: str) -> bool:
     """The reply is "just this once" or the like, with nothing but a yes before it."""
     found = re.fullmatch(_ONCE, text.strip(), re.IGNORECASE | re.DOTALL)
     return bool(found and (not found[1] or read_message(found[1]).reply is Reply.CONFIRM))
+
+
+def restates(text: str, goal: str) -> bool:
+    """The reply is a yes, and then only words of that goal: "yes, fix the rounding"."""
+    first, *rest = split_clauses(respell(text)) or [""]
+    said = set(tokens(" ".join(rest))) - _ARTICLES
+    plain = len(text) <= _LONGEST_BARE_MESSAGE and not re.search("[?？吗]", text)
+    return plain and len(said) > 1 and said <= set(tokens(respell(goal))) and is_yes(first, firm=True)
 
 
 def without_recommendation(text: str) -> str:

@@ -109,7 +109,16 @@ def longer_reply(prose: str) -> Intent:
     halt = _halt_in(prose.strip())
     rest = prose.replace(halt, "", 1)
     objects = re.search(_ASKS_FOR_CHANGE, rest) and not re.search(_ASKS_FOR_FACTS, rest)
-    return Intent(Reply.ADJUST if objects else Reply.UNCLEAR, Control.PAUSE if halt else None)
+    control = Control.PAUSE if halt else Control.CONTINUE if _goes_on(prose.strip()) else None
+    return Intent(Reply.ADJUST if objects else Reply.UNCLEAR, control)
+
+
+def _goes_on(prose: str) -> bool:
+    """As in "continue, and use Decimal", or "use Decimal. keep going"."""
+    first, *rest = split_clauses(prose[:_LONGEST_HALT]) or [""]
+    last = rest[-1:] if len(prose) <= _LONGEST_HALT and not re.search(_NOT_NOW, prose) else []
+    said = (meanings(clause) - _COURTESY for clause in (first, *last))
+    return "?" not in prose and any(each in ({Meaning.CONTINUE}, {Meaning.DO_NOT_STOP}) for each in said)
 
 
 def _halt_in(prose: str) -> str:

@@ -185,7 +185,7 @@ def nothing_asked(_: Marathon, __: object, turn: Turn) -> bool:
 
 
 def show_card(marathon: Marathon, _: object, turn: Turn) -> None:
-    turn.ask(About.CARD, _card(marathon, turn))
+    turn.ask(About.CARD, _card(marathon, turn), goal=marathon.contract.goal)
     turn.tell_agent(messages.AWAIT_CONFIRMATION)
 
 

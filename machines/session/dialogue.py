@@ -3,7 +3,7 @@
 from attrs import evolve
 
 from batonpass.analysis.commands import agrees_to
-from batonpass.analysis.intent import Control, Intent, Reply, allows_once, fold, read_echo
+from batonpass.analysis.intent import Control, Intent, Reply, allows_once, fold, read_echo, restates
 from batonpass.analysis.secrets import mask_secrets
 from batonpass.engine.chart import Chart, Choice, choice, row
 from batonpass.engine.text import Text, clip, joined, listed
@@ -267,7 +267,8 @@ def _as_reply(message: UserMessage, waiting: tuple[Question, ...]) -> Replied:
             return Replied(yes, (question,))
     if latest.about is About.AGENT:  # One reply in free words may answer several of the agent's questions.
         return Replied(message, tuple(question for question in waiting if question.about is About.AGENT))
-    return Replied(yes if latest.about is About.APPROVAL and allows_once(message.text) else message, (latest,))
+    agrees = allows_once(message.text) if latest.about is About.APPROVAL else restates(message.text, latest.goal)
+    return Replied(yes if agrees and intent.reply is not Reply.CONFIRM else message, (latest,))
 
 
 def _remember(turn: Turn, message: UserMessage) -> None:

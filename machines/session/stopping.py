@@ -53,8 +53,10 @@ def question_waits(_: Stopping, __: Replied, turn: Turn) -> bool:
 def breaks_in(_: Stopping, replied: Replied, turn: Turn) -> bool:
     """It may be a halt in words that are not known. The agent reads them better, and shows it by stopping."""
     intent = replied.message.intent
-    goes_on = intent.reply is Reply.CONFIRM or intent.control in (Control.CONTINUE, Control.APPROVE_RISKY)
-    return coupling.marathon_at_work(turn) and not (replied.to or goes_on or (intent.consent and intent.bare))
+    goes_on = intent.reply is Reply.CONFIRM or (
+        intent.bare and intent.control in (Control.CONTINUE, Control.APPROVE_RISKY)
+    )
+    return coupling.past_planning(turn) and not (replied.to or goes_on or (intent.consent and intent.bare))
 
 
 def marathon_at_work(_: Stopping, __: Objected, turn: Turn) -> bool:

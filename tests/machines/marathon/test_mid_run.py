@@ -135,3 +135,34 @@ def test_a_second_line_of_that_name_gets_a_number(folder):
     for scope in ("src", "docs"):
         folder.agent().marathon(goal="Fix the invoice rounding", line="", scope=[scope])
     assert [line["line"] for line in folder.engine.status()["lines"]] == ["invoice-rounding", "invoice-rounding-2"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "confirms"),
+    [
+        ("yes, make the importer handle every record", True),
+        ("yep, handle every record", True),
+        ("yes, make the exporter handle every record", False),
+        ("yes, only the importer", False),
+        ("yes, handle every record?", False),
+        ("no, handle every record", False),
+    ],
+)
+def test_a_yes_may_repeat_the_goal(folder, reply, confirms):
+    assert (folder.agent().planned().user(reply).states["marathon"] == "running") == confirms
+
+
+@pytest.mark.parametrize(
+    ("reply", "resumes"),
+    [("continue, and use Decimal", True), ("用 Decimal。继续", True), ("if the tests pass, continue", False)],
+)
+def test_a_go_on_may_bring_a_remark(folder, reply, resumes):
+    agent = folder.agent().marathon()
+    agent.user("pause")
+    assert (agent.user(reply).states["marathon"] == "running") == resumes
+
+
+def test_the_unfinished_task_is_whatever_waits_and_starts_nothing_otherwise(folder):
+    assert quiet(folder.agent().user("继续未完成的任务"))
+    folder.agent().marathon().end()
+    assert folder.agent().user("continue the unfinished task").states["marathon"] == "resuming"
