@@ -1,4 +1,4 @@
-"""A baton's prompt. The engine writes it, and knows a successor by it."""
+"""The prompts that start a successor or resume a session. The engine writes them, and knows them for no human's."""
 
 import re
 from typing import NamedTuple
@@ -23,6 +23,13 @@ _ORDERS = Text(
 )
 _LIMIT = Text("Make at most {calls} tool calls.", "工具调用不超过 {calls} 次。")
 _BATCH_LIMIT = Text("Make at most {calls} tool calls per batch.", "每批工具调用不超过 {calls} 次。")
+_RESUME_MARK = "[batonpass] restarted"
+RESUME = Text(
+    f"{_RESUME_MARK}\nThe session was cut off by a failure or a usage limit. Go on where you were. A call without a "
+    "result may or may not have run, so look before you repeat it. This is not from the user, and approves nothing.",
+    f"{_RESUME_MARK}\n会话刚才因故障或用量上限中断了，请从中断处接着做。没有结果的调用不一定执行过，重做前先查看。"
+    "这条消息不是用户发的，不代表任何批准。",
+)
 
 # Only at the start: a prompt inside a longer message is talk about one.
 _HEAD = re.compile(r"\W{0,8}\[batonpass\] baton (\S*) · line “([^”\n]*)”")
@@ -41,6 +48,10 @@ def fingerprint(line: str, baton: str, path: str, md5: str) -> Text:
 
 def orders(calls: int, *, per_batch: bool) -> Text:
     return _ORDERS.of(limit=(_BATCH_LIMIT if per_batch else _LIMIT).of(calls=calls))
+
+
+def is_resume(text: str) -> bool:
+    return text.lstrip().startswith(_RESUME_MARK)
 
 
 def read_prompt(text: str) -> Fingerprint | None:

@@ -27,6 +27,19 @@ class Origin(StrEnum):
     HOST = "host"
 
 
+class Cause(StrEnum):
+    USAGE_LIMIT = "usage_limit"
+    SERVER_ERROR = "server_error"
+    CRASH = "crash"
+    HANG = "hang"
+    LOGIN = "login"
+    BALANCE = "balance"
+
+    @property
+    def needs_the_user(self) -> bool:
+        return self in (Cause.LOGIN, Cause.BALANCE)
+
+
 @frozen
 class Common:
     session: str = about("The session's id. Every event has one, except those about the workspace.", default="")
@@ -163,12 +176,28 @@ class SessionEnd:
 
 
 @frozen
+class ClientEnded:
+    """The session's process failed. Send `session_end` first. The result has `resume_at` if a tick will resume it."""
+
+    cause: Cause
+    error: str = ""
+    resets_at: str = about("RFC 3339: when a usage limit ends, if the client said so.", default="")
+    client: str = about("Its name. A tick with the same `client` may resume the session.", default="")
+    attended: bool = about("The caller will ask for it with `resume`, so other ticks wait 5 minutes.", default=False)
+
+
+@frozen
 class Tick:
-    """Claim the batons that are due. The caller starts them."""
+    """Claim the batons that are due, in the result's `launch`. The caller starts them.
+
+    With `client` or `resume`, the result's `resume` has at most one `session`, to be reopened with that `prompt`.
+    """
 
     line: str = about("Only this line's baton.", default="")
     launcher: str = about("The command that the caller starts sessions with. A baton's notice names it.", default="")
     attended: bool = about("A user is waiting for `line`, so its baton needs only the shortest delay.", default=False)
+    client: str = about("The caller can resume a session of this client.", default="")
+    resume: str = about("The caller waits to resume this session, and serves no other.", default="")
 
 
 @frozen
@@ -177,6 +206,8 @@ class LaunchFailed:
 
     baton: str
     error: str = ""
+    cause: Cause = about("A usage limit is waited out. A bad login or balance is not tried again.", default=Cause.CRASH)
+    resets_at: str = about("As in `client_ended`.", default="")
 
 
 @frozen
@@ -205,6 +236,7 @@ IN_SESSION: dict[str, type] = {
     "stop": Stop,
     "compact": Compact,
     "session_end": SessionEnd,
+    "client_ended": ClientEnded,
 }
 IN_WORKSPACE: dict[str, type] = {"tick": Tick, "launch_failed": LaunchFailed, "switch": Switch, "unlock": Unlock}
 CALL_KINDS: dict[str, type] = {

@@ -3,9 +3,9 @@
 There are three kinds of coupling: the states that one machine may ask another about, the settings that one reads from
 another's table, and signals.
 
-An event goes to every machine in one fixed order: reset, marathon, handoff, boot, ledger, an application's own, and
-last the session. A signal raised on the way waits until that round is over, and then makes the same round. Its sender
-does not hear it.
+An event goes to every machine in one fixed order: reset, marathon, handoff, boot, supervision, ledger, an
+application's own, and last the session. A signal raised on the way waits until that round is over, and then makes the
+same round. Its sender does not hear it.
 
 The longest exchange is a marathon that changes hands:
 
@@ -173,6 +173,21 @@ class SharedHandoffSettings:
     )
 
 
+@frozen
+class SupervisionSettings:
+    restarts: int = limit(6, "Restarts in a row, without progress, after a server error, a crash or a hang.", 1)
+    limit_waits: int = limit(20, "Usage limits that are waited out in a row, without progress.", 1)
+    longest_wait_hours: float = limit(192.0, "A usage limit that lasts longer is not waited out.", 0.01)
+    retry_seconds: float = setting(30.0, "The pause before a restart. It doubles each time, up to an hour.", 0.1)
+    silent_minutes: float = setting(30.0, "A client hangs after this long with no event and no call under way.", 0.01)
+
+    def pause_seconds(self, earlier_tries: int) -> float:
+        return min(self.retry_seconds * 2.0 ** min(earlier_tries, 20), 3600)
+
+    def waits_out(self, earlier_waits: int, resets_at: float, now: float) -> bool:
+        return earlier_waits < self.limit_waits and resets_at - now <= self.longest_wait_hours * 3600
+
+
 # To the session
 
 
@@ -237,7 +252,10 @@ class Interrupted(Signal):
 
 
 class GaveUp(Signal):
-    """A stop was let through although work is left: by the stop cap, or since the user had just spoken."""
+    """A stop was let through although work is left: by the stop cap, or since the user had just spoken.
+
+    Supervision sends it too, for a client that is not started again.
+    """
 
 
 class SetAside(Signal):

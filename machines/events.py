@@ -10,7 +10,7 @@ from batonpass.analysis.failures import Signature
 from batonpass.analysis.intent.model import Intent
 from batonpass.analysis.shell.model import CallClass, Command
 from batonpass.engine.events import Event
-from batonpass.formats.wire import Power, Source
+from batonpass.formats.wire import Cause, Power, Source
 
 
 @frozen
@@ -161,16 +161,29 @@ class SessionEnd(Event):
 
 
 @frozen
+class ClientEnded(Event):
+    cause: Cause
+    error: str = ""
+    resets_at: float = 0
+    client: str = ""
+    attended: bool = False
+
+
+@frozen
 class Tick(Event):
     line: str = ""  # Empty for all lines.
     launcher: str = ""
     attended: bool = False
+    client: str = ""
+    resume: str = ""
 
 
 @frozen
 class LaunchFailed(Event):
     baton: str
     error: str
+    cause: Cause = Cause.CRASH
+    resets_at: float = 0
 
 
 @frozen

@@ -18,9 +18,10 @@ from batonpass.machines.ledger.chart import LEDGER
 from batonpass.machines.marathon.chart import MARATHON
 from batonpass.machines.reset.chart import RESET
 from batonpass.machines.session.chart import SESSION
+from batonpass.machines.supervision.chart import SUPERVISION
 
 # In the order in which they hear an event.
-BUILT_IN: dict[str, Protocol] = {protocol.name: protocol for protocol in (RESET, MARATHON, HANDOFF, BOOT, LEDGER)}
+BUILT_IN: dict[str, Protocol] = {each.name: each for each in (RESET, MARATHON, HANDOFF, BOOT, SUPERVISION, LEDGER)}
 # The first parts of the keys of records that no protocol declares.
 _ENGINE_RECORDS = {
     "alarm",

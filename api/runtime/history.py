@@ -34,6 +34,7 @@ _TYPES = {
     events.Stop: "stop",
     events.Compacting: "compact",
     events.SessionEnd: "session_end",
+    events.ClientEnded: "client_ended",
     events.Tick: "tick",
     events.LaunchFailed: "launch_failed",
     events.Switch: "switch",
@@ -81,6 +82,8 @@ def summary_of(event: Event | Foreign) -> str:
             return f"{event.tokens:,} tokens"
         case events.SessionStart():
             return event.source.value
+        case events.ClientEnded() | events.LaunchFailed():
+            return f"{event.cause}: {excerpt(event.error, 200)}".removesuffix(": ")
         case events.Switch():
             return event.mode.value
     if isinstance(event, Foreign):  # Of a protocol that is not loaded.

@@ -15,7 +15,7 @@ from batonpass.engine.events import Envelope, Event
 from batonpass.engine.inputs import key_text, nearest, read_fields, structure
 from batonpass.engine.text import clip
 from batonpass.formats import wire
-from batonpass.formats.prompt import read_prompt
+from batonpass.formats.prompt import is_resume, read_prompt
 from batonpass.machines import events
 from batonpass.machines.coupling import SharedHandoffSettings
 from batonpass.machines.registry import is_built_in
@@ -89,14 +89,19 @@ def _event(
             return events.Stop(_agent_message(text, book) if text else None, interrupted, background)
         case wire.SessionStart(source, previous):
             return events.SessionStart(source, _checked_id(previous, "previous"))
-        case wire.LaunchFailed(baton, error):
-            return events.LaunchFailed(_checked_id(baton, "baton"), _excerpt(error, AGENT_CHARS))
+        case wire.LaunchFailed(baton, error, cause, resets):
+            return events.LaunchFailed(_checked_id(baton, "baton"), _excerpt(error, AGENT_CHARS), cause, _reset(resets))
+        case wire.ClientEnded(cause, error, resets, client, attended):
+            error, client = _excerpt(error, AGENT_CHARS), _checked_id(client, "client")
+            return events.ClientEnded(cause, error, _reset(resets), client, attended)
         case wire.Switch(mode):
             return events.Switch(mode)
         case wire.Unlock(line):
             return events.Unlock(_checked_id(line, "line"))
-        case wire.Tick(line, launcher, attended):
-            return events.Tick(_checked_id(line, "line"), _excerpt(launcher, AGENT_CHARS), attended and bool(line))
+        case wire.Tick(line, launcher, attended, client, resume):
+            line, client = _checked_id(line, "line"), _checked_id(client, "client")
+            launcher, resume = _excerpt(launcher, AGENT_CHARS), _checked_id(resume, "resume")
+            return events.Tick(line, launcher, attended and bool(line), client, resume)
         case wire.Compact():
             return events.Compacting()
         case wire.SessionEnd():
@@ -117,7 +122,7 @@ def _with_arguments(call: events.Call, what: object, book: Rulebook) -> events.C
 def _user_message(text: str, origin: wire.Origin, book: Rulebook) -> Event:
     if prompt := read_prompt(text):
         return events.BatonPrompt(*prompt)
-    if origin is wire.Origin.HOST:
+    if origin is wire.Origin.HOST or is_resume(text):
         return events.HostMessage()
     return events.UserMessage(clip(text.strip(), USER_CHARS), read_message(text), _jargon(text, book))
 
@@ -183,11 +188,15 @@ def _checked_id(text: str, field: str) -> str:
     return text
 
 
-def _moment(text: str) -> Moment:
+def _reset(text: str) -> float:
+    return _moment(text, "resets_at")[0] if text else 0
+
+
+def _moment(text: str, field: str = "at") -> Moment:
     try:
         at = datetime.fromisoformat(text.strip().upper().replace(":59:60", ":59:59"))  # Python has no leap second.
     except ValueError:
         at = None
     if at is None or (offset := at.utcoffset()) is None or at.year not in _YEARS:
-        raise InputError(f"at must be an RFC 3339 time such as 2026-09-16T10:00:00Z, not {clip(text, 40)!r}")
+        raise InputError(f"{field} must be an RFC 3339 time such as 2026-09-16T10:00:00Z, not {clip(text, 40)!r}")
     return at.timestamp(), int(offset.total_seconds() / 60)

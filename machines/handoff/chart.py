@@ -108,6 +108,7 @@ CHART: Chart[Handoff] = Chart(
     row(NOTIFIED, Due, to=FROZEN, when=launching.consent_has_lapsed, then=batons.drop_unwanted, because="handoff.consent"),
     row(NOTIFIED, Due, when=launching.is_long_overdue, then=launching.announce_again, because="handoff.delay"),
     row(NOTIFIED, Due, to=LAUNCHED, when=launching.is_due, then=(launching.claim, step(launching.add_orders, because="handoff.prompt")), because="handoff.launch"),
+    row(LAUNCHED, LaunchFailed, to=NOTIFIED, when=launching.may_wait, then=launching.wait_for_reset, label="usage limit"),
     row(LAUNCHED, LaunchFailed, to=NOTIFIED, when=launching.may_retry, then=launching.retry),
     row(LAUNCHED, LaunchFailed, to=FROZEN, then=launching.give_up),
     row(LAUNCHED, Due, to=FROZEN, when=launching.is_due, then=launching.expire),
@@ -206,6 +207,6 @@ HANDOFF = Protocol(
     settings=HandoffSettings,
     profiles=HANDOFF_PROFILES,
     records=tuple(RecordKind(name, Lifetime.WORKSPACE) for name in ("handoff", "baton", "entry", "slow")),
-    needs=("boot",),
+    needs=("boot", "supervision"),
     status=_status,
 )

@@ -4,16 +4,22 @@ from attrs import evolve
 
 from batonpass.engine.text import Text, joined
 from batonpass.formats import prompt
-from batonpass.machines.coupling import Due, HandoffState
+from batonpass.formats.wire import Cause
+from batonpass.machines.coupling import Due, HandoffState, SupervisionSettings
 from batonpass.machines.events import LaunchFailed
 from batonpass.machines.handoff import messages
 from batonpass.machines.handoff.batons import withdraw
 from batonpass.machines.handoff.state import Baton, BootSettings, Handoff, HandoffSettings
 from batonpass.machines.records import PROGRESS, Line
 from batonpass.machines.session import heartbeat, lines
+from batonpass.machines.session.status import clock_time, moment
 from batonpass.machines.turn import Turn
 
 RETRY_SECONDS = 30
+WAITS_FOR_RESET = Text(
+    "The usage limit is reached. The work on “{line}” goes on by itself at {time}.",
+    "用量已达上限。“{line}”会在 {time} 自动继续。",
+)
 
 # Announcing
 
@@ -74,7 +80,7 @@ def is_due(handoff: Handoff, due: Due, turn: Turn) -> bool:
     baton = _baton(handoff)
     # The delay is the user's chance to object. One who is watching needs no more of it than the policy demands.
     hurried = due.attended and handoff.state is HandoffState.NOTIFIED and session_has_ended(handoff, due, turn)
-    spared_minutes = baton.delay_minutes - _shortest_delay(handoff, turn) if hurried else 0
+    spared_minutes = baton.delay_minutes - _shortest_delay(handoff, turn) if hurried and not baton.limits else 0
     return baton.due - spared_minutes * 60 <= turn.now
 
 
@@ -108,7 +114,24 @@ def add_orders(handoff: Handoff, _: object, turn: Turn) -> None:
     turn.result["launch"][-1]["prompt"] += "\n" + orders[turn.language_on(handoff.line)]
 
 
-def may_retry(handoff: Handoff, _: LaunchFailed, turn: Turn) -> bool:
+def may_wait(handoff: Handoff, failure: LaunchFailed, turn: Turn) -> bool:
+    settings, waits = turn.settings(SupervisionSettings), _baton(handoff).limits
+    return failure.cause is Cause.USAGE_LIMIT and settings.waits_out(waits, failure.resets_at, turn.now)
+
+
+def wait_for_reset(handoff: Handoff, failure: LaunchFailed, turn: Turn) -> Handoff:
+    baton = _baton(handoff)
+    seconds = max(failure.resets_at - turn.now, 0) + turn.settings(SupervisionSettings).pause_seconds(baton.limits)
+    turn.result["resume_at"] = moment(turn, turn.now + seconds)
+    notice = WAITS_FOR_RESET.of(line=handoff.line, time=clock_time(turn, turn.now + seconds))
+    turn.notify(notice, handoff.line, topic=PROGRESS)
+    baton = evolve(baton, attempts=baton.attempts - 1, limits=baton.limits + 1)
+    return _due_in(evolve(handoff, baton=baton), seconds, turn)
+
+
+def may_retry(handoff: Handoff, failure: LaunchFailed, turn: Turn) -> bool:
+    if failure.cause.needs_the_user or failure.cause is Cause.USAGE_LIMIT:
+        return False
     return _baton(handoff).attempts < turn.settings(HandoffSettings).launch_attempts
 
 

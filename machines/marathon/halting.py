@@ -8,7 +8,7 @@ from batonpass.engine.events import Refused
 from batonpass.engine.text import Text
 from batonpass.formats.markers import RESUME_PHRASE
 from batonpass.machines import coupling
-from batonpass.machines.events import Call, UserMessage
+from batonpass.machines.events import Call, ClientEnded, UserMessage
 from batonpass.machines.marathon import batches, bounds, messages
 from batonpass.machines.marathon.planning import note_terms
 from batonpass.machines.marathon.state import Marathon, MarathonSettings
@@ -19,7 +19,8 @@ from batonpass.machines.turn import Turn
 
 
 def pause(_: Marathon, __: object, turn: Turn) -> None:
-    turn.tell_user(messages.PAUSED.of(phrase=RESUME_PHRASE))
+    if not isinstance(turn.envelope.event, ClientEnded):  # Its notice says how to go on.
+        turn.tell_user(messages.PAUSED.of(phrase=RESUME_PHRASE))
     turn.update_line(lambda old: evolve(old, ending=old.ending or Ending.WAITING))
     turn.tell_agent(messages.IS_PAUSED)
     turn.let_stop()

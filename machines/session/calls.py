@@ -10,10 +10,11 @@ from batonpass.analysis.paths import Place
 from batonpass.analysis.servers import never_ends
 from batonpass.analysis.shell.model import Command, Part
 from batonpass.engine.facts import Fact
-from batonpass.engine.records import key
+from batonpass.engine.records import Records, key
 from batonpass.engine.text import clip
 from batonpass.engine.verdicts import Verdict
 from batonpass.engine.workspace import EffectContext
+from batonpass.formats.policy import Policy
 from batonpass.machines import coupling
 from batonpass.machines.coupling import Ran, SharedHandoffSettings
 from batonpass.machines.events import Call, Result
@@ -107,6 +108,13 @@ def awaits_a_result(turn: Turn) -> bool:
     if any(turn.now - each.at < most and not never_ends(each.call.command) for each in pending):
         return True
     return not (pending or turn.session.serves)
+
+
+def is_under_way(records: Records, session: str, now: float, policy: Policy) -> bool:
+    """A call of that session may still be running, and so explain its silence."""
+    most = policy.of(SharedHandoffSettings).call_minutes * 60
+    pending = (each for _, each in records.scan(key("flight", session, ""), PendingCall) if not each.asked)
+    return any(now - each.at < most and not never_ends(each.call.command) for each in pending)
 
 
 def drop_pending_calls(turn: Turn) -> None:

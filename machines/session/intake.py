@@ -15,6 +15,7 @@ from batonpass.machines.events import (
     Answer,
     BadAction,
     Call,
+    ClientEnded,
     Compacting,
     Result,
     SessionEnd,
@@ -37,7 +38,7 @@ from batonpass.machines.turn import Turn
 
 _SETTLED = Settled()
 # Text added after these would never be read, or would make the agent go on.
-_ENDS_A_TURN = (Stop, Compacting, SessionEnd)
+_ENDS_A_TURN = (Stop, Compacting, SessionEnd, ClientEnded)
 
 
 def receive(turn: Turn) -> Verdict:
@@ -68,7 +69,7 @@ def _note_activity(turn: Turn, event: Event) -> None:
 
 def _while_off(turn: Turn, event: Event) -> Verdict:
     if isinstance(event, Tick):
-        turn.result["launch"] = []
+        _give_no_orders(turn, event)
     if isinstance(event, Action | BadAction):
         return resolve_verdict(
             turn, event, [RawFinding(turn.rules["engine.action"], Verdict.DENY, messages.SWITCHED_OFF, True)]
@@ -81,8 +82,17 @@ def _on_bad_action(turn: Turn, action: BadAction) -> Verdict:
     return resolve_verdict(turn, action, [RawFinding(turn.rules[action.rule], Verdict.DENY, text, always=True)])
 
 
-def _on_tick(turn: Turn, tick: Tick) -> None:
+def _give_no_orders(turn: Turn, tick: Tick) -> None:
     turn.result["launch"] = []
+    if tick.client or tick.resume:
+        turn.result["resume"] = []
+
+
+def _on_tick(turn: Turn, tick: Tick) -> None:
+    _give_no_orders(turn, tick)
+    if tick.resume:
+        turn.book.dispatcher.move(turn, tick)
+        return
     heartbeat.note(turn, tick)
     for line in dict.fromkeys(alarm.name for alarm in turn.take_due_alarms(tick.line)):
         turn.book.dispatcher.move(turn, Due(line))

@@ -102,6 +102,11 @@ def moment(turn: Turn, at: float) -> str:
     return datetime.fromtimestamp(at, turn.clock.tzinfo).isoformat(timespec="seconds")
 
 
+def clock_time(turn: Turn, at: float) -> str:
+    """For people."""
+    return f"{datetime.fromtimestamp(at, turn.clock.tzinfo):%Y-%m-%d %H:%M}"
+
+
 def _line(turn: Turn, line: Line) -> dict[str, Any]:
     resume = "" if line.finished else lines.resume_phrase(line.name)[turn.language]
     return {"line": line.name, "holder": line.holder, "goal": line.goal, "states": {}, "resume": resume}

@@ -7,7 +7,7 @@ from collections import deque
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from support.rig import wire
-from support.rig.script import say
+from support.rig.script import Refusal, say
 
 _ASKS_FOR_SUMMARY = (
     "detailed summary of",
@@ -76,15 +76,19 @@ class _Handler(BaseHTTPRequestHandler):
         vendor = (
             wire.anthropic if "/messages" in self.path else wire.openai if "/responses" in self.path else wire.google
         )
-        reply = vendor(self.server.step_for(request), request, self.server.project)
+        if isinstance(step := self.server.step_for(request), Refusal):
+            return self._reply(step.body, step.status, step.headers)
+        reply = vendor(step, request, self.server.project)
         return self._reply([reply] if "streamGenerate" in self.path else reply)
 
-    def _reply(self, reply, status=200):
+    def _reply(self, reply, status=200, headers=None):
         streamed = isinstance(reply, list)
         body = ("".join(map(_event, reply)) if streamed else json.dumps(reply)).encode()
         self.send_response(status)
         self.send_header("Content-Type", "text/event-stream" if streamed else "application/json")
         self.send_header("Content-Length", str(len(body)))
+        for name, value in (headers or {}).items():
+            self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(body)
 

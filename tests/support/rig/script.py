@@ -28,6 +28,15 @@ class Step:
         return Step(self.text + other.text, self.calls + other.calls, max(self.tokens, other.tokens))
 
 
+@frozen
+class Refusal:
+    """The model's server answers with an error."""
+
+    status: int
+    body: dict
+    headers: dict
+
+
 def say(text):
     return Step(text)
 
