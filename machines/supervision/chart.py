@@ -19,6 +19,7 @@ from batonpass.machines.turn import Turn
 
 WORKING, WATCHED, WAITING, SILENT = SupervisionState
 KEPT = (WATCHED, WAITING, SILENT)
+FORGET = (steps.drop_notice, steps.forget)
 TAKEN_OVER = (steps.drop_notice, steps.say_it_is_cancelled)
 
 # fmt: off
@@ -36,16 +37,16 @@ CHART: Chart[Supervision] = Chart(
         branch(steps.is_hopeless, WORKING, then=steps.give_up, label="no use trying"),
         otherwise=branch(to=WAITING, then=(steps.take_back_the_end, steps.wait)),
     )),
-    row(WAITING, Visit, to=WORKING, when=steps.has_nothing_to_do, then=steps.forget, label="taken over"),
-    row(WAITING, Visit, to=WATCHED, when=steps.may_resume, then=steps.resume, label="due"),
-    row(WAITING, Visit, to=SILENT, when=steps.is_overdue, then=steps.tell_overdue, label="a day overdue"),
+    row(WAITING, Visit, to=WORKING, when=steps.has_nothing_to_do, then=FORGET, label="taken over"),
+    row(WAITING, Visit, to=WATCHED, when=steps.may_resume, then=(steps.drop_notice, steps.resume), label="due"),
+    row(WAITING, Visit, to=SILENT, when=steps.is_overdue, then=(steps.drop_notice, steps.tell_overdue), label="a day overdue"),
 
     # The user comes first.
     row(WAITING, SessionStart, to=WATCHED, then=(*TAKEN_OVER, steps.watch), label="reopened by hand"),
     row(WAITING, UserMessage, to=WATCHED, then=(*TAKEN_OVER, steps.watch), label="the user speaks"),
     row(WAITING, Interrupted, to=WATCHED, then=(steps.drop_notice, steps.watch), label="pause"),
-    row(KEPT, SetAside, to=WORKING, then=steps.forget, minor=True),
-    row(KEPT, WorkEnded, to=WORKING, then=steps.forget, minor=True),
+    row(KEPT, SetAside, to=WORKING, then=FORGET, minor=True),
+    row(KEPT, WorkEnded, to=WORKING, then=FORGET, minor=True),
 
     # Silence that nobody else has dealt with.
     row(WATCHED, Visit, to=WORKING, when=steps.needs_no_watching, then=steps.forget, minor=True),

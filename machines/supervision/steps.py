@@ -9,7 +9,7 @@ from batonpass.formats.wire import Cause
 from batonpass.machines import coupling
 from batonpass.machines.coupling import GaveUp, MarathonState, Ran, SupervisionSettings, Taken
 from batonpass.machines.events import ClientEnded, Tick
-from batonpass.machines.records import PROGRESS, Ending
+from batonpass.machines.records import Ending
 from batonpass.machines.session import calls, ends, lines
 from batonpass.machines.session.status import clock_time, moment
 from batonpass.machines.supervision import messages
@@ -126,7 +126,7 @@ def wait(kept: Supervision, ended: ClientEnded, turn: Turn) -> Supervision:
     turn.result["resume_at"] = moment(turn, due)
     notice = messages.WAITS.of(why=_why(ended), time=clock_time(turn, due))
     if limited and line:
-        turn.notify(notice, topic=PROGRESS, always=True)
+        turn.notify(notice, topic=_topic(turn), always=True)
     else:
         turn.tell_user(notice)  # Nothing to wake a user for.
     counted = evolve(kept, limits=kept.limits + limited, failures=kept.failures + (not limited), cause=ended.cause)
@@ -151,8 +151,6 @@ def resume(kept: Supervision, _: Visit, turn: Turn) -> Supervision:
     line = turn.session.line
     order = {"session": kept.session, "line": line, "prompt": prompt.RESUME[turn.language]}
     turn.result["resume"].append(order | {"cause": str(kept.cause), "since": moment(turn, kept.since)})
-    turn.drop_notices(line, PROGRESS)
-    turn.durable = True
     return Supervision(kept.state, kept.session, turn.now, kept.limits, kept.failures)
 
 
@@ -165,9 +163,9 @@ def tell_overdue(kept: Supervision, _: Visit, turn: Turn) -> None:
         _tell_end(Ending.FAILED, messages.NOT_RESTARTED.of(line=line, time=clock_time(turn, kept.due)), turn)
 
 
-def drop_notice(_: Supervision, __: object, turn: Turn) -> None:
-    turn.durable = True
-    turn.drop_notices(turn.session.line, PROGRESS)
+def drop_notice(kept: Supervision, _: object, turn: Turn) -> None:
+    turn.durable |= kept.due > 0
+    turn.drop_notices(turn.session.line or turn.session.lost, _topic(turn))
 
 
 def say_it_is_cancelled(_: Supervision, __: object, turn: Turn) -> None:
@@ -177,6 +175,10 @@ def say_it_is_cancelled(_: Supervision, __: object, turn: Turn) -> None:
 def _tell_end(ending: Ending, text: Text, turn: Turn) -> None:
     line = turn.session.line
     turn.tell_end(ending, joined([text, ends.TO_GO_ON.of(phrase=lines.resume_phrase(line)) if line else ""]))
+
+
+def _topic(turn: Turn) -> str:
+    return f"wait {turn.session.id}"
 
 
 def _why(ended: ClientEnded) -> Text:

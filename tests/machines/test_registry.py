@@ -15,12 +15,12 @@ OWN = protocol(row(State.ON, Call), name="own")
 @pytest.mark.parametrize(
     ("wanted", "chosen"),
     [
-        (None, "reset marathon handoff boot ledger"),
+        (None, "reset marathon handoff boot supervision ledger"),
         ([], ""),
         ("reset", "reset"),
         (OWN, "own"),
         ([OWN, "ledger", "reset"], "reset ledger own"),
-        (["handoff"], "handoff boot"),
+        (["handoff"], "handoff boot supervision"),
         (["boot", "reset"], "reset handoff boot"),
     ],
 )
