@@ -22,7 +22,6 @@ from batonpass.hosts.hooks.notes import forget_notes, notes_in, read_notes
 from batonpass.hosts.setup import edits, files, messages
 from batonpass.hosts.setup.installer import caveats
 from batonpass.hosts.workspaces import engine_for_clients, has_hooks_for, workspace_at
-from batonpass.machines.session.status import SWITCH
 
 WAIT_SECONDS = 90
 
@@ -66,7 +65,7 @@ def check_engine(project: Path) -> Iterator[Check]:
         return
     yield Check(messages.ENGINE, True, messages.LOADS)
     if switch != "on":
-        yield Check(messages.SWITCH, False, messages.NOT_ON.of(switch=SWITCH[switch]))
+        yield Check(messages.SWITCH, False, messages.NOT_ON.of(switch=messages.MODES[switch]))
 
 
 def check_host(host: Host, folder: Path, live: bool = False) -> Iterator[Check]:

@@ -19,6 +19,7 @@ SERVER = Text("MCP server", "MCP 服务器")
 FIRING = Text("hooks fire", "钩子触发")
 
 LOADS = Text("the saved state and your settings can be read", "已保存的状态和你的配置都能读取")
+MODES = {"observe": Text("only observing", "目前只观察"), "off": Text("off", "已关闭")}
 NOT_ON = Text(
     "batonpass is {switch}, so nothing is enforced. Run `batonpass on`.",
     "batonpass {switch}，规则不会生效。请运行 `batonpass on`。",
