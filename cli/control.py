@@ -10,15 +10,18 @@ from batonpass.engine.errors import BatonpassError, InputError
 
 
 @click.command("confirm")
+@click.option("--question", default="", metavar="ID", help="Which one, if several wait. Its start is enough.")
 @session_option
 @workspace_option
-def confirm_command(session: str, workspace: Path | None) -> None:
+def confirm_command(question: str, session: str, workspace: Path | None) -> None:
     """Say yes to the card or question that a session is waiting on."""
     from batonpass.hosts.messages import paragraphs
     from batonpass.hosts.user_commands import confirm
 
-    question, decision = confirm(workspace_of(workspace), session)
-    say(paragraphs(question, "Confirmed. Tell the agent to continue.", decision.to_user))
+    asked, decision = confirm(workspace_of(workspace), session, question)
+    if decision.question == asked:  # A yes does not answer it.
+        raise InputError(paragraphs(decision.to_user, asked.text))
+    say(paragraphs(asked.text, "Confirmed. Tell the agent to continue.", decision.to_user))
 
 
 @click.command("consent")

@@ -62,6 +62,11 @@ class UserMessage:
 
     text: str
     origin: Origin = about("Only a `human` can trigger, confirm or consent.", default=Origin.HUMAN)
+    asked: str = about(
+        "The question that this answers, if it is not batonpass's. The answer is kept, and confirms nothing.",
+        default="",
+    )
+    picked: str = about("With `asked`: the option that the user chose. `text` is what they typed.", default="")
 
 
 @frozen

@@ -2,21 +2,17 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from batonpass.engine.errors import InputError
-from batonpass.engine.verdicts import Decision
+from batonpass.engine.text import clip
+from batonpass.engine.verdicts import Decision, OpenQuestion
 from batonpass.hosts.hooks.callers import NO_CLIENT
 from batonpass.hosts.hooks.conversation import is_guarded
 from batonpass.hosts.hooks.failsafe import remember_switch
 from batonpass.hosts.hooks.notes import Notes, all_notes, editing
 from batonpass.hosts.messages import paragraphs
 from batonpass.hosts.workspaces import WORKTREES, engine_for_clients
-
-if TYPE_CHECKING:  # `batonpass off` has to work when the engine does not load.
-    from batonpass.runtime.queries import Overview
 
 
 def switch(workspace: str, mode: str) -> None:
@@ -62,12 +58,28 @@ def unlock(workspace: str, line: str = "") -> list[str]:
         return list(engine.send({"type": "unlock", "line": line}).result.get("unlocked", ()))
 
 
-def confirm(workspace: str, session: str = "") -> tuple[str, Decision]:
-    """The question that was answered, and what came of it."""
+def confirm(workspace: str, session: str = "", question: str = "") -> tuple[OpenQuestion, Decision]:
+    """The question that was answered, and what came of it. Of several that wait, the user has to name one."""
     with engine_for_clients(workspace) as engine:
-        waiting = dict(_waiting(engine.queries.overview()))
-    chosen = _choose(waiting, session, "is waiting for an answer")
-    return waiting[chosen], _speak(workspace, chosen, "confirm")
+        overview = engine.queries.overview()
+        # A headless client has ended its session by now.
+        holders = [line.holder for line in overview.lines if line.states.get("marathon") in ("planned", "resuming")]
+        sessions = [*filter(None, holders), *(each.id for each in overview.sessions)]
+        waiting = {
+            each.id: (id, each)
+            for id in ([session] if session in sessions else sessions)
+            for each in engine.queries.session(id).questions
+            if id.startswith(session) and each.id.startswith(question)
+        }
+    if not waiting:
+        if question:
+            raise InputError(f"the question {question} is not waiting. `batonpass status` shows those that are.")
+        raise InputError(f"no session{session and f' {session}'} in this workspace is waiting for an answer")
+    if len(waiting) > 1:
+        listing = "".join(f"\n  {each.id}  session {id}: {_start_of(each.text)}" for id, each in waiting.values())
+        raise InputError(f"more than one question is waiting. Choose with --question:{listing}")
+    [(chosen, asked)] = waiting.values()
+    return asked, _speak(workspace, chosen, type="answer", question=asked.id, approve=True)
 
 
 def consent(workspace: str, session: str = "") -> tuple[str, Decision]:
@@ -76,31 +88,28 @@ def consent(workspace: str, session: str = "") -> tuple[str, Decision]:
         sessions = [each for each in engine.queries.overview().sessions if not each.id.startswith(NO_CLIENT)]
     on_lines = [each for each in sessions if each.line and not session]
     chosen = _choose({each.id: each.line or each.last_at for each in on_lines or sessions}, session, "is open")
-    return chosen, _speak(workspace, chosen, "continue automatically in a new session")
-
-
-def _waiting(overview: "Overview") -> Iterator[tuple[str, str]]:
-    for line in overview.lines:  # A headless client has ended its session by now.
-        if line.holder and line.states.get("marathon") in ("planned", "resuming"):
-            yield line.holder, f"The card for “{line.name}”"
-    yield from ((session.id, session.question) for session in overview.sessions if session.question)
+    return chosen, _speak(workspace, chosen, type="user_message", text="continue automatically in a new session")
 
 
 def _choose(candidates: dict[str, str], given: str, condition: str) -> str:
-    """Never a guess: a yes that reaches the wrong session approves the wrong thing."""
+    """Never a guess: consent that reaches the wrong session starts the wrong work."""
     matches = [given] if given in candidates else [session for session in candidates if session.startswith(given)]
     if len(matches) == 1:
         return matches[0]
     if not matches:
         raise InputError(f"no session{given and f' {given}'} in this workspace {condition}")
-    listing = "".join(f"\n  {session}  {' '.join(candidates[session].split())[:100]}" for session in matches)
+    listing = "".join(f"\n  {session}  {_start_of(candidates[session])}" for session in matches)
     raise InputError(f"more than one session {condition}. Choose with --session:{listing}")
 
 
-def _speak(workspace: str, session: str, text: str) -> Decision:
+def _start_of(text: str) -> str:
+    return clip(" ".join(text.split()), 200)
+
+
+def _speak(workspace: str, session: str, **event: object) -> Decision:
     """The agent hears of it at its next hook."""
     with engine_for_clients(workspace) as engine, editing(session) as notes:
-        decision = engine.send({"type": "user_message", "session": session, "text": text})
+        decision = engine.send({"session": session, **event})
         notes.guarded = is_guarded(decision)
         notes.for_agent = paragraphs(notes.for_agent, decision.to_agent)
     return decision

@@ -8,7 +8,7 @@ from attrs import evolve
 
 from batonpass.analysis.commands import MAX_LABEL_CHARS
 from batonpass.analysis.failures import READ_CHARS, signature_of
-from batonpass.analysis.intent import promises_savings, read_message
+from batonpass.analysis.intent import Control, Intent, promises_savings, read_message
 from batonpass.analysis.secrets import excerpt, mask_data
 from batonpass.engine.errors import InputError
 from batonpass.engine.events import Envelope, Event
@@ -79,6 +79,8 @@ def _event(
             if not (0 <= tokens <= MAX_TOKENS and 0 <= (window or 0) <= MAX_TOKENS):
                 raise InputError(f"context_tokens and window must be between 0 and {MAX_TOKENS:,}")
             return events.Usage(tokens, window or None)
+        case wire.UserMessage(text, wire.Origin.HUMAN, asked, picked) if asked and not common.agent:
+            return _answer_to_another(clip(text.strip(), USER_CHARS), asked, picked)
         case wire.UserMessage(text, origin):
             return events.HostMessage() if common.agent else _user_message(clip(text, READ_CHARS), origin, book)
         case wire.Answer(question, approve):
@@ -125,6 +127,25 @@ def _user_message(text: str, origin: wire.Origin, book: Rulebook) -> Event:
     if origin is wire.Origin.HOST or is_resume(text):
         return events.HostMessage()
     return events.UserMessage(clip(text.strip(), USER_CHARS), read_message(text), _jargon(text, book))
+
+
+def _answer_to_another(typed: str, asked: str, picked: str) -> events.UserMessage:
+    """Only what holds the agent back is read from it. It is `bare`, for a part of its text is the agent's."""
+    read = read_message(typed)
+    halts = read.stop_word or read.control in (Control.PAUSE, Control.TERMINATE)
+    intent = Intent(
+        control=Control.PAUSE if halts else None,
+        circling=read.circling,
+        complains=read.complains,
+        consent=False if read.consent is False else None,
+        bare=True,
+        language=read.language,
+        scope=read.scope,
+        constraints=read.constraints,
+        acceptance=read.acceptance,
+    )
+    answer = "\n".join(filter(None, (clip(picked, 400), typed)))
+    return events.UserMessage(f"{answer} (in answer to the agent's question “{clip(asked, 400)}”)", intent)
 
 
 def _agent_message(text: str, book: Rulebook) -> events.AgentMessage:

@@ -1,14 +1,22 @@
 """The transcripts of every client that batonpass has hooks for. The client's own decoder reads the rows."""
 
+import re
 from collections.abc import Iterator
 from typing import ClassVar
 
+from batonpass.analysis.intent import fold
+from batonpass.analysis.intent.deeds import deeds_in
 from batonpass.harness.recordings.reader import Event, Reader, Row
-from batonpass.hosts.clients import transcripts
+from batonpass.hosts.clients import dialogs, transcripts
 from batonpass.hosts.clients.common import unknown
 from batonpass.hosts.clients.hook_events import Finished, Interrupted
 from batonpass.hosts.clients.host import Host
 from batonpass.hosts.clients.tasks import Printed
+
+_ASKS_LEAVE = re.compile(
+    r"\b(?:approv(?:e|al)|confirm|proceed|go ahead|continue|allow|run|ok(?:ay)? to|(?:shall|should|may|can) i)\b"
+    r"|确认|批准|同意|允许|执行|继续|开始|可以"
+)
 
 
 class TranscriptReader(Reader):
@@ -56,6 +64,8 @@ class TranscriptReader(Reader):
                 if human and text.strip():  # Only a result tells of an approval, and a reply ends the wait for one.
                     yield from self._give_up(only_approved=True)
                 yield from self.heard(text, human=human)
+            case transcripts.Answered(dialog, answers):
+                yield from self._answered(dialogs.replies(dialog, answers))
             case transcripts.Called(call, tool, given, in_folder):
                 place = {"cwd": self._folder or "."} if in_folder else {}
                 yield self.called(call, place | self.host.dialect.call_fields(tool, given))
@@ -84,6 +94,12 @@ class TranscriptReader(Reader):
                 yield from self.compacted()
             case transcripts.Unknown(kind, row):
                 self.skip(kind, row)
+
+    def _answered(self, replies: list[dialogs.Reply]) -> Iterator[Event]:
+        """A recorded agent may never have seen batonpass's questions, so any request for permission counts."""
+        requests = [each for each in replies if _ASKS_LEAVE.search(asked := fold(each.question)) or deeds_in(asked)]
+        yield from self._events(transcripts.Heard("\n".join(each.words for each in requests)))
+        yield from (self.event("user_message", **each.as_remark()) for each in replies if each not in requests)
 
     def _end(self, end: Finished) -> Iterator[Event]:
         for call, (started, agent) in list(self._running.items()):

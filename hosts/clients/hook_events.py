@@ -94,6 +94,7 @@ class Finished:
     outcome: Outcome | None  # None if it never ran.
     task: str = ""
     log: str = ""  # The client's file with the task's output.
+    declined: bool = False  # By a person, at the client's own prompt.
 
     def ends(self, call: str, task: Task | None) -> bool:
         return self.id == call if self.id else task is not None and task.id == self.task

@@ -12,6 +12,7 @@ from typing import ClassVar
 from attrs import frozen
 
 from batonpass.hosts.clients.common import Json, Outcome
+from batonpass.hosts.clients.dialogs import Answers
 from batonpass.hosts.clients.hook_events import Finished, Interrupted, Response
 from batonpass.hosts.clients.tasks import Printed, Task
 
@@ -57,6 +58,14 @@ class Said(_Repeatable):
 class Heard:
     text: str
     human: bool = True
+
+
+@frozen
+class Answered:
+    """In the client's question dialog."""
+
+    dialog: object  # The tool's input.
+    answers: Answers
 
 
 @frozen
@@ -128,6 +137,7 @@ TranscriptEntry = (
     | Reading
     | Said
     | Heard
+    | Answered
     | Called
     | Result
     | Finished

@@ -12,7 +12,7 @@ from typing import Any, Unpack
 from weakref import WeakKeyDictionary
 
 from batonpass.engine.errors import BatonpassError, InputError, needs
-from batonpass.hosts.clients import common, hook_events, transcripts
+from batonpass.hosts.clients import common, dialogs, hook_events, transcripts
 from batonpass.hosts.clients.claude import HOST
 from batonpass.hosts.clients.claude import tools as claude
 from batonpass.hosts.clients.common import CALLER, SERVER
@@ -132,6 +132,7 @@ class _Client:
         self._offsets: dict[str, int] = {}
         self._last_words = ""  # Reported with the stop. The transcript brings them again.
         self._actions: dict[str, Callable[[], Ruling]] = {}  # By the ticket that the hook adds to their arguments.
+        self._dialogs: dict[str, object] = {}  # By call, the input of those that ask the user.
         self._tasks: dict[str, tuple[Guard, Task]] = {}  # By call, those that go on in the background.
 
     async def on_hook(self, payload: Any, _call: str | None, _context: Any) -> Any:
@@ -164,6 +165,8 @@ class _Client:
                     guard.hear(text, human=not (timed or claude.is_host_notice(text)))
                 case hook_events.Calling(timer=timer):
                     timers.set += [timer] if timer else []
+                    if event.tool == HOST.dialog_tool:
+                        self._dialogs[event.id] = event.input
                     return self._judge(guard, hook, event)
                 case hook_events.Returned(tool=tool) if not claude.action_of(tool, None):
                     self._returned(guard, event)
@@ -189,15 +192,15 @@ class _Client:
     def _returned(self, guard: Guard, result: hook_events.Returned) -> None:
         if result.task:
             self._tasks[result.id] = (guard, result.task)
-            guard.goes_on(result.id)
+            guard.answered(result.id, True)
         elif result.outcome and result.outcome.ok and result.tool.startswith("mcp__"):
             # The client reads no exit status in these.
             guard.report(ToolCall(result.id, result.tool, result.input), result.outcome.output)
         elif result.outcome:
             guard.finished(result.id, result.outcome)
+        dialog = self._dialogs.pop(result.id, result.input)  # The result's own copy has the user's answers in it.
         if result.answers:
-            question = self._guards.engine.queries.open_question(guard.session)
-            guard.hear(authorship.said_in_dialog(result.input, result.answers, question))
+            guard.hear_dialog(dialogs.replies(dialog, result.answers))
 
     def _note(self, news: hook_events.Finished | Printed) -> None:
         """A notice may reach another agent than the one that started the task, and more than one hook."""
@@ -235,6 +238,8 @@ class _Client:
             entries, self._offsets[path] = new_entries(HOST.decoder, path, self._offsets.get(path))
             for entry in entries:
                 match entry:
+                    case hook_events.Finished(declined=True):
+                        guard.answered(entry.id, False)
                     case hook_events.Finished():
                         self._note(entry)
                     case transcripts.TimerFired():

@@ -14,7 +14,8 @@ from attrs import evolve, frozen
 from batonpass.engine.errors import InputError
 from batonpass.engine.log import Logger, logger
 from batonpass.engine.text import Text, digest
-from batonpass.engine.verdicts import Decision, Verdict
+from batonpass.engine.verdicts import Decision, OpenQuestion, Verdict
+from batonpass.hosts.clients import dialogs
 from batonpass.hosts.clients.common import Fields, Outcome, other
 from batonpass.hosts.frameworks.calls import Kind, Shell, ToolCall, event_fields, exit_code, output_text
 from batonpass.hosts.messages import paragraphs, result_text
@@ -100,8 +101,8 @@ class Guard:
         self._lock = threading.RLock()
         self._notes: list[str] = []
         self._rulings: dict[tuple[str, str], Ruling] = {}  # For the calls of the model's latest message.
-        # The call that the engine's open question is about. None until we know: another process may have asked.
-        self._asked: str | None = "" if ask_in_chat else None
+        self._asked: dict[tuple[str, str], tuple[ToolCall, str]] = {}  # Those of them that wait, with a question's id.
+        self._knows_asked = ask_in_chat  # At first another process may have asked.
         self._summary = ""
         self.agent, self.ask_in_chat = agent, ask_in_chat
 
@@ -137,8 +138,17 @@ class Guard:
         human = human and not text.lstrip().startswith(MARK)
         with self._lock:
             if human:
-                self._asked = ""
+                self._asked, self._knows_asked = {}, True
             self._pass_on(self._events.user(text, "human" if human else "host", id=id))
+
+    def hear_dialog(self, replies: list[dialogs.Reply]) -> None:
+        """What the user answered when the agent asked with a tool of the runtime's."""
+
+        def send(type: str, /, **fields: object) -> None:
+            self._pass_on(self._send({"type": type, "session": self.session, **fields}))
+
+        with self._lock:
+            dialogs.pass_on([] if self.agent else replies, self._waiting, send)
 
     def notes(self) -> str:
         """Call before each model request. Add the text, if any, to the end of the history and keep it there."""
@@ -148,7 +158,7 @@ class Guard:
     def next_request(self) -> None:
         """The first half of `notes`: every call has been answered."""
         with self._lock:
-            self._settle_question()
+            self._decline_the_rest()
             self._rulings.clear()
             if not self.agent:
                 self._questions.clear()
@@ -228,17 +238,21 @@ class Guard:
         """As `report`, for a runtime that has read the output itself."""
         self._result(call, **{name: value for name, value in outcome.fields().items() if name != "refused"})
 
-    def goes_on(self, call: str) -> None:
-        """The call runs on in the background, and its end will be reported."""
+    def answered(self, call: str, approve: bool) -> None:
+        """For a runtime that asks by itself, and says only afterwards what the user chose for the call with this id."""
         with self._lock:
-            if self._asked == call:
-                self._result(call, interrupted=True)  # Only a result tells the engine of the approval.
+            for key, (asked, question) in list(self._asked.items()):
+                if asked.id == call and approve:
+                    self._check(asked, True, False)
+                elif asked.id == call:
+                    del self._asked[key]
+                    self._answer(question, False)
 
     @strict()
     def stop(self, text: str = "", *, background: bool = False) -> str:
         """The agent wants to stop with these words. If it may not, this is the message to send it."""
         with self._lock:
-            self._settle_question()
+            self._decline_the_rest()
             decision = self._events.stop(text, background=background)
             self._pass_on(decision)
             return "" if decision.allowed else self.take_notes()
@@ -261,30 +275,34 @@ class Guard:
             _running.reset(token)
 
     def _check(self, call: ToolCall, approved: bool, in_chat: bool) -> Ruling:
-        key = digest(call.message, call.id, call.name, repr(call.arguments))
+        key = call.id, digest(call.message, call.id, call.name, repr(call.arguments))
         with self._lock:
-            ruling = self._rulings.get((call.id, key))
-            if ruling is None or (ruling.question and approved):
-                event = f"{key}/{'approved' if approved else 'call'}" if call.message else ""
-                try:
-                    ruling = self._rule(call, approved, in_chat, event)
-                except InputError as error:
-                    ruling = Ruling(answer=f"{call.name} was not run: {error}.", refused=True)
-                self._rulings[call.id, key] = ruling
-                self._questions[self.agent, call.id] = ruling.question
+            ruling = self._rulings.get(key) or self._rule(call, key, in_chat, "call")
+            # Twice, for the first question may be gone: an equal call has used its answer, or it was withdrawn.
+            for step in ("approved", "again"):
+                if ruling.question and approved:
+                    if key in self._asked:
+                        self._answer(self._asked.pop(key)[1], True)
+                    ruling = self._rule(call, key, in_chat, step)
+            self._rulings[key], self._questions[self.agent, call.id] = ruling, ruling.question
             return ruling
 
-    def _rule(self, call: ToolCall, approved: bool, in_chat: bool, event: str) -> Ruling:
-        if self.is_action(call.name):
-            return self._act(call, approved, in_chat, event)
-        decision = self._events.call(call.id, id=event, **self._fields(call))
-        if decision.allowed:
+    def _rule(self, call: ToolCall, key: tuple[str, str], in_chat: bool, step: str) -> Ruling:
+        event, is_action = call.message and f"{key[1]}/{step}", self.is_action(call.name)
+        try:
+            if is_action:
+                decision = self._events.act(call.name, call.arguments or {}, id=event)
+            else:
+                decision = self._events.call(call.id, id=event, **self._fields(call))
+        except InputError as error:
+            return Ruling(answer=f"{call.name} was not run: {error}.", refused=True)
+        if decision.allowed and not is_action:
             self._pass_on(decision)
             return Ruling(run=True)
-        if decision.verdict is Verdict.ASK and approved:
-            self._asked = call.id
-            return Ruling(run=True)  # Its result tells the engine of the approval.
-        return self._instead(call, decision, in_chat)
+        if decision.verdict is Verdict.ASK and not in_chat:
+            self._asked[key] = call, decision.question.id if decision.question else ""
+            return Ruling(question="\n".join(each.message for each in decision.findings if each.verdict is Verdict.ASK))
+        return self._instead(self._naming_unread(decision) if is_action and not decision.allowed else decision)
 
     def _fields(self, call: ToolCall) -> Fields:
         # A declared class prevails over what the adapter knows of a tool, if it is stricter.
@@ -298,20 +316,7 @@ class Guard:
             return _kind(call) == "shell"
         return isinstance(self._kinds.get(call.name), Shell) or self.class_of(call.name) == "run"
 
-    def _act(self, call: ToolCall, approved: bool, in_chat: bool, event: str) -> Ruling:
-        decision = self._events.act(call.name, call.arguments or {}, id=event)
-        if decision.verdict is Verdict.ASK and approved:
-            # An action has no result that could stand for the approval.
-            self._user.user("yes", id=event and f"{event}/yes")
-            decision = self._events.act(call.name, call.arguments or {}, id=event and f"{event}/again")
-        if decision.to_user:
-            self._asked = ""  # Whatever it puts to the user replaces the earlier question.
-        return self._instead(call, decision if decision.allowed else self._naming_unread(decision), in_chat)
-
-    def _instead(self, call: ToolCall, decision: Decision, in_chat: bool) -> Ruling:
-        if decision.verdict is Verdict.ASK and not in_chat:
-            self._asked = call.id
-            return Ruling(question="\n".join(each.message for each in decision.findings if each.verdict is Verdict.ASK))
+    def _instead(self, decision: Decision) -> Ruling:
         if self._on_user:
             self._tell_user(decision.to_user)
             decision = evolve(decision, to_user="")
@@ -319,8 +324,7 @@ class Guard:
 
     def _result(self, call: str, **fields: Any) -> None:
         with self._lock:
-            if self._asked == call:
-                self._asked = ""
+            self._asked = {key: asked for key, asked in self._asked.items() if key[0] != call}  # It ran: approved.
             decision = self._events.result(call, **fields)
             matters = decision.to_agent and not fields.get("status_known", True)
             self._pass_on(self._naming_unread(decision) if matters else decision)
@@ -333,11 +337,22 @@ class Guard:
         advice = f"{NO_STATUS.of(tool=tools)[language]} {TELL_THE_USER[language]}"
         return evolve(decision, to_agent=paragraphs(decision.to_agent, advice))
 
-    def _settle_question(self) -> None:
-        """The run goes on without the call, so the user declined. Left open, a later "ok" would approve it."""
-        asked, self._asked = self._asked, ""
-        if asked or (asked is None and _ends_in_a_question(self._engine, self.session, self.agent)):
-            self._tell_user(self._user.user("no").to_user)
+    def _decline_the_rest(self) -> None:
+        """The run goes on without these calls, so the user declined. Left open, a later "ok" would approve one."""
+        questions = [question for _, question in self._asked.values()]
+        if not self._knows_asked:
+            questions += _asked_in_last_reply(self._engine, self.session, self.agent)
+        self._asked, self._knows_asked = {}, True
+        for question in questions:
+            self._answer(question, False)
+
+    def _answer(self, question: str, approve: bool) -> None:
+        """The framework has shown the question and tells the agent the outcome, so no text is passed on."""
+        if any(each.id == question for each in self._waiting()):
+            self._user.answer(question, approve)
+
+    def _waiting(self) -> tuple[OpenQuestion, ...]:
+        return self._engine.queries.session(self.session).questions
 
     def _pass_on(self, decision: Decision) -> None:
         if decision.to_agent:
@@ -362,11 +377,12 @@ def _kind(call: ToolCall) -> str:
     return str(call.fields["kind"]) if call.fields else "other"
 
 
-def _ends_in_a_question(engine: Engine, session: str, agent: str) -> bool:
+def _asked_in_last_reply(engine: Engine, session: str, agent: str) -> list[str]:
     recent = reversed(list(engine.queries.journal(session, last=_PARALLEL_EVENTS)))
     entries = (entry for entry in recent if entry.agent == agent or entry.type == "user_message")
     of_last_reply = takewhile(lambda entry: entry.type not in ("user_message", "usage", "stop"), entries)
-    return any(entry.decision.verdict is Verdict.ASK for entry in of_last_reply)
+    decisions = (entry.decision for entry in of_last_reply)
+    return [each.question.id for each in decisions if each.question and each.verdict is Verdict.ASK]
 
 
 def caller() -> tuple[Guard, str] | None:

@@ -29,7 +29,7 @@ class _RelayState:
     session: str
     language: str
     ended: bool
-    question: str  # For the user.
+    question: str  # All that wait for the user, the latest last.
     line: str  # The one that it holds.
     baton: str  # The line's, until its successor arrives.
     marathon: str
@@ -72,7 +72,7 @@ def _state_of(engine: Engine, session: str) -> _RelayState:
         session,
         overview.language,
         ended=not live and last is not None and last.type in ("session_end", "outcome"),
-        question=live.question if live else "",
+        question=paragraphs(*(each.text for each in live.questions)) if live else "",
         line=line.name if line else "",
         baton=line.baton if line else "",
         marathon=states.get("marathon", ""),

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from attrs import evolve
 
 from batonpass.hosts import messages
-from batonpass.hosts.clients import hook_events, transcripts
+from batonpass.hosts.clients import dialogs, hook_events, transcripts
 from batonpass.hosts.clients.common import CALLER, Outcome, mapping, unknown
 from batonpass.hosts.clients.hook_events import Answer, Hook
 from batonpass.hosts.clients.host import Host
@@ -23,7 +23,7 @@ from batonpass.hosts.messages import clipped, paragraphs
 from batonpass.hosts.workspaces import as_in_workspace
 
 if TYPE_CHECKING:
-    from batonpass import Decision, Engine
+    from batonpass import Decision, Engine, OpenQuestion
 
 MAX_OPEN_CALLS = 64
 MAX_TRANSCRIPTS = 32
@@ -153,9 +153,10 @@ class Conversation:
             return
         notes.calls += 1
         opened = OpenCall(call.id or f"call-{notes.calls}", call.tool, digest(call.input), self._agent)
-        verdict = str(self._send("tool_call", self._agent, call=opened.id, **fields).verdict)
+        decision = self._send("tool_call", self._agent, call=opened.id, **fields)
+        verdict = str(decision.verdict)
         self._answer = evolve(self._answer, verdict="deny" if verdict == "ask" and not self._hook.can_ask else verdict)
-        opened.asked = verdict == "ask"
+        opened.question = decision.question.id if decision.question and verdict == "ask" else ""
         opened.runs_client = bool(re.search(rf"(?<![.\w]){self._host.name}\b\S*\s", fields.get("command", "")))
         opened.dialog = json.dumps(call.input) if call.tool == self._host.dialog_tool else ""
         if self._answer.verdict != "deny":
@@ -175,8 +176,11 @@ class Conversation:
         if call is None:
             return  # It was refused, or a second hook has brought its result.
         call.returned, call.output = True, clipped(result.output)
-        if result.task and not call.asked:  # The result of a call that was asked about is the user's approval.
+        if result.task:
             call.task = result.task
+            if self._settle(call, approve=True):  # Its result would say so too, but that may be long in coming.
+                fields = self._fields(hook_events.Calling(call.id, call.tool, result.input))
+                self._send("tool_call", call.agent, call=call.id, **fields)
         elif result.outcome:
             self._finish(call, result.outcome)
         elif os.path.isfile(self._hook.transcript):
@@ -191,12 +195,22 @@ class Conversation:
             self._hear_dialog(json.loads(call.dialog), result)
 
     def _hear_dialog(self, dialog: object, result: hook_events.Returned) -> None:
-        question = self._engine.queries.open_question(self._hook.session)
-        said = authorship.said_in_dialog(dialog, result.answers, question)
-        self._hear(said, human=True)
-        picked = authorship.split_answers(dialog, result.answers).picked
-        if question and not said and (picked or authorship.is_prefilled(dialog)):
-            self._notes.say(to_agent=messages.NOT_THE_ANSWER.of(question=question))
+        before = self._waiting()
+        given = dialogs.replies(dialog, result.answers)
+        dialogs.pass_on(given, self._waiting, lambda type, /, **fields: self._send(type, "", **fields))
+        if before and self._waiting() == before and not dialogs.asks_any(given, before):
+            self._notes.say(to_agent=messages.NOT_THE_ANSWER.of(question=before[-1].text))
+
+    def _waiting(self) -> "tuple[OpenQuestion, ...]":
+        return self._engine.queries.session(self._hook.session).questions
+
+    def _settle(self, call: OpenCall, approve: bool) -> bool:
+        """What the user chose at the client's own prompt. Both sides know it, so neither is told."""
+        question, call.question = call.question, ""
+        waits = bool(question) and any(each.id == question for each in self._waiting())
+        if waits:
+            self._engine.session(self._hook.session).answer(question, approve)
+        return waits
 
     def _open_call(self, result: hook_events.Returned) -> OpenCall | None:
         newest_first = self._notes.open[::-1]
@@ -224,6 +238,8 @@ class Conversation:
         for call in list(self._notes.open):
             match news:
                 case hook_events.Finished() if news.ends(call.id, call.task):
+                    if news.declined:
+                        self._settle(call, approve=False)
                     self._finish(call, news.outcome, news.log)
                 case transcripts.Backgrounded(call.id, task):
                     call.task = call.task or task

@@ -34,7 +34,7 @@ class OpenCall:
     digest: str  # Of the input, for clients whose calls have no id.
     agent: str = ""
     task: Task | None = None  # If it goes on in the background.
-    asked: bool = False
+    question: str = ""  # The id of ours, while the client's own prompt asks the user about it.
     returned: bool = False  # Its hook has come, but did not say how it ended.
     output: str = ""  # What that hook had of it.
     runs_client: bool = False  # Its command names the client, so it may resume this very session.

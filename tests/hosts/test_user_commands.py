@@ -60,6 +60,18 @@ def test_confirm_never_guesses_between_sessions(client, connect, cli):
     assert client.states["marathon"] == "running"
 
 
+def test_confirm_settles_only_the_question_that_the_user_names(client, cli):
+    client.marathon()
+    client.propose("git push origin one"), client.propose("git push origin two")
+    first, second = client.engine.queries.session("s1").questions
+    for unsure in (cli("confirm"), cli("confirm", "--session", "s1")):
+        assert unsure.exit_code == 2 and all(text in unsure.output for text in (first.id, second.id, "origin one"))
+    assert "origin one" in cli("confirm", "--question", first.id[:6]).output
+    assert cli("confirm", "--question", first.id).exit_code == 2
+    assert [client.propose(f"git push origin {name}").verdict for name in ("one", "two")] == ["pass", "deny"]
+    assert (len(client.journal("user_message")), len(client.journal("answer"))) == (2, 1)
+
+
 def test_consent_lets_a_baton_be_registered(client, cli):
     client.prompt("Port the parser")
     cli("act", "status")

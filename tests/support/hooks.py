@@ -28,6 +28,7 @@ PROGRESS = {
     "next_action": "Read build.cfg",
 }
 RESTORE = {"approach": "Point build.cfg at vendor/lib", "difference": "Changes the library path in build.cfg first"}
+DECLINED = "The user doesn't want to proceed with this tool use."  # Claude Code's result for a no at its prompt.
 _ids = itertools.count(1)
 
 

@@ -62,7 +62,7 @@ def _events(name: str, payload: Json) -> Iterator[HookEvent]:
             yield call
         case "PostToolUse":
             response = decoded(payload.get("tool_response"))
-            answers = _answers(mapping(response)) if call.tool == "AskUserQuestion" else {}
+            answers = claude.answers_in(mapping(response)) if call.tool == "AskUserQuestion" else {}
             folder = string(mapping(response), _NEW_FOLDER[call.tool]) if call.tool in _NEW_FOLDER else ""
             yield Returned(call.id, call.tool, call.input, success(response), answers, claude.task_of(response), folder)
             yield from claude.task_news(call.tool, call.input, response)
@@ -102,18 +102,6 @@ def _timers(payload: Json) -> tuple[Timer, ...] | None:
 
 def _seconds(milliseconds: object) -> float:
     return milliseconds / 1000 if isinstance(milliseconds, int | float) else 0
-
-
-def _answers(response: Json) -> dict[str, tuple[str, ...]]:
-    if response.get("afkTimeoutMs") is not None:
-        return {}  # Nobody was there.
-    given, annotations = mapping(response.get("answers")), mapping(response.get("annotations"))
-    answers: dict[str, tuple[str, ...]] = {"": (string(response, "response"),)}
-    for question in given:
-        annotation = mapping(annotations.get(question))
-        if not annotation.get("unanswered"):
-            answers[question] = (string(given, question), string(annotation, "notes"))
-    return answers
 
 
 def _rejected_edits(batch: object) -> Iterator[Rejected]:

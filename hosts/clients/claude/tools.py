@@ -175,6 +175,19 @@ def _ending(status: str, code: object) -> Outcome | None:
     return unfinished("") if status in ("killed", "stopped") else None
 
 
+def answers_in(response: Json) -> dict[str, tuple[str, ...]]:
+    """From the result of `AskUserQuestion`."""
+    if response.get("afkTimeoutMs") is not None:
+        return {}  # Nobody was there.
+    given, annotations = mapping(response.get("answers")), mapping(response.get("annotations"))
+    answers: dict[str, tuple[str, ...]] = {"": (string(response, "response"),)}
+    for question in given:
+        annotation = mapping(annotations.get(question))
+        if not annotation.get("unanswered"):
+            answers[question] = (string(given, question), string(annotation, "notes"))
+    return answers
+
+
 def context_tokens(usage: object) -> int | None:
     """Cached tokens are listed apart from the input. A record of several inner requests sums them: take the last."""
     request = mapping(usage)

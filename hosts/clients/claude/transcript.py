@@ -18,6 +18,7 @@ from batonpass.hosts.clients.common import (
 )
 from batonpass.hosts.clients.hook_events import Finished, Interrupted, Response
 from batonpass.hosts.clients.transcripts import (
+    Answered,
     Backgrounded,
     Called,
     Compacted,
@@ -47,6 +48,7 @@ _REFUSAL = re.compile(
     r"doesn't want to (?:proceed|take)|requested permissions? to|requires? approval|was blocked|hook (?:error|blocked)"
     r"|[Pp]ermission (?:to use|for this).*denied|Sibling tool call errored|Cancelled: parallel|^\[\w+\.[a-z-]+\] "
 )
+_DECLINED = "The user doesn't want to "
 
 
 class ClaudeDecoder(Decoder):
@@ -139,7 +141,6 @@ class ClaudeDecoder(Decoder):
                 yield from self._result(block, row, details, approved)
         if details.get("isAsync") and (agent := string(details, "agentId")):
             self._background.add(agent)
-        yield Heard(content_text(list(mapping(details.get("answers")).values())))
         yield from self._prompt(content_text(message.get("content")), row)
 
     def _result(self, block: Json, row: Json, details: Json, approved: bool) -> Entries:
@@ -151,6 +152,8 @@ class ClaudeDecoder(Decoder):
             return
         yield Result(id, _outcome(block, details), approved)
         yield from _finished(block, row)
+        if call.get("name") == "AskUserQuestion":
+            yield Answered(call.get("input"), tools.answers_in(details))
         for news in tools.task_news(string(call, "name"), call.get("input"), details):
             if isinstance(news, Finished):
                 self._background.discard(news.task)
@@ -208,4 +211,4 @@ def _finished(block: Json, row: Json) -> Entries:
         yield Finished(call, tools.success(row.get("toolUseResult", text)))
     else:  # An error without an exit code may be a refusal, and a result would say that the user approved the call.
         failure = tools.failure(text)
-        yield Finished(call, None if failure.exit_code is None else failure)
+        yield Finished(call, None if failure.exit_code is None else failure, declined=text.startswith(_DECLINED))

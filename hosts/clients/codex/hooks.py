@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from attrs import evolve
 
 from batonpass.hosts.clients import hook_events
-from batonpass.hosts.clients.codex.tools import printed
-from batonpass.hosts.clients.common import Json, Outcome, decoded, items_of, mapping, string, text_of
+from batonpass.hosts.clients.codex.tools import answers_in, printed
+from batonpass.hosts.clients.common import Json, Outcome, mapping, string, text_of
 from batonpass.hosts.clients.hook_events import (
     Answer,
     Calling,
@@ -49,7 +49,7 @@ def _events(name: str, payload: Json) -> Iterator[HookEvent]:
         case "PostToolUse":
             response = payload.get("tool_response")
             outcome = Outcome(not mapping(response).get("isError"), text_of(response))
-            yield Returned(call, tool, given, outcome, _chosen(response) if tool == "request_user_input" else {})
+            yield Returned(call, tool, given, outcome, answers_in(response) if tool == "request_user_input" else {})
         case "Stop":
             yield Stopping(string(payload, "last_assistant_message"))
         case "Interrupt":
@@ -58,14 +58,6 @@ def _events(name: str, payload: Json) -> Iterator[HookEvent]:
             yield Compacting()
         case "SessionEnd":
             yield Ended()
-
-
-def _chosen(response: object) -> dict[str, tuple[str, ...]]:
-    answers = mapping(mapping(decoded(response)).get("answers"))
-    return {
-        key: tuple(text_of(each).removeprefix("user_note: ") for each in items_of(mapping(answer).get("answers")))
-        for key, answer in answers.items()
-    }
 
 
 def reply(hook: Hook, answer: Answer) -> Json:

@@ -11,11 +11,14 @@ from batonpass.hosts.clients.common import (
     Fields,
     action_after,
     count,
+    decoded,
+    items_of,
     mapping,
     opening,
     other,
     shell,
     string,
+    text_of,
 )
 
 _AGENT_TOOLS = "close_agent followup_task list_agents resume_agent send_input send_message spawn_agent wait_agent"
@@ -107,6 +110,15 @@ def command_result(text: str) -> CommandResult:
 def printed(output: str) -> str:
     """Without the lines that the client puts before an output whose middle it has cut."""
     return _CUT_NOTE.sub("", output)
+
+
+def answers_in(response: object) -> dict[str, tuple[str, ...]]:
+    """From the result of `request_user_input`."""
+    answers = mapping(mapping(decoded(response)).get("answers"))
+    return {
+        key: tuple(text_of(each).removeprefix("user_note: ") for each in items_of(mapping(answer).get("answers")))
+        for key, answer in answers.items()
+    }
 
 
 def context_tokens(usage: object) -> int | None:

@@ -27,6 +27,7 @@ from batonpass.hosts.clients.common import (
 from batonpass.hosts.clients.hook_events import Finished
 from batonpass.hosts.clients.tasks import Printed, Task
 from batonpass.hosts.clients.transcripts import (
+    Answered,
     Backgrounded,
     Called,
     Compacted,
@@ -69,6 +70,7 @@ class CodexDecoder(Decoder):
         self._named = False
         self._tokens: int | None = None
         self._polls: dict[str, str] = {}  # The process that each open call looks at.
+        self._dialogs: dict[str, Json] = {}  # The input of each open call that asks the user.
         self._processes: dict[str, str] = {}  # The call that started each.
         self._ended: dict[str, Outcome] = {}  # By an event, which has more of the output than the model gets.
         self._failed: set[str] = set()  # MCP calls, whose output does not say so.
@@ -165,6 +167,8 @@ class CodexDecoder(Decoder):
         name = string(item, "name") or "local_shell"
         tool = f"{space.removesuffix('__')}__{name}" if space.startswith("mcp") else name
         arguments = unpacked(item.get("arguments") or item.get("action"))
+        if tool == "request_user_input":
+            self._dialogs[call] = arguments
         if tool == "write_stdin":
             self._polls[call] = str(arguments.get("session_id"))
             if not arguments.get("chars"):
@@ -186,6 +190,8 @@ class CodexDecoder(Decoder):
             yield Printed(result.process, result.output)
         else:
             yield Result(call, Outcome(False, text) if call in self._failed else _outcome(text, result))
+        if call in self._dialogs:
+            yield Answered(self._dialogs.pop(call), tools.answers_in(text))
 
     def _polled(self, process: str, result: tools.CommandResult) -> Entries:
         """A poll that failed or was aborted leaves the command running."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any
 
-from batonpass.hosts.clients.common import Json, Outcome, decoded, mapping, string, text_of
+from batonpass.hosts.clients.common import Json, Outcome, mapping, string, text_of
 from batonpass.hosts.clients.gemini import tools as gemini
 from batonpass.hosts.clients.hook_events import (
     Answer,
@@ -48,8 +48,7 @@ def _events(name: str, payload: Json) -> Iterator[HookEvent]:
         case "AfterTool":
             response = mapping(payload.get("tool_response"))
             text = gemini.unwrapped(text_of(response.get("llmContent")))
-            answers = mapping(mapping(decoded(text)).get("answers")) if tool == "ask_user" else {}
-            chosen = {key: (text_of(answer),) for key, answer in answers.items()}
+            chosen = gemini.answers_in(text) if tool == "ask_user" else {}
             task = _task(gemini.background_pid(tool, text), string(payload, "transcript_path"))
             yield Returned("", tool, given, _outcome(tool, text, response), chosen, task)
             yield from gemini.task_news(tool, given, text)

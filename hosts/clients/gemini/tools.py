@@ -10,6 +10,7 @@ from batonpass.hosts.clients.common import (
     Outcome,
     action_after,
     count,
+    decoded,
     edit,
     exit_code_of,
     exited,
@@ -19,6 +20,7 @@ from batonpass.hosts.clients.common import (
     search,
     shell,
     string,
+    text_of,
     unfinished,
     unknown,
 )
@@ -117,6 +119,11 @@ def task_news(tool: str, input: object, text: str) -> Iterator[Printed | Finishe
             if status == "EXITED" and (end := _LISTED_END.search(rest)):
                 code = exit_code_of(end[1])
                 yield Finished("", Outcome(False) if end[2] else unknown() if code is None else exited(code, ""), pid)
+
+
+def answers_in(text: str) -> dict[str, tuple[str, ...]]:
+    """From the `unwrapped` result of `ask_user`."""
+    return {key: (text_of(answer),) for key, answer in mapping(mapping(decoded(text)).get("answers")).items()}
 
 
 def context_tokens(usage: object) -> int | None:

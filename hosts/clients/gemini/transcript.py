@@ -13,12 +13,12 @@ from batonpass.hosts.clients.common import (
     objects_in,
     refused,
     string,
-    unpacked,
 )
 from batonpass.hosts.clients.gemini import tools
 from batonpass.hosts.clients.hook_events import Finished, Interrupted
 from batonpass.hosts.clients.tasks import Task
 from batonpass.hosts.clients.transcripts import (
+    Answered,
     Backgrounded,
     Called,
     Compacted,
@@ -118,7 +118,7 @@ class GeminiDecoder(Decoder):
                 else:
                     yield news
             if tool == "ask_user":
-                yield Heard(content_text(list(mapping(unpacked(outcome.output).get("answers")).values())))
+                yield Answered(call.get("args"), tools.answers_in(outcome.output))
 
     def _is_new(self, part: str, id: str) -> bool:
         known = (part, id) in self._seen

@@ -191,7 +191,6 @@ class _Sandboxed(_Function):
                 self._guard.report(self._box.processes.pop(process), output)
         elif head["process"] and not head["status"]:
             self._box.processes[head["process"]] = call
-            self._guard.goes_on(call.id)
         else:
             self._guard.report(call, output, failed=not head["status"])  # Without one, it has timed out.
 

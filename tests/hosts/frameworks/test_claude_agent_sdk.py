@@ -16,6 +16,7 @@ from claude_agent_sdk import ClaudeAgentOptions
 
 from batonpass.hosts.frameworks import Shell
 from batonpass.hosts.frameworks.claude_agent_sdk import Batonpass
+from support.hooks import DECLINED
 
 
 def hooks_of(engine, can_ask=True, **options):
@@ -109,11 +110,24 @@ def test_a_prompt_that_the_transcript_calls_a_timers_confirms_nothing(world, tmp
     assert agent.read().states["marathon"] == "planned"
 
 
+@pytest.mark.parametrize("label", ["yes", "Later"])
 @pytest.mark.parametrize(
-    ("label", "prefilled", "confirms"), [("yes", False, False), ("Later", True, False), ("Later", False, True)]
+    ("question", "prefilled", "confirms"),
+    [("Tea?", False, False), ("Approve the plan?", True, False), ("Approve the plan?", False, True)],
 )
-def test_in_a_dialog_only_what_the_user_typed_confirms(world, label, prefilled, confirms):
-    agent, answers = world.agent("s").planned(), {"answers": {"Tea?": "yes"}}
-    dialog = {"questions": [{"question": "Tea?", "options": [{"label": label}]}]} | (answers if prefilled else {})
-    hooks_of(world.engine)("PostToolUse", tool_name="AskUserQuestion", tool_input=dialog, tool_response=answers)
+def test_a_dialog_confirms_only_if_it_asks_for_the_card(world, label, question, prefilled, confirms):
+    agent, answers, fire = world.agent("s").planned(), {"answers": {question: "yes"}}, hooks_of(world.engine)
+    dialog = {"questions": [{"question": question, "options": [{"label": label}]}]}
+    fire("PreToolUse", tool_name="AskUserQuestion", tool_input=dialog | (answers if prefilled else {}))
+    fire("PostToolUse", tool_name="AskUserQuestion", tool_input=dialog | answers, tool_response=answers)
     assert (agent.read().states["marathon"] == "running") == confirms
+
+
+def test_a_call_that_the_user_declined_with_an_interrupt_is_not_approved_by_the_next_prompt(world, tmp_path_factory):
+    agent, fire = world.agent("s").marathon(), hooks_of(world.engine)
+    transcript = tmp_path_factory.mktemp("claude") / "s.jsonl"
+    fire("PreToolUse", tool_name="Bash", tool_input={"command": "git push"})
+    result = {"type": "tool_result", "tool_use_id": "t1", "is_error": True, "content": DECLINED}
+    transcript.write_text(json.dumps({"type": "user", "message": {"content": [result]}}) + "\n")
+    fire("UserPromptSubmit", prompt="ok", transcript_path=str(transcript))
+    assert not agent.shell("git push").allowed

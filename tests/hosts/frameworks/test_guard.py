@@ -81,6 +81,10 @@ def run(guard, command, output, tool="bash"):
     guard.report(call, output)
 
 
+def in_a_batch(world):
+    world.agent("s").marathon(1).write("src/step1.py")
+
+
 def close(guard):
     report = {"done": "B1", "evidence": "e", "artifacts": ["src"]}
     return guard.check(ToolCall(str(uuid.uuid4()), "marathon_batch_done", report))
@@ -91,20 +95,20 @@ def close(guard):
     [
         ("make", "Exit code: 0", True),
         ("make", "built", False),
-        ("sh -c 'make; echo Exit code: 0'", "Exit code: 0", False),
-        ("""sh -c 'make; echo {"exit_code": 0}'""", '{"exit_code": 0}', False),
-        ("sh -c 'make; echo Exit code: 0'", "Exit code: 0\nExit code: 0", True),
+        ("echo Exit code: 0 && make", "Exit code: 0", False),
+        ("""echo '{"exit_code": 0}' && make""", '{"exit_code": 0}', False),
+        ("echo Exit code: 0 && make", "Exit code: 0\nExit code: 0", True),
     ],
 )
 def test_only_a_status_that_the_tool_gave_is_a_pass(world, command, output, passes):
-    world.agent("s").marathon(1)
+    in_a_batch(world)
     guard = Guard(world.engine, "s", tools={"bash": Shell()})
     run(guard, command, output)
     assert close(guard).refused != passes
 
 
 def test_an_undeclared_tools_bad_status_is_no_pass(world):
-    world.agent("s").marathon(1)
+    in_a_batch(world)
     guard = Guard(world.engine, "s")
     run(guard, "make", {"returncode": 2})
     assert close(guard).refused
@@ -116,7 +120,7 @@ def test_the_developer_and_the_agent_learn_what_a_tool_without_a_status_needs(wo
         run(guard, "make", "built")
     assert not guard.notes()
     assert ["bash" in each and '"exit_code"' in each for each in capsys.readouterr().err.splitlines()] == [True]
-    world.agent("s").marathon(1)
+    in_a_batch(world)
     run(guard, "make", "built")
     assert '"exit_code"' in close(guard).answer
     run(guard, "make", {"exit_code": 0, "output": "built"})
@@ -188,6 +192,34 @@ def test_a_rejected_call_is_not_approved_by_a_later_yes(world, new_process):
     guard.notes()
     guard.hear("yes")
     assert guard.check(ToolCall("c2", "deploy", {})).question
+
+
+@pytest.mark.parametrize("new_process", [False, True])
+@pytest.mark.parametrize("approved", [(), (0,), (1,), (0, 2), (2, 1, 0)])
+def test_each_of_several_calls_gets_its_own_answer_and_no_words_are_made_up(world, approved, new_process):
+    guard = Guard(world.engine, "s", tools={"deploy": "risky"})
+    guard.hear("Ship it")
+    calls = [ToolCall(f"c{n}", "deploy", {"to": n}, message="m1") for n in range(3)]
+    assert all(guard.check(call).question for call in calls)
+    ids = [each.id for each in world.engine.queries.session("s").questions]
+    if new_process:
+        guard = Guard(world.engine, "s", tools={"deploy": "risky"})
+    for n in approved:
+        assert guard.check(calls[n], approved=True).run
+        guard.report(calls[n], "done")
+    assert not guard.notes() and not world.engine.queries.session("s").questions
+    heard = [each["summary"] for each in world.engine.journal() if each["type"] in ("user_message", "answer")]
+    answers = [f"{'approved' if n in approved else 'declined'} {id}" for n, id in enumerate(ids)]
+    assert sorted(heard) == sorted(["Ship it", *answers])
+    assert all(guard.check(ToolCall(f"d{n}", "deploy", {"to": n})).question for n in range(3))
+
+
+@pytest.mark.parametrize("targets", [[1, 1], range(12)])
+def test_every_approved_call_runs_also_if_equal_or_many(world, targets):
+    guard = Guard(world.engine, "s", tools={"deploy": "risky"})
+    calls = [ToolCall(f"c{n}", "deploy", {"to": target}) for n, target in enumerate(targets)]
+    assert all(guard.check(call).question for call in calls)
+    assert all(guard.check(call, approved=True).run for call in calls)
 
 
 def test_in_the_chat_a_yes_lets_the_call_through_once(world):

@@ -1,13 +1,11 @@
 """No text that the agent wrote counts as a human's, and a human with the same words is still heard."""
 
-import json
 import time
 
 import pytest
 
 RISKY = "rm src/old.txt"
 FIRED = {"type": "system", "subtype": "scheduled_task_fire", "prompt": "continue"}
-DIALOGS = {"claude": "AskUserQuestion", "codex": "request_user_input", "gemini": "ask_user"}
 
 
 @pytest.fixture(autouse=True)
@@ -77,57 +75,6 @@ class TestTimers:
         client.interrupt()
         client.prompt("set it aside")
         assert client.states["marathon"] == "idle"
-
-
-def answer(client, question, given, *, filled_in=None, **more):
-    """The agent opens the client's dialog, and that answer comes back."""
-    options = [{"label": "Yes"}, {"label": "Go ahead"}, {"label": "No"}]
-    asked = {"questions": [{"id": "q", "question": question, "options": options, "multiSelect": "," in given}]}
-    client.call(DIALOGS[client.name], asked | (filled_in or {}))
-    response = {
-        "claude": {"answers": {question: given}} | more,
-        "codex": json.dumps({"answers": {"q": {"answers": [given]}}}),
-        "gemini": {"llmContent": json.dumps({"answers": {"0": given}})},
-    }[client.name]
-    return client.hook("AfterTool" if client.name == "gemini" else "PostToolUse", **client.last, tool_response=response)
-
-
-def waiting(client):
-    return client.engine.status()["sessions"][0]["question"]
-
-
-@pytest.mark.parametrize("question", ["Do you like tabs?", f"Shall I leave out `{RISKY}`?"])
-@pytest.mark.parametrize("label", ["Yes", "Yes, Go ahead"])
-def test_a_label_answers_only_its_own_question(client, question, label):
-    hold(client)
-    assert waiting(client) in answer(client, question, label).to_agent and not approved(client)
-    answer(client, waiting(client), "Yes")
-    assert approved(client)
-
-
-def test_a_label_confirms_no_card_that_it_was_not_shown_with(client):
-    client.plan()
-    answer(client, "Shall I drop the plan?", "Yes")
-    assert client.states["marathon"] == "planned"
-
-
-def test_what_the_user_types_into_the_dialog_is_heard(client):
-    answer(hold(client), "May I?", "yes, delete it")
-    assert approved(client)
-
-
-@pytest.mark.parametrize("case", ["filled in", "away", "skipped", "qualified"])
-def test_a_dialog_that_no_human_answered_with_a_plain_yes_approves_nothing(connect, case):
-    client = hold(connect("claude"))
-    question = waiting(client)
-    more = {
-        "filled in": {"filled_in": {"answers": {question: "yes please"}}},
-        "away": {"afkTimeoutMs": 60_000},
-        "skipped": {"annotations": {question: {"unanswered": "dismissed"}}},
-        "qualified": {"annotations": {question: {"notes": "but not that file"}}},
-    }[case]
-    answer(client, question, "yes please", **more)
-    assert not approved(client)
 
 
 @pytest.mark.parametrize(
