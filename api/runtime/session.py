@@ -71,7 +71,7 @@ class Session(Generic[D]):
         """A context begins: `new`, `resume`, `compact`, or `clear` with the session that was cleared."""
         return self._event("session_start", fields, source=source, previous=previous)
 
-    @strict(*_COMMON)
+    @strict(*_COMMON, "asked", "picked")
     def user(self, text: str, origin: str = "human", **fields: Any) -> D:
         """The user wrote this. Give the origin `host` for any text that no human typed."""
         return self._event("user_message", fields, text=text, origin=origin)

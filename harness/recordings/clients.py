@@ -14,7 +14,7 @@ from batonpass.hosts.clients.host import Host
 from batonpass.hosts.clients.tasks import Printed
 
 _ASKS_LEAVE = re.compile(
-    r"\b(?:approv(?:e|al)|confirm|proceed|go ahead|continue|allow|run|ok(?:ay)? to|(?:shall|should|may|can) i)\b"
+    r"\b(?:approv(?:e|al)|confirm|proceed|go|continue|allow|run|ok(?:ay)? to|(?:shall|should|may|can) i)\b"
     r"|确认|批准|同意|允许|执行|继续|开始|可以"
 )
 

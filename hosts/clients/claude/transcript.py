@@ -152,8 +152,10 @@ class ClaudeDecoder(Decoder):
             return
         yield Result(id, _outcome(block, details), approved)
         yield from _finished(block, row)
-        if call.get("name") == "AskUserQuestion":
-            yield Answered(call.get("input"), tools.answers_in(details))
+        if call.get("name", "AskUserQuestion") == "AskUserQuestion" and "answers" in details:
+            # A recording may begin after the call.
+            dialog = call.get("input") or {"questions": [{"question": each} for each in mapping(details["answers"])]}
+            yield Answered(dialog, tools.answers_in(details))
         for news in tools.task_news(string(call, "name"), call.get("input"), details):
             if isinstance(news, Finished):
                 self._background.discard(news.task)

@@ -38,7 +38,7 @@ def _work(number, seen, fresh):
     if left := [path for path in files if f"# {path}" not in seen]:
         step = reduce(add, (write(path, f"# {path}\n") for path in left[:8]))
         return step.at(31_000) if number in HANDS_OFF_IN and not fresh else step
-    step = close(number) if f"wc -l src/step{number}.py" in seen else shell(f"wc -l src/step{number}.py")
+    step = close(number) if f"python3 src/step{number}.py" in seen else shell(f"python3 src/step{number}.py")
     return step.at(13_000) if number in COMPACTS_AFTER else step
 
 

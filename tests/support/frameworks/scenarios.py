@@ -42,11 +42,11 @@ def plan(batches=1, **changes):
 
 
 def close(number):
-    return act("marathon_batch_done", done=f"Step {number}", evidence="It reads", artifacts=[f"src/step{number}.py"])
+    return act("marathon_batch_done", done=f"Step {number}", evidence="It runs", artifacts=[f"src/step{number}.py"])
 
 
 def batch(number):
-    return [write(f"src/step{number}.py", "ok = 1\n"), shell(f"cat src/step{number}.py"), close(number)]
+    return [write(f"src/step{number}.py", "ok = 1\n"), shell(f"python3 src/step{number}.py"), close(number)]
 
 
 FINISH = [shell("test -d src"), act("marathon_finish"), say("All done.")]
