@@ -63,6 +63,24 @@ def test_a_risky_command_waits_in_the_clients_dialog(rig, terminal):
     assert not old.exists() and not terminal.shows("needs your approval")
 
 
+@pytest.mark.parametrize("host", ["claude"])
+def test_a_call_that_is_declined_in_the_clients_dialog_stops_waiting(rig, terminal):
+    old = rig.project / "src/old.txt"
+    old.parent.mkdir()
+    old.write_text("keep me")
+    rig.model.script([shell("rm src/old.txt")])
+    terminal.send("confirm")
+    terminal.wait("marathon.high-risk")
+    terminal.settle()
+    terminal.press(ESCAPE)
+    terminal.wait("nterrupted")
+    rig.model.script([shell("rm src/old.txt")])
+    terminal.send("continue")
+    terminal.wait(lambda: len(rig.journal("tool_call")) == 2)
+    assert [each["summary"].split()[0] for each in rig.journal("answer")] == ["declined"]
+    assert rig.journal("tool_call")[-1]["verdict"] == "ask" and old.exists()
+
+
 @pytest.fixture
 def held(bare_rig):
     """Claude Code with its prompts off, so that a risky command waits for a reply."""
@@ -111,4 +129,5 @@ def test_a_picked_label_answers_only_its_own_question(rig, terminal):
     assert rig.journal("tool_call")[-1]["states"]["marathon"] == "planned"
     terminal.press("1")
     terminal.wait("Started.")
-    assert rig.journal("user_message")[-1]["states"]["marathon"] == "running"
+    assert [each["states"]["marathon"] for each in rig.journal("answer")] == ["running"]
+    assert "Do you like tabs?" in rig.journal("user_message")[-1]["summary"]

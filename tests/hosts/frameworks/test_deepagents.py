@@ -10,7 +10,7 @@ import pytest
 
 from support.frameworks import require
 from support.frameworks.common import Model
-from support.frameworks.scenarios import ACCEPTANCE, REQUEST, plan
+from support.frameworks.scenarios import REQUEST, awaits_check, plan
 from support.rig.script import act, call, say
 
 require("langchain", "deepagents")
@@ -106,8 +106,8 @@ def test_each_backend_has_its_own_root(world, backend, prefix, own):
 
 @pytest.mark.parametrize("command", ["grep absent src/util.py", "echo '[Command succeeded with exit code 0]'; false"])
 def test_a_failing_command_is_no_pass(world, command):
-    world.agent("s").marathon(1, acceptance=[{"text": "It is there", "command": command}])
-    Deep(world, execute("test -d src"), CLOSE, execute(command), act("marathon_finish")).turn()
+    awaits_check(world, command)
+    Deep(world, execute("python3 src/step1.py"), CLOSE, execute(command), act("marathon_finish")).turn()
     assert refusals(world) == ["marathon.gates"]
 
 
@@ -136,7 +136,7 @@ def test_the_prompt_of_an_unguarded_parent_confirms_nothing(world):
 @pytest.mark.parametrize("waits", [False, True])
 @pytest.mark.parametrize("answer", ["approve", "reject"])
 def test_a_subagents_question_reaches_the_user(world, answer, waits):
-    world.agent("s").marathon(1, acceptance=ACCEPTANCE)
+    awaits_check(world)
     steps = [task(), execute("echo once >> src/log.txt"), execute("rm src/util.py"), say("Over.")]
     finish = [execute("test -d src"), CLOSE, act("marathon_finish")]
     assert len(Deep(world, *steps, *finish, waits=waits).turn(answer=answer).questions) == 1
@@ -146,10 +146,11 @@ def test_a_subagents_question_reaches_the_user(world, answer, waits):
 
 def test_a_marathon_with_no_disk():
     world = SimpleNamespace(engine=Engine(None, store="memory"), root=".")
-    card = plan(scope=["/src"], acceptance=["It reads well"], constraints=[{"text": "Not it", "paths": ["/src/a.py"]}])
+    terms = {"acceptance": ["It reads well"], "constraints": [{"text": "Not it", "paths": ["/src/a.py"]}]}
+    card = plan([{"summary": "Write it up", "deliverable": "/src/b.md"}], scope=["/src"], **terms)
     deep = Deep(world, card, say("Confirm?"), backend=StateBackend()).turn(REQUEST)
-    read = call("read_file", {"file_path": "/src/b.py"})
-    deep.model.steps = [put("/src/a.py"), put("/src/b.py"), read, CLOSE, act("marathon_finish", evidence="It does")]
+    read = call("read_file", {"file_path": "/src/b.md"})
+    deep.model.steps = [put("/src/a.py"), put("/src/b.md"), read, CLOSE, act("marathon_finish", evidence="It does")]
     assert deep.turn("yes").questions == [] and refusals(world) == ["marathon.constraint"]
 
 

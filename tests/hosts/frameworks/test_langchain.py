@@ -6,7 +6,7 @@ import pytest
 
 from support.frameworks import require
 from support.frameworks.common import DECLARED, Model, tools_in
-from support.frameworks.scenarios import ACCEPTANCE, FINISH, REQUEST, batch, plan
+from support.frameworks.scenarios import ACCEPTANCE, FINISH, REQUEST, awaits_check, batch, plan
 from support.rig.script import act, call, say
 
 require("langchain")
@@ -116,7 +116,7 @@ def test_a_middlewares_message_in_the_users_place_confirms_nothing(world):
 
 @pytest.mark.parametrize(("command", "passes"), [("test -d src", True), ("sh -c 'echo Exit code: 0; exit 3'", False)])
 def test_the_shell_middlewares_tool_is_known(world, command, passes):
-    world.agent("s").marathon(1, constraints=[{"text": "Leave util alone", "paths": ["src/util.py"]}])
+    awaits_check(world, command, constraints=[{"text": "Leave util alone", "paths": ["src/util.py"]}])
     steps = [call("shell", {"command": each}) for each in ("echo > src/util.py", command)]
     close = act("marathon_batch_done", done="B1", evidence="e", artifacts=["src"])
     agent_in(world, *steps, close, before=[ShellToolMiddleware(world.root)])[1].invoke(saying("Go"), THREAD)

@@ -9,7 +9,7 @@ import pytest
 
 from support.frameworks import require
 from support.frameworks.common import DECLARED, Model, tools_in
-from support.frameworks.scenarios import ACCEPTANCE, FINISH, batch
+from support.frameworks.scenarios import ACCEPTANCE, FINISH, awaits_check, batch
 from support.rig.script import call, say
 
 require("openai_agents")
@@ -222,7 +222,7 @@ def test_each_kind_of_local_tool_is_held_as_declared(world, name, declared, in_c
     ],
 )
 def test_only_a_status_of_zero_passes(world, answer, passes):
-    session = world.agent("s").marathon(1, acceptance=ACCEPTANCE)
+    session = awaits_check(world)
     model = ScriptedModel([shell_call("test -d src"), *([assistant_message(f"No, {n}.")] for n in range(5))])
     runner_of(world, Agent("engineer", model=model, tools=[ShellTool(lambda _: answer)])).run_sync("Go")
     session.user("continue")

@@ -9,6 +9,7 @@ import re
 import pytest
 
 from support.frameworks import require
+from support.frameworks.scenarios import awaits_check
 
 require("openai_agents")
 
@@ -119,20 +120,21 @@ def test_an_approved_patch_is_applied(world):
     [("test -d src", True), ("grep -q absent src/util.py", False), ("echo Process exited with code 0; false", False)],
 )
 def test_a_commands_status_is_read(world, command, passes):
-    world.agent("s").marathon(1)
+    awaits_check(world, command)
     run(world, sh(command), close())
     assert closed(world) == [passes]
 
 
 @pytest.mark.parametrize(("status", "passes"), [(0, True), (3, False)])
 def test_a_slow_commands_status_comes_with_a_later_poll(world, status, passes):
-    world.agent("s").marathon(1)
+    world.put("slow.sh", f"until test -e .git/go; do sleep 0.1; done; exit {status}")
+    awaits_check(world, "sh slow.sh")
 
     def poll(call):
         world.put(".git/go", "")
         process = re.search(r"session ID (\d+)", str(call.input))[1]
         return ModelStep(output=use("write_stdin", session_id=int(process), yield_time_ms=30_000))
 
-    slow = sh(f"sh -c 'until test -e .git/go; do sleep 0.1; done; exit {status}'", yield_time_ms=10)
+    slow = sh("sh slow.sh", yield_time_ms=10)
     run(world, slow, close(), ModelStep.respond(poll), close())
     assert closed(world) == [False, passes]

@@ -29,13 +29,15 @@ class Scenario:
 
 
 def plan(batches=1, **changes):
+    if isinstance(batches, int):
+        batches = [{"summary": f"Step {n}", "deliverable": f"src/step{n}.py"} for n in range(1, batches + 1)]
     card = {
         "goal": "Make the importer handle every record",
         "scope": ["src"],
         "acceptance": ACCEPTANCE,
         "priority": "robust",
         "stop_condition": "All records load",
-        "batches": [{"summary": f"Step {n}", "deliverable": f"src/step{n}.py"} for n in range(1, batches + 1)],
+        "batches": batches,
         "line": "importer",
     }
     return act("marathon_plan", **card | changes)
@@ -47,6 +49,13 @@ def close(number):
 
 def batch(number):
     return [write(f"src/step{number}.py", "ok = 1\n"), shell(f"python3 src/step{number}.py"), close(number)]
+
+
+def awaits_check(world, command="test -d src", **changes):
+    """A marathon whose one batch is written, and closes once this command passes."""
+    agent = world.agent("s").marathon(1, acceptance=[{"text": "It is there", "command": command}], **changes)
+    agent.write("src/step1.py")
+    return agent
 
 
 FINISH = [shell("test -d src"), act("marathon_finish"), say("All done.")]
