@@ -86,7 +86,7 @@ def test_colour_is_for_terminals(cli):
     ("command", "kind", "planned", "balanced", "original"),
     [
         ("git log | head", "read", "allow", "allow", "allow"),
-        ("pytest", "run", "ask", "allow", "allow"),
+        ("./report", "run", "ask", "allow", "allow"),
         ("echo hi > src/a.py", "write", "deny", "allow", "allow"),
         ("rm -rf build", "risky", "deny", "allow", "ask"),
         ("git push origin topic", "risky", "deny", "ask", "ask"),
