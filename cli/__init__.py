@@ -19,7 +19,7 @@ COMMANDS = {
     "See what is going on": {
         "status": "Show lines of work, batons, locks and notices.",
         "log": "Show what was decided, and why.",
-        "report": "Print the journal as an HTML page with a timeline.",
+        "report": "Tell what became of the work, in the terminal or as a page.",
         "ledger": "List and change the open items.",
         "handoff": "Check a handoff package.",
         "policy": "Show the settings in force.",
@@ -61,7 +61,8 @@ COMMANDS = {
 HIDDEN: tuple[str, ...] = ("hook",)  # Run by hosts, not by people.
 _MODULES = {
     "trying": ("demo", "explain"),
-    "looking": ("status", "log", "report", "policy", "diagram"),
+    "looking": ("status", "log", "policy", "diagram"),
+    "reporting": ("report",),
     "documents": ("handoff", "lint", "archive"),
     "clients": ("install", "uninstall", "doctor", "hook", "mcp"),
     "events": ("act", "feed"),

@@ -1,4 +1,4 @@
-"""Commands that show what is going on: `status`, `log`, `report`, `policy` and `diagram`."""
+"""Commands that show what is going on: `status`, `log`, `policy` and `diagram`."""
 
 import json
 from collections import deque
@@ -17,10 +17,8 @@ from batonpass.cli.common import (
     policy_of,
     policy_option,
     profile_option,
-    report_format_option,
     say,
     say_json,
-    show_report,
     workspace_of,
     workspace_option,
 )
@@ -34,13 +32,15 @@ if TYPE_CHECKING:
 @click.command("status")
 @workspace_option
 @format_option
-def status_command(workspace: Path | None, output: str) -> None:
+@click.option("--watch", is_flag=True, help="Follow the work until Ctrl-C: each new step and notice as it comes.")
+def status_command(workspace: Path | None, output: str, watch: bool) -> None:
     """Show the work that is under way or saved, the locks, open questions, notices and the ledger.
 
     It changes nothing.
 
     \b
     batonpass status
+    batonpass status --watch
     batonpass status --format json | jq '.lines[].resume'
     """
     from batonpass.analysis.secrets import mask_data
@@ -56,7 +56,13 @@ def status_command(workspace: Path | None, output: str) -> None:
     language = language_or_locale(report["user_language"])
     if warning:
         complain(warning[language])
-    if output == "json":
+    if watch and output == "json":
+        raise click.UsageError("--watch prints text. Leave out --format json, or leave out --watch.")
+    if watch:
+        from batonpass.cli.watching import follow
+
+        follow(engine)
+    elif output == "json":
         say_json(report)
     else:
         heading, _, body = describe(report)[language].partition("\n")
@@ -122,22 +128,6 @@ def _is_routine(entry: dict[str, Any]) -> bool:
 
 def _verdict(verdict: str) -> str:
     return click.style(verdict.ljust(5), fg=_COLOURS[verdict])
-
-
-@click.command("report")
-@workspace_option
-@click.option("--session", help="Only this session.")
-@click.option("--last", type=click.IntRange(1, 10**9), metavar="N", help="Only the last N events.")
-@report_format_option("html")
-def report_command(workspace: Path | None, session: str | None, last: int | None, output: str) -> None:
-    """Report on this workspace's journal, by default in one page with a timeline of states, findings and context size.
-
-    Save it to open it: batonpass report > report.html
-    """
-    from batonpass.harness.reports import Report, from_journal
-
-    entries = engine_of(workspace, trusted=False).journal(session, last)
-    show_report(Report((from_journal(workspace_of(workspace), entries),)), output, "batonpass journal")
 
 
 @click.command("policy")

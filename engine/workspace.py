@@ -127,6 +127,9 @@ class Workspace(Protocol):
     def committed_text(self, path: str, commit: str) -> str | None:
         """The file in that commit; None if it was not there."""
 
+    def line_changes(self, commit: str, paths: Iterable[str]) -> dict[str, tuple[int, int] | None] | None:
+        """The lines added and removed since that commit, for those of the paths that it has; None for a binary file."""
+
     def restage(self, earlier: Mapping[str, str]) -> None:
         """Give these paths their earlier entries in git's index. An empty one stands for HEAD's."""
 
@@ -174,6 +177,9 @@ class Unversioned:
         return set()
 
     def committed_text(self, path: str, commit: str) -> str | None:
+        return None
+
+    def line_changes(self, commit: str, paths: Iterable[str]) -> dict[str, tuple[int, int] | None] | None:
         return None
 
     def restage(self, earlier: Mapping[str, str]) -> None:

@@ -1,7 +1,7 @@
 """What hosts may ask about a workspace, so that none of them reads the machines' records. Not a public interface."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from attrs import frozen
 
@@ -18,6 +18,9 @@ from batonpass.machines.records import WORKSPACE_KEY, Line, Session, WorkspaceSt
 from batonpass.machines.session.lines import resume_phrase
 from batonpass.runtime.assembly import Assembly
 from batonpass.runtime.history import describe_entry
+
+if TYPE_CHECKING:
+    from batonpass.runtime.work import Work
 
 T = TypeVar("T")
 
@@ -141,6 +144,10 @@ class StoreQueries:
         """Oldest first."""
         return map(_journal_entry, self._store.journal(self._scope, session=session, after=after, last=last))
 
+    def described(self, *, after: int) -> Iterator[dict[str, Any]]:
+        """The entries past that one, as in `Engine.journal`."""
+        return map(describe_entry, self._store.journal(self._scope, after=after))
+
     def _get(self, key: str, kind: type[T]) -> T | None:
         return self._read(lambda records: records.get(key, kind))
 
@@ -170,6 +177,12 @@ class Queries(StoreQueries):
 
     def resume_phrase(self, line: str) -> Text:
         return resume_phrase(line)
+
+    def work(self, *, brief: bool = False) -> "Work":
+        """What was done on each line, with secrets masked. In `brief`, neither the files nor the journal are read."""
+        from batonpass.runtime.work import gather
+
+        return gather(self._parts, brief)
 
     def overview(self) -> Overview:
         status = self._status()

@@ -2,7 +2,7 @@
 
 from batonpass.harness.reports.junit import as_junit
 from batonpass.harness.reports.model import Problem, Report, RuleResult, RunFinding, RunReport, as_json, report_lines
-from batonpass.harness.reports.page import Heading, as_html, timeline_page
+from batonpass.harness.reports.page import Heading, as_html, story_page, timeline_page
 from batonpass.harness.reports.tally import Tally, from_journal
 
 __all__ = [
@@ -18,5 +18,6 @@ __all__ = [
     "as_junit",
     "from_journal",
     "report_lines",
+    "story_page",
     "timeline_page",
 ]

@@ -19,6 +19,7 @@ from batonpass.harness.reports.model import (
     runs_by_rule,
     skipped_of,
 )
+from batonpass.harness.reports.story import Story
 from batonpass.harness.reports.tally import from_journal
 
 OPEN_RUNS = 8
@@ -49,15 +50,23 @@ def as_html(report: Report, title: str = "batonpass check") -> str:
     return _render(heading, sorted(report.runs, key=_mildness))
 
 
+def story_page(story: Story, run: RunReport) -> str:
+    """The work, and below it the timeline."""
+    return _render(Heading(story.title), [run] if run.events else [], "story.html", story=story)
+
+
 def _mildness(run: RunReport) -> int:
     return SEVERITY.index(run.worst) if run.findings else len(SEVERITY)
 
 
-def _render(heading: Heading, runs: Sequence[RunReport]) -> str:
-    from jinja2 import Environment, StrictUndefined
+def _render(heading: Heading, runs: Sequence[RunReport], name: str = "page.html", **more: object) -> str:
+    from jinja2 import Environment, FunctionLoader, StrictUndefined
 
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    template = environment.from_string(files(__package__).joinpath("page.html").read_text(encoding="utf-8"))
+    loader = FunctionLoader(lambda name: files(__package__).joinpath(name).read_text(encoding="utf-8"))
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    template = environment.get_template(name)
     helpers = {
         "lay_out": lay_out,
         "spelt_out": spelt_out,
@@ -65,7 +74,7 @@ def _render(heading: Heading, runs: Sequence[RunReport]) -> str:
         "skipped_of": skipped_of,
         "outcomes": list(RuleResult),
     }
-    return visible(template.render(helpers, heading=heading, runs=runs, open_runs=OPEN_RUNS))
+    return visible(template.render(helpers, heading=heading, runs=runs, open_runs=OPEN_RUNS, **more))
 
 
 MAX_POINTS = 400

@@ -44,7 +44,7 @@ Stored = Mapping[str, Record]
 _NAME = re.compile(r"\b(?:(?:bt|lh)-[0-9a-f]{8}|[0-9a-f]{32}|(?<=~)[0-9a-f]{6})\b")
 _STAMP = re.compile(r"\d{4}-\d\d-\d\d(?:[ T][\d:+]+)?|(?<=PROGRESS)-\d{6}|\d{8}-\d{6}|\b\d{10,}(?:\.\d+)?")
 _LEFT_OUT = re.compile(
-    r"workspace|inbox/|spent/|remark/|flight/|written/|trail/|site/(?!outbox)|of/[^/]+/(?:said|heard)|excluded/.*/name/|document/.*PROGRESS"
+    r"workspace|inbox/|spent/|logbook/|remark/|flight/|written/|trail/|site/(?!outbox)|of/[^/]+/(?:said|heard)|excluded/.*/name/|document/.*PROGRESS"
 )
 _EARLIEST_TIME = 1e9  # A larger number is taken for a time.
 _md5 = lru_cache(maxsize=4096)(md5)

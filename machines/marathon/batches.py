@@ -16,8 +16,10 @@ from batonpass.machines.marathon import (
     closing,
     constraints,
     evidence,
+    logbook,
     messages,
     review,
+    sizes,
     survey,
     touched,
 )
@@ -43,6 +45,7 @@ def has_batches_left(marathon: Marathon, _: object, __: Turn) -> bool:
 
 def settle_in(marathon: Marathon, _: object, turn: Turn) -> Marathon:
     """What every start and every going-on has in common."""
+    logbook.note_start(marathon, turn)
     if not marathon.began:
         marathon = evolve(marathon, began=turn.facts[FileTime()] or 0)
     if not marathon.path:
@@ -66,6 +69,7 @@ def settle_in(marathon: Marathon, _: object, turn: Turn) -> Marathon:
 def _take_survey(marathon: Marathon, turn: Turn) -> Marathon:
     survey.take(turn)
     review.keep_originals(marathon, turn)
+    sizes.keep_old_lines(marathon, turn)
     return evolve(marathon, batch_began=None)
 
 
@@ -158,6 +162,7 @@ def close_batch(marathon: Marathon, report: BatchDone, turn: Turn) -> Marathon:
     turn.tell_both(
         cards.batch_report(marathon.contract, number, runs, report.done, report.evidence, report.failing, turn.language)
     )
+    logbook.note_batch(marathon, report, runs, turn)
     # A later batch may replace what an earlier one made.
     given = dict.fromkeys((*archive.artifacts, *map(turn.place.locate, report.artifacts)))
     artifacts = tuple(path for path in given if not closing.was_removed(path, turn))

@@ -41,6 +41,7 @@ from batonpass.machines.marathon import (
     ending,
     evidence,
     halting,
+    logbook,
     messages,
     planning,
     pressure,
@@ -274,10 +275,13 @@ MARATHON = Protocol(
     messages.TEACHING,
     settings=MarathonSettings,
     profiles=PROFILES,
-    # A marathon can be resumed at any later time, and deletes these itself when it ends.
-    records=tuple(
-        RecordKind(name, Lifetime.WORKSPACE)
-        for name in (MARATHON_RECORDS, budget.RECORDS, "survey", "touch", "writing")
+    records=(
+        # A marathon can be resumed at any later time, and deletes these itself when it ends.
+        *(
+            RecordKind(name, Lifetime.WORKSPACE)
+            for name in (MARATHON_RECORDS, budget.RECORDS, "survey", "touch", "writing")
+        ),
+        RecordKind(logbook.RECORDS, Lifetime.WORKSPACE, expired=logbook.expired),
     ),
     status=_status,
 )

@@ -8,7 +8,7 @@ from batonpass.formats import cards
 from batonpass.machines.coupling import WorkEnded
 from batonpass.machines.events import UserMessage
 from batonpass.machines.facts import missing
-from batonpass.machines.marathon import constraints, messages, review, rollback, survey, touched
+from batonpass.machines.marathon import constraints, logbook, messages, review, rollback, survey, touched
 from batonpass.machines.marathon.actions import Finish
 from batonpass.machines.marathon.evidence import passes_of
 from batonpass.machines.marathon.state import Marathon, Seen
@@ -71,6 +71,7 @@ def sum_up(marathon: Marathon, finish: Finish, turn: Turn) -> Marathon:
     summary = cards.final_summary(
         marathon.archive, marathon.path, runs, finish.evidence, concerns, notes, turn.language
     )
+    logbook.note_finish(marathon, runs, finish.evidence, unmet, _notes(marathon, turn), turn)
     turn.tell_end(Ending.DONE, summary)
     turn.tell_agent(summary)
     turn.publish(marathon.path, None, read_back=marathon.read_back)
@@ -121,6 +122,7 @@ def terminate(marathon: Marathon, message: UserMessage, turn: Turn) -> None:
     turn.tell_both(messages.TERMINATED.of(batches=listed(names)))
     if gates := [gate for gate in (*_unmet(marathon, "", turn), strayed(marathon, message, turn)) if gate]:
         turn.tell_user(messages.NOT_PASSED.of(gates=joined(gates, " ")))
+    logbook.note_termination(marathon, turn)
     rollback.roll_back(marathon, turn)
 
 
@@ -130,6 +132,7 @@ def keep_only_the_archive(marathon: Marathon, _: object, turn: Turn) -> Marathon
 
 
 def report_rollback(_: Marathon, outcome: touched.RolledBack, turn: Turn) -> None:
+    logbook.note_rollback(outcome.restored, turn)
     rollback.report(outcome, turn)
     touched.forget(turn)
 

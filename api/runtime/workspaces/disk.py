@@ -150,6 +150,9 @@ class DiskWorkspace:
     def committed_text(self, path: str, commit: str) -> str | None:
         return self._git.text(path, commit)
 
+    def line_changes(self, commit: str, paths: Iterable[str]) -> dict[str, tuple[int, int] | None] | None:
+        return self._git.line_changes(commit, paths)
+
     def restage(self, earlier: Mapping[str, str]) -> None:
         self._git.restage(earlier)
 

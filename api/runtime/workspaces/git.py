@@ -75,6 +75,15 @@ class Git:
     def text(self, path: str, commit: str) -> str | None:
         return self._ask("cat-file", "blob", f"{commit}:./{path}")
 
+    def line_changes(self, commit: str, paths: Iterable[str]) -> dict[str, tuple[int, int] | None] | None:
+        specs = [f":(literal){path}" for path in paths]
+        options = ("--numstat", "-z", "--no-renames", "--relative", "--diff-filter=a", "--end-of-options")
+        raw = self._ask("diff-index", *options, commit, "--", *specs)
+        if raw is None:
+            return None
+        rows = (row.split("\t", 2) for row in raw.split("\0") if row)
+        return {path: None if added == "-" else (int(added), int(removed)) for added, removed, path in rows}
+
     def uncommitted(self) -> dict[str, str] | None:
         """The paths that may differ from HEAD, with the blob that each has there."""
         raw = self._ask("status", "--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--", ".")
