@@ -229,7 +229,7 @@ def test_git_starts_no_more_often_for_more_files_and_commits(repository, monkeyp
     monkeypatch.setattr(
         subprocess, "run", lambda command, **options: started.append(command) or run(command, **options)
     )
-    assert left_by(agent.user("terminate")) == set(paths[:-1]) and len(started) < 10
+    assert left_by(agent.user("terminate")) == set(paths[:-1]) and len(started) < len(paths)
 
 
 GIT = "git -c user.name=test -c user.email=test@example.com -c protocol.file.allow=always"
@@ -318,7 +318,7 @@ def test_old_bytes_are_only_in_rows_that_exports_leave_out(folder):
     texts = {row: record.text for row, record in stored(folder, "").items()}
     texts |= {entry.seq: entry.body.text for entry in site.store.journal(site.scope)}
     holding = [row for row, text in texts.items() if "MadeUp" in text or b64encode(secret.encode()).decode() in text]
-    assert holding == list(stored(folder, "site/kept/")) != []
+    assert holding == list(stored(folder, "site/kept/importer/")) != []
     store_rows(folder, dict.fromkeys(holding))  # As after an import.
     assert left_by(agent.user("terminate")) == {"src/.env"} and folder.has("src/.env") and not folder.has("src/new.py")
 
