@@ -21,6 +21,7 @@ CARD = {
     "high_risk": [],
 }
 MARATHON = "Marathon mode: add the greeting"
+LONG_TASK = "Look around. Continue automatically in a new session."  # So that the token levels apply.
 PROGRESS = {
     "goal": "Make the build pass",
     "excluded": [{"approach": "Run the build unchanged", "reason": "The linker cannot find libfoo"}],

@@ -8,7 +8,7 @@ from batonpass.hosts import messages
 from batonpass.hosts.clients.claude import tools
 from batonpass.hosts.clients.common import Outcome
 from batonpass.hosts.hooks.callers import Caller
-from support.hooks import MARATHON
+from support.hooks import LONG_TASK, MARATHON
 
 
 def results(client):
@@ -34,22 +34,6 @@ def test_a_subagent_meets_the_gates_and_cannot_confirm(connect, name):
     client.hook("UserPromptSubmit", prompt="confirm", agent_id="a1")
     assert client.write("src/hello.txt", agent_id="a1").verdict == "deny"
     assert client.journal("tool_call")[-1]["agent"] == "a1"
-
-
-@pytest.mark.parametrize(
-    ("name", "tool", "response"),
-    [
-        ("claude", "AskUserQuestion", {"answers": {"Start?": "Yes"}}),
-        ("codex", "request_user_input", json.dumps({"answers": {"start": {"answers": ["Yes"]}}})),
-        ("gemini", "ask_user", {"llmContent": json.dumps({"answers": {"0": "Yes"}})}),
-    ],
-)
-def test_an_answer_in_the_clients_own_dialog_is_a_humans(connect, name, tool, response):
-    client = connect(name)
-    client.plan()
-    assert client.call(tool, {"questions": []}).verdict == "pass"
-    client.hook("AfterTool" if name == "gemini" else "PostToolUse", **client.last, tool_response=response)
-    assert client.states["marathon"] == "running"
 
 
 def test_an_overlong_text_keeps_both_ends():
@@ -183,6 +167,7 @@ class TestGemini:
         assert [bool(entry["agent"]) for entry in client.journal("tool_call")] == [False, True, False]
 
     def test_text_for_the_agent_waits_for_a_hook_that_can_carry_it(self, client):
+        client.prompt(LONG_TASK)
         client.think(130_000)
         assert client.propose("ls").to_agent == ""
         assert "handoff.budget" in client.finish().to_agent

@@ -4,6 +4,7 @@ import pytest
 
 from batonpass.hosts import host_named
 from batonpass.hosts.clients import transcripts
+from support.hooks import LONG_TASK
 
 ALERT = "[handoff.budget]"
 
@@ -24,12 +25,14 @@ def test_only_the_latest_reading_is_sent_and_only_once(client):
 @pytest.mark.parametrize(("window", "state"), [(1_000_000, "idle"), (200_000, "closing"), (None, "idle")])
 def test_a_window_is_never_guessed(connect, name, window, state):
     client = connect(name)
+    client.prompt(LONG_TASK)
     client.think(180_000, window=window)
     client.run("ls")
     assert client.states["handoff"] == state
 
 
 def test_a_reading_from_before_a_compaction_raises_nothing_after_it(client):
+    client.prompt(LONG_TASK)
     client.think(310_000)
     client.run("ls")
     assert client.told(ALERT) == 1
@@ -43,6 +46,7 @@ def test_a_reading_from_before_a_compaction_raises_nothing_after_it(client):
 
 def test_a_reading_that_reaches_the_transcript_late_is_dropped_at_the_compaction(client):
     client.start()
+    client.prompt(LONG_TASK)
     client.think(310_000)
     client.record(client.boundary) if client.name != "gemini" else client.compact()
     client.run("ls")
