@@ -93,4 +93,5 @@ def _show(story: "Story", entries: Iterable[dict[str, Any]]) -> None:
         click.echo()
         for chapter in recent:
             needs = words.SEE_ABOVE[story.language] if chapter.urgent else ""
-            show(f"“{chapter.line}” · {chapter.outcome}", chapter.tone, aside=needs, bold=True)
+            lead = styled("── ", chapter.tone)
+            show(f"“{chapter.line}” · {chapter.outcome}", chapter.tone, lead=lead, aside=needs, bold=True)

@@ -71,6 +71,7 @@ class Watcher:
             if entry["session"] != self.session and entry["session"] and entry["type"] != "session_start":
                 show(words.IN_SESSION.of(id=entry["session"])[self.language], Tone.FAINT, lead=_MARGIN)
             self.session = entry["session"] or self.session
+            self.told.add(step.text)
             show(step.text, step.tone, lead=styled(step.at[11:19], Tone.FAINT) + "  ")
 
     def _show_work(self, *, first: bool) -> None:
@@ -78,7 +79,11 @@ class Watcher:
         teller = Teller(work, self.language, time())
         if first and not work.lines:
             show(words.NO_WORK[self.language], bold=True)
-        news = [] if first else [notice for notice in work.notices if notice not in self.notices]
+        news = (
+            []
+            if first
+            else [notice for notice in work.notices if notice not in self.notices and notice.text not in self.told]
+        )
         self.notices = set(work.notices)
         for notice in news:
             show(notice.text, lead=styled(f"{'!':>8}  ", Tone.HELD, bold=True))

@@ -9,6 +9,7 @@ from batonpass.analysis.paths import is_cache, is_glob, is_outside
 from batonpass.engine.pipeline import Decided
 from batonpass.engine.store import Entry
 from batonpass.engine.verdicts import Verdict
+from batonpass.formats import wire
 from batonpass.machines import events
 from batonpass.machines.coupling import MARATHON_OVER, HandoffState, MarathonState
 from batonpass.machines.facts import GitBaseline
@@ -20,6 +21,18 @@ SHORTEST_WAIT_SECONDS = 60
 class Cause(StrEnum):
     USER = "user"
     NEW_SESSION = "new session"
+    USAGE_LIMIT = "usage limit"
+    SERVER_ERROR = "server error"
+    CRASH = "crash"
+    HANG = "hang"
+
+
+_FAILURES = {
+    wire.Cause.USAGE_LIMIT: Cause.USAGE_LIMIT,
+    wire.Cause.SERVER_ERROR: Cause.SERVER_ERROR,
+    wire.Cause.CRASH: Cause.CRASH,
+    wire.Cause.HANG: Cause.HANG,
+}
 
 
 @frozen
@@ -36,6 +49,7 @@ class _Moment:
     session: str
     stops: bool
     by_user: bool
+    failure: Cause | None  # Its client ended, and is to be started again.
 
 
 @define
@@ -77,11 +91,13 @@ class _Stint:
             if move.machine == "marathon" and move.target in MARATHON_OVER and move.source not in MARATHON_OVER:
                 self.over, self.summary = True, decision.to_user if move.target == MarathonState.DONE else ""
             self.over |= move.machine == "handoff" and move.target == HandoffState.IDLE and move.on == "WorkEnded"
-        stops = isinstance(event, events.Stop | events.SessionEnd) and decision.allowed
-        by_user = isinstance(event, events.UserMessage | events.Answer)
-        self.moments.append(
-            _Moment(entry.seq, entry.at, self.session, stops or decision.verdict is Verdict.ASK, by_user)
-        )
+        ends = isinstance(event, events.Stop | events.SessionEnd | events.ClientEnded) and decision.allowed
+        stops = ends or decision.verdict is Verdict.ASK
+        by_user = isinstance(event, events.UserMessage | events.Answer | events.SessionStart)  # Or they reopen it.
+        failure = None
+        if isinstance(event, events.ClientEnded) and "resume_at" in decision.result:
+            failure = _FAILURES.get(event.cause)
+        self.moments.append(_Moment(entry.seq, entry.at, self.session, stops, by_user, failure))
 
 
 @frozen
@@ -139,7 +155,7 @@ def _together(stints: list[_Stint]) -> Stints:
         tuple(dict.fromkeys(stint.session for stint in stints)),
         0 if stints[0].by_baton else moments[0].at,
         moments[-1].at,
-        tuple(wait for wait in _waits(moments) if wait.ended - wait.began >= SHORTEST_WAIT_SECONDS),
+        tuple(_waits(moments)),
         sum(stint.tokens for stint in stints),
         frozenset(path for stint in stints for path in stint.written),
         next((stint.commit for stint in stints if stint.commit), ""),
@@ -149,13 +165,17 @@ def _together(stints: list[_Stint]) -> Stints:
 
 
 def _waits(moments: list[_Moment]) -> Iterator[Wait]:
+    """One that has not ended is left out."""
     since = None
     for moment in moments:
-        if moment.stops:
+        if moment.stops and not moment.failure:
             since = since or moment
             continue
-        if since and moment.session != since.session:
-            yield Wait(Cause.NEW_SESSION, since.at, moment.at)
-        elif since and moment.by_user:
-            yield Wait(Cause.USER, since.at, moment.at)
-        since = None
+        if since and since.failure:
+            yield Wait(since.failure, since.at, moment.at)
+        elif since and moment.at - since.at >= SHORTEST_WAIT_SECONDS:
+            if moment.session != since.session:
+                yield Wait(Cause.NEW_SESSION, since.at, moment.at)
+            elif moment.by_user:
+                yield Wait(Cause.USER, since.at, moment.at)
+        since = moment if moment.failure else None

@@ -19,7 +19,14 @@ from batonpass.engine.facts import Fact, Facts, Need
 from batonpass.engine.records import Records, key
 from batonpass.engine.store import Snapshot
 from batonpass.formats.package import Package, parse_package
-from batonpass.machines.coupling import MARATHON_AT_WORK, MARATHON_RECORDS, HandoffState, MarathonState
+from batonpass.formats.wire import Cause
+from batonpass.machines.coupling import (
+    MARATHON_AT_WORK,
+    MARATHON_RECORDS,
+    HandoffState,
+    MarathonState,
+    SupervisionSettings,
+)
 from batonpass.machines.handoff.package import path_of
 from batonpass.machines.handoff.state import Handoff, HandoffSettings
 from batonpass.machines.marathon import logbook, sizes, survey
@@ -27,6 +34,9 @@ from batonpass.machines.marathon.logbook import Logbook
 from batonpass.machines.marathon.state import Marathon
 from batonpass.machines.records import Ending, Line, Notice, Session, own_key
 from batonpass.machines.session.actions import Status
+from batonpass.machines.session.calls import is_under_way
+from batonpass.machines.supervision.state import RECORDS as RESTARTS
+from batonpass.machines.supervision.state import Supervision
 from batonpass.machines.turn import Turn
 from batonpass.runtime.assembly import Assembly
 from batonpass.runtime.stints import Stints, Wait, read_stints
@@ -44,6 +54,8 @@ class Standing(StrEnum):
     WORKING = "working"
     LEFT = "left"  # Its session has ended, or turned to other work.
     MOVING = "moving"  # A baton waits.
+    LIMITED = "limited"  # It waits out a usage limit.
+    RESTARTING = "restarting"
     SAVED = "saved"  # For a session that the user has to start.
     WAITING = "waiting"  # For an answer.
     PAUSED = "paused"
@@ -61,7 +73,8 @@ class LineWork:
     is_marathon: bool
     book: Logbook  # For other work than a marathon, what the journal and the package tell.
     last_at: float = 0
-    due: float = 0  # Of its baton.
+    due: float = 0  # Of its baton, or its restart.
+    patience: float = 0  # For how many seconds it may be silent.
     questions: tuple[str, ...] = ()
     notices: tuple[Notice, ...] = ()  # Questions aside.
     last_words: str = ""
@@ -76,7 +89,6 @@ class Work:
     lines: tuple[LineWork, ...]  # The most recently active first.
     questions: tuple[str, ...]  # Of sessions without a line.
     notices: tuple[Notice, ...]  # The whole inbox.
-    call_seconds: float  # A longer silence is no call in flight.
 
 
 def gather(parts: Assembly, brief: bool) -> Work:
@@ -94,7 +106,6 @@ def gather(parts: Assembly, brief: bool) -> Work:
         tuple(sorted(lines, key=lambda each: -each.last_at)),
         tuple(question.text for session in free for question in session.dialogue.unanswered),
         context.read(lambda records: tuple(notice for _, notice in records.scan("inbox/", Notice))),
-        parts.book.policy.of(HandoffSettings).call_minutes * 60,
     )
     return mask_data(work)
 
@@ -150,14 +161,20 @@ def _line(stints: Stints, brief: bool, turn: Turn) -> LineWork | None:
     asked = [] if holder.line != name else [question.text for question in holder.dialogue.unanswered]
     asked += (notice.text for notice in notices if notice.topic.startswith("question"))
     questions = tuple(dict.fromkeys(mask_data(asked)))
+    restart = (records.get(key(RESTARTS, holder.id), Supervision) if holder.line == name else None) or Supervision()
     standing = _standing(line, marathon if is_marathon else Marathon(), handoff, holder, bool(questions))
+    if restart.due and not line.finished:
+        standing = Standing.LIMITED if restart.cause is Cause.USAGE_LIMIT else Standing.RESTARTING
+    in_call = is_under_way(records, holder.id, holder.last_at, turn.policy)
+    minutes = turn.policy.of(SupervisionSettings).silent_minutes
     return LineWork(
         name,
         standing,
         is_marathon,
         book,
         book.ended or (line.finished and stints.last_at) or holder.last_at,
-        handoff.baton.due if handoff.baton and handoff.state is HandoffState.NOTIFIED else 0,
+        handoff.baton.due if handoff.baton and handoff.state is HandoffState.NOTIFIED else restart.due,
+        max(minutes, turn.policy.of(HandoffSettings).call_minutes if in_call else 0) * 60,
         questions,
         tuple(notice for notice in notices if not notice.topic.startswith("question")),
         excerpt((holder.line == name and records.get(own_key(holder.id, "last-words"), str)) or "", MAX_WORDS),

@@ -32,6 +32,7 @@ _REFUSED = {
     "marathon_finish": Text("The work could not be finished yet", "还不能收尾"),
 }
 BEGAN = Text("Session {id} began", "会话 {id} 开始")
+REOPENED = Text("Session {id} was opened again", "会话 {id} 重新打开")
 MESSAGE = Text("Message: {words}", "消息：{words}")
 AGENT = Text("The agent says: {words}", "AI 说：{words}")
 FAILED = Text("That failed{error}", "失败了{error}")
@@ -61,7 +62,9 @@ def step_of(entry: Mapping[str, Any], language: str) -> Step | None:
     elif kind == "tool_result" and summary.startswith("failed"):
         text, tone, routine = FAILED.of(error=summary.removeprefix("failed").rstrip(":")), Tone.BAD, True
     elif kind == "session_start" and summary != "compact":
-        text = BEGAN.of(id=entry["session"])
+        text = (REOPENED if summary == "resume" else BEGAN).of(id=entry["session"])
+    elif kind == "client_ended" and entry["to_user"]:
+        text, tone = Text(entry["to_user"]), Tone.HELD
     elif kind == "agent_message" and summary:
         text, routine = AGENT.of(words=cards.quoted(summary)), True
     elif kind == "user_message" and summary and not summary.startswith("baton "):

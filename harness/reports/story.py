@@ -73,7 +73,7 @@ class Chapter:
 class Story:
     language: str
     title: str
-    workspace: str
+    aside: str  # Where and when.
     chapters: tuple[Chapter, ...]
     # Two labels.
     timeline: str

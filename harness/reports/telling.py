@@ -23,7 +23,7 @@ SESSIONS_NAMED = 4
 NOTICES_SHOWN = 5
 OLD_SECONDS = 24 * 3600  # Before the latest activity.
 _OVER = (Standing.DONE, Standing.TERMINATED)
-_GOING = (Standing.PLANNING, Standing.WORKING, Standing.MOVING)
+_GOING = (Standing.PLANNING, Standing.WORKING, Standing.MOVING, Standing.LIMITED, Standing.RESTARTING)
 _UNBEGUN = (Standing.PLANNING, Standing.UNCONFIRMED)
 
 
@@ -42,20 +42,19 @@ class Teller:
             needs = Section(self._say(words.NEEDS_YOU), questions, urgent=True)
             title = self._say(words.OTHER_WORK if chapters else words.NO_WORK)
             chapters.append(Chapter(title, Tone.FAINT, sections=(needs,) if needs else ()))
+        workspace = f"{workspace} · {datetime.fromtimestamp(self.now):%Y-%m-%d %H:%M}"
         labels = map(self._say, (words.TIMELINE, words.DETAILS))
         return Story(self.language, self._say(words.TITLE), workspace, tuple(chapters), *labels)
 
     def chapter(self, line: LineWork) -> Chapter:
         outcome, tone = self.outcome(line)
         asides: list[Text | str] = [words.NAMED.of(line=line.line), self.progress(line)]
-        if line.due:
-            asides.append(words.DUE_AT.of(at=self._moment(line.due)))
-        elif line.last_at:
+        if line.last_at and not line.due:
             asides.append(
                 (words.ENDED_AT if line.standing in _OVER else words.LAST_AT).of(at=self._moment(line.last_at))
             )
-        parts = (self.needs, self._batches, self._acceptance, self._summary, self._own_words, self._files, self._look)
-        sections = tuple(filter(None, (part(line) for part in (*parts, self._effort))))
+        evidence = (self._batches, self._acceptance, self._summary, self._package, self._files, self._look)
+        sections = tuple(filter(None, (part(line) for part in (self.needs, *evidence, self._last_words, self._effort))))
         goal = clip(_one_line(line.book.goal), GOAL_CHARS)
         is_old = line.last_at < self.work.lines[0].last_at - OLD_SECONDS
         folded = is_old and line.standing in _OVER and not line.questions
@@ -80,7 +79,8 @@ class Teller:
     def progress(self, line: LineWork) -> str:
         batches = line.book.batches
         done = words.BATCHES_DONE.of(done=sum(batch.closed for batch in batches), all=len(batches))
-        return self._say(done) if batches else ""
+        due = words.DUE_AT.of(at=self._moment(line.due)) if line.due else ""
+        return self._say(joined([done if batches else "", due], " · "))
 
     def needs(self, line: LineWork) -> Section:
         items = list(map(self._question, line.questions))
@@ -107,7 +107,7 @@ class Teller:
     def _is_silent(self, line: LineWork) -> bool:
         """A client that was killed sends no last event."""
         since = line.due or line.last_at
-        return line.standing in _GOING and 0 < since < self.now - self.work.call_seconds
+        return line.standing in _GOING and 0 < since < self.now - line.patience
 
     def _question(self, text: str) -> Item:
         return Item(clip(text, QUESTION_CHARS), "?", Tone.HELD)
@@ -151,17 +151,16 @@ class Teller:
         return Section(self._say(words.ACCEPTANCE), items, facts=tuple(claim))
 
     def _summary(self, line: LineWork) -> Section:
-        return Section(self._say(words.SUMMARY), tuple(map(Item, line.summary.splitlines())))
+        return Section(self._say(words.SUMMARY), facts=(Detail("", line.summary),) if line.summary else ())
 
-    def _own_words(self, line: LineWork) -> Section:
-        items = []
-        if package := line.package:
-            parts = ((label, getattr(package, name)) for name, label in words.PACKAGE.items())
-            details = (Detail(self._say(label), " ".join(map(cards.quoted, said))) for label, said in parts if said)
-            items.append(Item(self._say(words.AT_HANDOFF.of(at=package.time)), details=tuple(details)))
-        if line.last_words:
-            items.append(Item(self._say(words.LAST_WORDS), details=(Detail("", cards.quoted(line.last_words)),)))
-        return Section(self._say(words.IN_ITS_WORDS), tuple(items))
+    def _package(self, line: LineWork) -> Section:
+        parts = ((label, getattr(line.package, name, ())) for name, label in words.PACKAGE.items())
+        said = (Detail(self._say(label), " ".join(map(cards.quoted, texts))) for label, texts in parts if texts)
+        return Section(self._say(words.AT_HANDOFF), facts=tuple(said), aside=line.package.time if line.package else "")
+
+    def _last_words(self, line: LineWork) -> Section:
+        said = (Detail("", f"“{line.last_words}”"),) if line.last_words else ()
+        return Section(self._say(words.LAST_WORDS), facts=said)
 
     def _files(self, line: LineWork) -> Section:
         book, title = line.book, self._say(words.FILES)

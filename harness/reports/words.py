@@ -23,6 +23,8 @@ OUTCOMES = {
     Standing.WORKING: (Text("Under way", "进行中"), Tone.BUSY),
     Standing.LEFT: (Text("Unfinished, and no session is on it", "还没做完，也没有会话在做"), Tone.HELD),
     Standing.MOVING: (Text("Moving to a new session", "正在转到新会话"), Tone.BUSY),
+    Standing.LIMITED: (Text("Waiting for the usage limit to end", "正在等用量上限解除"), Tone.BUSY),
+    Standing.RESTARTING: (Text("About to restart after a failure", "出了故障，即将重新开始"), Tone.BUSY),
     Standing.SAVED: (Text("Saved for a new session", "已保存，等你开新会话"), Tone.HELD),
     Standing.WAITING: (Text("Waiting for your answer", "等你回复"), Tone.HELD),
     Standing.PAUSED: (Text("Paused", "已暂停"), Tone.HELD),
@@ -41,7 +43,7 @@ WITH_QUESTIONS = Text("{outcome}; a question is open", "{outcome}；还有问题
 BATCHES_DONE = Text("batches done: {done} of {all}", "已完成批次：{done}/{all}")
 ENDED_AT = Text("ended {at}", "{at} 结束")
 LAST_AT = Text("last active {at}", "最近活动 {at}")
-DUE_AT = Text("new session due {at}", "新会话定于 {at}")
+DUE_AT = Text("due to go on at {at}", "定于 {at} 继续")
 NAMED = Text("“{line}”")
 
 NEEDS_YOU = Text("Needs you", "需要你处理")
@@ -73,9 +75,8 @@ NOT_BEGUN = Text("not begun", "未开始")
 ACCEPTANCE = Text("Final checks", "验收")
 CLAIMED = Text("only claimed by the agent, not verified", "只有 AI 自述，未经核实")
 SUMMARY = Text("As it was summed up then", "当时的总结")
-IN_ITS_WORDS = Text("In the agent's own words", "AI 自述")
-LAST_WORDS = Text("Last words", "最后说")
-AT_HANDOFF = Text("At the last handoff, {at}", "最近一次接续时（{at}）")
+LAST_WORDS = Text("The agent's last words", "AI 最后说")
+AT_HANDOFF = Text("What the agent said at the last handoff", "最近一次接续时的 AI 自述")
 PACKAGE = {"done": Text("Done", "已完成"), "unfinished": Text("Left", "未完成"), "next": Text("Next", "下一步")}
 
 FILES = Text("Files changed", "改动的文件")
@@ -100,9 +101,16 @@ BEGAN = Text("Began", "开始")
 TIME = Text("Time", "用时")
 WORKED = Text("{worked} at work, of {whole} in all", "工作 {worked}，前后共 {whole}")
 WAITED = Text("Waited", "等待")
-CAUSES = {Cause.USER: Text("for you", "等你"), Cause.NEW_SESSION: Text("for a new session", "等新会话")}
+CAUSES = {
+    Cause.USER: Text("for you", "等你"),
+    Cause.NEW_SESSION: Text("for a new session", "等新会话"),
+    Cause.USAGE_LIMIT: Text("for the usage limit", "等用量上限解除"),
+    Cause.SERVER_ERROR: Text("after a server error", "服务出错后等了"),
+    Cause.CRASH: Text("after the client crashed", "客户端意外退出后等了"),
+    Cause.HANG: Text("after the client hung", "客户端没有响应，结束它后等了"),
+}
 WAIT_ONCE = Text("{time} {cause}, from {at}", "{cause} {time}，从 {at} 起")
-WAIT_OFTEN = Text("{time} {cause}, {count} times in all", "{cause} {time}，共 {count} 次")
+WAIT_OFTEN = Text("{time} {cause} ({count} times together)", "{cause} {time}（{count} 次合计）")
 TOKENS = Text("Tokens", "Token")
 BILLED = Text("{tokens} in all requests, cached ones too", "所有请求共 {tokens}，含缓存")
 UNREPORTED = Text("not known", "不清楚")

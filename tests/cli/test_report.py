@@ -55,7 +55,7 @@ def files_of(cli, world):
 def test_it_leads_with_the_work_in_order(project, cli, text):
     finished(project.agent()).stop(text="All is well")
     parts = ["Done\n", REQUEST, "Needs you", "B1 Step 1", "pytest → 88 passed", "The agent says", '"It loads"']
-    parts += ["Final checks", '"All is well"', "Files changed", "src/step1.py", "Worth a look", "Sessions, waits"]
+    parts += ["Final checks", "Files changed", "src/step1.py", "Worth a look", "“All is well”", "Sessions, waits"]
     page = cli("report").stdout.partition("<body>")[2].replace("&#34;", '"').replace("</h2>", "\n")
     for told in (text(), page):
         places = [told.index(part) for part in parts]
@@ -98,6 +98,10 @@ def overspends(world, agent):
     agent.tokens(300_000_000, agent="helper")
 
 
+def fails(agent, cause):
+    agent.end(), agent.send("client_ended", cause=cause)
+
+
 def hands_off(world, agent):
     agent.user("Continue automatically in a new session"), world.tick(), agent.tokens(300_000), agent.stop()
 
@@ -111,6 +115,9 @@ def hands_off(world, agent):
         (stalls, "Stalled", "without changing a file"),
         (overspends, "Paused at its limit", "300,000,000 tokens"),
         (hands_off, "Moving to a new session", "Nothing."),
+        (lambda world, agent: fails(agent, "usage_limit"), "Waiting for the usage limit", "Nothing."),
+        (lambda world, agent: fails(agent, "crash"), "About to restart", "Nothing."),
+        (lambda world, agent: fails(agent, "login"), "Failed", "Log in"),
         (lambda world, agent: agent.end(), "Unfinished, and no session", "“resume line importer”"),
         (lambda world, agent: agent.user("terminate"), "Ended early", "Nothing."),
     ],
@@ -148,6 +155,21 @@ def test_a_weakened_test_and_an_open_question_are_in_the_outcome(project, text):
     agent.batch(1), agent.act("marathon_finish")
     assert text().startswith("Done, with 1 point to look at; a question is open")
     assert "test_b" in text().partition("Worth a look")[2] and text().count("git push") == 1
+
+
+def test_waits_for_a_limit_and_restarts(project, text):
+    project.now -= 5 * 3600
+    agent = project.agent().marathon(1)
+    for cause, minutes in (("usage_limit", 130), ("server_error", 1), ("server_error", 2), ("hang", 0.6)):
+        fails(agent, cause), project.wait(minutes), project.send("tick", resume=agent.name)
+        agent.send("session_start", source="resume"), agent.read()
+    agent.batch(1), agent.act("marathon_finish")
+    waits = re.findall("Waited (.*?)(?:, from.*)?\n", text())
+    assert waits == [
+        "2 h 10 min for the usage limit",
+        "3 min after a server error (2 times together)",
+        "under 1 min after the client hung",
+    ]
 
 
 def test_sessions_waits_and_tokens_of_a_chain(project, text):
@@ -238,7 +260,7 @@ def test_a_chain_that_is_no_marathon(project, text, pruned):
     if pruned:
         context = project.engine._parts.context
         context.store.prune(context.scope, project.now + 1)
-    assert text().startswith("Finished, but no check") and REQUEST in text() and '"240 are left"' in text()
+    assert text().startswith("Finished, but no check") and REQUEST in text() and "“240 are left”" in text()
     assert ("+1 −0 src/app.py" in text()) is not pruned and ("Not known" in text()) is pruned
 
 
