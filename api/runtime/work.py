@@ -32,7 +32,7 @@ from batonpass.machines.handoff.state import Handoff, HandoffSettings
 from batonpass.machines.marathon import logbook, sizes, survey
 from batonpass.machines.marathon.logbook import Logbook
 from batonpass.machines.marathon.state import Marathon
-from batonpass.machines.records import Ending, Line, Notice, Session, own_key
+from batonpass.machines.records import DialogueState, Ending, Line, Notice, Session, own_key
 from batonpass.machines.session.actions import Status
 from batonpass.machines.session.calls import is_under_way
 from batonpass.machines.supervision.state import RECORDS as RESTARTS
@@ -204,7 +204,9 @@ def _standing(line: Line, marathon: Marathon, handoff: Handoff, holder: Session,
         return Standing.SAVED
     if state is MarathonState.PLANNED or (state is MarathonState.RESUMING and not marathon.confirmed):
         return Standing.UNCONFIRMED if there else Standing.LEFT
-    if asks and (line.ending or state is MarathonState.ASKING):
+    # A client's own prompt holds the agent without a stop.
+    held = holder.dialogue.state in (DialogueState.AWAITING_YES, DialogueState.AWAITING_ANSWER)
+    if asks and (held or line.ending or state is MarathonState.ASKING):
         return Standing.WAITING
     if state in (MarathonState.PAUSED, MarathonState.ASKING) or (line.ending and state not in MARATHON_AT_WORK):
         return Standing.PAUSED

@@ -112,6 +112,7 @@ def hands_off(world, agent):
         (lambda world, agent: None, "Under way", "Nothing."),
         (pauses, "Paused\n", "“resume line importer”"),
         (asks, "Waiting for your answer", "Which key?"),
+        (lambda world, agent: agent.shell("git push"), "Waiting for your answer", "git push"),
         (stalls, "Stalled", "without changing a file"),
         (overspends, "Paused at its limit", "300,000,000 tokens"),
         (hands_off, "Moving to a new session", "Nothing."),
