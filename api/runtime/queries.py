@@ -12,10 +12,13 @@ from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Decision, OpenQuestion
 from batonpass.formats.wire import Power
 from batonpass.machines import events
-from batonpass.machines.coupling import HandoffState
+from batonpass.machines.coupling import HandoffState, SupervisionSettings
 from batonpass.machines.handoff.state import Handoff, HandoffSettings
 from batonpass.machines.records import WORKSPACE_KEY, Line, Session, WorkspaceState, line_key, session_key
+from batonpass.machines.session.calls import is_under_way
 from batonpass.machines.session.lines import resume_phrase
+from batonpass.machines.supervision import state as supervision
+from batonpass.machines.supervision.state import Supervision
 from batonpass.runtime.assembly import Assembly
 from batonpass.runtime.history import describe_entry
 
@@ -137,6 +140,25 @@ class StoreQueries:
         handoff = self._get(key("handoff", line), Handoff)
         return handoff is not None and handoff.state is HandoffState.NOTIFIED
 
+    def wait_of(self, session: str) -> float:
+        """When the session is to be resumed; 0 if it does not wait for that."""
+        return (self._get(key(supervision.RECORDS, session), Supervision) or Supervision()).due
+
+    def has_work_to_start(self, client: str) -> bool:
+        """A baton waits, or a session of that client waits to be resumed."""
+
+        def waits(records: Records) -> bool:
+            sessions = (kept for _, kept in records.scan(key(supervision.RECORDS, ""), Supervision))
+            resumes = any(kept.due and kept.client == client and not kept.attended for kept in sessions)
+            return resumes or bool(records.keys(key("baton", ""), 1))
+
+        return self.power() is not Power.OFF and self._read(waits)
+
+    def successor(self, line: str, baton: str) -> str:
+        """The session that this baton started, for as long as it holds the line."""
+        holder = (self._get(line_key(line), Line) or Line(line)).holder
+        return holder if (self._get(session_key(holder), Session) or Session(holder)).baton == baton else ""
+
     def awaits_successor(self, baton: str) -> bool:
         return self._get(key("baton", baton), str) is not None
 
@@ -174,6 +196,12 @@ class Queries(StoreQueries):
 
     def minutes_between_sessions(self) -> float:
         return self._parts.book.policy.of(HandoffSettings).min_delay_minutes
+
+    def silent_seconds(self) -> float:
+        return self._parts.book.policy.of(SupervisionSettings).silent_minutes * 60
+
+    def has_call_under_way(self, session: str, now: float) -> bool:
+        return self._read(lambda records: is_under_way(records, session, now, self._parts.book.policy))
 
     def resume_phrase(self, line: str) -> Text:
         return resume_phrase(line)

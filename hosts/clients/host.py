@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Protocol
 
 from attrs import Factory, frozen
 
 from batonpass.hosts.clients.common import Action, Fields, Json
+from batonpass.hosts.clients.failures import Failure
 from batonpass.hosts.clients.hook_events import Answer, Hook, Timer
 from batonpass.hosts.clients.transcripts import Decoder
 
@@ -85,6 +87,7 @@ class Host:
     saved_timers: Callable[[str], Iterable[Timer]] = lambda _: ()  # Those in a folder, which outlast their session.
 
     command_line: CommandLine
+    read_error: Callable[[str, int, datetime], Failure | None]  # From the end of its output, its exit code and now.
     session_variable: str  # Tells the commands that an agent runs which session they are in.
 
     installation: Callable[[], Installation]

@@ -6,8 +6,10 @@ from typing import Protocol
 
 from batonpass.engine.text import clip
 from batonpass.engine.verdicts import Verdict
+from batonpass.hosts.clients.failures import Failure
 from batonpass.hosts.clients.host import CommandLine
 from batonpass.hosts.launch.launchers import Process, WorkspaceLauncher
+from batonpass.hosts.launch.watch import Watch
 from batonpass.runtime.queries import JournalEntry, SessionInfo
 
 STEP_CHARS = 110
@@ -31,6 +33,7 @@ class Progress:
         self._calls: set[str] = set()
         self._shown = ""
         self.heard = False  # Whether a hook has come since the process began.
+        self.prompted = False  # And whether its message has.
         self.marathon = ""  # Its state at the last event.
         self.last_words = ""
 
@@ -40,7 +43,7 @@ class Progress:
 
     def begin(self) -> None:
         self._calls.clear()
-        self.heard, self.last_words = False, ""
+        self.heard, self.prompted, self.last_words = False, False, ""
 
     def catch_up(self, session: str) -> None:
         for entry in self._workspace.queries.journal(session, after=self._after):
@@ -59,6 +62,10 @@ class Progress:
         held = ", ".join(finding.rule for finding in decision.findings if finding.verdict is decision.verdict)
         remark = "" if decision.verdict is Verdict.ALLOW else f"  [{decision.verdict}: {held}]"
         match entry.type:
+            case "user_message":
+                self.prompted = True
+            case "client_ended":
+                return  # Whoever sent it has shown its notice.
             case "tool_call" | "action":
                 self._step(f"· {entry.summary}", remark)
                 if entry.type == "tool_call" and decision.allowed:
@@ -90,10 +97,26 @@ class ClientSession:
 
     def __init__(self, workspace: WorkspaceLauncher, command_line: CommandLine, screen: Screen) -> None:
         self._workspace, self._command_line = workspace, command_line
-        self._id = str(uuid.uuid4()) if command_line.choose_id else ""
+        self._id = ""
         self._started_at = 0.0
         self.progress = Progress(workspace, screen)
-        self.process: Process | None = None
+        self.arrived = False  # Some process of it has run a hook.
+        self._stand_in = f"unstarted-{uuid.uuid4()}"
+        self._watch: Watch | None = None
+        self._message = ""
+
+    @property
+    def process(self) -> Process | None:
+        return self._watch.process if self._watch else None
+
+    @property
+    def supervised_as(self) -> str:
+        """Starts that never arrive have different ids, or none. Their failures are counted under one name."""
+        return self._id if self.arrived else self._stand_in
+
+    def failure(self) -> Failure | None:
+        """Of its last process, which has ended."""
+        return self._watch.failure(self._id) if self._watch else None
 
     @property
     def session(self) -> SessionInfo:
@@ -109,20 +132,30 @@ class ClientSession:
 
     @property
     def silent(self) -> bool:
-        return not self.progress.heard and time.monotonic() - self._started_at > SILENCE_SECONDS
+        return not self.arrived and time.monotonic() - self._started_at > SILENCE_SECONDS
 
     def send(self, message: str, label: str = "run") -> Process:
         """Starts a turn. Raises `InputError` if the client does not start."""
-        flag = self._command_line.resume if self.process else self._command_line.choose_id
+        flag = self._command_line.resume if self.arrived else self._command_line.choose_id
+        if not self.arrived:
+            self._id, self._watch = str(uuid.uuid4()) if flag else "", None
         self.progress.begin()
-        self.process = self._workspace.start(message, label, (flag, self._id) if flag else ())
+        self._message = message
+        self._watch = Watch(self._workspace, message, label, (flag, self._id) if flag else ())
         self._started_at = time.monotonic()
-        return self.process
+        return self._watch.process
+
+    def send_again(self, prompt: str) -> Process:
+        """After a failure. A message that the engine never got is sent as it was."""
+        return self.send(prompt if self.progress.prompted else self._message)
 
     def look(self) -> None:
         """Shows what has happened since the last look."""
         if session := self._id or self.session.id:
             self.progress.catch_up(session)
+            self.arrived |= self.progress.heard
+            if self._watch and self.arrived:
+                self._watch.end_if_hung(session)
 
     def interrupt(self) -> None:
         """Pauses its marathon and withdraws its baton. A call under way may still complete."""

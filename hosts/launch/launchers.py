@@ -17,7 +17,7 @@ from pathlib import Path
 
 from attrs import frozen
 
-from batonpass import Engine
+from batonpass import Decision, Engine
 from batonpass.engine.errors import InputError
 from batonpass.engine.inputs import nearest
 from batonpass.engine.log import logger
@@ -25,6 +25,7 @@ from batonpass.engine.store import Scope, Store
 from batonpass.engine.text import clip
 from batonpass.formats.wire import Power
 from batonpass.hosts import NAMES, host_named, workspaces
+from batonpass.hosts.clients.failures import Failure
 from batonpass.hosts.clients.host import Host
 from batonpass.hosts.state import folder_of
 from batonpass.hosts.workspaces import KeptEngine, has_hooks_for
@@ -147,11 +148,15 @@ class Process:
         """The first part of what it printed."""
         return self._read(0)
 
+    def ending(self) -> str:
+        """The last part of what it printed."""
+        return self._read(-_READ_BYTES)
+
     def outcome(self) -> str:
         """How it ended, with its last words."""
         code = self.exit_code or 0
         how = f"was ended by signal {-code}" if code < 0 else f"exited with {code}"
-        last = " ".join(self._read(-_READ_BYTES).strip().splitlines()[-2:])
+        last = " ".join(self.ending().strip().splitlines()[-2:])
         return f"`{self._name}` {how}" + (f": {clip(last, 300)}" if last else "")
 
     def end(self) -> None:
@@ -161,6 +166,12 @@ class Process:
                 with contextlib.suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
                     self._signal(number)
                     self._popen.wait(GRACE_SECONDS)
+
+    def kill(self) -> None:
+        """With all that is left of its group. A client would record a gentler signal as the user's interrupt."""
+        with contextlib.suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
+            self._signal(getattr(signal, "SIGKILL", signal.SIGTERM))
+            self._popen.wait(GRACE_SECONDS)
 
     def _signal(self, number: int) -> None:
         if sys.platform == "win32":
@@ -175,6 +186,13 @@ class Process:
                 return file.read(_READ_BYTES).decode(errors="replace")
         except OSError:
             return ""
+
+
+@frozen
+class Resume:
+    session: str
+    line: str
+    prompt: str
 
 
 class WorkspaceLauncher:
@@ -204,10 +222,34 @@ class WorkspaceLauncher:
         self.launcher.check(self.root)
         return Process(self.launcher, self.root, prompt, label, extra)
 
-    def give_back(self, launch: Launch, error: str) -> None:
-        logger(line=launch.line).warning("launch failed", workspace=self.root, baton=launch.baton, error=error)
-        if notice := self.engine.launch_failed(launch.baton, error).to_user:
-            self.tell(notice)
+    def give_back(self, launch: Launch, failure: Failure) -> None:
+        logger(line=launch.line).warning("launch failed", workspace=self.root, baton=launch.baton, error=failure.error)
+        self._send(type="launch_failed", baton=launch.baton, **failure.fields())
+
+    def report(self, session: str, failure: Failure, attended: bool = False) -> Decision:
+        """The session's process has failed. It did not say that it is gone, so its lock would stay."""
+        logger(session=session).warning("client failed", workspace=self.root, cause=failure.cause.value)
+        if not self.queries.session(session).ended:
+            self._send(type="session_end", session=session)
+        fields = {"client": self.client, "attended": attended, **failure.fields()}
+        return self._send(type="client_ended", session=session, **fields)
+
+    def claim_resume(self, session: str = "") -> Resume | None:
+        """That session, or else any of this client, if its wait is over. It is then the caller's to start."""
+        wanted = {"resume": session} if session else {"client": self.client, "launcher": str(self.launcher)}
+        orders = self._send(type="tick", line=workspaces.NO_LINE, **wanted).result.get("resume", ())
+        return next((Resume(order["session"], order["line"], order["prompt"]) for order in orders), None)
+
+    @property
+    def client(self) -> str:
+        """Empty for a command that is wholly the user's, whose sessions cannot be resumed."""
+        return self.launcher.host.name if self.launcher.host else ""
+
+    def _send(self, **event: object) -> Decision:
+        decision = self.engine.send(event)
+        if decision.to_user:
+            self.tell(decision.to_user)
+        return decision
 
     def awaits(self, launch: Launch) -> bool:
         """Whether the baton is still waiting for its successor."""

@@ -14,7 +14,10 @@ from attrs import frozen
 
 from batonpass.engine.errors import BatonpassError, InputError
 from batonpass.engine.log import logger
-from batonpass.hosts.launch.launchers import Process, WorkspaceLauncher
+from batonpass.formats.wire import Cause
+from batonpass.hosts.clients.failures import Failure
+from batonpass.hosts.launch.launchers import Resume, WorkspaceLauncher
+from batonpass.hosts.launch.watch import Watch
 from batonpass.hosts.workspaces import NO_LINE
 from batonpass.runtime.core import Launch
 
@@ -47,8 +50,20 @@ class ErrorReporter:
 @frozen
 class _Started:
     workspace: WorkspaceLauncher
-    launch: Launch
-    process: Process
+    order: Launch | Resume
+    watch: Watch
+
+    @property
+    def awaited(self) -> bool:
+        return isinstance(self.order, Launch) and self.workspace.awaits(self.order)
+
+    @property
+    def session(self) -> str:
+        """Empty if it is not known, or cannot be resumed."""
+        order = self.order
+        if isinstance(order, Resume):
+            return order.session
+        return self.workspace.queries.successor(order.line, order.baton) if self.workspace.client else ""
 
 
 class SessionPool:
@@ -59,7 +74,7 @@ class SessionPool:
         self._lock = threading.Lock()
         self._starting = 0  # Places that are held for a claim under way.
         self._running: list[_Started] = []
-        self._failed: deque[tuple[WorkspaceLauncher, Launch, str]] = deque()  # Until the store has heard of them.
+        self._failed: deque[tuple[WorkspaceLauncher, Launch, Failure]] = deque()  # Until the store has heard.
         self._started_at: dict[WorkspaceLauncher, float] = {}
         self._told_to_wait: set[WorkspaceLauncher] = set()
         self.backlog: set[WorkspaceLauncher] = set()  # Where something was due, and there was no room.
@@ -73,7 +88,7 @@ class SessionPool:
 
     @property
     def all_arrived(self) -> bool:
-        return not any(each.workspace.awaits(each.launch) for each in self._running)
+        return not any(each.awaited for each in self._running)
 
     def in_turn(self, workspaces: Iterable[WorkspaceLauncher]) -> list[WorkspaceLauncher]:
         """Whichever had a session last comes last, so that a busy workspace cannot shut the others out."""
@@ -99,7 +114,8 @@ class SessionPool:
                 waiting += 1
             else:
                 self._claim_and_start(workspace, line)
-        workspace.claim(NO_LINE)
+        while self._resume_one(workspace):
+            pass
         if not waiting:
             self._told_to_wait.discard(workspace)
         elif workspace not in self._told_to_wait:
@@ -108,17 +124,20 @@ class SessionPool:
 
     def settle(self) -> bool:
         """Takes note of the sessions that have ended, and gives back the batons that failed. True if none did."""
-        for ended in [each for each in self._running.copy() if each.process.exit_code is not None]:
-            with self._errors.catching(ended.workspace.root, "settle"):
-                self._note_end(ended.workspace, ended.launch, ended.process)
-                self._running.remove(ended)
+        for started in self._running.copy():
+            with self._errors.catching(started.workspace.root, "settle"):
+                if started.watch.process.exit_code is not None:
+                    self._note_end(started)
+                    self._running.remove(started)
+                elif session := started.session:
+                    started.watch.end_if_hung(session)
         failures = len(self._failed)
         for _ in range(failures):
             # Never sent twice: a repeat could pass for the next start's failure. If it is lost, the claim expires.
-            workspace, launch, error = self._failed.popleft()
-            workspace.tell(f"{_named(launch)} did not start: {error}")
+            workspace, launch, failure = self._failed.popleft()
+            workspace.tell(f"{_named(launch)} did not start: {failure.error}")
             with self._errors.catching(workspace.root, "settle"):
-                workspace.give_back(launch, error)
+                workspace.give_back(launch, failure)
         return not failures
 
     @contextmanager
@@ -134,26 +153,42 @@ class SessionPool:
                 self._starting -= held
 
     def _claim_and_start(self, workspace: WorkspaceLauncher, line: str) -> None:
-        if not (launch := workspace.claim(line)):
-            return
-        try:
-            process = workspace.start(launch.prompt, launch.baton)
-        except InputError as error:
-            self._failed.append((workspace, launch, str(error)))
-        else:
-            self._running.append(_Started(workspace, launch, process))
-            self._started_at[workspace] = time.monotonic()
-            workspace.tell(f"Started {_named(launch)}. Its log: {process.log}")
+        if (launch := workspace.claim(line)) and (failure := self._start(workspace, launch, launch.baton)):
+            self._failed.append((workspace, launch, failure))
 
-    def _note_end(self, workspace: WorkspaceLauncher, launch: Launch, process: Process) -> None:
-        if not workspace.awaits(launch):
-            workspace.tell(f"{_named(launch)} has ended: {process.outcome()}")
-        elif process.exit_code:
-            self._failed.append((workspace, launch, process.outcome()))
+    def _resume_one(self, workspace: WorkspaceLauncher) -> bool:
+        with self._place() as held:
+            host = workspace.launcher.host
+            if not (held and host):
+                workspace.claim(NO_LINE)
+                return False
+            order = workspace.claim_resume()
+            if order and (failure := self._start(workspace, order, "resume", host.command_line.resume, order.session)):
+                workspace.report(order.session, failure)
+            return order is not None
+
+    def _start(self, workspace: WorkspaceLauncher, order: Launch | Resume, label: str, *extra: str) -> Failure | None:
+        try:
+            watch = Watch(workspace, order.prompt, label, extra)
+        except InputError as error:
+            return Failure(Cause.CRASH, str(error))
+        self._running.append(_Started(workspace, order, watch))
+        self._started_at[workspace] = time.monotonic()
+        workspace.tell(f"Started {_named(order)}. Its log: {watch.process.log}")
+        return None
+
+    def _note_end(self, ended: _Started) -> None:
+        workspace, order, process = ended.workspace, ended.order, ended.watch.process
+        if isinstance(order, Resume) or not workspace.awaits(order):
+            workspace.tell(f"{_named(order)} has ended: {process.outcome()}")
+            if (session := ended.session) and (failure := ended.watch.failure(session)):
+                workspace.report(session, failure)
+        elif failure := ended.watch.failure():
+            self._failed.append((workspace, order, failure))
         else:
             # It may have opened a window, or done the work with no hooks. A second start would do the same again.
-            workspace.tell(f"{_named(launch)} has not arrived yet, though {process.outcome()}")
+            workspace.tell(f"{_named(order)} has not arrived yet, though {process.outcome()}")
 
 
-def _named(launch: Launch) -> str:
-    return f"“{launch.line}” ({launch.baton})"
+def _named(order: Launch | Resume) -> str:
+    return f"“{order.line}” ({order.baton if isinstance(order, Launch) else 'resumed'})"

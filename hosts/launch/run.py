@@ -13,6 +13,8 @@ from enum import IntEnum
 from batonpass.analysis.intent import Control, Intent, fold, read_message
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import Text, listed
+from batonpass.formats.wire import Cause
+from batonpass.hosts.clients.failures import Failure
 from batonpass.hosts.launch.client_session import ClientSession, Screen
 from batonpass.hosts.launch.launchers import LOGS, PROMPT, Process, WorkspaceLauncher
 from batonpass.hosts.state import sweep
@@ -59,7 +61,7 @@ TAKEN_OVER = Text(
     "Another session has taken the work over. See `batonpass status`.",
     "工作已由另一个会话接手。请看 `batonpass status`。",
 )
-CRASHED = Text("The session failed: {outcome}", "会话出错：{outcome}")
+FAILED = Text("The work is not finished.", "工作还没做完。")
 TO_GO_ON = Text("To go on: {command}", "想继续，运行：{command}")
 
 
@@ -110,6 +112,7 @@ class Interrupts:
 
 POLL_SECONDS = 0.1
 TICK_SECONDS = 10
+WAIT_SECONDS = 2  # Between looks at a wait, which the user may cancel from elsewhere.
 CALL_SECONDS = 60  # How long a pause waits for the call under way.
 _ENDINGS = {"idle": NO_MARATHON, "stopped": CALLED_OFF, "handed_off": NO_SUCCESSOR}
 
@@ -118,6 +121,11 @@ class Exit(IntEnum):
     DONE = 0
     UNFINISHED = 1
     INTERRUPTED = 130
+
+
+class _Leaving(Exception):
+    def __init__(self, why: Text) -> None:
+        self.why = why
 
 
 class Run:
@@ -152,6 +160,8 @@ class Run:
                 while (ending := self._go_on(self._sessions[-1])) is None:
                     pass
                 return ending
+            except _Leaving as leaving:
+                return self._leave(leaving.why)
             except BaseException as error:
                 self._pause()
                 if not isinstance(error, KeyboardInterrupt | EOFError):
@@ -186,9 +196,6 @@ class Run:
         if session.line and self._workspace.queries.has_waiting_baton(session.line):
             self._pass_baton(client)
             return None
-        if client.process and client.process.exit_code:
-            self._pause()
-            return self._leave(CRASHED.of(outcome=client.process.outcome()))
         progress.say(session.question or progress.last_words)
         if not session.question:
             if ending := _ENDINGS.get(progress.marathon):
@@ -203,8 +210,36 @@ class Run:
     def _turn(self, client: ClientSession, message: str) -> None:
         self._interrupts.check()
         self._watch(client, process := client.send(message))
+        self._recover(client, process)
+
+    def _recover(self, client: ClientSession, process: Process) -> None:
+        """Starts a client that failed again, as often and as late as the engine says."""
+        while (failure := client.failure()) and (client.arrived or failure.cause is not Cause.CRASH):
+            session = client.supervised_as
+            result = self._workspace.report(session, failure, attended=True).result
+            client.look()
+            if result.get("failed"):
+                raise _Leaving(FAILED)
+            if "resume_at" not in result:
+                return  # Its work is done, handed on, or waits for the user.
+            prompt = self._await_resume(session)
+            client.look()
+            self._watch(client, process := client.send_again(prompt))
         if not client.progress.heard:
             raise self._unheard(process)
+
+    def _await_resume(self, session: str) -> str:
+        workspace = self._workspace
+        while due := workspace.queries.wait_of(session):
+            self._interrupts.check()
+            if not workspace.enforcing:
+                self._pause()
+                raise _Leaving(NOT_ENFORCING)
+            if order := workspace.claim_resume(session):
+                return order.prompt
+            with self._interrupts.at_once():
+                time.sleep(min(max(due - time.time(), POLL_SECONDS), WAIT_SECONDS))
+        raise _Leaving(PAUSED if workspace.queries.session(session).halted else TAKEN_OVER)
 
     def _pass_baton(self, client: ClientSession) -> None:
         """One try. After a failed start the baton waits again, until the engine gives it up."""
@@ -220,7 +255,7 @@ class Run:
         self._claimed = None
         if failure := self._start_successor(launch, self._new_session()):
             self._sessions.pop()
-            self._say(NOT_STARTED.of(error=failure))
+            self._say(NOT_STARTED.of(error=failure.error))
             self._workspace.give_back(launch, failure)
         return None
 
@@ -231,18 +266,17 @@ class Run:
         """A baton that was claimed while its session still ran may have been withdrawn since."""
         return self._claimed if self._claimed and self._workspace.awaits(self._claimed) else None
 
-    def _start_successor(self, launch: Launch, client: ClientSession) -> str:
+    def _start_successor(self, launch: Launch, client: ClientSession) -> Failure | None:
         """Why it did not arrive, if it did not."""
         try:
             process = client.send(launch.prompt, launch.baton)
         except InputError as error:
-            return str(error)
+            return Failure(Cause.CRASH, str(error))
         self._watch(client, process)
-        if process.exit_code and self._workspace.awaits(launch):
-            return process.outcome()
-        if not client.progress.heard:
-            raise self._unheard(process)
-        return ""
+        if self._workspace.awaits(launch) and (failure := client.failure()):
+            return failure
+        self._recover(client, process)
+        return None
 
     def _watch(self, client: ClientSession, process: Process) -> None:
         self._screen.step(LOG.of(path=process.log)[self._language])
@@ -288,7 +322,7 @@ class Run:
 
     def _leave(self, why: Text) -> Exit:
         self._screen.heading(why[self._language])
-        if self._line in _resumable(self._workspace):
+        if why is not TAKEN_OVER and self._line in _resumable(self._workspace):
             phrase = self._workspace.engine.queries.resume_phrase(self._line)[self._language]
             command = ["batonpass", "run", phrase, "--host", self._host.name]
             self._say(TO_GO_ON.of(command=shlex.join(command)))

@@ -8,8 +8,9 @@ import time
 import pytest
 
 from support.hooks import CARD
-from support.rig import act, say, shell, write
+from support.rig import act, errors, say, shell, write
 from support.rig.model import messages, text_of
+from support.rig.script import silence
 
 PARTS = ("one", "two", "three")
 PLAN = CARD | {
@@ -75,6 +76,42 @@ def test_one_confirmation_takes_a_task_through_three_sessions(rig):
     assert not [each for each in rig.journal("tool_call") + rig.journal("stop") if each["verdict"] != "allow"]
     assert "Write the three parts" in text_of(messages(rig.model.requests[0]))
     assert "Please confirm." not in text_of(messages(rig.model.requests[-1]))
+
+
+def run_through_faults(rig, steps, silent_minutes=30):
+    """Gives the causes that were reported."""
+    errors.without_retries(rig)
+    configure(rig, f"[policy.supervision]\nretry_seconds = 0.2\nsilent_minutes = {silent_minutes}\n")
+    rig.model.script(steps)
+    shown = rig.batonpass("run", "Write the three parts", "--host", rig.host, input="yes\n").stdout
+    assert shown.count("Your reply") == 1 and "Done. Sessions: 3." in shown
+    assert [(rig.project / f"src/{part}.txt").read_text().strip() for part in PARTS] == list(PARTS)
+    assert sum(len(each["result"]["launch"]) for each in rig.journal("tick")) == 2
+    return [each["summary"].partition(":")[0] for each in rig.journal("client_ended")]
+
+
+@pytest.mark.parametrize("host", ["claude"])
+def test_a_run_survives_a_limit_a_server_error_a_killed_client_and_a_hang(rig):
+    one, two, three, handing_on = batch("one"), later_batch("two"), later_batch("three"), say("Handing on.")
+    steps = [*PLANNING, one[0], errors.usage_limit("claude", -120), *one[1:], handing_on]
+    steps += [*two[:2], errors.OVERLOADED["claude"], two[2], rig.kill_client, *two[3:], handing_on]
+    steps += [*three[:3], silence, *three[3:], *ENDING]
+    assert run_through_faults(rig, steps, silent_minutes=0.3) == ["usage_limit", "server_error", "crash", "hang"]
+
+
+def test_a_run_waits_out_limits_at_a_sessions_first_request_and_in_a_batch(rig):
+    limit, one, handing_on = errors.usage_limit(rig.host, -120), batch("one"), say("Handing on.")
+    steps = [limit, *PLANNING, one[0], limit, *one[1:], handing_on]
+    steps += [limit, *later_batch("two"), handing_on, *later_batch("three"), *ENDING]
+    assert run_through_faults(rig, steps) == ["usage_limit"] * 3
+    assert "Write the three parts" in text_of(messages(rig.model.requests[1]))
+
+
+def test_a_bad_login_stops_a_run_at_once(rig):
+    errors.without_retries(rig)
+    rig.model.script([*PLANNING, errors.BAD_LOGIN[rig.host]])
+    done = rig.batonpass("run", "Write the three parts", input="yes\n", check=False)
+    assert done.returncode == 1 and "Log in to the client again" in done.stdout and len(rig.model.requests) == 4
 
 
 def test_ctrl_c_pauses_and_nothing_launches(rig):

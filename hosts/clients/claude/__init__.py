@@ -1,7 +1,7 @@
 """Claude Code."""
 
 from batonpass.hosts.clients import hook_events
-from batonpass.hosts.clients.claude import hooks, settings, transcript
+from batonpass.hosts.clients.claude import errors, hooks, settings, transcript
 from batonpass.hosts.clients.claude import tools as claude
 from batonpass.hosts.clients.host import CommandLine, Host
 
@@ -20,6 +20,7 @@ HOST = Host(
     decoder=transcript.ClaudeDecoder,
     saved_timers=settings.saved_timers,
     command_line=CommandLine(turn=("-p",), probe=("-p",), resume="--resume", choose_id="--session-id"),
+    read_error=errors.read,
     session_variable="CLAUDE_CODE_SESSION_ID",
     installation=settings.installation,
     obstacles=settings.obstacles,

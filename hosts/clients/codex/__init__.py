@@ -2,7 +2,7 @@
 
 import re
 
-from batonpass.hosts.clients.codex import hooks, settings, transcript
+from batonpass.hosts.clients.codex import errors, hooks, settings, transcript
 from batonpass.hosts.clients.codex import tools as codex
 from batonpass.hosts.clients.host import CommandLine, Host
 
@@ -25,6 +25,7 @@ HOST = Host(
         resume="resume",
         prints_id=re.compile(r"^(?:\x1b\[\d*m)*session id:\S* ([\w-]+)\s", re.M),
     ),
+    read_error=errors.read,
     session_variable="CODEX_SESSION_ID",
     installation=settings.installation,
     obstacles=settings.obstacles,

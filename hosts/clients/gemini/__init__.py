@@ -1,6 +1,6 @@
 """Gemini CLI. A hook that asks would hang it when headless, so a question is a denial until the user replies."""
 
-from batonpass.hosts.clients.gemini import hooks, settings, transcript
+from batonpass.hosts.clients.gemini import errors, hooks, settings, transcript
 from batonpass.hosts.clients.gemini import tools as gemini
 from batonpass.hosts.clients.host import CommandLine, Host
 
@@ -21,6 +21,7 @@ HOST = Host(
     dialog_tool="ask_user",
     decoder=transcript.GeminiDecoder,
     command_line=CommandLine(turn=(), probe=("-p",), resume="--resume", choose_id="--session-id"),
+    read_error=errors.read,
     session_variable="GEMINI_SESSION_ID",
     installation=settings.installation,
     obstacles=settings.obstacles,

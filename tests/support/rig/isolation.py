@@ -56,11 +56,15 @@ class Network:
         variables = [f"{name}={value}" for name, value in env.items()]
         return ["nsenter", f"--target={self._keeper.pid}", "--net", *user, "env", "-i", *variables, *map(str, argv)]
 
-    def close(self):
-        """Ends whatever was started inside and is still there."""
+    def kill(self, wanted=lambda _arguments: True):
+        """Ends those processes that were started inside."""
         for process in Path("/proc").glob("[0-9]*"):
             with contextlib.suppress(OSError):
-                if os.readlink(process / "ns/net") == self._name:
+                inside = os.readlink(process / "ns/net") == self._name
+                if inside and wanted((process / "cmdline").read_bytes().split(b"\0")):
                     os.kill(int(process.name), signal.SIGKILL)
+
+    def close(self):
+        self.kill()
         self._line.close()
         self._keeper.wait()

@@ -12,6 +12,7 @@ import batonpass
 from support.rig.clients import BIN, CLIENTS
 from support.rig.isolation import SYSTEM_PATH, Network
 from support.rig.model import Model, messages, text_of
+from support.rig.script import say
 
 TIMEOUT_SECONDS = 300
 
@@ -62,6 +63,11 @@ class Rig:
         self.model.shutdown()
         self.model.server_close()
         self._runtime.cleanup()
+
+    def kill_client(self, _request):
+        """A step: the client dies while it waits for the model."""
+        self._network.kill(lambda arguments: arguments[0] == bytes(BIN / self.host))
+        return say("Too late.")
 
     def start(self, argv, **options):
         """Starts a program in the project, inside the isolation. The options are those of `Popen`."""

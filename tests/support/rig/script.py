@@ -1,5 +1,7 @@
 """What the scripted model does, in terms that fit every client."""
 
+import threading
+
 from attrs import evolve, frozen
 
 
@@ -35,6 +37,11 @@ class Refusal:
     status: int
     body: dict
     headers: dict
+
+
+def silence(_request):
+    """The model's server takes the request, and never answers."""
+    threading.Event().wait(600)
 
 
 def say(text):
