@@ -82,7 +82,8 @@ def run_command(task: str, host: str | None, workspace: Path | None) -> None:
     """Take a task through as many sessions as it needs, with one confirmation.
 
     The agent shows a plan card, and you confirm or adjust it here. When a context is spent, the next session starts
-    by itself. Ctrl-C pauses. It exits 0 when the task is done, and 1 if work is left.
+    by itself. A usage limit is waited out, and a client that fails is restarted. Ctrl-C pauses. It exits 0 when the
+    task is done, and 1 if work is left.
 
     \b
     batonpass run "Port the parser to the new API" --host claude
@@ -125,8 +126,11 @@ class Terminal:
 
 @click.command("worker")
 @serving_options
-def worker_command(launcher: str, workspaces: Sequence[Path], everywhere: bool, store: str, max_sessions: int) -> None:
-    """Start a new session for each baton that falls due, until Ctrl-C.
+@click.option("--until-idle", is_flag=True, help="Leave when no session runs and none waits to be started.")
+def worker_command(
+    launcher: str, workspaces: Sequence[Path], everywhere: bool, store: str, max_sessions: int, until_idle: bool
+) -> None:
+    """Start a new session for each baton that falls due, and restart those that fail, until Ctrl-C.
 
     A session gets the permissions that you set for its client, and no more. Several workers may serve the same
     workspace: each baton goes to one.
@@ -145,10 +149,12 @@ def worker_command(launcher: str, workspaces: Sequence[Path], everywhere: bool, 
     if location != default_store():
         tell("", f"A client's hooks use the store that {config_file()} names. It must be this one.")
     tell("", "Waiting for batons. Ctrl-C stops the worker, but not the sessions that it started.")
-    if is_postgres(location):
-        worker.listen(location)
+    if until_idle:
+        worker.served.discover()
+        worker.until_idle()
     else:
-        worker.poll()
+        worker.listen(location) if is_postgres(location) else worker.poll()
+        worker.leave()
     tell("", f"Stopped. Sessions still running: {len(worker.pool)}.")
 
 

@@ -187,7 +187,8 @@ def mini_compact(archive: Archive, path: str, language: str) -> str:
     return "\n".join(lines)
 
 
-def continuation_sheet(archive: Archive, absolute_path: str, language: str) -> str:
+def continuation_sheet(archive: Archive, absolute_path: str, language: str, by_hand: bool = True) -> str:
+    """If it is not to be resumed `by_hand`, another notice says what follows."""
     warning = Text(
         "⚠️ The context is nearly full; it is best to go on in a new conversation",
         "⚠️ 上下文已接近上限，建议开启新对话续跑",
@@ -197,16 +198,16 @@ def continuation_sheet(archive: Archive, absolute_path: str, language: str) -> s
         "（AI 将读取存档文件，跳过已完成批次，直接从 {step} 继续）",
     )
     left = _ids(archive.finished, len(archive.contract.batches))
+    how = Text("To resume in a new session, say", "新会话续跑口令")
     artifacts = Text("Key artifacts (they exist)", "关键产出（已存在）")
     lines = [
         markers.SHEET_START[language],
-        warning[language],
+        *([warning[language]] if by_hand else []),
         *_standing(archive, "✓", language),
         _field(Text("Archive file", "存档文件"), _shown(absolute_path), language),
         _field(artifacts, "" if archive.artifacts else NONE[language], language),
         *(f"- {_shown(path)}" for path in archive.artifacts),
-        _field(Text("To resume in a new session, say", "新会话续跑口令"), "", language),
-        markers.RESUME_PHRASE[language],
+        *([_field(how, "", language), markers.RESUME_PHRASE[language]] if by_hand else []),
         sequel.of(step=left[0] if left else Text("the acceptance checks", "验收")[language])[language],
         markers.SHEET_END[language],
     ]

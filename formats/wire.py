@@ -203,6 +203,7 @@ class Tick:
     attended: bool = about("A user is waiting for `line`, so its baton needs only the shortest delay.", default=False)
     client: str = about("The caller can resume a session of this client.", default="")
     resume: str = about("The caller waits to resume this session, and serves no other.", default="")
+    leaving: bool = about("It is the caller's last tick, so no notice counts on it.", default=False)
 
 
 @frozen

@@ -176,6 +176,7 @@ class Tick(Event):
     attended: bool = False
     client: str = ""
     resume: str = ""
+    leaving: bool = False
 
 
 @frozen

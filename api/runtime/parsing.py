@@ -100,10 +100,10 @@ def _event(
             return events.Switch(mode)
         case wire.Unlock(line):
             return events.Unlock(_checked_id(line, "line"))
-        case wire.Tick(line, launcher, attended, client, resume):
+        case wire.Tick(line, launcher, attended, client, resume, leaving):
             line, client = _checked_id(line, "line"), _checked_id(client, "client")
             launcher, resume = _excerpt(launcher, AGENT_CHARS), _checked_id(resume, "resume")
-            return events.Tick(line, launcher, attended and bool(line), client, resume)
+            return events.Tick(line, launcher, attended and bool(line), client, resume, leaving)
         case wire.Compact():
             return events.Compacting()
         case wire.SessionEnd():

@@ -38,6 +38,7 @@ class CommandLine:
     resume: str  # Comes before a session's id.
     choose_id: str = ""  # The same for a new session.
     prints_id: re.Pattern[str] | None = None  # For a client that chooses the id itself.
+    keeps_unanswered: bool = True  # Whether it can resume a session whose first request failed.
 
 
 @frozen(kw_only=True)
@@ -90,5 +91,6 @@ class Host:
     read_error: Callable[[str, int, datetime], Failure | None]  # From the end of its output, its exit code and now.
     session_variable: str  # Tells the commands that an agent runs which session they are in.
 
+    home: Callable[[], Path]  # The folder of the user's own settings and transcripts.
     installation: Callable[[], Installation]
     obstacles: Callable[[Path], Iterable[str]]  # What the client's own settings say against our hooks, with the fix.

@@ -14,7 +14,7 @@ from batonpass.hosts.clients import hook_events
 from batonpass.hosts.clients.common import Json
 from batonpass.hosts.clients.hook_events import Answer, Hook
 from batonpass.hosts.clients.host import Host
-from batonpass.hosts.hooks import failsafe, moving
+from batonpass.hosts.hooks import autostart, failsafe, moving
 from batonpass.hosts.hooks.callers import Caller
 from batonpass.hosts.hooks.conversation import Conversation, is_guarded
 from batonpass.hosts.hooks.notes import Notes, editing, read_notes
@@ -31,7 +31,8 @@ PROBE = "This is a test by batonpass doctor. Reply with one word and use no tool
 
 
 class Bridge:
-    def __init__(self, deadline_seconds: float = DEADLINE_SECONDS) -> None:
+    def __init__(self, deadline_seconds: float = DEADLINE_SECONDS, starts_workers: bool = False) -> None:
+        self._starts_workers = starts_workers
         self.engines = Engines()
         self._deadline_seconds = deadline_seconds
         self._workers = ThreadPoolExecutor(16)
@@ -47,6 +48,11 @@ class Bridge:
         except (ValueError, RecursionError) as error:
             reply = {"systemMessage": f"batonpass could not read a hook's input: {error}"}
         return json.dumps(reply).encode() if reply else b""
+
+    def needs_own_process(self, host: str, payload: bytes) -> bool:
+        with contextlib.suppress(Exception):  # The answer deals with whatever is wrong.
+            return autostart.may_be_needed(host_named(host).read(json.loads(payload)), self.engines)
+        return False
 
     def answer(self, host_name: str, payload: Json, project: str = "") -> Json:
         host = host_named(host_name)
@@ -86,7 +92,7 @@ class Bridge:
             match hook.events[0]:
                 case hook_events.Returned(folder=folder) if folder and not hook.agent:
                     moving.move(notes, workspace_at(folder), self.engines)
-            answer = Conversation(host, hook, notes, self.engines[notes.workspace]).answer()
+            answer = Conversation(host, hook, notes, self.engines[notes.workspace], self._starts_workers).answer()
             notes.warned = False
         self._warned.discard(hook.session)
         return answer

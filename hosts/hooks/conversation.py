@@ -16,7 +16,7 @@ from batonpass.hosts.clients.hook_events import Answer, Hook
 from batonpass.hosts.clients.host import Host
 from batonpass.hosts.clients.tasks import MAX_OUTPUT, Printed
 from batonpass.hosts.clients.transcripts import new_entries
-from batonpass.hosts.hooks import authorship, callers
+from batonpass.hosts.hooks import authorship, autostart, callers
 from batonpass.hosts.hooks.notes import Notes, OpenCall, digest, read_notes
 from batonpass.hosts.hooks.predecessors import cleared_session, note_clearing, parent_by_response
 from batonpass.hosts.messages import clipped, paragraphs
@@ -37,7 +37,8 @@ def is_guarded(decision: "Decision") -> bool:
 
 
 class Conversation:
-    def __init__(self, host: Host, hook: Hook, notes: Notes, engine: "Engine") -> None:
+    def __init__(self, host: Host, hook: Hook, notes: Notes, engine: "Engine", starts_workers: bool = False) -> None:
+        self._starts_workers = starts_workers
         self._host, self._hook, self._notes, self._engine = host, hook, notes, engine
         self._agent = hook.agent or self._running_subagent()
         self._answer = Answer()
@@ -84,6 +85,7 @@ class Conversation:
             case hook_events.Compacting():
                 self._send("compact", self._agent)
             case hook_events.Ended(cleared):
+                self._provide_worker()
                 self._send("session_end", self._agent)
                 self._notes.open = [call for call in self._notes.open if not call.runs_client]
                 if cleared:
@@ -273,8 +275,13 @@ class Conversation:
         elif not background:  # They have just ended, and their notices are on the way.
             self._await_transcript(lambda: not self._has_tasks())
             self._give_up_on(lambda call: call.task is not None)
+        self._provide_worker()
         decision = self._send("stop", self._agent, text=text, background=background)
         self._answer = evolve(self._answer, verdict="allow" if decision.allowed else "deny")
+
+    def _provide_worker(self) -> None:
+        if self._starts_workers:
+            autostart.start_worker(self._host, self._hook, self._engine)
 
     def _interrupt(self, agent: str) -> None:
         self._send("stop", agent, interrupted=True, background=self._has_tasks())

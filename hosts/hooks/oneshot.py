@@ -12,7 +12,8 @@ from batonpass.hosts.hooks.bridge import Bridge
 
 
 def answer_stdin(host: str) -> None:
-    reply = Bridge().answer_bytes(host, sys.stdin.buffer.read(), os.environ.get(f"{host.upper()}_PROJECT_DIR", ""))
+    project = os.environ.get(f"{host.upper()}_PROJECT_DIR", "")
+    reply = Bridge(starts_workers=True).answer_bytes(host, sys.stdin.buffer.read(), project)
     sys.stdout.buffer.write(reply)
     sys.stdout.flush()
 

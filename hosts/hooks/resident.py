@@ -66,6 +66,8 @@ class Resident:
             client.settimeout(10)
             request = b"".join(iter(lambda: client.recv(1 << 16), b""))
             host, project, payload = request.split(b"\0", 2)
+            if self._bridge.needs_own_process(host.decode(), payload):
+                return
             client.sendall(b"+" + self._bridge.answer_bytes(host.decode(), payload, os.fsdecode(project)))
 
 

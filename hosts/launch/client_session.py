@@ -6,6 +6,7 @@ from typing import Protocol
 
 from batonpass.engine.text import clip
 from batonpass.engine.verdicts import Verdict
+from batonpass.formats.prompt import is_resume
 from batonpass.hosts.clients.failures import Failure
 from batonpass.hosts.clients.host import CommandLine
 from batonpass.hosts.launch.launchers import Process, WorkspaceLauncher
@@ -103,7 +104,7 @@ class ClientSession:
         self.arrived = False  # Some process of it has run a hook.
         self._stand_in = f"unstarted-{uuid.uuid4()}"
         self._watch: Watch | None = None
-        self._message = ""
+        self._first = self._message = ""
 
     @property
     def process(self) -> Process | None:
@@ -136,12 +137,17 @@ class ClientSession:
 
     def send(self, message: str, label: str = "run") -> Process:
         """Starts a turn. Raises `InputError` if the client does not start."""
-        flag = self._command_line.resume if self.arrived else self._command_line.choose_id
-        if not self.arrived:
+        flag = self._command_line.choose_id
+        if self.arrived:
+            flag, _ = self._workspace.reopening(self._id)
+        else:
             self._id, self._watch = str(uuid.uuid4()) if flag else "", None
+        self._first = self._first or message
+        # A client that begins again has lost the task, which only the first message states.
+        lost = f"\n\n{self._first}" if self.arrived and flag != self._command_line.resume and is_resume(message) else ""
         self.progress.begin()
         self._message = message
-        self._watch = Watch(self._workspace, message, label, (flag, self._id) if flag else ())
+        self._watch = Watch(self._workspace, message + lost, label, (flag, self._id) if flag else ())
         self._started_at = time.monotonic()
         return self._watch.process
 

@@ -240,6 +240,14 @@ class WorkspaceLauncher:
         orders = self._send(type="tick", line=workspaces.NO_LINE, **wanted).result.get("resume", ())
         return next((Resume(order["session"], order["line"], order["prompt"]) for order in orders), None)
 
+    def reopening(self, session: str) -> tuple[str, str]:
+        """The arguments for that. If the client has kept nothing of the session, it begins again under its old id."""
+        assert self.launcher.host is not None
+        command_line = self.launcher.host.command_line
+        by_agent = ("agent_message", "tool_call", "action", "stop")
+        kept = command_line.keeps_unanswered or any(entry.type in by_agent for entry in self.queries.journal(session))
+        return command_line.resume if kept else command_line.choose_id, session
+
     @property
     def client(self) -> str:
         """Empty for a command that is wholly the user's, whose sessions cannot be resumed."""

@@ -158,12 +158,11 @@ class SessionPool:
 
     def _resume_one(self, workspace: WorkspaceLauncher) -> bool:
         with self._place() as held:
-            host = workspace.launcher.host
-            if not (held and host):
+            if not (held and workspace.client):
                 workspace.claim(NO_LINE)
                 return False
             order = workspace.claim_resume()
-            if order and (failure := self._start(workspace, order, "resume", host.command_line.resume, order.session)):
+            if order and (failure := self._start(workspace, order, "resume", *workspace.reopening(order.session))):
                 workspace.report(order.session, failure)
             return order is not None
 

@@ -8,11 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 
+from filelock import FileLock, Timeout
+
 from batonpass.engine.store import Scope, Store
 from batonpass.hosts.launch import MAX_SESSIONS, launchers
 from batonpass.hosts.launch.launchers import LOGS, WorkspaceLauncher
 from batonpass.hosts.launch.pool import ErrorReporter, SessionPool, Tell
-from batonpass.hosts.state import sweep
+from batonpass.hosts.state import state_file, sweep
+from batonpass.hosts.workspaces import NO_LINE
 from batonpass.runtime.home import user_config
 
 
@@ -99,6 +102,30 @@ class Worker:
     def poll(self) -> None:
         """Serves a store that has no alarms of its own."""
         self._serve(polling=True, until=lambda: False)
+
+    def until_idle(self) -> None:
+        """As `poll`, for as long as something runs or waits. Only one such worker serves a workspace."""
+        lock = FileLock(state_file("workers", *sorted(self.served.workspaces)), timeout=0)
+        # It looks again after it has left: a hook that saw it there has started no other.
+        with suppress(Timeout):
+            while True:
+                with lock:
+                    self._serve(polling=True, until=self._is_idle)
+                    self.leave()
+                if self._stop.is_set() or self._is_idle():
+                    return
+
+    def leave(self) -> None:
+        """So that no notice promises a start by this worker."""
+        for workspace in self.served.workspaces.values():
+            with self._errors.catching(workspace.root, "leave"):
+                workspace.engine.send({"type": "tick", "line": NO_LINE, "leaving": True})
+
+    def _is_idle(self) -> bool:
+        served = (each for each in self.served.workspaces.values() if os.path.isdir(each.root))
+        with self._errors.catching("", "idle"):
+            return not (len(self.pool) or any(each.queries.has_work_to_start(each.client) for each in served))
+        return False
 
     def listen(self, url: str) -> None:
         """Serves a Postgres store. Its alarms say when to look; the heartbeat looks as well."""

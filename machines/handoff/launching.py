@@ -10,16 +10,12 @@ from batonpass.machines.events import LaunchFailed
 from batonpass.machines.handoff import messages
 from batonpass.machines.handoff.batons import withdraw
 from batonpass.machines.handoff.state import Baton, BootSettings, Handoff, HandoffSettings
-from batonpass.machines.records import PROGRESS, Line
+from batonpass.machines.records import PROGRESS, Ending, Line
 from batonpass.machines.session import heartbeat, lines
 from batonpass.machines.session.status import clock_time, moment
 from batonpass.machines.turn import Turn
 
 RETRY_SECONDS = 30
-WAITS_FOR_RESET = Text(
-    "The usage limit is reached. The work on “{line}” goes on by itself at {time}.",
-    "用量已达上限。“{line}”会在 {time} 自动继续。",
-)
 
 # Announcing
 
@@ -40,17 +36,18 @@ def schedule(handoff: Handoff, _: object, turn: Turn) -> Handoff:
 
 
 def announce(handoff: Handoff, event: object, turn: Turn) -> Handoff:
-    starter = heartbeat.starter_of(turn, handoff.line)
-    minutes = _shortest_delay(handoff, turn) if starter and starter.attended else _baton(handoff).delay_minutes
-    notice = messages.NOTICE.of(
+    """A new session is promised only if something is there to start it."""
+    starter, baton = heartbeat.starter_of(turn.records, handoff.line, turn.now), _baton(handoff)
+    minutes = _shortest_delay(handoff, turn) if starter and starter.attended else baton.delay_minutes
+    notice = (messages.NOTICE if starter else messages.BY_HAND).of(
         line=handoff.line,
         when=_when(round(minutes)),
         path=turn.place.absolute(handoff.path),
         phrase=lines.resume_phrase(handoff.line),
     )
     how = messages.STARTED_WITH.of(launcher=starter.launcher) if starter and starter.launcher else ""
-    turn.notify(joined([notice, how if starter else messages.NO_WORKER]), handoff.line, topic=PROGRESS)
-    return schedule(handoff, event, turn)
+    turn.notify(joined([notice, how]), handoff.line, topic=PROGRESS)
+    return schedule(evolve(handoff, baton=evolve(baton, promised=starter is not None)), event, turn)
 
 
 def _when(minutes: int) -> Text:
@@ -104,7 +101,9 @@ def claim(handoff: Handoff, _: object, turn: Turn) -> Handoff:
         turn.language_on(handoff.line)
     ]
     turn.result["launch"].append({"baton": baton.id, "line": handoff.line, "prompt": text})
-    handoff = evolve(handoff, baton=evolve(baton, attempts=baton.attempts + 1))
+    if not baton.promised:
+        turn.notify(messages.STARTS_AFTER_ALL.of(line=handoff.line), handoff.line, topic=PROGRESS)
+    handoff = evolve(handoff, baton=evolve(baton, attempts=baton.attempts + 1, promised=True))
     return _due_in(handoff, turn.settings(HandoffSettings).claim_minutes * 60, turn)
 
 
@@ -123,7 +122,7 @@ def wait_for_reset(handoff: Handoff, failure: LaunchFailed, turn: Turn) -> Hando
     baton = _baton(handoff)
     seconds = max(failure.resets_at - turn.now, 0) + turn.settings(SupervisionSettings).pause_seconds(baton.limits)
     turn.result["resume_at"] = moment(turn, turn.now + seconds)
-    notice = WAITS_FOR_RESET.of(line=handoff.line, time=clock_time(turn, turn.now + seconds))
+    notice = messages.WAITS_FOR_RESET.of(line=handoff.line, time=clock_time(turn, turn.now + seconds))
     turn.notify(notice, handoff.line, topic=PROGRESS)
     baton = evolve(baton, attempts=baton.attempts - 1, limits=baton.limits + 1)
     return _due_in(evolve(handoff, baton=baton), seconds, turn)
@@ -140,8 +139,13 @@ def retry(handoff: Handoff, _: LaunchFailed, turn: Turn) -> Handoff:
 
 
 def give_up(handoff: Handoff, failure: LaunchFailed, turn: Turn) -> Handoff:
-    return withdraw(handoff, messages.WHY_FAILED.of(error=failure.error), turn)
+    return _fail(handoff, messages.WHY_FAILED.of(error=failure.error), turn)
 
 
 def expire(handoff: Handoff, _: object, turn: Turn) -> Handoff:
-    return withdraw(handoff, messages.WHY_UNCLAIMED, turn)
+    return _fail(handoff, messages.WHY_UNCLAIMED, turn)
+
+
+def _fail(handoff: Handoff, why: Text, turn: Turn) -> Handoff:
+    turn.update_line(lambda old: evolve(old, ending=Ending.FAILED), handoff.line)
+    return withdraw(handoff, why, turn)

@@ -137,9 +137,14 @@ NOTICE = Text(
 SOON = Text("in a moment", "马上")
 IN_A_MINUTE = Text("in about a minute", "约 1 分钟后")
 IN_MINUTES = Text("in about {minutes} minutes", "约 {minutes} 分钟后")
-NO_WORKER = Text(
-    "But nothing is running that could start it: keep `batonpass worker` open in a terminal, or start it yourself.",
-    "但目前没有能启动它的程序在运行：请在终端里开着 `batonpass worker`，或者自己开。",
+BY_HAND = Text(
+    "The work on “{line}” is saved in {path}\nTo go on, say “{phrase}” in a new session.",
+    "“{line}”的工作已保存在 {path}\n想继续，请在新会话里说“{phrase}”。",
+)
+STARTS_AFTER_ALL = Text("A new session is now starting, to go on with “{line}”.", "正在开一个新会话继续“{line}”。")
+WAITS_FOR_RESET = Text(
+    "The usage limit is reached. The work on “{line}” goes on by itself at {time}.",
+    "用量已达上限。“{line}”会在 {time} 自动继续。",
 )
 STARTED_WITH = Text(
     "It is started as `{launcher}`, with the permissions that you set for that program and no more.",

@@ -75,6 +75,7 @@ class Baton:
     chain: int  # Its number in the chain.
     idle: int  # The sessions in a row before it that made no progress.
     attempts: int = 0
+    promised: bool = True  # Its notice said that it would start by itself.
     limits: int = 0  # Starts that met a usage limit. They are no attempts.
 
 

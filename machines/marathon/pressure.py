@@ -8,7 +8,7 @@ from batonpass.analysis.secrets import excerpt
 from batonpass.engine.text import Text
 from batonpass.formats import cards
 from batonpass.formats.package import Check
-from batonpass.machines.coupling import HandOn, LevelReached
+from batonpass.machines.coupling import HandoffState, HandOn, LevelReached, uses
 from batonpass.machines.facts import missing
 from batonpass.machines.marathon import messages, survey
 from batonpass.machines.marathon.actions import BatchDone
@@ -62,7 +62,9 @@ def compact(marathon: Marathon, _: object, turn: Turn) -> None:
 
 def _give_sheet(marathon: Marathon, turn: Turn) -> Marathon:
     marathon = save(marathon, None, turn)
-    turn.tell_user(cards.continuation_sheet(marathon.archive, turn.place.absolute(marathon.path), turn.language))
+    by_hand = not (turn.consents and uses(turn, HandoffState))
+    path = turn.place.absolute(marathon.path)
+    turn.tell_user(cards.continuation_sheet(marathon.archive, path, turn.language, by_hand))
     return marathon
 
 

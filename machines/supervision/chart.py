@@ -40,6 +40,7 @@ CHART: Chart[Supervision] = Chart(
     row(WAITING, Visit, to=WORKING, when=steps.has_nothing_to_do, then=FORGET, label="taken over"),
     row(WAITING, Visit, to=WATCHED, when=steps.may_resume, then=(steps.drop_notice, steps.resume), label="due"),
     row(WAITING, Visit, to=SILENT, when=steps.is_overdue, then=(steps.drop_notice, steps.tell_overdue), label="a day overdue"),
+    row(WATCHED, SessionStart, when=steps.has_lost_its_history, then=steps.brief_again),
 
     # The user comes first.
     row(WAITING, SessionStart, to=WATCHED, then=(*TAKEN_OVER, steps.watch), label="reopened by hand"),

@@ -5,10 +5,10 @@ from attrs import evolve
 from batonpass.engine.records import key
 from batonpass.engine.text import Text, joined
 from batonpass.formats import prompt
-from batonpass.formats.wire import Cause
+from batonpass.formats.wire import Cause, Source
 from batonpass.machines import coupling
-from batonpass.machines.coupling import GaveUp, MarathonState, Ran, SupervisionSettings, Taken
-from batonpass.machines.events import ClientEnded, Tick
+from batonpass.machines.coupling import ContextCleared, GaveUp, MarathonState, Ran, SupervisionSettings, Taken
+from batonpass.machines.events import ClientEnded, SessionStart, Tick
 from batonpass.machines.records import Ending
 from batonpass.machines.session import calls, ends, lines
 from batonpass.machines.session.status import clock_time, moment
@@ -152,6 +152,14 @@ def resume(kept: Supervision, _: Visit, turn: Turn) -> Supervision:
     order = {"session": kept.session, "line": line, "prompt": prompt.RESUME[turn.language]}
     turn.result["resume"].append(order | {"cause": str(kept.cause), "since": moment(turn, kept.since)})
     return Supervision(kept.state, kept.session, turn.now, kept.limits, kept.failures)
+
+
+def has_lost_its_history(kept: Supervision, start: SessionStart, turn: Turn) -> bool:
+    return start.source is Source.NEW and was_restarted(kept, start, turn)
+
+
+def brief_again(_: Supervision, __: SessionStart, turn: Turn) -> None:
+    turn.signal(ContextCleared())
 
 
 def is_overdue(kept: Supervision, _: Visit, turn: Turn) -> bool:

@@ -146,6 +146,19 @@ def test_a_worker_starts_the_successors_of_a_session_that_the_user_began(rig):
     assert f"It is started as `{rig.host}" in rig.journal("stop")[1]["to_user"]
 
 
+def test_consent_is_enough_to_start_the_successors_and_to_wait_out_their_limit(rig):
+    errors.without_retries(rig)
+    configure(rig, "[policy.handoff]\ndelay_minutes = 0.05\n[policy.supervision]\nretry_seconds = 0.2\n")
+    first = rig.prompt("Marathon mode: write the parts. Continue automatically in a new session.", *PLANNING)
+    successors = (errors.usage_limit(rig.host, -120), *later_batch("two"), say("Handing on."), *later_batch("three"))
+    rig.prompt("yes", *batch("one"), say("Handing on."), *successors, *ENDING, resume=first.session)
+    assert "you need do nothing" in rig.journal("stop")[1]["to_user"]
+    (log,) = rig.env["BATONPASS_HOME"].glob("hosts/logs/*-worker-*")
+    wait_until(lambda: "Stopped." in log.read_text())
+    assert rig.journal("stop")[-1]["states"]["marathon"] == "done", log.read_text()
+    assert list(log.parent.glob("*-worker-*")) == [log]
+
+
 @pytest.mark.parametrize("host", ["claude"])
 def test_a_session_gets_no_permission_that_the_user_did_not_give(rig):
     settings = rig.home / ".claude/settings.json"

@@ -42,7 +42,7 @@ def main():
                 client.propose(*arguments)
             case "hang":
                 (project.parent / "hanging").touch()
-                time.sleep(60)
+                time.sleep(*arguments or [60])
             case "exit":
                 leave(*arguments)
     client.stop("That is all I have to say.")

@@ -22,6 +22,7 @@ HOST = Host(
     command_line=CommandLine(turn=("-p",), probe=("-p",), resume="--resume", choose_id="--session-id"),
     read_error=errors.read,
     session_variable="CLAUDE_CODE_SESSION_ID",
+    home=settings.home,
     installation=settings.installation,
     obstacles=settings.obstacles,
 )

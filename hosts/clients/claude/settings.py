@@ -32,8 +32,12 @@ def installation() -> Installation:
     )
 
 
+def home() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+
+
 def obstacles(project: Path) -> Iterator[str]:
-    user = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+    user = home()
     files = {path: peek(path) for path in (project / _LOCAL, project / _SHARED, user / "settings.json")}
     deciding = next((path for path, settings in files.items() if "disableAllHooks" in settings), None)
     if deciding and files[deciding]["disableAllHooks"]:

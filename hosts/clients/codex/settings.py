@@ -33,8 +33,12 @@ def installation() -> Installation:
     )
 
 
+def home() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+
+
 def obstacles(project: Path) -> Iterator[str]:
-    path = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex") / "config.toml"
+    path = home() / "config.toml"
     config = peek(path)
     if mapping(config.get("features")).get("hooks") is False:
         yield f"Hooks are switched off. Remove hooks = false from [features] in {path}."

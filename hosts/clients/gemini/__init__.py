@@ -20,9 +20,12 @@ HOST = Host(
     aliases=gemini.ALIASES,
     dialog_tool="ask_user",
     decoder=transcript.GeminiDecoder,
-    command_line=CommandLine(turn=(), probe=("-p",), resume="--resume", choose_id="--session-id"),
+    command_line=CommandLine(
+        turn=(), probe=("-p",), resume="--resume", choose_id="--session-id", keeps_unanswered=False
+    ),
     read_error=errors.read,
     session_variable="GEMINI_SESSION_ID",
+    home=settings.home,
     installation=settings.installation,
     obstacles=settings.obstacles,
 )

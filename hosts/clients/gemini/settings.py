@@ -25,9 +25,12 @@ def installation() -> Installation:
     )
 
 
+def home() -> Path:
+    return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
+
+
 def obstacles(project: Path) -> Iterator[str]:
-    user = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home())
-    for path in (project / _SETTINGS, user / _SETTINGS):
+    for path in (project / _SETTINGS, home() / "settings.json"):
         config = mapping(peek(path).get("hooksConfig"))
         if config.get("enabled") is False or "batonpass" in items_of(config.get("disabled")):
             yield f"Hooks are switched off by hooksConfig in {path}. Remove that setting."

@@ -94,10 +94,10 @@ def test_resuming_a_marathon_that_began_elsewhere_is_consent_too(desk):
 
 def test_a_successor_that_cannot_start_is_tried_again_and_then_reported(desk):
     desk.configure(policy=ONE_BATCH_EACH)
-    desk.script(plan(), [batch(1)], *[[["exit", 1, "Not logged in"]]] * 3)
+    desk.script(plan(), [batch(1)], *[[["exit", 1, "Segmentation fault"]]] * 3)
     done = desk.cli("run", "Write the parts", input="yes\n")
     assert done.exit_code == 1 and len(desk.starts) == 5 and desk.states()["handoff"] == "frozen"
-    assert "could not be started (`claude` exited with 1: Not logged in)" in done.output
+    assert "could not be started (`claude` exited with 1: Segmentation fault)" in done.output
 
 
 def test_a_claim_that_was_withdrawn_while_its_session_ran_on_is_not_started(desk, monkeypatch):
@@ -110,12 +110,46 @@ def test_a_claim_that_was_withdrawn_while_its_session_ran_on_is_not_started(desk
     assert done.exit_code == 0 and not withdrawn and "line “parts”" in desk.starts[-1]["prompt"]
 
 
-def test_a_crash_pauses_the_marathon_and_frees_its_lock(desk):
-    desk.script(plan(), [batch(1), ["exit", 1, "API error 500"]])
+def test_crashes_are_tried_again_and_then_pause_the_marathon_and_free_its_lock(desk):
+    desk.configure(policy={"supervision": {"retry_seconds": 0.1, "restarts": 1}})
+    desk.script(plan(), [batch(1), ["exit", 1, "API Error: 500"]], [["exit", 3, "Out of memory"]])
     done = desk.cli("run", "Write the parts", input="yes\n")
-    assert done.exit_code == 1 and "API error 500" in done.output and desk.states()["marathon"] == "paused"
+    assert done.exit_code == 1 and "Out of memory" in desk.notices() and desk.states()["marathon"] == "paused"
     with desk.engine() as engine:
-        assert engine.status()["leases"] == []
+        assert engine.status()["leases"] == [] and len(desk.starts) == 3
+
+
+def test_a_limit_before_any_hook_is_waited_out_and_the_message_sent_again(desk):
+    desk.configure(policy=ONE_BATCH_EACH | {"supervision": {"retry_seconds": 0.1}})
+    limit = [["exit", 1, "You've hit your limit"]]
+    desk.script(limit, plan(), limit, [batch(1)], limit, [BOOT, batch(2), *FINISH])
+    done = desk.cli("run", "Write the parts", input="yes\n")
+    prompts = [start["prompt"] for start in desk.starts]
+    assert done.exit_code == 0 and "Sessions: 2" in done.output and prompts[::2] == prompts[1::2]
+
+
+def test_an_agents_last_words_are_no_error(desk):
+    desk.configure(policy={"supervision": {"retry_seconds": 0.1}})
+    words = "Credit balance is too low"
+    desk.script([["stop", words], ["exit", 1, words]], plan(1), [batch(1), *FINISH])
+    assert desk.cli("run", "Write the parts", input="yes\n").exit_code == 0
+
+
+def test_a_client_is_not_taken_for_hung_during_a_call(desk):
+    desk.configure(policy={"supervision": {"silent_minutes": 0.03}})
+    desk.script(plan(1), [["call", "make"], ["hang", 4], batch(1), *FINISH])
+    assert desk.cli("run", "Write the parts", input="yes\n").exit_code == 0 and len(desk.starts) == 2
+
+
+def test_an_interrupt_cancels_the_wait_for_a_limit(desk):
+    desk.script(plan(), [batch(1), ["exit", 1, "You've hit your limit · resets in 2h"]])
+    process = desk.spawn("run", "Write the parts")
+    print("yes", file=process.stdin, flush=True)
+    assert any("goes on by itself" in line for line in process.stdout)
+    process.send_signal(signal.SIGINT)
+    assert process.wait() == 130 and desk.states()["marathon"] == "paused" and "by itself" not in desk.notices()
+    with desk.engine(minutes_ahead=200) as later:
+        assert later.send({"type": "tick", "client": "claude"}).result["resume"] == []
 
 
 @pytest.mark.parametrize(

@@ -52,10 +52,10 @@ def test_a_session_has_a_private_log_and_its_prompt_is_one_argument(desk):
 def test_the_notice_names_the_launcher_only_while_a_worker_runs(desk):
     desk.configure(launchers={"claude": ["claude", "--permission-mode", "acceptEdits"]})
     desk.script()
-    assert "nothing is running" in desk.baton("one", delay_minutes=5)
+    assert "is saved in" in desk.baton("one", delay_minutes=5)
     desk.cli("tick")
     notice = desk.baton("two", delay_minutes=5)
-    assert "`claude --permission-mode acceptEdits -p`" in notice and "nothing is running" not in notice
+    assert "`claude --permission-mode acceptEdits -p`" in notice and "is saved in" not in notice
 
 
 def test_a_waiting_user_shortens_only_their_own_line_and_only_to_the_policys_floor(desk):
@@ -64,7 +64,7 @@ def test_a_waiting_user_shortens_only_their_own_line_and_only_to_the_policys_flo
     with desk.engine() as engine, desk.engine(minutes_ahead=2.5) as later:
         engine.send(attend)
         assert "in about 2 minutes" in desk.baton("mine", delay_minutes=5)
-        assert "nothing is running" in desk.baton("other", delay_minutes=5)
+        assert "is saved in" in desk.baton("other", delay_minutes=5)
         assert engine.send(attend).result["launch"] == [] and later.tick() == []
         assert [launch["line"] for launch in later.send(attend).result["launch"]] == ["mine"]
         assert later.send(attend).result["launch"] == [] and desk.states()["handoff"] == "launched"
@@ -283,3 +283,24 @@ def test_a_small_fleet_loses_no_baton_to_a_kill_and_a_crash():
     )
     assert done.returncode == 0, done.stdout + done.stderr
     assert "workers killed: 1; Postgres crashes: 1" in done.stdout and "taken by one successor: 9;" in done.stdout
+
+
+def test_a_worker_resumes_after_a_limit_though_it_was_restarted_meanwhile(desk):
+    desk.configure(policy={"supervision": {"retry_seconds": 2}})
+    desk.script([["start"], ["exit", 1, "API Error: Request rejected (429)"]], [])
+    desk.baton()
+    first = desk.spawn("worker")
+    assert any("goes on by itself" in line for line in first.stdout)
+    first.kill()
+    others = [desk.spawn("worker", "--until-idle"), desk.spawn("worker")]
+    desk.wait_until(lambda: len(desk.starts) == 2)
+    assert others[0].wait(120) == 0
+    began, resumed = desk.starts
+    assert resumed["arguments"] == ["-p", "--resume", f"pid-{began['pid']}"] and "baton" not in resumed["prompt"][12:]
+
+
+def test_a_worker_restarts_a_session_that_hangs(desk):
+    desk.configure(policy={"supervision": {"retry_seconds": 0.1, "silent_minutes": 0.05}})
+    desk.script([["hang"]], [])
+    desk.baton()
+    assert "stopped responding" in desk.spawn("worker", "--until-idle").communicate()[0] and len(desk.starts) == 2

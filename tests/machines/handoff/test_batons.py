@@ -117,11 +117,13 @@ def test_a_subagents_stop_announces_nothing(folder):
 
 
 @pytest.mark.parametrize(("silence", "warned"), [(None, True), (2, False), (4, True)])
-def test_the_notice_says_when_no_worker_runs(folder, silence, warned):
+def test_the_notice_promises_a_start_only_while_a_worker_runs(folder, silence, warned):
     agent = registered(folder)
     if silence:
         folder.tick(), folder.wait(silence)
-    assert ("nothing is running" in agent.stop().to_user) == warned
+    notice = agent.stop().to_user
+    assert ("do nothing" not in notice) == warned and notice.count("resume line importer") == 1
+    assert ("is now starting" in folder.tick(6).to_user) == warned
 
 
 def test_a_tick_announces_what_an_ended_session_did_not(folder):

@@ -4,7 +4,7 @@ import pytest
 
 from support.relay import registered
 
-NOBODY = "nothing is running"
+NOBODY = "is saved in"
 
 
 @pytest.fixture
