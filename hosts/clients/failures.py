@@ -33,7 +33,9 @@ def last_lines(output: str) -> list[str]:
 def classify(error: str, patterns: Mapping[Cause, str], now: datetime) -> Failure | None:
     """The first pattern that is found gives the cause."""
     cause = next((cause for cause, pattern in patterns.items() if re.search(pattern, error, re.I)), None)
-    return cause and Failure(cause, error, reset_time(error, now) if cause is Cause.USAGE_LIMIT else None)
+    if cause is None:
+        return None
+    return Failure(cause, error, reset_time(error, now) if cause is Cause.USAGE_LIMIT else None)
 
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")

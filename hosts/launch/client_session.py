@@ -11,6 +11,7 @@ from batonpass.hosts.clients.failures import Failure
 from batonpass.hosts.clients.host import CommandLine
 from batonpass.hosts.launch.launchers import Process, WorkspaceLauncher
 from batonpass.hosts.launch.watch import Watch
+from batonpass.hosts.messages import paragraphs
 from batonpass.runtime.queries import JournalEntry, SessionInfo
 
 STEP_CHARS = 110
@@ -112,8 +113,9 @@ class ClientSession:
 
     @property
     def supervised_as(self) -> str:
-        """Starts that never arrive have different ids, or none. Their failures are counted under one name."""
-        return self._id if self.arrived else self._stand_in
+        """While a message has not reached the engine, the session is not at work, and may not even have an id."""
+        delivered = self.progress.prompted or (self.arrived and is_resume(self._message))
+        return self._id if delivered else self._stand_in
 
     def failure(self) -> Failure | None:
         """Of its last process, which has ended."""
@@ -137,17 +139,18 @@ class ClientSession:
 
     def send(self, message: str, label: str = "run") -> Process:
         """Starts a turn. Raises `InputError` if the client does not start."""
-        flag = self._command_line.choose_id
+        flag, prompt = self._command_line.choose_id, message
+        self._message, self._first = message, self._first or message
         if self.arrived:
-            flag, _ = self._workspace.reopening(self._id)
+            again = self._workspace.reopen(self._id)
+            if again.session != self._id and is_resume(message):  # Only the first message states the task.
+                prompt = paragraphs(message, self._first, again.briefing)
+            flag, self._id = again.flag, again.session
+            self.look()
         else:
             self._id, self._watch = str(uuid.uuid4()) if flag else "", None
-        self._first = self._first or message
-        # A client that begins again has lost the task, which only the first message states.
-        lost = f"\n\n{self._first}" if self.arrived and flag != self._command_line.resume and is_resume(message) else ""
         self.progress.begin()
-        self._message = message
-        self._watch = Watch(self._workspace, message + lost, label, (flag, self._id) if flag else ())
+        self._watch = Watch(self._workspace, prompt, label, (flag, self._id) if flag else ())
         self._started_at = time.monotonic()
         return self._watch.process
 

@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import uuid
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -195,6 +196,13 @@ class Resume:
     prompt: str
 
 
+@frozen
+class Reopening:
+    flag: str
+    session: str
+    briefing: str = ""  # For an agent that has lost its history.
+
+
 class WorkspaceLauncher:
     """Safe from threads. `tell` gets each notice that its own events bring."""
 
@@ -240,13 +248,15 @@ class WorkspaceLauncher:
         orders = self._send(type="tick", line=workspaces.NO_LINE, **wanted).result.get("resume", ())
         return next((Resume(order["session"], order["line"], order["prompt"]) for order in orders), None)
 
-    def reopening(self, session: str) -> tuple[str, str]:
-        """The arguments for that. If the client has kept nothing of the session, it begins again under its old id."""
+    def reopen(self, session: str) -> Reopening:
+        """If the client has kept nothing of the session, a new one goes on as it, as after a clear."""
         assert self.launcher.host is not None
-        command_line = self.launcher.host.command_line
-        by_agent = ("agent_message", "tool_call", "action", "stop")
-        kept = command_line.keeps_unanswered or any(entry.type in by_agent for entry in self.queries.journal(session))
-        return command_line.resume if kept else command_line.choose_id, session
+        command_line, by_agent = self.launcher.host.command_line, ("agent_message", "tool_call", "action", "stop")
+        if command_line.keeps_unanswered or any(entry.type in by_agent for entry in self.queries.journal(session)):
+            return Reopening(command_line.resume, session)
+        heir = str(uuid.uuid4())
+        decision = self.engine.send({"type": "session_start", "session": heir, "source": "clear", "previous": session})
+        return Reopening(command_line.choose_id, heir, decision.to_agent)
 
     @property
     def client(self) -> str:

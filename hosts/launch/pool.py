@@ -18,6 +18,7 @@ from batonpass.formats.wire import Cause
 from batonpass.hosts.clients.failures import Failure
 from batonpass.hosts.launch.launchers import Resume, WorkspaceLauncher
 from batonpass.hosts.launch.watch import Watch
+from batonpass.hosts.messages import paragraphs
 from batonpass.hosts.workspaces import NO_LINE
 from batonpass.runtime.core import Launch
 
@@ -161,10 +162,13 @@ class SessionPool:
             if not (held and workspace.client):
                 workspace.claim(NO_LINE)
                 return False
-            order = workspace.claim_resume()
-            if order and (failure := self._start(workspace, order, "resume", *workspace.reopening(order.session))):
+            if not (order := workspace.claim_resume()):
+                return False
+            again = workspace.reopen(order.session)
+            order = Resume(again.session, order.line, paragraphs(order.prompt, again.briefing))
+            if failure := self._start(workspace, order, "resume", again.flag, again.session):
                 workspace.report(order.session, failure)
-            return order is not None
+            return True
 
     def _start(self, workspace: WorkspaceLauncher, order: Launch | Resume, label: str, *extra: str) -> Failure | None:
         try:

@@ -222,7 +222,9 @@ class Run:
                 raise _Leaving(FAILED)
             if "resume_at" not in result:
                 return  # Its work is done, handed on, or waits for the user.
-            prompt = self._await_resume(session)
+            asked, prompt = client.session.questions, self._await_resume(session)
+            if client.session.questions != asked:  # A reply that is sent again must not answer another question.
+                raise _Leaving(TAKEN_OVER)
             client.look()
             self._watch(client, process := client.send_again(prompt))
         if not client.progress.heard:

@@ -40,7 +40,6 @@ CHART: Chart[Supervision] = Chart(
     row(WAITING, Visit, to=WORKING, when=steps.has_nothing_to_do, then=FORGET, label="taken over"),
     row(WAITING, Visit, to=WATCHED, when=steps.may_resume, then=(steps.drop_notice, steps.resume), label="due"),
     row(WAITING, Visit, to=SILENT, when=steps.is_overdue, then=(steps.drop_notice, steps.tell_overdue), label="a day overdue"),
-    row(WATCHED, SessionStart, when=steps.has_lost_its_history, then=steps.brief_again),
 
     # The user comes first.
     row(WAITING, SessionStart, to=WATCHED, then=(*TAKEN_OVER, steps.watch), label="reopened by hand"),
@@ -65,9 +64,16 @@ class _Open(StrEnum):
 
 @frozen
 class _Rounds:
-    """A tick has no session, so this machine takes it to each one."""
+    """For what spans sessions: it takes a tick to each one, and a record to the session that follows a clear."""
 
     state: _Open = _Open.OPEN
+
+
+_ROUNDS: Chart[_Rounds] = Chart(
+    _Open,
+    row(_Open.OPEN, Tick, then=steps.visit_all),
+    row(_Open.OPEN, SessionStart, when=steps.follows_a_clear, then=steps.inherit),
+)
 
 
 def _key(turn: Turn, _: object) -> str | None:
@@ -77,8 +83,8 @@ def _key(turn: Turn, _: object) -> str | None:
 SUPERVISION = Protocol(
     "supervision",
     (
+        Machine("supervision-rounds", _ROUNDS, _Rounds(), stateless, shown=False),
         Machine("supervision", CHART, Supervision(), _key, shown=False),
-        Machine("rounds", Chart(_Open, row(_Open.OPEN, Tick, then=steps.visit_all)), _Rounds(), stateless, shown=False),
     ),
     settings=SupervisionSettings,
     records=(RecordKind(RECORDS, Lifetime.SESSION),),

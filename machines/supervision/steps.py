@@ -7,7 +7,7 @@ from batonpass.engine.text import Text, joined
 from batonpass.formats import prompt
 from batonpass.formats.wire import Cause, Source
 from batonpass.machines import coupling
-from batonpass.machines.coupling import ContextCleared, GaveUp, MarathonState, Ran, SupervisionSettings, Taken
+from batonpass.machines.coupling import GaveUp, MarathonState, Ran, SupervisionSettings, Taken
 from batonpass.machines.events import ClientEnded, SessionStart, Tick
 from batonpass.machines.records import Ending
 from batonpass.machines.session import calls, ends, lines
@@ -30,6 +30,17 @@ def visit_all(_: object, tick: Tick, turn: Turn) -> None:
         turn.session = turn.session_named(kept.session)
         turn.inform(Visit(tick))
     turn.session = own
+
+
+def follows_a_clear(_: object, start: SessionStart, turn: Turn) -> bool:
+    return start.source is not Source.FORK and start.previous not in ("", turn.session.id)
+
+
+def inherit(_: object, start: SessionStart, turn: Turn) -> None:
+    kept = turn.records.get(key(RECORDS, start.previous), Supervision)
+    if kept and not turn.session_named(start.previous).line:
+        turn.records.delete(key(RECORDS, start.previous))
+        turn.records.put(key(RECORDS, turn.session.id), evolve(kept, session=turn.session.id))
 
 
 def came_by_baton(_: Supervision, taken: Taken, __: Turn) -> bool:
@@ -126,7 +137,7 @@ def wait(kept: Supervision, ended: ClientEnded, turn: Turn) -> Supervision:
     turn.result["resume_at"] = moment(turn, due)
     notice = messages.WAITS.of(why=_why(ended), time=clock_time(turn, due))
     if limited and line:
-        turn.notify(notice, topic=_topic(turn), always=True)
+        turn.notify(notice, topic=_topic(turn.now), always=True)
     else:
         turn.tell_user(notice)  # Nothing to wake a user for.
     counted = evolve(kept, limits=kept.limits + limited, failures=kept.failures + (not limited), cause=ended.cause)
@@ -154,14 +165,6 @@ def resume(kept: Supervision, _: Visit, turn: Turn) -> Supervision:
     return Supervision(kept.state, kept.session, turn.now, kept.limits, kept.failures)
 
 
-def has_lost_its_history(kept: Supervision, start: SessionStart, turn: Turn) -> bool:
-    return start.source is Source.NEW and was_restarted(kept, start, turn)
-
-
-def brief_again(_: Supervision, __: SessionStart, turn: Turn) -> None:
-    turn.signal(ContextCleared())
-
-
 def is_overdue(kept: Supervision, _: Visit, turn: Turn) -> bool:
     return turn.now > kept.due + OVERDUE_SECONDS
 
@@ -173,7 +176,7 @@ def tell_overdue(kept: Supervision, _: Visit, turn: Turn) -> None:
 
 def drop_notice(kept: Supervision, _: object, turn: Turn) -> None:
     turn.durable |= kept.due > 0
-    turn.drop_notices(turn.session.line or turn.session.lost, _topic(turn))
+    turn.drop_notices(turn.session.line or turn.session.lost, _topic(kept.since))
 
 
 def say_it_is_cancelled(_: Supervision, __: object, turn: Turn) -> None:
@@ -185,8 +188,9 @@ def _tell_end(ending: Ending, text: Text, turn: Turn) -> None:
     turn.tell_end(ending, joined([text, ends.TO_GO_ON.of(phrase=lines.resume_phrase(line)) if line else ""]))
 
 
-def _topic(turn: Turn) -> str:
-    return f"wait {turn.session.id}"
+def _topic(since: float) -> str:
+    """Of one wait's notice, so that its end drops no other."""
+    return f"wait {since}"
 
 
 def _why(ended: ClientEnded) -> Text:

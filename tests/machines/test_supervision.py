@@ -92,6 +92,7 @@ def test_what_no_wait_mends_stops_at_once(folder, cause, resets_in):
         lambda agent: agent.stop(interrupted=True),
         lambda agent: agent.send("session_start", source="resume"),
         lambda agent: agent.user("set it aside"),
+        lambda agent: agent.cleared(),
         lambda agent: agent.world.agent().user("resume line importer"),
     ],
 )
@@ -115,6 +116,13 @@ def test_a_waiting_user_comes_before_other_ticks_even_before_the_card(folder):
     assert not resumes(folder, 2)
     assert [order["session"] for order in resumes(folder, 5) + resumes(folder)] == [running.name]
     assert resumes(folder, resume=exploring.name) and not resumes(folder, resume=exploring.name)
+
+
+def test_the_count_follows_a_session_whose_client_kept_nothing(make_world):
+    world = make_world(policy={"supervision": {"restarts": 1}}, git=False)
+    agent = world.agent().marathon()
+    fail(agent), resumes(world, 1)
+    assert fail(agent.cleared()[0]).result == {"failed": True}
 
 
 def test_a_wait_that_nobody_ends_is_reported(folder):

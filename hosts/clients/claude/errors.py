@@ -10,7 +10,7 @@ _PATTERNS = {
     r"|^(OAuth token|Login expired|(Your s|S)ession (has )?expired)|· Please run /login$",
     Cause.BALANCE: r"^Credit balance is too low|^You['’](re out of|ve hit your .{0,20}spend limit)(?!.*resets)",
     Cause.USAGE_LIMIT: r"^You['’](ve hit your|ve reached your|re out of)|^[\w -]{0,20} limit reached"
-    r"|^API Error: .{0,30}(\b429\b|rate limit|limiting requests)",
+    r"|^API Error: (429\b|Request rejected \(429\)|Rate limit|Server is temporarily limiting)",
     Cause.SERVER_ERROR: r"^(API Error: (?!4\d\d)|Request timed out|Unable to connect|Repeated 529)",
 }
 _WARNINGS = 3  # So many lines may follow it, such as one about a hook that failed.
