@@ -138,8 +138,9 @@ SOON = Text("in a moment", "马上")
 IN_A_MINUTE = Text("in about a minute", "约 1 分钟后")
 IN_MINUTES = Text("in about {minutes} minutes", "约 {minutes} 分钟后")
 BY_HAND = Text(
-    "The work on “{line}” is saved in {path}\nTo go on, say “{phrase}” in a new session.",
-    "“{line}”的工作已保存在 {path}\n想继续，请在新会话里说“{phrase}”。",
+    "The work on “{line}” is saved in {path}\n"
+    "To go on, say “{phrase}” in a new session, or run `batonpass tick` {when} to open one.",
+    "“{line}”的工作已保存在 {path}\n想继续，请在新会话里说“{phrase}”，或者{when}运行 `batonpass tick` 来开一个。",
 )
 STARTS_AFTER_ALL = Text("A new session is now starting, to go on with “{line}”.", "正在开一个新会话继续“{line}”。")
 WAITS_FOR_RESET = Text(
