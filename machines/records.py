@@ -75,6 +75,7 @@ class Question:
     id: str = ""
     goal: str = ""  # Of a card. A yes may repeat it.
     subject: str = ""  # A few words for it, where there is no call.
+    was_parked: bool = False  # The user may not have it in mind, so only a clear yes or no settles it.
 
     @property
     def topic(self) -> str:

@@ -205,7 +205,7 @@ class Turn(engine.Turn):
         words, known = spoken(text, self.language), self.session.dialogue.unanswered
         same = [each.id for each in known if (each.about, each.key, each.text) == (about, key, words)]
         self.asked = same[0] if same else digest(self.session.id, str(self.step), str(self.now), key, words)
-        question = Question(about, words, key, call, options, self.asked, goal, subject)
+        question = Question(about, words, key, call, options, self.asked, goal, subject, was_parked=park)
         line = self.line
         if same:
             self.tell_user(words)

@@ -7,7 +7,7 @@ from batonpass.analysis.intent.claims import is_actionable, is_undecided, is_vag
 from batonpass.analysis.intent.compare import contains_words, is_quotation, same_idea, similarity
 from batonpass.analysis.intent.deeds import Echo, read_echo
 from batonpass.analysis.intent.model import Control, Intent, Reply
-from batonpass.analysis.intent.reader import allows_once, read_message, restates
+from batonpass.analysis.intent.reader import allows_once, grants, read_message, restates
 from batonpass.analysis.intent.text import fold
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "allows_once",
     "contains_words",
     "fold",
+    "grants",
     "is_actionable",
     "is_quotation",
     "is_undecided",

@@ -1,7 +1,9 @@
-"""An agent's question that asks only for leave to go on."""
+"""An agent's words to the user that need no new answer, or that ask for one."""
 
 import re
+from collections.abc import Iterable
 
+from batonpass.analysis.intent.compare import contains_words
 from batonpass.analysis.intent.text import respell
 
 _GO_ON = (
@@ -16,6 +18,13 @@ _ASKS = (
     r"|(?:请问)?(?:是否|要不要|需要|要|可以|能否|还)?我?(?:继续|接着|开始)(?:做|执行|进行|推进)?"
     r"(?: ?(?:下一个?|剩余|剩下的|后续|第.)?(?:批次?|步骤?|任务|工作|b\d+)?)? ?[吗么]?"
 )
+_FOR_LEAVE = (
+    r"\b(?:(?:may|can|shall|should) i|ok(?:ay)?|approve|confirm|allow|want me to)\b|是否|可以|能否|确认|批准|同意"
+)
+_OPEN = r"\b(?:which|what|where|how|or|instead)\b|哪|什么|还是"
+_STUCK = (
+    r"\?$|\b(?:can ?not|can't|unable to) (?:go on|continue|proceed|finish)|\bblocked\b|\bneed you|无法继续|需要你|吗$"
+)
 _TROUBLE = (
     r"\b(?:but|however|although|fail\w*|errors?|can't|cannot|couldn't|unable|won't|risk\w*|break\w*|instead|missing"
     r"|conflicts?|unclear|not|no|anyway|delete\w*|drop\w*|overwrit\w+|costs?)\b|但|不过|失败|报错|无法|风险|冲突|缺|删|不能|没"
@@ -28,3 +37,18 @@ def only_asks_to_go_on(question: str) -> bool:
     *before, last = re.split(r"(?<=[.!。;])\s+|[。\n]|, (?=shall|should)|,(?=是否|要|可以)", text.rstrip("?.。 "))
     report = " ".join(before)
     return len(last) < 200 and bool(re.fullmatch(_ASKS, last.strip())) and not re.search(rf"\?|{_TROUBLE}", report)
+
+
+def asks_leave_for(question: str, subjects: Iterable[str]) -> bool:
+    """It is a question for a yes or a no, and names one of those words."""
+    text = respell(question)
+    return (
+        bool(re.search(_FOR_LEAVE, text))
+        and not re.search(_OPEN, text)
+        and any(contains_words(text, word) for word in subjects)
+    )
+
+
+def is_stuck(words: str) -> bool:
+    """Last words that end in a question, or say that the work cannot go on."""
+    return bool(re.search(_STUCK, respell(words).strip()[-400:]))

@@ -77,6 +77,9 @@ _CARRIERS = any_of("""
     |please|ok|okay|yes|thanks|can|could|would|you|we|i|let|s|re|are|is|it|this|that|do|don|t|not|no|more|use|in|the|just
     |gets|full|fills|up|here|now|again|still|keep|going|work|finish|all|there|feels?|like|think|and|so|enable|disable|turn|on|off|stop
     |cancel|start|enter|switch|to|run|making|when|if|needed|context|runs|out""")
+_GRANTS = any_of(
+    "y|yes|yep|yeah|yup|sure|approved?|allow|confirm(?:ed)?|go ahead|do it|确认|同意|批准|允许|是|可以|全部"
+)
 _ARTICLES = {"the", "a", "an", "please", "把", "吧"}
 _ONCE = (
     r"(.{0,40}?)[\s,，;.。-]{0,4}(?:\bbut |但是?)?"
@@ -103,6 +106,11 @@ def allows_once(text: str) -> bool:
     """The reply is "just this once" or the like, with nothing but a yes before it."""
     found = re.fullmatch(_ONCE, text.strip(), re.IGNORECASE | re.DOTALL)
     return bool(found and (not found[1] or read_message(found[1]).reply is Reply.CONFIRM))
+
+
+def grants(text: str) -> bool:
+    """It opens with a word that answers a question, and not merely with "ok" or with praise."""
+    return bool(re.match(_GRANTS, respell(text).strip()))
 
 
 def restates(text: str, goal: str) -> bool:

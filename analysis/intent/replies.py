@@ -88,7 +88,7 @@ def _order(said: set[Meaning]) -> Intent:
     for meaning, (control, company) in _CONTROLS.items():
         if said - company == {meaning}:
             return Intent(Reply.STOP if control is Control.TERMINATE else Reply.UNCLEAR, control, bare=True)
-    if said - _PLEASANT == {Meaning.NO, Meaning.CONTINUE}:
+    if said - _PLEASANT in ({Meaning.NO, Meaning.CONTINUE}, {Meaning.DROP, Meaning.CONTINUE}):
         return Intent(control=Control.CONTINUE, bare=True)
     final = said & {Meaning.CANCEL, Meaning.DROP} or not said & _FOR_A_WHILE
     if final and said & _STOPPING and said <= _STOPPING | _BESIDE_ANY_ORDER | {Meaning.TERMINATE}:
@@ -109,6 +109,7 @@ def longer_reply(prose: str) -> Intent:
     halt = _halt_in(prose.strip())
     rest = prose.replace(halt, "", 1)
     objects = re.search(_ASKS_FOR_CHANGE, rest) and not re.search(_ASKS_FOR_FACTS, rest)
+    objects = objects or meanings("".join(split_clauses(prose[:_LONGEST_HALT])[:1])) == {Meaning.NO}
     control = Control.PAUSE if halt else Control.CONTINUE if _goes_on(prose.strip()) else None
     return Intent(Reply.ADJUST if objects else Reply.UNCLEAR, control)
 

@@ -23,6 +23,9 @@ _REPORT_ZH = r"""(?x) ^我?们?(?:昨天|上次|上周|之前|以前|刚才)(?!.
     | (?:退出|关闭|关掉|取消|停止|结束)$"""
 # The phrase is a thing that the request is about, or what somebody else is to do.
 _NOUN_AFTER = r"(?:[里中的为成]|加上|加入|删掉|去掉|采用|写上?|强调|说明|告诉.{0,8}|[将会应须可]|[甲乙对]方.{0,4})$"
+_TAKES_AN_OBJECT = (
+    r"(?:给|把|对|在|修复?|实现|开发|测试|重构|优化|检查|完善|设计|增加|添加|新增|删除|支持|看看?|一个|这个)$"
+)
 _NOUN_BEFORE = (
     r"[那这]一?[条段节句页章项几]|[一二两三四五几]个?[词字]|[改换写译][成为]|[删去]掉|删除|条款|方案|计划|合同|协议"
 )
@@ -92,7 +95,8 @@ def _orders_in_chinese(mention: Mention) -> bool:
         return False
     if mention.phrase == "持续执行":  # Scripts and services do that too.
         return opens_the_clause or "你" in lead or bool(re.match(r"(?:直?到|直至).{0,8}(?:完|验收|通过)", tail))
-    return opens_the_clause or "做完" in mention.phrase or not re.search(_NOUN_AFTER, lead)
+    names_a_thing = re.search(_NOUN_AFTER, lead) or re.search(_TAKES_AN_OBJECT, lead)
+    return opens_the_clause or "做完" in mention.phrase or not names_a_thing
 
 
 def _orders_in_english(mention: Mention) -> bool:

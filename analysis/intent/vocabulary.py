@@ -260,7 +260,8 @@ FORMS = {
         |你?(?:(?:放心|放手|大胆|只管|尽管)去?[做干搞改]|[做干跑搞动]起来)吧?
         |[就全]?(?:按照?|照着?)(?:这个|你的|这张|上面的?)?(?:方案卡?|计划|思路|建议|卡片?|你说的)(?:来|做|办|改|执行|实施|推进)吧?""",
     Meaning.JOB: f"""
-        (?:lets )?(?:(?:do|apply|implement|make|fix|address|add|build|create|write|finish|try|tackle|handle|run|execute)
+        (?:lets )?(?:(?:do|apply|implement|try|run|execute
+            |(?:make|fix|address|add|build|create|write|finish|tackle|handle)(?![ ]\\w+[ ](?:plan|proposal|approach)))
             [ ]{_THE_JOB}|implement|apply|(?:try|build) it out|see it through)
         |赶紧的|你看着[办做来]吧?|先这[么样][做干来办]吧?|试[试一]下?看?吧?|(?:把它)?(?:[做干跑]完|搞定)它?吧?|[改修写]吧|开始[改修写]吧?""",
     Meaning.DO_NOT_STOP: """

@@ -164,7 +164,7 @@ def draw_card(marathon: Marathon, plan: Plan, turn: Turn) -> Marathon:
     artifacts = tuple(path for path in earlier.artifacts if path not in gone)
     archive = evolve(earlier, contract=located(contract, turn), line=line, artifacts=artifacts)
     turn.withdraw_question()
-    agreed = marathon.agreed or (earlier.contract if marathon.path else None)
+    agreed = marathon.agreed or (earlier.contract if marathon.path and marathon.confirmed else None)
     return evolve(marathon, archive=archive, confirmed=False, approved_risks=(), agreed=agreed)
 
 

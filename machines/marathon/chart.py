@@ -118,6 +118,7 @@ CHART: Chart[Marathon] = Chart(
     row((PLANNED, RESUMING, *STARTED), Plan, then=card.draw_card, to=SHOW_CARD, label="new plan card", minor=True),
     row(PLANNED, Remind, when=card.nothing_asked, then=card.show_card),
     row((PLANNED, RESUMING), UserMessage, when=planning.confirms, then=planning.confirm, to=START, label="the user confirms"),
+    row(EXPLORING, UserMessage, when=planning.keeps_the_plan, then=(planning.restore_the_plan, planning.confirm), to=START, label="keep the plan", minor=True),
     row(DRAFTING, UserMessage, to=STOPPED, when=ending.terminates_started, then=TERMINATE, because="marathon.terminate", label="terminate", minor=True),
     row(DRAFTING, UserMessage, to=STOPPED, when=planning.calls_off, then=ending.call_off, label="call off", minor=True),
     row(RESUMING, UserMessage, to=EXPLORING, when=planning.starts_over, then=planning.start_over, label="start over", minor=True),

@@ -28,7 +28,7 @@ def pause(_: Marathon, __: object, turn: Turn) -> None:
 
 def leaves_it_paused(_: Marathon, message: UserMessage, turn: Turn) -> bool:
     """Of a message that no other rule answers."""
-    return turn.answering is None and message.intent.control is None and not message.intent.stop_word
+    return turn.answering in (None, About.APPROVAL) and message.intent.control is None and not message.intent.stop_word
 
 
 def say_it_is_paused(_: Marathon, __: UserMessage, turn: Turn) -> None:

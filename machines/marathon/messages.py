@@ -68,6 +68,10 @@ NEW_TERMS_NEED_A_CARD = Text(
     "That changes the plan. The agent will show you the changes, and goes on when you say “yes”.",
     "这会改变方案。AI 会把改动给你看，你说“确认”后继续。",
 )
+OR_KEEP_THE_PLAN = Text(
+    "To keep the plan that you confirmed, say “continue” now.", "想按已确认的方案做，现在说“继续”。"
+)
+PLAN_KEPT = Text("The work goes on under the plan that was confirmed.", "按已确认的方案继续。")
 CHANGED_IN_PLANNING = Text(
     "Checks that ran during planning changed these files: {paths}", "规划期间运行的校验改动了这些文件：{paths}"
 )

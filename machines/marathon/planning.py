@@ -105,7 +105,21 @@ def reopen(marathon: Marathon, message: UserMessage, turn: Turn) -> Marathon:
         turn.withdraw_question()
         turn.tell_agent(messages.NEW_TERMS)
         turn.tell_user(messages.NEW_TERMS_NEED_A_CARD)
-    return explore(note_terms(marathon, message, turn), message, turn)
+    agreed = marathon.agreed or (marathon.contract if marathon.confirmed else None)
+    if agreed:
+        turn.tell_user(messages.OR_KEEP_THE_PLAN)
+    return explore(evolve(note_terms(marathon, message, turn), agreed=agreed), message, turn)
+
+
+def keeps_the_plan(marathon: Marathon, message: UserMessage, _: Turn) -> bool:
+    """A new card was asked for or refused, and the user says to go on instead."""
+    return marathon.agreed is not None and message.intent.control is Control.CONTINUE and message.intent.bare
+
+
+def restore_the_plan(marathon: Marathon, _: UserMessage, turn: Turn) -> Marathon:
+    assert marathon.agreed is not None, "the guard has seen to that"
+    turn.tell_both(messages.PLAN_KEPT)
+    return evolve(marathon.with_contract(marathon.agreed), terms=marathon.agreed_terms)
 
 
 def start_over(marathon: Marathon, message: UserMessage, turn: Turn) -> Marathon:
@@ -137,7 +151,14 @@ def _amended(terms: Terms, intent: Intent, remark: str) -> Terms:
 
 def confirm(marathon: Marathon, _: object, turn: Turn) -> Marathon:
     turn.durable = True
-    return evolve(marathon, confirmed=True, calls_before=turn.context.calls, agreed=None, changed_in_planning=())
+    return evolve(
+        marathon,
+        confirmed=True,
+        calls_before=turn.context.calls,
+        agreed=None,
+        agreed_terms=marathon.terms,
+        changed_in_planning=(),
+    )
 
 
 # Calls before the confirmation

@@ -137,6 +137,7 @@ class Marathon:
     context_began: str = ""  # A digest of the progress at that time,
     idle_contexts: int = 0  # and how many in a row have ended with none.
     agreed: Contract | None = None  # What the user last confirmed, while a new card waits.
+    agreed_terms: Terms = Terms()  # As they were then.
     changed_in_planning: tuple[str, ...] = ()  # By the checks that ran then.
     approved_risks: tuple[str, ...] = ()
     batch_head: str = ""  # The commit at which the present batch began.

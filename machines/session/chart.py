@@ -49,6 +49,10 @@ def blank_question(_: Stateless, action: AskUser, __: Turn) -> bool:
     return not action.question.strip()
 
 
+def repeats_a_question(_: Stateless, action: AskUser, turn: Turn) -> bool:
+    return dialogue.waits_already(turn, action.question)
+
+
 def put_question(_: Stateless, action: AskUser, turn: Turn) -> None:
     away = coupling.user_is_away(turn)
     # While something else waits for the user, no work goes on that parking could keep going.
@@ -98,6 +102,7 @@ CHART: Chart[Stateless] = Chart(
     gate("engine.declared-tool", OPEN, Call, denies=declared_forbidden, saying=messages.DECLARED_FORBIDDEN),
     gate("engine.declared-tool", OPEN, Call, asks=declared_risky, saying=messages.DECLARED_RISKY),
     gate("engine.action", OPEN, AskUser, denies=blank_question, saying=messages.BLANK_QUESTION, always=True),
+    gate("engine.action", OPEN, AskUser, denies=repeats_a_question, saying=messages.ASKED_ALREADY),
     row(OPEN, AskUser, then=put_question),
     row(OPEN, Status, then=show_status),
     row(OPEN, ChangeWork, then=change_work),

@@ -3,7 +3,8 @@
 from attrs import evolve
 
 from batonpass.analysis.commands import agrees_to
-from batonpass.analysis.intent import Control, Intent, Reply, allows_once, fold, read_echo, restates
+from batonpass.analysis.intent import Control, Intent, Reply, allows_once, fold, grants, read_echo, restates
+from batonpass.analysis.intent.check_ins import asks_leave_for
 from batonpass.analysis.secrets import mask_secrets
 from batonpass.engine.chart import Chart, Choice, choice, row
 from batonpass.engine.text import Text, clip, joined, listed
@@ -35,7 +36,6 @@ QUESTIONS_KEPT = 8
 PARKED_KEPT = 20  # Older ones stay in the inbox and the ledger.
 NOTICES_SHOWN = 10
 _CHOICES = {About.WHICH_MARATHON: Control.RESUME_MARATHON, About.WHICH_LINE: Control.RESUME_LINE}
-_LAPSING = (About.APPROVAL, *_CHOICES)
 
 
 QUIET, AWAITING_YES, PASSED_OVER, AWAITING_ANSWER = ANY = tuple(DialogueState)
@@ -54,6 +54,7 @@ def needs_yes_or_no(dialogue: Dialogue, _: object, __: Turn) -> bool:
 def keep_question(dialogue: Dialogue, ask: Ask, turn: Turn) -> Dialogue:
     """Approvals wait side by side. Any other question replaces the last one that was no approval."""
     new = ask.question
+    new = evolve(new, was_parked=any(old.was_parked and old.topic == new.topic for old in dialogue.unanswered))
     others = [old for old in dialogue.waiting if old.key != new.key][1 - QUESTIONS_KEPT :]
     parked = tuple(old for old in dialogue.parked if old.topic != new.topic)
     dialogue = evolve(dialogue, parked=parked).with_waiting([*others, new])
@@ -78,7 +79,7 @@ def is_for_none(_: Dialogue, replied: Replied, __: Turn) -> bool:
 
 
 def drop_questions(dialogue: Dialogue, _: object, __: Turn) -> Dialogue:
-    return dialogue.with_waiting(())
+    return evolve(dialogue, parked=tuple(each for each in dialogue.unanswered if each.was_parked)).with_waiting(())
 
 
 def settles_nothing(_: Dialogue, replied: Replied, __: Turn) -> bool:
@@ -90,24 +91,36 @@ def settles_nothing(_: Dialogue, replied: Replied, __: Turn) -> bool:
 
 def settle(dialogue: Dialogue, replied: Replied, turn: Turn) -> Dialogue:
     message, intent = replied.message, replied.message.intent
-    halts = intent.stop_word or intent.control in (Control.PAUSE, Control.TERMINATE, Control.SET_ASIDE)
-    settled = dialogue.waiting if halts else replied.to
+    settled = dialogue.waiting if _halts(intent) else replied.to
     approvals = [question for question in settled if question.about is About.APPROVAL]
     if intent.reply is Reply.CONFIRM:
-        if len(dialogue.waiting) > 1:
+        if len(dialogue.waiting) > 1 or any(question.was_parked for question in approvals):
             turn.tell_user(messages.YES_WAS_FOR.of(what=listed(map(_named, settled))))
         for question in approvals:
             turn.tell_agent(messages.APPROVED.of(what=f" ({question.call.label})" if question.call else ""))
             if question.call and not allows_once(message.text):
                 turn.signal(Approved(question.call))
         dialogue = evolve(dialogue, approved=(*dialogue.approved, *(each.key for each in approvals))[-APPROVALS_KEPT:])
-    elif approvals and intent.control is not Control.APPROVE_RISKY:
+    if any(question.was_parked and question.about is About.AGENT for question in settled):
+        turn.tell_agent(messages.USER_IS_BACK)
+    if intent.reply is not Reply.CONFIRM and approvals and intent.control is not Control.APPROVE_RISKY:
         what = listed(map(_named, approvals))
         turn.tell_user(messages.NOT_APPROVED.of(what=what))
         turn.tell_agent(messages.DECLINED.of(what=what))
-    for question in replied.to if not halts else ():
+    for question in approvals if _halts(intent) else settled:
         turn.signal(Answered(question.call.label if question.call else question.subject or question.text))
     return dialogue.with_waiting(question for question in dialogue.waiting if question not in settled)
+
+
+def _halts(intent: Intent) -> bool:
+    return intent.stop_word or intent.control in (Control.PAUSE, Control.TERMINATE, Control.SET_ASIDE)
+
+
+def take_back_approvals(dialogue: Dialogue, replied: Replied, _: Turn) -> Dialogue:
+    """After a halt or an objection, a yes that has not been used no longer holds."""
+    intent = replied.message.intent
+    objects = intent.reply in (Reply.STOP, Reply.ADJUST) and not replied.to
+    return evolve(dialogue, approved=()) if objects or _halts(intent) else dialogue
 
 
 def use_approval(dialogue: Dialogue, used: ApprovalUsed, _: Turn) -> Dialogue:
@@ -116,12 +129,16 @@ def use_approval(dialogue: Dialogue, used: ApprovalUsed, _: Turn) -> Dialogue:
 
 def agent_moves_on(dialogue: Dialogue, call: Call, turn: Turn) -> bool:
     """Both have then moved on, so a later "ok" is about something else."""
-    lapses = dialogue.question is not None and dialogue.question.about in _LAPSING
+    lapses = dialogue.question is not None and _lapses(dialogue.question)
     return lapses and not (call.reads_only or turn.subagent or coupling.booting(turn))
 
 
+def _lapses(question: Question) -> bool:
+    return question.about in (About.APPROVAL, *_CHOICES) and not question.was_parked
+
+
 def drop_lapsed(dialogue: Dialogue, _: Call, __: Turn) -> Dialogue:
-    return dialogue.with_waiting(question for question in dialogue.waiting if question.about not in _LAPSING)
+    return dialogue.with_waiting(question for question in dialogue.waiting if not _lapses(question))
 
 
 def host_approved_it(dialogue: Dialogue, call: Call, turn: Turn) -> bool:
@@ -153,9 +170,9 @@ CHART: Chart[Dialogue] = Chart(
     row(ANY, Ask, then=keep_question, to=choice((needs_yes_or_no, AWAITING_YES), otherwise=AWAITING_ANSWER)),
     row(ANY, Park, then=park, to=LATEST),
     row(ANY, UserIsBack, then=unpark, to=LATEST),
-    row(ASKING, Replied, when=is_for_none),
+    row(ANY, Replied, when=is_for_none, then=take_back_approvals),
     row(UNSETTLED, Replied, when=settles_nothing, to=PASSED_OVER),
-    row(ASKING, Replied, then=settle, to=LATEST),
+    row(ASKING, Replied, then=(take_back_approvals, settle), to=LATEST),
     row(ANY, ApprovalUsed, then=use_approval),
     row(ASKING, Call, when=host_approved_it, then=go_on, to=LATEST),
     row(PASSED_OVER, Call, when=agent_moves_on, then=drop_lapsed, to=LATEST),
@@ -165,14 +182,20 @@ CHART: Chart[Dialogue] = Chart(
 
 
 def on_message(turn: Turn, message: UserMessage) -> None:
-    parked, waiting = turn.session.dialogue.parked, _unparked(turn)
-    replied = _as_reply(message, waiting) if waiting else Replied(message)
-    if message.intent.control is Control.CONTINUE:
-        # It resumes the work. A call that was refused in the night needs a yes of its own.
-        replied = evolve(
-            replied, to=tuple(each for each in replied.to if each not in parked or each.about is About.AGENT)
-        )
-    _hear(turn, replied)
+    waiting = _unparked(turn)
+    _hear(turn, _as_reply(message, waiting) if waiting else Replied(message))
+
+
+def waits_already(turn: Turn, question: str) -> bool:
+    """The agent asks in its own words for a yes that the user has been asked for. They would have to give it twice."""
+    subjects: list[str] = []
+    for each in turn.session.dialogue.unanswered:
+        if each.about is About.CARD:
+            subjects += ("plan", "card", "方案", "计划")
+        for part in each.call.command.parts if each.call else ():
+            subjects += (word for word in part.words[:2] if word != "git" and word[:1] != "-")
+        subjects += (path.rpartition("/")[2] for path in (each.call.writes if each.call else ()))
+    return asks_leave_for(question, filter(None, subjects))
 
 
 def _unparked(turn: Turn) -> tuple[Question, ...]:
@@ -268,6 +291,9 @@ def _as_reply(message: UserMessage, waiting: tuple[Question, ...]) -> Replied:
     if latest.about is About.AGENT:  # One reply in free words may answer several of the agent's questions.
         return Replied(message, tuple(question for question in waiting if question.about is About.AGENT))
     agrees = allows_once(message.text) if latest.about is About.APPROVAL else restates(message.text, latest.goal)
+    is_clear = grants(message.text) if intent.reply is Reply.CONFIRM else intent.reply is Reply.STOP or _halts(intent)
+    if latest.was_parked and not (agrees or is_clear):
+        return Replied(message)
     return Replied(yes if agrees and intent.reply is not Reply.CONFIRM else message, (latest,))
 
 

@@ -2,6 +2,7 @@
 
 from attrs import evolve
 
+from batonpass.analysis.intent.check_ins import is_stuck
 from batonpass.engine.text import Text
 from batonpass.machines import coupling
 from batonpass.machines.coupling import WorkEnded
@@ -77,7 +78,8 @@ def after_stop(turn: Turn, stop: Stop) -> None:
 
 def _tell_the_end(turn: Turn, line: str) -> None:
     held_back = turn.session.stopping.state is not StoppingState.WORKING or coupling.arrival_unsettled(turn)
-    if held_back or coupling.in_marathon(turn) or coupling.awaits_successor(turn):
+    stuck = is_stuck(turn.records.get(_words_key(turn), str) or "")
+    if held_back or stuck or coupling.in_marathon(turn) or coupling.awaits_successor(turn):
         turn.tell_end(Ending.STALLED, _stopped_short(line))
         return
     # Its package describes work that is now done, so nothing may start from it again.

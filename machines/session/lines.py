@@ -134,9 +134,13 @@ def take_up(turn: Turn, name: str) -> None:
     """Take over a line with its task, its goal and the consent given on it."""
     earlier = turn.line_named(name) or Line(name)
     session = turn.session
+    parked = turn.session_named(earlier.holder).dialogue.unanswered if earlier.holder != session.id else ()
     inherits_task = earlier.task != turn.task
     turn.session = evolve(
         turn.session,
+        dialogue=evolve(
+            session.dialogue, parked=(*session.dialogue.parked, *(each for each in parked if each.was_parked))
+        ),
         task=earlier.task or session.task,
         language=session.language or earlier.language,
         consent=earlier.consent if session.consent is None else session.consent,

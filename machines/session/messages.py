@@ -47,6 +47,14 @@ QUESTION_PARKED = Text(
     "else is left, stop.",
     "用户不在，问题已发给用户。先做不依赖答案的事；没有别的可做时再停下。",
 )
+USER_IS_BACK = Text(
+    "The user is back. If this message does not answer what you asked them, ask again.",
+    "用户回来了。如果这条消息没有回答你之前的问题，请再问一次。",
+)
+ASKED_ALREADY = Text(
+    "The user has been asked that already. Next: say what they need to know, and stop.",
+    "这个问题已经问过用户了。下一步：把用户需要知道的说清楚，然后停下。",
+)
 APPROVED = Text(
     "The user approved this one call{what}. Send exactly the same again.",
     "用户已批准这一次调用{what}。请原样再发一次。",

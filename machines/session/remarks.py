@@ -16,7 +16,7 @@ RECORDS = "remark"
 MAX_KEPT = 500
 MAX_GIVEN_CHARS = 4000  # With the contract and a package, that is about what a client lets a hook add.
 MAX_NAMED = 10
-PLAIN_BYTES = 12  # A "yes" or a "continue" that the engine has acted on says nothing more.
+PLAIN_BYTES = 12  # A "yes" to the card that is this short says nothing more.
 
 HEADING = Text(
     "After the card, the user also said the following, oldest first. All of it was heard at the time: lasting "
@@ -35,7 +35,7 @@ OMITTED = Text(
 @frozen
 class Remark:
     text: str
-    question: str = ""  # The agent's own, which it answered.
+    question: str = ""  # The one that it answered.
 
 
 def prefix(line: str) -> str:
@@ -44,9 +44,12 @@ def prefix(line: str) -> str:
 
 def keep(turn: Turn, replied: Replied) -> None:
     message, line = replied.message, turn.session.line
-    question = next((clip(each.text, 200) for each in replied.to if each.about is About.AGENT), "")
-    plain = message.intent.bare and len(message.text.encode(errors="replace")) <= PLAIN_BYTES
-    if not (line and coupling.in_marathon(turn)) or (plain and not question):
+    question = next(
+        (clip(each.text.partition("\n")[0], 200) for each in replied.to if each.about is not About.CARD), ""
+    )
+    short = len(message.text.encode(errors="replace")) <= PLAIN_BYTES
+    only_confirms = replied.to and not question and message.intent.reply is Reply.CONFIRM and short
+    if not (line and coupling.in_marathon(turn)) or only_confirms:
         return
     known = turn.records.keys(prefix(line))
     number = int(known[-1].rpartition("/")[2]) + 1 if known else 1

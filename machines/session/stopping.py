@@ -2,6 +2,7 @@
 
 from attrs import evolve
 
+from batonpass.analysis.checks.harmless import only_checks
 from batonpass.analysis.intent import Control, Reply
 from batonpass.engine.chart import Chart, branch, choice, row, step
 from batonpass.engine.events import Refused
@@ -9,7 +10,7 @@ from batonpass.engine.text import Text, joined
 from batonpass.engine.turn import RawFinding
 from batonpass.engine.verdicts import Verdict
 from batonpass.machines import coupling
-from batonpass.machines.coupling import GaveUp, Interrupted
+from batonpass.machines.coupling import GaveUp, Interrupted, Ran
 from batonpass.machines.events import Stop
 from batonpass.machines.records import (
     Ask,
@@ -53,18 +54,21 @@ def question_waits(_: Stopping, __: Replied, turn: Turn) -> bool:
 def breaks_in(_: Stopping, replied: Replied, turn: Turn) -> bool:
     """It may be a halt in words that are not known. The agent reads them better, and shows it by stopping."""
     intent = replied.message.intent
-    goes_on = intent.reply is Reply.CONFIRM or (
-        intent.bare and intent.control in (Control.CONTINUE, Control.APPROVE_RISKY)
-    )
-    return coupling.past_planning(turn) and not (replied.to or goes_on or (intent.consent and intent.bare))
+    goes_on = intent.reply is Reply.CONFIRM or intent.control in (Control.CONTINUE, Control.APPROVE_RISKY)
+    return coupling.marathon_at_work(turn) and not (replied.to or goes_on or (intent.consent and intent.bare))
 
 
-def marathon_at_work(_: Stopping, __: Objected, turn: Turn) -> bool:
-    return coupling.marathon_at_work(turn)
+def ran_a_program(_: Stopping, ran: Ran, turn: Turn) -> bool:
+    """It may have changed anything. A test or a linter may be part of an answer."""
+    return ran.call.tool == "shell" and ran.call.command.runs and not only_checks(ran.call.command, turn.place)
+
+
+def user_just_spoke(_: Stopping, __: Objected, turn: Turn) -> bool:
+    return coupling.marathon_at_work(turn) and not coupling.user_is_away(turn)
 
 
 def take_it_as_a_halt(_: Stopping, __: Objected, turn: Turn) -> None:
-    turn.tell_user(messages.STOPPED_WHEN_SPOKEN_TO)
+    turn.tell_end(Ending.WAITING, messages.STOPPED_WHEN_SPOKEN_TO)
     turn.signal(GaveUp())
 
 
@@ -113,10 +117,11 @@ CHART: Chart[Stopping] = Chart(
     row(AT_WORK, Park, to=RELEASED),
     row(AT_WORK, MayStop, to=RELEASED),
     row(RELEASED, BackToWork, to=WORKING),
+    row(SPOKEN_TO, Ran, when=ran_a_program, to=WORKING),
     row((*AT_WORK, RELEASED), Progressed, to=WORKING, then=count_afresh),
     row(ANY, Refused, when=is_a_stop, then=count_refusal),
     row(ANY, Stop, when=ends_the_turn, then=count_afresh),
-    row(SPOKEN_TO, Objected, when=marathon_at_work, then=take_it_as_a_halt),
+    row(SPOKEN_TO, Objected, when=user_just_spoke, then=take_it_as_a_halt),
     row((*AT_WORK, RELEASED), Objected, when=refused_enough, then=give_up, because="engine.stop-cap"),
 )
 

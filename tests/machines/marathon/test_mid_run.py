@@ -13,7 +13,10 @@ def test_remarks_reach_the_next_context_word_for_word_and_in_order(folder):
     for text in (WORDS[0], "continue", WORDS[1]):
         agent.user(text)
     told = agent.compact().to_agent
-    assert "> call it 1.3.0rc1,\n>   and DONT commit the docs\n\n> 先别动 README" in told and "> continue" not in told
+    assert (
+        "> call it 1.3.0rc1,\n>   and DONT commit the docs\n\n> continue\n\n> 先别动 README" in told
+        and "> yes" not in told
+    )
     assert "不要再做一遍" in told and "1.3.0rc1" in agent.cleared()[1].to_agent
 
 
@@ -166,3 +169,34 @@ def test_the_unfinished_task_is_whatever_waits_and_starts_nothing_otherwise(fold
     assert quiet(folder.agent().user("继续未完成的任务"))
     folder.agent().marathon().end()
     assert folder.agent().user("continue the unfinished task").states["marathon"] == "resuming"
+
+
+@pytest.mark.parametrize("reply", ["no, keep the old plan", "不用，还是按原来的方案", "no"])
+def test_a_new_card_that_is_refused_leaves_the_confirmed_plan(folder, reply):
+    agent = folder.agent().marathon()
+    agent.plan(scope=["."])
+    assert agent.user(reply).states["marathon"] == "exploring"
+    assert agent.user("continue").states["marathon"] == "running" and asked(agent.write("README.md"), "marathon.scope")
+
+
+def test_new_terms_can_be_taken_back(folder):
+    agent = folder.agent().marathon()
+    agent.user("Constraints: leave src/util.py alone"), agent.user("never mind, continue")
+    assert agent.write("src/util.py").allowed and agent.plan().allowed
+
+
+@pytest.mark.parametrize("since", [lambda agent: agent.shell("python gen.py"), lambda agent: agent.world.wait(120)])
+def test_a_stop_long_after_the_message_or_after_a_script_is_refused(folder, since):
+    agent = folder.agent().marathon()
+    agent.user("use Decimal"), since(agent)
+    assert denied(agent.stop(), "marathon.early-stop")
+
+
+@pytest.mark.parametrize("text", ["yes, fix the plan", "ok, write the plan", "ok, finish the plan"])
+def test_an_order_about_the_plan_is_no_yes_to_it(folder, text):
+    assert folder.agent().planned().user(text).states["marathon"] != "running"
+
+
+@pytest.mark.parametrize("text", ["修复分阶段交付页面的 bug", "给分阶段交付模块加个单元测试"])
+def test_a_phrase_that_is_the_object_of_a_request_starts_nothing(folder, text):
+    assert quiet(folder.agent().user(text))

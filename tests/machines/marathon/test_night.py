@@ -190,3 +190,31 @@ def test_a_chain_that_stops_at_its_limit_can_be_resumed(make_world):
     agent.read(), agent.read(), agent.stop(), agent.end()
     assert "resume line importer" in notices(world)[-1]
     assert world.agent().user("resume line importer").states["boot"] == "verifying"
+
+
+@pytest.mark.parametrize("reply", ["looks good", "ok thanks", "好的", "continue", "how far are you?"])
+def test_only_a_clear_yes_approves_a_parked_call(asleep, reply):
+    asleep.shell("rm -rf docs")
+    assert all("rm -rf docs" in asleep.user(reply).to_user for _ in range(2))
+    asleep.compact()
+    assert "Your yes was for: rm -rf docs" in asleep.user("yes").to_user.replace("你确认的是：", "Your yes was for: ")
+
+
+def test_parked_questions_go_down_the_chain(world):
+    agent = world.agent().marathon(request=AUTOMATIC)
+    world.wait(20), agent.shell("git push")
+    agent = successor(world, agent)
+    agent.user("yes")
+    assert agent.shell("git push").allowed and open_items(agent) == 0
+
+
+def test_a_halt_declines_what_is_parked(asleep):
+    asleep.shell("git push"), asleep.user("pause")
+    assert open_items(asleep) == 0
+
+
+def test_a_chain_that_ends_on_a_question_can_be_resumed(folder):
+    folder.agent().baton()
+    agent = folder.agent().boot(folder.launches(after_minutes=6)[0]["prompt"])
+    agent.stop(text="Which database should I use?"), agent.end()
+    assert folder.agent().user("resume line importer").states["boot"] == "verifying"

@@ -112,3 +112,19 @@ def test_a_button_answers_the_agents_own_question(folder):
     answer = agent.send("answer", question=agent.act("ask_user", question="Keep v1?").question.id, approve=False)
     assert answer.states["marathon"] == "running" and "with no" in answer.to_agent
     assert "(asked: Keep v1?)\n> [declined]" in agent.compact().to_agent
+
+
+@pytest.mark.parametrize("later", ["no, don't push", "stop", "hold on"])
+def test_a_yes_that_is_not_used_yet_can_be_taken_back(folder, later):
+    agent = folder.agent().marathon()
+    agent.shell("git push"), agent.user("yes"), agent.user(later), agent.user("continue")
+    assert asked(agent.shell("git push"), "marathon.high-risk")
+
+
+@pytest.mark.parametrize(("question", "refused"), [("May I push?", True), ("Push to main or to a branch?", False)])
+def test_the_agent_cannot_ask_for_the_same_yes_again(folder, question, refused):
+    agent = folder.agent().marathon()
+    agent.shell("git push")
+    assert agent.act("ask_user", question=question).allowed != refused
+    agent.user("yes")
+    assert agent.shell("git push").allowed == refused
