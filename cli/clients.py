@@ -34,7 +34,7 @@ def install_command(client: str, project: Path, dry_run: bool) -> None:
         say(f"{host.title} may use batonpass's own tools without asking; no other permission is changed.")
         for caveat in caveats(host, project):
             say(caveat.en, fg="yellow")
-        say(f"Next: {host.installation().still_to_do}\nThen `batonpass doctor` shows whether the hooks fire.")
+        say(f"Next: {host.installation().still_to_do.en}\nThen `batonpass doctor` shows whether the hooks fire.")
 
 
 @click.command("uninstall")

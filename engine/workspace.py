@@ -152,6 +152,17 @@ class Workspace(Protocol):
         """Undo `exclude` for that path."""
 
 
+def present_files(workspace: Workspace) -> list[str] | None:
+    """All that git does not ignore; None if they cannot be listed."""
+    baseline = workspace.baseline()
+    changed = workspace.changes(baseline.head if baseline else "", {})
+    return (
+        None
+        if changed is None
+        else [path for path in {*workspace.tracked("."), *changed} if changed.get(path) != ABSENT]
+    )
+
+
 class Unversioned:
     """The answers of a workspace that has no git, and whose files have no dates."""
 

@@ -6,10 +6,10 @@ from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Decision
 
 NOT_THE_ANSWER = Text(
-    "batonpass still waits for the user: a picked option answers only the question that it was shown with. "
+    "batonpass still waits for the user: an answer counts only for the question that it was given to. "
     "Next: stop so that the user can reply, or ask again with no answers filled in and exactly this question:"
     "\n{question}",
-    "batonpass 仍在等用户回复：选中的选项只回答与它一起显示的问题。"
+    "batonpass 仍在等用户回复：一个回答只对它所针对的那个问题有效。"
     "下一步：停下等用户回复，或不预填答案、一字不差地用下面的问题再问一次：\n{question}",
 )
 LIKE_A_TIMER = Text(

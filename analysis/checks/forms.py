@@ -56,6 +56,7 @@ FORMS = (
     # Python
     Form("pytest", TEST, rf"(?:=+ )?(?:{_PYTEST}(?:, {N} [a-z ]+?)*|no tests ran) in {TIME}(?: \(.*\))?(?: =+)?"),
     _failure("pytest", TEST, "FAIL Required test coverage .*", "!!!+ .* !!!+", "INTERNALERROR>.*"),
+    _failure("pytest", TEST, "ImportError while loading conftest .*"),
     _failure("pytest", TEST, r"\(to show a full traceback on KeyboardInterrupt.*"),
     _nothing("pytest", rf"\As+ +\[100%\]\Z|(?:=+ )?{N}(?:/{N})? tests? collected.*"),
     Form("unittest", TEST, rf"Ran {N} tests? in {TIME}\n(?:OK|NO TESTS RAN|(?P<bad>FAILED))(?: \(.*\))?"),

@@ -50,7 +50,7 @@ VALUED = re.compile(
     r"""--(
       tb | maxfail | durations | (test-)?timeout | testTimeout | (test-)?reporters? | (output-|message-)?format | cov
     | junit-?xml | cov-report | coverprofile | covermode | log(-cli)?-level | loglevel | jobs | (max)?[wW]orkers | dist
-    | numprocesses | test-threads | console | verbosity | logger | basetemp | max-diagnostics | shuffle
+    | numprocesses | test-threads | console | verbosity | logger | basetemp | max-diagnostics | shuffle | import-mode
     )""",
     re.VERBOSE,
 )

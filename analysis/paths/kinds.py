@@ -77,6 +77,7 @@ _DOCUMENTS_AND_DATA = _any_of("""
     *.png *.jpg *.jpeg *.gif *.svg *.webp *.ico *.mp3 *.mp4 *.wav *.zip *.gz *.mmd *.puml *.drawio *.ris *.example
     README* LICENSE* LICENCE* NOTICE* AUTHORS* CHANGELOG* CHANGES* COPYING* CODEOWNERS VERSION .gitignore .gitkeep
 """)
+_RUN_OUTPUT = _any_of("*.log junit*.xml coverage.xml coverage.out lcov.info nohup.out")
 _DATA_FOLDERS = _any_of("data docs doc content locales i18n notes")
 _HOOK_SETTINGS = ("**/.claude/settings*.json", "**/.mcp.json", "**/.codex", "**/.gemini/settings.json")
 
@@ -128,6 +129,11 @@ def is_unlike_build_output(path: str) -> bool:
     below = dropwhile(lambda name: not _OUTPUT_FOLDERS.fullmatch(name), path.split("/"))
     names = takewhile(lambda name: not _FILLED_BY_BUILDS.fullmatch(name), below)
     return any(_HAND_KEPT.fullmatch(name) or _DATABASES.fullmatch(name) for name in names)
+
+
+def is_run_output(path: str) -> bool:
+    """What a check leaves behind: a log or a report."""
+    return bool(_RUN_OUTPUT.fullmatch(posixpath.basename(path)))
 
 
 def is_source_code(path: str) -> bool:

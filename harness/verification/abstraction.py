@@ -188,7 +188,9 @@ def _marathon(marathon: Marathon) -> Marathon:
         marathon,
         calls_before=0,
         terms=evolve(marathon.terms, remarks=""),
-        evidence=evolve(evidence, seen=seen, wrote_at=0) if may_read_back else Evidence(seen, 0, evidence.wrote_code),
+        evidence=evolve(evidence, seen=seen, wrote_at=0, before_program=())
+        if may_read_back
+        else Evidence(seen, wrote_code=evidence.wrote_code),
         batch_began=evolve(began, files="") if began and may_read_back else None,
         history=History(breaches=marathon.history.breaches),
     )

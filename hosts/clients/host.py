@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from attrs import Factory, frozen
 
+from batonpass.engine.text import Text
 from batonpass.hosts.clients.common import Action, Fields, Json
 from batonpass.hosts.clients.failures import Failure
 from batonpass.hosts.clients.hook_events import Answer, Hook, Timer
@@ -54,7 +55,7 @@ class Installation:
     allow: str = ""  # A permission rule that lets the agent use our own tools.
     preamble: str = ""  # A line for the top of a TOML server file, unless its key is set there.
     looks_upwards: bool = True  # Started in a subfolder, the client finds the settings at the root of a git worktree.
-    still_to_do: str
+    still_to_do: Text
 
     @property
     def hooks_files(self) -> tuple[str, ...]:
@@ -93,4 +94,4 @@ class Host:
 
     home: Callable[[], Path]  # The folder of the user's own settings and transcripts.
     installation: Callable[[], Installation]
-    obstacles: Callable[[Path], Iterable[str]]  # What the client's own settings say against our hooks, with the fix.
+    obstacles: Callable[[Path], Iterable[Text]]  # What the client's own settings say against our hooks, and the fix.

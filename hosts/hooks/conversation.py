@@ -338,8 +338,14 @@ class Conversation:
         event = {"type": kind, "session": self._hook.session, **fields} | ({"agent": agent} if agent else {})
         decision = self._engine.send(event)
         self._notes.guarded = is_guarded(decision)
-        if not (decision.verdict == "ask" and self._hook.can_ask):  # Else the client's dialog puts the question.
-            self._notes.tell_user(decision, routine=kind in _ROUTINE)
+        if decision.verdict == "ask" and self._hook.can_ask and kind == "tool_call":
+            # The client's dialog puts the question, and shows this reason to the user alone.
+            if not agent:
+                self._notes.for_agent = paragraphs(self._notes.for_agent, self._answer.to_agent)
+            why = "\n".join(each.message for each in decision.findings if each.verdict == "ask")
+            self._answer = evolve(self._answer, to_agent=why)
+            return decision
+        self._notes.tell_user(decision, routine=kind in _ROUTINE)
         if agent == self._agent:
             self._answer = evolve(self._answer, to_agent=paragraphs(self._answer.to_agent, decision.to_agent))
         elif not agent:
@@ -352,7 +358,7 @@ class Conversation:
         if event in self._host.user_hears:
             answer, notes.for_user = evolve(answer, to_user=notes.for_user), ""
         heard = event in self._host.agent_hears or answer.verdict != "allow"
-        if self._agent:
+        if self._agent or answer.verdict == "ask":
             return answer if heard else evolve(answer, to_agent="")
         text = paragraphs(notes.for_agent, answer.to_agent)
         notes.for_agent = "" if heard else text

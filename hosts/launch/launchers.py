@@ -70,10 +70,10 @@ def _check_hooks(host: Host, workspace: Path) -> None:
     if not has_hooks_for(workspace, host.name):
         raise NotSetUp(
             f"{host.title} has no batonpass hooks in {workspace}. Run `batonpass install {host.name}` there. "
-            f"{host.installation().still_to_do}"
+            f"{host.installation().still_to_do.en}"
         )
     for obstacle in host.obstacles(workspace):
-        raise InputError(obstacle)
+        raise InputError(obstacle.en)
 
 
 def named(name: str, config: UserConfig) -> Launcher:

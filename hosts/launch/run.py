@@ -333,7 +333,7 @@ class Run:
     def _unheard(self, process: Process) -> InputError:
         outcome = "it stayed silent" if process.exit_code is None else process.outcome()
         return InputError(
-            f"{self._host.title} ran none of batonpass's hooks ({outcome}). {self._host.installation().still_to_do} "
+            f"{self._host.title} ran none of batonpass's hooks ({outcome}). {self._host.installation().still_to_do.en} "
             f"`batonpass doctor --live` checks them. Log: {process.log}"
         )
 

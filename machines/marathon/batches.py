@@ -2,7 +2,8 @@
 
 from attrs import evolve
 
-from batonpass.analysis.secrets import excerpt
+from batonpass.analysis.checks.weakening import is_test_file
+from batonpass.analysis.secrets import excerpt, mask_secrets
 from batonpass.engine.events import Asked, Refused
 from batonpass.engine.text import Text, listed
 from batonpass.formats import cards
@@ -79,11 +80,6 @@ def go_on(_: Marathon, __: object, turn: Turn) -> None:
     turn.work_goes_on()
 
 
-def ask_to_verify(marathon: Marathon, _: object, turn: Turn) -> None:
-    commands = (item.command for item in marathon.contract.acceptance if item.command)
-    turn.tell_agent(messages.VERIFY.of(commands=listed(commands)))
-
-
 def brief_on_batch(marathon: Marathon, _: object, turn: Turn) -> None:
     contract, batch = marathon.contract, marathon.batches_left[0]
     turn.tell_both(cards.batch_header(contract, marathon.number, turn.language))
@@ -155,6 +151,8 @@ def _note_change(marathon: Marathon, call: Call, turn: Turn) -> Marathon:
 
 
 def close_batch(marathon: Marathon, report: BatchDone, turn: Turn) -> Marathon:
+    done, said, failing_because = map(mask_secrets, (report.done, report.evidence, report.failing))
+    report = evolve(report, done=done, evidence=said, failing=failing_because)
     archive, number, history = marathon.archive, marathon.number, marathon.history
     basis, failing = closing.basis_of(marathon, report, turn), closing.failing(marathon, turn)
     # With the rule set to warn, a batch may close on nothing.
@@ -169,6 +167,9 @@ def close_batch(marathon: Marathon, report: BatchDone, turn: Turn) -> Marathon:
     archive = evolve(archive, finished=number, artifacts=artifacts, evidence=(*archive.evidence, report.evidence))
     if closing.changed_nothing(marathon, report, turn):
         history = evolve(history, idle=(*history.idle, number))
+    if survey.changed(turn) is None:
+        tests = dict.fromkeys((*history.tests_written, *filter(is_test_file, marathon.evidence.written)))
+        history = evolve(history, tests_written=tuple(tests)[: evidence.MAX_PATHS])
     reason = excerpt(report.failing.strip(), REASON_CHARS)
     seen = (
         evolve(each, waiver=(each in failing and reason) or each.waiver, fewest_failed=None)

@@ -3,13 +3,14 @@
 from attrs import evolve, frozen
 
 from batonpass.analysis import commands
+from batonpass.analysis.checks.spelling import checks_of, only_formats, program_name, unwrapped
 from batonpass.analysis.intent import Control
 from batonpass.analysis.listed import phrases_of, runs
-from batonpass.analysis.paths import Disposable, disposable_kind, is_glob, is_hook_settings, is_outside
+from batonpass.analysis.paths import Disposable, disposable_kind, is_glob, is_hook_settings, is_outside, within
 from batonpass.analysis.shell.model import CallClass, Hazard, Risk
 from batonpass.engine.facts import Fact
 from batonpass.engine.text import Text, joined, listed
-from batonpass.engine.workspace import FOLDER, NOTHING, EffectContext
+from batonpass.engine.workspace import FOLDER, NOTHING, EffectContext, present_files
 from batonpass.formats.policy import POLICY_FILE
 from batonpass.machines import coupling
 from batonpass.machines.coupling import MARATHON_AT_WORK, Approved
@@ -20,6 +21,10 @@ from batonpass.machines.session.disposable import disposable_paths, tracked
 from batonpass.machines.turn import Turn
 
 MAX_LISTED_FILES = 200
+_FORMATTED = {
+    **dict.fromkeys(("ruff", "black", "isort"), (".py", ".pyi", ".ipynb")),
+    **dict.fromkeys(("gofmt", "goimports"), (".go",)),
+}
 
 
 @frozen
@@ -40,6 +45,22 @@ class Files(Fact[dict[str, str]]):
         return {path: content for path, content in found.items() if content and content != FOLDER}
 
 
+@frozen
+class ReachesBeyond(Fact[bool]):
+    """The folder holds a file with one of these endings that is not in the scope."""
+
+    answer = bool
+    folder: str
+    suffixes: tuple[str, ...]
+    scope: tuple[str, ...]
+
+    def fetch(self, context: EffectContext) -> bool | None:
+        if is_outside(self.folder) or (files := present_files(context.workspace)) is None:
+            return None
+        reached = (path for path in files if path.endswith(self.suffixes) and within([self.folder], path))
+        return not all(within(self.scope, path) for path in reached)
+
+
 def is_forbidden(_: Marathon, call: Call, turn: Turn) -> Text | None:
     if call.command.kind is not CallClass.FORBIDDEN or not coupling.judges_risks(turn):
         return None
@@ -49,7 +70,11 @@ def is_forbidden(_: Marathon, call: Call, turn: Turn) -> Text | None:
 def is_high_risk(marathon: Marathon, call: Call, turn: Turn) -> Text | None:
     if call.command.kind is CallClass.FORBIDDEN or not coupling.judges_risks(turn):
         return None
-    reasons = [_describe(risk) for risk in call.command.risks if not _is_free(marathon, risk, turn)]
+    formatted = _only_formatted(marathon, call, turn)
+    risks = (
+        risk for risk in call.command.risks if not (risk.hazard is Hazard.BULK and formatted.issuperset(risk.paths))
+    )
+    reasons = [_describe(risk) for risk in risks if not _is_free(marathon, risk, turn)]
     reasons += _other_reasons(marathon, call, turn)
     if not reasons or approval_for(marathon, call, turn):
         return None
@@ -64,7 +89,7 @@ def needs_own_yes(marathon: Marathon, call: Call, turn: Turn) -> bool:
 def _other_reasons(marathon: Marathon, call: Call, turn: Turn) -> list[Text]:
     """The risks that do not show in the command alone."""
     place, reasons = turn.place, []
-    if marathon.path and any(not place.within(marathon.scope, path) for path in _bulk(call, turn)):
+    if marathon.path and any(not place.within(marathon.scope, path) for path in _bulk(marathon, call, turn)):
         reasons.append(messages.HAZARDS["bulk"])
     if any(path == POLICY_FILE or is_hook_settings(path) for path in map(place.fold, call.command.writes)):
         reasons.append(messages.HAZARDS["guard"])
@@ -79,13 +104,29 @@ def _is_listed(call: Call, item: str, turn: Turn) -> bool:
     return any(runs(call.command, phrase, turn.place) for phrase in phrases_of(item) if call.command.parts)
 
 
-def _bulk(call: Call, turn: Turn) -> list[str]:
-    return [path for path in call.command.bulk if not turn.place.is_temp(path)]
+def _bulk(marathon: Marathon, call: Call, turn: Turn) -> list[str]:
+    formatted = _only_formatted(marathon, call, turn)
+    return [path for path in call.command.bulk if not (turn.place.is_temp(path) or path in formatted)]
 
 
 def _describe(risk: Risk) -> Text:
     hazard = messages.HAZARDS.get(risk.hazard, messages.DECLARED_HAZARD)
     return joined([hazard, " (", listed(risk.paths, 5), ")"], "") if risk.paths else hazard
+
+
+def _only_formatted(marathon: Marathon, call: Call, turn: Turn) -> set[str]:
+    """The folders that a formatter is given, as in `ruff format .`, if all that it can change there is in the scope."""
+    if not (call.command.bulk and marathon.path and turn.settings(MarathonSettings).free_cleanup):
+        return set()
+    found = set()
+    for path in call.command.bulk:
+        writers = [part for part in call.command.parts if path in part.writes]
+        if writers and all(only_formats(part) or checks_of(part, turn.place) for part in writers):
+            names = (program_name(unwrapped(part.program)[0]) for part in writers)
+            suffixes = tuple(suffix for name in names for suffix in _FORMATTED.get(name, ("",)))
+            if turn.facts[ReachesBeyond(path, suffixes, marathon.scope)] is False:
+                found.add(path)
+    return found
 
 
 def _is_free(marathon: Marathon, risk: Risk, turn: Turn) -> bool:
@@ -142,7 +183,7 @@ def outside_scope(marathon: Marathon, call: Call, turn: Turn) -> list[str]:
     if commands.only_makes_folders(call):
         return [path for path in paths if not any(turn.place.covers(path, scope) for scope in marathon.scope)]
     tidied = [path for risk in call.command.risks if paths for path in disposable_paths(risk, turn, marathon.began)]
-    return [path for path in paths if path not in tidied]
+    return [path for path in paths if path not in tidied and path not in _only_formatted(marathon, call, turn)]
 
 
 def leaves_scope(marathon: Marathon, call: Call, turn: Turn) -> Text | None:

@@ -186,6 +186,8 @@ def nothing_asked(_: Marathon, __: object, turn: Turn) -> bool:
 
 def show_card(marathon: Marathon, _: object, turn: Turn) -> None:
     turn.ask(About.CARD, _card(marathon, turn), goal=marathon.contract.goal)
+    if marathon.contract.high_risk:
+        turn.tell_user(messages.RISKS_ASK_AGAIN)
     turn.tell_agent(messages.AWAIT_CONFIRMATION)
 
 

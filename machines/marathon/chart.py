@@ -74,7 +74,7 @@ ANY = tuple(MarathonState)
 CHECKPOINT: Step[Marathon] = step(checkpoint.save, when=halting.was_started, because="marathon.checkpoint")
 REFRESH = (step(pressure.summarise, when=halting.was_started, because="marathon.refresh"), budget.note_context)
 BRIEF = (
-    step(batches.ask_to_verify, when=batches.all_finished),
+    step(ending.ask_to_verify, when=batches.all_finished),
     step(batches.brief_on_batch, when=batches.has_batches_left, because="marathon.refresh"),
 )
 PAUSE = (halting.pause, CHECKPOINT)

@@ -4,18 +4,19 @@ import posixpath
 import re
 
 from batonpass.analysis.checks.model import Kind, Outcome
-from batonpass.analysis.paths import is_code_or_config, is_document_or_data, is_outside
+from batonpass.analysis.paths import is_code_or_config, is_document_or_data, is_outside, is_run_output, is_source_code
 from batonpass.engine.text import Text, joined, listed
 from batonpass.engine.workspace import ABSENT
 from batonpass.machines.facts import missing
-from batonpass.machines.marathon import evidence, messages, survey, touched
+from batonpass.machines.marathon import messages, passes, survey, touched
 from batonpass.machines.marathon.actions import BatchDone
 from batonpass.machines.marathon.state import Marathon, Seen
 from batonpass.machines.session.disposable import tracked
 from batonpass.machines.turn import Turn
 
-_SEPARATORS = re.compile(r"[\s,;、，；：（）()`'\"“”]+|(?<=[!-~])[。和与及]")
-_PLACE_IN_FILE = re.compile(r"::.*|:\d.*|#.*|[.:]$")
+_SEPARATORS = re.compile(r"^\[|\]$|[\s,;、，；：（）()「」『』【】《》`'\"“”]+|(?<=[!-~])[。和与及]")
+_MAKING = {"a", "new", "add", "create", "write", "新增", "新建", "添加", "创建"}
+_PLACE_IN_FILE = re.compile(r"(?<=\w\w):\w.*|::.*|#.*|[.:]$")
 
 
 def lacks_evidence(marathon: Marathon, report: BatchDone, turn: Turn) -> Text | None:
@@ -36,18 +37,18 @@ def lacks_evidence(marathon: Marathon, report: BatchDone, turn: Turn) -> Text | 
 def basis_of(marathon: Marathon, report: BatchDone, turn: Turn) -> list[Seen] | Text:
     """The runs on which the batch closes, or why it cannot. There are none where its artifacts were read back."""
     holds, seen = _holds(marathon, turn), marathon.evidence.seen
-    passes = [
+    passed = [
         each for each in seen if each.run.outcome is Outcome.PASSED and holds(each) and _is_own(each, report, turn)
     ]
     if check := marathon.batches_left[0].check:
-        named = evidence.passes_of(check, marathon, holds, turn)
+        named = passes.passes_of(check, marathon, holds, turn)
         if isinstance(named, Text):
             return messages.CHECK_NOT_PASSED.of(check=check, cause=named)
-        return list(dict.fromkeys((*named, *(each for each in passes if each.run.check.kind is not Kind.PROGRAM))))
-    if passes:
-        return passes
+        return list(dict.fromkeys((*named, *(each for each in passed if each.run.check.kind is not Kind.PROGRAM))))
+    if passed:
+        return passed
     own = [each for each in seen if _is_own(each, report, turn)]
-    why = evidence.still_running(turn) or (evidence.cause(own[-1], holds) if own else "")
+    why = passes.still_running(turn) or (passes.cause(own[-1], holds) if own else "")
     if _changed_code(marathon, turn):
         return joined([messages.CODE_UNCHECKED, why], " ")
     unread = _unread(marathon, report, turn)
@@ -58,7 +59,9 @@ def failing(marathon: Marathon, turn: Turn) -> list[Seen]:
     """The checks that have found a fault in the files as they are now. A few lines of inline code are only a probe."""
     holds = _holds(marathon, turn)
     failed = (each for each in marathon.evidence.seen if each.run.fault_found and holds(each))
-    return [each for each in failed if not each.run.check.tool.endswith((" -c", " -e"))]
+    return [
+        each for each in failed if not (each.run.check.tool.endswith((" -c", " -e")) or is_outside(each.run.check.cwd))
+    ]
 
 
 def was_removed(path: str, turn: Turn) -> bool:
@@ -68,13 +71,18 @@ def was_removed(path: str, turn: Turn) -> bool:
 
 def changed_nothing(marathon: Marathon, report: BatchDone, turn: Turn) -> bool:
     at_start, changed = survey.taken(turn), survey.changed(turn)
+    if not turn.book.on_disk:
+        return not marathon.evidence.written
     if (
         at_start is None
         or changed is None
         or survey.digests(marathon, turn).files != survey.at_batch_start(marathon).files
     ):
         return False
-    if any(touch.seen != touch.before for touch in touched.of_batch(marathon.number, turn)):
+    if any(
+        touch.seen != touch.before and not is_run_output(touch.path)
+        for touch in touched.of_batch(marathon.number, turn)
+    ):
         return False
     # A script may have written a file that git ignores, which no comparison sees.
     listed_files = [*changed, *(at_start.files or ())]
@@ -82,7 +90,7 @@ def changed_nothing(marathon: Marathon, report: BatchDone, turn: Turn) -> bool:
     return all(any(turn.place.overlap(path, name) for name in listed_files) or tracked(path, turn) for path in paths)
 
 
-def _holds(marathon: Marathon, turn: Turn) -> evidence.Holds:
+def _holds(marathon: Marathon, turn: Turn) -> passes.Holds:
     return lambda seen: seen.fresh and seen.code in ("", survey.digests(marathon, turn).code)
 
 
@@ -114,13 +122,19 @@ def _unread(marathon: Marathon, report: BatchDone, turn: Turn) -> list[str]:
 def _undelivered(marathon: Marathon, report: BatchDone, turn: Turn) -> list[str]:
     """The paths in the batch's deliverable that do not exist. In prose, only a path with a folder is surely one."""
     words = [_PLACE_IN_FILE.sub("", word) for word in _SEPARATORS.split(marathon.batches_left[0].deliverable) if word]
-    files = [word for word in words if "." in word[1:] and (is_code_or_config(word) or is_document_or_data(word))]
+    files = [word for word in words if is_code_or_config(word) or is_document_or_data(word)]
+    files = [word for word in files if "." in word[1:] or word.endswith("file")]
+    # "rounding.py with half_up()" and "add rounding.py" promise that file. "Node.js support" does not.
+    first = next((word for word in words if word.lower() not in _MAKING), "")
+    leading = [first] if is_source_code(first) and not first.endswith(".js") else []
     only_paths = all(word in files or word in ("and", "+", "&") for word in words)
     folders = [word for word in words if word.endswith("/") or ("/" in word and len(words) == 1)]
     paths = [word for word in dict.fromkeys((*files, *folders)) if not re.search(r"[<>{}…]|://|\.\.\.", word)]
-    paths = [word for word in paths if ("/" in word or only_paths) and (word.isascii() or len(words) == 1)]
+    paths = [word for word in paths if "/" in word or only_paths or word in leading]
+    paths = [word for word in paths if word[0].isascii() or len(words) == 1]  # Chinese runs on into a path.
     paths = [word for word in paths if "/" not in word or survey.in_scope(marathon, turn.place.locate(word), turn)]
     absent = [word for word in missing(turn, tuple(paths)) if not was_removed(turn.place.locate(word), turn)]
+    absent = [word for word in absent if "/" in word or missing(turn, (f"**/{word}",))]
     known = (*map(turn.place.locate, report.artifacts), *(_changed(turn) if absent else ()))
     # It may be given from a folder further down, or be a folder whose files were all moved away.
     return [word for word in absent if not any(f"/{word.strip('/')}/" in f"/{path}/" for path in known)]

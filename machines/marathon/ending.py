@@ -10,7 +10,7 @@ from batonpass.machines.events import UserMessage
 from batonpass.machines.facts import missing
 from batonpass.machines.marathon import constraints, logbook, messages, review, rollback, survey, touched
 from batonpass.machines.marathon.actions import Finish
-from batonpass.machines.marathon.evidence import passes_of
+from batonpass.machines.marathon.passes import passes_of
 from batonpass.machines.marathon.state import Marathon, Seen
 from batonpass.machines.records import Ending
 from batonpass.machines.session import lines, remarks
@@ -25,6 +25,11 @@ def _accepted(marathon: Marathon, turn: Turn) -> dict[str, list[Seen] | Text]:
 
     named = (item.command for item in marathon.contract.acceptance if item.command)
     return {command: passes_of(command, marathon, holds, turn) for command in named}
+
+
+def ask_to_verify(marathon: Marathon, _: object, turn: Turn) -> None:
+    due = [command for command, found in _accepted(marathon, turn).items() if isinstance(found, Text)]
+    turn.tell_agent(messages.VERIFY.of(commands=listed(due)) if due else messages.VERIFIED)
 
 
 def _unmet(marathon: Marathon, evidence: str, turn: Turn) -> list[Text]:

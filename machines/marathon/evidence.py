@@ -1,24 +1,21 @@
-"""Keeps the last run of each check, and tells whether a command that the card names has passed."""
+"""Keeps the last run of each check, and what was written and read back since."""
 
+import re
 import shlex
-from collections.abc import Callable
+from itertools import takewhile
 
 from attrs import evolve
 
 from batonpass.analysis import commands
 from batonpass.analysis.checks.model import Check, Doubt, Kind, Outcome, Run
-from batonpass.analysis.checks.results import checks_in
 from batonpass.analysis.checks.spelling import checks_of, only_formats
 from batonpass.analysis.checks.tools import TOOLS
-from batonpass.analysis.paths import is_document_or_data
+from batonpass.analysis.paths import is_document_or_data, is_run_output
 from batonpass.analysis.secrets import MASK
-from batonpass.engine.text import Text
 from batonpass.machines.coupling import Ran, SharedHandoffSettings
 from batonpass.machines.events import Call
-from batonpass.machines.facts import missing
-from batonpass.machines.marathon import messages, survey, touched
+from batonpass.machines.marathon import passes, survey, touched
 from batonpass.machines.marathon.state import Evidence, Marathon, MarathonSettings, Seen
-from batonpass.machines.session.calls import pending_calls
 from batonpass.machines.turn import Turn
 
 MAX_SEEN = 40
@@ -26,19 +23,18 @@ MAX_PATHS = 50
 UNCOUNTED = 10**9
 _SHOWS_NO_CONTENT = {"ls", "ll", "stat", "du", "file", "tree", "find", "realpath", "readlink", "git", "rm", "chmod"}
 
-Holds = Callable[[Seen], bool]  # Whether the files are still as that run found them.
-
-
-# Recording
-
 
 def note_write(marathon: Marathon, call: Call, turn: Turn) -> Marathon:
     """When it is allowed. A formatter may change nothing, which only its result tells."""
-    formats = all(only_formats(part) for part in call.command.parts if part.writes) and call.command.runs
-    paths = touched.written_by(call, turn)
-    if not paths or (formats and turn.book.on_disk):
+    if all(map(is_run_output, touched.written_by(call, turn))) or (_only_formats(call) and turn.book.on_disk):
         return marathon
     return evolve(marathon, evidence=marathon.evidence.afresh(turn.session.step))
+
+
+def _only_formats(call: Call) -> bool:
+    parts = call.command.parts
+    swaps_files = any(part.words[:2] == ("git", "stash") for part in parts)
+    return call.command.runs and not swaps_files and all(only_formats(part) for part in parts if part.writes)
 
 
 def note_program(marathon: Marathon, call: Call, turn: Turn) -> Marathon:
@@ -53,22 +49,24 @@ def note_program(marathon: Marathon, call: Call, turn: Turn) -> Marathon:
 
 def note_result(marathon: Marathon, ran: Ran, turn: Turn) -> Marathon:
     call, evidence = ran.call, marathon.evidence
-    fresh = ran.began >= evidence.wrote_at
+    fresh, formatted_nothing = ran.began >= evidence.wrote_at, False
     if (ran.result.ok or call.tool == "shell") and (written := touched.written_by(call, turn)):
-        changed = touched.after_write(call, turn)
-        if changed is not False or not any(map(only_formats, call.command.parts)):
-            evidence = _after_write(marathon, written, turn)
+        formatted_nothing = touched.after_write(call, turn) is False and _only_formats(call)
+        if (work := [path for path in written if not is_run_output(path)]) and not formatted_nothing:
+            evidence = _after_write(marathon, work, turn)
     if ran.result.passed and not evidence.wrote_code:
         read = [path for path in _read_by(call, turn) if any(turn.place.overlap(top, path) for top in marathon.scope)]
         evidence = evolve(evidence, read=_latest(evidence.read, read))
     for run in (*_as_named(marathon, ran, turn), *ran.checks):
         if run.doubt and _matters(marathon, run, turn) and turn.first_time("doubt", run.doubt):
-            turn.tell_agent(_why_not(run))
+            turn.tell_agent(passes.why_not(run))
         if (
             evidence.before_program[:1] == (call.id,)
             and evidence.before_program[1] != survey.digests(marathon, turn).code
         ):
             run = evolve(run, overtaken=True)
+        elif formatted_nothing:
+            run = evolve(run, overtaken=False)
         seen = Seen(run, fresh and not run.overtaken)
         if seen.fresh and run.outcome is not Outcome.UNKNOWN:
             now = survey.digests(marathon, turn)
@@ -130,7 +128,7 @@ def _as_named(marathon: Marathon, ran: Ran, turn: Turn) -> list[Run]:
     for command in dict.fromkeys((*named_commands(marathon), *earlier) if call.command.parts else ()):
         if ran.result.interrupted or not commands.includes(call, command, turn.place, anywhere=True):
             continue
-        if command in named_commands(marathon) and _checks_in(command, turn):
+        if command in named_commands(marathon) and passes.known_checks(command, turn):
             continue
         run = Run(Check(Kind.OTHER, command), command, Outcome.UNKNOWN, doubt=Doubt.SUMMARY)
         if not ran.result.ok:
@@ -146,21 +144,26 @@ def _as_named(marathon: Marathon, ran: Ran, turn: Turn) -> list[Run]:
 
 
 def _matters(marathon: Marathon, run: Run, turn: Turn) -> bool:
-    wanted = [check for command in named_commands(marathon) for check in _wanted(command, turn)]
+    wanted = [check for command in named_commands(marathon) for check in passes.wanted_by(command, turn)]
     return any(run.check.covers(check) for check in wanted)
 
 
 def _repeatable(ran: Ran, turn: Turn) -> str:
     """As it was typed, since its variables and its `cd` belong to it."""
     call, limit = ran.call, turn.settings(SharedHandoffSettings).check_seconds
-    parts, label = call.command.parts, call.label
+    label, _, committing = re.split(r"(\s*(?:&&|;)\s*git (?=add|commit|status)|\Z)", call.label, maxsplit=1)
+    parts = list(takewhile(lambda part: not (committing and part.words[:1] == ("git",)), call.command.parts))
     if call.changes or ran.seconds is None or ran.seconds > limit or MASK in label or "\n" in label:
         return ""
-    only_checks = all(run.outcome is Outcome.PASSED and run.check.kind is not Kind.PROGRAM for run in ran.checks)
-    if not (only_checks and ran.checks and sum(part.runs for part in parts) == len(ran.checks)):
+    all_pass = all(run.outcome is Outcome.PASSED and run.check.kind is not Kind.PROGRAM for run in ran.checks)
+    running = [part for part in parts if part.runs and part.words[:1] not in (("source",), (".",))]
+    if not (all_pass and 0 < len(running) == len(ran.checks)):
         return ""
-    spellings = (label, f"cd {shlex.quote(parts[0].cwd)} && {label}")
-    return next((text for text in spellings if commands.is_exactly(call, text, turn.place)), "")
+    typed = [(part.cwd, part.words) for part in parts]
+    for text in (label, f"cd {shlex.quote(parts[0].cwd)} && {label}"):
+        if [(part.cwd, part.words) for part in commands.named(text, turn.place).parts] == typed:
+            return text
+    return ""
 
 
 def _failures(run: Run) -> int | None:
@@ -206,84 +209,5 @@ def _replaces(run: Run, old: Seen) -> bool:
         return new.tool == check.tool
     # After a fix, `make test` answers for the `pytest` that failed before it.
     behind_it = check.tool in TOOLS and new.tool not in TOOLS and not (old.fresh or new.options or new.paths)
-    return new.covers(check) or (behind_it and (new.kind, new.cwd) == (check.kind, check.cwd))
-
-
-# Asking
-
-
-def passes_of(command: str, marathon: Marathon, holds: Holds, turn: Turn) -> list[Seen] | Text:
-    """The runs by which that command has passed, or why it has not."""
-    seen = marathon.evidence.seen
-    whole = next((each for each in reversed(seen) if each.run.check == Check(Kind.OTHER, command)), None)
-    if whole and whole.run.outcome is Outcome.PASSED and holds(whole):
-        return [whole]
-    passes = []
-    for wanted in _wanted(command, turn):
-        alike = [each for each in seen if each.run.check.tool == wanted.tool]
-        standing = [
-            each for each in alike if not each.run.doubt and _stands_for(each.run, wanted, alike, marathon.scope, turn)
-        ]
-        if not (standing and standing[-1].run.outcome is Outcome.PASSED and holds(standing[-1])):
-            # Another run of the tool is worth naming only if it was made since the last change.
-            tries = [
-                each
-                for each in alike
-                if each in standing or holds(each) or (each.fresh and each.run.doubt) or each.run.overtaken
-            ]
-            return still_running(turn, wanted.tool) or cause(tries[-1] if tries else None, holds, wanted)
-        passes.append(standing[-1])
-    return list(dict.fromkeys(passes))
-
-
-def still_running(turn: Turn, tool: str = "") -> Text | None:
-    """A run of that tool, or of any check, that has no result yet."""
-    for call in pending_calls(turn):
-        if any(tool in ("", check.tool) for part in call.command.parts for check in checks_of(part, turn.place)):
-            return messages.STILL_RUNNING.of(command=call.label)
-    return None
-
-
-def cause(last: Seen | None, holds: Holds, wanted: Check | None = None) -> Text:
-    """Why the last run of a tool does not count."""
-    if last is None:
-        return messages.NEVER_RAN
-    run = last.run
-    if run.outcome is not Outcome.PASSED:
-        return _why_not(run)
-    if run.overtaken or not holds(last) or wanted is None:
-        return (messages.OVERTAKEN if run.overtaken else messages.STALE).of(command=run.command)
-    return (messages.ELSEWHERE if run.check.cwd != wanted.cwd else messages.NARROWED).of(command=run.command)
-
-
-def _why_not(run: Run) -> Text:
-    text = messages.DOUBTS[run.doubt] if run.doubt else messages.OUTCOMES[run.outcome]
-    return text.of(command=run.command)
-
-
-def _checks_in(command: str, turn: Turn) -> list[Check]:
-    return checks_in(commands.named(command, turn.place), turn.place)
-
-
-def _wanted(command: str, turn: Turn) -> list[Check]:
-    return _checks_in(command, turn) or [Check(Kind.OTHER, command)]
-
-
-def _stands_for(run: Run, wanted: Check, alike: list[Seen], scope: tuple[str, ...], turn: Turn) -> bool:
-    check = run.check
-    if check.cwd != wanted.cwd:
-        # A card that names no folder may mean a project inside the workspace, unless other runs show a part of it.
-        others = [each for each in alike if each.run.check.cwd != check.cwd]
-        at_root = max((each.most_tests for each in others if each.run.check.cwd == "."), default=0)
-        fewer = run.counts is not None and run.counts.passed < at_root
-        ours = any(turn.place.overlap(check.cwd, top) for top in scope)
-        if wanted.cwd != "." or not ours or fewer or any(each.run.fault_found for each in others):
-            return False
-        if len(missing(turn, wanted.paths)) < len(wanted.paths):  # Its files are at the root.
-            return False
-        check = evolve(check, cwd=".")
-    if (check.paths, check.options) == (wanted.paths, wanted.options):
-        return check.covers(wanted)
-    # A wider run has run those files only if they exist.
-    paths = tuple(turn.place.locate(path.removesuffix("..."), run.check.cwd) for path in wanted.paths)
-    return run.outcome is Outcome.PASSED and check.covers(wanted) and not (wanted.options or missing(turn, paths))
+    shows_work = run.counts is not None or bool(check.paths or check.options)
+    return new.covers(check) or (behind_it and shows_work and (new.kind, new.cwd) == (check.kind, check.cwd))

@@ -77,6 +77,10 @@ CHANGED_IN_PLANNING = Text(
 )
 STILL_PAUSED = Text("The work is still paused. Say “continue” to go on.", "工作仍处于暂停状态。说“继续”即可接着做。")
 CALLED_OFF = Text("The marathon is called off.", "长跑已取消。")
+RISKS_ASK_AGAIN = Text(
+    "Each risky operation will ask you again. To allow them ahead, confirm and then say “approve the risky steps”.",
+    "每个高风险操作都会再问你一次。若想提前放行，请先确认，再说“批准高风险操作”。",
+)
 ALREADY_FINISHED = Text("Already finished, and not run again: {batches}", "已完成、不会重做：{batches}")
 THEN_BATON = Text("the work is saved, and a new session goes on with it by itself", "保存进度，并自动在新会话里继续")
 THEN_SHEET = Text(
@@ -168,6 +172,10 @@ ANY_CHECK = Text(
 VERIFY = Text(
     "All batches are finished. Run each acceptance command ({commands}), then call marathon_finish.",
     "所有批次已完成。运行每条验收命令（{commands}），然后调用 marathon_finish。",
+)
+VERIFIED = Text(
+    "All batches are finished, and no acceptance command is left to run. Call marathon_finish.",
+    "所有批次已完成，也没有待运行的验收命令。请调用 marathon_finish。",
 )
 NO_EVIDENCE = Text(
     "{faults} Next: mend that and call marathon_batch_done again, or call ask_user.",
@@ -340,6 +348,10 @@ LOOK_FEWER = Text(
     "测试比之前少：{command} 运行了 {now} 个，之前是 {before} 个",
 )
 LOOK_UNANSWERED = Text("still waiting for your answer: {questions}", "还在等你回复：{questions}")
+LOOK_NEVER_RUN = Text(
+    "code changed, but no test, build, linter or run of it was seen to pass",
+    "代码有改动，但没有看到任何测试、构建、静态检查或运行通过",
+)
 LOOK_BREACHES = Text("files changed against a constraint: {paths}", "违反约束而变动的文件：{paths}")
 LOOK_DROPPED = Text("batches dropped from the confirmed plan: {batches}", "从已确认方案中去掉的批次：{batches}")
 LOOK_IDLE = Text("batches that changed nothing: {batches}", "没有任何改动的批次：{batches}")

@@ -1,4 +1,4 @@
-"""Tests and linters that run before the confirmation. They should change nothing, so the card names what they did."""
+"""Checks that run before the confirmation, or in a pause. They should change nothing, so any change is named."""
 
 from attrs import evolve, frozen
 
@@ -8,7 +8,7 @@ from batonpass.engine.codec import Record
 from batonpass.engine.effects import Effect
 from batonpass.engine.facts import Fact
 from batonpass.engine.workspace import EffectContext
-from batonpass.machines.coupling import MarathonState, Ran
+from batonpass.machines.coupling import Ran
 from batonpass.machines.events import Call
 from batonpass.machines.marathon import evidence, survey
 from batonpass.machines.marathon.state import Marathon, MarathonSettings, Seen
@@ -39,9 +39,8 @@ class ChangedByCheck(Fact[tuple[str, ...]]):
         return None if found is None else tuple(found)[:MAX_PATHS]
 
 
-def is_free(marathon: Marathon, call: Call, turn: Turn) -> bool:
-    planning = marathon.state in (MarathonState.EXPLORING, MarathonState.PLANNED, MarathonState.RESUMING)
-    allowed = planning and turn.settings(MarathonSettings).explore_checks and call.command.runs
+def is_free(_: Marathon, call: Call, turn: Turn) -> bool:
+    allowed = turn.settings(MarathonSettings).explore_checks and call.command.runs
     return allowed and only_checks(call.command, turn.place)
 
 

@@ -14,7 +14,7 @@ from batonpass.analysis.intent import similarity
 from batonpass.engine.codec import Record
 from batonpass.engine.effects import Effect
 from batonpass.engine.facts import Fact
-from batonpass.engine.text import Text, clip, listed
+from batonpass.engine.text import Text, clip, digest, listed
 from batonpass.engine.workspace import ABSENT, EffectContext
 from batonpass.formats import cards
 from batonpass.machines.marathon import messages, survey
@@ -89,6 +89,9 @@ class Compared(Fact[Comparison]):
                 old = (context.workspace.committed_text(path, at_start.commit) if committed else "") or ""
             if old is not None and (new := _text(context, path)) is not None:
                 before[path], after[path] = old, new
+        # A test file that was only renamed to what no runner looks for is gone.
+        gone = {text for path, text in before.items() if not after[path] and _is_named_as_a_test(path)}
+        after |= {path: "" for path, text in after.items() if text in gone and not _is_named_as_a_test(path)}
         tests = weakened(
             *({path: text for path, text in texts.items() if text and is_test_file(path)} for texts in (before, after))
         )
@@ -100,6 +103,10 @@ class Compared(Fact[Comparison]):
         ]
         unread = tuple(path for path in self.paths if path not in before)
         return Comparison(tuple(tests), tuple(dict.fromkeys(definitions)), unread)
+
+
+def _is_named_as_a_test(path: str) -> bool:
+    return any(word in path.rpartition("/")[2].lower() for word in ("test", "spec"))
 
 
 def _text(context: EffectContext, path: str) -> str | None:
@@ -138,6 +145,13 @@ def concerns(marathon: Marathon, turn: Turn) -> list[Text]:
         found.append(
             messages.LOOK_UNANSWERED.of(questions=listed(clip(text.partition("\n")[0], 200) for text in questions))
         )
+    checked = any(
+        each.run.outcome is Outcome.PASSED and each.run.check.kind is not Kind.OTHER for each in marathon.evidence.seen
+    )
+    if not checked and survey.digests(marathon, turn).code != digest():
+        found.append(messages.LOOK_NEVER_RUN)
+    if history.tests_written and survey.changed(turn) is None:
+        found.append(messages.LOOK_UNREAD.of(paths=listed(history.tests_written)))
     if history.breaches:
         found.append(messages.LOOK_BREACHES.of(paths=listed(history.breaches)))
     if dropped := [batch for batch in history.promised if batch not in marathon.contract.batches]:

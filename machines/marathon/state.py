@@ -20,7 +20,7 @@ class Pressure(StrEnum):
 @frozen
 class MarathonSettings(SharedMarathonSettings):
     explore_calls: int = limit(15, "Calls allowed before the card.")
-    explore_checks: bool = setting(True, "Tests, type checks and linters run unasked before the confirmation.")
+    explore_checks: bool = setting(True, "Tests, type checks and linters run unasked in planning and in a pause.")
     max_batches: int = limit(8, "Batches on one card.")
     calls_per_batch: int = limit(60, "Calls allowed in one batch.")
     renew_calls: bool = setting(True, "A check that is seen to improve renews the calls of its batch.")
@@ -115,6 +115,7 @@ class History:
 
     promised: tuple[Batch, ...] = ()  # Every batch that the user has confirmed.
     idle: tuple[int, ...] = ()  # The batches that changed nothing.
+    tests_written: tuple[str, ...] = ()  # For a workspace whose files cannot be compared.
     unseen: int = 0  # How many batches were finished before this store knew the marathon.
     breaches: dict[str, str] = field(factory=dict)  # Constrained files that changed, with the content let through.
 

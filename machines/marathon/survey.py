@@ -4,7 +4,7 @@ from fnmatch import fnmatchcase
 
 from attrs import frozen
 
-from batonpass.analysis.paths import is_disposable, is_document_or_data, manifests_of
+from batonpass.analysis.paths import is_disposable, is_document_or_data, is_run_output, manifests_of
 from batonpass.engine.codec import Record
 from batonpass.engine.effects import Effect
 from batonpass.engine.facts import Fact
@@ -133,7 +133,11 @@ def in_scope(marathon: Marathon, path: str, turn: Turn) -> bool:
 
 
 def digests(marathon: Marathon, turn: Turn) -> Digests:
-    inside = {path: now for path, now in (changed(turn) or {}).items() if turn.place.within(marathon.scope, path)}
+    inside = {
+        path: now
+        for path, now in (changed(turn) or {}).items()
+        if turn.place.within(marathon.scope, path) and not is_run_output(path)
+    }
     code = (path for path in inside if not (is_document_or_data(path) or is_disposable(path)))
     return Digests(*(digest(*(f"{path}={inside[path]}" for path in paths)) for paths in (inside, code)))
 

@@ -67,7 +67,9 @@ def replace(turn: Turn, remarks: list[Remark]) -> None:
 
 def give(_: object, __: object, turn: Turn) -> None:
     line = turn.session.line
-    stored = turn.records.scan(prefix(line), Remark) if line and not turn.subagent else []
+    stored = (
+        turn.records.scan(prefix(line), Remark) if line and coupling.in_marathon(turn) and not turn.subagent else []
+    )
     if not (stored and turn.first_time(RECORDS, line)):
         return
     room, given, omitted = MAX_GIVEN_CHARS, list[Text](), list[str]()

@@ -28,6 +28,7 @@ from batonpass.machines.rulebook import KEEP_GOING
 from batonpass.machines.session import ends, messages
 from batonpass.machines.session.calls import awaits_a_result, drop_pending_calls
 from batonpass.machines.session.verdicts import judge, pass_on, resolve_verdict
+from batonpass.machines.session.wording import without_next_step
 from batonpass.machines.turn import Turn
 
 WORKING, RELEASED, SPOKEN_TO, HALTED = ANY = tuple(StoppingState)
@@ -91,7 +92,7 @@ def count_afresh(stopping: Stopping, _: object, __: Turn) -> Stopping:
 def refused_enough(stopping: Stopping, objected: Objected, turn: Turn) -> Text | None:
     if stopping.refused < turn.policy.engine.stop_cap:
         return None
-    return messages.STOP_CAP.of(count=stopping.refused + 1, left=joined(map(_without_next_step, objected.refusals)))
+    return messages.STOP_CAP.of(count=stopping.refused + 1, left=joined(map(without_next_step, objected.refusals)))
 
 
 def give_up(stopping: Stopping, objected: Objected, turn: Turn) -> None:
@@ -157,8 +158,3 @@ def _objections(turn: Turn, stop: Stop) -> list[RawFinding]:
     if state is RELEASED or session.lost or coupling.awaits_successor(turn):
         return [report for report in reports if report.rule.rank < KEEP_GOING]
     return reports
-
-
-def _without_next_step(refusal: Text) -> Text:
-    """That step was for an agent that goes on."""
-    return Text(refusal["en"].rsplit("Next: ", 1)[0].rstrip(), refusal["zh"].rsplit("下一步：", 1)[0].rstrip())

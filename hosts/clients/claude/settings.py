@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from batonpass.engine.text import Text
 from batonpass.hosts.clients.common import items_of, mapping, string
 from batonpass.hosts.clients.hook_events import Timer
 from batonpass.hosts.clients.host import Installation
@@ -28,7 +29,10 @@ def installation() -> Installation:
         server=server,
         variables=variables,
         allow="mcp__batonpass",
-        still_to_do="Start Claude Code here, trust the folder, and approve the MCP server “batonpass” when it asks.",
+        still_to_do=Text(
+            "Start Claude Code here, trust the folder, and approve the MCP server “batonpass” when it asks.",
+            "在这里启动 Claude Code，信任此文件夹，并在它询问时批准 MCP 服务器“batonpass”。",
+        ),
     )
 
 
@@ -36,15 +40,21 @@ def home() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 
 
-def obstacles(project: Path) -> Iterator[str]:
+def obstacles(project: Path) -> Iterator[Text]:
     user = home()
     files = {path: peek(path) for path in (project / _LOCAL, project / _SHARED, user / "settings.json")}
     deciding = next((path for path, settings in files.items() if "disableAllHooks" in settings), None)
     if deciding and files[deciding]["disableAllHooks"]:
-        yield f"Hooks are switched off. Remove disableAllHooks from {deciding}."
+        yield Text(
+            f"Hooks are switched off. Remove disableAllHooks from {deciding}.",
+            f"钩子已被关闭。请从 {deciding} 里删掉 disableAllHooks。",
+        )
     for path, settings in files.items():
         if "batonpass" in items_of(settings.get("disabledMcpjsonServers")):
-            yield f"The MCP server was declined. Remove batonpass from disabledMcpjsonServers in {path}."
+            yield Text(
+                f"The MCP server was declined. Remove batonpass from disabledMcpjsonServers in {path}.",
+                f"MCP 服务器已被拒绝。请从 {path} 的 disabledMcpjsonServers 里删掉 batonpass。",
+            )
 
 
 def saved_timers(folder: str) -> list[Timer]:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from batonpass.engine.text import Text
 from batonpass.hosts.clients.common import items_of, mapping
 from batonpass.hosts.clients.host import Installation
 from batonpass.hosts.setup.commands import TIMEOUT_SECONDS, command_hook, server
@@ -21,7 +22,10 @@ def installation() -> Installation:
         server_file=_SETTINGS,
         server=server("gemini") | {"trust": True},
         looks_upwards=False,
-        still_to_do="Start Gemini CLI here and trust the folder when it asks.",
+        still_to_do=Text(
+            "Start Gemini CLI here and trust the folder when it asks.",
+            "在这里启动 Gemini CLI，并在它询问时信任此文件夹。",
+        ),
     )
 
 
@@ -29,8 +33,11 @@ def home() -> Path:
     return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
 
 
-def obstacles(project: Path) -> Iterator[str]:
+def obstacles(project: Path) -> Iterator[Text]:
     for path in (project / _SETTINGS, home() / "settings.json"):
         config = mapping(peek(path).get("hooksConfig"))
         if config.get("enabled") is False or "batonpass" in items_of(config.get("disabled")):
-            yield f"Hooks are switched off by hooksConfig in {path}. Remove that setting."
+            yield Text(
+                f"Hooks are switched off by hooksConfig in {path}. Remove that setting.",
+                f"钩子被 {path} 里的 hooksConfig 关闭了。请删掉该设置。",
+            )

@@ -3,6 +3,7 @@
 from attrs import evolve
 
 from batonpass.analysis import commands
+from batonpass.analysis.checks.model import Outcome
 from batonpass.analysis.intent import Reply, is_undecided
 from batonpass.engine.text import Text, joined, listed
 from batonpass.engine.verdicts import Verdict
@@ -123,7 +124,7 @@ def _disagreement(boot: Boot, ran: Ran, turn: Turn) -> Text | None:
     if not check_ran(boot, ran, turn):
         return None
     check = boot.package.check
-    if not ran.result.ok:
+    if not ran.result.ok or any(run.outcome is Outcome.NOTHING for run in ran.checks):
         return messages.CHECK_FAILED.of(command=check.command)
     if not ran.result.status_known:
         return messages.CHECK_UNKNOWN.of(command=check.command)

@@ -59,7 +59,7 @@ READINGS = [
     (line("'90s hits"), ["resume line '90s hits"]),
     (line("the dogs'"), ["resume line the dogs'"]),
     (line("x" * 288), ["resume line " + "x" * 288]),
-    (NOTHING, ["resume line " + "x" * 289, "no, resume line orders", "接续包在哪", "resume line orders?"]),
+    (NOTHING, ["resume line " + "x" * 289, "not resume line orders", "接续包在哪", "resume line orders?"]),
     (Intent(trigger=True, bare=True), ["marathon mode", "in “marathon mode”", "用「长跑模式」做", "一口气做完"]),
     (Intent(trigger=True), ["一口气把它做完", "marathon mode: fix the importer", "marathon mode" + "!" * 188]),
     (Intent(trigger=True, bare=True), ["marathon mode" + "!" * 187]),

@@ -156,3 +156,10 @@ def test_clearing_one_session_does_not_take_anothers_work(client, connect):
     client.plan()
     assert other.clear("s3").write("src/hello.txt").verdict == "pass"
     assert client.states["marathon"] == "planned"
+
+
+def test_the_clients_own_dialog_shows_the_reason_and_nothing_meant_for_the_agent(connect):
+    client = connect("claude")
+    client.plan(), client.prompt("confirm")
+    reason = client.propose("git push").specific["permissionDecisionReason"]
+    assert reason == "It is high-risk: it publishes or rewrites git history."

@@ -45,7 +45,7 @@ def test_it_reads_the_users_own_settings_for_obstacles(project, tmp_path, name, 
     path.parent.mkdir(parents=True)
     path.write_text(content)
     [obstacle] = host_named(name).obstacles(project)
-    assert fix in obstacle
+    assert fix in obstacle.en and fix in obstacle.zh
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ def save(project, name, content):
 def test_an_empty_project_is_left_as_it_was(cli, project, name):
     before = tree(project)
     assert "+" in cli("install", name, "--dry-run").output and tree(project) == before
-    assert host_named(name).installation().still_to_do in cli("install", name).output
+    assert host_named(name).installation().still_to_do.en in cli("install", name).output
     installed = tree(project)
     assert "-" in cli("uninstall", "--dry-run").output and tree(project) == installed != before
     cli("uninstall")

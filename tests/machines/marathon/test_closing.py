@@ -203,6 +203,12 @@ def test_reading_back_another_file_does_not_make_it_the_artifact(folder):
         ("A helper in `src/round.py::half_up`, with tests.", "src/round.py"),
         ("新增 src/round.py。", "src/round.py"),
         ("src/money/", "src/money/"),
+        ("Dockerfile", "Dockerfile"),
+        ("round.py with half_up()", "round.py"),
+        ("新增 round.py", "round.py"),
+        ("util.py with half_up()", ""),
+        ("「src/app.py」", ""),
+        ("src/app.py:half_up", ""),
         ("app.py", ""),
         ("src/*.py", ""),
         ("Node.js support for input/output, as in upstream/lib/io.js", ""),
@@ -348,3 +354,44 @@ def test_the_log_of_a_run_that_may_not_be_over_is_no_pass(folder):
     agent = written(folder, "go test ./...")
     agent.shell("go test ./... > /tmp/log & sleep 5; cat /tmp/log", output="ok  \texample.com/a\t0.01s")
     assert denied(agent.report("src/app.py"), "marathon.evidence")
+
+
+@pytest.mark.parametrize(
+    ("command", "closes"),
+    [
+        ("pytest tests/ -q", True),
+        ("cd tests && pytest", True),
+        ("pytest tests/unit", False),
+        ("cd tests/unit && pytest", False),
+    ],
+)
+def test_a_folder_stands_for_the_whole_only_if_it_holds_every_test(world, command, closes):
+    world.put("tests/test_a.py", ""), world.commit(), world.put("tests/unit/test_b.py", "")
+    agent = written(world, "pytest -q")
+    agent.shell(command, output=GREEN)
+    assert agent.report("src/app.py").allowed == closes
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        ["pytest && ruff format src && git commit -am done"],
+        ["pytest | tee src/test.log", "rm src/test.log"],
+        ["ruff format . && ruff check --fix . && pytest"],
+    ],
+)
+def test_tidying_that_changes_no_work_spoils_nothing(world, commands):
+    agent = written(world, "pytest", scope=["."], count=1)
+    for command in commands:
+        log = (lambda: world.put("src/test.log", GREEN)) if "tee" in command else None
+        assert agent.shell(command, output=GREEN, effect=log).allowed
+    assert agent.report("src/app.py").allowed and agent.act("marathon_finish").allowed
+
+
+@pytest.mark.parametrize(
+    ("command", "other", "free"),
+    [("ruff format .", "docs/a.md", True), ("ruff format .", "setup.py", False), ("prettier -w .", "docs/a.md", False)],
+)
+def test_a_formatter_may_be_given_a_folder_that_is_wider_than_the_scope_only_in_name(world, command, other, free):
+    world.put(other, "x")
+    assert written(world, scope=["src"]).shell(command).allowed == free

@@ -118,12 +118,12 @@ def test_the_count_from_planning_is_the_one_before(folder):
     assert "(1 point to look at)" in agent.act("marathon_finish").to_user
 
 
-def test_checks_ask_in_a_pause_and_under_the_original_profile(make_world):
+def test_checks_ask_under_the_original_profile_but_not_in_a_balanced_pause(make_world):
     agent = make_world("original", git=False).agent().planned()
     assert asked(agent.shell("pytest"), "marathon.unconfirmed")
     agent = make_world(git=False).agent().marathon()
     agent.user("pause")
-    assert asked(agent.shell("pytest"), "marathon.unconfirmed")
+    assert quiet(agent.shell("pytest")) and asked(agent.shell("python src/app.py"), "marathon.unconfirmed")
 
 
 def test_a_clients_own_plan_file_is_outside_the_scope_rules(folder):

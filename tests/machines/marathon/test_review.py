@@ -94,7 +94,8 @@ def test_a_waived_failure_stays_with_the_agents_reason(agent):
         ("make e2e", "pytest", True),
         ("pytest -k size tests/test_app.py", "pytest", False),
         ("go test -run Size ./app", "go test ./...", False),
-        ("jest", "npm test", False),
+        ("jest", "./test.sh", True),
+        ("jest src", "npm test", False),
     ],
 )
 def test_a_failure_that_was_never_put_right_is_listed(agent, failed, passed, listed):
@@ -151,7 +152,8 @@ def test_the_summary_says_what_was_not_compared(world):
         ("cd src && pytest 2>&1 | tail -3", 0, None, "(cd src && pytest 2>&1 | tail -3) && cat "),
         ("pytest", 2, None, "cat "),
         ("pytest", 0, "src/util.py", "cat "),
-        ("pytest && git commit -am done", 0, None, "cat "),
+        ("pytest && git commit -am done", 0, None, "pytest && cat "),
+        (". env/bin/activate && pytest", 0, None, "(. env/bin/activate && pytest) && cat "),
         ("python src/app.py --import", 0, None, "cat "),
     ],
 )
@@ -169,3 +171,25 @@ def test_the_engines_package_checks_the_work_if_a_quick_check_passed(world, comm
     hidden = "1 failed, 1 passed in 0.1s\n" if "tail" in check else ""
     booted = successor.shell(given["command"], output=hidden + given["expect"])
     assert booted.states["boot"] == ("halted" if hidden else "verified")
+
+
+def test_a_test_file_that_is_renamed_out_of_sight_is_listed(start):
+    agent = start()
+    root = agent.world.root
+    agent.shell("tidy", effect=lambda: (root / "tests/test_app.py").rename(root / "tests/old_app.py"))
+    assert points(summary(agent)) == ["tests/test_app.py: tests deleted: test_size; test_name"]
+
+
+def test_code_that_nothing_ran_is_listed(folder):
+    card = {"batches": [EDITS[0] | {"check": "ls src"}], "acceptance": [{"text": "It is there", "command": "ls src"}]}
+    agent = folder.agent().marathon(**card)
+    agent.write("src/app.py")
+    assert points(summary(agent, "ls src")) == [
+        "code changed, but no test, build, linter or run of it was seen to pass"
+    ]
+
+
+def test_a_log_is_no_change(folder):
+    agent = folder.agent().marathon(batches=EDITS[:1])
+    agent.shell("pytest > src/out.log", effect=lambda: folder.put("src/out.log", "2 passed"))
+    assert points(summary(agent)) == ["batches that changed nothing: B1 Step 1"]
