@@ -63,10 +63,16 @@ def test_what_renews_the_allowance(folder, way_out, renews):
 def test_verifying_has_one_batchs_allowance(folder):
     agent = folder.agent().marathon(1, limits={"calls_per_batch": 2})
     last = agent.batch(1)
-    assert last.states["marathon"] == "verifying" and "(pytest), then call marathon_finish" in last.to_agent
+    assert last.states["marathon"] == "verifying" and "no acceptance command is left to run" in last.to_agent
     assert agent.read().allowed and agent.read().allowed
     assert "call marathon_finish" in agent.read().to_agent
     assert "call marathon_finish" in agent.compact().to_agent and agent.states["marathon"] == "verifying"
+
+
+def test_only_the_acceptance_commands_that_have_not_passed_are_asked_for(folder):
+    acceptance = [{"text": "tests pass", "command": "pytest"}, {"text": "it is tidy", "command": "ruff check"}]
+    last = folder.agent().marathon(1, acceptance=acceptance).batch(1)
+    assert "(ruff check), then call marathon_finish" in last.to_agent
 
 
 def test_a_report_needs_its_fields_and_real_artifacts(folder):

@@ -205,6 +205,13 @@ def test_a_listed_tool_asks(folder):
     assert quiet(agent.tool("other", name="list_invoices"))
 
 
+@pytest.mark.parametrize("listed", [["git push"], []])
+def test_a_card_with_risky_operations_says_how_to_allow_them_ahead(folder, listed):
+    agent = folder.agent()
+    agent.user("marathon: tidy up")
+    assert ("approve the risky steps" in agent.plan(high_risk=listed).to_user) is bool(listed)
+
+
 @pytest.mark.parametrize("command", ["./go.sh live", "rm docs/notes.md"])
 def test_a_listed_command_that_was_approved_beforehand_runs_once(folder, command):
     agent = folder.agent().marathon(high_risk=[command])
