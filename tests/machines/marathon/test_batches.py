@@ -66,7 +66,7 @@ def test_verifying_has_one_batchs_allowance(folder):
     assert last.states["marathon"] == "verifying" and "no acceptance command is left to run" in last.to_agent
     assert agent.read().allowed and agent.read().allowed
     assert "call marathon_finish" in agent.read().to_agent
-    assert "call marathon_finish" in agent.compact().to_agent and agent.states["marathon"] == "verifying"
+    assert "Call marathon_finish" in agent.compact().to_agent and agent.states["marathon"] == "verifying"
 
 
 def test_only_the_acceptance_commands_that_have_not_passed_are_asked_for(folder):
