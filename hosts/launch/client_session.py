@@ -135,7 +135,7 @@ class ClientSession:
 
     @property
     def silent(self) -> bool:
-        return not self.arrived and time.monotonic() - self._started_at > SILENCE_SECONDS
+        return not self.progress.heard and time.monotonic() - self._started_at > SILENCE_SECONDS
 
     def send(self, message: str, label: str = "run") -> Process:
         """Starts a turn. Raises `InputError` if the client does not start."""

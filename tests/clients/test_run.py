@@ -105,6 +105,7 @@ def test_a_run_waits_out_limits_at_a_sessions_first_request_and_in_a_batch(rig):
     steps += [limit, *later_batch("two"), handing_on, *later_batch("three"), *ENDING]
     assert run_through_faults(rig, steps) == ["usage_limit"] * 3
     assert "Write the three parts" in text_of(messages(rig.model.requests[1]))
+    assert "Please confirm." in text_of(messages(rig.model.requests[6])), "the history is kept"
 
 
 def test_a_bad_login_stops_a_run_at_once(rig):
