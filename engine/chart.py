@@ -106,10 +106,16 @@ def row(
 
 
 def whenever(
-    states: States, when: Guard[V, Any], *, to: StrEnum, then: "Steps[V, Any] | None" = None, label: str = ""
+    states: States,
+    when: Guard[V, Any],
+    *,
+    to: StrEnum,
+    then: "Steps[V, Any] | None" = None,
+    because: str = "",
+    label: str = "",
 ) -> Transition[V]:
     """A row without an event. It is tried once after each of the machine's other transitions."""
-    return Transition(_each(states), Automatic, branch(when, to, then=then, label=label))
+    return Transition(_each(states), Automatic, branch(when, to, then=then, because=because, label=label))
 
 
 def choice(

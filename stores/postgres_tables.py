@@ -45,7 +45,8 @@ MIGRATIONS: Migrations = (
             WITH (fillfactor = 50)""",
         "CREATE INDEX receipts_since ON batonpass.receipts (since)",
     ),
-    (),  # Format 2 has the same tables. Its records differ, and are upgraded as they are read.
+    (),  # Formats 2 and 3 have the same tables. Their records differ, and are upgraded as they are read.
+    (),
 )
 
 _OPEN = "SELECT version, last_seq, fence FROM batonpass.store_format LEFT JOIN batonpass.scopes ON id = %b"

@@ -42,7 +42,8 @@ MIGRATIONS: Migrations = (
             id INTEGER PRIMARY KEY, at REAL NOT NULL, session BLOB NOT NULL, event_id BLOB, body BLOB NOT NULL)""",
         "CREATE UNIQUE INDEX journal_events ON journal (id >> 36, session, event_id) WHERE event_id IS NOT NULL",
     ),
-    (),  # Format 2 has the same tables. Its records differ, and are upgraded as they are read.
+    (),  # Formats 2 and 3 have the same tables. Their records differ, and are upgraded as they are read.
+    (),
 )
 
 _ENTRIES = f"SELECT at, session, event_id, body, id & {MAX_SEQ} FROM journal"

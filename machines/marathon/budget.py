@@ -81,7 +81,7 @@ def is_used_up(marathon: Marathon, _: object, turn: Turn) -> bool:
     over = (
         0 < minutes * 60 <= spent.seconds - spent.granted_seconds or 0 < tokens <= spent.tokens - spent.granted_tokens
     )
-    return over and turn.enforces("marathon.budget") and not turn.observing
+    return over and not turn.observing
 
 
 def tell_used_up(marathon: Marathon, _: object, turn: Turn) -> None:
@@ -98,7 +98,7 @@ def note_context(marathon: Marathon, cleared: ContextCleared, turn: Turn) -> Mar
 
 def is_stalled(marathon: Marathon, _: object, turn: Turn) -> bool:
     stalled = 0 < turn.settings(MarathonSettings).idle_contexts <= marathon.idle_contexts
-    return stalled and turn.enforces("marathon.budget") and not turn.observing
+    return stalled and not turn.observing
 
 
 def tell_stalled(marathon: Marathon, _: object, turn: Turn) -> None:

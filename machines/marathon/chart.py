@@ -157,8 +157,8 @@ CHART: Chart[Marathon] = Chart(
     # Time and tokens.
     row(WORKING, Billed, then=budget.count),
     row(WORKING, SessionStart, then=budget.skip_the_wait),
-    whenever(WORKING, budget.is_used_up, to=PAUSED, then=(budget.tell_used_up, CHECKPOINT), label="out of budget"),
-    whenever(WORKING, budget.is_stalled, to=PAUSED, then=(budget.tell_stalled, CHECKPOINT), label="no progress"),
+    whenever(WORKING, budget.is_used_up, to=PAUSED, then=(budget.tell_used_up, CHECKPOINT), because="marathon.budget", label="out of budget"),
+    whenever(WORKING, budget.is_stalled, to=PAUSED, then=(budget.tell_stalled, CHECKPOINT), because="marathon.budget", label="no progress"),
 
     # The context runs out, or is gone.
     row(IN_BATCH, LevelReached, to=HANDED_OFF, when=pressure.context_spent, then=pressure.hand_on, because="marathon.handoff", label="context spent [handoff]"),

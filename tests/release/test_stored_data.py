@@ -85,13 +85,14 @@ def test_stored_work_goes_on_through_a_migration(tmp_path, monkeypatch):
         assert db.execute("PRAGMA user_version").fetchone() == (len(MIGRATIONS) + 1,)
 
 
-def test_a_format_1_store_becomes_one_that_its_own_version_refuses(tmp_path, monkeypatch):
-    copy = shutil.copy(FIXTURES / "format-1.sqlite3", tmp_path)
+@pytest.mark.parametrize("old", [1, 2])
+def test_an_older_store_becomes_one_that_its_own_version_refuses(old, tmp_path, monkeypatch):
+    copy = shutil.copy(FIXTURES / f"format-{old}.sqlite3", tmp_path)
     before = contents(copy)
     sqlite.SqliteStore(copy).close()
     assert contents(copy) == before
-    monkeypatch.setattr(sqlite, "MIGRATIONS", MIGRATIONS[:1])
-    with pytest.raises(StoreError, match=r"has format 2, which is newer than this batonpass knows \(1\)"):
+    monkeypatch.setattr(sqlite, "MIGRATIONS", MIGRATIONS[:old])
+    with pytest.raises(StoreError, match=rf"has format 3, which is newer than this batonpass knows \({old}\)"):
         sqlite.SqliteStore(copy)
 
 

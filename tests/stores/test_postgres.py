@@ -177,7 +177,7 @@ def test_a_format_1_store_opens_whole_and_is_then_refused_by_its_own_version(pos
         count(old)
         with closing(PostgresStore(postgres_url)) as new:
             assert (count(new), checked_count(new)) == (2, 2)
-        with pytest.raises(StoreError, match=r"has format 2, which is newer"):
+        with pytest.raises(StoreError, match=r"has format 3, which is newer"):
             count(old)
 
 

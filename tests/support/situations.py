@@ -130,6 +130,33 @@ def blocked(world, agent):
     loops.save(loops.stuck(world, agent)), agent.compact(), loops.restore(agent), loops.fail(agent)
 
 
+def failed(world, agent):
+    half_done(world, agent), agent.end()
+    agent.send("client_ended", cause="crash", client="claude")
+
+
+def restarted(world, agent):
+    world.wait(2)
+    (order,) = world.send("tick", client="claude").result["resume"]
+    agent.send("session_start", source="resume"), agent.user(order["prompt"])
+    return finishes(agent, 2)
+
+
+def two_questions(world, agent):
+    agent.marathon(2)
+    world.notes["question"] = agent.write("docs/notes.md").question.id
+    agent.shell("git push")
+
+
+def settles_the_first(world, agent):
+    agent.send("answer", question=world.notes["question"], approve=True)
+    return agent.write("docs/notes.md").allowed and asked(agent.shell("git push"), "marathon.high-risk")
+
+
+def out_of_budget(world, agent):
+    agent.marathon(2, limits={"total_minutes": 30}), agent.read(), world.wait(40), agent.read()
+
+
 # Each is what is done before the store is saved, and what must then still hold. `s` is the session's agent.
 # fmt: off
 SITUATIONS = {
@@ -165,6 +192,11 @@ SITUATIONS = {
     "turned away": (turned_away, lambda w, s: w.agent("next").user("yes") and accepts(w)),
     "unattended": (unattended, lambda w, s: denied(w.agent("next").write("src/app.py"), "boot.no-code-change")),
     "ledger": (ledger, lambda w, s: denied(s.act("longhorizon_open", title="Merge them", kind="task", next="ls"), "ledger.duplicate")),
+    "two questions": (two_questions, settles_the_first),
+    "spoken to": (lambda w, s: (half_done(w, s), s.user("Why is that so slow?")), lambda w, s: s.stop().states["marathon"] == "paused" and "Why is that so slow?" in s.compact().to_agent),
+    "out of budget": (out_of_budget, lambda w, s: denied(s.write("src/app.py"), "marathon.unconfirmed") and s.user("continue") and finishes(s)),
+    "client failed": (failed, restarted),
+    "silent": (lambda w, s: (half_done(w, s), w.tick(40)), lambda w, s: w.engine.status()["inbox"] and finishes(s, 2)),
     "observing": (lambda w, s: (s.planned(), w.send("switch", mode="observe")), lambda w, s: s.write("src/app.py").allowed),
 }
 # fmt: on
