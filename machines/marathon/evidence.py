@@ -74,6 +74,8 @@ def note_result(marathon: Marathon, ran: Ran, turn: Turn) -> Marathon:
         if turn.settings(MarathonSettings).renew_calls and _improves(run, evidence.seen):
             marathon = evolve(marathon, calls_before=turn.context.calls)
         evidence = evolve(evidence, seen=with_run(evidence.seen, seen))
+    if evidence.before_program[:1] == (call.id,):  # A later call may have the same id.
+        evidence = evolve(evidence, before_program=())
     return marathon if evidence == marathon.evidence else evolve(marathon, evidence=evidence)
 
 

@@ -109,3 +109,12 @@ def test_a_status_that_could_not_be_read_is_no_pass(folder):
     assert not agent.report("src/step1.py", failing="it is flaky").allowed
     agent.shell("pytest")
     assert agent.report("src/step1.py").allowed
+
+
+def test_a_check_is_not_taken_for_an_earlier_script_whose_call_had_the_same_id(folder):
+    agent = folder.agent().marathon(batches=EDITS[:2])
+    for command in ("python gen.py", "pytest"):
+        agent.send("tool_call", call="same", kind="shell", command=command)
+        folder.put("src/app.py", "size = 7\n")
+        agent.send("tool_result", call="same", ok=True, exit_code=0)
+    assert agent.report("src/app.py").allowed
