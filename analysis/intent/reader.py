@@ -8,7 +8,7 @@ from batonpass.analysis.intent.labels import read_labels
 from batonpass.analysis.intent.model import Control, Intent, Reply
 from batonpass.analysis.intent.phrases import is_yes, meanings, split_clauses
 from batonpass.analysis.intent.replies import longer_reply, whole_reply
-from batonpass.analysis.intent.requests import CIRCLING, CONSENT, complains, consent, feels_stuck
+from batonpass.analysis.intent.requests import CIRCLING, CONSENT, SHORTHAND, complains, consent, feels_stuck
 from batonpass.analysis.intent.text import HAN, any_of, language_of, own_words, respell, tokens
 from batonpass.analysis.intent.trigger import TRIGGER, asks_for_marathon, unquote_mode
 from batonpass.analysis.intent.vocabulary import ANSWERS, FILLERS, THANKING
@@ -141,7 +141,8 @@ def _request(text: str, respelled: str, prose: str) -> Intent:
         intent = evolve(intent, control=None)
     if intent.scope or intent.scope_added or intent.constraints or intent.acceptance:
         return evolve(intent, reply=Reply.ADJUST)
-    if (intent.trigger or intent.consent is not None) and (yes := _yes_beside_phrases(respelled, intent)):
+    has_terms = intent.trigger or intent.consent is not None or re.search(SHORTHAND, respelled)
+    if has_terms and (yes := _yes_beside_phrases(respelled, intent)):
         return evolve(yes, trigger=intent.trigger, consent=intent.consent, pleasantry=False)
     has_phrase = intent.trigger or intent.circling or intent.consent is not None
     return evolve(intent, bare=has_phrase and _states_no_task(respelled))
@@ -158,6 +159,8 @@ def _yes_beside_phrases(respelled: str, intent: Intent) -> Intent | None:
 
 
 def _is_only_a_phrase(clause: str, intent: Intent) -> bool:
+    if re.fullmatch(SHORTHAND, clause.strip()):
+        return True
     occasion = intent.consent and re.search("context|上下文", clause)
     return bool(occasion or asks_for_marathon(clause) or consent(clause) is not None) and _states_no_task(clause)
 

@@ -57,7 +57,7 @@ CONSENT = any_of(rf"""
     |(?:continue|carry on|resume) in {_NEW_SESSION_EN} automatically
     |automatically (?:start|open|create) {_NEW_SESSION_EN}|(?:start|open|create) {_NEW_SESSION_EN} automatically""")
 # Too loose to give consent, but clear enough to take it back.
-_SHORTHAND = any_of("自动继续|(?:continue|continuing|carry on|resume) automatically|automatically (?:continue|resume)")
+SHORTHAND = any_of("自动继续|(?:continue|continuing|carry on|resume) automatically|automatically (?:continue|resume)")
 _WITHDRAWS_BEFORE = any_of(
     "取消|关闭|关掉|停止|停用|禁用|撤销|撤回|stop|cancel|disable|turn off|switch off|withdraw|revoke"
 )
@@ -143,7 +143,7 @@ def consent(prose: str) -> bool | None:
     stances = [stance for mention in mentions(CONSENT, prose) if (stance := _stance(mention)) is not None]
     if stances:
         return stances[-1]
-    return False if any(_stance(mention) is False for mention in mentions(_SHORTHAND, prose)) else None
+    return False if any(_stance(mention) is False for mention in mentions(SHORTHAND, prose)) else None
 
 
 def _stance(mention: Mention) -> bool | None:

@@ -2,7 +2,7 @@
 
 `wording` picks the words that say what a command is to do, `verbs` knows what such words mean for any program,
 and `tools` lists where a program differs. `databases` reads statements, and `requests` reads HTTP calls.
-`queries` knows the commands that only ask.
+`queries` knows the commands that only ask, and `selects` such statements.
 """
 
 import re

@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 from attrs import frozen
 
 from batonpass.analysis.shell.call import names, read_options
-from batonpass.analysis.shell.services import requests
+from batonpass.analysis.shell.services import requests, selects
 from batonpass.analysis.shell.services.tools import tool_named
 from batonpass.analysis.shell.services.verbs import ACTING, ON_A_SERVICE, task_hazard
 from batonpass.analysis.shell.services.wording import Wording, file_stem, pieces
@@ -223,6 +223,8 @@ def is_query(name: str, args: Sequence[str]) -> bool:
         operation = "".join(words[1:2])
         downloads = operation.startswith("get-") and bool(Wording.of(args).words[2:])
         return bool(_AWS_QUERY.fullmatch(operation)) and not (downloads or _writes(args))
+    if selects.only_looks(name, args):
+        return True
     tool = tool_named(name)
     queries = _QUERIES.get(name) or (_service() if tool and tool.verbs is ON_A_SERVICE else None)
     return queries is not None and queries.include(args)

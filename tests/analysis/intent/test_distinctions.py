@@ -43,6 +43,8 @@ from batonpass.analysis.intent.text import any_of
         ("reply", "没问题，就开始吧", Reply.CONFIRM),
         ("reply", "没问题就开始吧", Reply.UNCLEAR),
         ("reply", "我觉得可以", Reply.CONFIRM),
+        ("reply", "yes, and continue automatically", Reply.CONFIRM),
+        ("reply", "确认，自动继续", Reply.CONFIRM),
         ("pleasantry", "ok then, thanks, bye", True),
         ("scope", "Scope: src\r\nScope: docs\r\n", ("src", "docs")),
         ("scope", "Scope:\nsrc\ndocs are fine", ("src",)),
