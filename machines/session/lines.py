@@ -12,6 +12,7 @@ from batonpass.engine.records import key
 from batonpass.engine.text import Text, digest, listed
 from batonpass.machines import coupling
 from batonpass.machines.coupling import MARATHON_RECORDS, Joined, NoSuchLine, ResetState, SetAside, TookUpTask
+from batonpass.machines.events import UserMessage
 from batonpass.machines.records import Dialogue, Line, Session, line_key, own_key, session_key
 from batonpass.machines.session import remarks
 from batonpass.machines.turn import Turn
@@ -134,17 +135,22 @@ def take_up(turn: Turn, name: str) -> None:
     """Take over a line with its task, its goal and the consent given on it."""
     earlier = turn.line_named(name) or Line(name)
     session = turn.session
-    parked = turn.session_named(earlier.holder).dialogue.unanswered if earlier.holder != session.id else ()
+    unanswered = turn.session_named(earlier.holder).dialogue.unanswered if earlier.holder != session.id else ()
     inherits_task = earlier.task != turn.task
     turn.session = evolve(
         turn.session,
         dialogue=evolve(
-            session.dialogue, parked=(*session.dialogue.parked, *(each for each in parked if each.was_parked))
+            session.dialogue, parked=(*session.dialogue.parked, *(each for each in unanswered if each.was_parked))
         ),
         task=earlier.task or session.task,
         language=session.language or earlier.language,
         consent=earlier.consent if session.consent is None else session.consent,
     )
+    if isinstance(turn.envelope.event, UserMessage):
+        # Only a parked question comes along. The user has gone on without the others, and can no longer answer them.
+        for question in unanswered:
+            if not question.was_parked:
+                turn.drop_notices(name, question.topic)
     join(turn, name)
     turn.update_line(
         lambda old: evolve(old, goal=earlier.goal, domains=earlier.domains, batch_calls=earlier.batch_calls)

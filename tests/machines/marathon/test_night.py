@@ -218,3 +218,11 @@ def test_a_chain_that_ends_on_a_question_can_be_resumed(folder):
     agent = folder.agent().boot(folder.launches(after_minutes=6)[0]["prompt"])
     agent.stop(text="Which database should I use?"), agent.end()
     assert folder.agent().user("resume line importer").states["boot"] == "verifying"
+
+
+def test_a_question_that_is_left_behind_by_resuming_elsewhere_is_not_said_to_wait(folder):
+    first, second = folder.agent().marathon(), folder.agent()
+    first.act("ask_user", question="Which format?"), first.end()
+    assert "Which format?" in second.user("resume line importer").to_user
+    second.user("yes")
+    assert not folder.engine.status()["inbox"]
