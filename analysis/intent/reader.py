@@ -109,8 +109,8 @@ def allows_once(text: str) -> bool:
 
 
 def grants(text: str) -> bool:
-    """It opens with a word that answers a question, and not merely with "ok" or with praise."""
-    return bool(re.match(_GRANTS, respell(text).strip()))
+    """A clause opens with a word that answers a question, and not merely with "ok" or with praise."""
+    return any(re.match(_GRANTS, clause.strip()) for clause in split_clauses(respell(text)))
 
 
 def restates(text: str, goal: str) -> bool:

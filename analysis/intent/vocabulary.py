@@ -180,7 +180,8 @@ PHRASES = {
     Meaning.THEN: "then, and",
     Meaning.SUBJECT: "(|这个|该|你的)(方案|计划), 看起来, 看着, 听起来, 我觉得, 我看, 这样",
     Meaning.FOR_ME: "(to|by|from|with|for) me, on my end",
-    Meaning.OH: "oh, ah, hey, yo, sorry, 那, 抱歉",
+    Meaning.OH: """
+        oh, ah, hey, hi, hello, yo, sorry, (|good) morning, (i'm|i am) back, 那, 抱歉, 早, 早安, 早上好, 我回来了""",
     Meaning.PARTICLE: "啊, 呀, 啦, 哈, 哦, 噢, 喔, 呗, 咯, 喽, 啰, 嘞",
     Meaning.SMILE: "😊, 🙂, 😀, 😄, 💪, 🚀",
     Meaning.REASON: """

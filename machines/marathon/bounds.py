@@ -89,7 +89,8 @@ def needs_own_yes(marathon: Marathon, call: Call, turn: Turn) -> bool:
 def _other_reasons(marathon: Marathon, call: Call, turn: Turn) -> list[Text]:
     """The risks that do not show in the command alone."""
     place, reasons = turn.place, []
-    if marathon.path and any(not place.within(marathon.scope, path) for path in _bulk(marathon, call, turn)):
+    named = [path for risk in call.command.risks if risk.hazard is Hazard.BULK for path in risk.paths]
+    if marathon.path and any(not place.within((*marathon.scope, *named), path) for path in _bulk(marathon, call, turn)):
         reasons.append(messages.HAZARDS["bulk"])
     if any(path == POLICY_FILE or is_hook_settings(path) for path in map(place.fold, call.command.writes)):
         reasons.append(messages.HAZARDS["guard"])

@@ -7,6 +7,7 @@ from attrs import evolve, frozen
 from batonpass.analysis.shell.model import Hazard, Risk
 from batonpass.engine.chart import Chart, gate, row
 from batonpass.engine.documents import Displaced, Unwritten
+from batonpass.engine.events import Refused
 from batonpass.engine.machine import Lifetime, Machine, Protocol, RecordKind, stateless
 from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Rule
@@ -51,6 +52,15 @@ def blank_question(_: Stateless, action: AskUser, __: Turn) -> bool:
 
 def repeats_a_question(_: Stateless, action: AskUser, turn: Turn) -> bool:
     return dialogue.waits_already(turn, action.question)
+
+
+def asked_again(state: Stateless, refused: Refused, turn: Turn) -> bool:
+    return isinstance(refused.event, AskUser) and repeats_a_question(state, refused.event, turn)
+
+
+def let_stop(_: Stateless, __: Refused, turn: Turn) -> None:
+    """The agent needs the answer, just as if it had asked first."""
+    turn.let_stop()
 
 
 def put_question(_: Stateless, action: AskUser, turn: Turn) -> None:
@@ -103,6 +113,7 @@ CHART: Chart[Stateless] = Chart(
     gate("engine.declared-tool", OPEN, Call, asks=declared_risky, saying=messages.DECLARED_RISKY),
     gate("engine.action", OPEN, AskUser, denies=blank_question, saying=messages.BLANK_QUESTION, always=True),
     gate("engine.action", OPEN, AskUser, denies=repeats_a_question, saying=messages.ASKED_ALREADY),
+    row(OPEN, Refused, when=asked_again, then=let_stop),
     row(OPEN, AskUser, then=put_question),
     row(OPEN, Status, then=show_status),
     row(OPEN, ChangeWork, then=change_work),

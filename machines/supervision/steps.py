@@ -9,7 +9,7 @@ from batonpass.formats.wire import Cause, Source
 from batonpass.machines import coupling
 from batonpass.machines.coupling import GaveUp, MarathonState, Ran, SupervisionSettings, Taken
 from batonpass.machines.events import ClientEnded, SessionStart, Tick
-from batonpass.machines.records import Ending
+from batonpass.machines.records import Ending, StoppingState
 from batonpass.machines.session import calls, ends, lines
 from batonpass.machines.session.status import clock_time, moment
 from batonpass.machines.supervision import messages
@@ -66,7 +66,9 @@ def was_restarted(kept: Supervision, _: object, __: Turn) -> bool:
 def has_nothing_to_do(_: Supervision, __: object, turn: Turn) -> bool:
     """Its work is over, is another session's, or waits for the user."""
     session, line = turn.session, turn.line
-    if session.told_to_stop or session.lost or session.dialogue.waiting:
+    # A marathon goes on beside a call that waits for its approval.
+    questions = (each for each in session.dialogue.waiting if each.call is None or not coupling.marathon_at_work(turn))
+    if session.told_to_stop or session.lost or any(questions):
         return True
     return bool(line and (line.finished or line.baton_waits)) or turn.state_of(MarathonState) in _STANDING
 
@@ -94,6 +96,8 @@ def is_silent(kept: Supervision, visit: Visit, turn: Turn) -> bool:
     line = turn.line
     if line is None or line.ending or not _is_long_quiet(kept, turn) or has_nothing_to_do(kept, visit, turn):
         return False
+    if turn.session.dialogue.waiting and turn.session.stopping.state is StoppingState.RELEASED:
+        return False  # It has done nothing since it asked.
     is_expected = turn.session.unattended or coupling.marathon_at_work(turn)
     return is_expected and not calls.is_under_way(turn.records, turn.session.id, turn.now, turn.policy)
 

@@ -109,6 +109,15 @@ def test_a_session_that_has_handed_on_or_asked_is_not_resumed(folder):
     assert len(folder.launches(6)) == 1 and not resumes(folder, 60)
 
 
+@pytest.mark.parametrize("minutes_away", [0, 20])
+def test_a_call_that_waits_for_approval_does_not_end_the_night(folder, minutes_away):
+    agent = folder.agent().marathon()
+    folder.wait(minutes_away), agent.shell("git push")
+    assert "resume_at" in fail(agent, "usage_limit", HOUR).result
+    reopen(agent, *resumes(folder, 61))
+    assert agent.write("src/app.py").allowed and not agent.shell("git push").allowed
+
+
 def test_a_waiting_user_comes_before_other_ticks_even_before_the_card(folder):
     exploring, running = folder.agent(), folder.agent().marathon()
     exploring.user("Tidy the docs, in marathon mode")

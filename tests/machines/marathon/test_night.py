@@ -133,6 +133,25 @@ def test_a_yes_to_a_parked_call_is_needed_only_once(asleep, by_button):
     assert asleep.shell("git push").allowed
 
 
+@pytest.mark.parametrize("reply", ["morning. yes", "Good morning! Yes, go ahead", "i'm back, approved", "早，确认"])
+def test_a_greeting_may_come_before_the_yes(asleep, reply):
+    asleep.shell("git push"), asleep.stop(), asleep.user(reply)
+    assert asleep.shell("git push").allowed and open_items(asleep) == 0
+
+
+@pytest.mark.parametrize("reply", ["morning", "good morning, ok", "yes, in the morning", "早"])
+def test_a_greeting_approves_nothing(asleep, reply):
+    asleep.shell("git push"), asleep.stop(), asleep.user(reply)
+    assert not asleep.shell("git push").allowed
+
+
+def test_an_agent_that_needs_the_parked_answer_may_stop(asleep):
+    asleep.shell("git push"), asleep.write("src/app.py")
+    assert denied(asleep.stop(), "marathon.early-stop")
+    assert denied(asleep.act("ask_user", question="May I run `git push`?"), "engine.action")
+    assert asleep.stop().allowed
+
+
 def test_the_agents_own_questions_are_parked_and_one_reply_answers_them(asleep):
     for question in ("Which key?", "Keep v1?"):
         assert asleep.act("ask_user", question=question).states["marathon"] == "running"
