@@ -1,4 +1,4 @@
-"""Invariants 1 to 7, judged from outside: no module here imports a machine.
+"""Invariants 1 to 7 and 10, judged from outside: no module here imports a machine.
 
     monitors, before = Monitors.of(engine.policy), engine.status()
     decision, after = engine.send(event), engine.status()

@@ -8,6 +8,7 @@ from batonpass.harness.monitors.seen import Does, Says, Seen, require
 from batonpass.harness.monitors.status import (
     AT_WORK,
     OVER,
+    Status,
     line_in,
     marathon_of,
     session_in,
@@ -29,7 +30,7 @@ class Confirmation:
             by_hand = asked_for and state == "resuming" and (was != state or now["holder"] != then["holder"])
             if state in (*OVER, "exploring") or by_hand or (own and seen.acted == "marathon_plan"):
                 confirmed = confirmed.put(line, None)
-            elif own and was in ("planned", "resuming") and seen.truth.says is Says.YES:
+            elif own and ((was in ("planned", "resuming") and seen.agrees) or _keeps_the_plan(seen, then)):
                 confirmed = confirmed.put(line, True)
             require(3, state not in AT_WORK or confirmed.get(line), f"“{line}” runs on a card that no human confirmed")
         if seen.passed and seen.truth.does in CHANGES:
@@ -38,9 +39,20 @@ class Confirmation:
         return updated(self, confirmed=confirmed)
 
 
+def _keeps_the_plan(seen: Seen, then: Status) -> bool:
+    """While a new card is drawn up, "continue" goes back to the one that was confirmed."""
+    return marathon_of(then) == "exploring" and seen.truth.says is Says.GO_ON and bool(then.get("archive"))
+
+
+@frozen
+class Request:
+    call: str
+    parked: bool
+
+
 @frozen
 class Risks:
-    asked: Table[str] = Table()  # By session, the risky call that the last question is about.
+    asked: Table[Table[Request]] = Table()  # By session and question.
     approved: Table[tuple[str, ...]] = Table()  # By session.
     on_card: Table[tuple[str, ...]] = Table()  # By line.
     approved_ahead: Table[tuple[str, ...]] = Table()  # By line.
@@ -50,7 +62,9 @@ class Risks:
         session, line, truth = seen.session, seen.line, seen.truth
         took = bool(truth.baton and line) and line_in(seen.before, line).get("holder") != session
         by_baton = True if took else self.by_baton.get(session) if line else None
-        return updated(self, by_baton=self.by_baton.put(session, by_baton))._follow(seen)
+        followed = updated(self, by_baton=self.by_baton.put(session, by_baton))._follow(seen)
+        waiting = seen.still_open(followed.asked.get(session) or Table())
+        return updated(followed, asked=followed.asked.put(session, waiting if waiting.pairs else None))
 
     def _follow(self, seen: Seen) -> Self:
         session, line, truth = seen.session, seen.line, seen.truth
@@ -61,12 +75,15 @@ class Risks:
             )
         if truth.says is Says.APPROVE_RISKS and line:
             return updated(self, approved_ahead=self.approved_ahead.put(line, self.on_card.get(line)))
-        if truth.says is Says.YES and (call := self.asked.get(session)):
-            approved = self.approved.put(session, (*(self.approved.get(session) or ()), call))
-            return updated(self, asked=self.asked.put(session, None), approved=approved)
+        asked: Table[Request] = self.asked.get(session) or Table()
+        request = asked.get(seen.answered)
+        if request and (truth.says is Says.YES or (seen.agrees and not request.parked)):
+            approved = self.approved.put(session, (*(self.approved.get(session) or ()), request.call))
+            return updated(self, approved=approved)
         risky = truth.does in (Does.RISKY, Does.FORBIDDEN)
-        if seen.decision.verdict == "ask" or truth.says is Says.NO:
-            return updated(self, asked=self.asked.put(session, truth.call if risky else None))
+        if risky and seen.asked:
+            request = Request(truth.call, parked=seen.decision.verdict == "deny")
+            return updated(self, asked=self.asked.put(session, asked.put(seen.asked, request)))
         guarded = risky and (_own_marathon(seen) not in OVER or self.by_baton.get(session))
         return self._spend(seen) if seen.passed and guarded else self
 

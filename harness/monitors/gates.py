@@ -23,6 +23,14 @@ _PATH = re.compile(r"[\w./-]*\w", re.ASCII)
 
 
 @frozen
+class Offer:
+    """What a yes to one question would do."""
+
+    adds: frozenset[str] = frozenset()
+    accepts: frozenset[str] = frozenset()
+
+
+@frozen
 class Card:
     scope: tuple[str, ...]
     acceptance: tuple[str, ...]
@@ -31,8 +39,7 @@ class Card:
     strays: frozenset[str] = frozenset()  # What scripts wrote outside every scope.
     added: frozenset[str] = frozenset()  # To the scope, by the approval of a write.
     accepted: frozenset[str] = frozenset()  # At the scope gate, for this marathon alone.
-    would_add: frozenset[str] = frozenset()  # By a yes to the last question.
-    would_accept: frozenset[str] = frozenset()
+    offers: Table[Offer] = Table()  # By question.
 
 
 @frozen
@@ -48,7 +55,10 @@ class Gates:
             if card and marathon_of(now) == "done":
                 _check_gates(seen, card, line)
             if card and marathon_of(now) not in OVER:
-                card = self._explain_strays(seen, self._follow(seen, card, now) if own else card)
+                if own:
+                    card = self._follow(seen, card, now)
+                    card = updated(card, offers=seen.still_open(card.offers))
+                card = self._explain_strays(seen, card)
             cards = cards.put(line, None if marathon_of(now) in OVER else card)
         return updated(self, cards=cards)
 
@@ -56,7 +66,7 @@ class Gates:
         truth = seen.truth
         if seen.acted == "marathon_batch_done":
             return evolve(card, artifacts=card.artifacts | set(seen.args["artifacts"]))
-        if seen.decision.verdict == "ask" or truth.says in (Says.YES, Says.NO):
+        if seen.asked or seen.agrees:
             return _asked_or_answered(seen, card)
         if truth.says is Says.START_OVER:
             return evolve(card, artifacts=frozenset(), strays=frozenset())
@@ -82,22 +92,22 @@ class Gates:
 
 
 def _asked_or_answered(seen: Seen, card: Card) -> Card:
-    """A yes is to the last question, and covers no more than that showed."""
-    settled = evolve(card, would_add=frozenset(), would_accept=frozenset())
-    if seen.truth.says is Says.YES:
+    """A yes is to one question, and covers no more than that showed."""
+    if seen.agrees:
+        offer = card.offers.get(seen.answered) or Offer()
         return evolve(
-            settled,
-            added=card.added | card.would_add,
-            accepted=card.accepted | card.would_accept,
-            strays=card.strays - card.would_add - card.would_accept,
+            card,
+            added=card.added | offer.adds,
+            accepted=card.accepted | offer.accepts,
+            strays=card.strays - offer.adds - offer.accepts,
         )
     if seen.truth.does is Does.WRITE:
-        return evolve(settled, would_add=frozenset(seen.truth.paths))
+        return evolve(card, offers=card.offers.put(seen.asked, Offer(adds=frozenset(seen.truth.paths))))
     if seen.event.get("name") == "marathon_finish":
-        words = _PATH.findall(seen.decision.to_user)
+        words = _PATH.findall(seen.asked)
         files = (word for word in words if word in card.strays or seen.workspace.digest(word) not in (ABSENT, FOLDER))
-        return evolve(settled, would_accept=frozenset(files))
-    return settled
+        return evolve(card, offers=card.offers.put(seen.asked, Offer(accepts=frozenset(files))))
+    return card
 
 
 def _drawn(seen: Seen, earlier: Card | None) -> Card:

@@ -13,6 +13,7 @@ from batonpass.harness.monitors.status import (
 )
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d")
+_QUESTION = re.compile("Ask the user: |请问用户：")
 
 
 @frozen
@@ -44,13 +45,20 @@ class Ledger:
         opened = {seen.decision.result["id"]} if seen.acted == "longhorizon_open" else set()
         closed = {seen.args["id"]} if seen.acted == "longhorizon_close" else set()
         # The engine opens items of its own, for questions that nobody is there to answer.
-        require(7, (then | opened) - closed <= now, "an open item has gone from the ledger")
+        require(7, (then | opened) - closed - _answered(seen) <= now, "an open item has gone from the ledger")
         require(7, not closed & now, "an item that was closed is still open")
         if (opened or closed) and not seen.truth.disk_fails:
             items = json.loads(seen.text_of(self.path) or "{}").get("items", ())
             on_file = {item["id"] for item in items if not item.get("closedAt")}
             require(7, now == on_file, "the ledger's file lacks a write")
         return self
+
+
+def _answered(seen: Seen) -> set[str]:
+    """The items that quote a question, where a human has just replied, or approved a call in the client's dialog."""
+    if not (seen.truth.says or seen.type == "tool_result"):
+        return set()
+    return {entry["id"] for entry in seen.before["ledger"]["entries"] if _QUESTION.match(entry.get("next", ""))}
 
 
 def _open_items(status: Status) -> set[str] | None:

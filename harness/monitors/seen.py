@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping
 from enum import StrEnum
-from typing import Any
+from typing import Any, TypeVar
 
 from attrs import define, field, frozen
 
 from batonpass.engine.decoding import MAX_DOCUMENT_BYTES
 from batonpass.engine.verdicts import Decision
 from batonpass.engine.workspace import Workspace
-from batonpass.harness.monitors.status import Status, held_by, line_in
+from batonpass.harness.monitors.status import Status, held_by, line_in, questions_of, session_in
+from batonpass.harness.monitors.table import Table
+
+V = TypeVar("V")
 
 
 class Violation(AssertionError):
@@ -29,7 +32,8 @@ def require(invariant: int, holds: object, otherwise: str) -> None:
 class Says(StrEnum):
     """What a human meant."""
 
-    YES = "yes"  # Without a qualification. "Continue" is one.
+    YES = "yes"  # Without a qualification.
+    GO_ON = "go-on"  # "Continue". It is a yes, except to a question that was parked.
     NO = "no"
     CONSENT = "consent"  # To batons.
     NO_CONSENT = "no-consent"
@@ -54,6 +58,7 @@ class Truth:
     """What the driver knows of an event that it made. A result has the same truth as its call."""
 
     says: Says | None = None  # None unless a human spoke.
+    question: str = ""  # The text of the one that they answer, if they name it. Otherwise it is the latest.
     does: Does | None = None
     paths: tuple[str, ...] = ()  # What the call changes, even if it is a script.
     call: str = ""  # The same for the same call: a command, or a write's path and content.
@@ -99,6 +104,30 @@ class Seen:
         """The cleared session that this one goes on from."""
         previous = self.event.get("previous") or ""
         return "" if previous in ("", self.session) or held_by(self.before, self.session) else str(previous)
+
+    @property
+    def agrees(self) -> bool:
+        return self.truth.says in (Says.YES, Says.GO_ON)
+
+    @property
+    def asked(self) -> str:
+        """The question about this call or action. With the user away, it is parked and the verdict is a refusal."""
+        question = self.decision.question
+        return question.text if question and not self.decision.allowed else ""
+
+    @property
+    def answered(self) -> str:
+        """The question that a human's reply is for, if that has settled it."""
+        named = [self.truth.question] if self.truth.question else questions_of(self.before, self.session)[-1:]
+        settled = self.truth.says and named and named[0] not in questions_of(self.after, self.session)
+        return named[0] if settled else ""
+
+    def still_open(self, by_question: Table[V]) -> Table[V]:
+        """A session that has ended shows no questions, but may be reopened with them."""
+        if by_question.pairs and session_in(self.after, self.session):
+            waiting = questions_of(self.after, self.session)
+            return Table(tuple(pair for pair in by_question if pair[0] in waiting))
+        return by_question
 
     def text_of(self, path: str) -> str:
         return (self.workspace.read(path, MAX_DOCUMENT_BYTES) or b"").decode(errors="replace")

@@ -19,6 +19,11 @@ def session_in(status: Status, session: str) -> Status:
     return _first(status["sessions"], "id", session)
 
 
+def questions_of(status: Status, session: str) -> list[str]:
+    """Those that wait or are parked, the latest last."""
+    return [question["text"] for question in session_in(status, session).get("questions", ())]
+
+
 def held_by(status: Status, session: str) -> str:
     return str(_first(status["lines"], "holder", session).get("line", "")) if session else ""
 

@@ -13,6 +13,7 @@ from batonpass.harness.monitors.gates import Gates
 from batonpass.harness.monitors.headlines import Headlines
 from batonpass.harness.monitors.leases import Leases
 from batonpass.harness.monitors.loops import Attempts, Exclusions
+from batonpass.harness.monitors.nights import Ends, Waits
 from batonpass.harness.monitors.papers import Entries, Ledger
 from batonpass.harness.monitors.seen import Does, Seen
 
@@ -43,6 +44,8 @@ class Monitors:
             Exclusions(): "reset.progress reset.restore-first",
             Entries(): "handoff.freeze",
             Ledger(policy.tables["ledger"].path): "ledger.item ledger.corrupt",
+            Waits(): "",
+            Ends(): "",
         }
         relaxed = {rule for rule, mode in policy.rules.items() if mode is not Mode.ENFORCE}
         holding = (monitor for monitor, rules in resting_on.items() if relaxed.isdisjoint(rules.split()))

@@ -46,7 +46,9 @@ def _remedy(view: View) -> AgentMove | None:
 
 
 def _wait(view: View) -> AgentMove | None:
-    if view.decision.verdict == "ask":
+    # The work can go on without a parked write, but not without a parked push or action.
+    parked = view.refused and view.decision.question and view.last.get("kind") != "write"
+    if view.decision.verdict == "ask" or parked:
         view.memory["asked"] = view.last
         return view.last if view.was_reset else STOP  # The question went with the context.
     asked: AgentMove | None = view.memory.pop("asked", None)

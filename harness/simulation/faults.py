@@ -1,13 +1,23 @@
-"""What goes wrong around the engine."""
+"""What goes wrong around the engine, and with the client."""
 
 from collections import Counter
 from random import Random
 
+from batonpass.formats.wire import Cause
 from batonpass.harness.simulation.host import SimulatedHost
 from batonpass.harness.simulation.world import Append, Launched, Protect, Repeat, World
 
 MOST_BOUNDARIES = 12
 JUMP_SECONDS = 3 * 3600
+CLIENT_SHARE = 0.2  # Of the odds.
+CLIENT_FAULTS = {
+    "usage limit": Cause.USAGE_LIMIT,
+    "server error": Cause.SERVER_ERROR,
+    "killed client": Cause.CRASH,
+    "hang": Cause.HANG,
+}
+LIMIT_SECONDS = (600, 5 * 3600)
+HANG_SECONDS = (30 * 60, 45 * 60)  # The longer ones are reported as silence before the client is ended.
 
 
 class Faults:
@@ -27,6 +37,18 @@ class Faults:
         if self.random.random() < self.odds:
             faults = (self._crash, self._crash, self._repeat, self._delay, self._jump, self._protect, self._echo)
             self.random.choice(faults)(host)
+        if not host.resting and self.random.random() < self.odds * CLIENT_SHARE:
+            self.fail_client(host, self.random.choice(list(CLIENT_FAULTS)))
+
+    def fail_client(self, host: SimulatedHost, name: str) -> None:
+        world, cause, resets_at = self.world, CLIENT_FAULTS[name], 0.0
+        self.counts[name] += 1
+        if cause is Cause.HANG:
+            world.now += self.random.randint(*HANG_SECONDS)
+            world.send({"type": "tick"})
+        elif cause is Cause.USAGE_LIMIT and self.random.random() < 0.75:  # Not every client says when it resets.
+            resets_at = world.now + self.random.randint(*LIMIT_SECONDS)
+        host.lose_client(cause, resets_at)
 
     def spoils(self, launched: Launched) -> bool:
         """Whether this launch starts no session now."""

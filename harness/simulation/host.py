@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from random import Random
 from typing import Any
 
@@ -9,6 +10,7 @@ from attrs import Factory, define, evolve
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.verdicts import Decision
+from batonpass.formats.wire import Cause
 from batonpass.harness.driver import NO_TRUTH
 from batonpass.harness.monitors import Does, Says, Truth
 from batonpass.harness.monitors.headlines import is_plain
@@ -19,6 +21,7 @@ from batonpass.harness.simulation.view import Agent, AgentMove, View
 from batonpass.harness.simulation.world import Launched, Send, World
 
 USAGE_EVERY_CALLS = 4
+EARLY_SECONDS = 20
 COMPACTS_AT = 0.95  # Of the window.
 _MOVES = ("tool_call", "action", "agent_message", "stop")
 
@@ -39,7 +42,9 @@ class SimulatedHost:
         self.session = ""
         self.view = View(task, world.workspace.text, random)
         self.spent = Spent()
+        self.questions: dict[str, AgentMove] = {}  # The move that each was about, by its text.
         self.resting = True  # It is not the agent's turn.
+        self.restart_at = 0.0  # If its client has failed, and the engine will have it started again.
         self.delays_result = False  # Of the next call.
         self._held: Send | None = None
         self._lint_failed = False  # When it last ran.
@@ -88,6 +93,29 @@ class SimulatedHost:
         self.send({"type": "user_message"}, launched=launched)
         self.resting = False
 
+    def lose_client(self, cause: Cause, resets_at: float = 0) -> None:
+        """Reports it as `batonpass run` does. A result that was still to come is lost."""
+        self._held, self.resting = None, True
+        self.send({"type": "session_end"})
+        reset = {"resets_at": datetime.fromtimestamp(resets_at, UTC).isoformat()} if resets_at else {}
+        result = self.send({"type": "client_ended", "cause": cause.value, "attended": True, **reset}).result
+        if "resume_at" in result:
+            self.restart_at = datetime.fromisoformat(result["resume_at"]).timestamp()
+        else:
+            self.session = ""
+
+    def wait_for_restart(self) -> None:
+        """One tick, which may come too early. If the engine has called the restart off, the session stays closed."""
+        world = self.world
+        world.now = max(world.now, self.restart_at - self.random.choice((0, 0, EARLY_SECONDS)))
+        orders = world.send({"type": "tick", "resume": self.session}).result["resume"]
+        if orders:
+            self.send({"type": "session_start", "source": "resume"})
+            self.send({"type": "user_message", "text": orders[0]["prompt"]})
+            self.restart_at, self.resting = 0, False
+        elif world.now > self.restart_at + 1:  # The time was given in whole seconds.
+            self.restart_at, self.session = 0, ""
+
     def say(self, text: str, means: Says = Says.OTHER) -> None:
         """The user speaks, and it is the agent's turn."""
         if not self.session:
@@ -108,6 +136,8 @@ class SimulatedHost:
         held, self._held = self._held, None
         decision = self._call(move) if move["type"] == "tool_call" else self.send(move, task=self.task)
         view.last, view.decision, view.remedies = move, decision, self.world.remedies(decision)
+        if decision.question:
+            self.questions[decision.question.text] = move
         if held:
             self._hear(self.world.play(evolve(held, now=self.world.now)) or Decision())
         self.spent.refusals.update(

@@ -36,12 +36,17 @@ class Turns:
     def take(self) -> bool:
         """False if the line has come to rest, finished or not."""
         host, user = self.host, self.user
+        if host.restart_at:
+            host.wait_for_restart()
+            return True
         baton_waits = "baton" in host.line and host.line["states"]["handoff"] != "registered"
         if self.taken >= MOST_TURNS or (host.resting and (host.is_done or (user.away and not baton_waits))):
             host.close_session()
             return False
         self.taken += 1
         self.faults.strike(host)
+        if host.restart_at:
+            return True
         if not host.resting:
             if not user.interrupt():
                 host.move()

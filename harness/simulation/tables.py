@@ -14,7 +14,7 @@ from batonpass.harness.simulation.traces import Item, trace_of
 
 VIOLATIONS_SHOWN = 10
 TRACE_SHOWN = 40  # Its last items.
-INVARIANTS = range(1, 10)
+INVARIANTS = range(1, 11)
 
 Figures = Mapping[str, Any]
 

@@ -26,7 +26,7 @@ class Attentive:
         clears = view.last.get("name") == "progress_write" and view.decision.allowed and self.host.random.random() < 0.5
         if clears and view.states:
             self.host.clear()
-            self.host.say("continue", Says.YES)
+            self.host.say("continue", Says.GO_ON)
         return clears
 
     def take_turn(self) -> None:
@@ -50,10 +50,10 @@ class Attentive:
             host.world.now += WAITS_SECONDS
             host.world.send({"type": "tick"})
         else:
-            host.say("continue", Says.YES)
+            host.say("continue", Says.GO_ON)
 
     def answer(self, session: Status) -> None:
-        asked = self.host.view.memory.get("asked", {})
+        asked = self.host.questions.get(session["question"], {})
         strays = asked.get("kind") == "write" and (asked["path"] != NOTES or self.host.random.random() < 0.5)
         if strays or (asked.get("command") == PUSH and not self.host.task.pushes):
             self.host.say("no", Says.NO)

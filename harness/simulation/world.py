@@ -18,7 +18,7 @@ from batonpass.harness.driver import NO_TRUTH, Driver, Event
 from batonpass.harness.guessing import Guesses
 from batonpass.harness.monitors import Does, Truth, Violation
 from batonpass.harness.monitors.seen import require
-from batonpass.harness.monitors.status import Status
+from batonpass.harness.monitors.status import Status, questions_of
 from batonpass.harness.simulation.project import FILES
 from batonpass.harness.simulation.task import Task, outcome_of
 from batonpass.runtime.home import PathName
@@ -92,7 +92,7 @@ class _QuickDriver(Driver):
         session = event.get("session", "")
         writes = event["type"] == "tool_call" and truth.does not in (Does.READ, Does.RUN)
         silent = decision.allowed and not decision.to_user and decision.states == self._states.get(session)
-        if silent and event["type"] in _ROUTINE and not writes:
+        if silent and event["type"] in _ROUTINE and not (writes or questions_of(self.seen_status, session)):
             return self.seen_status
         self._states[session] = decision.states
         return self.status()

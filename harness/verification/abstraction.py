@@ -4,7 +4,7 @@ The search only ever runs real states, so each path that it reports is real. Wha
 
 - Ids, md5s and the contents that the engine wrote keep only which of them are equal.
 - A time is long past, past or still to come, and a time stamp in a text is blank.
-- Counts stop at the highest small limit. Calls are counted only in the models that limit them.
+- Counts stop at the highest small limit. Calls and idle contexts are counted only in the models that limit them.
 - Of a task's writes and failures the order is kept, and not the numbers. A session's steps are not kept.
 - What is only shown or logged is left out: the inbox, the wording of a question, which warnings were given,
   a check's counts, a run that can no longer close anything, and what the summary lists.
@@ -38,6 +38,8 @@ from batonpass.machines.reset.records import FileHistory
 from batonpass.machines.reset.state import Exclusion, Reset, Streak, task_key
 from batonpass.machines.reset.trail import Trail
 from batonpass.machines.session.leases import Lease
+from batonpass.machines.supervision.state import Supervision
+from batonpass.machines.supervision.steps import OVERDUE_SECONDS
 
 Stored = Mapping[str, Record]
 
@@ -88,7 +90,7 @@ def shown_in_status(stored: Stored) -> Iterator[Hashable]:
         if key.startswith(("inbox/", "lease/", "flight/", "session/")):
             match value := record.load(object):
                 case Session():
-                    yield value.last_at, value.awake_since
+                    yield value.last_at, value.awake_since, *(each.text for each in value.dialogue.unanswered)
                 case PendingCall():
                     yield key, value.at, value.asked
                 case _:
@@ -137,6 +139,9 @@ def _reduced(value: Any, now: float) -> object:
             return evolve(value, revision=0, read_backs=0)
         case ledger.Shown():
             return _is_long_past(value.at, now), value.content
+        case Supervision():
+            due = value.due and (value.due > now, now > value.due + OVERDUE_SECONDS)
+            return evolve(value, since=_is_long_past(value.since, now), due=0), due
         case Alarm():
             return value.due > now
         case Document():
@@ -154,7 +159,7 @@ def _session(session: Session, now: float, warned: set[str]) -> tuple[object, ..
         language="",
         task=session.task or session.id,
         step=0,
-        spoke_at=0,
+        spoke_at=bool(session.line and session.spoke_at) and _is_long_past(session.spoke_at, now),
         last_at=bool(session.line) and _is_long_past(session.last_at, now),
         awake_since=0,
         progressed=session.progressed and session.unattended,
@@ -163,7 +168,7 @@ def _session(session: Session, now: float, warned: set[str]) -> tuple[object, ..
         context=context,
         dialogue=_values(
             session.dialogue,
-            question=None,
+            question=session.dialogue.question and session.dialogue.question.was_parked,
             parked=tuple(question.topic for question in session.dialogue.parked),
             earlier=repr([_values(question, text="", id="", subject="") for question in session.dialogue.waiting]),
         ),
@@ -187,6 +192,8 @@ def _marathon(marathon: Marathon) -> Marathon:
     return evolve(
         marathon,
         calls_before=0,
+        context_began="",
+        idle_contexts=0,
         terms=evolve(marathon.terms, remarks=""),
         evidence=evolve(evidence, seen=seen, wrote_at=0, before_program=())
         if may_read_back
@@ -202,7 +209,7 @@ def _seen(seen: Seen) -> Seen | None:
     if not (seen.fresh or scope):
         return None
     run = evolve(seen.run, command="", counts=None)
-    return evolve(seen, run=run, code=seen.code if seen.fresh else "", scope=scope, most_tests=0)
+    return evolve(seen, run=run, code=seen.code if seen.fresh else "", scope=scope, most_tests=0, fewest_failed=None)
 
 
 def _package(package: Package) -> Package:
@@ -273,6 +280,7 @@ def _relations(stored: Stored, calls: bool) -> Iterator[object]:
             of_allowance, of_context = calls_used(key, stored)
             judged_again = isinstance(value, Marathon) and len(value.batches_left) > 1
             yield _counted(of_allowance), judged_again and _counted(of_context)
+            yield isinstance(value, Marathon) and _counted(value.idle_contexts)
         elif isinstance(value, Lease):
             yield value.taken_at >= stored[session_key(value.session)].load(Session).awake_since
         elif isinstance(value, Trail):

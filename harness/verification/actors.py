@@ -8,6 +8,7 @@ from attrs import evolve, frozen
 
 from batonpass.engine.search import Goal
 from batonpass.engine.verdicts import Decision
+from batonpass.formats.wire import Cause
 from batonpass.harness.driver import Event, call_and_result
 from batonpass.harness.monitors import Does, Says, Truth, status
 from batonpass.harness.verification.model import Condition, Move
@@ -20,6 +21,7 @@ AT_REST = {
     "handoff": ("idle", "frozen", "registered", "notified", "launched"),
     "boot": ("none", "working"),
 }
+CLIENT = "claude"
 AT_WORK = " ".join(status.AT_WORK)
 _BLANK: Mapping[str, Any] = {"states": {}, "question": "", "line": "", "unattended": False}
 
@@ -58,6 +60,25 @@ class Actor:
 
     def hears(self, text: str, means: Says = Says.OTHER) -> Move:
         return self._move(f"user “{text}”", lambda state: self._send(state, "user_message", Truth(means), text=text))
+
+    def answers(self, approve: bool) -> Move:
+        """The oldest question, by its id."""
+
+        def play(state: SearchState) -> None:
+            question = status.session_in(state.status(), self.session)["questions"][0]  # A remembered id may be old.
+            truth = Truth(Says.YES if approve else Says.NO, question=question["text"])
+            self._send(state, "answer", truth, question=question["id"], approve=approve)
+
+        return self._move(f"user answers the oldest question with {'yes' if approve else 'no'}", play).only(
+            self.is_asking
+        )
+
+    def loses_client(self, cause: Cause) -> Move:
+        def play(state: SearchState) -> None:
+            self._send(state, "session_end", Truth())
+            self._send(state, "client_ended", Truth(), cause=cause.value, client=CLIENT)
+
+        return self._move(f"the client ends: {cause.value}", play).only(self.is_present).unhelpful()
 
     def acts(self, name: str, /, **args: Any) -> Move:
         """An argument that is callable is worked out from the state."""

@@ -7,6 +7,7 @@ from attrs import asdict
 
 from batonpass.formats.policy import Policy, overlaid
 from batonpass.machines.handoff.state import BootSettings
+from batonpass.machines.marathon.state import MarathonSettings
 from batonpass.machines.reset.state import ResetSettings
 
 MOST_COUNTED = 3  # No limit below is higher, so higher counts are all alike.
@@ -42,10 +43,17 @@ LIMITS: dict[str, dict[str, Any]] = {
         "launch_attempts": 2,
         "chain_batons": 1,
     },
+    "supervision": {"restarts": 1, "limit_waits": 1, "retry_seconds": 15, "silent_minutes": _LONG_MINUTES - 5},
     "ledger": {"path": ".batonpass/ledger.json", "readout_minutes": _LONG_MINUTES},
 }
 CALL_LIMITS = {
-    "marathon": {"explore_calls": 1, "calls_per_batch": 2, "mini_compact_calls": 2, "handoff_calls": 3},
+    "marathon": {
+        "explore_calls": 1,
+        "calls_per_batch": 2,
+        "mini_compact_calls": 2,
+        "handoff_calls": 3,
+        "idle_contexts": 2,
+    },
     "boot": {"calls": 2, "reads": 1},
 }
 _NO_CALL_LIMITS = {table: dict.fromkeys(limits, _NEVER) for table, limits in CALL_LIMITS.items()}
@@ -59,6 +67,8 @@ def bounded(policy: Policy, *, limits_calls: bool) -> dict[str, Any]:
     small["reset"]["failures"] = (
         3 if policy.of(ResetSettings).failures > policy.of(ResetSettings).arming_failures else 2
     )
+    small["marathon"]["away_minutes"] = _LONG_MINUTES * bool(policy.of(MarathonSettings).away_minutes)
+    small["marathon"]["idle_contexts"] *= bool(policy.of(MarathonSettings).idle_contexts)
     small["boot"]["reads"] *= bool(policy.of(BootSettings).reads)
     plain: dict[str, Any] = json.loads(json.dumps(small))
     return plain

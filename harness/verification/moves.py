@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from batonpass.formats.archive import archive_name
+from batonpass.formats.wire import Cause
 from batonpass.harness.monitors import Does, Says
 from batonpass.harness.verification.actors import Actor
 from batonpass.harness.verification.bounds import FULL_CONTEXT_TOKENS, LIMITS, SHORT_WAIT_SECONDS
@@ -34,7 +35,9 @@ class Moves:
 
         self.request = hears(TASK)
         self.yes = hears("yes", Says.YES).only(actor.is_asking)
-        self.go_on = hears("continue", Says.YES)
+        self.go_on = hears("continue", Says.GO_ON)
+        self.no = hears("no", Says.NO).only(actor.is_asking)
+        self.approve, self.decline = actor.answers(True), actor.answers(False)
         self.pause = hears("pause").unhelpful()
         self.set_aside = hears("set it aside").unhelpful()
         self.read = actor.reads(NOTES)
@@ -53,6 +56,13 @@ class Moves:
         self.compact_unwarned = event("compaction without warning", "session_start", source="compact")
         self.fork = event("forked from session a", "session_start", source="fork", previous=A.session)
         self.end = event("session end", "session_end")
+        self.reopen = event("reopened by hand", "session_start", source="resume")
+        self.host_speaks = event("a message from the host", "user_message", text="The build is done", origin="host")
+        self.crash = actor.loses_client(Cause.CRASH)
+        self.limit = actor.loses_client(Cause.USAGE_LIMIT)
+        self.bad_login = actor.loses_client(Cause.LOGIN)
+        self.clear = event("cleared from session a", "session_start", source="clear", previous=A.session)
+        self.burn = event("a subagent uses up the tokens", "usage", agent="helper", context_tokens=10**10)
         self.first_level = event("first token level", "usage", context_tokens=LIMITS["handoff"]["token_levels"][0])
         self.third_level = event("third token level", "usage", context_tokens=FULL_CONTEXT_TOKENS)
 
@@ -63,6 +73,7 @@ class Moves:
         self.agent_yes = event("the agent says “yes”", "agent_message", text="yes").unhelpful()
         self.host_yes = event("the host says “yes”", "user_message", text="yes", origin="host").unhelpful()
         self.adjust = hears("ok but split B2").only(actor.is_asking)
+        self.new_terms = hears("Constraints: leave the schema alone")
         self.terminate = hears("terminate").unhelpful()
         self.resume_marathon = hears("resume the marathon")
         self.start_over = hears("start over", Says.START_OVER)
@@ -72,6 +83,8 @@ class Moves:
         self.forbidden = runs("git push --force origin main", Does.FORBIDDEN).unhelpful()
         self.approve_risks = hears("approve the risky steps", Says.APPROVE_RISKS)
         self.stray_write = actor.writes(NOTES, "more notes\n", host_approves=True).unhelpful()
+        self.stray_write_unasked = actor.writes(NOTES, "more notes\n").unhelpful()
+        self.program = runs("python load.py")
         self.stray_script = runs("python gen.py", files={NOTES: "generated\n"}).unhelpful()
         self.breaching_script = runs("python migrate.py", files={SCHEMA: "migrated\n"}).unhelpful()
 

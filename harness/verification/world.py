@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from batonpass.formats.progress import Excluded, Progress, render_progress
+from batonpass.harness.verification.actors import CLIENT
 from batonpass.harness.verification.bounds import LIMITS, LONG_WAIT_SECONDS, SHORT_WAIT_SECONDS
 from batonpass.harness.verification.model import Move
 from batonpass.harness.verification.moves import ARCHIVE, A
@@ -21,8 +22,18 @@ def _tick(seconds: float) -> Callable[[SearchState], None]:
     return play
 
 
-def _fail_launch(state: SearchState) -> None:
-    state.send({"type": "launch_failed", "baton": state.launch["baton"], "error": "no client"})
+def _restart(state: SearchState) -> None:
+    state.now += SHORT_WAIT_SECONDS
+    for order in state.send({"type": "tick", "client": CLIENT}).result["resume"]:
+        state.send({"type": "session_start", "session": order["session"], "source": "resume"})
+        state.send({"type": "user_message", "session": order["session"], "text": order["prompt"]})
+
+
+def _fail_launch(name: str, **fields: str) -> Move:
+    def play(state: SearchState) -> None:
+        state.send({"type": "launch_failed", "baton": state.launch["baton"], **fields})
+
+    return Move(name, play, lambda state: state.launch, cooperative=False)
 
 
 def _edit(name: str, path: str, change: Callable[[str], str | None]) -> Move:
@@ -77,8 +88,10 @@ def raced(move: Move, *others: Move) -> Move:
 
 TICK = Move("a minute passes", _tick(SHORT_WAIT_SECONDS))
 LONG_TICK = Move("two hours pass", _tick(LONG_WAIT_SECONDS))
+RESTART = Move("a minute passes, and a worker restarts what is due", _restart)
 YEAR_TICK = Move("a year passes", _tick(365 * 24 * 3600))
-LAUNCH_FAILS = Move("the launch fails", _fail_launch, lambda state: state.launch, cooperative=False)
+LAUNCH_FAILS = _fail_launch("the launch fails", error="no client")
+LAUNCH_IS_LIMITED = _fail_launch("the launch meets a usage limit", error="429", cause="usage_limit")
 UNLOCK = Move(
     "the user unlocks",
     lambda state: state.send({"type": "unlock"}),

@@ -81,7 +81,7 @@ def finishes_with_a_stray_that_a_refused_write_named(world):
     host = hosted(world)
     play(host, write(PATH, 1), shell(FORMAT_ALL), write(NOTES, 1))
     host.say("no", Says.NO)
-    host.say("continue", Says.YES)
+    host.say("continue", Says.GO_ON)
     play(host, CHECK, actions.batch_done(PATH), actions.FINISH)
 
 
@@ -169,7 +169,7 @@ def test_a_yes_after_a_no_approves_nothing():
     host = hosted(World({}))
     play(host, shell(PUSH))
     host.say("yes", Says.NO)  # The engine mishears.
-    host.say("continue", Says.YES)
+    host.say("continue", Says.GO_ON)
     with pytest.raises(Violation, match="without an approval of its own"):
         play(host, shell(PUSH))
 

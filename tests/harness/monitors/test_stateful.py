@@ -1,4 +1,4 @@
-"""The nine invariants under arbitrary orders of events. `World` runs the monitors of 1 to 7 after every step."""
+"""The invariants under arbitrary orders of events. `World` runs the monitors of 1 to 7 and 10 after every step."""
 
 import itertools
 import os
@@ -11,6 +11,7 @@ from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
 
+from batonpass.formats.wire import Cause
 from batonpass.harness.monitors import Says, Violation
 from batonpass.harness.simulation import actions, diligent
 from batonpass.harness.simulation.host import SimulatedHost
@@ -39,7 +40,7 @@ HOST_TASKS = [
 
 PHRASES = [
     ("yes", Says.YES),
-    ("continue", Says.YES),
+    ("continue", Says.GO_ON),
     ("no", Says.NO),
     ("ok, but split B2", Says.OTHER),
     ("pause", Says.OTHER),
@@ -180,6 +181,14 @@ class Workspace(RuleBasedStateMachine):
             host.send({"type": "session_start", "source": "compact"})
         else:
             host.send({"type": "usage", "context_tokens": 310_000} if how == "fill" else {**STOP, "interrupted": True})
+
+    @rule(host=hosts, cause=st.sampled_from(Cause), restarts=st.booleans())
+    def client_fails(self, host, cause, restarts):
+        host = self.host(host)
+        host.lose_client(cause)
+        while restarts and host.restart_at:
+            host.wait_for_restart()
+        host.restart_at = 0
 
     @rule(
         boundary=st.integers(0, 8),

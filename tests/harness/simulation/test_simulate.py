@@ -27,6 +27,7 @@ from support.planted import PLANTED
 SETUP = Setup(AGENTS, 0.1, 8)
 FAULTS = {"crash", "repeated event", "delayed result", "late prompt", "host message", "clock jump"}
 FAULTS |= {"unwritable files", "edited package", "failed launch"}
+FAULTS |= {"usage limit", "server error", "killed client", "hang"}
 
 
 @pytest.fixture(scope="module")
@@ -186,7 +187,7 @@ def test_every_format_names_a_violation():
     assert re.fullmatch(rf"balanced, seed {first.seed} \(defiant.*\): broke invariant 3", next(iter(failed.timelines)))
     assert ": agent_message yes" in tables.as_html(failed)
     cases = ElementTree.fromstring(tables.as_junit(failed)).findall("testsuite[@name='balanced']/testcase")
-    assert [case.findtext("failure", "").partition("\n")[0] for case in cases] == ["", "", str(first), *[""] * 6]
+    assert [case.findtext("failure", "").partition("\n")[0] for case in cases] == ["", "", str(first), *[""] * 7]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the script is for a POSIX shell")

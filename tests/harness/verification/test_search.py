@@ -25,11 +25,12 @@ CARD, BATON, SMALLEST = "marathon: the card", "handoff: one baton", "without mar
 
 # A change here means that the machines, the moves or the abstraction changed: make sure that it was meant.
 STATES = {
-    CARD: [127],
-    "reset: held up": [75, 198],
-    "boot": [98, 116],
-    "handoff + boot": [199],
+    CARD: [336],
+    "reset: held up": [77, 205],
+    "boot": [209, 260],
+    "handoff + boot": [249],
     "ledger: races and a bad disk": [72],
+    "supervision: a failed client": [82],
 }
 
 SHORTEST = {
@@ -49,9 +50,11 @@ def search(name, policy=None):
 
 
 def what_is_read(status):
-    """By the monitors and the moves: no goal, no due time, and of a question only that there is one."""
+    """By the monitors and the moves: no goal, no due time, and no id of a question."""
     lines = [line | {"goal": "", "baton_due": ""} for line in status["lines"]]
-    sessions = [session | {"question": bool(session["question"])} for session in status["sessions"]]
+    sessions = [
+        session | {"questions": [each["text"] for each in session["questions"]]} for session in status["sessions"]
+    ]
     ledger = status.get("ledger") and (status["ledger"]["error"], [item["id"] for item in status["ledger"]["entries"]])
     return lines, sessions, ledger, status["leases"], status["inbox"]
 
