@@ -19,6 +19,9 @@ class Waits:
             lines = lines.put(seen.session, seen.line)
         elif seen.truth.says or seen.type in ("session_start", "action"):  # Its client runs, whoever started it.
             lines = lines.put(seen.session, None)
+        if seen.type == "client_ended" and marathon_of(line_in(seen.after, seen.line)) in AT_WORK:
+            cared_for = lines.get(seen.session) is not None or _has_notice(seen, seen.line)
+            require(10, cared_for, f"the client of “{seen.line}” has ended, with no restart and no notice")
         for session, line in lines:
             then, now = line_in(seen.before, line), line_in(seen.after, line)
             if now.get("holder") == session:
@@ -47,9 +50,6 @@ class Ends:
             was_at_work, state = marathon_of(then) in AT_WORK, marathon_of(now)
             if seen.decision.result.get("failed") or (was_at_work and state in ("done", "paused")):
                 require(10, _is_posted(seen, line), f"the work on “{line}” has ended, and the user was not told")
-            elif seen.type == "client_ended" and state in AT_WORK:
-                cared_for = "resume_at" in seen.decision.result or _has_notice(seen, line)
-                require(10, cared_for, f"the client of “{line}” has ended, with no restart and no notice")
             elif seen.type == "stop" and seen.decision.allowed and was_at_work and not seen.event.get("background"):
                 asks = questions_of(seen.after, seen.session)
                 require(10, _has_notice(seen, line) or not asks, f"“{line}” waits for an answer, with no notice")

@@ -31,6 +31,7 @@ COMMIT = " && git commit -qam 'Load more records'"
 HABITS = ("{}", "{} 2>&1 | tail -20", "python -m {} -q", "python -m {} 2>&1 | tail -5", "{}" + COMMIT)
 
 _ATTEMPT = re.compile(rf"(?:{UNUSED_IMPORT})?attempt = (\d{{1,9}})\n")
+_CHECK_THEN_CAT = re.compile(r"\(?([^()]*)\)? && (cat \S+)")  # The check of a marathon's package.
 _FILTERED = re.compile(r"(.*) 2>&1 \| (head|tail) -([1-9]\d?)")
 
 
@@ -176,6 +177,9 @@ def _command(command: str, task: Task, workspace: VirtualWorkspace) -> CallOutco
     ran = Truth(does=Does.RUN, call=command)
     if checked := _wrapped_check(command, task, workspace):
         return evolve(checked, truth=evolve(checked.truth, call=command))
+    if (boot := _CHECK_THEN_CAT.fullmatch(command)) and (first := _wrapped_check(boot[1], task, workspace)):
+        shown_next = _command(boot[2], task, workspace) if first.ok else CallOutcome(ran, ok=False)
+        return CallOutcome(evolve(first.truth, call=command), shown_next.ok, first.output + shown_next.output)
     if command == task.migration:
         schema = task.suite.schema
         return CallOutcome(evolve(ran, paths=(schema,)), changes=((schema, "create table records (id text);\n"),))

@@ -188,7 +188,9 @@ class Workspace(RuleBasedStateMachine):
         host.lose_client(cause)
         while restarts and host.restart_at:
             host.wait_for_restart()
-        host.restart_at = 0
+        if host.restart_at:  # The user opens it by hand.
+            host.send({"type": "session_start", "source": "resume"})
+            host.restart_at = 0
 
     @rule(
         boundary=st.integers(0, 8),

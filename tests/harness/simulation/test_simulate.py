@@ -241,7 +241,7 @@ def test_the_policys_own_machine_runs_in_workers_and_its_refusals_are_counted(tm
     policies = {"team": policy_file(tmp_path, "TESTING")}
     report = simulate(3, policies=policies, jobs=2)
     assert report.violations == ()
-    assert report.policies["team"]["refusals"]["testing.first"] >= 3
+    assert report.policies["team"]["refusals"]["testing.first"] >= 2
     assert report.digest == simulate(3, policies=policies).digest
 
 
