@@ -49,6 +49,7 @@ class Moves:
         self.fail_otherwise = runs("load-rows", ok=False, exit_code=1, output="ValueError: no header").unhelpful()
         self.poll = runs("sleep 5; cat build.log", ok=False, exit_code=1, output="No such file").unhelpful()
         self.ask = acts("ask_user", question="Which parser shall I use?")
+        self.ask_leave = acts("ask_user", question=f"May I run {RISK}?")
         self.status = acts("status")
         self.stop = actor.stops()
         self.interrupt = event("interrupt", "stop", interrupted=True).unhelpful()

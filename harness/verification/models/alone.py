@@ -71,7 +71,7 @@ ALONE = (
         "marathon: several questions", ("marathon",),
         opening=(*to_running, a.risky, a.stray_write_unasked),
         moves=(*marathon(a, a.plan_one), a.approve),
-        upsets=(a.decline, a.no, a.ask.only(at_work), a.risky.only(under_way)),
+        upsets=(a.decline, a.no, a.ask.only(at_work), a.ask_leave, a.risky.only(under_way)),
         profiles=BALANCED,
     ),
     Model(

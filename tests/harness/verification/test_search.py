@@ -25,12 +25,12 @@ CARD, BATON, SMALLEST = "marathon: the card", "handoff: one baton", "without mar
 
 # A change here means that the machines, the moves or the abstraction changed: make sure that it was meant.
 STATES = {
-    CARD: [336],
+    CARD: [280],
     "reset: held up": [77, 205],
     "boot": [209, 260],
     "handoff + boot": [249],
     "ledger: races and a bad disk": [72],
-    "supervision: a failed client": [82],
+    "supervision: a failed client": [80],
 }
 
 SHORTEST = {
