@@ -29,10 +29,10 @@ class Waits:
                 made = now.get("baton") not in (None, then.get("baton"))
                 require(1, not (made or launched), f"“{line}” got a baton while it waited for its own session")
         for order in result.get("resume", ()):
-            session, line = order["session"], lines.get(order["session"])
-            require(1, line is not None, f"session {session} was started again, though it did not wait")
-            holds = not line or line_in(seen.after, line)["holder"] == session
-            require(1, holds, f"session {session} was started again, though “{line}” is no longer its own")
+            session, held = order["session"], lines.get(order["session"])
+            require(1, held is not None, f"session {session} was started again, though it did not wait")
+            holds = not held or line_in(seen.after, held)["holder"] == session
+            require(1, holds, f"session {session} was started again, though “{held}” is no longer its own")
             lines = lines.put(session, None)
         return updated(self, lines=lines)
 
