@@ -166,6 +166,10 @@ class ClientSession:
             if self._watch and self.arrived:
                 self._watch.end_if_hung(session)
 
+    def end_as_hung(self) -> None:
+        if self._watch:
+            self._watch.end_as_hung()
+
     def interrupt(self) -> None:
         """Pauses its marathon and withdraws its baton. A call under way may still complete."""
         if (session := self.session).started and not (session.halted or session.lost_line):

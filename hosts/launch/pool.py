@@ -130,8 +130,8 @@ class SessionPool:
                 if started.watch.process.exit_code is not None:
                     self._note_end(started)
                     self._running.remove(started)
-                elif session := started.session:
-                    started.watch.end_if_hung(session)
+                elif started.workspace.client:
+                    started.watch.end_if_hung(started.session)
         failures = len(self._failed)
         for _ in range(failures):
             # Never sent twice: a repeat could pass for the next start's failure. If it is lost, the claim expires.

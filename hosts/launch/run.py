@@ -214,7 +214,8 @@ class Run:
 
     def _recover(self, client: ClientSession, process: Process) -> None:
         """Starts a client that failed again, as often and as late as the engine says."""
-        while (failure := client.failure()) and (client.arrived or failure.cause is not Cause.CRASH):
+        failure = client.failure()
+        while failure and (client.arrived or failure.cause is not Cause.CRASH):
             session = client.supervised_as
             result = self._workspace.report(session, failure, attended=True).result
             client.look()
@@ -226,7 +227,15 @@ class Run:
             if client.session.questions != asked:  # A reply that is sent again must not answer another question.
                 raise _Leaving(TAKEN_OVER)
             client.look()
-            self._watch(client, process := client.send_again(prompt))
+            try:
+                process = client.send_again(prompt)
+            except InputError as error:  # Such as while the client updates itself.
+                if not client.arrived:
+                    raise
+                failure = Failure(Cause.CRASH, str(error))
+            else:
+                self._watch(client, process)
+                failure = client.failure()
         if not client.progress.heard:
             raise self._unheard(process)
 
@@ -286,7 +295,9 @@ class Run:
         while client.running:
             self._interrupts.check()
             if client.silent:
-                raise self._unheard(process)
+                if not any(each.arrived for each in self._sessions):
+                    raise self._unheard(process)
+                client.end_as_hung()  # The hooks are known to work, and the user may have left.
             self._line = self._line or client.session.line
             if self._line and time.monotonic() >= tick_at:
                 # So that the notice of a baton says who will start it, and when.

@@ -173,9 +173,10 @@ def is_overdue(kept: Supervision, _: Visit, turn: Turn) -> bool:
     return turn.now > kept.due + OVERDUE_SECONDS
 
 
-def tell_overdue(kept: Supervision, _: Visit, turn: Turn) -> None:
+def tell_overdue(kept: Supervision, _: Visit, turn: Turn) -> Supervision:
     if line := turn.session.line:
         _tell_end(Ending.FAILED, messages.NOT_RESTARTED.of(line=line, time=clock_time(turn, kept.due)), turn)
+    return Supervision(kept.state, kept.session, turn.now)  # Nothing is due any more.
 
 
 def drop_notice(kept: Supervision, _: object, turn: Turn) -> None:

@@ -137,6 +137,8 @@ def test_the_count_follows_a_session_whose_client_kept_nothing(make_world):
 def test_a_wait_that_nobody_ends_is_reported(folder):
     fail(folder.agent().marathon(), "usage_limit", HOUR)
     assert not resumes(folder, 26 * 60) and "nothing started it" in notices(folder)[0]
+    queries = folder.engine.queries
+    assert not queries.has_work_to_start("claude") and queries.work().lines[0].standing == "failed"
 
 
 def test_a_limit_before_a_successors_first_hook_costs_no_attempt(folder):

@@ -128,6 +128,54 @@ def test_a_limit_before_any_hook_is_waited_out_and_the_message_sent_again(desk):
     assert done.exit_code == 0 and "Sessions: 2" in done.output and prompts[::2] == prompts[1::2]
 
 
+@pytest.mark.parametrize("before", [None, [batch(1)], [batch(1), ["stop", "One is done."]]], ids=str)
+def test_an_error_is_read_though_the_client_exits_well(desk, before):
+    desk.configure(policy={"supervision": {"retry_seconds": 0.1}})
+    desk.script(plan(), [*(before or ()), ["exit", 0, "Credit balance is too low"]])
+    done = desk.cli("run", "Write the parts", input="yes\n")
+    assert done.exit_code == 1 and "Add credit" in done.output and len(desk.starts) == 2
+
+
+def test_words_at_a_refused_stop_are_no_error(desk):
+    words = "Credit balance is too low"
+    desk.script(plan(), [batch(1), ["stop", words], ["exit", 0, words]])
+    assert "Add credit" not in desk.cli("run", "Write the parts", input="yes\n").output
+
+
+@pytest.mark.parametrize("becomes", ["/bin/rm $0", "echo 'exit 0' >> $0", "echo 'exec /bin/sleep 60' >> $0"])
+def test_a_restart_that_runs_no_hook_is_one_more_failure_and_is_told(desk, monkeypatch, becomes):
+    desk.configure(policy={"supervision": {"retry_seconds": 0.1, "restarts": 2}})
+    desk.script(plan(), [batch(1), ["exit", 1, "API Error: 500"]])
+    program = desk.folder / "bin/claude"
+    client = program.read_text().splitlines()[1].removeprefix("exec ")
+    program.write_text(f"#!/bin/sh\n{{ {client} && exit; echo '#!/bin/sh' > $0; {becomes}; exit 1; }}\n")
+    report = WorkspaceLauncher.report
+
+    def hurry(*arguments, **named):
+        monkeypatch.setattr(client_session, "SILENCE_SECONDS", 0.5)
+        return report(*arguments, **named)
+
+    monkeypatch.setattr(WorkspaceLauncher, "report", hurry)
+    done = desk.cli("run", "Write the parts", input="yes\n")
+    assert done.exit_code == 1 and "did not help: 2" in desk.notices() and desk.states()["marathon"] == "paused"
+
+
+def test_a_successor_that_hangs_before_its_first_hook_is_tried_again_and_then_reported(desk, monkeypatch):
+    desk.script(plan(), [batch(1)])
+    desk.configure(policy=ONE_BATCH_EACH)
+    start = WorkspaceLauncher.start
+
+    def hang_from_the_third(*arguments):
+        if len(desk.starts) == 2:
+            (desk.folder / "bin/claude").write_text("#!/bin/sh\nexec /bin/sleep 60\n")
+            monkeypatch.setattr(client_session, "SILENCE_SECONDS", 0.3)
+        return start(*arguments)
+
+    monkeypatch.setattr(WorkspaceLauncher, "start", hang_from_the_third)
+    assert desk.cli("run", "Write the parts", input="yes\n").exit_code == 1
+    assert "could not be started (it ran no hook)" in desk.notices()
+
+
 def test_an_agents_last_words_are_no_error(desk):
     desk.configure(policy={"supervision": {"retry_seconds": 0.1}})
     words = "Credit balance is too low"

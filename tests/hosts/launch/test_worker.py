@@ -304,3 +304,18 @@ def test_a_worker_restarts_a_session_that_hangs(desk):
     desk.script([["hang"]], [])
     desk.baton()
     assert "stopped responding" in desk.spawn("worker", "--until-idle").communicate()[0] and len(desk.starts) == 2
+
+
+def test_a_restart_that_exits_well_without_a_hook_does_not_end_the_night_in_silence(desk):
+    desk.configure(policy={"supervision": {"retry_seconds": 0.1, "restarts": 1}})
+    desk.script([["start"], ["exit", 1, "API Error: 500"]], [["exit", 0]])
+    desk.baton()
+    assert desk.spawn("worker", "--until-idle").wait(120) == 0 and "The work has stopped" in desk.notices()
+
+
+def test_a_client_that_hangs_before_it_arrives_does_not_keep_its_place(desk):
+    desk.script()
+    policy = {"supervision": {"silent_minutes": 0.01}, "handoff": {"launch_attempts": 1}}
+    desk.configure(policy=policy, launchers={"claude": ["/bin/sh", "-c", "exec /bin/sleep 25"]})
+    desk.baton()
+    assert desk.spawn("worker", "--until-idle").wait(20) == 0 and "it ran no hook" in desk.notices()
