@@ -3,7 +3,7 @@
 from attrs import evolve, frozen
 
 from batonpass.analysis import commands
-from batonpass.analysis.checks.spelling import checks_of, only_formats, program_name, unwrapped
+from batonpass.analysis.checks.formatters import formatted_endings
 from batonpass.analysis.intent import Control
 from batonpass.analysis.listed import phrases_of, runs
 from batonpass.analysis.paths import Disposable, disposable_kind, is_glob, is_hook_settings, is_outside, within
@@ -21,10 +21,6 @@ from batonpass.machines.session.disposable import disposable_paths, tracked
 from batonpass.machines.turn import Turn
 
 MAX_LISTED_FILES = 200
-_FORMATTED = {
-    **dict.fromkeys(("ruff", "black", "isort"), (".py", ".pyi", ".ipynb")),
-    **dict.fromkeys(("gofmt", "goimports"), (".go",)),
-}
 
 
 @frozen
@@ -121,12 +117,9 @@ def _only_formatted(marathon: Marathon, call: Call, turn: Turn) -> set[str]:
         return set()
     found = set()
     for path in call.command.bulk:
-        writers = [part for part in call.command.parts if path in part.writes]
-        if writers and all(only_formats(part) or checks_of(part, turn.place) for part in writers):
-            names = (program_name(unwrapped(part.program)[0]) for part in writers)
-            suffixes = tuple(suffix for name in names for suffix in _FORMATTED.get(name, ("",)))
-            if turn.facts[ReachesBeyond(path, suffixes, marathon.scope)] is False:
-                found.add(path)
+        endings = formatted_endings(call.command, path, turn.place)
+        if endings and turn.facts[ReachesBeyond(path, endings, marathon.scope)] is False:
+            found.add(path)
     return found
 
 
