@@ -34,7 +34,9 @@ from batonpass.runtime.home import PathName, UserConfig
 from batonpass.runtime.parsing import Moment, parse_event
 from batonpass.runtime.policies import BROKEN, PolicySource, Watch
 from batonpass.runtime.queries import Queries
+from batonpass.runtime.recorder import Recorder, as_recorder
 from batonpass.runtime.session import Session
+from batonpass.runtime.spans import submit_in_span
 from batonpass.runtime.tools import Tool
 from batonpass.runtime.workspaces.disk import DiskWorkspace
 from batonpass.runtime.workspaces.diskless import DisklessWorkspace
@@ -69,6 +71,7 @@ class Engine:
         The policy's key `machines` adds to them.
     tools: the classes of your tools, by the `name` of a call whose kind is `other`.
     trusted: if false, a workspace policy that gives consent, loosens a rule or loads code waits for `batonpass trust`.
+    record: a folder, or a `Recorder`, that gets each session's events for `batonpass check`.
 
     The user's own configuration applies, unless you give a store and trust the workspace.
     """
@@ -85,9 +88,10 @@ class Engine:
         tools: Mapping[str, Tool | str] | None = None,
         clock: Callable[[], float] = time.time,
         trusted: bool = True,
+        record: PathName | Recorder | None = None,
     ) -> None:
         registry, declared = Registry(machines), as_tools(tools or {})
-        self._clock = clock
+        self._clock, self._recorder = clock, as_recorder(record)
         # An application that brings its own store does not depend on the settings of whoever runs it.
         config = UserConfig() if store is not None and trusted else home.user_config()
         if isinstance(workspace, str | os.PathLike):
@@ -104,14 +108,18 @@ class Engine:
         scope = Scope(namespace, workspace.root if workspace else "")
         locks = home.state_folder() / "locks" if folder and location != "memory" else None
         context = LiveContext(workspace or DisklessWorkspace(opened, scope), opened, scope, locks, config.notify)
-        guarded = guarded_paths(location, is_the_users=store is None)
+        guarded = guarded_paths(location, is_the_users=store is None) + (
+            self._recorder.guarded if self._recorder else ()
+        )
         self._parts = assemble(loaded.registry.protocols, loaded.policy, context, declared, guarded, loaded.code)
 
     def send(self, event: Mapping[str, Any]) -> Decision:
         """Decide on one event in the format of `batonpass feed`. A malformed one raises `InputError`."""
         parts = self._current()
         envelope = parse_event(event, parts.book, parts.classifier, self._now, self._key_of)
-        decision = parts.pipeline.submit(envelope, event)
+        decision = submit_in_span(parts, envelope, event)
+        if self._recorder:
+            self._recorder.add(parts, envelope, event, decision)
         if (warning := self._warning) and event.get("session") and event["type"] != "session_end":
             self._warning = None
             return merged(decision, Decision(to_user=warning[self._language_of(event["session"])]))
