@@ -28,10 +28,10 @@ def phrases_of(item: str) -> list[str]:
 
 def runs(command: Command, phrase: str, place: Place) -> bool:
     """It runs a step of that phrase, with any further arguments."""
-    spelled = [_plain(part.program) for part in command.parts if part.words]
+    spelled = [plain_words(part.program) for part in command.parts if part.words]
     return any(
         got[:1] == wanted[:1] and set(wanted) <= set(got)
-        for wanted in map(_plain, _steps(command, phrase, place))
+        for wanted in map(plain_words, _steps(command, phrase, place))
         for got in spelled
     )
 
@@ -67,7 +67,7 @@ def _without_prose(words: Sequence[str]) -> Sequence[str]:
     return [words[0], *kept, *options] if kept or script else words
 
 
-def _plain(words: Sequence[str]) -> list[str]:
+def plain_words(words: Sequence[str]) -> list[str]:
     """The same for `./tools/purge.py ./app`, `python3 -u tools/purge.py app` and `python -m tools.purge app`."""
     plain = [posixpath.normpath(word) if word.startswith("./") else word for word in words]
     if plain and _INTERPRETER.fullmatch(posixpath.basename(plain[0])):

@@ -135,7 +135,8 @@ def _verdict(verdict: str) -> str:
 @profile_option
 @policy_option
 @format_option
-def policy_command(workspace: Path | None, profile: str | None, policy: Path | None, output: str) -> None:
+@click.option("--schema", is_flag=True, help="Print the JSON Schema of batonpass.toml instead, for editors.")
+def policy_command(workspace: Path | None, profile: str | None, policy: Path | None, output: str, schema: bool) -> None:
     """Show every setting and every rule's mode as they are in force: the profile, your own config and batonpass.toml.
 
     The text is itself a valid batonpass.toml. If the workspace's policy waits for `batonpass trust`, a note says so;
@@ -144,21 +145,28 @@ def policy_command(workspace: Path | None, profile: str | None, policy: Path | N
     \b
     batonpass policy
     batonpass policy --profile original > strict.toml
+    batonpass policy --schema > batonpass.schema.json
     """
-    from attrs import asdict, evolve
+    from attrs import evolve
 
-    from batonpass.engine.codec import converter
     from batonpass.engine.verdicts import Mode
+    from batonpass.formats.policy import as_data
+    from batonpass.formats.schema import policy_schema
+    from batonpass.machines.registry import own_rules
     from batonpass.runtime.home import user_config
     from batonpass.runtime.policies import load_policy
 
     loaded = policy_of(workspace, policy, profile)
     if loaded.error:
         raise loaded.error
-    in_force, rules = loaded.policy, loaded.registry.rules
+    in_force = loaded.policy
+    rules = loaded.registry.rules | {rule.name: rule for each in own_rules(in_force) for rule in each.rules}
+    if schema:
+        say_json(policy_schema(type(in_force), rules.values()))
+        return
     in_force = evolve(in_force, rules={name: in_force.rules.get(name, Mode.ENFORCE) for name in rules})
     if output == "json":
-        say_json(converter.unstructure(asdict(in_force)))
+        say_json(as_data(in_force))
     else:
         click.echo(_as_toml(in_force, {name: rule.summary for name, rule in rules.items()}), nl=False)
     if warning := load_policy(policy, workspace=workspace_of(workspace), config=user_config(), trusted=False).warning:
@@ -169,7 +177,7 @@ def _as_toml(policy: "Policy", summaries: Mapping[str, str]) -> str:
     import tomlkit
 
     from batonpass.engine.codec import converter
-    from batonpass.formats.policy import each_setting
+    from batonpass.formats.policy import NAMED, as_data, each_setting
 
     def add(table: Any, key: str, value: object, description: str) -> None:
         table.add(tomlkit.comment(description))
@@ -186,6 +194,7 @@ def _as_toml(policy: "Policy", summaries: Mapping[str, str]) -> str:
     for name, mode in policy.rules.items():
         add(rules, name, mode, summaries[name])
     document.add("rules", rules)
+    document.update({name: table for name, table in as_data(policy).items() if name in NAMED[1:] and table})
     return tomlkit.dumps(document)
 
 
@@ -208,14 +217,14 @@ def diagram_command(name: str, everything: bool, workspace: Path | None, policy:
 
     try:
         loaded = policy_of(workspace, policy)
-        registry, trouble = loaded.registry, loaded.warning and loaded.warning.en
+        registry, in_force, trouble = loaded.registry, loaded.policy, loaded.warning and loaded.warning.en
     except InputError as error:
         if policy:
             raise
-        registry, trouble = Registry(), str(error)  # The built-in machines need no policy.
+        registry, in_force, trouble = Registry(), None, str(error)  # The built-in machines need no policy.
     if trouble:
         complain(trouble)
-    machines = registry.named(name)
+    machines = registry.named(name, in_force)
     drawn = [machine for machine in machines if len(machine.chart.states) > 1] or machines
     titles = [f"%% {machine.name}\n" if len(drawn) > 1 else "" for machine in drawn]
     say("\n\n".join(title + mermaid(each, everything=everything) for title, each in zip(titles, drawn, strict=True)))

@@ -1,6 +1,6 @@
 """Judge, then move: the two passes of an event over the machines. `transitions` does the moving."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -18,21 +18,40 @@ MAX_SIGNALS = 100_000
 _CHOOSE = "choose"
 
 
+class _Audience:
+    """The machines that have gates, or rows, for one class of event."""
+
+    def __init__(self, machines: Iterable[Machine[Any]]) -> None:
+        self._machines = list(machines)
+        self._always = [at for at, machine in enumerate(self._machines) if machine.topics is None]
+        self._by_topic: dict[str, list[int]] = {}
+        for at, machine in enumerate(self._machines):
+            for topic in machine.topics or ():
+                self._by_topic.setdefault(topic, []).append(at)
+
+    def of(self, turn: Turn, event: object) -> list[Machine[Any]]:
+        if len(self._always) == len(self._machines) or (topics := turn.topics(event)) is None:
+            return self._machines
+        concerned = {at for topic in topics for at in self._by_topic.get(topic, ())}
+        return [self._machines[at] for at in sorted((*self._always, *concerned))]
+
+
 class Dispatcher:
     """The machines in their fixed order."""
 
     def __init__(self, machines: Sequence[Machine[Any]]) -> None:
         self.machines = tuple(machines)
-        self._judges: dict[type, list[Machine[Any]]] = {}
-        self._hearers: dict[type, list[tuple[Machine[Any], _Runner]]] = {}
+        self._judges: dict[type, _Audience] = {}
+        self._hearers: dict[type, _Audience] = {}
+        self._runners: dict[Machine[Any], _Runner] = {}
 
     def judge(self, turn: Turn, event: object) -> list[RawFinding]:
         """What the gates have to say, modes applied. Nothing changes."""
         kind = type(event)
         if (judges := self._judges.get(kind)) is None:
-            judges = self._judges[kind] = [machine for machine in self.machines if machine.chart.judges(kind)]
+            judges = self._judges[kind] = _Audience(each for each in self.machines if each.chart.judges(kind))
         reports = []
-        for machine in judges:
+        for machine in judges.of(turn, event):
             value = turn.value_of(machine, event)
             for gate in machine.chart.gates_for(value.state, kind):
                 mode = Mode.ENFORCE if gate.always else turn.mode(gate.rule)
@@ -66,12 +85,12 @@ class Dispatcher:
         """One round, which leaves signals waiting. Says whether any machine had a row for the event."""
         kind = type(event)
         if (hearers := self._hearers.get(kind)) is None:
-            hearing = (machine for machine in self.machines if machine.chart.hears(kind))
-            hearers = self._hearers[kind] = [(machine, _runner_of(machine.chart)) for machine in hearing]
+            hearers = self._hearers[kind] = _Audience(each for each in self.machines if each.chart.hears(kind))
         taken, outer = False, turn.moving
-        for machine, runner in hearers:
+        for machine in hearers.of(turn, event):
             if machine is not sender and (key := machine.key(turn, event)) is not None:
                 value = machine.load(turn, key)
+                runner = self._runners.get(machine) or self._runners.setdefault(machine, _runner_of(machine.chart))
                 if runner.triggers(value.state, kind):
                     turn.moving = machine
                     taken |= runner.run(_Model(machine, key, value, event, turn))

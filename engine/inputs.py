@@ -5,13 +5,14 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from enum import StrEnum
 from functools import cache
+from keyword import iskeyword
 from types import UnionType
 from typing import Any, TypeVar, cast, get_args, get_origin
 
 import attrs
 import cattrs
 from cattrs.errors import ClassValidationError, ForbiddenExtraKeysError, IterableValidationError
-from cattrs.gen import make_dict_structure_fn, make_mapping_structure_fn
+from cattrs.gen import make_dict_structure_fn, make_mapping_structure_fn, override
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import clip
@@ -126,11 +127,12 @@ def _table_reader(kind: Any, converter: cattrs.Converter) -> Callable[[object, A
 
 
 def _object_reader(kind: Any, converter: cattrs.Converter) -> Callable[[object, Any], object]:
-    read_members = make_dict_structure_fn(kind, converter, _cattrs_forbid_extra_keys=True)
+    renamed: dict[str, Any] = {each.name: override(rename=key) for key, each in keys_of(kind).items()}
+    read_members = make_dict_structure_fn(kind, converter, _cattrs_forbid_extra_keys=True, **renamed)
 
     def read(value: object, _: Any) -> object:
-        if isinstance(value, str) and is_shorthand(kind):
-            value = {"text": value}
+        if isinstance(value, str) and (key := shorthand_of(kind)):
+            value = {key: value}
         if not isinstance(value, (dict, Mapping)):
             raise _wrong("an object", value)
         return read_members({name: item for name, item in value.items() if item is not None}, kind)
@@ -138,9 +140,16 @@ def _object_reader(kind: Any, converter: cattrs.Converter) -> Callable[[object, 
     return read
 
 
-def is_shorthand(kind: type) -> bool:
-    """An object that needs only its `text` may be given as that text."""
-    return [field.name for field in attrs.fields(kind) if field.default is attrs.NOTHING] == ["text"]
+def keys_of(kind: Any) -> dict[str, Any]:
+    """The fields by their keys. A key that is a word of Python's, such as `if`, has the field `if_`."""
+    fields = attrs.fields_dict(kind).items()
+    return {(name[:-1] if name[-1] == "_" and iskeyword(name[:-1]) else name): field for name, field in fields}
+
+
+def shorthand_of(kind: type) -> str:
+    """An object that needs only its `text`, or only its `class`, may be given as just that."""
+    needed = [key for key, field in keys_of(kind).items() if field.default is attrs.NOTHING]
+    return needed[0] if needed in (["text"], ["class"]) else ""
 
 
 @cache
@@ -162,16 +171,18 @@ def _faults(error: BaseException, where: str) -> Iterable[str]:
         for fault in others:
             yield from _faults(fault, where)
         for fault, note in noted:
+            key = next(key for key, field in keys_of(error.cl).items() if field.name == note.name)
             if isinstance(fault, KeyError):
-                yield f"{prefix}{note.name} is missing"
+                yield f"{prefix}{key} is missing"
             else:
-                yield from _faults(fault, prefix + note.name)
+                yield from _faults(fault, prefix + key)
     elif isinstance(error, IterableValidationError):
         for fault, place in error.group_exceptions()[0]:
-            yield from _faults(fault, f"{where}[{place.index!r}]")
+            inner = f".{clip(place.index, 60)}" if isinstance(place.index, str) else f"[{place.index}]"
+            yield from _faults(fault, where + inner)
     elif isinstance(error, ForbiddenExtraKeysError):
         for name in sorted(map(key_text, error.extra_fields)):
-            yield f'unknown key "{prefix}{clip(name, 60)}"{nearest(name, attrs.fields_dict(error.cl))}'
+            yield f'unknown key "{prefix}{clip(name, 60)}"{nearest(name, keys_of(error.cl))}'
     else:
         yield f"{where} {error.args[0]}".strip()
 
@@ -193,11 +204,11 @@ def json_schema(kind: Any) -> dict[str, Any]:
         return {"type": _TYPES[kind]}
     if issubclass(kind, StrEnum):
         return {"type": "string", "enum": [choice.value for choice in kind]}
-    fields = attrs.fields(kind)
-    schema: dict[str, Any] = {"type": "object", "properties": {field.name: _described(field) for field in fields}}
-    if required := [field.name for field in fields if field.default is attrs.NOTHING]:
+    fields = keys_of(kind)
+    schema: dict[str, Any] = {"type": "object", "properties": {key: _described(each) for key, each in fields.items()}}
+    if required := [key for key, field in fields.items() if field.default is attrs.NOTHING]:
         schema["required"] = required
-    return {"anyOf": [{"type": "string"}, schema]} if is_shorthand(kind) else schema
+    return {"anyOf": [{"type": "string"}, schema]} if shorthand_of(kind) else schema
 
 
 def _described(field: "attrs.Attribute[Any]") -> dict[str, Any]:

@@ -24,6 +24,8 @@ class Machine(Generic[V]):
     key: Callable[[Any, Any], str | None]
     shown: bool = field(default=True, kw_only=True)  # Whether its state is among a decision's `states`.
     journalled: bool = field(default=True, kw_only=True)  # Whether the journal lists its moves.
+    # If given, it gets only the events that have one of these topics, and those that have none at all.
+    topics: frozenset[str] | None = field(default=None, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         first = getattr(self.blank, "state", None)

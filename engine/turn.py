@@ -1,7 +1,7 @@
 """Everything that a guard can read, and all that a decision changes. Nothing leaves it before the commit."""
 
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import datetime, timedelta, timezone
 from typing import Any, TypeVar
 
@@ -87,6 +87,10 @@ class Turn:
     def clock(self) -> datetime:
         """Now, in the event's own time zone."""
         return datetime.fromtimestamp(self.now, timezone(timedelta(minutes=self.envelope.utc_offset_minutes)))
+
+    def topics(self, event: object) -> Collection[str] | None:
+        """What the event is about, so that the machines which it cannot concern are passed over."""
+        return None
 
     def mode(self, rule: str) -> Mode:
         """The rules of a machine that is not in use are off."""

@@ -9,22 +9,30 @@ import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
 from functools import cache, reduce
+from itertools import product
 from typing import Any, TypeVar
 
 import attrs
 from attrs import evolve, frozen
 
+from batonpass.engine.codec import converter
 from batonpass.engine.errors import InputError
-from batonpass.engine.inputs import about, key_text, nearest, structure
+from batonpass.engine.inputs import about, key_text, keys_of, nearest, structure
 from batonpass.engine.machine import Protocol
 from batonpass.engine.text import digest
 from batonpass.engine.verdicts import Mode, Rule
+from batonpass.formats.classes import CommandClasses, ToolCase, check_tools
+from batonpass.formats.toml_lines import line_of
+from batonpass.formats.workflows import MAX_RULES, Gate, Workflow, check_rules
 
 T = TypeVar("T")
 
 POLICY_FILE = "batonpass.toml"
 MAX_POLICY_CHARS = 100_000
 MAX_NUMBER = 1e9
+NAMED = ("rules", "gate", "workflow", "tools")  # The tables whose keys are names, and no settings.
+# How an error names what is at fault.
+_KEY = re.compile(r'(?:unknown|the) rule "(?P<rule>[^"]+)|(?:unknown key ")?(?P<key>[^\s"]+)')
 _HINTS = {
     "“”‘’＝：，【】": "use plain quotes, brackets and = rather than full-width or curly ones",
     "\xa0\u3000\u200b": "the line has a no-break, full-width or zero-width space; use a plain one",
@@ -58,9 +66,6 @@ class CheckSettings:
     actions: dict[str, str] = about(
         "For `check`: recorded tools that stand for actions.", factory=dict, metadata={"harmless": True}
     )
-    tools: dict[str, str] = about(
-        "For `check`: the classes of recorded tools, such as `read`.", factory=dict, metadata={"harmless": True}
-    )
 
 
 class Profile(StrEnum):
@@ -82,6 +87,10 @@ class Policy:
     observe: bool = setting(False, "Report everything and block nothing.")
     machines: tuple[str, ...] = setting((), "Protocols of your own, by import path, such as `team:REVIEW`.")
     rules: dict[str, Mode] = attrs.field(factory=dict)
+    gate: dict[str, Gate] = about("Gates of your own, by name.", factory=dict)
+    workflow: dict[str, Workflow] = about("Workflows of your own, by name.", factory=dict)
+    tools: dict[str, tuple[ToolCase, ...]] = about("The classes of tools, by name, with `*`.", factory=dict)
+    commands: CommandClasses = CommandClasses()
     engine: EngineSettings = EngineSettings()
     check: CheckSettings = attrs.field(factory=CheckSettings)
 
@@ -89,6 +98,12 @@ class Policy:
     def tables(self) -> dict[str, Any]:
         values = {field.name: getattr(self, field.name) for field in attrs.fields(type(self))}
         return {name: value for name, value in values.items() if attrs.has(type(value))}
+
+    @property
+    def own_rules(self) -> dict[str, Gate | Workflow]:
+        """By the name of their rule."""
+        gates = {f"gate.{name}": gate for name, gate in self.gate.items()}
+        return gates | {f"workflow.{name}": workflow for name, workflow in self.workflow.items()}
 
     def of(self, kind: type[T]) -> T:
         """The table that a protocol declared with that class."""
@@ -118,20 +133,39 @@ def parse_policy(text: str, name: str) -> dict[str, Any]:
         raise InputError(f"{name}: not valid TOML: {error}{hint}") from None
 
 
-def build_policy(given: Mapping[str, Any], known: Sequence[Protocol], name: str = "policy") -> Policy:
+def build_policy(given: Mapping[str, Any], known: Sequence[Protocol], name: str = "policy", text: str = "") -> Policy:
+    """With the `text` that it was read from, an error names its line."""
     tables: tuple[tuple[str, Any], ...] = tuple((each.name, each.settings) for each in known if each.settings)
     kind = _policy_class(tables)
     rules = {rule.name: rule for protocol in known for rule in protocol.rules}
     try:
+        rules |= _own_rules(given)
         _check_places(given, kind, rules)
         given = {**given, "rules": _rule_modes(given.get("rules") or {}, rules)}
         profile = structure(given, kind).profile
         layers = (*(protocol.profiles.get(profile, {}) for protocol in known), given)
         policy = structure(reduce(overlaid, layers), kind)
         _check_values(policy)
+        check_rules(policy.gate, policy.workflow)
+        check_tools(policy.tools)
+        for taken in policy.workflow.keys() & {
+            *(one.name for one in known),
+            *(m.name for one in known for m in one.machines),
+        }:
+            raise InputError(f"workflow.{taken} has the name of another machine; choose another")
     except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+        found = _KEY.match(str(error))
+        line = found and line_of(text, found["key"] or f"rules.{found['rule']}")
+        raise InputError(f"{name}: line {line}: {error}" if line else f"{name}: {error}") from None
     return policy
+
+
+def _own_rules(given: Mapping[str, Any]) -> dict[str, Rule]:
+    tables = {kind: table for kind in ("gate", "workflow") if isinstance(table := given.get(kind), Mapping)}
+    if (count := sum(map(len, tables.values()))) > MAX_RULES:
+        raise InputError(f"there are {count:,} gates and workflows; the limit is {MAX_RULES}")
+    names = (f"{kind}.{key_text(name)}" for kind, table in tables.items() for name in table)
+    return {name: Rule(name, "") for name in names}
 
 
 def overlaid(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
@@ -145,14 +179,30 @@ def overlaid(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any
 
 
 def each_setting(policy: Policy) -> Iterator[tuple[str, "attrs.Attribute[Any]", Any]]:
-    """Every key but the rules' modes, as (dotted name, field, value)."""
+    """Every key but the tables of `NAMED`, as (dotted name, field, value)."""
     for outer in attrs.fields(type(policy)):
         value = getattr(policy, outer.name)
         if attrs.has(type(value)):
             for inner in attrs.fields(type(value)):
                 yield f"{outer.name}.{inner.name}", inner, getattr(value, inner.name)
-        elif outer.name != "rules":
+        elif outer.name not in NAMED:
             yield outer.name, outer, value
+
+
+def as_data(policy: Policy) -> dict[str, Any]:
+    """As it would be written: every setting, and of the `NAMED` tables what was given."""
+
+    def written(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: written(each) for name, each in value.items()}
+        if isinstance(value, tuple):
+            return list(map(written, value))
+        if not attrs.has(type(value)):
+            return converter.unstructure(value)
+        fields = keys_of(type(value)).items()
+        return {key: written(given) for key, each in fields if (given := getattr(value, each.name)) != each.default}
+
+    return {**converter.unstructure(attrs.asdict(policy)), **{name: written(getattr(policy, name)) for name in NAMED}}
 
 
 def _check_places(given: Mapping[str, Any], kind: type[Policy], rules: Mapping[str, Rule]) -> None:
@@ -163,10 +213,13 @@ def _check_places(given: Mapping[str, Any], kind: type[Policy], rules: Mapping[s
     placed += [
         (name, key_text(key)) for name in tables for key in tables[name] if not isinstance(tables[name][key], Mapping)
     ]
+    for table, key in product(tables.keys() - NAMED, NAMED):
+        if key in tables[table] and f"{table}.{key}" not in settings:
+            raise InputError(f'unknown key "{table}.{key}"; [{key}] is a table of its own')
     for table, key in placed:
         dotted = f"{table}.{key}".lstrip(".")
         in_place = key in rules if table == "rules" else bool(table) and dotted in settings
-        if in_place or table not in ("", *attrs.fields_dict(kind)):
+        if in_place or table in NAMED[1:] or table not in ("", *attrs.fields_dict(kind)):
             continue
         if rule := next((name for name in (key, dotted) if name in rules), None):
             raise InputError(f'unknown key "{dotted}"; a rule\'s mode goes under [rules], as "{rule}" = "warn"')

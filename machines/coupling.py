@@ -4,8 +4,8 @@ There are three kinds of coupling: the states that one machine may ask another a
 another's table, and signals.
 
 An event goes to every machine in one fixed order: reset, marathon, handoff, boot, supervision, ledger, an
-application's own, and last the session. A signal raised on the way waits until that round is over, and then makes the
-same round. Its sender does not hear it.
+application's own, the policy's gates and workflows, and last the session. A signal raised on the way waits until
+that round is over, and then makes the same round. Its sender does not hear it.
 
 The longest exchange is a marathon that changes hands:
 
@@ -324,6 +324,18 @@ class Due(Signal):
 
     line: str
     attended: bool = False
+
+
+@frozen
+class Confirmed(Signal):
+    """The user said yes, or no, to the question of a gate or a workflow."""
+
+    key: str
+    approve: bool
+
+
+class PolicyChanged(Signal):
+    """The policy's own rules are not those of the session's last event."""
 
 
 class Settled(Signal):

@@ -24,7 +24,7 @@ def decide(book: Rulebook, records: Records, envelope: Envelope, facts: Mapping[
     """Raises `Need` for the facts that it lacks; call it again with those, and fresh records."""
     turn = Turn(book, envelope, records, Facts(facts))
     verdict = receive(turn)
-    states = {machine.name: machine.chart.shown(turn.value_of(machine).state) for machine in book.shown}
+    states = turn.states()
     if not (turn.reports or turn.to_agent or turn.to_user):
         return Ruling(Decision(verdict, (), "", "", states, turn.result), turn)
     language = turn.language

@@ -66,10 +66,12 @@ class Call(Event):
     touches_store: bool = False
     transient: tuple[str, ...] = ()  # Output that marks a failure as passing, as the application declared.
     verifies: bool = False  # It is an application's own tool that runs tests or programs.
-    # These three are filled in only while a custom protocol is in use.
+    # These three are filled in only while a user's own protocol, gate or workflow is in use.
     own_name: str = ""
     arguments: str = ""  # Of a tool of the kind `other`: a masked copy, as JSON.
     abridged: bool = False  # Something was cut from `input` for its size.
+    # What the policy's expressions came to on the whole input, by their digests. None if one could not be evaluated.
+    conditions: tuple[tuple[str, bool | None], ...] = ()
 
     @property
     def name(self) -> str:

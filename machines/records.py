@@ -57,6 +57,7 @@ class About(StrEnum):
     CARD = "card"
     HALT = "halt"
     APPROVAL = "approval"
+    RULE = "rule"  # The `question` of a gate or a workflow.
     AGENT = "agent"  # From `ask_user`.
     WHICH_MARATHON = "which-marathon"
     WHICH_LINE = "which-line"
@@ -69,7 +70,7 @@ YES_OR_NO = (About.CARD, About.HALT, About.APPROVAL)
 class Question:
     about: About
     text: str
-    key: str = ""  # What an approval lets through.
+    key: str = ""  # What an approval lets through, or the state that a rule asks in.
     call: Call | None = None
     options: tuple[str, ...] = ()
     id: str = ""
@@ -154,6 +155,13 @@ class QuestionWithdrawn(Input):
 
 
 @frozen
+class RuleMovedOn(Input):
+    """Its question no longer matters."""
+
+    key: str
+
+
+@frozen
 class Replied(Input):
     """A human's message, before the protocols hear it."""
 
@@ -196,6 +204,31 @@ class Context:
     told: tuple[str, ...] = ()  # Things that are said once per context.
 
 
+class PolicyState(StrEnum):
+    INTACT = "intact"
+    WEAKENED = "weakened"  # It lost a rule while a call of the agent's ran.
+
+
+@frozen
+class PolicySeen:
+    state: PolicyState = PolicyState.INTACT
+    digest: str = ""  # Of the policy's own rules, at the session's last event.
+    lost: tuple[str, ...] = ()
+    during: str = ""  # The call.
+
+
+@frozen
+class Position:
+    """Where a task stands in a gate or a workflow."""
+
+    state: str
+    used: int = 0  # The calls that a gate's `after` has let through.
+    stale: tuple[str, ...] = ()  # Calls that began before its last move, so that their checks prove nothing.
+
+
+POSITIONS = "positions"  # One record for a task, by the machines' names. Those at their start are left out.
+
+
 @frozen
 class Session:
     id: str
@@ -215,6 +248,7 @@ class Session:
     consent: bool | None = None
     dialogue: Dialogue = Dialogue()
     stopping: Stopping = Stopping()
+    policy: PolicySeen = PolicySeen()
 
     baton: str = ""  # The one that started it.
     unattended: bool = False  # No human has spoken since that baton.

@@ -1,6 +1,7 @@
 """The one door for protocols: those that come with batonpass, and an application's own."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import starmap
 from typing import Any
 
 import attrs
@@ -19,6 +20,9 @@ from batonpass.machines.marathon.chart import MARATHON
 from batonpass.machines.reset.chart import RESET
 from batonpass.machines.session.chart import SESSION
 from batonpass.machines.supervision.chart import SUPERVISION
+from batonpass.machines.workflows.gates import compile_gate
+from batonpass.machines.workflows.parts import OwnRule
+from batonpass.machines.workflows.workflows import compile_workflow
 
 # In the order in which they hear an event.
 BUILT_IN: dict[str, Protocol] = {each.name: each for each in (RESET, MARATHON, HANDOFF, BOOT, SUPERVISION, LEDGER)}
@@ -39,6 +43,17 @@ _ENGINE_RECORDS = {
 
 def is_built_in(protocol: Protocol) -> bool:
     return protocol is SESSION or BUILT_IN.get(protocol.name) is protocol
+
+
+def own_rules(policy: Policy) -> tuple[OwnRule, ...]:
+    """The policy's gates and workflows."""
+    return (*starmap(compile_gate, policy.gate.items()), *starmap(compile_workflow, policy.workflow.items()))
+
+
+def in_force(protocols: Iterable[Protocol], policy: Policy) -> tuple[Protocol, ...]:
+    """Those protocols, with the gates and workflows of this policy in place of any other's."""
+    chosen = (each for each in protocols if each is not SESSION and not isinstance(each, OwnRule))
+    return (*chosen, *own_rules(policy), SESSION)
 
 
 class Registry:
@@ -69,16 +84,18 @@ class Registry:
         built_in = (name for name, protocol in BUILT_IN.items() if protocol in self.protocols)
         return Registry([*built_in, *self.custom, *protocols]) if protocols else self
 
-    def named(self, name: str) -> tuple[Machine[Any], ...]:
-        """A protocol's machines, or the one machine of that name."""
+    def named(self, name: str, policy: Policy | None = None) -> tuple[Machine[Any], ...]:
+        """A protocol's machines, or the one machine of that name. A gate or a workflow also goes by its rule."""
+        own = {rule.name: each.machines for each in (own_rules(policy) if policy else ()) for rule in each.rules}
         names = {machine.name: (machine,) for protocol in self.known for machine in protocol.machines}
-        everything = names | {protocol.name: protocol.machines for protocol in self.known}
+        everything = {rule.partition(".")[2]: machines for rule, machines in own.items()} | own | names
+        everything |= {protocol.name: protocol.machines for protocol in self.known}
         if name not in everything:
             raise InputError(f'unknown machine "{name}"{nearest(name, everything)}')
         return everything[name]
 
-    def policy(self, given: Mapping[str, Any], name: str = "policy") -> Policy:
-        return build_policy(given, self.known, name)
+    def policy(self, given: Mapping[str, Any], name: str = "policy", text: str = "") -> Policy:
+        return build_policy(given, self.known, name, text)
 
 
 def _check_parts(protocol: Protocol) -> None:

@@ -1,6 +1,6 @@
 """A turn as the protocols see it: with its session, its line and the policy."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from enum import StrEnum
 from typing import TypeVar
 
@@ -10,16 +10,18 @@ from batonpass.analysis.paths import is_client_note
 from batonpass.analysis.secrets import mask_secrets
 from batonpass.engine import turn as engine
 from batonpass.engine.effects import Notify
-from batonpass.engine.events import Envelope
+from batonpass.engine.events import Envelope, Refused
 from batonpass.engine.facts import Facts
 from batonpass.engine.records import Records, key
 from batonpass.engine.text import Text, digest, spoken
 from batonpass.formats.policy import Language
 from batonpass.formats.quoting import as_string
 from batonpass.formats.wire import Power
+from batonpass.machines import topics
 from batonpass.machines.events import Call
 from batonpass.machines.records import (
     LAST_WORDS,
+    POSITIONS,
     PROGRESS,
     WORKSPACE_KEY,
     About,
@@ -32,6 +34,7 @@ from batonpass.machines.records import (
     MayStop,
     Notice,
     Park,
+    Position,
     Progressed,
     Question,
     QuestionWithdrawn,
@@ -64,6 +67,7 @@ class Turn(engine.Turn):
         self.answering: About | None = None  # The question that this message replies to.
         self.asked = ""  # The id of the question that this decision shows.
         self.approved = False  # This call or action passes by the user's approval.
+        self._topics: tuple[object, Collection[str] | None] = None, None  # A call is judged, and then heard.
 
     def settings(self, kind: type[T]) -> T:
         """The policy's table that a protocol declared with that class."""
@@ -78,6 +82,27 @@ class Turn(engine.Turn):
     def inform(self, event: object) -> bool:
         """Give it to the machines at once. Says whether any had a row for it."""
         return self.book.dispatcher.deliver(self, event)
+
+    def topics(self, event: object) -> Collection[str] | None:
+        if self._topics[0] is not event:
+            about = event.event if isinstance(event, Refused) else getattr(event, "call", event)
+            found = topics.of_call(about, getattr(event, "checks", ())) if isinstance(about, Call) else None
+            self._topics = event, found
+        return self._topics[1]
+
+    def states(self) -> dict[str, str]:
+        """Of the machines that are shown, for this session."""
+        states = {machine.name: machine.chart.shown(self.value_of(machine).state) for machine in self.book.shown}
+        if starts := self.book.starts:
+            states |= starts
+            for name, position in self.positions.items():
+                if name in starts and position.state in self.policy.workflow[name].states:
+                    states[name] = position.state
+        return states
+
+    @property
+    def positions(self) -> dict[str, Position]:
+        return (self.task and self.records.get(key(POSITIONS, self.task), dict[str, Position])) or {}
 
     # The session
 

@@ -57,6 +57,8 @@ def _is_scratch(located: str, place: Place) -> bool:
 
 
 def _only_checks(part: Part, place: Place) -> bool:
+    if part.is_check:
+        return not _rewrites(program_name(part.program[0]), part.program[1:])
     kept = tuple(word for word in part.program if not _ONLY_LISTS.fullmatch(word))
     checks = checks_of(evolve(part, launched=kept), place) if kept else []
     if not checks:

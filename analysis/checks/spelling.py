@@ -26,6 +26,14 @@ _OWN_IMPORT = re.compile(r"""(?:require|import|from)\W{1,3}\./""")
 
 
 def checks_of(part: Part, place: Place) -> list[Check]:
+    known = _known_checks(part, place)
+    if not part.is_check:
+        return known
+    declared = [evolve(check, kind=Kind.TEST) if check.kind is Kind.PROGRAM else check for check in known]
+    return declared or [_named(Kind.TEST, program_name(part.program[0]), part.program[1:], part)]
+
+
+def _known_checks(part: Part, place: Place) -> list[Check]:
     if not (part.runs or part.words[1:2] == ("-n",)) or not part.words:
         return []
     folder, inside = place.absolute(part.cwd), f"{place.root.rstrip('/')}/"

@@ -44,6 +44,7 @@ class Effects:
         self.speaks_for_user = False
         self.may_be_cut_short = False
         self.parts: list[Part] = []
+        self.wrappers: list[str] = []
         self.variables: list[str] = []  # Those that add options to a program.
         self.runs = 0  # How often something with unknown effects was met.
         self.written: list[str] = []  # Since the last part was listed.
@@ -139,6 +140,7 @@ class Effects:
             cannot_fail=cannot_fail,
             may_be_cut_short=self.may_be_cut_short,
             speaks_for_user=self.speaks_for_user,
+            wrappers=tuple(dict.fromkeys(self.wrappers)),
         )
 
     def _raise_to(self, kind: CallClass) -> None:

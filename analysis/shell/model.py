@@ -61,6 +61,7 @@ class Part:
     hides_errors: bool = False  # Its standard error goes to a file of its own, or nowhere.
     status_echo: str = ""  # If the next command prints its status: that text, with "$?" in it.
     variables: tuple[str, ...] = ()  # Those set for it that add options, such as `PYTEST_ADDOPTS=-x`.
+    is_check: bool = False  # The policy says so.
 
     @property
     def program(self) -> tuple[str, ...]:
@@ -85,6 +86,7 @@ class Command:
     cannot_fail: bool = False  # Its status is 0 whatever it finds, as that of `pytest || true`.
     may_be_cut_short: bool = False  # `timeout` may end a part of it, or one goes on in the background.
     speaks_for_user: bool = False  # It runs one of batonpass's commands that only the user may.
+    wrappers: tuple[str, ...] = ()  # The names of those that its parts are without, such as `sudo`.
 
 
 MAX_CHARACTERS = 1_000_000

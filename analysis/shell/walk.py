@@ -225,6 +225,7 @@ class _Walker:
             builtin(call, self.scope)
         else:
             programs.judge(call)
+            self.effects.wrappers += [] if call.is_part else [call.name]
         if call.is_part:
             self._list(call, runs=self.effects.runs > runs)
             call.outcome.may_fail = self.effects.changes > changes

@@ -20,11 +20,15 @@ _CONTENT_KEYS = {"content", "contents", "diff", "filecontent", "filetext", "patc
 _LIMITS = ((MAX_TEXT_CHARS, MAX_CHARS, 8), (60, 20, 4), (20, 3, 2), (20, 0, 1))
 
 
+def as_input(arguments: Any) -> dict[str, Any]:
+    return dict(arguments) if isinstance(arguments, Mapping) else {} if arguments is None else {"value": arguments}
+
+
 def stored_copy(arguments: Any) -> tuple[str, bool]:
     """It as JSON, and whether anything was cut for its size."""
     if arguments is None:
         return "", False
-    given = json.loads(json.dumps(arguments if isinstance(arguments, Mapping) else {"value": arguments}, default=str))
+    given = json.loads(json.dumps(as_input(arguments), default=str))
     for limits in _LIMITS:
         copier = _Copier(*limits)
         text = json.dumps(copier.table(given, 1, MAX_KEYS), ensure_ascii=False, separators=(",", ":"))

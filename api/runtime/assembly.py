@@ -15,8 +15,10 @@ from batonpass.engine.store import Scope, Store
 from batonpass.engine.workspace import Workspace
 from batonpass.formats.policy import Policy
 from batonpass.machines.decide import RulebookDecider
+from batonpass.machines.registry import in_force
 from batonpass.machines.rulebook import Rulebook
 from batonpass.machines.session.chart import SESSION
+from batonpass.machines.workflows.parts import OwnRule
 from batonpass.runtime import home
 from batonpass.runtime.effects import LiveContext
 from batonpass.runtime.home import PathName
@@ -63,7 +65,8 @@ def assemble(
 ) -> Assembly:
     workspace = context.workspace
     place = _place(workspace)
-    chosen = tuple(protocol.name for protocol in protocols if protocol is not SESSION)
+    protocols = in_force(protocols, policy)
+    chosen = tuple(each.name for each in protocols if each is not SESSION and not isinstance(each, OwnRule))
     settings = DecisionSettings(
         converter.unstructure(policy), chosen, place.root, place.home, place.temp, workspace.on_disk, place.ignores_case
     )
@@ -77,7 +80,7 @@ def assemble(
         book,
         context,
         Pipeline(RulebookDecider(book), context, record),
-        Classifier(looking, tools, outermost, tuple(map(looking.locate, code))),
+        Classifier(looking, tools, outermost, tuple(map(looking.locate, code)), policy),
         record,
         guarded,
     )

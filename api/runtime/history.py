@@ -16,7 +16,7 @@ from batonpass.engine.store import Commit, Entry, Scope, Snapshot, Store
 from batonpass.engine.verdicts import Decision
 from batonpass.machines import events
 from batonpass.machines.decide import decide
-from batonpass.machines.registry import BUILT_IN, Registry
+from batonpass.machines.registry import BUILT_IN, Registry, in_force
 from batonpass.machines.rulebook import Rulebook
 from batonpass.runtime.policies import protocols_of
 
@@ -127,4 +127,4 @@ def _rulebook(store: Store, scope: Scope, name: str, custom: tuple[Protocol, ...
     registry = Registry(by_name.get(machine, machine) for machine in settings.machines)
     place = Place(settings.root, settings.home, settings.temp, ignores_case=settings.ignores_case)
     policy = converter.structure(settings.policy, type(registry.policy({})))  # Its profile is already applied.
-    return Rulebook(registry.protocols, policy, place, on_disk=settings.on_disk)
+    return Rulebook(in_force(registry.protocols, policy), policy, place, on_disk=settings.on_disk)

@@ -41,12 +41,16 @@ def config_file() -> Path:
 def read_toml(path: Path) -> dict[str, Any]:
     from batonpass.formats.policy import parse_policy
 
+    return parse_policy(read_text(path), str(path))
+
+
+def read_text(path: Path) -> str:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_DOCUMENT_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    return parse_policy(decode_text(data, str(path)), str(path))
+    return decode_text(data, str(path))
 
 
 def user_config() -> UserConfig:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from typing import Any
+from typing import Any, cast
 
-from attrs import evolve
+from attrs import asdict, evolve
 
+from batonpass.analysis import conditions
 from batonpass.analysis.commands import MAX_LABEL_CHARS
 from batonpass.analysis.failures import READ_CHARS, signature_of
 from batonpass.analysis.intent import Control, Intent, promises_savings, read_message
@@ -13,14 +14,14 @@ from batonpass.analysis.secrets import excerpt, mask_data
 from batonpass.engine.errors import InputError
 from batonpass.engine.events import Envelope, Event
 from batonpass.engine.inputs import key_text, nearest, read_fields, structure
-from batonpass.engine.text import clip
+from batonpass.engine.text import clip, digest
 from batonpass.formats import wire
 from batonpass.formats.prompt import is_resume, read_prompt
-from batonpass.machines import events
+from batonpass.machines import events, topics
 from batonpass.machines.coupling import SharedHandoffSettings
 from batonpass.machines.registry import is_built_in
 from batonpass.machines.rulebook import Rulebook
-from batonpass.runtime.arguments import stored_copy
+from batonpass.runtime.arguments import as_input, stored_copy
 from batonpass.runtime.tools import Classifier
 
 Moment = tuple[float, int]  # Seconds since 1970, and the minutes by which the local time is ahead of UTC.
@@ -66,7 +67,7 @@ def _event(
         case wire.ToolCall(call):
             _checked_id(call, "call")
             what: object = read_fields(data, _pick(data, "kind", wire.CALL_KINDS))
-            return _with_arguments(classifier.classify(sent, what), what, book)
+            return _with_conditions(_with_arguments(classifier.classify(sent, what), what, book), what, book)
         case wire.ToolResult(call, ok, output, exit_code, interrupted, status_known):
             # A nonzero status fails, whatever `ok` says.
             ok = (ok or not status_known) and not exit_code
@@ -119,6 +120,19 @@ def _with_arguments(call: events.Call, what: object, book: Rulebook) -> events.C
         return evolve(call, abridged=len(call.label) >= MAX_LABEL_CHARS)
     arguments, abridged = stored_copy(what.input)
     return evolve(call, own_name=_excerpt(what.name, MAX_ID_CHARS), arguments=arguments, abridged=abridged)
+
+
+def _with_conditions(call: events.Call, what: object, book: Rulebook) -> events.Call:
+    """The policy's expressions are evaluated here, where the input is still whole."""
+    if not book.conditions:
+        return call
+    wanted = sorted({each for topic in topics.of_call(call) for each in book.conditions.get(topic, ())})
+    if not wanted:
+        return call
+    given = as_input(what.input) if isinstance(what, wire.Other) else asdict(cast(Any, what))
+    if call.tool not in ("other", "shell", "search"):
+        given |= {"path": (*call.writes, *call.reads)[0]}
+    return evolve(call, conditions=tuple((digest(each), conditions.holds(each, given)) for each in wanted))
 
 
 def _user_message(text: str, origin: wire.Origin, book: Rulebook) -> Event:

@@ -18,7 +18,7 @@ from batonpass.engine.text import Text, listed
 from batonpass.formats.policy import POLICY_FILE, Policy, each_setting, overlaid
 from batonpass.machines.registry import Registry
 from batonpass.runtime import trust
-from batonpass.runtime.home import PathName, UserConfig, config_file, find_workspace, read_toml, user_config
+from batonpass.runtime.home import PathName, UserConfig, config_file, find_workspace, read_text, read_toml, user_config
 from batonpass.runtime.imports import Digests, NotTrusted, digest_of, import_protocols
 
 BROKEN = Text(
@@ -26,8 +26,10 @@ BROKEN = Text(
     "策略文件无法使用，继续沿用上一份可用的策略。{error}",
 )
 UNTRUSTED = Text(
-    "{path} gives consent or loosens rules ({keys}), so it is not in force. Read it, then run `batonpass trust`.",
-    "{path} 给出了同意或放宽了规则（{keys}），所以尚未生效。请先查看，再运行 `batonpass trust`。",
+    "{path} gives consent or loosens rules ({keys}), so it is not in force, apart from any gates and workflows. "
+    "Read it, then run `batonpass trust`.",
+    "{path} 给出了同意或放宽了规则（{keys}），所以除其中的 gate 和 workflow 外尚未生效。"
+    "请先查看，再运行 `batonpass trust`。",
 )
 UNTRUSTED_CODE = Text(
     "{path} loads Python code (machines: {names}), so it is not in force. Read both, then run `batonpass trust`.",
@@ -44,7 +46,7 @@ class Loaded:
     policy: Policy
     registry: Registry
     warning: Text | None = None  # Why the workspace's own policy is not the one in force.
-    code: tuple[str, ...] = ()  # The files that the policy's `machines` are made of.
+    code: tuple[str, ...] = ()  # The files that the policy's `machines` are made of, and its own if it was named.
     error: InputError | None = None  # The cause, if the warning is about a policy that cannot be used.
 
 
@@ -130,7 +132,9 @@ class PolicySource:
             watch.add(self.path)
         base = self._base(watch)
         if self.trusted or self.given is not None:
-            return self._with_machines(base, self._read(), watch, shared=True)
+            loaded = self._with_machines(base, self._read(), watch, shared=True)
+            named = self.path and self.given is not None
+            return evolve(loaded, code=(*loaded.code, os.path.abspath(self.path or ""))) if named else loaded
         watch.add(str(trust.trust_file(self.root)))
         try:
             written = self._read()
@@ -199,7 +203,8 @@ class PolicySource:
     def _default(self, base: Loaded, written: Mapping[str, Any]) -> Loaded:
         # Another profile is looser in some ways and stricter in others, so it stands unless the user chose one.
         kept = ("language",) if "profile" in self.config.policy else ("language", "profile")
-        return evolve(base, policy=self._build(base.registry, {key: written[key] for key in kept if key in written}))
+        given = {key: written[key] for key in kept if key in written} | trust.tightening(written, self.config.policy)
+        return evolve(base, policy=self._build(base.registry, given))
 
     def _with_machines(
         self,
@@ -244,12 +249,22 @@ class PolicySource:
         name = self.path or "policy"
         # A workspace adds to the user's machines, and cannot take one away.
         machines = list(dict.fromkeys(self._machines(self.config.policy) + self._machines(written)))
-        chosen = {"machines": machines, "profile": self.profile or None}
-        policy = registry.policy(overlaid(overlaid(self.config.policy, written), chosen), name)
+        chosen = {"machines": machines, "profile": self.profile or None, "commands": self._commands(written)}
+        policy = registry.policy(overlaid(overlaid(self.config.policy, written), chosen), name, self._text())
         for setting, attribute, value in each_setting(policy):
             if attribute.metadata.get("path") and not self._may_hold_documents(value):
                 raise InputError(f"{name}: {setting} must be a path inside the workspace, not {value!r}")
         return policy
+
+    def _commands(self, written: Mapping[str, Any]) -> dict[str, Any] | None:
+        """The lists that both the user and the workspace have, joined."""
+        own, theirs = trust.table(self.config.policy, "commands"), trust.table(written, "commands")
+        return {kind: [*_listed(own[kind]), *_listed(theirs[kind])] for kind in own.keys() & theirs.keys()} or None
+
+    def _text(self) -> str:
+        with suppress(InputError):
+            return read_text(Path(self.path)) if self.path and os.path.isfile(self.path) else ""
+        return ""
 
     def _may_hold_documents(self, path: str) -> bool:
         if not path.strip():
@@ -259,6 +274,10 @@ class PolicySource:
             return path.split("/")[0] not in ("..", ".git") and "\0" not in path
         folders = (Path(folder).expanduser() for folder in self.config.document_folders)
         return any(Path(path).expanduser().is_relative_to(folder) for folder in folders)
+
+
+def _listed(value: object) -> list[object]:
+    return list(value) if isinstance(value, list | tuple) else [value]
 
 
 @contextmanager

@@ -196,7 +196,9 @@ class Queries(StoreQueries):
         return self._parts.classifier.place.root
 
     def tool_classes(self) -> dict[str, str]:
-        return {name: tool.kind for name, tool in self._parts.classifier.tools.items()}
+        return {
+            name: "run" if callable(tool.kind) else tool.kind for name, tool in self._parts.classifier.tools.items()
+        }
 
     def minutes_between_sessions(self) -> float:
         return self._parts.book.policy.of(HandoffSettings).min_delay_minutes

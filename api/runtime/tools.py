@@ -1,11 +1,11 @@
 """Puts every kind of call in one of the five classes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from attrs import evolve, field, frozen
 
-from batonpass.analysis import commands
+from batonpass.analysis import commands, conditions
 from batonpass.analysis.checks.tools import kind_by_name
 from batonpass.analysis.commands import MAX_LABEL_CHARS, spelled_out
 from batonpass.analysis.edits import describe_edit
@@ -14,9 +14,13 @@ from batonpass.analysis.secrets import excerpt, seals_of
 from batonpass.analysis.shell.model import CallClass, Command, Hazard, Risk
 from batonpass.engine.errors import InputError
 from batonpass.engine.inputs import nearest
+from batonpass.engine.log import logger
 from batonpass.engine.text import digest
 from batonpass.formats import wire
+from batonpass.formats.classes import cases_of, with_classes
+from batonpass.formats.policy import Policy
 from batonpass.machines.events import Call
+from batonpass.runtime.arguments import as_input
 
 MAX_PATH_CHARS = 4096
 _CLASSES = {kind.name.lower(): kind for kind in CallClass}
@@ -29,19 +33,36 @@ def _texts(given: str | Iterable[str]) -> tuple[str, ...]:
 
 @frozen
 class Tool:
-    """An application's tool: its class, the arguments that hold its paths, and output that marks a passing fault."""
+    """An application's tool: its class, the arguments that hold its paths, and output that marks a passing fault.
 
-    kind: str = field()
+    Where the class depends on the arguments, give a function from them to the class.
+    """
+
+    kind: str | Callable[[dict[str, Any]], str] = field()
     paths: tuple[str, ...] = field(default=(), converter=_texts)
     transient: tuple[str, ...] = field(default=(), converter=_texts)
 
     @kind.validator
-    def _is_a_class(self, _: object, kind: str) -> None:
-        if kind not in _CLASSES:
+    def _is_a_class(self, _: object, kind: object) -> None:
+        if not callable(kind) and kind not in _CLASSES:
             raise InputError(f'unknown class of tool "{kind}"{nearest(str(kind), _CLASSES)}')
+
+    def class_for(self, arguments: Any) -> CallClass:
+        """If the function has no answer, the user is asked."""
+        try:
+            return _CLASSES[self.kind(as_input(arguments)) if callable(self.kind) else self.kind]
+        except Exception as error:  # The model chose the arguments, and may have left any out.
+            logger().warning("no class for a tool", error=type(error).__name__)
+            return CallClass.RISKY
 
 
 _UNKNOWN = Tool("run")
+
+
+def _strictest(tools: Sequence[Tool], arguments: Any) -> Tool:
+    kind = max((tool.class_for(arguments) for tool in tools), default=CallClass.RUN)
+    paths = dict.fromkeys(name for tool in tools for name in tool.paths)
+    return Tool(kind.name.lower(), paths, (text for tool in tools for text in tool.transient))
 
 
 @frozen
@@ -50,6 +71,7 @@ class Classifier:
     tools: Mapping[str, Tool] = field(factory=dict)
     guarded: tuple[str, ...] = ()  # Located already: the store and the configuration, which only the user may write.
     code: tuple[str, ...] = ()  # Located too: the modules that the policy loads.
+    policy: Policy = field(factory=Policy)
 
     def classify(self, call: wire.ToolCall, what: object) -> Call:
         if len(call.cwd) > MAX_PATH_CHARS:
@@ -58,7 +80,8 @@ class Classifier:
         edit, verifies, transient = None, False, self.tools.get(call.kind, _UNKNOWN).transient
         match what:
             case wire.Shell(text):
-                command, label, exact = commands.parse(text, self.place, call.cwd), text, text.strip()
+                command = with_classes(commands.parse(text, self.place, call.cwd), self.policy.commands)
+                label, exact = text, text.strip()
             case wire.Read(path):
                 label = exact = self._locate(path, call.cwd)
                 command = Command(CallClass.READ, reads=(exact,))
@@ -76,10 +99,11 @@ class Classifier:
                 label = exact = self._locate(path, call.cwd, follow=False)
                 command = self._deleting(exact)
             case wire.Other(name, arguments):
-                tool = self.tools.get(name, _UNKNOWN)
+                declared = self._declarations(name, arguments)
+                tool = _strictest(declared, arguments)
                 label = exact = spelled_out(name, arguments)
                 command, transient = self._declared(tool, arguments, call.cwd), tool.transient
-                verifies = tool.kind == "run" and (name in self.tools or kind_by_name(name) is not None)
+                verifies = tool.kind == "run" and bool(declared or kind_by_name(name))
             case _:
                 raise TypeError(what)
         command = self._minding_code(command)
@@ -89,6 +113,18 @@ class Classifier:
         # The seals tell apart calls that look alike once masked, and find a secret that the output repeats.
         key = digest(call.kind, exact, cwd) + (seals_of(typed) if label != typed else "")
         return Call(call.call, call.kind, label, key, command, edit, self._touches_store(command), transient, verifies)
+
+    def _declarations(self, name: str, arguments: Any) -> list[Tool]:
+        """The application's and the policy's. A case whose `if` cannot be evaluated may hold, and so may the next."""
+        found = [self.tools[name]] if name in self.tools else []
+        doubt = False
+        for case in cases_of(self.policy.tools, name):
+            holds = conditions.holds(case.if_, as_input(arguments)) if case.if_ else True
+            found += [] if holds is False else [Tool(case.class_.value, case.paths, case.transient)]
+            if holds:
+                return found
+            doubt |= holds is None
+        return [*found, _UNKNOWN] if doubt else found
 
     def _locate(self, path: str, cwd: str, *, follow: bool = True) -> str:
         if not path or len(path) > MAX_PATH_CHARS:
@@ -114,7 +150,7 @@ class Classifier:
         return Command(kind, writes=(path,), risks=(Risk(Hazard.DELETE, (path,), forbidden),))
 
     def _declared(self, tool: Tool, arguments: Any, cwd: str) -> Command:
-        kind = _CLASSES[tool.kind]
+        kind = tool.class_for(arguments)
         given = [arguments.get(name) for name in tool.paths] if isinstance(arguments, Mapping) else []
         named = [path for value in given for path in (value if isinstance(value, list) else [value])]
         paths = tuple(self._locate(path, cwd) for path in named if isinstance(path, str) and path)

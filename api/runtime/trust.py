@@ -6,13 +6,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from batonpass.engine.errors import InputError
+from batonpass.engine.inputs import structure
 from batonpass.engine.text import digest
 from batonpass.engine.verdicts import Mode
+from batonpass.formats.classes import ToolCase
 from batonpass.formats.policy import Policy, each_setting
+from batonpass.formats.workflows import ToolClass
 from batonpass.runtime.files import private_folder, replace_file
 from batonpass.runtime.home import state_folder
 
 _STRICTNESS = list(Mode)
+_rank = list(ToolClass).index
 _MEMOS = "policies"
 
 
@@ -35,7 +40,38 @@ def loosened(policy: Policy, default: Policy) -> list[str]:
     for (name, field, value), (_, _, usual) in zip(each_setting(policy), each_setting(default), strict=True):
         if value != usual and not field.metadata.get("harmless") and not _is_stricter(field.metadata, value, usual):
             names.append(name)
+    # The default has taken over all of these that only tighten.
+    for name in ("gate", "workflow", "tools"):
+        given, usual = getattr(policy, name), getattr(default, name)
+        names += [f"{name}.{key}" for key in given if given[key] != usual.get(key)]
     return names
+
+
+def tightening(written: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+    """What a workspace's policy adds that needs no trust. It may not replace a rule of the user's `own` policy."""
+    added = {
+        kind: {name: rule for name, rule in table(written, kind).items() if name not in table(own, kind)}
+        for kind in ("gate", "workflow")
+    }
+    tools = {name: each for name, each in table(written, "tools").items() if _is_strict(each, table(own, "tools"))}
+    commands = {kind: each for kind, each in table(written, "commands").items() if kind in ("risky", "forbidden")}
+    return added | {"tools": tools, "commands": commands}
+
+
+def table(policy: Mapping[str, Any], name: str) -> Mapping[str, Any]:
+    return found if isinstance(found := policy.get(name), Mapping) else {}
+
+
+def _is_strict(entry: object, own: Mapping[str, Any]) -> bool:
+    """An exact name outweighs a pattern of the user's `own`, so it must be as strict as any of those."""
+    theirs = (case.class_ for each in own.values() for case in structure(each, tuple[ToolCase, ...]))
+    least = max([ToolClass.WRITE, *theirs], key=_rank)
+    try:
+        cases = structure(entry, tuple[ToolCase, ...])
+    except InputError:
+        return True  # It is kept, so that the policy's error names it.
+    may_fall_through = not cases or bool(cases[-1].if_)
+    return all(_rank(case.class_) >= _rank(least) for case in cases) and not (own and may_fall_through)
 
 
 def _is_stricter(metadata: Mapping[str, Any], value: Any, usual: Any) -> bool:

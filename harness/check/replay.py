@@ -45,7 +45,6 @@ class StandIn:
 class CheckPolicy:
     policy: Policy
     registry: Registry
-    tools: dict[str, Tool]
     stand_ins: tuple[StandIn, ...]  # The most specific first.
     unused_actions: frozenset[str]  # Those of the built-in protocols that `machines=` leaves out.
     side_actions: frozenset[str]  # An agent may call these, and still follow the other protocols as a prompt.
@@ -55,17 +54,12 @@ def load_check_policy(profile: str | None, policy: PolicyName, machines: Machine
     """Nothing comes from the user's own configuration, so that a check gives the same result on every machine."""
     loaded = load_policy(policy, profile, machines=machines)
     settings, registry = loaded.policy.check, loaded.registry
-    try:
-        tools = {name: Tool(kind) for name, kind in settings.tools.items()}
-    except InputError as error:
-        raise InputError(f"check.tools: {error}") from None
     known, used = _actions_of(registry.known), _actions_of(registry.protocols)
     given = (_stand_in(pattern, action, known) for pattern, action in settings.actions.items())
     stand_ins = sorted((each for each in given if each.action in used), key=lambda each: -len(each.arguments))
     return CheckPolicy(
         loaded.policy,
         registry,
-        tools,
         tuple(stand_ins),
         unused_actions=frozenset(known) - frozenset(used),
         side_actions=frozenset(_actions_of((LEDGER, *registry.custom))),
@@ -97,7 +91,8 @@ class Replay(Driver):
         self._events = 0
 
     def classifier(self, tools: Mapping[str, str]) -> Classifier:
-        return Classifier(self.book.place, {name: Tool(kind) for name, kind in tools.items()} | self.checked.tools)
+        declared = {name: Tool(kind) for name, kind in tools.items()}
+        return Classifier(self.book.place, declared, policy=self.checked.policy)
 
     def submit(self, envelope: Envelope, payload: Event, *, enforce: bool = False) -> Decision:
         self._events += 1

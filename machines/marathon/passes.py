@@ -1,23 +1,18 @@
 """Whether a command that the card names has passed, going by the runs that were seen; and if not, why."""
 
-import posixpath
 from collections.abc import Callable
-
-from attrs import evolve, frozen
 
 from batonpass.analysis import commands
 from batonpass.analysis.checks.model import Check, Kind, Outcome, Run
 from batonpass.analysis.checks.results import checks_in
 from batonpass.analysis.checks.spelling import checks_of
 from batonpass.analysis.checks.tools import TOOLS
-from batonpass.analysis.checks.weakening import is_test_file
-from batonpass.analysis.paths import is_outside, is_source_code, within
-from batonpass.engine.facts import Fact
+from batonpass.analysis.paths import is_outside
 from batonpass.engine.text import Text
-from batonpass.engine.workspace import EffectContext, present_files
 from batonpass.machines.facts import missing
 from batonpass.machines.marathon import messages
 from batonpass.machines.marathon.state import Marathon, Seen
+from batonpass.machines.passes import Spread, SpreadOver, stands_for
 from batonpass.machines.session.calls import pending_calls
 from batonpass.machines.turn import Turn
 
@@ -27,29 +22,6 @@ _PROJECT_FILES = (
     *("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "package.json", "tsconfig.json", "deno.json"),
     *("go.mod", "Cargo.toml", "Gemfile", "composer.json", "*.csproj", "*.sln", "CTestTestfile.cmake"),
 )
-
-
-@frozen
-class Spread:
-    """How many of the workspace's tests, or source files, lie in some folders and how many do not."""
-
-    inside: int = 0
-    outside: int = 0
-
-
-@frozen
-class SpreadOver(Fact[Spread]):
-    answer = Spread
-    folders: tuple[str, ...]
-    of_tests: bool
-
-    def fetch(self, context: EffectContext) -> Spread | None:
-        if (files := present_files(context.workspace)) is None:
-            return None
-        wanted = is_test_file if self.of_tests else is_source_code
-        counted = [path for path in files if wanted(path) and posixpath.basename(path) != "conftest.py"]
-        inside = sum(within(self.folders, path) and path not in self.folders for path in counted)
-        return Spread(inside, len(counted) - inside)
 
 
 def passes_of(command: str, marathon: Marathon, holds: Holds, turn: Turn) -> list[Seen] | Text:
@@ -110,25 +82,8 @@ def wanted_by(command: str, turn: Turn) -> list[Check]:
 
 
 def _stands_for(run: Run, wanted: Check, alike: list[Seen], scope: tuple[str, ...], turn: Turn) -> bool:
-    check = run.check
-    if check.cwd != wanted.cwd:
-        if not _may_be_the_project(run, wanted, alike, scope, turn):
-            return False
-        check = evolve(check, cwd=".")
-    if (check.paths, check.options) == (wanted.paths, wanted.options):
-        return check.covers(wanted)
-    if run.outcome is not Outcome.PASSED:
-        return False
-    if check.kind is Kind.TEST and check.tool in TOOLS and not (wanted.paths or wanted.options or check.options):
-        # `pytest tests` is all of `pytest` where every test is in that folder.
-        spread = turn.facts[SpreadOver(_located(check.paths, run, turn), of_tests=True)] or Spread()
-        return spread.inside > 0 == spread.outside and evolve(check, paths=()).covers(wanted)
-    # A wider run has run those files only if they exist.
-    return check.covers(wanted) and not (wanted.options or missing(turn, _located(wanted.paths, run, turn)))
-
-
-def _located(paths: tuple[str, ...], run: Run, turn: Turn) -> tuple[str, ...]:
-    return tuple(turn.place.locate(path.removesuffix("..."), run.check.cwd) for path in paths)
+    in_place = run.check.cwd == wanted.cwd or _may_be_the_project(run, wanted, alike, scope, turn)
+    return in_place and stands_for(run, wanted, turn)
 
 
 def _may_be_the_project(run: Run, wanted: Check, alike: list[Seen], scope: tuple[str, ...], turn: Turn) -> bool:

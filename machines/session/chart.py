@@ -9,14 +9,15 @@ from batonpass.engine.chart import Chart, gate, row
 from batonpass.engine.documents import Displaced, Unwritten
 from batonpass.engine.events import Refused
 from batonpass.engine.machine import Lifetime, Machine, Protocol, RecordKind, stateless
+from batonpass.engine.records import key
 from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Rule
 from batonpass.machines import coupling
 from batonpass.machines.coupling import ChangeWork, ContextCleared, Taken, Unanswered
 from batonpass.machines.events import AgentMessage, Call, Unlock
-from batonpass.machines.records import About, Dialogue, Stopping, own_key
+from batonpass.machines.records import POSITIONS, About, Dialogue, PolicySeen, Stopping, own_key
 from batonpass.machines.rulebook import KEEP_GOING, RISK, USER
-from batonpass.machines.session import authors, dialogue, ends, leases, lines, messages, remarks, stopping
+from batonpass.machines.session import authors, dialogue, ends, leases, lines, messages, policy, remarks, stopping
 from batonpass.machines.session.actions import AskUser, Status
 from batonpass.machines.session.status import describe, status_of
 from batonpass.machines.turn import Turn
@@ -81,7 +82,10 @@ def show_status(_: Stateless, __: Status, turn: Turn) -> None:
 
 def change_work(_: Stateless, change: ChangeWork, turn: Turn) -> None:
     if not ((change.line and change.line == turn.session.line) or change.task == turn.task):
+        positions = turn.positions
         lines.leave(turn)
+        if positions:  # For new work, the files are as this session left them. A line or a task brings its own.
+            turn.records.put(key(POSITIONS, turn.task), positions)
     if change.task:
         turn.session = evolve(turn.session, task=change.task)
     turn.signal(change.work)
@@ -127,7 +131,7 @@ CHART: Chart[Stateless] = Chart(
 
 
 class _DialogueMachine(Machine[Dialogue]):
-    """Its value, like that of the next, is a part of the session's record, which every event loads anyway."""
+    """Its value, like those of the next two, is a part of the session's record, which every event loads anyway."""
 
     def load(self, turn: Turn, key: str | None) -> Dialogue:
         return turn.session.dialogue
@@ -146,17 +150,27 @@ class _StoppingMachine(Machine[Stopping]):
         turn.session = evolve(turn.session, stopping=value)
 
 
+class _PolicyMachine(Machine[PolicySeen]):
+    def load(self, turn: Turn, key: str | None) -> PolicySeen:
+        return turn.session.policy
+
+    def save(self, turn: Turn, key: str, value: PolicySeen) -> None:
+        turn.session = evolve(turn.session, policy=value)
+
+
 SESSION = Protocol(
     "session",
     (
         _DialogueMachine("dialogue", dialogue.CHART, Dialogue(), stateless, shown=False, journalled=False),
         _StoppingMachine("stopping", stopping.CHART, Stopping(), stateless, shown=False, journalled=False),
+        _PolicyMachine("policy", policy.CHART, PolicySeen(), stateless, shown=False),
         Machine("session", CHART, Stateless(), stateless, shown=False),
     ),
     (
         Rule("engine.action", "An action must exist, with well-formed arguments.", USER, fixed=True),
         Rule("engine.user-only", "The agent may not speak for the user or write to the store.", USER),
-        Rule("engine.declared-tool", "A tool declared risky asks, and a forbidden one is denied.", RISK, fixed=True),
+        Rule("engine.declared-tool", "What is declared risky asks; what is forbidden is denied.", RISK, fixed=True),
+        Rule(policy.RULE, "Where a policy has rules of its own, changing them needs the user's yes.", RISK),
         Rule("engine.stop-cap", "After some refused stops without progress, the stop is allowed.", KEEP_GOING),
     ),
     (AskUser, Status),
@@ -167,6 +181,7 @@ SESSION = Protocol(
             "of", Lifetime.SESSION, in_use=lambda records, session: records.keys(own_key(session, "lineless", ""))
         ),
         RecordKind("flight", Lifetime.SESSION),
+        RecordKind(POSITIONS, Lifetime.TASK),
         RecordKind(remarks.RECORDS, Lifetime.WORKSPACE),
         RecordKind("written", Lifetime.WORKSPACE, expired=authors.expired),
     ),

@@ -10,7 +10,7 @@ from batonpass.engine.chart import Chart, Choice, choice, row
 from batonpass.engine.text import Text, clip, joined, listed
 from batonpass.formats.quoting import printable
 from batonpass.machines import coupling
-from batonpass.machines.coupling import Answered, Approved, Remind, SetAside
+from batonpass.machines.coupling import Answered, Approved, Confirmed, Remind, SetAside
 from batonpass.machines.events import Answer, Call, UserMessage
 from batonpass.machines.records import (
     About,
@@ -23,6 +23,7 @@ from batonpass.machines.records import (
     Question,
     QuestionWithdrawn,
     Replied,
+    RuleMovedOn,
     UserIsBack,
     own_key,
 )
@@ -82,6 +83,12 @@ def drop_questions(dialogue: Dialogue, _: object, __: Turn) -> Dialogue:
     return evolve(dialogue, parked=tuple(each for each in dialogue.unanswered if each.was_parked)).with_waiting(())
 
 
+def drop_question(dialogue: Dialogue, moved: RuleMovedOn, turn: Turn) -> Dialogue:
+    turn.drop_notices(turn.session.line, f"question {moved.key}")
+    parked = tuple(each for each in dialogue.parked if each.key != moved.key)
+    return evolve(dialogue, parked=parked).with_waiting(each for each in dialogue.waiting if each.key != moved.key)
+
+
 def settles_nothing(_: Dialogue, replied: Replied, __: Turn) -> bool:
     intent, about = replied.message.intent, replied.to[-1].about
     if about in _CHOICES:
@@ -107,6 +114,9 @@ def settle(dialogue: Dialogue, replied: Replied, turn: Turn) -> Dialogue:
         what = listed(map(_named, approvals))
         turn.tell_user(messages.NOT_APPROVED.of(what=what))
         turn.tell_agent(messages.DECLINED.of(what=what))
+    for question in () if _halts(intent) else settled:
+        if question.about is About.RULE:
+            turn.signal(Confirmed(question.key, intent.reply is Reply.CONFIRM))
     for question in approvals if _halts(intent) else settled:
         turn.signal(Answered(question.call.label if question.call else question.subject or question.text))
     return dialogue.with_waiting(question for question in dialogue.waiting if question not in settled)
@@ -177,6 +187,7 @@ CHART: Chart[Dialogue] = Chart(
     row(ASKING, Call, when=host_approved_it, then=go_on, to=LATEST),
     row(PASSED_OVER, Call, when=agent_moves_on, then=drop_lapsed, to=LATEST),
     row(ASKING, QuestionWithdrawn, to=QUIET, then=drop_questions),
+    row(ANY, RuleMovedOn, then=drop_question, to=LATEST, minor=True),
     row(ANY, SetAside, to=QUIET, then=forget),
 )
 
@@ -221,7 +232,9 @@ def _hear(turn: Turn, replied: Replied) -> None:
     """The session hears a human first, and then the protocols do."""
     message, before = replied.message, turn.session.dialogue.waiting
     if replied.to:
-        turn.answering = next((each.about for each in replied.to if each.about is not About.APPROVAL), About.APPROVAL)
+        # To the other protocols, a rule's question is one more approval: the reply is none of their business.
+        theirs = (each.about for each in replied.to if each.about not in (About.APPROVAL, About.RULE))
+        turn.answering = next(theirs, About.APPROVAL)
     turn.inform(replied)
     _remember(turn, message)
     remarks.keep(turn, replied)

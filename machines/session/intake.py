@@ -9,7 +9,7 @@ from batonpass.engine.events import Event
 from batonpass.engine.turn import RawFinding
 from batonpass.engine.verdicts import Verdict
 from batonpass.formats.wire import Power
-from batonpass.machines.coupling import Due, Settled
+from batonpass.machines.coupling import Due, PolicyChanged, Settled
 from batonpass.machines.events import (
     Action,
     Answer,
@@ -50,6 +50,8 @@ def receive(turn: Turn) -> Verdict:
     in_session = bool(turn.session.id)
     if in_session:
         _note_activity(turn, event)
+        if turn.session.policy.digest != turn.book.own_digest:
+            turn.book.dispatcher.move(turn, PolicyChanged())
     verdict = _HANDLERS.get(type(event), judge_and_move)(turn, event) or Verdict.ALLOW
     if in_session and not turn.subagent and not isinstance(event, _ENDS_A_TURN):
         turn.book.dispatcher.move(turn, _SETTLED)

@@ -23,10 +23,11 @@ USER_ONLY = Text(
     "Next: if you need that, ask them with ask_user.",
     "确认、同意、解锁、关闭 batonpass 或改动它的存储，只能由用户来做。下一步：需要的话，用 ask_user 请用户处理。",
 )
-DECLARED_RISKY = Text("The application marks this tool as risky.", "应用把这个工具标为有风险。")
+DECLARED_RISKY = Text("The application or the policy marks this as risky.", "应用或策略把这个操作标为有风险。")
 DECLARED_FORBIDDEN = Text(
-    "The application forbids this tool, and no approval lets it through. Next: do without it, or call ask_user.",
-    "应用禁止使用这个工具，任何批准都不能放行。下一步：不用它继续，或调用 ask_user。",
+    "The application or the policy forbids this, and no approval lets it through. "
+    "Next: do without it, or call ask_user.",
+    "应用或策略禁止这个操作，任何批准都不能放行。下一步：不用它继续，或调用 ask_user。",
 )
 APPROVAL = Text(
     "The agent needs your approval for: {what}\n{why}\nReply “yes” to allow it, or “no”.",
@@ -86,6 +87,7 @@ WHAT_TO_SAY = {
         "Not approved yet: {what}. Say “yes” to allow it, or “no”.",
         "还没有批准：{what}。说“确认”允许执行，或说“不行”。",
     ),
+    "rule": Text("Not answered yet: {what} Say “yes” or “no”.", "还没有回答：{what} 请说“确认”或“不行”。"),
     "which-marathon": _PICK,
     "which-line": _PICK,
 }

@@ -128,9 +128,7 @@ def _sessions(turn: Turn, latest_first: list[Session]) -> list[dict[str, Any]]:
             {
                 "id": session.id,
                 "line": session.line,
-                "states": {
-                    machine.name: machine.chart.shown(turn.value_of(machine).state) for machine in turn.book.shown
-                },
+                "states": turn.states(),
                 "question": "".join(each.text for each in session.dialogue.unanswered[-1:]),
                 "questions": [{"id": each.id, "text": each.text} for each in session.dialogue.unanswered],
                 "last_at": moment(turn, session.last_at),

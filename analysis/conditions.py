@@ -1,0 +1,70 @@
+"""CEL expressions over a tool's input: checked when a policy is read, and evaluated at a bounded cost."""
+
+import json
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from batonpass.engine.inputs import nearest
+
+MAX_EXPRESSION_CHARS = 1_000
+MAX_LOOPS = 2
+MAX_STEPS = 100_000
+CHARS_PER_STEP = 10_000
+
+_STRING = re.compile(r"""r?(\'\'\'|\"\"\"|'|")(?:\\.|.)*?\1""", re.DOTALL)
+_LOOP = re.compile(r"\.\s*(?:all|exists|exists_one|existsOne|map|filter)\s*\(\s*(\w+)")
+_TYPES = {"bool", "bytes", "double", "int", "list", "map", "null_type", "string", "type", "uint"}
+_FUNCTIONS = _TYPES | {"contains", "duration", "dyn", "endsWith", "matches", "size", "startsWith", "timestamp"}
+_OF_A_TIME = re.compile(r"get(Date|DayOf(Month|Week|Year)|FullYear|Hours|Milliseconds|Minutes|Month|Seconds)")
+
+
+def fault_of(expression: str) -> str:
+    """Why it could never be evaluated; empty if it can."""
+    if len(expression) > MAX_EXPRESSION_CHARS:
+        return f"is longer than the limit of {MAX_EXPRESSION_CHARS:,} characters"
+    if len(bound := _loop_variables(expression)) > MAX_LOOPS:
+        return f"has {len(bound)} loops (all, exists, map, filter); the limit is {MAX_LOOPS}"
+    try:
+        program = _program(expression)
+    except ValueError as error:
+        column = re.search(r"<input>:\d+:(\d+)", str(error))
+        return "is not valid CEL" + (f", at character {column[1]}" if column else "")
+    for name in program.variables():
+        if name.isidentifier() and name not in {"input", *bound, *_TYPES}:
+            return f'has the unknown name "{name}"{nearest(name, ("input", "true", "false"))}; a text needs quotes'
+    for name in program.functions():
+        if name[0].isalpha() and name not in _FUNCTIONS and not _OF_A_TIME.fullmatch(name):
+            return f'has the unknown function "{name}"{nearest(name, _FUNCTIONS)}'
+    return ""
+
+
+def holds(expression: str, given: Mapping[str, Any]) -> bool | None:
+    """None if it cannot be evaluated on this input, or would cost too much."""
+    text = json.dumps(given, default=str)
+    data = json.loads(text)
+    if _values(data) ** len(_loop_variables(expression)) * (1 + len(text) // CHARS_PER_STEP) > MAX_STEPS:
+        return None
+    try:
+        answer = _program(expression).execute({"input": data})
+    except Exception:  # The library raises another class for each kind of fault.
+        return None
+    return answer if isinstance(answer, bool) else None
+
+
+def _values(data: object) -> int:
+    inner = data.values() if isinstance(data, dict) else data if isinstance(data, list) else ()
+    return 1 + sum(map(_values, inner))
+
+
+@lru_cache(maxsize=2048)
+def _loop_variables(expression: str) -> tuple[str, ...]:
+    return tuple(_LOOP.findall(_STRING.sub("''", expression)))
+
+
+@lru_cache(maxsize=2048)
+def _program(expression: str) -> Any:
+    import cel  # Slow to import, and most policies have no expression.
+
+    return cel.compile(expression)

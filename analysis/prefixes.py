@@ -1,0 +1,98 @@
+"""Whether a part of a shell command begins with the words that a policy gives."""
+
+import re
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from itertools import takewhile
+
+from batonpass.analysis.checks.spelling import program_name, unwrapped
+from batonpass.analysis.checks.tools import TASK_RUNNERS
+from batonpass.analysis.commands import named
+from batonpass.analysis.listed import plain_words
+from batonpass.analysis.paths import Place
+from batonpass.analysis.shell.model import Command, Part
+
+ANYWHERE = Place("/workspace")  # For a policy's commands, which are read before any workspace is known.
+_LETTERS = re.compile(r"-[A-Za-z]{1,4}")
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+
+
+@lru_cache(maxsize=2048)
+def wanted(prefix: str) -> Command:
+    return named(prefix, ANYWHERE)
+
+
+def fault_of(prefix: str) -> str:
+    parts = wanted(prefix).parts
+    if not (parts and parts[0].words):
+        return 'names no program; write the first words of a command, such as "git commit"'
+    return "has several commands; give them as a list" if len(parts) > 1 else ""
+
+
+def program_of(prefix: str) -> str:
+    """Among the `programs_in` any command that has such a part. It may have a `*`."""
+    return _wanted_words(prefix)[0]
+
+
+def programs_in(command: Command) -> set[str]:
+    return {*command.wrappers, *(words[0] for part in command.parts for words in _spellings(part))}
+
+
+def parts_with(prefix: str, command: Command) -> list[int]:
+    """The places of the parts that may be meant. It is generous about spellings, so use it only to restrict."""
+    words = _wanted_words(prefix)
+    if not set(wanted(prefix).wrappers) <= set(command.wrappers):
+        return []
+    if len(words) == 1 and words[0] in command.wrappers:
+        return [0]
+    return [at for at, part in enumerate(command.parts) if any(_begins(got, words) for got in _spellings(part))]
+
+
+def is_spelled(prefix: str, part: Part) -> bool:
+    """It begins with just those words. Use this to loosen: an option in between may change what a program does."""
+    words = wanted(prefix).parts[0].words
+    return any(len(got) >= len(words) and all(map(_is, got, words)) for got in (part.words, part.program))
+
+
+@lru_cache(maxsize=2048)
+def _wanted_words(prefix: str) -> Sequence[str]:
+    return next(_spellings(wanted(prefix).parts[0]))
+
+
+def _spellings(part: Part) -> Iterator[Sequence[str]]:
+    """As it is typed, and then without what only starts the real program, such as `uv run` or `python -m`."""
+    if part.words:
+        for words in (part.words, part.program, unwrapped(part.program), plain_words(part.program)):
+            yield [program_name(words[0]).removesuffix(".py"), *(word.removeprefix("./") for word in words[1:])]
+
+
+def _begins(got: Sequence[str], words: Sequence[str]) -> bool:
+    """Options may stand anywhere, so the words from the first option on need only be there."""
+    verbs = list(takewhile(lambda word: not word.startswith("-"), words[1:]))
+    has_the_rest = all(_has(got[1:], word) for word in words[len(verbs) + 1 :])
+    takes_many = got[0] in TASK_RUNNERS and TASK_RUNNERS[got[0]].many
+    return _is(got[0], words[0]) and has_the_rest and _leads(got[1:], verbs, takes_many)
+
+
+def _leads(args: Sequence[str], verbs: Sequence[str], takes_many: bool) -> bool:
+    """A word after an option may be that option's value, so it may be passed over too."""
+    matched, after_option = {0}, False
+    for arg in args:
+        if len(verbs) in matched:
+            break
+        is_option = arg.startswith(("-", "+"))
+        may_pass = is_option or after_option or takes_many or _ASSIGNMENT.match(arg)
+        matched = {count + 1 for count in matched if _is(arg, verbs[count])} | (matched if may_pass else set())
+        after_option = is_option and "=" not in arg
+    return len(verbs) in matched
+
+
+def _has(args: Sequence[str], word: str) -> bool:
+    if _LETTERS.fullmatch(word) and set(word) <= set("".join(filter(_LETTERS.fullmatch, args))):
+        return True  # `-rf` is also `-fr` and `-r -f`.
+    return any(_is(each, word) for arg in args for each in (arg, *arg.split("=", 1)))
+
+
+def _is(got: str, word: str) -> bool:
+    return got == word or ("*" in word and fnmatchcase(got, word))

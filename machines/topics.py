@@ -1,0 +1,115 @@
+"""What a call is about, and what a pattern waits for. A pattern can match only a call with which it shares a topic.
+
+So a call wakes only the gates and workflows that it may concern, however many the policy has.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+
+from batonpass.analysis import prefixes
+from batonpass.analysis.checks.model import Run
+from batonpass.analysis.checks.spelling import checks_of
+from batonpass.analysis.paths import is_glob, is_outside
+from batonpass.analysis.shell.model import CallClass, Part
+from batonpass.formats.classes import same_in_all_clients
+from batonpass.formats.workflows import Pattern, ToolClass
+from batonpass.machines.events import Call
+
+ANY_CALL = "call"
+_PLAIN = re.compile(r"[^*?\[\]{},~:]+")
+_WORD = re.compile(r"[^\W_]+")
+_MOVERS = {"mv", "rsync", "move", "Move-Item", "Rename-Item", "ren"}
+_TAKES_ONLY_NAMES = {"echo", "printf", "ls", "test", "[", "stat", "touch", "mkdir", "rm", "chmod", "find"}
+_GIT_SHOWS = {"diff", "show", "blame", "log", "grep"}
+
+
+def of_call(call: Call, checks: Iterable[Run] = ()) -> set[str]:
+    command = call.command
+    topics = {ANY_CALL, f"class {command.kind.name.lower()}", *(f"check {run.check.tool}" for run in checks)}
+    topics.update(f"tool {word}" for word in _WORD.findall(call.name))
+    topics.update(f"program {name}" for name in prefixes.programs_in(command))
+    topics.update(f"hazard {risk.hazard}" for risk in command.risks)
+    if writes := call.writes:
+        topics.update(("class write", *_of_paths("write", writes)))
+        if any(may_be_folder(path, call) for path in writes):
+            topics.add("write many")
+    if paths := reads_of(call):
+        topics.update(_of_paths("read", paths))
+    return topics
+
+
+def of_pattern(pattern: Pattern) -> set[str]:
+    """All its keys must hold, so those of any one key will do."""
+    if check := pattern.passed or pattern.failed:
+        wanted = prefixes.wanted(check)
+        tools = (each.tool for part in wanted.parts for each in checks_of(part, prefixes.ANYWHERE))
+        programs = (f"program {name}" for name in prefixes.programs_in(wanted))
+        return {*(f"check {tool}" for tool in tools), *programs, _of_tool(check)}
+    if pattern.command and "*" not in "".join(names := list(map(prefixes.program_of, pattern.command))):
+        return {f"program {name}" for name in names}
+    for kind, globs in (("write", pattern.write), ("read", pattern.read)):
+        if globs:
+            return {f"{kind} many", *(_of_glob(kind, glob) for glob in globs if not glob.startswith("!"))}
+    if pattern.tool:
+        return set(map(_of_tool, pattern.tool))
+    if pattern.hazard:
+        return {f"hazard {hazard}" for hazard in pattern.hazard}
+    if pattern.class_:
+        worse = (ToolClass.FORBIDDEN,) if ToolClass.RISKY in pattern.class_ else ()
+        return {f"class {kind}" for kind in (*pattern.class_, *worse)}
+    return {ANY_CALL} if pattern.is_of_calls else set()
+
+
+def may_be_folder(path: str, call: Call) -> bool:
+    """The call changes all that is under that path, if it is a folder."""
+    command = call.command
+    if call.tool in ("write", "edit") or command.kind is CallClass.READ:
+        return False
+    moves = any(path in part.writes and not _MOVERS.isdisjoint(part.words[:2]) for part in command.parts)
+    return moves or path in command.bulk or any(path in risk.paths for risk in command.risks)
+
+
+def reads_of(call: Call) -> tuple[str, ...]:
+    """The paths that it is known to read, and as they are typed the words of other programs that may name one."""
+    return (*call.reads, *(path for part in call.command.parts if _may_read_operands(part) for path in _operands(part)))
+
+
+def _may_read_operands(part: Part) -> bool:
+    if part.words[:1] == ("git",):
+        return not _GIT_SHOWS.isdisjoint(part.words[1:2])
+    return bool(part.runs or part.writes) and _TAKES_ONLY_NAMES.isdisjoint(part.words[:1])
+
+
+def _operands(part: Part) -> Iterator[str]:
+    """Those that look like a path, also as `--file=x.y` and curl's `@x.y`."""
+    for typed in part.words[1:]:
+        word = typed.rpartition("=")[2].removeprefix("@")
+        if ("/" in word or "." in word) and not word.startswith("-") and word not in part.writes:
+            yield word if is_outside(word) else posixpath.normpath(f"{part.cwd}/{word}")
+
+
+def _of_paths(kind: str, paths: Iterable[str]) -> Iterator[str]:
+    yield kind
+    for path in paths:
+        if is_glob(path) or "{" in path:
+            yield f"{kind} many"
+        for name in path.lower().replace("\\", "/").split("/"):
+            yield f"{kind} {name}"
+            yield f"{kind} *.{name.rpartition('.')[2]}"
+
+
+def _of_glob(kind: str, glob: str) -> str:
+    """Its last plain name, else its ending."""
+    names = glob.lower().replace("\\", "/").split("/")
+    if "{" in glob or ".." in names or glob[0] in "/~" or glob[1:2] == ":":
+        return kind
+    plain = [name for name in names if name != "." and _PLAIN.fullmatch(name)]
+    _, dot, ending = names[-1].rpartition(".")
+    return f"{kind} {plain[-1]}" if plain else f"{kind} *.{ending}" if dot and _PLAIN.fullmatch(ending) else kind
+
+
+def _of_tool(name: str) -> str:
+    """Its last word that no wildcard touches."""
+    pieces = re.split(r"[^\w*?]|_", same_in_all_clients(name)) if "[" not in name else []
+    return next((f"tool {piece}" for piece in reversed(pieces) if _WORD.fullmatch(piece)), ANY_CALL)

@@ -1,0 +1,1 @@
+"""A policy's own gates and workflows, compiled to ordinary charts."""
