@@ -1,21 +1,22 @@
 """What a call may do: its risks, the scope and the constraints."""
 
+from itertools import product
+
 from attrs import evolve, frozen
 
 from batonpass.analysis import commands
-from batonpass.analysis.checks.formatters import formatted_endings
 from batonpass.analysis.intent import Control
 from batonpass.analysis.listed import phrases_of, runs
-from batonpass.analysis.paths import Disposable, disposable_kind, is_glob, is_hook_settings, is_outside, within
+from batonpass.analysis.paths import Disposable, disposable_kind, is_glob, is_hook_settings, is_outside
 from batonpass.analysis.shell.model import CallClass, Hazard, Risk
 from batonpass.engine.facts import Fact
 from batonpass.engine.text import Text, joined, listed
-from batonpass.engine.workspace import FOLDER, NOTHING, EffectContext, present_files
+from batonpass.engine.workspace import FOLDER, NOTHING, EffectContext
 from batonpass.formats.policy import POLICY_FILE
 from batonpass.machines import coupling
 from batonpass.machines.coupling import MARATHON_AT_WORK, Approved
 from batonpass.machines.events import Call, UserMessage
-from batonpass.machines.marathon import messages, survey, touched
+from batonpass.machines.marathon import formatting, messages, survey, touched
 from batonpass.machines.marathon.state import Marathon, MarathonSettings
 from batonpass.machines.session.disposable import disposable_paths, tracked
 from batonpass.machines.turn import Turn
@@ -41,22 +42,6 @@ class Files(Fact[dict[str, str]]):
         return {path: content for path, content in found.items() if content and content != FOLDER}
 
 
-@frozen
-class ReachesBeyond(Fact[bool]):
-    """The folder holds a file with one of these endings that is not in the scope."""
-
-    answer = bool
-    folder: str
-    suffixes: tuple[str, ...]
-    scope: tuple[str, ...]
-
-    def fetch(self, context: EffectContext) -> bool | None:
-        if is_outside(self.folder) or (files := present_files(context.workspace)) is None:
-            return None
-        reached = (path for path in files if path.endswith(self.suffixes) and within([self.folder], path))
-        return not all(within(self.scope, path) for path in reached)
-
-
 def is_forbidden(_: Marathon, call: Call, turn: Turn) -> Text | None:
     if call.command.kind is not CallClass.FORBIDDEN or not coupling.judges_risks(turn):
         return None
@@ -66,10 +51,11 @@ def is_forbidden(_: Marathon, call: Call, turn: Turn) -> Text | None:
 def is_high_risk(marathon: Marathon, call: Call, turn: Turn) -> Text | None:
     if call.command.kind is CallClass.FORBIDDEN or not coupling.judges_risks(turn):
         return None
-    formatted = _only_formatted(marathon, call, turn)
-    risks = (
-        risk for risk in call.command.risks if not (risk.hazard is Hazard.BULK and formatted.issuperset(risk.paths))
-    )
+    free = {
+        Hazard.BULK: set(formatting.free_folders(marathon, call, turn)),
+        Hazard.REVERT: formatting.restored_by(call, turn),
+    }
+    risks = (risk for risk in call.command.risks if not (risk.paths and free.get(risk.hazard, set()) >= {*risk.paths}))
     reasons = [_describe(risk) for risk in risks if not _is_free(marathon, risk, turn)]
     reasons += _other_reasons(marathon, call, turn)
     if not reasons or approval_for(marathon, call, turn):
@@ -90,9 +76,13 @@ def _other_reasons(marathon: Marathon, call: Call, turn: Turn) -> list[Text]:
         reasons.append(messages.HAZARDS["bulk"])
     if any(path == POLICY_FILE or is_hook_settings(path) for path in map(place.fold, call.command.writes)):
         reasons.append(messages.HAZARDS["guard"])
-    if coupling.in_marathon(turn) and any(_is_listed(call, item, turn) for item in marathon.contract.high_risk):
+    if coupling.in_marathon(turn) and is_on_the_card(marathon, call, turn):
         reasons.append(messages.ON_THE_CARD)
     return reasons
+
+
+def is_on_the_card(marathon: Marathon, call: Call, turn: Turn) -> bool:
+    return any(_is_listed(call, item, turn) for item in marathon.contract.high_risk)
 
 
 def _is_listed(call: Call, item: str, turn: Turn) -> bool:
@@ -102,25 +92,13 @@ def _is_listed(call: Call, item: str, turn: Turn) -> bool:
 
 
 def _bulk(marathon: Marathon, call: Call, turn: Turn) -> list[str]:
-    formatted = _only_formatted(marathon, call, turn)
+    formatted = formatting.free_folders(marathon, call, turn)
     return [path for path in call.command.bulk if not (turn.place.is_temp(path) or path in formatted)]
 
 
 def _describe(risk: Risk) -> Text:
     hazard = messages.HAZARDS.get(risk.hazard, messages.DECLARED_HAZARD)
     return joined([hazard, " (", listed(risk.paths, 5), ")"], "") if risk.paths else hazard
-
-
-def _only_formatted(marathon: Marathon, call: Call, turn: Turn) -> set[str]:
-    """The folders that a formatter is given, as in `ruff format .`, if all that it can change there is in the scope."""
-    if not (call.command.bulk and marathon.path and turn.settings(MarathonSettings).free_cleanup):
-        return set()
-    found = set()
-    for path in call.command.bulk:
-        endings = formatted_endings(call.command, path, turn.place)
-        if endings and turn.facts[ReachesBeyond(path, endings, marathon.scope)] is False:
-            found.add(path)
-    return found
 
 
 def _is_free(marathon: Marathon, risk: Risk, turn: Turn) -> bool:
@@ -177,7 +155,10 @@ def outside_scope(marathon: Marathon, call: Call, turn: Turn) -> list[str]:
     if commands.only_makes_folders(call):
         return [path for path in paths if not any(turn.place.covers(path, scope) for scope in marathon.scope)]
     tidied = [path for risk in call.command.risks if paths for path in disposable_paths(risk, turn, marathon.began)]
-    return [path for path in paths if path not in tidied and path not in _only_formatted(marathon, call, turn)]
+    free = (
+        {*tidied, *formatting.free_folders(marathon, call, turn), *formatting.restored_by(call, turn)} if paths else ()
+    )
+    return [path for path in paths if path not in free]
 
 
 def leaves_scope(marathon: Marathon, call: Call, turn: Turn) -> Text | None:
@@ -209,7 +190,13 @@ def breaks_constraint(marathon: Marathon, call: Call, turn: Turn) -> Text | None
     paths = turn.changed_paths(call)
     hits = turn.place.covers if commands.only_makes_folders(call) else turn.place.overlap
     for constraint in marathon.contract.constraints:
-        writes = any(hits(protected, path) for protected in constraint.paths for path in paths)
-        if writes or any(commands.invokes(call, command, turn.place) for command in constraint.commands):
+        if any(commands.invokes(call, command, turn.place) for command in constraint.commands):
             return messages.CONSTRAINED.of(constraint=constraint.text)
+        for protected, path in product(constraint.paths, paths):
+            if not hits(protected, path):
+                continue
+            if (reach := formatting.reach_of(marathon, call, path, turn)) is None:
+                return messages.CONSTRAINED.of(constraint=constraint.text)
+            if protected in reach.barred:
+                return messages.FORMATTER_CONSTRAINED.of(path=protected, constraint=constraint.text)
     return None

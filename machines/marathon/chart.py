@@ -40,12 +40,14 @@ from batonpass.machines.marathon import (
     constraints,
     ending,
     evidence,
+    formatting,
     halting,
     logbook,
     messages,
     planning,
     pressure,
     probing,
+    questions,
     resuming,
 )
 from batonpass.machines.marathon.actions import BatchDone, Finish, Plan
@@ -135,9 +137,9 @@ CHART: Chart[Marathon] = Chart(
     row(STARTED, UserMessage, when=bounds.approves_risks, then=bounds.approve_risks),
     row(WORKING, Approved, then=bounds.widen_scope),
     row(WORKING, Asked, when=batches.asks_about_a_write, then=(batches.keep_old_bytes, SCRATCH)),
-    row(WORKING, Call, then=(budget.count, batches.note_call, step(checkpoint.save, when=batches.checkpoint_due, because="marathon.checkpoint"))),
+    row(WORKING, Call, then=(budget.count, batches.note_call, formatting.note_call, step(checkpoint.save, when=batches.checkpoint_due, because="marathon.checkpoint"))),
     row(STANDING, Call, then=(batches.note_call, step(checkpoint.save, when=batches.checkpoint_due, because="marathon.checkpoint"))),
-    row(STARTED, Ran, then=(evidence.note_result, step(checkpoint.save, when=evidence.call_failed, because="marathon.checkpoint"))),
+    row(STARTED, Ran, then=(formatting.tell_strays, evidence.note_result, step(checkpoint.save, when=evidence.call_failed, because="marathon.checkpoint"))),
 
     # Between batches.
     gate("marathon.evidence", (*OVER, *DRAFTING, *STANDING, VERIFYING), BatchDone, denies=batches.out_of_turn, always=True),
@@ -208,7 +210,7 @@ CHART: Chart[Marathon] = Chart(
     gate("marathon.gates", VERIFYING, Finish, denies=ending.gates_unmet),
     gate("marathon.gates", VERIFYING, Finish, asks=ending.strayed),
     gate("marathon.constraint", VERIFYING, Finish, asks=constraints.broken),
-    row(VERIFYING, Finish, to=DONE, then=(constraints.note_breaches, ending.sum_up), label="the gates pass"),
+    row(VERIFYING, Finish, to=DONE, then=(constraints.note_breaches, questions.drop_overtaken, ending.sum_up), label="the gates pass"),
     shown_as=SHOWN_AS,
 )
 # fmt: on

@@ -133,6 +133,16 @@ CONSTRAINED = Text(
     "The card forbids this: {constraint}. Next: find a way without it, or call ask_user.",
     "方案卡禁止这样做：{constraint}。下一步：换一种不触及它的做法，或调用 ask_user。",
 )
+FORMATTER_CONSTRAINED = Text(
+    "It can change files in {path}, and the card says: {constraint}. Next: give it only the files that you changed.",
+    "它可能改动 {path} 里的文件，而方案卡规定：{constraint}。下一步：只对你改过的文件运行它。",
+)
+FORMATTED_OUTSIDE = Text(
+    "That also changed files outside the scope: {paths}. What stays changed is listed in the summary. "
+    "Next: restore them from the workspace's root, which needs no approval: `{command}`",
+    "这次运行还改动了范围之外的文件：{paths}。没有还原的会列在总结里。"
+    "下一步：在工作区根目录还原它们，无需批准：`{command}`",
+)
 RISKY = Text("It is high-risk: {risks}.", "这是高风险操作：{risks}。")
 FORBIDDEN = Text(
     "This is beyond asking ({risks}), and no approval lets it through. Next: do without it, or call ask_user.",
@@ -348,11 +358,17 @@ LOOK_FEWER = Text(
     "测试比之前少：{command} 运行了 {now} 个，之前是 {before} 个",
 )
 LOOK_UNANSWERED = Text("still waiting for your answer: {questions}", "还在等你回复：{questions}")
+NO_LONGER_ASKED = Text(
+    "The work is finished without these calls, so the user is no longer asked about them: {calls}. "
+    "Tell the user if that leaves something undone.",
+    "工作已在没有这些调用的情况下完成，不再就它们询问用户：{calls}。如果因此有事没做，请告诉用户。",
+)
 LOOK_NEVER_RUN = Text(
     "code changed, but no test, build, linter or run of it was seen to pass",
     "代码有改动，但没有看到任何测试、构建、静态检查或运行通过",
 )
 LOOK_BREACHES = Text("files changed against a constraint: {paths}", "违反约束而变动的文件：{paths}")
+LOOK_FORMATTED = Text("a formatter changed files outside the scope: {paths}", "格式化工具改动了范围之外的文件：{paths}")
 LOOK_DROPPED = Text("batches dropped from the confirmed plan: {batches}", "从已确认方案中去掉的批次：{batches}")
 LOOK_IDLE = Text("batches that changed nothing: {batches}", "没有任何改动的批次：{batches}")
 

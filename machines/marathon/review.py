@@ -17,7 +17,7 @@ from batonpass.engine.facts import Fact
 from batonpass.engine.text import Text, clip, digest, listed
 from batonpass.engine.workspace import ABSENT, EffectContext
 from batonpass.formats import cards
-from batonpass.machines.marathon import messages, survey
+from batonpass.machines.marathon import messages, survey, touched
 from batonpass.machines.marathon.state import Marathon
 from batonpass.machines.turn import Turn
 
@@ -145,6 +145,8 @@ def concerns(marathon: Marathon, turn: Turn) -> list[Text]:
         found.append(
             messages.LOOK_UNANSWERED.of(questions=listed(clip(text.partition("\n")[0], 200) for text in questions))
         )
+    if formatted := touched.as_formatted(survey.strays(marathon, turn), turn):
+        found.append(messages.LOOK_FORMATTED.of(paths=listed(formatted, 30)))
     checked = any(
         each.run.outcome is Outcome.PASSED and each.run.check.kind is not Kind.OTHER for each in marathon.evidence.seen
     )

@@ -5,7 +5,7 @@ Before a call, all that it names is listed. After it, each path that differs fro
 
 import posixpath
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from attrs import evolve, field, frozen
@@ -59,6 +59,7 @@ class Touch:
     approved: bool = False  # The user said yes to the call that last changed it.
     staged: str = ""  # Its entry in git's index before that first write, if that was not HEAD's.
     moved_in: bool = False  # A move may have put something here that the marathon did not make.
+    formatted: str = ""  # Outside the scope, only formatters have changed it since this commit.
 
     def is_as_before(self, entry: PathEntry) -> bool:
         return entry.content == self.before and self.before_mode in (None, entry.mode)
@@ -77,6 +78,7 @@ class PendingWrite:
     sight: Sight
     touched: tuple[str, ...] = ()  # Those that the batch had changed already.
     approved: bool = False
+    formats: dict[str, str] = field(factory=dict)  # What it may format outside the scope, each with its commit.
 
     def differences(self, workspace: Workspace) -> Sight | None:
         entries = self.sight.entries
@@ -207,14 +209,21 @@ def pending_writes(turn: Turn) -> list[PendingWrite]:
     return [pending for _, pending in turn.records.scan(key("writing", turn.session.line, ""), PendingWrite)]
 
 
+def _to_look_at(call: Call, turn: Turn) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The paths that stand only for themselves, and those that stand for all that they name."""
+    paths, made = written_by(call, turn) if turn.book.on_disk else [], _only_made(call, turn)
+    return tuple(path for path in paths if path in made), tuple(path for path in paths if path not in made)
+
+
+def sight_before(call: Call, turn: Turn) -> Sight | None:
+    named, patterns = _to_look_at(call, turn)
+    return turn.facts[BeforeWrite(named, patterns, turn.place.home)] if named or patterns else None
+
+
 def before_write(marathon: Marathon, call: Call, turn: Turn) -> None:
-    paths = written_by(call, turn) if turn.book.on_disk else []
-    made = _only_made(call, turn)
-    patterns = tuple(path for path in paths if path not in made)
-    named = tuple(path for path in paths if path in made)
-    sight = turn.facts[BeforeWrite(named, patterns, turn.place.home)] if paths else None
-    if sight is None:
+    if (sight := sight_before(call, turn)) is None:
         return
+    _, patterns = _to_look_at(call, turn)
     touches = [touch for path in sight.entries if (touch := touch_of(path, turn))]
     for touch in touches:
         if not touch.is_as_seen(entry := sight.entries[touch.path]):
@@ -227,6 +236,22 @@ def before_write(marathon: Marathon, call: Call, turn: Turn) -> None:
     files = {path: entry.content for path, entry in sight.entries.items() if entry.is_file and not is_outside(path)}
     if files := {path: digest for path, digest in files.items() if path not in ours}:
         turn.perform(KeepFiles(turn.session.line, files))
+
+
+def expect_formatting(call: Call, paths: Iterable[str], head: str, turn: Turn) -> None:
+    """Their bytes are kept apart, so that the folder's other files cannot use up the room."""
+    if pending := turn.records.get(_pending_key(call, turn), PendingWrite):
+        entries = {path: entry for path in paths if (entry := pending.sight.entries.get(path, NOTHING)).is_file}
+        commits = {path: ((touch := touch_of(path, turn)) and touch.formatted) or head for path in entries}
+        turn.records.put(_pending_key(call, turn), evolve(pending, formats=pending.formats | commits))
+        turn.perform(KeepFiles(turn.session.line, {path: entry.content for path, entry in entries.items()}))
+
+
+def formatted_by(call: Call, turn: Turn) -> dict[str, str]:
+    """The files outside the scope that this call has just formatted, each with the commit that has its old text."""
+    pending = turn.records.get(_pending_key(call, turn), PendingWrite) if call.command.bulk else None
+    now = turn.facts[AfterWrite(_pending_key(call, turn))] if pending and pending.formats else None
+    return {path: commit for path, commit in pending.formats.items() if path in now.entries} if pending and now else {}
 
 
 def after_write(call: Call, turn: Turn) -> bool | None:
@@ -258,6 +283,8 @@ def after_write(call: Call, turn: Turn) -> bool | None:
         old = pending.sight.entries.get(path, NOTHING)
         touch = _seen(_in_batch(path, pending, names.get(old.inode, []), turn), entry)
         touch = evolve(touch, approved=pending.approved or turn.approved)
+        if path in pending.formats and entry.is_file:
+            touch = evolve(touch, formatted=pending.formats[path])
         if path in moved:
             touch = evolve(touch, moved_in=True)
         if path in together and tie not in (path, *touch.tied):
@@ -278,9 +305,18 @@ def holds_moved_files(paths: Iterable[str], turn: Turn) -> bool:
 
 
 def as_approved(paths: Iterable[str], turn: Turn) -> set[str]:
-    """Those that are still as a call that the user approved left them."""
-    touches = [touch for path in paths if (touch := touch_of(path, turn)) and touch.approved]
-    return {touch.path for touch, entry in _with_entries(touches, turn) if touch.is_as_seen(entry)}
+    """Those that are still as a call left them that the user approved, or that needed no approval to format them."""
+    return set(_still_as_seen(paths, lambda touch: touch.approved or bool(touch.formatted), turn))
+
+
+def as_formatted(paths: Iterable[str], turn: Turn) -> list[str]:
+    """Those outside the scope that hold nothing uncommitted but a formatter's changes."""
+    return _still_as_seen(paths, lambda touch: bool(touch.formatted), turn)
+
+
+def _still_as_seen(paths: Iterable[str], wanted: Callable[[Touch], bool], turn: Turn) -> list[str]:
+    touches = [touch for path in paths if (touch := touch_of(path, turn)) and wanted(touch)]
+    return [touch.path for touch, entry in _with_entries(touches, turn) if touch.is_as_seen(entry)]
 
 
 def drop_old_bytes(turn: Turn, line: str) -> None:
@@ -367,7 +403,7 @@ def _in_batch(path: str, pending: PendingWrite, names: list[str], turn: Turn) ->
 
 
 def _seen(touch: Touch, entry: PathEntry) -> Touch:
-    return evolve(touch, seen=entry.content, seen_mode=entry.mode)
+    return evolve(touch, seen=entry.content, seen_mode=entry.mode, formatted="")
 
 
 def _pending_key(call: Call, turn: Turn) -> str:

@@ -386,12 +386,3 @@ def test_tidying_that_changes_no_work_spoils_nothing(world, commands):
         log = (lambda: world.put("src/test.log", GREEN)) if "tee" in command else None
         assert agent.shell(command, output=GREEN, effect=log).allowed
     assert agent.report("src/app.py").allowed and agent.act("marathon_finish").allowed
-
-
-@pytest.mark.parametrize(
-    ("command", "other", "free"),
-    [("ruff format .", "docs/a.md", True), ("ruff format .", "setup.py", False), ("prettier -w .", "docs/a.md", False)],
-)
-def test_a_formatter_may_be_given_a_folder_that_is_wider_than_the_scope_only_in_name(world, command, other, free):
-    world.put(other, "x")
-    assert written(world, scope=["src"]).shell(command).allowed == free
