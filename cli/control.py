@@ -6,7 +6,55 @@ from pathlib import Path
 import click
 
 from batonpass.cli.common import say, session_option, workspace_of, workspace_option
+from batonpass.cli.language import language_or_locale
 from batonpass.engine.errors import BatonpassError, InputError
+from batonpass.engine.text import Text
+
+CONFIRMED = Text("Confirmed. Tell the agent to continue.", "已确认。请让 AI 继续。")
+CONSENTED = Text(
+    "The work of session {session} may now continue automatically in a new session.",
+    "会话 {session} 的工作现在可以自动在新会话里继续。",
+)
+UNLOCKED = Text("Unlocked: {lines}", "已解锁：{lines}")
+NO_LOCK = Text("No lock is held.", "当前没有锁。")
+NO_LOCK_FOR = Text("No lock is held for “{line}”.", "“{line}”没有锁。")
+TRUSTED = Text(
+    "The policy of {folder} is trusted as it is now. A change to it needs `batonpass trust` again.",
+    "已信任 {folder} 现在的策略。策略改动后需要再次运行 `batonpass trust`。",
+)
+TRUSTED_CODE = Text("So does a change to the code that it loads:", "它加载的这些代码改动后也一样：")
+UNREACHABLE = Text(
+    "The engine cannot be reached ({error}). Until it can, hooks block nothing in {folder}.",
+    "连不上引擎（{error}）。恢复之前，钩子在 {folder} 里不拦截任何操作。",
+)
+OFF = Text(
+    "batonpass is off in {folder}. `batonpass on` undoes this.",
+    "batonpass 已在 {folder} 关闭。运行 `batonpass on` 可恢复。",
+)
+OBSERVES = Text(
+    "batonpass only observes in {folder}. `batonpass on` undoes this.",
+    "batonpass 在 {folder} 只观察、不拦截。运行 `batonpass on` 可恢复。",
+)
+ORPHANED = Text(
+    "{folder} no longer exists. Its sessions are not held, until they go on in a workspace that is on.",
+    "{folder} 已不存在。它的会话不再被拦截，直到它们在已开启的工作区里继续。",
+)
+NOTHING_THERE = Text(
+    "{folder} does not exist, and no session is left in it. Run this where the session works.",
+    "{folder} 不存在，里面也没有留下会话。请在会话所在的目录运行这条命令。",
+)
+OFF_WHERE_GONE = Text(
+    "batonpass is off for the sessions of {folders}, which is gone. `batonpass on` undoes this.",
+    "{folders} 已不存在，batonpass 已对它的会话关闭。运行 `batonpass on` 可恢复。",
+)
+ON = Text("batonpass is on in {folder}.", "batonpass 已在 {folder} 开启。")
+
+
+def _in_language(text: Text, folder: str = "") -> str:
+    """Without a workspace that can be asked, the locale decides."""
+    from batonpass.hosts.setup.doctor import language_in
+
+    return text[language_or_locale(language_in(Path(folder)) if folder else "")]
 
 
 @click.command("confirm")
@@ -18,10 +66,11 @@ def confirm_command(question: str, session: str, workspace: Path | None) -> None
     from batonpass.hosts.messages import paragraphs
     from batonpass.hosts.user_commands import confirm
 
-    asked, decision = confirm(workspace_of(workspace), session, question)
+    folder = workspace_of(workspace)
+    asked, decision = confirm(folder, session, question)
     if decision.question == asked:  # A yes does not answer it.
         raise InputError(paragraphs(decision.to_user, asked.text))
-    say(paragraphs(asked.text, "Confirmed. Tell the agent to continue.", decision.to_user))
+    say(paragraphs(asked.text, _in_language(CONFIRMED, folder), decision.to_user))
 
 
 @click.command("consent")
@@ -32,8 +81,9 @@ def consent_command(session: str, workspace: Path | None) -> None:
     from batonpass.hosts.messages import paragraphs
     from batonpass.hosts.user_commands import consent
 
-    chosen, decision = consent(workspace_of(workspace), session)
-    say(paragraphs(f"The work of session {chosen} may now continue automatically in a new session.", decision.to_user))
+    folder = workspace_of(workspace)
+    chosen, decision = consent(folder, session)
+    say(paragraphs(_in_language(CONSENTED.of(session=chosen), folder), decision.to_user))
 
 
 @click.command("unlock")
@@ -43,8 +93,9 @@ def unlock_command(line: str, workspace: Path | None) -> None:
     """End the lock of a LINE, or all locks. A session that is still working takes its lock again at its next write."""
     from batonpass.hosts.user_commands import unlock
 
-    unlocked = unlock(workspace_of(workspace), line)
-    say(f"Unlocked: {', '.join(unlocked)}" if unlocked else f"No lock is held{line and f' for “{line}”'}.")
+    folder = workspace_of(workspace)
+    unlocked, none = unlock(folder, line), NO_LOCK_FOR.of(line=line) if line else NO_LOCK
+    say(_in_language(UNLOCKED.of(lines=", ".join(unlocked)) if unlocked else none, folder))
 
 
 @click.command("trust")
@@ -58,9 +109,9 @@ def trust_command(workspace: Path | None) -> None:
 
     folder = workspace_of(workspace)
     code = trust_workspace(folder).code
-    say(f"The policy of {folder} is trusted as it is now. A change to it needs `batonpass trust` again.")
+    say(_in_language(TRUSTED.of(folder=folder), folder))
     if code:
-        say("\n  ".join(["So does a change to the code that it loads:", *code]))
+        say("\n  ".join([_in_language(TRUSTED_CODE, folder), *code]))
 
 
 @click.command("off")
@@ -81,11 +132,11 @@ def off_command(observe: bool, workspace: Path | None) -> None:
     try:
         switch(folder, "observe" if observe else "off")
     except BatonpassError as error:
-        say(f"The engine cannot be reached ({error}). Until it can, hooks block nothing in {folder}.")
+        say(_in_language(UNREACHABLE.of(error=error, folder=folder)))
     else:
-        say(f"batonpass {'only observes' if observe else 'is off'} in {folder}. `batonpass on` undoes this.")
+        say(_in_language((OBSERVES if observe else OFF).of(folder=folder), folder))
     for orphan in free_orphans():
-        say(f"{orphan} no longer exists. Its sessions are not held, until they go on in a workspace that is on.")
+        say(_in_language(ORPHANED.of(folder=orphan), folder))
 
 
 def _gone(given: Path | None) -> Path | None:
@@ -101,8 +152,8 @@ def _switch_off_gone(folder: Path) -> None:
     from batonpass.hosts.user_commands import switch_off_gone
 
     if not (freed := switch_off_gone(folder)):
-        raise InputError(f"{folder} does not exist, and no session is left in it. Run this where the session works.")
-    say(f"batonpass is off for the sessions of {', '.join(freed)}, which is gone. `batonpass on` undoes this.")
+        raise InputError(_in_language(NOTHING_THERE.of(folder=folder)))
+    say(_in_language(OFF_WHERE_GONE.of(folders=", ".join(freed))))
 
 
 @click.command("on")
@@ -113,4 +164,4 @@ def on_command(workspace: Path | None) -> None:
 
     folder = workspace_of(workspace)
     switch(folder, "on")
-    say(f"batonpass is on in {folder}.")
+    say(_in_language(ON.of(folder=folder), folder))

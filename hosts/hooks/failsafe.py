@@ -2,6 +2,7 @@
 
 import contextlib
 
+from batonpass.engine.text import Text
 from batonpass.hosts import messages
 from batonpass.hosts.clients import hook_events
 from batonpass.hosts.clients.hook_events import Answer, Hook
@@ -9,6 +10,15 @@ from batonpass.hosts.clients.host import Host
 from batonpass.hosts.hooks.moving import WorkspaceGoneError
 from batonpass.hosts.hooks.notes import Notes
 from batonpass.hosts.state import leave, state_file
+
+FAILED = Text("batonpass has failed: {cause}\n{effect} {advice}", "batonpass 出错了：{cause}\n{effect}{advice}")
+HELD = Text("Changes in this session are held until it works again.", "恢复之前，本会话的改动都会被拦下。")
+UNCHECKED = Text("Nothing is checked until it works again.", "恢复之前不做任何检查。")
+ADVICE = Text("Try `batonpass doctor` or `batonpass off`.", "请试试 `batonpass doctor` 或 `batonpass off`。")
+CANNOT_CHECK = Text(
+    "batonpass has failed ({cause}), so it cannot check this call. You may read. Tell the user and stop.",
+    "batonpass 出错了（{cause}），无法检查这次调用。可以读取。请告诉用户，然后停下。",
+)
 
 
 def remember_switch(workspace: str, mode: str) -> None:
@@ -27,15 +37,10 @@ def fail_safe_answer(host: Host, hook: Hook, notes: Notes, error: BaseException)
     holding = notes.guarded and mode == "on"
     to_user = ""
     if mode != "off" and not notes.warned and hook.name in host.user_hears:
-        effect = "Changes in this session are held" if holding else "Nothing is checked"
-        gone = isinstance(error, WorkspaceGoneError)
-        advice = messages.GONE_NEXT[notes.language] if gone else "Try `batonpass doctor` or `batonpass off`."
-        to_user = f"batonpass has failed: {cause}\n{effect} until it works again. {advice}"
+        advice = messages.GONE_NEXT if isinstance(error, WorkspaceGoneError) else ADVICE
+        to_user = FAILED.of(cause=cause, effect=HELD if holding else UNCHECKED, advice=advice)[notes.language]
     if holding and any(isinstance(event, hook_events.Calling) and not _reads(host, event) for event in hook.events):
-        to_agent = (
-            f"batonpass has failed ({cause}), so it cannot check this call. You may read. Tell the user and stop."
-        )
-        return Answer("deny", to_agent, to_user)
+        return Answer("deny", CANNOT_CHECK.of(cause=cause)[notes.language], to_user)
     return Answer(to_user=to_user)
 
 

@@ -141,3 +141,9 @@ def test_a_marathon_without_a_session_belongs_to_nobody(client, cli):
 def test_bad_arguments_are_named(cli, arguments, code):
     result = cli("act", "ask_user", arguments, "--session", "s1")
     assert result.exit_code == code and "arguments" in result.output
+
+
+def test_the_commands_answer_in_the_users_language(client, cli):
+    client.prompt("请把函数名写得清楚一些")
+    for command, words in (("unlock", "没有锁"), ("consent", "新会话"), ("off", "关闭"), ("on", "开启")):
+        assert words in cli(command).output

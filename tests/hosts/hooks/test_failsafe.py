@@ -65,6 +65,13 @@ def test_the_user_can_switch_off_a_broken_engine(client, break_engine, cli):
     assert client.write("src/hello.txt").raw == {}
 
 
+def test_a_failure_is_told_in_the_users_language(client, break_engine):
+    client.marathon(), client.prompt("请把函数名写得清楚一些")
+    break_engine()
+    client.replies.clear()
+    assert "请告诉用户" in client.write("src/hello.txt").to_agent and "改动都会被拦下" in client.replies[0].to_user
+
+
 def test_a_damaged_store_is_noticed_by_a_running_process(client):
     client.prompt(MARATHON)
     for path in Path(os.environ["BATONPASS_HOME"]).glob("store.sqlite3*"):
