@@ -51,10 +51,14 @@ ON = Text("batonpass is on in {folder}.", "batonpass 已在 {folder} 开启。")
 
 
 def _in_language(text: Text, folder: str = "") -> str:
+    return text[_language(folder)]
+
+
+def _language(folder: str) -> str:
     """Without a workspace that can be asked, the locale decides."""
     from batonpass.hosts.setup.doctor import language_in
 
-    return text[language_or_locale(language_in(Path(folder)) if folder else "")]
+    return language_or_locale(language_in(Path(folder)) if folder else "")
 
 
 @click.command("confirm")
@@ -82,8 +86,9 @@ def consent_command(session: str, workspace: Path | None) -> None:
     from batonpass.hosts.user_commands import consent
 
     folder = workspace_of(workspace)
+    language = _language(folder)  # Before the consent, which is given in English words.
     chosen, decision = consent(folder, session)
-    say(paragraphs(_in_language(CONSENTED.of(session=chosen), folder), decision.to_user))
+    say(paragraphs(CONSENTED.of(session=chosen)[language], decision.to_user))
 
 
 @click.command("unlock")
