@@ -112,7 +112,9 @@ class Pipeline:
             earlier = None
         step = self.step(envelope, payload)
         decision = self._finish(step) if step.decided else self._repeat(envelope, step.decision)
-        return merged(decision, evolve(earlier, states=decision.states)) if earlier and step.decided else decision
+        if earlier is None or step.decided is None:
+            return decision
+        return merged(decision, evolve(earlier, states=decision.states))
 
     def step(
         self, envelope: Envelope, payload: Mapping[str, Any], *, done: str = "", commit: bool = True
@@ -189,7 +191,7 @@ class Pipeline:
                 outcome = self._run(record_key, pending, language)
             except StoreError as error:
                 return merged(decision, Decision(to_user=POSTPONED.of(error=error)[language]))
-            if outcome:
+            if outcome is not None:
                 decision = merged(decision, outcome)
         return decision
 
@@ -228,8 +230,8 @@ class Pipeline:
             if everything or not 0 <= envelope.at - pending.at < ORPHAN_SECONDS:
                 with suppress(StoreError):  # If the fault lasts, the event itself will meet it.
                     outcome = self._run(record_key, pending, self.decider.language)
-                    if outcome and pending.session == envelope.session:
-                        heard = merged(heard, outcome) if heard else outcome
+                    if outcome is not None and pending.session == envelope.session:
+                        heard = outcome if heard is None else merged(heard, outcome)
         return heard
 
     def _repeat(self, envelope: Envelope, decision: Decision) -> Decision:

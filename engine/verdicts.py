@@ -65,6 +65,10 @@ class Decision:
     def allowed(self) -> bool:
         return self.verdict is Verdict.ALLOW
 
+    def __bool__(self) -> bool:
+        """So that `if decision:` never lets a refusal through."""
+        return self.allowed
+
     def as_dict(self) -> dict[str, Any]:
         """The decision as `batonpass feed` prints it."""
         return {

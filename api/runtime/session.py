@@ -3,13 +3,14 @@
 import functools
 import inspect
 from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, Literal, TypeVar, Unpack, cast, overload
 
 from attrs import fields_dict
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.inputs import nearest
 from batonpass.formats import wire
+from batonpass.runtime import keywords as typed
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -53,6 +54,7 @@ D = TypeVar("D")
 
 _COMMON = tuple(fields_dict(wire.Common))
 _OF_KIND = {name: (*fields_dict(kind), *fields_dict(wire.ToolCall), *_COMMON) for name, kind in wire.CALL_KINDS.items()}
+_OF_ANY_KIND = [name for names in _OF_KIND.values() for name in names]
 
 
 class Session(Generic[D]):
@@ -67,28 +69,47 @@ class Session(Generic[D]):
         self._common = {"session": id, "agent": agent} if agent else {"session": id}
 
     @strict(*_COMMON)
-    def start(self, source: str = "new", previous: str = "", **fields: Any) -> D:
+    def start(self, source: typed.Source = "new", previous: str = "", **fields: Unpack[typed.Common]) -> D:
         """A context begins: `new`, `resume`, `compact`, or `clear` with the session that was cleared."""
         return self._event("session_start", fields, source=source, previous=previous)
 
     @strict(*_COMMON, "asked", "picked")
-    def user(self, text: str, origin: str = "human", **fields: Any) -> D:
+    def user(self, text: str, origin: typed.Origin = "human", **fields: Unpack[typed.UserMessage]) -> D:
         """The user wrote this. Give the origin `host` for any text that no human typed."""
         return self._event("user_message", fields, text=text, origin=origin)
 
     @strict(*_COMMON)
-    def answer(self, question: str, approve: bool, **fields: Any) -> D:
+    def answer(self, question: str, approve: bool, **fields: Unpack[typed.Common]) -> D:
         """A human answered the question with this id, which a decision's `question` gave."""
         return self._event("answer", fields, question=question, approve=approve)
 
     @strict(*_COMMON)
-    def say(self, text: str, **fields: Any) -> D:
+    def say(self, text: str, **fields: Unpack[typed.Common]) -> D:
         """The agent said this."""
         return self._event("agent_message", fields, text=text)
 
-    @strict(*(name for names in _OF_KIND.values() for name in names))
+    @overload
+    def call(self, call: str, kind: Literal["shell"], **fields: Unpack[typed.Shell]) -> D: ...
+    @overload
+    def call(self, call: str, kind: Literal["read"], **fields: Unpack[typed.Read]) -> D: ...
+    @overload
+    def call(self, call: str, kind: Literal["search"], **fields: Unpack[typed.Search]) -> D: ...
+    @overload
+    def call(self, call: str, kind: Literal["write"], **fields: Unpack[typed.Write]) -> D: ...
+    @overload
+    def call(self, call: str, kind: Literal["edit"], **fields: Unpack[typed.Edit]) -> D: ...
+    @overload
+    def call(self, call: str, kind: Literal["delete"], **fields: Unpack[typed.Delete]) -> D: ...
+    @overload
+    def call(self, call: str, kind: Literal["other"], **fields: Unpack[typed.Other]) -> D: ...
+    @strict(*_OF_ANY_KIND)
     def call(self, call: str, kind: str, **fields: Any) -> D:
         """The agent wants to make a tool call with this id. The keywords are the fields of its kind."""
+        return self.any_call(call, kind, **fields)
+
+    @strict(*_OF_ANY_KIND)
+    def any_call(self, call: str, kind: str, **fields: Any) -> D:
+        """As `call`, for a kind that is known only at run time. A type checker accepts any keywords here."""
         refuse_unknown(fields, _OF_KIND.get(str(kind), fields))  # The engine names an unknown kind.
         return self._event("tool_call", fields, call=call, kind=kind)
 
@@ -100,7 +121,7 @@ class Session(Generic[D]):
         output: str = "",
         exit_code: int | None = None,
         interrupted: bool = False,
-        **fields: Any,
+        **fields: Unpack[typed.ToolResult],
     ) -> D:
         """That call is over. Left out, `ok` is true unless `exit_code` is nonzero or the call was interrupted.
 
@@ -113,29 +134,31 @@ class Session(Generic[D]):
         )
 
     @strict(*_COMMON)
-    def usage(self, context_tokens: int, window: int | None = None, **fields: Any) -> D:
+    def usage(self, context_tokens: int, window: int | None = None, **fields: Unpack[typed.Common]) -> D:
         """The size of the latest model request."""
         return self._event("usage", fields, context_tokens=context_tokens, window=window)
 
     @strict(*_COMMON)
-    def act(self, name: str, args: Mapping[str, Any] | None = None, **fields: Any) -> D:
+    def act(self, name: str, args: Mapping[str, Any] | None = None, **fields: Unpack[typed.Common]) -> D:
         """The agent takes one of `Engine.actions`."""
         return self._event("action", fields, name=name, args=args)
 
     @strict(*_COMMON)
-    def stop(self, text: str = "", interrupted: bool = False, background: bool = False, **fields: Any) -> D:
+    def stop(
+        self, text: str = "", interrupted: bool = False, background: bool = False, **fields: Unpack[typed.Common]
+    ) -> D:
         """The agent wants to stop. A denial means "keep working"."""
         return self._event("stop", fields, text=text, interrupted=interrupted, background=background)
 
     @strict(*_COMMON)
-    def compact(self, **fields: Any) -> D:
+    def compact(self, **fields: Unpack[typed.Common]) -> D:
         """The context is about to be compacted. Afterwards, call `start("compact")`."""
         return self._event("compact", fields)
 
     @strict(*_COMMON)
-    def end(self, **fields: Any) -> D:
+    def end(self, **fields: Unpack[typed.Common]) -> D:
         """The session is over."""
         return self._event("session_end", fields)
 
-    def _event(self, type: str, fields: dict[str, Any], /, **own: Any) -> D:
+    def _event(self, type: str, fields: Mapping[str, object], /, **own: Any) -> D:
         return self._send({"type": type, **self._common, **own, **fields})

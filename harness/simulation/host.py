@@ -139,7 +139,7 @@ class SimulatedHost:
         if decision.question:
             self.questions[decision.question.text] = move
         if held:
-            self._hear(self.world.play(evolve(held, now=self.world.now)) or Decision())
+            self._hear(self.world.decision_on(evolve(held, now=self.world.now)))
         self.spent.refusals.update(
             {finding.rule for finding in decision.findings if finding.verdict == decision.verdict}
         )
@@ -195,7 +195,7 @@ class SimulatedHost:
         if self.delays_result:
             self._held, self.delays_result = step, False
         else:
-            self._hear(world.play(step) or Decision())
+            self._hear(world.decision_on(step))
         if outcome.truth.check == self.task.check:
             view.passed = outcome.truth.passes
             view.failing = "" if view.passed else self.task.broken(world.workspace)

@@ -155,7 +155,10 @@ class World:
         return Send({**event, "id": self.new_name("e"), "at": at}, self.now, truth, crash_at=crash_at, **more)
 
     def send(self, event: Event, truth: Truth = NO_TRUTH, **more: Any) -> Decision:
-        return self.play(self.stamped(event, truth, **more)) or Decision()
+        return self.decision_on(self.stamped(event, truth, **more))
+
+    def decision_on(self, step: Send) -> Decision:
+        return Decision() if (decision := self.play(step)) is None else decision
 
     def play(self, step: RunStep) -> Decision | None:
         """A step that refers to something that never happened is skipped."""

@@ -61,6 +61,10 @@ class Ruling:
     answer: str = ""
     refused: bool = False
 
+    def __bool__(self) -> bool:
+        """So that `if guard.check(call):` runs only what may run."""
+        return self.run
+
 
 class Guard:
     """Reports one session to the engine and enforces what it decides. Safe from threads.
@@ -277,7 +281,7 @@ class Guard:
     def _check(self, call: ToolCall, approved: bool, in_chat: bool) -> Ruling:
         key = call.id, digest(call.message, call.id, call.name, repr(call.arguments))
         with self._lock:
-            ruling = self._rulings.get(key) or self._rule(call, key, in_chat, "call")
+            ruling = self._rulings[key] if key in self._rulings else self._rule(call, key, in_chat, "call")
             # Twice, for the first question may be gone: an equal call has used its answer, or it was withdrawn.
             for step in ("approved", "again"):
                 if ruling.question and approved:
@@ -293,7 +297,7 @@ class Guard:
             if is_action:
                 decision = self._events.act(call.name, call.arguments or {}, id=event)
             else:
-                decision = self._events.call(call.id, id=event, **self._fields(call))
+                decision = self._events.any_call(call.id, id=event, **self._fields(call))
         except InputError as error:
             return Ruling(answer=f"{call.name} was not run: {error}.", refused=True)
         if decision.allowed and not is_action:

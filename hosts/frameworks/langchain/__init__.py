@@ -86,7 +86,8 @@ class Batonpass(AgentMiddleware[Any, Any, Any]):
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Result]) -> Result:
         guard = self._guard(request.state)
         call = _call(guard, request.tool_call, request.state, _tools(request))
-        ruling = _ruled_before(request) or rule(guard, call)
+        if (ruling := _ruled_before(request)) is None:
+            ruling = rule(guard, call)
         if not ruling.run:
             return _answer(call, ruling)
         with watching(guard, call, _tools(request)), guard.running(call, pauses=GraphBubbleUp):
@@ -119,7 +120,8 @@ class Batonpass(AgentMiddleware[Any, Any, Any]):
     ) -> Result:
         guard = self._guard(request.state)
         call = _call(guard, request.tool_call, request.state, _tools(request))
-        ruling = _ruled_before(request) or await to_thread(rule, guard, call)
+        if (ruling := _ruled_before(request)) is None:
+            ruling = await to_thread(rule, guard, call)
         if not ruling.run:
             return _answer(call, ruling)
         with watching(guard, call, _tools(request)):
