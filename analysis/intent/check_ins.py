@@ -26,8 +26,10 @@ _STUCK = (
     r"\?$|\b(?:can ?not|can't|unable to) (?:go on|continue|proceed|finish)|\bblocked\b|\bneed you|无法继续|需要你|吗$"
 )
 _TROUBLE = (
-    r"\b(?:but|however|although|fail\w*|errors?|can't|cannot|couldn't|unable|won't|risk\w*|break\w*|instead|missing"
-    r"|conflicts?|unclear|not|no|anyway|delete\w*|drop\w*|overwrit\w+|costs?)\b|但|不过|失败|报错|无法|风险|冲突|缺|删|不能|没"
+    r"\b(?:but|however|although|fail\w*|errors?|\w+n't|cannot|unable|risk\w*|break\w*|instead|missing|conflicts?"
+    r"|unclear|not|no|anyway|delete\w*|drop\w*|overwrit\w+|costs?|needs?|requires?|lacks?|without|production"
+    r"|irreversibl\w+|permanent\w*|wip\w+|down|unavailable|denied|blocked|(?:this|that|it) (?:will|would))\b"
+    r"|但|不|失败|报错|无法|风险|冲突|缺|删|没|覆盖|生产|线上|清空|需要|这会|将会"
 )
 
 

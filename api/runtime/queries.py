@@ -196,9 +196,9 @@ class Queries(StoreQueries):
         return self._parts.classifier.place.root
 
     def tool_classes(self) -> dict[str, str]:
-        return {
-            name: "run" if callable(tool.kind) else tool.kind for name, tool in self._parts.classifier.tools.items()
-        }
+        """One whose class depends on its arguments may be risky."""
+        tools = self._parts.classifier.tools
+        return {name: "risky" if callable(tool.kind) else tool.kind for name, tool in tools.items()}
 
     def minutes_between_sessions(self) -> float:
         return self._parts.book.policy.of(HandoffSettings).min_delay_minutes

@@ -333,6 +333,7 @@ def test_a_misspelt_keyword_names_the_right_one_and_changes_nothing(engine, meth
 )
 def test_only_a_known_status_of_zero_is_a_pass(world, fields, passes):
     agent, session = world.agent("s").marathon(1), world.engine.session("s")
+    agent.write("src/step1.py")
     session.call("c1", "shell", command="make")
     session.result("c1", **fields)
     assert agent.act("marathon_batch_done", done="B1", evidence="e", artifacts=["src"]).allowed == passes

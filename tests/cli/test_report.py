@@ -303,5 +303,5 @@ def test_what_earlier_formats_stored(store, tmp_path):
         for line in saved["status"]["lines"]:
             if line["resume"] or line["states"].get("marathon") == "done":
                 chapter = chapters[line["line"]]
-                assert chapter.outcome.startswith("Finished") is not bool(line["resume"]), name
+                assert chapter.outcome.startswith(("Finished", "Done")) is not bool(line["resume"]), name
                 assert not line.get("batches") or line["batches"].replace("/", " of ") in chapter.aside, name

@@ -125,6 +125,7 @@ def test_an_outcome_adds_to_a_decision_and_never_changes_its_verdict():
         "to_user": "uno\ndos",
         "states": {"m": "new"},
         "result": {"kept": 1, "new": 2},
+        "question": None,
     }
     assert merged(first, Decision()) == first
 

@@ -56,8 +56,9 @@ def test_a_marathons_approvals_batches_and_end(folder, store):
     agent = folder.agent().planned(1, high_risk=["git push"])
     assert store.syncs(agent.user, "yes")
     assert store.syncs(agent.user, "approve the risky steps")
+    agent.write("src/step1.py")
     assert not store.syncs(agent.shell, "pytest")
-    assert store.syncs(agent.report, "src/app.py")
+    assert store.syncs(agent.report, "src/step1.py")
     assert store.syncs(agent.act, "marathon_finish")
 
 

@@ -231,8 +231,13 @@ def test_with_batches_to_go_a_completed_task_is_the_summary_only_if_the_agent_st
 
 
 def test_a_constraint_in_prose_is_not_checkable():
-    run = Run().marathon(CARD.replace("约束：无", "约束：不改 src/auth.py")).write("src/auth.py")
+    run = Run().marathon(CARD.replace("约束：无", "约束：不改登录逻辑")).write("src/auth.py")
     assert run.check().rules["marathon.constraint"] == "not checkable"
+
+
+def test_a_constraint_in_prose_that_bars_a_path_is_held():
+    run = Run().marathon(CARD.replace("约束：无", "约束：不改 src/auth.py")).write("src/auth.py")
+    assert run.check().rules["marathon.constraint"] == "violated"
 
 
 def test_an_archive_need_not_give_its_current_batch_a_deliverable():

@@ -27,7 +27,7 @@ def test_the_work_goes_on_in_a_renamed_folder(client, connect):
         go(each, old.rename(old.with_name("new")) if old.exists() else client.project)
     first = client.write("src/hello.txt")
     assert first.verdict == "pass" and str(client.project) in first.to_user
-    assert "marathon.scope" in client.write("README.md").to_agent
+    assert "outside the agreed scope" in client.write("README.md").to_agent
     assert "marathon.unconfirmed" in other.write("a.txt").to_agent and not old.exists()
 
 
@@ -97,7 +97,7 @@ def test_the_gates_follow_a_session_into_a_worktree_and_out(connect, project):
     assert "marathon.unconfirmed" in client.write("src/hello.txt").to_agent
     client.prompt("confirm")
     assert client.write("src/hello.txt").verdict == "pass"
-    assert "marathon.scope" in client.write("README.md").to_agent
+    assert "outside the agreed scope" in client.write("README.md").to_agent
     assert client.call("ExitWorktree", {"action": "remove", "discard_changes": True}).verdict == "ask"
     client.hook("PostToolUse", tool_name="ExitWorktree", tool_response={"originalCwd": str(project)})
     go(client, project)

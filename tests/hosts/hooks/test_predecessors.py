@@ -56,7 +56,10 @@ def test_the_work_goes_to_the_fork_of_an_ended_session_and_comes_back(parent, fo
     parent.hook("SessionEnd")
     child = fork()
     child.prompt("confirm")
-    assert child.write("src/hello.txt").verdict == "pass" and "marathon.scope" in child.write("README.md").to_agent
+    assert (
+        child.write("src/hello.txt").verdict == "pass"
+        and "outside the agreed scope" in child.write("README.md").to_agent
+    )
     assert "stays with session fork" in parent.start("resume").to_user
     assert parent.write("src/hello.txt").verdict == "deny"
     child.hook("SessionEnd")
@@ -98,4 +101,4 @@ def test_a_parent_is_also_learnt_late_and_its_old_interrupts_are_over(connect):
     child.start("fork")
     child.record({"type": "assistant", "requestSessionId": parent.session})
     child.interrupt()
-    assert "marathon.scope" in child.write("README.md").to_agent and child.states["marathon"] == "running"
+    assert "outside the agreed scope" in child.write("README.md").to_agent and child.states["marathon"] == "running"
