@@ -57,7 +57,10 @@ def is_spelled(prefix: str, part: Part) -> bool:
 
 @lru_cache(maxsize=2048)
 def _wanted_words(prefix: str) -> Sequence[str]:
-    return next(_spellings(wanted(prefix).parts[0]))
+    """Of `python manage.py migrate` the script and its verb; of a bare `python`, that."""
+    part = wanted(prefix).parts[0]
+    typed, *_, plain = _spellings(part)
+    return plain if part.program == part.words and "-m" not in typed and not {"-c", "-e"} & set(typed) else typed
 
 
 def _spellings(part: Part) -> Iterator[Sequence[str]]:

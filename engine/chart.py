@@ -84,6 +84,7 @@ class Gate(Generic[V]):
     when: Guard[V, Any]
     saying: Text | None
     always: bool  # What it refuses is impossible, so no mode lets it through.
+    label: str = ""
 
 
 def row(
@@ -161,13 +162,14 @@ def gate(
     warns: Guard[V, E] | None = None,
     saying: Text | None = None,
     always: bool = False,
+    label: str = "",
 ) -> Gate[V]:
-    """`saying` is the message of a guard that answers only True."""
+    """`saying` is the message of a guard that answers only True. A `label` is drawn as a note beside its states."""
     choices = {Verdict.DENY: denies, Verdict.ASK: asks, Verdict.WARN: warns}
     given = [(verdict, _checked(guard)) for verdict, guard in choices.items() if guard]
     if len(given) != 1:
         raise ValueError(f"the gate of {rule} needs exactly one of denies, asks and warns")
-    return Gate(rule, _each(states), event, *given[0], saying, always)
+    return Gate(rule, _each(states), event, *given[0], saying, always, label)
 
 
 def ever(_value: object, _event: object, _turn: object) -> bool:

@@ -12,13 +12,19 @@ from batonpass.engine.machine import Machine
 
 # A row that leaves this many states would hide the others. It is drawn once, from a node that stands for them all.
 MANY_SOURCES = 4
+# What Mermaid takes as a state's id: a plain word that is none of its own.
+_ID = re.compile(r"(?!(?i:as|class|classdef|click|default|direction|end|note|scale|state|style)$)[A-Za-z]\w*", re.ASCII)
 
 
 def mermaid(machine: Machine[Any], *, everything: bool = False) -> str:
     """The main ways through the chart; with `everything`, also those that its author marked as minor."""
     chart = machine.chart
+    ids = {
+        state.value: state.value if _ID.fullmatch(state.value) else f"state_{number}"
+        for number, state in enumerate(chart.states, 1)
+    }
     titles = {
-        state.value: state.value if chart.shown(state) == state else f"{state} (shown as {chart.shown(state)})"
+        ids[state]: state.value if chart.shown(state) == state else f"{state} (shown as {chart.shown(state)})"
         for state in chart.states
     }
     groups: dict[tuple[StrEnum, ...], str] = {}
@@ -28,14 +34,25 @@ def mermaid(machine: Machine[Any], *, everything: bool = False) -> str:
         graph_engine="mermaid",
         auto_transitions=False,
         states=list(titles),
-        initial=machine.blank.state.value,
-        transitions=[{"trigger": "on", "source": a, "dest": b, "label": label} for a, b, label in edges],
+        initial=ids[machine.blank.state],
+        transitions=[{"trigger": "on", "source": ids.get(a, a), "dest": ids[b], "label": text} for a, b, text in edges],
     )
     lines = drawing.get_graph().draw(None).splitlines()
     # Its colours are for a live machine's present state, and its flat machine cannot give a state a title.
     arrows = [line.replace(" | ", "<br>") for line in lines if " --> " in line]
     nodes = [f'  state "{title}" as {name}' for name, title in titles.items() if title != name]
-    return "\n".join(["stateDiagram-v2", *nodes, *arrows])
+    return "\n".join(["stateDiagram-v2", *nodes, *arrows, *_limits(machine, ids)])
+
+
+def _limits(machine: Machine[Any], ids: dict[str, str]) -> Iterator[str]:
+    for state in machine.chart.states:
+        if labels := dict.fromkeys(gate.label for gate in machine.chart.gates if gate.label and state in gate.states):
+            yield f"  note right of {ids[state]}: {'<br>'.join(map(_plain, labels))}"
+
+
+def _plain(text: str) -> str:
+    """These would end a label or a statement, so they are written as Mermaid's entities."""
+    return re.sub(r'[#;:|<>%"]', lambda mark: f"#{ord(mark[0])};", " ".join(text.split()))
 
 
 def _edges(
@@ -70,8 +87,7 @@ def _label(transition: Transition[Any], route: tuple[Branch[Any], ...]) -> str:
     words = [_words(branch) for branch in route]
     head = words[0] if first.label or event is Automatic else ", ".join(filter(None, (cause, words[0])))
     conditions = ", ".join(filter(None, words[1:]))
-    # These would end the label, or the statement.
-    return re.sub(r"[\n;:|<>]+", " ", f"{head} [{conditions}]" if conditions else head)
+    return _plain(f"{head} [{conditions}]" if conditions else head)
 
 
 def _words(branch: Branch[Any]) -> str:

@@ -10,6 +10,7 @@ from batonpass.engine.diagram import mermaid
 from batonpass.machines.registry import Registry
 
 DOCS = Path(__file__).resolve().parent.parent
+SCHEMA = DOCS / "reference" / "batonpass.schema.json"
 END = "<!-- end -->"
 # A marker, and what an earlier run put after it.
 _PART = re.compile(rf"<!-- (diagram|reference):(\w+) -->(?:(?:(?!<!-- ).)*?{END})?", re.DOTALL)
@@ -28,9 +29,9 @@ def filled(part: re.Match[str]) -> str:
 
 def main() -> None:
     outdated = []
-    for page in sorted(DOCS.rglob("*.md")):
+    for page in (*sorted(DOCS.rglob("*.md")), SCHEMA):
         text = page.read_text(encoding="utf-8")
-        if (fresh := _PART.sub(filled, text)) != text:
+        if (fresh := references.schema() if page == SCHEMA else _PART.sub(filled, text)) != text:
             outdated.append(page.name)
             if "--check" not in sys.argv:
                 page.write_text(fresh, encoding="utf-8", newline="\n")

@@ -13,6 +13,7 @@ from batonpass.engine.inputs import json_schema
 from batonpass.engine.verdicts import Mode
 from batonpass.formats import wire
 from batonpass.formats.policy import each_setting
+from batonpass.formats.schema import policy_schema
 from batonpass.machines.registry import Registry
 
 PROFILES = [Registry().policy({"profile": name}) for name in ("balanced", "original")]
@@ -48,6 +49,10 @@ def policy() -> str:
         for (name, field, usual), (_, _, strict) in zip(*map(each_setting, PROFILES), strict=True)
     )
     return table(["key", "balanced", "original, if it differs", "meaning"], rows)
+
+
+def schema() -> str:
+    return json.dumps(policy_schema(type(PROFILES[0]), Registry().rules.values()), indent=2, ensure_ascii=False) + "\n"
 
 
 def _type(schema: dict[str, Any]) -> str:

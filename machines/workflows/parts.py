@@ -109,10 +109,11 @@ def gates(
         return lambda standing, stop, _: text if is_own_stop(stop) and standing.used >= after else None
 
     for verdict, patterns in limits.by_verdict.items():
+        label = f"{verdict} {messages.label(patterns)}"
         if any(pattern.is_of_calls for pattern in patterns):
-            yield gate(rule, state, Call, **{_KEYWORDS[verdict]: of_call(verdict, patterns)})
+            yield gate(rule, state, Call, label=label, **{_KEYWORDS[verdict]: of_call(verdict, patterns)})
         for pattern in [pattern for pattern in patterns if pattern.stop][:1]:
-            yield gate(rule, state, Stop, **{_KEYWORDS[verdict]: of_stop(verdict, pattern)})
+            yield gate(rule, state, Stop, label=label, **{_KEYWORDS[verdict]: of_stop(verdict, pattern)})
 
 
 def gates_ahead(
