@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from batonpass.runtime.core import ActionSchema, Engine, Launch
     from batonpass.runtime.session import Session
     from batonpass.runtime.tools import Tool
+    from batonpass.runtime.workspaces.remote import RemoteWorkspace
 
 __version__ = "0.1.0"
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "InputError",
     "Launch",
     "OpenQuestion",
+    "RemoteWorkspace",
     "Session",
     "StoreError",
     "Tool",
@@ -33,6 +35,7 @@ _HOMES = {
     "runtime.tools": ("Tool",),
     "runtime.core": ("ActionSchema", "Engine", "Launch"),
     "runtime.session": ("Session",),
+    "runtime.workspaces.remote": ("RemoteWorkspace",),
 }
 
 if not TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""What a machine or a store of your own is made of. `docs/extending.md` is the guide.
+"""What a machine, a store or a workspace of your own is made of. `docs/extending.md` is the guide.
 
 A `Chart` is a table: a `row` moves between states, and a `gate` judges an event under a `Rule`. A `Machine` says where
 the chart's value is kept. A `Protocol` bundles machines, for `Engine(machines=[...])` or the policy's `machines`.
@@ -22,6 +22,7 @@ from batonpass.machines.records import own_key
 from batonpass.machines.rulebook import KEEP_GOING
 from batonpass.machines.turn import Turn
 from batonpass.runtime.custom import Effect, Event, Fact
+from batonpass.runtime.workspaces.remote import Files
 
 __all__ = [
     "KEEP_GOING",
@@ -36,6 +37,7 @@ __all__ = [
     "Entry",
     "Event",
     "Fact",
+    "Files",
     "Lifetime",
     "Machine",
     "Protocol",

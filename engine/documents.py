@@ -12,7 +12,7 @@ from batonpass.engine.events import Event
 from batonpass.engine.facts import Fact
 from batonpass.engine.records import key
 from batonpass.engine.text import md5
-from batonpass.engine.workspace import EffectContext
+from batonpass.engine.workspace import EffectContext, Unreachable
 
 
 @frozen
@@ -56,17 +56,8 @@ class Found:
 
 
 def read_document(context: EffectContext, path: str) -> Found:
-    try:
-        data = context.workspace.read(path, MAX_DOCUMENT_BYTES + 1)
-    except OSError as error:
-        return Found(error=f"{path}: {error.strerror or error}")
-    if data is None:
-        return Found()
-    digest = md5(data)
-    try:
-        return Found(digest, decode_text(data, path), authored(context, path, digest))
-    except InputError as error:
-        return Found(digest, error=str(error))
+    """A file that is out of reach counts as none. `Publish` looks again before it replaces anything."""
+    return Contents(path).fetch(context) or Found()
 
 
 @frozen
@@ -74,8 +65,21 @@ class Contents(Fact[Found]):
     answer = Found
     path: str
 
-    def fetch(self, context: EffectContext) -> Found:
-        return read_document(context, self.path)
+    def fetch(self, context: EffectContext) -> Found | None:
+        path = self.path
+        try:
+            data = context.workspace.read(path, MAX_DOCUMENT_BYTES + 1)
+        except Unreachable:
+            return None
+        except OSError as error:
+            return Found(error=f"{path}: {error.strerror or error}")
+        if data is None:
+            return Found()
+        digest = md5(data)
+        try:
+            return Found(digest, decode_text(data, path), authored(context, path, digest))
+        except InputError as error:
+            return Found(digest, error=str(error))
 
 
 @frozen

@@ -1,7 +1,7 @@
 """The interface that every store implements: keyed records and a journal, changed together."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar, runtime_checkable
 
 from attrs import frozen
 
@@ -34,6 +34,14 @@ class Alarm:
 
     name: str
     due: float
+
+
+ALARMS = "alarm/"  # Each pending alarm is a record too, under its time.
+
+
+def last_due_prefix(now: float) -> str:
+    """The key of an alarm that is due starts with this, or sorts before it."""
+    return f"{ALARMS}{now:017.3f}"
 
 
 @frozen
@@ -78,3 +86,23 @@ class Store(Protocol):
         """Delete the scope's records and journal."""
 
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class FindsAlarms(Protocol):
+    """What a store may add, so that idle namespaces cost no transaction."""
+
+    def due_namespaces(self, workspace: str, now: float) -> list[str]:
+        """Those of that workspace that hold an alarm which is due."""
+
+
+def has_due_alarm(snapshot: Snapshot, now: float) -> bool:
+    last = last_due_prefix(now)
+    return any(key[: len(last)] <= last for key, _ in snapshot.scan(ALARMS, 1))
+
+
+def due_namespaces(store: Store, workspace: str, now: float) -> list[str]:
+    if isinstance(store, FindsAlarms):
+        return store.due_namespaces(workspace, now)
+    scopes = (scope for scope in store.scopes() if scope.workspace == workspace)
+    return [scope.namespace for scope in scopes if store.transact(scope, lambda held: (None, has_due_alarm(held, now)))]

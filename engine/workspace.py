@@ -23,6 +23,10 @@ LINK = "link:"  # Followed by the link's target.
 UNOPENED = frozenset({".git", ".hg", ".svn", ".batonpass", "node_modules", ".venv", ".tox"})  # Folders never listed.
 
 
+class Unreachable(OSError):
+    """The machine that has the files did not answer. That says nothing about any of them."""
+
+
 @frozen
 class PathEntry:
     """What is at a path itself. A symlink is not followed."""
@@ -74,7 +78,7 @@ class Workspace(Protocol):
 
     @property
     def on_disk(self) -> bool:
-        """Whether the agent's tools can see the documents."""
+        """Whether we and the agent's tools see the same files, here or in a sandbox. The documents are among them."""
 
     def resolve(self, absolute: str) -> str:
         """Follow symlinks."""
@@ -89,6 +93,9 @@ class Workspace(Protocol):
         """At most that much of the file, None if there is none, or an OSError."""
 
     def glob(self, folder: str, pattern: str) -> list[str]: ...
+
+    def has_match(self, pattern: str) -> bool | None:
+        """Whether the glob names anything."""
 
     def write(self, path: str, data: bytes) -> None:
         """Whole or not at all, or an OSError."""
@@ -165,6 +172,12 @@ def present_files(workspace: Workspace) -> list[str] | None:
 
 class Unversioned:
     """The answers of a workspace that has no git, and whose files have no dates."""
+
+    def glob(self, folder: str, pattern: str) -> list[str]:
+        raise NotImplementedError
+
+    def has_match(self, pattern: str) -> bool | None:
+        return bool(self.glob(".", pattern))
 
     def baseline(self) -> Baseline | None:
         return None

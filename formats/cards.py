@@ -3,7 +3,7 @@
 No value can start a line of its own, so none can pass for a field or a marker.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from attrs import asdict
 
@@ -199,7 +199,7 @@ def continuation_sheet(archive: Archive, absolute_path: str, language: str, by_h
     )
     left = _ids(archive.finished, len(archive.contract.batches))
     how = Text("To resume in a new session, say", "新会话续跑口令")
-    artifacts = Text("Key artifacts (they exist)", "关键产出（已存在）")
+    artifacts = Text("Key artifacts", "关键产出")
     lines = [
         markers.SHEET_START[language],
         *([warning[language]] if by_hand else []),
@@ -222,8 +222,12 @@ def final_summary(
     concerns: Sequence[str] = (),
     notes: Sequence[str] = (),
     language: str = "en",
+    unseen: Collection[str] = (),
 ) -> str:
-    """Tells what was seen apart from what was only claimed. `runs` has those of each command that passed."""
+    """Tells what was seen apart from what was only claimed.
+
+    `runs` has those of each command that passed, and `unseen` the artifacts that nobody could look at.
+    """
     contract = archive.contract
     claimed = Text("claimed by the agent, not verified", "AI 自述通过，未经核实")
     asides = (
@@ -248,7 +252,11 @@ def final_summary(
     if unchecked:
         label = Text("Unchecked constraints", "未检查的约束")
         lines.append(_field(label, _list(unchecked, _SEMICOLON, language), language))
-    lines.append(_field(Text("Artifacts", "产出清单"), _list(archive.artifacts, _COMMA, language), language))
+    if (checked := [path for path in archive.artifacts if path not in unseen]) or not unseen:
+        lines.append(_field(Text("Artifacts", "产出清单"), _list(checked, _COMMA, language), language))
+    if unseen:
+        label = Text("Artifacts (claimed, not checked)", "产出清单（AI 自述，未检查）")
+        lines.append(_field(label, _list(unseen, _COMMA, language), language))
     lines += (_field(Text("Note", "说明"), _shown(note), language) for note in notes)
     lines.append(Text("Archive cleared: {path} deleted", "存档已清理：{path} 删除").of(path=_shown(path))[language])
     return "\n".join(lines)

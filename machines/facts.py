@@ -8,7 +8,7 @@ from batonpass.analysis.commands import MAX_LABEL_CHARS, spelled_out
 from batonpass.analysis.intent import contains_words
 from batonpass.analysis.paths import Place, is_glob
 from batonpass.analysis.secrets import MASK, mask_data
-from batonpass.engine.documents import Found, read_document
+from batonpass.engine.documents import Contents, Found
 from batonpass.engine.facts import Fact
 from batonpass.engine.text import clip
 from batonpass.engine.workspace import ABSENT, UNREADABLE, Baseline, EffectContext
@@ -39,7 +39,7 @@ class Present(Fact[bool]):
     def fetch(self, context: EffectContext) -> bool | None:
         found = context.workspace.digest(self.path)
         if found == ABSENT and is_glob(self.path):
-            return bool(context.workspace.glob(".", self.path))
+            return context.workspace.has_match(self.path)
         return None if found is None else found not in (ABSENT, UNREADABLE)
 
 
@@ -63,7 +63,7 @@ class Documents(Fact[dict[str, Found]]):
 
     def fetch(self, context: EffectContext) -> dict[str, Found]:
         paths = context.workspace.glob(self.folder, self.pattern)[:MAX_DOCUMENTS]
-        return {path: read_document(context, path) for path in paths}
+        return {path: found for path in paths if (found := Contents(path).fetch(context))}
 
 
 @frozen
@@ -94,6 +94,12 @@ def missing(turn: Turn, paths: tuple[str, ...]) -> list[str]:
     """Those that are known not to be there."""
     present = turn.facts.each(Present(turn.place.locate(path)) for path in paths)
     return [path for path, found in zip(paths, present, strict=True) if found is False or not path.strip()]
+
+
+def unknown(turn: Turn, paths: tuple[str, ...]) -> list[str]:
+    """Those that nobody can look at."""
+    present = turn.facts.each(Present(turn.place.locate(path)) for path in paths)
+    return [path for path, found in zip(paths, present, strict=True) if found is None]
 
 
 T = TypeVar("T")

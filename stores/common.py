@@ -8,7 +8,7 @@ from attrs import frozen
 
 from batonpass.engine.codec import Record
 from batonpass.engine.errors import MissingExtra, StoreError, needs
-from batonpass.engine.store import Entry
+from batonpass.engine.store import ALARMS, Entry, last_due_prefix
 
 PAGE_ENTRIES = 500
 PAST_ANY_TEXT = b"\xff"  # No UTF-8 holds this byte, so `prefix + PAST_ANY_TEXT` ends the range of a prefix.
@@ -42,6 +42,11 @@ def unpack(data: bytes) -> str:
 
 def unpack_record(data: bytes) -> Record:
     return Record(text=unpack(data))
+
+
+def due_keys(now: float) -> tuple[bytes, bytes]:
+    """The range that holds the keys of the alarms which are due."""
+    return pack(ALARMS), pack(last_due_prefix(now)) + PAST_ANY_TEXT
 
 
 def pack_entry(entry: Entry) -> StoredEntry:

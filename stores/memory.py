@@ -9,7 +9,7 @@ from typing import TypeVar
 from attrs import Factory, define
 
 from batonpass.engine.codec import Record
-from batonpass.engine.store import Commit, Entry, Scope, Snapshot
+from batonpass.engine.store import Commit, Entry, Scope, Snapshot, has_due_alarm
 from batonpass.stores.common import repeated_event
 
 T = TypeVar("T")
@@ -106,6 +106,11 @@ class MemoryStore:
     def scopes(self) -> list[Scope]:
         with self._lock:
             return sorted(scope for scope, contents in self._scopes.items() if contents.records or contents.journal)
+
+    def due_namespaces(self, workspace: str, now: float) -> list[str]:
+        with self._lock:
+            due = (scope for scope, contents in self._scopes.items() if has_due_alarm(contents, now))
+            return sorted(scope.namespace for scope in due if scope.workspace == workspace)
 
     def prune(self, scope: Scope, before: float) -> int:
         with self._lock:

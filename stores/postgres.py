@@ -12,7 +12,7 @@ from batonpass.engine.store import Commit, Scope, Snapshot
 from batonpass.stores.common import Dump
 from batonpass.stores.postgres_queue import digest
 from batonpass.stores.postgres_server import Connection, PostgresServer, connection_lost
-from batonpass.stores.postgres_tables import MIGRATIONS, PostgresTables, occupied_scopes
+from batonpass.stores.postgres_tables import MIGRATIONS, PostgresTables, due_namespaces, occupied_scopes
 from batonpass.stores.sql import SqlStore, Tables
 
 T = TypeVar("T")
@@ -61,6 +61,9 @@ class PostgresStore(SqlStore):
 
     def scopes(self) -> list[Scope]:
         return self.server.run(occupied_scopes)
+
+    def due_namespaces(self, workspace: str, now: float) -> list[str]:
+        return self.server.run(lambda db: due_namespaces(db, workspace, now))
 
     def close(self) -> None:
         self.server.close()

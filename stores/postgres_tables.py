@@ -5,7 +5,7 @@ from hashlib import sha256
 from typing import Any
 
 from batonpass.engine.codec import Record
-from batonpass.engine.store import Alarm, Commit, Entry, Scope
+from batonpass.engine.store import ALARMS, Alarm, Commit, Entry, Scope
 from batonpass.stores.common import (
     PAGE_ENTRIES,
     PAST_ANY_TEXT,
@@ -13,6 +13,7 @@ from batonpass.stores.common import (
     Fence,
     Migrations,
     StoredEntry,
+    due_keys,
     pack,
     pack_entry,
     pack_fence,
@@ -24,7 +25,6 @@ from batonpass.stores.common import (
 from batonpass.stores.postgres_queue import digest, enqueue, queue_name
 from batonpass.stores.postgres_server import Connection
 
-ALARM_PREFIX = "alarm/"  # The runtime keeps each pending alarm as a record too.
 _HEAD_BYTES = 512  # A key is indexed by this much of it, and by a hash of the whole if it is longer.
 _MAX_SEQ = 2**63 - 1
 
@@ -68,6 +68,12 @@ def occupied_scopes(db: Connection) -> list[Scope]:
         WHERE EXISTS (SELECT FROM batonpass.records WHERE scope = id OFFSET 0)
         OR EXISTS (SELECT FROM batonpass.journal WHERE scope = id OFFSET 0)""")
     return sorted(Scope(*map(unpack, names)) for names in found)
+
+
+def due_namespaces(db: Connection, workspace: str, now: float) -> list[str]:
+    query = """SELECT namespace FROM batonpass.scopes WHERE workspace = %b AND fence IS NULL
+        AND EXISTS (SELECT FROM batonpass.records WHERE scope = id AND head >= %b AND head < %b OFFSET 0)"""
+    return sorted(unpack(name) for (name,) in db.execute(query, [pack(workspace), *due_keys(now)]))
 
 
 class PostgresTables:
@@ -159,7 +165,7 @@ class PostgresTables:
             for entry in contents.entries:
                 copy.write_row(self._journal_row(entry))
         self._last_seq = contents.last_seq
-        self.apply(Commit({}, alarms=tuple(record.load(Alarm) for _, record in self.scan(ALARM_PREFIX))))
+        self.apply(Commit({}, alarms=tuple(record.load(Alarm) for _, record in self.scan(ALARMS))))
 
     def set_fence(self, fence: Fence | None) -> None:
         self.fence = fence

@@ -10,7 +10,7 @@ from batonpass.engine.store import Commit, Scope, Snapshot
 from batonpass.stores.common import Dump
 from batonpass.stores.sql import SqlStore, Tables
 from batonpass.stores.sqlite_file import SqliteFile, synced
-from batonpass.stores.sqlite_tables import MIGRATIONS, SqliteTables, occupied_scopes
+from batonpass.stores.sqlite_tables import MIGRATIONS, SqliteTables, due_namespaces, occupied_scopes
 
 T = TypeVar("T")
 
@@ -60,6 +60,9 @@ class SqliteStore(SqlStore):
 
     def scopes(self) -> list[Scope]:
         return self._file.run(occupied_scopes)
+
+    def due_namespaces(self, workspace: str, now: float) -> list[str]:
+        return self._file.run(lambda db: due_namespaces(db, workspace, now))
 
     def close(self) -> None:
         self._file.close()

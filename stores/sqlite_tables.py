@@ -13,6 +13,7 @@ from batonpass.stores.common import (
     Fence,
     Migrations,
     StoredEntry,
+    due_keys,
     pack,
     pack_entry,
     pack_fence,
@@ -60,6 +61,12 @@ def occupied_scopes(db: Connection) -> list[Scope]:
         SELECT namespace, workspace FROM scopes WHERE EXISTS (SELECT 1 FROM records WHERE scope = scopes.id)
         OR EXISTS (SELECT 1 FROM journal WHERE id > scopes.id << {SEQ_BITS} AND id < (scopes.id + 1) << {SEQ_BITS})""")
     return sorted(Scope(*map(unpack, names)) for names in found)
+
+
+def due_namespaces(db: Connection, workspace: str, now: float) -> list[str]:
+    query = """SELECT namespace FROM scopes WHERE workspace = ? AND fence IS NULL
+        AND EXISTS (SELECT 1 FROM records WHERE scope = scopes.id AND key >= ? AND key < ?)"""
+    return sorted(unpack(name) for (name,) in db.execute(query, (pack(workspace), *due_keys(now))))
 
 
 def _size(record: Record | None) -> int:

@@ -9,26 +9,28 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, Self
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from batonpass.engine.documents import Document, document_key, read_document
-from batonpass.engine.errors import InputError, StoreError
+from batonpass.engine.errors import BatonpassError, InputError, StoreError
 from batonpass.engine.events import Envelope
 from batonpass.engine.inputs import json_schema
+from batonpass.engine.log import logger
 from batonpass.engine.machine import Protocol
 from batonpass.engine.records import key
-from batonpass.engine.store import Scope, Store
+from batonpass.engine.store import Store, due_namespaces
 from batonpass.engine.text import joined
 from batonpass.engine.verdicts import Decision, merged
 from batonpass.engine.workspace import Workspace
 from batonpass.formats.policy import Language, Policy
+from batonpass.machines.events import Stop
 from batonpass.machines.records import PendingCall, session_key
 from batonpass.machines.records import Session as StoredSession
 from batonpass.machines.registry import Registry
 from batonpass.machines.session.actions import Status
 from batonpass.runtime import home
 from batonpass.runtime.assembly import Assembly, as_tools, assemble, guarded_paths
-from batonpass.runtime.effects import LiveContext
+from batonpass.runtime.effects import LiveContext, open_workspace
 from batonpass.runtime.history import describe_entry
 from batonpass.runtime.home import PathName, UserConfig
 from batonpass.runtime.parsing import Moment, parse_event
@@ -37,9 +39,10 @@ from batonpass.runtime.queries import Queries
 from batonpass.runtime.recorder import Recorder, as_recorder
 from batonpass.runtime.session import Session
 from batonpass.runtime.spans import submit_in_span
+from batonpass.runtime.ticking import NO_LINE, all_are_ticked, note_tick_of_all
 from batonpass.runtime.tools import Tool
 from batonpass.runtime.workspaces.disk import DiskWorkspace
-from batonpass.runtime.workspaces.diskless import DisklessWorkspace
+from batonpass.runtime.workspaces.remote import RemoteWorkspace
 from batonpass.stores import open_store
 
 
@@ -59,12 +62,13 @@ class Launch:
     baton: str
     line: str
     prompt: str
+    namespace: str = ""  # Its session belongs in `engine.within(namespace)`.
 
 
 class Engine:
     """Decides on the events of one workspace. Safe from threads, and beside other processes on the same store.
 
-    workspace: a folder, or None to keep documents in the store.
+    workspace: a folder, a `RemoteWorkspace`, or None to keep documents in the store.
     store: "memory", a SQLite file, a URL or a `Store`; by default the user's own.
     policy: a file, or a mapping like one; by default the workspace's `batonpass.toml`.
     machines: some of "marathon", "reset", "handoff" and "ledger", and any `Protocol` of your own; by default all four.
@@ -78,7 +82,7 @@ class Engine:
 
     def __init__(
         self,
-        workspace: PathName | Workspace | None = ".",
+        workspace: PathName | RemoteWorkspace | Workspace | None = ".",
         *,
         store: PathName | Store | None = None,
         policy: PathName | Mapping[str, Any] | None = None,
@@ -105,9 +109,9 @@ class Engine:
         location = home.default_store(config) if store is None else store
         self._owns_store = isinstance(location, str | os.PathLike)
         opened = open_store(location) if isinstance(location, str | os.PathLike) else location
-        scope = Scope(namespace, workspace.root if workspace else "")
+        files, scope = open_workspace(workspace, opened, namespace)
         locks = home.state_folder() / "locks" if folder and location != "memory" else None
-        context = LiveContext(workspace or DisklessWorkspace(opened, scope), opened, scope, locks, config.notify)
+        context = LiveContext(files, opened, scope, locks, config.notify)
         guarded = guarded_paths(location, is_the_users=store is None) + (
             self._recorder.guarded if self._recorder else ()
         )
@@ -117,6 +121,8 @@ class Engine:
         """Decide on one event in the format of `batonpass feed`. A malformed one raises `InputError`."""
         parts = self._current()
         envelope = parse_event(event, parts.book, parts.classifier, self._now, self._key_of)
+        if isinstance(envelope.event, Stop):
+            self._pass_on_heartbeat(event, envelope.at)
         decision = submit_in_span(parts, envelope, event)
         if self._recorder:
             self._recorder.add(parts, envelope, event, decision)
@@ -140,7 +146,20 @@ class Engine:
 
     def tick(self, line: str = "") -> list[Launch]:
         """Claim the batons that are due, or only that of one line. Each is given to one caller only."""
-        return [Launch(**launch) for launch in self.send({"type": "tick", "line": line}).result["launch"]]
+        launches = self.send({"type": "tick", "line": line}).result["launch"]
+        return [Launch(**launch, namespace=self._parts.context.scope.namespace) for launch in launches]
+
+    def tick_all(self) -> list[Launch]:
+        """As `tick`, for every namespace of this workspace. One that fails is logged, and left for the next call."""
+        context, (now, _) = self._current().context, self._now()
+        note_tick_of_all(context, now)
+        launches: list[Launch] = []
+        for namespace in due_namespaces(context.store, context.scope.workspace, now):
+            try:
+                launches += self.within(namespace).tick()
+            except BatonpassError as error:  # Raising would lose the batons that are claimed already.
+                logger(namespace=namespace).alert(f"The tick of the namespace {namespace!r} failed: {error}")
+        return launches
 
     def launch_failed(self, baton: str, error: str) -> Decision:
         """Give a claimed baton back, to be tried again or reported."""
@@ -185,7 +204,7 @@ class Engine:
 
     def within(self, namespace: str) -> Self:
         """This engine for another user or tenant. It is cheap, and shares the store's connections."""
-        return self._view(self._parts.within(namespace))
+        return self._view(evolve(self._parts, context=self._parts.context.within(namespace)).within(namespace))
 
     def declaring(self, tools: Mapping[str, Tool | str]) -> Self:
         """This engine, knowing the classes of these tools as well. It is cheap, and shares all state."""
@@ -220,6 +239,11 @@ class Engine:
             return now, time.localtime(now).tm_gmtoff // 60
         # A virtual clock stays in UTC, so that a simulation reads the same everywhere. What is no time raises here.
         return datetime.fromtimestamp(now, UTC).timestamp(), 0
+
+    def _pass_on_heartbeat(self, stop: Mapping[str, Any], now: float) -> None:
+        """A stop may announce a baton, and must know whether `tick_all` is there to start it."""
+        if all_are_ticked(self._parts.context, now) and not self.queries.has_starter(NO_LINE, now):
+            self.send({"type": "tick", "line": NO_LINE, "at": stop.get("at") or ""})
 
     def _key_of(self, session: str, agent: str, call: str) -> str:
         pending = self._parts.context.read(

@@ -2,9 +2,10 @@
 
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 from attrs import evolve, field, frozen
 
@@ -13,12 +14,17 @@ from batonpass.engine.records import Records
 from batonpass.engine.store import Commit, Scope, Store
 from batonpass.engine.text import digest
 from batonpass.engine.workspace import Workspace
+from batonpass.runtime.workspaces.diskless import DisklessWorkspace
+from batonpass.runtime.workspaces.remote import REMOTE, RemoteWorkspace
+from batonpass.runtime.workspaces.sandbox import SandboxWorkspace
 
 T = TypeVar("T")
 
 LOCK_SECONDS = 20
 NOTIFY_SECONDS = 10
-_IN_PROCESS = threading.RLock()
+# One for each scope, so that a slow sandbox holds up no other.
+_IN_PROCESS: WeakValueDictionary[Scope, AbstractContextManager[object]] = WeakValueDictionary()
+_CHOOSING = threading.Lock()
 
 
 @frozen
@@ -33,6 +39,14 @@ class LiveContext:
     def with_payload(self, payload: Mapping[str, Any]) -> "LiveContext":
         return evolve(self, payload=payload)
 
+    def within(self, namespace: str) -> "LiveContext":
+        scope, workspace = Scope(namespace, self.scope.workspace), self.workspace
+        if isinstance(workspace, DisklessWorkspace):
+            workspace = DisklessWorkspace(self.store, scope, workspace.root)
+        elif isinstance(workspace, SandboxWorkspace):
+            workspace = SandboxWorkspace(workspace.remote, namespace)
+        return evolve(self, scope=scope, workspace=workspace)
+
     def read(self, query: Callable[[Records], T]) -> T:
         return self.store.transact(self.scope, lambda snapshot: (None, query(Records(snapshot))))
 
@@ -42,7 +56,9 @@ class LiveContext:
     @contextmanager
     def lock(self, path: str) -> Iterator[None]:
         if self.locks is None:
-            with _IN_PROCESS:
+            with _CHOOSING:
+                lock = _IN_PROCESS.setdefault(self.scope, threading.RLock())
+            with lock:
                 yield
             return
         from filelock import FileLock
@@ -63,3 +79,15 @@ class LiveContext:
             # The notice is in the inbox whatever happens to the command.
             with suppress(OSError, ValueError, subprocess.TimeoutExpired):
                 subprocess.run(self.notify_command, input=text.encode(), capture_output=True, timeout=NOTIFY_SECONDS)
+
+
+def open_workspace(given: Workspace | RemoteWorkspace | None, store: Store, namespace: str) -> tuple[Workspace, Scope]:
+    if given is None:
+        scope = Scope(namespace, "")
+        return DisklessWorkspace(store, scope), scope
+    if not isinstance(given, RemoteWorkspace):
+        return given, Scope(namespace, given.root)
+    scope = Scope(namespace, REMOTE + given.root)
+    if given.files is None:
+        return DisklessWorkspace(store, scope, given.root), scope
+    return SandboxWorkspace(given, namespace), scope

@@ -16,13 +16,15 @@ from batonpass.machines.registry import Registry
 from batonpass.runtime.policies import protocols_of
 from batonpass.runtime.workspaces.disk import DiskWorkspace
 from batonpass.runtime.workspaces.diskless import DisklessWorkspace
+from batonpass.runtime.workspaces.remote import REMOTE
 
 _AUTHORED = "site/authored/"
 
 
 def prune_records(store: Store, scope: Scope, before: float, registry: Registry | None = None) -> int:
     """Delete them, and say how many. Lifetimes are by default those of the protocols in force in the workspace."""
-    kinds = [kind for protocol in (registry or protocols_of(scope.workspace)).known for kind in protocol.records]
+    folder = "" if scope.workspace.startswith(REMOTE) else scope.workspace
+    kinds = [kind for protocol in (registry or protocols_of(folder)).known for kind in protocol.records]
     revisions = _old_revisions(store, scope)
 
     def prune(snapshot: Snapshot) -> tuple[Commit | None, int]:
@@ -72,6 +74,8 @@ def _drop_owned(records: Records, table: str, owners: Container[str]) -> None:
 
 def _old_revisions(store: Store, scope: Scope) -> dict[str, str]:
     """The marks of documents' revisions that are not on disk, with their paths. Each would count as an edit now."""
+    if scope.workspace.startswith(REMOTE):
+        return {}
     workspace: Workspace = DiskWorkspace(scope.workspace) if scope.workspace else DisklessWorkspace(store, scope)
     marks, busy = store.transact(scope, lambda stored: (None, (stored.scan(_AUTHORED), stored.scan(OUTBOX, 1))))
     if busy or (scope.workspace and not os.path.isdir(scope.workspace)):

@@ -21,11 +21,11 @@ class Plan(Action):
     name = "marathon_plan"
     rule = "marathon.card"
     goal: str
-    scope: tuple[str, ...] = about("Folders, files or globs that may change.")
+    scope: tuple[str, ...] = about("Folders, files, globs or systems that may change.")
     acceptance: tuple[Acceptance, ...]
     priority: Priority
     stop_condition: str
-    batches: tuple[Batch, ...] = about("1 to 8. check: a command that must pass.")
+    batches: tuple[Batch, ...] = about("1 to 8. check: a command or tool that must pass.")
     constraints: tuple[Constraint, ...] = ()
     high_risk: tuple[str, ...] = about("Exact risky commands that you foresee.", default=())
     line: str = about("A short name for this work.", default="")
@@ -40,7 +40,7 @@ class BatchDone(Action):
     rule = "marathon.evidence"
     done: str
     evidence: str
-    artifacts: tuple[str, ...] = about("Paths that exist.")
+    artifacts: tuple[str, ...] = about("Paths that exist; none if it makes no file.", default=())
     failing: str = about("Why a command still fails, if one does.", default="")
 
 

@@ -17,12 +17,14 @@ from batonpass.machines.marathon import (
     closing,
     constraints,
     evidence,
+    fileless,
     logbook,
     messages,
     review,
     sizes,
     survey,
     touched,
+    unseen,
 )
 from batonpass.machines.marathon.actions import BatchDone, Finish
 from batonpass.machines.marathon.checkpoint import free_path
@@ -153,10 +155,12 @@ def _note_change(marathon: Marathon, call: Call, turn: Turn) -> Marathon:
 def close_batch(marathon: Marathon, report: BatchDone, turn: Turn) -> Marathon:
     done, said, failing_because = map(mask_secrets, (report.done, report.evidence, report.failing))
     report = evolve(report, done=done, evidence=said, failing=failing_because)
-    archive, number, history = marathon.archive, marathon.number, marathon.history
+    archive, number, history = marathon.archive, marathon.number, unseen.note_batch(marathon, report, turn)
     basis, failing = closing.basis_of(marathon, report, turn), closing.failing(marathon, turn)
     # With the rule set to warn, a batch may close on nothing.
     runs = None if isinstance(basis, Text) else [each.run for each in (*basis, *failing)]
+    if runs is not None and closing.makes_no_file(marathon, report, turn):
+        runs = list({run.command: run for run in (*fileless.shown(marathon.evidence), *runs)}.values())
     turn.tell_both(
         cards.batch_report(marathon.contract, number, runs, report.done, report.evidence, report.failing, turn.language)
     )
@@ -165,8 +169,6 @@ def close_batch(marathon: Marathon, report: BatchDone, turn: Turn) -> Marathon:
     given = dict.fromkeys((*archive.artifacts, *map(turn.place.locate, report.artifacts)))
     artifacts = tuple(path for path in given if not closing.was_removed(path, turn))
     archive = evolve(archive, finished=number, artifacts=artifacts, evidence=(*archive.evidence, report.evidence))
-    if closing.changed_nothing(marathon, report, turn):
-        history = evolve(history, idle=(*history.idle, number))
     if survey.changed(turn) is None:
         tests = dict.fromkeys((*history.tests_written, *filter(is_test_file, marathon.evidence.written)))
         history = evolve(history, tests_written=tuple(tests)[: evidence.MAX_PATHS])

@@ -7,10 +7,11 @@ from batonpass.engine.text import Text, joined, listed
 from batonpass.formats import cards
 from batonpass.machines.coupling import WorkEnded
 from batonpass.machines.events import UserMessage
-from batonpass.machines.facts import missing
-from batonpass.machines.marathon import constraints, logbook, messages, review, rollback, survey, touched
+from batonpass.machines.facts import missing, unknown
+from batonpass.machines.marathon import constraints, logbook, messages, review, rollback, survey, touched, unseen
 from batonpass.machines.marathon.actions import Finish
-from batonpass.machines.marathon.passes import passes_of
+from batonpass.machines.marathon.closing import passes_of
+from batonpass.machines.marathon.evidence import cannot_run
 from batonpass.machines.marathon.state import Marathon, Seen
 from batonpass.machines.records import Ending
 from batonpass.machines.session import lines, remarks
@@ -67,14 +68,16 @@ def strayed(marathon: Marathon, _: object, turn: Turn) -> Text | None:
 def sum_up(marathon: Marathon, finish: Finish, turn: Turn) -> Marathon:
     # With the gates set to warn, the summary must not claim what was not seen.
     unmet = [messages.NOT_PASSED.of(gates=fault) for fault in _unmet(marathon, finish.evidence, turn)]
+    unmet += unseen.concerns(marathon, turn)
     accepted = _accepted(marathon, turn)
     runs = {command: [each.run for each in seen] for command, seen in accepted.items() if not isinstance(seen, Text)}
     concerns, notes = (
         [text[turn.language] for text in texts]
         for texts in ((*unmet, *review.concerns(marathon, turn)), _notes(marathon, turn))
     )
+    unchecked = unknown(turn, marathon.archive.artifacts)
     summary = cards.final_summary(
-        marathon.archive, marathon.path, runs, finish.evidence, concerns, notes, turn.language
+        marathon.archive, marathon.path, runs, finish.evidence, concerns, notes, turn.language, unchecked
     )
     logbook.note_finish(marathon, runs, finish.evidence, unmet, _notes(marathon, turn), turn)
     turn.tell_end(Ending.DONE, summary)
@@ -91,7 +94,8 @@ def _notes(marathon: Marathon, turn: Turn) -> Iterator[Text]:
     """What was let through, and what could not be seen."""
     at_start = survey.taken(turn)
     if at_start is None or survey.changed(turn) is None:
-        yield messages.SCOPE_UNSURVEYED
+        if marathon.archive.artifacts or not cannot_run(marathon, turn):  # Else it had no files and no scripts.
+            yield messages.SCOPE_UNSURVEYED
         return
     if paths := _strays(marathon, turn):
         yield messages.STRAYS_ACCEPTED.of(paths=listed(paths))
@@ -99,8 +103,8 @@ def _notes(marathon: Marathon, turn: Turn) -> Iterator[Text]:
         yield messages.CONSTRAINTS_UNCOMPARED.of(paths=listed(patterns))
     if at_start.commit and not turn.place.within(marathon.scope, "."):
         yield messages.IGNORED_UNCOMPARED
-    if unseen := marathon.history.unseen:
-        yield messages.FINISHED_ELSEWHERE.of(batches=listed(f"B{number + 1}" for number in range(unseen)))
+    if elsewhere := marathon.history.unseen:
+        yield messages.FINISHED_ELSEWHERE.of(batches=listed(f"B{number + 1}" for number in range(elsewhere)))
 
 
 def call_off(marathon: Marathon, _: object, turn: Turn) -> None:

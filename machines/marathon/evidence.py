@@ -14,7 +14,7 @@ from batonpass.analysis.paths import is_document_or_data, is_run_output
 from batonpass.analysis.secrets import MASK
 from batonpass.machines.coupling import Ran, SharedHandoffSettings
 from batonpass.machines.events import Call
-from batonpass.machines.marathon import passes, survey, touched
+from batonpass.machines.marathon import fileless, passes, survey, touched
 from batonpass.machines.marathon.state import Evidence, Marathon, MarathonSettings, Seen
 from batonpass.machines.turn import Turn
 
@@ -48,16 +48,18 @@ def note_program(marathon: Marathon, call: Call, turn: Turn) -> Marathon:
 
 
 def note_result(marathon: Marathon, ran: Ran, turn: Turn) -> Marathon:
-    call, evidence = ran.call, marathon.evidence
-    fresh, formatted_nothing = ran.began >= evidence.wrote_at, False
+    call, fresh, formatted_nothing = ran.call, ran.began >= marathon.evidence.wrote_at, False
+    evidence = fileless.note_result(marathon, ran, turn, shows_content=bool(_read_by(call, turn)))
+    if not turn.book.on_disk and (call.tool == "shell" or call.verifies):
+        marathon = evolve(marathon, history=evolve(marathon.history, can_run=True))
     if (ran.result.ok or call.tool == "shell") and (written := touched.written_by(call, turn)):
         formatted_nothing = touched.after_write(call, turn) is False and _only_formats(call)
         if (work := [path for path in written if not is_run_output(path)]) and not formatted_nothing:
             evidence = _after_write(marathon, work, turn)
-    if ran.result.passed and not evidence.wrote_code:
+    if ran.result.passed and (not evidence.wrote_code or cannot_run(marathon, turn)):
         read = [path for path in _read_by(call, turn) if any(turn.place.overlap(top, path) for top in marathon.scope)]
         evidence = evolve(evidence, read=_latest(evidence.read, read))
-    for run in (*_as_named(marathon, ran, turn), *ran.checks):
+    for run in (*_as_named(marathon, ran, turn), *fileless.as_named(named_commands(marathon), ran, turn), *ran.checks):
         if run.doubt and _matters(marathon, run, turn) and turn.first_time("doubt", run.doubt):
             turn.tell_agent(passes.why_not(run))
         if (
@@ -67,7 +69,7 @@ def note_result(marathon: Marathon, ran: Ran, turn: Turn) -> Marathon:
             run = evolve(run, overtaken=True)
         elif formatted_nothing:
             run = evolve(run, overtaken=False)
-        seen = Seen(run, fresh and not run.overtaken)
+        seen = Seen(run, fresh and not run.overtaken, acts=call.tool == "other" and fileless.acts_elsewhere(call))
         if seen.fresh and run.outcome is not Outcome.UNKNOWN:
             now = survey.digests(marathon, turn)
             seen = evolve(seen, code=now.code, scope=now.files, repeatable=_repeatable(ran, turn))
@@ -77,6 +79,11 @@ def note_result(marathon: Marathon, ran: Ran, turn: Turn) -> Marathon:
     if evidence.before_program[:1] == (call.id,):  # A later call may have the same id.
         evidence = evolve(evidence, before_program=())
     return marathon if evidence == marathon.evidence else evolve(marathon, evidence=evidence)
+
+
+def cannot_run(marathon: Marathon, turn: Turn) -> bool:
+    """For all that is known, the agent has no way to run its code."""
+    return not (turn.book.on_disk or marathon.history.can_run)
 
 
 def call_failed(_: Marathon, ran: Ran, __: Turn) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 
 from attrs import evolve, field, frozen
 
-from batonpass.analysis.checks.model import Run
+from batonpass.analysis.checks.model import Outcome, Run
 from batonpass.formats.archive import Archive
 from batonpass.formats.contract import Batch, Contract
 from batonpass.formats.policy import limit, setting
@@ -85,6 +85,19 @@ class Seen:
     fewest_failed: int | None = None  # In any run of it in this batch.
     waiver: str = ""  # Why it fails, in the agent's words.
     repeatable: str = ""  # The whole command, if it is quick and writes nothing.
+    acts: bool = False  # It is a tool that changes something, so nobody should be told to call it again.
+
+
+@frozen
+class Called:
+    """A call in a batch that makes no file."""
+
+    run: Run
+    acts: bool = False  # It changes something.
+
+    @property
+    def succeeded(self) -> bool:
+        return self.run.outcome is Outcome.PASSED
 
 
 @frozen
@@ -92,10 +105,11 @@ class Evidence:
     seen: tuple[Seen, ...] = ()  # The latest last.
     wrote_at: int = 0  # A step of the session.
     before_program: tuple[str, ...] = ()  # The last call that ran a program, and the digest of the code before it.
-    # These three are of the present batch.
+    # These four are of the present batch.
     wrote_code: bool = False
     written: tuple[str, ...] = ()  # The latest last.
     read: tuple[str, ...] = ()  # Since each was last written.
+    calls: tuple[Called, ...] = ()  # The latest last.
 
     def afresh(self, wrote_at: int) -> "Evidence":
         return evolve(self, seen=tuple(evolve(each, fresh=False) for each in self.seen), wrote_at=wrote_at)
@@ -118,6 +132,11 @@ class History:
     tests_written: tuple[str, ...] = ()  # For a workspace whose files cannot be compared.
     unseen: int = 0  # How many batches were finished before this store knew the marathon.
     breaches: dict[str, str] = field(factory=dict)  # Constrained files that changed, with the content let through.
+    unchecked: tuple[str, ...] = ()  # Promised paths that nobody could look at when their batch closed.
+    only_looked: tuple[int, ...] = ()  # The batches that made no file, and in which no call changed anything.
+    not_done: tuple[Run, ...] = ()  # Their changing calls that never succeeded.
+    wrote_code: bool = False  # While the files could not be compared.
+    can_run: bool = False  # The agent was seen to have a shell, or a tool that runs programs.
 
 
 NO_ARCHIVE = Archive(Contract("", (), (), (), "robust", "", ()), 0)

@@ -1,1 +1,1 @@
-"""The workspaces that an engine can have: a folder, or none."""
+"""The workspaces that an engine can have: a folder, a remote one, or none."""

@@ -88,6 +88,9 @@ class DiskWorkspace:
         found = glob.glob(pattern, root_dir=self._full(folder), recursive=True, include_hidden=True)
         return sorted(Path(folder, path).as_posix() for path in found)
 
+    def has_match(self, pattern: str) -> bool:
+        return bool(self.glob(".", pattern))
+
     def write(self, path: str, data: bytes) -> None:
         target = self._inside(path)
         target.parent.mkdir(parents=True, exist_ok=True)

@@ -157,23 +157,34 @@ def exclude(root: str, paths: Iterable[str] = ()) -> None:
     """These paths of the workspace, and the engine's own files. A repository that cannot be written is left alone."""
     git = Git(root)
     if folder := git.common_folder():
-        file, wanted = Path(folder, "info/exclude"), [*map(str.encode, _ENGINE_FILES), *_patterns(git.top, root, paths)]
+        file = Path(folder, "info/exclude")
         with suppress(OSError):
-            known = file.read_bytes().splitlines() if file.exists() else []
-            if new := [pattern for pattern in wanted if pattern not in known]:
+            if more := exclusions(file.read_bytes() if file.exists() else b"", git.top, root, paths):
                 file.parent.mkdir(exist_ok=True)
                 with file.open("ab") as stream:
-                    stream.write(b"\n" + b"\n".join(new) + b"\n")
+                    stream.write(more)
 
 
 def include(root: str, path: str) -> None:
     git = Git(root)
     if folder := git.common_folder():
-        file, ours = Path(folder, "info/exclude"), _patterns(git.top, root, [path])
+        file = Path(folder, "info/exclude")
         with suppress(OSError):
-            known = file.read_bytes().splitlines(keepends=True)
-            if (kept := [line for line in known if line.rstrip(b"\n") not in ours]) != known:
-                replace_file(file, b"".join(kept))
+            known = file.read_bytes()
+            if (kept := without_exclusion(known, git.top, root, path)) != known:
+                replace_file(file, kept)
+
+
+def exclusions(known: bytes, top: str, root: str, paths: Iterable[str]) -> bytes:
+    """What an exclude file that holds `known` still lacks."""
+    wanted, lines = [*map(str.encode, _ENGINE_FILES), *_patterns(top, root, paths)], known.splitlines()
+    new = [pattern for pattern in wanted if pattern not in lines]
+    return b"\n" + b"\n".join(new) + b"\n" if new else b""
+
+
+def without_exclusion(known: bytes, top: str, root: str, path: str) -> bytes:
+    ours = _patterns(top, root, [path])
+    return b"".join(line for line in known.splitlines(keepends=True) if line.rstrip(b"\n") not in ours)
 
 
 def _patterns(top: str, root: str, paths: Iterable[str]) -> list[bytes]:

@@ -20,10 +20,11 @@ from deepagents.backends import CompositeBackend, FilesystemBackend, LocalShellB
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
-from batonpass import Engine
+from batonpass import Engine, RemoteWorkspace
 from batonpass.hosts.frameworks import Shell, Write
 from batonpass.hosts.frameworks.langchain import Batonpass
 from support.frameworks.langchain import Chat
+from support.sandboxes import ShellFiles
 
 THREAD = {"configurable": {"thread_id": "s"}}
 LEAVE_UTIL = [{"text": "Leave util alone", "paths": ["src/util.py"]}]
@@ -152,6 +153,21 @@ def test_a_marathon_with_no_disk():
     read = call("read_file", {"file_path": "/src/b.md"})
     deep.model.steps = [put("/src/a.py"), put("/src/b.md"), read, CLOSE, act("marathon_finish", evidence="It does")]
     assert deep.turn("yes").questions == [] and refusals(world) == ["marathon.constraint"]
+
+
+@pytest.mark.parametrize("files", [None, ShellFiles()], ids=["root", "files"])
+def test_a_marathon_in_a_remote_sandbox(tmp_path, files):
+    root = tmp_path.resolve().as_posix()
+    world = SimpleNamespace(engine=Engine(RemoteWorkspace(root, files), store="memory"), root=root)
+    backend = LocalShellBackend(root, virtual_mode=False, env={"PATH": os.environ["PATH"]})
+    terms = {"scope": [f"{root}/src"], "acceptance": [{"text": "It is there", "command": "grep ok src/b.md"}]}
+    card = plan([{"summary": "Write it up", "deliverable": f"{root}/src/b.md"}], **terms)
+    deep = Deep(world, card, say("Confirm?"), backend=backend).turn(REQUEST)
+    close = act("marathon_batch_done", done="B1", evidence="e", artifacts=[f"{root}/src/b.md"])
+    deep.model.steps = [put(f"{root}/src/b.md"), execute("grep ok src/b.md"), close, act("marathon_finish")]
+    assert deep.turn("yes").questions == [] and refusals(world) == []
+    [line] = world.engine.queries.work().lines
+    assert line.book.done and bool(line.book.concerns) == (files is None)
 
 
 def test_a_declared_class_holds_a_built_in_tool(world):

@@ -19,7 +19,9 @@ from agents.sandbox.sandboxes.unix_local import UnixLocalSandboxClient
 from agents.sandbox.snapshot import NoopSnapshotSpec
 from agents.testing import ModelStep, ScriptedModel, assistant_message, function_call
 
+from batonpass import Engine, RemoteWorkspace
 from batonpass.hosts.frameworks.openai_agents import Batonpass
+from support.sandboxes import Elsewhere, ShellFiles
 
 set_tracing_disabled(True)
 IDS = (f"c{n}" for n in itertools.count())
@@ -108,6 +110,15 @@ def test_a_sandbox_behind_another_agent_is_guarded(world, way):
     sandbox = SandboxRunConfig(client=UnixLocalSandboxClient(), snapshot=NoopSnapshotSpec())
     runner.run_sync("[batonpass] Go", run_config=RunConfig(sandbox=sandbox))
     assert refusals(world) == ["marathon.unconfirmed"] * 2
+
+
+def test_a_remote_workspace_sees_what_the_sandbox_holds(tmp_path):
+    root = tmp_path.resolve().as_posix()
+    world = Elsewhere(Engine(RemoteWorkspace(root, ShellFiles()), store="memory"))
+    world.agent("s").marathon(batches=[{"summary": "Add", "deliverable": "src/a.py", "check": "test -d src"}])
+    check = sh("test -d src")
+    run(world, adding("src/b.py"), check, close(), adding(f"{root}/src/a.py"), sh("test -d src"), close(), root=root)
+    assert closed(world) == [False, True]
 
 
 def test_an_approved_patch_is_applied(world):
