@@ -11,7 +11,7 @@ from batonpass.analysis.paths import Place
 from batonpass.engine.codec import Record, converter
 from batonpass.engine.machine import Protocol
 from batonpass.engine.pipeline import DecisionSettings, Pipeline
-from batonpass.engine.store import Scope, Store
+from batonpass.engine.store import Store
 from batonpass.engine.workspace import Workspace
 from batonpass.formats.policy import Policy
 from batonpass.machines.decide import RulebookDecider
@@ -24,7 +24,6 @@ from batonpass.runtime.effects import LiveContext
 from batonpass.runtime.home import PathName
 from batonpass.runtime.tools import Classifier, Tool
 from batonpass.runtime.workspaces.disk import DiskWorkspace
-from batonpass.runtime.workspaces.diskless import DisklessWorkspace
 from batonpass.stores import is_postgres, sqlite_path
 
 
@@ -43,10 +42,7 @@ class Assembly:
         )
 
     def within(self, namespace: str) -> "Assembly":
-        context, book = self.context, self.book.within(namespace)
-        scope = Scope(namespace, context.scope.workspace)
-        workspace = context.workspace if scope.workspace else DisklessWorkspace(context.store, scope)
-        context = evolve(context, scope=scope, workspace=workspace)
+        context, book = self.context.within(namespace), self.book.within(namespace)
         return evolve(
             self, book=book, context=context, pipeline=Pipeline(RulebookDecider(book), context, self.settings)
         )

@@ -9,7 +9,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, Self
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from batonpass.engine.documents import Document, document_key, read_document
 from batonpass.engine.errors import BatonpassError, InputError, StoreError
@@ -204,7 +204,7 @@ class Engine:
 
     def within(self, namespace: str) -> Self:
         """This engine for another user or tenant. It is cheap, and shares the store's connections."""
-        return self._view(evolve(self._parts, context=self._parts.context.within(namespace)).within(namespace))
+        return self._view(self._parts.within(namespace))
 
     def declaring(self, tools: Mapping[str, Tool | str]) -> Self:
         """This engine, knowing the classes of these tools as well. It is cheap, and shares all state."""
