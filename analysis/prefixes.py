@@ -59,14 +59,16 @@ def is_spelled(prefix: str, part: Part) -> bool:
 def _wanted_words(prefix: str) -> Sequence[str]:
     """Of `python manage.py migrate` the script and its verb; of a bare `python`, that."""
     part = wanted(prefix).parts[0]
-    typed, *_, plain = _spellings(part)
+    typed, plain = (spellings := list(_spellings(part)))[0], spellings[-1]
     return plain if part.program == part.words and "-m" not in typed and not {"-c", "-e"} & set(typed) else typed
 
 
 def _spellings(part: Part) -> Iterator[Sequence[str]]:
     """As it is typed, and then without what only starts the real program, such as `uv run` or `python -m`."""
     if part.words:
-        for words in (part.words, part.program, unwrapped(part.program), plain_words(part.program)):
+        for words in dict.fromkeys(
+            map(tuple, (part.words, unwrapped(part.program), part.program, plain_words(part.program)))
+        ):
             yield [program_name(words[0]).removesuffix(".py"), *(word.removeprefix("./") for word in words[1:])]
 
 

@@ -6,6 +6,7 @@ So a call wakes only the gates and workflows that it may concern, however many t
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from batonpass.analysis import prefixes
 from batonpass.analysis.checks.model import Run
@@ -24,9 +25,14 @@ _TAKES_ONLY_NAMES = {"echo", "printf", "ls", "test", "[", "stat", "touch", "mkdi
 _GIT_SHOWS = {"diff", "show", "blame", "log", "grep"}
 
 
-def of_call(call: Call, checks: Iterable[Run] = ()) -> set[str]:
+def of_call(call: Call, checks: Iterable[Run] = ()) -> frozenset[str]:
+    return _of_call(call).union(f"check {run.check.tool}" for run in checks) if checks else _of_call(call)
+
+
+@lru_cache(maxsize=64)  # Its result comes soon after.
+def _of_call(call: Call) -> frozenset[str]:
     command = call.command
-    topics = {ANY_CALL, f"class {command.kind.name.lower()}", *(f"check {run.check.tool}" for run in checks)}
+    topics = {ANY_CALL, f"class {command.kind.name.lower()}"}
     topics.update(f"tool {word}" for word in _WORD.findall(call.name))
     topics.update(f"program {name}" for name in prefixes.programs_in(command))
     topics.update(f"hazard {risk.hazard}" for risk in command.risks)
@@ -36,7 +42,7 @@ def of_call(call: Call, checks: Iterable[Run] = ()) -> set[str]:
             topics.add("write many")
     if paths := reads_of(call):
         topics.update(_of_paths("read", paths))
-    return topics
+    return frozenset(topics)
 
 
 def of_pattern(pattern: Pattern) -> set[str]:
