@@ -1,6 +1,7 @@
-"""The answer when the engine has none: reads and stops pass, and changes are denied only in a guarded session."""
+"""The answer when the engine has none: reads and stops pass, and changes are denied only where a rule guards them."""
 
 import contextlib
+from pathlib import Path
 
 from batonpass.engine.text import Text
 from batonpass.hosts import messages
@@ -32,9 +33,21 @@ def _mode(workspace: str) -> str:
     return "on"
 
 
+def _has_own_rules(workspace: str) -> bool:
+    """A team's gate must not open because the engine is down."""
+    try:
+        from batonpass.runtime.home import read_toml
+
+        path = Path(workspace, "batonpass.toml")
+        policy = read_toml(path) if workspace and path.is_file() else {}
+        return bool(policy.get("gate") or policy.get("workflow")) and not policy.get("observe")
+    except Exception:  # Reading the policy may be the very thing that failed.
+        return False
+
+
 def fail_safe_answer(host: Host, hook: Hook, notes: Notes, error: BaseException) -> Answer:
     mode, cause = _mode(notes.workspace), str(error) or type(error).__name__
-    holding = notes.guarded and mode == "on"
+    holding = mode == "on" and (notes.guarded or _has_own_rules(notes.workspace))
     to_user = ""
     if mode != "off" and not notes.warned and hook.name in host.user_hears:
         advice = messages.GONE_NEXT if isinstance(error, WorkspaceGoneError) else ADVICE

@@ -53,6 +53,12 @@ def test_a_session_that_was_set_free_is_no_longer_held(client, break_engine):
     assert client.write("src/hello.txt").verdict == "pass"
 
 
+def test_a_teams_gate_does_not_open(client, project, break_engine):
+    (project / "batonpass.toml").write_text('[gate.g]\ndeny = { write = ".env" }')
+    break_engine()
+    assert client.write(".env").verdict == "deny" and client.propose("ls").verdict == "pass"
+
+
 def test_any_other_session_goes_on(client, break_engine):
     break_engine()
     assert client.write("a.txt").verdict == "pass"
