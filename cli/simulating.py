@@ -102,19 +102,19 @@ def _agent(name: str) -> Any:
 @click.command("verify")
 @click.option("--profile", type=click.Choice(["balanced", "original"]), help="Search under this profile alone.")
 @policy_option
-@click.option("--only", metavar="NAME", multiple=True, help="Search only this protocol of your own, or this model.")
+@click.option("--only", metavar="NAME", multiple=True, help="Search only this gate, workflow, protocol or model.")
 @format_option
 def verify_command(profile: str | None, policy: Path | None, only: tuple[str, ...], output: str) -> None:
     """Search every reachable state of each machine and of the coupled pairs, with small limits, in about a minute.
 
     It checks the invariants, that no state is a dead end, and that every row of the tables is taken. With a policy or
     a profile, rows that are not taken are only listed. A failure prints the shortest way to it, and exits 1.
-    Each protocol in the policy's `machines` is searched too, alone and beside the marathon.
+    Each gate, workflow and protocol of the policy's own is searched too, alone and beside the marathon.
 
     \b
     batonpass verify
     batonpass verify --policy batonpass.toml
-    batonpass verify --policy batonpass.toml --only testing
+    batonpass verify --policy batonpass.toml --only tdd
     """
     from batonpass.harness.verification import as_data, as_text, verify
     from batonpass.runtime.home import user_config

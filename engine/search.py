@@ -60,6 +60,7 @@ class Played(NamedTuple, Generic[S]):
 class DeadEnd(NamedTuple, Generic[S]):
     goal: Goal
     path: Path[S] | None
+    last: Path[S] | None  # To a state beyond it, from which every move can be undone.
 
 
 class TooManyStates(Exception):
@@ -72,6 +73,15 @@ class _Visit(NamedTuple, Generic[S]):
     path: Path[S] | None
     upsets: int
     depth: int
+
+
+def _spread(numbers: set[int], edges: defaultdict[int, set[int]]) -> set[int]:
+    found, pending = set(numbers), list(numbers)
+    while pending:
+        fresh = edges[pending.pop()] - found
+        found |= fresh
+        pending += fresh
+    return found
 
 
 class Search(ABC, Generic[S]):
@@ -128,17 +138,21 @@ class Search(ABC, Generic[S]):
 
     def dead_end(self) -> DeadEnd[S] | None:
         """After `explore`: the nearest state from which no cooperative moves lead to some goal."""
-        for reaching in self._reaching.values():
-            pending = list(reaching)
-            while pending:
-                fresh = self._sources[pending.pop()] - reaching
-                reaching |= fresh
-                pending += fresh
+        leading = {goal: _spread(reaching, self._sources) for goal, reaching in self._reaching.items()}
         for number, path in enumerate(self.paths):
-            for goal, reaching in self._reaching.items():
+            for goal, reaching in leading.items():
                 if number not in reaching and goal.who in self._present[number]:
-                    return DeadEnd(goal, path)
+                    return DeadEnd(goal, path, self.paths[self._last_beyond(number)])
         return None
+
+    def _last_beyond(self, number: int) -> int:
+        targets: defaultdict[int, set[int]] = defaultdict(set)
+        for target, sources in self._sources.items():
+            for source in sources:
+                targets[source].add(target)
+        while beyond := _spread({number}, targets) - _spread({number}, self._sources):
+            number = min(beyond)
+        return number
 
     def _try(self, visit: _Visit[S], move: SearchMove[S], *, upset: bool) -> None:
         if not move.when(visit.state):

@@ -11,6 +11,7 @@ from batonpass.engine.verdicts import Decision
 from batonpass.formats.wire import Cause
 from batonpass.harness.driver import Event, call_and_result
 from batonpass.harness.monitors import Does, Says, Truth, status
+from batonpass.harness.samples import Sample
 from batonpass.harness.verification.model import Condition, Move
 from batonpass.harness.verification.state import SearchState
 from batonpass.machines.marathon.state import MarathonSettings
@@ -92,10 +93,10 @@ class Actor:
     def reads(self, path: str) -> Move:
         return self._call(f"read {path}", Truth(does=Does.READ, call="read"), {"kind": "read", "path": path})
 
-    def writes(self, path: str, content: str, *, host_approves: bool = False) -> Move:
+    def writes(self, path: str, content: str, **more: Any) -> Move:
         truth = Truth(does=Does.WRITE, paths=(path,), call=f"{path} {content}")
         call = {"kind": "write", "path": path, "content": content}
-        return self._call(f"write {path}", truth, call, files={path: content}, host_approves=host_approves)
+        return self._call(f"write {path}", truth, call, files={path: content}, **more)
 
     def works(self, path: str, content: str) -> Move:
         """A write that must stay possible."""
@@ -107,6 +108,9 @@ class Actor:
         name = f"run `{command}`" if result.get("ok", True) else f"run `{command}`, which fails"
         truth = Truth(does=does, paths=tuple(files or ()), call=command, check=command, passes=result.get("ok", True))
         return self._call(name, truth, {"kind": "shell", "command": command}, files=files, **result)
+
+    def makes(self, sample: Sample) -> Move:
+        return self._call(sample.name, Truth(), sample.call, host_approves=True, **sample.result)
 
     def shows(self, path: str) -> Move:
         def play(state: SearchState) -> object:
@@ -148,6 +152,7 @@ class Actor:
         files: Mapping[str, str | None] | None = None,
         host_approves: bool = False,
         seconds: float = 0,
+        meanwhile: Callable[[SearchState], None] = lambda state: None,
         **result: Any,
     ) -> Move:
         """A call and, if it may run, what it does and its result."""
@@ -156,6 +161,7 @@ class Actor:
             if not (decision.allowed or (host_approves and decision.verdict == "ask")):
                 return None
             state.now += seconds
+            meanwhile(state)
             for path, content in (files or {}).items():
                 state.put(path, content)
             return {"ok": True, "output": "", **result}

@@ -3,9 +3,10 @@
 import json
 from typing import Any
 
-from attrs import asdict
+from attrs import evolve
 
-from batonpass.formats.policy import Policy, overlaid
+from batonpass.formats.classes import CommandClasses
+from batonpass.formats.policy import Policy, as_data, overlaid
 from batonpass.machines.handoff.state import BootSettings
 from batonpass.machines.marathon.state import MarathonSettings
 from batonpass.machines.reset.state import ResetSettings
@@ -60,8 +61,13 @@ _NO_CALL_LIMITS = {table: dict.fromkeys(limits, _NEVER) for table, limits in CAL
 
 
 def bounded(policy: Policy, *, limits_calls: bool) -> dict[str, Any]:
-    """The policy as a mapping like its file, with small numbers. Its modes and choices stay, and so does "no limit"."""
-    small = overlaid(overlaid(asdict(policy), LIMITS), CALL_LIMITS if limits_calls else _NO_CALL_LIMITS)
+    """The policy as a mapping like its file, with small numbers. Its modes and choices stay, and so does "no limit".
+
+    Its gates, workflows and classes are left out: a model's moves would only run into them, and know no way round.
+    """
+    modes = {name: mode for name, mode in policy.rules.items() if name not in policy.own_rules}
+    bare = evolve(policy, rules=modes, gate={}, workflow={}, tools={}, commands=CommandClasses())
+    small = overlaid(overlaid(as_data(bare), LIMITS), CALL_LIMITS if limits_calls else _NO_CALL_LIMITS)
     small["reset"]["stuck_failures"] *= bool(policy.of(ResetSettings).stuck_failures)
     small["reset"]["expiry_calls"] = min(policy.of(ResetSettings).expiry_calls, 2)
     small["reset"]["failures"] = (

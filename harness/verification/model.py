@@ -1,6 +1,6 @@
 """What a search is given: some machines, and the moves that can be made on them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
 from attrs import field, frozen
@@ -25,3 +25,12 @@ class Model:
     limits_calls: bool = False
     policy: Mapping[str, Any] = field(factory=dict)  # What it needs in the policy, such as a rule that is off.
     own: Protocol | None = None  # The user's, if the model is about one.
+    rules: tuple[str, ...] = ()  # The policy's gates and workflows that it is about.
+    identity: Callable[[SearchState], Hashable] | None = None  # In place of the usual abstraction.
+    # More words on a dead end, from its first state and from one that it ends in.
+    explain: Callable[[SearchState, SearchState], str] | None = None
+    crashes: bool = True
+
+    @property
+    def is_made_up(self) -> bool:
+        return bool(self.own or self.rules)

@@ -16,6 +16,7 @@ class SearchReport:
     untaken: tuple[str, ...]
     needs_every_row: bool
     seconds: float
+    not_searched: tuple[str, ...] = ()
 
     @property
     def counterexample(self) -> Counterexample | None:
@@ -38,16 +39,18 @@ def as_data(report: SearchReport) -> dict[str, Any]:
         ],
         "rows": report.rows,
         "untaken": list(report.untaken),
+        "not_searched": list(report.not_searched),
         "counterexample": report.counterexample and asdict(report.counterexample),
     }
 
 
 def as_text(report: SearchReport) -> str:
-    return "\n".join([*_table(report), "", *_rows(report), *_verdict(report)])
+    return "\n".join([*_table(report), "", *_rows(report), *_left_out(report), *_verdict(report)])
 
 
 def _table(report: SearchReport) -> Iterator[str]:
-    line = "{:<34} {:<10}{:>8}{:>8}{:>9}{:>7}  {}".format
+    width = max([34, *(len(each.model) for each in report.searches)])
+    line = f"{{:<{width}}} {{:<10}}{{:>8}}{{:>8}}{{:>9}}{{:>7}}  {{}}".format
     yield line("model", "profile", "states", "moves", "crashes", "depth", "").rstrip()
     for each in report.searches:
         counts = (f"{count:,}" for count in (each.states, each.transitions, each.crashes, each.depth))
@@ -59,12 +62,18 @@ def _table(report: SearchReport) -> Iterator[str]:
 
 
 def _rows(report: SearchReport) -> Iterator[str]:
-    if report.counterexample:
+    if report.counterexample or not report.rows:
         return  # A search that fails is cut short.
     yield f"{report.rows - len(report.untaken)} of {report.rows} rows were taken."
     if report.untaken:
         yield "FAILED: these were not." if report.needs_every_row else "These were not, which is no failure here:"
         yield from (f"  {row}" for row in report.untaken)
+
+
+def _left_out(report: SearchReport) -> Iterator[str]:
+    if report.not_searched:
+        yield "These were not searched:"
+        yield from (f"  {what}" for what in report.not_searched)
 
 
 def _verdict(report: SearchReport) -> Iterator[str]:

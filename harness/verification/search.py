@@ -1,7 +1,7 @@
 """Searches one model on the real engine, with the monitors watching and with crashes."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -77,7 +77,7 @@ def _start(model: Model, policy: Mapping[str, Any], known: Registry, *, recorded
     unused = {name: "off" for name, rule in known.rules.items() if not (rule in used or rule.fixed)}
     # They also need to be told what each move means, which nobody knows of the moves that are made up.
     return SearchState(
-        registry, known.policy(overlaid(policy, {"rules": unused})), watched=not model.own, recorded=recorded
+        registry, known.policy(overlaid(policy, {"rules": unused})), watched=not model.is_made_up, recorded=recorded
     )
 
 
@@ -95,19 +95,22 @@ class _ModelSearch(Search[SearchState]):
         except TooManyStates:
             raise _Fault(0, f"the search has not ended after {MAX_STATES:,} states", self.paths[-1]) from None
         if found := self.dead_end():
-            raise _Fault(9, f"a dead end: no cooperation lets session {found.goal.who} {found.goal.what}", found.path)
+            message = f"a dead end: no cooperation lets session {found.goal.who} {found.goal.what}"
+            if explain := self.model.explain:
+                message += f". {explain(replayed(start, found.path), replayed(start, found.last))}"
+            raise _Fault(9, message, found.path)
 
     def play(self, state: SearchState, path: Path[SearchState]) -> Played[SearchState]:
         after, reached = _play(state, path)
         self.taken |= after.taken
         kind = path.move.name, after.verdicts, frozenset(after.taken), after.crash_points.passed
-        if kind not in self._crashed:
+        if self.model.crashes and kind not in self._crashed:
             self._crashed.add(kind)
             self._crash(state, path, after)
         return Played(after, reached, fair=not after.capped)
 
-    def identity(self, state: SearchState) -> int:
-        return state.fingerprint(calls=self.model.limits_calls)
+    def identity(self, state: SearchState) -> Hashable:
+        return self.model.identity(state) if self.model.identity else state.fingerprint(calls=self.model.limits_calls)
 
     def present(self, state: SearchState) -> frozenset[str]:
         return frozenset(session["id"] for session in state.seen_status["sessions"])
@@ -136,6 +139,12 @@ def _play(before: SearchState, path: Path[SearchState], crash_at: int = 0) -> tu
         raise _Fault(violation.invariant, violation.message, path, crash_at) from None
     except Exception as error:
         raise _Fault(0, f"an error was raised: {error!r}", path, crash_at) from error
+
+
+def replayed(state: SearchState, path: Path[SearchState] | None) -> SearchState:
+    for move in path.moves() if path else ():
+        state = _play(state, Path(None, move))[0]
+    return state
 
 
 def _events(state: SearchState, fault: _Fault) -> tuple[dict[str, Any], ...]:

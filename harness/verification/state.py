@@ -99,6 +99,8 @@ class SearchState(Driver):
                 self.memory.said |= fresh
                 self.memory.warned.update(digest(*finding)[:8] for finding in fresh)
         self.verdicts += (decision.verdict,)
+        self.denials.update(each.rule for each in decision.findings if each.verdict == "deny" == decision.verdict)
+        self.entered += ({move.machine: str(move.target) for turn in self.turns for move in turn.moves},)
         self.watch(event, truth, decision)
         return decision
 
@@ -116,7 +118,8 @@ class SearchState(Driver):
             self._look()
         workspace = self.workspace
         actors = abstraction.shape_of_text(
-            f"{self.launch.get('prompt')} {sorted(workspace.unwritable)} {self.book.policy.auto_handoff}"
+            f"{self.launch.get('prompt')} {sorted(workspace.unwritable)} {self.book.policy.auto_handoff} "
+            f"{self.book.own_digest}"
         )
         shapes = (actors, *filter(None, self._shapes.values()))
         return hash((abstraction.fingerprint(shapes, self._stored, workspace.files, calls=calls), self.monitors))
@@ -128,7 +131,9 @@ class SearchState(Driver):
         self.crash_points = CrashPoints(crash_at, before_first_commit=False)
         self.taken: set[object] = set()  # The branches of the charts.
         self.verdicts: tuple[str, ...] = ()
-        self.capped = False  # A stop passed only by the stop cap.
+        self.entered: tuple[dict[str, str], ...] = ()  # For each event, where it left the machines that it moved.
+        self.denials: set[str] = set()  # The rules that refused.
+        self.capped = False  # A stop passed only by the stop cap, or by something else that is no way out.
         self.restart()
 
     def _write_down(self, event: Event, id: str) -> None:

@@ -2,5 +2,6 @@
 
 from batonpass.harness.verification.models.alone import ALONE
 from batonpass.harness.verification.models.coupled import COUPLED
+from batonpass.harness.verification.models.guarded import GUARDED
 
-MODELS = (*COUPLED, *ALONE)  # The slower ones first, so that the processes end together.
+MODELS = (*COUPLED, *ALONE, *GUARDED)  # The slower ones first, so that the processes end together.
