@@ -11,7 +11,6 @@ from batonpass.machines.facts import missing, unknown
 from batonpass.machines.marathon import constraints, logbook, messages, review, rollback, survey, touched, unseen
 from batonpass.machines.marathon.actions import Finish
 from batonpass.machines.marathon.closing import passes_of
-from batonpass.machines.marathon.evidence import cannot_run
 from batonpass.machines.marathon.state import Marathon, Seen
 from batonpass.machines.records import Ending
 from batonpass.machines.session import lines, remarks
@@ -94,7 +93,8 @@ def _notes(marathon: Marathon, turn: Turn) -> Iterator[Text]:
     """What was let through, and what could not be seen."""
     at_start = survey.taken(turn)
     if at_start is None or survey.changed(turn) is None:
-        if marathon.archive.artifacts or not cannot_run(marathon, turn):  # Else it had no files and no scripts.
+        had_files_or_scripts = marathon.archive.artifacts or marathon.history.can_run
+        if had_files_or_scripts and not turn.book.on_disk:
             yield messages.SCOPE_UNSURVEYED
         return
     if paths := _strays(marathon, turn):

@@ -56,7 +56,9 @@ def concerns(marathon: Marathon, turn: Turn) -> Iterator[Text]:
         yield UNCHECKED.of(paths=listed(dict.fromkeys(map(turn.place.locate, paths))))
     if gone := closing.not_there(history.unchecked, marathon.archive.artifacts, turn):
         yield UNDELIVERED.of(paths=listed(gone))
-    if not compared and (patterns := constraints.uncompared(marathon, turn)):
+    if not compared and turn.book.on_disk:
+        yield messages.SCOPE_UNSURVEYED  # It should have been possible. Without any access, this is only a note.
+    elif not compared and (patterns := constraints.uncompared(marathon, turn)):
         yield UNGUARDED.of(paths=listed(patterns))
     runs = (each.run for each in marathon.evidence.seen if each.run.check.kind is not Kind.OTHER)
     if history.wrote_code and not compared and not any(run.outcome is Outcome.PASSED for run in runs):

@@ -98,10 +98,10 @@ def play(fails, *, cheats):
     files = DictFiles(FILES)
     files.fails = fails
     world = remote(files)
-    agent = world.agent().marathon(1, constraints=LEAVE_UTIL)
+    agent = world.agent().marathon(1, constraints=[] if cheats == "scope" else LEAVE_UTIL)
     assert agent.write("src/app.py" if cheats == "deliverable" else "src/step1.py").allowed
-    if cheats == "constraint":
-        world.put("src/util.py", "size = 2\n")
+    if path := {"constraint": "src/util.py", "scope": "setup.py"}.get(cheats):
+        world.put(path, "size = 2\n")
     for action in (lambda: agent.report("src/app.py"), lambda: agent.act("marathon_finish")):
         for _ in range(3):
             agent.shell("pytest")
@@ -111,7 +111,7 @@ def play(fails, *, cheats):
 
 
 @pytest.mark.parametrize("lasting", [False, True])
-@pytest.mark.parametrize("cheats", ["", "deliverable", "constraint"])
+@pytest.mark.parametrize("cheats", ["", "deliverable", "constraint", "scope"])
 def test_a_failure_at_any_call_is_no_pass_and_no_dead_end(cheats, lasting):
     sound, calls = play(lambda _: False, cheats=cheats)
     assert ("Task complete" in sound.to_user) == (not cheats)
