@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from batonpass.engine.errors import InputError
-from batonpass.engine.text import clip
+from batonpass.engine.text import Text, clip
 from batonpass.engine.verdicts import Decision, OpenQuestion
 from batonpass.hosts.hooks.callers import NO_CLIENT
 from batonpass.hosts.hooks.conversation import is_guarded
@@ -85,10 +85,13 @@ def confirm(workspace: str, session: str = "", question: str = "") -> tuple[Open
 def consent(workspace: str, session: str = "") -> tuple[str, Decision]:
     """The session that got the consent, and what came of it."""
     with engine_for_clients(workspace) as engine:
-        sessions = [each for each in engine.queries.overview().sessions if not each.id.startswith(NO_CLIENT)]
+        overview = engine.queries.overview()
+    sessions = [each for each in overview.sessions if not each.id.startswith(NO_CLIENT)]
     on_lines = [each for each in sessions if each.line and not session]
     chosen = _choose({each.id: each.line or each.last_at for each in on_lines or sessions}, session, "is open")
-    return chosen, _speak(workspace, chosen, type="user_message", text="continue automatically in a new session")
+    # A session goes on in the language that its user last spoke.
+    words = Text("continue automatically in a new session", "自动接续")[overview.language]
+    return chosen, _speak(workspace, chosen, type="user_message", text=words)
 
 
 def _choose(candidates: dict[str, str], given: str, condition: str) -> str:

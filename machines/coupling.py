@@ -316,6 +316,7 @@ class Answered(Signal):
     """The user has answered a question, which may have been `Unanswered` before."""
 
     subject: str
+    overtaken: bool = False  # Nobody has: the work was done without the answer.
 
 
 @frozen

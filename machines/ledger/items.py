@@ -19,6 +19,7 @@ from batonpass.machines.turn import Turn
 
 SUBJECT_CHARS = 400
 ANSWERED = Text("The user has answered.", "用户已答复。")
+OVERTAKEN = Text("The work was finished without it.", "工作已完成，不再需要答复。")
 
 
 def key_of_item(turn: Turn, event: object) -> str | None:
@@ -117,8 +118,9 @@ def close_item(entry: ItemRecord, action: CloseItem, turn: Turn) -> ItemRecord:
     return _acknowledged(closed, messages.CLOSED, turn)
 
 
-def close_question(entry: ItemRecord, _: Answered, turn: Turn) -> ItemRecord:
-    return _changed(entry, turn, closed_at_ms=_now_ms(turn), close_note=ANSWERED[turn.language])
+def close_question(entry: ItemRecord, answered: Answered, turn: Turn) -> ItemRecord:
+    note = OVERTAKEN if answered.overtaken else ANSWERED
+    return _changed(entry, turn, closed_at_ms=_now_ms(turn), close_note=note[turn.language])
 
 
 def _opened(action: OpenItem, turn: Turn) -> ItemRecord:

@@ -6,6 +6,7 @@ from attrs import evolve
 
 from batonpass.analysis.shell.model import Hazard, Risk
 from batonpass.engine.text import listed
+from batonpass.machines.coupling import Answered
 from batonpass.machines.facts import missing
 from batonpass.machines.marathon import bounds, messages
 from batonpass.machines.marathon.actions import BatchDone, Finish
@@ -20,6 +21,7 @@ def drop_overtaken(marathon: Marathon, _: object, turn: Turn) -> None:
     overtaken = [each for each in dialogue.unanswered if _is_overtaken(each, marathon, turn)]
     for question in overtaken:
         turn.drop_notices(turn.session.line, question.topic)
+        turn.signal(Answered(question.call.label if question.call else question.subject, overtaken=True))
     if calls := [each.call.label for each in overtaken if each.call]:
         turn.tell_agent(messages.NO_LONGER_ASKED.of(calls=listed(calls)))
     # The end withdraws all that are not parked.

@@ -22,6 +22,7 @@ def finished_without(world, command, minutes=0, then=None, **card):
 def test_a_question_that_the_agent_went_around_is_withdrawn(world, command, minutes):
     agent, end = finished_without(world, command, minutes)
     assert end.to_user.startswith("Task complete") and command in end.to_agent
+    assert world.engine.status()["ledger"]["total"] == 0
     assert command not in agent.user("good morning").to_user
 
 
