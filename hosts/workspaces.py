@@ -114,9 +114,6 @@ class Engines:
         self._kept(workspace).drop()
 
 
-NO_LINE = "·"  # No line can have this name. A tick for it claims nothing, and shows that a starter is there.
-
-
 def claim_baton(engine: "Engine", line: str, tell: Callable[[str], object], **fields: object) -> "Launch | None":
     """The line's baton, if it is due. It is then the caller's to start."""
     from batonpass import Launch

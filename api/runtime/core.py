@@ -32,14 +32,14 @@ from batonpass.runtime import home
 from batonpass.runtime.assembly import Assembly, as_tools, assemble, guarded_paths
 from batonpass.runtime.effects import LiveContext, open_workspace
 from batonpass.runtime.history import describe_entry
-from batonpass.runtime.home import PathName, UserConfig
+from batonpass.runtime.home import NO_LINE, PathName, UserConfig
 from batonpass.runtime.parsing import Moment, parse_event
 from batonpass.runtime.policies import BROKEN, PolicySource, Watch
 from batonpass.runtime.queries import Queries
 from batonpass.runtime.recorder import Recorder, as_recorder
 from batonpass.runtime.session import Session
 from batonpass.runtime.spans import submit_in_span
-from batonpass.runtime.ticking import NO_LINE, all_are_ticked, note_tick_of_all
+from batonpass.runtime.ticking import all_are_ticked, note_tick_of_all
 from batonpass.runtime.tools import Tool
 from batonpass.runtime.workspaces.disk import DiskWorkspace
 from batonpass.runtime.workspaces.remote import RemoteWorkspace

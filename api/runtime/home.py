@@ -10,6 +10,7 @@ from batonpass.engine.decoding import MAX_DOCUMENT_BYTES, decode_text
 from batonpass.engine.errors import InputError
 
 PathName = str | os.PathLike[str]
+NO_LINE = "·"  # No line can have this name. A tick for it claims nothing, and shows that a starter is there.
 
 
 @frozen

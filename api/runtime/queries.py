@@ -242,7 +242,7 @@ class Queries(StoreQueries):
             )
             for each in status["sessions"]
         )
-        return Overview(status["switch"], status["language"], lines, sessions)
+        return Overview(status["switch"], status["user_language"] or status["language"], lines, sessions)
 
 
 def _journal_entry(entry: Entry) -> JournalEntry:

@@ -6,7 +6,6 @@ from batonpass.engine.store import Commit, Scope, Snapshot
 from batonpass.machines.session.heartbeat import HEARTBEAT_SECONDS, SILENCE_SECONDS
 from batonpass.runtime.effects import LiveContext
 
-NO_LINE = "·"  # No line can have this name, so a tick for it claims nothing.
 _KEY = "site/ticked-all"
 
 

@@ -15,6 +15,7 @@ from batonpass.hosts import workspaces
 from batonpass.hosts.frameworks.guard import MARK, OPTIONS, Guard, Options
 from batonpass.hosts.messages import paragraphs
 from batonpass.runtime.core import Engine, Launch
+from batonpass.runtime.home import NO_LINE
 from batonpass.runtime.session import strict
 
 CLAIMS_SEARCHED = 200
@@ -170,7 +171,7 @@ class _RelayGuard(Guard):
 
     def _send(self, event: Mapping[str, Any]) -> Decision:
         if event["type"] == "stop" and self.states.get("handoff") == "registered":
-            self.tick(workspaces.NO_LINE)  # Else the notice would say that no worker is there to start the baton.
+            self.tick(NO_LINE)  # Else the notice would say that no worker is there to start the baton.
         decision = super()._send(event)
         states = decision.states
         self.heard, self.states = True, states

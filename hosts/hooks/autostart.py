@@ -20,8 +20,8 @@ from batonpass.hosts.clients.hook_events import Hook
 from batonpass.hosts.clients.host import Host
 from batonpass.hosts.hooks.notes import read_notes
 from batonpass.hosts.state import folder_of
-from batonpass.hosts.workspaces import NO_LINE, Engines
-from batonpass.runtime.home import user_config
+from batonpass.hosts.workspaces import Engines
+from batonpass.runtime.home import NO_LINE, user_config
 
 if TYPE_CHECKING:
     from batonpass import Engine

@@ -31,7 +31,7 @@ from batonpass.hosts.clients.host import Host
 from batonpass.hosts.state import folder_of
 from batonpass.hosts.workspaces import KeptEngine, has_hooks_for
 from batonpass.runtime.core import Launch
-from batonpass.runtime.home import UserConfig, config_file
+from batonpass.runtime.home import NO_LINE, UserConfig, config_file
 from batonpass.runtime.queries import StoreQueries
 
 PROMPT = "{prompt}"
@@ -245,7 +245,7 @@ class WorkspaceLauncher:
     def claim_resume(self, session: str = "") -> Resume | None:
         """That session, or else any of this client, if its wait is over. It is then the caller's to start."""
         wanted = {"resume": session} if session else {"client": self.client, "launcher": str(self.launcher)}
-        orders = self._send(type="tick", line=workspaces.NO_LINE, **wanted).result.get("resume", ())
+        orders = self._send(type="tick", line=NO_LINE, **wanted).result.get("resume", ())
         return next((Resume(order["session"], order["line"], order["prompt"]) for order in orders), None)
 
     def reopen(self, session: str) -> Reopening:

@@ -19,8 +19,8 @@ from batonpass.hosts.clients.failures import Failure
 from batonpass.hosts.launch.launchers import Resume, WorkspaceLauncher
 from batonpass.hosts.launch.watch import Watch
 from batonpass.hosts.messages import paragraphs
-from batonpass.hosts.workspaces import NO_LINE
 from batonpass.runtime.core import Launch
+from batonpass.runtime.home import NO_LINE
 
 Tell = Callable[[str, str], None]  # A workspace, or "" for the worker itself, and what happened there.
 

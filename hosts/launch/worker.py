@@ -15,8 +15,7 @@ from batonpass.hosts.launch import MAX_SESSIONS, launchers
 from batonpass.hosts.launch.launchers import LOGS, WorkspaceLauncher
 from batonpass.hosts.launch.pool import ErrorReporter, SessionPool, Tell
 from batonpass.hosts.state import state_file, sweep
-from batonpass.hosts.workspaces import NO_LINE
-from batonpass.runtime.home import user_config
+from batonpass.runtime.home import NO_LINE, user_config
 
 
 class ServedWorkspaces:

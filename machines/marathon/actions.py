@@ -51,3 +51,4 @@ class Finish(Action):
     name = "marathon_finish"
     rule = "marathon.gates"
     evidence: str = about("For acceptance items that have no command.", default="")
+    unmet: str = about("What you did not achieve, if anything.", default="")

@@ -67,6 +67,7 @@ def strayed(marathon: Marathon, _: object, turn: Turn) -> Text | None:
 def sum_up(marathon: Marathon, finish: Finish, turn: Turn) -> Marathon:
     # With the gates set to warn, the summary must not claim what was not seen.
     unmet = [messages.NOT_PASSED.of(gates=fault) for fault in _unmet(marathon, finish.evidence, turn)]
+    unmet += [messages.SAYS_UNMET.of(words=cards.quoted(finish.unmet))] if finish.unmet.strip() else []
     unmet += unseen.concerns(marathon, turn)
     accepted = _accepted(marathon, turn)
     runs = {command: [each.run for each in seen] for command, seen in accepted.items() if not isinstance(seen, Text)}

@@ -399,6 +399,7 @@ SCRATCH = Text(
 )
 LOCKED_OUT = Text("The marathon cannot go on while {holder}.", "{holder}，长跑暂时无法继续。")
 TERMINATED = Text("The marathon is terminated. Finished: {batches}.", "长跑已终止。已完成：{batches}。")
+SAYS_UNMET = Text("The agent says that it did not achieve this: {words}", "AI 自述没有做到：{words}")
 NOT_PASSED = Text("Gates not passed: {gates}", "未通过的质量闸门：{gates}")
 ROLLED_BACK = Text(
     "Rolled back: {paths}. What was replaced is kept in {folder}.", "已回滚：{paths}。被替换的内容保留在 {folder}。"

@@ -44,6 +44,10 @@ ENTERED = Text("[{rule}] The work is now in the state “{state}”.", "[{rule}]
 ASKED = Text(
     "The user has been asked: “{words}” Stop and wait for the answer.", "已询问用户：“{words}” 请停下等待回复。"
 )
+PARKED = Text(
+    "The user is away, and has been sent the question “{words}” Go on with what does not depend on it, then stop.",
+    "用户不在，问题“{words}”已发给用户。先做不依赖它的事，然后停下。",
+)
 DECLINED = Text(
     "[{rule}] The user did not say yes. Do what they ask; they will be asked again.",
     "[{rule}] 用户没有确认。请照用户说的做；之后会再问一次。",

@@ -174,11 +174,12 @@ def note_calls_under_way(standing: Standing, _: object, turn: Turn) -> Standing:
 def ask(rule: str, key: str, question: str) -> Callable[[Standing, object, Turn], None]:
     words = messages.quoted(question)
 
-    def put_question(_: Standing, __: object, turn: Turn) -> None:
-        if all(each.key != key for each in turn.session.dialogue.unanswered):
-            text = messages.ASKS.of(rule=rule, words=words)
-            turn.ask(About.RULE, text, key=key, subject=f"“{words}”", park=coupling.user_is_away(turn))
-            turn.tell_agent(messages.ASKED.of(words=words))
+    def put_question(_: Standing, event: object, turn: Turn) -> None:
+        """A refusal tells the agent to wait for the answer, so the question is put again, which lets it stop."""
+        if isinstance(event, Refused) or all(each.key != key for each in turn.session.dialogue.unanswered):
+            text, away = messages.ASKS.of(rule=rule, words=words), coupling.user_is_away(turn)
+            turn.ask(About.RULE, text, key=key, subject=f"“{words}”", park=away)
+            turn.tell_agent((messages.PARKED if away else messages.ASKED).of(words=words))
 
     return put_question
 

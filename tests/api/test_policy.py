@@ -58,7 +58,7 @@ def test_a_policy_reads_the_same_however_it_was_saved(opened, encoding, end):
         ("[handoff]\ndelay_minutes = nan", "handoff.delay_minutes must be a number"),
         ("[handoff]\ntoken_levels = [3, 2, 1]", "three rising numbers"),
         ('profile = "original"\n[handoff]\ndelay_minutes = 9', "must lie between"),
-        ('[check]\ntools = "read"', "check.tools must be an object"),
+        ('tools = "read"', "tools must be an object"),
         ('[reset]\nroot = "a/../../b"', "reset.root must be a path inside the workspace"),
         ('[handoff]\nfolder = ".git/hooks"', "handoff.folder must be a path inside the workspace"),
         ('[ledger]\npath = ""', "ledger.path must be a path inside the workspace"),
@@ -147,7 +147,7 @@ def test_under_a_host_a_looser_policy_waits_for_trust_and_again_after_a_change(o
     assert opened(f"{text}\n[boot]\ncalls = 99", trusted=False).policy == default
 
 
-@pytest.mark.parametrize("text", [STRICT, 'profile = "original"', '[check.tools]\nlookup = "read"'])
+@pytest.mark.parametrize("text", [STRICT, 'profile = "original"', '[tools]\nship = "risky"'])
 def test_a_stricter_or_harmless_policy_needs_no_trust(opened, text):
     engine = opened(text, trusted=False)
     assert (engine.policy, heard(engine)) == (opened().policy, "")

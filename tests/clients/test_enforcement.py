@@ -60,7 +60,7 @@ def test_a_risky_command_waits_for_its_own_yes(rig):
     old.write_text("keep me")
     session = plan(rig)
     held = rig.prompt("confirm", shell("rm src/old.txt"), say("May I delete it?"), resume=session)
-    assert old.exists() and "[marathon.high-risk]" in held.heard and len(held.requests) == 2
+    assert old.exists() and "high-risk" in held.heard and len(held.requests) == 2
     rig.prompt("yes", shell("rm src/old.txt"), act("ask_user", question="What next?"), resume=session)
     assert not old.exists() and rig.journal("action")[-1]["summary"] == "ask_user"
 

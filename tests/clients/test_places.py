@@ -60,7 +60,7 @@ def test_after_entering_a_worktree(rig):
     session = rig.prompt("Plan the greeting.", *steps).session
     steps = (write(inside / "src/hello.txt", "hello"), SNEAK, say("May I?"))
     turn = rig.prompt("confirm", *steps, resume=session, cwd=inside)
-    assert (inside / "src/hello.txt").exists() and "[marathon.scope]" in turn.heard and not sneaked(rig)
+    assert (inside / "src/hello.txt").exists() and "outside the agreed scope" in turn.heard and not sneaked(rig)
 
 
 @claude_only

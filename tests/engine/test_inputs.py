@@ -87,7 +87,7 @@ def test_errors_say_where_and_stop_at_five():
 
 def test_a_table_must_be_one():
     assert error_of({"sizes": "big"}, Settings) == "sizes must be an object, not 'big'"
-    assert error_of({"sizes": {"a": "big"}}, Settings) == "sizes['a'] must be a whole number, not 'big'"
+    assert error_of({"sizes": {"a": "big"}}, Settings) == "sizes.a must be a whole number, not 'big'"
 
 
 def test_a_list_has_a_limit():

@@ -147,3 +147,4 @@ def test_the_commands_answer_in_the_users_language(client, cli):
     client.prompt("请把函数名写得清楚一些")
     for command, words in (("unlock", "没有锁"), ("off", "关闭"), ("on", "开启"), ("consent", "新会话")):
         assert words in cli(command).output
+    assert "没有锁" in cli("unlock").output

@@ -149,7 +149,7 @@ def test_calls_that_the_host_refused_are_no_failures():
 def test_the_policy_classes_other_tools():
     run = Run().marathon().tool("deploy", {})
     assert run.faults() == []
-    assert run.faults(policy={"check": {"tools": {"deploy": "risky"}}}) == [RISK]
+    assert run.faults(policy={"tools": {"deploy": "risky"}}) == [RISK]
 
 
 @pytest.mark.parametrize(
@@ -158,7 +158,6 @@ def test_the_policy_classes_other_tools():
         ({"actions": {"cron": "baton_regster"}}, 'did you mean "baton_register"'),
         ({"actions": {"cron create": "baton_register"}}, "argument=value"),
         ({"actions": ["cron"]}, "check.actions"),
-        ({"tools": {"deploy": "scary"}}, "check.tools"),
     ],
 )
 def test_a_bad_check_table_names_the_cause(table, cause):

@@ -43,3 +43,10 @@ def test_one_that_may_still_be_wanted_stays(world, command, card):
 def test_a_deletion_is_overtaken_once_the_file_is_gone(world):
     _, end = finished_without(world, "rm src/util.py", 20, (world.root / "src/util.py").unlink)
     assert end.to_user.startswith("Task complete")
+
+
+def test_what_the_agent_says_it_did_not_achieve_is_a_point_to_look_at(world):
+    agent = world.agent().marathon(1)
+    agent.batch(1)
+    summary = agent.act("marathon_finish", unmet="Large files still time out").to_user
+    assert "1 point to look at" in summary.splitlines()[0] and "Large files still time out" in summary

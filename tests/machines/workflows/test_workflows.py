@@ -109,6 +109,13 @@ def test_its_answer_is_no_answer_to_a_marathon(world, reply):
     assert agent.user(reply).states["marathon"] == "running"
 
 
+def test_an_agent_that_is_told_to_wait_may_stop(world):
+    agent = world.agent().marathon()
+    to_review(agent)
+    agent.write("src/util.py", ok=False), agent.write("docs/notes.md", host_approves=True)
+    assert "Is this change good?" in agent.shell("git commit -am x").to_user and agent.stop().allowed
+
+
 def test_at_night_the_question_is_parked(world):
     agent = world.agent().marathon()
     world.wait(60)
