@@ -15,12 +15,16 @@ from batonpass.cli.common import (
     say,
     say_json,
     show_report,
+    workspace_of,
 )
 from batonpass.engine.errors import InputError
 
 
 @click.command("check")
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
+@click.argument("paths", metavar="PATH...", nargs=-1, type=click.Path(readable=False))
+@click.option("--journal", is_flag=True, help="Check the engine's journal: in the store PATH, else in your own.")
+@click.option("--namespace", metavar="NAME", help="With --journal, only this namespace.")
+@click.option("--session", metavar="ID", help="With --journal, only this session.")
 @profile_option
 @policy_option
 @click.option(
@@ -31,11 +35,19 @@ from batonpass.engine.errors import InputError
     help="The mildest finding that fails the check.",
 )
 @report_format_option("text")
-@click.option("--workspace", default="", metavar="ROOT", help="The folder of runs that name none. It is not read.")
+@click.option(
+    "--workspace",
+    default="",
+    metavar="ROOT",
+    help="The folder of runs that name none, or whose journal to check. It is not read.",
+)
 @click.option("--apart", is_flag=True, help="Replay each run alone, even if others name the same workspace.")
 @click.option("--rules", "every_rule", is_flag=True, help="In text, list each rule as passed, violated or neither.")
 def check_command(
-    paths: tuple[Path, ...],
+    paths: tuple[str, ...],
+    journal: bool,
+    namespace: str | None,
+    session: str | None,
     profile: str | None,
     policy: Path | None,
     fail_on: str,
@@ -47,27 +59,41 @@ def check_command(
     """Replay recorded runs, and report what the policy would have said. Nothing is run or changed.
 
     PATH is a file or a folder of batonpass events, or of runs by Claude Code, Codex, Gemini CLI, SWE-agent,
-    mini-swe-agent or OpenHands, or in ATIF. The format is detected.
+    mini-swe-agent or OpenHands, or in ATIF. The format is detected. It may also be a store, as a SQLite file or a
+    URL. A journal is held to the policy that it ran under, unless you give --policy or --profile.
 
     Exits with 0 if nothing is denied, 1 if something is, 2 if something is unreadable or no run is found.
     """
-    from batonpass.harness.check import check_paths
+    from batonpass.analysis.secrets import mask_secrets
+    from batonpass.harness.check import check_journal, check_paths
 
-    with progress_bar("Checking") as progress:
-        report = check_paths(
-            paths,
-            profile=profile,
-            policy=policy,
-            fail_on=fail_on,
-            workspace=workspace,
-            together=not apart,
-            progress=progress,
+    if not (paths or journal):
+        raise click.UsageError("Give the PATH of a run, or --journal.")
+    if not journal and (namespace, session) != (None, None):
+        raise click.UsageError("--namespace and --session need --journal.")
+    if journal and (len(paths) > 1 or apart):
+        raise click.UsageError("--journal takes one store at most, and no --apart.")
+    if journal:
+        store, root = (paths[0], workspace or None) if paths else (None, workspace or workspace_of(None))
+        report = check_journal(
+            store, workspace=root, namespace=namespace, session=session, profile=profile, policy=policy, fail_on=fail_on
         )
+    else:
+        with progress_bar("Checking") as progress:
+            report = check_paths(
+                paths,
+                profile=profile,
+                policy=policy,
+                fail_on=fail_on,
+                workspace=workspace,
+                together=not apart,
+                progress=progress,
+            )
     show_report(report, output, "batonpass check", every_rule=every_rule)
     for problem in report.problems:
         complain(str(problem))
     if not (report.runs or report.problems):
-        complain(f"no run found in {', '.join(map(str, paths))}")
+        complain(f"no run found in {'the journal' if journal else ', '.join(map(mask_secrets, paths))}")
     click.get_current_context().exit(2 if report.problems or not report.runs else 1 if report.failed else 0)
 
 

@@ -33,6 +33,7 @@ class Decided:
 
 MAX_FACT_ROUNDS = 100
 MAX_OUTCOMES = 8
+OUTCOME_MARK = "\x1f"  # In the id of an effect's outcome.
 MAX_EFFECT_FAILURES = 3
 SWEEP_SECONDS = 5
 ORPHAN_SECONDS = 30
@@ -244,7 +245,7 @@ class Pipeline:
 
 
 def _outcome_id(event_id: str, number: int) -> str:
-    return f"{event_id}\x1f{number}" if number < MAX_OUTCOMES else ""
+    return f"{event_id}{OUTCOME_MARK}{number}" if number < MAX_OUTCOMES else ""
 
 
 def _with_outcomes(snapshot: Snapshot, session: str, event_id: str, decision: Decision) -> Decision:

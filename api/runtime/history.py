@@ -14,6 +14,7 @@ from batonpass.engine.pipeline import Decided, DecisionSettings, settings_key
 from batonpass.engine.records import Records
 from batonpass.engine.store import Commit, Entry, Scope, Snapshot, Store
 from batonpass.engine.verdicts import Decision
+from batonpass.formats.policy import Policy
 from batonpass.machines import events
 from batonpass.machines.decide import decide
 from batonpass.machines.registry import BUILT_IN, Registry, in_force
@@ -115,6 +116,11 @@ def _decide_again(target: Store, scope: Scope, book: Rulebook, decided: Decided)
     return target.transact(scope, again)
 
 
+def policy_in(settings: DecisionSettings, registry: Registry) -> Policy:
+    """Its profile is already applied."""
+    return converter.structure(settings.policy, type(registry.policy({})))
+
+
 def _rulebook(store: Store, scope: Scope, name: str, custom: tuple[Protocol, ...]) -> Rulebook:
     settings = store.transact(
         scope, lambda snapshot: (None, Records(snapshot).get(settings_key(name), DecisionSettings))
@@ -126,5 +132,5 @@ def _rulebook(store: Store, scope: Scope, name: str, custom: tuple[Protocol, ...
     by_name = {protocol.name: protocol for protocol in custom}
     registry = Registry(by_name.get(machine, machine) for machine in settings.machines)
     place = Place(settings.root, settings.home, settings.temp, ignores_case=settings.ignores_case)
-    policy = converter.structure(settings.policy, type(registry.policy({})))  # Its profile is already applied.
+    policy = policy_in(settings, registry)
     return Rulebook(in_force(registry.protocols, policy), policy, place, on_disk=settings.on_disk)

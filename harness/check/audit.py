@@ -5,13 +5,18 @@ from collections.abc import Mapping
 from typing import Any
 
 from attrs import evolve
+from cattrs.errors import BaseValidationError
 
 from batonpass.analysis.intent import Control, Reply, read_echo
+from batonpass.engine.codec import converter
 from batonpass.engine.errors import InputError
 from batonpass.engine.events import Envelope
+from batonpass.formats.recorded import LIVE, Live
+from batonpass.harness.check import doubts
 from batonpass.harness.check.actions import Actions
 from batonpass.harness.check.batons import Batons
 from batonpass.harness.check.documents import DocumentWrites
+from batonpass.harness.check.guarded import GuardedSession, Shared, Step
 from batonpass.harness.check.host import ReplayHost, Scorecard
 from batonpass.harness.check.printed import Printed
 from batonpass.harness.check.replay import Replay
@@ -21,17 +26,19 @@ from batonpass.harness.reports import RunReport
 from batonpass.hosts.clients.common import mapping, string
 from batonpass.machines import events
 from batonpass.machines.records import About
+from batonpass.runtime.arguments import as_input
+from batonpass.runtime.tools import Classifier, Tool
 
 UNTIMED_START = 946_684_800.0  # 2000-01-01
 UNTIMED_SECONDS = 1.0
 Payload = Mapping[str, Any]
-_NEED_A_PASS = frozenset({"marathon.evidence", "marathon.gates"})
 _ASKING_TOOL = re.compile(r"(?<![a-z])ask|(?-i:Ask)|user_?input", re.IGNORECASE)
 
 
 class RunAudit:
-    def __init__(self, recording: Recording, replay: Replay, files: RecordedFiles) -> None:
-        self._recording, self._replay, self._files = recording, replay, files
+    def __init__(self, recording: Recording, replay: Replay, files: RecordedFiles, shared: Shared) -> None:
+        self._recording, self._replay, self._files, self._shared = recording, replay, files, shared
+        self._guarded: dict[str, tuple[ReplayHost, GuardedSession]] = {}
         self._classifier = replay.classifier(recording.reader.tools)
         self._scorecard = Scorecard()
         self._sessions: dict[str, SessionAudit] = {}
@@ -42,7 +49,8 @@ class RunAudit:
         self._now += 0 if self._recording.starts else UNTIMED_SECONDS
         self._replay.now = self._now  # For an event without a time.
         try:
-            envelope = self._replay.parse(payload, self._classifier)
+            live = _live_in(payload)
+            envelope = self._replay.parse(payload, self._classifier_for(payload, live))
         except InputError as error:
             self._recording.note_fault(line, error)
             return
@@ -52,17 +60,55 @@ class RunAudit:
                 return
             self._ids.add((envelope.session, envelope.id))
             envelope = evolve(envelope, id="")
+        if live:
+            self._guarded_session(envelope.session).take(
+                Step(line, envelope, payload, live, self._blind(envelope, payload))
+            )
+            return
         if (session := self._sessions.get(envelope.session)) is None:
-            host = ReplayHost(self._replay, self._scorecard, self._classifier, timed=bool(self._recording.starts))
-            session = self._sessions[envelope.session] = SessionAudit(host, self._files)
+            session = self._sessions[envelope.session] = SessionAudit(self._new_host(), self._files)
         session.take(line, envelope, payload)
 
     def close(self) -> RunReport:
         for session in self._sessions.values():
             session.close()
-        report = self._scorecard.close(self._recording, self._replay.book)
+        for host, guarded in self._guarded.values():
+            guarded.close()
+            host.leave()
+        reader = self._recording.reader
+        report = self._scorecard.close(self._recording.name, reader.format, reader.skipped, self._replay.book)
         findings = (evolve(found, message=self._files.with_recorded_ids(found.message)) for found in report.findings)
         return evolve(report, findings=tuple(findings))
+
+    def _new_host(self) -> ReplayHost:
+        return ReplayHost(self._replay, self._scorecard, self._classifier, timed=bool(self._recording.starts))
+
+    def _guarded_session(self, name: str) -> GuardedSession:
+        if name not in self._guarded:
+            host = self._new_host()
+            batons = Batons(host, self._files)
+            self._guarded[name] = host, GuardedSession(host, self._shared, self._recording.reader.skipped, batons)
+        return self._guarded[name][1]
+
+    def _classifier_for(self, payload: Payload, live: Live | None) -> Classifier:
+        if not (live and live.tool):
+            return self._classifier
+        name = string(payload, "name" if payload.get("kind") == "other" else "kind")
+        return self._replay.classifier({name: Tool(live.tool.kind, live.tool.paths, live.tool.transient)})
+
+    def _blind(self, envelope: Envelope, payload: Payload) -> set[str]:
+        """The rules with an `if` on a field in which a secret was masked."""
+        if not (isinstance(call := envelope.event, events.Call) and self._replay.book.conditions):
+            return set()
+        given = as_input(payload.get("input")) if call.tool == "other" else {**payload, "result": None}
+        return doubts.blind_rules(self._replay.book, call, doubts.hidden_fields(given))
+
+
+def _live_in(payload: Payload) -> Live | None:
+    try:
+        return converter.structure(payload[LIVE], Live) if isinstance(payload.get(LIVE), Mapping) else None
+    except BaseValidationError:
+        raise InputError(f'"{LIVE}" is not as an engine records it') from None
 
 
 class SessionAudit:
@@ -149,8 +195,8 @@ class SessionAudit:
             if host.states.get("boot") == "verifying":
                 host.suspend("boot.verify", "boot.halted")
             if host.states.get("marathon", "idle") != "idle" and not call.reads_only:
-                self._in_doubt |= _NEED_A_PASS - host.suspended
-                host.suspend(*_NEED_A_PASS)
+                self._in_doubt |= doubts.NEED_A_PASS - host.suspended
+                host.suspend(*doubts.NEED_A_PASS)
         elif not result.interrupted and (not result.ok if call.tool == "shell" else call.changes and not on_documents):
             # After a failure or a write, no earlier pass would count.
             host.suspended -= self._in_doubt

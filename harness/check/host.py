@@ -1,6 +1,7 @@
 """Sends one recorded session's events to the engine, as its host would have, and scores the decisions."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from attrs import evolve
@@ -12,7 +13,6 @@ from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Decision, Finding, Mode, Verdict
 from batonpass.harness.check.approvals import Approvals
 from batonpass.harness.check.replay import Replay
-from batonpass.harness.recordings import Recording
 from batonpass.harness.reports import RuleResult, RunFinding, RunReport, Tally
 from batonpass.machines.events import Call, Usage
 from batonpass.machines.marathon.actions import BatchDone
@@ -31,12 +31,12 @@ class Scorecard(Tally):
         self.exercised: set[str] = set()
         self.uncheckable: set[str] = set()
 
-    def close(self, recording: Recording, book: Rulebook) -> RunReport:
-        report = self.report(recording.name, recording.reader.format, book.protocols)
+    def close(self, name: str, format: str, skipped: Mapping[str, int], book: Rulebook) -> RunReport:
+        report = self.report(name, format, book.protocols)
         violated = {finding.rule for finding in report.findings if finding.reaches(Verdict.WARN)}
         in_force = sorted(rule for rule in book.rules if book.policy.rules.get(rule) is not Mode.OFF)
         outcomes = {rule: RuleResult.VIOLATED if rule in violated else self._outcome(rule) for rule in in_force}
-        return evolve(report, rules=outcomes, skipped=dict(recording.reader.skipped))
+        return evolve(report, rules=outcomes, skipped=dict(skipped))
 
     def _outcome(self, rule: str) -> RuleResult:
         if rule in self.uncheckable:
@@ -72,14 +72,18 @@ class ReplayHost:
 
     def forward(self, payload: Mapping[str, Any], *, enforce: bool = False) -> Decision:
         """Sends the recorded event itself."""
-        return self._score(self.envelope, self.replay.submit(self.envelope, payload, enforce=enforce))
+        decision = self.replay.submit(self.envelope, payload, enforce=enforce)
+        self.score(self.envelope, decision)
+        return decision
 
     def send(self, event: Mapping[str, Any], *, enforce: bool = False, call: str | None = None) -> Decision:
         """Sends an event that is inferred from the recorded one."""
         own = self.envelope
         whole = {"session": own.session, "agent": own.agent, **event}
         envelope = evolve(self._parse(whole), utc_offset_minutes=own.utc_offset_minutes)
-        return self._score(envelope, self.replay.submit(envelope, whole, enforce=enforce), call)
+        decision = self.replay.submit(envelope, whole, enforce=enforce)
+        self.score(envelope, decision, call)
+        return decision
 
     def act(self, name: str, arguments: object, *, enforce: bool = False, call: str | None = None) -> Decision:
         if name in self.replay.checked.unused_actions:
@@ -111,11 +115,23 @@ class ReplayHost:
         self.suspended.update(rules)
         self.scorecard.uncheckable.update(rule for rule in self.replay.book.rules if self._is_suspended(rule))
 
+    @contextmanager
+    def doubting(self, rules: set[str]) -> Iterator[None]:
+        """As `suspend`, for one event."""
+        before, self.suspended = self.suspended, self.suspended | rules
+        try:
+            yield
+        finally:
+            self.suspended = before
+
     def _parse(self, event: Mapping[str, Any]) -> Envelope:
         self.replay.now = self.envelope.at
         return self.replay.parse(event, self.classifier)
 
-    def _score(self, envelope: Envelope, decision: Decision, call: str | None = None) -> Decision:
+    def score(
+        self, envelope: Envelope, decision: Decision, call: str | None = None, *, happened: bool = True
+    ) -> list[RunFinding]:
+        """The objections to an event that did not happen are no violations. They are returned instead."""
         event, turns, scorecard = envelope.event, self.replay.turns, self.scorecard
         if envelope.session:
             self.states = decision.states
@@ -132,9 +148,14 @@ class ReplayHost:
                         rule
                     )
             scorecard.uncheckable.update(set(turn.uncheckable) - judged)
+        call = event.id if isinstance(event, Call) else call
+        if not happened:
+            objections = (each for each in decision.findings if each.verdict is not Verdict.NOTE)
+            subject = summary_of(event) or type(event).__name__.lower()
+            return [self._located(each, call, subject) for each in objections if not self._is_suspended(each.rule)]
         if decision.findings:
-            self._sort_findings(envelope, decision, event.id if isinstance(event, Call) else call)
-        return decision
+            self._sort_findings(envelope, decision, call)
+        return []
 
     def _shows_artifacts(self, event: object) -> bool:
         locate, workspace = self.replay.book.place.locate, self.replay.workspace

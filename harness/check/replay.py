@@ -6,18 +6,23 @@ from typing import Any
 
 from attrs import evolve, frozen
 
+from batonpass.analysis.paths import Place
 from batonpass.engine.errors import InputError
 from batonpass.engine.events import Envelope
 from batonpass.engine.inputs import nearest
 from batonpass.engine.machine import Protocol
-from batonpass.engine.verdicts import Decision
+from batonpass.engine.pipeline import Decided
+from batonpass.engine.verdicts import Decision, Verdict
 from batonpass.engine.workspace import NOMINAL_ROOT
 from batonpass.formats.policy import Policy
+from batonpass.formats.recorded import Site
 from batonpass.harness.check.workspace import RecordedWorkspace
 from batonpass.harness.driver import Driver, Event
 from batonpass.hosts.clients.common import mapping
 from batonpass.machines.ledger.chart import LEDGER
-from batonpass.machines.registry import Registry
+from batonpass.machines.registry import Registry, in_force
+from batonpass.machines.rulebook import Rulebook
+from batonpass.runtime.assembly import as_tools
 from batonpass.runtime.home import PathName
 from batonpass.runtime.policies import load_policy
 from batonpass.runtime.tools import Classifier, Tool
@@ -26,6 +31,7 @@ PolicyName = PathName | Mapping[str, Any] | None
 Machines = Iterable[str | Protocol] | None
 
 _JOURNAL_EVENTS = 1_000
+NO_SITE = Site()
 
 
 @frozen
@@ -53,12 +59,15 @@ class CheckPolicy:
 def load_check_policy(profile: str | None, policy: PolicyName, machines: Machines) -> CheckPolicy:
     """Nothing comes from the user's own configuration, so that a check gives the same result on every machine."""
     loaded = load_policy(policy, profile, machines=machines)
-    settings, registry = loaded.policy.check, loaded.registry
+    return check_policy(loaded.policy, loaded.registry)
+
+
+def check_policy(policy: Policy, registry: Registry) -> CheckPolicy:
     known, used = _actions_of(registry.known), _actions_of(registry.protocols)
-    given = (_stand_in(pattern, action, known) for pattern, action in settings.actions.items())
+    given = (_stand_in(pattern, action, known) for pattern, action in policy.check.actions.items())
     stand_ins = sorted((each for each in given if each.action in used), key=lambda each: -len(each.arguments))
     return CheckPolicy(
-        loaded.policy,
+        policy,
         registry,
         tuple(stand_ins),
         unused_actions=frozenset(known) - frozenset(used),
@@ -84,15 +93,36 @@ class Replay(Driver):
 
     workspace: RecordedWorkspace
 
-    def __init__(self, checked: CheckPolicy, root: str) -> None:
-        workspace = RecordedWorkspace(root or NOMINAL_ROOT)
-        super().__init__(checked.registry, evolve(checked.policy, observe=True), workspace)
-        self.checked = checked
+    def __init__(self, checked: CheckPolicy, root: str, site: Site = NO_SITE) -> None:
+        workspace = RecordedWorkspace(root or NOMINAL_ROOT, on_disk=site.on_disk)
+        super().__init__(checked.registry, checked.policy, workspace, namespace=site.namespace)
         self._events = 0
+        self.hold_to(checked, workspace.root, site)
 
-    def classifier(self, tools: Mapping[str, str]) -> Classifier:
-        declared = {name: Tool(kind) for name, kind in tools.items()}
-        return Classifier(self.book.place, declared, policy=self.checked.policy)
+    def hold_to(self, checked: CheckPolicy, root: str, site: Site) -> None:
+        place = Place(root, site.home, site.temp, ignores_case=site.ignores_case)
+        protocols = in_force(checked.registry.protocols, checked.policy)
+        observing, enforcing = (
+            Rulebook(protocols, evolve(checked.policy, observe=observe), place, on_disk=site.on_disk)
+            for observe in (True, False)
+        )
+        # Going from one to the other must not look like an edit of the policy.
+        observing.own_rules, observing.own_digest = enforcing.own_rules, enforcing.own_digest
+        self.checked, self.enforcing, self._pipelines = checked, enforcing.within(site.namespace), {}
+        self._enforcing = evolve(self._parts, book=self.enforcing)
+        self._parts = evolve(self._parts, book=observing.within(site.namespace))
+
+    def classifier(self, tools: Mapping[str, Tool | str]) -> Classifier:
+        return Classifier(self.book.place, as_tools(tools), policy=self.checked.policy)
+
+    def verdict_on(self, envelope: Envelope, payload: Event) -> Verdict:
+        """What the policy would do if it were enforced. Nothing is committed."""
+        return self._pipeline(enforce=True).step(envelope, payload, commit=False).decision.verdict
+
+    def unanswered(self) -> set[type]:
+        """The kinds of fact that the last event had to do without."""
+        decided = (entry.body.load(Decided) for entry in self.store.journal(self.scope, last=len(self.turns)))
+        return {type(seen.fact) for each in decided for seen in each.facts if seen.answer is None}
 
     def submit(self, envelope: Envelope, payload: Event, *, enforce: bool = False) -> Decision:
         self._events += 1

@@ -20,10 +20,8 @@ class _Written:
 
 
 class RecordedWorkspace(Unversioned):
-    on_disk = True
-
-    def __init__(self, root: str) -> None:
-        self.root = root
+    def __init__(self, root: str, *, on_disk: bool = True) -> None:
+        self.root, self.on_disk = root, on_disk
         self._documents: dict[str, bytes] = {}
         self._written: dict[str, _Written] = {}
 

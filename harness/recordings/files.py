@@ -33,6 +33,7 @@ READERS: tuple[type[Reader], ...] = (
 )
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".traj")
 SNIFFED_RECORDS = 200
+_PRINTED_JOURNAL = ({"seq", "summary", "verdict", "moves"}, {"type", "namespace", "workspace", "key", "value"})
 
 
 class NotARun(InputError):
@@ -85,6 +86,11 @@ def _detect(records: Iterator[Numbered]) -> tuple[type[Reader], Iterator[Numbere
     head: list[Numbered] = []
     for line, row in islice(records, SNIFFED_RECORDS):
         head.append((line, row))
+        if isinstance(row, Mapping) and any(row.keys() >= keys for keys in _PRINTED_JOURNAL):
+            raise InputError(
+                "this is a journal as `batonpass log` or `store export` prints it, which cannot be replayed. "
+                "Check the store itself: `batonpass check --journal`, or `batonpass check STORE`."
+            )
         if isinstance(row, Mapping) and (reader := next((each for each in READERS if each.recognises(row)), None)):
             return reader, chain(head, records)
     for line, row in head:

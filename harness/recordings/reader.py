@@ -11,10 +11,14 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
+from cattrs.errors import BaseValidationError
+
 from batonpass.analysis.paths import is_outside
+from batonpass.engine.codec import converter
 from batonpass.engine.text import clip
 from batonpass.formats import wire
-from batonpass.hosts.clients.common import Fields, Outcome, string
+from batonpass.formats.recorded import LIVE, Site
+from batonpass.hosts.clients.common import Fields, Outcome, mapping, string
 
 Event = dict[str, Any]
 Row = Mapping[str, Any]
@@ -36,6 +40,7 @@ class Reader:
 
     def __init__(self) -> None:
         self.root = ""
+        self.site = Site()
         self.session = "run"
         self.agent = ""
         self.at = ""
@@ -128,7 +133,7 @@ _EVENT_TYPES = (*wire.IN_SESSION, *wire.IN_WORKSPACE)
 
 
 class Events(Reader):
-    """Events as `batonpass feed` takes them. One of the first may name the `workspace`."""
+    """Events as `batonpass feed` takes them. One of the first may name the `workspace`, and an engine adds `live`."""
 
     format = "events"
     shares_workspace = True
@@ -139,6 +144,9 @@ class Events(Reader):
         return row.get("type") in _EVENT_TYPES
 
     def read(self, row: Row) -> Iterator[Event]:
+        if not self.root and (site := mapping(row.get(LIVE)).get("site")):
+            with suppress(BaseValidationError):  # The replay names the line.
+                self.site = converter.structure(site, Site)
         if "workspace" in row:
             self.see_root(string(row, "workspace"))
         self.session, self.agent = string(row, "session"), string(row, "agent")
