@@ -60,6 +60,7 @@ class GuardedSession:
         self._attempts: dict[Step, list[RunFinding]] = {}  # What the engine refused, and why the replay would.
         self._held: dict[tuple[str, str], tuple[Step, Verdict]] = {}  # Such calls, with the replay's verdict.
         self._running: dict[tuple[str, str], events.Call] = {}
+        self._user_was_asked = False  # Live, a question waits, so the agent may stop. The replay may have put none.
         self._apart: set[str] = set()  # Machines that are in another state than they were live.
 
     def take(self, step: Step) -> None:
@@ -70,6 +71,8 @@ class GuardedSession:
             self._skipped[unknown] += 1
             return
         step = evolve(step, envelope=evolve(step.envelope, event=self._with_own_ids(event), id=""))
+        is_reply = isinstance(event, events.UserMessage | events.Answer)
+        self._user_was_asked = "question" in step.live.ids or (self._user_was_asked and not is_reply)
         if isinstance(event, events.Call):
             host.scorecard.calls += 1
             self._held.pop((step.envelope.agent, event.id), None)
@@ -165,6 +168,8 @@ class GuardedSession:
         self._shared.ids |= {step.live.ids[name]: own.ids[name] for name in step.live.ids.keys() & own.ids.keys()}
         self._compare(step, decision.states)
         disputed = self._disputed(step.live, decision)
+        if happened and not enforce and self._user_was_asked and isinstance(step.envelope.event, events.Stop):
+            disputed |= set(own.rules) - set(step.live.rules)
         host.scorecard.uncheckable |= disputed
         with host.doubting({*step.blind, *disputed}):
             return host.score(step.envelope, decision, happened=happened)
@@ -188,10 +193,12 @@ class GuardedSession:
 
     def _note_the_past(self, step: Step) -> None:
         host, shared, event = self._host, self._shared, step.envelope.event
-        goes_on = isinstance(event, events.SessionStart) and event.source is not Source.NEW
-        if step.live.gap or (
-            goes_on and (getattr(event, "previous", "") or step.envelope.session) not in shared.sessions
-        ):
+        is_missing = step.live.gap
+        if isinstance(event, events.SessionStart) and event.source is not Source.NEW:
+            # After a clear or a fork, the count of steps goes on from the other session's, which looks like a gap.
+            is_missing = (event.previous or step.envelope.session) not in shared.sessions
+            is_missing |= step.live.gap and not event.previous
+        if is_missing:
             self._doubt(doubts.remembering(host.replay.book))
         shared.sessions.add(step.envelope.session)
         if shared.doubted and (doubted := shared.doubted.get(self._task, set())) - host.suspended:

@@ -25,7 +25,7 @@ _NEVER_STORED = {"write": {"content"}, "edit": {"new", "old", "lines"}}
 
 def reread(call: Call, ran_under: Policy, replay: Replay) -> tuple[Call, set[str]]:
     """The call as the replay's policy sees it, and the rules that cannot judge it."""
-    book = replay.book
+    book, call = replay.book, _with_running_parts(call, replay)
     given, lacking = _input_of(call)
     classed = _classed(call, given, lacking, ran_under, replay)
     if classed is None:
@@ -39,6 +39,17 @@ def reread(call: Call, ran_under: Policy, replay: Replay) -> tuple[Call, set[str
         classed = evolve(classed, arguments=arguments, abridged=abridged or lacking is None)
         blind |= {rule.name for protocol in custom for rule in protocol.rules if lacking is None}
     return evolve(classed, conditions=tuple(known.items())), blind
+
+
+def _with_running_parts(call: Call, replay: Replay) -> Call:
+    """Before format 3, a call did not say which of its parts run a program."""
+    old = call.command
+    if call.tool == "shell" and old.runs and not any(part.runs for part in old.parts):
+        with suppress(InputError):
+            running = {part.words for part in commands.parse(call.label, replay.book.place).parts if part.runs}
+            parts = tuple(evolve(part, runs=part.words in running) for part in old.parts)
+            return evolve(call, command=evolve(old, parts=parts))
+    return call
 
 
 def _input_of(call: Call) -> tuple[dict[str, Any], set[str] | None]:

@@ -33,7 +33,7 @@ class RecordedWorkspace(Unversioned):
         for path in call.command.writes:
             if path not in removed and not is_glob(path):
                 earlier = self._written.get(path) or _Written("", call.tool != "edit")
-                version = call.key if call.tool == "write" else digest(earlier.version, call.key)
+                version = call.edit.new if call.edit and call.edit.whole else digest(earlier.version, call.key)
                 self._written[path] = _Written(version, earlier.made)
 
     def was_made(self, path: str) -> bool:
