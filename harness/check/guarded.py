@@ -20,6 +20,7 @@ from batonpass.harness.check.batons import Batons
 from batonpass.harness.check.host import ReplayHost
 from batonpass.harness.reports import RunFinding
 from batonpass.machines import events
+from batonpass.machines.marathon.actions import Finish
 from batonpass.machines.registry import BUILT_IN
 from batonpass.runtime.recorder import policy_digest
 
@@ -223,6 +224,8 @@ class GuardedSession:
         host = self._host
         if _is_on_an_item(action) and getattr(action, "id", "") not in self._shared.ids.values():
             host.suspend("ledger")
+        if self._shared.doubted and isinstance(action, Finish):
+            host.suspend("marathon.gates")  # Changes outside the scope may be those of a session that is not whole.
         for name in self._apart:
             if type(action) in BUILT_IN[name].actions:
                 host.suspend("engine.action", name)
