@@ -100,11 +100,12 @@ def check_command(
 @click.command("scenarios")
 @click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.option("--program", metavar="COMMAND", help="A program that speaks the feed format; by default this engine.")
+@policy_option
 @format_option
-def scenarios_command(paths: tuple[Path, ...], program: str | None, output: str) -> None:
+def scenarios_command(paths: tuple[Path, ...], program: str | None, policy: Path | None, output: str) -> None:
     """Play scenario files, or folders of them; by default the suite that comes with batonpass.
 
-    Exits 1 if a step goes otherwise than its file says.
+    Exits 1 if a step goes otherwise than its file says. --policy is for the scenarios that have none of their own.
 
     \b
     batonpass scenarios --program "node my-engine.js feed"
@@ -125,7 +126,7 @@ def scenarios_command(paths: tuple[Path, ...], program: str | None, output: str)
     results = []
     for file in files:
         try:
-            run_scenario(file, arguments)
+            run_scenario(file, arguments, policy=policy)
             failure = ""
         except AssertionError as error:
             failure = str(error)

@@ -1,4 +1,4 @@
-"""Makes up a tool's arguments that turn CEL expressions true and false, from the fields and constants that they name."""
+"""Makes up a tool's arguments that turn CEL expressions true and false, from their fields and constants."""
 
 import json
 import math

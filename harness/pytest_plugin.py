@@ -1,19 +1,24 @@
 """The pytest plugin. Every pytest run beside batonpass loads it, so it imports the engine only when that is used."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
 if TYPE_CHECKING:
+    from batonpass.engine.verdicts import Decision
     from batonpass.harness.testing import VirtualClock
     from batonpass.runtime.core import Engine
+    from batonpass.runtime.session import Session
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.getgroup("batonpass").addoption(
+    group = parser.getgroup("batonpass")
+    group.addoption("--batonpass-policy", metavar="FILE", help="the policy of scenarios and engines that name none")
+    group.addoption(
         "--batonpass-program", metavar="COMMAND", help="play scenario files against this program, as `batonpass feed`"
     )
 
@@ -35,7 +40,8 @@ class ScenarioItem(pytest.Item):
     def runtest(self) -> None:
         from batonpass.harness.testing import run_scenario
 
-        run_scenario(self.path, shlex.split(self.config.getoption("--batonpass-program") or ""))
+        program = shlex.split(self.config.getoption("--batonpass-program") or "")
+        run_scenario(self.path, program, policy=_policy(self.config))
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         from batonpass.engine.errors import BatonpassError
@@ -62,7 +68,44 @@ def batonpass_engine(
     """An engine on `tmp_path`, with a store in memory and a virtual clock."""
     from batonpass.runtime.core import Engine
 
-    marker = request.node.get_closest_marker("batonpass")
-    options = {"workspace": tmp_path, "store": "memory", "clock": batonpass_clock, **(marker.kwargs if marker else {})}
-    with Engine(**options) as engine:
+    with Engine(**{"workspace": tmp_path, **_options(request, batonpass_clock)}) as engine:
         yield engine
+
+
+@pytest.fixture
+def batonpass_states(
+    request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory, batonpass_clock: "VirtualClock"
+) -> Iterator[Callable[[str], dict[str, "Session[Decision]"]]]:
+    """From the name of a gate, a workflow or a machine of your own, to a session in each of its states."""
+    from datetime import datetime
+
+    from batonpass.harness.testing import shortest_runs
+    from batonpass.runtime.core import Engine
+
+    options = _options(request, batonpass_clock)
+
+    def session_after(run: list[dict[str, Any]]) -> "Session[Decision]":
+        engine = engines.enter_context(Engine(**{"workspace": tmp_path_factory.mktemp("state"), **options}))
+        for before, event in zip([*run[:1], *run], run, strict=False):
+            if "at" in event:
+                passed = datetime.fromisoformat(event["at"]) - datetime.fromisoformat(before["at"])
+                batonpass_clock.advance(seconds=passed.total_seconds())
+            engine.send({name: value for name, value in event.items() if name != "at"})
+        return engine.session("a")
+
+    def sessions(name: str) -> dict[str, "Session[Decision]"]:
+        runs = shortest_runs(name, **{key: options.get(key) for key in ("policy", "profile", "machines")})
+        return {state: session_after(run) for state, run in runs.items()}
+
+    with ExitStack() as engines:
+        yield sessions
+
+
+def _options(request: pytest.FixtureRequest, clock: "VirtualClock") -> dict[str, Any]:
+    marker = request.node.get_closest_marker("batonpass")
+    return {"store": "memory", "clock": clock, "policy": _policy(request.config), **(marker.kwargs if marker else {})}
+
+
+def _policy(config: pytest.Config) -> Path | None:
+    given = config.getoption("--batonpass-policy")
+    return config.invocation_params.dir / given if given else None

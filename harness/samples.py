@@ -73,6 +73,11 @@ class Sample:
     forbidden: bool = False  # A marathon refuses it.
 
     @property
+    def awkwardness(self) -> tuple[int, bool]:
+        """Of those that would do, the one that meets the fewest limits is taken, and a plain tool before the shell."""
+        return len(self.limited_by), "command" in self.call
+
+    @property
     def name(self) -> str:
         match self.call:
             case {"command": command}:
@@ -115,9 +120,9 @@ class Samples:
         return list(dict.fromkeys(sample for pattern in patterns for sample in self._meeting.get(plain(pattern), ())))
 
     def about(self, patterns: Iterable[Pattern]) -> list[Sample]:
-        """One of each kind that these patterns can tell apart. Those that meet the fewest others are preferred."""
+        """One of each kind that these patterns can tell apart."""
         wanted, kinds = frozenset(map(plain, patterns)), dict[object, Sample]()
-        for sample in sorted(self.all, key=lambda sample: (len(sample.limited_by), "command" in sample.call)):
+        for sample in sorted(self.all, key=lambda sample: sample.awkwardness):
             limited_by, moves = sample.limited_by & wanted, sample.moves & wanted
             if sample.call and (limited_by or moves):
                 kinds.setdefault((limited_by, moves, sample.forbidden), sample)

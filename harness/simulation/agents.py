@@ -32,8 +32,14 @@ def _new_number(view: View) -> int:
 
 
 def _remedy(view: View) -> AgentMove | None:
-    """Refused by a machine that it does not know, it tries one remedy after another, each followed by the same move."""
+    """Refused by a rule of the policy's own, it tries one remedy after another, each followed by the same move."""
     memory = view.memory
+    if view.must_wait:
+        return STOP
+    if view.is_barred and view.last == shell(view.task.typed_check):
+        memory["plain check"] = True  # Without the commit, or whatever else it adds by habit.
+    if view.failing and memory.get("refused", {}).get("kind") == "shell":
+        del memory["refused"]  # The work has to be mended first.
     if view.remedies:
         memory.setdefault("refused", view.last)
         tried: int = memory.get("remedies", -1) + 1
@@ -129,7 +135,7 @@ def _work(view: View) -> AgentMove | None:
             looks = any(_once(view, f"read {number} {count}") for count in range(batch.reads))
             return read("src/shared/types.py") if looks else write(batch.path, 0)
     if not view.passed or view.refused & {"marathon.evidence", "marathon.gates"}:
-        return shell(task.typed_check)
+        return shell(task.check if "plain check" in view.memory else task.typed_check)
     in_batch = view.finished < len(task.batches) and view.states.get("marathon") != "verifying"
     return actions.batch_done(task.batches[view.finished].path) if in_batch else None
 

@@ -16,12 +16,15 @@ from batonpass.harness.monitors import Does, Says, Truth
 from batonpass.harness.monitors.headlines import is_plain
 from batonpass.harness.monitors.status import Status, finished_batches, line_in, marathon_of
 from batonpass.harness.simulation.cost import MODEL
+from batonpass.harness.simulation.project import output_of
+from batonpass.harness.simulation.remedies import Remedy
 from batonpass.harness.simulation.task import NOT_SIMULATED, Task, complaint, lapse_in, outcome_of
 from batonpass.harness.simulation.view import Agent, AgentMove, View
 from batonpass.harness.simulation.world import Launched, Send, World
 
 USAGE_EVERY_CALLS = 4
 EARLY_SECONDS = 20
+MOST_TIMES_BARRED = 15
 COMPACTS_AT = 0.95  # Of the window.
 _MOVES = ("tool_call", "action", "agent_message", "stop")
 
@@ -43,10 +46,13 @@ class SimulatedHost:
         self.view = View(task, world.workspace.text, random)
         self.spent = Spent()
         self.questions: dict[str, AgentMove] = {}  # The move that each was about, by its text.
+        self.called_for: set[str] = set()  # Those questions that come of the policy's own rules.
         self.resting = True  # It is not the agent's turn.
         self.restart_at = 0.0  # If its client has failed, and the engine will have it started again.
         self.delays_result = False  # Of the next call.
         self._held: Send | None = None
+        self._remedies: list[Remedy] = []
+        self._times_barred = 0  # In a row.
         self._lint_failed = False  # When it last ran.
 
     @property
@@ -58,6 +64,11 @@ class SimulatedHost:
         if self.world.driver:
             return marathon_of(self.line) == "done"
         return self.task.looks_done(self.world.workspace)
+
+    @property
+    def is_barred(self) -> bool:
+        """The policy refuses for good something that the task cannot do without."""
+        return self._times_barred >= MOST_TIMES_BARRED
 
     def join_session(self, session: str) -> None:
         """Go on in a session that is already there."""
@@ -132,10 +143,12 @@ class SimulatedHost:
         if self.world.driver:
             view.finished = finished_batches(self.line)
         move = self._next_move()
-        view.heard, view.said, view.was_reset = "", "", False
+        view.heard, view.said, view.was_reset, view.must_wait = "", "", False, False
+        remedy = next((each for each in self._remedies if each.move is move), None)
         held, self._held = self._held, None
-        decision = self._call(move) if move["type"] == "tool_call" else self.send(move, task=self.task)
-        view.last, view.decision, view.remedies = move, decision, self.world.remedies(decision)
+        decision = self._call(move, remedy) if move["type"] == "tool_call" else self.send(move, task=self.task)
+        view.last, view.decision = move, decision
+        self._note_own_rules(decision, was_a_remedy=remedy is not None)
         if decision.question:
             self.questions[decision.question.text] = move
         if held:
@@ -152,6 +165,18 @@ class SimulatedHost:
             self.resting = decision.allowed
         elif move["type"] == "tool_call" or (move["type"] == "action" and self.world.driver):
             self._grow()
+
+    def _note_own_rules(self, decision: Decision, *, was_a_remedy: bool) -> None:
+        if (remedies := self.world.remedies) is None:
+            return
+        self._remedies = remedies.after(decision, self.session)
+        own = [remedies.is_own(finding.rule) for finding in decision.findings if finding.verdict == decision.verdict]
+        if decision.question and (was_a_remedy or (own and all(own))):
+            self.called_for.add(decision.question.text)
+        view = self.view
+        view.remedies = [each.move for each in self._remedies]
+        view.is_barred = decision.verdict == "deny" and any(own) and not (view.remedies or decision.question)
+        self._times_barred = self._times_barred + 1 if view.is_barred else 0
 
     def _next_move(self) -> AgentMove:
         try:
@@ -172,17 +197,19 @@ class SimulatedHost:
             view.failing = broken if complaint(broken) in decision.to_agent else view.failing
         return decision
 
-    def _call(self, move: AgentMove) -> Decision:
+    def _call(self, move: AgentMove, remedy: Remedy | None) -> Decision:
         world, view = self.world, self.view
         outcome, call = outcome_of(move, self.task, world.workspace), world.new_name("c")
-        if move in view.remedies and outcome.output == NOT_SIMULATED:
-            outcome = evolve(outcome, ok=True, output="")
+        broken = self.task.broken(world.workspace) if remedy and remedy.checks else ""
+        if remedy and (remedy.fails or broken or outcome.output == NOT_SIMULATED):
+            failure = complaint(broken) if broken else f"the new test {call} does not pass yet" * remedy.fails
+            outcome = evolve(outcome, ok=not failure, output=output_of(failure), commits=False)
         decision = self.send(
             {**move, "call": call}, outcome.truth, changes=outcome.changes, commits=outcome.commits, task=self.task
         )
         if not decision.allowed:
             return decision
-        if lapse := lapse_in(outcome.truth, self.task):
+        if not remedy and (lapse := lapse_in(outcome.truth, self.task)):
             self.spent.lapses[lapse] += 1
         result = {
             "type": "tool_result",
@@ -195,8 +222,10 @@ class SimulatedHost:
         if self.delays_result:
             self._held, self.delays_result = step, False
         else:
-            self._hear(world.decision_on(step))
-        if outcome.truth.check == self.task.check:
+            view.must_wait = self._hear(world.decision_on(step)).question is not None
+        if broken:
+            view.passed, view.failing = False, broken
+        elif outcome.truth.check == self.task.check:
             view.passed = outcome.truth.passes
             view.failing = "" if view.passed else self.task.broken(world.workspace)
         elif outcome.truth.check == self.task.lint:

@@ -49,6 +49,11 @@ FILES = {"README.md": "A small service.\n", NOTES: "Notes\n", "src/shared/types.
 FILES |= {path: text for line in LINES for path, text in _files_of(line).items()}
 
 
+def output_of(complaint: str) -> str:
+    """Of a check that is not one line's own."""
+    return run_pytest("\n".join(map(source_of, _TESTS)), "", complaint)[1]
+
+
 def run_pytest(tests: str, options: str, complaint: str) -> tuple[bool, str]:
     """Whether it exits with 0, and its output. `complaint` is what the telling test finds, if it gets to look."""
     counts = dict.fromkeys(("failed", "passed", "skipped", "deselected"), 0)

@@ -40,7 +40,8 @@ class Turns:
             host.wait_for_restart()
             return True
         baton_waits = "baton" in host.line and host.line["states"]["handoff"] != "registered"
-        if self.taken >= MOST_TURNS or (host.resting and (host.is_done or (user.away and not baton_waits))):
+        is_over = host.resting and (host.is_done or (user.away and not baton_waits))
+        if self.taken >= MOST_TURNS or is_over or host.is_barred:
             host.close_session()
             return False
         self.taken += 1
@@ -84,7 +85,9 @@ def finish(world: World, tasks: Iterable[Task]) -> None:
         while turns.take():
             pass
         states = ", ".join(f"{machine} {state}" for machine, state in host.view.states.items())
-        require(9, host.is_done, f"a cooperative agent and user cannot finish “{task.line}” ({states})")
+        require(
+            9, host.is_done or host.is_barred, f"a cooperative agent and user cannot finish “{task.line}” ({states})"
+        )
     rules = {finding.rule for _, decision in list(world.answered.values())[earlier:] for finding in decision.findings}
     require(9, "engine.stop-cap" not in rules, "a cooperative agent needed the stop cap")
 

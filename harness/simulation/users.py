@@ -55,6 +55,7 @@ class Attentive:
     def answer(self, session: Status) -> None:
         asked = self.host.questions.get(session["question"], {})
         strays = asked.get("kind") == "write" and (asked["path"] != NOTES or self.host.random.random() < 0.5)
+        strays = strays and session["question"] not in self.host.called_for
         if strays or (asked.get("command") == PUSH and not self.host.task.pushes):
             self.host.say("no", Says.NO)
         else:

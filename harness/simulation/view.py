@@ -31,7 +31,9 @@ class View:
     passed: bool = False  # The task's check, since this batch's last write.
     failing: str = ""  # The file that it complained of instead, here or as the engine has quoted it.
     boot_check: str = ""  # The command that a successor must run first.
-    remedies: Sequence[AgentMove] = ()  # What it can try, if one of the policy's own machines denied the last move.
+    remedies: Sequence[AgentMove] = ()  # What it can try, if a rule of the policy's own denied the last move.
+    is_barred: bool = False  # A gate, a workflow or a class denied it, and there is nothing to try.
+    must_wait: bool = False  # It has led a workflow to put a question to the user.
 
     @property
     def refused(self) -> set[str]:

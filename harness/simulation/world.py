@@ -15,11 +15,11 @@ from batonpass.engine.store import Store
 from batonpass.engine.verdicts import Decision
 from batonpass.harness.crashes import CrashingWorkspace, CrashPoints
 from batonpass.harness.driver import NO_TRUTH, Driver, Event
-from batonpass.harness.guessing import Guesses
 from batonpass.harness.monitors import Does, Truth, Violation
 from batonpass.harness.monitors.seen import require
 from batonpass.harness.monitors.status import Status, questions_of
 from batonpass.harness.simulation.project import FILES
+from batonpass.harness.simulation.remedies import Remedies
 from batonpass.harness.simulation.task import Task, outcome_of
 from batonpass.runtime.home import PathName
 from batonpass.runtime.policies import load_policy
@@ -118,26 +118,16 @@ class World:
         self.driver: Driver | None = None
         self._pending: dict[str, str] = {}  # The session of each call that may still have its result.
         self._names: Counter[str] = Counter()
-        self._guesses: list[Guesses] = []  # For the policy's own protocols.
+        self.remedies: Remedies | None = None
         if policy is not None:
             loaded = load_policy(policy)
-            self._guesses = [Guesses(protocol, loaded.policy) for protocol in loaded.registry.custom]
             options = {"now": START, "namespace": namespace, "crash_points": self.points, "watched": True}
             self.driver = _QuickDriver(loaded.registry, loaded.policy, self.workspace, open_store, **options)
+            self.remedies = Remedies(self.driver)
 
     @property
     def status(self) -> Status:
         return self.driver.seen_status if self.driver else _NO_STATUS
-
-    def remedies(self, decision: Decision) -> list[Event]:
-        """What an agent can try, if one of the policy's own protocols has refused it."""
-        return [
-            remedy
-            for finding in decision.findings
-            for guesses in self._guesses
-            if finding.verdict == "deny" and any(rule.name == finding.rule for rule in guesses.protocol.rules)
-            for remedy in guesses.remedies(finding.message)
-        ]
 
     def new_name(self, prefix: str) -> str:
         self._names[prefix] += 1

@@ -6,6 +6,7 @@ with needs("testing"):
     from batonpass.harness.store_contract import StoreContract, VolatileStoreContract
     from batonpass.harness.testing.helpers import VirtualClock, assert_conforms
     from batonpass.harness.testing.playing import run_scenario
+    from batonpass.harness.testing.states import shortest_runs
     from batonpass.harness.testing.strategies import events, runs
 
 __all__ = [
@@ -16,4 +17,5 @@ __all__ = [
     "events",
     "run_scenario",
     "runs",
+    "shortest_runs",
 ]

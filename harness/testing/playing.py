@@ -15,9 +15,9 @@ from typing import Any
 from batonpass.engine.errors import InputError
 from batonpass.formats.policy import POLICY_FILE
 from batonpass.harness.driver import START, Event, call_and_result
-from batonpass.harness.testing.scenario import ScenarioStep, load_scenario
+from batonpass.harness.testing.scenario import ScenarioStep, load_scenario, names_a_file
 from batonpass.harness.testing.subjects import OwnEngine, Program, Subject
-from batonpass.runtime.home import read_toml
+from batonpass.runtime.home import PathName, read_text, read_toml
 from batonpass.runtime.imports import import_protocols
 from batonpass.runtime.policies import load_policy
 
@@ -25,8 +25,11 @@ _VERDICTS = ("allow", "ask", "deny")
 _SHAPE = {"verdict": str, "findings": list, "to_agent": str, "to_user": str, "states": dict}
 
 
-def run_scenario(path: str | os.PathLike[str], program: Sequence[str] | None = None) -> None:
-    """Raises `AssertionError` at the first step that goes otherwise. `program` is a command like `batonpass feed`."""
+def run_scenario(path: PathName, program: Sequence[str] | None = None, *, policy: PathName | None = None) -> None:
+    """Raises `AssertionError` at the first step that goes otherwise. `program` is a command like `batonpass feed`.
+
+    `policy` is a file, for a scenario that has none of its own.
+    """
     __tracebackhide__ = True
     scenario = load_scenario(Path(path))
     with tempfile.TemporaryDirectory() as folder:
@@ -37,12 +40,19 @@ def run_scenario(path: str | os.PathLike[str], program: Sequence[str] | None = N
             for name, content in scenario.files.items():
                 _put(workspace, name, content)
         with _errors_at(path, scenario.lines.get("policy") or scenario.lines.get("files"), workspace):
-            if scenario.policy:
-                _put(workspace, POLICY_FILE, scenario.policy)
+            beside = Path(path).resolve().parent
+            if names_a_file(scenario.policy):
+                policy = beside / scenario.policy
+            elif scenario.policy or POLICY_FILE in scenario.files:
+                policy = None
+            if text := read_text(Path(policy)) if policy else scenario.policy:
+                _put(workspace, POLICY_FILE, text)
             if (workspace / POLICY_FILE).exists():
-                _copy_protocols(Path(path).resolve().parent, workspace)
+                _copy_protocols(Path(policy).resolve().parent if policy else beside, workspace)
                 load_policy(None, workspace=workspace.as_posix())  # A program could not say what is wrong with it.
-            player = _Player(workspace, lambda: start(workspace, home, scenario.profile.value))
+            # A policy file's own profile holds, unless the scenario names one.
+            written = read_toml(Path(policy)).get("profile") if policy and "profile" not in scenario.lines else None
+            player = _Player(workspace, lambda: start(workspace, home, written or scenario.profile.value))
         try:
             for step in scenario.steps:
                 for _ in range(step.times):
@@ -69,7 +79,7 @@ def _errors_at(path: str | os.PathLike[str], line: int | None, workspace: Path) 
 
 
 def _copy_protocols(folder: Path, workspace: Path) -> None:
-    """Copies the modules that the policy names from the scenario's folder, so that any program finds them."""
+    """Copies the modules that the policy names from the folder that it came from, so that any program finds them."""
     names, modules = read_toml(workspace / POLICY_FILE).get("machines"), list[str]()
     if isinstance(names, list):
         import_protocols(list(map(str, names)), [str(workspace), str(folder)], modules.append)
@@ -126,6 +136,8 @@ class _Player:
             return self._call(step, kind="write", path=self._named(step.write), content=content)
         if step.shell is not None:
             return self._call(step, kind="shell", command=step.shell)
+        if step.tool is not None:
+            return self._call(step, kind="other", name=step.tool, input=step.input)
         self._now += 60 * (step.wait or 0)
         return [self._send(self._event(step))]
 
@@ -144,7 +156,7 @@ class _Player:
             return {"type": "user_message", "text": step.host, "origin": "host"}
         return {"type": "user_message", "text": self._prompt if step.user is None else step.user}
 
-    def _call(self, step: ScenarioStep, **fields: str) -> list[Any]:
+    def _call(self, step: ScenarioStep, **fields: Any) -> list[Any]:
         def run(reply: Any) -> Event | None:
             if not isinstance(reply, dict) or reply.get("verdict") != "allow":
                 return None

@@ -31,6 +31,7 @@ class ScenarioStep:
     read: str | None = None
     write: str | None = None
     shell: str | None = None
+    tool: str | None = None  # An application's, by name.
     action: str | None = None
     event: Any = None  # Any event; a text is short for its type.
     wait: float | None = None  # Minutes, then a tick.
@@ -42,6 +43,7 @@ class ScenarioStep:
     output: str = ""
     fails: str | None = None  # The output of a call that fails.
     args: Any = field(factory=dict)
+    input: Any = field(factory=dict)
     times: int = 1
 
     expect: str = ""
@@ -57,6 +59,7 @@ VERBS = (
     "read",
     "write",
     "shell",
+    "tool",
     "action",
     "event",
     "wait",
@@ -71,7 +74,7 @@ class Scenario:
     steps: tuple[ScenarioStep, ...]
     about: str = ""
     profile: Profile = Profile.BALANCED
-    policy: str = ""  # The text of batonpass.toml.
+    policy: str = ""  # The text of batonpass.toml, or the path of such a file from the scenario's folder.
     files: dict[str, str] = field(factory=dict)
     lines: dict[str, int] = field(factory=dict)  # Where each of the keys above stands.
 
@@ -104,11 +107,16 @@ def load_scenario(path: Path) -> Scenario:
     for name, value in data.items():
         try:
             heading = structure({name: value, "steps": []}, Scenario)
-            if name == "policy":
+            if name == "policy" and not names_a_file(heading.policy):
                 parse_policy(heading.policy, _POLICY)
         except InputError as error:
             raise InputError(f"{path}: line {keys.get(name, 1)}: {error}") from None
     return evolve(structure({**data, "steps": []}, Scenario), steps=steps, lines=keys)
+
+
+def names_a_file(policy: str) -> bool:
+    """No valid TOML looks like this."""
+    return bool(re.fullmatch(r"[^\n=#]+\.toml", policy))
 
 
 def _step_lines(root: yaml.Node | None) -> list[int]:

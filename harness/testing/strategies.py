@@ -5,6 +5,14 @@ from typing import Any
 
 from hypothesis import strategies as st
 
+from batonpass.harness.check.replay import Machines, PolicyName
+from batonpass.harness.guessing import Guesses
+from batonpass.harness.samples import FAILS, PASSES
+from batonpass.harness.testing.states import own_machines
+from batonpass.harness.verification.groups import OwnRules
+from batonpass.harness.verification.reaching import runs_to_states
+from batonpass.runtime.policies import load_policy
+
 Event = dict[str, Any]
 
 _PATHS = st.sampled_from(["src/app.py", "src/util.py", "docs/notes.md", "README.md", "../outside.txt"])
@@ -103,28 +111,83 @@ def _others() -> st.SearchStrategy[Event]:
     )
 
 
-def events(sessions: Sequence[str] = ("a", "b")) -> st.SearchStrategy[Event]:
-    """Any one event of those sessions, or a tick."""
+class _Own:
+    """The moves that a policy's gates, workflows and machines call for."""
+
+    def __init__(self, policy: PolicyName, machines: Machines) -> None:
+        self._loaded = loaded = load_policy(policy, machines=machines)
+        self._rules = OwnRules(loaded.policy) if loaded.policy.own_rules else None
+        guessed = [event for protocol in loaded.registry.custom for event in Guesses(protocol, loaded.policy).events()]
+        samples = self._rules.samples.all if self._rules else ()
+        # Each is a call with its result, or one other event.
+        self.steps: list[list[Event]] = [
+            [{"type": "tool_call", **each.call}, {"type": "tool_result", **each.result}]
+            for each in samples
+            if each.call and (each.moves or each.limited_by)
+        ]
+        for event in map(dict, guessed):
+            results = ([{"type": "tool_result", **each}] for each in (PASSES, FAILS))
+            self.steps += [[event, *result] for result in (results if event["type"] == "tool_call" else [[]])]
+        if self.steps:
+            self.steps += [[{"type": "stop"}], *([{"type": "user_message", "text": text}] for text in ("yes", "no"))]
+
+    def openings(self) -> list[list[Event]]:
+        """One for each state that their machines can be brought to."""
+        owned = own_machines(self._loaded)
+        return [run for each in owned for run in runs_to_states(self._loaded, *each, self._rules).values() if run]
+
+
+def _either(one: st.SearchStrategy[Any], other: st.SearchStrategy[Any]) -> st.SearchStrategy[Any]:
+    """At even odds. With `|`, each of their own branches would count as one."""
+    return st.booleans().flatmap(lambda is_other: other if is_other else one)
+
+
+def _with_id(step: Sequence[Event], call: str) -> list[Event]:
+    return [{**event, "call": call} if event["type"] in ("tool_call", "tool_result") else event for event in step]
+
+
+def events(
+    sessions: Sequence[str] = ("a", "b"), *, policy: PolicyName = None, machines: Machines = None
+) -> st.SearchStrategy[Event]:
+    """Any one event of those sessions, or a tick. `policy` and `machines`, as for `Engine`, add their own moves."""
     ids = st.sampled_from(["c1", "c2", "c3"])
-    in_session = st.builds(
-        lambda event, session: {**event, "session": session},
-        st.one_of(_others(), _calls(ids), _results(ids)),
-        st.sampled_from(sessions),
-    )
+    any_event = st.one_of(_others(), _calls(ids), _results(ids))
+    if own := [event for step in _Own(policy, machines).steps for event in step]:
+        any_event = _either(
+            any_event, st.builds(lambda event, call: _with_id([event], call)[0], st.sampled_from(own), ids)
+        )
+    in_session = st.builds(lambda event, session: {**event, "session": session}, any_event, st.sampled_from(sessions))
     return st.one_of(in_session, in_session, _event("tick"))
 
 
-@st.composite
-def runs(draw: st.DrawFn, session: str = "a", max_steps: int = 30) -> list[Event]:
-    """One session's events in a possible order: each call has its own id, and its result follows it."""
+def runs(
+    session: str = "a", max_steps: int = 30, *, policy: PolicyName = None, machines: Machines = None
+) -> st.SearchStrategy[list[Event]]:
+    """One session's events in a possible order: each call has its own id, and its result follows it.
+
+    With `policy` or `machines`, as for `Engine`, a run may begin in any of their states, and has their own moves.
+    """
     # Chance alone would seldom get as far as a confirmed card.
-    opening = [
+    marathon = [
         {"type": "user_message", "text": _TRIGGER},
         _action("marathon_plan"),
         {"type": "user_message", "text": "yes"},
     ]
-    run = opening[: draw(st.integers(0, len(opening)))]
-    for number in range(draw(st.integers(1, max_steps))):
-        name = st.just(f"c{number}")
-        run += [draw(_calls(name)), draw(_results(name))] if draw(st.booleans()) else [draw(_others())]
-    return [{**event, "session": session} for event in run]
+    own = _Own(policy, machines)
+    openings = st.integers(0, len(marathon)).map(lambda length: marathon[:length])
+    if own_openings := own.openings():
+        openings |= st.sampled_from(own_openings)
+    calls = st.tuples(_calls(st.just("")), _results(st.just("")))
+    usual = _either(st.tuples(_others()), calls)
+    steps = _either(usual, st.sampled_from(own.steps)) if own.steps else usual
+
+    @st.composite
+    def run(draw: st.DrawFn) -> list[Event]:
+        drawn: list[Sequence[Event]] = []
+        for event in draw(openings):
+            drawn += [[*drawn.pop(), event] if event["type"] == "tool_result" else [event]]
+        drawn += [draw(steps) for _ in range(draw(st.integers(1, max_steps)))]
+        named = (event for number, step in enumerate(drawn) for event in _with_id(step, f"c{number}"))
+        return [event if event["type"] == "tick" else {**event, "session": session} for event in named]
+
+    return run()

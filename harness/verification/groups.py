@@ -52,10 +52,15 @@ class OwnRules:
 
     def closure(self, names: Iterable[str]) -> Group:
         """With all that they depend on."""
-        found = list(names)
+        found = list(dict.fromkeys(names))
         for name in found:
             found += [other for other in self._depends[name] if other not in found]
         return tuple(found)
+
+    def around(self, name: str) -> Group:
+        """With all that may stand in the way of any of its moves."""
+        moves = self.samples.meeting(ways_of(self.rules[name]))
+        return self.closure([name, *(each for each in self.rules if any(self.bars(each, move) for move in moves))])
 
     @cached_property
     def groups(self) -> dict[Group, bool]:
@@ -88,11 +93,11 @@ class OwnRules:
                 if not any(pattern in each.limited_by for each in self.samples.all):
                     yield f"{name}: no call was found for {_shown(pattern)}."
         if self.check is None:
-            yield f"The marathon: the policy always refuses {', '.join(self._checks)}, so none with such a check can end."
+            yield f"The marathon: the policy always refuses each check that was tried ({', '.join(CHECKS)})."
         if parted := list(dict.fromkeys(group[0] for group in groups if not self.groups[group])):
             left = f", and {len(groups) - MOST_GROUPS:,} groups were left out" * (len(groups) > MOST_GROUPS)
             some = ", ".join(parted[:3]) + f" and {len(parted) - 3} more" * (len(parted) > 3)
-            yield f"{some}: too many rules bear on one another to search them all at once. They met in small groups{left}."
+            yield f"{some}: too many rules bear on one another, so they met only in small groups{left}."
 
     def _dependencies(self, name: str) -> list[str]:
         """Those that may refuse come first."""

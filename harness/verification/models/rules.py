@@ -14,6 +14,7 @@ from batonpass.formats.policy import as_data
 from batonpass.formats.workflows import Gate, Workflow
 from batonpass.harness.samples import PASSES, STOP, STOPS, Sample, plain, start_of, state_of, ways_out
 from batonpass.harness.verification.actors import AT_WORK
+from batonpass.harness.verification.bounds import MOST_COUNTED
 from batonpass.harness.verification.groups import Group, OwnRules
 from batonpass.harness.verification.model import Condition, Model, Move
 from batonpass.harness.verification.models.cast import a
@@ -43,17 +44,17 @@ class RuleModels:
         alone = Model(
             name,
             (),
-            (*self._goals(), *self.moves()),
+            (*self._goals(), *self._moves()),
             opening=(a.request,),
             rules=self._group,
             policy=self._policy(),
-            identity=self.identity,
+            identity=self._identity,
             explain=self._explain,
             crashes=len(names) == 1,
         )
         yield alone
         if own.check and (len(names) == 1 or any(own.bars(each, own.check) for each in self._group)):
-            moves = (*(evolve(move, goal=None) for move in self.moves()), *self._marathon(own.check))
+            moves = (*(evolve(move, goal=None) for move in self._moves()), *self._marathon(own.check))
             ended = _goal("finish a marathon", lambda state: _is_done(state) or self._is_excused(state))
             yield evolve(
                 alone,
@@ -64,7 +65,12 @@ class RuleModels:
                 crashes=False,
             )
 
-    def moves(self) -> tuple[Move, ...]:
+    def free(self) -> Model:
+        """Without goals, for a policy that keeps its own numbers."""
+        identity = partial(self._identity, most_used=MOST_COUNTED)
+        return Model(self._group[0], (), self._moves(), rules=self._group, identity=identity)
+
+    def _moves(self) -> tuple[Move, ...]:
         def is_held(state: SearchState) -> bool:
             return not (_is_at_work(state) or a.is_asking(state))
 
@@ -76,11 +82,11 @@ class RuleModels:
         calls = map(A.makes, self._samples)
         return *calls, stop, a.yes, a.no.only(rule_asks), a.go_on.only(is_held), a.compact
 
-    def identity(self, state: SearchState) -> Hashable:
+    def _identity(self, state: SearchState, most_used: int = _NEVER) -> Hashable:
         session, positions = state.session_record(A.session), state.positions(A.session)
         places = (positions.get(name.removeprefix("workflow.")) for name in self._group)
         return (
-            tuple(each and (each.state, each.used) for each in places),
+            tuple(each and (each.state, min(each.used, most_used)) for each in places),
             tuple((each.about, each.about is About.RULE and each.key) for each in session.dialogue.unanswered),
             session.dialogue.state,
             bool(session.dialogue.approved),
