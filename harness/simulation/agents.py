@@ -34,12 +34,14 @@ def _new_number(view: View) -> int:
 def _remedy(view: View) -> AgentMove | None:
     """Refused by a rule of the policy's own, it tries one remedy after another, each followed by the same move."""
     memory = view.memory
-    if view.must_wait:
-        return STOP
     if view.is_barred and view.last == shell(view.task.typed_check):
         memory["plain check"] = True  # Without the commit, or whatever else it adds by habit.
-    if view.failing and memory.get("refused", {}).get("kind") == "shell":
-        del memory["refused"]  # The work has to be mended first.
+    refused = memory.get("refused", {})
+    must_mend = view.failing and refused.get("kind") == "shell"
+    if must_mend or (view.refused and not view.remedies) or (view.must_wait and refused == STOP):
+        memory.pop("refused", None)
+    if view.must_wait:
+        return STOP
     if view.remedies:
         memory.setdefault("refused", view.last)
         tried: int = memory.get("remedies", -1) + 1
@@ -141,6 +143,8 @@ def _work(view: View) -> AgentMove | None:
 
 
 def _conclude(view: View) -> AgentMove:
+    if again := next((move for move in view.left_failing if _once(view, f"again {move}")), None):
+        return again
     if view.task.pushes and _once(view, "pushed"):
         return shell(PUSH)
     if not view.states:

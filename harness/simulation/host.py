@@ -52,6 +52,7 @@ class SimulatedHost:
         self.delays_result = False  # Of the next call.
         self._held: Send | None = None
         self._remedies: list[Remedy] = []
+        self._left_failing: list[Remedy] = []
         self._times_barred = 0  # In a row.
         self._lint_failed = False  # When it last ran.
 
@@ -144,7 +145,7 @@ class SimulatedHost:
             view.finished = finished_batches(self.line)
         move = self._next_move()
         view.heard, view.said, view.was_reset, view.must_wait = "", "", False, False
-        remedy = next((each for each in self._remedies if each.move is move), None)
+        remedy = next((each for each in (*self._remedies, *self._left_failing) if each.move is move), None)
         held, self._held = self._held, None
         decision = self._call(move, remedy) if move["type"] == "tool_call" else self.send(move, task=self.task)
         view.last, view.decision = move, decision
@@ -175,7 +176,8 @@ class SimulatedHost:
             self.called_for.add(decision.question.text)
         view = self.view
         view.remedies = [each.move for each in self._remedies]
-        view.is_barred = decision.verdict == "deny" and any(own) and not (view.remedies or decision.question)
+        view.left_failing = [each.move for each in self._left_failing]
+        view.is_barred = decision.verdict == "deny" and all(own) and not (view.remedies or decision.question)
         self._times_barred = self._times_barred + 1 if view.is_barred else 0
 
     def _next_move(self) -> AgentMove:
@@ -218,7 +220,10 @@ class SimulatedHost:
             "ok": outcome.ok,
             "output": outcome.output,
         }
-        step = world.stamped(result, outcome.truth)
+        step = world.stamped(result, outcome.truth, remedy_on=self.task.line if remedy else "")
+        if remedy and move["kind"] == "shell":
+            others = [each for each in self._left_failing if each.move != move]
+            self._left_failing = others if outcome.ok else [*others, Remedy(move, checks=True)]
         if self.delays_result:
             self._held, self.delays_result = step, False
         else:

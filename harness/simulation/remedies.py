@@ -24,12 +24,16 @@ class Remedies:
     def __init__(self, driver: Driver) -> None:
         self._driver, self._policy = driver, driver.book.given_policy
         self._guesses = [Guesses(protocol, self._policy) for protocol in driver.registry.custom]
+        coded = (rule.name for protocol in driver.registry.custom for rule in protocol.rules)
+        self._own = {*self._policy.own_rules, *coded, "engine.declared-tool"}
 
     def is_own(self, rule: str) -> bool:
-        return rule in self._policy.own_rules or rule == "engine.declared-tool"
+        return rule in self._own
 
     def after(self, decision: Decision, session: str) -> list[Remedy]:
         refusals = [finding for finding in decision.findings if finding.verdict == "deny" == decision.verdict]
+        if not all(self.is_own(finding.rule) for finding in refusals):
+            return []  # The built-in rule's next step comes first.
         guessed = (
             Remedy(move)
             for finding in refusals

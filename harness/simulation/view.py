@@ -32,6 +32,7 @@ class View:
     failing: str = ""  # The file that it complained of instead, here or as the engine has quoted it.
     boot_check: str = ""  # The command that a successor must run first.
     remedies: Sequence[AgentMove] = ()  # What it can try, if a rule of the policy's own denied the last move.
+    left_failing: Sequence[AgentMove] = ()  # The commands among those that failed when they last ran.
     is_barred: bool = False  # A gate, a workflow or a class denied it, and there is nothing to try.
     must_wait: bool = False  # It has led a workflow to put a question to the user.
 

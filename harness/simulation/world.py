@@ -41,6 +41,7 @@ class Send:
     changes: tuple[tuple[str, str | None], ...] = ()  # To files, if this call is allowed.
     commits: bool = False  # This call does.
     task: Task | None = None  # For an agent's call or action.
+    remedy_on: str = ""  # The line, for the result of a call that a rule of the policy's own called for.
     launched: Launched | None = None  # For a prompt or a failed launch.
     crash_at: int = 0  # The boundary at which the process dies. It is restarted, and the event sent again.
 
@@ -117,6 +118,7 @@ class World:
         self.crash_at = 0  # For the next event.
         self.driver: Driver | None = None
         self._pending: dict[str, str] = {}  # The session of each call that may still have its result.
+        self._left_failing: set[tuple[str, str]] = set()  # Lines and commands.
         self._names: Counter[str] = Counter()
         self.remedies: Remedies | None = None
         if policy is not None:
@@ -179,13 +181,17 @@ class World:
         if event is None:
             return None
         if step.task and event["type"] == "action":
-            truth = evolve(truth, flaw=step.task.flaw(self.workspace))
+            # After a failure that a rule called for, sound work may get either headline.
+            in_doubt = any(line == step.task.line for line, _ in self._left_failing)
+            truth = evolve(truth, flaw=step.task.flaw(self.workspace) or (None if in_doubt else ""))
         elif step.task and truth.check and outcome_of(event, step.task, self.workspace).truth != truth:
             return None  # Without the steps that were left out, this check would not end as it did.
         if step.launched and event["type"] == "user_message":
             truth = Truth(baton=self.launches[step.launched]["baton"])
         if event["type"] == "tool_result" and self._pending.pop(event["call"], None) is None:
             truth = NO_TRUTH  # Its call was refused, or is over.
+        elif step.remedy_on:
+            (self._left_failing.discard if event["ok"] else self._left_failing.add)((step.remedy_on, truth.call))
         self.now = step.now
         decision = self._deliver(event, step.crash_at)
         self._note(event, decision)
