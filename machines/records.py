@@ -120,7 +120,7 @@ class Dialogue:
 class StoppingState(StrEnum):
     WORKING = "working"
     RELEASED = "released"  # It waits for the user, or a rule above "keep going" has ended its work.
-    SPOKEN_TO = "spoken_to"  # The user has broken into a marathon, and the agent has changed nothing since.
+    SPOKEN_TO = "spoken_to"  # The user has broken in or asked, and the agent has changed nothing since.
     HALTED = "halted"  # By the user.
 
 

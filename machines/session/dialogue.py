@@ -276,7 +276,7 @@ def _named(question: Question) -> Text | str:
 
 
 def _set_aside(turn: Turn) -> None:
-    name, was_held = turn.session.line, bool(turn.session.lost) or coupling.holds_session(turn)
+    name, was_held = turn.session.line, bool(turn.session.lost or turn.positions) or coupling.holds_session(turn)
     lines.leave(turn)
     turn.book.dispatcher.settle(turn)
     if name and turn.line_named(name):

@@ -59,6 +59,15 @@ def breaks_in(_: Stopping, replied: Replied, turn: Turn) -> bool:
     return coupling.marathon_at_work(turn) and not (replied.to or goes_on or (intent.consent and intent.bare))
 
 
+def asks_something(_: Stopping, replied: Replied, turn: Turn) -> bool:
+    """A team's rule must not keep the agent from answering."""
+    return bool(turn.book.own_digest) and replied.message.text.endswith(("?", "？")) and not coupling.in_marathon(turn)
+
+
+def breaks_in_or_asks(stopping: Stopping, replied: Replied, turn: Turn) -> bool:
+    return breaks_in(stopping, replied, turn) or asks_something(stopping, replied, turn)
+
+
 def ran_a_program(_: Stopping, ran: Ran, turn: Turn) -> bool:
     """It may have changed anything. A test or a linter may be part of an answer."""
     return ran.call.tool == "shell" and ran.call.command.runs and not only_checks(ran.call.command, turn.place)
@@ -109,7 +118,7 @@ CHART: Chart[Stopping] = Chart(
         to=choice(
             branch(calls_a_halt, HALTED, then=step(interrupt, when=keeps_the_work)),
             (question_waits, RELEASED),
-            (breaks_in, SPOKEN_TO),
+            (breaks_in_or_asks, SPOKEN_TO),
             otherwise=WORKING,
         ),
     ),

@@ -30,8 +30,8 @@ def _table(rule: str, gate: Gate, patterns: Sequence[Pattern], states: type[StrE
     armed = states("armed")
     since = messages.SINCE.of(what=messages.described(gate.since[0])) if gate.since else ""
     used_up = messages.USED_UP.of(count=gate.after) if gate.after > 1 else messages.USED_ONCE if gate.after else ""
-    when, next_step = joined([used_up, since], ""), messages.steps_to(gate.until)
-    yield from parts.gates(rule, armed, gate, when, next_step, gate.after)
+    when = joined([used_up, since], "")
+    yield from parts.gates(rule, armed, gate, when, gate.until, gate.after)
     if gate.after:
         yield from _counting(rule, patterns, gate.after, armed)
     if gate.until:

@@ -32,6 +32,10 @@ ASKS = Text(
 NEXT = Text("Next: {steps}.", "下一步：{steps}。")
 OR = Text(", or ", "，或")
 NO_WAY = Text("do without it; if it is needed, tell the user", "不用它继续；确实需要的话，告诉用户")
+IF_STUCK = Text(
+    ". If that cannot be done, call ask_user: the user can change the policy, or start afresh with “set it aside”",
+    "。如果做不到，请调用 ask_user：用户可以修改策略，或说“先放一放”从头开始",
+)
 ONE_AT_A_TIME = Text("send the steps as separate calls", "把各步分成几次调用")
 WAIT = Text("stop and wait for the user's answer", "停下等用户回复")
 MAKE_PASS = Text(
@@ -106,7 +110,9 @@ def finding(
 def steps_to(patterns: Sequence[Pattern]) -> Text:
     """What the agent can do so that one of them matches."""
     steps = list(dict.fromkeys(_step_to(pattern) for pattern in patterns))[:3]
-    return joined([piece for step in steps for piece in (OR, step)][1:], "") if steps else NO_WAY
+    if not steps:
+        return NO_WAY
+    return joined([*[piece for step in steps for piece in (OR, step)][1:], "" if steps == [WAIT] else IF_STUCK], "")
 
 
 def _step_to(pattern: Pattern) -> Text:

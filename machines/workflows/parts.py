@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from attrs import evolve, field, frozen
 
+from batonpass.analysis import prefixes
 from batonpass.engine.chart import Chart, Gate, Transition, gate
 from batonpass.engine.events import Refused
 from batonpass.engine.machine import Machine, Protocol
@@ -17,7 +18,7 @@ from batonpass.formats.workflows import Limits, Pattern
 from batonpass.machines import coupling, topics
 from batonpass.machines.coupling import Confirmed, Ran
 from batonpass.machines.events import Call, Stop
-from batonpass.machines.records import POSITIONS, About, Position, RuleMovedOn
+from batonpass.machines.records import POSITIONS, About, Position, RuleMovedOn, StoppingState
 from batonpass.machines.rulebook import KEEP_GOING, RISK
 from batonpass.machines.session.calls import pending_calls
 from batonpass.machines.turn import Turn
@@ -92,21 +93,33 @@ def gates(
     state: StrEnum,
     limits: Limits,
     when: Text | str,
-    next_step: Text,
+    ways_out: Sequence[Pattern],
     after: int = 0,
 ) -> Iterator[Gate[Standing]]:
+    next_step = messages.steps_to(ways_out)
+
     def of_call(verdict: Verdict, patterns: Sequence[Pattern]) -> Any:
         def matches(standing: Standing, call: Call, turn: Turn) -> Text | None:
             found = [(pattern, found) for pattern in patterns if (found := match(pattern, call, turn))]
             if not found or (after and standing.used + times(patterns, call, turn) <= after):
                 return None
-            return messages.finding(verdict, limits, *found[0], when, next_step)
+            pattern, where = found[0]
+            chained = any(at < where.parts[0] for way in ways_out for at in _attempts(way, call, turn))
+            return messages.finding(
+                verdict, limits, pattern, where, when, messages.ONE_AT_A_TIME if chained else next_step
+            )
 
         return matches
 
     def of_stop(verdict: Verdict, pattern: Pattern) -> Any:
         text = messages.finding(verdict, limits, pattern, None, when, next_step)
-        return lambda standing, stop, _: text if is_own_stop(stop) and standing.used >= after else None
+
+        def matches(standing: Standing, stop: Stop, turn: Turn) -> Text | None:
+            # The agent only answers its user. In a marathon, the session lets such a stop through, and pauses.
+            answers = turn.session.stopping.state is StoppingState.SPOKEN_TO and not coupling.in_marathon(turn)
+            return text if is_own_stop(stop) and standing.used >= after and not answers else None
+
+        return matches
 
     for verdict, patterns in limits.by_verdict.items():
         label = f"{verdict} {messages.label(patterns)}"
@@ -114,6 +127,13 @@ def gates(
             yield gate(rule, state, Call, label=label, **{_KEYWORDS[verdict]: of_call(verdict, patterns)})
         for pattern in [pattern for pattern in patterns if pattern.stop][:1]:
             yield gate(rule, state, Stop, label=label, **{_KEYWORDS[verdict]: of_stop(verdict, pattern)})
+
+
+def _attempts(way: Pattern, call: Call, turn: Turn) -> Sequence[int]:
+    """The parts that may take that way. Only their result can tell, so what follows them needs a call of its own."""
+    if check := way.passed or way.failed:
+        return prefixes.parts_with(check, call.command)
+    return found.parts if (found := match(way, call, turn)) else ()
 
 
 def gates_ahead(

@@ -38,8 +38,8 @@ class _Compiler:
             stage = self.stages[state]
             onward = [way for way in stage.on if way.to != state and way.confirmed is not False]
             # A question is the way on. The other ways out of its state are for work that was not good yet.
-            next_step = messages.steps_to([way for way in onward if way.confirmed] or onward)
-            yield from parts.gates(self.rule, state, stage, self._while_in(state), next_step)
+            ways_out = [way for way in onward if way.confirmed] or onward
+            yield from parts.gates(self.rule, state, stage, self._while_in(state), ways_out)
             for way in stage.on:
                 yield self._row(state, way)
                 if way.to != state:

@@ -157,6 +157,8 @@ PROGRAMS = table(
     {
         "env": Wrapper("-u --unset", moves_to="-C --chdir", scripts="-S --split-string"),
         "sudo doas": Wrapper("-u -g -h -p -C -U --user --group", moves_to="-D --chdir"),
+        "setpriv": Wrapper("--reuid --regid --ruid --euid --rgid --egid --groups --inh-caps --bounding-set"),
+        "gosu su-exec": Wrapper(skips=1),
         "timeout gtimeout": Wrapper("-s -k --signal --kill-after", skips=1),
         "time": Wrapper("-f --format", writes_to="-o --output"),
         "nice ionice": Wrapper("-n -c --adjustment"),

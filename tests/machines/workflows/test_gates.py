@@ -31,6 +31,7 @@ def armed(under):
         ("uv run pytest 2>&1 | tail -3", GREEN, True),
         ("sed -i s/a/b/ src/app.py && pytest", GREEN, True),
         ("pytest && git add -A", GREEN, True),
+        ("setpriv --reuid 1000 --clear-groups pytest", GREEN, True),
         ("pytest && sed -i s/a/b/ src/app.py", GREEN, False),
         ("pytest | tail -2", RED, False),
         ("pytest | grep passed", GREEN, False),
@@ -107,6 +108,23 @@ def test_the_stop_cap_a_halt_and_a_question_outrank_it(armed):
     assert armed.user("stop") and armed.stop().allowed
     armed.user("go on")
     assert armed.act("ask_user", question="Which database?") and armed.stop().allowed
+
+
+def test_the_agent_may_answer_its_user(armed):
+    armed.user("what does it return for a missing file?"), armed.read()
+    assert quiet(armed.stop())
+    armed.user("can you rename it too?"), armed.write("src/app.py")
+    assert denied(armed.stop(), "gate.g")
+
+
+def test_the_user_can_free_a_task_that_is_stuck(armed):
+    assert "call ask_user" in armed.stop().to_agent
+    assert "Set aside" in armed.user("set it aside").to_user and not is_armed(armed)
+
+
+def test_a_chain_that_tries_the_way_out_first_is_told_to_split(armed):
+    assert "separate calls" in armed.shell("python -m pytest -q && git commit -am x").to_agent
+    assert "separate calls" not in armed.shell("git commit -am x && pytest").to_agent
 
 
 def test_a_handoff_outranks_it_and_the_successor_is_held(under):
