@@ -82,6 +82,10 @@ class OwnRules:
         parts = [part for _, part in sorted(pairs.values(), key=lambda each: each[0]) if frozenset(part) not in whole]
         return dict.fromkeys(widest, True) | dict.fromkeys(parts, False)
 
+    def groups_about(self, names: Sequence[str]) -> list[Group]:
+        """A part of a group that is too large is about its first two."""
+        return [group for group, is_whole in self.groups.items() if set(names) & set(group if is_whole else group[:2])]
+
     def not_searched(self, names: Sequence[str], groups: Sequence[Group]) -> Iterator[str]:
         for name in names:
             if name not in self.rules:

@@ -76,7 +76,7 @@ class _Plan:
         if self.rules:
             own = OwnRules(policy)
             alone = [(name,) for name in self.rules if name in own.rules]
-            together = [group for group in own.groups if not set(group).isdisjoint(self.rules)]
+            together = own.groups_about(self.rules)
             self.models[:0] = (
                 each for group in alone + together[:MOST_GROUPS] for each in RuleModels(own, group).all()
             )

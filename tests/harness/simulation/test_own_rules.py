@@ -38,7 +38,7 @@ def test_it_follows_a_gates_next_step(gate):
 
 def test_it_drops_a_habit_that_is_refused():
     found = figures({"gate": {"g": {"deny": {"command": "git commit"}}}}, runs=12)
-    assert found["refusals"]["gate.g"] and found["completed"] == found["lines"]
+    assert found["refusals"]["gate.g"] and found["completed"] == figures({}, runs=12)["completed"]
 
 
 def test_a_task_that_the_policy_forbids_is_incomplete_and_breaks_no_invariant():
