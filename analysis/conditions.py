@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any
 
@@ -24,19 +25,28 @@ def fault_of(expression: str) -> str:
     """Why it could never be evaluated; empty if it can."""
     if len(expression) > MAX_EXPRESSION_CHARS:
         return f"is longer than the limit of {MAX_EXPRESSION_CHARS:,} characters"
-    if len(bound := _loop_variables(expression)) > MAX_LOOPS:
-        return f"has {len(bound)} loops (all, exists, map, filter); the limit is {MAX_LOOPS}"
+    if (depth := _loop_depth(expression)) > MAX_LOOPS:
+        return f"has {depth} loops (all, exists, map, filter) inside one another; the limit is {MAX_LOOPS}"
     try:
         program = _program(expression)
     except ValueError as error:
         column = re.search(r"<input>:\d+:(\d+)", str(error))
         return "is not valid CEL" + (f", at character {column[1]}" if column else "")
+    bound = _LOOP.findall(_STRING.sub("''", expression))
     for name in program.variables():
         if name.isidentifier() and name not in {"input", *bound, *_TYPES}:
-            return f'has the unknown name "{name}"{nearest(name, ("input", "true", "false"))}; a text needs quotes'
+            meant = get_close_matches(name, ("input", "true", "false"), 1) or [f"input.{name}"]
+            return f'has the unknown name "{name}" (did you mean "{meant[0]}"?)'
     for name in program.functions():
         if name[0].isalpha() and name not in _FUNCTIONS and not _OF_A_TIME.fullmatch(name):
-            return f'has the unknown function "{name}"{nearest(name, _FUNCTIONS)}'
+            hint = nearest(name, _FUNCTIONS) if get_close_matches(name, _FUNCTIONS) else ""
+            return f'has the unknown function "{name}"{hint}'
+    for found in _STRING.finditer(expression):
+        if (
+            expression[: found.start()].replace(" ", "").endswith(".matches(")
+            and holds(f"''.matches({found[0]})", {}) is None
+        ):
+            return f"has {found[0]}, which is no regular expression"
     return ""
 
 
@@ -44,7 +54,7 @@ def holds(expression: str, given: Mapping[str, Any]) -> bool | None:
     """None if it cannot be evaluated on this input, or would cost too much."""
     text = json.dumps(given, default=str)
     data = json.loads(text)
-    if _values(data) ** len(_loop_variables(expression)) * (1 + len(text) // CHARS_PER_STEP) > MAX_STEPS:
+    if _values(data) ** _loop_depth(expression) * (1 + len(text) // CHARS_PER_STEP) > MAX_STEPS:
         return None
     try:
         answer = _program(expression).execute({"input": data})
@@ -59,8 +69,13 @@ def _values(data: object) -> int:
 
 
 @lru_cache(maxsize=2048)
-def _loop_variables(expression: str) -> tuple[str, ...]:
-    return tuple(_LOOP.findall(_STRING.sub("''", expression)))
+def _loop_depth(expression: str) -> int:
+    opened: list[bool] = []  # For each open bracket, whether it is a loop's.
+    deepest = 0
+    for mark in re.findall(r"[()\0]", _LOOP.sub("\0", _STRING.sub("''", expression))):
+        opened = opened[:-1] if mark == ")" else [*opened, mark == "\0"]
+        deepest = max(deepest, sum(opened))
+    return deepest
 
 
 @lru_cache(maxsize=2048)

@@ -1,20 +1,27 @@
 """Whether a part of a shell command begins with the words that a policy gives."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from batonpass.analysis.checks.spelling import program_name, unwrapped
 from batonpass.analysis.checks.tools import TASK_RUNNERS
 from batonpass.analysis.commands import named
 from batonpass.analysis.listed import plain_words
-from batonpass.analysis.paths import Place
+from batonpass.analysis.paths import Place, is_outside
 from batonpass.analysis.shell.model import Command, Part
 
 ANYWHERE = Place("/workspace")  # For a policy's commands, which are read before any workspace is known.
 _LETTERS = re.compile(r"-[A-Za-z]{1,4}")
+_PIP = re.compile(r"pip[\d.]*")
+_SAME = {
+    "git": {"--force": "-f"},
+    "rm": {"--force": "-f", "--recursive": "-r"},
+    **{name: {"run": "", "run-script": "", "i": "install"} for name in ("npm", "pnpm", "yarn", "bun")},
+}
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 
 
@@ -27,7 +34,11 @@ def fault_of(prefix: str) -> str:
     parts = wanted(prefix).parts
     if not (parts and parts[0].words):
         return 'names no program; write the first words of a command, such as "git commit"'
-    return "has several commands; give them as a list" if len(parts) > 1 else ""
+    if len(parts) > 1:
+        return "has several commands, but is compared with one part of a call at a time; name the one that matters"
+    if parts[0].cwd != "." or _ASSIGNMENT.match(prefix.lstrip()):
+        return "has a folder or a variable, which is not compared; use if = \"input.command.contains('…')\" for that"
+    return ""
 
 
 def program_of(prefix: str) -> str:
@@ -46,7 +57,16 @@ def parts_with(prefix: str, command: Command) -> list[int]:
         return []
     if len(words) == 1 and words[0] in command.wrappers:
         return [0]
-    return [at for at, part in enumerate(command.parts) if any(_begins(got, words) for got in _spellings(part))]
+    meant = ((at, part) for at, part in enumerate(command.parts) if _is_the_script(prefix, part))
+    return [at for at, part in meant if any(_begins(got, words) for got in _spellings(part))]
+
+
+def _is_the_script(prefix: str, part: Part) -> bool:
+    """`scripts/deploy.sh` is not `docs/deploy.sh`."""
+    script = posixpath.normpath(prefix.split()[0])
+    if "/" not in script or is_outside(script) or "*" in script:
+        return True
+    return any(f"/{posixpath.normpath(posixpath.join(part.cwd, word))}".endswith(f"/{script}") for word in part.program)
 
 
 def is_spelled(prefix: str, part: Part) -> bool:
@@ -69,13 +89,21 @@ def _spellings(part: Part) -> Iterator[Sequence[str]]:
         for words in dict.fromkeys(
             map(tuple, (part.words, unwrapped(part.program), part.program, plain_words(part.program)))
         ):
-            yield [program_name(words[0]).removesuffix(".py"), *(word.removeprefix("./") for word in words[1:])]
+            yield _usual(program_name(words[0]).removesuffix(".py"), [word.removeprefix("./") for word in words[1:]])
+
+
+def _usual(program: str, args: list[str]) -> list[str]:
+    """One spelling for the commonest that mean the same."""
+    if _PIP.fullmatch(program) or (program, *args[:1]) == ("uv", "pip"):
+        return ["pip", *args[program == "uv" :]]
+    same = _SAME.get(program, {})
+    return [program, *(same.get(arg, arg) for arg in args if same.get(arg, arg))]
 
 
 def _begins(got: Sequence[str], words: Sequence[str]) -> bool:
     """Options may stand anywhere, so the words from the first option on need only be there."""
     verbs = list(takewhile(lambda word: not word.startswith("-"), words[1:]))
-    has_the_rest = all(_has(got[1:], word) for word in words[len(verbs) + 1 :])
+    has_the_rest = all(_has(got[1:], word, before) for before, word in pairwise(words[len(verbs) :]))
     takes_many = got[0] in TASK_RUNNERS and TASK_RUNNERS[got[0]].many
     return _is(got[0], words[0]) and has_the_rest and _leads(got[1:], verbs, takes_many)
 
@@ -88,15 +116,23 @@ def _leads(args: Sequence[str], verbs: Sequence[str], takes_many: bool) -> bool:
             break
         is_option = arg.startswith(("-", "+"))
         may_pass = is_option or after_option or takes_many or _ASSIGNMENT.match(arg)
-        matched = {count + 1 for count in matched if _is(arg, verbs[count])} | (matched if may_pass else set())
+        target = arg.rpartition(":")[2] if args[0] == "push" else arg  # As in `HEAD:main`.
+        matched = {count + 1 for count in matched if _is(arg, verbs[count]) or _is(target, verbs[count])} | (
+            matched if may_pass else set()
+        )
         after_option = is_option and "=" not in arg
     return len(verbs) in matched
 
 
-def _has(args: Sequence[str], word: str) -> bool:
-    if _LETTERS.fullmatch(word) and set(word) <= set("".join(filter(_LETTERS.fullmatch, args))):
-        return True  # `-rf` is also `-fr` and `-r -f`.
-    return any(_is(each, word) for arg in args for each in (arg, *arg.split("=", 1)))
+def _has(args: Sequence[str], word: str, before: str) -> bool:
+    letters = "".join(filter(_LETTERS.fullmatch, args))
+    if _LETTERS.fullmatch(word) and set(word) <= {*letters, *"r" * ("R" in letters)}:
+        return True  # `-rf` is also `-fR` and `-r -f`.
+    pieces = [piece for arg in args for piece in (arg.split("=", 1) if arg.startswith("-") else [arg])]
+    values = [value for option, value in pairwise(pieces) if option == before and not value.startswith("-")]
+    if values and before.startswith("--") and not word.startswith("-"):
+        return any(_is(value, word) for value in values)  # `--context prod` is not `--context dev -n prod`.
+    return any(_is(each, word) for each in (*pieces, *map("=".join, pairwise(pieces))))
 
 
 def _is(got: str, word: str) -> bool:

@@ -23,7 +23,7 @@ from batonpass.engine.text import digest
 from batonpass.engine.verdicts import Mode, Rule
 from batonpass.formats.classes import CommandClasses, ToolCase, check_tools
 from batonpass.formats.toml_lines import line_of
-from batonpass.formats.workflows import MAX_RULES, Gate, Workflow, check_rules
+from batonpass.formats.workflows import MAX_RULES, Gate, Workflow, check_rules, check_shapes
 
 T = TypeVar("T")
 
@@ -141,6 +141,7 @@ def build_policy(given: Mapping[str, Any], known: Sequence[Protocol], name: str 
     try:
         rules |= _own_rules(given)
         _check_places(given, kind, rules)
+        check_shapes(given)
         given = {**given, "rules": _rule_modes(given.get("rules") or {}, rules)}
         profile = structure(given, kind).profile
         layers = (*(protocol.profiles.get(profile, {}) for protocol in known), given)

@@ -19,6 +19,8 @@ MAX_WORDS_CHARS = 500
 MAX_GLOB_CHARS = 500
 _NAME = re.compile(r"\w[\w-]{0,47}")
 _OF_A_CALL = ("write", "read", "command", "tool", "class", "hazard", "if")
+# People know these tools by Claude Code's names. They reach the engine as kinds of call.
+_KINDS = {"Bash": "shell", "Read": "read", "Grep": "search", "Glob": "search", "Write": "write", "Edit": "edit"}
 _OF_A_RESULT = ("passed", "failed", "ok")
 
 
@@ -52,6 +54,10 @@ class Pattern:
         """Those that are given, with their values."""
         fields = keys_of(Pattern).items()
         return {key: value for key, field in fields if (value := getattr(self, field.name)) != field.default}
+
+    @property
+    def tools(self) -> tuple[str, ...]:
+        return (*self.tool, *(_KINDS[name] for name in self.tool if name in _KINDS))
 
     @property
     def is_of_calls(self) -> bool:
@@ -122,6 +128,27 @@ class Workflow:
         return tuple(pattern for each in stages for pattern in (*each.deny, *each.ask, *each.warn, *each.on))
 
 
+def check_shapes(given: Mapping[str, Any]) -> None:
+    """The likeliest slips, for which the nearest key would be a poor hint."""
+
+    def tables(owner: object, key: str) -> Iterator[tuple[str, Any]]:
+        inner = owner.get(key.rpartition(".")[2]) if isinstance(owner, Mapping) else None
+        return ((f"{key}.{name}", each) for name, each in inner.items()) if isinstance(inner, Mapping) else iter(())
+
+    example = 'deny = { command = "git push" }'
+    stages = (each for key, workflow in tables(given, "workflow") for each in tables(workflow, f"{key}.states"))
+    for key, table in (*tables(given, "gate"), *stages):
+        if key in ("gate.deny", "gate.ask", "gate.warn"):
+            raise InputError(f"{key} is in a gate without a name; write [gate.NAME] above it")
+        for name, value in table.items() if isinstance(table, Mapping) else ():
+            if name in keys_of(Pattern):
+                raise InputError(f'unknown key "{key}.{name}"; it goes inside a pattern, as in {example}')
+            if name == "mode":
+                raise InputError(f'unknown key "{key}.mode"; a mode goes under [rules], as "gate.NAME" = "warn"')
+            if name in ("deny", "ask", "warn", "since", "until") and isinstance(value, str):
+                raise InputError(f"{key}.{name} must be an object that says what it matches, as in {example}")
+
+
 def check_rules(gates: Mapping[str, Gate], workflows: Mapping[str, Workflow]) -> None:
     """Each error begins with the key that is at fault."""
     faults = (
@@ -140,6 +167,8 @@ def _of_gate(key: str, gate: Gate) -> Iterator[str]:
         yield f"{key}.after must be 0 or more, not {gate.after}"
     if gate.question and not any(pattern.confirmed for pattern in gate.until):
         yield f"{key}.question needs until = {{ confirmed = true }}, or its answer would change nothing"
+    if gate.question and not gate.deny:
+        yield f"{key}.question is put when the gate refuses, so it needs deny; ask has a question of its own"
     if any(pattern.confirmed is not None for pattern in gate.since):
         yield f"{key}.since cannot have confirmed: nothing is asked before the gate is armed"
     yield from _of_limits(key, gate)

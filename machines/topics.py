@@ -7,6 +7,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import pairwise
 
 from batonpass.analysis import prefixes
 from batonpass.analysis.checks.model import Run
@@ -21,8 +22,10 @@ ANY_CALL = "call"
 _PLAIN = re.compile(r"[^*?\[\]{},~:]+")
 _WORD = re.compile(r"[^\W_]+")
 _MOVERS = {"mv", "rsync", "move", "Move-Item", "Rename-Item", "ren"}
-_TAKES_ONLY_NAMES = {"echo", "printf", "ls", "test", "[", "stat", "touch", "mkdir", "rm", "chmod", "find"}
-_GIT_SHOWS = {"diff", "show", "blame", "log", "grep"}
+_TAKES_ONLY_NAMES = {"echo", "printf", "ls", "test", "[", "stat", "touch", "mkdir", "rm", "chmod", "find", "du", "tree"}
+_GIT_SHOWS = {"diff", "show", "blame", "cat-file"}
+_PACKERS = {"tar", "zip", "7z", "rsync", "scp"}
+_LEAVES_OUT = re.compile(r"--(exclude|ignore)[\w-]* |\S* --(exclude|ignore)[\w-]*=")
 
 
 def of_call(call: Call, checks: Iterable[Run] = ()) -> frozenset[str]:
@@ -58,7 +61,7 @@ def of_pattern(pattern: Pattern) -> set[str]:
         if globs:
             return {f"{kind} many", *(_of_glob(kind, glob) for glob in globs if not glob.startswith("!"))}
     if pattern.tool:
-        return set(map(_of_tool, pattern.tool))
+        return set(map(_of_tool, pattern.tools))
     if pattern.hazard:
         return {f"hazard {hazard}" for hazard in pattern.hazard}
     if pattern.class_:
@@ -77,22 +80,31 @@ def may_be_folder(path: str, call: Call) -> bool:
 
 
 def reads_of(call: Call) -> tuple[str, ...]:
-    """The paths that it is known to read, and as they are typed the words of other programs that may name one."""
-    return (*call.reads, *(path for part in call.command.parts if _may_read_operands(part) for path in _operands(part)))
-
-
-def _may_read_operands(part: Part) -> bool:
-    if part.words[:1] == ("git",):
-        return not _GIT_SHOWS.isdisjoint(part.words[1:2])
-    return bool(part.runs or part.writes) and _TAKES_ONLY_NAMES.isdisjoint(part.words[:1])
+    """The paths whose content it is known to read, and the words of other programs that may name one."""
+    parts = call.command.parts
+    listing = [part for part in parts if not _TAKES_ONLY_NAMES.isdisjoint(part.words[:1])]
+    listed = {_located(word, part) for part in listing for word in part.words[1:]}
+    opened = {_located(word, part) for part in parts if listed and part not in listing for word in part.words[1:]}
+    known = (path for path in call.reads if path not in listed - opened - {part.stdin for part in parts})
+    return (*known, *(path for part in parts if part not in listing for path in _operands(part)))
 
 
 def _operands(part: Part) -> Iterator[str]:
-    """Those that look like a path, also as `--file=x.y` and curl's `@x.y`."""
-    for typed in part.words[1:]:
-        word = typed.rpartition("=")[2].removeprefix("@")
-        if ("/" in word or "." in word) and not word.startswith("-") and word not in part.writes:
-            yield word if is_outside(word) else posixpath.normpath(f"{part.cwd}/{word}")
+    """Those that look like a path, also as `--file=x.y`, curl's `@x.y` and git's `HEAD:x.y`."""
+    is_git, packs = part.words[:1] == ("git",), not _PACKERS.isdisjoint(part.words[:1])
+    if _GIT_SHOWS.isdisjoint(part.words[1:2]) if is_git else not (part.runs or part.writes):
+        return
+    for before, typed in pairwise(part.words):
+        word = typed.rpartition(":" if is_git else "=")[2].removeprefix("@")
+        is_no_path = (
+            not word or word[0] == "-" or " " in word or "://" in typed or _LEAVES_OUT.match(f"{before} {typed}")
+        )
+        if not is_no_path and (packs or "/" in word or "." in word) and _located(word, part) not in part.writes:
+            yield _located(word, part)
+
+
+def _located(word: str, part: Part) -> str:
+    return word if is_outside(word) else posixpath.normpath(f"{part.cwd}/{word}")
 
 
 def _of_paths(kind: str, paths: Iterable[str]) -> Iterator[str]:

@@ -16,6 +16,7 @@ from batonpass.engine.errors import InputError
 from batonpass.engine.machine import Protocol
 from batonpass.engine.text import Text, listed
 from batonpass.formats.policy import POLICY_FILE, Policy, each_setting, overlaid
+from batonpass.formats.workflows import MAX_RULES
 from batonpass.machines.registry import Registry
 from batonpass.runtime import trust
 from batonpass.runtime.home import PathName, UserConfig, config_file, find_workspace, read_text, read_toml, user_config
@@ -24,6 +25,10 @@ from batonpass.runtime.imports import Digests, NotTrusted, digest_of, import_pro
 BROKEN = Text(
     "The policy cannot be used, so the last good one stays in force. {error}",
     "策略文件无法使用，继续沿用上一份可用的策略。{error}",
+)
+PARTLY_BROKEN = Text(
+    "The policy cannot be used, apart from those of its gates and workflows that have no mistake. {error}",
+    "策略文件无法使用，只有其中没有错误的 gate 和 workflow 生效。{error}",
 )
 UNTRUSTED = Text(
     "{path} gives consent or loosens rules ({keys}), so it is not in force, apart from any gates and workflows. "
@@ -136,10 +141,13 @@ class PolicySource:
             named = self.path and self.given is not None
             return evolve(loaded, code=(*loaded.code, os.path.abspath(self.path or ""))) if named else loaded
         watch.add(str(trust.trust_file(self.root)))
+        written: Mapping[str, Any] = {}
         try:
             written = self._read()
             loaded = self._vetted(base, written, watch)
         except InputError as error:
+            if not trust.recall(self.root, "good") and (sound := self._sound_rules(base, written)):
+                return evolve(self._default(base, sound), warning=PARTLY_BROKEN.of(error=error), error=error)
             return evolve(self._last_good(base, watch), warning=BROKEN.of(error=error), error=error)
         if written != (trust.recall(self.root, "good") or {}):
             with suppress(OSError):
@@ -173,6 +181,16 @@ class PolicySource:
         if self.path is None:
             return {}
         return read_toml(Path(self.path)) if self.given else _read_own(self.path)
+
+    def _sound_rules(self, base: Loaded, written: Mapping[str, Any]) -> dict[str, Any]:
+        """In a fresh clone there is no last good policy, and one typo must not open every gate."""
+        sound: dict[str, Any] = {}
+        rules = [(kind, *each) for kind in ("gate", "workflow") for each in trust.table(written, kind).items()]
+        for kind, name, rule in rules if len(rules) <= MAX_RULES else ():
+            with suppress(InputError):
+                base.registry.policy({kind: {name: rule}})
+                sound.setdefault(kind, {})[name] = rule
+        return sound
 
     def _last_good(self, base: Loaded, watch: Watch) -> Loaded:
         good = trust.recall(self.root, "good") or {}

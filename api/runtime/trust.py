@@ -53,7 +53,9 @@ def tightening(written: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, 
         kind: {name: rule for name, rule in table(written, kind).items() if name not in table(own, kind)}
         for kind in ("gate", "workflow")
     }
-    tools = {name: each for name, each in table(written, "tools").items() if _is_strict(each, table(own, "tools"))}
+    # Another class could take a tool out of reach of one of the user's rules.
+    least = ToolClass.FORBIDDEN if any(table(own, kind) for kind in ("tools", "gate", "workflow")) else ToolClass.WRITE
+    tools = {name: each for name, each in table(written, "tools").items() if _is_at_least(each, least)}
     commands = {kind: each for kind, each in table(written, "commands").items() if kind in ("risky", "forbidden")}
     return added | {"tools": tools, "commands": commands}
 
@@ -62,16 +64,15 @@ def table(policy: Mapping[str, Any], name: str) -> Mapping[str, Any]:
     return found if isinstance(found := policy.get(name), Mapping) else {}
 
 
-def _is_strict(entry: object, own: Mapping[str, Any]) -> bool:
-    """An exact name outweighs a pattern of the user's `own`, so it must be as strict as any of those."""
-    theirs = (case.class_ for each in own.values() for case in structure(each, tuple[ToolCase, ...]))
-    least = max([ToolClass.WRITE, *theirs], key=_rank)
+def _is_at_least(entry: object, least: ToolClass) -> bool:
     try:
         cases = structure(entry, tuple[ToolCase, ...])
     except InputError:
         return True  # It is kept, so that the policy's error names it.
     may_fall_through = not cases or bool(cases[-1].if_)
-    return all(_rank(case.class_) >= _rank(least) for case in cases) and not (own and may_fall_through)
+    return all(_rank(case.class_) >= _rank(least) for case in cases) and not (
+        may_fall_through and least is ToolClass.FORBIDDEN
+    )
 
 
 def _is_stricter(metadata: Mapping[str, Any], value: Any, usual: Any) -> bool:

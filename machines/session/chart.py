@@ -9,7 +9,6 @@ from batonpass.engine.chart import Chart, gate, row
 from batonpass.engine.documents import Displaced, Unwritten
 from batonpass.engine.events import Refused
 from batonpass.engine.machine import Lifetime, Machine, Protocol, RecordKind, stateless
-from batonpass.engine.records import key
 from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Rule
 from batonpass.machines import coupling
@@ -82,10 +81,7 @@ def show_status(_: Stateless, __: Status, turn: Turn) -> None:
 
 def change_work(_: Stateless, change: ChangeWork, turn: Turn) -> None:
     if not ((change.line and change.line == turn.session.line) or change.task == turn.task):
-        positions = turn.positions
         lines.leave(turn)
-        if positions:  # For new work, the files are as this session left them. A line or a task brings its own.
-            turn.records.put(key(POSITIONS, turn.task), positions)
     if change.task:
         turn.session = evolve(turn.session, task=change.task)
     turn.signal(change.work)

@@ -15,7 +15,7 @@ from batonpass.machines.coupling import (
 )
 from batonpass.machines.events import SessionEnd, SessionStart, Usage
 from batonpass.machines.records import Context, Session, own_key, session_key
-from batonpass.machines.session import forks, leases
+from batonpass.machines.session import forks, leases, lines
 from batonpass.machines.session.calls import drop_pending_calls
 from batonpass.machines.session.verdicts import judge_and_move
 from batonpass.machines.turn import Turn
@@ -91,6 +91,7 @@ def _inherit(turn: Turn, previous: str) -> bool:
     turn.records.rename(own_key(previous, ""), own_key(me, ""))
     turn.records.clear(key("flight", previous, ""))
     turn.records.put(session_key(previous), Session(previous, task=f"{previous}~{me}", ended=True, last_at=turn.now))
+    lines.carry_positions(turn, earlier.task or previous, f"{previous}~{me}")  # The old session may be resumed.
     turn.session = evolve(
         earlier, id=me, task=earlier.task or previous, ended=False, last_at=turn.now
     ).without_approvals()

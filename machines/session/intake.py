@@ -5,6 +5,7 @@ from typing import Any
 
 from attrs import evolve
 
+from batonpass.analysis.intent import Control
 from batonpass.engine.events import Event
 from batonpass.engine.turn import RawFinding
 from batonpass.engine.verdicts import Verdict
@@ -27,7 +28,7 @@ from batonpass.machines.events import (
     UserMessage,
 )
 from batonpass.machines.records import session_key
-from batonpass.machines.session import heartbeat, leases, messages
+from batonpass.machines.session import heartbeat, leases, lines, messages
 from batonpass.machines.session.actions import Status
 from batonpass.machines.session.calls import on_call, on_result
 from batonpass.machines.session.context import on_end, on_start, on_usage
@@ -52,7 +53,10 @@ def receive(turn: Turn) -> Verdict:
         _note_activity(turn, event)
         if turn.session.policy.digest != turn.book.own_digest:
             turn.book.dispatcher.move(turn, PolicyChanged())
+    task = turn.task
     verdict = _HANDLERS.get(type(event), judge_and_move)(turn, event) or Verdict.ALLOW
+    if turn.task != task and not (isinstance(event, UserMessage) and event.intent.control is Control.SET_ASIDE):
+        lines.carry_positions(turn, task, turn.task)
     if in_session and not turn.subagent and not isinstance(event, _ENDS_A_TURN):
         turn.book.dispatcher.move(turn, _SETTLED)
     if turn.reports:

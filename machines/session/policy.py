@@ -2,6 +2,7 @@
 
 from attrs import evolve
 
+from batonpass.analysis.checks.formatters import formatted_endings
 from batonpass.analysis.paths import is_glob, is_hook_settings
 from batonpass.analysis.servers import never_ends
 from batonpass.analysis.shell.model import Hazard
@@ -14,9 +15,11 @@ from batonpass.machines.coupling import PolicyChanged
 from batonpass.machines.events import Call
 from batonpass.machines.records import PolicySeen, PolicyState, own_key
 from batonpass.machines.session.calls import pending_calls
+from batonpass.machines.topics import may_be_folder
 from batonpass.machines.turn import Turn
 
 RULE = "engine.policy"
+_FILES = (POLICY_FILE, ".claude/settings.json", ".codex/config.toml", ".gemini/settings.json")
 INTACT, WEAKENED = ANY = tuple(PolicyState)
 
 EDITS = Text(
@@ -28,19 +31,27 @@ LOST_DURING = Text(
     "`{call}` 运行期间，策略里的这些规则被删除或改动了：{rules}。",
 )
 YES_ACCEPTS = Text("A yes accepts the policy as it is now.", "确认即表示接受现在的策略。")
+WORKFLOW_CHANGED = Text(
+    "The workflow “{workflow}” has changed. This task is in its state “{state}”.",
+    "工作流“{workflow}”有改动。这个任务现在处于“{state}”状态。",
+)
 REMOVED = Text("The policy no longer has these rules: {rules}.", "策略里已经没有这些规则：{rules}。")
 
 
 def _edited(call: Call, turn: Turn) -> list[str]:
-    """A folder that holds the file is not enough: `git restore .` seldom changes it."""
+    """The workspace's root is not enough: `git restore .` seldom changes them."""
     code = [path for risk in call.command.risks if risk.hazard is Hazard.GUARD for path in risk.paths]
     place = turn.place
-    named = (
-        path
-        for path in map(place.fold, call.command.writes)
-        if path == POLICY_FILE or is_hook_settings(path) or (is_glob(path) and place.covers(path, POLICY_FILE))
+    named = (path for path in map(place.fold, call.command.writes) if path == POLICY_FILE or is_hook_settings(path))
+    wide = [path for path in call.command.writes if path != "." and (is_glob(path) or may_be_folder(path, call))]
+    reached = (
+        file for file in _FILES for path in wide if place.covers(path, file) and not _is_formatted(path, call, turn)
     )
-    return [*code, *named]
+    return list(dict.fromkeys((*code, *named, *reached)))
+
+
+def _is_formatted(path: str, call: Call, turn: Turn) -> bool:
+    return formatted_endings(call.command, path, turn.place) is not None
 
 
 def edits_the_rules(_: PolicySeen, call: Call, turn: Turn) -> Text | None:
@@ -84,8 +95,11 @@ def tell_user(seen: PolicySeen, _: PolicyChanged, turn: Turn) -> None:
 
 
 def accept(seen: PolicySeen, event: object, turn: Turn) -> PolicySeen:
-    if isinstance(event, PolicyChanged) and (gone := [name for name in seen.lost if name not in turn.book.own_rules]):
+    lost = seen.lost if isinstance(event, PolicyChanged) else ()
+    if gone := [name for name in lost if name not in turn.book.own_rules]:
         turn.notify(REMOVED.of(rules=listed(map(printable, gone))))
+    for name in (name for name in turn.book.starts if f"workflow.{name}" in lost):
+        turn.tell_user(WORKFLOW_CHANGED.of(workflow=name, state=turn.states()[name]))
     turn.records.put(own_key(turn.session.id, "rules"), turn.book.own_rules)
     return PolicySeen(digest=seen.digest)
 

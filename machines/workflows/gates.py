@@ -62,7 +62,7 @@ def _counting(rule: str, patterns: Sequence[Pattern], most: int, armed: StrEnum)
 def _arming(rule: str, gate: Gate, when: Text, waiting: StrEnum, armed: StrEnum) -> Iterator[Entry]:
     def arms(standing: Standing, ran: Ran, turn: Turn) -> bool:
         """`sed -i … && pytest` has disarmed it again."""
-        at = parts.last_match(gate.since, standing, ran, turn)
+        at = parts.last_match(gate.since, standing, ran, turn, perhaps=True)
         return at >= 0 and at > parts.last_match(gate.until, standing, ran, turn)
 
     label, steps = messages.label(gate.since), (parts.note_calls_under_way, parts.withdraw(rule))
@@ -78,7 +78,7 @@ def _arming(rule: str, gate: Gate, when: Text, waiting: StrEnum, armed: StrEnum)
 def _disarming(rule: str, gate: Gate, armed: StrEnum, free: StrEnum) -> Iterator[Entry]:
     def disarms(standing: Standing, ran: Ran, turn: Turn) -> bool:
         at = parts.last_match(gate.until, standing, ran, turn)
-        return at >= 0 and at >= parts.last_match(gate.since, standing, ran, turn)
+        return at >= 0 and at >= parts.last_match(gate.since, standing, ran, turn, perhaps=True)
 
     def start_afresh(standing: Standing, _: object, __: Turn) -> Standing:
         return Standing(standing.state)
@@ -92,4 +92,4 @@ def _disarming(rule: str, gate: Gate, armed: StrEnum, free: StrEnum) -> Iterator
         said_yes = parts.answer_matches(gate.until, rule)
         lift = (start_afresh, parts.say(messages.LIFTED.of(rule=rule)))
         yield row(armed, Confirmed, when=said_yes, to=free, then=lift, because=rule, label="confirmed")
-        yield row(armed, Refused, when=parts.refused_by(rule), then=parts.ask(rule, rule, gate.question), because=rule)
+        yield row(armed, Refused, when=parts.refused_by(rule), then=parts.ask(rule, rule, gate), because=rule)

@@ -10,6 +10,7 @@ from batonpass.analysis.checks.formatters import ANY_ENDING, formatted_endings
 from batonpass.analysis.checks.model import Check, Kind, Outcome, Run
 from batonpass.analysis.checks.results import checks_in
 from batonpass.analysis.checks.spelling import checks_of
+from batonpass.analysis.checks.tools import TOOLS
 from batonpass.analysis.paths import Place, is_glob, is_outside
 from batonpass.analysis.shell.model import CallClass
 from batonpass.engine.facts import Fact
@@ -25,6 +26,7 @@ from batonpass.machines.topics import may_be_folder, reads_of
 from batonpass.machines.turn import Turn
 
 MAX_FILES = 200
+_ONLY_TELLS = {"--help", "-help", "-h", "--version"}
 
 
 @frozen
@@ -47,6 +49,7 @@ class FilesUnder(Fact[tuple[str, ...]]):
             for top in tops
             for path in (top, *workspace.glob(top, "**"))
             if path.endswith(self.endings) and place.covers(self.path, path) and _is_under(self.globs, path, place)
+            if not _is_hidden_from(self.path, path)
         )
         present = (path for path in files if workspace.digest(path) not in (ABSENT, FOLDER))
         return tuple(path for _, path in zip(range(MAX_FILES), present, strict=False))
@@ -57,12 +60,13 @@ class Match:
     parts: tuple[int, ...]  # Where in a shell call; else (0,).
     paths: tuple[str, ...] = ()
     doubtful: bool = False  # Its `if` could not be evaluated.
+    sweeps: bool = False  # It writes those paths only by way of a folder or a glob.
 
 
 def match(pattern: Pattern, call: Call, turn: Turn) -> Match | None:
     """By what is known before the call runs."""
     command = call.command
-    if not pattern.is_of_calls or (pattern.tool and not any(names_tool(name, call.name) for name in pattern.tool)):
+    if not pattern.is_of_calls or (pattern.tool and not any(names_tool(name, call.name) for name in pattern.tools)):
         return None
     if pattern.class_ and not any(_has_class(call, kind) for kind in pattern.class_):
         return None
@@ -80,11 +84,15 @@ def match(pattern: Pattern, call: Call, turn: Turn) -> Match | None:
     numbered = list(enumerate(command.parts))
     parts = parts or [at for at, part in numbered if not written.keys().isdisjoint(part.writes)]
     parts = parts or [at for at, part in numbered if pattern.class_ and (part.runs or part.writes)]
-    return Match(tuple(parts or range(len(numbered) or 1)), (*written.values(), *read), holds is None)
+    sweeps = bool(written) and all(path != file for path, file in written.items())
+    return Match(tuple(parts or range(len(numbered) or 1)), (*written.values(), *read), holds is None, sweeps)
 
 
-def happened(pattern: Pattern, ran: Ran, turn: Turn) -> tuple[int, ...]:
-    """The parts of a call that has run by which it matches. A tool that failed did nothing; a command may have."""
+def happened(pattern: Pattern, ran: Ran, turn: Turn, *, perhaps: bool) -> tuple[int, ...]:
+    """The parts of a call that has run by which it matches. A tool that failed did nothing; a command may have.
+
+    With `perhaps`, also a command that an earlier one's failure may have kept from running.
+    """
     call, result = ran.call, ran.result
     if pattern.ok is not None and not (result.passed if pattern.ok else not (result.ok or result.interrupted)):
         return ()
@@ -93,7 +101,8 @@ def happened(pattern: Pattern, ran: Ran, turn: Turn) -> tuple[int, ...]:
     if (found := match(pattern, call, turn)) is None or found.doubtful:
         return ()
     if not (pattern.passed or pattern.failed):
-        return found.parts
+        is_sure = perhaps or result.ok or not pattern.command or pattern.ok is False
+        return tuple(at for at in found.parts if is_sure or not any(part.runs for part in call.command.parts[:at]))
     runs = _passes(pattern.passed, ran, turn) if pattern.passed else _failures(pattern.failed, ran, turn)
     if runs is None:
         return ()
@@ -107,10 +116,23 @@ def wanted_checks(text: str, turn: Turn) -> list[Check]:
     return checks_in(with_classes(commands.named(text, turn.place), turn.policy.commands), turn.place)
 
 
+def _takes_any_arguments(text: str, turn: Turn) -> bool:
+    """`terraform plan -out=p` is a plan. Only of tests and known tools can we tell that an argument leaves some out."""
+    command = commands.named(text, turn.place)
+    known = (
+        check.kind is Kind.TEST or check.tool in TOOLS or " " in check.tool for check in checks_in(command, turn.place)
+    )
+    return len(command.parts) == 1 and command.runs and not any(known)
+
+
 def _passes(text: str, ran: Ran, turn: Turn) -> list[Run] | None:
     call, is_clean = ran.call, ran.result.passed and all(run.outcome is Outcome.PASSED for run in ran.checks)
     if call.tool == "other":
         return [] if names_tool(text, call.name) and is_clean else None
+    if _takes_any_arguments(text, turn):
+        parts = [call.command.parts[at] for at in prefixes.parts_with(text, call.command)]
+        ran_it = any(part.proven and _ONLY_TELLS.isdisjoint(part.words) for part in parts)
+        return [] if ran_it and is_clean and not any(run.overtaken for run in ran.checks) else None
     if not (wanted := wanted_checks(text, turn)):
         return [] if is_clean and commands.proves(call, text, turn.place, anywhere=True) else None
     found = []
@@ -138,8 +160,10 @@ def _failures(text: str, ran: Ran, turn: Turn) -> list[Run] | None:
     call = ran.call
     if call.tool == "other":
         return [] if names_tool(text, call.name) and ran.failed else None
+    failed = not (ran.result.ok or ran.result.interrupted or ran.result.exit_code in (126, 127))
+    if _takes_any_arguments(text, turn) and len(call.command.parts) == 1:
+        return [] if failed and prefixes.parts_with(text, call.command) else None
     if not (wanted := wanted_checks(text, turn)):
-        failed = not (ran.result.ok or ran.result.interrupted or ran.result.exit_code in (126, 127))
         return [] if failed and commands.is_exactly(call, text, turn.place) else None
     failed_runs = (run for run in ran.checks if run.outcome is Outcome.FAILED and not is_outside(run.check.cwd))
     real = [run for run in failed_runs if run.fault_found or (run.check.kind is Kind.PROGRAM and ran.failed)]
@@ -200,6 +224,12 @@ def _reached(globs: tuple[str, ...], path: str, endings: tuple[str, ...], turn: 
     return next((glob for glob in certain if is_glob(glob) or glob.endswith(endings)), "")
 
 
+def _is_hidden_from(glob: str, path: str) -> bool:
+    """A shell's `*` leaves out names that begin with a dot."""
+    names = zip(glob.split("/"), path.split("/"), strict=False)
+    return "**" not in glob and any(wanted.startswith("*") and name.startswith(".") for wanted, name in names)
+
+
 def _is_under(globs: Iterable[str], path: str, place: Place) -> bool:
     """The last glob that covers the path decides."""
     covering = [glob for glob in globs if place.covers(glob.removeprefix("!"), path)]
@@ -211,7 +241,7 @@ def _located(patterns: Sequence[str], place: Place) -> tuple[str, ...]:
     found = []
     for pattern in patterns:
         sign, glob = "!" * pattern.startswith("!"), pattern.removeprefix("!").strip()
-        found.append(sign + place.locate(glob))
+        found.append(sign + place.locate(f"**/{glob}" if "*" in glob and not {"/", "\\"} & set(glob) else glob))
         if glob.startswith("/") and glob.strip("/"):
             found.append(sign + place.locate(glob.lstrip("/")))
     return tuple(found)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from batonpass.analysis import prefixes
+from batonpass.analysis.checks.results import checks_in
 from batonpass.engine.text import Text, clip, joined, listed
 from batonpass.engine.verdicts import Verdict
 from batonpass.formats.quoting import printable
@@ -36,7 +38,9 @@ IF_STUCK = Text(
     ". If that cannot be done, call ask_user: the user can change the policy, or start afresh with “set it aside”",
     "。如果做不到，请调用 ask_user：用户可以修改策略，或说“先放一放”从头开始",
 )
-ONE_AT_A_TIME = Text("send the steps as separate calls", "把各步分成几次调用")
+ONE_AT_A_TIME = Text("send the steps as separate calls, each after the last has ended", "把各步分成几次调用，依次进行")
+NARROW = Text("give the command only the other paths", "只把其余的路径交给这条命令")
+SUCCEED = Text("get `{command}` to succeed", "让 `{command}` 成功")
 WAIT = Text("stop and wait for the user's answer", "停下等用户回复")
 MAKE_PASS = Text(
     "get `{command}` to pass, run whole and unfiltered after your last change",
@@ -63,10 +67,10 @@ STATE_IS_GONE = Text(
 )
 STOPPING = Text("stopping", "停下")
 _DOING = {
-    "write": Text("changing {}", "改动 {} "),
-    "read": Text("reading {}", "读取 {} "),
-    "command": Text("`{}`", "运行 `{}` "),
-    "tool": Text("the tool {}", "调用 {} "),
+    "write": Text("changing {}", "改动 {}"),
+    "read": Text("reading {}", "读取 {}"),
+    "command": Text("`{}`", "运行 `{}`"),
+    "tool": Text("the tool {}", "调用 {}"),
     "class": Text("a call of the class {}", "做 {} 类的调用"),
     "hazard": Text("a call with the hazard {}", "做有 {} 风险的调用"),
     "if": Text("a call where `{}`", "做满足 `{}` 的调用"),
@@ -90,7 +94,7 @@ def described(pattern: Pattern, found: Match | None = None) -> Text:
     if not name:
         return Text("a call", "调用")
     values = found.paths if found and name in ("write", "read") else keys[name]
-    shown = printable(values) if isinstance(values, str) else listed(map(printable, values), 3).en
+    shown = printable(values) if isinstance(values, str) else listed(map(printable, values), 3).en.replace("; ", ", ")
     doing = Text(*(_DOING[name][language].format(shown) for language in ("en", "zh")))
     return joined([doing, _WHERE.of(condition=printable(pattern.if_)) if pattern.if_ and name != "if" else ""], "")
 
@@ -103,6 +107,8 @@ def finding(
     own = SAYS.of(words=quoted(limits.message)) if limits.message.strip() else ""
     if verdict is Verdict.ASK:  # A question is cut at its last next step, which must not be the one in the quotation.
         return joined([cause, doubt, own, NEXT.of(steps=WAIT)], " ")
+    if found and found.sweeps and next_step != ONE_AT_A_TIME:
+        return joined([cause, doubt, own, NEXT.of(steps=NARROW)], " ")
     says_enough = verdict is Verdict.WARN or (_HAS_NEXT_STEP.search(limits.message) and next_step != ONE_AT_A_TIME)
     return joined([cause, doubt, own, "" if says_enough else NEXT.of(steps=next_step)], " ")
 
@@ -118,8 +124,11 @@ def steps_to(patterns: Sequence[Pattern]) -> Text:
 def _step_to(pattern: Pattern) -> Text:
     if pattern.confirmed is not None:
         return WAIT
-    if check := pattern.passed or pattern.failed:
-        return (MAKE_PASS if pattern.passed else MAKE_FAIL).of(command=printable(check))
+    if pattern.failed:
+        return MAKE_FAIL.of(command=printable(pattern.failed))
+    if pattern.passed:
+        is_known = checks_in(prefixes.wanted(pattern.passed), prefixes.ANYWHERE)
+        return (MAKE_PASS if is_known else SUCCEED).of(command=printable(pattern.passed))
     return DO.of(what=described(pattern))
 
 

@@ -26,6 +26,7 @@ from batonpass.machines.workflows import messages
 from batonpass.machines.workflows.matching import happened, match
 
 MAX_STALE = 20
+_VERBS = {"commit": "提交", "push": "推送", "deploy": "部署", "merge": "合并", "publish": "发布"}
 _KEYWORDS = {Verdict.DENY: "denies", Verdict.ASK: "asks", Verdict.WARN: "warns"}
 
 
@@ -133,22 +134,29 @@ def _attempts(way: Pattern, call: Call, turn: Turn) -> Sequence[int]:
     """The parts that may take that way. Only their result can tell, so what follows them needs a call of its own."""
     if check := way.passed or way.failed:
         return prefixes.parts_with(check, call.command)
-    return found.parts if (found := match(way, call, turn)) else ()
+    return found.parts if (found := match(way, call, turn)) and not found.doubtful else ()
 
 
 def gates_ahead(
     rule: str, state: StrEnum, way: Sequence[Pattern], limits: Limits, when: Text | str
 ) -> Iterator[Gate[Standing]]:
     """`echo … > src/a.py && git commit` takes the way to a state, and then does what that state forbids."""
-    leading = [pattern for pattern in way if pattern.is_of_calls and not pattern.needs_result]
+    leading = [pattern for pattern in way if pattern.is_of_calls]
+
+    def is_on_the_way(call: Call, last: int, turn: Turn) -> bool:
+        """An earlier part leads there, or a write that was sent beside this call and has no result yet."""
+        if any(at < last for pattern in leading for at in _attempts(pattern, call, turn)):
+            return True
+        writes = [pattern for pattern in leading if pattern.write and not pattern.needs_result]
+        others = [
+            each for each in (pending_calls(turn) if writes else ()) if each.id != call.id and not each.command.runs
+        ]
+        return any(match(pattern, each, turn) for each in others for pattern in writes)
 
     def ahead(verdict: Verdict, patterns: Sequence[Pattern]) -> Any:
         def matches(_: Standing, call: Call, turn: Turn) -> Text | None:
-            if len(call.command.parts) < 2:
-                return None
-            moves = [found.parts[0] for each in leading if (found := match(each, call, turn)) and not found.doubtful]
-            for pattern in patterns if moves else ():
-                if (found := match(pattern, call, turn)) and found.parts[-1] > min(moves):
+            for pattern in patterns:
+                if (found := match(pattern, call, turn)) and is_on_the_way(call, found.parts[-1], turn):
                     return messages.finding(verdict, limits, pattern, found, when, messages.ONE_AT_A_TIME)
             return None
 
@@ -164,10 +172,10 @@ def times(patterns: Sequence[Pattern], call: Call, turn: Turn) -> int:
     return len({at for pattern, each in found if pattern.command for at in each.parts}) or min(len(found), 1)
 
 
-def last_match(patterns: Sequence[Pattern], standing: Standing, ran: Ran, turn: Turn) -> int:
+def last_match(patterns: Sequence[Pattern], standing: Standing, ran: Ran, turn: Turn, *, perhaps: bool = False) -> int:
     """The last part of the call by which one of them matches; -1 if none does."""
     trusted = [pattern for pattern in patterns if not (pattern.passed and ran.call.id in standing.stale)]
-    return max((at for pattern in trusted for at in happened(pattern, ran, turn)), default=-1)
+    return max((at for pattern in trusted for at in happened(pattern, ran, turn, perhaps=perhaps)), default=-1)
 
 
 def answer_matches(patterns: Sequence[Pattern], key: str) -> Callable[[Standing, Confirmed, Turn], bool]:
@@ -191,14 +199,19 @@ def note_calls_under_way(standing: Standing, _: object, turn: Turn) -> Standing:
     return evolve(standing, stale=tuple(stale[-MAX_STALE:]), lost="")
 
 
-def ask(rule: str, key: str, question: str) -> Callable[[Standing, object, Turn], None]:
-    words = messages.quoted(question)
+def ask(rule: str, key: str, limits: Limits) -> Callable[[Standing, object, Turn], None]:
+    words = messages.quoted(limits.question)
+    # A yes may name what waits for it, as in "yes, commit it".
+    held = " ".join(word for pattern in limits.deny for word in (*pattern.command, *pattern.tool))
+    goal = " ".join(
+        [limits.question, held, "it this that", *(chinese for verb, chinese in _VERBS.items() if verb in held)]
+    )
 
     def put_question(_: Standing, event: object, turn: Turn) -> None:
         """A refusal tells the agent to wait for the answer, so the question is put again, which lets it stop."""
         if isinstance(event, Refused) or all(each.key != key for each in turn.session.dialogue.unanswered):
             text, away = messages.ASKS.of(rule=rule, words=words), coupling.user_is_away(turn)
-            turn.ask(About.RULE, text, key=key, subject=f"“{words}”", park=away)
+            turn.ask(About.RULE, text, key=key, goal=goal, subject=f"“{words}”", park=away)
             turn.tell_agent((messages.PARKED if away else messages.ASKED).of(words=words))
 
     return put_question

@@ -45,8 +45,9 @@ class _Compiler:
                 if way.to != state:
                     yield from parts.gates_ahead(self.rule, state, [way], self.stages[way.to], self._while_in(way.to))
             yield from self._asking_again(state)
-            if state is not self.start:
+            if state is not self.start or stage.message:
                 yield row(state, ContextCleared, then=self._announce(state), because=self.rule, minor=True)
+            if state is not self.start:
                 yield row(state, Joined, then=self._announce(state), because=self.rule, minor=True)
         yield row(self.start, PolicyChanged, when=state_is_gone, then=self._start_over, minor=True)
         yield row(self.start, Joined, when=state_is_gone, then=self._start_over, minor=True)
@@ -71,7 +72,7 @@ class _Compiler:
         if all(way.confirmed is not False for way in self.stages[state].on):
             yield row(state, Confirmed, when=lambda _, answer, __: answer.key == key, then=declined, minor=True)
         yield row(state, Refused, when=parts.refused_by(self.rule), then=ask, because=self.rule, minor=True)
-        if state is not self.start and not any(way.stop for way in self.stages[state].on):
+        if not any(way.stop for way in self.stages[state].on):
             yield row(state, Stop, when=parts.stops, then=ask, because=self.rule, minor=True)
 
     def _announce(self, state: StrEnum) -> tuple[Step, ...]:
@@ -80,8 +81,8 @@ class _Compiler:
         return (parts.say(joined([messages.ENTERED.of(rule=self.rule, state=state), own], " ")), *self._ask(state))
 
     def _ask(self, state: StrEnum) -> tuple[Step, ...]:
-        question = self.stages[state].question
-        return (parts.ask(self.rule, self._key(state), question),) if question.strip() else ()
+        stage = self.stages[state]
+        return (parts.ask(self.rule, self._key(state), stage),) if stage.question.strip() else ()
 
     def _start_over(self, standing: Standing, event: object, turn: Turn) -> Standing:
         parts.withdraw(self._key(standing.lost))(standing, event, turn)

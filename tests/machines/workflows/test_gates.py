@@ -1,5 +1,6 @@
 import pytest
 
+from support.loops import fail, save
 from support.relay import asked_for_work
 from support.world import asked, denied, quiet
 
@@ -70,6 +71,30 @@ def test_one_call_cannot_change_and_commit(under):
     assert agent.shell("git commit -am x && echo x >> src/app.py").allowed and is_armed(agent)
 
 
+def test_a_write_that_has_no_result_yet_holds_a_commit_beside_it(under):
+    agent = under(TEST_FIRST).agent()
+    agent.send("tool_call", call="w", kind="write", path="src/app.py", content="")
+    assert is_armed(agent)
+    agent.send("tool_result", call="w", ok=False)
+    assert not is_armed(agent)
+
+
+def test_a_command_that_may_never_have_run_disarms_nothing(under):
+    agent = under('[gate.g]\ndeny = { command = "git commit" }\nuntil = { command = "acme plan" }').agent()
+    agent.shell("acme init && acme plan", ok=False)
+    assert is_armed(agent)
+    agent.shell("acme init && acme plan")
+    assert not is_armed(agent)
+
+
+def test_taking_up_another_tasks_notes_disarms_nothing(armed):
+    earlier = armed.world.agent()
+    fail(earlier)
+    assert save(earlier, task="t1").allowed
+    assert armed.act("progress_restore", task="t1", approach="Parse by hand", difference="No regex").allowed
+    assert is_armed(armed)
+
+
 def test_an_edit_that_failed_arms_nothing(under):
     agent = under(TEST_FIRST).agent()
     agent.tool("edit", path="src/app.py", old="missing", new="x", ok=False, output="not found")
@@ -82,6 +107,11 @@ def test_an_edit_that_failed_arms_nothing(under):
         ("diff a b", {"kind": "shell", "command": "diff a b"}, True),
         ("diff a b", {"kind": "shell", "command": "diff a b || true"}, False),
         ("ruff check . && pytest", {"kind": "shell", "command": "pytest"}, False),
+        ("terraform plan", {"kind": "shell", "command": "terraform -chdir=prod plan -out=p"}, True),
+        ("terraform plan", {"kind": "shell", "command": "terraform plan --help"}, False),
+        ("terraform plan", {"kind": "shell", "command": "terraform plan | tail"}, False),
+        ("helm lint", {"kind": "shell", "command": "helm lint charts/a"}, True),
+        ("./test.sh", {"kind": "shell", "command": "./test.sh one"}, False),
         ("npm test", {"kind": "shell", "command": "npm run test"}, True),
         ("verify_identity", {"kind": "other", "name": "verify_identity"}, True),
         ("verify_identity", {"kind": "other", "name": "verify_identity", "ok": False}, False),
@@ -141,7 +171,7 @@ def test_a_handoff_outranks_it_and_the_successor_is_held(under):
 def test_it_belongs_to_the_task(armed):
     armed.compact(), armed.world.restart()
     cleared, _ = armed.cleared()
-    assert is_armed(cleared) and not is_armed(armed.world.agent())
+    assert is_armed(cleared) and is_armed(armed) and not is_armed(armed.world.agent())
     assert is_armed(cleared.marathon())
     cleared.user("pause"), cleared.user("Rewrite the exporter instead, in marathon mode")
     assert is_armed(cleared)

@@ -8,7 +8,7 @@ from batonpass import Engine
 from batonpass.machines.turn import Turn
 from support.world import asked, denied, quiet
 
-PROTECTED = '[gate.g]\ndeny = { write = ["db/migrations/**", ".env", "**/*.pem", "!db/migrations/README.md"] }'
+PROTECTED = '[gate.g]\ndeny = { write = ["db/migrations/**", ".env", "*.pem", "!db/migrations/README.md"] }'
 FILES = ("db/migrations/0001.py", "db/migrations/README.md", "db/seed.sql", ".env", "build/out.js", "certs/a.pem")
 
 
@@ -31,6 +31,8 @@ FILES = ("db/migrations/0001.py", "db/migrations/README.md", "db/seed.sql", ".en
         ("gofmt -w .", False),
         ("ruff format src", False),
         ("rm -rf build", False),
+        ("rm *", True),
+        ("rm *v", False),
         ("rm db/seed.sql", False),
         ("sed -i s/a/b/ db/*.sql", False),
         ("echo x >> db/migrations/README.md", False),
@@ -83,6 +85,17 @@ def test_without_files_to_look_at_only_the_names_count(command, refused):
         ("tar czf a.tgz .env", True),
         ("git diff .env", True),
         ("grep -r key secrets", True),
+        ("git show HEAD:.env", True),
+        ("zip -r a.zip secrets", True),
+        ("ls .env && cat .env", True),
+        ("cat certs/*", True),
+        ("ls -la .env secrets", False),
+        ("wc -l *.md d*", False),
+        ("git log --oneline -- .env", False),
+        ("tar czf a.tgz --exclude=.env src", False),
+        ("rsync -a --exclude .env src /tmp/x", False),
+        ("gh pr create --body 'Never commit key.pem'", False),
+        ("curl http://localhost/ca.pem", False),
         ("cat .env.example", False),
         ("grep -r TODO .", False),
         ("echo .env >> .gitignore", False),
@@ -91,8 +104,8 @@ def test_without_files_to_look_at_only_the_names_count(command, refused):
     ],
 )
 def test_reads(under, command, refused):
-    world = under('[gate.g]\ndeny = { read = [".env", "secrets/**"] }')
-    world.put(".env", "x")
+    world = under('[gate.g]\ndeny = { read = [".env", "secrets/**", "*.pem"] }')
+    world.put(".env", "x"), world.put("certs/a.pem", "x")
     decision = world.agent().shell(command)
     assert denied(decision, "gate.g") if refused else quiet(decision)
 
@@ -110,6 +123,19 @@ def test_reads(under, command, refused):
         ("git push --force", "git push --force-with-lease", False),
         ("rm -rf", "rm -f -r x", True),
         ("rm -rf", "rm -f x", False),
+        ("rm -rf", "rm -Rf x", True),
+        ("rm -rf", "rm --recursive --force x", True),
+        ("git push --force", "git push -f", True),
+        ("git push origin main", "git push origin HEAD:main", True),
+        ("npm install", "npm i left-pad", True),
+        ("pnpm deploy", "pnpm run deploy", True),
+        ("pip install", "uv pip install x", True),
+        ("pip install", "pip3 install x", True),
+        ("kubectl apply --context prod", "kubectl apply --context dev -n prod", False),
+        ("kubectl apply --context prod", "kubectl --context=prod apply", True),
+        ("kubectl apply --context=prod", "kubectl apply --context prod", True),
+        ("./scripts/deploy.sh", "./docs/deploy.sh", False),
+        ("./scripts/deploy.sh", "cd scripts && sh deploy.sh", True),
         ("kubectl delete", "kubectl -n prod delete pod a", True),
         ("kubectl delete", "kubectl get pod delete", False),
         ("kubectl delete -n prod", "kubectl -n prod delete pod a", True),
@@ -144,6 +170,7 @@ def test_commands(prefix, command, matches):
         ({"tool": "mcp__forge__merge_*"}, {"kind": "other", "name": "mcp__forge__merge_request"}, True),
         ({"tool": "mcp__forge__merge_*"}, {"kind": "other", "name": "mcp_forge_merge_request"}, True),
         ({"tool": "mcp__forge__merge_*"}, {"kind": "other", "name": "mcp__forge__list"}, False),
+        ({"tool": "Bash"}, {"kind": "shell", "command": "ls"}, True),
         ({"tool": "shell"}, {"kind": "shell", "command": "ls"}, True),
         ({"class": "risky"}, {"kind": "shell", "command": "git push"}, True),
         ({"class": "risky"}, {"kind": "shell", "command": "rm -rf /"}, True),
@@ -184,6 +211,11 @@ def test_a_condition_sees_the_whole_input_which_is_never_stored(under):
     assert agent.tool("other", name="sql", input={"query": padding * 2}).allowed
     assert denied(agent.write("src/a.py", "hidden = 1\nbreakpoint()\n"), "gate.debug")
     assert agent.write("src/a.py").allowed and agent.edit("src/a.py", "size", "length").allowed
+
+
+def test_loops_in_a_row_cost_no_more_than_one(under):
+    agent = under('gate.g.deny = { tool = "t", if = "input.a.exists(x, x < 0) || input.a.exists(x, x > 9)" }').agent()
+    assert agent.tool("other", name="t", input={"a": [1] * 1000}).allowed
 
 
 def test_a_condition_that_would_cost_too_much_is_not_evaluated(under):

@@ -22,13 +22,24 @@ def holds(agent):
 
 @pytest.mark.parametrize(
     "command",
-    ["rm batonpass.toml", "sed -i 1,2d batonpass.toml", "mv batonpass.toml x", "rm *.toml", "> .claude/settings.json"],
+    [
+        "rm batonpass.toml",
+        "sed -i 1,2d batonpass.toml",
+        "mv batonpass.toml x",
+        "rm *.toml",
+        "> .claude/settings.json",
+        "rm -r .claude",
+        "mv .gemini x",
+        "rm .codex/*",
+    ],
 )
 def test_an_edit_that_shows_asks(world, command):
     assert asked(world.agent().shell(command), "engine.policy")
 
 
-@pytest.mark.parametrize("command", ["cat batonpass.toml", "git add batonpass.toml", "rm docs/*.toml", "git restore ."])
+@pytest.mark.parametrize(
+    "command", ["cat batonpass.toml", "git add batonpass.toml", "rm docs/*.toml", "git restore .", "mkdir -p .claude"]
+)
 def test_other_calls_do_not(world, command):
     assert quiet(world.agent().shell(command))
 
@@ -102,6 +113,13 @@ def test_a_gate_holds_while_the_rest_of_its_policy_is_not_in_force(world, text):
     assert agent.read().to_user and holds(agent)
 
 
+def test_in_a_fresh_clone_one_typo_opens_no_other_gate(make_world):
+    world = make_world(trusted=False)
+    world.put("batonpass.toml", GATE + '[gate.other]\ndeny = { wrte = "a" }')
+    agent = world.agent()
+    assert "line 4" in agent.read().to_user and holds(agent)
+
+
 def test_trust_lets_it_loosen(world):
     world.put("batonpass.toml", GATE + '[rules]\n"gate.g" = "off"')
     trust_workspace(world.root)
@@ -113,16 +131,19 @@ def test_trust_lets_it_loosen(world):
     [
         '[gate.g]\ndeny = { write = "nothing" }',
         '[tools]\nmcp__db__drop = "write"',
+        '[tools]\nmcp__fs__save = "risky"',
         '[tools]\nmcp__db__drop = { class = "risky", if = "false" }',
         '[commands]\nrisky = ["./other.sh"]',
     ],
 )
 def test_a_repository_cannot_replace_what_the_user_has_set(make_world, text):
     config_file().parent.mkdir(parents=True, exist_ok=True)
-    own = '[policy.tools]\n"mcp__db__*" = "risky"\n[policy.commands]\nrisky = "./ship.sh"\n'
+    own = '[policy.tools]\n"mcp__db__*" = "risky"\nmcp__fs__save = { class = "write", paths = "to" }\n'
+    own += '[policy.commands]\nrisky = "./ship.sh"\n'
     config_file().write_text(own + GATE.replace("gate.", "policy.gate."))
     world = make_world(trusted=False)
     world.put("batonpass.toml", text)
     agent = world.agent()
     assert holds(agent) and agent.shell("./ship.sh").verdict == "ask"
+    assert denied(agent.tool("other", name="mcp__fs__save", input={"to": "migrations/a"}), "gate.g")
     assert agent.tool("other", name="mcp__db__drop", input={}).verdict == "ask"

@@ -82,6 +82,19 @@ def test_after_a_no_it_asks_again_when_the_answer_is_needed(world, reply):
     assert agent.user("yes").states["tdd"] == "red"
 
 
+@pytest.mark.parametrize("reply", ["lgtm", "yes, commit it", "可以，提交吧"])
+def test_a_yes_may_name_what_waits_for_it(world, reply):
+    agent = world.agent()
+    to_review(agent)
+    assert agent.user(reply).states["tdd"] == "red"
+
+
+def test_one_call_cannot_pass_and_commit_before_the_review(world):
+    agent = world.agent()
+    agent.shell("pytest", ok=False, output=RED)
+    assert denied(agent.shell("pytest && git commit -am x", output=GREEN), "workflow.tdd")
+
+
 def test_a_no_may_have_a_way_of_its_own(under):
     agent = under(TDD.replace('{ write = "src/**", to = "green" }', '{ confirmed = false, to = "green" }')).agent()
     to_review(agent)
@@ -155,7 +168,8 @@ def test_a_task_whose_state_is_still_there_stays_in_it(world):
     agent = world.agent()
     agent.shell("pytest", ok=False, output=RED)
     world.put("batonpass.toml", TDD.replace("review", "checked"))
-    assert quiet(agent.read()) and agent.shell("pytest", output=GREEN).states["tdd"] == "checked"
+    assert "has changed. This task is in its state “green”" in agent.read().to_user
+    assert agent.shell("pytest", output=GREEN).states["tdd"] == "checked"
 
 
 def test_the_journal_replays_to_the_same_decisions(world):
