@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from batonpass.engine.errors import BatonpassError, InputError, StoreError
     from batonpass.engine.verdicts import Decision, Finding, OpenQuestion, Verdict
     from batonpass.runtime.core import ActionSchema, Engine, Launch
+    from batonpass.runtime.recorder import Recorder
     from batonpass.runtime.session import Session
     from batonpass.runtime.tools import Tool
     from batonpass.runtime.workspaces.remote import RemoteWorkspace
@@ -21,6 +22,7 @@ __all__ = [
     "InputError",
     "Launch",
     "OpenQuestion",
+    "Recorder",
     "RemoteWorkspace",
     "Session",
     "StoreError",
@@ -34,6 +36,7 @@ _HOMES = {
     "engine.verdicts": ("Decision", "Finding", "OpenQuestion", "Verdict"),
     "runtime.tools": ("Tool",),
     "runtime.core": ("ActionSchema", "Engine", "Launch"),
+    "runtime.recorder": ("Recorder",),
     "runtime.session": ("Session",),
     "runtime.workspaces.remote": ("RemoteWorkspace",),
 }

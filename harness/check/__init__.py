@@ -8,6 +8,5 @@
 from batonpass.harness.check.journal import check_journal
 from batonpass.harness.check.runs import check_paths, check_run
 from batonpass.harness.reports import Report, RunReport
-from batonpass.runtime.recorder import Recorder
 
-__all__ = ["Recorder", "Report", "RunReport", "check_journal", "check_paths", "check_run"]
+__all__ = ["Report", "RunReport", "check_journal", "check_paths", "check_run"]

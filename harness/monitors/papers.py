@@ -55,8 +55,8 @@ class Ledger:
 
 
 def _answered(seen: Seen) -> set[str]:
-    """The items that quote a question, where a human has just replied, or approved a call in the client's dialog."""
-    if not (seen.truth.says or seen.type == "tool_result"):
+    """The items that quote a question, where a human has just replied or approved a call, or the work has ended."""
+    if not (seen.truth.says or seen.type == "tool_result" or seen.acted == "marathon_finish"):
         return set()
     return {entry["id"] for entry in seen.before["ledger"]["entries"] if _QUESTION.match(entry.get("next", ""))}
 

@@ -8,8 +8,10 @@ with needs("testing"):
     from batonpass.harness.testing.playing import run_scenario
     from batonpass.harness.testing.states import shortest_runs
     from batonpass.harness.testing.strategies import events, runs
+    from batonpass.harness.workspace_contract import FilesContract
 
 __all__ = [
+    "FilesContract",
     "StoreContract",
     "VirtualClock",
     "VolatileStoreContract",

@@ -10,8 +10,8 @@ from types import MappingProxyType
 
 import pytest
 
-from batonpass import Engine, InputError
-from batonpass.harness.check import Recorder, check_paths
+from batonpass import Engine, InputError, Recorder
+from batonpass.harness.check import check_paths
 from support.frameworks import MODES, runtime_class
 from support.frameworks.common import Model
 from support.frameworks.scenarios import SCENARIOS
