@@ -101,4 +101,4 @@ def test_drawn_runs_reach_a_question_in_a_running_marathon():
         decisions = map(Engine(None, store="memory").send, run)
         return any(decision.verdict == "ask" and decision.states["marathon"] == "running" for decision in decisions)
 
-    assert find(runs(max_steps=8), asks_while_running, settings=settings(phases=["generate"]))
+    assert find(runs(max_steps=8), asks_while_running, settings=settings(max_examples=3000, phases=["generate"]))

@@ -80,7 +80,7 @@ def test_a_wrong_expectation_names_its_line(scenario, step, complaint):
         ("about: nothing\n", "needs a list of steps"),
         ("profile: strict\nsteps:\n  - say: a\n", "profile must be one of"),
         (
-            "policy: my.toml\nsteps:\n  - say: a\n",
+            "policy: my rules\nsteps:\n  - say: a\n",
             r"yaml: line 1: policy \(the text of a batonpass.toml\): not valid TOML",
         ),
         ("steps:\n  - put: ../outside\n", "line 2: a scenario may write only inside its workspace"),
@@ -88,7 +88,7 @@ def test_a_wrong_expectation_names_its_line(scenario, step, complaint):
             "about: a\npolicy: |\n  [marathon]\n  calls = 5\nsteps:\n  - say: a\n",
             "line 2: batonpass.toml: .*marathon.calls",
         ),
-        ("files: {batonpass.toml: 'x = 1'}\nsteps:\n  - say: a\n", 'line 1: batonpass.toml: unknown key "x"'),
+        ("files: {batonpass.toml: 'x = 1'}\nsteps:\n  - say: a\n", 'batonpass.toml: line 1: unknown key "x"'),
         ("files: {src/a.py: x}\nsteps:\n  - write: src\n", "line 3: cannot write src: "),
         ("about: a\nfiles: {a: x, a/b: y}\nsteps:\n  - say: a\n", "line 2: cannot write a/b: "),
         ("steps:\n  - {put: a, expect: deny}\n", "line 2: put and restart get no decision"),
