@@ -9,6 +9,7 @@ from batonpass.harness.driver import Driver, Event
 from batonpass.harness.guessing import Guesses
 from batonpass.harness.samples import Samples, state_of, ways_out
 from batonpass.harness.simulation.view import STOP
+from batonpass.machines.workflows.messages import ONE_AT_A_TIME
 
 
 class Remedy(NamedTuple):
@@ -32,8 +33,10 @@ class Remedies:
 
     def after(self, decision: Decision, session: str) -> list[Remedy]:
         refusals = [finding for finding in decision.findings if finding.verdict == "deny" == decision.verdict]
-        if not all(self.is_own(finding.rule) for finding in refusals):
+        if not all(self.is_own(each.rule) for each in decision.findings if each.verdict in ("deny", "ask")):
             return []  # The built-in rule's next step comes first.
+        if any(ONE_AT_A_TIME.en in finding.message for finding in refusals):
+            return []  # The agent has to change its habit.
         guessed = (
             Remedy(move)
             for finding in refusals
