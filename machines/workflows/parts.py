@@ -138,15 +138,24 @@ def _attempts(way: Pattern, call: Call, turn: Turn) -> Sequence[int]:
 
 
 def gates_ahead(
-    rule: str, state: StrEnum, way: Sequence[Pattern], limits: Limits, when: Text | str
+    rule: str,
+    state: StrEnum,
+    way: Sequence[Pattern],
+    limits: Limits,
+    when: Text | str,
+    denied_here: Sequence[Pattern] = (),
 ) -> Iterator[Gate[Standing]]:
     """`echo … > src/a.py && git commit` takes the way to a state, and then does what that state forbids."""
     leading = [pattern for pattern in way if pattern.is_of_calls]
+    limits = evolve(limits, deny=tuple(pattern for pattern in limits.deny if pattern not in denied_here))
 
     def is_on_the_way(call: Call, last: int, turn: Turn) -> bool:
         """An earlier part leads there, or a write that was sent beside this call and has no result yet."""
-        if any(at < last for pattern in leading for at in _attempts(pattern, call, turn)):
-            return True
+        for pattern in leading:
+            # Behind `&&`, nothing runs after a failure.
+            earlier = (call.command.parts[at] for at in _attempts(pattern, call, turn) if at < last)
+            if any(not (pattern.failed and part.proven) for part in earlier):
+                return True
         writes = [pattern for pattern in leading if pattern.write and not pattern.needs_result]
         others = [
             each for each in (pending_calls(turn) if writes else ()) if each.id != call.id and not each.command.runs

@@ -43,7 +43,8 @@ class _Compiler:
             for way in stage.on:
                 yield self._row(state, way)
                 if way.to != state:
-                    yield from parts.gates_ahead(self.rule, state, [way], self.stages[way.to], self._while_in(way.to))
+                    there, when = self.stages[way.to], self._while_in(way.to)
+                    yield from parts.gates_ahead(self.rule, state, [way], there, when, stage.deny)
             yield from self._asking_again(state)
             if state is not self.start or stage.message:
                 yield row(state, ContextCleared, then=self._announce(state), because=self.rule, minor=True)

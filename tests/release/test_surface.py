@@ -69,6 +69,9 @@ PARTLY_PUBLIC = {
     "Guard": ["__init__", "check", "hear", "notes", "replied", "report", "running", "stop"],
     "ToolCall": ["__init__", "arguments", "id", "name"],
     "Chart": ["__init__"],
+    "FilesContract": [],
+    "Recorder": ["__init__"],
+    "RemoteWorkspace": ["__init__"],
     "StoreContract": [],
     "VolatileStoreContract": [],
     "Call": [
@@ -93,11 +96,12 @@ PARTLY_PUBLIC = {
 PRIVATE = {
     "Commit": {"alarms"},
     "Engine": {"declaring", "has_action", "policy", "queries"},
-    "Machine": {"shown", "journalled", "load", "save"},
+    "Machine": {"shown", "journalled", "topics", "load", "save"},
     "Protocol": {"needs", "status", "watches"},
     "RecordKind": {"in_use", "expired"},
     "Rule": {"binding"},
     "RunReport": {"tracks", "initial_states"},
+    "Tool": {"class_for"},
     "ToolCall": {"fields", "message"},
 }
 # What a member gives, or a list of which it gives: its class is private, and these members of it are promised.

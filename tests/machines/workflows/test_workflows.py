@@ -95,6 +95,12 @@ def test_one_call_cannot_pass_and_commit_before_the_review(world):
     assert denied(agent.shell("pytest && git commit -am x", output=GREEN), "workflow.tdd")
 
 
+def test_what_follows_a_pass_is_not_judged_as_if_it_followed_a_failure(world):
+    agent = world.agent()
+    assert agent.shell("pytest && touch tests/test_b.py", output=GREEN).allowed
+    assert denied(agent.shell("pytest; touch tests/test_b.py", output=RED), "workflow.tdd")
+
+
 def test_a_no_may_have_a_way_of_its_own(under):
     agent = under(TDD.replace('{ write = "src/**", to = "green" }', '{ confirmed = false, to = "green" }')).agent()
     to_review(agent)
