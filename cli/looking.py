@@ -194,7 +194,7 @@ def _as_toml(policy: "Policy", summaries: Mapping[str, str]) -> str:
     for name, mode in policy.rules.items():
         add(rules, name, mode, summaries[name])
     document.add("rules", rules)
-    document.update({name: table for name, table in as_data(policy).items() if name in NAMED[1:] and table})
+    document.update({name: table for name, table in as_data(policy).items() if name in NAMED[1:]})
     return tomlkit.dumps(document)
 
 

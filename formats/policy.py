@@ -203,7 +203,8 @@ def as_data(policy: Policy) -> dict[str, Any]:
         fields = keys_of(type(value)).items()
         return {key: written(given) for key, each in fields if (given := getattr(value, each.name)) != each.default}
 
-    return {**converter.unstructure(attrs.asdict(policy)), **{name: written(getattr(policy, name)) for name in NAMED}}
+    data = {**converter.unstructure(attrs.asdict(policy)), **{name: written(getattr(policy, name)) for name in NAMED}}
+    return {name: value for name, value in data.items() if value or name not in NAMED}
 
 
 def _check_places(given: Mapping[str, Any], kind: type[Policy], rules: Mapping[str, Rule]) -> None:

@@ -12,7 +12,7 @@ from batonpass.formats.policy import POLICY_FILE
 from batonpass.formats.quoting import printable
 from batonpass.machines import coupling
 from batonpass.machines.coupling import PolicyChanged
-from batonpass.machines.events import Call
+from batonpass.machines.events import Call, Result
 from batonpass.machines.records import PolicySeen, PolicyState, own_key
 from batonpass.machines.session.calls import pending_calls
 from batonpass.machines.topics import may_be_folder
@@ -35,6 +35,7 @@ WORKFLOW_CHANGED = Text(
     "The workflow “{workflow}” has changed. This task is in its state “{state}”.",
     "工作流“{workflow}”有改动。这个任务现在处于“{state}”状态。",
 )
+CHANGED = Text("These rules of the policy have changed: {rules}.", "策略里的这些规则有改动：{rules}。")
 REMOVED = Text("The policy no longer has these rules: {rules}.", "策略里已经没有这些规则：{rules}。")
 
 
@@ -76,7 +77,8 @@ def _accepted(turn: Turn) -> dict[str, str]:
 def compare(seen: PolicySeen, _: PolicyChanged, turn: Turn) -> PolicySeen:
     lost = tuple(name for name, digest in _accepted(turn).items() if turn.book.own_rules.get(name) != digest)
     # An edit that showed in its call has had its yes.
-    running = [call for call in pending_calls(turn) if not (call.reads_only or never_ends(call.command))]
+    ending = pending_calls(turn) if isinstance(turn.envelope.event, Result) else ()
+    running = [call for call in ending if not (call.reads_only or never_ends(call.command))]
     unseen = [] if any(_edited(call, turn) for call in running) else [call for call in running if _may_hide(call)]
     during = seen.during or "".join(call.label for call in unseen[:1])
     return evolve(seen, digest=turn.book.own_digest, lost=lost, during=during)
@@ -98,6 +100,8 @@ def accept(seen: PolicySeen, event: object, turn: Turn) -> PolicySeen:
     lost = seen.lost if isinstance(event, PolicyChanged) else ()
     if gone := [name for name in lost if name not in turn.book.own_rules]:
         turn.notify(REMOVED.of(rules=listed(map(printable, gone))))
+    if changed := [name for name in lost if name not in gone and not name.startswith("workflow.")]:
+        turn.notify(CHANGED.of(rules=listed(map(printable, changed))))
     for name in (name for name in turn.book.starts if f"workflow.{name}" in lost):
         turn.tell_user(WORKFLOW_CHANGED.of(workflow=name, state=turn.states()[name]))
     turn.records.put(own_key(turn.session.id, "rules"), turn.book.own_rules)

@@ -69,7 +69,7 @@ STOPPING = Text("stopping", "停下")
 _DOING = {
     "write": Text("changing {}", "改动 {}"),
     "read": Text("reading {}", "读取 {}"),
-    "command": Text("`{}`", "运行 `{}`"),
+    "command": Text("running `{}`", "运行 `{}`"),
     "tool": Text("the tool {}", "调用 {}"),
     "class": Text("a call of the class {}", "做 {} 类的调用"),
     "hazard": Text("a call with the hazard {}", "做有 {} 风险的调用"),
