@@ -107,7 +107,7 @@ class RuleModels:
             tables[kind][short] = rule
         data = as_data(evolve(policy, gate=tables["gate"], workflow=tables["workflow"]))
         modes = {name: policy.rules[name].value for name in self._group if name in policy.rules}
-        kept = {name: data[name] for name in ("gate", "workflow", "tools", "commands")}
+        kept = {name: data.get(name, {}) for name in ("gate", "workflow", "tools", "commands")}
         return kept | {"rules": modes, "engine": {"stop_cap": _NEVER}}
 
     # Goals
