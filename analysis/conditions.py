@@ -3,7 +3,10 @@
 import json
 import re
 from collections.abc import Mapping
+from datetime import date
+from decimal import Decimal
 from difflib import get_close_matches
+from enum import Enum
 from functools import lru_cache
 from typing import Any
 
@@ -52,7 +55,7 @@ def fault_of(expression: str) -> str:
 
 def holds(expression: str, given: Mapping[str, Any]) -> bool | None:
     """None if it cannot be evaluated on this input, or would cost too much."""
-    text = json.dumps(given, default=str)
+    text = json.dumps(given, default=_as_json)
     data = json.loads(text)
     if _values(data) ** _loop_depth(expression) * (1 + len(text) // CHARS_PER_STEP) > MAX_STEPS:
         return None
@@ -61,6 +64,20 @@ def holds(expression: str, given: Mapping[str, Any]) -> bool | None:
     except Exception:  # The library raises another class for each kind of fault.
         return None
     return answer if isinstance(answer, bool) else None
+
+
+def _as_json(value: object) -> object:
+    """A framework may have made these of what the model sent."""
+    match value:
+        case Enum():
+            return value.value
+        case Decimal() if value.is_finite():
+            return float(value)
+        case date():
+            return value.isoformat()
+        case set() | frozenset():
+            return list(value)
+    return str(value)
 
 
 def _values(data: object) -> int:

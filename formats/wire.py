@@ -91,6 +91,8 @@ class ToolCall:
     call: str = about("Its id.")
     kind: str = about("One of the kinds below, which adds its own fields.")
     cwd: str = "."
+    tool: str = about("The tool's own name, where the kind is not `other`, for rules that name it.", default="")
+    arguments: Any = about("That tool's own arguments, for a class that depends on them.", default=None)
 
 
 @frozen

@@ -27,6 +27,8 @@ class ToolResult(Common, total=False):
 
 class ToolCall(Common, total=False):
     cwd: str
+    tool: str
+    arguments: Any
 
 
 class Shell(ToolCall):

@@ -10,7 +10,9 @@ from batonpass.engine.records import Records, key
 from batonpass.engine.store import Alarm, Entry, Scope, Store
 from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Decision, OpenQuestion
+from batonpass.formats.classes import cases_of, names_tool
 from batonpass.formats.wire import Power
+from batonpass.formats.workflows import Limits, ToolClass
 from batonpass.machines import events
 from batonpass.machines.coupling import HandoffState, SupervisionSettings
 from batonpass.machines.handoff.state import Handoff, HandoffSettings
@@ -199,6 +201,20 @@ class Queries(StoreQueries):
         """One whose class depends on its arguments may be risky."""
         tools = self._parts.classifier.tools
         return {name: "risky" if callable(tool.kind) else tool.kind for name, tool in tools.items()}
+
+    def tool_class(self, tool: str) -> str:
+        """The strictest that it may have, by the application or the policy."""
+        cases = cases_of(self._parts.book.policy.tools, tool)
+        given = {self.tool_classes().get(tool), *(case.class_.value for case in cases)}
+        return next((kind.value for kind in reversed(ToolClass) if kind.value in given), "")
+
+    def rule_on(self, tool: str) -> str:
+        """The first gate or workflow that may refuse this tool by its name, or ask about it."""
+        policy = self._parts.book.policy
+        limits: list[tuple[str, Limits]] = [(f"gate.{name}", gate) for name, gate in policy.gate.items()]
+        limits += [(f"workflow.{name}", at) for name, flow in policy.workflow.items() for at in flow.states.values()]
+        named = ((rule, name) for rule, each in limits for pattern in (*each.deny, *each.ask) for name in pattern.tool)
+        return next((rule for rule, name in named if names_tool(name, tool)), "")
 
     def minutes_between_sessions(self) -> float:
         return self._parts.book.policy.of(HandoffSettings).min_delay_minutes

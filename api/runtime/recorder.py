@@ -158,9 +158,12 @@ def _has_a_past(parts: Assembly, session: str) -> bool:
 def _declared(parts: Assembly, event: Mapping[str, Any]) -> Declared | None:
     if event["type"] != "tool_call":
         return None
-    if (tool := parts.classifier.tools.get(event["name"] if event["kind"] == "other" else event["kind"])) is None:
+    tools, is_other = parts.classifier.tools, event["kind"] == "other"
+    tool = tools.get(event["name"]) if is_other else tools.get(event.get("tool", "")) or tools.get(event["kind"])
+    if tool is None:
         return None
-    return Declared(tool.class_for(event.get("input")).name.lower(), tool.paths, tool.transient)
+    kind = tool.class_for(event.get("input" if is_other else "arguments"))
+    return Declared(kind.name.lower(), tool.paths, tool.transient)
 
 
 def _as_json(value: Any) -> Any:

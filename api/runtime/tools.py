@@ -106,7 +106,7 @@ class Classifier:
                 verifies = tool.kind == "run" and bool(declared or kind_by_name(name))
             case _:
                 raise TypeError(what)
-        command = self._minding_code(command)
+        command = self._minding_code(self._minding_name(command, call))
         typed = label if call.kind in ("shell", "other") else f"{call.kind} {label}"
         label = excerpt(typed, MAX_LABEL_CHARS)
         cwd = self._locate(call.cwd, ".") if call.cwd != "." and call.kind in ("shell", "other") else "."
@@ -135,6 +135,16 @@ class Classifier:
         if global_config := tuple(filter(self.place.is_global_config, paths)):
             return Command(CallClass.RISKY, writes=paths, risks=(Risk(Hazard.GLOBAL, global_config),))
         return Command(CallClass.WRITE, writes=paths)
+
+    def _minding_name(self, command: Command, call: wire.ToolCall) -> Command:
+        """A tool of a known kind stays one, so rules on its paths and commands hold. Only its exact name counts."""
+        if call.kind == "other" or not (call.tool in self.tools or call.tool in self.policy.tools):
+            return command
+        kind = _strictest(self._declarations(call.tool, call.arguments), call.arguments).class_for(None)
+        if kind < CallClass.RISKY:
+            return command
+        risk = Risk(Hazard.DECLARED, forbidden=kind is CallClass.FORBIDDEN)
+        return evolve(command, kind=max(command.kind, kind), risks=(*command.risks, risk))
 
     def _minding_code(self, command: Command) -> Command:
         """An edit of such a module changes the rules, as one of the policy does."""

@@ -93,8 +93,9 @@ class RunAudit:
     def _classifier_for(self, payload: Payload, live: Live | None) -> Classifier:
         if not (live and live.tool):
             return self._classifier
-        name = string(payload, "name" if payload.get("kind") == "other" else "kind")
-        return self._replay.classifier({name: Tool(live.tool.kind, live.tool.paths, live.tool.transient)})
+        names = [string(payload, key) for key in (("name",) if payload.get("kind") == "other" else ("kind", "tool"))]
+        tool = Tool(live.tool.kind, live.tool.paths, live.tool.transient)
+        return self._replay.classifier(dict.fromkeys(filter(None, names), tool))
 
     def _blind(self, envelope: Envelope, payload: Payload) -> set[str]:
         """The rules with an `if` on a field in which a secret was masked."""

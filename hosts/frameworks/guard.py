@@ -122,11 +122,15 @@ class Guard:
         return self._engine.queries.root()
 
     def class_of(self, tool: str) -> str:
-        """The class that the application declared for it, if any."""
-        return self._classes.get(tool, "")
+        """The strictest class that the application or the policy gives it, if any."""
+        return self._engine.queries.tool_class(tool)
 
     def declares(self, tool: str) -> bool:
-        return tool in self._classes or tool in self._kinds
+        return tool in self._kinds or bool(self.class_of(tool) or self.rule_on(tool))
+
+    def rule_on(self, tool: str) -> str:
+        """A gate or a workflow that names it, if any."""
+        return self._engine.queries.rule_on(tool)
 
     def is_action(self, tool: str) -> bool:
         return self._engine.has_action(tool)
@@ -310,15 +314,19 @@ class Guard:
 
     def _fields(self, call: ToolCall) -> Fields:
         # A declared class prevails over what the adapter knows of a tool, if it is stricter.
-        stricter = self.class_of(call.name) in ("run", "write") and _kind(call) in ("read", "search")
-        if stricter or self.holds(call.name):
-            return other(call.name, call.arguments)
-        return event_fields(call, self._kinds.get(call.name))
+        plain = other(call.name, call.arguments)
+        if self._classes.get(call.name) in ("run", "write") and _kind(call) in ("read", "search"):
+            return plain
+        fields = event_fields(call, self._kinds.get(call.name))
+        if fields["kind"] == "other":
+            return fields
+        return fields | {"tool": call.name} | ({"arguments": plain["input"]} if self.holds(call.name) else {})
 
     def _runs_a_program(self, call: ToolCall) -> bool:
         if _kind(call) != "other":
             return _kind(call) == "shell"
-        return isinstance(self._kinds.get(call.name), Shell) or self.class_of(call.name) == "run"
+        kind = self._kinds.get(call.name)
+        return isinstance(kind, Shell) if kind else self.class_of(call.name) == "run"
 
     def _instead(self, decision: Decision) -> Ruling:
         if self._on_user:

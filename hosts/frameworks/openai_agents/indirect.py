@@ -50,6 +50,8 @@ class _Adopting(AgentRunner):
 def hosted_tool(guard: Guard, tool: Tool) -> Tool:
     if guard.holds(tool.name):
         raise InputError(f'"{tool.name}" is declared {guard.class_of(tool.name)}, but cannot be held: remove the tool')
+    if not isinstance(tool, HostedMCPTool) and (rule := guard.rule_on(tool.name)):
+        raise InputError(f'"{tool.name}" is named by {rule}, but cannot be held: remove the tool')
     if isinstance(tool, ComputerTool) and guard.class_of(tool.name) != "run":
         raise InputError(
             f'batonpass cannot check a ComputerTool: to let it act unchecked, declare tools={{"{tool.name}": "run"}}'

@@ -6,6 +6,7 @@ from asyncio import to_thread
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from pydantic import TypeAdapter
 from pydantic_ai import Agent, RunContext, ToolDefinition
 from pydantic_ai.capabilities import AbstractCapability
 from pydantic_ai.exceptions import ApprovalRequired, CallDeferred, ModelRetry, ToolFailed
@@ -14,6 +15,8 @@ from pydantic_ai.output import OutputContext
 
 from batonpass.hosts.frameworks.calls import ToolCall
 from batonpass.hosts.frameworks.guard import Guard, caller
+
+_PLAIN: TypeAdapter[Any] = TypeAdapter(Any)  # Turns validated models back into tables, which conditions can read.
 
 
 class Vetoing(AbstractCapability[Any]):
@@ -46,7 +49,7 @@ class Vetoing(AbstractCapability[Any]):
         if not (guard := self._guard(ctx)):
             return await handler(args)
         # The validated arguments have the tool's defaults, and any change that the user made when approving.
-        ours = ToolCall(call.tool_call_id, call.tool_name, call.args_as_dict() | args)
+        ours = ToolCall(call.tool_call_id, call.tool_name, call.args_as_dict() | _PLAIN.dump_python(args))
         ruling = await to_thread(guard.check, ours, approved=ctx.tool_call_approved)
         if ruling.question:
             raise ApprovalRequired({"batonpass": ruling.question})

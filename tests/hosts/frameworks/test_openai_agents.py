@@ -38,7 +38,7 @@ from agents.testing import ScriptedModel, assistant_message, function_call
 from openai.types.responses import ResponseFunctionShellToolCall
 from openai.types.responses.response_output_item import LocalShellCall, McpApprovalRequest
 
-from batonpass import InputError
+from batonpass import Engine, InputError
 from batonpass.hosts.frameworks.openai_agents import Batonpass
 from support.frameworks.openai_agents import scripted
 
@@ -312,3 +312,9 @@ def test_a_tool_that_is_added_later_is_guarded(world):
 def test_a_tool_may_not_have_an_actions_name(world):
     with pytest.raises(InputError, match='"status"'):
         runner_of(world, Agent("engineer", tools=[function_tool(lambda: "up", name_override="status")]))
+
+
+@pytest.mark.parametrize("policy", [{"tools": {"web_*": "risky"}}, {"gate": {"g": {"deny": {"tool": "web_search"}}}}])
+def test_a_hosted_tool_that_the_policy_would_hold_is_refused(policy):
+    with pytest.raises(InputError, match="cannot be held"):
+        Batonpass(Engine(None, store="memory", policy=policy)).runner(Agent("a", tools=[WebSearchTool()]), "s")

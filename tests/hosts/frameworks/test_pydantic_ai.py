@@ -3,6 +3,8 @@
 # ruff: noqa: E402
 
 import asyncio
+from decimal import Decimal
+from enum import Enum
 
 import pytest
 
@@ -17,6 +19,7 @@ from pydantic import BaseModel
 from pydantic_ai import Agent, DeferredToolRequests, ExternalToolset, ModelRetry, ToolDefinition, ToolOutput
 from pydantic_ai.messages import ModelRequest, ModelResponse, TextPart, ToolCallPart, ToolReturnPart, UserPromptPart
 
+from batonpass import Engine
 from batonpass.hosts.frameworks.pydantic_ai import Batonpass
 from support.frameworks.pydantic_ai import scripted
 
@@ -119,3 +122,37 @@ def test_run_stream_vetoes_calls_but_ends_at_the_first_answer(world):
 
     assert asyncio.run(run()) == "Enough."
     assert refusals(world)[0] == "marathon.gates"
+
+
+def test_a_condition_reads_validated_arguments_as_the_model_sent_them():
+    class Way(Enum):
+        CARD = "card"
+        CASH = "cash"
+
+    class Order(BaseModel):
+        amount: Decimal
+
+    def refund(order: Order, way: Way) -> str:
+        paid.append((order.amount, way))
+        return "Paid."
+
+    gates = {
+        "big": {"deny": {"tool": "refund", "if": "input.order.amount > 100"}},
+        "cash": {"deny": {"tool": "refund", "if": "input.way == 'cash'"}},
+    }
+    asked, paid = [(5, "card"), (500, "card"), (5, "cash")], []
+    model = Model([call("refund", {"order": {"amount": amount}, "way": way}) for amount, way in asked])
+    guard = Batonpass(Engine(None, store="memory", policy={"gate": gates}))
+    Agent(scripted(model), tools=[refund], capabilities=[guard]).run_sync("Go")
+    assert paid == [(5, Way.CARD)]
+
+
+@pytest.mark.parametrize("policy", [{"tools": {"ship": "forbidden"}}, {"gate": {"g": {"deny": {"tool": "ship"}}}}])
+def test_the_policy_holds_an_output_function(policy):
+    def ship(target: str) -> str:
+        return "Shipped."
+
+    guard = Batonpass(Engine(None, store="memory", policy=policy))
+    model = scripted(Model([call("ship", {"target": "prod"})]))
+    agent = Agent(model, output_type=[str, ToolOutput(ship, name="ship")], capabilities=[guard])
+    assert agent.run_sync("Go").output == "Done."
