@@ -60,6 +60,10 @@ DECLINED = Text(
     "[{rule}] The user did not say yes. Do what they ask; they will be asked again.",
     "[{rule}] 用户没有确认。请照用户说的做；之后会再问一次。",
 )
+AGREED = Text(
+    "[{rule}] The user said yes. First finish what was waiting for that.",
+    "[{rule}] 用户已确认。请先完成等待确认的那件事。",
+)
 LIFTED = Text("[{rule}] The user said yes, so it no longer holds you back.", "[{rule}] 用户已确认，这条规则不再拦你。")
 STATE_IS_GONE = Text(
     "The workflow “{workflow}” no longer has the state “{lost}”, so this task goes on from “{start}”.",

@@ -59,11 +59,13 @@ class _Compiler:
 
         target, label = self.states(way.to), messages.label([way])
         leaving = (parts.note_calls_under_way, parts.withdraw(self._key(state)))
+        agreed = (parts.say(messages.AGREED.of(rule=self.rule)),) if way.confirmed else ()
         entering = self._announce(target) if target is not state else self._ask(target)
+        steps = (*leaving, *agreed, *entering)
         event: type = Stop if way.stop else Ran if way.is_of_calls else Confirmed
         answers = parts.answer_matches([way], self._key(state))
         guard: Any = {Stop: partial(parts.stops), Ran: matches, Confirmed: answers}[event]  # Each row needs its own.
-        return row(state, event, when=guard, to=target, then=(*leaving, *entering), because=self.rule, label=label)
+        return row(state, event, when=guard, to=target, then=steps, because=self.rule, label=label)
 
     def _asking_again(self, state: StrEnum) -> Iterator[Entry]:
         """After a no, or in a new session, the question comes back when the agent needs its answer."""

@@ -86,7 +86,8 @@ def test_after_a_no_it_asks_again_when_the_answer_is_needed(world, reply):
 def test_a_yes_may_name_what_waits_for_it(world, reply):
     agent = world.agent()
     to_review(agent)
-    assert agent.user(reply).states["tdd"] == "red"
+    told = agent.user(reply)
+    assert told.states["tdd"] == "red" and told.to_agent.count("[workflow.tdd]") == 2
 
 
 def test_one_call_cannot_pass_and_commit_before_the_review(world):
