@@ -79,6 +79,11 @@ class Call(Event):
         return (self.own_name or self.label.partition(" ")[0]) if self.tool == "other" else self.tool
 
     @property
+    def names(self) -> tuple[str, ...]:
+        """A tool of a known kind goes by that, and by its own name where the host gave one."""
+        return (self.tool, self.own_name) if self.own_name and self.tool != "other" else (self.name,)
+
+    @property
     def input(self) -> dict[str, Any]:
         """Its arguments, without secrets and without the contents of files."""
         if self.tool == "other":

@@ -36,7 +36,7 @@ def of_call(call: Call, checks: Iterable[Run] = ()) -> frozenset[str]:
 def _of_call(call: Call) -> frozenset[str]:
     command = call.command
     topics = {ANY_CALL, f"class {command.kind.name.lower()}"}
-    topics.update(f"tool {word}" for word in _WORD.findall(call.name))
+    topics.update(f"tool {word}" for word in _WORD.findall(" ".join(call.names)))
     topics.update(f"program {name}" for name in prefixes.programs_in(command))
     topics.update(f"hazard {risk.hazard}" for risk in command.risks)
     if writes := call.writes:

@@ -67,7 +67,7 @@ def _event(
         case wire.ToolCall(call):
             _checked_id(call, "call")
             what: object = read_fields(data, _pick(data, "kind", wire.CALL_KINDS))
-            return _with_conditions(_with_arguments(classifier.classify(sent, what), what, book), what, book)
+            return _with_conditions(_with_arguments(classifier.classify(sent, what), sent, what, book), what, book)
         case wire.ToolResult(call, ok, output, exit_code, interrupted, status_known):
             # A nonzero status fails, whatever `ok` says.
             ok = (ok or not status_known) and not exit_code
@@ -112,12 +112,12 @@ def _event(
     raise TypeError(sent)
 
 
-def _with_arguments(call: events.Call, what: object, book: Rulebook) -> events.Call:
+def _with_arguments(call: events.Call, sent: wire.ToolCall, what: object, book: Rulebook) -> events.Call:
     """No built-in protocol reads them, so without another they would only fill the store."""
     if all(map(is_built_in, book.protocols)):
         return call
     if not isinstance(what, wire.Other):
-        return evolve(call, abridged=len(call.label) >= MAX_LABEL_CHARS)
+        return evolve(call, own_name=_excerpt(sent.tool, MAX_ID_CHARS), abridged=len(call.label) >= MAX_LABEL_CHARS)
     arguments, abridged = stored_copy(what.input)
     return evolve(call, own_name=_excerpt(what.name, MAX_ID_CHARS), arguments=arguments, abridged=abridged)
 

@@ -66,7 +66,8 @@ class Match:
 def match(pattern: Pattern, call: Call, turn: Turn) -> Match | None:
     """By what is known before the call runs."""
     command = call.command
-    if not pattern.is_of_calls or (pattern.tool and not any(names_tool(name, call.name) for name in pattern.tools)):
+    is_named = (names_tool(wanted, name) for wanted in pattern.tools for name in call.names)
+    if not pattern.is_of_calls or (pattern.tool and not any(is_named)):
         return None
     if pattern.class_ and not any(_has_class(call, kind) for kind in pattern.class_):
         return None

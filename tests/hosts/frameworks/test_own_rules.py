@@ -162,3 +162,10 @@ def test_the_status_of_a_tool_that_the_policy_says_runs_is_read():
     assert guard.check(tests)
     guard.report(tests, {"exit_code": 1, "output": "1 failed"})
     assert list(engine.journal())[-1]["states"]["tdd"] == "green"
+
+
+@pytest.mark.parametrize("adapter", MODES)
+def test_a_gate_names_a_tool_of_a_known_kind(adapter, world):
+    chat = Chat(world, adapter, "sync", {"gate": {"by-hand": {"deny": {"tool": "save"}}}})
+    chat.turn("Add two", write("src/no.py", "x"), shell("touch src/made.py"))
+    assert not world.has("src/no.py") and world.has("src/made.py") and "[gate.by-hand]" in chat.heard
