@@ -11,10 +11,13 @@ from typing import Any, TypedDict
 
 from attrs import evolve, frozen
 
+from batonpass.analysis.commands import MAX_LABEL_CHARS, spelled_out
+from batonpass.analysis.secrets import excerpt
 from batonpass.engine.errors import InputError
 from batonpass.engine.log import Logger, logger
 from batonpass.engine.text import Text, digest
 from batonpass.engine.verdicts import Decision, OpenQuestion, Verdict
+from batonpass.formats.quoting import printable
 from batonpass.hosts.clients import dialogs
 from batonpass.hosts.clients.common import Fields, Outcome, other
 from batonpass.hosts.frameworks.calls import Kind, Shell, ToolCall, event_fields, exit_code, output_text
@@ -309,7 +312,9 @@ class Guard:
             return Ruling(run=True)
         if decision.verdict is Verdict.ASK and not in_chat:
             self._asked[key] = call, decision.question.id if decision.question else ""
-            return Ruling(question="\n".join(each.message for each in decision.findings if each.verdict is Verdict.ASK))
+            reasons = [each.message for each in decision.findings if each.verdict is Verdict.ASK]
+            what = printable(excerpt(spelled_out(call.name, call.arguments), MAX_LABEL_CHARS))
+            return Ruling(question="\n".join(reasons if self.is_action(call.name) else [*reasons, what]))
         return self._instead(self._naming_unread(decision) if is_action and not decision.allowed else decision)
 
     def _fields(self, call: ToolCall) -> Fields:

@@ -12,7 +12,7 @@ from batonpass.engine.errors import StoreError
 from batonpass.machines.handoff.boot.state import Boot
 from batonpass.machines.handoff.state import Handoff
 from batonpass.machines.marathon.state import Marathon
-from batonpass.machines.records import Session
+from batonpass.machines.records import Position, Question, Session
 from batonpass.machines.registry import Registry
 from batonpass.stores import sqlite
 from batonpass.stores.sqlite_tables import MIGRATIONS
@@ -144,3 +144,15 @@ def test_the_flags_of_format_1_become_states_that_are_stored_as_such(kind, store
 def test_a_format_1_session_keeps_its_approvals_and_its_count_of_stops():
     session = Record(text=json.dumps({"id": "s", "approved": ["k"], "refused_stops": 2})).load(Session)
     assert (session.dialogue.approved, session.stopping.refused) == (("k",), 2)
+
+
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [
+        (dict[str, Position], '{"gate.g":{"state":"armed","used":2,"stale":["c1"]}}'),
+        (Session, '{"id":"s","policy":{"state":"weakened","digest":"d","lost":["gate.g"],"during":"make"}}'),
+        (Question, '{"about":"rule","text":"Good?","key":"workflow.tdd review","id":"q"}'),
+    ],
+)
+def test_what_format_3_stores_of_a_policys_own_rules(kind, text):
+    assert Record(Record(text=text).load(kind)).text == text

@@ -211,7 +211,9 @@ def test_each_of_several_calls_gets_its_own_answer_and_no_words_are_made_up(worl
     heard = [each["summary"] for each in world.engine.journal() if each["type"] in ("user_message", "answer")]
     answers = [f"{'approved' if n in approved else 'declined'} {id}" for n, id in enumerate(ids)]
     assert sorted(heard) == sorted(["Ship it", *answers])
-    assert all(guard.check(ToolCall(f"d{n}", "deploy", {"to": n})).question for n in range(3))
+    assert all(
+        f'deploy {{"to": {n}}}' in guard.check(ToolCall(f"d{n}", "deploy", {"to": n})).question for n in range(3)
+    )
 
 
 @pytest.mark.parametrize("targets", [[1, 1], range(12)])
