@@ -18,7 +18,7 @@ MAX_STEPS = 100_000
 CHARS_PER_STEP = 10_000
 
 _STRING = re.compile(r"""r?(\'\'\'|\"\"\"|'|")(?:\\.|.)*?\1""", re.DOTALL)
-_LOOP = re.compile(r"\.\s*(?:all|exists|exists_one|existsOne|map|filter)\s*\(\s*(\w+)")
+LOOP = re.compile(r"\.\s*(?:all|exists|exists_one|existsOne|map|filter)\s*\(\s*(\w+)")
 _TYPES = {"bool", "bytes", "double", "int", "list", "map", "null_type", "string", "type", "uint"}
 _FUNCTIONS = _TYPES | {"contains", "duration", "dyn", "endsWith", "matches", "size", "startsWith", "timestamp"}
 _OF_A_TIME = re.compile(r"get(Date|DayOf(Month|Week|Year)|FullYear|Hours|Milliseconds|Minutes|Month|Seconds)")
@@ -35,7 +35,7 @@ def fault_of(expression: str) -> str:
     except ValueError as error:
         column = re.search(r"<input>:\d+:(\d+)", str(error))
         return "is not valid CEL" + (f", at character {column[1]}" if column else "")
-    bound = _LOOP.findall(_STRING.sub("''", expression))
+    bound = LOOP.findall(_STRING.sub("''", expression))
     for name in program.variables():
         if name.isidentifier() and name not in {"input", *bound, *_TYPES}:
             meant = get_close_matches(name, ("input", "true", "false"), 1) or [f"input.{name}"]
@@ -89,7 +89,7 @@ def _values(data: object) -> int:
 def _loop_depth(expression: str) -> int:
     opened: list[bool] = []  # For each open bracket, whether it is a loop's.
     deepest = 0
-    for mark in re.findall(r"[()\0]", _LOOP.sub("\0", _STRING.sub("''", expression))):
+    for mark in re.findall(r"[()\0]", LOOP.sub("\0", _STRING.sub("''", expression))):
         opened = opened[:-1] if mark == ")" else [*opened, mark == "\0"]
         deepest = max(deepest, sum(opened))
     return deepest

@@ -13,8 +13,9 @@ from batonpass.analysis.commands import named
 from batonpass.analysis.listed import plain_words
 from batonpass.analysis.paths import Place, is_outside
 from batonpass.analysis.shell.model import Command, Part
+from batonpass.engine.workspace import NOMINAL_ROOT
 
-ANYWHERE = Place("/workspace")  # For a policy's commands, which are read before any workspace is known.
+ANYWHERE = Place(NOMINAL_ROOT)  # For a policy's commands, which are read before any workspace is known.
 _LETTERS = re.compile(r"-[A-Za-z]{1,4}")
 _PIP = re.compile(r"pip[\d.]*")
 _SAME = {
@@ -51,7 +52,7 @@ def programs_in(command: Command) -> set[str]:
 
 
 def parts_with(prefix: str, command: Command) -> list[int]:
-    """The places of the parts that may be meant. It is generous about spellings, so use it only to restrict."""
+    """The places of the parts that may be meant. It is generous about spellings and further arguments."""
     words = _wanted_words(prefix)
     if not set(wanted(prefix).wrappers) <= set(command.wrappers):
         return []

@@ -86,7 +86,7 @@ def consent_command(session: str, workspace: Path | None) -> None:
     from batonpass.hosts.user_commands import consent
 
     folder = workspace_of(workspace)
-    language = _language(folder)  # Before the consent, which is given in English words.
+    language = _language(folder)  # First, since a consent counts as the user's latest words.
     chosen, decision = consent(folder, session)
     say(paragraphs(CONSENTED.of(session=chosen)[language], decision.to_user))
 

@@ -70,9 +70,14 @@ def with_classes(command: Command, classes: CommandClasses) -> Command:
         command = evolve(command, parts=parts, kind=kind, runs=command.runs and not explained)
     for kind, listed in ((CallClass.FORBIDDEN, classes.forbidden), (CallClass.RISKY, classes.risky)):
         if any(prefixes.parts_with(prefix, command) for prefix in listed):
-            risk = Risk(Hazard.DECLARED, forbidden=kind is CallClass.FORBIDDEN)
-            return evolve(command, kind=max(kind, command.kind), risks=(*command.risks, risk))
+            return declared_as(command, kind)
     return command
+
+
+def declared_as(command: Command, kind: CallClass) -> Command:
+    """Risky or forbidden, beside all that is known of it."""
+    risk = Risk(Hazard.DECLARED, forbidden=kind is CallClass.FORBIDDEN)
+    return evolve(command, kind=max(kind, command.kind), risks=(*command.risks, risk))
 
 
 def _with_class(part: Part, classes: CommandClasses) -> Part:

@@ -6,7 +6,7 @@ Each protocol adds a table of its own, so the class of a policy is made from the
 import posixpath
 import re
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from functools import cache, reduce
 from itertools import product
@@ -133,8 +133,10 @@ def parse_policy(text: str, name: str) -> dict[str, Any]:
         raise InputError(f"{name}: not valid TOML: {error}{hint}") from None
 
 
-def build_policy(given: Mapping[str, Any], known: Sequence[Protocol], name: str = "policy", text: str = "") -> Policy:
-    """With the `text` that it was read from, an error names its line."""
+def build_policy(
+    given: Mapping[str, Any], known: Sequence[Protocol], name: str = "policy", read: Callable[[], str] = str
+) -> Policy:
+    """`read` gives the text that it came from. Only an error asks for it, to name its line."""
     tables: tuple[tuple[str, Any], ...] = tuple((each.name, each.settings) for each in known if each.settings)
     kind = _policy_class(tables)
     rules = {rule.name: rule for protocol in known for rule in protocol.rules}
@@ -156,7 +158,7 @@ def build_policy(given: Mapping[str, Any], known: Sequence[Protocol], name: str 
             raise InputError(f"workflow.{taken} has the name of another machine; choose another")
     except InputError as error:
         found = _KEY.match(str(error))
-        line = found and line_of(text, found["key"] or f"rules.{found['rule']}")
+        line = found and line_of(read(), found["key"] or f"rules.{found['rule']}")
         raise InputError(f"{name}: line {line}: {error}" if line else f"{name}: {error}") from None
     return policy
 

@@ -9,7 +9,7 @@ from itertools import product
 from random import Random
 from typing import Any
 
-from batonpass.analysis.conditions import holds
+from batonpass.analysis.conditions import LOOP, holds
 
 Field = tuple[str, ...]  # `input.a.b` is ("a", "b").
 Values = Mapping[Field, Any]
@@ -21,7 +21,6 @@ _ABSENT = object()
 _STRING = re.compile(r"""(r?)(['"])((?:\\.|.)*?)\2""")
 _FIELD = re.compile(r"""\binput((?:\.\w+\b(?!\s*\()|\[['"][^'"]+['"]\])+)|['"](\w+)['"]\s+in\s+input\b(?![.[])""")
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?")
-_LOOP = re.compile(r"\.\s*(?:all|exists|exists_one|existsOne|map|filter)\s*\(\s*(\w+)")
 _REGEX_TO_TEXT = (
     (r"\(\?\w+\)|\\b|^\^|\$$", ""),
     (r"\((?:\?:)?([^|()]*)[^()]*\)", r"\1"),
@@ -79,7 +78,7 @@ def _tries(expression: str, related: Sequence[str]) -> Iterator[Values]:
 @lru_cache(maxsize=2048)
 def _choices(expression: str) -> dict[Field, list[Any]]:
     found: dict[Field, list[Any]] = {}
-    for clause in [expression] if _LOOP.search(expression) else re.split(r"&&|\|\|", expression):
+    for clause in [expression] if LOOP.search(expression) else re.split(r"&&|\|\|", expression):
         for dotted, key in _FIELD.findall(clause):
             field = (key,) if key else tuple(a or b for a, b in re.findall(r"""\.(\w+)|\[.([^'"]+).\]""", dotted))
             found[field] = _distinct([*found.get(field, ()), *_values(clause)])
@@ -96,7 +95,7 @@ def _values(clause: str) -> list[Any]:
     if "size" in clause:
         sizes = [size for size in near if isinstance(size, int) and 0 <= size <= MOST_ITEMS]
         values += ["x" * size for size in sizes]
-    if loop := _LOOP.search(clause):
+    if loop := LOOP.search(clause):
         names = dict.fromkeys(re.findall(rf"\b{loop[1]}\.(\w+)\b(?!\s*\()", clause))
         items = (dict(zip(names, each, strict=True)) for each in product(plain, repeat=len(names))) if names else plain
         values += [[], *([item] for _, item in zip(range(MOST_TRIES), items, strict=False))]

@@ -1,6 +1,6 @@
 """The one door for protocols: those that come with batonpass, and an application's own."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import starmap
 from typing import Any
 
@@ -94,8 +94,8 @@ class Registry:
             raise InputError(f'unknown machine "{name}"{nearest(name, everything)}')
         return everything[name]
 
-    def policy(self, given: Mapping[str, Any], name: str = "policy", text: str = "") -> Policy:
-        return build_policy(given, self.known, name, text)
+    def policy(self, given: Mapping[str, Any], name: str = "policy", read: Callable[[], str] = str) -> Policy:
+        return build_policy(given, self.known, name, read)
 
 
 def _check_parts(protocol: Protocol) -> None:

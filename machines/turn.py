@@ -102,7 +102,10 @@ class Turn(engine.Turn):
 
     @property
     def positions(self) -> dict[str, Position]:
-        return (self.task and self.records.get(key(POSITIONS, self.task), dict[str, Position])) or {}
+        return self.positions_of(self.task)
+
+    def positions_of(self, task: str) -> dict[str, Position]:
+        return (task and self.records.get(key(POSITIONS, task), dict[str, Position])) or {}
 
     # The session
 

@@ -268,7 +268,7 @@ class PolicySource:
         # A workspace adds to the user's machines, and cannot take one away.
         machines = list(dict.fromkeys(self._machines(self.config.policy) + self._machines(written)))
         chosen = {"machines": machines, "profile": self.profile or None, "commands": self._commands(written)}
-        policy = registry.policy(overlaid(overlaid(self.config.policy, written), chosen), name, self._text())
+        policy = registry.policy(overlaid(overlaid(self.config.policy, written), chosen), name, self._text)
         for setting, attribute, value in each_setting(policy):
             if attribute.metadata.get("path") and not self._may_hold_documents(value):
                 raise InputError(f"{name}: {setting} must be a path inside the workspace, not {value!r}")

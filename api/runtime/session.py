@@ -105,13 +105,12 @@ class Session(Generic[D]):
     @strict(*_OF_ANY_KIND)
     def call(self, call: str, kind: str, **fields: Any) -> D:
         """The agent wants to make a tool call with this id. The keywords are the fields of its kind."""
-        return self.any_call(call, kind, **fields)
+        return self._tool_call(call, kind, fields)
 
     @strict(*_OF_ANY_KIND)
     def any_call(self, call: str, kind: str, **fields: Any) -> D:
         """As `call`, for a kind that is known only at run time. A type checker accepts any keywords here."""
-        refuse_unknown(fields, _OF_KIND.get(str(kind), fields))  # The engine names an unknown kind.
-        return self._event("tool_call", fields, call=call, kind=kind)
+        return self._tool_call(call, kind, fields)
 
     @strict("status_known", *_COMMON)
     def result(
@@ -159,6 +158,10 @@ class Session(Generic[D]):
     def end(self, **fields: Unpack[typed.Common]) -> D:
         """The session is over."""
         return self._event("session_end", fields)
+
+    def _tool_call(self, call: str, kind: str, fields: Mapping[str, object]) -> D:
+        refuse_unknown(fields, _OF_KIND.get(str(kind), fields))  # The engine names an unknown kind.
+        return self._event("tool_call", fields, call=call, kind=kind)
 
     def _event(self, type: str, fields: Mapping[str, object], /, **own: Any) -> D:
         return self._send({"type": type, **self._common, **own, **fields})

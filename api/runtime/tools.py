@@ -17,7 +17,7 @@ from batonpass.engine.inputs import nearest
 from batonpass.engine.log import logger
 from batonpass.engine.text import digest
 from batonpass.formats import wire
-from batonpass.formats.classes import cases_of, with_classes
+from batonpass.formats.classes import cases_of, declared_as, with_classes
 from batonpass.formats.policy import Policy
 from batonpass.machines.events import Call
 from batonpass.runtime.arguments import as_input
@@ -141,10 +141,7 @@ class Classifier:
         if call.kind == "other" or not (call.tool in self.tools or call.tool in self.policy.tools):
             return command
         kind = _strictest(self._declarations(call.tool, call.arguments), call.arguments).class_for(None)
-        if kind < CallClass.RISKY:
-            return command
-        risk = Risk(Hazard.DECLARED, forbidden=kind is CallClass.FORBIDDEN)
-        return evolve(command, kind=max(command.kind, kind), risks=(*command.risks, risk))
+        return command if kind < CallClass.RISKY else declared_as(command, kind)
 
     def _minding_code(self, command: Command) -> Command:
         """An edit of such a module changes the rules, as one of the policy does."""
@@ -168,7 +165,7 @@ class Classifier:
             return Command(kind, reads=paths, runs=kind is CallClass.RUN)
         if kind is CallClass.WRITE:
             return self._writing(paths)
-        return Command(kind, writes=paths, risks=(Risk(Hazard.DECLARED, forbidden=kind is CallClass.FORBIDDEN),))
+        return declared_as(Command(kind, writes=paths), kind)
 
     def _touches_store(self, command: Command) -> bool:
         if not self.guarded or command.kind is CallClass.READ:

@@ -13,7 +13,7 @@ from batonpass.engine.text import Text, digest, listed
 from batonpass.machines import coupling
 from batonpass.machines.coupling import MARATHON_RECORDS, Joined, NoSuchLine, ResetState, SetAside, TookUpTask
 from batonpass.machines.events import UserMessage
-from batonpass.machines.records import POSITIONS, Dialogue, Line, Position, Session, line_key, own_key, session_key
+from batonpass.machines.records import POSITIONS, Dialogue, Line, Session, line_key, own_key, session_key
 from batonpass.machines.session import remarks
 from batonpass.machines.turn import Turn
 
@@ -185,7 +185,7 @@ def leave(turn: Turn) -> None:
 
 def carry_positions(turn: Turn, source: str, target: str) -> None:
     """Its files are as the session left them, so a new task disarms no gate and gives no counted call back."""
-    ours, theirs = (turn.records.get(key(POSITIONS, task), dict[str, Position]) or {} for task in (source, target))
+    ours, theirs = turn.positions_of(source), turn.positions_of(target)
     both = {name: evolve(each, used=max(each.used, ours[name].used)) for name, each in theirs.items() if name in ours}
     if ours:
         turn.records.put(key(POSITIONS, target), ours | theirs | both)

@@ -44,7 +44,9 @@ def _counting(rule: str, patterns: Sequence[Pattern], most: int, armed: StrEnum)
     """A call counts when it is let through, so that calls in parallel cannot all be the last."""
 
     def times(standing: Standing, event: Call | Stop, turn: Turn) -> int:
-        found = parts.times(patterns, event, turn) if isinstance(event, Call) else parts.is_own_stop(event)
+        found = (
+            parts.times(parts.matching(patterns, event, turn)) if isinstance(event, Call) else parts.is_own_stop(event)
+        )
         return max(0, min(found, most - standing.used))
 
     def counts(standing: Standing, event: Call | Stop, turn: Turn) -> bool:

@@ -1,7 +1,7 @@
 """Whether a call matches a policy's pattern, and in which of its parts."""
 
 from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from attrs import frozen
 
@@ -25,13 +25,12 @@ from batonpass.machines.passes import SpreadOver, stands_for
 from batonpass.machines.topics import may_be_folder, reads_of
 from batonpass.machines.turn import Turn
 
-MAX_FILES = 200
 _ONLY_TELLS = {"--help", "-help", "-h", "--version"}
 
 
 @frozen
 class FilesUnder(Fact[tuple[str, ...]]):
-    """Some of the files that a folder or a glob names, and that lie under these globs."""
+    """The first file, if any, that a folder or a glob names, and that lies under these globs."""
 
     answer = tuple[str, ...]
     path: str
@@ -52,7 +51,7 @@ class FilesUnder(Fact[tuple[str, ...]]):
             if not _is_hidden_from(self.path, path)
         )
         present = (path for path in files if workspace.digest(path) not in (ABSENT, FOLDER))
-        return tuple(path for _, path in zip(range(MAX_FILES), present, strict=False))
+        return tuple(islice(present, 1))
 
 
 @frozen

@@ -23,7 +23,7 @@ from batonpass.machines.rulebook import KEEP_GOING, RISK
 from batonpass.machines.session.calls import pending_calls
 from batonpass.machines.turn import Turn
 from batonpass.machines.workflows import messages
-from batonpass.machines.workflows.matching import happened, match
+from batonpass.machines.workflows.matching import Match, happened, match
 
 MAX_STALE = 20
 _VERBS = {"commit": "提交", "push": "推送", "deploy": "部署", "merge": "合并", "publish": "发布"}
@@ -101,8 +101,8 @@ def gates(
 
     def of_call(verdict: Verdict, patterns: Sequence[Pattern]) -> Any:
         def matches(standing: Standing, call: Call, turn: Turn) -> Text | None:
-            found = [(pattern, found) for pattern in patterns if (found := match(pattern, call, turn))]
-            if not found or (after and standing.used + times(patterns, call, turn) <= after):
+            found = matching(patterns, call, turn)
+            if not found or (after and standing.used + times(found) <= after):
                 return None
             pattern, where = found[0]
             chained = any(at < where.parts[0] for way in ways_out for at in _attempts(way, call, turn))
@@ -175,9 +175,12 @@ def gates_ahead(
         yield gate(rule, state, Call, **{_KEYWORDS[verdict]: ahead(verdict, patterns)})
 
 
-def times(patterns: Sequence[Pattern], call: Call, turn: Turn) -> int:
+def matching(patterns: Sequence[Pattern], call: Call, turn: Turn) -> list[tuple[Pattern, Match]]:
+    return [(pattern, found) for pattern in patterns if (found := match(pattern, call, turn))]
+
+
+def times(found: Sequence[tuple[Pattern, Match]]) -> int:
     """Each part of `make deploy && make deploy` counts."""
-    found = [(pattern, found) for pattern in patterns if (found := match(pattern, call, turn))]
     return len({at for pattern, each in found if pattern.command for at in each.parts}) or min(len(found), 1)
 
 
