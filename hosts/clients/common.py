@@ -49,6 +49,14 @@ def edit(path: str, old: str, new: str) -> Fields:
     return {"kind": "edit", "path": path, "new": new} | ({"old": old} if old else {})
 
 
+def patch_command(patch: str) -> str:
+    """The shell command that does what an `apply_patch` tool does."""
+    end = "EOF"
+    while end in patch:
+        end += "_END"
+    return f"apply_patch <<'{end}'\n{patch.strip()}\n{end}"
+
+
 def search(pattern: str, place: str) -> Fields:
     return {"kind": "search", "query": f"{pattern} {place}".strip()}
 

@@ -47,6 +47,9 @@ class Watch:
         code, host = self.process.exit_code or 0, self._workspace.launcher.host
         entries = list(self._workspace.queries.journal(session, after=self._began_after)) if session else []
         if self._hung:
+            waited = host.read_error(self.process.ending(), code, datetime.now(UTC)) if host else None
+            if waited and waited.resets_at:  # It was waiting out a limit by itself.
+                return waited
             return Failure(Cause.HANG, "" if entries else "it ran no hook")
         work = [entry for entry in entries if entry.type in _WORK and not entry.agent]
         stop = work[-1] if work and work[-1].type == "stop" else None

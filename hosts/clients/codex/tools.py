@@ -16,6 +16,7 @@ from batonpass.hosts.clients.common import (
     mapping,
     opening,
     other,
+    patch_command,
     shell,
     string,
     text_of,
@@ -69,7 +70,7 @@ class CommandResult:
 def call_fields(tool: str, input: object) -> Fields:
     given = mapping(input)
     if tool == "apply_patch" and (patch := input if isinstance(input, str) else string(given, "command", "input")):
-        return shell(_patch_command(patch))
+        return shell(patch_command(patch))
     if tool in _SHELLS and (command := _command(given.get("command") or given.get("cmd"))):
         return shell(command, string(given, "workdir"))
     if tool == "view_image" and (path := string(given, "path")):
@@ -84,17 +85,10 @@ def _command(given: object) -> str:
         case [str(), "-c" | "-lc", str(script)]:
             return script
         case ["apply_patch", str(patch)]:
-            return _patch_command(patch)
+            return patch_command(patch)
         case list():
             return shlex.join(map(str, given))
     return ""
-
-
-def _patch_command(patch: str) -> str:
-    end = "EOF"
-    while end in patch:
-        end += "_END"
-    return f"apply_patch <<'{end}'\n{patch.strip()}\n{end}"
 
 
 def action_of(tool: str, input: object) -> Action | None:
