@@ -4,6 +4,7 @@ Patterns here are plain strings, which `re` compiles on first use and caches: im
 """
 
 from batonpass.analysis.intent.claims import is_actionable, is_undecided, is_vague, promises_savings
+from batonpass.analysis.intent.command import task_in
 from batonpass.analysis.intent.compare import contains_words, is_quotation, same_idea, similarity
 from batonpass.analysis.intent.deeds import Echo, read_echo
 from batonpass.analysis.intent.model import Control, Intent, Reply
@@ -29,4 +30,5 @@ __all__ = [
     "restates",
     "same_idea",
     "similarity",
+    "task_in",
 ]

@@ -4,6 +4,7 @@ import re
 
 from attrs import evolve
 
+from batonpass.analysis.intent.command import as_phrase, task_in
 from batonpass.analysis.intent.labels import read_labels
 from batonpass.analysis.intent.model import Control, Intent, Reply
 from batonpass.analysis.intent.phrases import is_yes, meanings, split_clauses
@@ -91,8 +92,24 @@ _ONCE = (
 
 def read_message(text: str) -> Intent:
     """What a human's message asks for. It takes any text, in time linear in its length."""
+    task = task_in(text)
+    return _read(text) if task is None else _read_command(task)
+
+
+def _read_command(task: str) -> Intent:
+    """People also steer with the command: "/marathon pause", "/marathon resume"."""
+    if re.fullmatch(r"resume|续跑|恢复", respell(task)):
+        return Intent(control=Control.RESUME_MARATHON, bare=True)
+    intent = _read(task)
+    if intent.bare and (intent.reply is Reply.STOP or intent.control not in (None, Control.CONTINUE)):
+        return intent
+    control = intent.control if intent.bare else None  # A halt in a new task is one of its terms.
+    return evolve(intent, trigger=True, control=control, bare=intent.bare or not task, pleasantry=False)
+
+
+def _read(text: str) -> Intent:
     answer = without_recommendation(text)
-    respelled = respell(answer)
+    respelled = respell(as_phrase(answer))
     prose = own_words(unquote_mode(respelled))
     complaint = complains(prose)
     whole = None if complaint else whole_reply(respelled) or resume_phrase(answer)

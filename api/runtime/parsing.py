@@ -9,7 +9,7 @@ from attrs import asdict, evolve
 from batonpass.analysis import conditions
 from batonpass.analysis.commands import MAX_LABEL_CHARS
 from batonpass.analysis.failures import READ_CHARS, signature_of
-from batonpass.analysis.intent import Control, Intent, promises_savings, read_message
+from batonpass.analysis.intent import Control, Intent, promises_savings, read_message, task_in
 from batonpass.analysis.secrets import excerpt, mask_data
 from batonpass.engine.errors import InputError
 from batonpass.engine.events import Envelope, Event
@@ -140,7 +140,9 @@ def _user_message(text: str, origin: wire.Origin, book: Rulebook) -> Event:
         return events.BatonPrompt(*prompt)
     if origin is wire.Origin.HOST or is_resume(text):
         return events.HostMessage()
-    return events.UserMessage(clip(text.strip(), USER_CHARS), read_message(text), _jargon(text, book))
+    task = task_in(text)
+    own = text.strip() if task is None else task or "/marathon"  # The command's own text is not the user's.
+    return events.UserMessage(clip(own, USER_CHARS), read_message(text), _jargon(own, book))
 
 
 def _answer_to_another(typed: str, asked: str, picked: str) -> events.UserMessage:

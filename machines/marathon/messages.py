@@ -17,6 +17,14 @@ EXPLORE = Text(
     "then call marathon_plan.",
     "正在规划长跑。不要做任何修改。最多用 {calls} 次调用了解情况，然后调用 marathon_plan。",
 )
+ASK_FOR_THE_TASK = Text(
+    "The user has named no task. Unless the conversation shows one, ask for it and stop.",
+    "用户还没有给出任务。除非对话里已有任务，否则请先询问，然后停下。",
+)
+SAY_THE_TASK = Text(
+    "Say what the task is. Or say “resume the marathon” for a saved one, or “cancel”.",
+    "请说明任务。也可以说“按长跑模式续跑”接着做已保存的任务，或说“取消”。",
+)
 MAY_CHECK = Text(
     "You may run tests, type checks and linters that write nothing.", "可以运行不写文件的测试、类型检查和静态检查。"
 )

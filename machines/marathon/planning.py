@@ -64,7 +64,11 @@ def begin(marathon: Marathon, message: UserMessage, turn: Turn) -> Marathon:
     turn.tell_user(cards.banner(turn.language))
     terms = terms_heard(turn) if message.intent.bare else _amended(Terms(), message.intent, "")
     fresh = Marathon(marathon.state, evolve(NO_ARCHIVE, request=request), terms)
-    return explore(fresh, message, turn)
+    fresh = explore(fresh, message, turn)
+    if not request:
+        turn.tell_agent(messages.ASK_FOR_THE_TASK)
+        turn.tell_user(messages.SAY_THE_TASK)
+    return fresh
 
 
 def terms_heard(turn: Turn) -> Terms:
@@ -132,6 +136,8 @@ def start_over(marathon: Marathon, message: UserMessage, turn: Turn) -> Marathon
 def note_terms(marathon: Marathon, message: UserMessage, _: Turn) -> Marathon:
     if message.intent.bare:
         return marathon
+    if marathon.state is MarathonState.EXPLORING and not marathon.archive.request:
+        marathon = evolve(marathon, archive=evolve(marathon.archive, request=message.text))
     return evolve(marathon, terms=_amended(marathon.terms, message.intent, message.text))
 
 
