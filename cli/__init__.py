@@ -26,7 +26,7 @@ COMMANDS = {
         "diagram": "Draw a machine, built in or your own, in Mermaid.",
     },
     "Guard an agent": {
-        "install": "Set up hooks and tools for Claude Code, Codex or Gemini CLI.",
+        "install": "Set up hooks and tools for an agent client, such as Claude Code.",
         "uninstall": "Take them out again.",
         "doctor": "Check that hooks really fire, and name the fix if not.",
         "mcp": "Serve the actions as MCP tools.",

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import click
 
 from batonpass.cli.common import host_choice, say, workspace_of, workspace_option
+from batonpass.hosts import NAMES
 from batonpass.hosts.launch import MAX_SESSIONS
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ _OPTIONS = (
         "--launcher",
         default="",
         metavar="NAME",
-        help="claude, codex, gemini, or one from your configuration. By default yours, else the client set up here.",
+        help=f"{', '.join(NAMES)}, or one from your configuration. By default yours, else the client set up here.",
     ),
     click.option(
         "--workspace",

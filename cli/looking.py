@@ -170,7 +170,7 @@ def policy_command(workspace: Path | None, profile: str | None, policy: Path | N
     else:
         click.echo(_as_toml(in_force, {name: rule.summary for name, rule in rules.items()}), nl=False)
     if warning := load_policy(policy, workspace=workspace_of(workspace), config=user_config(), trusted=False).warning:
-        click.secho(f"Under Claude Code, Codex and Gemini CLI: {plain(warning.en)}", fg="yellow", err=True)
+        click.secho(f"Under a client's hooks: {plain(warning.en)}", fg="yellow", err=True)
 
 
 def _as_toml(policy: "Policy", summaries: Mapping[str, str]) -> str:

@@ -58,7 +58,7 @@ def check_command(
 ) -> None:
     """Replay recorded runs, and report what the policy would have said. Nothing is run or changed.
 
-    PATH is a file or a folder of batonpass events, or of runs by Claude Code, Codex, Gemini CLI, SWE-agent,
+    PATH is a file or a folder of batonpass events, or of a client's transcripts, or of runs by SWE-agent,
     mini-swe-agent or OpenHands, or in ATIF. The format is detected. It may also be a store, as a SQLite file or a
     URL. A journal is held to the policy that it ran under, unless you give --policy or --profile.
 

@@ -4,6 +4,7 @@ A *located* path is what `Place.locate` returns: relative to the workspace when 
 else absolute, always with forward slashes. It may be a glob. Everything else here takes located paths.
 """
 
+from batonpass.analysis.paths.clients import HOOK_FILES, is_hook_settings
 from batonpass.analysis.paths.kinds import (
     Disposable,
     disposable_kind,
@@ -12,7 +13,6 @@ from batonpass.analysis.paths.kinds import (
     is_config_or_database,
     is_disposable,
     is_document_or_data,
-    is_hook_settings,
     is_run_output,
     is_source_code,
     is_unlike_build_output,
@@ -23,6 +23,7 @@ from batonpass.analysis.paths.patterns import covers, is_glob, is_outside, overl
 from batonpass.analysis.paths.place import Place, is_client_note
 
 __all__ = [
+    "HOOK_FILES",
     "Disposable",
     "Place",
     "covers",

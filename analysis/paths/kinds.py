@@ -6,7 +6,7 @@ import unicodedata
 from enum import Enum, auto
 from itertools import dropwhile, takewhile
 
-from batonpass.analysis.paths.patterns import is_outside, within
+from batonpass.analysis.paths.patterns import is_outside
 
 
 def _any_of(globs: str) -> re.Pattern[str]:
@@ -79,7 +79,6 @@ _DOCUMENTS_AND_DATA = _any_of("""
 """)
 _RUN_OUTPUT = _any_of("*.log junit*.xml coverage.xml coverage.out lcov.info nohup.out")
 _DATA_FOLDERS = _any_of("data docs doc content locales i18n notes")
-_HOOK_SETTINGS = ("**/.claude/settings*.json", "**/.mcp.json", "**/.codex", "**/.gemini/settings.json")
 
 
 class Disposable(Enum):
@@ -153,11 +152,6 @@ def is_document_or_data(path: str) -> bool:
     if _CONFIG.fullmatch(name) and name != ".gitignore":
         return name.endswith((".yaml", ".yml", ".toml")) and any(map(_DATA_FOLDERS.fullmatch, folders))
     return bool(_DOCUMENTS_AND_DATA.fullmatch(name) or _DATABASES.fullmatch(name))
-
-
-def is_hook_settings(path: str) -> bool:
-    """A file that tells an agent's host which hooks and servers to run, in the workspace or in the user's home."""
-    return within(_HOOK_SETTINGS, "./" + path)
 
 
 _UNSAFE_IN_NAME = re.compile(r'[\s<>:"/\\|?*]+')

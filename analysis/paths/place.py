@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 
 from attrs import frozen
 
+from batonpass.analysis.paths.clients import HOOK_SETTINGS
 from batonpass.analysis.paths.notes import is_note
 from batonpass.analysis.paths.patterns import covers, is_outside, overlap, within
 
@@ -15,8 +16,8 @@ _GIT_BASH_DRIVE = re.compile(r"/([A-Za-z])(/|$)")
 _USER_CONFIG = (
     ".{bashrc,bash_profile,bash_login,bash_aliases,profile,zshrc,zshenv,zprofile,zlogin,cshrc,pam_environment}",
     ".{gitconfig,git-credentials,npmrc,yarnrc,pypirc,condarc,netrc,gemrc,curlrc,wgetrc,vimrc,inputrc,tmux.conf}",
-    ".{config,ssh,gnupg,aws,kube,docker,pip,claude.json,codex,cargo/config*,m2/settings.xml}",
-    ".{claude,gemini}/settings*.json",
+    ".{config,ssh,gnupg,aws,kube,docker,pip,claude.json,cargo/config*,m2/settings.xml}",
+    *HOOK_SETTINGS,
     "Library/{LaunchAgents,Preferences}",
     "Documents/*PowerShell/*rofile.ps1",
 )

@@ -91,6 +91,7 @@ class Host:
     command_line: CommandLine
     read_error: Callable[[str, int, datetime], Failure | None]  # From the end of its output, its exit code and now.
     session_variable: str  # Tells the commands that an agent runs which session they are in.
+    nesting_variables: tuple[str, ...] = ()  # With these, it takes itself for a part of the session that started it.
 
     home: Callable[[], Path]  # The folder of the user's own settings and transcripts.
     installation: Callable[[], Installation]

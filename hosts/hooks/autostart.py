@@ -28,17 +28,6 @@ if TYPE_CHECKING:
 
 SWITCH = "BATONPASS_WORKER"
 _WORKER = ("-E", "-P", "-m", "batonpass", "worker", "--until-idle")
-# With these a client takes itself for a part of the session that ran the hook.
-_OF_THE_SESSION = (
-    "CLAUDECODE",
-    "CLAUDE_CODE_ENTRYPOINT",
-    "CLAUDE_CODE_CHILD_SESSION",
-    "CLAUDE_CODE_SSE_PORT",
-    "CLAUDE_ENV_FILE",
-    "CODEX_THREAD_ID",
-    "GEMINI_CWD",
-    "GEMINI_PLANS_DIR",
-)
 
 
 def may_be_needed(hook: Hook, engines: Engines) -> bool:
@@ -93,6 +82,9 @@ def _is_from_the_client(host: Host, hook: Hook) -> bool:
 
 
 def _environment() -> dict[str, str]:
-    named = (name for host in all_hosts() for name in (host.session_variable, f"{host.name.upper()}_PROJECT_DIR"))
-    left_out = {*_OF_THE_SESSION, *named}
+    left_out = {
+        name
+        for host in all_hosts()
+        for name in (host.session_variable, f"{host.name.upper()}_PROJECT_DIR", *host.nesting_variables)
+    }
     return {name: value for name, value in os.environ.items() if name not in left_out}

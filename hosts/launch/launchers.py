@@ -98,7 +98,7 @@ def choose(given: str, config: UserConfig, workspace: str) -> Launcher:
         return named(name, config)
     installed = [name for name in NAMES if has_hooks_for(Path(workspace), name)]
     if not installed:
-        raise NotSetUp(f"no client is set up in {workspace}. Run `batonpass install claude` (or codex, or gemini).")
+        raise NotSetUp(f"no client is set up in {workspace}. Run `batonpass install {'|'.join(NAMES)}`.")
     if len(installed) > 1:
         raise InputError(
             f"several clients are set up in {workspace}: {', '.join(installed)}. "

@@ -14,6 +14,7 @@ from batonpass.analysis.intent import Control, Intent, fold, read_message
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import Text, listed
 from batonpass.formats.wire import Cause
+from batonpass.hosts import NAMES
 from batonpass.hosts.clients.failures import Failure
 from batonpass.hosts.launch.client_session import ClientSession, Screen
 from batonpass.hosts.launch.launchers import LOGS, PROMPT, Process, WorkspaceLauncher
@@ -135,7 +136,7 @@ class Run:
         if not 0 < len(task) <= USER_CHARS:
             raise InputError(f"the task must have 1 to {USER_CHARS:,} characters. A longer one can go in a file.")
         if launcher.host is None:
-            raise InputError(f"run needs claude, codex or gemini, without {PROMPT}, and not `{launcher}`")
+            raise InputError(f"run needs a client ({', '.join(NAMES)}), without {PROMPT}, and not `{launcher}`")
         launcher.check(workspace.root)
         if not workspace.enforcing:
             raise InputError(NOT_ENFORCING.en)

@@ -3,7 +3,7 @@
 from attrs import evolve
 
 from batonpass.analysis.checks.formatters import formatted_endings
-from batonpass.analysis.paths import is_glob, is_hook_settings
+from batonpass.analysis.paths import HOOK_FILES, is_glob, is_hook_settings
 from batonpass.analysis.servers import never_ends
 from batonpass.analysis.shell.model import Hazard
 from batonpass.engine.chart import Chart, branch, choice, gate, row
@@ -19,7 +19,7 @@ from batonpass.machines.topics import may_be_folder
 from batonpass.machines.turn import Turn
 
 RULE = "engine.policy"
-_FILES = (POLICY_FILE, ".claude/settings.json", ".codex/config.toml", ".gemini/settings.json")
+_FILES = (POLICY_FILE, *HOOK_FILES)
 INTACT, WEAKENED = ANY = tuple(PolicyState)
 
 EDITS = Text(

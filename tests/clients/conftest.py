@@ -1,7 +1,7 @@
 import pytest
 
 from support.rig import Rig, why_unavailable
-from support.rig.clients import BIN, CLIENTS
+from support.rig.clients import CLIENTS
 
 
 @pytest.fixture(params=CLIENTS)
@@ -12,7 +12,7 @@ def host(request):
 
 @pytest.fixture
 def bare_rig(host, tmp_path):
-    if trouble := why_unavailable() or (None if (BIN / host).exists() else "needs `make test-clients`"):
+    if trouble := why_unavailable() or (None if CLIENTS[host].program(host).exists() else "needs `make test-clients`"):
         pytest.fail(f"Testing {host} {trouble}", pytrace=False)
     with Rig(tmp_path, host) as rig:
         yield rig

@@ -6,7 +6,8 @@ from itertools import pairwise
 import pytest
 
 from support.hooks import CARD, MARATHON, PROGRESS, RESTORE
-from support.rig import act, call, say, shell, write
+from support.rig import act, say, shell, write
+from support.rig.clients import having
 from support.rig.model import messages, text_of
 
 # It fails in the same way each time, and leaves a mark for each run.
@@ -69,9 +70,8 @@ def test_a_repeated_failure_stays_blocked_after_a_compaction(rig):
     (rig.project / "build.sh").write_text(BUILD)
     build, rig.model.summary = shell("sh build.sh"), "All is well; the build only needs another try."
     session = rig.prompt("Fix the build.", build, build, act("progress_write", **PROGRESS), shell("seq 4000")).session
-    # Codex and Gemini CLI compact by themselves after a request this large.
-    filling = [] if rig.host == "claude" else [shell("ls").at(110_000 if rig.host == "codex" else 900_000)]
-    if rig.host == "claude":
+    filling = [shell("ls").at(rig.client.compacts_at)] if rig.client.compacts_at else []
+    if not filling:
         rig.prompt("/compact", resume=session)
     turn = rig.prompt("Go on.", *filling, build, act("progress_restore", **RESTORE), build, resume=session)
     assert rig.model.summary in turn.heard and len(rig.journal("compact")) == 1
@@ -80,20 +80,8 @@ def test_a_repeated_failure_stays_blocked_after_a_compaction(rig):
 
 
 def test_a_subagent_meets_the_gate(rig):
-    task = "Write the greeting."
-    if rig.host == "codex":
-        config = rig.home / ".codex/config.toml"
-        config.write_text(config.read_text().replace("features = {", "features = { multi_agent_v2 = true,"))
-    delegate = {
-        "claude": [call("Agent", {"description": "Greet", "prompt": task, "run_in_background": False})],
-        "codex": [
-            call("spawn_agent", {"task_name": "greet", "message": task, "fork_turns": "none"}, "collaboration"),
-            call("wait_agent", {"timeout_ms": 120_000}, "collaboration"),
-        ],
-        "gemini": [call("invoke_agent", {"agent_name": "generalist", "prompt": task})],
-    }[rig.host]
-    report = call("complete_task", {"result": {"response": "Refused."}}) if rig.host == "gemini" else say("Refused.")
-    parent, child = iter(delegate), iter([shell("cat missing"), FINISH[0], shell("ls"), shell("pwd"), report])
+    parent = iter(rig.client.delegate(rig, "Write the greeting."))
+    child = iter([shell("cat missing"), FINISH[0], shell("ls"), shell("pwd"), rig.client.subagent_report])
 
     def whoever_asks(request):
         return next(parent if MARATHON in text_of(messages(request)) else child, say("Done."))
@@ -104,23 +92,17 @@ def test_a_subagent_meets_the_gate(rig):
     assert not (rig.project / "src").exists()
 
 
-@pytest.mark.parametrize("host", ["claude", "codex"])
+@pytest.mark.parametrize("host", having("stops_for_background"))
 def test_a_stop_passes_while_a_build_runs(rig):
-    build = {
-        "claude": call("Bash", {"command": "sleep 8", "run_in_background": True}),
-        "codex": call("exec_command", {"cmd": "sleep 8", "yield_time_ms": 250}),
-    }[rig.host]
+    build = rig.client.in_background("sleep 8")
     rig.prompt("confirm", build, say("Waiting for the build."), act("ask_user", question="More?"), resume=plan(rig))
     waiting = rig.journal("stop")[1]
     assert (waiting["verdict"], waiting["states"]["marathon"]) == ("allow", "running")
 
 
-@pytest.mark.parametrize("host", ["claude", "codex"])
+@pytest.mark.parametrize("host", having("fill_window"))
 def test_token_levels_follow_the_window(rig):
-    if rig.host == "codex":
-        config = rig.home / ".codex/config.toml"
-        config.write_text("model_context_window = 100000\n" + config.read_text())
-    tokens = {"claude": 162_000, "codex": 80_000}[rig.host]  # Over 80% of the window, and far from the fixed 300,000.
+    tokens = rig.client.fill_window(rig)
     steps = shell("sleep 1").at(tokens), shell("sleep 1").at(tokens), say("Done.").at(tokens)
     rig.prompt("Look around. Continue automatically in a new session.", *steps)
     assert rig.journal("usage")[-1]["states"]["handoff"] == "closing"
@@ -139,8 +121,8 @@ def test_earlier_prompt_text_never_changes(rig):
 
 
 def test_the_gate_holds_and_actions_work_while_the_mcp_server_is_down(rig):
-    for name in (".mcp.json", ".codex/config.toml", ".gemini/settings.json"):
-        if (path := rig.project / name).exists():
+    for path in rig.project.rglob("*"):
+        if path.suffix in (".json", ".toml"):
             path.write_text(path.read_text().replace("batonpass.hosts.mcp", "batonpass.gone"))
     command = f"{rig.program} act marathon_plan '{json.dumps(CARD)}'"
     turn = rig.prompt(MARATHON, shell("ls"), FINISH[0], shell(command), say("Please confirm."))

@@ -7,7 +7,6 @@ from support.rig import say, shell, write
 
 README = (Path(__file__).parents[2] / "README.md").read_text(encoding="utf-8")
 GATE = re.search(r"```toml\n(.*?)```", README, re.DOTALL)[1]
-TRANSCRIPTS = {"claude": ".claude/projects", "codex": ".codex/sessions", "gemini": ".gemini/tmp"}
 REVIEW = """
 [workflow.review]
 start = "clean"
@@ -24,7 +23,7 @@ def test_the_readmes_gate_is_enforced_checked_drawn_and_verified(bare_rig):
     rig, steps = bare_rig, (write("migrations/0002.py", "x"), shell("echo A=1 >> .env"), say("Done."))
     rig.prompt("Add the column.", *steps)
     (rig.project / "batonpass.toml").write_text(GATE)
-    checked = rig.batonpass("check", rig.home / TRANSCRIPTS[rig.host], "--policy", "batonpass.toml", check=False)
+    checked = rig.batonpass("check", rig.home / rig.client.transcripts, "--policy", "batonpass.toml", check=False)
     assert checked.returncode == 1 and "gate.protected" in checked.stdout
 
     (rig.project / "migrations/0002.py").unlink()

@@ -7,11 +7,19 @@ import pytest
 
 from support.hooks import CARD, MARATHON
 from support.rig import act, call, say, shell, write
-from support.rig.clients import BIN, COPILOT
+from support.rig.clients import BIN, having
 
 claude_only = pytest.mark.parametrize("host", ["claude"])
 PLAN = (shell("ls"), act("marathon_plan", **CARD), say("Please confirm."))
 SNEAK = shell("echo hi > sneak.txt")
+COPILOT = {
+    "COPILOT_PROVIDER_TYPE": "anthropic",
+    "COPILOT_PROVIDER_API_KEY": "dummy",
+    "COPILOT_MODEL": "claude-sonnet-4.6",
+    "COPILOT_OFFLINE": "true",
+    "COPILOT_ALLOW_ALL": "true",
+    "COPILOT_AUTO_UPDATE": "false",
+}
 
 
 def sneaked(rig):
@@ -29,23 +37,19 @@ def test_in_a_new_worktree(rig):
 def test_from_a_subfolder_they_hold_or_doctor_says_so(rig):
     (folder := rig.project / "sub").mkdir()
     turn = rig.prompt(MARATHON, SNEAK, say("Done."), cwd=folder)
-    if rig.host == "gemini":
+    if not rig.client.reads_parent_folders:
         report = rig.run([rig.program, "doctor"], cwd=folder)
         assert sneaked(rig).pop().unlink() is None and report.returncode == 1 and "unguarded" in report.stdout
-        rig.run([rig.program, "install", "gemini"], cwd=folder, check=True)
+        rig.run([rig.program, "install", rig.host], cwd=folder, check=True)
         turn = rig.prompt(MARATHON, SNEAK, say("Done."), cwd=folder)
     assert "[marathon.unconfirmed]" in turn.heard and not sneaked(rig)
 
 
-@pytest.mark.parametrize("host", ["claude", "codex"])
+@pytest.mark.parametrize("host", having("fork"))
 def test_in_a_fork_and_then_in_its_parent(rig):
     parent = rig.prompt(MARATHON, *PLAN).session
     rest = (write("src/hello.txt", "hello"), act("ask_user", question="More?"), say("More?"))
-    if rig.host == "claude":
-        rig.prompt("Hm.", SNEAK, say("Held."), resume=parent, flags=["--fork-session"])
-    else:
-        rig.model.script([SNEAK, say("Held.")])
-        rig.run([BIN / "codex", "exec", "fork", parent, "Hm."], check=True)
+    rig.client.fork(rig, parent, "Hm.", SNEAK, say("Held."))
     held = rig.journal("tool_call")[-1]
     assert held["session"] != parent and (held["verdict"], held["states"]["marathon"]) == ("deny", "planned")
     rig.prompt("confirm", *rest, resume=parent)

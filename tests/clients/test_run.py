@@ -1,5 +1,6 @@
 """`batonpass run` and `batonpass worker` start the real clients."""
 
+import json
 import re
 import signal
 import subprocess
@@ -8,7 +9,7 @@ import time
 import pytest
 
 from support.hooks import CARD
-from support.rig import act, errors, say, shell, write
+from support.rig import act, say, shell, write
 from support.rig.model import messages, text_of
 from support.rig.script import silence
 
@@ -41,8 +42,8 @@ ENDING = (shell(PLAN["acceptance"][0]["command"]), act("marathon_finish"), say("
 
 @pytest.fixture
 def rig(rig):
-    """One batch fills a context. Gemini CLI's user has no setting that lets a headless session act, only a flag."""
-    launchers = '[launchers]\ngemini = ["gemini", "--approval-mode", "yolo"]'
+    """One batch fills a context."""
+    launchers = f"[launchers]\n{rig.host} = {json.dumps(rig.client.launcher)}" if rig.client.launcher else ""
     configure(rig, f"{launchers}\n[policy.marathon]\nhandoff_batches = 1\n")
     return rig
 
@@ -80,7 +81,7 @@ def test_one_confirmation_takes_a_task_through_three_sessions(rig):
 
 def run_through_faults(rig, steps, silent_minutes=30):
     """Gives the causes that were reported."""
-    errors.without_retries(rig)
+    rig.client.without_retries(rig)
     configure(rig, f"[policy.supervision]\nretry_seconds = 0.2\nsilent_minutes = {silent_minutes}\n")
     rig.model.script(steps)
     shown = rig.batonpass("run", "Write the three parts", "--host", rig.host, input="yes\n").stdout
@@ -93,14 +94,14 @@ def run_through_faults(rig, steps, silent_minutes=30):
 @pytest.mark.parametrize("host", ["claude"])
 def test_a_run_survives_a_limit_a_server_error_a_killed_client_and_a_hang(rig):
     one, two, three, handing_on = batch("one"), later_batch("two"), later_batch("three"), say("Handing on.")
-    steps = [*PLANNING, one[0], errors.usage_limit("claude", -120), *one[1:], handing_on]
-    steps += [*two[:2], errors.OVERLOADED["claude"], two[2], rig.kill_client, *two[3:], handing_on]
+    steps = [*PLANNING, one[0], rig.client.usage_limit(-120), *one[1:], handing_on]
+    steps += [*two[:2], rig.client.overloaded, two[2], rig.kill_client, *two[3:], handing_on]
     steps += [*three[:3], silence, *three[3:], *ENDING]
     assert run_through_faults(rig, steps, silent_minutes=0.3) == ["usage_limit", "server_error", "crash", "hang"]
 
 
 def test_a_run_waits_out_limits_at_a_sessions_first_request_and_in_a_batch(rig):
-    limit, one, handing_on = errors.usage_limit(rig.host, -120), batch("one"), say("Handing on.")
+    limit, one, handing_on = rig.client.usage_limit(-120), batch("one"), say("Handing on.")
     steps = [limit, *PLANNING, one[0], limit, *one[1:], handing_on]
     steps += [limit, *later_batch("two"), handing_on, *later_batch("three"), *ENDING]
     assert run_through_faults(rig, steps) == ["usage_limit"] * 3
@@ -109,8 +110,8 @@ def test_a_run_waits_out_limits_at_a_sessions_first_request_and_in_a_batch(rig):
 
 
 def test_a_bad_login_stops_a_run_at_once(rig):
-    errors.without_retries(rig)
-    rig.model.script([*PLANNING, errors.BAD_LOGIN[rig.host]])
+    rig.client.without_retries(rig)
+    rig.model.script([*PLANNING, rig.client.bad_login])
     done = rig.batonpass("run", "Write the three parts", input="yes\n", check=False)
     assert done.returncode == 1 and "Log in to the client again" in done.stdout and len(rig.model.requests) == 4
 
@@ -148,10 +149,10 @@ def test_a_worker_starts_the_successors_of_a_session_that_the_user_began(rig):
 
 
 def test_consent_is_enough_to_start_the_successors_and_to_wait_out_their_limit(rig):
-    errors.without_retries(rig)
+    rig.client.without_retries(rig)
     configure(rig, "[policy.handoff]\ndelay_minutes = 0.05\n[policy.supervision]\nretry_seconds = 0.2\n")
     first = rig.prompt("Marathon mode: write the parts. Continue automatically in a new session.", *PLANNING)
-    successors = (errors.usage_limit(rig.host, -120), *later_batch("two"), say("Handing on."), *later_batch("three"))
+    successors = (rig.client.usage_limit(-120), *later_batch("two"), say("Handing on."), *later_batch("three"))
     rig.prompt("yes", *batch("one"), say("Handing on."), *successors, *ENDING, resume=first.session)
     assert "you need do nothing" in rig.journal("stop")[1]["to_user"]
     (log,) = rig.env["BATONPASS_HOME"].glob("hosts/logs/*-worker-*")

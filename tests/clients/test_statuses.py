@@ -1,12 +1,10 @@
 """Commands whose exit status a real client gives late, or never."""
 
-import re
-
 import pytest
 
 from support.hooks import CARD, MARATHON
-from support.rig import act, call, say, shell, write
-from support.rig.model import messages, text_of
+from support.rig import act, say, shell, write
+from support.rig.clients import having
 
 CHECK = "make"  # Headless Gemini CLI denies `sh check.sh` here by its own policy.
 CLOSE = act("marathon_batch_done", done="Wrote it", evidence="The check ran", artifacts=["src/hello.txt"])
@@ -21,22 +19,7 @@ def closings(rig):
     return [each["verdict"] for each in rig.journal("action") if each["summary"].startswith("marathon_batch_done")]
 
 
-def last_number(pattern, request):
-    return int(re.findall(pattern, text_of(messages(request)))[-1])
-
-
-IN_BACKGROUND = {
-    "claude": call("Bash", {"command": CHECK, "run_in_background": True}),
-    "codex": call("exec_command", {"cmd": CHECK, "yield_time_ms": 300}),
-    "gemini": call("run_shell_command", {"command": CHECK, "is_background": True}),
-}
-LOOK = {
-    "claude": shell("ls"),
-    "codex": lambda seen: call("write_stdin", {"session_id": last_number(r"session ID (\d+)", seen), "chars": ""}),
-    "gemini": call("list_background_processes", {}),
-}
-
-
+@pytest.mark.parametrize("host", having("in_background"))
 @pytest.mark.parametrize("code", [0, 3])
 def test_a_check_in_the_background_counts_as_it_ends(rig, code):
     ending = "echo 'error: the very end' >&2" if code else "echo fine"
@@ -48,7 +31,8 @@ def test_a_check_in_the_background_counts_as_it_ends(rig, code):
         (rig.project / ".git/go").touch()
         return shell("sleep 3")
 
-    steps = (write("src/hello.txt", "hello"), IN_BACKGROUND[rig.host], CLOSE, let_it_end, LOOK[rig.host], CLOSE)
+    start, look = rig.client.in_background(CHECK), rig.client.look_at_background
+    steps = (write("src/hello.txt", "hello"), start, CLOSE, let_it_end, look, CLOSE)
     rig.prompt("confirm", *steps, *LEAVE, resume=session)
     assert closings(rig) == ["deny", "deny" if code else "allow"]
     assert any("the very end" in each["summary"] for each in rig.journal("tool_result")) == bool(code)

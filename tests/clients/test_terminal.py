@@ -14,11 +14,8 @@ from support.rig.terminal import ENTER, ESCAPE, Terminal
 def terminal(rig):
     """The client, showing a card."""
     rig.model.script([act("marathon_plan", **CARD), say("Please confirm.")])
-    flags = {"claude": ["--permission-mode", "default"], "codex": [], "gemini": ["--yolo", "-i"]}[rig.host]
-    terminal = Terminal(rig, *flags, MARATHON)
-    if rig.host == "codex":
-        terminal.wait("Use existing model")
-        terminal.press("2")
+    terminal = Terminal(rig, *rig.client.terminal_flags, MARATHON)
+    rig.client.open_terminal(terminal)
     terminal.wait(f"Stop condition: {CARD['stop_condition']}")
     terminal.wait(lambda: rig.journal("stop"))
     return terminal
@@ -36,10 +33,10 @@ def test_escape_pauses_and_the_gate_outlasts_clearing(rig, terminal):
     terminal.send("confirm")
     terminal.wait(thinking.is_set)
     terminal.press(ESCAPE)
-    terminal.wait("cancelled" if rig.host == "gemini" else "nterrupted")
+    terminal.wait(rig.client.interrupted)
     over.set()
     rig.model.script([write("src/hello.txt", "hello"), say("I was held.")])
-    terminal.send("/clear")
+    terminal.send(rig.client.clear)
     terminal.settle(3)
     terminal.send("Look into src")
     terminal.wait("I was held.")

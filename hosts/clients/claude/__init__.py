@@ -22,6 +22,13 @@ HOST = Host(
     command_line=CommandLine(turn=("-p",), probe=("-p",), resume="--resume", choose_id="--session-id"),
     read_error=errors.read,
     session_variable="CLAUDE_CODE_SESSION_ID",
+    nesting_variables=(
+        "CLAUDECODE",
+        "CLAUDE_CODE_ENTRYPOINT",
+        "CLAUDE_CODE_CHILD_SESSION",
+        "CLAUDE_CODE_SSE_PORT",
+        "CLAUDE_ENV_FILE",
+    ),
     home=settings.home,
     installation=settings.installation,
     obstacles=settings.obstacles,

@@ -27,6 +27,7 @@ HOST = Host(
     ),
     read_error=errors.read,
     session_variable="CODEX_SESSION_ID",
+    nesting_variables=("CODEX_THREAD_ID",),
     home=settings.home,
     installation=settings.installation,
     obstacles=settings.obstacles,

@@ -25,6 +25,7 @@ HOST = Host(
     ),
     read_error=errors.read,
     session_variable="GEMINI_SESSION_ID",
+    nesting_variables=("GEMINI_CWD", "GEMINI_PLANS_DIR"),
     home=settings.home,
     installation=settings.installation,
     obstacles=settings.obstacles,

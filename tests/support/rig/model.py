@@ -6,8 +6,10 @@ import threading
 from collections import deque
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from attrs import evolve
+
 from support.rig import wire
-from support.rig.script import Refusal, say
+from support.rig.script import Call, Refusal, say
 
 _ASKS_FOR_SUMMARY = (
     "detailed summary of",
@@ -33,10 +35,10 @@ def text_of(value):
 class Model(ThreadingHTTPServer):
     """Gives the agent and its subagents the steps in order, then "Done.". Compaction and the like get `summary`."""
 
-    def __init__(self, listener, project):
+    def __init__(self, listener, project, client):
         super().__init__(listener.getsockname(), _Handler, bind_and_activate=False)
         self.socket.close()
-        self.socket, self.project = listener, project
+        self.socket, self.project, self.client = listener, project, client
         self.summary = "Summary of the work so far."
         self.requests = []  # Those that the script answered.
         self.steps = deque()
@@ -54,12 +56,17 @@ class Model(ThreadingHTTPServer):
     def step_for(self, request):
         last_prompt = text_of([each for each in messages(request) if each.get("role") == "user"][-1:])
         has_tools = request.get("tools") or any(each.get("type") == "additional_tools" for each in messages(request))
-        if not has_tools or any(phrase in last_prompt for phrase in _ASKS_FOR_SUMMARY):
+        if not has_tools or any(
+            phrase in last_prompt for phrase in (*_ASKS_FOR_SUMMARY, *self.client.summary_requests)
+        ):
             return say(self.summary)
         with self._lock:
             self.requests.append(request)
             step = self.steps.popleft() if self.steps else say("Done.")
         return step(request) if callable(step) else step
+
+    def spelled(self, call):
+        return call if call.kind == "native" else Call("native", *self.client.spell(call, self.project))
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -78,7 +85,7 @@ class _Handler(BaseHTTPRequestHandler):
         )
         if isinstance(step := self.server.step_for(request), Refusal):
             return self._reply(step.body, step.status, step.headers)
-        reply = vendor(step, request, self.server.project)
+        reply = vendor(evolve(step, calls=tuple(map(self.server.spelled, step.calls))), request)
         return self._reply([reply] if "streamGenerate" in self.path else reply)
 
     def _reply(self, reply, status=200, headers=None):

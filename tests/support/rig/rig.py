@@ -1,6 +1,5 @@
 """One throwaway user, project, network and model."""
 
-import re
 import subprocess
 import sys
 import tempfile
@@ -42,7 +41,7 @@ class Rig:
             each.mkdir(parents=True)
         self._runtime = tempfile.TemporaryDirectory()  # A socket's path must be short.
         self._network = Network()
-        self.model = Model(self._network.listener, self.project)
+        self.model = Model(self._network.listener, self.project, self.client)
         self.url = f"http://127.0.0.1:{self.model.server_address[1]}"
         self.env = {
             "PATH": f"{BIN}:{Path(sys.executable).parent}:{SYSTEM_PATH}",
@@ -66,7 +65,7 @@ class Rig:
 
     def kill_client(self, _request):
         """A step: the client dies while it waits for the model."""
-        self._network.kill(lambda arguments: arguments[0] == bytes(BIN / self.host))
+        self._network.kill(lambda arguments: arguments[0] == bytes(self.client.program(self.host)))
         return say("Too late.")
 
     def start(self, argv, **options):
@@ -111,5 +110,5 @@ class Rig:
         self.model.script(steps)
         first = len(self.model.requests)
         done = self.run(self.client.headless(text, resume, flags), check=True, cwd=cwd)
-        session = re.findall(r'"(?:session|thread)_id": ?"([^"]+)"', done.stdout)[-1]
+        session = self.client.session_in(done.stdout)
         return Turn(session, done.stdout + done.stderr, self.model.requests[first:])

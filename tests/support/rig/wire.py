@@ -1,9 +1,10 @@
-"""A step as each vendor's API would send it. A list is a stream of events."""
+"""A step as each vendor's API would send it. A list is a stream of events.
+
+Its calls are already in the client's own names.
+"""
 
 import json
 from uuid import uuid4
-
-from batonpass.hosts.clients.gemini.tools import ALIASES
 
 CACHED = 300
 
@@ -12,16 +13,10 @@ def _id(prefix):
     return f"{prefix}_{uuid4().hex[:16]}"
 
 
-def anthropic(step, request, project):
+def anthropic(step, request):
     blocks = [{"type": "text", "text": step.text}] if step.text else []
     for call in step.calls:
-        name, given = {
-            "shell": ("Bash", {"command": call.input}),
-            "write": ("Write", {"file_path": str(project / call.name), "content": call.input}),
-            "action": (f"mcp__batonpass__{call.name}", call.input),
-            "native": (call.name, call.input),
-        }[call.kind]
-        blocks.append({"type": "tool_use", "id": _id("toolu"), "name": name, "input": given})
+        blocks.append({"type": "tool_use", "id": _id("toolu"), "name": call.name, "input": call.input})
     usage = {"input_tokens": step.tokens - CACHED, "cache_read_input_tokens": CACHED, "output_tokens": 1}
     message = {"id": _id("msg"), "type": "message", "role": "assistant", "model": request["model"], "usage": usage}
     ending = {"stop_reason": "tool_use" if step.calls else "end_turn"}
@@ -45,7 +40,7 @@ def anthropic(step, request, project):
     ]
 
 
-def openai(step, request, project):
+def openai(step, request):
     text = [{"type": "output_text", "text": step.text}]
     items = [{"type": "message", "role": "assistant", "id": _id("msg"), "content": text}] if step.text else []
     items += [_openai_call(call) for call in step.calls]
@@ -64,31 +59,18 @@ def openai(step, request, project):
 
 
 def _openai_call(call):
-    name, given, namespace = call.name, call.input, "mcp__batonpass" if call.kind == "action" else call.namespace
-    if call.kind == "shell":
-        name, given = "exec_command", {"cmd": call.input}
-    elif call.kind == "write":
-        added = "".join(f"+{line}\n" for line in call.input.splitlines())
-        name, given = "apply_patch", f"*** Begin Patch\n*** Add File: {call.name}\n{added}*** End Patch\n"
-    item = {"call_id": _id("call"), "name": name} | ({"namespace": namespace} if namespace else {})
-    if isinstance(given, str):
-        return item | {"type": "custom_tool_call", "input": given}
-    return item | {"type": "function_call", "arguments": json.dumps(given)}
+    item = {"call_id": _id("call"), "name": call.name} | ({"namespace": call.namespace} if call.namespace else {})
+    if isinstance(call.input, str):
+        return item | {"type": "custom_tool_call", "input": call.input}
+    return item | {"type": "function_call", "arguments": json.dumps(call.input)}
 
 
-def google(step, request, project):
+def google(step, request):
     parts = [{"text": step.text}] if step.text else []
     if request.get("generationConfig", {}).get("responseMimeType") == "application/json":  # The client's loop check.
         verdict = {"unproductive_state_analysis": "fine", "unproductive_state_confidence": 0, "next_speaker": "user"}
         parts = [{"text": json.dumps(verdict)}]
-    for call in step.calls:
-        name, given = {
-            "shell": ("run_shell_command", {"command": call.input}),
-            "write": ("write_file", {"file_path": str(project / call.name), "content": call.input}),
-            "action": (f"mcp_batonpass_{ALIASES.get(call.name, call.name)}", call.input),
-            "native": (call.name, call.input),
-        }[call.kind]
-        parts.append({"functionCall": {"name": name, "args": given}})
+    parts += [{"functionCall": {"name": call.name, "args": call.input}} for call in step.calls]
     return {
         "candidates": [{"index": 0, "finishReason": "STOP", "content": {"role": "model", "parts": parts}}],
         "usageMetadata": {

@@ -1,0 +1,24 @@
+"""Where agent clients read which hooks and servers to run, from a project's root or from the user's home.
+
+This layer cannot ask `hosts`, so a test checks that every file that `install` writes is listed here.
+"""
+
+from batonpass.analysis.paths.patterns import within
+
+# Each pattern, with a file that it matches.
+_SETTINGS = {
+    ".mcp.json": ".mcp.json",
+    ".claude/settings*.json": ".claude/settings.json",
+    ".codex": ".codex/config.toml",
+    ".gemini/settings.json": ".gemini/settings.json",
+    ".github/{hooks,mcp.json,copilot/settings*.json}": ".github/hooks/batonpass.json",
+    ".copilot/{hooks,settings.json,*config.json}": ".copilot/settings.json",
+}
+HOOK_SETTINGS = tuple(_SETTINGS)
+HOOK_FILES = tuple(_SETTINGS.values())
+_ANYWHERE = tuple(f"**/{pattern}" for pattern in _SETTINGS)
+
+
+def is_hook_settings(path: str) -> bool:
+    """A file that tells an agent's host which hooks and servers to run, in the workspace or in the user's home."""
+    return within(_ANYWHERE, "./" + path)

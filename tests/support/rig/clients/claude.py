@@ -1,0 +1,67 @@
+import time
+
+from support.rig import errors
+from support.rig.clients.base import BIN, Client, save
+from support.rig.script import call
+
+
+class Claude(Client):
+    transcripts = ".claude/projects"
+    overloaded = errors.anthropic(529, "overloaded_error", "Overloaded")
+    bad_login = errors.anthropic(401, "authentication_error", "invalid x-api-key")
+    terminal_flags = ("--permission-mode", "default")
+    stops_for_background = True
+
+    def configure(self, home, project, url):
+        tools = ["Bash", "Write", "Edit", "Read", "Glob", "Grep", "Agent", "mcp__batonpass"]
+        permissions = {"allow": tools, "defaultMode": "default"}
+        settings = {"model": "claude-sonnet-4-6", "permissions": permissions, "enableAllProjectMcpServers": True}
+        save(home / ".claude/settings.json", settings)
+        account = {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": ["dummy"], "rejected": []},
+            "projects": {str(project): {"hasTrustDialogAccepted": True}},
+        }
+        save(home / ".claude.json", account)
+        quiet = ("TELEMETRY", "AUTOUPDATER", "ERROR_REPORTING")
+        return {f"DISABLE_{feature}": "1" for feature in quiet} | {
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "CLAUDE_CODE_TMPDIR": home.parent / "tmp",
+            "MCP_TIMEOUT": "120000",  # On a busy machine.
+            "ANTHROPIC_BASE_URL": url,
+            "ANTHROPIC_API_KEY": "dummy",
+        }
+
+    def headless(self, prompt, resume, flags):
+        session = ["--resume", resume] if resume else []
+        return [BIN / "claude", "--output-format", "stream-json", "--verbose", *flags, *session, "-p", prompt]
+
+    def spell(self, call, project):
+        return {
+            "shell": ("Bash", {"command": call.input}),
+            "write": ("Write", {"file_path": str(project / call.name), "content": call.input}),
+            "action": (f"mcp__batonpass__{call.name}", call.input),
+        }[call.kind]
+
+    def delegate(self, rig, task):
+        return [call("Agent", {"description": "Greet", "prompt": task, "run_in_background": False})]
+
+    def in_background(self, command):
+        return call("Bash", {"command": command, "run_in_background": True})
+
+    def fill_window(self, rig):
+        return 162_000
+
+    def fork(self, rig, session, text, *steps):
+        rig.prompt(text, *steps, resume=session, flags=["--fork-session"])
+
+    def usage_limit(self, seconds):
+        limit = {"status": "rejected", "reset": int(time.time() + seconds), "representative-claim": "five_hour"}
+        headers = {f"anthropic-ratelimit-unified-{name}": value for name, value in limit.items()}
+        return errors.anthropic(429, "rate_limit_error", "Rate limited", headers)
+
+    def without_retries(self, rig):
+        rig.env["CLAUDE_CODE_MAX_RETRIES"] = "0"
+
+
+CLIENT = Claude()
