@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from batonpass.hosts import NAMES, all_hosts, host_named
-from batonpass.hosts.setup import edits, files
+from batonpass.hosts.setup.installation import form_in
 from batonpass.hosts.state import stamp_of
 from batonpass.runtime.home import PathName, UserConfig, config_file, default_store, find_workspace
 
@@ -38,7 +38,7 @@ def has_any_hooks(project: Path) -> bool:
 
 def has_hooks_for(project: Path, host: str) -> bool:
     """Whether the client's settings in this folder hold our hooks."""
-    return any(edits.our_hooks(files.peek(project / name)) for name in host_named(host).installation().hooks_files)
+    return form_in(host_named(host), project) is not None
 
 
 def as_in_workspace(path: str, workspace: str) -> str:

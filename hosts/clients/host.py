@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 from attrs import Factory, frozen
 
@@ -13,6 +13,8 @@ from batonpass.hosts.clients.common import Action, Fields, Json
 from batonpass.hosts.clients.failures import Failure
 from batonpass.hosts.clients.hook_events import Answer, Hook, Timer
 from batonpass.hosts.clients.transcripts import Decoder
+from batonpass.hosts.setup.commands import Form
+from batonpass.hosts.setup.installation import Installation
 
 
 class Dialect(Protocol):
@@ -42,29 +44,9 @@ class CommandLine:
     keeps_unanswered: bool = True  # Whether it can resume a session whose first request failed.
 
 
-@frozen(kw_only=True)
-class Installation:
-    """What `install` writes into a client's settings. Files are relative to the project."""
-
-    hooks_file: str
-    hooks: Mapping[str, Mapping[str, Any]]
-    shared_file: str = ""  # Settings that a team commits. Our entries are taken out of it.
-    server_file: str
-    server: Mapping[str, Any]
-    variables: Mapping[str, str] = Factory(dict)  # For the `env` of the hooks file. They keep paths out of `server`.
-    allow: str = ""  # A permission rule that lets the agent use our own tools.
-    preamble: str = ""  # A line for the top of a TOML server file, unless its key is set there.
-    looks_upwards: bool = True  # Started in a subfolder, the client finds the settings at the root of a git worktree.
-    still_to_do: Text
-
-    @property
-    def hooks_files(self) -> tuple[str, ...]:
-        return (self.hooks_file, self.shared_file) if self.shared_file else (self.hooks_file,)
-
-    @property
-    def files_with_paths(self) -> tuple[str, ...]:
-        """Those that fit only this machine."""
-        return tuple(dict.fromkeys((self.hooks_file,) if self.variables else (self.hooks_file, self.server_file)))
+class Installations(Protocol):
+    def __call__(self, form: Form = "project") -> Installation:
+        """What the client's files hold when batonpass is installed in this form."""
 
 
 @frozen(kw_only=True)
@@ -94,5 +76,5 @@ class Host:
     nesting_variables: tuple[str, ...] = ()  # With these, it takes itself for a part of the session that started it.
 
     home: Callable[[], Path]  # The folder of the user's own settings and transcripts.
-    installation: Callable[[], Installation]
+    installation: Installations
     obstacles: Callable[[Path], Iterable[Text]]  # What the client's own settings say against our hooks, and the fix.

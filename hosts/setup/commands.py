@@ -1,32 +1,66 @@
 """The hook and MCP commands that go into a client's settings."""
 
+import json
 import re
 import shlex
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from batonpass.hosts import NAMES
 from batonpass.hosts.clients.common import SERVER, mapping, string
 
+# For one person in one project, for all their projects, committed for a team, or as the client's own kind of plugin.
+Form = Literal["project", "user", "team", "plugin"]
+PORTABLE: tuple[Form, ...] = ("team", "plugin")  # These find batonpass on the PATH, and do without it.
+
 TIMEOUT_SECONDS = 60
 HOOK_TOOL = "hook"
-_OUR_COMMAND = re.compile(rf"""batonpass[_ ]hook(?:\.py)?['"]? (?:{"|".join(NAMES)})\b""")
+PROGRAM = "batonpass-hook"
+MISSING = (
+    "batonpass is set up here, but is not on your PATH, so nothing is checked. You can work as usual. "
+    "To use it, install the Python package batonpass as a tool (uv tool install, or pipx install) and start again."
+)
+_OUR_COMMAND = re.compile(rf"""batonpass[-_ ]hook(?:\.py)?['"]? (?:{"|".join(NAMES)})\b""")
 
 
-def command_hook(host: str, timeout: int = TIMEOUT_SECONDS) -> dict[str, Any]:
-    return {"type": "command", "command": hook_command(host), "timeout": timeout}
+def command_hooks(host: str, form: Form, *events: str, timeout: int = TIMEOUT_SECONDS) -> dict[str, dict[str, Any]]:
+    return {event: command_hook(host, form, timeout, greets=event == "SessionStart") for event in events}
 
 
-def hook_command(host: str) -> str:
+def command_hook(
+    host: str, form: Form = "project", timeout: int = TIMEOUT_SECONDS, greets: bool = False
+) -> dict[str, Any]:
+    command = _portable_command(host, form, greets) if form in PORTABLE else hook_command(host, form)
+    return {"type": "command", "command": command, "timeout": timeout}
+
+
+def hook_words(host: str, form: Form) -> list[str]:
+    """The hook's program and arguments, for a client that starts it without a shell."""
+    words = _arguments(host, form).split()
+    if form in PORTABLE:
+        return [PROGRAM, *words]
+    return [sys.executable, "-I", "-S", str(Path(__file__).parents[1] / "batonpass_hook.py"), *words]
+
+
+def _arguments(host: str, form: Form) -> str:
+    """The form tells a hook that comes by two routes from two hooks."""
+    return host if form == "project" else f"{host} {form}"
+
+
+def _portable_command(host: str, form: Form, greets: bool) -> str:
+    missing = f"echo {shlex.quote(json.dumps({'systemMessage': MISSING}))}; " if greets else ""
+    return f"command -v {PROGRAM} >/dev/null || {{ {missing}exit 0; }}; {PROGRAM} {_arguments(host, form)} || exit 1"
+
+
+def hook_command(host: str, form: Form = "project") -> str:
     """Whatever goes missing, it exits 1, which no client takes for a refusal. Python alone would exit 2."""
     if sys.platform == "win32":
         python = Path(sys.executable).as_posix()
         if " " in python:  # Gemini CLI runs hooks in PowerShell, where a quoted program needs the call operator.
             python = f'& "{python}"' if host == "gemini" else f'"{python}"'
-        return f"{python} -E -P -m batonpass.hosts.batonpass_hook {host}"
-    client = Path(__file__).parents[1] / "batonpass_hook.py"
-    return f"{shlex.join([sys.executable, '-I', '-S', str(client), host])} || exit 1"
+        return f"{python} -E -P -m batonpass.hosts.batonpass_hook {_arguments(host, form)}"
+    return f"{shlex.join(hook_words(host, form))} || exit 1"
 
 
 def mcp_hook(*fields: str) -> dict[str, Any]:
@@ -35,17 +69,10 @@ def mcp_hook(*fields: str) -> dict[str, Any]:
     return {"type": "mcp_tool", "server": SERVER, "tool": HOOK_TOOL, "input": given, "timeout": TIMEOUT_SECONDS}
 
 
-def server(host: str) -> dict[str, Any]:
+def server(host: str, form: Form = "project") -> dict[str, Any]:
+    if form in PORTABLE:
+        return {"command": "batonpass", "args": ["mcp", "--host", host]}
     return {"command": sys.executable, "args": ["-E", "-P", "-m", "batonpass.hosts.mcp", host]}
-
-
-def portable_server(host: str) -> tuple[dict[str, Any], dict[str, str]]:
-    """An entry that is the same on every machine, and the variables that it needs. Windows has no `sh`."""
-    local = server(host)
-    if sys.platform == "win32":
-        return local, {}
-    command = f'exec "$BATONPASS_PYTHON" {shlex.join(local["args"])}'
-    return {"command": "sh", "args": ["-c", command]}, {"BATONPASS_PYTHON": sys.executable}
 
 
 def is_ours(hook: object) -> bool:

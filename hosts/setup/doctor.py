@@ -15,12 +15,12 @@ from attrs import frozen
 
 from batonpass.engine.errors import BatonpassError
 from batonpass.engine.text import Text
-from batonpass.hosts.clients.common import SERVER, mapping
-from batonpass.hosts.clients.host import Host, Installation
+from batonpass.hosts.clients.host import Host
 from batonpass.hosts.hooks.bridge import PROBE
 from batonpass.hosts.hooks.notes import forget_notes, notes_in, read_notes
-from batonpass.hosts.setup import edits, files, messages
-from batonpass.hosts.setup.installer import caveats
+from batonpass.hosts.setup import messages
+from batonpass.hosts.setup.commands import hook_command, server
+from batonpass.hosts.setup.installer import caveats, install, plan
 from batonpass.hosts.workspaces import engine_for_clients, has_hooks_for, workspace_at
 
 WAIT_SECONDS = 90
@@ -34,10 +34,12 @@ class Check:
 
 
 def is_installed(host: Host, project: Path) -> bool:
+    installation = host.installation()
     try:
-        return any(edits.our_hooks(files.load(project / name)) for name in host.installation().hooks_files)
+        plan(project, (*installation.entries[:1], *installation.former), ())
     except BatonpassError:
         return True  # So that the broken file gets reported.
+    return has_hooks_for(project, host.name)
 
 
 def installed_around(host: Host, folder: Path) -> Path | None:
@@ -76,27 +78,20 @@ def check_host(host: Host, folder: Path, live: bool = False) -> Iterator[Check]:
         yield Check(messages.SETTINGS, False, cause)
         return
     try:
-        hooks, servers = files.load(project / installation.hooks_file), files.load(project / installation.server_file)
-        shared = files.load(project / installation.shared_file) if installation.shared_file else {}
+        outdated = {change.path for change in install(host, project, dry_run=True)}
     except BatonpassError as error:
         yield Check(messages.SETTINGS, False, messages.BROKEN_FILE.of(error=error, client=host.title))
         return
-    if edits.our_hooks(shared):
-        yield Check(messages.SETTINGS, False, messages.IN_SHARED_FILE.of(file=installation.shared_file, name=host.name))
+    if former := next((entry.file for entry in installation.former if entry.path(project) in outdated), None):
+        yield Check(messages.SETTINGS, False, messages.IN_SHARED_FILE.of(file=former, name=host.name))
         return
-    server = mapping(mapping(servers.get("mcpServers") or servers.get("mcp_servers")).get(SERVER))
-    # Settings may come with a clone, so nothing is run from them unless it is exactly what we would have written.
-    if not (
-        edits.has_hooks(hooks, installation.hooks)
-        and all(server.get(key) == installation.server[key] for key in ("command", "args"))
-        and all(mapping(hooks.get("env")).get(name) == value for name, value in installation.variables.items())
-    ):
+    if outdated:
         yield Check(messages.SETTINGS, False, messages.INCOMPLETE.of(name=host.name))
         return
     yield Check(messages.SETTINGS, True, messages.SET_UP.of(count=len(installation.hooks)))
     yield from (Check(messages.LIMIT, True, caveat) for caveat in caveats(host, project))
     yield _check_command(host, project)
-    yield _check_server(installation, project)
+    yield _check_server(host, project)
     yield from (Check(messages.CLIENT, False, obstacle) for obstacle in host.obstacles(project))
     yield _check_live(host, folder) if live else _check_history(host, project)
 
@@ -104,7 +99,7 @@ def check_host(host: Host, folder: Path, live: bool = False) -> Iterator[Check]:
 def _check_command(host: Host, project: Path) -> Check:
     session = f"doctor-{uuid.uuid4()}"
     payload = {"hook_event_name": host.prompt_event, "session_id": session, "cwd": str(project), "prompt": PROBE}
-    command = host.installation().hooks[host.prompt_event]["command"].removeprefix("& ")
+    command = hook_command(host.name).removeprefix("& ")
     ending = _run(command, project, json.dumps(payload))
     answered = bool(read_notes(session).fired_at)
     forget_notes(session)
@@ -113,12 +108,11 @@ def _check_command(host: Host, project: Path) -> Check:
     return Check(messages.COMMAND, False, messages.NO_ANSWER.of(cause=ending))
 
 
-def _check_server(installation: Installation, project: Path) -> Check:
+def _check_server(host: Host, project: Path) -> Check:
     import anyio
     from mcp import Client, StdioServerParameters, stdio_client
 
-    server, env = installation.server, {**os.environ, **installation.variables}
-    program = StdioServerParameters(command=server["command"], args=server["args"], cwd=project, env=env)
+    program = StdioServerParameters(**server(host.name), cwd=project, env=dict(os.environ))
 
     async def count_tools(errors: TextIO) -> int:
         with anyio.fail_after(WAIT_SECONDS):
@@ -141,7 +135,7 @@ def _last_fired(host: Host, project: Path) -> float:
 
 def _check_history(host: Host, project: Path) -> Check:
     fired = _last_fired(host, project)
-    if fired >= (project / host.installation().hooks_file).stat().st_mtime:
+    if fired >= host.installation().entries[0].path(project).stat().st_mtime:
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(fired))
         return Check(messages.FIRING, True, messages.LAST_FIRED.of(client=host.title, time=when))
     return Check(messages.FIRING, False, messages.NOT_PROVEN.of(to_do=host.installation().still_to_do))

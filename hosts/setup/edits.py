@@ -5,7 +5,7 @@ from functools import reduce
 from operator import getitem
 from typing import Any
 
-from batonpass.hosts.clients.common import SERVER, items_of, mapping
+from batonpass.hosts.clients.common import items_of, mapping
 from batonpass.hosts.setup import jsontext
 from batonpass.hosts.setup.commands import is_ours
 from batonpass.hosts.setup.jsontext import Route
@@ -24,13 +24,13 @@ def empty_places(value: object, route: Route = ()) -> Iterator[Route]:
 
 
 def our_hooks(settings: Mapping[str, Any]) -> dict[Route, Mapping[str, Any]]:
-    return {
-        ("hooks", event, group_number, "hooks", number): hook
-        for event, groups in mapping(settings.get("hooks")).items()
-        for group_number, group in enumerate(items_of(groups))
-        for number, hook in enumerate(items_of(mapping(group).get("hooks")))
-        if is_ours(hook)
-    }
+    found: dict[Route, Mapping[str, Any]] = {}
+    for event, members in mapping(settings.get("hooks")).items():
+        for place, member in enumerate(items_of(members)):
+            found["hooks", event, place] = member
+            for number, hook in enumerate(items_of(mapping(member).get("hooks"))):
+                found["hooks", event, place, "hooks", number] = hook
+    return {route: hook for route, hook in found.items() if is_ours(hook)}
 
 
 def has_hooks(settings: Mapping[str, Any], hooks: Mapping[str, Mapping[str, Any]]) -> bool:
@@ -39,66 +39,60 @@ def has_hooks(settings: Mapping[str, Any], hooks: Mapping[str, Mapping[str, Any]
     return len(present) == len(hooks) and {route[1]: hook for route, hook in present.items()} == hooks
 
 
-def with_hooks(text: str, hooks: Mapping[str, Mapping[str, Any]]) -> str:
+def with_hooks(text: str, hooks: Mapping[str, Mapping[str, Any]], flat: bool = False) -> str:
     if has_hooks(jsontext.parse(text), hooks):  # Codex would want moved hooks reviewed again.
         return text
     text = without_hooks(text, keep=[()])
     for event, hook in hooks.items():
-        text = _append(text, ("hooks", event), {"hooks": [hook]})
+        text = _append(text, ("hooks", event), hook if flat else {"hooks": [hook]})
     return text
 
 
 def without_hooks(text: str, keep: Collection[Route]) -> str:
     for route in reversed(our_hooks(jsontext.parse(text))):
-        alone = len(_at(text, route[:-1])) == 1
+        alone = route[-2] == "hooks" and len(_at(text, route[:-1])) == 1
         text = _prune(text, route[:-2] if alone else route, keep)
     return text
 
 
-def with_permission(text: str, rule: str) -> str:
-    return text if rule in _allowed(text) else _append(text, ("permissions", "allow"), rule)
+def value_at(text: str, keys: tuple[str, ...]) -> Any:
+    """None if there is none."""
+    return reduce(lambda holder, key: mapping(holder).get(key), keys, jsontext.parse(text))
 
 
-def without_permission(text: str, rule: str, keep: Collection[Route]) -> str:
-    allowed = _allowed(text)
-    return _prune(text, ("permissions", "allow", allowed.index(rule)), keep) if rule in allowed else text
+def with_item(text: str, keys: tuple[str, ...], item: object) -> str:
+    return text if item in items_of(value_at(text, keys)) else _append(text, keys, item)
 
 
-def with_variables(text: str, variables: Mapping[str, str]) -> str:
-    for name, value in variables.items():
-        text = _ensure(text, ("env",), {})
-        if name not in (present := _at(text, ("env",))):
-            text = jsontext.add(text, ("env",), name, value)
-        elif present[name] != value:
-            text = jsontext.replace(text, ("env", name), value)
-    return text
+def without_item(text: str, keys: tuple[str, ...], item: object, keep: Collection[Route]) -> str:
+    items = items_of(value_at(text, keys))
+    return _prune(text, (*keys, items.index(item)), keep) if item in items else text
 
 
-def without_variables(text: str, names: Collection[str], keep: Collection[Route]) -> str:
-    for name in mapping(jsontext.parse(text).get("env")).keys() & names:
-        text = _prune(text, ("env", name), keep)
-    return text
+def with_value(text: str, keys: tuple[str, ...], value: object) -> str:
+    """Of an object, only the members that differ are rewritten."""
+    text = _ensure(text, keys[:-1], {})
+    if keys[-1] not in _at(text, keys[:-1]):
+        return jsontext.add(text, keys[:-1], keys[-1], value)
+    if isinstance(present := _at(text, keys), dict) and isinstance(value, dict):
+        for key, member in value.items():
+            text = with_value(text, (*keys, key), member)
+        for key in present.keys() - value.keys():
+            text = jsontext.remove(text, (*keys, key))
+        return text
+    return text if present == value else jsontext.replace(text, keys, value)
 
 
-def with_server(text: str, server: Mapping[str, Any]) -> str:
-    """Whatever else the user put into the entry, such as `env`, stays."""
-    route = ("mcpServers", SERVER)
-    text = _ensure(text, route, {})
+def without_value(text: str, keys: tuple[str, ...], keep: Collection[Route]) -> str:
+    return _prune(text, keys, keep) if keys[-1] in mapping(value_at(text, keys[:-1])) else text
+
+
+def with_server(text: str, keys: tuple[str, ...], server: Mapping[str, Any]) -> str:
+    text = _ensure(text, keys, {})
     for key, value in server.items():
-        if key not in (present := _at(text, route)):
-            text = jsontext.add(text, route, key, value)
-        elif key in ("command", "args") and present[key] != value:
-            text = jsontext.replace(text, (*route, key), value)
+        if key in ("command", "args") or key not in _at(text, keys):
+            text = with_value(text, (*keys, key), value)
     return text
-
-
-def without_server(text: str, keep: Collection[Route]) -> str:
-    present = SERVER in mapping(jsontext.parse(text).get("mcpServers"))
-    return _prune(text, ("mcpServers", SERVER), keep) if present else text
-
-
-def _allowed(text: str) -> list[Any]:
-    return items_of(mapping(jsontext.parse(text).get("permissions")).get("allow"))
 
 
 def _at(text: str, route: Route) -> Any:

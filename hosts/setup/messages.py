@@ -51,6 +51,10 @@ TRACKED = Text(
     "Git tracks {file}, and batonpass's entry in it has this machine's paths. Do not commit that entry.",
     "{file} 受 git 跟踪，而其中 batonpass 的条目含有本机路径。请不要提交那个条目。",
 )
+TAKEN = Text(
+    "{file} is your own, so batonpass's file of that name was not written.",
+    "{file} 是你自己的文件，所以没有写入 batonpass 的同名文件。",
+)
 ANSWERS = Text("it runs and answers", "能运行，有应答")
 NO_ANSWER = Text(
     "it does not answer ({cause}). Reinstall the batonpass package.", "没有应答（{cause}）。请重新安装 batonpass。"

@@ -2,37 +2,52 @@
 
 import math
 import os
+import shlex
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from batonpass.engine.text import Text
-from batonpass.hosts.clients.common import items_of, mapping, string
+from batonpass.hosts.clients.common import SERVER, items_of, mapping, string
 from batonpass.hosts.clients.hook_events import Timer
-from batonpass.hosts.clients.host import Installation
-from batonpass.hosts.setup.commands import command_hook, portable_server
+from batonpass.hosts.setup.commands import Form, command_hooks, server
+from batonpass.hosts.setup.entries import Entry, Hooks, Item, Server, Value
 from batonpass.hosts.setup.files import peek
+from batonpass.hosts.setup.installation import Installation
 
 _SHARED = ".claude/settings.json"
 _LOCAL = ".claude/settings.local.json"  # The only one that it loads in a new worktree, or from a subfolder.
 _GATES = ("SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "PreCompact", "SessionEnd")
 _RESULTS = ("PostToolUse", "PostToolUseFailure", "PostToolBatch")
+_ALLOW = ("permissions", "allow"), "mcp__batonpass"
 
 
-def installation() -> Installation:
-    server, variables = portable_server("claude")  # A team commits .mcp.json.
+def installation(form: Form = "project") -> Installation:
+    places: dict[Form, tuple[str | Path, str | Path]] = {
+        "project": (_LOCAL, ".mcp.json"),
+        "team": (_SHARED, ".mcp.json"),
+        "user": (home() / "settings.json", Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json")),
+        "plugin": ("hooks/hooks.json", ".mcp.json"),
+    }
+    settings, servers = places[form]
+    # Only commands: Copilot CLI reads these files too, and drops all its hooks if one is of another type.
+    entries: list[Entry] = [Hooks(settings, command_hooks("claude", form, *_GATES, *_RESULTS))]
+    program = server("claude", form)
+    if by_variable := form == "project" and sys.platform != "win32":  # A team commits .mcp.json. Windows has no `sh`.
+        program = {"command": "sh", "args": ["-c", f'exec "$BATONPASS_PYTHON" {shlex.join(program["args"])}']}
+        entries.append(Value(settings, ("env", "BATONPASS_PYTHON"), sys.executable))
+    entries.append(Server(servers, ("mcpServers", SERVER), program, portable=by_variable))
+    if form != "plugin":
+        entries.append(Item(settings, *_ALLOW))
     return Installation(
-        hooks_file=_LOCAL,
-        # Only commands: Copilot CLI reads this file too, and drops all its hooks if one is of another type.
-        hooks=dict.fromkeys((*_GATES, *_RESULTS), command_hook("claude")),
-        shared_file=_SHARED,
-        server_file=".mcp.json",
-        server=server,
-        variables=variables,
-        allow="mcp__batonpass",
+        entries=tuple(entries),
+        former=(Hooks(_SHARED, {}), Item(_SHARED, *_ALLOW)) if form == "project" else (),
         still_to_do=Text(
             "Start Claude Code here, trust the folder, and approve the MCP server “batonpass” when it asks.",
             "在这里启动 Claude Code，信任此文件夹，并在它询问时批准 MCP 服务器“batonpass”。",
-        ),
+        )
+        if form in ("project", "team")
+        else Text("Start Claude Code in any project.", "在任意项目里启动 Claude Code。"),
     )
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from batonpass.engine.text import Text
-from batonpass.hosts.clients.common import mapping
-from batonpass.hosts.clients.host import Installation
-from batonpass.hosts.setup.commands import TIMEOUT_SECONDS, command_hook, mcp_hook, server
+from batonpass.hosts.clients.common import SERVER, mapping
+from batonpass.hosts.setup.commands import TIMEOUT_SECONDS, Form, command_hooks, mcp_hook, server
+from batonpass.hosts.setup.entries import Hooks, Line, Server
 from batonpass.hosts.setup.files import peek
+from batonpass.hosts.setup.installation import Installation
 
 _HOOKS = ".codex/hooks.json"
 _REVIEW = Text(
@@ -19,20 +20,22 @@ _REVIEW = Text(
 _RESULT = ("hook_event_name", "session_id", "transcript_path", "cwd", "tool_name", "tool_use_id", "tool_response")
 # Codex hides most variables from MCP servers, and ours must find the same store as the hooks.
 _VARIABLES = ["BATONPASS_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"]
+# Codex begins without a server that takes over a second. `required` would lock the user out if ours broke.
+_WAIT = "mcp_optional_startup_grace_ms = 60000  # So that batonpass's tools are there from the first step."
 
 
-def installation() -> Installation:
-    gates = ("SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "PreCompact")
+def installation(form: Form = "project") -> Installation:
+    folder = home() if form == "user" else Path(".codex")
+    hooks = command_hooks("codex", form, "SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "PreCompact")
+    hooks |= command_hooks("codex", form, "Interrupt", "SessionEnd", timeout=3)  # The most it grants.
+    hooks |= {"PostToolUse": mcp_hook(*_RESULT)}
+    options = {"env_vars": _VARIABLES, "default_tools_approval_mode": "approve", "startup_timeout_sec": TIMEOUT_SECONDS}
     return Installation(
-        hooks_file=_HOOKS,
-        hooks={event: command_hook("codex") for event in gates}
-        | {event: command_hook("codex", timeout=3) for event in ("Interrupt", "SessionEnd")}  # The most it grants.
-        | {"PostToolUse": mcp_hook(*_RESULT)},
-        server_file=".codex/config.toml",
-        server=server("codex")
-        | {"env_vars": _VARIABLES, "default_tools_approval_mode": "approve", "startup_timeout_sec": TIMEOUT_SECONDS},
-        # Codex begins without a server that takes over a second. `required` would lock the user out if ours broke.
-        preamble="mcp_optional_startup_grace_ms = 60000  # So that batonpass's tools are there from the first step.",
+        entries=(
+            Hooks(folder / "hooks.json", hooks),
+            Server(folder / "config.toml", ("mcp_servers", SERVER), server("codex", form) | options),
+            Line(folder / "config.toml", _WAIT),
+        ),
         still_to_do=Text(
             f"{_REVIEW.en} Until then Codex skips them without a word.", f"{_REVIEW.zh}在此之前 Codex 会默默跳过它们。"
         ),

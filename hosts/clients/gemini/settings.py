@@ -5,22 +5,24 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from batonpass.engine.text import Text
-from batonpass.hosts.clients.common import items_of, mapping
-from batonpass.hosts.clients.host import Installation
-from batonpass.hosts.setup.commands import TIMEOUT_SECONDS, command_hook, server
+from batonpass.hosts.clients.common import SERVER, items_of, mapping
+from batonpass.hosts.setup.commands import TIMEOUT_SECONDS, Form, command_hooks, server
+from batonpass.hosts.setup.entries import Hooks, Server
 from batonpass.hosts.setup.files import peek
+from batonpass.hosts.setup.installation import Installation
 
 _SETTINGS = ".gemini/settings.json"
 
 
-def installation() -> Installation:
+def installation(form: Form = "project") -> Installation:
+    settings = home() / "settings.json" if form == "user" else _SETTINGS
     events = ("SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd")
-    hook = {"name": "batonpass"} | command_hook("gemini", timeout=TIMEOUT_SECONDS * 1000)
+    hooks = command_hooks("gemini", form, *events, timeout=TIMEOUT_SECONDS * 1000)
     return Installation(
-        hooks_file=_SETTINGS,
-        hooks=dict.fromkeys(events, hook),
-        server_file=_SETTINGS,
-        server=server("gemini") | {"trust": True},
+        entries=(
+            Hooks(settings, {event: {"name": "batonpass"} | hook for event, hook in hooks.items()}),
+            Server(settings, ("mcpServers", SERVER), server("gemini", form) | {"trust": True}),
+        ),
         looks_upwards=False,
         still_to_do=Text(
             "Start Gemini CLI here and trust the folder when it asks.",

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from batonpass.hosts import NAMES, host_named
 from batonpass.hosts.setup import doctor, edits, files, jsontext
 from batonpass.hosts.setup.commands import command_hook, mcp_hook
+from batonpass.hosts.setup.entries import Hooks
 
 THEIRS = {
     "env": {"问候": "你好 // no comment"},
@@ -37,7 +38,7 @@ def tree(project):
 
 def save(project, name, content):
     path = project / name
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content)
     return path
 
@@ -53,7 +54,9 @@ def test_an_empty_project_is_left_as_it_was(cli, project, name):
     assert tree(project) == before
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize(
+    "name", [name for name in NAMES if isinstance(host_named(name).installation().entries[0], Hooks)]
+)
 @pytest.mark.parametrize("style", SAVED)
 def test_theirs_survive_ours_appear_once_and_uninstall_restores(cli, project, name, style):
     installation = host_named(name).installation()
@@ -64,7 +67,8 @@ def test_theirs_survive_ours_appear_once_and_uninstall_restores(cli, project, na
     assert "Already" in cli("install", name).output and tree(project) == once
     settings = files.peek(path)
     assert edits.has_hooks(settings, installation.hooks)
-    assert settings.get("env", {}) == theirs.get("env", {}) | installation.variables
+    ours = {"BATONPASS_PYTHON": sys.executable} if name == "claude" and sys.platform != "win32" else {}
+    assert settings.get("env", {}) == theirs.get("env", {}) | ours
     assert settings["hooks"]["SessionStart"][:-1] == theirs.get("hooks", {}).get("SessionStart", [])
     cli("uninstall", name)
     assert tree(project) == before
@@ -104,11 +108,8 @@ def test_a_moved_installation_replaces_its_old_entries(cli, project, name, monke
         earlier.setattr(sys, "executable", "/old place/python")
         cli("install", name)
     cli("install", name)
-    installation = host_named(name).installation()
-    assert edits.has_hooks(files.peek(project / installation.hooks_file), installation.hooks)
-    assert not any(
-        "old place" in (project / file).read_text() for file in (installation.server_file, installation.hooks_file)
-    )
+    assert host_named(name).installation().hooks_in(project) and "Already" in cli("install", name).output
+    assert not any(b"old place" in content for content in tree(project).values() if content)
 
 
 def git(*words):
@@ -123,7 +124,7 @@ def test_nothing_that_install_makes_reaches_git(cli, project, name):
     assert git("status", "--porcelain") == ""
     cli("uninstall")
     save(project, file := host_named(name).installation().hooks_file, b"{}")
-    assert file in git("status", "--porcelain", "--untracked-files=all")
+    assert str(file) in git("status", "--porcelain", "--untracked-files=all")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the server's entry has a path there")
@@ -140,7 +141,9 @@ def test_claudes_committed_files_get_no_path_of_this_machine(cli, project):
 @pytest.mark.parametrize("command", ["install", "uninstall"])
 def test_entries_in_claudes_shared_settings_are_taken_out(cli, project, command):
     text = edits.with_hooks(PRETTY, {"PreToolUse": command_hook("claude"), "PostToolUse": mcp_hook("cwd")})
-    shared = save(project, ".claude/settings.json", edits.with_permission(text, "mcp__batonpass").encode())
+    shared = save(
+        project, ".claude/settings.json", edits.with_item(text, ("permissions", "allow"), "mcp__batonpass").encode()
+    )
     report = cli("doctor")
     assert report.exit_code == 1 and "worktree" in report.output and "batonpass install claude" in report.output
     cli(command, "claude")
@@ -154,7 +157,7 @@ def test_entries_in_claudes_shared_settings_are_taken_out(cli, project, command)
 def test_install_and_doctor_say_if_a_subfolder_is_unguarded(cli, project, name, in_git):
     if in_git:
         git("init")
-    unguarded = name == "gemini" or not in_git
+    unguarded = name == "gemini" or not in_git or not host_named(name).installation().looks_upwards
     assert ("unguarded" in cli("install", name).output) == unguarded
     first = next(doctor.check_host(host_named(name), project / "src"))
     assert (first.ok, "unguarded" in first.detail.en) == (not unguarded, unguarded)
