@@ -17,6 +17,7 @@ _ASKS_FOR_SUMMARY = (
     "state_snapshot>",
     "single-line task title",
 )
+_VENDORS = {"/messages": wire.anthropic, "/responses": wire.openai, "/chat/completions": wire.chat}
 
 
 def messages(request):
@@ -80,9 +81,7 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
         if "count_tokens" in self.path or "countTokens" in self.path:
             return self._reply({"input_tokens": 100, "totalTokens": 100})
-        vendor = (
-            wire.anthropic if "/messages" in self.path else wire.openai if "/responses" in self.path else wire.google
-        )
+        vendor = next((vendor for path, vendor in _VENDORS.items() if path in self.path), wire.google)
         if isinstance(step := self.server.step_for(request), Refusal):
             return self._reply(step.body, step.status, step.headers)
         reply = vendor(evolve(step, calls=tuple(map(self.server.spelled, step.calls))), request)

@@ -44,7 +44,7 @@ class Rig:
         self.model = Model(self._network.listener, self.project, self.client)
         self.url = f"http://127.0.0.1:{self.model.server_address[1]}"
         self.env = {
-            "PATH": f"{BIN}:{Path(sys.executable).parent}:{SYSTEM_PATH}",
+            "PATH": f"{BIN}:{self.client.program(host).parent}:{Path(sys.executable).parent}:{SYSTEM_PATH}",
             "HOME": self.home,
             "BATONPASS_HOME": self.home / "batonpass",
             "TMPDIR": temp,

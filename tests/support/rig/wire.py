@@ -80,3 +80,32 @@ def google(step, request):
             "totalTokenCount": step.tokens + 1,
         },
     }
+
+
+def chat(step, request):
+    """OpenAI's older API, through which CodeBuddy reaches a custom model."""
+    calls = [
+        {
+            "index": index,
+            "id": _id("call"),
+            "type": "function",
+            "function": {"name": call.name, "arguments": json.dumps(call.input)},
+        }
+        for index, call in enumerate(step.calls)
+    ]
+    message = {"role": "assistant", "content": step.text} | ({"tool_calls": calls} if calls else {})
+    ending = {"index": 0, "finish_reason": "tool_calls" if calls else "stop"}
+    usage = {
+        "prompt_tokens": step.tokens,
+        "prompt_tokens_details": {"cached_tokens": CACHED},
+        "completion_tokens": 1,
+        "total_tokens": step.tokens + 1,
+    }
+    head = {"id": _id("chat"), "model": request["model"], "created": 0}
+    if not request.get("stream"):
+        return head | {"object": "chat.completion", "choices": [ending | {"message": message}], "usage": usage}
+    head["object"] = "chat.completion.chunk"
+    return [
+        head | {"choices": [{"index": 0, "delta": message}]},
+        head | {"choices": [ending | {"delta": {}}], "usage": usage},
+    ]
