@@ -1,23 +1,19 @@
 """One step of each contender. Every durable one uses SQLite in WAL mode with `synchronous = NORMAL`.
 
 The peers do no work in their step: they store the event beside 2 KB of state.
+As a script, this is a fresh process that takes one step, so each contender imports only what it needs.
 """
 
 import json
-import os
 import sqlite3
-import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, TypedDict
 
-from workload import Event
-
-import batonpass
-
-Step = Callable[[Event], object]
+Event = dict[str, Any]
+Send = Callable[[Event], object]
 STATE = "x" * 2048
 TUNING = ("PRAGMA journal_mode = WAL", "PRAGMA synchronous = NORMAL")
 
@@ -28,13 +24,13 @@ def _tuned(connection: Any) -> Any:
     return connection
 
 
-def floor(folder: Path, stack: ExitStack) -> Step:
+def floor(folder: Path, stack: ExitStack) -> Send:
     """Read 2 KB of state, write it back, and append the event."""
     db = _tuned(sqlite3.connect(folder / "floor.db", isolation_level=None))
     stack.callback(db.close)
-    db.execute("CREATE TABLE state (id INTEGER PRIMARY KEY, body TEXT)")
-    db.execute("CREATE TABLE journal (id INTEGER PRIMARY KEY, body TEXT)")
-    db.execute("INSERT INTO state VALUES (1, ?)", (json.dumps({"count": 0, "rest": STATE}),))
+    db.execute("CREATE TABLE IF NOT EXISTS state (id INTEGER PRIMARY KEY, body TEXT)")
+    db.execute("CREATE TABLE IF NOT EXISTS journal (id INTEGER PRIMARY KEY, body TEXT)")
+    db.execute("INSERT OR IGNORE INTO state VALUES (1, ?)", (json.dumps({"count": 0, "rest": STATE}),))
 
     def step(event: Event) -> None:
         db.execute("BEGIN IMMEDIATE")
@@ -46,56 +42,45 @@ def floor(folder: Path, stack: ExitStack) -> Step:
     return step
 
 
-def library(folder: Path, stack: ExitStack) -> Step:
-    return stack.enter_context(batonpass.Engine(folder, store=folder / "library.db")).send
+def library(folder: Path, stack: ExitStack) -> Send:
+    import batonpass
+
+    return stack.enter_context(batonpass.Engine(folder / "work", store=folder / "library.db")).send
 
 
-def in_memory(folder: Path, stack: ExitStack) -> Step:
-    return stack.enter_context(batonpass.Engine(None, store="memory")).send
-
-
-def feed(folder: Path, stack: ExitStack) -> Step:
+def feed(folder: Path, stack: ExitStack) -> Send:
     """The whole round trip, as another program sees it."""
-    command = [sys.executable, "-m", "batonpass", "feed", "--workspace", str(folder)]
-    environment = {**os.environ, "BATONPASS_HOME": str(folder / "feed")}
-    process = stack.enter_context(
-        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
-    )
+    import subprocess
+
+    command = [sys.executable, "-m", "batonpass", "feed", "--workspace", str(folder / "work")]
+    process = stack.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE))
     requests, replies = process.stdin, process.stdout
     assert requests and replies
 
     def step(event: Event) -> object:
         requests.write(json.dumps(event).encode() + b"\n")
         requests.flush()
-        return json.loads(replies.readline())["verdict"]
+        return json.loads(replies.readline())
 
     return step
 
 
-def _burr(persister: Any) -> Step:
+def burr(folder: Path, stack: ExitStack) -> Send:
     from burr.core import ApplicationBuilder, State, action
+    from burr.core.persistence import SQLitePersister
+
+    persister = SQLitePersister(db_path=str(folder / "burr.db"))
+    _tuned(persister.connection)
+    persister.initialize()
 
     @action(reads=["count"], writes=["count", "event"])
     def note(state: State, event: Event) -> State:
         return state.update(count=state["count"] + 1, event=event)
 
     builder = ApplicationBuilder().with_actions(note=note).with_transitions(("note", "note")).with_entrypoint("note")
-    builder = builder.with_state(count=0, rest=STATE).with_identifiers(app_id="bench", partition_key="bench")
-    application = (builder.with_state_persister(persister) if persister else builder).build()
+    builder = builder.with_state(count=0, rest=STATE).with_identifiers(partition_key="bench")
+    application = builder.with_state_persister(persister).build()
     return lambda event: application.step(inputs={"event": event})
-
-
-def burr_in_memory(folder: Path, stack: ExitStack) -> Step:
-    return _burr(None)
-
-
-def burr(folder: Path, stack: ExitStack) -> Step:
-    from burr.core.persistence import SQLitePersister
-
-    persister = SQLitePersister(db_path=str(folder / "burr.db"))
-    _tuned(persister.connection)
-    persister.initialize()
-    return _burr(persister)
 
 
 class _GraphState(TypedDict):
@@ -103,7 +88,7 @@ class _GraphState(TypedDict):
     rest: str
 
 
-def langgraph(folder: Path, stack: ExitStack) -> Step:
+def langgraph(folder: Path, stack: ExitStack) -> Send:
     from langgraph.checkpoint.sqlite import SqliteSaver
     from langgraph.graph import START, StateGraph
 
@@ -114,7 +99,7 @@ def langgraph(folder: Path, stack: ExitStack) -> Step:
     return lambda event: compiled.invoke({"event": event}, {"configurable": {"thread_id": event["session"]}})
 
 
-def dbos(folder: Path, stack: ExitStack) -> Step:
+def dbos(folder: Path, stack: ExitStack) -> Send:
     """A workflow of one step: the least that makes an outside event durable."""
     import sqlalchemy
     from dbos import DBOS
@@ -135,13 +120,8 @@ def dbos(folder: Path, stack: ExitStack) -> Step:
     return handle
 
 
-FLOOR, BURR_IN_MEMORY = "bare SQLite transaction (the floor)", "Burr step"
-DURABLE = {
-    FLOOR: floor,
-    "batonpass, library": library,
-    "batonpass, through feed": feed,
-    "Burr step, SQLite persister": burr,
-    "LangGraph invoke, SqliteSaver": langgraph,
-    "DBOS workflow of one step": dbos,
-}
-IN_MEMORY = {BURR_IN_MEMORY: burr_in_memory, "batonpass, memory store": in_memory}
+BATONPASS = ("library", "feed")
+
+if __name__ == "__main__":
+    with ExitStack() as opened:
+        globals()[sys.argv[1]](Path(sys.argv[2]), opened)(json.loads(sys.argv[3]))

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 Event = dict[str, Any]
+# An `event`. In a marathon also its `kind`, the `state` that must follow, `files` to write first, and a `commit` after.
+Step = dict[str, Any]
 
 
 def events(runs: Path | None) -> Iterator[Event]:
