@@ -59,6 +59,8 @@ def openai(step, request):
 
 
 def _openai_call(call):
+    if call.name == "tool_search":
+        return {"type": "tool_search_call", "call_id": _id("call"), "execution": "client", "arguments": call.input}
     item = {"call_id": _id("call"), "name": call.name} | ({"namespace": call.namespace} if call.namespace else {})
     if isinstance(call.input, str):
         return item | {"type": "custom_tool_call", "input": call.input}
