@@ -1,8 +1,9 @@
 """What a hook costs, at the start of a marathon and after a long history. Needs no client.
 
-    python benchmarks/hooks.py [--events 10000] [--transcript-mb 50] [--rounds 200]
+    python benchmarks/hooks.py [--events 10000] [--transcript-mb 50] [--rounds 200] [--kills 5]
 
-Exits 1 if the hook command takes more than 1.5 times as long as an empty Python program.
+Then the resident is killed under 16 callers. Exits 1 if the hook command takes more than 1.3 times as long as an empty
+Python program, or a caller waits for more than 5 seconds.
 """
 
 import argparse
@@ -10,21 +11,27 @@ import itertools
 import json
 import os
 import shlex
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from batonpass.hosts.hooks import forward, startup
 from batonpass.hosts.hooks.bridge import Bridge
 from batonpass.hosts.hooks.callers import Caller
 from batonpass.hosts.setup.commands import hook_command
 from batonpass.runtime.policies import trust_workspace
 
-LIMIT = 1.5
-EMPTY = shlex.join([sys.executable, "-I", "-S", "-c", "pass"])
+LIMIT = 1.3
+LIMIT_AFTER_KILL_MS = 5000
+CALLERS = 16
+EMPTY = (subprocess.list2cmdline if forward.WINDOWS else shlex.join)([sys.executable, "-I", "-S", "-c", "pass"])
 # One endless batch, so that every measured call is a counted, allowed call of a running marathon.
 POLICY = "[marathon]\ncalls_per_batch = 1000000\n"
 CARD = {
@@ -47,7 +54,8 @@ class Session:
         self.bridge, self.numbers = Bridge(), itertools.count()
         (project / "src").mkdir(parents=True)
         (project / "batonpass.toml").write_text(POLICY)
-        subprocess.run(["git", "init", "--quiet", project], check=True)
+        if shutil.which("git"):  # There is none under Wine.
+            subprocess.run(["git", "init", "--quiet", project], check=True)
         trust_workspace(project)
         self.send(self.payload("UserPromptSubmit", prompt="Marathon mode: measure the hooks"))
         self.bridge.act(Caller("s1"), "marathon_plan", CARD, str(project))
@@ -77,8 +85,13 @@ class Session:
         return self.payload("PreToolUse", **call), self.payload("PostToolUse", **call, tool_response={"stdout": "ok"})
 
     def check_running(self) -> None:
-        [session] = self.bridge.engines[str(self.project)].status()["sessions"]
+        [session] = self.bridge.engines[self.project.as_posix()].status()["sessions"]
         assert session["states"]["marathon"] == "running", session
+
+    def counted(self) -> list[int]:
+        """The calls and the results in the journal."""
+        kinds = [entry["type"] for entry in self.bridge.engines[self.project.as_posix()].journal("s1")]
+        return [kinds.count("tool_call"), kinds.count("tool_result")]
 
 
 def run_ms(command: str, payload: bytes, **env: str) -> float:
@@ -106,10 +119,38 @@ def measure(session: Session, rounds: int) -> dict[str, float]:
     return {name: statistics.median(each) for name, each in times.items()}
 
 
-def start_resident(session: Session) -> None:
-    run_ms(hook_command("claude"), session.next_call()[0])
-    while not any(path.is_socket() for path in Path(os.environ["XDG_RUNTIME_DIR"]).glob("batonpass-*/*")):
+def start_resident() -> "subprocess.Popen[bytes]":
+    """Here, and not by a hook, so that its process is known."""
+    program = "from batonpass.hosts.hooks import forward; print(forward.address())"
+    address = subprocess.check_output([sys.executable, "-P", "-c", program], text=True).strip()
+    Path(address).unlink(missing_ok=True)  # This retires the last one.
+    resident = subprocess.Popen([sys.executable, *startup.RESIDENT, address])
+    while not startup.is_listening(address):
+        assert resident.poll() is None
         time.sleep(0.1)
+    return resident
+
+
+def slowest_after_a_kill(session: Session, calls_each: int = 4) -> float:
+    """The longest that one of the callers waits for a hook. Each event must be in the journal once."""
+    resident, before, under_way = start_resident(), session.counted(), threading.Event()
+
+    def call(hooks: list[bytes]) -> float:
+        times = []
+        for payload in hooks:
+            times.append(run_ms(hook_command("claude"), payload))
+            under_way.set()
+        return max(times)
+
+    work = [[payload for _ in range(calls_each) for payload in session.next_call()] for _ in range(CALLERS)]
+    with ThreadPoolExecutor(CALLERS) as pool:
+        waits = pool.map(call, work)
+        under_way.wait(60)
+        resident.kill()
+        resident.wait()
+        slowest = max(waits)
+    assert session.counted() == [count + CALLERS * calls_each for count in before], (before, session.counted())
+    return slowest
 
 
 def main() -> int:
@@ -117,11 +158,13 @@ def main() -> int:
     parser.add_argument("--events", type=int, default=10_000)
     parser.add_argument("--transcript-mb", type=int, default=50)
     parser.add_argument("--rounds", type=int, default=200)
+    parser.add_argument("--kills", type=int, default=5)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:  # Removing it retires the resident.
-        os.environ |= {"BATONPASS_HOME": f"{folder}/home", "XDG_RUNTIME_DIR": folder}
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # Removing it retires the resident.
+        os.environ |= {"BATONPASS_HOME": f"{folder}/home", "XDG_RUNTIME_DIR": folder, "LOCALAPPDATA": folder}
         session = Session(Path(folder).resolve() / "project")
-        start_resident(session)
+        waits = [slowest_after_a_kill(session) for _ in range(options.kills)]
+        start_resident()
         young = measure(session, options.rounds)
         calls = -(-options.events // 3)  # A reading, the call and its result.
         for _ in range(calls):
@@ -133,7 +176,9 @@ def main() -> int:
     for name in young:
         cells = [f"{times[name]:.1f} ({times[name] / times[floor]:.2f})" for times in (young, old)]
         print(f"{name:<32}{cells[0]:>18}{cells[1]:>20}")
-    return int(max(old["hook before a call"], old["hook after a call"]) > LIMIT * old[floor])
+    print(f"slowest of {CALLERS} callers after each kill, ms:", *(f"{each:.0f}" for each in waits))
+    is_slow = max(old["hook before a call"], old["hook after a call"]) > LIMIT * old[floor]
+    return int(is_slow or any(each > LIMIT_AFTER_KILL_MS for each in waits))
 
 
 if __name__ == "__main__":

@@ -125,6 +125,7 @@ class Hook:
     transcript: str = ""  # That of `agent`.
     window: int | None = None
     can_ask: bool = False  # The client would hold a call for its own dialog.
+    delivery: str = ""  # The same each time that the hook command hands over this one hook.
 
 
 @frozen

@@ -1,9 +1,9 @@
 """The way from a client's hook to the engine and back, whichever the client.
 
-    batonpass_hook ─► resident, or oneshot ─┐
-    mcp ────────────────────────────────────┴► bridge ─► Host.read ─► conversation ─► engine ─► Host.reply
+    forward ─► resident, or oneshot ─┐
+    mcp ─────────────────────────────┴► bridge ─► Host.read ─► conversation ─► engine ─► Host.reply
 
 `notes` keeps what one hook must tell a later one. `callers` ties an action to its session, `authorship` tells a human's
 words from the agent's, `predecessors` finds the session that a new one continues, and `moving` follows a session to
-another folder. `failsafe` answers if the engine cannot.
+another folder. `failsafe` answers if the engine cannot. `startup` has one hook start the resident.
 """

@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
+from attrs import evolve
+
 from batonpass.engine.errors import InputError
 from batonpass.engine.log import logger
 from batonpass.hosts import host_named
@@ -38,13 +40,13 @@ class Bridge:
         self._workers = ThreadPoolExecutor(16)
         self._warned: set[str] = set()
 
-    def answer_bytes(self, host: str, payload: bytes, project: str = "") -> bytes:
+    def answer_bytes(self, host: str, payload: bytes, project: str = "", delivery: str = "") -> bytes:
         """Reads UTF-8 and writes ASCII, whatever the code page. A plain pass is no output at all."""
         try:
             hook = json.loads(payload.decode("utf-8-sig", errors="replace"))
             if not isinstance(hook, dict):
                 raise InputError("it is not a JSON object")
-            reply = self.answer(host, hook, project)
+            reply = self.answer(host, hook, project, delivery)
         except (ValueError, RecursionError) as error:
             reply = {"systemMessage": f"batonpass could not read a hook's input: {error}"}
         return json.dumps(reply).encode() if reply else b""
@@ -54,9 +56,9 @@ class Bridge:
             return autostart.may_be_needed(host_named(host).read(json.loads(payload)), self.engines)
         return False
 
-    def answer(self, host_name: str, payload: Json, project: str = "") -> Json:
+    def answer(self, host_name: str, payload: Json, project: str = "", delivery: str = "") -> Json:
         host = host_named(host_name)
-        hook = host.read(payload)
+        hook = evolve(host.read(payload), delivery=delivery)
         if not (hook.session and hook.events):
             return {}
         try:

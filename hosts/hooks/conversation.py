@@ -4,6 +4,7 @@ import json
 import os
 import re
 import time
+from collections import Counter
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -43,6 +44,7 @@ class Conversation:
         self._agent = hook.agent or self._running_subagent()
         self._answer = Answer()
         self._timer_fired = False
+        self._sent = Counter[str]()
 
     def answer(self) -> Answer:
         self._notes.window = self._hook.window or self._notes.window
@@ -154,7 +156,8 @@ class Conversation:
             self._give_up_on(_is_over)
             return
         notes.calls += 1
-        opened = OpenCall(call.id or f"call-{notes.calls}", call.tool, digest(call.input), self._agent)
+        made_up = f"call-{self._hook.delivery or notes.calls}"
+        opened = OpenCall(call.id or made_up, call.tool, digest(call.input), self._agent)
         decision = self._send("tool_call", self._agent, call=opened.id, **fields)
         verdict = str(decision.verdict)
         self._answer = evolve(self._answer, verdict="deny" if verdict == "ask" and not self._hook.can_ask else verdict)
@@ -162,7 +165,7 @@ class Conversation:
         opened.runs_client = bool(re.search(rf"(?<![.\w]){self._host.name}\b\S*\s", fields.get("command", "")))
         opened.dialog = json.dumps(call.input) if call.tool == self._host.dialog_tool else ""
         if self._answer.verdict != "deny":
-            notes.open = [*notes.open, opened][-MAX_OPEN_CALLS:]
+            notes.open = [*(each for each in notes.open if each.id != opened.id), opened][-MAX_OPEN_CALLS:]
 
     def _fields(self, call: hook_events.Calling) -> dict[str, Any]:
         fields = self._host.dialect.call_fields(call.tool, call.input)
@@ -336,6 +339,9 @@ class Conversation:
 
     def _send(self, kind: str, agent: str, /, **fields: object) -> "Decision":
         event = {"type": kind, "session": self._hook.session, **fields} | ({"agent": agent} if agent else {})
+        if self._hook.delivery:  # If this process is killed before it answers, the hook comes again.
+            self._sent[name := digest(event)] += 1
+            event.setdefault("id", digest([self._hook.delivery, name, self._sent[name]]))
         decision = self._engine.send(event)
         self._notes.guarded = is_guarded(decision)
         if decision.verdict == "ask" and self._hook.can_ask and kind == "tool_call":

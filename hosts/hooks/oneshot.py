@@ -1,32 +1,31 @@
-"""Answers one hook in a process of its own: `python -m batonpass.hosts.hooks.oneshot HOST [SOCKET]`.
+"""Answers a hook that no resident answered: `python -m batonpass.hosts.hooks.oneshot HOST DELIVERY [ADDRESS]`.
 
-This is the way when no resident answers. Given a socket's path, it then starts one for the next hook.
+Given an address, it has a resident started there and asks that. Else, or if that fails, it loads the engine itself.
 """
 
-import contextlib
 import os
-import subprocess
 import sys
 
-from batonpass.hosts.hooks.bridge import Bridge
+from batonpass.hosts.hooks import forward, startup
 
 
-def answer_stdin(host: str) -> None:
-    project = os.environ.get(f"{host.upper()}_PROJECT_DIR", "")
-    reply = Bridge(starts_workers=True).answer_bytes(host, sys.stdin.buffer.read(), project)
+def answer_stdin(host: str, delivery: str = "", address: str = "") -> None:
+    payload, answer = sys.stdin.buffer.read(), b""
+    if address and startup.await_resident(address):
+        answer = forward.ask(address, forward.request(host, delivery, payload))
+    if answer.startswith(forward.ANSWERED):
+        reply = answer[1:]
+    else:
+        from batonpass.hosts.hooks.bridge import Bridge  # Late: the hooks that only wait must leave the CPU alone.
+
+        project = os.environ.get(f"{host.upper()}_PROJECT_DIR", "")
+        reply = Bridge(starts_workers=True).answer_bytes(host, payload, project, delivery)
     sys.stdout.buffer.write(reply)
     sys.stdout.flush()
-
-
-def start_resident(socket_path: str) -> None:
-    nowhere = subprocess.DEVNULL
-    resident = [sys.executable, "-E", "-P", "-m", "batonpass.hosts.hooks.resident", socket_path]
-    with contextlib.suppress(OSError):
-        subprocess.Popen(resident, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)
+    if address and not answer:
+        startup.retry_if_due(address)
 
 
 if __name__ == "__main__":
-    answer_stdin(sys.argv[1])
-    if path := "".join(sys.argv[2:3]):
-        start_resident(path)
+    answer_stdin(*sys.argv[1:4])
     os._exit(0)  # Without waiting for an engine that overran its deadline.

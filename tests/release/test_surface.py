@@ -32,9 +32,9 @@ from batonpass.harness.recordings.files import READERS
 from batonpass.harness.reports.model import RuleResult
 from batonpass.harness.simulation.results import Broken
 from batonpass.harness.testing.scenario import SUFFIX, Scenario, ScenarioStep
-from batonpass.hosts.batonpass_hook import socket_path
 from batonpass.hosts.frameworks import RelayResult
 from batonpass.hosts.frameworks.guard import Options
+from batonpass.hosts.hooks.forward import address
 from batonpass.machines.registry import BUILT_IN, Registry
 from batonpass.runtime import tools
 from batonpass.runtime.home import UserConfig, config_file, state_folder
@@ -272,9 +272,9 @@ def environment(folder):
         if state_folder() == config_file().parent == folder:
             yield "environment BATONPASS_HOME"
     with patch.dict(os.environ, XDG_RUNTIME_DIR=str(folder), BATONPASS_RESIDENT=""):
-        usual = socket_path()
+        usual = address()
         os.environ["BATONPASS_RESIDENT"] = "off"
-        if usual and not socket_path():
+        if usual and not address():
             yield "environment BATONPASS_RESIDENT off"
 
 
