@@ -13,6 +13,7 @@ _SETTINGS = {
     ".gemini/settings.json": ".gemini/settings.json",
     ".github/{hooks,mcp.json,copilot/settings*.json}": ".github/hooks/batonpass.json",
     ".copilot/{hooks,settings.json,*config.json}": ".copilot/settings.json",
+    "{.opencode,.config/opencode}/plugins/batonpass.js": ".opencode/plugins/batonpass.js",
 }
 HOOK_SETTINGS = tuple(_SETTINGS)
 HOOK_FILES = tuple(_SETTINGS.values())

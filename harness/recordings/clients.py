@@ -21,11 +21,12 @@ _ASKS_LEAVE = re.compile(
 
 class TranscriptReader(Reader):
     host: ClassVar[Host]
+    decoder: ClassVar[type[transcripts.Decoder]]
     shares_workspace = True
 
     def __init__(self) -> None:
         super().__init__()
-        self._decoder = self.host.decoder()
+        self._decoder = self.decoder()
         self._rows: dict[str, None] = {}  # Their ids, in order.
         self._folder = self._project = ""
         self._window: int | None = None
@@ -124,12 +125,12 @@ class TranscriptReader(Reader):
             self._folder = position.folder
 
 
-def reader_for(client: Host) -> type[Reader]:
+def reader_for(client: Host, its_decoder: type[transcripts.Decoder]) -> type[Reader]:
     class ClientReader(TranscriptReader):
-        host = client
-        format = client.decoder.format
-        tools = client.dialect.TOOLS | dict(client.decoder.extra_tools)
-        marks_failures = client.decoder.marks_failures
-        recognises = staticmethod(client.decoder.recognises)
+        host, decoder = client, its_decoder
+        format = its_decoder.format
+        tools = client.dialect.TOOLS | dict(its_decoder.extra_tools)
+        marks_failures = its_decoder.marks_failures
+        recognises = staticmethod(its_decoder.recognises)
 
     return ClientReader

@@ -22,7 +22,7 @@ from batonpass.hosts import all_hosts
 from batonpass.hosts.clients.common import string
 
 READERS: tuple[type[Reader], ...] = (
-    *map(reader_for, all_hosts()),
+    *(reader_for(host, host.decoder) for host in all_hosts() if host.decoder),
     Atif,
     MiniSweAgent,
     SweAgent,

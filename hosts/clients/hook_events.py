@@ -30,6 +30,7 @@ class Timer:
 class Started:
     source: str
     last_response: Response | None = None  # In the history that it starts with.
+    parent: str = ""  # Of a fork, if the client says.
 
 
 @frozen
@@ -124,6 +125,8 @@ class Hook:
     cwd: str = ""
     transcript: str = ""  # That of `agent`.
     window: int | None = None
+    tokens: int | None = None  # This and the agent's last words, from a client that has no transcript.
+    said: str = ""
     can_ask: bool = False  # The client would hold a call for its own dialog.
     delivery: str = ""  # The same each time that the hook command hands over this one hook.
 

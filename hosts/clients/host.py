@@ -67,7 +67,7 @@ class Host:
     subagent_tools: frozenset[str] = frozenset()  # Calls made while one of these runs are a subagent's.
     aliases: Mapping[str, str] = Factory(dict)  # Tool names for the actions whose own names the client cannot take.
 
-    decoder: type[Decoder]
+    decoder: type[Decoder] | None  # None if it writes no transcript.
     saved_timers: Callable[[str], Iterable[Timer]] = lambda _: ()  # Those in a folder, which outlast their session.
 
     command_line: CommandLine

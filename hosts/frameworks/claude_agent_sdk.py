@@ -15,6 +15,7 @@ from batonpass.engine.errors import BatonpassError, InputError, needs
 from batonpass.hosts.clients import common, dialogs, hook_events, transcripts
 from batonpass.hosts.clients.claude import HOST
 from batonpass.hosts.clients.claude import tools as claude
+from batonpass.hosts.clients.claude.transcript import ClaudeDecoder
 from batonpass.hosts.clients.common import CALLER, SERVER
 from batonpass.hosts.clients.hook_events import Answer, Hook, Timer
 from batonpass.hosts.clients.tasks import Printed, Task
@@ -235,7 +236,7 @@ class _Client:
         """No hook has the model's words or its token use."""
         path, said, tokens = hook.transcript, "", None
         with self._reading:
-            entries, self._offsets[path] = new_entries(HOST.decoder, path, self._offsets.get(path))
+            entries, self._offsets[path] = new_entries(ClaudeDecoder, path, self._offsets.get(path))
             for entry in entries:
                 match entry:
                     case hook_events.Finished(declined=True):

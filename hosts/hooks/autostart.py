@@ -78,6 +78,8 @@ def _lacks_a_starter(hook: Hook, engine: "Engine", or_soon: bool = False) -> boo
 
 def _is_from_the_client(host: Host, hook: Hook) -> bool:
     """A hook that was typed or replayed starts no program that the user has not named."""
+    if host.decoder is None:
+        return any(name in os.environ for name in host.nesting_variables)
     return os.path.isfile(hook.transcript) and Path(hook.transcript).resolve().is_relative_to(host.home().resolve())
 
 

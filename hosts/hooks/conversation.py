@@ -55,15 +55,19 @@ class Conversation:
             case hook_events.Started("fork"):
                 self._notes.parent_unknown, self._notes.forked_at = not self._agent, time.time()
         self._catch_up()
+        self._see_tokens(self._hook.tokens)
+        if self._hook.said and not self._agent:
+            self._notes.said = self._hook.said
         for event in self._hook.events:
             self._handle(event)
         return self._with_waiting_text()
 
     def _handle(self, event: hook_events.HookEvent) -> None:
         match event:
-            case hook_events.Started("fork", response):
-                if self._notes.parent_unknown:
-                    self._go_on_from(parent_by_response(self._host, self._hook.session, response) if response else "")
+            case hook_events.Started("fork", response, parent):
+                if self._notes.parent_unknown and response:
+                    parent = parent_by_response(self._host, self._hook.session, response)
+                self._go_on_from(parent)
             case hook_events.Started(source):
                 self._start(source)
             case hook_events.Prompted(text):
@@ -302,7 +306,7 @@ class Conversation:
 
     def _catch_up(self) -> None:
         notes, path = self._notes, self._hook.transcript
-        if not path:
+        if not (path and self._host.decoder):
             return
         entries, notes.offsets[path] = new_entries(self._host.decoder, path, notes.offsets.pop(path, None))
         notes.offsets = dict(list(notes.offsets.items())[-MAX_TRANSCRIPTS:])
@@ -333,6 +337,10 @@ class Conversation:
                     if not announced:
                         self._send("compact", "")
                         self._send("session_start", "", source="compact")
+        self._see_tokens(tokens)
+
+    def _see_tokens(self, tokens: int | None) -> None:
+        notes = self._notes
         if tokens and tokens != notes.tokens:
             notes.tokens = tokens
             self._send("usage", "", context_tokens=tokens, **({"window": notes.window} if notes.window else {}))

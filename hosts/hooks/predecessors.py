@@ -57,5 +57,5 @@ def parent_by_response(host: Host, fork: str, response: Response) -> str:
 
 
 def _last_response(host: Host, notes: Notes) -> Response | None:
-    entries, _ = new_entries(host.decoder, notes.transcript, None)
+    entries = new_entries(host.decoder, notes.transcript, None)[0] if host.decoder else []
     return next((each.response for each in entries[::-1] if isinstance(each, Reading) and each.response), None)

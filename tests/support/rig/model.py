@@ -43,6 +43,8 @@ class Model(ThreadingHTTPServer):
         self.summary = "Summary of the work so far."
         self.requests = []  # Those that the script answered.
         self.steps = deque()
+        self.tries = 1  # How often the client sends a request that fails with a 429 or a 5xx.
+        self._again = []
         self._lock = threading.Lock()
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
@@ -62,8 +64,12 @@ class Model(ThreadingHTTPServer):
         ):
             return say(self.summary)
         with self._lock:
+            if self._again:
+                return self._again.pop()
             self.requests.append(request)
             step = self.steps.popleft() if self.steps else say("Done.")
+            if isinstance(step, Refusal) and step.status >= 429:
+                self._again = [step] * (self.tries - 1)
         return step(request) if callable(step) else step
 
     def spelled(self, call):
