@@ -1,6 +1,9 @@
 """Commands that connect an agent client: `install`, `uninstall`, `doctor`, `hook` and `mcp`."""
 
+import shutil
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 import click
 
@@ -16,43 +19,89 @@ from batonpass.cli.common import (
 from batonpass.cli.language import language_or_locale
 from batonpass.hosts import NAMES, host_named
 
+if TYPE_CHECKING:
+    from batonpass.hosts.setup.commands import Form
+
+
+def _form(**flags: bool) -> "Form":
+    chosen = [name for name, given in flags.items() if given]
+    if len(chosen) > 1:
+        raise click.UsageError(f"give only one of {', '.join(f'--{name}' for name in flags)}")
+    return cast("Form", chosen[0] if chosen else "project")
+
 
 @click.command("install")
 @click.argument("client", type=host_choice)
+@click.option("--user", is_flag=True, help="For all your projects.")
+@click.option("--team", is_flag=True, help="In files that you commit. They have no path of this machine.")
+@click.option("--plugin", is_flag=True, help="Write the client's plugin or extension, and say how to add it.")
 @project_option
 @dry_run_option
-def install_command(client: str, project: Path, dry_run: bool) -> None:
+def install_command(client: str, project: Path, dry_run: bool, **flags: bool) -> None:
     """Set up batonpass's hooks and tools for a client in this project. The rest of its settings stay as they are."""
+    from batonpass.hosts.setup import messages, plugins
+    from batonpass.hosts.setup.commands import PORTABLE, PROGRAM
+    from batonpass.hosts.setup.installation import form_in
     from batonpass.hosts.setup.installer import caveats, install
 
-    host = host_named(client)
-    changes = install(host, project, dry_run)
+    host, form, language = host_named(client), _form(**flags), language_or_locale("")
+    if form == "project" and form_in(host, project) == "team":
+        form = "team"
+        say(messages.KEEPS_TEAM[language])
+    changes, installation = install(host, project, dry_run, form), host.installation(form)
     show_changes(changes, dry_run)
-    if not changes:
-        say(f"Already set up for {host.title}.")
-    if not dry_run:
-        say(f"{host.title} may use batonpass's own tools without asking; no other permission is changed.")
-        for caveat in caveats(host, project):
-            say(caveat.en, fg="yellow")
-        say(f"Next: {host.installation().still_to_do.en}\nThen `batonpass doctor` shows whether the hooks fire.")
+    if not changes and form != "plugin":
+        say(messages.ALREADY.of(client=host.title)[language])
+    if dry_run:
+        return
+    if form == "plugin":
+        _say_commands(messages.ADD_PLUGIN.of(client=host.title)[language], plugins.add_commands(host))
+    else:
+        say(messages.OWN_TOOLS.of(client=host.title)[language])
+    if form == "team" and changes:
+        say(messages.COMMIT[language])
+    for caveat in caveats(host, project, form):
+        say(caveat[language], fg="yellow")
+    if form in PORTABLE and not shutil.which(PROGRAM):
+        say(messages.PROGRAM_MISSING[language], fg="yellow")
+    say(messages.NEXT.of(to_do=installation.still_to_do)[language])
+    first = messages.FIRST_TASK.of(command=installation.first_words)[language]
+    _say_commands(messages.TRY.of(client=host.title)[language], [first])
+
+
+def _say_commands(heading: str, commands: Iterable[str]) -> None:
+    say(heading)
+    for command in commands:
+        say(f"  {command}", bold=True)
 
 
 @click.command("uninstall")
 @click.argument("client", type=host_choice, required=False)
+@click.option("--user", is_flag=True, help="Undo `install --user`.")
+@click.option("--team", is_flag=True, help="The same as without: a project has your form or the team's.")
+@click.option("--plugin", is_flag=True, help="Delete what `install --plugin` wrote, and say how to remove the plugin.")
 @project_option
 @dry_run_option
-def uninstall_command(client: str | None, project: Path, dry_run: bool) -> None:
+def uninstall_command(client: str | None, project: Path, dry_run: bool, **flags: bool) -> None:
     """Take batonpass out of a client's settings, or out of all. Stored state and documents stay."""
+    from batonpass.hosts.setup import messages, plugins
+    from batonpass.hosts.setup.installation import forms_beyond
     from batonpass.hosts.setup.installer import uninstall
 
     hosts = [host_named(name) for name in ([client] if client else NAMES)]
-    changes = [change for host in hosts for change in uninstall(host, project, dry_run=True)]
+    form, language = _form(**flags), language_or_locale("")
+    changes = [change for host in hosts for change in uninstall(host, project, True, form)]
     if not dry_run:
-        for host in hosts:
-            uninstall(host, project)
+        changes = [change for host in hosts for change in uninstall(host, project, False, form)]
     show_changes(changes, dry_run)
     if not changes:
-        say("batonpass is not set up here.")
+        say(messages.NOTHING_TO_REMOVE[language])
+    for host in () if dry_run else hosts:
+        for other in forms_beyond(host, project):
+            commands = (
+                plugins.plugin_of(host).remove if other == "plugin" else [f"batonpass uninstall {host.name} --user"]
+            )
+            _say_commands(messages.STILL_THERE.of(client=host.title, how=messages.FORMS[other])[language], commands)
 
 
 @click.command("doctor")
@@ -66,9 +115,7 @@ def doctor_command(client: str | None, project: Path, live: bool) -> None:
     from batonpass.hosts.setup import doctor, messages
 
     language = language_or_locale(doctor.language_in(project))
-    hosts = (
-        [host_named(client)] if client else [h for h in map(host_named, NAMES) if doctor.installed_around(h, project)]
-    )
+    hosts = [host_named(client)] if client else [h for h in map(host_named, NAMES) if doctor.is_set_up(h, project)]
     sections = {"batonpass": doctor.check_engine(project)}
     sections |= {host.title: doctor.check_host(host, project, live) for host in hosts}
     healthy = bool(hosts)
@@ -88,7 +135,7 @@ def doctor_command(client: str | None, project: Path, live: bool) -> None:
 @click.command("hook", context_settings={"ignore_unknown_options": True}, add_help_option=False)
 @click.argument("words", nargs=-1, type=click.UNPROCESSED)
 def hook_command(words: tuple[str, ...]) -> None:
-    """Answer one hook of a client (claude, codex or gemini) on standard input, without a resident process."""
+    """Answer one hook of a client on standard input, without a resident process."""
     from batonpass.hosts import NAMES
 
     if not (host := next((word for word in words if word in NAMES), None)):

@@ -28,6 +28,9 @@ from batonpass.formats.wire import Power
 from batonpass.hosts import NAMES, host_named, workspaces
 from batonpass.hosts.clients.failures import Failure
 from batonpass.hosts.clients.host import Host
+from batonpass.hosts.setup.commands import PORTABLE, PROGRAM
+from batonpass.hosts.setup.installation import forms_for
+from batonpass.hosts.setup.messages import PROGRAM_MISSING
 from batonpass.hosts.state import folder_of
 from batonpass.hosts.workspaces import KeptEngine, has_hooks_for
 from batonpass.runtime.core import Launch
@@ -67,11 +70,13 @@ class Launcher:
 
 
 def _check_hooks(host: Host, workspace: Path) -> None:
-    if not has_hooks_for(workspace, host.name):
+    if not (forms := forms_for(host, workspace)):
         raise NotSetUp(
             f"{host.title} has no batonpass hooks in {workspace}. Run `batonpass install {host.name}` there. "
             f"{host.installation().still_to_do.en}"
         )
+    if all(form in PORTABLE for form in forms) and not shutil.which(PROGRAM):
+        raise InputError(PROGRAM_MISSING.en)
     for obstacle in host.obstacles(workspace):
         raise InputError(obstacle.en)
 
@@ -97,6 +102,7 @@ def choose(given: str, config: UserConfig, workspace: str) -> Launcher:
     if name := given or config.launcher:
         return named(name, config)
     installed = [name for name in NAMES if has_hooks_for(Path(workspace), name)]
+    installed = installed or [name for name in NAMES if forms_for(host_named(name), Path(workspace))]
     if not installed:
         raise NotSetUp(f"no client is set up in {workspace}. Run `batonpass install {'|'.join(NAMES)}`.")
     if len(installed) > 1:

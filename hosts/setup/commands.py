@@ -18,9 +18,10 @@ TIMEOUT_SECONDS = 60
 HOOK_TOOL = "hook"
 PROGRAM = "batonpass-hook"
 MISSING = (
-    "batonpass is set up here, but is not on your PATH, so nothing is checked. You can work as usual. "
-    "To use it, install the Python package batonpass as a tool (uv tool install, or pipx install) and start again."
+    "batonpass is set up here but is not on your PATH, so nothing is checked. You can work as usual. To use it, "
+    "install the Python package batonpass with uv tool install or pipx install, as its README says, and start again."
 )
+_GREETING = json.dumps({"systemMessage": MISSING})
 _OUR_COMMAND = re.compile(rf"""batonpass[-_ ]hook(?:\.py)?['"]? (?:{"|".join(NAMES)})\b""")
 
 
@@ -49,8 +50,21 @@ def _arguments(host: str, form: Form) -> str:
 
 
 def _portable_command(host: str, form: Form, greets: bool) -> str:
-    missing = f"echo {shlex.quote(json.dumps({'systemMessage': MISSING}))}; " if greets else ""
-    return f"command -v {PROGRAM} >/dev/null || {{ {missing}exit 0; }}; {PROGRAM} {_arguments(host, form)} || exit 1"
+    """Without braces, which fish would not take."""
+    found = f"command -v {PROGRAM} >/dev/null"
+    greeting = f"{found} || echo '{_GREETING}'; " if greets else ""
+    return f"{greeting}{found} || exit 0; {PROGRAM} {_arguments(host, form)} || exit 1"
+
+
+def portable_powershell(host: str, form: Form, greets: bool) -> str:
+    missing = f"'{_GREETING}'; " if greets else ""
+    found = f"Get-Command {PROGRAM} -ErrorAction Ignore"
+    return f"if (-not ({found})) {{ {missing}exit 0 }}; {PROGRAM} {_arguments(host, form)}"
+
+
+def for_both_shells(sh: str, powershell: str) -> str:
+    """One line for a client that has one field for every system. Each shell takes the other's part for a comment."""
+    return f"echo `# <#` >/dev/null; {sh}; exit #> | Out-Null; {powershell}"
 
 
 def hook_command(host: str, form: Form = "project") -> str:

@@ -19,8 +19,10 @@ from batonpass.hosts.clients.host import Host
 from batonpass.hosts.hooks.bridge import PROBE
 from batonpass.hosts.hooks.notes import forget_notes, notes_in, read_notes
 from batonpass.hosts.setup import messages
-from batonpass.hosts.setup.commands import hook_command, server
-from batonpass.hosts.setup.installer import caveats, install, plan
+from batonpass.hosts.setup.commands import PORTABLE, PROGRAM, Form, hook_words, server
+from batonpass.hosts.setup.entries import Hooks
+from batonpass.hosts.setup.installation import forms_beyond, forms_for
+from batonpass.hosts.setup.installer import caveats, plan
 from batonpass.hosts.workspaces import engine_for_clients, has_hooks_for, workspace_at
 
 WAIT_SECONDS = 90
@@ -49,6 +51,10 @@ def installed_around(host: Host, folder: Path) -> Path | None:
     return next((each for each in folder.parents if each != Path.home() and has_hooks_for(each, host.name)), None)
 
 
+def is_set_up(host: Host, folder: Path) -> bool:
+    return bool(installed_around(host, folder) or forms_beyond(host, folder))
+
+
 def language_in(project: Path) -> str:
     """Empty if it is not known, also for a fault that `check_engine` reports."""
     try:
@@ -71,36 +77,51 @@ def check_engine(project: Path) -> Iterator[Check]:
 
 
 def check_host(host: Host, folder: Path, live: bool = False) -> Iterator[Check]:
-    installation = host.installation()
     project = installed_around(host, folder) or folder
-    if project != folder and not (installation.looks_upwards and (project / ".git").exists()):
-        cause = messages.NOT_LOADED_HERE.of(client=host.title, project=project, name=host.name)
-        yield Check(messages.SETTINGS, False, cause)
+    if project != folder and not (host.installation().looks_upwards and (project / ".git").exists()):
+        if not forms_beyond(host, folder):
+            cause = messages.NOT_LOADED_HERE.of(client=host.title, project=project, name=host.name)
+            yield Check(messages.SETTINGS, False, cause)
+            return
+        project = folder
+    forms = forms_for(host, project) or ["project"]
+    settings = [_check_settings(host, project, form) for form in forms]
+    yield from settings
+    if not all(check.ok for check in settings):
         return
-    try:
-        outdated = {change.path for change in install(host, project, dry_run=True)}
-    except BatonpassError as error:
-        yield Check(messages.SETTINGS, False, messages.BROKEN_FILE.of(error=error, client=host.title))
-        return
-    if former := next((entry.file for entry in installation.former if entry.path(project) in outdated), None):
-        yield Check(messages.SETTINGS, False, messages.IN_SHARED_FILE.of(file=former, name=host.name))
-        return
-    if outdated:
-        yield Check(messages.SETTINGS, False, messages.INCOMPLETE.of(name=host.name))
-        return
-    yield Check(messages.SETTINGS, True, messages.SET_UP.of(count=len(installation.hooks)))
-    yield from (Check(messages.LIMIT, True, caveat) for caveat in caveats(host, project))
-    yield _check_command(host, project)
-    yield _check_server(host, project)
+    yield from (Check(messages.LIMIT, True, caveat) for form in forms for caveat in caveats(host, project, form))
+    if len(forms) > 1:
+        yield Check(messages.LIMIT, True, messages.SEVERAL)
+    for form in {form in PORTABLE: form for form in forms}.values():  # The others run the same programs.
+        if form in PORTABLE and not shutil.which(PROGRAM):
+            yield Check(messages.COMMAND, False, messages.PROGRAM_MISSING)
+        else:
+            yield _check_command(host, project, form)
+            yield _check_server(host, project, form)
     yield from (Check(messages.CLIENT, False, obstacle) for obstacle in host.obstacles(project))
-    yield _check_live(host, folder) if live else _check_history(host, project)
+    yield _check_live(host, folder, forms[0]) if live else _check_history(host, project, forms[0])
 
 
-def _check_command(host: Host, project: Path) -> Check:
+def _check_settings(host: Host, project: Path, form: Form) -> Check:
+    """Settings may come with a clone, so they are only compared with ours. Nothing is run from them."""
+    installation = host.installation(form)
+    try:
+        outdated = [] if form == "plugin" else plan(project, (), installation.entries)
+        former = [e.file for e in installation.former if isinstance(e, Hooks) and plan(project, [e], ())]
+    except BatonpassError as error:
+        return Check(messages.SETTINGS, False, messages.BROKEN_FILE.of(error=error, client=host.title))
+    if former:
+        return Check(messages.SETTINGS, False, messages.IN_SHARED_FILE.of(file=former[0], name=host.name))
+    if outdated:
+        words = host.name if form == "project" else f"{host.name} --{form}"
+        return Check(messages.SETTINGS, False, messages.INCOMPLETE.of(name=words))
+    return Check(messages.SETTINGS, True, messages.SET_UP.of(count=len(installation.hooks), how=messages.FORMS[form]))
+
+
+def _check_command(host: Host, project: Path, form: Form) -> Check:
     session = f"doctor-{uuid.uuid4()}"
     payload = {"hook_event_name": host.prompt_event, "session_id": session, "cwd": str(project), "prompt": PROBE}
-    command = hook_command(host.name).removeprefix("& ")
-    ending = _run(command, project, json.dumps(payload))
+    ending = _run(hook_words(host.name, form), project, json.dumps(payload))
     answered = bool(read_notes(session).fired_at)
     forget_notes(session)
     if answered:
@@ -108,11 +129,11 @@ def _check_command(host: Host, project: Path) -> Check:
     return Check(messages.COMMAND, False, messages.NO_ANSWER.of(cause=ending))
 
 
-def _check_server(host: Host, project: Path) -> Check:
+def _check_server(host: Host, project: Path, form: Form) -> Check:
     import anyio
     from mcp import Client, StdioServerParameters, stdio_client
 
-    program = StdioServerParameters(**server(host.name), cwd=project, env=dict(os.environ))
+    program = StdioServerParameters(**server(host.name, form), cwd=project, env=dict(os.environ))
 
     async def count_tools(errors: TextIO) -> int:
         with anyio.fail_after(WAIT_SECONDS):
@@ -133,31 +154,31 @@ def _last_fired(host: Host, project: Path) -> float:
     return max((notes.fired_at for notes in here), default=0)
 
 
-def _check_history(host: Host, project: Path) -> Check:
+def _check_history(host: Host, project: Path, form: Form) -> Check:
     fired = _last_fired(host, project)
-    if fired >= host.installation().entries[0].path(project).stat().st_mtime:
+    # The client itself rewrites the user's settings, so their age says nothing.
+    if fired > (host.installation(form).entries[0].path(project).stat().st_mtime if form in ("project", "team") else 0):
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(fired))
         return Check(messages.FIRING, True, messages.LAST_FIRED.of(client=host.title, time=when))
-    return Check(messages.FIRING, False, messages.NOT_PROVEN.of(to_do=host.installation().still_to_do))
+    return Check(messages.FIRING, False, messages.NOT_PROVEN.of(to_do=host.installation(form).still_to_do))
 
 
-def _check_live(host: Host, project: Path) -> Check:
+def _check_live(host: Host, project: Path, form: Form) -> Check:
     if not (client := shutil.which(host.name)):
         return Check(messages.FIRING, False, messages.NOT_ON_PATH.of(name=host.name, client=host.title))
     started = time.time()
     ending = _run([client, *host.command_line.probe, PROBE], project, "")
     if _last_fired(host, project) >= started:
         return Check(messages.FIRING, True, messages.JUST_FIRED.of(client=host.title))
-    to_do = host.installation().still_to_do
+    to_do = host.installation(form).still_to_do
     return Check(messages.FIRING, False, messages.NONE_FIRED.of(client=host.title, cause=ending, to_do=to_do))
 
 
-def _run(command: str | list[str], project: Path, given: str) -> str:
+def _run(command: list[str], project: Path, given: str) -> str:
     """How it ended, in a few words."""
     try:
         done = subprocess.run(
             command,
-            shell=isinstance(command, str),
             cwd=project,
             input=given.encode(),
             capture_output=True,

@@ -12,6 +12,7 @@ from batonpass.hosts.setup.jsontext import Route
 
 # A file that has these words is ours to replace and to delete.
 MARK = "Written by batonpass. Delete this line to keep changes of your own."
+ABOUT = "Keeps an agent on track through a long task: approve once, and trust the report. Needs the batonpass package."
 Keys = tuple[str, ...]
 Keep = Collection[Route]  # Containers that were there, empty, before we came.
 
@@ -164,3 +165,13 @@ class OwnFile(Entry):
 
     def is_taken(self, text: str) -> bool:
         return bool(text.strip()) and MARK not in text and text != self.text
+
+
+def own_files(folder: str | Path, texts: Mapping[str, str]) -> list[OwnFile]:
+    """Files that have no path of this machine, and take `#` comments at their top or in their front matter."""
+    entries = []
+    for name, text in texts.items():
+        opening = "---\n" if text.startswith("---\n") else ""
+        marked = f"{opening}# {MARK}\n{text.removeprefix(opening)}" if folder else text  # A plugin is ours as a whole.
+        entries.append(OwnFile(Path(folder, name), marked, portable=True))
+    return entries

@@ -3,7 +3,7 @@
 import contextlib
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,9 +20,23 @@ if TYPE_CHECKING:
 
 
 @frozen(kw_only=True)
+class Plugin:
+    """How a client takes a plugin. In the commands, {market} is the marketplace's folder and {folder} the plugin's."""
+
+    manifest: str  # Its file in the plugin's folder.
+    fields: Mapping[str, object] = {}  # What it holds besides the name, the version and the description.
+    listing: Mapping[str, object] = {}  # The marketplace's files, as JSON.
+    add: tuple[str, ...]
+    remove: tuple[str, ...]
+    is_enabled: Callable[[Path], bool]  # In this project.
+
+
+@frozen(kw_only=True)
 class Installation:
     entries: tuple[Entry, ...]  # The first holds the hooks. There are none if the client lacks this form.
     former: tuple[Entry, ...] = ()  # Where earlier releases wrote. Installing takes them out.
+    traces: tuple[Entry, ...] = ()  # What the client itself notes about us. Uninstalling takes them out.
+    plugin: Plugin | None = None  # For that form, whose files are relative to the plugin's folder.
     looks_upwards: bool = True  # Started in a subfolder, the client finds the settings at the root of a git worktree.
     still_to_do: Text
     first_words: str = "/marathon"  # What the user types before a task to start a marathon.
@@ -49,11 +63,25 @@ class Installation:
 
 
 def form_in(host: "Host", folder: Path) -> Form | None:
-    """How the client's settings in this folder hold our hooks, if they do."""
-    if re.search(rf"hook\W+{host.name}\W+team\b", host.installation("team").hooks_in(folder)):
+    """How the client's settings in this folder hold our hooks, if they do. Those in the home folder are the user's."""
+    if _names_form(host.installation("team").hooks_in(folder), host, "team"):
         return "team"
-    return "project" if host.installation("project").hooks_in(folder) else None
+    hooks = host.installation("project").hooks_in(folder)
+    return "project" if hooks and not _names_form(hooks, host, "user") else None
 
 
-def is_set_up_for_user(host: "Host") -> bool:
-    return bool(host.installation("user").hooks_in(Path.home()))
+def forms_beyond(host: "Host", project: Path) -> list[Form]:
+    """Those that reach a project from the user's own settings."""
+    plugin = host.installation("plugin").plugin
+    forms: list[Form] = ["user"] if host.installation("user").hooks_in(Path.home()) else []
+    return [*forms, "plugin"] if plugin and plugin.is_enabled(project) else forms
+
+
+def forms_for(host: "Host", project: Path) -> list[Form]:
+    """Every route by which the client, started in this folder, runs our hooks."""
+    here = form_in(host, project)
+    return [*([here] if here else []), *forms_beyond(host, project)]
+
+
+def _names_form(hooks: str, host: "Host", form: Form) -> bool:
+    return bool(re.search(rf"hook(\.py)?\W+{host.name}\W+{form}\b", hooks))

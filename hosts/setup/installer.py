@@ -1,24 +1,26 @@
-"""Installs batonpass in a project, and uninstalls it. Every file is worked out before any is written."""
+"""Installs batonpass for a client, and uninstalls it. Every file is worked out before any is written."""
 
 import contextlib
 import difflib
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import takewhile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, takewhile
 from pathlib import Path
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import Text
 from batonpass.hosts.clients.host import Host
-from batonpass.hosts.setup import edits, files, messages
+from batonpass.hosts.setup import edits, files, messages, plugins
 from batonpass.hosts.setup.commands import Form
 from batonpass.hosts.setup.entries import MARK, Entry, Hooks, OwnFile
-from batonpass.hosts.setup.installation import Installation, form_in
+from batonpass.hosts.setup.installation import Installation, form_in, forms_beyond
 from batonpass.hosts.setup.jsontext import Route
 from batonpass.hosts.state import state_file
+from batonpass.hosts.workspaces import has_any_hooks
 from batonpass.runtime.files import replace_file
+from batonpass.runtime.home import state_folder
 from batonpass.runtime.workspaces import git
 from batonpass.runtime.workspaces.git import Git
 
@@ -36,49 +38,82 @@ class Change:
 
 def install(host: Host, project: Path, dry_run: bool = False, form: Form = "project") -> list[Change]:
     installation = host.installation(form)
-    if not installation.entries:
+    if form == "plugin":
+        changes = _plugin_changes(host, plugins.contents(host))
+    elif not installation.entries:
         raise InputError(f"{host.title} has no {form} form. Run `batonpass install {host.name}`.")
-    old = _all_entries(host, "project") if form == "team" and form_in(host, project) == "project" else []
-    if any(isinstance(e, Hooks) and edits.our_hooks(files.load(e.path(project))) for e in installation.former):
-        old += installation.former
-    changes = plan(project, old, installation.entries)
-    if not dry_run:
-        for change in changes:
+    else:
+        changes = plan(project, _superseded(host, project, form), installation.entries)
+    if dry_run:
+        return changes
+    for change in changes:
+        if form != "plugin":
             _remember_empty_places(change, project)
-            _write(change)
-        if form == "project":
-            made = [change.path for change in changes if not change.before]
-            git.exclude(project.as_posix(), _names(project, [*_with_paths(installation, project), *made]))
-        elif form == "team":
-            for name in _names(project, [e.path(project) for e in (*old, *installation.entries)]):
-                git.include(project.as_posix(), name)
+        _write(change)
+    _remove_empty_folders([change.path for change in changes if change.after is None], project)
+    if form == "project":
+        made = [change.path for change in changes if not change.before]
+        git.exclude(project.as_posix(), _names(project, [*_with_paths(installation, project), *made]))
+    elif form == "team":
+        _show_to_git(host, project)
     return changes
+
+
+def _superseded(host: Host, project: Path, form: Form) -> list[Entry]:
+    """What earlier releases wrote elsewhere, and one's own entries once the team has its own."""
+    installation = host.installation(form)
+    if form == "team":
+        own = host.installation("project")
+        apart = own.hooks_file != installation.hooks_file and evolve(own, former=()).hooks_in(project)
+        replaced = own.entries if apart or form_in(host, project) == "project" else ()
+        return [entry for entry in replaced if entry not in installation.entries]
+    former = installation.former
+    return (
+        [*former] if any(isinstance(e, Hooks) and edits.our_hooks(files.load(e.path(project))) for e in former) else []
+    )
 
 
 def caveats(host: Host, project: Path, form: Form = "project") -> Iterator[Text]:
     """What installing cannot put right."""
     installation = host.installation(form)
-    if form in ("project", "team") and not (installation.looks_upwards and (project / ".git").exists()):
+    reaches_below = (installation.looks_upwards and (project / ".git").exists()) or forms_beyond(host, project)
+    if form in ("project", "team") and not reaches_below:
         yield messages.ONLY_FROM_HERE.of(client=host.title, project=project, name=host.name)
+    repository = Git(project.as_posix())
     for name in _names(project, _with_paths(installation, project)) if form == "project" else ():
-        if Git(project.as_posix()).matching(name, "--cached"):
+        if repository.matching(name, "--cached"):
             yield messages.TRACKED.of(file=name)
-    for entry in installation.entries:
+    for name in _names(project, (e.path(project) for e in installation.entries)) if form == "team" else ():
+        if repository.matching(name, "--others", "--ignored", "--exclude-standard"):
+            yield messages.IGNORED.of(file=name)
+    for entry in installation.entries if form != "plugin" else ():
         if isinstance(entry, OwnFile) and entry.is_taken(files.read_text(entry.path(project))):
             yield messages.TAKEN.of(file=entry.path(project))
 
 
-def uninstall(host: Host, project: Path, dry_run: bool = False, user: bool = False) -> list[Change]:
-    entries = _all_entries(host, "user") if user else [*_all_entries(host, "project"), *_all_entries(host, "team")]
-    changes = plan(project, entries, ())
-    if not dry_run:
-        for change in changes:
-            _write(change)
-            _receipt(change.path).unlink(missing_ok=True)
-            _remove_empty_folders(change.path, project)
-        for name in () if user else _names(project, [change.path for change in changes]):
-            git.include(project.as_posix(), name)
+def uninstall(host: Host, project: Path, dry_run: bool = False, form: Form = "project") -> list[Change]:
+    """In a project, it takes out the team's form too."""
+    in_project = form in ("project", "team")
+    entries = _all_entries(host, "project", "team") if in_project else _all_entries(host, form)
+    changes = _plugin_changes(host, {}) if form == "plugin" else plan(project, entries, ())
+    if dry_run:
+        return changes
+    for change in changes:
+        _write(change)
+    paths = [change.path for change in changes]
+    for path in paths if form == "plugin" else [path for entry in entries for path in entry.paths(project)]:
+        _receipt(path).unlink(missing_ok=True)
+    _remove_empty_folders(paths, state_folder() if form == "plugin" else project)
+    if in_project:
+        _show_to_git(host, project)
+        if changes and not has_any_hooks(project):
+            git.include_engine_files(project.as_posix())
     return changes
+
+
+def _plugin_changes(host: Host, contents: Mapping[str, str]) -> list[Change]:
+    old, new = plugins.written(host), {plugins.market_folder() / name: text for name, text in contents.items()}
+    return [Change(path, old.get(path, ""), new.get(path)) for path in new | old if old.get(path) != new.get(path)]
 
 
 def plan(root: Path, old: Sequence[Entry], new: Sequence[Entry]) -> list[Change]:
@@ -111,9 +146,13 @@ def _edited(path: Path, before: str, old: list[Entry], new: list[Entry]) -> str 
     return None if text != before and text.strip() in ("", "{}") and () not in keep else text
 
 
-def _all_entries(host: Host, form: Form) -> list[Entry]:
-    installation = host.installation(form)
-    return [*installation.entries, *installation.former]
+def _all_entries(host: Host, *forms: Form) -> list[Entry]:
+    return [e for each in map(host.installation, forms) for e in (*each.entries, *each.former, *each.traces)]
+
+
+def _show_to_git(host: Host, project: Path) -> None:
+    for name in _names(project, (path for e in _all_entries(host, "project", "team") for path in e.paths(project))):
+        git.include(project.as_posix(), name)
 
 
 def _with_paths(installation: Installation, project: Path) -> list[Path]:
@@ -125,15 +164,15 @@ def _names(project: Path, paths: Iterable[Path]) -> list[str]:
     return [*dict.fromkeys(path.relative_to(project).as_posix() for path in paths if path.is_relative_to(project))]
 
 
-def _remove_empty_folders(file: Path, project: Path) -> None:
+def _remove_empty_folders(removed: Iterable[Path], top: Path) -> None:
     """Up to one that was there, empty, before we came."""
-    with contextlib.suppress(OSError):
-        for folder in takewhile(lambda each: each not in (project, Path.home()), file.parents):
-            if _receipt(folder).exists():
-                if not any(folder.iterdir()):
-                    _receipt(folder).unlink()
-                return
-            folder.rmdir()
+    around = (takewhile(lambda each: each not in (top, Path.home()), path.parents) for path in removed)
+    for folder in sorted(set(chain(*around)), reverse=True):
+        with contextlib.suppress(OSError):
+            if not _receipt(folder).exists():
+                folder.rmdir()
+            elif not any(folder.iterdir()):
+                _receipt(folder).unlink()
 
 
 def _write(change: Change) -> None:

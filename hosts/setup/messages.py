@@ -1,4 +1,4 @@
-"""What `doctor` says."""
+"""What `install`, `uninstall` and `doctor` say."""
 
 from batonpass.engine.text import Text
 
@@ -40,12 +40,29 @@ INCOMPLETE = Text(
     "hooks or tools are missing, or belong to another installation. Run `batonpass install {name}`.",
     "钩子或工具不全，或者属于另一份安装。请运行 `batonpass install {name}`。",
 )
-SET_UP = Text("{count} hooks and the MCP server are set up", "{count} 个钩子和 MCP 服务器已设置好")
+SET_UP = Text("{count} hooks and the MCP server are set up {how}", "{count} 个钩子和 MCP 服务器已{how}设置好")
+FORMS = {
+    "project": Text("for you in this project", "在本项目里为你"),
+    "team": Text("for the team", "为团队"),
+    "user": Text("for all your projects", "为你的所有项目"),
+    "plugin": Text("by the plugin", "由插件"),
+}
+SEVERAL = Text("it is set up in several ways; each event still counts once", "同时有多种安装方式；每个事件仍只计一次")
+PROGRAM_MISSING = Text(
+    "`batonpass-hook` is not on the PATH, so the client runs unguarded. Install batonpass with `uv tool install` or "
+    "`pipx install`, or add the folder of its programs to the PATH.",
+    "PATH 里没有 `batonpass-hook`，所以客户端不受检查。请用 `uv tool install` 或 `pipx install` 安装 batonpass，"
+    "或把它的程序目录加入 PATH。",
+)
+IGNORED = Text(
+    "Git ignores {file}, so the team gets it only if you add it with `git add --force`.",
+    "git 忽略了 {file}，要用 `git add --force` 添加，团队才能拿到它。",
+)
 ONLY_FROM_HERE = Text(
     "{client} loads these hooks only when it is started in {project} itself. Started in a subfolder, it runs "
-    "unguarded: run `batonpass install {name}` in each folder that you start it in.",
+    "unguarded: run `batonpass install {name}` in each folder that you start it in, or add `--user`.",
     "{client} 只有在 {project} 里启动才会加载这些钩子。在子目录里启动则不受检查："
-    "请在每个要启动它的目录里运行 `batonpass install {name}`。",
+    "请在每个要启动它的目录里运行 `batonpass install {name}`，或加上 `--user`。",
 )
 TRACKED = Text(
     "Git tracks {file}, and batonpass's entry in it has this machine's paths. Do not commit that entry.",
@@ -72,3 +89,29 @@ NOT_PROVEN = Text(
 NOT_ON_PATH = Text("`{name}` is not on the PATH. Install {client}.", "PATH 里没有 `{name}`。请安装 {client}。")
 JUST_FIRED = Text("{client} ran them just now", "{client} 刚刚运行了钩子")
 NONE_FIRED = Text("{client} ran none ({cause}). {to_do}", "{client} 没有运行任何钩子（{cause}）。{to_do}")
+
+ALREADY = Text("Already set up for {client}.", "{client} 已经设置好了。")
+KEEPS_TEAM = Text(
+    "This project has the team's form, so that is what is kept up to date.", "本项目用的是团队形式，所以更新的是它。"
+)
+OWN_TOOLS = Text(
+    "{client} may use batonpass's own tools without asking; no other permission is changed.",
+    "{client} 可以不经询问使用 batonpass 自己的工具；其他权限都没有改动。",
+)
+COMMIT = Text(
+    "Commit these files. A colleague without batonpass is told how to get it, and can work as usual.",
+    "请提交这些文件。没有 batonpass 的同事会被告知如何安装，并且可以照常工作。",
+)
+ADD_PLUGIN = Text("Add the plugin to {client}:", "把插件添加到 {client}：")
+NEXT = Text("Next: {to_do}", "下一步：{to_do}")
+TRY = Text(
+    "`batonpass doctor` shows whether the hooks fire. To see it work, type this in {client}:",
+    "`batonpass doctor` 可以查看钩子是否触发。想看效果，请在 {client} 里输入：",
+)
+FIRST_TASK = Text(
+    "{command} write a short OVERVIEW.md for this project", "{command} 为这个项目写一份简短的 OVERVIEW.md"
+)
+NOTHING_TO_REMOVE = Text("batonpass is not set up here.", "这里没有设置 batonpass。")
+STILL_THERE = Text(
+    "{client} still has batonpass {how}. To remove that:", "{client} 仍有{how}设置的 batonpass。要移除它："
+)

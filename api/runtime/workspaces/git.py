@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 import subprocess
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -166,12 +166,22 @@ def exclude(root: str, paths: Iterable[str] = ()) -> None:
 
 
 def include(root: str, path: str) -> None:
-    git = Git(root)
+    _edit_exclusions(git := Git(root), lambda known: without_exclusion(known, git.top, root, path))
+
+
+def include_engine_files(root: str) -> None:
+    """Unless there are some, which would then show up as new files."""
+    git, lines = Git(root), "".join(f"{pattern}\n" for pattern in _ENGINE_FILES).encode()
+    if git.matching(".", "--others", "--ignored", *(f"--exclude={pattern}" for pattern in _ENGINE_FILES)) == []:
+        _edit_exclusions(git, lambda known: re.sub(rb"(?m)^\n?" + re.escape(lines), b"", known))
+
+
+def _edit_exclusions(git: Git, edit: Callable[[bytes], bytes]) -> None:
     if folder := git.common_folder():
         file = Path(folder, "info/exclude")
         with suppress(OSError):
             known = file.read_bytes()
-            if (kept := without_exclusion(known, git.top, root, path)) != known:
+            if (kept := edit(known)) != known:
                 replace_file(file, kept)
 
 
@@ -183,8 +193,10 @@ def exclusions(known: bytes, top: str, root: str, paths: Iterable[str]) -> bytes
 
 
 def without_exclusion(known: bytes, top: str, root: str, path: str) -> bytes:
-    ours = _patterns(top, root, [path])
-    return b"".join(line for line in known.splitlines(keepends=True) if line.rstrip(b"\n") not in ours)
+    """The empty line that came with it goes with the last line of its block."""
+    for ours in map(re.escape, _patterns(top, root, [path])):
+        known = re.sub(rb"(?m)^\n%s\n(?=\n|\Z)|^%s(\n|\Z)" % (ours, ours), b"", known)
+    return known
 
 
 def _patterns(top: str, root: str, paths: Iterable[str]) -> list[bytes]:

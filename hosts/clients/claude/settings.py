@@ -8,18 +8,20 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from batonpass.engine.text import Text
+from batonpass.hosts.clients.command import claude_files
 from batonpass.hosts.clients.common import SERVER, items_of, mapping, string
 from batonpass.hosts.clients.hook_events import Timer
 from batonpass.hosts.setup.commands import Form, command_hooks, server
-from batonpass.hosts.setup.entries import Entry, Hooks, Item, Server, Value
+from batonpass.hosts.setup.entries import ABOUT, Entry, Hooks, Item, Server, Value, own_files
 from batonpass.hosts.setup.files import peek
-from batonpass.hosts.setup.installation import Installation
+from batonpass.hosts.setup.installation import Installation, Plugin
 
 _SHARED = ".claude/settings.json"
 _LOCAL = ".claude/settings.local.json"  # The only one that it loads in a new worktree, or from a subfolder.
 _GATES = ("SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "PreCompact", "SessionEnd")
 _RESULTS = ("PostToolUse", "PostToolUseFailure", "PostToolBatch")
 _ALLOW = ("permissions", "allow"), "mcp__batonpass"
+_APPROVALS = ("enabledMcpjsonServers", "disabledMcpjsonServers")
 
 
 def installation(form: Form = "project") -> Installation:
@@ -37,11 +39,14 @@ def installation(form: Form = "project") -> Installation:
         program = {"command": "sh", "args": ["-c", f'exec "$BATONPASS_PYTHON" {shlex.join(program["args"])}']}
         entries.append(Value(settings, ("env", "BATONPASS_PYTHON"), sys.executable))
     entries.append(Server(servers, ("mcpServers", SERVER), program, portable=by_variable))
+    entries += own_files({"user": home(), "plugin": ""}.get(form, ".claude"), claude_files())
     if form != "plugin":
         entries.append(Item(settings, *_ALLOW))
     return Installation(
         entries=tuple(entries),
         former=(Hooks(_SHARED, {}), Item(_SHARED, *_ALLOW)) if form == "project" else (),
+        traces=tuple(Item(_LOCAL, (key,), SERVER) for key in _APPROVALS if form == "project"),
+        plugin=_PLUGIN if form == "plugin" else None,
         still_to_do=Text(
             "Start Claude Code here, trust the folder, and approve the MCP server “batonpass” when it asks.",
             "在这里启动 Claude Code，信任此文件夹，并在它询问时批准 MCP 服务器“batonpass”。",
@@ -49,6 +54,31 @@ def installation(form: Form = "project") -> Installation:
         if form in ("project", "team")
         else Text("Start Claude Code in any project.", "在任意项目里启动 Claude Code。"),
     )
+
+
+def _has_plugin(project: Path) -> bool:
+    """The nearest settings decide."""
+    switches: dict[str, object] = {}
+    for path in (home() / "settings.json", project / _SHARED, project / _LOCAL):
+        switches |= mapping(peek(path).get("enabledPlugins"))
+    return any(name.startswith(f"{SERVER}@") and on for name, on in switches.items())
+
+
+_PLUGIN = Plugin(
+    manifest=".claude-plugin/plugin.json",
+    fields={"author": {"name": SERVER}},
+    listing={
+        ".claude-plugin/marketplace.json": {
+            "name": SERVER,
+            "owner": {"name": SERVER},
+            "description": ABOUT,
+            "plugins": [{"name": SERVER, "source": "./plugins/claude", "description": ABOUT}],
+        }
+    },
+    add=("claude plugin marketplace add {market}", "claude plugin install batonpass@batonpass"),
+    remove=("claude plugin uninstall batonpass@batonpass", "claude plugin marketplace remove batonpass"),
+    is_enabled=_has_plugin,
+)
 
 
 def home() -> Path:
