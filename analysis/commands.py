@@ -2,10 +2,7 @@
 
 import json
 import posixpath
-import re
 from typing import Any, Protocol
-
-from attrs import evolve
 
 from batonpass.analysis.intent import Echo, fold
 from batonpass.analysis.paths import Place, is_outside
@@ -13,11 +10,13 @@ from batonpass.analysis.secrets import has_seals, mask_secrets, seals_of
 from batonpass.analysis.shell import classify
 from batonpass.analysis.shell.model import CallClass, Command, Hazard, Part
 from batonpass.engine.errors import InputError
+from batonpass.engine.patterns import regex
 from batonpass.engine.text import digest
+from batonpass.engine.values import evolve
 
 MAX_WORD_CHARS = 200
 MAX_LABEL_CHARS = 400
-_QUOTED = re.compile(r"`([^`]+)`")
+_QUOTED = regex(r"`([^`]+)`")
 
 
 class Comparable(Protocol):

@@ -11,17 +11,18 @@ from functools import lru_cache
 from typing import Any
 
 from batonpass.engine.inputs import nearest
+from batonpass.engine.patterns import regex
 
 MAX_EXPRESSION_CHARS = 1_000
 MAX_LOOPS = 2
 MAX_STEPS = 100_000
 CHARS_PER_STEP = 10_000
 
-_STRING = re.compile(r"""r?(\'\'\'|\"\"\"|'|")(?:\\.|.)*?\1""", re.DOTALL)
-LOOP = re.compile(r"\.\s*(?:all|exists|exists_one|existsOne|map|filter)\s*\(\s*(\w+)")
+_STRING = regex(r"""r?(\'\'\'|\"\"\"|'|")(?:\\.|.)*?\1""", re.DOTALL)
+LOOP = regex(r"\.\s*(?:all|exists|exists_one|existsOne|map|filter)\s*\(\s*(\w+)")
 _TYPES = {"bool", "bytes", "double", "int", "list", "map", "null_type", "string", "type", "uint"}
 _FUNCTIONS = _TYPES | {"contains", "duration", "dyn", "endsWith", "matches", "size", "startsWith", "timestamp"}
-_OF_A_TIME = re.compile(r"get(Date|DayOf(Month|Week|Year)|FullYear|Hours|Milliseconds|Minutes|Month|Seconds)")
+_OF_A_TIME = regex(r"get(Date|DayOf(Month|Week|Year)|FullYear|Hours|Milliseconds|Minutes|Month|Seconds)")
 
 
 def fault_of(expression: str) -> str:

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable
 from zlib import crc32
 
-from attrs import frozen
-
 from batonpass.analysis.secrets import mask_secrets
 from batonpass.engine.text import clip, md5
+from batonpass.engine.values import frozen
 
 MAX_MARKS = 64
 MAX_COMPARED_CHARS = 20_000

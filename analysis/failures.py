@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from attrs import frozen
-
 from batonpass.analysis.secrets import mask_echoes
 from batonpass.engine.text import clip, digest
+from batonpass.engine.values import frozen
 
 READ_CHARS = 200_000  # Of a longer output, the middle is left out.
 MAX_LINE_CHARS = 400

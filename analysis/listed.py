@@ -1,7 +1,6 @@
 """Whether a call runs what a card lists as high-risk. A card is written in prose, and a command has many spellings."""
 
 import posixpath
-import re
 import shlex
 from collections.abc import Iterator, Sequence
 from itertools import dropwhile, takewhile
@@ -9,15 +8,16 @@ from itertools import dropwhile, takewhile
 from batonpass.analysis.commands import named, spellings
 from batonpass.analysis.paths import Place
 from batonpass.analysis.shell.model import CallClass, Command, Part
+from batonpass.engine.patterns import regex
 
 # An item may explain its command: "Deploy: ./ship.sh production (cannot be undone)".
-_REMARK = re.compile(r": |[：（，]| \(| [-–—] |\s*——\s*")
-_ORDER = re.compile(r"^(?:\d+[.)、]\s*|[-*] )?(?:(?i:run|running|execute) |运行|执行)?\s*|(?<=\w)[.。]$")
-_PROSE = re.compile(r"against|on|in|to|for|with|after|before|when|once|which|that|and|then")
-_BY_MEANS_OF = re.compile(r"(?i:run|running|execute|with|via|using|through)|.*(?:运行|执行|用|通过)")
-_SCRIPT = re.compile(r"\./\S+|[\w./~-]+\.(?:sh|bash|py|js|mjs|ts|rb|pl|php|ps1)")
-_INTERPRETER = re.compile(r"(?:ba|z|da)?sh|source|\.|py|python[\d.]*|node|tsx|ts-node|ruby|perl|php|pwsh")
-_PREPARES = re.compile(r"(?<![a-z])(?:tests?|lint|check|build)(?![a-z])")
+_REMARK = regex(r": |[：（，]| \(| [-–—] |\s*——\s*")
+_ORDER = regex(r"^(?:\d+[.)、]\s*|[-*] )?(?:(?i:run|running|execute) |运行|执行)?\s*|(?<=\w)[.。]$")
+_PROSE = regex(r"against|on|in|to|for|with|after|before|when|once|which|that|and|then")
+_BY_MEANS_OF = regex(r"(?i:run|running|execute|with|via|using|through)|.*(?:运行|执行|用|通过)")
+_SCRIPT = regex(r"\./\S+|[\w./~-]+\.(?:sh|bash|py|js|mjs|ts|rb|pl|php|ps1)")
+_INTERPRETER = regex(r"(?:ba|z|da)?sh|source|\.|py|python[\d.]*|node|tsx|ts-node|ruby|perl|php|pwsh")
+_PREPARES = regex(r"(?<![a-z])(?:tests?|lint|check|build)(?![a-z])")
 
 
 def phrases_of(item: str) -> list[str]:

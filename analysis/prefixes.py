@@ -1,7 +1,6 @@
 """Whether a part of a shell command begins with the words that a policy gives."""
 
 import posixpath
-import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -13,17 +12,18 @@ from batonpass.analysis.commands import named
 from batonpass.analysis.listed import plain_words
 from batonpass.analysis.paths import Place, is_outside
 from batonpass.analysis.shell.model import Command, Part
+from batonpass.engine.patterns import regex
 from batonpass.engine.workspace import NOMINAL_ROOT
 
 ANYWHERE = Place(NOMINAL_ROOT)  # For a policy's commands, which are read before any workspace is known.
-_LETTERS = re.compile(r"-[A-Za-z]{1,4}")
-_PIP = re.compile(r"pip[\d.]*")
+_LETTERS = regex(r"-[A-Za-z]{1,4}")
+_PIP = regex(r"pip[\d.]*")
 _SAME = {
     "git": {"--force": "-f"},
     "rm": {"--force": "-f", "--recursive": "-r"},
     **{name: {"run": "", "run-script": "", "i": "install"} for name in ("npm", "pnpm", "yarn", "bun")},
 }
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_ASSIGNMENT = regex(r"[A-Za-z_]\w*=")
 
 
 @lru_cache(maxsize=2048)

@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 import attrs
 
 from batonpass.analysis.credentials import MASK, Span, find_secrets, names_a_secret
+from batonpass.engine.patterns import regex
 from batonpass.engine.text import clip, digest
 
 __all__ = ["MASK", "excerpt", "has_seals", "mask_data", "mask_echoes", "mask_secrets", "seals_of"]
@@ -19,7 +20,7 @@ T = TypeVar("T")
 
 MAX_SEALS = 8
 MIN_ECHO_CHARS = 6  # A shorter secret, such as "test", is also an ordinary word.
-_SEAL = re.compile(r"\[secret:(\d+):([0-9a-f]{16})\]")
+_SEAL = regex(r"\[secret:(\d+):([0-9a-f]{16})\]")
 
 
 def mask_secrets(text: str) -> str:

@@ -5,14 +5,15 @@ import re
 from batonpass.analysis.checks.spelling import program_name
 from batonpass.analysis.shell.call import names
 from batonpass.analysis.shell.model import Command, Part
+from batonpass.engine.patterns import regex
 
 _SERVERS = names("""
     uvicorn gunicorn hypercorn daphne nodemon http-server live-server serve watch watchexec entr air puma redis-server
     postgres mongod nginx caddy ngrok jupyter jupyter-lab streamlit webpack-dev-server storybook
 """)
-_SERVING = re.compile(r"(?:[\w-]+:)?(?:dev|serve|server|runserver|watch|start|preview|bootRun|storybook)(?::[\w-]+)?")
-_SERVING_SCRIPT = re.compile(r"(?:.*[/._-])?(?:server|serve|dev)(?:\.\w+)?|http\.server|spring-boot:run")
-_WATCHING = re.compile(r"--(?:watch|watchAll|reload|follow|hot)(?:=true)?")
+_SERVING = regex(r"(?:[\w-]+:)?(?:dev|serve|server|runserver|watch|start|preview|bootRun|storybook)(?::[\w-]+)?")
+_SERVING_SCRIPT = regex(r"(?:.*[/._-])?(?:server|serve|dev)(?:\.\w+)?|http\.server|spring-boot:run")
+_WATCHING = regex(r"--(?:watch|watchAll|reload|follow|hot)(?:=true)?")
 
 
 def never_ends(command: Command) -> bool:

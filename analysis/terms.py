@@ -3,16 +3,17 @@
 import re
 
 from batonpass.analysis.checks.tools import TASK_RUNNERS, TOOLS
+from batonpass.engine.patterns import regex
 
-_QUOTED = re.compile(r"`([^`]+)`")
-_VERDICT = re.compile(
+_QUOTED = regex(r"`([^`]+)`")
+_VERDICT = regex(
     r"(?i)\s+(?:(?:must|should|has to|still) )*(?:pass(?:es)?|succeeds?|(?:is )?(?:green|clean))\W*$"
     r"|\s*(?:全部|都)?通过\W*$"
 )
-_LAUNCHER = re.compile(r"^(?:(?:uv|poetry) run |npx |python3? -m )")
+_LAUNCHER = regex(r"^(?:(?:uv|poetry) run |npx |python3? -m )")
 _PATH = r"""[`"']?[\w.*-]*+(?:/[\w.*-]*+)*+[`"']?"""
 _PATHS = rf"({_PATH}(?:(?:, ?| and | or |、| ?[和或] ?){_PATH})*)"
-_BANS = re.compile(
+_BANS = regex(
     rf"(?:(?:don'?t|do not|never|must not) (?:touch|modify|edit|change)|no (?:changes|edits) (?:to|in)) {_PATHS}"
     rf"|leave {_PATHS} (?:alone|untouched|unchanged|as it is)|keep {_PATHS} (?:untouched|unchanged)"
     rf"|(?:不要|不|别|不许|不得|禁止)(?:修改|改动|改|动|碰) ?{_PATHS}",

@@ -12,9 +12,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from enum import StrEnum
 from typing import Any, Generic, TypeAlias, TypeVar
 
-from attrs import frozen
-
 from batonpass.engine.text import Text
+from batonpass.engine.values import frozen
 from batonpass.engine.verdicts import Verdict
 
 V = TypeVar("V")

@@ -7,6 +7,7 @@ from collections import Counter
 from typing import Any
 
 from batonpass.engine.errors import InputError
+from batonpass.engine.patterns import regex
 
 MAX_DOCUMENT_BYTES = 16 * 1024 * 1024
 MAX_JSON_DEPTH = 100
@@ -16,8 +17,8 @@ _UNICODE = {"utf_8": "utf-8", "utf_16": "utf-16", "utf_32": "utf-32"}
 # Most damaged UTF-8 passes for GB18030 or Windows-1252, so only everyday Chinese is asked for and read.
 # Windows-1252 is listed so that it is not taken for Chinese.
 _LEGACY = {"gb2312": "gb18030", "cp1252": "utf-8"}
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
-_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_SURROGATE = regex(r"[\ud800-\udfff]")
+_ESCAPED_SURROGATE = regex(r"\\u[dD][89a-fA-F]")
 _STRING = r'"(?:[^"\\]|\\.)*+"?'
 
 

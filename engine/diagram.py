@@ -9,11 +9,12 @@ from transitions.extensions import GraphMachine
 
 from batonpass.engine.chart import Automatic, Branch, Transition
 from batonpass.engine.machine import Machine
+from batonpass.engine.patterns import regex
 
 # A row that leaves this many states would hide the others. It is drawn once, from a node that stands for them all.
 MANY_SOURCES = 4
 # What Mermaid takes as a state's id: a plain word that is none of its own.
-_ID = re.compile(r"(?!(?i:as|class|classdef|click|default|direction|end|note|scale|state|style)$)[A-Za-z]\w*", re.ASCII)
+_ID = regex(r"(?!(?i:as|class|classdef|click|default|direction|end|note|scale|state|style)$)[A-Za-z]\w*", re.ASCII)
 
 
 def mermaid(machine: Machine[Any], *, everything: bool = False) -> str:

@@ -6,12 +6,12 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import transitions
-from attrs import evolve
 
 from batonpass.engine.chart import Automatic, Branch, Chart, Choice, Step
 from batonpass.engine.machine import Machine
 from batonpass.engine.text import Text
 from batonpass.engine.turn import Move, RawFinding, Turn
+from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Mode, Verdict
 
 MAX_SIGNALS = 100_000

@@ -2,8 +2,6 @@
 
 from urllib.parse import unquote
 
-from attrs import frozen
-
 from batonpass.engine.codec import Record
 from batonpass.engine.decoding import MAX_DOCUMENT_BYTES, decode_text
 from batonpass.engine.effects import Effect
@@ -12,6 +10,7 @@ from batonpass.engine.events import Event
 from batonpass.engine.facts import Fact
 from batonpass.engine.records import key
 from batonpass.engine.text import md5
+from batonpass.engine.values import frozen
 from batonpass.engine.workspace import EffectContext, Unreachable
 
 

@@ -1,9 +1,8 @@
 """What a decision wants done. Effects run after the commit, and again after a crash, so each is idempotent."""
 
-from attrs import frozen
-
 from batonpass.engine.codec import Tagged
 from batonpass.engine.events import Event
+from batonpass.engine.values import frozen
 from batonpass.engine.workspace import EffectContext
 
 OUTBOX = "site/outbox"

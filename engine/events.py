@@ -1,8 +1,7 @@
 """What a machine can be told."""
 
-from attrs import frozen
-
 from batonpass.engine.codec import Tagged
+from batonpass.engine.values import frozen
 
 
 class Event(Tagged):

@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Generic, TypeVar
 
-from attrs import frozen
-
 from batonpass.engine.codec import Tagged, converter
+from batonpass.engine.values import frozen
 from batonpass.engine.workspace import EffectContext
 
 T = TypeVar("T")

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Mapping
 from enum import Enum, auto
 from typing import Any, Generic, TypeVar
 
-from attrs import field, frozen
+from attrs import field
 
 from batonpass.engine.chart import Chart
 from batonpass.engine.facts import Fact
 from batonpass.engine.records import Records
 from batonpass.engine.text import Text
+from batonpass.engine.values import frozen
 from batonpass.engine.verdicts import Rule
 
 V = TypeVar("V")

@@ -5,8 +5,6 @@ from contextlib import suppress
 from itertools import starmap
 from typing import Any, NamedTuple, Protocol
 
-from attrs import evolve, frozen
-
 from batonpass.engine.codec import Record
 from batonpass.engine.documents import keep_out_of_git
 from batonpass.engine.effects import OUTBOX, Effect, Pending
@@ -18,6 +16,7 @@ from batonpass.engine.records import Records, key
 from batonpass.engine.store import Commit, Entry, Snapshot
 from batonpass.engine.text import Text, clip, digest
 from batonpass.engine.turn import Move, Turn
+from batonpass.engine.values import evolve, frozen
 from batonpass.engine.verdicts import Decision, merged
 from batonpass.engine.workspace import EffectContext
 

@@ -8,7 +8,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 from typing import Generic, NamedTuple, Self, TypeVar
 
-from attrs import evolve, frozen
+from batonpass.engine.values import evolve, frozen
 
 S = TypeVar("S")
 

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple, Protocol, TypeVar, runtime_checkable
 
-from attrs import frozen
-
 from batonpass.engine.codec import Record
+from batonpass.engine.values import frozen
 
 T = TypeVar("T")
 

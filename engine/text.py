@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable
 
-from attrs import frozen
+from batonpass.engine.values import frozen
 
 
 @frozen

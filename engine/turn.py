@@ -5,8 +5,6 @@ from collections.abc import Collection, Mapping
 from datetime import datetime, timedelta, timezone
 from typing import Any, TypeVar
 
-from attrs import frozen
-
 from batonpass.engine.documents import Document, Publish, authored_key, document_key, unasked_key
 from batonpass.engine.effects import Effect
 from batonpass.engine.events import Envelope, Signal
@@ -15,6 +13,7 @@ from batonpass.engine.machine import Machine
 from batonpass.engine.records import Records, key
 from batonpass.engine.store import Alarm
 from batonpass.engine.text import Text, md5
+from batonpass.engine.values import frozen
 from batonpass.engine.verdicts import Mode, Rule, Verdict
 
 V = TypeVar("V")

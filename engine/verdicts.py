@@ -4,9 +4,10 @@ from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from typing import Any
 
-from attrs import field, frozen
+from attrs import field
 
 from batonpass.engine.codec import converter
+from batonpass.engine.values import frozen
 
 
 class Verdict(StrEnum):

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from typing import Any, Protocol, TypeVar
 
-from attrs import field, frozen
+from attrs import field
 
 from batonpass.engine.codec import Record
 from batonpass.engine.records import Records
 from batonpass.engine.store import Scope, Store
+from batonpass.engine.values import frozen
 
 T = TypeVar("T")
 

@@ -10,11 +10,13 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from attrs import Factory, fields_dict, frozen
+from attrs import Factory, fields_dict
 from cattrs import BaseValidationError, transform_error
 from cattrs.preconf.json import make_converter
 
 from batonpass.analysis.secrets import mask_secrets
+from batonpass.engine.patterns import regex
+from batonpass.engine.values import frozen
 from batonpass.formats.contract import Acceptance, Batch, Constraint, Contract, Limits
 from batonpass.formats.jsonfile import JsonFile, Step, pack, unpack
 from batonpass.formats.markers import PRIORITIES, RESUME_PHRASE, read_priority
@@ -22,7 +24,7 @@ from batonpass.formats.quoting import file_name_part
 from batonpass.formats.times import to_the_minute
 
 _KEYS = ("id", "status", "summary", "deliverable", "check")
-_BATCH_ID = re.compile(r"\s*(?:B|batch|批次)?\s?(\d{1,4})(?![\d.])[\s:✓✔]*(.*)", re.IGNORECASE | re.DOTALL)
+_BATCH_ID = regex(r"\s*(?:B|batch|批次)?\s?(\d{1,4})(?![\d.])[\s:✓✔]*(.*)", re.IGNORECASE | re.DOTALL)
 
 Entries = dict[int, dict[str, Any]]  # What the file says about each batch, by its number.
 

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
 
-from attrs import asdict, evolve, frozen
+from attrs import asdict
 
 from batonpass.analysis import conditions, prefixes
 from batonpass.analysis.shell.model import SOMEWHERE, CallClass, Command, Hazard, Part, Risk
 from batonpass.engine.errors import InputError
 from batonpass.engine.inputs import about
+from batonpass.engine.values import evolve, frozen
 from batonpass.formats.workflows import ToolClass
 
 

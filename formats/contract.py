@@ -1,6 +1,6 @@
 """What the user and the agent agree on before a marathon."""
 
-from attrs import frozen
+from batonpass.engine.values import frozen
 
 
 @frozen

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-from attrs import evolve
-
 from batonpass.analysis.intent import is_actionable, same_idea
 from batonpass.analysis.paths import Place
 from batonpass.analysis.shell import CallClass, classify
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import Text, clip
+from batonpass.engine.values import evolve
 from batonpass.formats.package import Check, Package, render_package
 from batonpass.formats.progress import SECTIONS, Progress
 from batonpass.formats.quoting import printable

@@ -5,17 +5,18 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from attrs import Factory, define
 
+from batonpass.engine.patterns import regex
 from batonpass.formats import markdown
 from batonpass.formats.markdown import Labels
 from batonpass.formats.quoting import NONE, cut, mask, quote, split, unquote
 
 _NUMERALS = "".join(map(chr, (*range(0x2460, 0x2474), *range(0x3251, 0x3260), *range(0x32B1, 0x32C0))))
-NUMERAL = re.compile(f"[{_NUMERALS}]")
-REMARK = re.compile(r"\s\s←")  # The template explains its fields in the margin, and people leave that in.
-BAR = re.compile(r"[|｜]")
-_COMMA = re.compile(r"[，、；]|[,;]\s")
-_SEMICOLON = re.compile("；")
-_DIGIT = re.compile(r"(?:^|(?<=[\s;；，。]))[(（]?\d{1,2}(?:[.)]\s|[、）])")
+NUMERAL = regex(f"[{_NUMERALS}]")
+REMARK = regex(r"\s\s←")  # The template explains its fields in the margin, and people leave that in.
+BAR = regex(r"[|｜]")
+_COMMA = regex(r"[，、；]|[,;]\s")
+_SEMICOLON = regex("；")
+_DIGIT = regex(r"(?:^|(?<=[\s;；，。]))[(（]?\d{1,2}(?:[.)]\s|[、）])")
 
 
 @define

@@ -1,18 +1,18 @@
 """What the JSON documents share: lines for their messages, and room for keys that are not ours."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any
 
 from batonpass.engine.decoding import load_json
 from batonpass.engine.errors import InputError
+from batonpass.engine.patterns import regex
 from batonpass.formats.markdown import error_at
 
 Step = str | int
 
-_PUNCTUATION = re.compile(r"[\s,:\ufeff]*")
+_PUNCTUATION = regex(r"[\s,:\ufeff]*")
 _read_value = json.JSONDecoder().raw_decode
 
 

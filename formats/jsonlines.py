@@ -1,15 +1,15 @@
 """Streams JSON values, one a line, however the file was saved."""
 
 import io
-import re
 from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 from batonpass.engine.decoding import encoding_of, load_json, to_text
 from batonpass.engine.errors import InputError
+from batonpass.engine.patterns import regex
 
 MAX_LINE_BYTES = 64 * 1024 * 1024
-_LOCATION = re.compile(r"^: (line \d+: )?")
+_LOCATION = regex(r"^: (line \d+: )?")
 
 
 def read_json_lines(stream: IO[bytes], load: Callable[[str, str], Any] = load_json) -> Iterator[tuple[int, Any]]:

@@ -3,8 +3,7 @@
 import json
 from typing import Any
 
-from attrs import frozen
-
+from batonpass.engine.values import frozen
 from batonpass.formats.jsonfile import JsonFile, pack, unpack
 
 VERSION = 1

@@ -10,19 +10,18 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from batonpass.engine.errors import InputError
+from batonpass.engine.patterns import regex
 from batonpass.engine.text import Text
 
 MAX_LINES = 200_000
 
 _LONGEST_LABEL = 80
-_BULLET = re.compile(
-    r"\s*+(?:[-*+–—]\s+|-(?=[^\x00-\x7f])|[•·●○◦▪・－]\s*|\d{1,3}(?:[.)]\s+|[、）．]\s*))(?:\[[ xX]\]\s+)?"
-)
-_HEADING = re.compile(r"\s*+(#{1,6})(?!#)")
-_FENCE = re.compile(r"\s*+(?:`{3,}+[^`]*|~{3,}.*)")
-_RULE = re.compile(r"\s*+([-=*_])(?:\s*+\1){2,}+\s*")
-_COLON = re.compile(r"[:：]")
-_DECORATION = re.compile(r"\(.*?\)|^[\W\d_]*[一二三四五六七八九十]+[、.]|[\W\d_]")
+_BULLET = regex(r"\s*+(?:[-*+–—]\s+|-(?=[^\x00-\x7f])|[•·●○◦▪・－]\s*|\d{1,3}(?:[.)]\s+|[、）．]\s*))(?:\[[ xX]\]\s+)?")
+_HEADING = regex(r"\s*+(#{1,6})(?!#)")
+_FENCE = regex(r"\s*+(?:`{3,}+[^`]*|~{3,}.*)")
+_RULE = regex(r"\s*+([-=*_])(?:\s*+\1){2,}+\s*")
+_COLON = regex(r"[:：]")
+_DECORATION = regex(r"\(.*?\)|^[\W\d_]*[一二三四五六七八九十]+[、.]|[\W\d_]")
 
 
 def error_at(name: str, line: int, reason: str) -> InputError:
@@ -77,7 +76,7 @@ def either(text: Text, *more: str) -> str:
 
 def inline_label(text: Text, *more: str, after: str) -> re.Pattern[str]:
     """Finds a label in the middle of a line, with the punctuation (`after`, a pattern) that leads to it."""
-    return re.compile(rf"(?:{after})\s{{0,8}}\**{either(text, *more)}\**\s?[:：=](?:\*\*(?=\s))?", re.IGNORECASE)
+    return regex(rf"(?:{after})\s{{0,8}}\**{either(text, *more)}\**\s?[:：=](?:\*\*(?=\s))?", re.IGNORECASE)
 
 
 class Labels:

@@ -2,6 +2,7 @@
 
 import re
 
+from batonpass.engine.patterns import regex
 from batonpass.engine.text import Text
 from batonpass.formats.markdown import either
 
@@ -25,7 +26,7 @@ RESTORE_START = Text("[Restore declaration]", "[恢复声明]")
 
 INFERRED = Text("[inferred]", "[推断]")
 GIVEN = Text("[given by the user]", "[用户指定]")
-MARK = re.compile(f"{either(INFERRED)}|{either(GIVEN)}")
+MARK = regex(f"{either(INFERRED)}|{either(GIVEN)}")
 DELIVERS = Text("delivers", "产出")
 CHECKED_BY = Text("check", "校验")
 BARRED = Text("barred", "禁止")

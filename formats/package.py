@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from datetime import date as Date
 
-from attrs import frozen
-
 from batonpass.engine.errors import InputError
+from batonpass.engine.patterns import regex
 from batonpass.engine.text import Text
+from batonpass.engine.values import frozen
 from batonpass.formats import markdown
 from batonpass.formats.fields import BAR, NUMERAL, REMARK, Field, read_numbered, write_numbered, write_paths
 from batonpass.formats.markdown import Labels, either, error_at
@@ -25,16 +25,16 @@ from batonpass.formats.package_blocks import (
 from batonpass.formats.quoting import NONE, cut, file_name_part, quote, split, unquote
 from batonpass.formats.times import to_the_minute
 
-_BASELINE = re.compile(
+_BASELINE = regex(
     r"(?P<head>HEAD)\s?[=:：]|(?P<remote>远端|remote)(?:\s?[=:：])?|(?P<locks>域锁|全局锁|locks?)\s?[=:：]",
     re.IGNORECASE,
 )
-_FIRST_ACTION = re.compile(r"^(?:第\s?[1一]\s?个动作|first action)\s?[=＝:：]", re.IGNORECASE)
-_THEN = re.compile(rf"[(（](?:之后|then)[\s:：]{{0,4}}(?={NUMERAL.pattern})", re.IGNORECASE)
+_FIRST_ACTION = regex(r"^(?:第\s?[1一]\s?个动作|first action)\s?[=＝:：]", re.IGNORECASE)
+_THEN = regex(rf"[(（](?:之后|then)[\s:：]{{0,4}}(?={NUMERAL.pattern})", re.IGNORECASE)
 
 _ENTRY_LABELS = {"package": Text("Package", "接续包"), "time": Text("Current as of", "本口径截至")}
 _ENTRY_FIELDS = Labels(_ENTRY_LABELS)
-_ENTRY_STAMP = re.compile(rf"\W{{0,8}}{either(_ENTRY_LABELS['time'])}[\s*:：]*(.+)", re.IGNORECASE)
+_ENTRY_STAMP = regex(rf"\W{{0,8}}{either(_ENTRY_LABELS['time'])}[\s*:：]*(.+)", re.IGNORECASE)
 _ENTRY = Text(
     "# Handoff entry · {line}\n\n## 1. Where the package is\n\n- Package: {path}\n\n"
     "## 2. What is to do\n\n- Unfinished: {unfinished}\n- ⏭️ Next on this line: {first}\n\nCurrent as of {time}\n",

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from attrs import frozen
-
+from batonpass.engine.patterns import regex
 from batonpass.engine.text import Text
+from batonpass.engine.values import frozen
 from batonpass.formats import markdown
 from batonpass.formats.fields import Field, read_fields
 from batonpass.formats.markdown import Labels, either, error_at, inline_label
@@ -46,8 +46,8 @@ _FIELDS = Labels(
     rollback=("Rollback",),
     do_not_redo=("Don't redo",),
 )
-_HEADING = re.compile(rf"[\W\d_]{{0,12}}{either(TITLE)}\**\s{{0,8}}[·•・|｜:：—–-](.*)", re.IGNORECASE)
-DOT = re.compile(r"[·•・|｜]|\s[—–-]\s")
+_HEADING = regex(rf"[\W\d_]{{0,12}}{either(TITLE)}\**\s{{0,8}}[·•・|｜:：—–-](.*)", re.IGNORECASE)
+DOT = regex(r"[·•・|｜]|\s[—–-]\s")
 REASON = inline_label(LABELS["reason"], "End reason", "Reason", after=r"[|｜，,；;]")
 EXPECT = inline_label(
     LABELS["expect"], "Expected", "Expect", "预期输出", "期望", after=r"→|⇒|[-=]>|[|｜，；]|(?=期望输出)"

@@ -13,13 +13,14 @@ from itertools import product
 from typing import Any, TypeVar
 
 import attrs
-from attrs import evolve, frozen
 
 from batonpass.engine.codec import converter
 from batonpass.engine.errors import InputError
 from batonpass.engine.inputs import about, key_text, keys_of, nearest, structure
 from batonpass.engine.machine import Protocol
+from batonpass.engine.patterns import regex
 from batonpass.engine.text import digest
+from batonpass.engine.values import evolve, frozen
 from batonpass.engine.verdicts import Mode, Rule
 from batonpass.formats.classes import CommandClasses, ToolCase, check_tools
 from batonpass.formats.toml_lines import line_of
@@ -32,7 +33,7 @@ MAX_POLICY_CHARS = 100_000
 MAX_NUMBER = 1e9
 NAMED = ("rules", "gate", "workflow", "tools")  # The tables whose keys are names, and no settings.
 # How an error names what is at fault.
-_KEY = re.compile(r'(?:unknown|the) rule "(?P<rule>[^"]+)|(?:unknown key ")?(?P<key>[^\s"]+)')
+_KEY = regex(r'(?:unknown|the) rule "(?P<rule>[^"]+)|(?:unknown key ")?(?P<key>[^\s"]+)')
 _HINTS = {
     "“”‘’＝：，【】": "use plain quotes, brackets and = rather than full-width or curly ones",
     "\xa0\u3000\u200b": "the line has a no-break, full-width or zero-width space; use a plain one",

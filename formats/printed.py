@@ -2,9 +2,9 @@
 
 import re
 
-from attrs import frozen
-
+from batonpass.engine.patterns import regex
 from batonpass.engine.text import Text
+from batonpass.engine.values import frozen
 from batonpass.formats import markers
 from batonpass.formats.contract import Acceptance, Batch, Constraint, Contract
 from batonpass.formats.fields import Field, read_fields, read_numbered
@@ -23,22 +23,22 @@ _REPORT = Labels(markers.REPORT_LABELS, done=("Completed",), next=("Next step",)
 _RESTORE = Labels(
     markers.RESTORE_LABELS, excluded=("Excluded",), approach=("Approach",), difference=("Difference", "差异")
 )
-_MARK_AS_CODE = re.compile(f"`({markers.MARK.pattern})`")
-_GIVEN = re.compile(either(markers.GIVEN))
-_BATCH = re.compile(r"[\W_]{0,8}(?:B|[Bb]atch |批次 ?)(\d{1,3})\b\**[\s:：.、|]*(.*)")
-_BATCH_NUMBER = re.compile(r"(?<![A-Za-z])B(\d{1,3})(?!\d)")
-_ARROW = re.compile(rf"(?:→|[-=]>|\|)\s?(?:{either(markers.DELIVERS)}[:：]?)?", re.IGNORECASE)
-_CHECK = re.compile(rf"[(（]{either(markers.CHECKED_BY)}[:：]")
-_BARRED = re.compile(rf"[(（]{either(markers.BARRED)}[:：]")
-_TITLE = re.compile(r"[:：]|\s[—–-]\s")
-_RUN_IN = re.compile(
+_MARK_AS_CODE = regex(f"`({markers.MARK.pattern})`")
+_GIVEN = regex(either(markers.GIVEN))
+_BATCH = regex(r"[\W_]{0,8}(?:B|[Bb]atch |批次 ?)(\d{1,3})\b\**[\s:：.、|]*(.*)")
+_BATCH_NUMBER = regex(r"(?<![A-Za-z])B(\d{1,3})(?!\d)")
+_ARROW = regex(rf"(?:→|[-=]>|\|)\s?(?:{either(markers.DELIVERS)}[:：]?)?", re.IGNORECASE)
+_CHECK = regex(rf"[(（]{either(markers.CHECKED_BY)}[:：]")
+_BARRED = regex(rf"[(（]{either(markers.BARRED)}[:：]")
+_TITLE = regex(r"[:：]|\s[—–-]\s")
+_RUN_IN = regex(
     rf"(?<=[.;]) (?={either(markers.RESTORE_LABELS['approach'], 'Approach', 'Excluded', 'Difference')}[^:.\n]{{0,40}}:)"
     r"|(?<=[。；])(?=(?:已排除方案|本次方案|(?:与已排除方案的)?差异)[:：])|(?<=declaration\]) |(?<=恢复声明\])"
 )
-_SEMICOLON = re.compile(r";\s")
-_BRACKET = re.compile(r"[(（]")
-_BETWEEN_ATTEMPTS = re.compile(r"(?<=[)）])(?:[、，；]|[,;]\s)")
-_DIFFERENCE = re.compile(
+_SEMICOLON = regex(r";\s")
+_BRACKET = regex(r"[(（]")
+_BETWEEN_ATTEMPTS = regex(r"(?<=[)）])(?:[、，；]|[,;]\s)")
+_DIFFERENCE = regex(
     r"(?:本次|这次)尝试[与和跟]\s?第\s?(?P<zh>\d{1,4}|[一二两三四五六七八九十])\s?次失败的(?:差异|区别|不同)(?:之处)?\**(?:是|在于|[:：])"
     r"|this attempt differs from failure #?(?P<en>\d{1,4})\**(?: in that| in| because| by|:)"
     r"|difference between this attempt and failure #?(?P<other>\d{1,4})\**(?: is that| is|:)",

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from attrs import frozen
-
+from batonpass.engine.patterns import regex
 from batonpass.engine.text import Text
+from batonpass.engine.values import frozen
 from batonpass.formats import markdown
 from batonpass.formats.markdown import Labels, error_at, inline_label
 from batonpass.formats.quoting import NONE, as_string, cut, mask, printable, quote, unquote
@@ -37,15 +37,15 @@ _ENTRY = Text(
     "- [{approach}] tried at {time}, failed because: {reason}", "- [{approach}] 尝试于 {time}，失败原因：{reason}"
 )
 _UNKNOWN_TIME = Text("an unknown time", "未知时间")
-_TRIED = re.compile(r"尝试于|(?<=[\s\]])tried (?:at|on)\b", re.IGNORECASE)
+_TRIED = regex(r"尝试于|(?<=[\s\]])tried (?:at|on)\b", re.IGNORECASE)
 _BECAUSE = inline_label(
     Text("failed because", "失败原因"), "failure reason", "reason", "原因", after=r"[,，;；\s\]]|(?=失败原因)"
 )
-_LOOSE_REASON = re.compile(r"：|:\s|\s[-—–]\s|——|→")
-_TICK = re.compile(r"^ [xX] $")  # In brackets it would read as a ticked box.
-_NAME = re.compile(r"\**[\[【](.*)[\]】]\**|\*\*(.*)\*\*")
-_PLAIN_SCALAR = re.compile(r"(?!(?:true|false|null|yes|no|on|off|0\d+|\d+\.\d+0)$)\w[\w./+:-]*(?<!:)", re.IGNORECASE)
-_STRUCTURE = re.compile(r"[\s>*+\d.)-]*+(?:[#<]|```|~~~)|\s*+[-=]+\s*$")
+_LOOSE_REASON = regex(r"：|:\s|\s[-—–]\s|——|→")
+_TICK = regex(r"^ [xX] $")  # In brackets it would read as a ticked box.
+_NAME = regex(r"\**[\[【](.*)[\]】]\**|\*\*(.*)\*\*")
+_PLAIN_SCALAR = regex(r"(?!(?:true|false|null|yes|no|on|off|0\d+|\d+\.\d+0)$)\w[\w./+:-]*(?<!:)", re.IGNORECASE)
+_STRUCTURE = regex(r"[\s>*+\d.)-]*+(?:[#<]|```|~~~)|\s*+[-=]+\s*$")
 _KEYS = Labels({field: Text(key, key) for field, key in FRONT_MATTER.items()})
 _HEADINGS = Labels(
     SECTIONS,

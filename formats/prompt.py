@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from batonpass.engine.patterns import regex
 from batonpass.engine.text import Text
 
 _FINGERPRINT = Text(
@@ -32,8 +33,8 @@ RESUME = Text(
 )
 
 # Only at the start: a prompt inside a longer message is talk about one.
-_HEAD = re.compile(r"\W{0,8}\[batonpass\] baton (\S*) · line “([^”\n]*)”")
-_MD5 = re.compile(r"^md5[:：] ?(\S+)", re.MULTILINE)
+_HEAD = regex(r"\W{0,8}\[batonpass\] baton (\S*) · line “([^”\n]*)”")
+_MD5 = regex(r"^md5[:：] ?(\S+)", re.MULTILINE)
 
 
 class Fingerprint(NamedTuple):

@@ -7,17 +7,18 @@ Separators count only outside quotes and backticks.
 import json
 import re
 
+from batonpass.engine.patterns import regex
 from batonpass.engine.text import Text
 
 NONE = Text("none", "无")
 
 # Line breaks, terminal controls, no-break spaces, direction overrides and half characters.
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\xa0\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
-_SPAN = re.compile(r'"(?:[^"\\]|\\.)*+(")?|`[^`]*+(`)?')
-_CODE = re.compile(r"`([^`]+)`|`` (.+) ``")
-_NOTHING = re.compile(r"[(（]?(?:无|暂无|没有|none|n/a|-|—+)[)）]?[。.]?", re.IGNORECASE)
+_UNPRINTABLE = regex(r"[\x00-\x08\x0a-\x1f\x7f-\xa0\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
+_SPAN = regex(r'"(?:[^"\\]|\\.)*+(")?|`[^`]*+(`)?')
+_CODE = regex(r"`([^`]+)`|`` (.+) ``")
+_NOTHING = regex(r"[(（]?(?:无|暂无|没有|none|n/a|-|—+)[)）]?[。.]?", re.IGNORECASE)
 # What Windows' "Copy as path" gives: its backslashes are not escapes.
-_WINDOWS_PATH = re.compile(r'"([A-Za-z]:\\(?!\\)[^"]*)"')
+_WINDOWS_PATH = regex(r'"([A-Za-z]:\\(?!\\)[^"]*)"')
 
 
 def as_string(value: str) -> str:

@@ -1,7 +1,8 @@
 """What an engine adds to each event that it records, under the key `live`."""
 
-from attrs import field, frozen
+from attrs import field
 
+from batonpass.engine.values import frozen
 from batonpass.engine.verdicts import Decision, Verdict
 
 LIVE = "live"

@@ -2,10 +2,12 @@
 
 import re
 
+from batonpass.engine.patterns import regex
+
 # Control characters, Unicode's own line ends, and those that turn the direction of text.
 _STEERING = r"\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069"
-STEERING = re.compile(f"[{_STEERING}]")
-_STEERING_OR_INVALID = re.compile(rf"[{_STEERING}\ud800-\udfff\ufffe\uffff]")
+STEERING = regex(f"[{_STEERING}]")
+_STEERING_OR_INVALID = regex(rf"[{_STEERING}\ud800-\udfff\ufffe\uffff]")
 
 
 def escaped(text: str, characters: re.Pattern[str]) -> str:

@@ -4,11 +4,13 @@ import re
 import unicodedata
 from datetime import datetime
 
+from batonpass.engine.patterns import regex
+
 MINUTE_FORMAT = "%Y-%m-%d %H:%M"
 
 _LONGEST_TIME = 60
-_TO_THE_MINUTE = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d")
-_YEAR_FIRST = re.compile(r"\d{4}")
+_TO_THE_MINUTE = regex(r"\d{4}-\d\d-\d\d \d\d:\d\d")
+_YEAR_FIRST = regex(r"\d{4}")
 _RESPELLINGS = (
     (r"(\d+)\s*年\s*(\d+)\s*月\s*(\d+)\s*[日号]?", r"\1-\2-\3 "),
     (r"\(?(?:星期|周)[一二三四五六日天]\)?", ""),

@@ -1,10 +1,8 @@
 """Finds the line of a key in a TOML text, for errors. `tomllib` does not keep positions."""
 
-import re
+from batonpass.engine.patterns import regex
 
-_TOKEN = re.compile(
-    r"""\#.*|(?P<word>\"\"\"[\s\S]*?\"{3,5}|'''[\s\S]*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|[\w:+-]+)|[\s\S]"""
-)
+_TOKEN = regex(r"""\#.*|(?P<word>\"\"\"[\s\S]*?\"{3,5}|'''[\s\S]*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|[\w:+-]+)|[\s\S]""")
 
 
 def line_of(text: str, key: str) -> int | None:

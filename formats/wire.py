@@ -3,9 +3,10 @@
 from enum import StrEnum
 from typing import Any
 
-from attrs import field, frozen
+from attrs import field
 
 from batonpass.engine.inputs import about
+from batonpass.engine.values import frozen
 
 
 class Source(StrEnum):

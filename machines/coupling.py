@@ -21,11 +21,10 @@ sends `ChangeWork`. The session tells all machines `SetAside`, leaves its line, 
 
 from enum import StrEnum
 
-from attrs import frozen
-
 from batonpass.analysis.checks.model import Run
 from batonpass.engine.events import Signal
 from batonpass.engine.text import Text
+from batonpass.engine.values import frozen
 from batonpass.formats.archive import Archive
 from batonpass.formats.package import Check, Package
 from batonpass.formats.policy import limit, setting

@@ -3,13 +3,12 @@
 import json
 from typing import Any, ClassVar
 
-from attrs import frozen
-
 from batonpass.analysis.edits import Edit
 from batonpass.analysis.failures import Signature
 from batonpass.analysis.intent.model import Intent
 from batonpass.analysis.shell.model import CallClass, Command
 from batonpass.engine.events import Event
+from batonpass.engine.values import frozen
 from batonpass.formats.wire import Cause, Power, Source
 
 

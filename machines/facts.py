@@ -2,8 +2,6 @@
 
 from typing import TypeVar
 
-from attrs import frozen
-
 from batonpass.analysis.commands import MAX_LABEL_CHARS, spelled_out
 from batonpass.analysis.intent import contains_words
 from batonpass.analysis.paths import Place, is_glob
@@ -11,6 +9,7 @@ from batonpass.analysis.secrets import MASK, mask_data
 from batonpass.engine.documents import Contents, Found
 from batonpass.engine.facts import Fact
 from batonpass.engine.text import clip
+from batonpass.engine.values import frozen
 from batonpass.engine.workspace import ABSENT, UNREADABLE, Baseline, EffectContext
 from batonpass.machines.events import Call
 from batonpass.machines.turn import Turn

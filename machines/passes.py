@@ -2,13 +2,12 @@
 
 import posixpath
 
-from attrs import evolve, frozen
-
 from batonpass.analysis.checks.model import Check, Kind, Outcome, Run
 from batonpass.analysis.checks.tools import TOOLS
 from batonpass.analysis.checks.weakening import is_test_file
 from batonpass.analysis.paths import is_source_code, within
 from batonpass.engine.facts import Fact
+from batonpass.engine.values import evolve, frozen
 from batonpass.engine.workspace import EffectContext, present_files
 from batonpass.machines.facts import missing
 from batonpass.machines.turn import Turn

@@ -5,10 +5,9 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import Any
 
-from attrs import evolve, frozen
-
 from batonpass.engine.records import key
 from batonpass.engine.text import Text, digest
+from batonpass.engine.values import evolve, frozen
 from batonpass.formats.wire import Power
 from batonpass.machines.events import Call, UserMessage
 

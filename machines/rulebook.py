@@ -1,13 +1,13 @@
 """The machines in use, with the policy and the place that they run under."""
 
 import copy
-import re
 from collections.abc import Sequence
 from typing import Any
 
 from batonpass.analysis.paths import Place
 from batonpass.engine.dispatch import Dispatcher
 from batonpass.engine.machine import Protocol
+from batonpass.engine.patterns import regex
 from batonpass.engine.text import digest
 from batonpass.formats.classes import ToolCase
 from batonpass.formats.policy import Policy, archive_folder, each_setting, own_policy
@@ -16,7 +16,7 @@ from batonpass.machines import topics
 
 # When rules pull apart, the lower rank wins.
 USER, RISK, HANDOFF, LOOPS, KEEP_GOING = 10, 20, 30, 40, 200
-_WORDING = re.compile(r"""\b(?:message|question)=(['"])(?:\\.|.)*?\1""")
+_WORDING = regex(r"""\b(?:message|question)=(['"])(?:\\.|.)*?\1""")
 
 
 class Rulebook:

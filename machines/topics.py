@@ -14,18 +14,19 @@ from batonpass.analysis.checks.model import Run
 from batonpass.analysis.checks.spelling import checks_of
 from batonpass.analysis.paths import is_glob, is_outside
 from batonpass.analysis.shell.model import CallClass, Part
+from batonpass.engine.patterns import regex
 from batonpass.formats.classes import same_in_all_clients
 from batonpass.formats.workflows import Pattern, ToolClass
 from batonpass.machines.events import Call
 
 ANY_CALL = "call"
-_PLAIN = re.compile(r"[^*?\[\]{},~:]+")
-_WORD = re.compile(r"[^\W_]+")
+_PLAIN = regex(r"[^*?\[\]{},~:]+")
+_WORD = regex(r"[^\W_]+")
 _MOVERS = {"mv", "rsync", "move", "Move-Item", "Rename-Item", "ren"}
 _TAKES_ONLY_NAMES = {"echo", "printf", "ls", "test", "[", "stat", "touch", "mkdir", "rm", "chmod", "find", "du", "tree"}
 _GIT_SHOWS = {"diff", "show", "blame", "cat-file"}
 _PACKERS = {"tar", "zip", "7z", "rsync", "scp"}
-_LEAVES_OUT = re.compile(r"--(exclude|ignore)[\w-]* |\S* --(exclude|ignore)[\w-]*=")
+_LEAVES_OUT = regex(r"--(exclude|ignore)[\w-]* |\S* --(exclude|ignore)[\w-]*=")
 
 
 def of_call(call: Call, checks: Iterable[Run] = ()) -> frozenset[str]:

@@ -4,8 +4,6 @@ from collections.abc import Callable, Collection
 from enum import StrEnum
 from typing import TypeVar
 
-from attrs import evolve
-
 from batonpass.analysis.paths import is_client_note
 from batonpass.analysis.secrets import mask_secrets
 from batonpass.engine import turn as engine
@@ -14,6 +12,7 @@ from batonpass.engine.events import Envelope, Refused
 from batonpass.engine.facts import Facts
 from batonpass.engine.records import Records, key
 from batonpass.engine.text import Text, digest, spoken
+from batonpass.engine.values import evolve
 from batonpass.formats.policy import Language
 from batonpass.formats.quoting import as_string
 from batonpass.formats.wire import Power

@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal
 
-from attrs import frozen
-
 from batonpass.engine.codec import Record
 from batonpass.engine.errors import MissingExtra, StoreError, needs
 from batonpass.engine.store import ALARMS, Entry, last_due_prefix
+from batonpass.engine.values import frozen
 
 PAGE_ENTRIES = 500
 PAST_ANY_TEXT = b"\xff"  # No UTF-8 holds this byte, so `prefix + PAST_ANY_TEXT` ends the range of a prefix.

@@ -5,10 +5,9 @@ from contextlib import contextmanager
 from typing import Generic, TypeVar
 from uuid import UUID, uuid4
 
-from attrs import frozen
-
 from batonpass.engine.errors import StoreError
 from batonpass.engine.store import Commit, Scope, Snapshot
+from batonpass.engine.values import frozen
 from batonpass.stores.common import Dump
 from batonpass.stores.postgres_queue import digest
 from batonpass.stores.postgres_server import Connection, PostgresServer, connection_lost

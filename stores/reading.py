@@ -7,10 +7,9 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
-from attrs import frozen
-
 from batonpass.engine.errors import InputError, StoreError
 from batonpass.engine.store import Scope, Store
+from batonpass.engine.values import frozen
 from batonpass.stores import Location, is_postgres, sqlite_path
 from batonpass.stores.common import Dump, needs_postgres, newer_format
 from batonpass.stores.sqlite import SqliteStore

@@ -11,10 +11,9 @@ from pathlib import Path
 from typing import Any, cast
 from uuid import uuid4
 
-from attrs import frozen
-
 from batonpass.engine.errors import InputError, StoreError
 from batonpass.engine.store import Scope
+from batonpass.engine.values import frozen
 from batonpass.stores import Location, is_postgres, open_store, sqlite_path
 from batonpass.stores.common import Fence, overtaken, pack_entry
 from batonpass.stores.sql import SqlStore

@@ -10,6 +10,8 @@ from fnmatch import fnmatchcase
 from itertools import pairwise
 from typing import Any
 
+from batonpass.engine.patterns import regex
+
 # For each tool, its files. After a `:` comes the part of a shared file that is the tool's.
 _SETTINGS = {
     "pytest py.test": "pytest.ini .pytest.ini pytest.toml .coveragerc pyproject.toml:tool.pytest "
@@ -60,19 +62,19 @@ _TASKS = {
     "rake": "Rakefile",
 }
 _RUNNERS = " ".join(_TASKS).split()
-_INTERPRETER = re.compile(r"(ba|z|da)?sh|python[\d.]*|node|tsx|ruby|php|perl|pwsh")
-_TEST_MODULE = re.compile(r"(^|/)test_\w+\.(py|rb)$|[._](test|spec)\.(py|rb|[cm]?[jt]s)$")
-_CHECK_SCRIPT = re.compile(r"(run[-_]?)?(all|tests?|checks?|lint|verify|ci)([-_]\w+)?\.(sh|bash)")
+_INTERPRETER = regex(r"(ba|z|da)?sh|python[\d.]*|node|tsx|ruby|php|perl|pwsh")
+_TEST_MODULE = regex(r"(^|/)test_\w+\.(py|rb)$|[._](test|spec)\.(py|rb|[cm]?[jt]s)$")
+_CHECK_SCRIPT = regex(r"(run[-_]?)?(all|tests?|checks?|lint|verify|ci)([-_]\w+)?\.(sh|bash)")
 # Only these parts of a build file choose tests; the rest is mostly dependencies.
 _CHOOSES_TESTS = {
     "pom.xml": r"<(skip\w*|maven\.test\.\w+|testFailureIgnore|test|groups|excludedGroups|exclude|include)>([^<]*)",
     "build.gradle*": r"\b((?:exclude|include)(?:Tags|TestsMatching|Categories)?[ (]+['\"].*|ignoreFailures.*"
     r"|enabled *=? *false|onlyIf.*)",
 }
-_HARMLESS = re.compile(r"(^|\.)(\$schema|description|deps|compilerOptions\.(paths|types|lib|outDir|target))(\.|$)")
-_JSON_EXTRAS = re.compile(r'("(?:\\.|[^"\\])*+"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)')
-_RULE = re.compile(r"(?:export |override )?@?([\w.%/$(){}-][^:=?+]*)[:=?+]")
-_NAME = re.compile(r"[\w*][\w:.*/-]*")
+_HARMLESS = regex(r"(^|\.)(\$schema|description|deps|compilerOptions\.(paths|types|lib|outDir|target))(\.|$)")
+_JSON_EXTRAS = regex(r'("(?:\\.|[^"\\])*+"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)')
+_RULE = regex(r"(?:export |override )?@?([\w.%/$(){}-][^:=?+]*)[:=?+]")
+_NAME = regex(r"[\w*][\w:.*/-]*")
 
 
 def _rows(table: Mapping[str, str], path: str, tool: str | None) -> list[str]:

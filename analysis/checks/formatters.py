@@ -5,9 +5,10 @@ import re
 from batonpass.analysis.checks.spelling import checks_of, only_formats, program_name, unwrapped
 from batonpass.analysis.paths import Place
 from batonpass.analysis.shell.model import Command
+from batonpass.engine.patterns import regex
 
 ANY_ENDING = ("",)
-PYTHON_BLOCK = re.compile(rb"(```|~~~)[ {]*py", re.I)
+PYTHON_BLOCK = regex(rb"(```|~~~)[ {]*py", re.I)
 
 _SCRIPTS = ".js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .astro .html .htm"
 _STYLES = ".css .scss .sass .less .pcss"
@@ -27,7 +28,7 @@ _ENDINGS = {
     for name in names.split()
 }
 _SKIP_IGNORED = ("ruff", "black", "prettier")
-_OTHER_IGNORES = re.compile(r"--(no-respect-gitignore|ignore-path|exclude)\b")
+_OTHER_IGNORES = regex(r"--(no-respect-gitignore|ignore-path|exclude)\b")
 
 
 def formatted_endings(command: Command, path: str, place: Place) -> tuple[str, ...] | None:

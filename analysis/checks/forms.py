@@ -1,8 +1,7 @@
 """The lines in which test runners, compilers and linters tell their result."""
 
-from attrs import frozen
-
 from batonpass.analysis.checks.model import Kind
+from batonpass.engine.values import frozen
 
 TEST, LINT, BUILD = Kind.TEST, Kind.LINT, Kind.BUILD
 TASK_RUNNER = "task runner"

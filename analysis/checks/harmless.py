@@ -4,8 +4,6 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from attrs import evolve
-
 from batonpass.analysis.checks.model import Check, Kind
 from batonpass.analysis.checks.spelling import checks_of, program_name, unwrapped
 from batonpass.analysis.checks.tools import TASK_RUNNERS, TOOLS, kind_by_name
@@ -13,9 +11,11 @@ from batonpass.analysis.paths import Place, is_cache
 from batonpass.analysis.shell.call import names, read_options
 from batonpass.analysis.shell.model import SOMEWHERE, Command, Part
 from batonpass.analysis.shell.services.wording import file_stem, pieces
+from batonpass.engine.patterns import regex
+from batonpass.engine.values import evolve
 
 _CHECKING = (Kind.TEST, Kind.LINT)
-_ONLY_LISTS = re.compile(r"--(co|collect-only|list\S*|show-?[cC]onfig|show-settings|fixtures|markers|exit-zero)")
+_ONLY_LISTS = regex(r"--(co|collect-only|list\S*|show-?[cC]onfig|show-settings|fixtures|markers|exit-zero)")
 # In the name of an option, a variable or a task.
 _REWRITES = names("""
     fix autofix write rewrite overwrite update upgrade bless accept approve apply regen regenerate generate gen record
@@ -27,19 +27,19 @@ _OTHER_WORK = _REWRITES | names("""
 """)
 _FORMATS = names("format fmt prettier")
 _SHORT_REWRITES = {"rubocop": "-a -A -x", "standardrb": "-a -A", "prettier": "-w", "markdownlint": "-f", "go": "-c"}
-_REPORTS_TO = re.compile(
+_REPORTS_TO = regex(
     r"""--?(o|out|output(-?(file|dir))?(\.\w+)?|junit-?xml|html|\w+-report|report-?(log|file)|log-(file|junit)|basetemp
     |(cover|cpu|mem)profile|test-reporter-destination|coverage-(html|xml|clover))""",
     re.VERBOSE | re.IGNORECASE,
 )
-_NAMES_NO_FILE = re.compile(r"term(-missing)?(:skip-covered)?|\w+=.*|json|text|concise|full|/dev/(null|stdout)|-?")
+_NAMES_NO_FILE = regex(r"term(-missing)?(:skip-covered)?|\w+=.*|json|text|concise|full|/dev/(null|stdout)|-?")
 _COMPILES_TYPES = names("tsc vue-tsc tsgo")
 # For these, a first operand such as `test` is a verb. For `createdb` it is a name.
 _TOOLCHAINS = names("""
     swift mix dart flutter zig sbt lein stack cabal dune bazel bazelisk meson crystal gleam forge rails ng hatch pdm rye
     deno poetry uv terraform tofu buf ty pyrefly sqlfluff taplo vp react-scripts astro next cargo go django-admin
 """)
-_TASK_NAME = re.compile(r"[a-z][a-z-]*")
+_TASK_NAME = regex(r"[a-z][a-z-]*")
 _TASK_VALUED = "-j -f -x -p -pl -T -F --file --filter --tests --exclude-task --project-dir"
 
 

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from attrs import frozen
+from batonpass.engine.values import frozen
 
 
 class Kind(StrEnum):

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Sequence
 from functools import cached_property
 
-from attrs import astuple, evolve, frozen
+from attrs import astuple
 
 from batonpass.analysis.checks.forms import TASK_RUNNER
 from batonpass.analysis.checks.model import Check, Counts, Doubt, Kind, Outcome, Run
@@ -17,6 +17,7 @@ from batonpass.analysis.checks.tools import SKIPS_TESTS, prints
 from batonpass.analysis.paths import Place, is_cache
 from batonpass.analysis.shell.model import Command, Part
 from batonpass.engine.text import clip
+from batonpass.engine.values import evolve, frozen
 
 MAX_COMMAND_CHARS = 160
 MAX_CHECKS = 16

@@ -3,14 +3,13 @@
 import re
 from functools import cached_property
 
-from attrs import frozen
-
 from batonpass.analysis.checks.forms import TASK_RUNNER, Form
 from batonpass.analysis.checks.model import Check, Kind
 from batonpass.analysis.checks.streams import PIPE_STATUS, could_print_a_summary, is_harmless, readers_of
 from batonpass.analysis.checks.summaries import Reading, Summary
 from batonpass.analysis.checks.tools import prints
 from batonpass.analysis.shell.model import Part
+from batonpass.engine.values import frozen
 
 
 @frozen

@@ -6,23 +6,23 @@ import sys
 from collections.abc import Sequence
 from itertools import pairwise
 
-from attrs import evolve
-
 from batonpass.analysis.checks import tools
 from batonpass.analysis.checks.model import Check, Kind
 from batonpass.analysis.checks.tools import TASK_RUNNERS, TOOLS, TaskRunner, Tool, kind_by_name
 from batonpass.analysis.paths import Place, is_outside, is_source_code
 from batonpass.analysis.shell.model import Command, Part
+from batonpass.engine.patterns import regex
+from batonpass.engine.values import evolve
 
-_PYTHON = re.compile(r"(python|pypy)[\d.]*|py")
-_INTERPRETER = re.compile(r"python|(ba|z|da)?sh|node|tsx|ts-node|bun|deno|ruby|perl|php|pwsh|java|lua|Rscript|julia")
+_PYTHON = regex(r"(python|pypy)[\d.]*|py")
+_INTERPRETER = regex(r"python|(ba|z|da)?sh|node|tsx|ts-node|bun|deno|ruby|perl|php|pwsh|java|lua|Rscript|julia")
 _RUNS_THE_PROJECT = {"go run", "cargo run", "dotnet run", "swift run", "mix run", "dart run", "rails runner"}
 _PROJECT_LAUNCHERS = {"uv", "poetry", "pipenv", "pdm", "hatch", "pixi", "rye", "bundle"}
 _CONTAINERS = {"docker", "podman", "docker-compose"}
 _PACKAGE_VERBS = {"ci", "dist-tag"}  # Those of npm and its like that sound like checks.
-_PYTHON_IMPORT = re.compile(r"(?:^|[;\n]) *(?:from +(\w+)|import +([\w, ]+))")
-_ONLY_PRINTS = re.compile(r"""(?:\s|;|pass|\d|(?:print|console\.log|exit)\((?:'[^']*'|"[^"]*"|0)?\))*""")
-_OWN_IMPORT = re.compile(r"""(?:require|import|from)\W{1,3}\./""")
+_PYTHON_IMPORT = regex(r"(?:^|[;\n]) *(?:from +(\w+)|import +([\w, ]+))")
+_ONLY_PRINTS = regex(r"""(?:\s|;|pass|\d|(?:print|console\.log|exit)\((?:'[^']*'|"[^"]*"|0)?\))*""")
+_OWN_IMPORT = regex(r"""(?:require|import|from)\W{1,3}\./""")
 
 
 def checks_of(part: Part, place: Place) -> list[Check]:

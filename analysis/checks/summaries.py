@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from functools import cache
 
-from attrs import frozen
-
 from batonpass.analysis.checks.forms import CANNOT_START, FORMS, TROUBLE, Form
 from batonpass.analysis.checks.model import Counts, Kind
 from batonpass.analysis.failures import without_colour
+from batonpass.engine.patterns import regex
+from batonpass.engine.values import frozen
 
 MAX_LINE_CHARS = 300
 _LAST_CHARS = 2000  # What could not start says so at the end.
@@ -87,7 +87,7 @@ def _bare(line: str) -> str:
 
 @cache
 def _at_line_start(pattern: str) -> re.Pattern[str]:
-    return re.compile(f"^(?:{pattern})", re.MULTILINE)
+    return regex(f"^(?:{pattern})", re.MULTILINE)
 
 
 def _summary(form: Form, found: re.Match[str]) -> Summary:

@@ -2,9 +2,9 @@
 
 import re
 
-from attrs import frozen
-
 from batonpass.analysis.checks.model import Check, Kind
+from batonpass.engine.patterns import regex
+from batonpass.engine.values import frozen
 
 TEST, LINT, BUILD = Kind.TEST, Kind.LINT, Kind.BUILD
 
@@ -35,7 +35,7 @@ class TaskRunner:
 
 
 # For every program.
-NEUTRAL = re.compile(
+NEUTRAL = regex(
     r"""--(
       (no-)?(colou?rs?|cache|pretty|coverage|cov|progress|fail-?fast|header|summary|error-summary|capture|daemon|ansi)
     | verbose | quiet | silent | exitfirst | bail | stop-on-\w+ | disable-warnings | showlocals | nocapture | show-\S+
@@ -46,7 +46,7 @@ NEUTRAL = re.compile(
     )(=.*)? | --(color|pretty)[ ](yes|no|auto|always|never|true|false) | -j\d* | --""",
     re.VERBOSE,
 )
-VALUED = re.compile(
+VALUED = regex(
     r"""--(
       tb | maxfail | durations | (test-)?timeout | testTimeout | (test-)?reporters? | (output-|message-)?format | cov
     | junit-?xml | cov-report | coverprofile | covermode | log(-cli)?-level | loglevel | jobs | (max)?[wW]orkers | dist
@@ -54,18 +54,18 @@ VALUED = re.compile(
     )""",
     re.VERBOSE,
 )
-STRICTER = re.compile(
+STRICTER = regex(
     r"""--(race | strict\S* | tags | all-features | all-targets | workspace | all | cov-fail-under | max-warnings
     | doctest-modules | error-on-warnings | include-ignored)(=.*)? | -Werror | -Wall | -Wextra | -D | -Dwarnings""",
     re.VERBOSE,
 )
-STRICTER_VALUED = re.compile("--tags|--cov-fail-under|--max-warnings|-D")
-SELECTS = re.compile("-[kmtge]|--(run|skip|grep|filter|ignore|deselect|exclude|testNamePattern|test-name-pattern)")
+STRICTER_VALUED = regex("--tags|--cov-fail-under|--max-warnings|-D")
+SELECTS = regex("-[kmtge]|--(run|skip|grep|filter|ignore|deselect|exclude|testNamePattern|test-name-pattern)")
 # Their value could be taken for a task.
-SELECTS_BY_VALUE = re.compile("-[xfFwp]|-pl|--(exclude-task|file|filter|workspace|project-dir|tests)|workspace")
-ONLY_BUILDS = re.compile("--no-run|--c")
-SKIPS_TESTS = re.compile(r"-D(skipTests|maven\.test\.skip)(=true)?")
-CHECKS_NOTHING = re.compile(
+SELECTS_BY_VALUE = regex("-[xfFwp]|-pl|--(exclude-task|file|filter|workspace|project-dir|tests)|workspace")
+ONLY_BUILDS = regex("--no-run|--c")
+SKIPS_TESTS = regex(r"-D(skipTests|maven\.test\.skip)(=true)?")
+CHECKS_NOTHING = regex(
     r"""-[hV] | --(version | help | co | collect-only | list\S* | dry-run | just-print | watch(All)? | exit-zero | init
     | show-?[cC]onfig | show-settings | print-config | fixtures | markers | setup-plan | clearCache)""",
     re.VERBOSE,
@@ -147,7 +147,7 @@ _NAMED_KINDS = {
     Kind.TEST: r"t|\w*tests?|specs?|e2e|cov(er(age)?)?|unit|integration|smoke",
     Kind.BUILD: r"build|compile\w*|all|package|assemble|bundle|dist",
 }
-HOUSEKEEPING = re.compile(r"(dist)?clean|fmt|format|fix|install|setup|help|deps|bootstrap|watch|i|add|ls|list|init")
+HOUSEKEEPING = regex(r"(dist)?clean|fmt|format|fix|install|setup|help|deps|bootstrap|watch|i|add|ls|list|init")
 
 
 def prints(check: Check) -> str:

@@ -5,38 +5,37 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import StrEnum, auto
 
-from attrs import evolve, frozen
+from batonpass.engine.patterns import regex
+from batonpass.engine.values import evolve, frozen
 
-_SOURCE = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs|java|kt|cs|rb|php|c|cc|cpp|cxx|h|hpp)$")
-_TEST_PATH = re.compile(
+_SOURCE = regex(r"\.(py|[cm]?[jt]sx?|go|rs|java|kt|cs|rb|php|c|cc|cpp|cxx|h|hpp)$")
+_TEST_PATH = regex(
     r"(?i:(^|[/._-])((conf|unit)?tests?|specs?|e2e|cy)[/._-])|(Tests?|Spec|IT)[/.]"
     r"|(^|/)(Test[A-Z]|(jest|vitest)\.setup)"
 )
 _QUOTED = r""""(?:\\.|[^"\\\n])*+"?|(?<!\\)'(?:\\.|[^'\\\n])*+'"""
-_HASH_TEXT = re.compile(
-    rf"""(?P<note>#.*|^=begin(?s:.*?)(^=end|\Z))|(?P<q>\"\"\"|''')(?s:.*?)((?P=q)|\Z)|{_QUOTED}""", re.M
-)
-_SLASH_TEXT = re.compile(
+_HASH_TEXT = regex(rf"""(?P<note>#.*|^=begin(?s:.*?)(^=end|\Z))|(?P<q>\"\"\"|''')(?s:.*?)((?P=q)|\Z)|{_QUOTED}""", re.M)
+_SLASH_TEXT = regex(
     r"(?P<note>//(?!go:build).*|(?<![^\s({])/\*(?s:.*?)(\*/|\Z)|^#if 0(?s:.*?)(^#endif|\Z)|^[ \t]*#(?![\[!]).*)"
     rf"""|\\.|r#+"(?s:.*?)("#|\Z)|(?P<q>\"\"\"|`)(?s:\\.|.)*?((?P=q)|\Z)|"\\\n(?s:\\.|[^"])*+"?|{_QUOTED}""",
     re.M,
 )
-_STRING = re.compile(rf"{_QUOTED}|`[^`\n]*`")
-_MARK = re.compile(r"(@\w|#\[|\[[A-Z])(?!.*[\w)\]] (void|fun|fn|function|Task|class) )")
-_TEST_MARK = re.compile(r"@\w*Test\b|#\[(\w+::)*(rs)?test(_case)?\b|\[\w*(Fact|Theory|Test|TestMethod|TestCase)\b")
-_TEST_CALL = re.compile(
+_STRING = regex(rf"{_QUOTED}|`[^`\n]*`")
+_MARK = regex(r"(@\w|#\[|\[[A-Z])(?!.*[\w)\]] (void|fun|fn|function|Task|class) )")
+_TEST_MARK = regex(r"@\w*Test\b|#\[(\w+::)*(rs)?test(_case)?\b|\[\w*(Fact|Theory|Test|TestMethod|TestCase)\b")
+_TEST_CALL = regex(
     r"([xf]?(it|test|specify|scenario)|Deno\.test)(\.(?!describe|before|after|use|step|extend)\w+)*"
     r"""(?:\.(each|for|\w+If)\b(?s:.*?)[)`]\(\s*|\(\s*| )(?P<q>["'`])(?P<name>.*?)(?P=q)(?!\s*\]| *\) *\.to)"""
     r"|(\w*TEST(_[FP]|_CASE\w*)?|SCENARIO|\w*test!)\s*\((?P<macro>[^)|\n]*)|it \{(?P<short>.*)"
 )
-_DEFINED = re.compile(
+_DEFINED = regex(
     r"\b(?:def|fn|fun|function|func(?: \([^()]*\))?|void|Task) (`[^`]*`|\$?\w+)"
     r"|^(?:(?:export|const|let|var) )*(\w+) =[^=]|^(?:private|public|protected|static) [^(=]*? (\w+)\("
 )
-_TEST_NAME = re.compile(r"test|(Test(?!Main)|Fuzz)")
+_TEST_NAME = regex(r"test|(Test(?!Main)|Fuzz)")
 _NEVER_BY_NAME = (".rs", ".cs", "js", "ts", "sx", ".c", ".cc", ".cpp")
-_FOR_ALL = re.compile(r"(?i)set_?up|before|pytest_|pytestmark|collect_ignore|__test__|TestMain")
-_SKIP = re.compile(
+_FOR_ALL = regex(r"(?i)set_?up|before|pytest_|pytestmark|collect_ignore|__test__|TestMain")
+_SKIP = regex(
     r"\b(mark\.|pytest\.|unittest\.)(skip|xfail|importorskip|expectedFailure)|@(\w*(skip|xfail)|expectedFailure)"
     r"|\b[sS]kipTest\b|\bcollect_ignore|\bpytest_(ignore_collect|deselected)|\b__test__ = False|^\s*items\[:\] ="
     r"|\b(it|test|describe|suite|context|this|t|ctx)(\.\w+)?\.(skip|skipIf|runIf|todo|fixme|fails?|failing)\b"
@@ -47,26 +46,26 @@ _SKIP = re.compile(
     r"|\bSkip *= *\"\"|^\s*\[(.{0,80}, *)?(Ignore|Explicit)\b"
     r"|\bAssert\.(Ignore|Inconclusive|Skip)|\bmarkTest(Skipped|Incomplete)|->skip\(|\b(GTEST_)?SKIP\(|\bDISABLED_"
 )
-_CONDITION = re.compile(
+_CONDITION = regex(
     r"(?i:\b(if|unless|else|except|catch|rescue)\b|skip_?(if|unless))|importorskip|runIf|assume|cfg_attr"
     r"|abled(If|On|For)|xfail\((?!\"|reason|strict|\)|$)|\bskip(: |\()(?!true|reason)[!\w]"
 )
-_ONLY = re.compile(r"^[ \t]*((it|test|describe|suite|context)(\.\w+)?\.only\b|f(it|describe|context)[( ]['\"`])", re.M)
-_RETURN = re.compile(r"(^|\bif\b.{0,120}[ :])return( None| nil| Ok\(\(\)\))?;?( *\})?$|^return (if|unless) ")
-_ASSERTION = re.compile(
+_ONLY = regex(r"^[ \t]*((it|test|describe|suite|context)(\.\w+)?\.only\b|f(it|describe|context)[( ]['\"`])", re.M)
+_RETURN = regex(r"(^|\bif\b.{0,120}[ :])return( None| nil| Ok\(\(\)\))?;?( *\})?$|^return (if|unless) ")
+_ASSERTION = regex(
     r"(?i:\b_?(assert|refute|expect(?!ed)|verify)\w*|\b(check|require)\w*[.(!]|\.(should|must|wont))|\.(raises|warns)\(|\bfail\("
     r"|\b[tb]\.(Error|Fatal|Fail|is|equal|deepEqual|ok|true|throws)|\b(eq\w*|panic)!|should_panic|\bis_expected"
 )
 _CONSTANT = r"""(?i:true|false|\d+|"[^"\n]{0,200}"|'[^'\n]{0,200}')"""
-_ALWAYS_TRUE = re.compile(
+_ALWAYS_TRUE = regex(
     r"\bassert (True|1|not False|(?P<a>\w+) == (?P=a)|.{0,200} or True)(,.*)?$"
     rf"|\bexpect\({_CONSTANT}\)\.(to\w*|to be|to eq)[( ]{_CONSTANT}?\)?"
     rf"|(?i:\b(assert|expect|check|require)[._]?(true|false|ok|eq|equals?|same)?!?)"
     rf"\((t, )?(?i:true|false|1)(, {_CONSTANT}){{0,2}}\)|\bassert true$",
     re.M,
 )
-_WORD = re.compile(r"\w+")
-_CALL = re.compile(r"\b(?!print|[Ll]ogf?\b)\w++(?=!?\()|\bfor\b")
+_WORD = regex(r"\w+")
+_CALL = regex(r"\b(?!print|[Ll]ogf?\b)\w++(?=!?\()|\bfor\b")
 
 
 class Weakness(StrEnum):

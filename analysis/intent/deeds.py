@@ -2,12 +2,11 @@
 
 import re
 
-from attrs import frozen
-
 from batonpass.analysis.intent.phrases import is_yes, meanings
 from batonpass.analysis.intent.reader import without_recommendation
 from batonpass.analysis.intent.text import any_of, respell
 from batonpass.analysis.intent.vocabulary import ANSWERS, DEED_MARK, Meaning
+from batonpass.engine.values import frozen
 
 _ORDERS = {
     "delete": "delete|remove|rm|rmdir|unlink|clean(?: up)?|get rid of|删[除掉]?|移除|清理",

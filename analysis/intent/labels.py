@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import filterfalse, takewhile, zip_longest
 
-from attrs import frozen
-
 from batonpass.analysis.intent.text import HAN, any_of, fold, without_code_blocks
+from batonpass.engine.values import frozen
 
 _BULLET = r"[ \t]*(?:[-*+] |[•·]|\d{1,2}[.)] |\d{1,2}、)[ \t]*"
 _LABEL = r"""(?imx)

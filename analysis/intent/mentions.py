@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from attrs import frozen
-
 from batonpass.analysis.intent.text import any_of
+from batonpass.engine.values import frozen
 
 _REACH = 160  # Characters of context on each side; it keeps long messages linear.
 _FROM_EACH_END = 50  # With more mentions than that, the middle of the message is a paste.

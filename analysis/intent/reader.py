@@ -2,8 +2,6 @@
 
 import re
 
-from attrs import evolve
-
 from batonpass.analysis.intent.command import as_phrase, task_in
 from batonpass.analysis.intent.labels import read_labels
 from batonpass.analysis.intent.model import Control, Intent, Reply
@@ -13,6 +11,7 @@ from batonpass.analysis.intent.requests import CIRCLING, CONSENT, SHORTHAND, com
 from batonpass.analysis.intent.text import HAN, any_of, language_of, own_words, respell, tokens
 from batonpass.analysis.intent.trigger import TRIGGER, asks_for_marathon, unquote_mode
 from batonpass.analysis.intent.vocabulary import ANSWERS, FILLERS, THANKING
+from batonpass.engine.values import evolve
 
 _LONGEST_MESSAGE = 300
 _PHRASES = {

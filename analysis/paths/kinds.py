@@ -7,10 +7,11 @@ from enum import Enum, auto
 from itertools import dropwhile, takewhile
 
 from batonpass.analysis.paths.patterns import is_outside
+from batonpass.engine.patterns import regex
 
 
 def _any_of(globs: str) -> re.Pattern[str]:
-    return re.compile("|".join(re.escape(glob).replace(r"\*", ".*") for glob in globs.split()), re.IGNORECASE)
+    return regex("|".join(re.escape(glob).replace(r"\*", ".*") for glob in globs.split()), re.IGNORECASE)
 
 
 _MANIFESTS = {
@@ -154,8 +155,8 @@ def is_document_or_data(path: str) -> bool:
     return bool(_DOCUMENTS_AND_DATA.fullmatch(name) or _DATABASES.fullmatch(name))
 
 
-_UNSAFE_IN_NAME = re.compile(r'[\s<>:"/\\|?*]+')
-_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])(\.|$)", re.IGNORECASE)
+_UNSAFE_IN_NAME = regex(r'[\s<>:"/\\|?*]+')
+_WINDOWS_DEVICE = regex(r"(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])(\.|$)", re.IGNORECASE)
 _MAX_NAME_BYTES = 200  # Of the 255 that file systems allow; callers add a prefix and a suffix.
 
 

@@ -4,6 +4,7 @@ import re
 
 from batonpass.analysis.paths.kinds import is_source_code
 from batonpass.analysis.paths.patterns import covers
+from batonpass.engine.patterns import regex
 
 _NOTES = (
     ".claude/{plans,projects/*/memory,agent-memory}",
@@ -14,7 +15,7 @@ _NOTES = (
     ".local/share/opencode/plans",
 )
 # A later session would load these as instructions or code.
-_LOADED = re.compile(
+_LOADED = regex(
     r"/(skills|commands|hooks)(/|$)|/(claude(\.local)?|agents|gemini|skill)\.md$|/(settings[\w.]*|hooks)\.json$",
     re.IGNORECASE,
 )

@@ -1,14 +1,15 @@
 """Compares located paths with the folders, files and globs that people write."""
 
-import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-_ABSOLUTE = re.compile(r"/|[A-Za-z]:(/|$)|~(/|$)")
-_WILDCARD = re.compile(r"[*?]|\[[^/\[\]]+\]")
-_BRACES = re.compile(r"\{([^{},]*,[^{}]*)\}")
-_FILE_SUFFIX = re.compile(r".\.[A-Za-z]{2}\w*$")
+from batonpass.engine.patterns import regex
+
+_ABSOLUTE = regex(r"/|[A-Za-z]:(/|$)|~(/|$)")
+_WILDCARD = regex(r"[*?]|\[[^/\[\]]+\]")
+_BRACES = regex(r"\{([^{},]*,[^{}]*)\}")
+_FILE_SUFFIX = regex(r".\.[A-Za-z]{2}\w*$")
 _MAX_ALTERNATIVES = 64
 
 

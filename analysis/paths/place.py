@@ -1,18 +1,17 @@
 """Turns a path as a call spells it into a located one."""
 
 import posixpath
-import re
 from collections.abc import Callable, Iterable
-
-from attrs import frozen
 
 from batonpass.analysis.paths.clients import HOOK_SETTINGS
 from batonpass.analysis.paths.notes import is_note
 from batonpass.analysis.paths.patterns import covers, is_outside, overlap, within
+from batonpass.engine.patterns import regex
+from batonpass.engine.values import frozen
 
-_DRIVE = re.compile(r"[A-Za-z]:(/|$)")
-_DRIVE_ROOT = re.compile(r"[A-Za-z]:/?|/mnt/[a-z]")
-_GIT_BASH_DRIVE = re.compile(r"/([A-Za-z])(/|$)")
+_DRIVE = regex(r"[A-Za-z]:(/|$)")
+_DRIVE_ROOT = regex(r"[A-Za-z]:/?|/mnt/[a-z]")
+_GIT_BASH_DRIVE = regex(r"/([A-Za-z])(/|$)")
 _USER_CONFIG = (
     ".{bashrc,bash_profile,bash_login,bash_aliases,profile,zshrc,zshenv,zprofile,zlogin,cshrc,pam_environment}",
     ".{gitconfig,git-credentials,npmrc,yarnrc,pypirc,condarc,netrc,gemrc,curlrc,wgetrc,vimrc,inputrc,tmux.conf}",

@@ -7,13 +7,14 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Protocol
 
-from attrs import define, field, frozen
+from attrs import define, field
 
 from batonpass.analysis.paths import is_outside
 from batonpass.analysis.shell.effects import Effects
 from batonpass.analysis.shell.model import Risk
 from batonpass.analysis.shell.quoting import literal
 from batonpass.analysis.shell.unknown import is_known, unknown
+from batonpass.engine.values import frozen
 
 
 @cache

@@ -1,19 +1,19 @@
 """Collects what the parts of a command do, and gives the whole its class."""
 
-import re
 from collections.abc import Iterable
 
 from batonpass.analysis.paths import Place, is_config_or_database, is_disposable, is_outside
 from batonpass.analysis.shell.model import SOMEWHERE, CallClass, Command, Hazard, Part, Risk
 from batonpass.analysis.shell.quoting import unless_home
 from batonpass.analysis.shell.unknown import filled, is_known, known_start
+from batonpass.engine.patterns import regex
 
-_NOT_A_FILE = re.compile(
+_NOT_A_FILE = regex(
     r"/dev/(null|zero|u?random|std(in|out|err)|tty|fd/[0-9]+)|/proc/self/fd/[0-9]+|(?i:nul:?|\0\$null\0)"
 )
-_DISK = re.compile(r"/dev/((s|h|v|xv)d[a-z*]|nvme\d|mmcblk\d|r?disk|md\d|dm-\d|mapper/)|(?i:\\+\.\\physicaldrive)")
-_WILDCARD = re.compile(r"(?<!\[)[*?]|[*?](?!\])")  # `[*]` is a quoted one.
-_EVERYTHING_IN = re.compile(r"(^|/)\*(\.\*)?$")
+_DISK = regex(r"/dev/((s|h|v|xv)d[a-z*]|nvme\d|mmcblk\d|r?disk|md\d|dm-\d|mapper/)|(?i:\\+\.\\physicaldrive)")
+_WILDCARD = regex(r"(?<!\[)[*?]|[*?](?!\])")  # `[*]` is a quoted one.
+_EVERYTHING_IN = regex(r"(^|/)\*(\.\*)?$")
 
 
 def is_file(word: str) -> bool:

@@ -1,14 +1,13 @@
 """Groups tokens into commands, pipelines and chains, by bash's precedence. Splits plain commands by itself."""
 
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
-
-from attrs import evolve
 
 from batonpass.analysis.shell import quoting
 from batonpass.analysis.shell.call import names
 from batonpass.analysis.shell.syntax import Chain, Compound, Pipe, Redirect, Script, Simple, Template, Word
+from batonpass.engine.patterns import regex
+from batonpass.engine.values import evolve
 
 
 class Operator(NamedTuple):
@@ -18,7 +17,7 @@ class Operator(NamedTuple):
 Token = Word | Compound | Operator
 
 KEYWORDS = names("if then elif else fi for select while until do done case esac function")
-_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\+?)=")
+_ASSIGNMENT = regex(r"([A-Za-z_]\w*)(\+?)=")
 _CONTROL = frozenset({"|", "|&", "&&", "||", "&", ";", "\n"})
 # After a syntax error, these arrive as words, with a command behind them.
 _STRAY_KEYWORDS = names("if then elif else fi while until do done { } !")
@@ -121,9 +120,9 @@ _WORD = f"""(?:{_BARE}|'{_IN_SINGLE}'|"{_IN_DOUBLE}")++"""
 _OUTPUT = r">>|>&(?=[0-9](?![^ ;&|\n]))|>"
 _JOINT = r"&&|\|\||[|;\n]"
 _COMMAND = rf"{_WORD}(?: ++(?:[0-9]?(?:{_OUTPUT}) *+)?{_WORD})*+"
-_SCRIPT = re.compile(rf"[ \n]*+{_COMMAND}(?: *+(?:{_JOINT})[ \n]*+{_COMMAND})*+[ \n]*+")
-_TOKENS = re.compile(rf"[013-9]?(2?(?:{_OUTPUT}))|({_JOINT})|({_WORD})")
-_PIECES = re.compile(f"({_BARE})|'({_IN_SINGLE})'|\"({_IN_DOUBLE})\"")
+_SCRIPT = regex(rf"[ \n]*+{_COMMAND}(?: *+(?:{_JOINT})[ \n]*+{_COMMAND})*+[ \n]*+")
+_TOKENS = regex(rf"[013-9]?(2?(?:{_OUTPUT}))|({_JOINT})|({_WORD})")
+_PIECES = regex(f"({_BARE})|'({_IN_SINGLE})'|\"({_IN_DOUBLE})\"")
 
 
 def parse_plain(text: str) -> Script | None:

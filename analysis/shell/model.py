@@ -2,9 +2,8 @@
 
 from enum import IntEnum, StrEnum
 
-from attrs import frozen
-
 from batonpass.engine.errors import InputError
+from batonpass.engine.values import frozen
 
 
 class CallClass(IntEnum):

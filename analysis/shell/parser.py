@@ -6,14 +6,11 @@ and commands are flattened into their tokens, in order, and grouped again the wa
 
 from __future__ import annotations
 
-import re
 import threading
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
-
-from attrs import evolve
 
 from batonpass.analysis.shell import quoting
 from batonpass.analysis.shell.call import names
@@ -21,6 +18,8 @@ from batonpass.analysis.shell.grouping import KEYWORDS, Operator, Token, group, 
 from batonpass.analysis.shell.model import check_depth
 from batonpass.analysis.shell.source import HEREDOC_MARK, HERESTRING_MARK, Heredoc, respell
 from batonpass.analysis.shell.syntax import HERE, Compound, Expansion, Script, Shape, Template, Word
+from batonpass.engine.patterns import regex
+from batonpass.engine.values import evolve
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -35,8 +34,8 @@ _OPERATORS = names("&& || | |& & ; ! < > >> >| &> &>> >& <& >&- <&-")
 _SEPARATORS = KEYWORDS | names("( ) { } (( )) $( ;; ;& ;;&") | {"\n"}
 _SCRIPTS = frozenset({"command_substitution", "process_substitution"})
 _EXPANSIONS = _SCRIPTS | {"simple_expansion", "expansion", "arithmetic_expansion", "array", "subscript"}
-_VARIABLE = re.compile(r"\$(\w+|@)|\$\{(\w+|@)(?::?[-?=][^{}]*)?\}")
-_BREAK = re.compile(rb"(?<!\\)[\s;&|]")
+_VARIABLE = regex(r"\$(\w+|@)|\$\{(\w+|@)(?::?[-?=][^{}]*)?\}")
+_BREAK = regex(rb"(?<!\\)[\s;&|]")
 _UNCLEAR = Script((), broken=True)
 _MAX_CACHED_CHARACTERS = 4096
 _per_thread = threading.local()

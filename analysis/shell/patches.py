@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from attrs import frozen
+from batonpass.engine.patterns import regex
+from batonpass.engine.values import frozen
 
 Action = Literal["add", "update", "delete"]
 
-_CODEX_HEADER = re.compile(r"\*\*\* (Add File|Update File|Delete File|Move to):(.+)")
+_CODEX_HEADER = regex(r"\*\*\* (Add File|Update File|Delete File|Move to):(.+)")
 _CODEX_ACTIONS: dict[str, Action] = {"Add File": "add", "Update File": "update", "Delete File": "delete"}
-_HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
-_OCTAL_OR_ESCAPE = re.compile(rb"\\([0-3][0-7]{2}|.)")
+_HUNK = regex(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
+_OCTAL_OR_ESCAPE = regex(rb"\\([0-3][0-7]{2}|.)")
 _LETTERS = {b"t": b"\t", b"n": b"\n", b"r": b"\r"}
 _NO_FILE = "/dev/null"
 

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterable
 
-_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
-_ESCAPE_IN_STRING = re.compile(r'\\([$`"\\])')
-_C_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{1,2}|[0-7]{1,3}|.)", re.DOTALL)
+from batonpass.engine.patterns import regex
+
+_ESCAPE = regex(r"\\(.)", re.DOTALL)
+_ESCAPE_IN_STRING = regex(r'\\([$`"\\])')
+_C_ESCAPE = regex(r"\\(x[0-9a-fA-F]{1,2}|[0-7]{1,3}|.)", re.DOTALL)
 _C_LETTERS = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
-_WINDOWS_PATH = re.compile(r"\\\w|^[A-Za-z]:\\|^\.\.?\\|\\\.\w")
-_BRACES = re.compile(r"\{(?:(?=[^{}\0]*,)([^{}\0]*+)|([0-9]{1,9})\.\.([0-9]{1,9}))\}")
+_WINDOWS_PATH = regex(r"\\\w|^[A-Za-z]:\\|^\.\.?\\|\\\.\w")
+_BRACES = regex(r"\{(?:(?=[^{}\0]*,)([^{}\0]*+)|([0-9]{1,9})\.\.([0-9]{1,9}))\}")
 _MAX_ALTERNATIVES = 64
-_SPECIAL = re.compile(r"\*|(?<!^[\\/]{2})\?|^~")  # Not the `?` that starts a long Windows path.
+_SPECIAL = regex(r"\*|(?<!^[\\/]{2})\?|^~")  # Not the `?` that starts a long Windows path.
 _TILDE = "\ue002"  # Stands for a quoted `~`, which matters only at the start of a whole word.
 
 

@@ -5,22 +5,24 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 
-from attrs import define, evolve, field
+from attrs import define, field
 
 from batonpass.analysis.shell.call import Invocation, read_options
 from batonpass.analysis.shell.effects import Effects
 from batonpass.analysis.shell.syntax import Script
 from batonpass.analysis.shell.unknown import as_written, is_known, unknown
+from batonpass.engine.patterns import regex
+from batonpass.engine.values import evolve
 
 # With one of these set, a program that only reads may load or start other code.
-_LOADS_CODE = re.compile(
+_LOADS_CODE = regex(
     r"""PATH | (BASH_)?ENV | PROMPT_COMMAND | PS4 | (LD|DYLD)_\w+ | \w*(PAGER|EDITOR|ASKPASS) | VISUAL | BROWSER
     | LESS(OPEN|CLOSE) | GIT_(EXTERNAL_DIFF|SSH\w*|CONFIG\w*|EXEC_PATH|PROXY_COMMAND|TRACE\w*)
     | RIPGREP_CONFIG_PATH | TAR_OPTIONS | NODE_OPTIONS | PERL5OPT | RUBYOPT""",
     re.VERBOSE,
 )
 
-_ADDS_OPTIONS = re.compile(
+_ADDS_OPTIONS = regex(
     r"""PYTEST_ADDOPTS | GOFLAGS | MAKEFLAGS | MAVEN_ARGS | SPEC_OPTS | TOXENV | SKIP\w* | (TESTS?|SPEC)(OPTS)?
     | (?!NO_|\w*_NO_) (\w*_)? (UPDATE|BLESS|REGEN(ERATE)?|OVERWRITE|FIX) (_\w*)? | SNAPSHOTS | TRYBUILD""",
     re.VERBOSE,

@@ -8,9 +8,9 @@ follows quotes and brackets; it also enforces the limits, before the parser can 
 
 import re
 
-from attrs import frozen
-
 from batonpass.analysis.shell.model import MAX_TOKENS, check_depth, too_large
+from batonpass.engine.patterns import regex
+from batonpass.engine.values import frozen
 
 # Private-use characters that start the target of a `<`: the number of a lifted heredoc, or a here-string.
 HEREDOC_MARK = "\ue000"
@@ -31,20 +31,20 @@ _IN_CODE = r"""
     | (?P<hash>(?<![$)])\#) | (?P<comparison>(?<![^\s])=[=~]) | (?P<gap>[ \t]+|[;&<>{}$])
 """
 _FLAGS = re.VERBOSE | re.DOTALL
-_CODE = re.compile(_ANYWHERE + _SINGLE_QUOTED + _IN_CODE, _FLAGS)
-_STRING = re.compile(_ANYWHERE + r"| (?P<gap>\$)", _FLAGS)
+_CODE = regex(_ANYWHERE + _SINGLE_QUOTED + _IN_CODE, _FLAGS)
+_STRING = regex(_ANYWHERE + r"| (?P<gap>\$)", _FLAGS)
 _BODY = "body"
 _WEIGHT_IN_QUOTES = 0.1  # There, the parser has no syntax errors to recover from, which is what makes it slow.
 _TOKENS_IN = {
     '"': _STRING,
     _BODY: _STRING,
-    "${": re.compile(_ANYWHERE + r"| (?P<close>\})", _FLAGS),
-    **dict.fromkeys(("((", "$(("), re.compile(_ANYWHERE + r"| (?P<paren>\() | (?P<close>\))", _FLAGS)),
+    "${": regex(_ANYWHERE + r"| (?P<close>\})", _FLAGS),
+    **dict.fromkeys(("((", "$(("), regex(_ANYWHERE + r"| (?P<paren>\() | (?P<close>\))", _FLAGS)),
 }
-_LINE_GOES_ON = re.compile(r"(?:\A|[|&;({)]|\b(?:do|then|else|in))\Z")
-_BEFORE_COMMAND = re.compile(r"(?:\A|[\n|&;({)!]|\b(?:do|then|else|if|elif|while|until|time))[\s\\]*\Z")
-_ESCAPE_IN_BACKTICKS = re.compile(r"\\([`$\\])")
-_QUOTING = re.compile(r"""['"\\]""")
+_LINE_GOES_ON = regex(r"(?:\A|[|&;({)]|\b(?:do|then|else|in))\Z")
+_BEFORE_COMMAND = regex(r"(?:\A|[\n|&;({)!]|\b(?:do|then|else|if|elif|while|until|time))[\s\\]*\Z")
+_ESCAPE_IN_BACKTICKS = regex(r"\\([`$\\])")
+_QUOTING = regex(r"""['"\\]""")
 
 
 @frozen

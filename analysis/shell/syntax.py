@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from enum import Enum, auto
 
-from attrs import frozen
+from batonpass.engine.values import frozen
 
 HERE = "<<<"  # The operator of a redirection whose target is the input itself: a heredoc or a here-string.
 

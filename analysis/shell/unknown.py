@@ -3,11 +3,11 @@
 Words stay plain strings. An unknown stretch keeps its source between two NULs, which no real argument can hold.
 """
 
-import re
+from batonpass.engine.patterns import regex
 
 _MARK = "\0"
-_STRETCH = re.compile(r"\0([^\0]*)\0?")
-_VARIABLE = re.compile(r"\$\w+")
+_STRETCH = regex(r"\0([^\0]*)\0?")
+_VARIABLE = regex(r"\$\w+")
 
 
 def unknown(source: str) -> str:

@@ -1,10 +1,7 @@
 """Follows a script as a shell would, without running anything."""
 
-import re
 from collections.abc import Sequence
 from itertools import zip_longest
-
-from attrs import evolve, frozen
 
 from batonpass.analysis.paths import Place
 from batonpass.analysis.shell import programs
@@ -25,9 +22,11 @@ from batonpass.analysis.shell.quoting import expand_braces, joined, literal
 from batonpass.analysis.shell.scope import BUILTINS, ShellState, is_failing_exit, note_variable
 from batonpass.analysis.shell.syntax import HERE, Chain, Compound, Expansion, Pipe, Script, Shape, Simple, Word
 from batonpass.analysis.shell.unknown import as_script, as_written, is_known, unknown
+from batonpass.engine.patterns import regex
+from batonpass.engine.values import evolve, frozen
 
-_DEFAULT = re.compile(r"\$\{\w+:[-=]")  # It stands in for an empty value too.
-_DESCRIPTOR = re.compile(r"[0-9]+-?")
+_DEFAULT = regex(r"\$\{\w+:[-=]")  # It stands in for an empty value too.
+_DESCRIPTOR = regex(r"[0-9]+-?")
 _ELSEWHERE = Place("/elsewhere")
 _MAX_UNROLLED = 64
 _MAX_VARIABLES = 4

@@ -5,13 +5,12 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from attrs import evolve, frozen
-
 from batonpass.analysis.paths import Place
 from batonpass.engine.codec import Record, converter
 from batonpass.engine.machine import Protocol
 from batonpass.engine.pipeline import DecisionSettings, Pipeline
 from batonpass.engine.store import Store
+from batonpass.engine.values import evolve, frozen
 from batonpass.engine.workspace import Workspace
 from batonpass.formats.policy import Policy
 from batonpass.machines.decide import RulebookDecider

@@ -9,8 +9,6 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, Self
 
-from attrs import frozen
-
 from batonpass.engine.documents import Document, document_key, read_document
 from batonpass.engine.errors import BatonpassError, InputError, StoreError
 from batonpass.engine.events import Envelope
@@ -20,6 +18,7 @@ from batonpass.engine.machine import Protocol
 from batonpass.engine.records import key
 from batonpass.engine.store import Store, due_namespaces
 from batonpass.engine.text import joined
+from batonpass.engine.values import frozen
 from batonpass.engine.verdicts import Decision, merged
 from batonpass.engine.workspace import Workspace
 from batonpass.formats.policy import Language, Policy

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
-from attrs import evolve, field, frozen
+from attrs import field
 
 from batonpass.engine.codec import Record
 from batonpass.engine.records import Records
 from batonpass.engine.store import Commit, Scope, Store
 from batonpass.engine.text import digest
+from batonpass.engine.values import evolve, frozen
 from batonpass.engine.workspace import Workspace
 from batonpass.runtime.workspaces.diskless import DisklessWorkspace
 from batonpass.runtime.workspaces.remote import REMOTE, RemoteWorkspace

@@ -4,10 +4,11 @@ import os
 from pathlib import Path
 from typing import Any
 
-from attrs import field, frozen
+from attrs import field
 
 from batonpass.engine.decoding import MAX_DOCUMENT_BYTES, decode_text
 from batonpass.engine.errors import InputError
+from batonpass.engine.values import frozen
 
 PathName = str | os.PathLike[str]
 NO_LINE = "·"  # No line can have this name. A tick for it claims nothing, and shows that a starter is there.

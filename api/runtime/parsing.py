@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Any, cast
 
-from attrs import asdict, evolve
+from attrs import asdict
 
 from batonpass.analysis import conditions
 from batonpass.analysis.commands import MAX_LABEL_CHARS
@@ -15,6 +15,7 @@ from batonpass.engine.errors import InputError
 from batonpass.engine.events import Envelope, Event
 from batonpass.engine.inputs import key_text, nearest, read_fields, structure
 from batonpass.engine.text import clip, digest
+from batonpass.engine.values import evolve
 from batonpass.formats import wire
 from batonpass.formats.prompt import is_resume, read_prompt
 from batonpass.machines import events, topics

@@ -9,12 +9,13 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from attrs import evolve, field, frozen
+from attrs import field
 
 from batonpass.analysis.paths import is_outside
 from batonpass.engine.errors import InputError
 from batonpass.engine.machine import Protocol
 from batonpass.engine.text import Text, listed
+from batonpass.engine.values import evolve, frozen
 from batonpass.formats.policy import POLICY_FILE, Policy, each_setting, overlaid
 from batonpass.formats.workflows import MAX_RULES
 from batonpass.machines.registry import Registry

@@ -11,8 +11,6 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from attrs import evolve
-
 from batonpass.analysis.failures import READ_CHARS
 from batonpass.analysis.secrets import MASK, mask_data, mask_echoes, mask_secrets
 from batonpass.engine.codec import converter
@@ -23,6 +21,7 @@ from batonpass.engine.log import logger
 from batonpass.engine.pipeline import MAX_OUTCOMES, OUTCOME_MARK
 from batonpass.engine.store import Store
 from batonpass.engine.text import clip, digest
+from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Decision
 from batonpass.formats.recorded import LIVE, Declared, Live, Site, live_of
 from batonpass.machines.events import Call, Result, Unlock

@@ -3,11 +3,10 @@
 from contextlib import closing
 from typing import NamedTuple
 
-from attrs import evolve
-
 from batonpass.engine.codec import Record
 from batonpass.engine.records import Records, key
 from batonpass.engine.store import Commit, Scope, Snapshot
+from batonpass.engine.values import evolve
 from batonpass.machines.records import WORKSPACE_KEY, Line, Session, session_key
 from batonpass.runtime.home import default_store
 from batonpass.stores import open_store

@@ -3,11 +3,13 @@
 from collections.abc import Container, Iterable, Iterator, Mapping
 from enum import StrEnum
 
-from attrs import define, field, frozen
+import attrs
+from attrs import define, field
 
 from batonpass.analysis.paths import is_cache, is_glob, is_outside
 from batonpass.engine.pipeline import Decided
 from batonpass.engine.store import Entry
+from batonpass.engine.values import frozen
 from batonpass.engine.verdicts import Verdict
 from batonpass.formats import wire
 from batonpass.machines import events
@@ -42,7 +44,7 @@ class Wait:
     ended: float
 
 
-@frozen(order=True)
+@attrs.frozen(order=True)
 class _Moment:
     seq: int
     at: float

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from attrs import evolve, field, frozen
+from attrs import field
 
 from batonpass.analysis import commands, conditions
 from batonpass.analysis.checks.tools import kind_by_name
@@ -16,6 +16,7 @@ from batonpass.engine.errors import InputError
 from batonpass.engine.inputs import nearest
 from batonpass.engine.log import logger
 from batonpass.engine.text import digest
+from batonpass.engine.values import evolve, frozen
 from batonpass.formats import wire
 from batonpass.formats.classes import cases_of, declared_as, with_classes
 from batonpass.formats.policy import Policy

@@ -8,8 +8,6 @@ from math import inf
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
-from attrs import evolve, frozen
-
 from batonpass.analysis.checks.model import Outcome, Run
 from batonpass.analysis.secrets import excerpt, mask_data
 from batonpass.engine.documents import Document, document_key
@@ -18,6 +16,7 @@ from batonpass.engine.events import Envelope
 from batonpass.engine.facts import Fact, Facts, Need
 from batonpass.engine.records import Records, key
 from batonpass.engine.store import Snapshot
+from batonpass.engine.values import evolve, frozen
 from batonpass.formats.package import Package, parse_package
 from batonpass.formats.wire import Cause
 from batonpass.machines.coupling import (

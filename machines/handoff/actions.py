@@ -1,8 +1,7 @@
 """What the agent does to hand a line on."""
 
-from attrs import frozen
-
 from batonpass.engine.inputs import about
+from batonpass.engine.values import frozen
 from batonpass.formats.package import Check
 from batonpass.machines.events import Action
 

@@ -1,7 +1,5 @@
 """Offers a line's package to the session that comes for it, by baton or by hand."""
 
-from attrs import evolve
-
 from batonpass.analysis import commands
 from batonpass.analysis.intent import Control, fold
 from batonpass.analysis.secrets import excerpt
@@ -10,6 +8,7 @@ from batonpass.engine.documents import Contents, Found
 from batonpass.engine.errors import InputError
 from batonpass.engine.records import key
 from batonpass.engine.text import Text, joined, md5
+from batonpass.engine.values import evolve
 from batonpass.formats.package import Package, locate_packages, parse_package, render_package
 from batonpass.formats.package_blocks import find_blocks
 from batonpass.formats.quoting import printable

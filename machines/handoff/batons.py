@@ -2,12 +2,11 @@
 
 import math
 
-from attrs import evolve
-
 from batonpass.analysis.intent import Control
 from batonpass.engine.events import Refused
 from batonpass.engine.records import key
 from batonpass.engine.text import Text, digest
+from batonpass.engine.values import evolve
 from batonpass.machines import coupling
 from batonpass.machines.events import UserMessage
 from batonpass.machines.handoff import messages

@@ -1,8 +1,7 @@
 """A registered baton is announced, claimed when it is due, and tried again if its start fails."""
 
-from attrs import evolve
-
 from batonpass.engine.text import Text, joined
+from batonpass.engine.values import evolve
 from batonpass.formats import prompt
 from batonpass.formats.wire import Cause
 from batonpass.machines.coupling import Due, HandoffState, SupervisionSettings

@@ -1,14 +1,12 @@
 """Sessions side by side: locks, a line that has moved on, and files in which each line has its own section."""
 
-import re
-
-from attrs import frozen
-
 from batonpass.analysis.intent import contains_words
 from batonpass.engine.documents import read_document
 from batonpass.engine.events import Refused
 from batonpass.engine.facts import Fact
+from batonpass.engine.patterns import regex
 from batonpass.engine.text import Text
+from batonpass.engine.values import frozen
 from batonpass.engine.workspace import EffectContext
 from batonpass.machines import coupling
 from batonpass.machines.events import Call
@@ -73,7 +71,7 @@ def start_or_report(_: Handoff, __: object, turn: Turn) -> None:
         turn.let_stop()
 
 
-_HEADING = re.compile(r"(#{1,6})\s")
+_HEADING = regex(r"(#{1,6})\s")
 
 
 @frozen

@@ -2,14 +2,13 @@
 
 import posixpath
 
-from attrs import evolve
-
 from batonpass.analysis import commands
 from batonpass.analysis.intent import is_quotation, is_undecided
 from batonpass.engine.documents import Unwritten, unasked_key
 from batonpass.engine.events import Refused
 from batonpass.engine.records import key
 from batonpass.engine.text import Text, joined, listed, md5
+from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Mode
 from batonpass.formats.faults import package_faults, size_fault
 from batonpass.formats.package import Package, entry_name, render_entry, render_package

@@ -4,9 +4,8 @@ import math
 from enum import StrEnum
 from typing import Any
 
-from attrs import frozen
-
 from batonpass.engine.errors import InputError
+from batonpass.engine.values import frozen
 from batonpass.engine.verdicts import Mode
 from batonpass.formats.package import Package
 from batonpass.formats.policy import limit, location, setting

@@ -1,8 +1,7 @@
 """The ledger's actions, named as in dsh-longhorizon."""
 
-from attrs import frozen
-
 from batonpass.engine.inputs import about
+from batonpass.engine.values import frozen
 from batonpass.machines.events import Action
 from batonpass.machines.ledger.state import Kind
 

@@ -2,8 +2,6 @@
 
 from functools import lru_cache
 
-from attrs import frozen
-
 from batonpass.engine.codec import Record
 from batonpass.engine.decoding import MAX_DOCUMENT_BYTES
 from batonpass.engine.documents import Publish, read_document
@@ -11,6 +9,7 @@ from batonpass.engine.events import Event
 from batonpass.engine.facts import Fact
 from batonpass.engine.records import Records
 from batonpass.engine.text import md5
+from batonpass.engine.values import frozen
 from batonpass.engine.workspace import EffectContext
 from batonpass.formats.ledger import Ledger, render_ledger
 from batonpass.machines.ledger.index import all_entries, book_of

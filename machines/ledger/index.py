@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 
-from attrs import evolve
-
 from batonpass.analysis.intent import fold
 from batonpass.engine.records import Records, key
 from batonpass.engine.text import digest
+from batonpass.engine.values import evolve
 from batonpass.machines.ledger.state import BOOK, Book, ItemRecord, item_key
 
 _BY_AGE = "ledger/age/"

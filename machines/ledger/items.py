@@ -3,9 +3,8 @@
 from itertools import count
 from typing import Any
 
-from attrs import evolve
-
 from batonpass.engine.text import Text, clip, digest
+from batonpass.engine.values import evolve
 from batonpass.formats.ledger import Item
 from batonpass.machines.coupling import Answered, Unanswered
 from batonpass.machines.facts import as_filed

@@ -7,8 +7,9 @@ version that it was copied from, which its `updatedAt` gives away, and only what
 from collections.abc import Mapping, Sequence
 from itertools import count
 
-from attrs import evolve, fields, frozen
+from attrs import fields
 
+from batonpass.engine.values import evolve, frozen
 from batonpass.formats.ledger import Item
 from batonpass.machines.ledger.state import ItemRecord, Version, state_of
 

@@ -2,9 +2,8 @@
 
 from enum import StrEnum
 
-from attrs import frozen
-
 from batonpass.engine.records import key
+from batonpass.engine.values import frozen
 from batonpass.engine.workspace import ABSENT
 from batonpass.formats.ledger import Item
 from batonpass.formats.policy import location, setting

@@ -6,10 +6,11 @@ Gates judge before anything moves, so they look through a `Survey`; `read_back` 
 from collections.abc import Mapping
 from functools import lru_cache
 
-from attrs import evolve, field, frozen
+from attrs import field
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.records import Records
+from batonpass.engine.values import evolve, frozen
 from batonpass.formats.ledger import parse_ledger
 from batonpass.machines.ledger import index, messages
 from batonpass.machines.ledger.disk import (

@@ -2,9 +2,8 @@
 
 from enum import StrEnum
 
-from attrs import frozen
-
 from batonpass.engine.inputs import about
+from batonpass.engine.values import frozen
 from batonpass.formats.contract import Acceptance, Batch, Constraint, Limits
 from batonpass.machines.events import Action
 

@@ -1,11 +1,10 @@
 """Working through the batches: starts, allowances and reports."""
 
-from attrs import evolve
-
 from batonpass.analysis.checks.weakening import is_test_file
 from batonpass.analysis.secrets import excerpt, mask_secrets
 from batonpass.engine.events import Asked, Refused
 from batonpass.engine.text import Text, listed
+from batonpass.engine.values import evolve
 from batonpass.formats import cards
 from batonpass.formats.contract import Batch
 from batonpass.machines.coupling import Approved, MarathonState, Working

@@ -2,8 +2,6 @@
 
 from itertools import product
 
-from attrs import evolve, frozen
-
 from batonpass.analysis import commands
 from batonpass.analysis.intent import Control
 from batonpass.analysis.listed import phrases_of, runs
@@ -11,6 +9,7 @@ from batonpass.analysis.paths import Disposable, disposable_kind, is_glob, is_ho
 from batonpass.analysis.shell.model import CallClass, Hazard, Risk
 from batonpass.engine.facts import Fact
 from batonpass.engine.text import Text, joined, listed
+from batonpass.engine.values import evolve, frozen
 from batonpass.engine.workspace import FOLDER, NOTHING, EffectContext
 from batonpass.formats.policy import POLICY_FILE
 from batonpass.machines import coupling

@@ -1,9 +1,8 @@
 """What keeps a marathon from burning time and tokens unseen: its totals, and contexts that get nowhere."""
 
-from attrs import evolve, frozen
-
 from batonpass.engine.records import key
 from batonpass.engine.text import Text, digest
+from batonpass.engine.values import evolve, frozen
 from batonpass.formats import cards
 from batonpass.machines.coupling import Billed, ContextCleared, SharedHandoffSettings
 from batonpass.machines.events import UserMessage

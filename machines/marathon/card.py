@@ -2,15 +2,17 @@
 
 import re
 
-from attrs import asdict, evolve
+from attrs import asdict
 
 from batonpass.analysis import commands
 from batonpass.analysis.checks.model import Check, Kind
 from batonpass.analysis.checks.spelling import cannot_fail, checks_of
 from batonpass.analysis.intent import contains_words, fold, is_quotation
 from batonpass.analysis.terms import commands_in, paths_barred_by
+from batonpass.engine.patterns import regex
 from batonpass.engine.records import key
 from batonpass.engine.text import Text, joined, listed
+from batonpass.engine.values import evolve
 from batonpass.formats import cards
 from batonpass.formats.contract import Contract
 from batonpass.formats.quoting import printable
@@ -25,8 +27,8 @@ from batonpass.machines.records import About
 from batonpass.machines.session import lines, remarks
 from batonpass.machines.turn import Turn
 
-_EVERYWHERE = re.compile(r"整个|全部|所有|根目录|whole|entire|every|anywhere|root", re.IGNORECASE)
-_PATH_LIKE = re.compile(r"[!-~]+|.*[/\\.*].*")
+_EVERYWHERE = regex(r"整个|全部|所有|根目录|whole|entire|every|anywhere|root", re.IGNORECASE)
+_PATH_LIKE = regex(r"[!-~]+|.*[/\\.*].*")
 
 
 def impossible_card(marathon: Marathon, plan: Plan, turn: Turn) -> Text | None:

@@ -3,11 +3,10 @@
 import posixpath
 from itertools import count
 
-from attrs import evolve
-
 from batonpass.engine.documents import Contents, Found
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import md5
+from batonpass.engine.values import evolve
 from batonpass.formats.archive import Archive, archive_name, parse_archive, render_archive
 from batonpass.formats.contract import Contract
 from batonpass.machines.coupling import MarathonState

@@ -1,12 +1,11 @@
 """Compares the paths of the card's constraints with their contents at the confirmation, ignored files included."""
 
-from attrs import evolve, frozen
-
 from batonpass.analysis.paths import is_disposable
 from batonpass.engine.codec import Record
 from batonpass.engine.effects import Effect
 from batonpass.engine.facts import Fact
 from batonpass.engine.text import Text, listed
+from batonpass.engine.values import evolve, frozen
 from batonpass.engine.workspace import ABSENT, FOLDER, NOTHING, EffectContext, Sight
 from batonpass.machines.marathon import messages, survey
 from batonpass.machines.marathon.state import Marathon

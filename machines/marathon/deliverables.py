@@ -3,13 +3,14 @@
 import re
 
 from batonpass.analysis.paths import is_code_or_config, is_document_or_data, is_source_code
+from batonpass.engine.patterns import regex
 from batonpass.machines.marathon import survey
 from batonpass.machines.marathon.state import Marathon
 from batonpass.machines.turn import Turn
 
-_SEPARATORS = re.compile(r"^\[|\]$|[\s,;、，；：（）()「」『』【】《》`'\"“”]+|(?<=[!-~])[。和与及]")
+_SEPARATORS = regex(r"^\[|\]$|[\s,;、，；：（）()「」『』【】《》`'\"“”]+|(?<=[!-~])[。和与及]")
 _MAKING = {"a", "new", "add", "create", "write", "新增", "新建", "添加", "创建"}
-_PLACE_IN_FILE = re.compile(r"(?<=\w\w):\w.*|::.*|#.*|[.:]$")
+_PLACE_IN_FILE = regex(r"(?<=\w\w):\w.*|::.*|#.*|[.:]$")
 
 
 def promised(marathon: Marathon, turn: Turn) -> tuple[str, ...]:

@@ -4,14 +4,13 @@ import re
 import shlex
 from itertools import takewhile
 
-from attrs import evolve
-
 from batonpass.analysis import commands
 from batonpass.analysis.checks.model import Check, Doubt, Kind, Outcome, Run
 from batonpass.analysis.checks.spelling import checks_of, only_formats
 from batonpass.analysis.checks.tools import TOOLS
 from batonpass.analysis.paths import is_document_or_data, is_run_output
 from batonpass.analysis.secrets import MASK
+from batonpass.engine.values import evolve
 from batonpass.machines.coupling import Ran, SharedHandoffSettings
 from batonpass.machines.events import Call
 from batonpass.machines.marathon import fileless, passes, survey, touched

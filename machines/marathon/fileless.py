@@ -2,11 +2,10 @@
 
 import re
 
-from attrs import evolve
-
 from batonpass.analysis.checks.model import Check, Doubt, Kind, Outcome, Run
 from batonpass.analysis.checks.spelling import cannot_fail
 from batonpass.engine.text import Text
+from batonpass.engine.values import evolve
 from batonpass.machines.coupling import Ran
 from batonpass.machines.events import Call
 from batonpass.machines.marathon import deliverables, passes

@@ -6,14 +6,13 @@ That holds only while git can give back every file that it can reach outside the
 import shlex
 from contextlib import suppress
 
-from attrs import evolve, frozen
-
 from batonpass.analysis.checks.formatters import PYTHON_BLOCK, formats_python_blocks, formatted_endings, skips_ignored
 from batonpass.analysis.paths import Disposable, disposable_kind, is_outside, is_run_output, within
 from batonpass.analysis.shell.model import Hazard
 from batonpass.engine.effects import Effect
 from batonpass.engine.facts import Fact
 from batonpass.engine.text import listed
+from batonpass.engine.values import evolve, frozen
 from batonpass.engine.workspace import ABSENT, EffectContext, Workspace
 from batonpass.machines.coupling import MARATHON_AT_WORK, Ran
 from batonpass.machines.events import Call

@@ -1,11 +1,10 @@
 """Pausing, going on, and being set aside."""
 
-from attrs import evolve
-
 from batonpass.analysis.intent import Control
 from batonpass.analysis.intent.check_ins import only_asks_to_go_on
 from batonpass.engine.events import Refused
 from batonpass.engine.text import Text
+from batonpass.engine.values import evolve
 from batonpass.formats.markers import RESUME_PHRASE
 from batonpass.machines import coupling
 from batonpass.machines.events import Call, ClientEnded, UserMessage

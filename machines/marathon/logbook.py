@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from attrs import evolve, frozen
-
 from batonpass.analysis.checks.model import Run
 from batonpass.analysis.secrets import excerpt
 from batonpass.engine.records import Records, key
 from batonpass.engine.text import Text
+from batonpass.engine.values import evolve, frozen
 from batonpass.machines.marathon import budget, messages, review, sizes, survey, touched
 from batonpass.machines.marathon.actions import BatchDone
 from batonpass.machines.marathon.sizes import FileChange

@@ -2,13 +2,13 @@
 
 import re
 
-from attrs import evolve
-
 from batonpass.analysis.intent import Control, Intent, Reply, read_message
 from batonpass.analysis.paths import is_client_note
 from batonpass.analysis.shell.model import CallClass
+from batonpass.engine.patterns import regex
 from batonpass.engine.records import key
 from batonpass.engine.text import Text, clip
+from batonpass.engine.values import evolve
 from batonpass.formats import cards
 from batonpass.machines import coupling
 from batonpass.machines.coupling import MARATHON_RECORDS, ChangeWork, LeftOut, MarathonState, Requested
@@ -20,9 +20,9 @@ from batonpass.machines.session import lines
 from batonpass.machines.turn import Turn
 
 MAX_REMARK_CHARS = 2000
-_REPLACING = re.compile(r"换成|改成|改为|去掉|取消|删掉|不要了|replace|instead|change|drop|remove", re.IGNORECASE)
-_ABOUT_CONSTRAINTS = re.compile(r"约束|限制|constraint", re.IGNORECASE)
-_ABOUT_ACCEPTANCE = re.compile(r"验收|acceptance", re.IGNORECASE)
+_REPLACING = regex(r"换成|改成|改为|去掉|取消|删掉|不要了|replace|instead|change|drop|remove", re.IGNORECASE)
+_ABOUT_CONSTRAINTS = regex(r"约束|限制|constraint", re.IGNORECASE)
+_ABOUT_ACCEPTANCE = regex(r"验收|acceptance", re.IGNORECASE)
 
 # The user's messages
 

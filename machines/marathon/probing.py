@@ -1,12 +1,11 @@
 """Checks that run before the confirmation, or in a pause. They should change nothing, so any change is named."""
 
-from attrs import evolve, frozen
-
 from batonpass.analysis.checks.harmless import only_checks
 from batonpass.analysis.checks.model import Outcome
 from batonpass.engine.codec import Record
 from batonpass.engine.effects import Effect
 from batonpass.engine.facts import Fact
+from batonpass.engine.values import evolve, frozen
 from batonpass.engine.workspace import EffectContext
 from batonpass.machines.coupling import Ran
 from batonpass.machines.events import Call

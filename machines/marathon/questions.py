@@ -2,10 +2,9 @@
 
 import posixpath
 
-from attrs import evolve
-
 from batonpass.analysis.shell.model import Hazard, Risk
 from batonpass.engine.text import listed
+from batonpass.engine.values import evolve
 from batonpass.machines.coupling import Answered
 from batonpass.machines.facts import missing
 from batonpass.machines.marathon import bounds, messages

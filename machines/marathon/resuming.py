@@ -1,13 +1,12 @@
 """Taking up a marathon again: from its archive, or as a line's successor."""
 
-from attrs import evolve
-
 from batonpass.analysis.intent import Control, fold
 from batonpass.analysis.secrets import excerpt
 from batonpass.engine.documents import Contents
 from batonpass.engine.errors import InputError
 from batonpass.engine.records import key
 from batonpass.engine.text import Text, digest, joined
+from batonpass.engine.values import evolve
 from batonpass.formats import cards
 from batonpass.formats.archive import ARCHIVE_PATTERN, Archive
 from batonpass.formats.quoting import printable

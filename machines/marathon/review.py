@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from attrs import evolve, frozen
-
 from batonpass.analysis import commands
 from batonpass.analysis.checks.definitions import may_define, redefines
 from batonpass.analysis.checks.model import Kind, Outcome
@@ -15,6 +13,7 @@ from batonpass.engine.codec import Record
 from batonpass.engine.effects import Effect
 from batonpass.engine.facts import Fact
 from batonpass.engine.text import Text, clip, digest, listed
+from batonpass.engine.values import evolve, frozen
 from batonpass.engine.workspace import ABSENT, EffectContext
 from batonpass.formats import cards
 from batonpass.machines.marathon import messages, survey, touched

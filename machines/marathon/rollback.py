@@ -5,12 +5,11 @@ from base64 import b64decode
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 
-from attrs import evolve, frozen
-
 from batonpass.analysis.paths import is_cache, is_outside
 from batonpass.engine.effects import Effect
 from batonpass.engine.facts import Fact
 from batonpass.engine.text import Text, listed, md5
+from batonpass.engine.values import evolve, frozen
 from batonpass.engine.workspace import (
     ABSENT,
     FOLDER,

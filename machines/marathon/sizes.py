@@ -6,13 +6,12 @@ from contextlib import suppress
 from enum import StrEnum
 from zlib import crc32
 
-from attrs import frozen
-
 from batonpass.analysis.paths import Place
 from batonpass.engine.codec import Record
 from batonpass.engine.effects import Effect
 from batonpass.engine.facts import Fact
 from batonpass.engine.records import key
+from batonpass.engine.values import frozen
 from batonpass.engine.workspace import ABSENT, EffectContext, Workspace
 from batonpass.machines.marathon import survey
 from batonpass.machines.marathon.state import Marathon

@@ -3,9 +3,10 @@
 from enum import StrEnum
 from typing import Any
 
-from attrs import evolve, field, frozen
+from attrs import field
 
 from batonpass.analysis.checks.model import Outcome, Run
+from batonpass.engine.values import evolve, frozen
 from batonpass.formats.archive import Archive
 from batonpass.formats.contract import Batch, Contract
 from batonpass.formats.policy import limit, setting

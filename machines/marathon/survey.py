@@ -2,14 +2,13 @@
 
 from fnmatch import fnmatchcase
 
-from attrs import frozen
-
 from batonpass.analysis.paths import is_disposable, is_document_or_data, is_run_output, manifests_of
 from batonpass.engine.codec import Record
 from batonpass.engine.effects import Effect
 from batonpass.engine.facts import Fact
 from batonpass.engine.records import Records, key
 from batonpass.engine.text import digest
+from batonpass.engine.values import frozen
 from batonpass.engine.workspace import EffectContext
 from batonpass.machines.coupling import MarathonState
 from batonpass.machines.facts import GitBaseline

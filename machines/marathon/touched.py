@@ -8,7 +8,7 @@ from base64 import b64encode
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from attrs import evolve, field, frozen
+from attrs import field
 
 from batonpass.analysis import commands
 from batonpass.analysis.paths import Place, is_cache, is_outside
@@ -19,6 +19,7 @@ from batonpass.engine.events import Event
 from batonpass.engine.facts import Fact
 from batonpass.engine.records import key
 from batonpass.engine.text import md5
+from batonpass.engine.values import evolve, frozen
 from batonpass.engine.workspace import (
     ABSENT,
     FOLDER,

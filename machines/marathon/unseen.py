@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from attrs import evolve
-
 from batonpass.analysis.checks.model import Kind, Outcome
 from batonpass.engine.text import Text, listed
+from batonpass.engine.values import evolve
 from batonpass.machines.facts import unknown
 from batonpass.machines.marathon import closing, constraints, deliverables, messages, survey
 from batonpass.machines.marathon.actions import BatchDone

@@ -1,7 +1,6 @@
 """The actions of the context reset."""
 
-from attrs import frozen
-
+from batonpass.engine.values import frozen
 from batonpass.machines.events import Action
 
 

@@ -1,9 +1,8 @@
 """An attempt is a failing call with the writes that led to it."""
 
-from attrs import evolve
-
 from batonpass.analysis.intent import is_quotation
 from batonpass.engine.text import Text, clip, listed
+from batonpass.engine.values import evolve
 from batonpass.formats.progress import Excluded
 from batonpass.machines.events import Call
 from batonpass.machines.reset import messages, records

@@ -1,10 +1,9 @@
 """The two ways on from E010: a declared difference, or the user's word."""
 
-from attrs import evolve
-
 from batonpass.analysis.intent import is_vague
 from batonpass.engine.events import Refused
 from batonpass.engine.text import Text, clip, joined, listed
+from batonpass.engine.values import evolve
 from batonpass.machines.coupling import Remind, ResetState
 from batonpass.machines.events import Call, UserMessage
 from batonpass.machines.records import About

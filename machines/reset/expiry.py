@@ -1,7 +1,6 @@
 """A failure that the agent has worked around never succeeds, so it ends when the work has moved on."""
 
-from attrs import evolve
-
+from batonpass.engine.values import evolve
 from batonpass.machines.events import Call, UserMessage
 from batonpass.machines.reset.state import Reset, ResetSettings, Streak, Trigger
 from batonpass.machines.turn import Turn

@@ -4,18 +4,18 @@ import posixpath
 import re
 from datetime import datetime, timedelta
 
-from attrs import frozen
-
 from batonpass.analysis.paths import safe_name
 from batonpass.engine.documents import Found
 from batonpass.engine.errors import InputError
+from batonpass.engine.patterns import regex
+from batonpass.engine.values import frozen
 from batonpass.formats.progress import Progress, parse_progress
 from batonpass.machines.facts import Documents
 from batonpass.machines.reset.state import Note, ResetSettings
 from batonpass.machines.turn import Turn
 
 MAX_ID_CHARS = 60
-_NAME = re.compile(r"(.+)-PROGRESS(?:-\d+)?\.md")
+_NAME = regex(r"(.+)-PROGRESS(?:-\d+)?\.md")
 
 
 @frozen

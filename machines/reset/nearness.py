@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from attrs import evolve
-
 from batonpass.analysis.edits import same_region
 from batonpass.engine.text import Text
+from batonpass.engine.values import evolve
 from batonpass.machines import coupling
 from batonpass.machines.events import Call
 from batonpass.machines.reset import messages, records, undoing

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 
-from attrs import evolve, frozen
-
 from batonpass.analysis.intent import fold, same_idea
 from batonpass.engine.records import key
 from batonpass.engine.text import clip, digest
+from batonpass.engine.values import evolve, frozen
 from batonpass.machines.reset.state import Exclusion, Note, Reset, own
 from batonpass.machines.reset.trail import Change
 from batonpass.machines.turn import Turn

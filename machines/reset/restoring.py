@@ -1,10 +1,9 @@
 """After a reset or a resume phrase: reading the PROGRESS file back, and the declaration that lets work go on."""
 
-from attrs import evolve
-
 from batonpass.analysis.intent import is_vague, same_idea
 from batonpass.analysis.secrets import mask_secrets
 from batonpass.engine.text import Text, clip, listed
+from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Mode
 from batonpass.formats.cards import restore_declaration
 from batonpass.machines import coupling

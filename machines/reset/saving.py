@@ -1,10 +1,9 @@
 """Writing a PROGRESS file, by the agent or for it, and closing it."""
 
-from attrs import evolve
-
 from batonpass.analysis.intent import same_idea
 from batonpass.analysis.secrets import excerpt, mask_data
 from batonpass.engine.text import Text, clip, joined
+from batonpass.engine.values import evolve
 from batonpass.formats.faults import progress_faults
 from batonpass.formats.progress import Excluded, Progress, render_progress
 from batonpass.machines.reset import attempts, files, messages, records

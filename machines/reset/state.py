@@ -3,11 +3,10 @@
 from enum import StrEnum
 from typing import Any
 
-from attrs import frozen
-
 from batonpass.analysis.checks.model import Check
 from batonpass.engine.errors import InputError
 from batonpass.engine.records import key
+from batonpass.engine.values import frozen
 from batonpass.formats.policy import limit, location, setting
 from batonpass.formats.progress import Excluded
 from batonpass.machines.coupling import ResetState

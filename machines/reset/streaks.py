@@ -1,10 +1,9 @@
 """Follows results: failures begin and lengthen streaks, and success ends them."""
 
-from attrs import evolve
-
 from batonpass.analysis.checks.model import Kind, Outcome
 from batonpass.analysis.failures import Signature
 from batonpass.engine.text import digest
+from batonpass.engine.values import evolve
 from batonpass.machines import coupling
 from batonpass.machines.coupling import Ran, ResetState
 from batonpass.machines.events import Call

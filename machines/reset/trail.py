@@ -3,18 +3,16 @@
 The trail is the task's, shared with its subagents, since they all change the same files.
 """
 
-import re
-
-from attrs import evolve, frozen
-
 from batonpass.analysis.checks.model import Outcome
 from batonpass.analysis.checks.results import describe
 from batonpass.analysis.commands import MAX_LABEL_CHARS
 from batonpass.analysis.edits import Edit, same_text
 from batonpass.analysis.secrets import MASK
 from batonpass.analysis.shell.model import Part
+from batonpass.engine.patterns import regex
 from batonpass.engine.records import key
 from batonpass.engine.text import clip, digest
+from batonpass.engine.values import evolve, frozen
 from batonpass.machines.coupling import Ran
 from batonpass.machines.events import Call
 from batonpass.machines.reset.state import Failing
@@ -22,7 +20,7 @@ from batonpass.machines.turn import Turn
 
 MAX_CHANGES = 8
 GIST_CHARS = 80
-_LINE_COUNT = re.compile(r"(\| ?(?:head|tail)) (?:-n ?|--lines[= ]|-)\d+(?= ?(?:$|[|;&]))")
+_LINE_COUNT = regex(r"(\| ?(?:head|tail)) (?:-n ?|--lines[= ]|-)\d+(?= ?(?:$|[|;&]))")
 
 
 @frozen

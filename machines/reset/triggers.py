@@ -1,9 +1,8 @@
 """The four signals that a context should be reset. Each comes once per cause and context."""
 
-from attrs import evolve, frozen
-
 from batonpass.analysis.intent import similarity
 from batonpass.engine.text import Text
+from batonpass.engine.values import evolve, frozen
 from batonpass.machines import coupling
 from batonpass.machines.coupling import Ran
 from batonpass.machines.events import AgentMessage, Call, Usage, UserMessage

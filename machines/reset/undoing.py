@@ -1,11 +1,9 @@
 """Taking attempts back, which is never an attempt itself."""
 
-import re
-
-from attrs import evolve
-
 from batonpass.analysis.edits import puts_back
 from batonpass.analysis.shell.model import Hazard, Part
+from batonpass.engine.patterns import regex
+from batonpass.engine.values import evolve
 from batonpass.machines.events import Call
 from batonpass.machines.facts import Digest
 from batonpass.machines.reset.records import Tried
@@ -14,7 +12,7 @@ from batonpass.machines.reset.trail import Change, keep, trail_of
 from batonpass.machines.turn import Turn
 
 _PUTTING_ASIDE = ("push", "save")
-_REVERSE = re.compile(r"--reverse|-[flNst]*R\w*")
+_REVERSE = regex(r"--reverse|-[flNst]*R\w*")
 
 
 def reverts(call: Call) -> bool:

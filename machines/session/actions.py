@@ -1,7 +1,6 @@
 """The actions that work in every state."""
 
-from attrs import frozen
-
+from batonpass.engine.values import frozen
 from batonpass.machines.events import Action
 
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable
 
-from attrs import frozen
-
 from batonpass.engine.records import Records, key
+from batonpass.engine.values import frozen
 from batonpass.machines.facts import Digest
 from batonpass.machines.records import Written
 from batonpass.machines.turn import Turn

@@ -1,7 +1,5 @@
 """Counts calls, and joins each result with its call."""
 
-from attrs import evolve, frozen
-
 from batonpass.analysis.checks.model import Outcome, Run
 from batonpass.analysis.checks.results import read_results
 from batonpass.analysis.checks.spelling import checks_of
@@ -12,6 +10,7 @@ from batonpass.analysis.shell.model import Command, Part
 from batonpass.engine.facts import Fact
 from batonpass.engine.records import Records, key
 from batonpass.engine.text import clip
+from batonpass.engine.values import evolve, frozen
 from batonpass.engine.verdicts import Verdict
 from batonpass.engine.workspace import EffectContext
 from batonpass.formats.policy import Policy

@@ -2,14 +2,13 @@
 
 from enum import StrEnum
 
-from attrs import evolve, frozen
-
 from batonpass.analysis.shell.model import Hazard, Risk
 from batonpass.engine.chart import Chart, gate, row
 from batonpass.engine.documents import Displaced, Unwritten
 from batonpass.engine.events import Refused
 from batonpass.engine.machine import Lifetime, Machine, Protocol, RecordKind, stateless
 from batonpass.engine.text import Text
+from batonpass.engine.values import evolve, frozen
 from batonpass.engine.verdicts import Rule
 from batonpass.machines import coupling
 from batonpass.machines.coupling import ChangeWork, ContextCleared, Taken, Unanswered

@@ -1,8 +1,7 @@
 """A session's contexts: how they begin, fill up and end."""
 
-from attrs import evolve
-
 from batonpass.engine.records import key
+from batonpass.engine.values import evolve
 from batonpass.formats.wire import Source
 from batonpass.machines import coupling
 from batonpass.machines.coupling import (

@@ -1,13 +1,12 @@
 """The dialogue with the user: the questions that wait, what a reply does to them, and the approvals it leaves."""
 
-from attrs import evolve
-
 from batonpass.analysis.commands import agrees_to
 from batonpass.analysis.intent import Control, Intent, Reply, allows_once, fold, grants, read_echo, restates
 from batonpass.analysis.intent.check_ins import asks_leave_for
 from batonpass.analysis.secrets import mask_secrets
 from batonpass.engine.chart import Chart, Choice, choice, row
 from batonpass.engine.text import Text, clip, joined, listed
+from batonpass.engine.values import evolve
 from batonpass.formats.quoting import printable
 from batonpass.machines import coupling
 from batonpass.machines.coupling import Answered, Approved, Confirmed, Remind, SetAside

@@ -2,11 +2,10 @@
 
 from itertools import chain
 
-from attrs import frozen
-
 from batonpass.analysis.paths import Disposable, disposable_kind, is_glob, is_unlike_build_output
 from batonpass.analysis.shell.model import Hazard, Risk
 from batonpass.engine.facts import Fact
+from batonpass.engine.values import frozen
 from batonpass.engine.workspace import EffectContext
 from batonpass.machines.coupling import SharedMarathonSettings
 from batonpass.machines.turn import Turn

@@ -1,9 +1,8 @@
 """No work ends in silence: the agent's last words, and what the user is told when a turn ends with nobody there."""
 
-from attrs import evolve
-
 from batonpass.analysis.intent.check_ins import is_stuck
 from batonpass.engine.text import Text
+from batonpass.engine.values import evolve
 from batonpass.machines import coupling
 from batonpass.machines.coupling import WorkEnded
 from batonpass.machines.events import AgentMessage, Stop

@@ -4,9 +4,8 @@ The line goes to whichever starts while the other has ended. The one without it 
 If the line has a marathon, that session changes nothing at all until it has a confirmed card of its own.
 """
 
-from attrs import evolve
-
 from batonpass.engine.text import Text
+from batonpass.engine.values import evolve
 from batonpass.machines import coupling
 from batonpass.machines.coupling import LeftOut
 from batonpass.machines.records import Heard, Session, own_key, session_key

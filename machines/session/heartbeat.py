@@ -1,8 +1,7 @@
 """Who would start a line's baton, going by the ticks that came lately."""
 
-from attrs import evolve, frozen
-
 from batonpass.engine.records import Records, key
+from batonpass.engine.values import evolve, frozen
 from batonpass.machines.events import Tick
 from batonpass.machines.records import WORKSPACE_KEY, WorkspaceState
 from batonpass.machines.turn import Turn

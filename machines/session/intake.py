@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from attrs import evolve
-
 from batonpass.analysis.intent import Control
 from batonpass.engine.events import Event
 from batonpass.engine.turn import RawFinding
+from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Verdict
 from batonpass.formats.wire import Power
 from batonpass.machines.coupling import Due, PolicyChanged, Settled

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 
-from attrs import frozen
-
 from batonpass.engine.records import key
 from batonpass.engine.text import Text, listed
+from batonpass.engine.values import frozen
 from batonpass.machines.coupling import SharedHandoffSettings
 from batonpass.machines.records import PendingCall, Session
 from batonpass.machines.turn import Turn

@@ -3,13 +3,12 @@
 import re
 from itertools import chain, count
 
-from attrs import evolve
-
 from batonpass.analysis.intent import fold
 from batonpass.analysis.paths import safe_name
 from batonpass.analysis.secrets import MASK, mask_secrets
 from batonpass.engine.records import key
 from batonpass.engine.text import Text, digest, listed
+from batonpass.engine.values import evolve
 from batonpass.machines import coupling
 from batonpass.machines.coupling import MARATHON_RECORDS, Joined, NoSuchLine, ResetState, SetAside, TookUpTask
 from batonpass.machines.events import UserMessage

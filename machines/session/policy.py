@@ -1,13 +1,12 @@
 """Keeps an agent from dropping a team's rules. An edit that shows in a call asks; any other is seen afterwards."""
 
-from attrs import evolve
-
 from batonpass.analysis.checks.formatters import formatted_endings
 from batonpass.analysis.paths import HOOK_FILES, is_glob, is_hook_settings
 from batonpass.analysis.servers import never_ends
 from batonpass.analysis.shell.model import Hazard
 from batonpass.engine.chart import Chart, branch, choice, gate, row
 from batonpass.engine.text import Text, joined, listed
+from batonpass.engine.values import evolve
 from batonpass.formats.policy import POLICY_FILE
 from batonpass.formats.quoting import printable
 from batonpass.machines import coupling

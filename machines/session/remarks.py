@@ -3,11 +3,10 @@
 It stays in the store: a file or a baton's prompt may be read by others, and may be edited on the way.
 """
 
-from attrs import frozen
-
 from batonpass.analysis.intent import Reply
 from batonpass.engine.records import key
 from batonpass.engine.text import Text, clip, joined, listed
+from batonpass.engine.values import frozen
 from batonpass.machines import coupling
 from batonpass.machines.records import About, Replied
 from batonpass.machines.turn import Turn

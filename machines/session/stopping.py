@@ -1,13 +1,12 @@
 """When the agent may stop, whatever the protocols would say."""
 
-from attrs import evolve
-
 from batonpass.analysis.checks.harmless import only_checks
 from batonpass.analysis.intent import Control, Reply
 from batonpass.engine.chart import Chart, branch, choice, row, step
 from batonpass.engine.events import Refused
 from batonpass.engine.text import Text, joined
 from batonpass.engine.turn import RawFinding
+from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Verdict
 from batonpass.machines import coupling
 from batonpass.machines.coupling import GaveUp, Interrupted, Ran

@@ -1,10 +1,9 @@
 """From the gates' findings to one verdict: approvals, precedence and observing."""
 
-from attrs import evolve
-
 from batonpass.engine.events import Asked, Event, Refused
 from batonpass.engine.text import Text, digest, joined, spoken
 from batonpass.engine.turn import RawFinding
+from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Verdict, strictest
 from batonpass.machines import coupling
 from batonpass.machines.coupling import Unanswered

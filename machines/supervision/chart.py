@@ -6,11 +6,10 @@ gets the order to resume. It is the same session that goes on: no baton is made,
 
 from enum import StrEnum
 
-from attrs import frozen
-
 from batonpass.engine.chart import Chart, branch, choice, row
 from batonpass.engine.machine import Lifetime, Machine, Protocol, RecordKind, stateless
 from batonpass.engine.records import key
+from batonpass.engine.values import frozen
 from batonpass.machines.coupling import Interrupted, Ran, SetAside, SupervisionSettings, Taken, WorkEnded, Working
 from batonpass.machines.events import Call, ClientEnded, HostMessage, SessionStart, Tick, UserMessage
 from batonpass.machines.supervision import steps

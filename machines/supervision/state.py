@@ -2,9 +2,8 @@
 
 from enum import StrEnum
 
-from attrs import frozen
-
 from batonpass.engine.events import Signal
+from batonpass.engine.values import frozen
 from batonpass.formats.wire import Cause
 from batonpass.machines.events import Tick
 

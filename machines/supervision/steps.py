@@ -1,9 +1,8 @@
 """The guards and steps of supervision."""
 
-from attrs import evolve
-
 from batonpass.engine.records import key
 from batonpass.engine.text import Text, joined
+from batonpass.engine.values import evolve
 from batonpass.formats import prompt
 from batonpass.formats.wire import Cause, Source
 from batonpass.machines import coupling

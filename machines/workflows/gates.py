@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from functools import lru_cache
 
-from attrs import evolve
-
 from batonpass.engine.chart import row
 from batonpass.engine.events import Refused
 from batonpass.engine.text import Text, joined
+from batonpass.engine.values import evolve
 from batonpass.formats.workflows import MAX_RULES, Gate, Pattern
 from batonpass.machines.coupling import Confirmed, Ran
 from batonpass.machines.events import Call, Stop

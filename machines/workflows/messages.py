@@ -1,17 +1,17 @@
 """What a gate or a workflow says. A policy's own words are quoted, since any committer may have written them."""
 
-import re
 from collections.abc import Sequence
 
 from batonpass.analysis import prefixes
 from batonpass.analysis.checks.results import checks_in
+from batonpass.engine.patterns import regex
 from batonpass.engine.text import Text, clip, joined, listed
 from batonpass.engine.verdicts import Verdict
 from batonpass.formats.quoting import printable
 from batonpass.formats.workflows import Limits, Pattern
 from batonpass.machines.workflows.matching import Match
 
-_HAS_NEXT_STEP = re.compile(r"Next:|下一步")
+_HAS_NEXT_STEP = regex(r"Next:|下一步")
 
 VERDICTS = {
     Verdict.DENY: Text("The policy does not allow {what}{when}.", "策略不允许{what}{when}。"),

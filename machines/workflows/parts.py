@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import StrEnum
 from typing import Any, cast
 
-from attrs import evolve, field, frozen
+from attrs import field
 
 from batonpass.analysis import prefixes
 from batonpass.engine.chart import Chart, Gate, Transition, gate
@@ -12,6 +12,7 @@ from batonpass.engine.events import Refused
 from batonpass.engine.machine import Machine, Protocol
 from batonpass.engine.records import key
 from batonpass.engine.text import Text
+from batonpass.engine.values import evolve, frozen
 from batonpass.engine.verdicts import Rule, Verdict
 from batonpass.formats import workflows
 from batonpass.formats.workflows import Limits, Pattern

@@ -5,11 +5,10 @@ from enum import StrEnum
 from functools import lru_cache, partial
 from typing import Any
 
-from attrs import evolve
-
 from batonpass.engine.chart import row
 from batonpass.engine.events import Refused
 from batonpass.engine.text import Text, joined
+from batonpass.engine.values import evolve
 from batonpass.formats.workflows import MAX_RULES, Way, Workflow
 from batonpass.machines.coupling import Confirmed, ContextCleared, Joined, PolicyChanged, Ran
 from batonpass.machines.events import Stop

@@ -1,7 +1,5 @@
 """What each program does with its arguments. A program that no table lists is judged by its verbs."""
 
-import re
-
 from batonpass.analysis.shell import services
 from batonpass.analysis.shell.call import Invocation, Program, names
 from batonpass.analysis.shell.programs import (
@@ -20,13 +18,14 @@ from batonpass.analysis.shell.programs import (
 )
 from batonpass.analysis.shell.services.queries import describes_itself
 from batonpass.analysis.shell.unknown import is_known
+from batonpass.engine.patterns import regex
 
 _TABLES = (archives, editors, find, git, own, readers, remote, system, text, windows, wrappers, writers)
 PROGRAMS: dict[str, Program] = {name: program for module in _TABLES for name, program in module.PROGRAMS.items()}
 
-_SYSTEM_FOLDER = re.compile(r"(/usr(/local)?|/opt/homebrew)?/s?bin|[a-z]:/(windows|program files).*")
+_SYSTEM_FOLDER = regex(r"(/usr(/local)?|/opt/homebrew)?/s?bin|[a-z]:/(windows|program files).*")
 _TOOL_FOLDERS = names("bin .bin scripts")
-_VERSIONED = re.compile(r"(python|pypy|pip|perl|ruby|php|mkfs)(?:[\d.]+|\.\w+)")
+_VERSIONED = regex(r"(python|pypy|pip|perl|ruby|php|mkfs)(?:[\d.]+|\.\w+)")
 
 
 def judge(call: Invocation) -> None:

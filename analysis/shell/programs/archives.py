@@ -1,13 +1,13 @@
 """Programs that pack, unpack and download."""
 
 import posixpath
-import re
 
 from batonpass.analysis.shell import services
 from batonpass.analysis.shell.call import Invocation, read_options, table
+from batonpass.engine.patterns import regex
 
 _SUFFIXES = {"gzip": ".gz", "gunzip": ".gz", "bzip2": ".bz2", "bunzip2": ".bz2", "xz": ".xz", "unxz": ".xz"}
-_AROUND_PATH = re.compile(r"^\w+://[^/]*|[?#].*")
+_AROUND_PATH = regex(r"^\w+://[^/]*|[?#].*")
 
 
 def _unpack_into(call: Invocation, folder: str) -> None:

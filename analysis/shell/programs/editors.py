@@ -2,12 +2,11 @@
 
 import posixpath
 
-from attrs import frozen
-
 from batonpass.analysis.shell import services
 from batonpass.analysis.shell.call import Invocation, names, read_options, table
 from batonpass.analysis.shell.patches import patch_changes
 from batonpass.analysis.shell.unknown import is_known
+from batonpass.engine.values import frozen
 
 
 def apply_changes(

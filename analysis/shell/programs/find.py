@@ -1,17 +1,17 @@
 """find, fd and xargs: what they act on is bounded by a glob where possible."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 
 from batonpass.analysis.shell.call import Invocation, Output, names, read_options, table
 from batonpass.analysis.shell.quoting import literal
 from batonpass.analysis.shell.unknown import is_known, unknown
+from batonpass.engine.patterns import regex
 
 _RUNS = names("-exec -execdir -ok -okdir")
 _WRITES_TO = names("-fprint -fprint0 -fprintf -fls")
 _SELECTS_ALL = names("-delete -depth -xdev -print -print0 -mindepth -type f 1")
-_ANY_FOLDER_NAMED = re.compile(r"\*/([^*?/]+)(/\*)?")
+_ANY_FOLDER_NAMED = regex(r"\*/([^*?/]+)(/\*)?")
 _MAX_GLOBS = 64
 
 

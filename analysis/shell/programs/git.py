@@ -3,18 +3,18 @@
 import posixpath
 import re
 
-from attrs import evolve, frozen
-
 from batonpass.analysis.shell.call import Invocation, names, read_options, table
 from batonpass.analysis.shell.effects import has_wildcard
 from batonpass.analysis.shell.model import Hazard
 from batonpass.analysis.shell.programs.editors import apply_changes, strip_count
 from batonpass.analysis.shell.programs.writers import move
 from batonpass.analysis.shell.unknown import is_known, unknown
+from batonpass.engine.patterns import regex
+from batonpass.engine.values import evolve, frozen
 
-_HARMLESS_SETTING = re.compile(r"(color|advice|user|safe|log|status)\.|core\.(quotepath|abbrev|pager=(cat)?$)", re.I)
-_MAIN_BRANCH = re.compile(r"\+?(.*:)?(refs/heads/)?(main|master)")
-_LOOKS_LIKE_PATH = re.compile(r"^\.|/$|\.(?!x$)[A-Za-z]\w*$|^(src|lib|tests?)(/|$)|(^|/)(Makefile|Dockerfile|LICENSE)$")
+_HARMLESS_SETTING = regex(r"(color|advice|user|safe|log|status)\.|core\.(quotepath|abbrev|pager=(cat)?$)", re.I)
+_MAIN_BRANCH = regex(r"\+?(.*:)?(refs/heads/)?(main|master)")
+_LOOKS_LIKE_PATH = regex(r"^\.|/$|\.(?!x$)[A-Za-z]\w*$|^(src|lib|tests?)(/|$)|(^|/)(Makefile|Dockerfile|LICENSE)$")
 
 
 def _git(call: Invocation) -> None:

@@ -1,11 +1,10 @@
 """Programs that only read, unless an option says otherwise."""
 
-from attrs import evolve, frozen
-
 from batonpass.analysis.shell.call import Invocation, Options, Output, names, read_options, table
 from batonpass.analysis.shell.effects import has_wildcard
 from batonpass.analysis.shell.quoting import c_escaped
 from batonpass.analysis.shell.unknown import is_known
+from batonpass.engine.values import evolve, frozen
 
 _TEMP_NAME = "tmp.XXXXXX"
 

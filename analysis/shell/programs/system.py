@@ -1,7 +1,5 @@
 """Programs that reach past the project: disks, global settings, and services that are polled."""
 
-from attrs import frozen
-
 from batonpass.analysis.shell import services
 from batonpass.analysis.shell.call import Invocation, Program, names, read_options, table
 from batonpass.analysis.shell.effects import is_disk
@@ -11,6 +9,7 @@ from batonpass.analysis.shell.programs.wrappers import EnvironmentRunner
 from batonpass.analysis.shell.services.queries import is_query
 from batonpass.analysis.shell.services.tools import tool_named
 from batonpass.analysis.shell.services.wording import Wording
+from batonpass.engine.values import frozen
 
 _OWN_VERBS = names("info setup npm")
 

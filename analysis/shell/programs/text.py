@@ -5,9 +5,10 @@ import re
 from batonpass.analysis.shell.call import Invocation, read_options, table
 from batonpass.analysis.shell.quoting import literal
 from batonpass.analysis.shell.unknown import filled, is_known
+from batonpass.engine.patterns import regex
 
 _BRACKETS = r"\[\^?\]?(?:\[:\w+:\]|[^\]\n]){0,200}+\]"
-_SED_COMMAND = re.compile(
+_SED_COMMAND = regex(
     rf"""
       [\s;{{}}!,$~+\dIM]+ | /(?:\\.|{_BRACKETS}|[^/\\])*+/ | \\(?P<edge>.)(?:\\.|(?!(?P=edge)).)*+(?P=edge)
     | [aic](?:\\.|[^\n])*+ | [\#rR][^\n]* | [:btT][^\n;]* | [=dDFgGhHlnNpPqQxz]
@@ -16,8 +17,8 @@ _SED_COMMAND = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_AWK_DATA = re.compile(r'"(?:\\.|[^"\\\n])*+"?|(?:^|(?<=[(,~!&|{};\n]))[ \t]*+/(?:\\.|[^/\\\n])*+/?|#[^\n]*')
-_AWK_TOKEN = re.compile(
+_AWK_DATA = regex(r'"(?:\\.|[^"\\\n])*+"?|(?:^|(?<=[(,~!&|{};\n]))[ \t]*+/(?:\\.|[^/\\\n])*+/?|#[^\n]*')
+_AWK_TOKEN = regex(
     r'\bprintf?\b|\bsystem\b|@\w|(?:\|\||&&|[,\\])\s*|>=|>>?[ \t]*(?:"(\d+)"(?=[ \t]*(?:[;})\n]|$)))?|[|();{}\n]'
 )
 

@@ -4,21 +4,21 @@ import base64
 import re
 from itertools import dropwhile
 
-from attrs import evolve, frozen
-
 from batonpass.analysis.shell import services
 from batonpass.analysis.shell.call import Invocation, Program, names, table
 from batonpass.analysis.shell.model import Hazard
 from batonpass.analysis.shell.programs.system import configure
 from batonpass.analysis.shell.programs.writers import arrivals
 from batonpass.analysis.shell.unknown import as_written, known_start, unknown
+from batonpass.engine.patterns import regex
+from batonpass.engine.values import evolve, frozen
 
-_HOME = re.compile(r"^(\0\$env\0:(userprofile|home)|%userprofile%|\0\$home\0)", re.IGNORECASE)
-_TEMP = re.compile(r"^(\0\$env\0:te?mp|%te?mp%)", re.IGNORECASE)
-_PROFILE = re.compile(r"^\0\$profile\0$", re.IGNORECASE)
-_CMD_VARIABLE = re.compile(r"%\w+%")
-_CMD_SWITCH = re.compile(r"/[A-Za-z?](:\S*)?|/-[Yy]")
-_REGISTRY = re.compile(r"(hk(lm|cu|cr|ey_)|registry::)", re.IGNORECASE)
+_HOME = regex(r"^(\0\$env\0:(userprofile|home)|%userprofile%|\0\$home\0)", re.IGNORECASE)
+_TEMP = regex(r"^(\0\$env\0:te?mp|%te?mp%)", re.IGNORECASE)
+_PROFILE = regex(r"^\0\$profile\0$", re.IGNORECASE)
+_CMD_VARIABLE = regex(r"%\w+%")
+_CMD_SWITCH = regex(r"/[A-Za-z?](:\S*)?|/-[Yy]")
+_REGISTRY = regex(r"(hk(lm|cu|cr|ey_)|registry::)", re.IGNORECASE)
 _VALUED = names("""
     -path -literalpath -filepath -destination -newname -name -value -itemtype -type -encoding -filter -include -exclude
     -erroraction -ea -inputobject -pattern -totalcount -tail -depth -target

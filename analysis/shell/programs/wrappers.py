@@ -1,17 +1,16 @@
 """Programs that run another command: they are as harmless, or as risky, as that command."""
 
-import re
 from itertools import takewhile
-
-from attrs import evolve, frozen
 
 from batonpass.analysis.shell import services
 from batonpass.analysis.shell.call import Invocation, names, read_options, table
 from batonpass.analysis.shell.scope import note_variable, shell_flags
 from batonpass.analysis.shell.unknown import is_known
+from batonpass.engine.patterns import regex
+from batonpass.engine.values import evolve, frozen
 
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
-_SCOPE_OR_VERSION = re.compile(r"^@[\w.-]+/|[@=<>\[].*")
+_ASSIGNMENT = regex(r"[A-Za-z_]\w*=")
+_SCOPE_OR_VERSION = regex(r"^@[\w.-]+/|[@=<>\[].*")
 _OWN_NAMES = ("batonpass", "batonpass.cli")
 
 

@@ -1,17 +1,16 @@
 """Programs that create, copy, move and delete files."""
 
 import posixpath
-import re
-
-from attrs import frozen
 
 from batonpass.analysis.shell.call import Invocation, Options, Output, read_options, table
 from batonpass.analysis.shell.effects import is_file
 from batonpass.analysis.shell.model import Hazard
 from batonpass.analysis.shell.quoting import unless_home
 from batonpass.analysis.shell.unknown import filled, known_start
+from batonpass.engine.patterns import regex
+from batonpass.engine.values import frozen
 
-_MODE_AS_OPTION = re.compile(r"-[rwxXst]+(,.*)?")
+_MODE_AS_OPTION = regex(r"-[rwxXst]+(,.*)?")
 
 
 @frozen

@@ -5,7 +5,6 @@ and `tools` lists where a program differs. `databases` reads statements, and `re
 `queries` knows the commands that only ask, and `selects` such statements.
 """
 
-import re
 from collections.abc import Sequence
 
 from batonpass.analysis.shell.call import Invocation, names
@@ -14,8 +13,9 @@ from batonpass.analysis.shell.services import databases, queries, requests
 from batonpass.analysis.shell.services.tools import INTERPRETERS, SCRIPT, UNKNOWN, tool_named
 from batonpass.analysis.shell.services.verbs import task_hazard
 from batonpass.analysis.shell.services.wording import Wording, file_stem
+from batonpass.engine.patterns import regex
 
-_WORKS_ON_FILES = re.compile(r"(build|lint|test|check|fmt|format|grep)$")  # So `release` is a folder.
+_WORKS_ON_FILES = regex(r"(build|lint|test|check|fmt|format|grep)$")  # So `release` is a folder.
 _INLINE_CODE = names("-c -e -p --eval --print --check --test -l -r -command")
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from batonpass.analysis.shell.call import Invocation, names, read_options
 from batonpass.analysis.shell.services.wording import Wording, file_stem, pieces
 from batonpass.analysis.shell.unknown import filled, is_known
+from batonpass.engine.patterns import regex
 
 _ON_A_FILE = names("sqlite3 sqlite duckdb litecli")
 _KEY_VALUE = names("redis-cli valkey-cli keydb-cli")
@@ -15,8 +16,8 @@ _CLIENTS = names("""
 """)
 # Other programs take statements behind one of these subcommands.
 _QUERIES = names("sql query execute execute-sql execute-statement shell dbshell psql pg:psql db:query sql:query runner")
-_NO_CODE = re.compile(r"'[^']*+'|--\s[^\n]*+|/\*(?:[^*]|\*(?!/))*+(?:\*/)?")
-_DROPS = re.compile(
+_NO_CODE = regex(r"'[^']*+'|--\s[^\n]*+|/\*(?:[^*]|\*(?!/))*+(?:\*/)?")
+_DROPS = regex(
     r"""(?:\A|[;\n]|\bAS\s*+\(|\)(?=\s*+(?:DELETE|UPDATE)))[ \t]*+(?:
         DROP\s++(?!TEMP)\w | TRUNCATE\s++\S | DELETE\s++(?:\w++\s++)?FROM\b | UPDATE\s[^;]{1,300}?\bSET\b
         | ALTER\s++TABLE\s[^;]{1,300}?\b(?:DROP\s++(?!NOT\b|DEFAULT\b)|DELETE\b) | REPLACE\s++INTO\b | MERGE\s++INTO\b
@@ -27,10 +28,10 @@ _DROPS = re.compile(
     | \.(?:delete_all|destroy_all|drop_all)\b | \.objects\.[^\n;]{0,200}\.delete\(""",
     re.VERBOSE | re.IGNORECASE,
 )
-_ROLLED_BACK = re.compile(r"\s*BEGIN\b(?!.*\bCOMMIT\b).*\bROLLBACK[\s;]*", re.IGNORECASE | re.DOTALL)
+_ROLLED_BACK = regex(r"\s*BEGIN\b(?!.*\bCOMMIT\b).*\bROLLBACK[\s;]*", re.IGNORECASE | re.DOTALL)
 _DROPS_KEYS = names("flushall flushdb del unlink hdel ltrim xtrim xdel swapdb")
 _REPLACES_DATA = names("drop reset truncate wipe purge delete teardown restore dump backup")
-_GLUED_OPTION = re.compile(r"^(--[\w-]+=|-[ceqQ])")
+_GLUED_OPTION = regex(r"^(--[\w-]+=|-[ceqQ])")
 
 
 def is_queried_by(name: str, wording: Wording) -> bool:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
-from attrs import frozen
-
 from batonpass.analysis.shell.call import names, read_options
 from batonpass.analysis.shell.services import requests, selects
 from batonpass.analysis.shell.services.tools import tool_named
 from batonpass.analysis.shell.services.verbs import ACTING, ON_A_SERVICE, task_hazard
 from batonpass.analysis.shell.services.wording import Wording, file_stem, pieces
+from batonpass.engine.patterns import regex
+from batonpass.engine.values import frozen
 
 _LISTS = names("list ls show view describe inspect get")  # Also as the start of a verb, such as `list-stacks`.
 _POLLS = names("status logs ps top stats events")
@@ -23,17 +23,17 @@ _VALUED = """
     --region --file --filter --workspace --prefix --cwd --dir --directory --app --env-file --host --repo --output
     --endpoint-url --manifest-path --cluster --subscription --account
 """
-_DOES_MORE = re.compile(
+_DOES_MORE = regex(
     r"""--?(out(put)?-?(file|dir|directory|path)|out|log(-file|-dir)?|(profile|debug)-output|cpuprofile|dest(ination)?
     |save\S*|write\S*|fix|bump|download|install|update\S*|upgrade|delete|clear|reset|set|unset|edit|exec|toolexec
     |mod|post-renderer|dependency-update|lock-image-digests|interactive|vacuum-\w+|rotate|flush)(=.*)?""",
     re.VERBOSE | re.DOTALL,
 )
-_FORMAT = re.compile(r"|-.*|(json|ya?ml)[\w-]*|wide|name|text|table|[ct]sv|none|short[\w-]*|cat|[\w-]+=.*", re.DOTALL)
-_SUBCOMMAND = re.compile(r"[a-z][a-z\d-]*")
-_GROUPED = re.compile(r"[a-z]+(:[a-z]+)+")  # As in `heroku pg:info`.
+_FORMAT = regex(r"|-.*|(json|ya?ml)[\w-]*|wide|name|text|table|[ct]sv|none|short[\w-]*|cat|[\w-]+=.*", re.DOTALL)
+_SUBCOMMAND = regex(r"[a-z][a-z\d-]*")
+_GROUPED = regex(r"[a-z]+(:[a-z]+)+")  # As in `heroku pg:info`.
 _FETCHES_A_FILE = names("credentials kubeconfig object sftp file files stage volume")
-_AWS_QUERY = re.compile(
+_AWS_QUERY = regex(
     r"(?!get-object$)(batch-)?(list|describe|get|head|lookup|search|filter)(-[a-z\d-]+)?|ls|scan|query|tail"
 )
 _PASSES_ON = names("run exec ssh local")

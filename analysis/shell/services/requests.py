@@ -7,6 +7,7 @@ from batonpass.analysis.shell.call import names, read_options
 from batonpass.analysis.shell.model import Hazard
 from batonpass.analysis.shell.services.wording import Wording
 from batonpass.analysis.shell.unknown import filled
+from batonpass.engine.patterns import regex
 
 _HTTPIE = names("http https xh xhs")
 _POWERSHELL = names("invoke-restmethod invoke-webrequest irm iwr")
@@ -21,17 +22,17 @@ _VALUED = """-H -u -A -e -b -c -m -w -x -o -D -r -C -K -E -a --header --user --m
     --unix-socket --url --uri --jq --hostname --max-redirs --retry-delay --dump-header -uri -headers -contenttype"""
 _THIS_MACHINE = r"localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|[\w.-]+\.(localhost|test)|host\.docker\.internal"
 # A name without a dot is taken for a container's.
-_LOCAL_URL = re.compile(rf"(\w+://)?+([^/@]*@)?({_THIS_MACHINE}|[\w-]*)(:[^/]*)?([/?].*)?", re.IGNORECASE | re.DOTALL)
-_LOCAL_SERVER = re.compile(rf"(\w+://)?({_THIS_MACHINE})(:\d+)?(/.*)?", re.IGNORECASE)
+_LOCAL_URL = regex(rf"(\w+://)?+([^/@]*@)?({_THIS_MACHINE}|[\w-]*)(:[^/]*)?([/?].*)?", re.IGNORECASE | re.DOTALL)
+_LOCAL_SERVER = regex(rf"(\w+://)?({_THIS_MACHINE})(:\d+)?(/.*)?", re.IGNORECASE)
 _NAMES_A_SERVER = "--registry --endpoint-url --endpoint --repository-url --publish-url --source --server"
-_SEARCH = re.compile(r"/_?(m?search|count|query)/?(\?|$)")
-_DISCUSSION = re.compile(
+_SEARCH = regex(r"/_?(m?search|count|query)/?(\?|$)")
+_DISCUSSION = regex(
     r"/(comments|replies|notes|discussions|reactions|reviews|labels|assignees|requested_reviewers|issues|pulls"
     r"|merge_requests)(/\d+)?$"
 )
-_FINAL_MUTATION = re.compile(r"\b(delete|merge|archive|transfer|enablePullRequestAuto|updateRef|createCommit)\w*\s*\(")
-_GRAPHQL_QUERY = re.compile(r"query=\s*(query\b|\{)")
-_ITEM = re.compile(r"[\w.\[\]-]+(=(?!=)|:=|@)")
+_FINAL_MUTATION = regex(r"\b(delete|merge|archive|transfer|enablePullRequestAuto|updateRef|createCommit)\w*\s*\(")
+_GRAPHQL_QUERY = regex(r"query=\s*(query\b|\{)")
+_ITEM = regex(r"[\w.\[\]-]+(=(?!=)|:=|@)")
 
 
 def is_sent_by(name: str, wording: Wording) -> bool:

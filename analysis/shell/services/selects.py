@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from batonpass.analysis.shell.call import names, read_options
 from batonpass.analysis.shell.unknown import is_known
+from batonpass.engine.patterns import regex
 
 # For each client: the options that take statements, the other harmless ones with a value, and those without.
 _SERVERS = {
@@ -12,15 +13,15 @@ _SERVERS = {
     "mysql": ("-e --execute", "-D --database -h --host -P --port -u --user", "-p --password -N -B -s -t -E"),
 }
 _SQLITE_OPTIONS = names("-readonly -header -noheader -column -csv -json -line -list -table -box -markdown -batch")
-_LOOKS = re.compile(
+_LOOKS = regex(
     r"(?:(?:explain\s++(?:query\s++plan\s++)?)?select|show|describe|desc)\s[^\\]*+"
     r"|pragma\s++(?:table_info|index_list|foreign_key_list)\(\w++\)"
     r"|\.(?:schema|tables|indexes)(?: \w++)?|\\(?:d[tivnfu]?|l)\+?(?: [\w.*]++)?",
     re.IGNORECASE,
 )
-_STRING = re.compile(r"'[^'\\]*+'")
+_STRING = regex(r"'[^'\\]*+'")
 # A comment or another kind of quote may hide where a string ends.
-_UNSAFE = re.compile(r"\b(?:into|for)\b|--|/\*|[#'$]", re.IGNORECASE)
+_UNSAFE = regex(r"\b(?:into|for)\b|--|/\*|[#'$]", re.IGNORECASE)
 # Any other function may change something, as `setval` and `writefile` do.
 _BEFORE_A_BRACKET = names("""
     count sum min max avg length lower upper coalesce round abs substr date cast now version distinct

@@ -2,8 +2,6 @@
 
 from itertools import islice
 
-from attrs import frozen
-
 from batonpass.analysis.shell.call import names
 from batonpass.analysis.shell.model import Hazard
 from batonpass.analysis.shell.services.verbs import (
@@ -15,6 +13,7 @@ from batonpass.analysis.shell.services.verbs import (
     task_hazard,
 )
 from batonpass.analysis.shell.services.wording import LOOKING, Wording, file_stem
+from batonpass.engine.values import frozen
 
 _RUNS_A_TASK = names("run run-script task")
 _MAX_SKIPPED = 4

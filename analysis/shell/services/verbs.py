@@ -1,11 +1,11 @@
 """What a verb means, whichever program it is given to."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from batonpass.analysis.shell.call import names
 from batonpass.analysis.shell.model import Hazard
 from batonpass.analysis.shell.services.wording import LOOKING, pieces
+from batonpass.engine.patterns import regex
 
 Verbs = Mapping[str, Hazard]
 
@@ -51,7 +51,7 @@ ACTING = _CHANGING.union(_HARMLESS - LOOKING, ON_A_SERVICE)
 # A service may have subcommands under these, as in `aws logs delete-log-group`.
 _ALSO_GROUPS = names("logs log template search tag label link connect ssh build dev scan")
 _BEFORE_A_VERB = names("batch admin force bulk gh")
-_SUBCOMMAND = re.compile(r"[A-Za-z][\w:-]*")
+_SUBCOMMAND = regex(r"[A-Za-z][\w:-]*")
 
 _STORES = names("""
     db database databases schema migrate migration migrations ecto table tables queue queues topic topics collection
@@ -61,7 +61,7 @@ _DROPS = names("""
     drop reset wipe flush purge truncate delete clear fresh refresh rollback downgrade undo revert redo recreate restore
     replant nuke destroy
 """)
-_JOINED_DROP = re.compile(r"(drop|reset|wipe|flush)(db|all)")
+_JOINED_DROP = regex(r"(drop|reset|wipe|flush)(db|all)")
 _MIGRATIONS = names("migrate migration migrations")
 _NOT_THE_DEED = (LOOKING - {"preview", "version"}) | names("""
     dry dryrun local spec mock fake repro reproduce debug example demo prepare pre post generate gen notes setup

@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from attrs import frozen
-
 from batonpass.analysis.shell.call import names
+from batonpass.engine.patterns import regex
+from batonpass.engine.values import frozen
 
 # In most programs these take a value. Any other option is taken to have one only once a subcommand has been given.
 _VALUED = names("""
@@ -21,14 +21,14 @@ _FLAGS = names("""
     -y -q -s -r -v -d -B --yes --force --quiet --silent --verbose --debug --recursive --parallel --if-present --json
     --offline --batch-mode --stacktrace --info --trace --all --target --targets --
 """)
-_ONLY_LOOKS = re.compile(
+_ONLY_LOOKS = regex(
     r"""--?(help|dry-?run(=(true|client|server))?|dry|what-?if|noop|no-op|pretend|simulate|preview-only|check
     |syntax-check|list-(tasks|hosts|tags)|generate-cli-skeleton|no-execute-changeset|validate-only|build-only
     |skip[-=]publish|no-publish|no-push)|(-D)?dry_?run=(1|true|yes)""",
     re.VERBOSE | re.IGNORECASE,
 )
-_PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
-_SCRIPT_SUFFIX = re.compile(r"\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|exs|go|ps1|bat|cmd|sql|ya?ml)$", re.IGNORECASE)
+_PIECE = regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+_SCRIPT_SUFFIX = regex(r"\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|exs|go|ps1|bat|cmd|sql|ya?ml)$", re.IGNORECASE)
 _MAX_WORD = 200
 
 LOOKING = names("""

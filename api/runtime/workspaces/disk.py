@@ -9,10 +9,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from attrs import evolve
-
 from batonpass.analysis.paths import is_outside
 from batonpass.analysis.secrets import mask_secrets
+from batonpass.engine.values import evolve
 from batonpass.engine.workspace import ABSENT, FOLDER, UNREADABLE, Baseline, PathEntry, Sight, folders_above
 from batonpass.runtime.files import replace_file, sync_files
 from batonpass.runtime.workspaces import entries, git, listing

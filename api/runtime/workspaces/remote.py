@@ -6,9 +6,10 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Protocol
 
-from attrs import field, frozen
+from attrs import field
 
 from batonpass.engine.errors import InputError
+from batonpass.engine.values import frozen
 
 # Before the root in a store's scope, so that nothing takes it for a folder of the same name on this disk.
 REMOTE = "remote:"

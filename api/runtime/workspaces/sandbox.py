@@ -1,7 +1,6 @@
 """A remote workspace with file access. It has no links, modes, dates or commits, and what fails is unknown."""
 
 import posixpath
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from fnmatch import fnmatchcase
@@ -11,6 +10,7 @@ from typing import TypeVar
 from batonpass.analysis.paths import is_cache, is_glob, is_outside
 from batonpass.analysis.secrets import excerpt
 from batonpass.engine.log import logger
+from batonpass.engine.patterns import regex
 from batonpass.engine.text import md5
 from batonpass.engine.workspace import (
     ABSENT,
@@ -32,7 +32,7 @@ T = TypeVar("T")
 MAX_READS = 500  # For one answer, of files that were listed without their md5.
 MAX_LISTINGS = 8  # For one answer. After that many, the root is listed once.
 _EXCLUDE_FILE = ".git/info/exclude"
-_MD5 = re.compile(r"([0-9a-fA-F]{32})?")
+_MD5 = regex(r"([0-9a-fA-F]{32})?")
 
 
 class SandboxWorkspace(Unversioned):

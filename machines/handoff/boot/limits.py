@@ -1,14 +1,13 @@
 """What a successor may do once it works, above all when nobody watches it."""
 
 import posixpath
-import re
-
-from attrs import evolve
 
 from batonpass.analysis import commands
 from batonpass.analysis.paths import is_code_or_config
 from batonpass.engine.events import Refused
+from batonpass.engine.patterns import regex
 from batonpass.engine.text import Text, listed
+from batonpass.engine.values import evolve
 from batonpass.engine.workspace import ABSENT
 from batonpass.machines import coupling
 from batonpass.machines.coupling import MarathonState
@@ -23,8 +22,8 @@ from batonpass.machines.session.disposable import is_tidying
 from batonpass.machines.turn import Turn
 
 _LIMITS = {"boot.call-limit", "boot.evidence-limit", "boot.no-code-change"}
-_SCRIPT = re.compile(r"[\w-]+\.(?:py|sh|bash|zsh|ps1|bat|[cm]?js|ts|rb|pl|php|R|awk|sql)")
-_LOADED_BY_TOOLS = re.compile(r"(?:__\w+__|conftest|setup|(?:site|user)customize|config|settings|\w+file)\.\w+")
+_SCRIPT = regex(r"[\w-]+\.(?:py|sh|bash|zsh|ps1|bat|[cm]?js|ts|rb|pl|php|R|awk|sql)")
+_LOADED_BY_TOOLS = regex(r"(?:__\w+__|conftest|setup|(?:site|user)customize|config|settings|\w+file)\.\w+")
 _SCRIPT_FOLDERS = ("scripts", "script", "tools", "bin", "tmp", ".tmp", "temp", "scratch", ".batonpass")
 
 

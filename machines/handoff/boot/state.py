@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from attrs import frozen
-
+from batonpass.engine.values import frozen
 from batonpass.formats.package import Check, Package
 from batonpass.machines.coupling import BootState
 from batonpass.machines.events import Action

@@ -1,11 +1,10 @@
 """The boot steps: arrive, check, restate."""
 
-from attrs import evolve
-
 from batonpass.analysis import commands
 from batonpass.analysis.checks.model import Outcome
 from batonpass.analysis.intent import Reply, is_undecided
 from batonpass.engine.text import Text, joined, listed
+from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Verdict
 from batonpass.formats.package import render_package
 from batonpass.machines import coupling
