@@ -9,6 +9,8 @@ from batonpass.analysis.paths.patterns import within
 _SETTINGS = {
     ".mcp.json": ".mcp.json",
     ".claude/settings*.json": ".claude/settings.json",
+    ".codebuddy/{settings*.json,mcp.json}": ".codebuddy/settings.json",
+    ".codebuddy.json": ".codebuddy.json",
     ".codex": ".codex/config.toml",
     ".gemini/settings.json": ".gemini/settings.json",
     ".github/{hooks,mcp.json,copilot/settings*.json}": ".github/hooks/batonpass.json",

@@ -11,7 +11,10 @@ from batonpass.hosts.messages import clipped
 
 MAX_OUTPUT = 200_000
 # A recording may come from anyone, so only a file that is named like a client's own is read.
-_OWN_FILE = re.compile(r"[/\\](?:tool-results[/\\][\w-]+\.txt|tasks[/\\][\w-]+\.output|background-\d+\.log)\Z")
+_OWN_FILE = re.compile(
+    r"[/\\](?:tool-results[/\\][\w-]+\.txt|tasks[/\\][\w-]+\.output|background-\d+\.log"
+    r"|bg-tasks[/\\][\w-]+\.std(?:out|err)\.log)\Z"
+)
 _CLOSING_LINE = re.compile(r"\n?^\[(?:exited with code (-?\d{1,10})|killed)\]\s*\Z", re.MULTILINE)
 
 

@@ -124,6 +124,7 @@ class TimerFired:
 @frozen
 class ForkedFrom:
     session: str
+    announced: bool = True  # A hook has said that it is a fork.
 
 
 @frozen
