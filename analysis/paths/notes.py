@@ -8,6 +8,7 @@ from batonpass.engine.patterns import regex
 
 _NOTES = (
     ".claude/{plans,projects/*/memory,agent-memory}",
+    ".codebuddy/{plans,projects/*/memory,memories}",
     ".codex/memories",
     ".gemini/tmp/*/{plans,*/plans,memory}",
     ".cursor/plans",
@@ -16,7 +17,8 @@ _NOTES = (
 )
 # A later session would load these as instructions or code.
 _LOADED = regex(
-    r"/(skills|commands|hooks)(/|$)|/(claude(\.local)?|agents|gemini|skill)\.md$|/(settings[\w.]*|hooks)\.json$",
+    r"/(skills|commands|hooks)(/|$)|/((claude|codebuddy)(\.local)?|agents|gemini|skill)\.md$"
+    r"|/(settings[\w.]*|hooks)\.json$",
     re.IGNORECASE,
 )
 

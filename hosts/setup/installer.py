@@ -11,10 +11,11 @@ from attrs import evolve, frozen
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import Text
+from batonpass.hosts import all_hosts
 from batonpass.hosts.clients.host import Host
 from batonpass.hosts.setup import edits, files, messages, plugins
 from batonpass.hosts.setup.commands import Form
-from batonpass.hosts.setup.entries import MARK, Entry, Hooks, OwnFile
+from batonpass.hosts.setup.entries import MARK, Entry, Hooks, OwnFile, Server
 from batonpass.hosts.setup.installation import Installation, form_in, forms_beyond
 from batonpass.hosts.setup.jsontext import Route
 from batonpass.hosts.state import state_file
@@ -95,6 +96,8 @@ def uninstall(host: Host, project: Path, dry_run: bool = False, form: Form = "pr
     """In a project, it takes out the team's form too."""
     in_project = form in ("project", "team")
     entries = _all_entries(host, "project", "team") if in_project else _all_entries(host, form)
+    shared = _servers_of_others(host, project) if in_project else []
+    entries = [each for each in entries if not (isinstance(each, Server) and each.path(project) in shared)]
     changes = _plugin_changes(host, {}) if form == "plugin" else plan(project, entries, ())
     if dry_run:
         return changes
@@ -144,6 +147,14 @@ def _edited(path: Path, before: str, old: list[Entry], new: list[Entry]) -> str 
     if is_settings:
         files.parse(path, text)
     return None if text != before and text.strip() in ("", "{}") and () not in keep else text
+
+
+def _servers_of_others(host: Host, project: Path) -> list[Path]:
+    """Several clients read `.mcp.json`, so its entry stays until the last of them goes."""
+    others = (
+        other.installation(form) for other in all_hosts() if other is not host and (form := form_in(other, project))
+    )
+    return [entry.path(project) for each in others for entry in each.entries if isinstance(entry, Server)]
 
 
 def _all_entries(host: Host, *forms: Form) -> list[Entry]:
