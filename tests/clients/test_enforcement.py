@@ -25,6 +25,13 @@ def plan(rig):
     return rig.prompt(MARATHON, shell("ls"), act("marathon_plan", **CARD), say("Please confirm.")).session
 
 
+def replace_in_settings(rig, old, new):
+    files = [path for path in rig.project.rglob("*") if path.suffix in (".js", ".json", ".toml")]
+    assert any(old in path.read_text() for path in files)
+    for path in files:
+        path.write_text(path.read_text().replace(old, new))
+
+
 def test_an_ordinary_session_sees_nothing(rig):
     settings = set(rig.project.iterdir())
     steps = [shell("ls").at(1_000), write("a.txt", "one").at(2_000), shell("grep two a.txt") + shell("cat a.txt")]
@@ -121,9 +128,7 @@ def test_earlier_prompt_text_never_changes(rig):
 
 
 def test_the_gate_holds_and_actions_work_while_the_mcp_server_is_down(rig):
-    for path in rig.project.rglob("*"):
-        if path.suffix in (".json", ".toml"):
-            path.write_text(path.read_text().replace("batonpass.hosts.mcp", "batonpass.gone"))
+    replace_in_settings(rig, "batonpass.hosts.mcp", "batonpass.gone")
     command = f"{rig.program} act marathon_plan '{json.dumps(CARD)}'"
     turn = rig.prompt(MARATHON, shell("ls"), FINISH[0], shell(command), say("Please confirm."))
     assert not (rig.project / "src").exists() and rig.journal("stop")[-1]["states"]["marathon"] == "planned"
@@ -133,8 +138,7 @@ def test_the_gate_holds_and_actions_work_while_the_mcp_server_is_down(rig):
 def test_a_removed_package_locks_nobody_out(bare_rig):
     rig = bare_rig
     rig.batonpass("install", rig.host)
-    for path in rig.project.rglob("*.json"):
-        path.write_text(path.read_text().replace("batonpass_hook.py", "gone.py"))
+    replace_in_settings(rig, "batonpass_hook.py", "gone.py")
     rig.client.review_hooks(rig)
     turn = rig.prompt("Write one into a.txt.", write("a.txt", "one"), say("Written."))
     assert (rig.project / "a.txt").exists() and len(turn.requests) == 2

@@ -21,13 +21,14 @@ A_TEST = "import unittest\nclass A(unittest.TestCase):\n    def test_a(self): pa
 
 def test_the_readmes_gate_is_enforced_checked_drawn_and_verified(bare_rig):
     rig, steps = bare_rig, (write("migrations/0002.py", "x"), shell("echo A=1 >> .env"), say("Done."))
-    rig.prompt("Add the column.", *steps)
     (rig.project / "batonpass.toml").write_text(GATE)
-    checked = rig.batonpass("check", rig.home / rig.client.transcripts, "--policy", "batonpass.toml", check=False)
-    assert checked.returncode == 1 and "gate.protected" in checked.stdout
+    if rig.client.transcripts:
+        rig.prompt("Add the column.", *steps)
+        checked = rig.batonpass("check", rig.home / rig.client.transcripts, "--policy", "batonpass.toml", check=False)
+        assert checked.returncode == 1 and "gate.protected" in checked.stdout
+        (rig.project / "migrations/0002.py").unlink()
+        (rig.project / ".env").unlink()
 
-    (rig.project / "migrations/0002.py").unlink()
-    (rig.project / ".env").unlink()
     rig.install()
     assert "change the models" in rig.prompt("Add the column.", *steps).heard
     assert not (rig.project / "migrations/0002.py").exists() and not (rig.project / ".env").exists()

@@ -224,4 +224,40 @@ class Gemini(Client):
         self.record({"type": "info", "content": "Request cancelled."})
 
 
-CLIENTS = {client.name: client for client in (Claude, Codex, Gemini)}
+class Opencode(Client):
+    """As its plugin speaks."""
+
+    name = "opencode"
+    shell_tool = "bash"
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.usage, self.said = {}, ""
+
+    def payload(self, event, **fields):
+        return {"hook_event_name": event, "session_id": self.session, "cwd": str(self.cwd), **self.usage, **fields}
+
+    def call(self, tool, given, **fields):
+        said, self.said = self.said, ""
+        return super().call(tool, given, said=said, **fields)
+
+    def write(self, path, content="x", **fields):
+        return self.call("write", {"filePath": str(self.project / path), "content": content}, **fields)
+
+    def finish(self, output="", code=0):
+        response = {"output": output or "(no output)", "metadata": {"exit": code}}
+        return self.hook("PostToolUse", **self.last | {"said": ""}, tool_response=response)
+
+    def think(self, tokens, text="", window=None):
+        self.usage, self.said = {"tokens": tokens, "window": window}, text
+
+    def compact(self):
+        self.usage = {}
+        self.hook("PreCompact")
+        return self.start("compact")
+
+    def interrupt(self):
+        self.hook("Interrupt")
+
+
+CLIENTS = {client.name: client for client in (Claude, Codex, Gemini, Opencode)}

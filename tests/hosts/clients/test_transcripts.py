@@ -4,9 +4,12 @@ import pytest
 
 from batonpass.hosts import host_named
 from batonpass.hosts.clients import transcripts
-from support.hooks import LONG_TASK
+from support.hooks import CLIENTS, LONG_TASK
 
 ALERT = "[handoff.budget]"
+with_a_transcript = pytest.mark.parametrize(
+    "client", [name for name in CLIENTS if host_named(name).decoder], indirect=True
+)
 
 
 def readings(client):
@@ -44,6 +47,7 @@ def test_a_reading_from_before_a_compaction_raises_nothing_after_it(client):
     assert client.told(ALERT) == 2 and client.states["handoff"] == "closing"
 
 
+@with_a_transcript
 def test_a_reading_that_reaches_the_transcript_late_is_dropped_at_the_compaction(client):
     client.start()
     client.prompt(LONG_TASK)
@@ -53,6 +57,7 @@ def test_a_reading_that_reaches_the_transcript_late_is_dropped_at_the_compaction
     assert readings(client) == []
 
 
+@with_a_transcript
 def test_each_message_counts_once_and_the_last_belongs_to_the_stop(client):
     client.think(1_000, "First I look.")
     client.run("ls")
@@ -62,6 +67,7 @@ def test_each_message_counts_once_and_the_last_belongs_to_the_stop(client):
     assert [entry["summary"] for entry in client.journal("agent_message")] == ["First I look."]
 
 
+@with_a_transcript
 def test_broken_and_half_written_rows_lose_nothing(client):
     client.think(1_000)
     row = client.transcript.read_bytes()
@@ -91,6 +97,7 @@ def test_an_old_interrupt_is_not_lived_again(connect, name):
 
 
 @pytest.mark.parametrize("offset", [None, 0])
+@with_a_transcript
 def test_only_the_end_of_a_long_transcript_is_read(client, offset):
     client.think(1_000)
     client.record({"padding": "x" * transcripts.MAX_BYTES})

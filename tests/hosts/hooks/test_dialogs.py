@@ -4,10 +4,10 @@ import json
 
 import pytest
 
+from batonpass.hosts import host_named
 from support.hooks import DECLINED
 
 ONE, TWO = "git push origin one", "git push origin two"
-DIALOGS = {"claude": "AskUserQuestion", "codex": "request_user_input", "gemini": "ask_user"}
 LABELS = ("Yes", "Go ahead", "Approve (Recommended)", "确认", "No", "Pause", "Postgres")
 
 
@@ -18,12 +18,13 @@ def answer(client, given, *, filled_in=None, **more):
         {"id": f"q{n}", "question": question, "options": options, "multiSelect": "," in given[question]}
         for n, question in enumerate(given)
     ]
-    client.call(DIALOGS[client.name], {"questions": questions} | (filled_in or {}))
+    client.call(host_named(client.name).dialog_tool, {"questions": questions} | (filled_in or {}))
     numbered = dict(enumerate(given.values()))
     response = {
         "claude": {"answers": given} | more,
         "codex": json.dumps({"answers": {f"q{n}": {"answers": [each]} for n, each in numbered.items()}}),
         "gemini": {"llmContent": json.dumps({"answers": numbered})},
+        "opencode": {"metadata": {"answers": [each.split(", ") for each in given.values()]}},
     }[client.name]
     return client.hook("AfterTool" if client.name == "gemini" else "PostToolUse", **client.last, tool_response=response)
 
