@@ -51,9 +51,8 @@ def make_server(host: str = "", workspace: str = "", session: str = "") -> Serve
         if named := string(meta, "sessionId"):
             caller = Caller(named, "" if thread == named else thread)
         try:
-            decision = bridge.act(
-                caller or nobody, actions[name].name if name in actions else name, arguments, workspace
-            )
+            action, shown = actions[name].name if name in actions else name, bool(host) and host_named(host).shows(meta)
+            decision = bridge.act(caller or nobody, action, arguments, workspace, shown)
         except (BatonpassError, OSError) as error:
             return f"batonpass could not run {name}: {error}", False
         return result_text(decision), decision.allowed

@@ -12,6 +12,14 @@ NOT_THE_ANSWER = Text(
     "batonpass 仍在等用户回复：一个回答只对它所针对的那个问题有效。"
     "下一步：停下等用户回复，或不预填答案、一字不差地用下面的问题再问一次：\n{question}",
 )
+ALREADY_SHOWN = Text(
+    "batonpass has shown the user this, so do not repeat it:\n{text}",
+    "batonpass 已把下面的内容显示给用户，不要重复：\n{text}",
+)
+SHOWN_FIRST = Text(
+    "The dialog would have covered a message that the user must read first. They have it now. Next: ask again.",
+    "对话框会挡住用户必须先看的一条消息。现在已经显示了。下一步：再问一次。",
+)
 LIKE_A_TIMER = Text(
     "That message is also the prompt of a timer that the agent set, so batonpass did not take it as yours. "
     "If you wrote it, say it in other words.",
@@ -39,6 +47,11 @@ GONE_NEXT = Text(
 
 def paragraphs(*texts: str) -> str:
     return "\n\n".join(text for text in texts if text)
+
+
+def without(text: str, lines: str) -> str:
+    """The text, less these whole lines if it has them all together."""
+    return f"\n{text}\n".replace(f"\n{lines}\n", "\n", 1).strip()
 
 
 MAX_CHARACTERS = 10_000

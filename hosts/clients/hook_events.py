@@ -68,6 +68,11 @@ class Rejected:
 
 
 @frozen
+class AllReturned:
+    """Every call of one answer has. It tells nothing new, but its reply can carry text."""
+
+
+@frozen
 class Stopping:
     text: str
     background: bool = False
@@ -109,6 +114,7 @@ HookEvent = (
     | Printed
     | Finished
     | Rejected
+    | AllReturned
     | Stopping
     | Interrupted
     | Compacting

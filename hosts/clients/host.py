@@ -60,6 +60,10 @@ class Host:
     prompt_event: str = "UserPromptSubmit"
     agent_hears: frozenset[str]  # The events whose reply can carry text for the agent without refusing anything.
     user_hears: frozenset[str]
+    # Whether it is sure to put a hook's message on the screen, from the `_meta` of a call to our MCP server and that
+    # server's environment. If not, the agent is asked to repeat cards and reports.
+    shows: Callable[[Json], bool] = lambda _: False
+    dialog_hides_messages: bool = False  # The message of the hook before a dialog appears only after the dialog.
     ends_before_clearing: bool = True  # Whether the cleared session's last hook comes before the next one's first.
     lists_background: bool = False  # Whether its stop hook says if work is still running.
     waits_for_background: bool = True  # Whether an agent may stop because work is still running.

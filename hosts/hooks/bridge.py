@@ -11,12 +11,12 @@ from attrs import evolve
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.log import logger
-from batonpass.hosts import host_named
+from batonpass.hosts import host_named, messages
 from batonpass.hosts.clients import hook_events
 from batonpass.hosts.clients.common import Json
 from batonpass.hosts.clients.hook_events import Answer, Hook
 from batonpass.hosts.clients.host import Host
-from batonpass.hosts.hooks import autostart, failsafe, moving
+from batonpass.hosts.hooks import autostart, failsafe, moving, status_line
 from batonpass.hosts.hooks.callers import Caller
 from batonpass.hosts.hooks.conversation import Conversation, is_guarded
 from batonpass.hosts.hooks.notes import Notes, editing, read_notes
@@ -42,6 +42,8 @@ class Bridge:
 
     def answer_bytes(self, host: str, payload: bytes, project: str = "", delivery: str = "") -> bytes:
         """Reads UTF-8 and writes ASCII, whatever the code page. A plain pass is no output at all."""
+        if status_line.is_request(payload):
+            return status_line.answer(payload, self.engines)
         try:
             hook = json.loads(payload.decode("utf-8-sig", errors="replace"))
             if not isinstance(hook, dict):
@@ -67,8 +69,13 @@ class Bridge:
             answer = self._fail_safely(host, hook, project, error)
         return host.reply(hook, answer)
 
-    def act(self, caller: Caller, name: str, arguments: Mapping[str, Any], workspace: str) -> "Decision":
-        """Runs an action in the caller's workspace, if it has one yet. The next hook shows the user their part."""
+    def act(
+        self, caller: Caller, name: str, arguments: Mapping[str, Any], workspace: str, shown: bool = False
+    ) -> "Decision":
+        """Runs an action in the caller's workspace, if it has one yet. The next hook gives the client the user's part.
+
+        If the client is known to show it, the result leaves it out, since some clients print results too.
+        """
         event = {"type": "action", "session": caller.session, "name": name, "args": dict(arguments)}
         with editing(caller.session) as notes:
             notes.workspace = notes.workspace or workspace
@@ -77,6 +84,9 @@ class Bridge:
             notes.guarded = is_guarded(decision)
             if notes.host:
                 notes.tell_user(decision)
+                if shown and decision.to_user and not caller.agent and len(notes.for_user) < messages.MAX_CHARACTERS:
+                    notes.say(to_agent=messages.ALREADY_SHOWN.of(text=decision.to_user))
+                    return evolve(decision, to_user="", to_agent=messages.without(decision.to_agent, decision.to_user))
         return decision
 
     def _converse(self, host: Host, hook: Hook, project: str) -> Answer:

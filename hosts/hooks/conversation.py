@@ -155,6 +155,9 @@ class Conversation:
             self._give_up_on(_is_over)
             self._answer = evolve(self._answer, input={**mapping(call.input), CALLER: caller.token})
             return
+        if call.tool == self._host.dialog_tool and self._has_unread_question():
+            self._answer = evolve(self._answer, verdict="deny", to_agent=messages.SHOWN_FIRST[notes.language])
+            return
         fields = self._fields(call)
         if callers.note_shell_action(fields.get("command", ""), caller):
             self._give_up_on(_is_over)
@@ -170,6 +173,11 @@ class Conversation:
         opened.dialog = json.dumps(call.input) if call.tool == self._host.dialog_tool else ""
         if self._answer.verdict != "deny":
             notes.open = [*(each for each in notes.open if each.id != opened.id), opened][-MAX_OPEN_CALLS:]
+
+    def _has_unread_question(self) -> bool:
+        """Claude Code shows this hook's message only once the dialog has closed. Nobody must confirm an unseen card."""
+        late = self._host.dialog_hides_messages and self._notes.for_user and not self._agent
+        return bool(late and self._waiting())
 
     def _fields(self, call: hook_events.Calling) -> dict[str, Any]:
         fields = self._host.dialect.call_fields(call.tool, call.input)

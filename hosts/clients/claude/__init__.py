@@ -1,6 +1,5 @@
 """Claude Code."""
 
-from batonpass.hosts.clients import hook_events
 from batonpass.hosts.clients.claude import errors, hooks, settings, transcript
 from batonpass.hosts.clients.claude import tools as claude
 from batonpass.hosts.clients.host import CommandLine, Host
@@ -12,9 +11,12 @@ HOST = Host(
     title="Claude Code",
     dialect=claude,
     read=hooks.read,
-    reply=hook_events.reply,
+    reply=hooks.reply,
     agent_hears=frozenset(_BOTH_HEAR),
-    user_hears=frozenset({*_BOTH_HEAR, "Stop"}),
+    # A message is headed by its hook's name. A result's has the tool's name in it, and PostToolBatch comes right after.
+    user_hears=frozenset({*_BOTH_HEAR, "Stop"} - {"PostToolUse", "PostToolUseFailure"}),
+    shows=hooks.shows,
+    dialog_hides_messages=True,
     lists_background=True,
     dialog_tool="AskUserQuestion",
     decoder=transcript.ClaudeDecoder,

@@ -1,12 +1,18 @@
 """Reads Claude Code's hook input. Through an `mcp_tool` hook every value arrives as a string."""
 
+import os
 import time
 from collections.abc import Iterator
 
+from attrs import evolve
+
+from batonpass.hosts.clients import hook_events
 from batonpass.hosts.clients.claude import tools as claude
 from batonpass.hosts.clients.claude.tools import failure, success
 from batonpass.hosts.clients.common import Json, count, decoded, items_of, mapping, string
 from batonpass.hosts.clients.hook_events import (
+    AllReturned,
+    Answer,
     Calling,
     Compacting,
     Ended,
@@ -40,6 +46,21 @@ def read(payload: Json) -> Hook:
     )
 
 
+def reply(hook: Hook, answer: Answer) -> Json:
+    if "\n" in answer.to_user:  # The client puts the hook's name before the first line.
+        answer = evolve(answer, to_user=f"\n{answer.to_user}")
+    # A `block` is shown as an error, and stays in the footer. Context for the agent keeps it going too, in every
+    # release that reports its window.
+    if isinstance(hook.events[0], Stopping) and answer.verdict == "deny" and answer.to_agent and hook.window:
+        answer = evolve(answer, verdict="allow")
+    return hook_events.reply(hook, answer)
+
+
+def shows(_meta: Json) -> bool:
+    """Its terminal does. With `-p`, or inside another program, it has another entry point."""
+    return os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "cli"
+
+
 def _is_copilots(payload: Json) -> bool:
     """Copilot CLI runs the hooks in Claude Code's settings too, but its tools and results are its own."""
     transcript = string(payload, "transcript_path")
@@ -70,7 +91,7 @@ def _events(name: str, payload: Json) -> Iterator[HookEvent]:
             outcome = failure(string(payload, "error"), interrupted=decoded(payload.get("is_interrupt")) is True)
             yield Returned(call.id, call.tool, call.input, outcome)
         case "PostToolBatch":
-            yield from _rejected_edits(decoded(payload.get("tool_calls")))
+            yield from tuple(_rejected_edits(decoded(payload.get("tool_calls")))) or (AllReturned(),)
         case "Stop":
             tasks = map(mapping, items_of(decoded(payload.get("background_tasks"))))
             running = any(task.get("status", "running") == "running" for task in tasks)

@@ -16,6 +16,7 @@ HOST = Host(
     reply=hooks.reply,
     agent_hears=frozenset(_BOTH_HEAR),
     user_hears=frozenset({*_BOTH_HEAR, "Stop"}),
+    shows=hooks.shows,
     ends_before_clearing=False,
     dialog_tool="request_user_input",
     decoder=transcript.CodexDecoder,

@@ -63,3 +63,8 @@ def _events(name: str, payload: Json) -> Iterator[HookEvent]:
 def reply(hook: Hook, answer: Answer) -> Json:
     """Codex names the session to MCP tools by itself, and runs the call if a reply has a key that it rejects."""
     return hook_events.reply(hook, evolve(answer, input=None))
+
+
+def shows(meta: Json) -> bool:
+    """`codex exec` prints no hook messages."""
+    return mapping(meta.get("x-codex-turn-metadata")).get("turn_trigger") == "user"

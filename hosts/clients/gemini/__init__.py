@@ -15,6 +15,7 @@ HOST = Host(
     prompt_event="BeforeAgent",
     agent_hears=frozenset(_BOTH_HEAR),
     user_hears=frozenset({*_BOTH_HEAR, "BeforeTool", "AfterAgent"}),
+    shows=lambda _: True,  # When headless, on stderr.
     waits_for_background=False,
     subagent_tools=frozenset({"invoke_agent"}),
     aliases=gemini.ALIASES,
