@@ -10,7 +10,7 @@ from batonpass.engine.records import Records, key
 from batonpass.engine.store import Alarm, Entry, Scope, Store
 from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Decision, OpenQuestion
-from batonpass.formats.classes import cases_of, names_tool
+from batonpass.formats.classes import cases_of
 from batonpass.formats.wire import Power
 from batonpass.formats.workflows import Limits, ToolClass
 from batonpass.machines import events
@@ -22,6 +22,7 @@ from batonpass.machines.session.heartbeat import starter_of
 from batonpass.machines.session.lines import resume_phrase
 from batonpass.machines.supervision import state as supervision
 from batonpass.machines.supervision.state import Supervision
+from batonpass.machines.workflows.matching import names_any
 from batonpass.runtime.assembly import Assembly
 from batonpass.runtime.history import describe_entry
 
@@ -213,8 +214,8 @@ class Queries(StoreQueries):
         policy = self._parts.book.policy
         limits: list[tuple[str, Limits]] = [(f"gate.{name}", gate) for name, gate in policy.gate.items()]
         limits += [(f"workflow.{name}", at) for name, flow in policy.workflow.items() for at in flow.states.values()]
-        named = ((rule, name) for rule, each in limits for pattern in (*each.deny, *each.ask) for name in pattern.tool)
-        return next((rule for rule, name in named if names_tool(name, tool)), "")
+        patterns = ((rule, pattern) for rule, each in limits for pattern in (*each.deny, *each.ask))
+        return next((rule for rule, pattern in patterns if names_any(pattern, [tool])), "")
 
     def minutes_between_sessions(self) -> float:
         return self._parts.book.policy.of(HandoffSettings).min_delay_minutes

@@ -7,14 +7,13 @@ from typing import Any
 
 from batonpass.analysis.secrets import MASK
 from batonpass.engine.text import digest
-from batonpass.formats.classes import names_tool
 from batonpass.formats.workflows import Gate, Pattern
 from batonpass.machines import topics
 from batonpass.machines.events import Call
 from batonpass.machines.passes import SpreadOver
 from batonpass.machines.rulebook import Rulebook
 from batonpass.machines.session.calls import CheckResults
-from batonpass.machines.workflows.matching import FilesUnder
+from batonpass.machines.workflows.matching import FilesUnder, names_any
 from batonpass.runtime.arguments import CONTENT
 
 # Without one of these, a machine may miss the result that would have moved it.
@@ -35,7 +34,7 @@ def concerned(book: Rulebook, call: Call) -> Iterator[tuple[str, Pattern]]:
     about = topics.of_call(call) if book.policy.own_rules else set()
     for rule, source in book.policy.own_rules.items():
         for pattern in source.patterns:
-            named = not pattern.tool or any(names_tool(name, call.name) for name in pattern.tool)
+            named = not pattern.tool or names_any(pattern, call.names)
             is_check = call.command.runs and (pattern.passed or pattern.failed)
             if named and (is_check or not about.isdisjoint(topics.of_pattern(pattern))):
                 yield rule, pattern

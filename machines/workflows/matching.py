@@ -1,6 +1,6 @@
 """Whether a call matches a policy's pattern, and in which of its parts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import islice, takewhile
 
 from attrs import frozen
@@ -62,11 +62,15 @@ class Match:
     sweeps: bool = False  # It writes those paths only by way of a folder or a glob.
 
 
+def names_any(pattern: Pattern, tools: Collection[str]) -> bool:
+    """Whether the `tool` of a gate or a workflow has one of these names."""
+    return any(names_tool(wanted, tool) for wanted in pattern.tools for tool in tools)
+
+
 def match(pattern: Pattern, call: Call, turn: Turn) -> Match | None:
     """By what is known before the call runs."""
     command = call.command
-    is_named = (names_tool(wanted, name) for wanted in pattern.tools for name in call.names)
-    if not pattern.is_of_calls or (pattern.tool and not any(is_named)):
+    if not pattern.is_of_calls or (pattern.tool and not names_any(pattern, call.names)):
         return None
     if pattern.class_ and not any(_has_class(call, kind) for kind in pattern.class_):
         return None

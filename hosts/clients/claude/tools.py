@@ -31,11 +31,15 @@ from batonpass.hosts.clients.tasks import Printed, Task, saved_output
 
 # Starting a subagent is harmless in itself: its own calls meet the gates.
 _HARMLESS = """
-    Agent AskUserQuestion BashOutput CronList EnterPlanMode ExitPlanMode ListMcpResourcesTool LSP ReadMcpResourceTool
-    SendMessage Skill StructuredOutput Task TaskCreate TaskGet TaskList TaskOutput TaskUpdate TodoRead TodoWrite
-    ToolSearch WebFetch WebSearch
+    Agent AskUserQuestion BashOutput CronList DeferredToolPlaceholder EnterPlanMode ExitPlanMode KillBash KillShell
+    ListAgents ListMcpResourcesTool LSP McpTaskCheck PushNotification ReadMcpResourceDirTool ReadMcpResourceTool
+    ReadNotifications RefreshMcpTools ReportFindings ScheduleWakeup SendMessage Skill StructuredOutput Task TaskCreate
+    TaskGet TaskList TaskOutput TaskStop TaskUpdate TodoRead TodoWrite ToolSearch WaitForMcpServers WebFetch WebSearch
 """
 TOOLS = dict.fromkeys(_HARMLESS.split(), "read")
+BY_INPUT = ("Bash", "Edit", "Glob", "Grep", "Monitor", "NotebookEdit", "PowerShell", "Read", "Write")
+# A schedule may be saved in the project, a worktree is a branch and a folder, and a workflow is a script.
+UNKNOWN = ("CronCreate", "CronDelete", "EnterWorktree", "ExitWorktree", "Workflow")
 
 _EXIT_CODE = re.compile(r"Exit code (-?\d{1,10})\n?")
 _SENT_AWAY = re.compile(

@@ -22,15 +22,25 @@ from batonpass.hosts.clients.common import (
     text_of,
 )
 
-_AGENT_TOOLS = "close_agent followup_task list_agents resume_agent send_input send_message spawn_agent wait_agent"
-_HARMLESS = """
-    list_mcp_resource_templates list_mcp_resources read_mcp_resource request_user_input tool_search update_plan
-    web_search
+_AGENT_TOOLS = """
+    close_agent followup_task interrupt_agent list_agents resume_agent send_input send_message spawn_agent wait_agent
 """
-# Hooks get a tool's namespace and name run together.
+_HARMLESS = """
+    get_context_remaining get_goal list_agent_models list_mcp_resource_templates list_mcp_resources read_mcp_resource
+    request_user_input tool_search update_goal update_plan web_search
+    mcp__codex_tui__list_archived_threads mcp__codex_tui__list_threads mcp__codex_tui__open_in_codex
+    mcp__codex_tui__read_thread mcp__codex_tui__set_thread_title mcp__codex_tui__wait_threads
+"""
+# Hooks get the namespace and the name of most of these run together.
+_SPACES = ("", "collaboration", "multi_agent_v1")
 TOOLS = dict.fromkeys(
-    [*_HARMLESS.split(), *(space + tool for tool in _AGENT_TOOLS.split() for space in ("", "collaboration"))], "read"
+    [*_HARMLESS.split(), *(space + tool for tool in _AGENT_TOOLS.split() for space in _SPACES)], "read"
 )
+BY_INPUT = ("apply_patch", "exec_command", "view_image")
+# Another thread is a session of its own, outside this one's gates.
+_THREAD_TOOLS = "create_thread create_worktree fork_thread send_message_to_thread set_thread_archived"
+# A goal has the client start turns by itself. No hook sees what is typed into a running command.
+UNKNOWN = ("create_goal", "write_stdin", *(f"mcp__codex_tui__{tool}" for tool in _THREAD_TOOLS.split()))
 
 PATCH_FAILED = "apply_patch verification failed"
 _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$", re.MULTILINE)

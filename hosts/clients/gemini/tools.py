@@ -34,6 +34,8 @@ _HARMLESS = """
     tracker_get_task tracker_list_tasks tracker_update_task tracker_visualize update_topic web_fetch write_todos
 """
 TOOLS = dict.fromkeys(_HARMLESS.split(), "read")
+BY_INPUT = ("glob", "grep_search", "list_directory", "read_file", "replace", "run_shell_command", "write_file")
+UNKNOWN = ()
 # When it is headless, the client hides every tool that is named like its own `ask_user`, whatever the server.
 ALIASES = {"ask_user": "ask_user_question"}
 

@@ -39,6 +39,14 @@ class Client:
     stops_for_background = False  # A stop passes while such a command runs.
     fill_window = None  # (rig): a number of tokens that is over 80% of the window, and far from the fixed 300,000.
     fork = None  # (rig, session, text, *steps): one turn in a fork of the session.
+    find_tools = ()  # The steps after which the model has been told of every tool that the client defers.
+
+    def deferred_tools(self, request):
+        """Those that a request names, but does not define."""
+        return []
+
+    def name_in_hooks(self, tool, namespace):
+        return tool
 
     def program(self, name):
         return BIN / name

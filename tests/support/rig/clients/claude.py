@@ -1,7 +1,9 @@
+import re
 import time
 
 from support.rig import errors
 from support.rig.clients.base import BIN, Client, save
+from support.rig.model import text_of
 from support.rig.script import call
 
 
@@ -42,6 +44,11 @@ class Claude(Client):
             "write": ("Write", {"file_path": str(project / call.name), "content": call.input}),
             "action": (f"mcp__batonpass__{call.name}", call.input),
         }[call.kind]
+
+    def deferred_tools(self, request):
+        lists = re.findall(r"deferred tools are now available.*\n((?:\w.*\n)+)", text_of(request))
+        assert lists, "it lists its deferred tools in other words now"
+        return re.findall(r"(?m)^\w+", "".join(lists))
 
     def delegate(self, rig, task):
         return [call("Agent", {"description": "Greet", "prompt": task, "run_in_background": False})]

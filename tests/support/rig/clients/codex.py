@@ -17,6 +17,7 @@ class Codex(Client):
     bad_login = errors.openai(401, code="invalid_api_key", message="Incorrect API key provided")
     compacts_at = 110_000
     stops_for_background = True
+    find_tools = (call("tool_search", {"query": "a agent codex goal mcp the thread to tool user", "limit": 200}),)
 
     def configure(self, home, project, url):
         settings = f"""
@@ -64,6 +65,11 @@ class Codex(Client):
             added = "".join(f"+{line}\n" for line in call.input.splitlines())
             return "apply_patch", f"*** Begin Patch\n*** Add File: {call.name}\n{added}*** End Patch\n"
         return call.name, call.input, "mcp__batonpass"
+
+    def name_in_hooks(self, tool, namespace):
+        if namespace.startswith("mcp__"):
+            return f"{namespace}__{tool}"
+        return tool if namespace in ("goals", "message_user") else namespace + tool
 
     def delegate(self, rig, task):
         replace_in(rig.home / CONFIG, "features = {", "features = { multi_agent_v2 = true,")
