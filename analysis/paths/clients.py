@@ -11,6 +11,7 @@ _SETTINGS = {
     ".claude/settings*.json": ".claude/settings.json",
     ".codebuddy/{settings*.json,mcp.json}": ".codebuddy/settings.json",
     ".codebuddy.json": ".codebuddy.json",
+    ".claude.json": ".claude.json",
     ".codex": ".codex/config.toml",
     ".gemini/settings.json": ".gemini/settings.json",
     ".github/{hooks,mcp.json,copilot/settings*.json}": ".github/hooks/batonpass.json",

@@ -25,6 +25,7 @@ from batonpass.hosts.frameworks.guard import OPTIONS, Guard, Options, Ruling
 from batonpass.hosts.frameworks.guards import Guards
 from batonpass.hosts.frameworks.relaying import Ask, Context, ContextSpent, RelayResult, relay
 from batonpass.hosts.hooks import authorship
+from batonpass.hosts.hooks.forward import EMBEDDED
 from batonpass.hosts.messages import paragraphs
 from batonpass.runtime.core import ActionSchema, Engine
 from batonpass.runtime.session import strict
@@ -81,6 +82,9 @@ class Batonpass:
         return dataclasses.replace(
             options,
             hooks=hooks,
+            # The client also loads what `batonpass install` or the plugin has set up. These stand aside.
+            env={**options.env, EMBEDDED: HOST.name},
+            disallowed_tools=[*options.disallowed_tools, f"mcp__plugin_{SERVER}_{SERVER}"],
             mcp_servers={**options.mcp_servers, SERVER: actions},
             allowed_tools=[*options.allowed_tools, f"mcp__{SERVER}"],
             system_prompt=_instructed(options.system_prompt, engine.instructions()),
@@ -146,7 +150,10 @@ class _Client:
 
     def action_tool(self, action: ActionSchema) -> SdkMcpTool[Any]:
         async def act(arguments: dict[str, Any]) -> dict[str, Any]:
-            ruling = await to_thread(self._actions.pop(arguments[CALLER]))
+            if not (judged := self._actions.pop(arguments.get(CALLER, ""), None)):
+                text = f"{action.name} did not run: another PreToolUse hook replaced its input, or hooks are off."
+                return {"content": [{"type": "text", "text": text}], "is_error": True}
+            ruling = await to_thread(judged)
             return {"content": [{"type": "text", "text": ruling.answer}], "is_error": ruling.refused}
 
         return SdkMcpTool(action.name, action.description, action.parameters, act)

@@ -10,6 +10,7 @@ import sys
 
 WINDOWS = BY_PORT = sys.platform == "win32"
 SETTINGS = ("BATONPASS_HOME", "HOME", "TMPDIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
+EMBEDDED = "BATONPASS_EMBEDDED"  # Names a client whose hooks are answered by the program that started it.
 ANSWERED, DECLINED = b"+", b"-"
 KEY_BYTES = 16
 CONNECT_SECONDS = 0.25  # Windows goes on trying a closed port for two seconds.
@@ -63,7 +64,7 @@ def _make(folder: str) -> None:
 
 
 def request(host: str, delivery: str, payload: bytes) -> bytes:
-    """`delivery` is the same for each try of one hook, so that the engine counts it once."""
+    """`delivery` is the same for each try of one hook, so that the engine counts it once. See also `routes`."""
     fields = (host, variable(f"{host.upper()}_PROJECT_DIR"), delivery)
     return b"\0".join([*[each.encode(*_ENCODING) for each in fields], payload])
 
@@ -99,7 +100,10 @@ def ask(path: str, message: bytes) -> bytes:
 
 
 def main() -> int:
-    host, payload, delivery = "".join(sys.argv[1:2]), sys.stdin.buffer.read(), system.urandom(8).hex()
+    host, route, payload = "".join(sys.argv[1:2]), "".join(sys.argv[2:3]), sys.stdin.buffer.read()
+    if host and variable(EMBEDDED) == host:
+        return 0
+    delivery = f"{route}.{system.urandom(8).hex()}" if route else system.urandom(8).hex()
     path = address()
     answer = ask(path, request(host, delivery, payload)) if path else DECLINED
     if answer.startswith(ANSWERED):

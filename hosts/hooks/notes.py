@@ -59,6 +59,7 @@ class Notes:
     released: bool = False  # The user switched its workspace off after the folder was gone.
     warned: bool = False  # The user knows that the engine is failing.
     fired_at: float = 0.0  # When its last hook came.
+    arrivals: str = ""  # The last hooks, and how they came. See `routes`.
 
     calls: int = 0
     open: list[OpenCall] = Factory(list)

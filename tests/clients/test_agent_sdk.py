@@ -15,6 +15,7 @@ import pytest
 from batonpass import Engine
 from support.frameworks import long_task, require
 from support.frameworks.scenarios import FINISH, REQUEST, SCENARIOS, batch, check, plan
+from support.hooks import CARD, MARATHON
 from support.rig import Rig, act, call, say, shell, why_unavailable
 from support.rig.model import messages, text_of
 from support.rig.rig import TIMEOUT_SECONDS
@@ -153,3 +154,13 @@ def test_the_example_runs(rig):
     printed = rig.run([sys.executable, ROOT / "examples/claude_agent_sdk_agent.py"], check=True).stdout
     assert "(marathon.unconfirmed)" in printed and "(marathon.early-stop)" in printed
     assert printed.endswith("marathon: done\n")
+
+
+def test_installed_hooks_stand_aside(rig, engine):
+    rig.batonpass("install", "claude")
+    rig.batonpass("install", "claude", "--user")
+    script(rig, shell("ls"), act("marathon_plan", **CARD), say("Please confirm."))
+    rig.run(command(rig, turns=[MARATHON]), check=True)
+    seen = [(entry["type"], entry["states"].get("marathon")) for entry in engine.journal()]
+    assert [kind for kind, _ in seen].count("action") == 1 and ("stop", "planned") in seen
+    assert not any(rig.journal(kind) for kind in ("user_message", "tool_call", "action", "stop"))
