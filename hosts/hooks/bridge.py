@@ -16,7 +16,7 @@ from batonpass.hosts.clients import hook_events
 from batonpass.hosts.clients.common import Json
 from batonpass.hosts.clients.hook_events import Answer, Hook
 from batonpass.hosts.clients.host import Host
-from batonpass.hosts.hooks import autostart, failsafe, moving, status_line
+from batonpass.hosts.hooks import autostart, failsafe, moving, routes, status_line
 from batonpass.hosts.hooks.callers import Caller
 from batonpass.hosts.hooks.conversation import Conversation, is_guarded
 from batonpass.hosts.hooks.notes import Notes, editing, read_notes
@@ -64,7 +64,7 @@ class Bridge:
         if not (hook.session and hook.events):
             return {}
         try:
-            answer = self._workers.submit(self._converse, host, hook, project).result(self._deadline_seconds)
+            answer = self._workers.submit(self._converse, host, hook, project, payload).result(self._deadline_seconds)
         except Exception as error:
             answer = self._fail_safely(host, hook, project, error)
         return host.reply(hook, answer)
@@ -89,10 +89,12 @@ class Bridge:
                     return evolve(decision, to_user="", to_agent=messages.without(decision.to_agent, decision.to_user))
         return decision
 
-    def _converse(self, host: Host, hook: Hook, project: str) -> Answer:
+    def _converse(self, host: Host, hook: Hook, project: str, payload: Json) -> Answer:
         if hook.events == (hook_events.Started("startup"),):
             sweep("sessions", "guarded", "tickets")
         with editing(hook.session) as notes:
+            if routes.is_copy(notes, hook, payload):
+                return Answer()
             notes.host, notes.fired_at = host.name, time.time()
             if notes.released:
                 return Answer()

@@ -3,6 +3,7 @@
 from batonpass.hosts.clients.claude import errors, hooks, settings, transcript
 from batonpass.hosts.clients.claude import tools as claude
 from batonpass.hosts.clients.host import CommandLine, Host
+from batonpass.hosts.hooks.forward import EMBEDDED
 
 _BOTH_HEAR = {"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch"}
 
@@ -30,6 +31,7 @@ HOST = Host(
         "CLAUDE_CODE_CHILD_SESSION",
         "CLAUDE_CODE_SSE_PORT",
         "CLAUDE_ENV_FILE",
+        EMBEDDED,
     ),
     home=settings.home,
     installation=settings.installation,

@@ -36,6 +36,7 @@ _HARMLESS = """
     ReadNotifications RefreshMcpTools ReportFindings ScheduleWakeup SendMessage Skill StructuredOutput Task TaskCreate
     TaskGet TaskList TaskOutput TaskStop TaskUpdate TodoRead TodoWrite ToolSearch WaitForMcpServers WebFetch WebSearch
 """
+PLUGIN_TOOLS = f"mcp__plugin_{SERVER}_{SERVER}__"
 TOOLS = dict.fromkeys(_HARMLESS.split(), "read")
 BY_INPUT = ("Bash", "Edit", "Glob", "Grep", "Monitor", "NotebookEdit", "PowerShell", "Read", "Write")
 # A schedule may be saved in the project, a worktree is a branch and a folder, and a workflow is a script.
@@ -98,7 +99,7 @@ def call_fields(tool: str, input: object) -> Fields:
 
 
 def action_of(tool: str, input: object) -> Action | None:
-    return action_after(f"mcp__{SERVER}__", tool, input)
+    return action_after(f"mcp__{SERVER}__", tool, input) or action_after(PLUGIN_TOOLS, tool, input)
 
 
 def outcome(output: str, details: object = None, *, is_error: bool = False) -> Outcome:
