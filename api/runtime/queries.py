@@ -127,6 +127,12 @@ class StoreQueries:
         found = self.session(session)
         return "" if found.ended else found.question
 
+    def standing(self, session: str) -> list[Text]:
+        """The parts of its status line."""
+        from batonpass.runtime.standing import standing
+
+        return self._read(lambda records: standing(records, session))
+
     def due_lines(self, now: float) -> list[str]:
         """Those with something for a tick to do, oldest first."""
 

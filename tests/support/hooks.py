@@ -43,7 +43,8 @@ class Reply:
 
     @property
     def verdict(self):
-        return self.specific.get("permissionDecision") or ("deny" if "decision" in self.raw else "pass")
+        goes_on = "decision" in self.raw or self.specific.get("hookEventName") == "Stop"
+        return self.specific.get("permissionDecision") or ("deny" if goes_on else "pass")
 
     @property
     def to_agent(self):

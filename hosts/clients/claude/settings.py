@@ -15,9 +15,14 @@ from batonpass.hosts.setup.commands import Form, command_hooks, server
 from batonpass.hosts.setup.entries import ABOUT, Entry, Hooks, Item, Server, Value, own_files
 from batonpass.hosts.setup.files import peek
 from batonpass.hosts.setup.installation import Installation, Plugin
+from batonpass.hosts.setup.status_line import status_line
 
 _SHARED = ".claude/settings.json"
 _LOCAL = ".claude/settings.local.json"  # The only one that it loads in a new worktree, or from a subfolder.
+_BELOW_LOCAL = {
+    "project": f"$CLAUDE_PROJECT_DIR/{_SHARED}",
+    "user": "${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json",
+}
 _GATES = ("SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "PreCompact", "SessionEnd")
 _RESULTS = ("PostToolUse", "PostToolUseFailure", "PostToolBatch")
 _ALLOW = ("permissions", "allow"), "mcp__batonpass"
@@ -42,6 +47,7 @@ def installation(form: Form = "project") -> Installation:
     entries += own_files({"user": home(), "plugin": ""}.get(form, ".claude"), claude_files())
     if form != "plugin":
         entries.append(Item(settings, *_ALLOW))
+    entries += status_line("claude", form, settings, **_BELOW_LOCAL)
     return Installation(
         entries=tuple(entries),
         former=(Hooks(_SHARED, {}), Item(_SHARED, *_ALLOW)) if form == "project" else (),

@@ -21,6 +21,7 @@ class Claude(Client):
         save(home / ".claude/settings.json", settings)
         account = {
             "hasCompletedOnboarding": True,
+            "hasSeenAutoDefaultNudge": True,
             "customApiKeyResponses": {"approved": ["dummy"], "rejected": []},
             "projects": {str(project): {"hasTrustDialogAccepted": True}},
         }
