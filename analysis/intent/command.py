@@ -2,13 +2,12 @@
 
 import re
 
-NAME = "marathon"
 # Whatever the command's file says for itself stands between these tags, and the user's task follows them.
-OPENING, CLOSING = "<batonpass-command>", "</batonpass-command>"
+_OPENING, _CLOSING = "<batonpass-command>", "</batonpass-command>"
 
-_NAMED = rf"(?:batonpass[:.])?{NAME}"
+_NAMED = r"(?:batonpass[:.])?marathon"
 _SKILL = rf"(?:\${_NAMED}|\[\${_NAMED}\]\([^()\n]{{0,500}}\))"  # Codex's mention, plain or as a link.
-_COMMAND = rf"(?is)[\s\ufeff]*(?:{OPENING}.*?{CLOSING}|(?:[/／]{_NAMED}|{_SKILL})(?:[:：,，]|(?![!-~])))"
+_COMMAND = rf"(?is)[\s\ufeff]*(?:{_OPENING}.*?{_CLOSING}|(?:[/／]{_NAMED}|{_SKILL})(?:[:：,，]|(?![!-~])))"
 
 
 def task_in(text: str) -> str | None:

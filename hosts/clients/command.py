@@ -5,15 +5,15 @@ The prompt hook starts the marathon, and only for a human's message. So this tex
 
 import json
 
-from batonpass.analysis.intent.command import CLOSING, NAME, OPENING
-
+NAME = "marathon"
 DESCRIPTION = "Run a long task to its end after one approval (batonpass)"
-_INSTRUCTIONS = f"""{OPENING}
+# The engine skips what stands between these tags: see `analysis.intent.command`.
+_INSTRUCTIONS = """<batonpass-command>
 The user asks for a marathon: a long task that they approve once. Read what you need and change nothing, then call
 batonpass's tool marathon_plan and do as it says. If it is not among your tools, load it with your tool search, or run
 `batonpass act` in the shell. The task is in the user's own words, below or in their message; answer in its language.
 If they gave none, take the task that you were discussing, or else ask for one.
-{CLOSING}"""
+</batonpass-command>"""
 
 
 def prompt(placeholder: str = "") -> str:
