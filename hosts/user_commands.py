@@ -12,12 +12,13 @@ from batonpass.hosts.hooks.conversation import is_guarded
 from batonpass.hosts.hooks.failsafe import remember_switch
 from batonpass.hosts.hooks.notes import Notes, all_notes, editing
 from batonpass.hosts.messages import paragraphs
-from batonpass.hosts.workspaces import WORKTREES, engine_for_clients
+from batonpass.hosts.workspaces import engine_for_clients
+from batonpass.runtime.workspaces.worktrees import worktrees_of
 
 
 def switch(workspace: str, mode: str) -> None:
-    """Also in the worktrees that a client has made inside it."""
-    folders = [workspace, *(each.parent.as_posix() for each in Path(workspace, WORKTREES).glob("*/.git"))]
+    """Also in the worktrees inside it, where clients make theirs."""
+    folders = [workspace, *(each for each in worktrees_of(workspace) if each.startswith(f"{workspace}/"))]
     for folder in folders:
         with contextlib.suppress(OSError):
             remember_switch(folder, mode)

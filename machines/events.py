@@ -1,6 +1,7 @@
 """The events that the machines see: classified, clipped, and with the secrets of calls and errors masked."""
 
 import json
+from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar
 
 from batonpass.analysis.edits import Edit
@@ -54,6 +55,11 @@ class AgentMessage(Event):
     jargon: tuple[str, ...] = ()
 
 
+def worktree_of(path: str, worktrees: Iterable[str]) -> str:
+    """The innermost of them that holds the path; empty if none does."""
+    return max((root for root in worktrees if f"{path}/".startswith(f"{root}/")), key=len, default="")
+
+
 @frozen
 class Call(Event):
     id: str
@@ -71,6 +77,8 @@ class Call(Event):
     abridged: bool = False  # Something was cut from `input` for its size.
     # What the policy's expressions came to on the whole input, by their digests. None if one could not be evaluated.
     conditions: tuple[tuple[str, bool | None], ...] = ()
+    worktrees: tuple[str, ...] = ()  # The repository's other ones that it reaches into, located.
+    works_in: tuple[str, ...] = ()  # Those of them in which it runs.
 
     @property
     def name(self) -> str:
@@ -98,7 +106,15 @@ class Call(Event):
     @property
     def writes(self) -> tuple[str, ...]:
         """The known paths that it changes or deletes. A folder or a glob stands for the files in it."""
-        return tuple(dict.fromkeys((*self.command.writes, *self.command.bulk)))
+        return self.with_counterparts((*self.command.writes, *self.command.bulk))
+
+    def counterpart(self, path: str) -> str:
+        """A file in another worktree, as cards and policies name it. Any other path stays as it is."""
+        root = worktree_of(path, self.worktrees)
+        return path.removeprefix(f"{root}/") if root else path
+
+    def with_counterparts(self, paths: Sequence[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*paths, *map(self.counterpart, paths)) if self.worktrees else paths))
 
     @property
     def commands(self) -> tuple[tuple[str, ...], ...]:

@@ -13,7 +13,7 @@ from batonpass.analysis import prefixes
 from batonpass.analysis.checks.model import Run
 from batonpass.analysis.checks.spelling import checks_of
 from batonpass.analysis.paths import is_glob, is_outside
-from batonpass.analysis.shell.model import CallClass, Part
+from batonpass.analysis.shell.model import CallClass, Hazard, Part
 from batonpass.engine.patterns import regex
 from batonpass.formats.classes import same_in_all_clients
 from batonpass.formats.workflows import Pattern, ToolClass
@@ -76,8 +76,9 @@ def may_be_folder(path: str, call: Call) -> bool:
     command = call.command
     if call.tool in ("write", "edit") or command.kind is CallClass.READ:
         return False
-    moves = any(path in part.writes and not _MOVERS.isdisjoint(part.words[:2]) for part in command.parts)
-    return moves or path in command.bulk or any(path in risk.paths for risk in command.risks)
+    moved = (each for part in command.parts if not _MOVERS.isdisjoint(part.words[:2]) for each in part.writes)
+    at_risk = (each for risk in command.risks if risk.hazard is not Hazard.STRAY for each in risk.paths)
+    return path in call.with_counterparts((*moved, *command.bulk, *at_risk))
 
 
 def reads_of(call: Call) -> tuple[str, ...]:
@@ -87,7 +88,9 @@ def reads_of(call: Call) -> tuple[str, ...]:
     listed = {_located(word, part) for part in listing for word in part.words[1:]}
     opened = {_located(word, part) for part in parts if listed and part not in listing for word in part.words[1:]}
     known = (path for path in call.reads if path not in listed - opened - {part.stdin for part in parts})
-    return (*known, *(path for part in parts if part not in listing for path in _operands(part)))
+    return call.with_counterparts(
+        (*known, *(path for part in parts if part not in listing for path in _operands(part)))
+    )
 
 
 def _operands(part: Part) -> Iterator[str]:

@@ -31,6 +31,8 @@ class Hazard(StrEnum):
     DESTROY = "destroy"  # Of infrastructure.
     REMOTE = "remote"  # Any other change on a remote service.
     GUARD = "guard"  # A module that the policy loads.
+    WORKTREE = "worktree"  # Deletes the folder of another worktree of the repository.
+    STRAY = "stray"  # Changes the main checkout from a worktree.
     DECLARED = "declared"  # An application says so of its own tool.
 
 

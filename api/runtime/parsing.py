@@ -68,7 +68,8 @@ def _event(
         case wire.ToolCall(call):
             _checked_id(call, "call")
             what: object = read_fields(data, _pick(data, "kind", wire.CALL_KINDS))
-            return _with_conditions(_with_arguments(classifier.classify(sent, what), sent, what, book), what, book)
+            classified = classifier.classify(sent, what, by_subagent=bool(common.agent))
+            return _with_conditions(_with_arguments(classified, sent, what, book), what, book)
         case wire.ToolResult(call, ok, output, exit_code, interrupted, status_known):
             # A nonzero status fails, whatever `ok` says.
             ok = (ok or not status_known) and not exit_code
@@ -132,7 +133,7 @@ def _with_conditions(call: events.Call, what: object, book: Rulebook) -> events.
         return call
     given = as_input(what.input) if isinstance(what, wire.Other) else asdict(cast(Any, what))
     if call.tool not in ("other", "shell", "search"):
-        given |= {"path": (*call.writes, *call.reads)[0]}
+        given |= {"path": call.counterpart((*call.writes, *call.reads)[0])}
     return evolve(call, conditions=tuple((digest(each), conditions.holds(each, given)) for each in wanted))
 
 

@@ -4,7 +4,6 @@ import os
 import posixpath
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -22,6 +21,7 @@ from batonpass.machines.registry import Registry
 from batonpass.runtime import trust
 from batonpass.runtime.home import PathName, UserConfig, config_file, find_workspace, read_text, read_toml, user_config
 from batonpass.runtime.imports import Digests, NotTrusted, digest_of, import_protocols
+from batonpass.runtime.workspaces.worktrees import main_checkout
 
 BROKEN = Text(
     "The policy cannot be used, so the last good one stays in force. {error}",
@@ -77,7 +77,7 @@ def load_policy(
 def names_code(workspace: str) -> bool:
     """Whether loading the workspace's own policy would import anything. This imports nothing."""
     with suppress(InputError):
-        return bool(_read_own(f"{workspace}/{POLICY_FILE}").get("machines"))
+        return bool(_read_own(_own_file(workspace)).get("machines"))
     return False
 
 
@@ -86,6 +86,12 @@ def protocols_of(workspace: str) -> Registry:
     if not (workspace and names_code(workspace)) and not user_config().policy.get("machines"):
         return Registry()
     return load_policy(None, workspace=workspace, config=user_config(), trusted=False).registry
+
+
+def _own_file(root: str) -> str:
+    """A worktree without a policy has the main checkout's, which may not be committed yet."""
+    own, inherited = f"{root}/{POLICY_FILE}", f"{main_checkout(root)}/{POLICY_FILE}"
+    return inherited if not os.path.lexists(own) and os.path.lexists(inherited) else own
 
 
 def _read_own(path: str) -> dict[str, Any]:
@@ -126,22 +132,26 @@ class PolicySource:
     config: UserConfig
     trusted: bool
 
-    @cached_property
+    @property
     def path(self) -> str | None:
         if self.given is None:
-            return f"{self.root}/{POLICY_FILE}" if self.root else None
+            return _own_file(self.root) if self.root else None
         return None if isinstance(self.given, Mapping) else os.fspath(self.given)
 
     def load(self, watch: Watch) -> Loaded:
         """`watch` learns of the files that were read, also when this fails."""
         if self.path:
             watch.add(self.path)
+        roots = dict.fromkeys((self.root, main_checkout(self.root)) if self.root and self.given is None else ())
+        for root in roots:
+            watch.add(f"{root}/{POLICY_FILE}")
         base = self._base(watch)
         if self.trusted or self.given is not None:
             loaded = self._with_machines(base, self._read(), watch, shared=True)
             named = self.path and self.given is not None
             return evolve(loaded, code=(*loaded.code, os.path.abspath(self.path or ""))) if named else loaded
-        watch.add(str(trust.trust_file(self.root)))
+        for root in roots:
+            watch.add(str(trust.trust_file(root)))
         written: Mapping[str, Any] = {}
         try:
             written = self._read()
@@ -203,8 +213,7 @@ class PolicySource:
     def _vetted(self, base: Loaded, written: Mapping[str, Any], watch: Watch) -> Loaded:
         with _named(self.path):
             names = self._machines(written)
-        if trust.is_trusted(self.root, written):
-            code = trust.recall(self.root, "code") or {}
+        if (code := trust.trusted_code(self.root, written)) is not None:
             for path in code:
                 watch.add(path)
             try:

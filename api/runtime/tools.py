@@ -22,6 +22,7 @@ from batonpass.formats.classes import cases_of, declared_as, with_classes
 from batonpass.formats.policy import Policy
 from batonpass.machines.events import Call
 from batonpass.runtime.arguments import as_input
+from batonpass.runtime.worktrees import among_worktrees, own_worktree
 
 MAX_PATH_CHARS = 4096
 _CLASSES = {kind.name.lower(): kind for kind in CallClass}
@@ -73,11 +74,22 @@ class Classifier:
     guarded: tuple[str, ...] = ()  # Located already: the store and the configuration, which only the user may write.
     code: tuple[str, ...] = ()  # Located too: the modules that the policy loads.
     policy: Policy = field(factory=Policy)
+    worktrees_of: Callable[[str], Sequence[str]] = lambda _: ()
 
-    def classify(self, call: wire.ToolCall, what: object) -> Call:
+    def classify(self, call: wire.ToolCall, what: object, by_subagent: bool = False) -> Call:
+        """A subagent may have a worktree to itself. Its paths are then counted from there."""
         if len(call.cwd) > MAX_PATH_CHARS:
             raise InputError(f"cwd is longer than the limit of {MAX_PATH_CHARS:,} characters")
         call = call if call.cwd else evolve(call, cwd=".")
+        if not (worktrees := self.worktrees_of(self.place.root)):
+            return self._classify(call, what)
+        own = self
+        if by_subagent and (root := own_worktree(call.cwd, self.place, worktrees)) != self.place.root:
+            call = evolve(call, cwd=self.place.absolute(self.place.locate(call.cwd)))
+            own = evolve(self, place=evolve(self.place, root=root))
+        return among_worktrees(own._classify(call, what), call.cwd, own.place, worktrees, self.place.root)
+
+    def _classify(self, call: wire.ToolCall, what: object) -> Call:
         edit, verifies, transient = None, False, self.tools.get(call.kind, _UNKNOWN).transient
         match what:
             case wire.Shell(text):

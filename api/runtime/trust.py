@@ -1,6 +1,7 @@
 """A cloned repository cannot act for the user: a policy that loosens anything waits for `batonpass trust`."""
 
 import json
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -11,18 +12,27 @@ from batonpass.engine.inputs import structure
 from batonpass.engine.text import digest
 from batonpass.engine.verdicts import Mode
 from batonpass.formats.classes import ToolCase
-from batonpass.formats.policy import Policy, each_setting
+from batonpass.formats.policy import POLICY_FILE, Policy, each_setting
 from batonpass.formats.workflows import ToolClass
 from batonpass.runtime.files import private_folder, replace_file
 from batonpass.runtime.home import state_folder
+from batonpass.runtime.workspaces.worktrees import main_checkout
 
 _STRICTNESS = list(Mode)
 _rank = list(ToolClass).index
 _MEMOS = "policies"
 
 
-def is_trusted(root: str, given: Mapping[str, Any]) -> bool:
-    return recall(root, "trusted") == given
+def trusted_code(root: str, given: Mapping[str, Any]) -> dict[str, Any] | None:
+    """The digests of the policy's modules; None if it is not trusted. A worktree shares the main checkout's trust."""
+    if recall(root, "trusted") == given:
+        return recall(root, "code") or {}
+    if recall(main := main_checkout(root), "trusted") != given:
+        return None
+    code = recall(main, "code") or {}
+    folder = Path(root if os.path.lexists(f"{root}/{POLICY_FILE}") else main)  # The modules lie beside the policy.
+    inside = {path: str(folder / Path(path).relative_to(main)) for path in code if Path(path).is_relative_to(main)}
+    return {inside.get(path, path): known for path, known in code.items()}
 
 
 def trust_file(root: str) -> Path:

@@ -45,6 +45,7 @@ class Calling:
     input: object
     parent: str = ""  # The call that this one is a part of.
     timer: Timer | None = None  # The one that it sets.
+    repeats: bool = False  # Its hook may come a second time before it runs.
 
 
 @frozen

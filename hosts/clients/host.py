@@ -53,6 +53,7 @@ class Installations(Protocol):
 class Host:
     name: str
     title: str
+    other_names: tuple[str, ...] = ()  # Of its program.
     dialect: Dialect
 
     read: Callable[[Json], Hook]
@@ -64,6 +65,7 @@ class Host:
     # server's environment. If not, the agent is asked to repeat cards and reports.
     shows: Callable[[Json], bool] = lambda _: False
     dialog_hides_messages: bool = False  # The message of the hook before a dialog appears only after the dialog.
+    starts_late: bool = False  # Whether a process's first prompt can come before the hook for its start.
     ends_before_clearing: bool = True  # Whether the cleared session's last hook comes before the next one's first.
     lists_background: bool = False  # Whether its stop hook says if work is still running.
     waits_for_background: bool = True  # Whether an agent may stop because work is still running.

@@ -72,6 +72,7 @@ class Conversation:
                 self._start(source)
             case hook_events.Prompted(text):
                 from_client = self._agent or self._host.dialect.is_host_notice(text) or self._is_our_refusal(text)
+                self._notes.resumed_by_agent |= self._host.starts_late and self._agent_runs_client()
                 self._hear(text, human=not (from_client or self._notes.resumed_by_agent or self._is_timers(text)))
                 self._notes.resumed_by_agent = False
             case hook_events.Calling():
@@ -102,9 +103,12 @@ class Conversation:
         previous = cleared_session(self._host, self._notes) if source == "clear" else ""
         if not self._agent:
             self._notes.tokens = None
-            self._notes.resumed_by_agent = source == "resume" and any(call.runs_client for call in self._notes.open)
+            self._notes.resumed_by_agent = source == "resume" and self._agent_runs_client()
             self._notes.open = self._notes.open if source == "compact" else []
         self._send("session_start", self._agent, source=source, **({"previous": previous} if previous else {}))
+
+    def _agent_runs_client(self) -> bool:
+        return any(call.runs_client for call in self._notes.open)
 
     def _go_on_from(self, parent: str) -> None:
         """For a fork. One whose parent is in another workspace is held only if that parent is."""
@@ -150,6 +154,8 @@ class Conversation:
             notes.said = ""
         if call.parent and any(each.id == call.parent for each in notes.open):
             return  # Judged already, as a whole.
+        if call.repeats and any((each.id, each.digest) == (call.id, digest(call.input)) for each in notes.open):
+            return
         caller = callers.Caller(self._hook.session, self._agent)
         if self._host.dialect.action_of(call.tool, call.input):
             self._give_up_on(_is_over)
@@ -169,7 +175,8 @@ class Conversation:
         verdict = str(decision.verdict)
         self._answer = evolve(self._answer, verdict="deny" if verdict == "ask" and not self._hook.can_ask else verdict)
         opened.question = decision.question.id if decision.question and verdict == "ask" else ""
-        opened.runs_client = bool(re.search(rf"(?<![.\w]){self._host.name}\b\S*\s", fields.get("command", "")))
+        programs = "|".join((self._host.name, *self._host.other_names))
+        opened.runs_client = bool(re.search(rf"(?<![.\w])(?:{programs})\b\S*\s", fields.get("command", "")))
         opened.dialog = json.dumps(call.input) if call.tool == self._host.dialog_tool else ""
         if self._answer.verdict != "deny":
             notes.open = [*(each for each in notes.open if each.id != opened.id), opened][-MAX_OPEN_CALLS:]
@@ -280,6 +287,7 @@ class Conversation:
         notes = self._notes
         text = notes.said if notes.said and text.rstrip().endswith(notes.said.rstrip()) else text
         notes.said, notes.final, notes.parent_unknown = "", digest(text.strip()), False
+        notes.resumed_by_agent = False  # A start that came after its prompt.
         notes.open = [call for call in notes.open if call.task or call.tool not in self._host.subagent_tools]
         self._give_up_on(_is_over)
         if not self._host.lists_background:
@@ -329,6 +337,9 @@ class Conversation:
                     self._note(entry)
                 case _ if self._hook.agent:
                     pass
+                case transcripts.ForkedFrom(parent, announced=False) if not notes.forked_at:
+                    notes.forked_at = time.time()
+                    self._go_on_from(parent)
                 case transcripts.TimerFired():
                     self._timer_fired = True
                 case transcripts.Reading():

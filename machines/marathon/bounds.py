@@ -14,7 +14,7 @@ from batonpass.engine.workspace import FOLDER, NOTHING, EffectContext
 from batonpass.formats.policy import POLICY_FILE
 from batonpass.machines import coupling
 from batonpass.machines.coupling import MARATHON_AT_WORK, Approved
-from batonpass.machines.events import Call, UserMessage
+from batonpass.machines.events import Call, UserMessage, worktree_of
 from batonpass.machines.marathon import formatting, messages, survey, touched
 from batonpass.machines.marathon.state import Marathon, MarathonSettings
 from batonpass.machines.session.disposable import disposable_paths, tracked
@@ -53,6 +53,7 @@ def is_high_risk(marathon: Marathon, call: Call, turn: Turn) -> Text | None:
     free = {
         Hazard.BULK: set(formatting.free_folders(marathon, call, turn)),
         Hazard.REVERT: formatting.restored_by(call, turn),
+        Hazard.STRAY: {path for path in call.writes if call.worktrees and turn.place.within(marathon.scope, path)},
     }
     risks = (risk for risk in call.command.risks if not (risk.paths and free.get(risk.hazard, set()) >= {*risk.paths}))
     reasons = [_describe(risk) for risk in risks if not _is_free(marathon, risk, turn)]
@@ -147,10 +148,22 @@ def approve_risks(marathon: Marathon, _: UserMessage, turn: Turn) -> Marathon:
     return evolve(marathon, approved_risks=tuple(dict.fromkeys(marathon.contract.high_risk)))
 
 
+def _changed(call: Call, turn: Turn) -> list[str]:
+    """A worktree is no scratch space, even in the temp folder."""
+    in_worktrees = (path for path in call.writes if call.counterpart(path) != path)
+    return list(dict.fromkeys((*turn.changed_paths(call), *in_worktrees)))
+
+
+def _in_scope(marathon: Marathon, path: str, call: Call, turn: Turn) -> bool:
+    """The scope follows a call into the worktree in which it runs. Any other may be someone else's."""
+    followed = call.counterpart(path) if worktree_of(path, call.worktrees) in call.works_in else path
+    return any(survey.in_scope(marathon, each, turn) for each in {path, followed})
+
+
 def outside_scope(marathon: Marathon, call: Call, turn: Turn) -> list[str]:
     if not call.changes:
         return []
-    paths = [path for path in turn.changed_paths(call) if not survey.in_scope(marathon, path, turn)]
+    paths = [path for path in _changed(call, turn) if not _in_scope(marathon, path, call, turn)]
     if commands.only_makes_folders(call):
         return [path for path in paths if not any(turn.place.covers(path, scope) for scope in marathon.scope)]
     tidied = [path for risk in call.command.risks if paths for path in disposable_paths(risk, turn, marathon.began)]
@@ -186,7 +199,7 @@ def widen_scope(marathon: Marathon, approved: Approved, turn: Turn) -> Marathon:
 
 
 def breaks_constraint(marathon: Marathon, call: Call, turn: Turn) -> Text | None:
-    paths = turn.changed_paths(call)
+    paths = call.with_counterparts(_changed(call, turn))
     hits = turn.place.covers if commands.only_makes_folders(call) else turn.place.overlap
     for constraint in marathon.contract.constraints:
         if any(commands.invokes(call, command, turn.place) for command in constraint.commands):

@@ -170,6 +170,8 @@ HAZARDS = {
     "data": Text("it drops or overwrites data", "删除或覆盖数据"),
     "destroy": Text("it destroys infrastructure", "销毁基础设施"),
     "remote": Text("it changes something on a remote service", "改动远程服务上的内容"),
+    "worktree": Text("it discards a git worktree", "丢弃一个 git worktree"),
+    "stray": Text("it changes the main checkout from a worktree", "从 worktree 改动主检出目录"),
     "guard": Text("it changes batonpass's policy or hooks", "修改 batonpass 的策略或钩子"),
 }
 ON_THE_CARD = Text("the card lists it as such", "方案卡把它列为高风险")

@@ -37,7 +37,7 @@ def read(payload: Json) -> Hook:
     return Hook(
         name,
         string(payload, "session_id"),
-        () if _is_copilots(payload) else tuple(_events(name, payload)),
+        () if _is_copilots(payload) else tuple(events_in(name, payload)),
         agent=agent,
         cwd=string(payload, "cwd"),
         transcript=_transcript(string(payload, "transcript_path"), agent),
@@ -71,8 +71,8 @@ def _transcript(sessions: str, agent: str) -> str:
     return f"{sessions.removesuffix('.jsonl')}/subagents/agent-{agent}.jsonl" if sessions and agent else sessions
 
 
-def _events(name: str, payload: Json) -> Iterator[HookEvent]:
-    call = _call(payload)
+def events_in(name: str, payload: Json) -> Iterator[HookEvent]:
+    call = call_in(payload)
     match name:
         case "SessionStart":
             yield Started(string(payload, "source"), _last_response(payload))
@@ -102,7 +102,7 @@ def _events(name: str, payload: Json) -> Iterator[HookEvent]:
             yield Ended(cleared=payload.get("reason") == "clear")
 
 
-def _call(payload: Json) -> Calling:
+def call_in(payload: Json) -> Calling:
     tool, given = string(payload, "tool_name"), decoded(payload.get("tool_input"))
     prompt = string(mapping(given), "prompt") if tool in _TIMERS else ""
     return Calling(string(payload, "tool_use_id"), tool, given, timer=Timer(prompt) if prompt else None)
@@ -129,4 +129,4 @@ def _rejected_edits(batch: object) -> Iterator[Rejected]:
     for each in map(mapping, items_of(batch)):
         response = string(each, "tool_response")
         if each.get("tool_name") in _EDITING and response.startswith("<tool_use_error>"):
-            yield Rejected(_call(each), response.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>"))
+            yield Rejected(call_in(each), response.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>"))

@@ -5,13 +5,11 @@ import shutil
 import pytest
 
 from support.hooks import MARATHON
+from support.worktrees import add_worktree
 
 
 def worktree(project, name="w"):
-    folder = project / ".claude/worktrees" / name
-    (folder / "src").mkdir(parents=True)
-    (folder / ".git").write_text("gitdir: nowhere")
-    return folder
+    return add_worktree(project, project / ".claude/worktrees" / name)
 
 
 def go(client, folder):
@@ -71,7 +69,6 @@ def test_off_frees_a_session_whose_folder_was_deleted(client, cli, project, tmp_
 
 
 def test_a_marathon_whose_worktree_was_deleted_waits_in_the_main_one(connect, project):
-    (project / ".git").mkdir()
     client = connect("claude", folder=worktree(project))
     client.marathon()
     shutil.rmtree(client.project)
