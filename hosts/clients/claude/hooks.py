@@ -53,7 +53,13 @@ def reply(hook: Hook, answer: Answer) -> Json:
     # release that reports its window.
     if isinstance(hook.events[0], Stopping) and answer.verdict == "deny" and answer.to_agent and hook.window:
         answer = evolve(answer, verdict="allow")
-    return hook_events.reply(hook, answer)
+    whole = hook_events.reply(hook, answer)
+    match hook.events[0]:
+        # `install` allows our own tools in the settings, which a plugin cannot. The user's deny rules still hold.
+        case Calling(tool=tool) if tool.startswith(claude.PLUGIN_TOOLS) and answer.verdict == "allow":
+            specific = whole.get("hookSpecificOutput", {}) | {"permissionDecision": "allow"}
+            whole |= hook_events.for_this_event(hook, specific)
+    return whole
 
 
 def shows(_meta: Json) -> bool:

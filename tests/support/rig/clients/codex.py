@@ -53,7 +53,9 @@ class Codex(Client):
             server.communicate()
         with (rig.home / CONFIG).open("a") as config:
             for hook in listing["result"]["data"][0]["hooks"]:
-                config.write(f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
+                own, _, plugins = hook["currentHash"].partition("/")
+                config.write(f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{own}"\n')
+                config.write(f'trusted_content_hash = "{plugins}"\n' if plugins else "")
 
     def headless(self, prompt, resume, flags):
         return [BIN / "codex", "exec", "--json", *flags, *(["resume", resume] if resume else []), prompt]
