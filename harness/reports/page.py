@@ -37,10 +37,12 @@ class Heading:
     notes: Sequence[str] = ()
 
 
-def timeline_page(heading: Heading | str, runs: Mapping[str, Iterable[Mapping[str, Any]]]) -> str:
-    """Each run is entries shaped like those of `Engine.journal`."""
+def timeline_page(
+    heading: Heading | str, runs: Mapping[str, Iterable[Mapping[str, Any]]], template: str = "page.html", **more: object
+) -> str:
+    """Each run is entries shaped like those of `Engine.journal`. `more` is for a template that extends the page."""
     heading = Heading(heading) if isinstance(heading, str) else heading
-    return _render(heading, [from_journal(*run) for run in runs.items()])
+    return _render(heading, [from_journal(*run) for run in runs.items()], template, **more)
 
 
 def as_html(report: Report, title: str = "batonpass check") -> str:
