@@ -10,6 +10,7 @@ Guards and steps all take `(value, event, turn)`. A guard may answer with a `Tex
 import inspect
 from collections.abc import Callable, Collection, Iterator, Mapping
 from enum import StrEnum
+from types import FunctionType
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from batonpass.engine.text import Text
@@ -267,12 +268,25 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def _checked(function: F) -> F:
     """A function of another shape would fail only when its event comes, which may be in the night."""
-    try:
-        inspect.signature(function).bind("value", "event", "turn")
-    except TypeError:
-        raise ValueError(f"{getattr(function, '__name__', function)!r} must take (value, event, turn)") from None
+    if not (_takes_three(function) or _binds_three(function)):
+        raise ValueError(f"{getattr(function, '__name__', function)!r} must take (value, event, turn)")
     if inspect.iscoroutinefunction(function):
         raise ValueError(f"{function.__name__!r} is async, but a decision never waits: ask for a fact instead")
     if inspect.isgeneratorfunction(function):
         raise ValueError(f"{function.__name__!r} yields, so it would always hold: return the answer instead")
     return function
+
+
+def _takes_three(function: object) -> bool:
+    """The usual case, told without `inspect.signature`: a start-up asks hundreds of times."""
+    if not isinstance(function, FunctionType) or vars(function):
+        return False
+    return (function.__code__.co_argcount, function.__code__.co_kwonlyargcount) == (3, 0)
+
+
+def _binds_three(function: Callable[..., Any]) -> bool:
+    try:
+        inspect.signature(function).bind("value", "event", "turn")
+    except TypeError:
+        return False
+    return True

@@ -1,7 +1,7 @@
 """The one codec for stored values, and for open families of them: events, facts and effects."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import time
 from typing import Any, ClassVar, TypeVar
 
@@ -20,6 +20,19 @@ converter = make_converter(omit_if_default=True)
 converter.register_structure_hook_func(lambda kind: repr(kind) == "<class 'uuid.UUID'>", lambda text, kind: kind(text))
 converter.register_structure_hook(time, lambda text, _: time.fromisoformat(text))
 _UNSET: Any = object()
+
+
+def _tuple_writer(kind: Any) -> Callable[[Any], Any]:
+    write = converter.get_unstructure_hook(kind.__args__[0], cache_result=False)
+    return lambda items: tuple(map(write, items))
+
+
+# cattrs' own hooks give the same, but call a Python function for each item.
+converter.register_unstructure_hook_factory(
+    lambda kind: getattr(kind, "__origin__", None) is tuple and kind.__args__[1:] == (...,), _tuple_writer
+)
+converter.register_unstructure_hook_func(lambda kind: kind == tuple[str, ...], tuple)
+converter.register_unstructure_hook_func(lambda kind: kind in (dict[str, str], Mapping[str, str]), dict)
 
 
 def _upgrading(kind: Any) -> Callable[[dict[str, Any], Any], Any]:

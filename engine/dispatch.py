@@ -16,6 +16,7 @@ from batonpass.engine.verdicts import Mode, Verdict
 
 MAX_SIGNALS = 100_000
 _CHOOSE = "choose"
+_ENFORCE, _WARN, _OFF = Mode.ENFORCE, Mode.WARN, Mode.OFF
 
 
 class _Audience:
@@ -28,9 +29,10 @@ class _Audience:
         for at, machine in enumerate(self._machines):
             for topic in machine.topics or ():
                 self._by_topic.setdefault(topic, []).append(at)
+        self.everyone = self._machines if len(self._always) == len(self._machines) else []  # If topics do not matter.
 
     def of(self, turn: Turn, event: object) -> list[Machine[Any]]:
-        if len(self._always) == len(self._machines) or (topics := turn.topics(event)) is None:
+        if not self._machines or (topics := turn.topics(event)) is None:
             return self._machines
         concerned = {at for topic in topics for at in self._by_topic.get(topic, ())}
         return [self._machines[at] for at in sorted((*self._always, *concerned))]
@@ -51,15 +53,16 @@ class Dispatcher:
         if (judges := self._judges.get(kind)) is None:
             judges = self._judges[kind] = _Audience(each for each in self.machines if each.chart.judges(kind))
         reports = []
-        for machine in judges.of(turn, event):
-            value = turn.value_of(machine, event)
+        facts = turn.facts
+        for machine in judges.everyone or judges.of(turn, event):
+            value = machine.load(turn, machine.key(turn, event))
             for gate in machine.chart.gates_for(value.state, kind):
-                mode = Mode.ENFORCE if gate.always else turn.mode(gate.rule)
-                if mode is Mode.OFF:
+                mode = _ENFORCE if gate.always else turn.mode(gate.rule)
+                if mode is _OFF:
                     continue
-                unknowns = turn.facts.unknowns
+                unknowns = facts.unknowns
                 answer = gate.when(value, event, turn)
-                (turn.exercised if turn.facts.unknowns == unknowns else turn.uncheckable).append(gate.rule)
+                (turn.exercised if facts.unknowns == unknowns else turn.uncheckable).append(gate.rule)
                 if answer:
                     rule = turn.rules[gate.rule]
                     text = answer if isinstance(answer, Text) else gate.saying or Text(rule.summary)
@@ -70,7 +73,8 @@ class Dispatcher:
     def move(self, turn: Turn, event: object) -> None:
         """Give the event to every machine, and then each signal that this raises."""
         self.deliver(turn, event)
-        self.settle(turn)
+        if turn.signals:
+            self.settle(turn)
 
     def settle(self, turn: Turn) -> None:
         """Give each waiting signal to every machine but the one that raised it."""
@@ -87,13 +91,13 @@ class Dispatcher:
         if (hearers := self._hearers.get(kind)) is None:
             hearers = self._hearers[kind] = _Audience(each for each in self.machines if each.chart.hears(kind))
         taken, outer = False, turn.moving
-        for machine in hearers.of(turn, event):
+        for machine in hearers.everyone or hearers.of(turn, event):
             if machine is not sender and (key := machine.key(turn, event)) is not None:
                 value = machine.load(turn, key)
                 runner = self._runners.get(machine) or self._runners.setdefault(machine, _runner_of(machine.chart))
-                if runner.triggers(value.state, kind):
+                if triggers := runner.triggers[value.state, kind]:
                     turn.moving = machine
-                    taken |= runner.run(_Model(machine, key, value, event, turn))
+                    taken |= runner.run(_Model(machine, key, value, event, turn), triggers)
         turn.moving = outer
         return taken
 
@@ -111,13 +115,13 @@ class _Model:
 
     def admits(self, part: Branch[Any] | Step[Any]) -> bool:
         turn = self.turn
-        mode = turn.mode(part.because) if part.because else Mode.ENFORCE
-        answer = mode is not Mode.OFF and (part.when is None or part.when(self.value, self.event, turn))
+        mode = turn.mode(part.because) if part.because else _ENFORCE
+        answer = mode is not _OFF and (part.when is None or part.when(self.value, self.event, turn))
         if not (answer and part.because):
             return bool(answer)
         turn.exercised.append(part.because)
         rule = turn.rules[part.because]
-        if mode is Mode.WARN and rule.binding:
+        if mode is _WARN and rule.binding:
             turn.report(rule.name, answer if isinstance(answer, Text) else Text(rule.summary), Verdict.WARN)
             return False
         if isinstance(answer, Text):
@@ -136,12 +140,25 @@ class _Model:
             turn.left.append(before.state)
             self.value = evolve(before, state=branch.to)
         for step in branch.steps:
-            if self.admits(step):
+            if not (step.when or step.because) or self.admits(step):
                 self.value = step.update(self.value, self.event, turn) or self.value
         if self.value is not before:
             # A step may have changed where the value lives, as when a session joins a line.
             self.key = machine.key(turn, self.event) or self.key
             machine.save(turn, self.key, self.value)
+
+
+class _Triggers(dict[tuple[str, type], tuple[transitions.Event, ...]]):
+    """By state and class of event. The rows of the event's own class come before those of its bases."""
+
+    def __init__(self, machine: transitions.Machine) -> None:
+        self._events = machine.events
+
+    def __missing__(self, key: tuple[str, type]) -> tuple[transitions.Event, ...]:
+        state, event = key
+        triggers = (self._events.get(repr(kind)) for kind in ((Automatic,) if event is Automatic else event.__mro__))
+        found = self[key] = tuple(trigger for trigger in triggers if trigger and state in trigger.transitions)
+        return found
 
 
 class _Runner:
@@ -155,35 +172,28 @@ class _Runner:
         self._choices = {each: f"choice {number}" for number, each in enumerate(choices)}
         names = [*(state.value for state in chart.states), *self._choices.values()]
         self._machine = transitions.Machine(None, names, names[0], auto_transitions=False, send_event=True)
-        self._triggers: dict[tuple[str, type], tuple[transitions.Event, ...]] = {}
+        self.triggers = _Triggers(self._machine)
         for transition in chart.transitions:
             self._add(repr(transition.event), [state.value for state in transition.sources], transition.branch)
         for each, name in self._choices.items():
             for branch in each.branches:
                 self._add(_CHOOSE, [name], branch)
 
-    def triggers(self, state: str, event: type) -> tuple[transitions.Event, ...]:
-        """The rows of the event's own class come before those of its bases."""
-        if (found := self._triggers.get((state, event))) is None:
-            kinds = (Automatic,) if event is Automatic else event.__mro__
-            triggers = (self._machine.events.get(repr(kind)) for kind in kinds)
-            found = tuple(trigger for trigger in triggers if trigger and state in trigger.transitions)
-            self._triggers[state, event] = found
-        return found
-
-    def run(self, model: _Model) -> bool:
-        if not self._fire(model, type(model.event)):
+    def run(self, model: _Model, triggers: tuple[transitions.Event, ...]) -> bool:
+        if not self._fire(model, triggers):
             return False
         model.state = str(model.value.state)
-        self._fire(model, Automatic)
+        if automatic := self.triggers[model.state, Automatic]:
+            self._fire(model, automatic)
         return True
 
-    def _fire(self, model: _Model, event: type) -> bool:
-        if not any(trigger.trigger(model) for trigger in self.triggers(model.state, event)):
-            return False
-        while model.taken and isinstance(model.taken.to, Choice):
-            self._machine.events[_CHOOSE].trigger(model)
-        return True
+    def _fire(self, model: _Model, triggers: tuple[transitions.Event, ...]) -> bool:
+        for trigger in triggers:
+            if trigger.trigger(model):
+                while model.taken and isinstance(model.taken.to, Choice):
+                    self._machine.events[_CHOOSE].trigger(model)
+                return True
+        return False
 
     def _add(self, trigger: str, sources: list[Any], branch: Branch[Any]) -> None:
         target = self._choices[branch.to] if isinstance(branch.to, Choice) else branch.to and branch.to.value

@@ -35,13 +35,30 @@ def structure(data: object, kind: type[T], where: str = "") -> T:
 
 def read_fields(data: Mapping[str, Any], kind: type[T]) -> T:
     """As `structure`, but keys that `kind` lacks are left alone, so that a recording may carry its own."""
-    names = _field_names(cast(Any, kind))
-    return structure({name: _whole(data[name]) for name in names if name in data}, kind)
+    given, plain = {}, True
+    for name, exact in _plain_types(cast(Any, kind)):
+        if name in data:
+            value = given[name] = data[name]
+            if type(value) is str and not value.isascii():
+                given[name] = _whole(value)
+            if type(value) is not exact or (exact is int and abs(value) > MAX_MAGNITUDE):
+                plain = False
+    if plain:  # As most events are. There is nothing to convert.
+        try:
+            return kind(**given)
+        except TypeError:
+            pass  # A field is missing, and `structure` names it.
+    return structure(given, kind)
 
 
 @cache
-def _field_names(kind: Any) -> tuple[str, ...]:
-    return tuple(attrs.fields_dict(kind))
+def _plain_types(kind: Any) -> tuple[tuple[str, type | None], ...]:
+    """Each field, with the type of the values that it takes as they are."""
+    types = ((each.name, each.type) for each in attrs.fields(kind))
+    return tuple(
+        (name, next((one for one in (str, int, bool) if declared in (one, one | None)), None))
+        for name, declared in types
+    )
 
 
 def _whole(value: Any) -> Any:

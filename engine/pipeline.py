@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import starmap
 from typing import Any, NamedTuple, Protocol
 
@@ -10,7 +11,7 @@ from batonpass.engine.documents import keep_out_of_git
 from batonpass.engine.effects import OUTBOX, Effect, Pending
 from batonpass.engine.errors import StoreError
 from batonpass.engine.events import Envelope, Event
-from batonpass.engine.facts import Fact, Need, Observation
+from batonpass.engine.facts import Fact, LiveAnswers, Need, Observation
 from batonpass.engine.log import Logger, is_logging, logger
 from batonpass.engine.records import Records, key
 from batonpass.engine.store import Commit, Entry, Snapshot
@@ -30,7 +31,6 @@ class Decided:
     moves: tuple[Move, ...] = ()
 
 
-MAX_FACT_ROUNDS = 100
 MAX_OUTCOMES = 8
 OUTCOME_MARK = "\x1f"  # In the id of an effect's outcome.
 MAX_EFFECT_FAILURES = 3
@@ -111,38 +111,40 @@ class Pipeline:
         else:
             earlier = None
         step = self.step(envelope, payload)
-        decision = self._finish(step) if step.decided else self._repeat(envelope, step.decision)
-        if earlier is None or step.decided is None:
+        if step.decided is None:
+            return self._repeat(envelope, step.decision)
+        decision = self._finish(step) if step.pending else step.decision
+        if earlier is None:
             return decision
         return merged(decision, evolve(earlier, states=decision.states))
 
     def step(
         self, envelope: Envelope, payload: Mapping[str, Any], *, done: str = "", commit: bool = True
     ) -> Transaction:
-        """Decide and commit, fetching facts between tries. `done` is the outbox record whose outcome this is."""
+        """Decide and commit, fetching facts on the way. `done` is the outbox record whose outcome this is."""
         context = self.context
-        facts: dict[Fact[Any], Any] = {fact: fact.fetch(context) for fact in self.decider.watched}
-        for _ in range(MAX_FACT_ROUNDS):
+        facts = LiveAnswers(context, payload)
+        for fact in self.decider.watched:
+            facts[fact] = fact.fetch(context)
+        work = partial(self._try, envelope, facts, done, commit)
+        while True:
             try:
-                step = context.store.transact(
-                    context.scope, lambda snapshot: self._try(snapshot, envelope, facts, done, commit)
-                )
+                step = context.store.transact(context.scope, work)
+                break
             except Need as need:
-                context = context.with_payload(payload)
-                facts.update({fact: fact.fetch(context) for fact in dict.fromkeys(need.facts)})
-                continue
-            if step.committed:
-                self._settings_stored = True
-                if step.decided and step.turn and is_logging():
-                    self._log_decision(step.decided, step.turn.subject, payload.get("call"))
-            return step
-        raise RuntimeError(f"no decision after {MAX_FACT_ROUNDS} rounds of facts")
+                needed = need.facts
+            facts.fetch(needed)
+        if step.committed:
+            self._settings_stored = True
+            if is_logging() and step.decided and step.turn:
+                self._log_decision(step.decided, step.turn.subject, payload.get("call"))
+        return step
 
     def forget(self) -> None:
         self.context.store.forget(self.context.scope)
 
     def _try(
-        self, snapshot: Snapshot, envelope: Envelope, facts: dict[Fact[Any], Any], done: str, commit: bool
+        self, envelope: Envelope, facts: LiveAnswers, done: str, commit: bool, snapshot: Snapshot
     ) -> tuple[Commit | None, Transaction]:
         first = snapshot.entry(envelope.session, envelope.id) if envelope.id else None
         if (snapshot.get(done) is None) if done else first:
@@ -151,7 +153,10 @@ class Pipeline:
         if first:
             envelope = evolve(envelope, id="")  # The outcome of an identical effect has taken this id.
         records = Records(snapshot)
+        facts.pause, facts.given_up = getattr(snapshot, "pause", None), False
         decision, turn = self.decider.decide(records, envelope, facts)
+        if facts.given_up:
+            raise Need(())  # A guard has caught the first one.
         observed = tuple(starmap(Observation, facts.items()))
         decided = Decided(envelope, decision, self._settings_name, observed, tuple(turn.moves))
         if not (commit and (records.changes or turn.effects or envelope.id or done)):

@@ -8,6 +8,8 @@ from batonpass.engine.store import Snapshot
 
 T = TypeVar("T")
 
+_UNREAD: Any = object()
+
 
 @lru_cache(maxsize=2048)
 def key(table: str, *parts: str) -> str:
@@ -26,10 +28,8 @@ class Records:
         self.changes: dict[str, Record | None] = {}
 
     def get(self, record_key: str, kind: type[T]) -> T | None:
-        value: T | None
-        if record_key in self._values:
-            value = self._values[record_key]
-        else:
+        value: T | None = self._values.get(record_key, _UNREAD)
+        if value is _UNREAD:
             record = self.changes[record_key] if record_key in self.changes else self._snapshot.get(record_key)
             value = self._values[record_key] = None if record is None else record.load(kind)
         return value

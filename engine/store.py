@@ -62,6 +62,13 @@ class Snapshot(Protocol):
     def entry(self, session: str, event_id: str) -> Entry | None: ...
 
 
+class Pauses(Protocol):
+    """What a snapshot may add, so that a decision which needs a fact does not have to start again."""
+
+    def pause(self, job: Callable[[], object]) -> bool:
+        """Let other writers in, and run `job` meanwhile. Unless this says True, the transaction must be given up."""
+
+
 class Store(Protocol):
     """Safe from threads. Every fault is a `StoreError` that names its cause."""
 

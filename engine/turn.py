@@ -18,6 +18,8 @@ from batonpass.engine.verdicts import Mode, Rule, Verdict
 
 V = TypeVar("V")
 
+_ENFORCE = Mode.ENFORCE
+
 
 @frozen
 class RawFinding:
@@ -93,7 +95,7 @@ class Turn:
 
     def mode(self, rule: str) -> Mode:
         """The rules of a machine that is not in use are off."""
-        return self._modes.get(rule, Mode.ENFORCE) if rule in self.rules else Mode.OFF
+        return self._modes.get(rule, _ENFORCE) if rule in self.rules else Mode.OFF
 
     def follows(self, rule: str) -> bool:
         return self.mode(rule) is not Mode.OFF

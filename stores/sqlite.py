@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from sqlite3 import Connection
+from contextlib import contextmanager, suppress
+from sqlite3 import Connection, DatabaseError
 from typing import TypeVar
 
+from batonpass.engine.errors import StoreError
 from batonpass.engine.store import Commit, Scope, Snapshot
 from batonpass.stores.common import Dump
 from batonpass.stores.sql import SqlStore, Tables
@@ -30,17 +31,22 @@ class SqliteStore(SqlStore):
             commit, value = work(tables)
             if commit is not None and commit.durable:
                 # Syncing has to be chosen before a transaction begins. Decide again only if someone got in between.
-                self._cached[scope] = decided_on = tables
+                decided_on = tables
                 db.rollback()
                 with synced(db):
                     if (tables := self._begin(db, scope)) is not decided_on:
+                        tables.between = None  # Another thread would undo the syncing.
                         commit, value = work(tables)
+                    del self._cached[scope]
                     if commit is not None:
                         tables.apply(commit)
+                tables.between = self._between
+                self._cached[scope] = tables
             elif commit is not None:
+                del self._cached[scope]  # Until it is committed, so that a failure leaves nothing untrue behind.
                 tables.apply(commit)
                 db.execute("COMMIT")
-            self._cached[scope] = tables
+                self._cached[scope] = tables
             return value
 
         return self._file.run(transaction)
@@ -52,11 +58,18 @@ class SqliteStore(SqlStore):
         if as_of != self._cached_as_of or len(self._cached) > _CACHED_SCOPES:
             self._file.check_version(db)
             self._cached, self._cached_as_of = {}, as_of
-        # Taken out until the transaction succeeds, so that a failure leaves nothing untrue behind.
-        tables = self._cached.pop(scope, None) or SqliteTables(db, scope)
+        if (tables := self._cached.get(scope)) is None:
+            tables = self._cached[scope] = SqliteTables(db, scope, self._between)
         if tables.fence:
             raise tables.fence.refusal()
         return tables
+
+    def _between(self, db: Connection, scope: Scope, job: Callable[[], object]) -> SqliteTables | None:
+        """End the transaction, run `job` and begin another. If that fails, the next try will meet the cause."""
+        with suppress(DatabaseError, StoreError):
+            if self._file.let_go(db, job):
+                return self._begin(db, scope)
+        return None
 
     def scopes(self) -> list[Scope]:
         return self._file.run(occupied_scopes)

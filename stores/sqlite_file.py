@@ -68,6 +68,16 @@ class SqliteFile:
         finally:
             self._lock.release()
 
+    def let_go(self, db: sqlite3.Connection, job: Callable[[], object]) -> bool:
+        """Within `run`: roll back, and hold no lock while `job` runs. Says whether `db` can still be used."""
+        db.rollback()
+        self._lock.release()
+        try:
+            job()
+        finally:
+            self._lock.acquire()
+        return db is self._connection and (_inode(self.path), _inode(self._log)) == self._inodes
+
     def check_version(self, db: sqlite3.Connection) -> int:
         """Call this before writing: a newer batonpass may have migrated the file since it was opened."""
         version: int = db.execute("PRAGMA user_version").fetchone()[0]
@@ -97,7 +107,8 @@ class SqliteFile:
         try:
             return job(db)
         finally:
-            db.rollback()
+            if db is self._connection:  # Another thread may have closed it during `let_go`.
+                db.rollback()
 
     def _connect(self, timeout_s: float) -> sqlite3.Connection:
         uri = Path(self.path).as_uri() + "?mode=rw"

@@ -1,6 +1,6 @@
 """The SQLite store's format, and one scope's part of it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from sqlite3 import Connection
 from typing import TypeVar, cast
 
@@ -73,16 +73,19 @@ def _size(record: Record | None) -> int:
     return _CHARS_PER_RECORD + (len(record.text) if record else 0)
 
 
+Between = Callable[[Connection, Scope, Callable[[], object]], "SqliteTables | None"]
+
+
 class SqliteTables:
     """One scope, for as long as no one else writes to it. Until it is first written it has id 0, which owns nothing.
 
     It is the one cache of records: those that it read or wrote cost the next event no query and no decoding.
     """
 
-    __slots__ = ("_db", "_empty_prefixes", "_id", "_known", "_known_chars", "_last_id", "_names", "_seq_floor", "fence")
-
-    def __init__(self, db: Connection, scope: Scope) -> None:
-        self._db = db
+    def __init__(self, db: Connection, scope: Scope, between: "Between | None" = None) -> None:
+        self._db, self._scope, self.between = db, scope, between
+        self._cursor = db.cursor()  # For the writes of every event.
+        self._commits = 0
         self._names = pack(scope.namespace), pack(scope.workspace)
         found = db.execute("SELECT id, seq_floor, fence FROM scopes WHERE namespace = ? AND workspace = ?", self._names)
         row: tuple[int, int, bytes | None] = found.fetchone() or (0, 0, None)
@@ -112,19 +115,27 @@ class SqliteTables:
         stored = self._db.execute(_ENTRY, (self._id, pack(session), pack(event_id))).fetchone()
         return None if stored is None else unpack_entry(stored)
 
+    def pause(self, job: Callable[[], object]) -> bool:
+        commits = self._commits
+        return bool(self.between and self.between(self._db, self._scope, job) is self and self._commits == commits)
+
     def apply(self, commit: Commit) -> None:
-        self._register()
+        if not self._id:
+            self._register()
+        self._commits += 1
+        execute, known = self._cursor.execute, self._known
         for key, record in commit.rows.items():
-            if record is None:
-                self._db.execute("DELETE FROM records WHERE scope = ? AND key = ?", (self._id, pack(key)))
-            else:
-                self._db.execute(_PUT, (self._id, pack(key), pack(record.text)))
+            if record is not None:
+                execute(_PUT, (self._id, pack(key), pack(record.text)))
                 if key.startswith(self._empty_prefixes):
-                    self._empty_prefixes = ()
+                    self._empty_prefixes = tuple(each for each in self._empty_prefixes if not key.startswith(each))
+            elif known.get(key, True):
+                execute("DELETE FROM records WHERE scope = ? AND key = ?", (self._id, pack(key)))
             self._remember(key, record)
-        if commit.entry is not None:
+        if (entry := commit.entry) is not None:
             self._last_id = (self._last_id or (self._id << SEQ_BITS) + self.last_seq()) + 1
-            self._db.execute(_APPEND, (self._last_id, *pack_entry(commit.entry)[:-1]))
+            event_id = pack(entry.event_id) if entry.event_id else None
+            execute(_APPEND, (self._last_id, entry.at, pack(entry.session), event_id, pack(entry.body.text)))
 
     def last_seq(self) -> int:
         last_id: int = self._db.execute(f"SELECT {_LAST_ID}", self._span(self._seq_floor)).fetchone()[0]
