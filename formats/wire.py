@@ -79,6 +79,23 @@ class Answer:
 
 
 @frozen
+class PlanProposed:
+    """The agent wants to show a plan in the host's own plan dialog. A denial means "revise it first"."""
+
+    plan: str
+
+
+@frozen
+class PlanAnswered:
+    """That dialog was answered. An approval confirms the waiting card if the plan shows it word for word."""
+
+    approve: bool
+    plan: str = about("As the dialog showed it.", default="")
+    text: str = about("What the user typed with their answer.", default="")
+    origin: Origin = about("`host` if no human answered, which confirms nothing.", default=Origin.HUMAN)
+
+
+@frozen
 class AgentMessage:
     """The agent said something."""
 
@@ -237,6 +254,8 @@ IN_SESSION: dict[str, type] = {
     "session_start": SessionStart,
     "user_message": UserMessage,
     "answer": Answer,
+    "plan_proposed": PlanProposed,
+    "plan_answered": PlanAnswered,
     "agent_message": AgentMessage,
     "tool_call": ToolCall,
     "tool_result": ToolResult,

@@ -154,6 +154,7 @@ def holds_session(turn: Turn) -> bool:
 @frozen
 class SharedMarathonSettings:
     free_cleanup: bool = setting(True, "Deleting what tools can make again, or the marathon's own files, is not risky.")
+    from_plans: bool = setting(False, "Any plan approved in a client's plan mode runs as a marathon.", harmless=True)
     away_minutes: float = setting(15.0, "After this long without a word from you, questions are parked; 0 for never.")
 
 

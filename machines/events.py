@@ -37,6 +37,21 @@ class Answer(Event):
 
 
 @frozen
+class PlanProposed(Event):
+    card: str  # A digest of the card that the plan shows, if any.
+
+
+@frozen
+class PlanAnswered(Event):
+    """The machines hear a human's answer as a `UserMessage`."""
+
+    approve: bool
+    card: str
+    by_human: bool
+    remark: UserMessage | None = None
+
+
+@frozen
 class HostMessage(Event):
     pass
 

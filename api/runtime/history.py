@@ -24,6 +24,8 @@ from batonpass.runtime.policies import protocols_of
 _TYPES = {
     events.SessionStart: "session_start",
     events.Answer: "answer",
+    events.PlanProposed: "plan_proposed",
+    events.PlanAnswered: "plan_answered",
     events.UserMessage: "user_message",
     events.HostMessage: "user_message",
     events.BatonPrompt: "user_message",
@@ -75,6 +77,9 @@ def summary_of(event: Event | Foreign) -> str:
             return excerpt(event.text, 200)
         case events.Answer():
             return f"{'approved' if event.approve else 'declined'} {event.question}"
+        case events.PlanAnswered(approve, _, by_human, remark):
+            answer = "not answered by a human" if not by_human else "approved" if approve else "declined"
+            return f"{answer}: {summary_of(remark)}" if remark else answer
         case events.Action() | events.BadAction():
             return event.name
         case events.BatonPrompt():

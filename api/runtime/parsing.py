@@ -18,6 +18,7 @@ from batonpass.engine.text import clip, digest
 from batonpass.engine.values import evolve
 from batonpass.formats import wire
 from batonpass.formats.prompt import is_resume, read_prompt
+from batonpass.formats.shown import card_in
 from batonpass.machines import events, topics
 from batonpass.machines.coupling import SharedHandoffSettings
 from batonpass.machines.registry import is_built_in
@@ -88,6 +89,13 @@ def _event(
             return events.HostMessage() if common.agent else _user_message(clip(text, READ_CHARS), origin, book)
         case wire.Answer(question, approve):
             return events.HostMessage() if common.agent else events.Answer(_checked_id(question, "question"), approve)
+        case wire.PlanProposed(plan):
+            return events.PlanProposed(card_in(clip(plan, READ_CHARS)))
+        case wire.PlanAnswered(approve, plan, text, origin):
+            by_human = origin is wire.Origin.HUMAN and not common.agent
+            said = _user_message(clip(text, READ_CHARS), origin, book) if by_human and text.strip() else None
+            remark = said if isinstance(said, events.UserMessage) else None
+            return events.PlanAnswered(approve, card_in(clip(plan, READ_CHARS)), by_human, remark)
         case wire.Action(name, arguments):
             return _action(name, arguments, book)
         case wire.Stop(text, interrupted, background):

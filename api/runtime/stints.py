@@ -95,7 +95,8 @@ class _Stint:
             self.over |= move.machine == "handoff" and move.target == HandoffState.IDLE and move.on == "WorkEnded"
         ends = isinstance(event, events.Stop | events.SessionEnd | events.ClientEnded) and decision.allowed
         stops = ends or decision.verdict is Verdict.ASK
-        by_user = isinstance(event, events.UserMessage | events.Answer | events.SessionStart)  # Or they reopen it.
+        # The last of these if they reopen it.
+        by_user = isinstance(event, events.UserMessage | events.Answer | events.PlanAnswered | events.SessionStart)
         failure = None
         if isinstance(event, events.ClientEnded) and "resume_at" in decision.result:
             failure = _FAILURES.get(event.cause)

@@ -72,7 +72,7 @@ class GuardedSession:
             self._skipped[unknown] += 1
             return
         step = evolve(step, envelope=evolve(step.envelope, event=self._with_own_ids(event), id=""))
-        is_reply = isinstance(event, events.UserMessage | events.Answer)
+        is_reply = isinstance(event, events.UserMessage | events.Answer | events.PlanAnswered)
         self._user_was_asked = "question" in step.live.ids or (self._user_was_asked and not is_reply)
         if isinstance(event, events.Call):
             host.scorecard.calls += 1

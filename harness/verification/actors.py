@@ -74,6 +74,26 @@ class Actor:
             self.is_asking
         )
 
+    def proposes_plan(self, with_card: bool) -> Move:
+        def play(state: SearchState) -> None:
+            self._send(state, "plan_proposed", Truth(), plan=self._plan(state, with_card))
+
+        return self._move(f"propose a plan {'with' if with_card else 'without'} the card", play)
+
+    def approves_plan(self, with_card: bool, origin: str = "human") -> Move:
+        """In the client's own plan dialog."""
+
+        def play(state: SearchState) -> None:
+            plan = self._plan(state, with_card)
+            says = None if origin != "human" else Says.YES if "---" in plan else Says.OTHER
+            self._send(state, "plan_answered", Truth(says), approve=True, plan=plan, origin=origin)
+
+        return self._move(f"a {origin} approves a plan {'with' if with_card else 'without'} the card", play)
+
+    def _plan(self, state: SearchState, with_card: bool) -> str:
+        waiting = status.questions_of(state.status(), self.session) if with_card else []
+        return "\n".join(["Load the records", *waiting[-1:]])
+
     def loses_client(self, cause: Cause) -> Move:
         def play(state: SearchState) -> None:
             self._send(state, "session_end", Truth())

@@ -29,7 +29,7 @@ from batonpass.machines.coupling import (
     SetAside,
     Taken,
 )
-from batonpass.machines.events import Call, SessionEnd, SessionStart, Stop, UserMessage
+from batonpass.machines.events import Call, PlanProposed, SessionEnd, SessionStart, Stop, UserMessage
 from batonpass.machines.marathon import (
     batches,
     bounds,
@@ -44,6 +44,7 @@ from batonpass.machines.marathon import (
     halting,
     logbook,
     messages,
+    plan_mode,
     planning,
     pressure,
     probing,
@@ -118,6 +119,8 @@ CHART: Chart[Marathon] = Chart(
     row(OVER, Plan, then=card.draw_first_card, to=SHOW_CARD, label="plan card", minor=True),
     row(EXPLORING, Plan, then=card.draw_card, to=SHOW_CARD, label="plan card"),
     row((PLANNED, RESUMING, *STARTED), Plan, then=card.draw_card, to=SHOW_CARD, label="new plan card", minor=True),
+    gate("marathon.plan-mode", (*OVER, *DRAFTING), PlanProposed, denies=plan_mode.lacks_the_card),
+    row((*OVER, *DRAFTING), Refused, when=plan_mode.was_sent_back, then=plan_mode.count_refusal),
     row(PLANNED, Remind, when=card.nothing_asked, then=card.show_card),
     row((PLANNED, RESUMING), UserMessage, when=planning.confirms, then=planning.confirm, to=START, label="the user confirms"),
     row(EXPLORING, UserMessage, when=planning.keeps_the_plan, then=(planning.restore_the_plan, planning.confirm), to=START, label="keep the plan", minor=True),
@@ -228,6 +231,7 @@ RULES = (
         "A card has all its fields, 1 to 8 batches and commands that can fail, and keeps what the user laid down.",
     ),
     Rule("marathon.confirm", "A card waits for a human's unqualified yes.", USER, binding=True),
+    Rule("marathon.plan-mode", "A plan for the client's dialog is sent back, at most twice, to show the card."),
     Rule("marathon.refresh", "Each batch and each new context starts with the contract."),
     Rule(
         "marathon.scope",

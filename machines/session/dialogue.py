@@ -192,8 +192,8 @@ CHART: Chart[Dialogue] = Chart(
 
 
 def on_message(turn: Turn, message: UserMessage) -> None:
-    waiting = _unparked(turn)
-    _hear(turn, _as_reply(message, waiting) if waiting else Replied(message))
+    waiting = unparked(turn)
+    hear(turn, _as_reply(message, waiting) if waiting else Replied(message))
 
 
 def waits_already(turn: Turn, question: str) -> bool:
@@ -208,14 +208,14 @@ def waits_already(turn: Turn, question: str) -> bool:
     return asks_leave_for(question, filter(None, subjects))
 
 
-def _unparked(turn: Turn) -> tuple[Question, ...]:
+def unparked(turn: Turn) -> tuple[Question, ...]:
     if turn.session.dialogue.parked:
         turn.inform(UserIsBack())
     return turn.session.dialogue.waiting
 
 
 def on_answer(turn: Turn, answer: Answer) -> None:
-    waiting = _unparked(turn)
+    waiting = unparked(turn)
     question = next((question for question in waiting if question.id == answer.question), None)
     if question is None:
         turn.tell_user(messages.NO_LONGER_WAITS)
@@ -224,10 +224,10 @@ def on_answer(turn: Turn, answer: Answer) -> None:
     if question.about is About.AGENT:
         turn.tell_agent(messages.ANSWERED[answer.approve])
     intent = Intent(Reply.CONFIRM if answer.approve else Reply.STOP, bare=True)
-    _hear(turn, Replied(UserMessage("", intent), (question,)))
+    hear(turn, Replied(UserMessage("", intent), (question,)))
 
 
-def _hear(turn: Turn, replied: Replied) -> None:
+def hear(turn: Turn, replied: Replied) -> None:
     """The session hears a human first, and then the protocols do."""
     message, before = replied.message, turn.session.dialogue.waiting
     if replied.to:

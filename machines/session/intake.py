@@ -17,6 +17,8 @@ from batonpass.machines.events import (
     Call,
     ClientEnded,
     Compacting,
+    PlanAnswered,
+    PlanProposed,
     Result,
     SessionEnd,
     SessionStart,
@@ -32,13 +34,14 @@ from batonpass.machines.session.actions import Status
 from batonpass.machines.session.calls import on_call, on_result
 from batonpass.machines.session.context import on_end, on_start, on_usage
 from batonpass.machines.session.dialogue import on_answer, on_message
+from batonpass.machines.session.plans import on_plan_answered
 from batonpass.machines.session.stopping import on_stop
 from batonpass.machines.session.verdicts import judge_and_move, resolve_verdict, tell_findings
 from batonpass.machines.turn import Turn
 
 _SETTLED = Settled()
 # Text added after these would never be read, or would make the agent go on.
-_ENDS_A_TURN = (Stop, Compacting, SessionEnd, ClientEnded)
+_ENDS_A_TURN = (Stop, PlanProposed, Compacting, SessionEnd, ClientEnded)
 
 
 def receive(turn: Turn) -> Verdict:
@@ -68,7 +71,7 @@ def receive(turn: Turn) -> Verdict:
 def _note_activity(turn: Turn, event: Event) -> None:
     session = turn.session
     awake_since = session.awake_since if not session.line or leases.awake(turn, session) else turn.now
-    ended = session.ended and not isinstance(event, SessionStart | UserMessage | Answer | Call | Action)
+    ended = session.ended and not isinstance(event, SessionStart | UserMessage | Answer | PlanAnswered | Call | Action)
     turn.session = evolve(turn.session, step=session.step + 1, last_at=turn.now, awake_since=awake_since, ended=ended)
 
 
@@ -115,6 +118,7 @@ _HANDLERS: dict[type, Callable[[Turn, Any], Verdict | None]] = {
     Answer: on_answer,
     BadAction: _on_bad_action,
     Call: on_call,
+    PlanAnswered: on_plan_answered,
     Result: on_result,
     SessionEnd: on_end,
     SessionStart: on_start,

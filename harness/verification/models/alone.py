@@ -36,6 +36,13 @@ ALONE = (
         profiles=BALANCED,
     ),
     Model(
+        "marathon: plan mode", ("marathon",),
+        opening=(a.trigger,),
+        moves=(*marathon(a, a.plan_one), a.propose.only(unconfirmed), a.approve_plan, a.host_approves_plan, a.write),
+        upsets=(a.propose_bare.only(unconfirmed), a.approve_bare_plan.only(unconfirmed), a.compact.only(unconfirmed)),
+        most_upsets=3, profiles=BALANCED,
+    ),
+    Model(
         "marathon: evidence and gates", ("marathon",),
         opening=to_running,
         moves=(*marathon(a, a.plan_one), a.edit, a.fail.only(at_work)),
