@@ -1,6 +1,5 @@
 """Commands that test agents and policies: `check` and `scenarios`."""
 
-import shlex
 from pathlib import Path
 
 import click
@@ -113,6 +112,7 @@ def scenarios_command(paths: tuple[Path, ...], program: str | None, policy: Path
     from batonpass.harness.scenarios import SUITE
     from batonpass.harness.testing import run_scenario
     from batonpass.harness.testing.scenario import SUFFIX
+    from batonpass.runtime.processes import split_command
 
     files = [
         file for path in paths or [SUITE] for file in (sorted(path.rglob(f"*{SUFFIX}")) if path.is_dir() else [path])
@@ -120,7 +120,7 @@ def scenarios_command(paths: tuple[Path, ...], program: str | None, policy: Path
     if not files:
         raise InputError(f"no *{SUFFIX} file was found")
     try:
-        arguments = shlex.split(program or "")
+        arguments = split_command(program or "")
     except ValueError as error:
         raise InputError(f"--program: {error}") from None
     results = []

@@ -1,13 +1,9 @@
 """Checks a handoff package for a person. The engine itself never runs a package's check."""
 
 import os
-import shutil
-import signal
 import subprocess
-import sys
 import tempfile
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +17,7 @@ from batonpass.engine.errors import InputError
 from batonpass.engine.inputs import nearest
 from batonpass.engine.text import clip, listed, md5
 from batonpass.formats.package import Package, parse_package
+from batonpass.runtime.processes import KILL, WINDOWS, ProcessTree, find_program
 from batonpass.runtime.workspaces.disk import DiskWorkspace, real_path
 
 MAX_OUTPUT_BYTES = 1 << 20
@@ -105,18 +102,17 @@ def run_check(found: FoundPackage, seconds: float) -> PackageResult:
 
 
 def _run(command: str, folder: str, seconds: float) -> tuple[int | None, str]:
+    bash = _bash()
     # A file, since a pipe would stay open as long as any child of the command lives.
     with tempfile.TemporaryFile() as output:
         try:
-            process = subprocess.Popen(
-                command,
-                shell=True,
-                executable=shutil.which("bash") if os.name == "posix" else None,
+            process = ProcessTree(
+                [bash, "-c", command] if bash else command,
+                shell=not bash,
                 cwd=folder,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
-                start_new_session=True,
             )
         except (OSError, ValueError) as error:
             raise InputError(f"the check could not be started: {error}") from None
@@ -125,15 +121,16 @@ def _run(command: str, folder: str, seconds: float) -> tuple[int | None, str]:
         except subprocess.TimeoutExpired:
             status = None
         finally:
-            _end(process)
+            if process.poll() is None:
+                process.signal_all(KILL)
+                process.wait()
         output.seek(0)
         return status, output.read(MAX_OUTPUT_BYTES).decode(errors="replace")
 
 
-def _end(process: "subprocess.Popen[bytes]") -> None:
-    if process.poll() is None:
-        if sys.platform != "win32":
-            with suppress(OSError):
-                os.killpg(process.pid, signal.SIGKILL)
-        process.kill()
-        process.wait()
+def _bash() -> str:
+    """On Windows that is Git's. The one on the PATH starts a Linux machine."""
+    if not WINDOWS:
+        return find_program("bash")
+    beside_git = (os.path.join(find_program("git"), up, "bin/bash.exe") for up in ("../..", "../../.."))
+    return next((find_program(path) for path in beside_git if os.path.isabs(path) and os.path.isfile(path)), "")

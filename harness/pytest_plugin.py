@@ -1,6 +1,5 @@
 """The pytest plugin. Every pytest run beside batonpass loads it, so it imports the engine only when that is used."""
 
-import shlex
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -39,8 +38,9 @@ class ScenarioFile(pytest.File):
 class ScenarioItem(pytest.Item):
     def runtest(self) -> None:
         from batonpass.harness.testing import run_scenario
+        from batonpass.runtime.processes import split_command
 
-        program = shlex.split(self.config.getoption("--batonpass-program") or "")
+        program = split_command(self.config.getoption("--batonpass-program") or "")
         run_scenario(self.path, program, policy=_policy(self.config))
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:

@@ -1,6 +1,7 @@
 """Turns a path as a call spells it into a located one."""
 
 import posixpath
+import unicodedata
 from collections.abc import Callable, Iterable
 
 from batonpass.analysis.paths.clients import HOOK_SETTINGS
@@ -11,7 +12,10 @@ from batonpass.engine.values import frozen
 
 _DRIVE = regex(r"[A-Za-z]:(/|$)")
 _DRIVE_ROOT = regex(r"[A-Za-z]:/?|/mnt/[a-z]")
-_GIT_BASH_DRIVE = regex(r"/([A-Za-z])(/|$)")
+_GIT_BASH_DRIVE = regex(r"(?:/mnt|/cygdrive)?/([A-Za-z])(/|$)")  # Also WSL's and Cygwin's.
+_DEVICE_PREFIX = regex(r"(?i)^//[?.]/(?=[a-z]:)|(?<=^//)[?.]/UNC/")
+# Windows drops these from the end of a name.
+_IGNORED_ENDING = regex(r"(?i)(?<=[^/. ])(?:[. ]+(?=/|$)|::\$DATA$)")
 _USER_CONFIG = (
     ".{bashrc,bash_profile,bash_login,bash_aliases,profile,zshrc,zshenv,zprofile,zlogin,cshrc,pam_environment}",
     ".{gitconfig,git-credentials,npmrc,yarnrc,pypirc,condarc,netrc,gemrc,curlrc,wgetrc,vimrc,inputrc,tmux.conf}",
@@ -58,7 +62,9 @@ class Place:
 
     def fold(self, located: str) -> str:
         """The same for all spellings of one name."""
-        return located.lower() if self.ignores_case or self.root[1:2] == ":" else located
+        if not (self.ignores_case or self.root[1:2] == ":"):
+            return located
+        return unicodedata.normalize("NFC", located).lower()  # macOS also takes "é" for "e" with an accent.
 
     def covers(self, pattern: str, located: str) -> bool:
         return covers(self.fold(pattern), self.fold(located))
@@ -101,11 +107,20 @@ class Place:
         return self._relative(self.absolute(located), self._real(self.home or "~"))
 
     def _spelled(self, path: str) -> str:
-        path = path.replace("\\", "/").removeprefix("//?/")
+        path = path.replace("\\", "/")
+        if path.startswith("//"):
+            path = _DEVICE_PREFIX.sub("", path)
         if self.home and (path == "~" or path.startswith("~/")):
             return self.home + path[1:]
-        if _DRIVE.match(self.root) and (drive := _GIT_BASH_DRIVE.match(path)):
+        if self.root[1:2] != ":":
+            return path
+        path = _IGNORED_ENDING.sub("", path)
+        if drive := _GIT_BASH_DRIVE.match(path):
             return f"{drive[1]}:/{path[drive.end() :]}"
+        if f"{path}/".startswith("/tmp/") and self.temp:  # Git Bash's name for the user's temp folder.
+            return self.temp[0] + path.removeprefix("/tmp")
+        if path[:2].upper() == self.root[:2].upper() and not _DRIVE.match(path):
+            return path[2:]  # "C:a" is in the drive's current folder.
         return path
 
     def _real(self, full: str) -> str:

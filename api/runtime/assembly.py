@@ -89,7 +89,7 @@ def _place(workspace: Workspace) -> Place:
     if not isinstance(workspace, DiskWorkspace):
         return Place(workspace.root)
     temp = dict.fromkeys(
-        Path(os.path.realpath(folder)).as_posix() for folder in (tempfile.gettempdir(), "/tmp", "/var/tmp")
+        Path(workspace.root, folder).resolve().as_posix() for folder in (tempfile.gettempdir(), "/tmp", "/var/tmp")
     )
     user_home = Path(os.path.realpath(os.path.expanduser("~"))).as_posix()
     return Place(workspace.root, user_home, tuple(temp), ignores_case=workspace.ignores_case())

@@ -77,9 +77,12 @@ class LiveContext:
         if self.notify_command:
             import subprocess
 
+            from batonpass.runtime.processes import command_for
+
             # The notice is in the inbox whatever happens to the command.
             with suppress(OSError, ValueError, subprocess.TimeoutExpired):
-                subprocess.run(self.notify_command, input=text.encode(), capture_output=True, timeout=NOTIFY_SECONDS)
+                command = command_for(self.notify_command)
+                subprocess.run(command, input=text.encode(), capture_output=True, timeout=NOTIFY_SECONDS)
 
 
 def open_workspace(given: Workspace | RemoteWorkspace | None, store: Store, namespace: str) -> tuple[Workspace, Scope]:

@@ -3,7 +3,8 @@
 import os
 import stat
 import threading
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from batonpass.runtime.home import state_folder
 
 DRAFT_PREFIX = ".batonpass-tmp-"
 SYNC_THREADS = 32
+IN_USE_SECONDS = 2.0
+_IN_USE = (5, 32)  # Windows' "access denied" and "sharing violation".
 
 
 def replace_file(
@@ -36,7 +39,7 @@ def replace_file(
     # A draft must not show what its file hides.
     first_mode = 0o600 if private or mode is not None else 0o666
     try:
-        draft.unlink(missing_ok=True)
+        remove_file(draft)
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, first_mode)) as file:
             file.write(content)
             if sync:
@@ -44,11 +47,34 @@ def replace_file(
                 os.fsync(file.fileno())
         if mode is not None:
             draft.chmod(mode)
-        draft.replace(path)
+        _despite_windows(lambda: draft.replace(path), path)
     except OSError:
         with suppress(OSError):
-            draft.unlink()
+            remove_file(draft)
         raise
+
+
+def remove_file(path: Path) -> None:
+    _despite_windows(lambda: path.unlink(missing_ok=True), path)
+
+
+def _despite_windows(change: Callable[[], object], path: Path) -> None:
+    """It neither replaces nor deletes a file that is read-only, or that a reader or a virus scanner has open."""
+    deadline, mode = time.monotonic() + IN_USE_SECONDS, None
+    while True:
+        try:
+            change()
+            return
+        except PermissionError as error:
+            if getattr(error, "winerror", 0) not in _IN_USE or path.is_dir() or time.monotonic() > deadline:
+                if mode is not None:
+                    path.chmod(mode)
+                raise
+        with suppress(OSError):
+            if not (found := path.stat().st_mode) & stat.S_IWRITE:
+                path.chmod(found | stat.S_IWRITE)
+                mode = found
+        time.sleep(0.005)
 
 
 def sync_files(paths: Iterable[str]) -> None:

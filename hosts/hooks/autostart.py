@@ -22,6 +22,7 @@ from batonpass.hosts.hooks.notes import read_notes
 from batonpass.hosts.state import folder_of
 from batonpass.hosts.workspaces import Engines
 from batonpass.runtime.home import NO_LINE, user_config
+from batonpass.runtime.processes import DETACHED
 
 if TYPE_CHECKING:
     from batonpass import Engine
@@ -60,8 +61,7 @@ def start_worker(host: Host, hook: Hook, engine: "Engine") -> None:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                start_new_session=True,
-                creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+                **DETACHED,
             )
         # The notice is made before the worker has ticked.
         engine.send({"type": "tick", "line": NO_LINE, "launcher": str(launcher)})

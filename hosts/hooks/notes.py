@@ -142,7 +142,9 @@ def editing(session: str, wait_seconds: float = LOCK_SECONDS) -> Iterator[Notes]
 
 def _load(path: Path) -> Notes:
     try:
-        return _parse(path.read_bytes())
+        with path.open("rb", buffering=0) as file:
+            file.seek(1)  # On Windows the lock is on the first byte, and keeps readers from it.
+            return _parse(b"{" + file.read())
     except OSError:
         return Notes()
 

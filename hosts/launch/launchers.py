@@ -6,10 +6,8 @@ Only the user's own configuration names the program, never a workspace.
 import contextlib
 import os
 import shlex
-import shutil
 import signal
 import subprocess
-import sys
 import tempfile
 import time
 import uuid
@@ -35,6 +33,7 @@ from batonpass.hosts.state import folder_of
 from batonpass.hosts.workspaces import KeptEngine, has_hooks_for
 from batonpass.runtime.core import Launch
 from batonpass.runtime.home import NO_LINE, UserConfig, config_file
+from batonpass.runtime.processes import KILL, ProcessTree, command_for, find_program
 from batonpass.runtime.queries import StoreQueries
 
 PROMPT = "{prompt}"
@@ -58,7 +57,7 @@ class Launcher:
         name = os.path.expanduser(self.command[0])
         if os.path.dirname(name) and not os.path.isabs(name):
             raise InputError(f"{config_file()}: launchers.{self.name} needs a full path or a bare name, not {name}")
-        if not os.path.isabs(found := shutil.which(name) or ""):
+        if not (found := find_program(name)):
             raise InputError(f"the program `{name}` is not on the PATH, or cannot be run")
         return found
 
@@ -75,7 +74,7 @@ def _check_hooks(host: Host, workspace: Path) -> None:
             f"{host.title} has no batonpass hooks in {workspace}. Run `batonpass install {host.name}` there. "
             f"{host.installation().still_to_do.en}"
         )
-    if all(form in PORTABLE for form in forms) and not shutil.which(PROGRAM):
+    if all(form in PORTABLE for form in forms) and not find_program(PROGRAM):
         raise InputError(PROGRAM_MISSING.en)
     for obstacle in host.obstacles(workspace):
         raise InputError(obstacle.en)
@@ -133,15 +132,13 @@ class Process:
             with open(descriptor, "wb") as output, tempfile.TemporaryFile() as given:
                 given.write(b"" if PROMPT in launcher.command else prompt.encode(errors="replace"))
                 given.seek(0)
-                self._popen = subprocess.Popen(
-                    [launcher.program(), *arguments, *extra],
+                self._popen = ProcessTree(
+                    command_for([launcher.program(), *arguments, *extra]),
                     cwd=workspace,
                     env=os.environ | {"PWD": workspace},
                     stdin=given,
                     stdout=output,
                     stderr=output,
-                    start_new_session=True,
-                    creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
                 )
         except OSError as error:
             raise InputError(f"`{self._name}` did not start: {error}") from None
@@ -168,23 +165,18 @@ class Process:
 
     def end(self) -> None:
         """First as Ctrl-C would, so that a client can save its conversation and end its own children."""
-        for number in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGKILL", signal.SIGTERM)):
+        for number in (signal.SIGINT, signal.SIGTERM, KILL):
             if self.exit_code is None:
-                with contextlib.suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
-                    self._signal(number)
-                    self._popen.wait(GRACE_SECONDS)
+                self._signal(number)
 
     def kill(self) -> None:
         """With all that is left of its group. A client would record a gentler signal as the user's interrupt."""
-        with contextlib.suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
-            self._signal(getattr(signal, "SIGKILL", signal.SIGTERM))
-            self._popen.wait(GRACE_SECONDS)
+        self._signal(KILL)
 
     def _signal(self, number: int) -> None:
-        if sys.platform == "win32":
-            self._popen.terminate()
-        else:
-            os.killpg(self._popen.pid, number)
+        self._popen.signal_all(number)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._popen.wait(GRACE_SECONDS)
 
     def _read(self, offset: int) -> str:
         try:

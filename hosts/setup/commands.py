@@ -70,11 +70,21 @@ def for_both_shells(sh: str, powershell: str) -> str:
 def hook_command(host: str, form: Form = "project") -> str:
     """Whatever goes missing, it exits 1, which no client takes for a refusal. Python alone would exit 2."""
     if sys.platform == "win32":
-        python = Path(sys.executable).as_posix()
-        if " " in python:  # Gemini CLI runs hooks in PowerShell, where a quoted program needs the call operator.
-            python = f'& "{python}"' if host == "gemini" else f'"{python}"'
-        return f"{python} -E -P -m batonpass.hosts.batonpass_hook {_arguments(host, form)}"
+        return f"{windows_program(sys.executable)} -E -P -m batonpass.hosts.batonpass_hook {_arguments(host, form)}"
     return f"{shlex.join(hook_words(host, form))} || exit 1"
+
+
+def windows_program(path: str) -> str:
+    """One spelling for PowerShell, cmd and Git Bash, since a client may use any.
+
+    A quote opens after the drive: PowerShell would print a word that begins with one, and run nothing.
+    """
+    drive, slash, rest = path.replace("\\", "/").partition("/")
+    if re.fullmatch(r"[\w./~+-]*", rest):
+        return drive + slash + rest
+    # Within double quotes only cmd leaves these two alone. It is the shell that clients use least.
+    pieces = re.split(r"([$`]+)", rest)
+    return drive + slash + "".join(f"'{each}'" if each[0] in "$`" else f'"{each}"' for each in pieces if each)
 
 
 def mcp_hook(*fields: str) -> dict[str, Any]:

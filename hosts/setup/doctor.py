@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import tempfile
 import time
@@ -24,6 +23,7 @@ from batonpass.hosts.setup.entries import Hooks
 from batonpass.hosts.setup.installation import forms_beyond, forms_for
 from batonpass.hosts.setup.installer import caveats, plan
 from batonpass.hosts.workspaces import engine_for_clients, has_hooks_for, workspace_at
+from batonpass.runtime.processes import command_for, find_program
 
 WAIT_SECONDS = 90
 
@@ -93,7 +93,7 @@ def check_host(host: Host, folder: Path, live: bool = False) -> Iterator[Check]:
     if len(forms) > 1:
         yield Check(messages.LIMIT, True, messages.SEVERAL)
     for form in {form in PORTABLE: form for form in forms}.values():  # The others run the same programs.
-        if form in PORTABLE and not shutil.which(PROGRAM):
+        if form in PORTABLE and not find_program(PROGRAM):
             yield Check(messages.COMMAND, False, messages.PROGRAM_MISSING)
         else:
             yield _check_command(host, project, form)
@@ -164,7 +164,7 @@ def _check_history(host: Host, project: Path, form: Form) -> Check:
 
 
 def _check_live(host: Host, project: Path, form: Form) -> Check:
-    if not (client := shutil.which(host.name)):
+    if not (client := find_program(host.name)):
         return Check(messages.FIRING, False, messages.NOT_ON_PATH.of(name=host.name, client=host.title))
     started = time.time()
     ending = _run([client, *host.command_line.probe, PROBE], project, "")
@@ -178,7 +178,7 @@ def _run(command: list[str], project: Path, given: str) -> str:
     """How it ended, in a few words."""
     try:
         done = subprocess.run(
-            command,
+            command_for(command),
             cwd=project,
             input=given.encode(),
             capture_output=True,

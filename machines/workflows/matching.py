@@ -36,16 +36,18 @@ class FilesUnder(Fact[tuple[str, ...]]):
     path: str
     globs: tuple[str, ...]
     endings: tuple[str, ...]
+    ignores_case: bool = False
 
     def fetch(self, context: EffectContext) -> tuple[str, ...] | None:
-        workspace, place = context.workspace, Place(context.workspace.root)
+        workspace = context.workspace
+        place = Place(workspace.root, resolve=workspace.resolve, ignores_case=self.ignores_case)
         if not workspace.on_disk or is_outside(self.path):
             return None
         # Only the folder that both have in common is searched.
         tops = {max(_top(self.path), _top(glob), key=len) for glob in self.globs if place.overlap(glob, self.path)}
         files = (
             path
-            for top in tops
+            for top in (map(place.locate, tops) if self.ignores_case else tops)
             for path in (top, *workspace.glob(top, "**"))
             if path.endswith(self.endings) and place.covers(self.path, path) and _is_under(self.globs, path, place)
             if not _is_hidden_from(self.path, path)
@@ -221,7 +223,7 @@ def _reached(globs: tuple[str, ...], path: str, endings: tuple[str, ...], turn: 
     near = [glob for glob in globs if not glob.startswith("!") and place.overlap(glob, path)]
     if not near or (not is_glob(path) and turn.facts[Digest(path)] not in (FOLDER, None)):
         return ""
-    if (files := turn.facts[FilesUnder(path, globs, endings)]) is not None:
+    if (files := turn.facts[FilesUnder(path, globs, endings, place.ignores_case)]) is not None:
         return files[0] if files else ""
     # The files cannot be listed, so only what the names show for certain counts.
     certain = (glob for glob in near if _top(glob) != "." and place.covers(path, _top(glob)))

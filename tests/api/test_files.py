@@ -1,9 +1,13 @@
 import os
 import stat
 import sys
+from itertools import count
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from batonpass.runtime import files
 from batonpass.runtime.files import replace_file
 
 
@@ -26,3 +30,46 @@ def test_a_write_that_fails_leaves_no_draft(tmp_path):
     with pytest.raises(OSError, match="folder"):
         replace_file(tmp_path / "folder", b"text")
     assert [path.name for path in tmp_path.iterdir()] == ["folder"]
+
+
+def refuse_as_windows(monkeypatch, is_refused):
+    def replace(draft, path):
+        if is_refused():
+            error = PermissionError(13, "Access is denied")
+            error.winerror = 5
+            raise error
+        os.replace(draft, path)
+
+    monkeypatch.setattr(Path, "replace", replace)
+
+
+def test_a_file_is_replaced_once_its_reader_has_closed_it(tmp_path, monkeypatch):
+    (path := tmp_path / "ledger.json").write_text("old")
+    with path.open() as reader:
+        if sys.platform != "win32":
+            refuse_as_windows(monkeypatch, lambda: not reader.closed)
+        monkeypatch.setattr(files, "time", SimpleNamespace(monotonic=lambda: 0, sleep=lambda _: reader.close()))
+        replace_file(path, b"new")
+        assert reader.closed and path.read_text() == "new"
+
+
+def test_a_file_that_stays_open_is_left_as_it_was(tmp_path, monkeypatch):
+    (path := tmp_path / "ledger.json").write_text("old")
+    path.chmod(0o444)
+    if sys.platform != "win32":
+        refuse_as_windows(monkeypatch, lambda: True)
+    monkeypatch.setattr(files, "time", SimpleNamespace(monotonic=count().__next__, sleep=lambda _: None))
+    with path.open(), pytest.raises(PermissionError):
+        replace_file(path, b"new")
+    assert (path.read_text(), mode_of(path.stat()), list(tmp_path.iterdir())) == ("old", 0o444, [path])
+
+
+def test_a_read_only_file_is_replaced_and_removed(tmp_path, monkeypatch):
+    (path := tmp_path / "frozen.txt").write_text("old")
+    path.chmod(0o444)
+    if sys.platform != "win32":
+        refuse_as_windows(monkeypatch, lambda: not path.stat().st_mode & stat.S_IWRITE)
+    replace_file(path, b"new")
+    assert (path.read_text(), mode_of(path.stat())) == ("new", 0o444)
+    files.remove_file(path)
+    assert not path.exists()

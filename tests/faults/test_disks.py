@@ -14,7 +14,7 @@ from batonpass.stores.sqlite import SqliteStore
 
 PROGRESS = {"goal": "Load it", "excluded": [], "hypothesis": "The header is skipped", "next_action": "Read load.py"}
 LEDGER = ".batonpass/ledger.json"
-UNSHARE = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
+UNSHARE = ["unshare", "--mount", *(["--map-root-user"] if sys.platform == "linux" and os.geteuid() else [])]
 DISK_BYTES = 4 * 2**20
 MOUNT = f'mount -t tmpfs -o size={DISK_BYTES} tmpfs "$0" && exec "$@"'
 

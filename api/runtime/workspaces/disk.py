@@ -5,15 +5,17 @@ import os
 import posixpath
 import stat
 import time
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from batonpass.analysis.paths import is_outside
 from batonpass.analysis.secrets import mask_secrets
 from batonpass.engine.values import evolve
 from batonpass.engine.workspace import ABSENT, FOLDER, UNREADABLE, Baseline, PathEntry, Sight, folders_above
-from batonpass.runtime.files import replace_file, sync_files
+from batonpass.runtime.files import remove_file, replace_file, sync_files
 from batonpass.runtime.workspaces import entries, git, listing
 from batonpass.runtime.workspaces.git import Git
 
@@ -24,6 +26,23 @@ def real_path(absolute: str) -> str:
         return os.path.realpath(absolute)
     except (OSError, ValueError, RecursionError):
         return absolute
+
+
+def _as_on_disk(path: str, root: str) -> str:
+    """The names below the root as the disk spells them, so that one file has one name in the records."""
+    if _folded(path[: len(root) + 1]) != _folded(root + "/"):
+        return path
+    spelled = root
+    for name in path[len(root) + 1 :].split("/"):
+        with suppress(OSError):
+            if name not in (names := os.listdir(spelled)):
+                name = {_folded(each): each for each in names}.get(_folded(name), name)
+        spelled += f"/{name}"
+    return spelled
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).lower()
 
 
 def _holds_a_secret(data: bytes) -> bool:
@@ -42,7 +61,11 @@ class DiskWorkspace:
     def resolve(self, absolute: str) -> str:
         if absolute == self.root or "\0" in absolute:  # No file has such a name, and Python refuses to look.
             return absolute
-        if os.name == "nt" or not absolute.startswith(self.root + "/") or "/.." in absolute:
+        if os.name == "nt":  # It gives each name as it is on disk. A path without a drive is on the workspace's.
+            return real_path(os.path.join(self.root, absolute))
+        if self._ignores_case:
+            return _as_on_disk(real_path(absolute), self.root)
+        if not absolute.startswith(self.root + "/") or "/.." in absolute:
             return real_path(absolute)
         # The root is resolved already, so only the names below it need a look.
         path = self.root
@@ -97,10 +120,10 @@ class DiskWorkspace:
         replace_file(target, data, locked=True, private=not target.exists() and _holds_a_secret(data))
 
     def remove(self, path: str) -> None:
-        self._inside(path).unlink(missing_ok=True)
+        remove_file(self._inside(path))
 
     def look(self, paths: Iterable[str], patterns: Iterable[str] = (), *, related: bool = False) -> Sight:
-        sight = entries.Look(self.root).at(paths, patterns, related=related)
+        sight = entries.Look(self.root, self._ignores_case).at(paths, patterns, related=related)
         if not related:
             return sight
         folders = (path for path, entry in sight.entries.items() if entry.content == FOLDER and not is_outside(path))
@@ -183,6 +206,10 @@ class DiskWorkspace:
 
     def include(self, path: str) -> None:
         git.include(self.root, path)
+
+    @cached_property
+    def _ignores_case(self) -> bool:
+        return self.ignores_case()
 
     def ignores_case(self) -> bool:
         """Whether the file system finds a name in the other case too. Nothing is written to find out."""

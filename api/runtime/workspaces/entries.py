@@ -14,7 +14,7 @@ from pathlib import Path
 from batonpass.analysis.paths import is_cache, is_glob, is_outside
 from batonpass.engine.text import md5
 from batonpass.engine.workspace import FOLDER, LINK, NOTHING, UNOPENED, UNREADABLE, PathEntry, Sight, folders_above
-from batonpass.runtime.files import replace_file
+from batonpass.runtime.files import remove_file, replace_file
 
 MAX_HASHED_BYTES = 64 * 1024 * 1024  # A larger file is known by its size and time.
 MAX_MATCHES = 20_000
@@ -25,8 +25,9 @@ TWIN_SECONDS = 1
 class Look:
     """One look at the disk, within one allowance of time and of paths."""
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, ignores_case: bool = False) -> None:
         self._root = root
+        self._fold = str.lower if ignores_case else str
         self._deadline = time.monotonic() + LOOK_SECONDS
         self._matches = 0
         self._read: dict[str, PathEntry] = {}
@@ -85,7 +86,7 @@ class Look:
                 yield from self._matching(path, rest, through_links)
             return
         for path, item in self._children(folder):
-            if item.name == wanted or fnmatchcase(item.name, wanted):
+            if item.name == wanted or fnmatchcase(self._fold(item.name), self._fold(wanted)):
                 yield from self._matching(path, rest, through_links)
 
     def _below(self, folder: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
@@ -152,7 +153,7 @@ def digest_of(full: str, found: os.stat_result) -> str:
 
 def place(path: Path, entry: PathEntry, source: bytes | Path | None) -> None:
     if entry == NOTHING:
-        (os.rmdir if stat.S_ISDIR(path.lstat().st_mode) else os.unlink)(path)
+        (os.rmdir if stat.S_ISDIR(path.lstat().st_mode) else remove_file)(path)
     elif entry.is_link:
         os.symlink(entry.content.removeprefix(LINK), path)
     elif isinstance(source, Path):

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from batonpass.engine.workspace import Baseline
 from batonpass.runtime.files import DRAFT_PREFIX, replace_file
+from batonpass.runtime.processes import command_for
 
 TIMEOUT_SECONDS = 8  # A hook has 20.
 _QUIET = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")
@@ -138,7 +139,7 @@ class Git:
         environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
         try:
             done = subprocess.run(
-                [*_QUIET, *arguments],
+                command_for([*_QUIET, *arguments]),
                 cwd=self._root,
                 env=environment,
                 input=given.encode(),

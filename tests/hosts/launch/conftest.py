@@ -78,14 +78,14 @@ class WorkspaceState:
 
 @pytest.fixture
 def desk(tmp_path, monkeypatch):
-    if sys.platform == "win32":
-        pytest.skip("the fake client is a shell script")
     desk = WorkspaceState(tmp_path.resolve())
     (desk.project / "src").mkdir(parents=True)
     program = desk.folder / "bin/claude"
     program.parent.mkdir()
     program.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m support.fake_client "$@"\n')
     program.chmod(0o755)
+    if sys.platform == "win32":
+        program.with_suffix(".cmd").write_text(f'@"{sys.executable}" -m support.fake_client %*\n')
     monkeypatch.chdir(desk.project)
     monkeypatch.setenv("PATH", str(program.parent))
     monkeypatch.setenv("HOME", str(desk.folder))
