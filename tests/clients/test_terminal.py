@@ -7,6 +7,7 @@ import pytest
 
 from support.hooks import CARD, MARATHON
 from support.rig import act, call, say, shell, write
+from support.rig.clients import having
 from support.rig.terminal import ENTER, ESCAPE, Terminal
 
 
@@ -21,6 +22,7 @@ def terminal(rig):
     return terminal
 
 
+@pytest.mark.parametrize("host", having("has_terminal"))
 def test_escape_pauses_and_the_gate_outlasts_clearing(rig, terminal):
     thinking, over = threading.Event(), threading.Event()
 

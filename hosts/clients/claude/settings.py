@@ -92,8 +92,12 @@ def home() -> Path:
 
 
 def obstacles(project: Path) -> Iterator[Text]:
-    user = home()
-    files = {path: peek(path) for path in (project / _LOCAL, project / _SHARED, user / "settings.json")}
+    return obstacles_in(project / _LOCAL, project / _SHARED, home() / "settings.json")
+
+
+def obstacles_in(*paths: Path) -> Iterator[Text]:
+    """The nearest settings come first."""
+    files = {path: peek(path) for path in paths}
     deciding = next((path for path, settings in files.items() if "disableAllHooks" in settings), None)
     if deciding and files[deciding]["disableAllHooks"]:
         yield Text(
@@ -108,7 +112,7 @@ def obstacles(project: Path) -> Iterator[Text]:
             )
 
 
-def saved_timers(folder: str) -> list[Timer]:
+def saved_timers(folder: str, file: str = ".claude/scheduled_tasks.json") -> list[Timer]:
     """The file does not say when they are due."""
-    tasks = items_of(peek(Path(folder, ".claude/scheduled_tasks.json")).get("tasks"))
+    tasks = items_of(peek(Path(folder, file)).get("tasks"))
     return [Timer(string(mapping(task), "prompt"), math.inf) for task in tasks]

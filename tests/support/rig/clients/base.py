@@ -28,6 +28,7 @@ class Client:
     bad_login: object
     summary_requests = ()  # Words of the requests that the script does not answer, such as for a compaction.
 
+    has_terminal = True
     terminal_flags = ()  # They come before the first prompt.
     interrupted = "nterrupted"  # On the screen after Escape.
     clear = "/clear"
