@@ -2,6 +2,7 @@
 
 import json
 import posixpath
+from functools import lru_cache
 from typing import Any, Protocol
 
 from batonpass.analysis.intent import Echo, fold
@@ -62,10 +63,20 @@ def _short(word: str) -> str:
 
 
 def named(command: str, place: Place) -> Command:
+    """A card's commands are compared with every call. Only a place that never looks at the disk always agrees."""
+    looks = (place.resolve, place.is_folder) != (_NOWHERE.resolve, _NOWHERE.is_folder)
+    return _named(command, place) if looks else _named_before(command, place)
+
+
+def _named(command: str, place: Place) -> Command:
     try:
         return parse(command, place)
     except InputError:
         return Command(CallClass.RUN, runs=True)
+
+
+_NOWHERE = Place("/")
+_named_before = lru_cache(maxsize=128)(_named)
 
 
 def spellings(text: str) -> list[str]:

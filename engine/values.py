@@ -3,7 +3,8 @@
 A class stays an attrs class to attrs, cattrs and type checkers. It keeps its fields in a dict instead of slots.
 """
 
-from functools import cached_property, partial
+from collections.abc import Callable
+from functools import cache, cached_property, partial
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -12,6 +13,7 @@ import attrs
 __all__ = ["evolve", "frozen"]
 
 _COPYABLE: set[type] = set()  # Their `__init__` only stores its arguments.
+_OPTIONS = (type(attrs.field()), type(attrs.Factory(dict)))  # What stands in the place of a plain default.
 _new, _set = object.__new__, object.__setattr__
 
 
@@ -30,44 +32,80 @@ def _frozen(cls: Any = None, *, eq: bool = True, kw_only: bool = False) -> Any:
     if cls is None:
         return partial(_frozen, eq=eq, kw_only=kw_only)
     body = {name: member for name, member in vars(cls).items() if name not in ("__dict__", "__weakref__")}
-    wanted = ("__init__", "__attrs_attrs__", "__match_args__", "__repr__", *(("__eq__", "__hash__") if eq else ()))
-    names = [name for name in wanted if name not in body]
-    build = partial(_build, cls, body, names, kw_only)
+    methods = ("__init__", "__match_args__", "__repr__", *(("__eq__", "__hash__") if eq else ()))
+    names = [name for name in methods if name not in body]
+    twin = cache(partial(_twin, cls, body, kw_only))
+    build = partial(_build, cls, names, twin, kw_only)
     for name in names:
         setattr(cls, name, _Unbuilt(build, name))
-    for name, kind in cls.__annotations__.items():
-        if name not in body and getattr(kind, "__origin__", None) is not ClassVar:
+    cls.__attrs_attrs__ = _Unbuilt(partial(_describe, cls, twin), "__attrs_attrs__")
+    for name in _own_fields(cls):
+        if name not in body:
             setattr(cls, name, attrs.NOTHING)  # As with slots, `dir` and a mock's `spec` see every field.
     cls.__setattr__ = cls.__delattr__ = _refuse
     return cls
 
 
-def _build(cls: Any, body: dict[str, Any], names: list[str], kw_only: bool) -> dict[str, Any]:
-    """attrs works on a twin, so that threads need no lock and `__init_subclass__` is not called again."""
-    bases = [base for base in cls.__mro__[1:] if "__attrs_attrs__" in vars(base)]
-    if any(vars(base).get("__slots__") for base in bases):
-        raise TypeError(f"{cls.__name__} and its bases must all use the same `frozen`")
-    stand_ins = tuple(type(base.__name__, (), {"__attrs_attrs__": base.__attrs_attrs__}) for base in bases)
-    checks = {name: getattr(cls, name) for name in ("__attrs_post_init__",) if hasattr(cls, name)}
-    twin: Any = type(cls.__name__, stand_ins, body | checks | {"__annotations__": cls.__annotations__})
-    twin = attrs.frozen(twin, slots=False, eq=False, repr=False, kw_only=kw_only)
-    fields = twin.__attrs_attrs__
-    members = _comparing(fields) | {
-        name: getattr(twin, name) for name in ("__init__", "__attrs_attrs__", "__match_args__")
-    }
-    plain = all(each.init and each.alias == each.name and not (each.converter or each.validator) for each in fields)
-    caches = any(isinstance(member, cached_property) for base in cls.__mro__ for member in vars(base).values())
-    if plain and not (checks or caches):
+def _own_fields(cls: type) -> list[str]:
+    return [name for name, kind in cls.__annotations__.items() if getattr(kind, "__origin__", None) is not ClassVar]
+
+
+def _lineage(cls: type) -> list[Any]:
+    """The class and its bases, as far as they have fields."""
+    return [base for base in cls.__mro__ if "__attrs_attrs__" in vars(base)]
+
+
+def _twin(cls: Any, body: dict[str, Any], kw_only: bool) -> Any:
+    """attrs works on a copy, so that threads need no lock and `__init_subclass__` is not called again."""
+    bases = tuple(type(base.__name__, (), {"__attrs_attrs__": base.__attrs_attrs__}) for base in _lineage(cls)[1:])
+    inherited = {name: getattr(cls, name) for name in ("__annotations__", "__attrs_post_init__") if hasattr(cls, name)}
+    return attrs.frozen(type(cls.__name__, bases, body | inherited), slots=False, eq=False, repr=False, kw_only=kw_only)
+
+
+def _describe(cls: Any, twin: Callable[[], Any]) -> dict[str, Any]:
+    cls.__attrs_attrs__ = fields = twin().__attrs_attrs__
+    return {"__attrs_attrs__": fields}
+
+
+def _build(cls: Any, names: list[str], twin: Callable[[], Any], kw_only: bool) -> dict[str, Any]:
+    defaults: dict[str, Any] = {}
+    types: dict[str, Any] = {}
+    for base in reversed(_lineage(cls)):
+        if base.__setattr__ is not _refuse:
+            raise TypeError(f"{cls.__name__} and its base {base.__name__} must use the same `frozen`")
+        for name in _own_fields(base):
+            defaults.pop(name, None)
+            defaults[name], types[name] = vars(base)[name], base.__annotations__[name]
+    plain = not (hasattr(cls, "__attrs_post_init__") or any(name.startswith("_") for name in defaults))
+    if plain and not (kw_only or any(isinstance(default, _OPTIONS) for default in defaults.values())):
+        members = {"__init__": _storing(cls, defaults, types), "__match_args__": tuple(defaults)}
+        members |= _comparing(list(defaults), list(defaults))
+    else:
+        fields = twin().__attrs_attrs__
+        members = {"__init__": twin().__init__, "__match_args__": twin().__match_args__}
+        members |= _comparing([each.name for each in fields if each.eq], [each.name for each in fields if each.repr])
+        plain = plain and all(each.init and not (each.converter or each.validator) for each in fields)
+    if plain and not any(isinstance(each, cached_property) for base in _lineage(cls) for each in vars(base).values()):
         _COPYABLE.add(cls)
     for name in names:
         setattr(cls, name, members[name])
     return members
 
 
-def _comparing(fields: tuple[Any, ...]) -> dict[str, Any]:
+def _storing(cls: type, defaults: dict[str, Any], types: dict[str, Any]) -> Any:
+    """An `__init__` for plain fields. Python reads them faster from a dict that was made whole."""
+    given = (name if default is attrs.NOTHING else f"{name}=defaults[{name!r}]" for name, default in defaults.items())
+    stored = ", ".join(f"{name!r}: {name}" for name in defaults)
+    made: dict[str, Any] = {"__name__": cls.__module__, "_set": _set, "defaults": defaults}
+    exec(f"def __init__(self, {', '.join(given)}): _set(self, '__dict__', {{{stored}}})", made)
+    init = made["__init__"]
+    init.__qualname__, init.__annotations__ = f"{cls.__qualname__}.__init__", {**types, "return": None}
+    return init
+
+
+def _comparing(names: list[str], shown: list[str]) -> dict[str, Any]:
     """What attrs would compile for each class. Stored digests rest on the `repr`."""
-    compared = attrgetter("__class__.__name__", *(each.name for each in fields if each.eq))
-    shown = [each.name for each in fields if each.repr]
+    compared = attrgetter(*(names or ["__class__.__name__"]))
 
     def __eq__(self: object, other: object) -> Any:
         if self is other:

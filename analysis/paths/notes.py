@@ -1,6 +1,7 @@
 """The files in which an agent's client keeps its plans and its memory."""
 
 import re
+from functools import lru_cache
 
 from batonpass.analysis.paths.kinds import is_source_code
 from batonpass.analysis.paths.patterns import covers
@@ -23,6 +24,7 @@ _LOADED = regex(
 )
 
 
+@lru_cache(maxsize=256)
 def is_note(in_home: str) -> bool:
     """The path is relative to the user's home."""
     is_text = not (_LOADED.search(in_home) or is_source_code(in_home))

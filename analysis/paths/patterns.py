@@ -21,6 +21,7 @@ def is_glob(path: str) -> bool:
     return _WILDCARD.search(path) is not None
 
 
+@lru_cache(maxsize=4096)
 def covers(pattern: str, path: str) -> bool:
     """All that `path` can name lies in `pattern`: a file, a folder or a glob. A bare `*.md` matches at any depth."""
     if is_outside(pattern.replace("\\", "/")) != is_outside(path):
@@ -33,6 +34,7 @@ def within(patterns: Iterable[str], path: str) -> bool:
     return any(covers(pattern, path) for pattern in patterns)
 
 
+@lru_cache(maxsize=4096)
 def overlap(a: str, b: str) -> bool:
     """Some file could lie in both. When two globs leave that in doubt, they overlap."""
     if is_outside(a) != is_outside(b):

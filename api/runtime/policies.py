@@ -112,7 +112,11 @@ class Watch:
         self._stamps.setdefault(path, _stamp(path))
 
     def changed(self) -> bool:
-        return any(_stamp(path) != stamp for path, stamp in self._stamps.items())
+        for path, stamp in self._stamps.items():
+            # Every event asks, mostly about files that are not there, and `stat` would raise for each.
+            if (stamp is not None or os.access(path, os.F_OK)) and _stamp(path) != stamp:
+                return True
+        return False
 
 
 def _stamp(path: str) -> object:

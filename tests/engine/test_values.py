@@ -49,7 +49,8 @@ def test_values_behave_as_those_of_attrs(library):
     assert (cached := Cached(1)).double == 2 and library.evolve(cached, size=2).double == 4
     with pytest.raises(attrs.exceptions.FrozenInstanceError):
         value.size = 2
-    for wrong in (lambda: library.evolve(value, sise=2), Sized, lambda: Checked(1)):
+    assert Cached.__match_args__ == ("size",) and repr(cached) == "Cached(size=1)" and cached in {Cached(size=1)}
+    for wrong in (Cached, lambda: library.evolve(value, sise=2), Sized, lambda: Checked(1)):
         with pytest.raises(TypeError):
             wrong()
 
