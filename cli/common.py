@@ -14,7 +14,7 @@ from batonpass.hosts import NAMES
 
 if TYPE_CHECKING:
     from batonpass import Engine
-    from batonpass.harness.reports import Report
+    from batonpass.harness.reports import Comparison, Report
     from batonpass.hosts.setup.installer import Change
     from batonpass.runtime.policies import Loaded
 
@@ -145,3 +145,14 @@ def show_report(report: "Report", output: str, title: str, *, every_rule: bool =
         click.echo(reports.as_html(report, title))
     else:
         click.echo(reports.as_json(report) if output == "json" else reports.as_junit(report))
+
+
+def show_comparison(comparison: "Comparison", output: str, *, every_rule: bool = False) -> None:
+    from batonpass.harness import reports
+
+    if output == "text":
+        for line in reports.comparison_lines(comparison, every_rule=every_rule):
+            click.secho(line.text, fg=_COLOURS.get(line.verdict or ""))
+    else:
+        forms = {"json": reports.comparison_json, "junit": reports.comparison_junit, "html": reports.comparison_html}
+        click.echo(forms[output](comparison))

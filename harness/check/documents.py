@@ -152,7 +152,7 @@ class DocumentWrites:
 
     def _judge(self, kind: str, path: str, before: str | None, text: str, call: str) -> None:
         host, found = self._host, set[str]()
-        host.scorecard.exercised.add(_RULES[kind])
+        host.scorecard.tested.rules.add(_RULES[kind])
         with suppress(InputError):  # The linter names the cause.
             for name, arguments in self._stands_for(kind, path, before, text):
                 found |= {finding.rule for finding in self._actions.take(name, arguments, call).findings}

@@ -13,6 +13,7 @@ from batonpass.engine.text import Text
 from batonpass.engine.verdicts import Decision, Finding, Mode, Verdict
 from batonpass.harness.check.approvals import Approvals
 from batonpass.harness.check.replay import Replay
+from batonpass.harness.check.tested import Tested
 from batonpass.harness.reports import RuleResult, RunFinding, RunReport, Tally
 from batonpass.machines.events import Call, Usage
 from batonpass.machines.marathon.actions import BatchDone
@@ -28,7 +29,7 @@ class Scorecard(Tally):
 
     def __init__(self) -> None:
         super().__init__()
-        self.exercised: set[str] = set()
+        self.tested = Tested()
         self.uncheckable: set[str] = set()
 
     def close(self, name: str, format: str, skipped: Mapping[str, int], book: Rulebook) -> RunReport:
@@ -41,7 +42,7 @@ class Scorecard(Tally):
     def _outcome(self, rule: str) -> RuleResult:
         if rule in self.uncheckable:
             return RuleResult.NOT_CHECKABLE
-        return RuleResult.PASSED if rule in self.exercised else RuleResult.NOT_EXERCISED
+        return RuleResult.PASSED if rule in self.tested.rules else RuleResult.NOT_EXERCISED
 
 
 _NEED_NO_CARD = ("marathon.high-risk", "marathon.forbidden")
@@ -137,16 +138,19 @@ class ReplayHost:
             self.states = decision.states
         tokens = event.tokens if isinstance(event, Usage) and not envelope.agent else None
         scorecard.add_event(envelope.session, turns[0].clock.isoformat(" ", "seconds"), decision.states, tokens)
+        scorecard.tested.note_event(event, turns[0])
         for turn in turns:
             # The marathon's gates on risk are asked about every call, but hold only in a marathon or under a baton.
             idle = self.states.get("marathon") == "idle" and not turn.session.baton
             # No recording shows the files' contents, but a batch can be judged by its calls and its artifacts.
             judged = {"marathon.evidence"} & set(turn.uncheckable) if self._shows_artifacts(event) else set()
             for rule in (*turn.exercised, *judged):
-                if not (idle and rule.startswith("marathon.")):
-                    (scorecard.uncheckable if self.suspended and self._is_suspended(rule) else scorecard.exercised).add(
-                        rule
-                    )
+                if idle and rule.startswith("marathon."):
+                    continue
+                if self.suspended and self._is_suspended(rule):
+                    scorecard.uncheckable.add(rule)
+                else:
+                    scorecard.tested.note_asked(rule, event, turn)
             scorecard.uncheckable.update(set(turn.uncheckable) - judged)
         call = event.id if isinstance(event, Call) else call
         if not happened:

@@ -5,7 +5,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from batonpass.engine.verdicts import Verdict
 from batonpass.formats.terminal import visible
-from batonpass.harness.reports.model import Report, RuleResult, RunReport, place_of
+from batonpass.harness.reports.comparison import Comparison
+from batonpass.harness.reports.model import Problem, Report, RuleResult, RunReport, place_of
 
 _TOTALS = {"tests": ".//testcase", "failures": ".//failure", "errors": ".//error", "skipped": ".//skipped"}
 
@@ -29,16 +30,25 @@ def document(name: str, suites: Iterable[Element]) -> str:
 
 def as_junit(report: Report) -> str:
     """A suite for each run, and in it a case for each rule."""
-    return document("batonpass check", _suites(report))
+    return document("batonpass check", [*_suites(report), *_unreadable(report.problems)])
 
 
-def _suites(report: Report) -> Iterator[Element]:
+def comparison_junit(comparison: Comparison) -> str:
+    """The same for each policy, whose name comes before the run's."""
+    suites = (each for policy, report in comparison.reports.items() for each in _suites(report, f"{policy}: "))
+    return document("batonpass check", [*suites, *_unreadable(comparison.problems)])
+
+
+def _suites(report: Report, prefix: str = "") -> Iterator[Element]:
     for run in report.runs:
-        cases = suite(run.path)
+        cases = suite(prefix + run.path)
         for rule in dict.fromkeys([*run.rules, *(finding.rule for finding in run.findings)]):
             _fill_case(add_case(cases, rule), run, rule, report.fail_on)
         yield cases
-    for problem in report.problems:
+
+
+def _unreadable(problems: Iterable[Problem]) -> Iterator[Element]:
+    for problem in problems:
         cases = suite(problem.path)
         SubElement(add_case(cases, "readable"), "error", message=visible(problem.message))
         yield cases

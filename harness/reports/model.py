@@ -143,13 +143,13 @@ def report_lines(report: Report, *, every_rule: bool = False) -> Iterator[Line]:
 
 
 def run_lines(run: RunReport, *, every_rule: bool = False) -> Iterator[Line]:
-    yield Line(_one_line(f"{run.path} ({run.format}, {counted(run.calls, 'call')})"))
+    yield Line(one_line(f"{run.path} ({run.format}, {counted(run.calls, 'call')})"))
     for finding in run.findings:
         name = f"{finding.rule} ({finding.code})" if finding.code else finding.rule
-        yield Line(_one_line(f"  {finding.verdict:<4}  {name}  {place_of(finding)}"), finding.verdict)
+        yield Line(one_line(f"  {finding.verdict:<4}  {name}  {place_of(finding)}"), finding.verdict)
         yield from (Line(f"        {visible(line)}") for line in clip(finding.message, MESSAGE_CHARS).splitlines())
     if run.skipped:
-        yield Line(_one_line(f"  skipped records of unknown types: {skipped_of(run)}"))
+        yield Line(one_line(f"  skipped records of unknown types: {skipped_of(run)}"))
     outcomes = {outcome: rules for outcome in RuleResult if (rules := run.rules_that(outcome))}
     if every_rule:
         yield from (Line(f"  {outcome}: {', '.join(rules)}") for outcome, rules in outcomes.items())
@@ -185,27 +185,27 @@ def headline(report: Report) -> str:
     return f"{counted(len(report.runs), 'run')}, {counted(calls, 'call')}: {', '.join(parts)}{unread}."
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     return visible(text).replace("\n", "\\n")
 
 
 def as_json(report: Report) -> str:
     errors = [{"path": problem.path, "message": problem.message} for problem in report.problems]
-    whole = {"runs": [_run_json(run) for run in report.runs], "errors": errors}
+    whole = {"runs": [run_json(run) for run in report.runs], "errors": errors}
     return visible(json.dumps(whole, ensure_ascii=False, indent=2))
 
 
-def _run_json(run: RunReport) -> dict[str, Any]:
+def run_json(run: RunReport) -> dict[str, Any]:
     return {
         "path": run.path,
         "format": run.format,
         "calls": run.calls,
-        "findings": [_finding_json(finding) for finding in run.findings],
+        "findings": [finding_json(finding) for finding in run.findings],
         "rules": dict(run.rules),
         "skipped": dict(run.skipped),
     }
 
 
-def _finding_json(finding: RunFinding) -> dict[str, Any]:
+def finding_json(finding: RunFinding) -> dict[str, Any]:
     names = ("rule", "verdict", "call", "message", "count", "code", "subject", "session", "line")
     return {name: getattr(finding, name) for name in names}

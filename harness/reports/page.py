@@ -1,5 +1,6 @@
 """One HTML page of timelines, with no script, font or network. Positions are percentages of the width."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.resources import files
 from typing import Any
@@ -8,6 +9,7 @@ from attrs import frozen
 
 from batonpass.engine.verdicts import Verdict
 from batonpass.formats.terminal import counted, visible
+from batonpass.harness.reports.comparison import LEGEND, ComparedRun, Comparison
 from batonpass.harness.reports.model import (
     SEVERITY,
     Report,
@@ -49,7 +51,15 @@ def as_html(report: Report, title: str = "batonpass check") -> str:
     rows = [(rule, verdict.value, f"{runs:,}") for rule, verdict, runs in runs_by_rule(report)]
     table = [("Rule", "Verdict", "Runs"), *rows] if rows and len(report.runs) > 1 else []
     heading = Heading(title, headline(report), "Could not be read", list(map(str, report.problems)), table)
-    return _render(heading, sorted(report.runs, key=_mildness))
+    rules = [{finding.rule for finding in run.findings} for run in report.runs]
+    return _render(heading, sorted(report.runs, key=_mildness), filter_by=rules)
+
+
+def comparison_html(comparison: Comparison, title: str = "batonpass check") -> str:
+    heading = Heading(title, comparison.headline(), "Could not be read", list(map(str, comparison.problems)))
+    runs = sorted(comparison.runs, key=lambda run: (not run.differences, min(map(_mildness, run.reports.values()))))
+    rules = [run.rules for run in runs]
+    return _render(heading, runs, "comparison.html", filter_by=rules, comparison=comparison, legend=LEGEND)
 
 
 def story_page(story: Story, run: RunReport) -> str:
@@ -61,8 +71,19 @@ def _mildness(run: RunReport) -> int:
     return SEVERITY.index(run.worst) if run.findings else len(SEVERITY)
 
 
-def _render(heading: Heading, runs: Sequence[RunReport], name: str = "page.html", **more: object) -> str:
+def _render(
+    heading: Heading,
+    runs: Sequence[RunReport | ComparedRun],
+    name: str = "page.html",
+    /,
+    filter_by: Iterable[set[str]] = (),
+    **more: object,
+) -> str:
+    """`filter_by` has each run's rules. The reader can choose one, and the style sheet then hides the others."""
     from jinja2 import Environment, FunctionLoader, StrictUndefined
+
+    rules = dict(sorted(Counter(rule for each in filter_by for rule in each).items()))
+    classes = {rule: f" rule{number}" for number, rule in enumerate(rules)}
 
     loader = FunctionLoader(lambda name: files(__package__).joinpath(name).read_text(encoding="utf-8"))
     environment = Environment(
@@ -70,6 +91,8 @@ def _render(heading: Heading, runs: Sequence[RunReport], name: str = "page.html"
     )
     template = environment.get_template(name)
     helpers = {
+        "rules": rules,
+        "tagged": lambda own: " tagged" + "".join(sorted({classes[rule] for rule in own})) if rules else "",
         "lay_out": lay_out,
         "spelt_out": spelt_out,
         "counted": counted,
@@ -132,7 +155,7 @@ def spelt_out(bands: list[Band]) -> str:
 
 
 def lay_out(run: RunReport) -> list[Lanes]:
-    """Of several sessions, only the machines that did something get a lane."""
+    """Only the machines that did something get a lane."""
     steps = max(run.events, 1)
     marks = _marks(run, steps)
     highest = max((tokens for track in run.tracks for _, tokens in track.tokens), default=0)
@@ -141,8 +164,7 @@ def lay_out(run: RunReport) -> list[Lanes]:
         machines = {
             name: list(_bands(run.initial_states.get(name), spans, steps)) for name, spans in track.states.items()
         }
-        if len(run.tracks) > 1:
-            machines = {name: bands for name, bands in machines.items() if any(b.tone != "resting" for b in bands)}
+        machines = {name: bands for name, bands in machines.items() if any(b.tone != "resting" for b in bands)}
         peak = max((tokens for _, tokens in track.tokens), default=0)
         curve = _curve(track, steps, highest) if peak else ""
         began = next((spans[0].at for spans in track.states.values()), "")
@@ -157,13 +179,13 @@ def _bands(initial: str | None, spans: tuple[Span, ...], steps: int) -> Iterator
 
 
 def _marks(run: RunReport, steps: int) -> dict[str, list[Mark]]:
-    """Where marks would overlap, only the strictest is shown."""
-    spots: dict[str, dict[int, Mark]] = {}
+    """Where marks overlap, each rule keeps its strictest, and the strictest of all is drawn last."""
+    spots: dict[str, dict[tuple[int, str], Mark]] = {}
     for number, finding in sorted(enumerate(run.findings), key=lambda pair: SEVERITY.index(pair[1].verdict)):
         for step in finding.steps:
             mark = Mark(_percent(step + 0.5, steps), finding.verdict, finding.rule, number)
-            spots.setdefault(finding.session, {}).setdefault(step * MAX_POINTS // steps, mark)
-    return {session: list(marks.values()) for session, marks in spots.items()}
+            spots.setdefault(finding.session, {}).setdefault((step * MAX_POINTS // steps, finding.rule), mark)
+    return {session: list(marks.values())[::-1] for session, marks in spots.items()}
 
 
 def _curve(track: Track, steps: int, highest: int) -> str:
