@@ -1,0 +1,70 @@
+import re
+
+from support.rig import errors
+from support.rig.clients.base import BIN, Client, save
+from support.rig.model import messages, text_of
+from support.rig.script import call
+
+
+class Copilot(Client):
+    transcripts = ".copilot/session-state"
+    launcher = ("copilot", "--allow-all-tools")
+    overloaded = errors.anthropic(529, "overloaded_error", "Overloaded")
+    bad_login = errors.anthropic(401, "authentication_error", "invalid x-api-key")
+    login_tries = 3
+    terminal_flags = ("--allow-all-tools", "-i")
+    interrupt = "\x03"
+    interrupted = "cancelled"
+    stops_for_background = True
+
+    def configure(self, home, project, url):
+        save(home / ".copilot/config.json", {"trustedFolders": [str(project)]})
+        return {
+            "COPILOT_PROVIDER_BASE_URL": url,
+            "COPILOT_PROVIDER_TYPE": "anthropic",
+            "COPILOT_PROVIDER_API_KEY": "dummy",
+            "COPILOT_MODEL": "claude-sonnet-4.6",
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+            "COPILOT_PKG_CACHE_HOME": BIN.parents[1] / "copilot-unpacked",  # Else it unpacks 235 MB into each home.
+        }
+
+    def headless(self, prompt, resume, flags):
+        session = ["--resume", resume] if resume else []
+        return [BIN / "copilot", "--allow-all-tools", *flags, *session, "-p", prompt]
+
+    def session_in(self, printed):
+        return "".join(re.findall(r"copilot --resume=([\w-]+)", printed)[-1:])
+
+    def spell(self, call, project):
+        return {
+            "shell": ("bash", {"command": call.input, "description": "Run"}),
+            "write": ("create", {"path": str(project / call.name), "file_text": call.input}),
+            "action": (f"batonpass-{call.name}", call.input),
+        }[call.kind]
+
+    def delegate(self, rig, task, mode="sync"):
+        given = {"name": "greet", "description": "Greet", "prompt": task, "agent_type": "general-purpose"}
+        return [call("task", given | {"mode": mode})]
+
+    def in_background(self, command):
+        return call("bash", {"command": command, "description": "Run", "mode": "async"})
+
+    def look_at_background(self, request):
+        running = re.findall(r"background with shellId: (\w+)", text_of(messages(request)))[-1]
+        return call("read_bash", {"shellId": running, "delay": 1})
+
+    def fill_window(self, rig):
+        rig.env["COPILOT_PROVIDER_MAX_PROMPT_TOKENS"] = "200000"
+        return 162_000
+
+    def usage_limit(self, seconds):
+        """GitHub's words, from the scripted server. The client gives up at once if it would have to wait for long."""
+        message = f"You've hit your rate limit. Please wait for your limit to reset in {max(seconds, 0)} seconds."
+        return errors.anthropic(429, "rate_limit_error", message, {"retry-after": 7200})
+
+    def without_retries(self, rig):
+        """It has no such setting."""
+
+
+CLIENT = Copilot()
