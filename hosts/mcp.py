@@ -13,6 +13,7 @@ import anyio
 from mcp import types
 from mcp.server import ServerRequestContext
 from mcp.server.lowlevel import Server
+from mcp.server.runner import serve_loop
 from mcp.server.stdio import stdio_server
 
 from batonpass import Engine
@@ -72,7 +73,11 @@ def serve(host: str = "", workspace: str = "", session: str = "") -> None:
 
     async def over_stdio() -> None:
         async with stdio_server() as (incoming, outgoing):
-            await server.run(incoming, outgoing, server.create_initialization_options())
+            options = server.create_initialization_options()
+            if host:  # Copilot CLI falls back to the handshake if we start slowly, and `run` would then refuse it.
+                await serve_loop(server, incoming, outgoing, lifespan_state={}, init_options=options)
+            else:
+                await server.run(incoming, outgoing, options)
 
     anyio.run(over_stdio)
 

@@ -93,6 +93,7 @@ class Compacting:
 @frozen
 class Ended:
     cleared: bool = False
+    unless_busy: bool = False  # It goes on if work is still running, with no hook for a new start.
 
 
 @frozen
@@ -102,6 +103,7 @@ class Finished:
     task: str = ""
     log: str = ""  # The client's file with the task's output.
     declined: bool = False  # By a person, at the client's own prompt.
+    input: object = None  # Of a declined call, for a client whose hooks give no ids.
 
     def ends(self, call: str, task: Task | None) -> bool:
         return self.id == call if self.id else task is not None and task.id == self.task
@@ -135,6 +137,7 @@ class Hook:
     tokens: int | None = None  # This and the agent's last words, from a client that has no transcript.
     said: str = ""
     can_ask: bool = False  # The client would hold a call for its own dialog.
+    process: str = ""  # Names the client's process, if that is the only sign of a `/clear`.
     delivery: str = ""  # The same each time that the hook command hands over this one hook.
 
 

@@ -1,5 +1,6 @@
 """Everything that differs between clients."""
 
+import json
 import re
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
@@ -58,6 +59,7 @@ class Host:
 
     read: Callable[[Json], Hook]
     reply: Callable[[Hook, Answer], Json]
+    encode: Callable[[Json], str] = json.dumps  # What the hook prints for a reply.
     prompt_event: str = "UserPromptSubmit"
     agent_hears: frozenset[str]  # The events whose reply can carry text for the agent without refusing anything.
     user_hears: frozenset[str]
@@ -67,6 +69,7 @@ class Host:
     dialog_hides_messages: bool = False  # The message of the hook before a dialog appears only after the dialog.
     starts_late: bool = False  # Whether a process's first prompt can come before the hook for its start.
     ends_before_clearing: bool = True  # Whether the cleared session's last hook comes before the next one's first.
+    stop_has_text: bool = True  # Else the agent's last words are only in the transcript.
     lists_background: bool = False  # Whether its stop hook says if work is still running.
     waits_for_background: bool = True  # Whether an agent may stop because work is still running.
     dialog_tool: str  # The one with which the agent asks the user a question.

@@ -12,7 +12,8 @@ from batonpass.hosts.messages import clipped
 MAX_OUTPUT = 200_000
 # A recording may come from anyone, so only a file that is named like a client's own is read.
 _OWN_FILE = re.compile(
-    r"[/\\](?:tool-results[/\\][\w-]+\.txt|tasks[/\\][\w-]+\.output|background-\d+\.log"
+    r"[/\\](?:\d+-copilot-tool-output-[\w-]+\.txt|"
+    r"tool-results[/\\][\w-]+\.txt|tasks[/\\][\w-]+\.output|background-\d+\.log"
     r"|bg-tasks[/\\][\w-]+\.std(?:out|err)\.log)\Z"
 )
 _CLOSING_LINE = re.compile(r"\n?^\[(?:exited with code (-?\d{1,10})|killed)\]\s*\Z", re.MULTILINE)
@@ -25,6 +26,7 @@ class Printed:
     task: str
     text: str
     only_new: bool = False  # It follows what the last look showed.
+    exit_code: int | None = None  # It has ended, and a later look may yet show its output.
 
 
 @define
@@ -35,8 +37,10 @@ class Task:
     closes_log: bool = False  # The client adds a last line that says how it ended.
     pid: int = 0  # If the client does not report the end unasked.
     seen: str = ""  # Its output so far, for want of a log.
+    exit_code: int | None = None
 
     def see(self, printed: Printed) -> None:
+        self.exit_code = self.exit_code if printed.exit_code is None else printed.exit_code
         if not os.path.isfile(self.log):
             self.seen = clipped(self.seen + printed.text if printed.only_new else printed.text, MAX_OUTPUT)
 
@@ -49,10 +53,14 @@ class Task:
             output = output[: closing.start()]
             if not outcome.status_known:
                 return exited(int(closing[1]), output) if closing[1] else unfinished(output)
+        if self.exit_code is not None and not outcome.status_known:
+            return exited(self.exit_code, output)
         return evolve(outcome, output=output)
 
     @property
     def is_gone(self) -> bool:
+        if self.exit_code is not None:
+            return True
         if not self.pid or os.name != "posix":  # On Windows, signal 0 is Ctrl+C.
             return False
         try:

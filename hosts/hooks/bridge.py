@@ -51,7 +51,7 @@ class Bridge:
             reply = self.answer(host, hook, project, delivery)
         except (ValueError, RecursionError) as error:
             reply = {"systemMessage": f"batonpass could not read a hook's input: {error}"}
-        return json.dumps(reply).encode() if reply else b""
+        return host_named(host).encode(reply).encode() if reply else b""
 
     def needs_own_process(self, host: str, payload: bytes) -> bool:
         with contextlib.suppress(Exception):  # The answer deals with whatever is wrong.
@@ -91,7 +91,7 @@ class Bridge:
 
     def _converse(self, host: Host, hook: Hook, project: str, payload: Json) -> Answer:
         if hook.events == (hook_events.Started("startup"),):
-            sweep("sessions", "guarded", "tickets")
+            sweep("sessions", "guarded", "tickets", "cleared", "subagents")
         with editing(hook.session) as notes:
             if routes.is_copy(notes, hook, payload):
                 return Answer()

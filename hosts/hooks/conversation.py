@@ -19,7 +19,7 @@ from batonpass.hosts.clients.tasks import MAX_OUTPUT, Printed
 from batonpass.hosts.clients.transcripts import new_entries
 from batonpass.hosts.hooks import authorship, autostart, callers
 from batonpass.hosts.hooks.notes import Notes, OpenCall, digest, read_notes
-from batonpass.hosts.hooks.predecessors import cleared_session, note_clearing, parent_by_response
+from batonpass.hosts.hooks.predecessors import cleared_session, ended_in, note_clearing, note_end_in, parent_by_response
 from batonpass.hosts.messages import clipped, paragraphs
 from batonpass.hosts.workspaces import as_in_workspace
 
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 MAX_OPEN_CALLS = 64
 MAX_TRANSCRIPTS = 32
 TRANSCRIPT_LAG_SECONDS = 0.5
+LAST_WORDS_SECONDS = 2
 _ROUTINE = ("tool_call", "tool_result", "usage", "agent_message")
 
 
@@ -43,7 +44,7 @@ class Conversation:
         self._host, self._hook, self._notes, self._engine = host, hook, notes, engine
         self._agent = hook.agent or self._running_subagent()
         self._answer = Answer()
-        self._timer_fired = False
+        self._timer_fired = self._has_last_words = False
         self._sent = Counter[str]()
 
     def answer(self) -> Answer:
@@ -91,16 +92,21 @@ class Conversation:
                 self._interrupt(self._agent)
             case hook_events.Compacting():
                 self._send("compact", self._agent)
+            case hook_events.Ended(unless_busy=True) if self._has_tasks():
+                self._notes.ended = False
             case hook_events.Ended(cleared):
                 self._provide_worker()
                 self._send("session_end", self._agent)
                 self._notes.open = [call for call in self._notes.open if not call.runs_client]
+                note_end_in(self._hook.process, self._notes)
                 if cleared:
                     note_clearing(self._notes)
 
     def _start(self, source: str) -> None:
         source = source if source in ("resume", "compact", "clear") else "new"
         previous = cleared_session(self._host, self._notes) if source == "clear" else ""
+        if source == "new" and (previous := ended_in(self._hook.process, self._notes)):
+            source = "clear"
         if not self._agent:
             self._notes.tokens = None
             self._notes.resumed_by_agent = source == "resume" and self._agent_runs_client()
@@ -261,6 +267,10 @@ class Conversation:
     def _note(self, news: hook_events.Finished | transcripts.Backgrounded | Printed) -> None:
         for call in list(self._notes.open):
             match news:
+                case hook_events.Finished(declined=True) if call.question and call.digest == digest(news.input):
+                    self._settle(call, approve=False)
+                    self._finish(call, None)
+                    break  # The same call may be waiting again.
                 case hook_events.Finished() if news.ends(call.id, call.task):
                     if news.declined:
                         self._settle(call, approve=False)
@@ -285,8 +295,12 @@ class Conversation:
 
     def _stop(self, text: str, background: bool) -> None:
         notes = self._notes
+        if not self._host.stop_has_text:
+            self._await_transcript(lambda: self._has_last_words, LAST_WORDS_SECONDS)
+            text = notes.said
         text = notes.said if notes.said and text.rstrip().endswith(notes.said.rstrip()) else text
-        notes.said, notes.final, notes.parent_unknown = "", digest(text.strip()), False
+        notes.said, notes.parent_unknown = "", False
+        notes.final = digest(text.strip()) if self._host.stop_has_text else ""
         notes.resumed_by_agent = False  # A start that came after its prompt.
         notes.open = [call for call in notes.open if call.task or call.tool not in self._host.subagent_tools]
         self._give_up_on(_is_over)
@@ -333,13 +347,15 @@ class Conversation:
             )
         for entry in entries:
             match entry:
-                case hook_events.Finished() | transcripts.Backgrounded():
+                case hook_events.Finished() | transcripts.Backgrounded() | Printed(exit_code=int()):
                     self._note(entry)
                 case _ if self._hook.agent:
                     pass
                 case transcripts.ForkedFrom(parent, announced=False) if not notes.forked_at:
                     notes.forked_at = time.time()
                     self._go_on_from(parent)
+                case transcripts.MayStop() | transcripts.GoesOn():
+                    self._has_last_words = isinstance(entry, transcripts.MayStop)
                 case transcripts.TimerFired():
                     self._timer_fired = True
                 case transcripts.Reading():

@@ -7,10 +7,21 @@ from batonpass.hosts.hooks.notes import Notes, all_notes, editing, notes_in
 from batonpass.hosts.state import leave, take
 
 FRESH_SECONDS = 60
+IDLE_SECONDS = 24 * 3600
 
 
 def note_clearing(notes: Notes) -> None:
     leave("cleared", notes.host, notes.workspace, value=notes.session)
+
+
+def note_end_in(process: str, notes: Notes) -> None:
+    if process:
+        leave("cleared", notes.host, notes.workspace, process, value=notes.session)
+
+
+def ended_in(process: str, successor: Notes) -> str:
+    """The session that this process of the client had before. The next one's first hook waits for a prompt."""
+    return process and take("cleared", successor.host, successor.workspace, process, max_age_seconds=IDLE_SECONDS)
 
 
 def pass_on_workspace(hook: Hook, project: str, notes: Notes) -> None:

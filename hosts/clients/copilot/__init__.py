@@ -17,7 +17,6 @@ HOST = Host(
     user_hears=frozenset({*_BOTH_HEAR, "Stop"}),
     stop_has_text=False,
     dialog_tool=copilot.DIALOG,
-    needs_handshake=True,
     decoder=transcript.CopilotDecoder,
     command_line=CommandLine(turn=(), probe=("-p",), resume="--resume", choose_id="--session-id"),
     read_error=errors.read,

@@ -44,7 +44,7 @@ def read(payload: Json) -> Hook:
         cwd=string(payload, "cwd"),
         transcript="" if agent else str(folder / FILE),
         can_ask=True,
-        process=_process(folder) if name in ("SessionStart", "SessionEnd") else "",
+        process=_process(folder) if name == "SessionStart" or payload.get("reason") == "user_exit" else "",
     )
 
 
@@ -88,7 +88,7 @@ def _events(name: str, payload: Json, folder: Path) -> Iterator[HookEvent]:
         case "Stop":
             yield Stopping("")
         case "SessionEnd":
-            yield Ended()
+            yield Ended(unless_busy=payload.get("reason") == "complete")
 
 
 def reply(hook: Hook, answer: Answer) -> Json:

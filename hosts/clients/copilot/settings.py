@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from attrs import evolve
+
 from batonpass.engine.text import Text
-from batonpass.hosts.clients.claude.settings import project_server
+from batonpass.hosts.clients.claude import settings as claude
 from batonpass.hosts.clients.command import markdown
 from batonpass.hosts.clients.common import SERVER, items_of
 from batonpass.hosts.setup.commands import MISSING, PORTABLE, TIMEOUT_SECONDS, Form, hook_words, server
@@ -36,10 +38,17 @@ def installation(form: Form = "project") -> Installation:
     hooks = {event: _hook(form, greets=event == "SessionStart") for event in _EVENTS}
     return Installation(
         entries=(
-            Hooks((folder / _HOOKS) if form == "user" else f".github/{_HOOKS}", hooks, flat=True, beside={"version": 1}),
+            Hooks(
+                (folder / _HOOKS) if form == "user" else f".github/{_HOOKS}", hooks, flat=True, beside={"version": 1}
+            ),
             *_server(form),
             *own_files(folder, {"skills/marathon/SKILL.md": markdown("")}),
-            *status_line("copilot", form, home() / "settings.json" if form == "user" else _LOCAL, user="${COPILOT_HOME:-$HOME/.copilot}/settings.json"),
+            *status_line(
+                "copilot",
+                form,
+                home() / "settings.json" if form == "user" else _LOCAL,
+                user="${COPILOT_HOME:-$HOME/.copilot}/settings.json",
+            ),
         ),
         still_to_do=Text("Start Copilot CLI in any project.", "在任意项目里启动 Copilot CLI。")
         if form == "user"
@@ -66,10 +75,11 @@ def _server(form: Form) -> Iterator[Entry]:
     if form == "user":
         yield Server(home() / "mcp-config.json", _KEYS, server("copilot", form))
         return
-    program, variables = project_server(form)
-    yield Server(".mcp.json", _KEYS, program, others=(".github/mcp.json",))
-    for name, value in variables.items():
-        yield Value(".mcp.json", (*_KEYS, "env", name), value, others=(".github/mcp.json",))
+    entries, others = claude.installation(form).entries, (".github/mcp.json",)
+    yield from (evolve(each, others=others, portable=False) for each in entries if isinstance(each, Server))
+    for each in entries:  # Its variables, which Claude Code has in its own settings.
+        if isinstance(each, Value) and each.keys[0] == "env":
+            yield Value(".mcp.json", (*_KEYS, *each.keys), each.value, others=others)
 
 
 def home() -> Path:

@@ -84,7 +84,9 @@ _STATUS = re.compile(
     r"command with shellId: (?P<running>.+?) (?:is still running|is running in the|moved to background).*)>$",
     re.MULTILINE,
 )
-_SAVED = re.compile(r"Output too large to read at once \(.{1,20}\)\. Saved to: (.+)\n(?s:.*?)^Preview .*\n", re.MULTILINE)
+_SAVED = re.compile(
+    r"Output too large to read at once \(.{1,20}\)\. Saved to: (.+)\n(?s:.*?)^Preview .*\n", re.MULTILINE
+)
 _AGENT_RUNS = re.compile(r"Agent started in background with agent_id: ([\w-]+)")
 _ANSWER = re.compile(r"User (?:selected|responded):\s*")
 _SKILL = re.compile(r'The user explicitly invoked the "(/[^"\n]+)" skill\. .*\s+<skill-context\b')
@@ -172,7 +174,9 @@ def as_dialog(input: object) -> Json:
     """The input of `ask_user` as `dialogs` reads it. It is a question with choices, or a form with fields."""
     given = mapping(input)
     question, labels = string(given, "question", "message"), list(map(str, items_of(given.get("choices"))))
-    fields = {name: mapping(each) for name, each in mapping(mapping(given.get("requestedSchema")).get("properties")).items()}
+    fields = {
+        name: mapping(each) for name, each in mapping(mapping(given.get("requestedSchema")).get("properties")).items()
+    }
     for name, field in fields.items():
         options = objects_in(field.get("oneOf"))
         values = [*map(str, items_of(field.get("enum"))), *(string(each, "const") for each in options)]

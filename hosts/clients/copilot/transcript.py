@@ -43,7 +43,7 @@ _FAMILIES = (
     *("assistant", "external_tool", "hook", "human_response", "mcp", "model", "permission", "session", "skill"),
     *("subagent", "system", "tool", "tool_search"),
 )
-_FORKED = re.compile(r'Forked from .*\(([\w-]{36})\) as .*\([\w-]{36}\)\.', re.DOTALL)
+_FORKED = re.compile(r"Forked from .*\(([\w-]{36})\) as .*\([\w-]{36}\)\.", re.DOTALL)
 _FROM_HOOKS = re.compile(r'\n\nTool "[^"\n]+" \w+\. Additional guidance from \w+ hooks:\n')
 
 
@@ -145,7 +145,9 @@ class CopilotDecoder(Decoder):
         if not data.get("success"):
             never_ran = error.get("code") in ("denied", "rejected")
             stopped = error.get("code") in ("aborted", "cancelled")
-            yield Result(id, refused(text) if never_ran else unfinished(text) if stopped else Outcome(False, text), approved)
+            yield Result(
+                id, refused(text) if never_ran else unfinished(text) if stopped else Outcome(False, text), approved
+            )
         elif task := tools.task_of(tool, text):
             self._running.add(task.id)
             yield Backgrounded(id, task, approved)
