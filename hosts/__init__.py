@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from batonpass.hosts.clients.host import Host
 
-NAMES = ("claude", "codex", "gemini", "opencode")  # The packages in `clients`. A new client is registered here.
+# The packages in `clients`. A new client is registered here.
+NAMES = ("claude", "codex", "gemini", "opencode", "codebuddy")
 
 
 def host_named(name: str) -> "Host":

@@ -23,6 +23,7 @@ from batonpass.runtime.effects import LiveContext
 from batonpass.runtime.home import PathName
 from batonpass.runtime.tools import Classifier, Tool
 from batonpass.runtime.workspaces.disk import DiskWorkspace
+from batonpass.runtime.workspaces.worktrees import worktrees_of
 from batonpass.stores import is_postgres, sqlite_path
 
 
@@ -71,11 +72,12 @@ def assemble(
     outermost = tuple(path for path in paths if not any(path.startswith(f"{folder}/") for folder in paths))
     book, record = Rulebook(protocols, policy, place, on_disk=workspace.on_disk), Record(settings)
     book = book.within(context.scope.namespace)
+    worktrees = worktrees_of if isinstance(workspace, DiskWorkspace) else None
     return Assembly(
         book,
         context,
         Pipeline(RulebookDecider(book), context, record),
-        Classifier(looking, tools, outermost, tuple(map(looking.locate, code)), policy),
+        Classifier(looking, tools, outermost, tuple(map(looking.locate, code)), policy, worktrees),
         record,
         guarded,
     )

@@ -74,14 +74,14 @@ class Classifier:
     guarded: tuple[str, ...] = ()  # Located already: the store and the configuration, which only the user may write.
     code: tuple[str, ...] = ()  # Located too: the modules that the policy loads.
     policy: Policy = field(factory=Policy)
-    worktrees_of: Callable[[str], Sequence[str]] = lambda _: ()
+    worktrees_of: Callable[[str], Sequence[str]] | None = None  # Only a folder on disk has any.
 
     def classify(self, call: wire.ToolCall, what: object, by_subagent: bool = False) -> Call:
         """A subagent may have a worktree to itself. Its paths are then counted from there."""
         if len(call.cwd) > MAX_PATH_CHARS:
             raise InputError(f"cwd is longer than the limit of {MAX_PATH_CHARS:,} characters")
         call = call if call.cwd else evolve(call, cwd=".")
-        if not (worktrees := self.worktrees_of(self.place.root)):
+        if not (self.worktrees_of and (worktrees := self.worktrees_of(self.place.root))):
             return self._classify(call, what)
         own = self
         if by_subagent and (root := own_worktree(call.cwd, self.place, worktrees)) != self.place.root:

@@ -261,4 +261,21 @@ class Opencode(Client):
         self.hook("Interrupt")
 
 
-CLIENTS = {client.name: client for client in (Claude, Codex, Gemini, Opencode)}
+class CodeBuddy(Claude):
+    name = "codebuddy"
+    boundary = {"type": "message", "role": "user", "providerData": {"isCompacted": True}}  # noqa: RUF012
+
+    def finish(self, output="", code=0):
+        return self.hook("PostToolUse", **self.last, tool_response={"exitCode": code, "stdout": output, "stderr": ""})
+
+    def think(self, tokens, text="", window=None):
+        row = {"id": f"m{next(_ids)}", "type": "message", "role": "assistant"}
+        content = [{"type": "output_text", "text": text}]
+        self.record(row | {"content": content, "message": {"usage": {"input_tokens": tokens}}})
+
+    def interrupt(self):
+        error = {"skipRun": True, "error": {"message": "Interrupted by user"}}
+        self.record({"type": "message", "role": "assistant", "providerData": error})
+
+
+CLIENTS = {client.name: client for client in (Claude, Codex, Gemini, Opencode, CodeBuddy)}

@@ -5,8 +5,8 @@ import pytest
 from batonpass import Engine
 from batonpass.hosts import NAMES, host_named
 
-_FIELDS = "command cmd input patchText pattern query path file_path filePath dir_path notebook_path"
-ANY_INPUT = dict.fromkeys(_FIELDS.split(), "x")
+_FIELDS = "command cmd input patchText pattern query path file_path filePath dir_path notebook_path image_path"
+ANY_INPUT = dict.fromkeys(_FIELDS.split(), "x") | {"toolName": "Bash", "params": {"command": "x"}}
 
 
 @pytest.mark.parametrize("name", NAMES)

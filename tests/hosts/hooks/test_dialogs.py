@@ -25,7 +25,10 @@ def answer(client, given, *, filled_in=None, **more):
         "codex": json.dumps({"answers": {f"q{n}": {"answers": [each]} for n, each in numbered.items()}}),
         "gemini": {"llmContent": json.dumps({"answers": numbered})},
         "opencode": {"metadata": {"answers": [each.split(", ") for each in given.values()]}},
+        "codebuddy": "".join(f" · {question} → {each}\n" for question, each in given.items()),
     }[client.name]
+    if client.name == "codebuddy":
+        client.last["tool_input"] |= {"answers": given}
     return client.hook("AfterTool" if client.name == "gemini" else "PostToolUse", **client.last, tool_response=response)
 
 

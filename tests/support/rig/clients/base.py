@@ -27,6 +27,7 @@ class Client:
     overloaded: object  # A `Refusal` of its model's server.
     bad_login: object
     summary_requests = ()  # Words of the requests that the script does not answer, such as for a compaction.
+    summary_form = "{}"  # What it takes for a summary.
 
     has_terminal = True
     terminal_flags = ()  # They come before the first prompt.
