@@ -1,6 +1,8 @@
 """Commands that test agents and policies: `check` and `scenarios`."""
 
+import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -8,15 +10,20 @@ from batonpass.cli.common import (
     complain,
     format_option,
     policy_option,
-    profile_option,
     progress_bar,
     report_format_option,
     say,
     say_json,
+    show_comparison,
     show_report,
     workspace_of,
 )
 from batonpass.engine.errors import InputError
+
+if TYPE_CHECKING:
+    from batonpass.harness.reports import Report
+
+PROFILES = ("balanced", "original")
 
 
 @click.command("check")
@@ -24,8 +31,20 @@ from batonpass.engine.errors import InputError
 @click.option("--journal", is_flag=True, help="Check the engine's journal: in the store PATH, else in your own.")
 @click.option("--namespace", metavar="NAME", help="With --journal, only this namespace.")
 @click.option("--session", metavar="ID", help="With --journal, only this session.")
-@profile_option
-@policy_option
+@click.option(
+    "--profile",
+    "profiles",
+    type=click.Choice(PROFILES),
+    multiple=True,
+    help="By default the policy's, else balanced. Several are compared.",
+)
+@click.option(
+    "--policy",
+    "policies",
+    metavar="FILE",
+    multiple=True,
+    help="A file like batonpass.toml, or a profile's name. Several are compared.",
+)
 @click.option(
     "--fail-on",
     type=click.Choice(["warn", "ask", "deny"]),
@@ -47,8 +66,8 @@ def check_command(
     journal: bool,
     namespace: str | None,
     session: str | None,
-    profile: str | None,
-    policy: Path | None,
+    profiles: tuple[str, ...],
+    policies: tuple[str, ...],
     fail_on: str,
     output: str,
     workspace: str,
@@ -61,10 +80,17 @@ def check_command(
     mini-swe-agent or OpenHands, or in ATIF. The format is detected. It may also be a store, as a SQLite file or a
     URL. A journal is held to the policy that it ran under, unless you give --policy or --profile.
 
-    Exits with 0 if nothing is denied, 1 if something is, 2 if something is unreadable or no run is found.
+    Exits with 0 if nothing is denied, 1 if something is under any of the policies, 2 if something is unreadable or
+    no run is found.
+
+    \b
+    batonpass check runs --policy batonpass.toml
+    batonpass check runs --policy balanced --policy strict.toml
     """
     from batonpass.analysis.secrets import mask_secrets
     from batonpass.harness.check import check_journal, check_paths
+    from batonpass.harness.check.replay import load_check_policy
+    from batonpass.harness.reports import Comparison
 
     if not (paths or journal):
         raise click.UsageError("Give the PATH of a run, or --journal.")
@@ -72,14 +98,21 @@ def check_command(
         raise click.UsageError("--namespace and --session need --journal.")
     if journal and (len(paths) > 1 or apart):
         raise click.UsageError("--journal takes one store at most, and no --apart.")
-    if journal:
-        store, root = (paths[0], workspace or None) if paths else (None, workspace or workspace_of(None))
-        report = check_journal(
-            store, workspace=root, namespace=namespace, session=session, profile=profile, policy=policy, fail_on=fail_on
-        )
-    else:
-        with progress_bar("Checking") as progress:
-            report = check_paths(
+
+    def check(name: str, profile: str | None, policy: Path | None) -> "Report":
+        if journal:
+            store, root = (paths[0], workspace or None) if paths else (None, workspace or workspace_of(None))
+            return check_journal(
+                store,
+                workspace=root,
+                namespace=namespace,
+                session=session,
+                profile=profile,
+                policy=policy,
+                fail_on=fail_on,
+            )
+        with progress_bar(f"Checking under {name}" if name else "Checking") as progress:
+            return check_paths(
                 paths,
                 profile=profile,
                 policy=policy,
@@ -88,12 +121,39 @@ def check_command(
                 together=not apart,
                 progress=progress,
             )
-    show_report(report, output, "batonpass check", every_rule=every_rule)
-    for problem in report.problems:
+
+    named = _named(profiles, policies)
+    for profile, policy in list(named.values())[1:]:
+        if policy and policy.is_file():  # A mistake in it is named before the others have taken their time.
+            load_check_policy(profile, policy, None)
+    reports = {name: check(name, *given) for name, given in named.items()}
+    whole = Comparison(reports) if len(reports) > 1 else next(iter(reports.values()))
+    if isinstance(whole, Comparison):
+        show_comparison(whole, output, every_rule=every_rule)
+    else:
+        show_report(whole, output, "batonpass check", every_rule=every_rule)
+    for problem in whole.problems:
         complain(str(problem))
-    if not (report.runs or report.problems):
+    if not (whole.runs or whole.problems):
         complain(f"no run found in {'the journal' if journal else ', '.join(map(mask_secrets, paths))}")
-    click.get_current_context().exit(2 if report.problems or not report.runs else 1 if report.failed else 0)
+    click.get_current_context().exit(2 if whole.problems or not whole.runs else 1 if whole.failed else 0)
+
+
+def _named(profiles: tuple[str, ...], policies: tuple[str, ...]) -> dict[str, tuple[str | None, Path | None]]:
+    """Each file under each profile, by a name that tells it from the others."""
+    named: dict[str, tuple[str | None, Path | None]] = {}
+    for policy in policies or ("",):
+        if policy in PROFILES and not os.path.isfile(policy):
+            named[policy] = (policy, None)
+            continue
+        file = click.Path(dir_okay=False, exists=True, path_type=Path)
+        path = Path(os.fsdecode(file.convert(policy, None, None))) if policies else None
+        for profile in profiles or (None,):
+            name = f"{policy} ({profile})" if policy and len(set(profiles)) > 1 else policy or profile or ""
+            named[name] = (profile, path)
+    if profiles and not set(profiles) <= {profile for profile, _ in named.values()}:
+        raise click.UsageError("--profile applies to policy files. To compare profiles, give each as --profile.")
+    return named
 
 
 @click.command("scenarios")
