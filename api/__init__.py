@@ -1,5 +1,6 @@
 """State machines that keep AI agents on track through long tasks."""
 
+import gc
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -41,12 +42,27 @@ _HOMES = {
     "runtime.workspaces.remote": ("RemoteWorkspace",),
 }
 
+
+def _imported(module: str) -> object:
+    """Looking for garbage among new classes and functions, again and again, would be a tenth of the time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return import_module(f"batonpass.{module}")
+    finally:
+        if not gc.get_freeze_count():
+            gc.freeze()  # With `unfreeze`, it moves them to the oldest generation, without a look at each.
+            gc.unfreeze()
+        if collecting:
+            gc.enable()
+
+
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
         for module, names in _HOMES.items():
             if name in names:
-                globals()[name] = value = getattr(import_module(f"batonpass.{module}"), name)
+                globals()[name] = value = getattr(_imported(module), name)
                 return value
         raise AttributeError(f"module 'batonpass' has no attribute {name!r}")
 

@@ -11,11 +11,14 @@ from cattrs.gen import make_dict_structure_fn
 from cattrs.preconf.json import make_converter
 
 from batonpass.engine.errors import StoreError
+from batonpass.engine.values import has_fields, on_first_use
 
 T = TypeVar("T")
 
 # Leaving defaults out keeps records small, and lets a later version add fields without a migration.
 converter = make_converter(omit_if_default=True)
+converter.register_structure_hook_factory(has_fields, on_first_use(converter.gen_structure_attrs_fromdict))
+converter.register_unstructure_hook_factory(has_fields, on_first_use(converter.gen_unstructure_attrs_fromdict))
 # orjson writes these by itself, so they must come back too. The core may not import `uuid`, which has randomness.
 converter.register_structure_hook_func(lambda kind: repr(kind) == "<class 'uuid.UUID'>", lambda text, kind: kind(text))
 converter.register_structure_hook(time, lambda text, _: time.fromisoformat(text))
@@ -23,7 +26,7 @@ _UNSET: Any = object()
 
 
 def _tuple_writer(kind: Any) -> Callable[[Any], Any]:
-    write = converter.get_unstructure_hook(kind.__args__[0], cache_result=False)
+    write = converter.get_unstructure_hook(kind.__args__[0])
     return lambda items: tuple(map(write, items))
 
 
@@ -41,7 +44,7 @@ def _upgrading(kind: Any) -> Callable[[dict[str, Any], Any], Any]:
     return lambda data, _: structure(kind.upgrade(data), kind)
 
 
-converter.register_structure_hook_factory(lambda kind: hasattr(kind, "upgrade"), _upgrading)
+converter.register_structure_hook_factory(lambda kind: hasattr(kind, "upgrade"), on_first_use(_upgrading))
 
 
 def _as_orjson_writes(value: object) -> object:

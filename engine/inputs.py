@@ -4,7 +4,7 @@ import difflib
 import json
 from collections.abc import Callable, Iterable, Mapping
 from enum import StrEnum
-from functools import cache
+from functools import cache, partial
 from keyword import iskeyword
 from types import UnionType
 from typing import Any, TypeVar, cast, get_args, get_origin
@@ -16,6 +16,7 @@ from cattrs.gen import make_dict_structure_fn, make_mapping_structure_fn, overri
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import clip
+from batonpass.engine.values import has_fields, on_first_use
 
 T = TypeVar("T")
 
@@ -177,7 +178,7 @@ def _converter() -> Any:
     converter.register_structure_hook(StrEnum, _choice)
     converter.register_structure_hook_factory(_is_list, _list_reader)
     converter.register_structure_hook_factory(_is_table, _table_reader)
-    converter.register_structure_hook_factory(attrs.has, _object_reader)
+    converter.register_structure_hook_factory(has_fields, on_first_use(partial(_object_reader, converter=converter)))
     return converter
 
 

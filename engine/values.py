@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import attrs
 
-__all__ = ["evolve", "frozen"]
+__all__ = ["evolve", "frozen", "has_fields", "on_first_use"]
 
 _COPYABLE: set[type] = set()  # Their `__init__` only stores its arguments.
 _OPTIONS = (type(attrs.field()), type(attrs.Factory(dict)))  # What stands in the place of a plain default.
@@ -79,11 +79,15 @@ def _build(cls: Any, names: list[str], twin: Callable[[], Any], kw_only: bool) -
     plain = not (hasattr(cls, "__attrs_post_init__") or any(name.startswith("_") for name in defaults))
     if plain and not (kw_only or any(isinstance(default, _OPTIONS) for default in defaults.values())):
         members = {"__init__": _storing(cls, defaults, types), "__match_args__": tuple(defaults)}
-        members |= _comparing(list(defaults), list(defaults))
+        members |= _comparing(*[list(defaults)] * 3)
     else:
         fields = twin().__attrs_attrs__
         members = {"__init__": twin().__init__, "__match_args__": twin().__match_args__}
-        members |= _comparing([each.name for each in fields if each.eq], [each.name for each in fields if each.repr])
+        members |= _comparing(
+            [each.name for each in fields if each.eq],
+            [each.name for each in fields if (each.eq if each.hash is None else each.hash)],
+            [each.name for each in fields if each.repr],
+        )
         plain = plain and all(each.init and not (each.converter or each.validator) for each in fields)
     if plain and not any(isinstance(each, cached_property) for base in _lineage(cls) for each in vars(base).values()):
         _COPYABLE.add(cls)
@@ -103,9 +107,9 @@ def _storing(cls: type, defaults: dict[str, Any], types: dict[str, Any]) -> Any:
     return init
 
 
-def _comparing(names: list[str], shown: list[str]) -> dict[str, Any]:
+def _comparing(equal: list[str], hashing: list[str], shown: list[str]) -> dict[str, Any]:
     """What attrs would compile for each class. Stored digests rest on the `repr`."""
-    compared = attrgetter(*(names or ["__class__.__name__"]))
+    compared, hashed = (attrgetter(*(names or ["__class__.__name__"])) for names in (equal, hashing))
 
     def __eq__(self: object, other: object) -> Any:
         if self is other:
@@ -113,13 +117,29 @@ def _comparing(names: list[str], shown: list[str]) -> dict[str, Any]:
         return compared(self) == compared(other) if other.__class__ is self.__class__ else NotImplemented
 
     def __hash__(self: object) -> int:
-        return hash(compared(self))
+        return hash(hashed(self))
 
     def __repr__(self: object) -> str:
         title = self.__class__.__qualname__.rpartition(">.")[2]
         return f"{title}({', '.join([f'{name}={getattr(self, name)!r}' for name in shown])})"
 
     return {"__eq__": __eq__, "__hash__": __hash__, "__repr__": __repr__}
+
+
+def has_fields(kind: object) -> bool:
+    """As `attrs.has` for a class, without having its fields built."""
+    return isinstance(kind, type) and bool(_lineage(kind))
+
+
+def on_first_use(make: Callable[[Any], Callable[..., Any]]) -> Callable[[Any], Callable[..., Any]]:
+    """For a factory of cattrs hooks, which would compile one for every class that a value could ever hold."""
+
+    @cache
+    def factory(kind: Any) -> Callable[..., Any]:
+        made = cache(partial(make, kind))
+        return lambda *arguments: made()(*arguments)
+
+    return factory
 
 
 def _refuse(*_: object) -> None:

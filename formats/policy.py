@@ -5,7 +5,6 @@ Each protocol adds a table of its own, so the class of a policy is made from the
 
 import posixpath
 import re
-import tomllib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from functools import cache, reduce
@@ -123,6 +122,8 @@ def _policy_class(tables: tuple[tuple[str, Any], ...]) -> type[Policy]:
 def parse_policy(text: str, name: str) -> dict[str, Any]:
     if len(text) > MAX_POLICY_CHARS:
         raise InputError(f"{name}: longer than the limit of {MAX_POLICY_CHARS:,} characters for a policy")
+    import tomllib  # Most workspaces have no policy.
+
     try:
         return tomllib.loads(text)
     except RecursionError:

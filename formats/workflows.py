@@ -1,23 +1,24 @@
 """A team's own gates and workflows, as a policy states them. `docs/policies.md` is the guide."""
 
-import re
 from collections.abc import Iterator, Mapping
 from enum import StrEnum
 from typing import Any
 
-from attrs import frozen
+import attrs
 
 from batonpass.analysis import conditions, prefixes
 from batonpass.analysis.shell.model import Hazard
 from batonpass.engine.errors import InputError
 from batonpass.engine.inputs import about, keys_of, nearest
+from batonpass.engine.patterns import regex
+from batonpass.engine.values import frozen
 from batonpass.engine.verdicts import Verdict
 
 MAX_RULES = 500
 MAX_STATES = 50
 MAX_WORDS_CHARS = 500
 MAX_GLOB_CHARS = 500
-_NAME = re.compile(r"\w[\w-]{0,47}")
+_NAME = regex(r"\w[\w-]{0,47}")
 _OF_A_CALL = ("write", "read", "command", "tool", "class", "hazard", "if")
 # People know these tools by Claude Code's names. They reach the engine as kinds of call.
 _KINDS = {"Bash": "shell", "Read": "read", "Grep": "search", "Glob": "search", "Write": "write", "Edit": "edit"}
@@ -32,7 +33,7 @@ class ToolClass(StrEnum):
     FORBIDDEN = "forbidden"
 
 
-@frozen(cache_hash=True)
+@attrs.frozen(cache_hash=True)
 class Pattern:
     """Every key must hold. Within a key's list, any item will do."""
 
@@ -68,7 +69,7 @@ class Pattern:
         return bool(self.passed or self.failed) or self.ok is not None
 
 
-@frozen(cache_hash=True)
+@attrs.frozen(cache_hash=True)
 class Way(Pattern):
     """A pattern, and the state that it leads to."""
 

@@ -1,10 +1,8 @@
 """Tells whether a change to a script or a configuration file changed what a check does."""
 
-import configparser
 import json
 import posixpath
 import re
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from itertools import pairwise
@@ -143,6 +141,9 @@ def _lines(text: str) -> list[str]:
 
 
 def _settings(path: str, text: str) -> dict[str, Any]:
+    import configparser
+    import tomllib
+
     name = posixpath.basename(path)
     for glob, pattern in _CHOOSES_TESTS.items():
         if fnmatchcase(name, glob):
@@ -153,7 +154,10 @@ def _settings(path: str, text: str) -> dict[str, Any]:
         return dict(_flat(json.loads(re.sub(r",(?=\s*[}\]])", "", _JSON_EXTRAS.sub(r"\1", text)).strip() or "{}")))
     if name.endswith((".ini", ".cfg")):
         parser = configparser.ConfigParser(interpolation=None)
-        parser.read_string(text)
+        try:
+            parser.read_string(text)
+        except configparser.Error as error:
+            raise ValueError(error) from error
         return dict(_flat(parser))
     return {"": " ".join(_lines(text)).split()}
 
@@ -213,5 +217,5 @@ def redefines(path: str, before: str, after: str, words: Sequence[str], cwd: str
 
     try:
         return definition(before) != definition(after)
-    except (ValueError, configparser.Error, RecursionError):
+    except (ValueError, RecursionError):
         return True

@@ -7,7 +7,7 @@ import time
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from batonpass.engine.documents import Document, document_key, read_document
 from batonpass.engine.errors import BatonpassError, InputError, StoreError
@@ -34,7 +34,6 @@ from batonpass.runtime.history import describe_entry
 from batonpass.runtime.home import NO_LINE, PathName, UserConfig
 from batonpass.runtime.parsing import Moment, parse_event
 from batonpass.runtime.policies import BROKEN, PolicySource, Watch
-from batonpass.runtime.queries import Queries
 from batonpass.runtime.recorder import Recorder, as_recorder
 from batonpass.runtime.session import Session
 from batonpass.runtime.spans import submit_in_span
@@ -43,6 +42,9 @@ from batonpass.runtime.tools import Tool
 from batonpass.runtime.workspaces.disk import DiskWorkspace
 from batonpass.runtime.workspaces.remote import RemoteWorkspace
 from batonpass.stores import open_store
+
+if TYPE_CHECKING:
+    from batonpass.runtime.queries import Queries
 
 
 @frozen
@@ -222,8 +224,10 @@ class Engine:
         return self._parts.book.policy
 
     @property
-    def queries(self) -> Queries:
+    def queries(self) -> "Queries":
         """For batonpass's own hosts."""
+        from batonpass.runtime.queries import Queries
+
         return Queries(self._parts, self.status, self._language_of)
 
     def __enter__(self) -> Self:

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from attrs import frozen
-
 from batonpass.engine.pipeline import Decided
 from batonpass.engine.records import Records, key
 from batonpass.engine.store import Alarm, Entry, Scope, Store
 from batonpass.engine.text import Text
+from batonpass.engine.values import frozen
 from batonpass.engine.verdicts import Decision, OpenQuestion
 from batonpass.formats.classes import cases_of
 from batonpass.formats.wire import Power

@@ -5,8 +5,6 @@ import inspect
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, Generic, Literal, TypeVar, Unpack, cast, overload
 
-from attrs import fields_dict
-
 from batonpass.engine.errors import InputError
 from batonpass.engine.inputs import nearest
 from batonpass.formats import wire
@@ -52,8 +50,8 @@ def strict(*further: str) -> Callable[[F], F]:
 
 D = TypeVar("D")
 
-_COMMON = tuple(fields_dict(wire.Common))
-_OF_KIND = {name: (*fields_dict(kind), *fields_dict(wire.ToolCall), *_COMMON) for name, kind in wire.CALL_KINDS.items()}
+_COMMON, _OF_CALL = tuple(wire.Common.__annotations__), tuple(wire.ToolCall.__annotations__)
+_OF_KIND = {name: (*kind.__annotations__, *_OF_CALL, *_COMMON) for name, kind in wire.CALL_KINDS.items()}
 _OF_ANY_KIND = [name for names in _OF_KIND.values() for name in names]
 
 

@@ -1,9 +1,8 @@
 """What the user answered in a client's own plan dialog. An approval confirms the card that the plan showed."""
 
-from attrs import evolve
-
 from batonpass.analysis.intent import Intent, Reply
 from batonpass.engine.text import Text
+from batonpass.engine.values import evolve
 from batonpass.formats.shown import card_in
 from batonpass.machines import coupling
 from batonpass.machines.coupling import MarathonState, SharedMarathonSettings

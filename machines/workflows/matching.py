@@ -3,8 +3,6 @@
 from collections.abc import Collection, Iterable, Sequence
 from itertools import islice, takewhile
 
-from attrs import frozen
-
 from batonpass.analysis import commands, conditions, prefixes
 from batonpass.analysis.checks.formatters import ANY_ENDING, formatted_endings
 from batonpass.analysis.checks.model import Check, Kind, Outcome, Run
@@ -15,6 +13,7 @@ from batonpass.analysis.paths import Place, is_glob, is_outside
 from batonpass.analysis.shell.model import CallClass
 from batonpass.engine.facts import Fact
 from batonpass.engine.text import digest
+from batonpass.engine.values import frozen
 from batonpass.engine.workspace import ABSENT, FOLDER, EffectContext
 from batonpass.formats.classes import names_tool, with_classes
 from batonpass.formats.workflows import Pattern, ToolClass

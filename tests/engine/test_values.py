@@ -25,6 +25,7 @@ def classes(frozen):
     @frozen(kw_only=True)
     class Checked:
         size: int = attrs.field(converter=int)
+        parts: list = attrs.field(factory=list, hash=False)
 
     @frozen
     class Cached:
@@ -45,6 +46,7 @@ def test_values_behave_as_those_of_attrs(library):
     assert repr(value) == "Sized(name='a', tags={'k': 1}, size=1)"
     assert {value, Sized("a"), copy.deepcopy(value)} == {value}
     assert Base("a") != value != Sized("a", size=2) == library.evolve(value, size=2)
+    assert len({Checked(size=1), Checked(size=1), Checked(size=1, parts=[2])}) == 2
     assert library.evolve(Checked(size="1"), size="2").size == 2
     assert (cached := Cached(1)).double == 2 and library.evolve(cached, size=2).double == 4
     with pytest.raises(attrs.exceptions.FrozenInstanceError):

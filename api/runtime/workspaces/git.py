@@ -3,14 +3,13 @@
 import os
 import posixpath
 import re
-import subprocess
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from batonpass.engine.workspace import Baseline
 from batonpass.runtime.files import DRAFT_PREFIX, replace_file
-from batonpass.runtime.processes import command_for
+from batonpass.runtime.workspaces.git_state import head_and_index
 
 TIMEOUT_SECONDS = 8  # A hook has 20.
 _QUIET = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")
@@ -23,19 +22,23 @@ class Git:
 
     def __init__(self, root: str) -> None:
         self._root = root
+        self._said: tuple[object, dict[tuple[str, ...], str]] = None, {}  # By `_recall`, and in which state.
         self._upwards = [root, *(folder.as_posix() for folder in Path(root).parents)]
 
     @property
     def top(self) -> str:
         """The root of the worktree around the workspace; empty if there is none."""
-        return next((folder for folder in self._upwards if os.access(f"{folder}/.git", os.F_OK)), "")
+        for folder in self._upwards:
+            if os.access(f"{folder}/.git", os.F_OK):
+                return folder
+        return ""
 
     @property
     def present(self) -> bool:
         return bool(self.top)
 
     def head(self) -> str:
-        return self._line("rev-parse", "--verify", "--quiet", "HEAD")
+        return (self._recall("rev-parse", "--verify", "--quiet", "HEAD") or "").strip()
 
     def baseline(self) -> Baseline:
         head = self.head()
@@ -90,7 +93,7 @@ class Git:
         raw = self._ask("status", "--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--", ".")
         if raw is None:
             return None
-        prefix = self._line("rev-parse", "--show-prefix") if raw else ""
+        prefix = (self._recall("rev-parse", "--show-prefix") or "").strip("\r\n") if raw else ""
         blobs: dict[str, str] = {}
         for entry in filter(None, raw.split("\0")):
             fields = entry.split(" ", {"1": 8, "u": 10}.get(entry[0], 1))
@@ -124,7 +127,7 @@ class Git:
 
     def _differences(self, command: str, *arguments: str) -> dict[str, list[str]] | None:
         """For each path of a raw diff: its old and new mode, its old and new blob, and its status."""
-        raw = self._ask(command, "-z", "--no-renames", "--relative", *arguments)
+        raw = self._recall(command, "-z", "--no-renames", "--relative", *arguments)
         if raw is None:
             return None
         fields = raw.split("\0")
@@ -133,10 +136,26 @@ class Git:
     def _line(self, *arguments: str) -> str:
         return (self._ask(*arguments) or "").strip("\r\n")
 
+    def _recall(self, *arguments: str) -> str | None:
+        """For a question that only HEAD and the index decide: git is asked again once either has changed."""
+        state = head_and_index(top) if (top := self.top) else None
+        then, said = self._said
+        if state is not None and state == then and arguments in said:
+            return said[arguments]
+        answer = self._ask(*arguments)
+        if answer is not None and state is not None and state == head_and_index(top):
+            self._said = state, (said if state == then else {}) | {arguments: answer}
+        return answer
+
     def _ask(self, *arguments: str, given: str = "") -> str | None:
         if not self.present:
             return None
-        environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
+        import subprocess  # An ordinary session never asks.
+
+        from batonpass.runtime.processes import command_for
+
+        redirected = any(name in os.environ for name in _REDIRECTS)
+        environment = {name: os.environ[name] for name in os.environ.keys() - _REDIRECTS} if redirected else None
         try:
             done = subprocess.run(
                 command_for([*_QUIET, *arguments]),
