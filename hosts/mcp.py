@@ -18,6 +18,7 @@ from mcp.server.stdio import stdio_server
 
 from batonpass import Engine
 from batonpass.engine.errors import BatonpassError
+from batonpass.engine.verdicts import Mode
 from batonpass.hosts import host_named
 from batonpass.hosts.clients.common import CALLER, SERVER, string
 from batonpass.hosts.hooks.bridge import Bridge
@@ -25,6 +26,10 @@ from batonpass.hosts.hooks.callers import NO_CLIENT, Caller
 from batonpass.hosts.messages import result_text
 from batonpass.hosts.setup.commands import HOOK_TOOL
 from batonpass.hosts.workspaces import workspace_at
+
+_ENTRY = "marathon_plan"  # The one action that an agent may need before any text of ours has named it.
+# A client that defers the tools may show only the first 250 characters of the instructions.
+_LEAD = "Load these tools when the user asks for a marathon or a handoff, or when a message from batonpass names one."
 
 
 def make_server(host: str = "", workspace: str = "", session: str = "") -> Server[Any]:
@@ -37,8 +42,17 @@ def make_server(host: str = "", workspace: str = "", session: str = "") -> Serve
         engine = Engine(None, store="memory")
     aliases = host_named(host).aliases if host else {}
     actions = {aliases.get(action.name, action.name): action for action in engine.actions()}
+    # Plan mode allows only these. A card changes nothing in the project, unless it needs no confirmation.
+    waits = engine.policy.rules.get("marathon.confirm", Mode.ENFORCE) is Mode.ENFORCE
+    read_only = {"status", "longhorizon_status", *([_ENTRY] if waits else [])}
     tools = [
-        types.Tool(name=name, description=action.description, input_schema=action.parameters)
+        types.Tool(
+            name=name,
+            description=action.description,
+            input_schema=action.parameters,
+            annotations=types.ToolAnnotations(read_only_hint=True) if action.name in read_only else None,
+            _meta={"anthropic/alwaysLoad": True} if action.name == _ENTRY else None,
+        )
         for name, action in actions.items()
     ]
 
@@ -65,7 +79,8 @@ def make_server(host: str = "", workspace: str = "", session: str = "") -> Serve
         text, ok = await anyio.to_thread.run_sync(run, call.name, dict(call.arguments or {}), context.meta or {})
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=not ok)
 
-    return Server(SERVER, instructions=engine.instructions(), on_list_tools=list_tools, on_call_tool=call_tool)
+    instructions = f"{_LEAD} {engine.instructions()}"
+    return Server(SERVER, instructions=instructions, on_list_tools=list_tools, on_call_tool=call_tool)
 
 
 def serve(host: str = "", workspace: str = "", session: str = "") -> None:

@@ -25,6 +25,16 @@ LIKE_A_TIMER = Text(
     "If you wrote it, say it in other words.",
     "这条消息与 AI 设置的定时器提示相同，batonpass 没有把它当作你说的话。如果是你写的，请换个说法。",
 )
+CARD_IN_PLAN = Text(
+    "If you are in plan mode, do not stop yet: end your plan with this card, word for word in a code block, and "
+    "present the plan for approval as usual. That approval confirms the card. Give a plan file by its full path.",
+    "如果你处于计划模式，先不要停下：把这张方案卡一字不差地放进计划末尾的代码块，再照常提交计划请用户批准。"
+    "批准计划即确认方案卡。写计划文件时请用完整路径。",
+)
+LOAD_TOOLS = Text(
+    "These actions are tools of the MCP server batonpass. If one is not loaded, search for its name with {tool}.",
+    "这些动作是 MCP 服务器 batonpass 的工具。如果某个还没有加载，请用 {tool} 按名称搜索。",
+)
 NO_TRANSCRIPT = Text(
     "{client} keeps no transcript of this session, so batonpass cannot read exit codes and no check can pass. "
     "Go on in a session that is saved (without --ephemeral).",

@@ -138,6 +138,10 @@ class SessionAudit:
             case events.UserMessage() | events.HostMessage() | events.BatonPrompt():
                 if not self._batons.arrives(payload):
                     self._message(payload)
+            case events.PlanAnswered(approve, card, by_human=True):
+                self._printed.cards.heard(yes=approve and bool(card))
+                host.approvals.answered(yes=False)  # Approving the plan does not approve a risky call that it lists.
+                host.forward(payload)
             case events.Action() | events.BadAction():
                 self._own_action(payload["name"], payload.get("args") or {}, None, {})
             case _:

@@ -9,7 +9,7 @@ from batonpass.analysis.intent.deeds import deeds_in
 from batonpass.harness.recordings.reader import Event, Reader, Row
 from batonpass.hosts.clients import dialogs, transcripts
 from batonpass.hosts.clients.common import unknown
-from batonpass.hosts.clients.hook_events import Finished, Interrupted
+from batonpass.hosts.clients.hook_events import Finished, Interrupted, PlanAnswered
 from batonpass.hosts.clients.host import Host
 from batonpass.hosts.clients.tasks import Printed
 
@@ -67,6 +67,9 @@ class TranscriptReader(Reader):
                 yield from self.heard(text, human=human)
             case transcripts.Answered(dialog, answers):
                 yield from self._answered(dialogs.replies(dialog, answers))
+            case PlanAnswered(approve, plan, text, by_human) if approve or text:
+                origin = "human" if by_human else "host"
+                yield self.event("plan_answered", approve=approve, plan=plan, text=text, origin=origin)
             case transcripts.Called(call, tool, given, in_folder):
                 place = {"cwd": self._folder or "."} if in_folder else {}
                 yield self.called(call, place | self.host.dialect.call_fields(tool, given))

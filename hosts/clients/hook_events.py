@@ -36,6 +36,8 @@ class Started:
 @frozen
 class Prompted:
     text: str
+    # Not None if these are the client's words for "the plan is approved". Empty for the plan that was proposed last.
+    plan: str | None = None
 
 
 @frozen
@@ -45,6 +47,7 @@ class Calling:
     input: object
     parent: str = ""  # The call that this one is a part of.
     timer: Timer | None = None  # The one that it sets.
+    plan: str | None = None  # The one that it would show in the client's plan dialog.
     repeats: bool = False  # Its hook may come a second time before it runs.
 
 
@@ -58,6 +61,20 @@ class Returned:
     task: Task | None = None  # If it goes on in the background.
     folder: str = ""  # Where the session works from now on.
     output: str = ""  # Without an `outcome`, in case the transcript never gives one.
+
+
+@frozen
+class PlanShown:
+    """The client's plan dialog has opened before a person."""
+
+
+@frozen
+class PlanAnswered:
+    approve: bool
+    plan: str = ""  # Empty for the one that was proposed.
+    text: str = ""  # Typed with the answer.
+    by_human: bool | None = True  # None: only if there was a `PlanShown`.
+    call: str = ""  # From a transcript that does not say whether this call was the plan's.
 
 
 @frozen
@@ -116,6 +133,8 @@ HookEvent = (
     | Returned
     | Printed
     | Finished
+    | PlanShown
+    | PlanAnswered
     | Rejected
     | AllReturned
     | Stopping
@@ -137,6 +156,7 @@ class Hook:
     tokens: int | None = None  # This and the agent's last words, from a client that has no transcript.
     said: str = ""
     can_ask: bool = False  # The client would hold a call for its own dialog.
+    planning: bool | None = None  # It is, or may be, in plan mode. None if this hook does not say.
     process: str = ""  # Names the client's process, if that is the only sign of a `/clear`.
     delivery: str = ""  # The same each time that the hook command hands over this one hook.
 

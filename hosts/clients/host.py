@@ -73,6 +73,7 @@ class Host:
     lists_background: bool = False  # Whether its stop hook says if work is still running.
     waits_for_background: bool = True  # Whether an agent may stop because work is still running.
     dialog_tool: str  # The one with which the agent asks the user a question.
+    search_tool: str = ""  # The one with which the agent loads tools that the client defers.
     subagent_tools: frozenset[str] = frozenset()  # Calls made while one of these runs are a subagent's.
     aliases: Mapping[str, str] = Factory(dict)  # Tool names for the actions whose own names the client cannot take.
 

@@ -13,7 +13,7 @@ from attrs import frozen
 
 from batonpass.hosts.clients.common import Json, Outcome
 from batonpass.hosts.clients.dialogs import Answers
-from batonpass.hosts.clients.hook_events import Finished, Interrupted, Response
+from batonpass.hosts.clients.hook_events import Finished, Interrupted, PlanAnswered, Response
 from batonpass.hosts.clients.tasks import Printed, Task
 
 MAX_BYTES = 4 << 20
@@ -122,6 +122,19 @@ class TimerFired:
 
 
 @frozen
+class PlanMode:
+    on: bool | None  # None if the row may be out of date.
+    file: str = ""  # The one that the client lets the agent write then.
+
+
+@frozen
+class Proposed:
+    """The client will show this plan in its dialog when the agent stops."""
+
+    plan: str
+
+
+@frozen
 class ForkedFrom:
     session: str
     announced: bool = True  # A hook has said that it is a fork.
@@ -150,6 +163,9 @@ TranscriptEntry = (
     | Interrupted
     | Compacted
     | TimerFired
+    | PlanMode
+    | Proposed
+    | PlanAnswered
     | ForkedFrom
     | Unknown
 )
@@ -162,6 +178,7 @@ class Decoder:
     format: ClassVar[str]  # Its name in the reports of `check`.
     marks: ClassVar[tuple[bytes, ...]]  # A hook need not parse a row that has none of these.
     marks_failures: ClassVar[bool] = False  # So a command that is not marked has passed, even without an exit code.
+    answers_plans: ClassVar[bool] = False  # The answer to a plan is known from here, and not from a hook.
     extra_tools: ClassVar[Mapping[str, str]] = {}  # The classes of tools that only transcripts name.
 
     @staticmethod
@@ -193,7 +210,7 @@ def new_entries(decoder: type[Decoder], path: str, offset: int | None) -> tuple[
         return [], offset or 0
     entries = list(_live_entries(decoder(), rows))
     if known is None:  # These rows may be old: nothing in them is happening now.
-        entries = [each for each in entries if not isinstance(each, Interrupted)]
+        entries = [each for each in entries if not isinstance(each, Interrupted | Proposed)]
         entries = [Compacted() if isinstance(each, Compacted) else each for each in entries]
     return entries, start + len(rows) + len(end)
 

@@ -16,7 +16,7 @@ from batonpass.hosts.clients import hook_events
 from batonpass.hosts.clients.common import Json
 from batonpass.hosts.clients.hook_events import Answer, Hook
 from batonpass.hosts.clients.host import Host
-from batonpass.hosts.hooks import autostart, failsafe, moving, routes, status_line
+from batonpass.hosts.hooks import autostart, failsafe, moving, plans, routes, status_line
 from batonpass.hosts.hooks.callers import Caller
 from batonpass.hosts.hooks.conversation import Conversation, is_guarded
 from batonpass.hosts.hooks.notes import Notes, editing, read_notes
@@ -81,7 +81,7 @@ class Bridge:
             notes.workspace = notes.workspace or workspace
             moving.settle(notes, [workspace], self.engines)
             decision = self.engines[notes.workspace].send(event | ({"agent": caller.agent} if caller.agent else {}))
-            notes.guarded = is_guarded(decision)
+            decision, notes.guarded = plans.with_advice(decision, notes), is_guarded(decision)
             if notes.host:
                 notes.tell_user(decision)
                 if shown and decision.to_user and not caller.agent and len(notes.for_user) < messages.MAX_CHARACTERS:

@@ -17,8 +17,8 @@ from batonpass.hosts.clients.hook_events import Answer, Hook
 from batonpass.hosts.clients.host import Host
 from batonpass.hosts.clients.tasks import MAX_OUTPUT, Printed
 from batonpass.hosts.clients.transcripts import new_entries
-from batonpass.hosts.hooks import authorship, autostart, callers
-from batonpass.hosts.hooks.notes import Notes, OpenCall, digest, read_notes
+from batonpass.hosts.hooks import authorship, autostart, callers, deferred, plans
+from batonpass.hosts.hooks.notes import Notes, OpenCall, ProposedPlan, digest, read_notes
 from batonpass.hosts.hooks.predecessors import cleared_session, ended_in, note_clearing, note_end_in, parent_by_response
 from batonpass.hosts.messages import clipped, paragraphs
 from batonpass.hosts.workspaces import as_in_workspace
@@ -45,6 +45,7 @@ class Conversation:
         self._agent = hook.agent or self._running_subagent()
         self._answer = Answer()
         self._timer_fired = self._has_last_words = False
+        self._holds_text = False  # The agent's, for the next hook.
         self._sent = Counter[str]()
 
     def answer(self) -> Answer:
@@ -55,7 +56,10 @@ class Conversation:
         match self._hook.events[0]:
             case hook_events.Started("fork"):
                 self._notes.parent_unknown, self._notes.forked_at = not self._agent, time.time()
+        if self._hook.planning is not None and not self._agent:
+            self._notes.planning = self._hook.planning
         self._catch_up()
+        self._await_plan_answer()
         self._see_tokens(self._hook.tokens)
         if self._hook.said and not self._agent:
             self._notes.said = self._hook.said
@@ -71,10 +75,14 @@ class Conversation:
                 self._go_on_from(parent)
             case hook_events.Started(source):
                 self._start(source)
-            case hook_events.Prompted(text):
+            case hook_events.Prompted(text, plan):
                 from_client = self._agent or self._host.dialect.is_host_notice(text) or self._is_our_refusal(text)
                 self._notes.resumed_by_agent |= self._host.starts_late and self._agent_runs_client()
-                self._hear(text, human=not (from_client or self._notes.resumed_by_agent or self._is_timers(text)))
+                human = not (from_client or self._notes.resumed_by_agent or self._is_timers(text))
+                if human and plan is not None and (plan or self._notes.plan):
+                    plans.hear(hook_events.PlanAnswered(True, plan), self._notes, self._send)
+                else:
+                    self._hear(text, human)
                 self._notes.resumed_by_agent = False
             case hook_events.Calling():
                 self._call(event)
@@ -82,6 +90,10 @@ class Conversation:
                 self._return(event)
             case hook_events.Finished() | Printed():
                 self._note(event)
+            case hook_events.PlanShown():
+                self._notes.plan = evolve(self._notes.plan or ProposedPlan(), shown=True)
+            case hook_events.PlanAnswered() if not self._agent:
+                plans.hear(event, self._notes, self._send)
             case hook_events.Rejected(call, error):
                 self._reject(call, error)
             case hook_events.Stopping(text, background, set_timers):
@@ -111,7 +123,25 @@ class Conversation:
             self._notes.tokens = None
             self._notes.resumed_by_agent = source == "resume" and self._agent_runs_client()
             self._notes.open = self._notes.open if source == "compact" else []
+            self._notes.told_of_tools = False
         self._send("session_start", self._agent, source=source, **({"previous": previous} if previous else {}))
+        if previous and (plan := read_notes(previous).plan):
+            # The plan's approval may have cleared the context. It comes next, so the card is not put again.
+            self._notes.plan, self._notes.for_user = evolve(plan, awaited=self._transcript_answers_plans), ""
+            self._holds_text = True
+
+    @property
+    def _transcript_answers_plans(self) -> bool:
+        return bool(self._host.decoder and self._host.decoder.answers_plans)
+
+    def _await_plan_answer(self) -> None:
+        """The transcript is written late, and only after the hook of the plan's own result."""
+        notes, first = self._notes, self._hook.events[0]
+        if self._agent or isinstance(first, hook_events.Returned | hook_events.Ended):
+            return
+        self._await_transcript(lambda: not (notes.plan and notes.plan.awaited), plans.WAIT_SECONDS)
+        if (plan := notes.plan) and not any(call.id == plan.call for call in notes.open):
+            plan.awaited = False
 
     def _agent_runs_client(self) -> bool:
         return any(call.runs_client for call in self._notes.open)
@@ -146,6 +176,7 @@ class Conversation:
     def _hear(self, text: str, human: bool) -> None:
         if text.strip():
             if human:
+                self._notes.plan = None
                 self._notes.language = _language_of(text) or self._notes.language
             self._send("user_message", self._agent, text=text, origin="human" if human else "host")
 
@@ -171,6 +202,13 @@ class Conversation:
             self._answer = evolve(self._answer, verdict="deny", to_agent=messages.SHOWN_FIRST[notes.language])
             return
         fields = self._fields(call)
+        if self._meets_no_gate(call, fields):
+            return
+        if call.plan is not None and not self._agent:
+            notes.plan = ProposedPlan(call.plan, call.id, awaited=self._transcript_answers_plans)
+            if not plans.propose(notes, self._send):
+                self._answer = evolve(self._answer, verdict="deny")
+                return
         if callers.note_shell_action(fields.get("command", ""), caller):
             self._give_up_on(_is_over)
             return
@@ -186,6 +224,10 @@ class Conversation:
         opened.dialog = json.dumps(call.input) if call.tool == self._host.dialog_tool else ""
         if self._answer.verdict != "deny":
             notes.open = [*(each for each in notes.open if each.id != opened.id), opened][-MAX_OPEN_CALLS:]
+
+    def _meets_no_gate(self, call: hook_events.Calling, fields: dict[str, Any]) -> bool:
+        is_the_plan = self._notes.guarded and not self._agent and plans.writes_the_plan(fields, self._notes)
+        return is_the_plan or deferred.loads_ours(call, self._host, self._engine)
 
     def _has_unread_question(self) -> bool:
         """Claude Code shows this hook's message only once the dialog has closed. Nobody must confirm an unseen card."""
@@ -312,6 +354,9 @@ class Conversation:
         elif not background:  # They have just ended, and their notices are on the way.
             self._await_transcript(lambda: not self._has_tasks())
             self._give_up_on(lambda call: call.task is not None)
+        if not self._agent and notes.plan and notes.plan.with_stop and not plans.propose(notes, self._send):
+            self._answer = evolve(self._answer, verdict="deny")
+            return
         self._provide_worker()
         decision = self._send("stop", self._agent, text=text, background=background)
         self._answer = evolve(self._answer, verdict="allow" if decision.allowed else "deny")
@@ -356,6 +401,12 @@ class Conversation:
                     self._go_on_from(parent)
                 case transcripts.MayStop() | transcripts.GoesOn():
                     self._has_last_words = isinstance(entry, transcripts.MayStop)
+                case transcripts.PlanMode(on, file):
+                    notes.planning, notes.plan_file = notes.planning if on is None else on, file or notes.plan_file
+                case transcripts.Proposed(plan):
+                    notes.plan = ProposedPlan(plan, with_stop=True)
+                case hook_events.PlanAnswered() if plans.is_awaited(entry, notes):
+                    plans.hear(entry, notes, self._send)
                 case transcripts.TimerFired():
                     self._timer_fired = True
                 case transcripts.Reading():
@@ -385,7 +436,7 @@ class Conversation:
         if self._hook.delivery:  # If this process is killed before it answers, the hook comes again.
             self._sent[name := digest(event)] += 1
             event.setdefault("id", digest([self._hook.delivery, name, self._sent[name]]))
-        decision = self._engine.send(event)
+        decision = plans.with_advice(self._engine.send(event), self._notes)
         self._notes.guarded = is_guarded(decision)
         if decision.verdict == "ask" and self._hook.can_ask and kind == "tool_call":
             # The client's dialog puts the question, and shows this reason to the user alone.
@@ -406,10 +457,11 @@ class Conversation:
         answer, notes, event = self._answer, self._notes, self._hook.name
         if event in self._host.user_hears:
             answer, notes.for_user = evolve(answer, to_user=notes.for_user), ""
-        heard = event in self._host.agent_hears or answer.verdict != "allow"
+        heard = (event in self._host.agent_hears and not self._holds_text) or answer.verdict != "allow"
         if self._agent or answer.verdict == "ask":
             return answer if heard else evolve(answer, to_agent="")
         text = paragraphs(notes.for_agent, answer.to_agent)
+        text = deferred.with_how_to_load(text, self._host, notes, self._engine) if heard and text else text
         notes.for_agent = "" if heard else text
         if answer.verdict == "deny" and isinstance(self._hook.events[0], hook_events.Stopping):
             notes.refusal_lines = _line_digests(clipped(text))

@@ -48,6 +48,15 @@ class SetTimer:
 
 
 @define
+class ProposedPlan:
+    text: str = ""
+    call: str = ""
+    with_stop: bool = False  # No call shows it: the client does when the agent stops.
+    shown: bool = False  # To a person, for a client that says so.
+    awaited: bool = False  # The transcript has yet to give its answer.
+
+
+@define
 class Notes:
     session: str = ""
     host: str = ""
@@ -69,6 +78,10 @@ class Notes:
     forked_at: float = 0  # Earlier rows of its transcript are its parent's.
     parent_unknown: bool = False  # It is a fork, and we have yet to learn of which session.
     told_of_transcript: bool = False
+    told_of_tools: bool = False  # In this context.
+    planning: bool = False
+    plan_file: str = ""
+    plan: ProposedPlan | None = None  # Until it is approved, or the user speaks.
     for_agent: str = ""  # Text that waits for a hook that can carry it.
     for_user: str = ""
     told: str = ""  # A digest of the last text for the user.

@@ -30,7 +30,20 @@ def test_the_tools_are_the_actions_and_their_schemas_are_small(connect):
 
 
 def test_the_teaching_text_comes_with_the_server(connect):
-    assert make_server("claude").instructions == connect("claude").engine.instructions()
+    instructions = make_server("claude").instructions
+    assert instructions.endswith(connect("claude").engine.instructions())
+    assert "asks for a marathon" in instructions[:250] and "take that step" in instructions[:250]
+
+
+def test_plan_mode_gets_the_tools_that_leave_the_project_alone(project):
+    tools = ask("claude", lambda client: client.list_tools()).tools
+    read_only = {tool.name: {} for tool in tools if tool.annotations and tool.annotations.read_only_hint}
+    assert set(read_only) == {"marathon_plan", "status", "longhorizon_status"}
+    assert [tool.name for tool in tools if tool.meta] == ["marathon_plan"]
+    before = list(project.rglob("*"))
+    for name, arguments in (read_only | {"marathon_plan": CARD}).items():
+        assert not call("claude", name, arguments)[1]
+    assert list(project.rglob("*")) == before
 
 
 def test_an_action_reaches_the_session_that_called(client, connect):

@@ -19,6 +19,7 @@ HOST = Host(
     shows=hooks.shows,
     dialog_hides_messages=True,
     lists_background=True,
+    search_tool="ToolSearch",
     dialog_tool="AskUserQuestion",
     decoder=transcript.ClaudeDecoder,
     saved_timers=settings.saved_timers,

@@ -43,6 +43,7 @@ def read(payload: Json) -> Hook:
         transcript=_transcript(string(payload, "transcript_path"), agent),
         window=count(mapping(decoded(payload.get("context_window"))), "context_window_size") or None,
         can_ask=payload.get("permission_mode") not in ("bypassPermissions", "dontAsk"),
+        planning=payload["permission_mode"] == "plan" if "permission_mode" in payload else None,
     )
 
 
@@ -111,7 +112,8 @@ def events_in(name: str, payload: Json) -> Iterator[HookEvent]:
 def call_in(payload: Json) -> Calling:
     tool, given = string(payload, "tool_name"), decoded(payload.get("tool_input"))
     prompt = string(mapping(given), "prompt") if tool in _TIMERS else ""
-    return Calling(string(payload, "tool_use_id"), tool, given, timer=Timer(prompt) if prompt else None)
+    plan = string(mapping(given), "plan") if tool == "ExitPlanMode" else None  # The client reads it from its file.
+    return Calling(string(payload, "tool_use_id"), tool, given, timer=Timer(prompt) if prompt else None, plan=plan)
 
 
 def _last_response(payload: Json) -> Response | None:

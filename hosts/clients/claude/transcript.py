@@ -16,7 +16,7 @@ from batonpass.hosts.clients.common import (
     text_of,
     unfinished,
 )
-from batonpass.hosts.clients.hook_events import Finished, Interrupted, Response
+from batonpass.hosts.clients.hook_events import Finished, Interrupted, PlanAnswered, Response
 from batonpass.hosts.clients.transcripts import (
     Answered,
     Backgrounded,
@@ -28,6 +28,7 @@ from batonpass.hosts.clients.transcripts import (
     GoesOn,
     Heard,
     MayStop,
+    PlanMode,
     Position,
     Reading,
     Result,
@@ -59,9 +60,11 @@ class ClaudeDecoder(Decoder):
         b'"compact_boundary"',
         b'"scheduled_task_fire"',
         b'"enqueue"',
+        b'"planContent"',
+        b'"planFilePath"',
         tools.INTERRUPTED.encode(),
     )
-    marks_failures = True
+    marks_failures = answers_plans = True
 
     def __init__(self) -> None:
         self._request = ""
@@ -103,6 +106,8 @@ class ClaudeDecoder(Decoder):
                 yield from tools.task_end(row)
             case "attachment", _ if mapping(row.get("attachment")).get("type") == "queued_command":
                 yield from self._prompt(content_text(row["attachment"].get("prompt")), {**row, **row["attachment"]})
+            case "attachment", _ if file := string(mapping(row.get("attachment")), "planFilePath"):
+                yield PlanMode(None, file)
             case kind, _ if kind not in _BOOKKEEPING:
                 yield Unknown(kind, row)
 
@@ -141,7 +146,15 @@ class ClaudeDecoder(Decoder):
                 yield from self._result(block, row, details, approved)
         if details.get("isAsync") and (agent := string(details, "agentId")):
             self._background.add(agent)
-        yield from self._prompt(content_text(message.get("content")), row)
+        if plan := string(row, "planContent"):  # The user approved it, and had the context cleared.
+            yield from self.finish()
+            yield PlanAnswered(True, plan, string(row, "planFeedback"))
+        elif "isAgent" in details and (plan := string(details, "plan")):
+            by_human = (approved or not permission) and not details.get("awaitingLeaderApproval")
+            typed = (block for block in objects_in(message.get("content")) if block.get("type") == "text")
+            yield PlanAnswered(True, plan, content_text(list(typed)), by_human)
+        else:
+            yield from self._prompt(content_text(message.get("content")), row)
 
     def _result(self, block: Json, row: Json, details: Json, approved: bool) -> Entries:
         id = string(block, "tool_use_id")
@@ -152,6 +165,10 @@ class ClaudeDecoder(Decoder):
             return
         yield Result(id, _outcome(block, details), approved)
         yield from _finished(block, row)
+        if block.get("is_error") and call.get("name", "ExitPlanMode") == "ExitPlanMode":
+            text = content_text(block.get("content"))
+            said = text.partition("the user said:")[2] if text.startswith(_DECLINED) else ""
+            yield PlanAnswered(False, text=said.partition("\n\nNote: ")[0].strip(), call=id)
         if call.get("name", "AskUserQuestion") == "AskUserQuestion" and "answers" in details:
             # A recording may begin after the call.
             dialog = call.get("input") or {"questions": [{"question": each} for each in mapping(details["answers"])]}

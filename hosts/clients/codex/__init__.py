@@ -18,6 +18,7 @@ HOST = Host(
     user_hears=frozenset({*_BOTH_HEAR, "Stop"}),
     shows=hooks.shows,
     ends_before_clearing=False,
+    search_tool="tool_search",
     dialog_tool="request_user_input",
     decoder=transcript.CodexDecoder,
     command_line=CommandLine(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from attrs import evolve
 
 from batonpass.hosts.clients import hook_events
-from batonpass.hosts.clients.codex.tools import answers_in, printed
+from batonpass.hosts.clients.codex.tools import answers_in, approved_plan, printed
 from batonpass.hosts.clients.common import Json, Outcome, mapping, string, text_of
 from batonpass.hosts.clients.hook_events import (
     Answer,
@@ -40,7 +40,7 @@ def _events(name: str, payload: Json) -> Iterator[HookEvent]:
         case "SessionStart":
             yield Started(string(payload, "source"))
         case "UserPromptSubmit":
-            yield Prompted(string(payload, "prompt"))
+            yield Prompted(prompt := string(payload, "prompt"), approved_plan(prompt))
         case "PreToolUse":
             yield Calling(call, tool, given, string(payload, "parent_tool_use_id"))
         case "PostToolUse" if tool == "Bash":

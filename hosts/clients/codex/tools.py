@@ -21,6 +21,7 @@ from batonpass.hosts.clients.common import (
     string,
     text_of,
 )
+from batonpass.hosts.clients.plan_files import saved_plan
 
 _AGENT_TOOLS = """
     close_agent followup_task interrupt_agent list_agents resume_agent send_input send_message spawn_agent wait_agent
@@ -49,6 +50,7 @@ _CUT_NOTE = re.compile(
     r"\A(?:Warning: truncated output \(.*\)\n|Total output lines: \d+\n|\.\.\. \d+ bytes omitted \.\.\.\n){1,3}\n"
 )
 
+_PLAN_IN_FILE = re.compile(r"Read the approved plan at (.+approved-plan\.md) and implement it\.")
 _SHELLS = ("Bash", "exec_command", "shell", "shell_command", "local_shell", "container.exec")
 _NOTICE_TAG = opening(
     "environment_context",
@@ -123,6 +125,13 @@ def answers_in(response: object) -> dict[str, tuple[str, ...]]:
         key: tuple(text_of(each).removeprefix("user_note: ") for each in items_of(mapping(answer).get("answers")))
         for key, answer in answers.items()
     }
+
+
+def approved_plan(prompt: str) -> str | None:
+    """If its plan dialog sent the prompt. It names the plan, by a file, only when it has cleared the context."""
+    if found := _PLAN_IN_FILE.fullmatch(prompt):
+        return saved_plan(found[1])
+    return "" if prompt == "Implement the plan." else None
 
 
 def context_tokens(usage: object) -> int | None:

@@ -24,7 +24,7 @@ from batonpass.hosts.clients.common import (
     unknown,
     unpacked,
 )
-from batonpass.hosts.clients.hook_events import Finished
+from batonpass.hosts.clients.hook_events import Finished, PlanAnswered
 from batonpass.hosts.clients.tasks import Printed, Task
 from batonpass.hosts.clients.transcripts import (
     Answered,
@@ -36,7 +36,9 @@ from batonpass.hosts.clients.transcripts import (
     ForkedFrom,
     Heard,
     MayStop,
+    PlanMode,
     Position,
+    Proposed,
     Reading,
     Result,
     Said,
@@ -75,6 +77,7 @@ class CodexDecoder(Decoder):
         self._ended: dict[str, Outcome] = {}  # By an event, which has more of the output than the model gets.
         self._failed: set[str] = set()  # MCP calls, whose output does not say so.
         self._spoke_last = False
+        self._plan = ""  # Proposed since the user last spoke.
         self._delegated = False  # Its prompts are written by the client or by another agent.
 
     @staticmethod
@@ -115,6 +118,11 @@ class CodexDecoder(Decoder):
         if window := count(info or payload, "model_context_window"):
             yield Reading(window=window)
         match payload.get("type"):
+            case "task_started":
+                yield PlanMode(payload.get("collaboration_mode_kind") == "plan")
+            case "item_completed" if item.get("type") == "Plan":
+                self._plan = string(item, "text")
+                yield Proposed(self._plan)
             case "token_count":
                 yield self._reading(info.get("last_token_usage"), live=False)
             case "task_complete" | "turn_complete":
@@ -153,7 +161,12 @@ class CodexDecoder(Decoder):
         elif kind == "message" and item.get("role") == "user":
             if self._spoke_last:  # Older versions do not record the end of a turn.
                 yield from self._stop()
-            yield Heard(text, human=not (self._delegated or tools.is_host_notice(text)))
+            human, approved = not (self._delegated or tools.is_host_notice(text)), tools.approved_plan(text)
+            if human and approved is not None and (plan := approved or self._plan):
+                yield PlanAnswered(True, plan)
+            else:
+                yield Heard(text, human)
+            self._plan = "" if human else self._plan
         elif kind in _CALLS:
             self._spoke_last = False
             yield self._call(item)

@@ -13,12 +13,14 @@ from batonpass.hosts.clients.hook_events import (
     Ended,
     Hook,
     HookEvent,
+    PlanShown,
     Prompted,
     Returned,
     Started,
     Stopping,
     for_this_event,
 )
+from batonpass.hosts.clients.plan_files import saved_plan
 from batonpass.hosts.clients.tasks import Task
 from batonpass.hosts.messages import clipped
 
@@ -33,6 +35,7 @@ def read(payload: Json) -> Hook:
         tuple(_events(name, payload)),
         cwd=string(payload, "cwd"),
         transcript=string(payload, "transcript_path"),
+        planning=True,  # It never says.
     )
 
 
@@ -44,7 +47,9 @@ def _events(name: str, payload: Json) -> Iterator[HookEvent]:
         case "BeforeAgent":
             yield Prompted(gemini.typed_text(string(payload, "prompt")))
         case "BeforeTool":
-            yield Calling("", tool, given)
+            yield Calling("", tool, given, plan=_plan(payload) if tool == "exit_plan_mode" else None)
+        case "Notification" if mapping(payload.get("details")).get("type") == "exit_plan_mode":
+            yield PlanShown()
         case "AfterTool":
             response = mapping(payload.get("tool_response"))
             text = gemini.unwrapped(text_of(response.get("llmContent")))
@@ -52,10 +57,17 @@ def _events(name: str, payload: Json) -> Iterator[HookEvent]:
             task = _task(gemini.background_pid(tool, text), string(payload, "transcript_path"))
             yield Returned("", tool, given, _outcome(tool, text, response), chosen, task)
             yield from gemini.task_news(tool, given, text)
+            yield from gemini.plan_answer(tool, text, by_human=None)
         case "AfterAgent":
             yield Stopping(string(payload, "prompt_response"))
         case "SessionEnd":
             yield Ended(cleared=payload.get("reason") == "clear")
+
+
+def _plan(payload: Json) -> str | None:
+    """None if it is not in the usual folder. The call's result names its file in any case."""
+    folder = PurePath(string(payload, "transcript_path")).parent.parent / string(payload, "session_id") / "plans"
+    return saved_plan(str(folder / string(mapping(payload.get("tool_input")), "plan_filename"))) or None
 
 
 def _task(pid: int, transcript: str) -> Task | None:

@@ -32,7 +32,7 @@ _ALLOW = Text(
 
 
 def installation(form: Form = "project") -> Installation:
-    events = ("SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd")
+    events = ("SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "Notification", "AfterAgent", "SessionEnd")
     hooks = command_hooks("gemini", form, *events, timeout=TIMEOUT_SECONDS * 1000)
     for event, hook in hooks.items() if form in PORTABLE else ():
         powershell = portable_powershell("gemini", form, greets=event == "SessionStart")

@@ -24,7 +24,8 @@ from batonpass.hosts.clients.common import (
     unfinished,
     unknown,
 )
-from batonpass.hosts.clients.hook_events import Finished
+from batonpass.hosts.clients.hook_events import Finished, PlanAnswered
+from batonpass.hosts.clients.plan_files import saved_plan
 from batonpass.hosts.clients.tasks import Printed
 
 _HARMLESS = """
@@ -51,6 +52,8 @@ LOOKS = ("list_background_processes", "read_background_output")
 _LOG_HEADING = re.compile(r"Full Log Output:\n|Showing last \d+ of \d+ lines:\n")
 _LISTED = re.compile(r"^- \[PID (\d+)\] (\w+): `", re.MULTILINE)
 _LISTED_END = re.compile(r"`(?: \(Exit Code: (\S{1,11})\))?( \(Signal: \w+\))?\s*\Z")
+_PLAN_APPROVED = re.compile(r"Plan approved\..*\n\nThe approved implementation plan is stored at: (.+)")
+_PLAN_REJECTED = re.compile(r"Plan rejected\. User feedback: (.+)\n\nThe plan is stored at: ", re.DOTALL)
 _HOOK_CONTEXT = re.compile(r"<hook_context>.*?</hook_context>", re.DOTALL)
 _NOTICE_TAG = opening("session_context", "state_snapshot")
 _NOTICE_STARTS = ("System: ", "This is the Gemini CLI. We are setting up the context")
@@ -121,6 +124,14 @@ def task_news(tool: str, input: object, text: str) -> Iterator[Printed | Finishe
             if status == "EXITED" and (end := _LISTED_END.search(rest)):
                 code = exit_code_of(end[1])
                 yield Finished("", Outcome(False) if end[2] else unknown() if code is None else exited(code, ""), pid)
+
+
+def plan_answer(tool: str, text: str, by_human: bool | None) -> Iterator[PlanAnswered]:
+    """The result says "approved" also where the client asked nobody, as when it is headless."""
+    if tool == "exit_plan_mode" and (approved := _PLAN_APPROVED.match(text)):
+        yield PlanAnswered(True, saved_plan(approved[1]), by_human=by_human)
+    elif tool == "exit_plan_mode" and (rejected := _PLAN_REJECTED.match(text)):
+        yield PlanAnswered(False, text=rejected[1])
 
 
 def answers_in(text: str) -> dict[str, tuple[str, ...]]:

@@ -117,6 +117,7 @@ class GeminiDecoder(Decoder):
                     self._ends.append(news)
                 else:
                     yield news
+            yield from tools.plan_answer(tool, outcome.output, by_human=True)
             if tool == "ask_user":
                 yield Answered(call.get("args"), tools.answers_in(outcome.output))
 
