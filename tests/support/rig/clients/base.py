@@ -41,6 +41,23 @@ class Client:
     stops_for_background = False  # A stop passes while such a command runs.
     fill_window = None  # (rig): a number of tokens that is over 80% of the window, and far from the fixed 300,000.
     fork = None  # (rig, session, text, *steps): one turn in a fork of the session.
+    command = "/marathon"
+    plan_flags = ()  # They start its terminal in plan mode.
+    propose_plan = None  # (plan): the steps that open its plan dialog. `plan` gives the text for a request.
+    plan_dialog: str  # On the screen then.
+    approve_plan = "1"  # Keys.
+    approve_and_clear = None
+
+    def start_planning(self, terminal):
+        """Until it takes a prompt in plan mode."""
+        raise NotImplementedError
+
+    def reject_plan(self, terminal, feedback):
+        raise NotImplementedError
+
+    def type_command(self, terminal, task):
+        terminal.send(f"{self.command} {task}")
+
     find_tools = ()  # The steps after which the model has been told of every tool that the client defers.
 
     def deferred_tools(self, request):

@@ -13,11 +13,15 @@ class Claude(Client):
     bad_login = errors.anthropic(401, "authentication_error", "invalid x-api-key")
     terminal_flags = ("--permission-mode", "default")
     stops_for_background = True
+    plan_flags = ("--permission-mode", "plan")
+    plan_dialog = "Would you like to proceed?"
+    approve_plan, approve_and_clear = "3", "1"
 
     def configure(self, home, project, url):
         tools = ["Bash", "Write", "Edit", "Read", "Glob", "Grep", "Agent", "mcp__batonpass"]
         permissions = {"allow": tools, "defaultMode": "default"}
         settings = {"model": "claude-sonnet-4-6", "permissions": permissions, "enableAllProjectMcpServers": True}
+        settings |= {"showClearContextOnPlanAccept": True, "plansDirectory": "docs/plans"}
         save(home / ".claude/settings.json", settings)
         account = {
             "hasCompletedOnboarding": True,
@@ -50,6 +54,20 @@ class Claude(Client):
         lists = re.findall(r"deferred tools are now available.*\n((?:\w.*\n)+)", text_of(request))
         assert lists, "it lists its deferred tools in other words now"
         return re.findall(r"(?m)^\w+", "".join(lists))
+
+    def start_planning(self, terminal):
+        terminal.wait("plan mode on")
+
+    def propose_plan(self, plan):
+        def save_plan(request):
+            file = re.findall(r"/\S+/plans/[\w-]+\.md", text_of(request))[-1]
+            return call("Write", {"file_path": file, "content": plan(request)})
+
+        return [save_plan, call("ExitPlanMode", {})]
+
+    def reject_plan(self, terminal, feedback):
+        terminal.press("4")
+        terminal.send(feedback)
 
     def delegate(self, rig, task):
         return [call("Agent", {"description": "Greet", "prompt": task, "run_in_background": False})]

@@ -6,7 +6,7 @@ from subprocess import PIPE
 from support.rig import errors
 from support.rig.clients.base import BIN, Client, replace_in, save
 from support.rig.model import messages, text_of
-from support.rig.script import call
+from support.rig.script import call, say
 
 CONFIG = ".codex/config.toml"
 
@@ -17,6 +17,9 @@ class Codex(Client):
     bad_login = errors.openai(401, code="invalid_api_key", message="Incorrect API key provided")
     compacts_at = 110_000
     stops_for_background = True
+    command = "$marathon"
+    plan_dialog = "Implement this plan?"
+    approve_and_clear = "2"
     find_tools = (call("tool_search", {"query": "a agent codex goal mcp the thread to tool user", "limit": 200}),)
 
     def configure(self, home, project, url):
@@ -72,6 +75,19 @@ class Codex(Client):
         if namespace.startswith("mcp__"):
             return f"{namespace}__{tool}"
         return tool if namespace in ("goals", "message_user") else namespace + tool
+
+    def start_planning(self, terminal):
+        self.open_terminal(terminal)
+        terminal.settle(3)
+        terminal.send("/plan")
+        terminal.wait("Plan mode")
+
+    def propose_plan(self, plan):
+        return [lambda request: say(f"<proposed_plan>\n{plan(request)}\n</proposed_plan>")]
+
+    def reject_plan(self, terminal, feedback):
+        terminal.press("3")
+        terminal.send(feedback)
 
     def delegate(self, rig, task):
         replace_in(rig.home / CONFIG, "features = {", "features = { multi_agent_v2 = true,")

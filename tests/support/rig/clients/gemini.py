@@ -1,8 +1,10 @@
 import json
+import re
 
 from batonpass.hosts.clients.gemini.tools import ALIASES
 from support.rig import errors
 from support.rig.clients.base import BIN, Client, save
+from support.rig.model import text_of
 from support.rig.script import call
 
 
@@ -14,6 +16,8 @@ class Gemini(Client):
     bad_login = errors.google(401, "UNAUTHENTICATED", "Request had invalid authentication credentials.")
     terminal_flags = ("--yolo", "-i")
     interrupted = "cancelled"
+    plan_flags = ("--approval-mode", "plan")
+    plan_dialog = "Yes, manually accept edits"
     compacts_at = 900_000
     subagent_report = call("complete_task", {"result": {"response": "Refused."}})
     look_at_background = call("list_background_processes", {})
@@ -40,6 +44,21 @@ class Gemini(Client):
             "write": ("write_file", {"file_path": str(project / call.name), "content": call.input}),
             "action": (f"mcp_batonpass_{ALIASES.get(call.name, call.name)}", call.input),
         }[call.kind]
+
+    def start_planning(self, terminal):
+        terminal.wait("Type your message")
+        terminal.settle(5)  # It loads its commands late.
+
+    def propose_plan(self, plan):
+        def save_plan(request):
+            folder = re.findall(r"/[^\s`]+/\.gemini/tmp/[^\s`]+/plans", text_of(request))[-1]
+            return call("write_file", {"file_path": f"{folder}/plan.md", "content": plan(request)})
+
+        return [save_plan, call("exit_plan_mode", {"plan_filename": "plan.md"})]
+
+    def reject_plan(self, terminal, feedback):
+        terminal.press("3")
+        terminal.send(feedback)
 
     def delegate(self, rig, task):
         return [call("invoke_agent", {"agent_name": "generalist", "prompt": task})]
