@@ -3,7 +3,6 @@
 The engine is imported late, because the hooks must still answer when it does not load.
 """
 
-import re
 import threading
 from collections.abc import Callable
 from functools import cached_property, lru_cache
@@ -15,8 +14,6 @@ from batonpass.hosts import NAMES, all_hosts, host_named
 from batonpass.hosts.setup.installation import form_in
 from batonpass.hosts.state import stamp_of
 from batonpass.runtime.home import PathName, UserConfig, config_file, default_store, find_workspace
-
-WORKTREES = ".claude/worktrees"
 
 
 def workspace_at(folder: str | Path) -> str:
@@ -39,11 +36,6 @@ def has_any_hooks(project: Path) -> bool:
 def has_hooks_for(project: Path, host: str) -> bool:
     """Whether the client's settings in this folder hold our hooks."""
     return form_in(host_named(host), project) is not None
-
-
-def as_in_workspace(path: str, workspace: str) -> str:
-    """A subagent may have a copy of the workspace to itself. The card speaks of those files too."""
-    return re.sub(rf"^{re.escape(f'{workspace}/{WORKTREES}')}/[^/]+", lambda _: workspace, path)
 
 
 if TYPE_CHECKING:

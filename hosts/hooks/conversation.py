@@ -21,7 +21,6 @@ from batonpass.hosts.hooks import authorship, autostart, callers, deferred, plan
 from batonpass.hosts.hooks.notes import Notes, OpenCall, ProposedPlan, digest, read_notes
 from batonpass.hosts.hooks.predecessors import cleared_session, ended_in, note_clearing, note_end_in, parent_by_response
 from batonpass.hosts.messages import clipped, paragraphs
-from batonpass.hosts.workspaces import as_in_workspace
 
 if TYPE_CHECKING:
     from batonpass import Decision, Engine, OpenQuestion
@@ -238,9 +237,6 @@ class Conversation:
         fields = self._host.dialect.call_fields(call.tool, call.input)
         if self._hook.cwd:
             fields["cwd"] = os.path.join(self._hook.cwd, fields["cwd"]) if "cwd" in fields else self._hook.cwd
-        if self._agent:
-            places = {name: fields[name] for name in ("cwd", "path") if name in fields}
-            fields |= {name: as_in_workspace(path, self._notes.workspace) for name, path in places.items()}
         return fields
 
     def _return(self, result: hook_events.Returned) -> None:
