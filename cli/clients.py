@@ -1,6 +1,5 @@
 """Commands that connect an agent client: `install`, `uninstall`, `doctor`, `hook` and `mcp`."""
 
-import shutil
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
@@ -42,10 +41,11 @@ def install_command(client: str, project: Path, dry_run: bool, **flags: bool) ->
     from batonpass.hosts.setup import messages, plugins
     from batonpass.hosts.setup.commands import PORTABLE, PROGRAM
     from batonpass.hosts.setup.installation import form_in
-    from batonpass.hosts.setup.installer import caveats, install
+    from batonpass.hosts.setup.installer import caveats, install, sharing_with
+    from batonpass.runtime.processes import find_program
 
     host, form, language = host_named(client), _form(**flags), language_or_locale("")
-    if form == "project" and form_in(host, project) == "team":
+    if form == "project" and any(form_in(each, project) == "team" for each in (host, *sharing_with(host, project))):
         form = "team"
         say(messages.KEEPS_TEAM[language])
     changes, installation = install(host, project, dry_run, form), host.installation(form)
@@ -62,7 +62,7 @@ def install_command(client: str, project: Path, dry_run: bool, **flags: bool) ->
         say(messages.COMMIT[language])
     for caveat in caveats(host, project, form):
         say(caveat[language], fg="yellow")
-    if form in PORTABLE and not shutil.which(PROGRAM):
+    if form in PORTABLE and not find_program(PROGRAM):
         say(messages.PROGRAM_MISSING[language], fg="yellow")
     say(messages.NEXT.of(to_do=installation.still_to_do)[language])
     first = messages.FIRST_TASK.of(command=installation.first_words)[language]
@@ -90,9 +90,7 @@ def uninstall_command(client: str | None, project: Path, dry_run: bool, **flags:
 
     hosts = [host_named(name) for name in ([client] if client else NAMES)]
     form, language = _form(**flags), language_or_locale("")
-    changes = [change for host in hosts for change in uninstall(host, project, True, form)]
-    if not dry_run:
-        changes = [change for host in hosts for change in uninstall(host, project, False, form)]
+    changes = uninstall(hosts, project, dry_run, form)
     show_changes(changes, dry_run)
     if not changes:
         say(messages.NOTHING_TO_REMOVE[language])

@@ -14,6 +14,8 @@ _SETTINGS = {
     ".claude.json": ".claude.json",
     ".codex": ".codex/config.toml",
     ".gemini/settings.json": ".gemini/settings.json",
+    ".gemini/extensions/{batonpass,extension-enablement.json}": ".gemini/extensions/extension-enablement.json",
+    ".claude/plugins/cache/*/batonpass": ".claude/plugins/cache/batonpass/batonpass",
     ".github/{hooks,mcp.json,copilot/settings*.json}": ".github/hooks/batonpass.json",
     ".copilot/{hooks,settings.json,*config.json}": ".copilot/settings.json",
     "{.opencode,.config/opencode}/plugins/batonpass.js": ".opencode/plugins/batonpass.js",

@@ -1,4 +1,4 @@
-"""Fills in the generated parts of the manual. With --check, only says which pages are out of date."""
+"""Fills in the generated parts of the manual, and writes the plugins. With --check, only says what is out of date."""
 
 import re
 import sys
@@ -7,6 +7,7 @@ from pathlib import Path
 import references
 
 from batonpass.engine.diagram import mermaid
+from batonpass.hosts.setup import plugins
 from batonpass.machines.registry import Registry
 
 DOCS = Path(__file__).resolve().parent.parent
@@ -35,6 +36,12 @@ def main() -> None:
             outdated.append(page.name)
             if "--check" not in sys.argv:
                 page.write_text(fresh, encoding="utf-8", newline="\n")
+    for name, text in plugins.all_contents().items():
+        if not (path := DOCS.parent / name).exists() or path.read_text(encoding="utf-8") != text:
+            outdated.append(name)
+            if "--check" not in sys.argv:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text(text, encoding="utf-8", newline="\n")
     if outdated and "--check" in sys.argv:
         sys.exit(f"Out of date: {', '.join(outdated)}. Run `make docs`.")
 

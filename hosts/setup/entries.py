@@ -1,7 +1,7 @@
 """The kinds of thing that batonpass puts into a client's files. Each can add itself to a text, and take itself out."""
 
 import json
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -111,26 +111,21 @@ class Value(Entry):
 
 @frozen
 class Default(Entry):
-    """A setting that the user may have too. Theirs stays as it is, or with `wrap` goes inside ours."""
+    """A setting that the user may have too. Theirs stays as it is."""
 
     keys: Keys
     value: object
     mark: str  # Words that only our value has.
-    wrap: Callable[[Any], object] = lambda theirs: theirs
-    unwrap: Callable[[Any], object] = lambda _: None  # Theirs, out of ours. None if there was none.
 
     def added(self, text: str) -> str:
-        theirs = self._theirs(text)
-        return edits.with_value(text, self.keys, self.value if theirs is None else self.wrap(theirs))
+        unset = edits.value_at(text, self.keys) is None
+        return edits.with_value(text, self.keys, self.value) if unset or self._is_ours(text) else text
 
     def removed(self, text: str, keep: Keep) -> str:
-        if (theirs := self._theirs(text)) is not None:
-            return edits.with_value(text, self.keys, theirs)
-        return text if edits.value_at(text, self.keys) is None else edits.without_value(text, self.keys, keep)
+        return edits.without_value(text, self.keys, keep) if self._is_ours(text) else text
 
-    def _theirs(self, text: str) -> object:
-        present = edits.value_at(text, self.keys)
-        return self.unwrap(present) if self.mark in json.dumps(present, ensure_ascii=False) else present
+    def _is_ours(self, text: str) -> bool:
+        return self.mark in json.dumps(edits.value_at(text, self.keys), ensure_ascii=False)
 
 
 @frozen

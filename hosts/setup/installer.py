@@ -15,7 +15,7 @@ from batonpass.hosts import all_hosts
 from batonpass.hosts.clients.host import Host
 from batonpass.hosts.setup import edits, files, messages, plugins
 from batonpass.hosts.setup.commands import Form
-from batonpass.hosts.setup.entries import MARK, Entry, Hooks, OwnFile, Server
+from batonpass.hosts.setup.entries import MARK, Entry, Hooks, OwnFile, Server, Value
 from batonpass.hosts.setup.installation import Installation, form_in, forms_beyond
 from batonpass.hosts.setup.jsontext import Route
 from batonpass.hosts.state import state_file
@@ -44,7 +44,10 @@ def install(host: Host, project: Path, dry_run: bool = False, form: Form = "proj
     elif not installation.entries:
         raise InputError(f"{host.title} has no {form} form. Run `batonpass install {host.name}`.")
     else:
-        changes = plan(project, _superseded(host, project, form), installation.entries)
+        # One file cannot have both forms, so the clients that share it go over to the team's together.
+        hosts = [host, *(sharing_with(host, project) if form == "team" else ())]
+        old = [entry for each in hosts for entry in _superseded(each, project, form)]
+        changes = plan(project, old, [entry for each in hosts for entry in each.installation(form).entries])
     if dry_run:
         return changes
     for change in changes:
@@ -56,8 +59,15 @@ def install(host: Host, project: Path, dry_run: bool = False, form: Form = "proj
         made = [change.path for change in changes if not change.before]
         git.exclude(project.as_posix(), _names(project, [*_with_paths(installation, project), *made]))
     elif form == "team":
-        _show_to_git(host, project)
+        _show_to_git(project, _all_entries(hosts, "project", "team"))
     return changes
+
+
+def sharing_with(host: Host, project: Path) -> list[Host]:
+    """The other clients that are set up here, and have entries in one of this one's files."""
+    mine = {entry.path(project) for entry in host.installation().entries}
+    others = (each for each in all_hosts() if each is not host and form_in(each, project))
+    return [each for each in others if any(entry.path(project) in mine for entry in each.installation().entries)]
 
 
 def _superseded(host: Host, project: Path, form: Form) -> list[Entry]:
@@ -92,23 +102,29 @@ def caveats(host: Host, project: Path, form: Form = "project") -> Iterator[Text]
             yield messages.TAKEN.of(file=entry.path(project))
 
 
-def uninstall(host: Host, project: Path, dry_run: bool = False, form: Form = "project") -> list[Change]:
-    """In a project, it takes out the team's form too."""
+def uninstall(hosts: Sequence[Host], project: Path, dry_run: bool = False, form: Form = "project") -> list[Change]:
+    """In a project, it takes out the team's form too. What a client that stays shares with these, stays."""
     in_project = form in ("project", "team")
-    entries = _all_entries(host, "project", "team") if in_project else _all_entries(host, form)
-    shared = _servers_of_others(host, project) if in_project else []
-    entries = [each for each in entries if not (isinstance(each, Server) and each.path(project) in shared)]
-    changes = _plugin_changes(host, {}) if form == "plugin" else plan(project, entries, ())
+    entries = _all_entries(hosts, "project", "team") if in_project else _all_entries(hosts, form)
+    staying = [(each, form_in(each, project)) for each in all_hosts() if in_project and each not in hosts]
+    kept = [entry for each, its_form in staying if its_form for entry in each.installation(its_form).entries]
+    places = {(entry.path(project), entry.keys) for entry in kept if isinstance(entry, Server | Value)}
+    entries = [e for e in entries if not (isinstance(e, Server | Value) and (e.path(project), e.keys) in places)]
+    if form == "plugin":
+        changes = [change for host in hosts for change in _plugin_changes(host, {})]
+    else:
+        changes = plan(project, entries, ())
+    in_use = {entry.path(project) for entry in kept}
     if dry_run:
         return changes
     for change in changes:
         _write(change)
     paths = [change.path for change in changes]
-    for path in paths if form == "plugin" else [path for entry in entries for path in entry.paths(project)]:
+    for path in {path for entry in entries for path in entry.paths(project)} - in_use:
         _receipt(path).unlink(missing_ok=True)
     _remove_empty_folders(paths, state_folder() if form == "plugin" else project)
     if in_project:
-        _show_to_git(host, project)
+        _show_to_git(project, [entry for entry in entries if entry.path(project) not in in_use])
         if changes and not has_any_hooks(project):
             git.include_engine_files(project.as_posix())
     return changes
@@ -157,12 +173,13 @@ def _servers_of_others(host: Host, project: Path) -> list[Path]:
     return [entry.path(project) for each in others for entry in each.entries if isinstance(entry, Server)]
 
 
-def _all_entries(host: Host, *forms: Form) -> list[Entry]:
-    return [e for each in map(host.installation, forms) for e in (*each.entries, *each.former, *each.traces)]
+def _all_entries(hosts: Iterable[Host], *forms: Form) -> list[Entry]:
+    installations = (host.installation(form) for host in hosts for form in forms)
+    return [entry for each in installations for entry in (*each.entries, *each.former, *each.traces)]
 
 
-def _show_to_git(host: Host, project: Path) -> None:
-    for name in _names(project, (path for e in _all_entries(host, "project", "team") for path in e.paths(project))):
+def _show_to_git(project: Path, entries: Iterable[Entry]) -> None:
+    for name in _names(project, (path for entry in entries for path in entry.paths(project))):
         git.include(project.as_posix(), name)
 
 

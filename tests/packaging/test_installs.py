@@ -82,6 +82,18 @@ def test_the_wheel_runs_the_demo_and_the_scenarios(wheel, tmp_path, version, res
     assert ", 0 failed" in run(programs / "batonpass", "scenarios", cwd=tmp_path).stdout
 
 
+def test_the_wheel_alone_gives_the_plugins_and_their_hook(wheel, tmp_path, monkeypatch):
+    programs = environment(tmp_path, wheel)
+    monkeypatch.setenv("BATONPASS_HOME", str(tmp_path / "state"))
+    monkeypatch.setenv("BATONPASS_RESIDENT", "off")
+    run(programs / "batonpass", "install", "claude", "--plugin", cwd=tmp_path)
+    for name in (".claude-plugin/marketplace.json", "plugins/claude/hooks/hooks.json"):
+        assert (tmp_path / "state/marketplace" / name).read_text() == (ROOT / name).read_text()
+    prompt = b'{"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "/marathon add the greeting"}'
+    hook = [programs / "batonpass-hook", "claude", "plugin"]
+    assert b"marathon_plan" in subprocess.run(hook, input=prompt, cwd=tmp_path, capture_output=True).stdout
+
+
 @pytest.mark.parametrize("version", PYTHONS)
 def test_pip_installs_it_from_a_git_url(clone, tmp_path, version):
     programs = environment(tmp_path, "pip", version=version)

@@ -1,11 +1,13 @@
 """batonpass's own commands."""
 
+from batonpass.analysis.shell import services
 from batonpass.analysis.shell.call import Invocation, names, read_options, table
 
 _FOR_THE_USER = names("confirm consent unlock off feed hook trust uninstall run")
 _FOR_THE_USER_UNDER = {"handoff": names("verify"), "store": names("prune move restore forget")}
 # What these change, they change through the engine, which judges that itself.
 _FOR_THE_AGENT = names("status log explain policy check lint act ledger")
+_PLUGINS, _TAKING_OUT = names("plugin plugins extension extensions"), names("disable uninstall remove rm")
 _VALUED = "-C -w --workspace --profile --policy --store --namespace --session --language --format --output -o"
 
 
@@ -22,4 +24,17 @@ def _batonpass(call: Invocation) -> None:
     call.effects.write(options.values("--output -o"), call.cwd)
 
 
-PROGRAMS = table({"batonpass": _batonpass})
+def _hook(call: Invocation) -> None:
+    call.effects.speaks_for_user = True
+    call.effects.run()
+
+
+def _client(call: Invocation) -> None:
+    """Switching our plugin off does what `batonpass uninstall` does."""
+    words = {word.partition("@")[0] for word in call.args}
+    if words & _PLUGINS and words & _TAKING_OUT and words & {"batonpass", "--all"}:
+        call.effects.speaks_for_user = True
+    services.judge(call)
+
+
+PROGRAMS = table({"batonpass": _batonpass, "batonpass-hook": _hook, "claude codex gemini": _client})

@@ -30,10 +30,10 @@ def test_each_counts_once_and_the_same_words_again_are_a_new_hook(connect, proje
     client.stop("Please confirm.")
     client.prompt("confirm")
     assert [client.stop("Enough.").verdict for _ in range(2)] == ["deny", "deny"]
-    for _ in range(40):  # More than are remembered.
+    for _ in range(70):  # More than are remembered.
         client.prompt("Go on.")
     kinds = [entry["type"] for entry in client.bridge.engines[str(project)].journal()]
-    assert [kinds.count(kind) for kind in ("tool_call", "tool_result", "stop", "user_message")] == [1, 1, 3, 42]
+    assert [kinds.count(kind) for kind in ("tool_call", "tool_result", "stop", "user_message")] == [1, 1, 3, 72]
 
 
 def test_a_session_that_is_resumed_by_another_route_is_heard(connect, project):

@@ -189,3 +189,31 @@ def test_flat_hooks_share_their_file():
     theirs = '{"version": 1, "hooks": {"Stop": [{"command": "mine"}]}}'
     assert json.loads(entry.added(theirs))["hooks"]["Stop"] == [{"command": "mine"}, entry.hooks["Stop"]]
     assert entry.removed(entry.added(theirs), ()) == theirs and entry.removed(entry.added("{}"), ()) == "{}"
+
+
+SHARING = [
+    name for name in NAMES if any(entry.file == ".mcp.json" for entry in host_named(name).installation().entries)
+]
+
+
+@pytest.mark.parametrize("first", SHARING)
+def test_clients_that_share_a_file_leave_one_by_one(cli, project, first):
+    git("init")
+    before = tree(project)
+    for name in SHARING:
+        cli("install", name)
+    cli("uninstall", first)
+    others = [name for name in SHARING if name != first]
+    assert all("Already" in cli("install", name).output for name in others) and git("status", "--porcelain") == ""
+    for name in others:
+        cli("uninstall", name)
+    assert tree(project) == before
+
+
+@pytest.mark.parametrize("team_first", [True, False])
+def test_clients_that_share_a_file_have_the_teams_form_together(cli, project, team_first):
+    steps = [(SHARING[0], "--team"), *((name,) for name in SHARING[1:])]
+    for words in steps if team_first else steps[::-1]:
+        cli("install", *words)
+    assert all(forms_for(host_named(name), project) == ["team"] for name in SHARING)
+    assert not any(sys.prefix.encode() in content for content in tree(project).values() if content)
