@@ -43,6 +43,7 @@ class CommandLine:
     choose_id: str = ""  # The same for a new session.
     prints_id: re.Pattern[str] | None = None  # For a client that chooses the id itself.
     keeps_unanswered: bool = True  # Whether it can resume a session whose first request failed.
+    variables: Mapping[str, str] = Factory(dict)  # Unless the user has set them.
 
 
 class Installations(Protocol):

@@ -125,6 +125,7 @@ class Process:
         self._name = os.path.basename(launcher.command[0])
         # Only a baton's prompt is ever an argument. The engine writes its opening, so it cannot be taken for a flag.
         arguments = [prompt if word == PROMPT else word for word in launcher.command[1:]]
+        variables = launcher.host.command_line.variables if launcher.host else {}
         try:
             descriptor, log = tempfile.mkstemp(".log", f"{time.strftime('%Y%m%d-%H%M%S')}-{label}-", folder_of(LOGS))
             self.log = Path(log)
@@ -135,7 +136,7 @@ class Process:
                 self._popen = ProcessTree(
                     command_for([launcher.program(), *arguments, *extra]),
                     cwd=workspace,
-                    env=os.environ | {"PWD": workspace},
+                    env={**variables, **os.environ, "PWD": workspace},
                     stdin=given,
                     stdout=output,
                     stderr=output,

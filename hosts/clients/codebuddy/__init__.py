@@ -17,10 +17,18 @@ HOST = Host(
     user_hears=frozenset({*_AGENT_HEARS, "PreToolUse", "Stop"}),
     starts_late=True,
     lists_background=True,
+    search_tool="ToolSearch",
     dialog_tool=hooks.DIALOG,
     decoder=transcript.CodeBuddyDecoder,
     saved_timers=settings.saved_timers,
-    command_line=CommandLine(turn=("-p",), probe=("-p",), resume="--resume", choose_id="--session-id"),
+    command_line=CommandLine(
+        turn=("-p",),
+        probe=("-p",),
+        resume="--resume",
+        choose_id="--session-id",
+        # Else it waits two seconds for our server, and starts without its tools. Its settings are read too late.
+        variables={"CODEBUDDY_FIRST_RUN_MCP_PREWAIT_TIMEOUT_MS": "60000"},
+    ),
     read_error=errors.read,
     session_variable="CODEBUDDY_SESSION_ID",
     nesting_variables=(

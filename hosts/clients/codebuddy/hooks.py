@@ -9,7 +9,8 @@ from batonpass.hosts.clients.codebuddy import tools
 from batonpass.hosts.clients.codebuddy.transcript import CodeBuddyDecoder
 from batonpass.hosts.clients.common import Json, mapping, string, text_of, unpacked
 from batonpass.hosts.clients.hook_events import Calling, Hook, HookEvent, Interrupted, Prompted, Returned
-from batonpass.hosts.clients.transcripts import Called, new_entries
+from batonpass.hosts.clients.plan_files import saved_plan
+from batonpass.hosts.clients.transcripts import Called, PlanMode, new_entries
 
 DIALOG = "AskUserQuestion"
 _NEW_FOLDER = {"EnterWorktree": "worktreePath", "LeaveWorktree": "currentDirectory"}
@@ -25,6 +26,7 @@ def read(payload: Json) -> Hook:
         agent=agent,
         cwd=string(payload, "cwd"),
         transcript="" if agent else string(payload, "transcript_path"),  # For a subagent it names no real file.
+        planning=payload.get("permission_mode") == "plan",
     )
 
 
@@ -36,9 +38,11 @@ def _events(name: str, payload: Json) -> Iterator[HookEvent]:
                 yield from tools.task_ends(prompt)
         case "PreToolUse", _:
             call = evolve(claude.call_in(payload), repeats=True)
-            yield _as_the_agent_sent(call, string(payload, "transcript_path"))
+            yield _completed(call, string(payload, "transcript_path"))
         case "PostToolUse", _:
             yield from _results(claude.call_in(payload), payload.get("tool_response"))
+            asks = payload.get("permission_mode") in ("default", "acceptEdits")
+            yield from tools.plan_answer(string(payload, "tool_name"), mapping(payload.get("tool_response")), asks)
         case "Stop", "cancelled":
             yield Interrupted()
         case "Stop", "failed":  # The model's server did, so the agent has not stopped.
@@ -47,12 +51,16 @@ def _events(name: str, payload: Json) -> Iterator[HookEvent]:
             yield from claude.events_in(name, payload)
 
 
-def _as_the_agent_sent(call: Calling, transcript: str) -> Calling:
-    """A dialog's hook comes with the answers already in it. Only the transcript shows whether the agent put them in."""
-    if call.tool != DIALOG:
+def _completed(call: Calling, transcript: str) -> Calling:
+    """With what only the transcript says about the call of a dialog."""
+    if call.tool not in (DIALOG, tools.PLAN_DIALOG):
         return call
-    entries, _ = new_entries(CodeBuddyDecoder, transcript, None)
-    sent = (each.input for each in entries[::-1] if isinstance(each, Called) and each.id == call.id)
+    entries = new_entries(CodeBuddyDecoder, transcript, None)[0][::-1]
+    if call.tool == tools.PLAN_DIALOG:
+        file = next((each.file for each in entries if isinstance(each, PlanMode)), "")
+        return evolve(call, plan=saved_plan(file) or None)
+    # The hook comes with the answers already in its input, so it does not show whether the agent put them in.
+    sent = (each.input for each in entries if isinstance(each, Called) and each.id == call.id)
     return evolve(call, input=next(sent, call.input))
 
 

@@ -10,8 +10,8 @@ from batonpass.hosts.clients.claude import settings as claude
 from batonpass.hosts.clients.command import markdown
 from batonpass.hosts.clients.common import SERVER
 from batonpass.hosts.clients.hook_events import Timer
-from batonpass.hosts.setup.commands import TIMEOUT_SECONDS, Form, command_hooks, server
-from batonpass.hosts.setup.entries import Default, Entry, Hooks, Item, Server, Value, own_files
+from batonpass.hosts.setup.commands import Form, command_hooks, server
+from batonpass.hosts.setup.entries import Entry, Hooks, Item, Server, Value, own_files
 from batonpass.hosts.setup.installation import Installation
 from batonpass.hosts.setup.status_line import status_line
 
@@ -20,8 +20,6 @@ _LOCAL = ".codebuddy/settings.local.json"
 _GATES = ("SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "PreCompact", "SessionEnd")
 _RESULTS = ("PostToolUse", "PostToolUseFailure")
 _OURS = ("mcpServers", SERVER)
-# When headless it waits two seconds for a server, and then starts without its tools. The odd number is our mark.
-_WAIT = ("env", "CODEBUDDY_FIRST_RUN_MCP_PREWAIT_TIMEOUT_MS"), str(TIMEOUT_SECONDS * 1000 - 1)
 _STILL_TO_DO = {
     "project": Text("Start CodeBuddy here and trust the folder.", "在这里启动 CodeBuddy，并信任此文件夹。"),
     "team": Text(
@@ -45,7 +43,6 @@ def installation(form: Form = "project") -> Installation:
             *_server(form),
             *([approval] if form == "project" else []),
             Item(settings, ("permissions", "allow"), f"mcp__{SERVER}"),
-            Default(settings, *_WAIT, mark=_WAIT[1]),
             *status_line("codebuddy", form, settings, **below),
             *own_files(folder, {"commands/marathon.md": markdown()}),
         ),

@@ -20,13 +20,13 @@ from batonpass.hosts.clients.common import (
     unknown,
     unpacked,
 )
-from batonpass.hosts.clients.hook_events import Finished
+from batonpass.hosts.clients.hook_events import Finished, PlanAnswered
 from batonpass.hosts.clients.tasks import Printed, saved_output
 
-# The calls of a subagent, a teammate or a REPL script meet the gates themselves.
+# The calls of a subagent or a teammate meet the gates themselves.
 _HARMLESS = """
     A2AGetAgentCard A2AGetTask Agent AskUserForStructuredInput AskUserQuestion AudioTranscribe Compact CronList
-    EnterPlanMode ExitPlanMode ListColleagues ListMcpResources LSP MemoryRecall PushNotification ReadMcpResource REPL
+    EnterPlanMode ExitPlanMode ListColleagues ListMcpResources LSP MemoryRecall PushNotification ReadMcpResource
     ReportFindings SendMessage SendUserMessage Skill StructuredOutput TaskCreate TaskGet TaskList TaskOutput TaskUpdate
     TeamCreate ToolSearch WaitForMcpServers WebFetch WebSearch
 """
@@ -39,10 +39,11 @@ _UNKNOWN = """
     CreateChannel CreateColleague CronCreate CronDelete DelegateTool DeleteColleague EnterWorktree ImageGen KillShell
     LeaveWorktree LibraryUpload ManageChannel ManageColleague MemoryUpdate MessageColleague Mods RemoteHostAutomation
     RemoteHostContext SkillManage SlashCommand SpeakInChannel TaskStop TeamDelete VideoGen WeChatReply WeComChannel
-    WeComReply Workflow
+    REPL WeComReply Workflow
 """
 UNKNOWN = tuple(_UNKNOWN.split())
 
+PLAN_DIALOG = "ExitPlanMode"
 _COMMAND = re.compile(
     r"\s*<command-message>.*?<command-name>(/[^<]+)</command-name>(?: <command-args>(.*?)</command-args>)?", re.S
 )
@@ -107,6 +108,12 @@ def outcome(record: Json, shown: str) -> Outcome:
     if record.get("interrupted"):
         return unfinished(output)
     return Outcome(False, output) if code is None else exited(code, output)
+
+
+def plan_answer(tool: str, record: Json, by_human: bool) -> Iterator[PlanAnswered]:
+    """The plan dialog has a result only if the plan was approved."""
+    if tool == PLAN_DIALOG and (plan := string(record, "plan")):
+        yield PlanAnswered(True, plan, by_human=by_human)
 
 
 def task_ends(notices: str) -> Iterator[Finished]:

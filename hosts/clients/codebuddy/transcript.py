@@ -17,6 +17,7 @@ from batonpass.hosts.clients.transcripts import (
     GoesOn,
     Heard,
     MayStop,
+    PlanMode,
     Position,
     Reading,
     Result,
@@ -121,6 +122,9 @@ class CodeBuddyDecoder(Decoder):
         yield Result(call, refused(shown) if never_ran and _REFUSAL.search(shown.partition("\n")[0]) else outcome)
         # Results come by hook first. This counts only if there was none.
         yield Finished(call, None if never_ran else outcome)
+        if file := string(record, "planFilePath"):
+            yield PlanMode(None, file)
+        yield from tools.plan_answer(tool, record, by_human=True)
         if tool == "AskUserQuestion" and not failed:
             yield Answered(given, {question: (answer,) for question, answer in _ANSWER.findall(shown)})
         for news in tools.task_news(tool, given, shown):

@@ -68,7 +68,6 @@ def test_theirs_survive_ours_appear_once_and_uninstall_restores(cli, project, na
     settings = files.peek(path)
     assert edits.has_hooks(settings, installation.hooks)
     ours = {"BATONPASS_PYTHON": sys.executable} if name == "claude" and sys.platform != "win32" else {}
-    ours |= {"CODEBUDDY_FIRST_RUN_MCP_PREWAIT_TIMEOUT_MS": "59999"} if name == "codebuddy" else {}
     assert settings.get("env", {}) == theirs.get("env", {}) | ours
     assert settings["hooks"]["SessionStart"][:-1] == theirs.get("hooks", {}).get("SessionStart", [])
     cli("uninstall", name)

@@ -32,11 +32,12 @@ class CodeBuddy(Client):
         model = {"id": "scripted", "name": "scripted", "vendor": "OpenAI", "apiKey": "dummy", "supportsToolCall": True}
         model |= {"url": f"{url}/v1/chat/completions", "maxInputTokens": 200_000, "maxOutputTokens": 8192}
         save(home / ".codebuddy/models.json", {"models": [model]})
-        tools = ["Bash", "Write", "Edit", "Read", "Agent", "EnterWorktree", "LeaveWorktree", "REPL"]
+        tools = ["Bash", "Write", "Edit", "Read", "Agent", "EnterWorktree", "LeaveWorktree"]
         save(home / ".codebuddy/settings.json", {"model": "scripted", "permissions": {"allow": tools}})
         return {f"DISABLE_{feature}": "1" for feature in ("TELEMETRY", "AUTOUPDATER", "ERROR_REPORTING")} | {
             "NODE_COMPILE_CACHE": BIN.parent / ".cache/codebuddy",  # Else each test compiles 32 MB anew.
-            "MCP_TIMEOUT": "120000",  # On a busy machine.
+            "MCP_TIMEOUT": "120000",  # On a busy machine, as the next.
+            "CODEBUDDY_FIRST_RUN_MCP_PREWAIT_TIMEOUT_MS": "120000",
             "CODEBUDDY_BASE_URL": f"{url}/v1",
             "CODEBUDDY_API_KEY": "dummy",
         }
