@@ -49,6 +49,7 @@ _REFUSAL = re.compile(
     r"doesn't want to (?:proceed|take)|requested permissions? to|requires? approval|was blocked|hook (?:error|blocked)"
     r"|[Pp]ermission (?:to use|for this).*denied|Sibling tool call errored|Cancelled: parallel|^\[\w+\.[a-z-]+\] "
 )
+_OUR_COMMAND = re.compile(r"<command-name>(/(?:batonpass:)?marathon)</command-name>")
 _DECLINED = "The user doesn't want to "
 
 
@@ -186,7 +187,9 @@ class ClaudeDecoder(Decoder):
             yield Interrupted(_time_of(row)) if row.get("type") == "user" else MayStop(interrupted=True)
         yield from self.finish()
         if text.lstrip().startswith("<command-"):  # What follows a slash command is the user's own.
-            text = text.partition("<command-args>")[2].rpartition("</command-args>")[0] or text
+            typed = text.partition("<command-args>")[2].rpartition("</command-args>")[0]
+            ours = _OUR_COMMAND.search(text.partition("<command-args>")[0])
+            text = f"{ours[1]} {typed}" if ours else typed or text
         notice = _is_generated(row) or tools.is_host_notice(text)
         if notice:
             self._background = {task for task in self._background if task not in text}

@@ -13,6 +13,7 @@ class Claude(Client):
     bad_login = errors.anthropic(401, "authentication_error", "invalid x-api-key")
     terminal_flags = ("--permission-mode", "default")
     stops_for_background = True
+    find_tools = (call("ToolSearch", {"query": "marathon_plan"}),)
     plan_flags = ("--permission-mode", "plan")
     plan_dialog = "Would you like to proceed?"
     approve_plan, approve_and_clear = "3", "1"
