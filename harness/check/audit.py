@@ -141,7 +141,11 @@ class SessionAudit:
             case events.PlanAnswered(approve, card, by_human=True):
                 self._printed.cards.heard(yes=approve and bool(card))
                 host.approvals.answered(yes=False)  # Approving the plan does not approve a risky call that it lists.
-                host.forward(payload)
+                waiting = host.session.question
+                if card and waiting and waiting.about is About.CARD:  # Another policy or version words it otherwise.
+                    host.send({**payload, "plan": waiting.text})
+                else:
+                    host.forward(payload)
             case events.Action() | events.BadAction():
                 self._own_action(payload["name"], payload.get("args") or {}, None, {})
             case _:
