@@ -43,6 +43,8 @@ class Conversation:
         self._host, self._hook, self._notes, self._engine = host, hook, notes, engine
         self._agent = hook.agent or self._running_subagent()
         self._answer = Answer()
+        # A subagent in the background must not take the card along: its hooks' messages may be out of sight.
+        self._kept_for_user = notes.for_user if hook.agent else ""
         self._timer_fired = self._has_last_words = False
         self._holds_text = False  # The agent's, for the next hook.
         self._sent = Counter[str]()
@@ -452,7 +454,8 @@ class Conversation:
         """Delivers the text that this hook can carry, and keeps the rest for one that can."""
         answer, notes, event = self._answer, self._notes, self._hook.name
         if event in self._host.user_hears:
-            answer, notes.for_user = evolve(answer, to_user=notes.for_user), ""
+            to_user = notes.for_user.removeprefix(self._kept_for_user).lstrip("\n")
+            answer, notes.for_user = evolve(answer, to_user=to_user), self._kept_for_user
         heard = (event in self._host.agent_hears and not self._holds_text) or answer.verdict != "allow"
         if self._agent or answer.verdict == "ask":
             return answer if heard else evolve(answer, to_agent="")

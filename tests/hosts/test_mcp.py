@@ -54,7 +54,8 @@ def test_an_action_reaches_the_session_that_called(client, connect):
         text, refused = call("codex", "marathon_plan", CARD, meta={"sessionId": "s1", "threadId": "s1"})
     else:
         text, refused = call(client.name, "marathon_plan", CARD | {"_caller": Caller("s1").token})
-    assert not refused and CARD["goal"] in text
+    # Gemini CLI always prints the hook's message, and would print the card in the result a second time.
+    assert not refused and (CARD["goal"] in text) == (client.name != "gemini")
     assert (client.states["marathon"], other.states["marathon"]) == ("planned", "exploring")
     assert CARD["goal"] in client.stop().to_user and other.propose("ls").raw == {}
 

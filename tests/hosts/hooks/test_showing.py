@@ -46,3 +46,10 @@ def test_a_stop_is_blocked_in_a_release_of_claude_code_that_may_not_take_feedbac
     client.window = 200_000
     reply = client.stop()
     assert "decision" not in reply.raw and "[marathon.early-stop]" in reply.specific["additionalContext"]
+
+
+def test_a_subagents_hook_leaves_the_card_to_the_main_agents(connect):
+    client = connect("claude")
+    plan(client, shown=True)
+    assert not client.propose("ls", agent_id="a1").to_user
+    assert GOAL in client.hook("PostToolBatch", tool_calls=[]).to_user
