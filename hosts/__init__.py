@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from batonpass.hosts.clients.host import Host
 
 # The packages in `clients`. A new client is registered here.
-NAMES = ("claude", "codex", "gemini", "opencode", "codebuddy")
+NAMES = ("claude", "codex", "gemini", "copilot", "opencode", "codebuddy")
 
 
 def host_named(name: str) -> "Host":

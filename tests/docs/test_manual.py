@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 
 from batonpass.harness.testing import run_scenario
+from batonpass.hosts import NAMES
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = {path.relative_to(ROOT).as_posix(): path for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])}
@@ -38,7 +39,7 @@ def run(tmp_path, tmp_path_factory):
     subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
     # No example may reach a client that is installed here.
     stand_ins = tmp_path_factory.mktemp("clients")
-    for client in ("claude", "codex", "gemini"):
+    for client in NAMES:
         (stand_ins / client).write_text("#!/bin/sh\nexit 1\n")
         (stand_ins / client).chmod(0o755)
     path = os.pathsep.join([str(stand_ins), str(Path(sys.executable).parent), os.environ["PATH"]])

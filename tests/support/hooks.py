@@ -1,13 +1,15 @@
-"""Stand-ins for the three clients: they send the hooks and write the transcript rows that the real ones do.
+"""Stand-ins for the clients: they send the hooks and write the transcript rows that the real ones do.
 
 tests/clients checks the same things against the real clients.
 """
 
 import itertools
 import json
+import re
 
 from attrs import frozen
 
+from batonpass.hosts import host_named
 from batonpass.hosts.hooks.callers import Caller
 
 CARD = {
@@ -44,7 +46,7 @@ class Reply:
     @property
     def verdict(self):
         goes_on = "decision" in self.raw or self.specific.get("hookEventName") == "Stop"
-        return self.specific.get("permissionDecision") or ("deny" if goes_on else "pass")
+        return (self.raw | self.specific).get("permissionDecision") or ("deny" if goes_on else "pass")
 
     @property
     def to_agent(self):
@@ -72,8 +74,11 @@ class Client:
 
     def hook(self, event, **fields):
         printed = self.bridge.answer_bytes(self.name, json.dumps(self.payload(event, **fields)).encode())
-        self.replies.append(Reply(json.loads(printed.decode("ascii") or "{}")))
+        self.replies.append(Reply(self.parse(printed.decode("ascii"))))
         return self.replies[-1]
+
+    def parse(self, printed):
+        return json.loads(printed or "{}")
 
     def record(self, *rows):
         with self.transcript.open("a") as file:
@@ -225,6 +230,64 @@ class Gemini(Client):
         self.record({"type": "info", "content": "Request cancelled."})
 
 
+class Copilot(Client):
+    name = "copilot"
+    boundary = {"type": "session.compaction_complete", "data": {"success": True}}  # noqa: RUF012
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.transcript = host_named(self.name).home() / "session-state" / self.session / "events.jsonl"
+        self.transcript.parent.mkdir(parents=True, exist_ok=True)
+        self.transcript.touch()
+        self.transcript.with_name("inuse.7.lock").touch()
+
+    def payload(self, event, **fields):
+        fields.pop("tool_use_id", None)
+        agent = fields.get("agent_id")
+        ids = {"session_id": agent, "parent_agent_id": self.session} if agent else {"session_id": self.session}
+        return {"hook_event_name": event, "timestamp": "2026-01-01T00:00:00Z", "cwd": str(self.cwd), **ids, **fields}
+
+    def parse(self, printed):
+        *progress, reply = map(json.loads, printed.splitlines() or ["{}"])
+        assert "systemMessage" not in reply and all(each["type"] == "progress" for each in progress)
+        return reply | {"systemMessage": re.sub(r"\\(.)", r"\1", "".join(each["message"] for each in progress))}
+
+    def event(self, kind, **data):
+        self.record({"type": kind, "data": data, "id": f"r{next(_ids)}"})
+
+    def write(self, path, content="x", **fields):
+        return self.call("Write", {"path": str(self.project / path), "file_text": content}, **fields)
+
+    def returns(self, text):
+        return self.hook(
+            "PostToolUse", **self.last, tool_result={"result_type": "success", "text_result_for_llm": text}
+        )
+
+    def finish(self, output="", code=0):
+        return self.returns(f"{output}\n<shellId: 0 completed with exit code {code}>")
+
+    def think(self, tokens, text="", window=None):
+        usage = {"interactionType": "conversation-agent", "inputTokens": tokens, "maxPromptTokens": window}
+        self.event("session.usage_record", usage=usage)
+        self.event("assistant.message", messageId=f"m{next(_ids)}", content=text, toolRequests=[{"name": "bash"}])
+
+    def stop(self, text="Done.", **fields):
+        self.event("assistant.message", messageId=f"m{next(_ids)}", content=text, toolRequests=[])
+        return self.hook("Stop", transcript_path=str(self.transcript), **fields)
+
+    def compact(self):
+        self.record(self.boundary)
+
+    def clear(self, session):
+        self.hook("SessionEnd", reason="user_exit")
+        after = Copilot(self.bridge, self.project, session)
+        after.start("new")
+        return after
+
+    def interrupt(self):
+        self.event("abort", reason="user_initiated")
+
+
 class Opencode(Client):
     """As its plugin speaks."""
 
@@ -278,4 +341,4 @@ class CodeBuddy(Claude):
         self.record({"type": "message", "role": "assistant", "providerData": error})
 
 
-CLIENTS = {client.name: client for client in (Claude, Codex, Gemini, Opencode, CodeBuddy)}
+CLIENTS = {client.name: client for client in (Claude, Codex, Gemini, Copilot, Opencode, CodeBuddy)}

@@ -15,6 +15,7 @@ HOST = Host(
     encode=hooks.encode,
     agent_hears=frozenset(_BOTH_HEAR),
     user_hears=frozenset({*_BOTH_HEAR, "Stop"}),
+    shows=hooks.shows,
     stop_has_text=False,
     dialog_tool=copilot.DIALOG,
     decoder=transcript.CopilotDecoder,

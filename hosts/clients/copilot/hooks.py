@@ -2,7 +2,9 @@
 
 import contextlib
 import json
+import os
 import re
+import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -26,6 +28,7 @@ from batonpass.hosts.messages import clipped
 from batonpass.hosts.state import leave, state_file
 
 _OF_CALLS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
+_HIDES_HOOKS = re.compile(rb" -(?:\w*s|-silent|-output-format|-acp|-ahp|-server|-headless|-stdio)")
 _MARKDOWN = re.compile(r"[\\`*_~<\[#]")
 
 
@@ -101,6 +104,14 @@ def reply(hook: Hook, answer: Answer) -> Json:
     if answer.input is not None:  # One of our own actions. No setting of a project can allow those.
         whole |= {"permissionDecision": "allow", "modifiedArgs": answer.input}
     return whole | ({"additionalContext": to_agent} if to_agent else {})
+
+
+def shows(_meta: Json) -> bool:
+    """It does, unless it was told to print only the agent's words, or runs inside another program."""
+    with contextlib.suppress(OSError):
+        started = subprocess.run(["ps", "-ww", "-o", "args=", "-p", str(os.getppid())], capture_output=True).stdout
+        return b"copilot" in b"".join(started.split()[:1]) and not _HIDES_HOOKS.search(started)
+    return False
 
 
 def encode(reply: Json) -> str:

@@ -38,9 +38,7 @@ def installation(form: Form = "project") -> Installation:
     hooks = {event: _hook(form, greets=event == "SessionStart") for event in _EVENTS}
     return Installation(
         entries=(
-            Hooks(
-                (folder / _HOOKS) if form == "user" else f".github/{_HOOKS}", hooks, flat=True, beside={"version": 1}
-            ),
+            Hooks((folder / _HOOKS) if form == "user" else f".github/{_HOOKS}", hooks, flat=True),
             *_server(form),
             *own_files(folder, {"skills/marathon/SKILL.md": markdown("")}),
             *status_line(

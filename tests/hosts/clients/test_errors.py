@@ -8,6 +8,8 @@ from batonpass.hosts import host_named
 from batonpass.hosts.clients.resets import reset_time
 
 NOW = datetime(2026, 10, 31, 22, 10, tzinfo=UTC)  # A Saturday. New York's clocks go back in the night.
+FIGURES = "\n\n\nChanges    +0 -0\nDuration   1s\nResume     copilot --resume=1\n"
+GAVE_UP = "Failed to get response from the AI model; retried 5 times (total retry wait time: 5.00 seconds)"
 CRITICAL = "An unexpected critical error occurred: "
 REFUSED = 'API Error: 400 {"type":"error","error":{"type":"invalid_request_error","message":"%s"}}'
 USED = "\ntokens used\n1,701\n"
@@ -61,7 +63,19 @@ USED = "\ntokens used\n1,701\n"
         ("gemini", f"{CRITICAL}API key not valid. Please pass a valid API key. (Status: 400)", "login"),
         ("gemini", f"{CRITICAL}Your prepayment credits are depleted. (Status: 429)", "balance"),
         ("gemini", f"{CRITICAL}The agent says so. (Status: 429)\nReached max session turns", None),
-        *((host, "", None) for host in ("claude", "codex", "gemini")),
+        ("copilot", f"Working.\n\n429 Rate limited{FIGURES}", "usage_limit"),
+        (
+            "copilot",
+            f"You've reached your weekly rate limit. Please wait for your limit to reset{FIGURES}",
+            "usage_limit",
+        ),
+        ("copilot", f"{GAVE_UP} Last error: 529 Overloaded{FIGURES}", "server_error"),
+        ("copilot", f"{GAVE_UP} Last error: 429 Slow down{FIGURES}", "usage_limit"),
+        ("copilot", f"Authentication failed with provider at URL (HTTP 401).\n  Check your key.{FIGURES}", "login"),
+        ("copilot", f"You've run out of your included AI credits for the month.{FIGURES}", "balance"),
+        ("copilot", f"429 is what it sends.\n\n400 The prompt is too long{FIGURES}", None),
+        ("copilot", f"The page says: You've hit your rate limit.{FIGURES}", None),
+        *((host, "", None) for host in ("claude", "codex", "gemini", "copilot")),
     ],
 )
 def test_the_cause(host, output, cause):

@@ -62,7 +62,8 @@ def test_each_message_counts_once_and_the_last_belongs_to_the_stop(client):
     client.think(1_000, "First I look.")
     client.run("ls")
     client.stop("That is all.")
-    client.think(1_100, "That is all.")
+    if host_named(client.name).stop_has_text:  # Else the stop has waited for this row.
+        client.think(1_100, "That is all.")
     client.run("ls")
     assert [entry["summary"] for entry in client.journal("agent_message")] == ["First I look."]
 

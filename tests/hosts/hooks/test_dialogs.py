@@ -13,6 +13,11 @@ LABELS = ("Yes", "Go ahead", "Approve (Recommended)", "确认", "No", "Pause", "
 
 def answer(client, given, *, filled_in=None, **more):
     """The agent opens the dialog with these questions, and their answers come back. What is no label was typed."""
+    if client.name == "copilot":  # It has one question to a dialog.
+        for question, each in given.items():
+            client.call("AskUserQuestion", {"question": question, "choices": LABELS})
+            reply = client.returns(f"User responded: {each}")
+        return reply
     options = [{"label": label} for label in LABELS]
     questions = [
         {"id": f"q{n}", "question": question, "options": options, "multiSelect": "," in given[question]}

@@ -86,7 +86,7 @@ def test_an_early_stop_is_refused_up_to_our_own_cap(client):
     for _ in range(3):
         refusal = client.stop()
         assert refusal.verdict == "deny"
-        if client.name == "gemini":
+        if client.name in ("gemini", "copilot"):
             client.prompt(refusal.to_agent)
         client.run("ls")
     last = client.stop()
