@@ -23,6 +23,7 @@ from batonpass.hosts import host_named
 from batonpass.hosts.clients.common import CALLER, SERVER, string
 from batonpass.hosts.hooks.bridge import Bridge
 from batonpass.hosts.hooks.callers import NO_CLIENT, Caller
+from batonpass.hosts.hooks.notes import read_notes
 from batonpass.hosts.messages import result_text
 from batonpass.hosts.setup.commands import HOOK_TOOL
 from batonpass.hosts.workspaces import workspace_at
@@ -66,7 +67,12 @@ def make_server(host: str = "", workspace: str = "", session: str = "") -> Serve
         if named := string(meta, "sessionId"):
             caller = Caller(named, "" if thread == named else thread)
         try:
-            action, shown = actions[name].name if name in actions else name, bool(host) and host_named(host).shows(meta)
+            # Several clients may share one entry for this server.
+            client = (caller and read_notes(caller.session).host) or host
+            action, shown = (
+                actions[name].name if name in actions else name,
+                bool(client) and host_named(client).shows(meta),
+            )
             decision = bridge.act(caller or nobody, action, arguments, workspace, shown)
         except (BatonpassError, OSError) as error:
             return f"batonpass could not run {name}: {error}", False

@@ -111,9 +111,11 @@ def test_a_run_waits_out_limits_at_a_sessions_first_request_and_in_a_batch(rig):
 
 def test_a_bad_login_stops_a_run_at_once(rig):
     rig.client.without_retries(rig)
-    rig.model.script([*PLANNING, rig.client.bad_login])
+    rig.model.script(steps := [*PLANNING, *[rig.client.bad_login] * rig.client.login_tries])
     done = rig.batonpass("run", "Write the three parts", input="yes\n", check=False)
-    assert done.returncode == 1 and "Log in to the client again" in done.stdout and len(rig.model.requests) == 4
+    assert (
+        done.returncode == 1 and "Log in to the client again" in done.stdout and len(rig.model.requests) == len(steps)
+    )
 
 
 def test_ctrl_c_pauses_and_nothing_launches(rig):

@@ -61,7 +61,7 @@ def test_a_notice_approves_nothing(connect, name, notice):
 @pytest.mark.parametrize("command", ["git -C src push", "cd src && git push", "CI=1 git push"])
 def test_a_risky_command_asks_where_the_client_can_and_is_denied_elsewhere(client, command):
     client.marathon()
-    assert client.propose(command).verdict == ("ask" if client.name == "claude" else "deny")
+    assert client.propose(command).verdict == ("ask" if client.name in ("claude", "copilot") else "deny")
 
 
 def test_a_reply_approves_a_held_command_once(client):

@@ -147,8 +147,8 @@ def test_a_hook_that_comes_again_counts_once(client, killed):
         first = client.bridge.answer_bytes(client.name, payload, "", delivery)
         if killed == "before the notes are saved":
             notes.write_bytes(saved)
-        client.replies.append(Reply(json.loads(client.bridge.answer_bytes(client.name, payload, "", delivery) or "{}")))
-        assert client.replies[-1].to_agent == Reply(json.loads(first or "{}")).to_agent
+        client.replies.append(Reply(client.parse(client.bridge.answer_bytes(client.name, payload, "", delivery))))
+        assert client.replies[-1].to_agent == Reply(client.parse(first)).to_agent
         return client.replies[-1]
 
     client.hook = twice

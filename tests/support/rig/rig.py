@@ -110,5 +110,5 @@ class Rig:
         self.model.script(steps)
         first = len(self.model.requests)
         done = self.run(self.client.headless(text, resume, flags), check=True, cwd=cwd)
-        session = self.client.session_in(done.stdout)
+        session = self.client.session_in(done.stderr + done.stdout)
         return Turn(session, done.stdout + done.stderr, self.model.requests[first:])

@@ -26,12 +26,14 @@ class Client:
     reads_parent_folders = True  # Started in a subfolder, it finds the project's settings.
     overloaded: object  # A `Refusal` of its model's server.
     bad_login: object
+    login_tries = 1
     summary_requests = ()  # Words of the requests that the script does not answer, such as for a compaction.
     summary_form = "{}"  # What it takes for a summary.
 
     has_terminal = True
     terminal_flags = ()  # They come before the first prompt.
-    interrupted = "nterrupted"  # On the screen after Escape.
+    interrupt = "\x1b"  # The keys that stop the agent.
+    interrupted = "nterrupted"  # On the screen then.
     clear = "/clear"
 
     compacts_at = None  # It compacts by itself after a request of so many tokens. Else it is sent `/compact`.

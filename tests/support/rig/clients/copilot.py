@@ -34,7 +34,7 @@ class Copilot(Client):
         return [BIN / "copilot", "--allow-all-tools", *flags, *session, "-p", prompt]
 
     def session_in(self, printed):
-        return "".join(re.findall(r"copilot --resume=([\w-]+)", printed)[-1:])
+        return re.findall(r"copilot --resume=([\w-]+)", printed)[-1]
 
     def spell(self, call, project):
         return {
