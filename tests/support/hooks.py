@@ -250,7 +250,7 @@ class Copilot(Client):
     def parse(self, printed):
         *progress, reply = map(json.loads, printed.splitlines() or ["{}"])
         assert "systemMessage" not in reply and all(each["type"] == "progress" for each in progress)
-        return reply | {"systemMessage": re.sub(r"\\(.)", r"\1", "".join(each["message"] for each in progress))}
+        return reply | ({"systemMessage": re.sub(r"\\(.)", r"\1", progress[0]["message"])} if progress else {})
 
     def event(self, kind, **data):
         self.record({"type": kind, "data": data, "id": f"r{next(_ids)}"})

@@ -18,6 +18,7 @@ HOST = Host(
     shows=hooks.shows,
     stop_has_text=False,
     dialog_tool=copilot.DIALOG,
+    search_tool="tool_search_tool",
     decoder=transcript.CopilotDecoder,
     command_line=CommandLine(turn=(), probe=("-p",), resume="--resume", choose_id="--session-id"),
     read_error=errors.read,

@@ -47,6 +47,7 @@ def read(payload: Json) -> Hook:
         cwd=string(payload, "cwd"),
         transcript="" if agent else str(folder / FILE),
         can_ask=True,
+        planning=string(payload, "prompt").startswith("[[PLAN]]") or None,  # The transcript tells the rest.
         process=_process(folder) if name == "SessionStart" or payload.get("reason") == "user_exit" else "",
     )
 
@@ -80,7 +81,7 @@ def _events(name: str, payload: Json, folder: Path) -> Iterator[HookEvent]:
         case "UserPromptSubmit":
             yield Prompted(copilot.typed_text(string(payload, "prompt")))
         case "PreToolUse":
-            yield Calling("", tool, given)
+            yield Calling("", tool, given, plan=string(mapping(given), "summary") if tool == "exit_plan_mode" else None)
         case "PostToolUse":
             text = string(mapping(payload.get("tool_result")), "text_result_for_llm")
             answers = copilot.answers_in(text) if tool == copilot.DIALOG else {}

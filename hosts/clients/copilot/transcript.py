@@ -16,7 +16,7 @@ from batonpass.hosts.clients.common import (
     unknown,
 )
 from batonpass.hosts.clients.copilot import tools
-from batonpass.hosts.clients.hook_events import Finished, Interrupted
+from batonpass.hosts.clients.hook_events import Finished, Interrupted, PlanAnswered
 from batonpass.hosts.clients.tasks import Printed
 from batonpass.hosts.clients.transcripts import (
     Answered,
@@ -29,6 +29,7 @@ from batonpass.hosts.clients.transcripts import (
     GoesOn,
     Heard,
     MayStop,
+    PlanMode,
     Position,
     Reading,
     Result,
@@ -49,10 +50,20 @@ _FROM_HOOKS = re.compile(r'\n\nTool "[^"\n]+" \w+\. Additional guidance from \w+
 
 class CopilotDecoder(Decoder):
     format = "copilot-cli"
-    marks = (b'"session.', b'.message"', b'"tool.execution', b'"permission.', b'"system.notification"', b'"abort"')
+    answers_plans = True
+    marks = (
+        b'"session.',
+        b'.message"',
+        b'"tool.execution',
+        b'"permission.',
+        b'"system.notification"',
+        b'"abort"',
+        b'"human_response.',
+    )
 
     def __init__(self) -> None:
         self._calls: dict[str, tuple[str, object]] = {}
+        self._answered_plan = ""
         self._approved: set[str] = set()
         self._running: set[str] = set()
         self._ends: dict[str, Finished] = {}  # By task. They wait while the agent may yet read the output.
@@ -105,6 +116,15 @@ class CopilotDecoder(Decoder):
                 yield from self._notice(mapping(data.get("kind")))
             case "session.compaction_complete" if data.get("success") and not agent:
                 yield Compacted(announced=False)
+            case "session.mode_changed":
+                yield PlanMode(data.get("newMode") == "plan")
+            case "human_response.recorded" if (given := mapping(data.get("response"))).get(
+                "responseKind"
+            ) == "exit_plan_mode":
+                self._answered_plan = string(data, "toolCallId")
+                approve = given.get("approved") is True and given.get("selectedAction") != "exit_only"
+                by_human = data.get("actor") == "human_response"
+                yield PlanAnswered(approve, string(given, "summary"), string(given, "feedback"), by_human)
             case "session.info" if forked := _FORKED.fullmatch(string(data, "message")):
                 yield ForkedFrom(forked[1])
             case "abort":
@@ -158,6 +178,8 @@ class CopilotDecoder(Decoder):
                     self._running.discard(news.task)
                     self._ends.pop(news.task, None)
                 yield news
+            if text.startswith("Plan approved! Exited plan mode.") and id != self._answered_plan:
+                yield PlanAnswered(True, by_human=False)  # As with `--plan --mode autopilot`.
             if tool == tools.DIALOG:
                 yield Answered(tools.as_dialog(given), tools.answers_in(text))
 

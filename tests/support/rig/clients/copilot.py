@@ -1,4 +1,6 @@
 import re
+import shlex
+from pathlib import Path
 
 from support.rig import errors
 from support.rig.clients.base import BIN, Client, save
@@ -16,6 +18,9 @@ class Copilot(Client):
     interrupt = "\x03"
     interrupted = "cancelled"
     stops_for_background = True
+    plan_flags = ("--allow-all-tools", "--plan")
+    plan_dialog = "Suggest changes"
+    approve_plan = "2"
 
     def configure(self, home, project, url):
         save(home / ".copilot/config.json", {"trustedFolders": [str(project)]})
@@ -37,6 +42,9 @@ class Copilot(Client):
         return re.findall(r"copilot --resume=([\w-]+)", printed)[-1]
 
     def spell(self, call, project):
+        if call.kind == "write" and not (project / call.name).parent.exists():  # `create` makes no folders.
+            folder, text, path = (shlex.quote(str(each)) for each in (Path(call.name).parent, call.input, call.name))
+            return "bash", {"command": f"mkdir -p {folder} && printf %s {text} > {path}", "description": "Write"}
         return {
             "shell": ("bash", {"command": call.input, "description": "Run"}),
             "write": ("create", {"path": str(project / call.name), "file_text": call.input}),
@@ -46,6 +54,17 @@ class Copilot(Client):
     def delegate(self, rig, task, mode="sync"):
         given = {"name": "greet", "description": "Greet", "prompt": task, "agent_type": "general-purpose"}
         return [call("task", given | {"mode": mode})]
+
+    def start_planning(self, terminal):
+        terminal.wait("commands")
+        terminal.settle(5)  # It loads its skills late.
+
+    def propose_plan(self, plan):
+        return [lambda request: call("exit_plan_mode", {"summary": plan(request)})]
+
+    def reject_plan(self, terminal, feedback):
+        terminal.press("4")
+        terminal.send(feedback)
 
     def in_background(self, command):
         return call("bash", {"command": command, "description": "Run", "mode": "async"})
