@@ -5,7 +5,7 @@ LAYERS := engine analysis formats machines stores hosts harness cli
 EXTRAS := claude-agent-sdk,langchain,openai-agents,postgres,pydantic-ai,testing
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test extras test-clients test-packaging verify lint types docs bench
+.PHONY: demo test extras test-clients test-packaging test-windows verify lint types docs bench
 
 demo: $(VENV)/.package
 	@$(BIN)/batonpass demo
@@ -24,6 +24,12 @@ test-clients: $(VENV)/.group-test $(VENV)/.extras build/clients/.installed
 # Builds the wheel and installs it afresh, on each supported Python that is on PATH.
 test-packaging: $(VENV)/.group-test $(VENV)/.group-packaging
 	$(BIN)/python -m pytest -n 2 -rs tests/packaging
+
+# Windows Python under Wine, and PowerShell for Linux. docs/windows.md says what it needs.
+test-windows: $(VENV)/.group-test $(VENV)/.group-packaging
+	tests/windows/setup $(BIN)/uv
+	PATH="$$PATH:$(CURDIR)/build/windows/powershell/bin" $(BIN)/python -m pytest -q tests/hosts/setup/test_shells.py
+	tests/windows/wine python -m pytest -q -rfEs -p windows.under_wine -p no:cacheprovider @tests/windows/selection.txt
 
 verify: $(VENV)/.package
 	$(BIN)/batonpass verify

@@ -18,7 +18,7 @@ from filelock import FileLock, Timeout
 from batonpass.hosts.hooks import forward, startup
 from batonpass.hosts.hooks.bridge import Bridge
 from batonpass.hosts.state import Stamp, stamp_of
-from batonpass.runtime.files import replace_file
+from batonpass.runtime.files import remove_file, replace_file
 from batonpass.runtime.home import state_folder
 
 IDLE_SECONDS = 900.0
@@ -44,7 +44,7 @@ class Resident:
                 try:
                     self._accept(listener, pool)
                 finally:
-                    self._path.unlink(missing_ok=True)
+                    remove_file(self._path)
 
     def _listen(self) -> socket.socket:
         if forward.BY_PORT:
@@ -59,14 +59,19 @@ class Resident:
 
     def _accept(self, listener: socket.socket, pool: ThreadPoolExecutor) -> None:
         used = checked = time.monotonic()
+        is_current = pool.submit(self._is_current)  # In the pool, since on Windows it takes as long as several hooks.
         while time.monotonic() - used < self._idle_seconds:
             with contextlib.suppress(TimeoutError):
                 pool.submit(self._answer, listener.accept()[0])
                 used = time.monotonic()
+            if is_current.done() and not is_current.result():
+                return
             if time.monotonic() - checked >= self._check_seconds:
-                if not (self._path.exists() and state_folder().exists() and self._is_current()):
+                if not (self._path.exists() and state_folder().exists()):
                     return
                 checked = time.monotonic()
+                if is_current.done():
+                    is_current = pool.submit(self._is_current)
 
     def _is_current(self) -> bool:
         """Whether the code that is loaded is still the code on disk."""
