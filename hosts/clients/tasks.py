@@ -14,7 +14,7 @@ MAX_OUTPUT = 200_000
 _OWN_FILE = re.compile(
     r"[/\\](?:\d+-copilot-tool-output-[\w-]+\.txt|"
     r"tool-results[/\\][\w-]+\.txt|tasks[/\\][\w-]+\.output|background-\d+\.log"
-    r"|bg-tasks[/\\][\w-]+\.std(?:out|err)\.log)\Z"
+    r"|bg-tasks[/\\][\w-]+\.std(?:out|err)\.log|tool-output[/\\]tool_\w+)\Z"
 )
 _CLOSING_LINE = re.compile(r"\n?^\[(?:exited with code (-?\d{1,10})|killed)\]\s*\Z", re.MULTILINE)
 

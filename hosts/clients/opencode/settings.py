@@ -12,6 +12,7 @@ from batonpass.hosts.setup.entries import MARK, OwnFile
 from batonpass.hosts.setup.installation import Installation
 
 _PLUGIN = "plugins/batonpass.js"
+_FOR_PLUGINS = (".gitignore", "bun.lock", "node_modules", "package-lock.json", "package.json")
 _GATES = ("SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "Interrupt", "PreCompact", "SessionEnd")
 _RESULTS = ("PostToolUse", "PostToolUseFailure")
 _BROKEN = "batonpass's hook failed, so nothing is checked. Run `batonpass doctor`."
@@ -22,6 +23,7 @@ def installation(form: Form = "project") -> Installation:
     plugin = OwnFile(file, _plugin(form), hooks=(*_GATES, *_RESULTS), portable=form == "team")
     return Installation(
         entries=() if form == "plugin" else (plugin,),
+        made_by_client=tuple(f".opencode/{name}" for name in _FOR_PLUGINS),
         still_to_do=Text("Start opencode here.", "在这里启动 opencode。"),
     )
 

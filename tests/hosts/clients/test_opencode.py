@@ -29,7 +29,8 @@ def test_how_a_command_ended(output, code, fields):
 
 
 def test_a_long_output_comes_from_the_clients_file(tmp_path):
-    (log := tmp_path / "log").write_text("first\nlast\n")
+    (tmp_path / "tool-output").mkdir()
+    (log := tmp_path / "tool-output/tool_2ce4").write_text("first\nlast\n")
     response = {"output": "...output truncated...\n\nlast\n", "metadata": {"exit": 1, "outputPath": str(log)}}
     assert tools.outcome("bash", response).output.split() == ["first", "last"]
 
@@ -83,3 +84,14 @@ def test_why_it_failed(row, cause, wait):
     failure = errors.read(f'{{"type":"step_start"}}\n{json.dumps(row)}\nA notice for the user.\n', 1, NOW)
     assert (failure and failure.cause) == cause
     assert (failure and failure.resets_at) == (wait and NOW + timedelta(seconds=wait))
+
+
+@pytest.mark.parametrize("own", [[], ["tools"]])
+def test_what_the_client_added_for_our_plugin_goes_with_it_unless_the_user_needs_it(cli, project, own):
+    cli("install", "opencode")
+    for name in ["node_modules", *own]:
+        (project / ".opencode" / name).mkdir()
+    (project / ".opencode/package.json").write_text("{}")
+    cli("uninstall")
+    assert sorted(path.name for path in project.glob(".opencode/*")) == (own and ["node_modules", "package.json", *own])
+    assert (project / ".opencode").exists() == bool(own)

@@ -11,7 +11,7 @@ class Opencode(Client):
     overloaded = errors.anthropic(529, "overloaded_error", "Overloaded", AT_ONCE)
     bad_login = errors.anthropic(401, "authentication_error", "invalid x-api-key")
     terminal_flags = ("--prompt",)
-    escapes = 2
+    interrupt = "\x1b[27u" * 2  # Escape, twice. Two bare ones would read as Alt and Escape.
     compacts_at = 195_000
 
     def configure(self, home, project, url):
