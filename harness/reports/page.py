@@ -40,7 +40,7 @@ class Heading:
 
 
 def timeline_page(
-    heading: Heading | str, runs: Mapping[str, Iterable[Mapping[str, Any]]], template: str = "page.html", **more: object
+    heading: Heading | str, runs: Mapping[str, Iterable[Mapping[str, Any]]], template: str = "page.html", **more: Any
 ) -> str:
     """Each run is entries shaped like those of `Engine.journal`. `more` is for a template that extends the page."""
     heading = Heading(heading) if isinstance(heading, str) else heading
