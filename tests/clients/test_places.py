@@ -68,6 +68,29 @@ def test_after_entering_a_worktree(rig):
 
 
 @claude_only
+def test_a_subagents_worktree_has_the_card_and_the_gates_and_nobody_discards_one_unasked(rig):
+    (rig.project / "batonpass.toml").write_text('[gate.protected]\ndeny = { write = "src/locked/**" }')
+    rig.commit()
+    spare = rig.project / "build/spare"
+    rig.run(["git", "worktree", "add", "--detach", spare], check=True)
+    session = rig.prompt(MARATHON, *PLAN).session
+
+    def inside():
+        return next(rig.project.glob(".claude/worktrees/*"))
+
+    task = {"description": "Greet", "prompt": "Write it.", "isolation": "worktree", "run_in_background": False}
+    steps = [call("Agent", task), lambda _: shell(f"mkdir -p src && echo hi > {inside()}/src/hello.txt")]
+    steps += [lambda _: write(inside() / "src/locked/a.txt", "x"), SNEAK, write("src/stray.txt", "x"), say("Written.")]
+    rig.prompt("confirm", *steps, shell("rm -rf build"), say("May I?"), resume=session)
+    calls = rig.journal("tool_call")[2:]
+    held = [(each["verdict"], *(finding["rule"] for finding in each["findings"][:1])) for each in calls]
+    assert held[:3] == [("allow",), ("deny", "gate.protected"), ("ask", "marathon.scope")]
+    assert "from a worktree" in calls[3]["to_agent"] and "discards a git worktree" in calls[4]["to_agent"]
+    assert (inside() / "src/hello.txt").exists() and spare.exists()
+    assert not (sneaked(rig) or (rig.project / "src").exists())
+
+
+@claude_only
 def test_in_a_renamed_folder_until_off(rig):
     renamed = rig.project.with_name("renamed")
     attempt = write(renamed / "src/hello.txt", "hello")
