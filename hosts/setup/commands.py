@@ -49,11 +49,16 @@ def _arguments(host: str, form: Form) -> str:
     return host if form == "project" else f"{host} {form}"
 
 
+def _failing(host: str, form: Form) -> str:
+    """Copilot CLI runs the hooks in Claude Code's settings too, and denies a call if one exits with anything but 0."""
+    return 'test -n "$COPILOT_CLI"' if host == "claude" and form != "plugin" else "exit 1"
+
+
 def _portable_command(host: str, form: Form, greets: bool) -> str:
     """Without braces, which fish would not take."""
     found = f"command -v {PROGRAM} >/dev/null"
     greeting = f"{found} || echo '{_GREETING}'; " if greets else ""
-    return f"{greeting}{found} || exit 0; {PROGRAM} {_arguments(host, form)} || exit 1"
+    return f"{greeting}{found} || exit 0; {PROGRAM} {_arguments(host, form)} || {_failing(host, form)}"
 
 
 def portable_powershell(host: str, form: Form, greets: bool) -> str:
@@ -71,7 +76,7 @@ def hook_command(host: str, form: Form = "project") -> str:
     """Whatever goes missing, it exits 1, which no client takes for a refusal. Python alone would exit 2."""
     if sys.platform == "win32":
         return f"{windows_program(sys.executable)} -E -P -m batonpass.hosts.batonpass_hook {_arguments(host, form)}"
-    return f"{shlex.join(hook_words(host, form))} || exit 1"
+    return f"{shlex.join(hook_words(host, form))} || {_failing(host, form)}"
 
 
 def windows_program(path: str) -> str:

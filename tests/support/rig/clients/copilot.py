@@ -6,6 +6,7 @@ from support.rig import errors
 from support.rig.clients.base import BIN, Client, save
 from support.rig.model import messages, text_of
 from support.rig.script import call
+from support.rig.terminal import Terminal
 
 
 class Copilot(Client):
@@ -76,6 +77,18 @@ class Copilot(Client):
     def fill_window(self, rig):
         rig.env["COPILOT_PROVIDER_MAX_PROMPT_TOKENS"] = "200000"
         return 162_000
+
+    def fork(self, rig, session, text, *steps):
+        rig.model.script(steps)
+        terminal = Terminal(rig, "--allow-all-tools", "--resume", session)
+        self.start_planning(terminal)
+        terminal.send("/fork")
+        terminal.wait("Forked")
+        terminal.settle(3)
+        terminal.send(text)
+        terminal.wait(lambda: rig.journal("stop")[-1]["session"] != session)
+        terminal.send("/exit")
+        terminal.wait(lambda: rig.journal("session_end")[-1]["session"] != session)
 
     def usage_limit(self, seconds):
         """GitHub's words, from the scripted server. The client gives up at once if it would have to wait for long."""
