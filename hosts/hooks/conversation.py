@@ -19,7 +19,7 @@ from batonpass.hosts.clients.tasks import MAX_OUTPUT, Printed
 from batonpass.hosts.clients.transcripts import new_entries
 from batonpass.hosts.hooks import authorship, autostart, callers, deferred, plans
 from batonpass.hosts.hooks.notes import Notes, OpenCall, ProposedPlan, digest, read_notes
-from batonpass.hosts.hooks.predecessors import cleared_session, ended_in, note_clearing, note_end_in, parent_by_response
+from batonpass.hosts.hooks.predecessors import cleared_session, ended_in, note_clearing, note_end, parent_by_response
 from batonpass.hosts.messages import clipped, paragraphs
 
 if TYPE_CHECKING:
@@ -51,6 +51,7 @@ class Conversation:
 
     def answer(self) -> Answer:
         self._notes.window = self._hook.window or self._notes.window
+        self._notes.process = self._hook.process or self._notes.process
         self._notes.ended = isinstance(self._hook.events[0], hook_events.Ended) and not self._agent
         if not self._hook.agent:
             self._notes.transcript = self._hook.transcript or self._notes.transcript
@@ -111,7 +112,7 @@ class Conversation:
                 self._provide_worker()
                 self._send("session_end", self._agent)
                 self._notes.open = [call for call in self._notes.open if not call.runs_client]
-                note_end_in(self._hook.process, self._notes)
+                note_end(self._notes)
                 if cleared:
                     note_clearing(self._notes)
 

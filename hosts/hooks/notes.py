@@ -65,6 +65,7 @@ class Notes:
     language: str = ""
     guarded: bool = False  # Under a marathon or a baton.
     ended: bool = False
+    process: str = ""  # The client's, if its start named one.
     released: bool = False  # The user switched its workspace off after the folder was gone.
     warned: bool = False  # The user knows that the engine is failing.
     fired_at: float = 0.0  # When its last hook came.

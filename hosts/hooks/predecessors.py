@@ -14,9 +14,9 @@ def note_clearing(notes: Notes) -> None:
     leave("cleared", notes.host, notes.workspace, value=notes.session)
 
 
-def note_end_in(process: str, notes: Notes) -> None:
-    if process:
-        leave("cleared", notes.host, notes.workspace, process, value=notes.session)
+def note_end(notes: Notes) -> None:
+    if notes.process:
+        leave("cleared", notes.host, notes.workspace, notes.process, value=notes.session)
 
 
 def ended_in(process: str, successor: Notes) -> str:

@@ -14,6 +14,7 @@ HEADINGS = {
     "claude": ("PostToolBatch says:", "Stop hook says:"),
     "codex": ("Hook ·", "Blocked by hook └"),
     "gemini": ("ℹ", "Agent execution blocked:"),
+    "copilot": ("●", "❯"),
 }
 NOISE = ("marathon_plan says", "stop hook problem", "Stop hook error", "repeat it", "│ Goal:", "│ Task complete")
 

@@ -252,7 +252,7 @@ class Copilot(Client):
         assert "systemMessage" not in reply and all(each["type"] == "progress" for each in progress)
         return reply | ({"systemMessage": re.sub(r"\\(.)", r"\1", progress[0]["message"])} if progress else {})
 
-    def event(self, kind, **data):
+    def event(self, kind, /, **data):
         self.record({"type": kind, "data": data, "id": f"r{next(_ids)}"})
 
     def write(self, path, content="x", **fields):

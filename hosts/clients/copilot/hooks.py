@@ -28,7 +28,7 @@ from batonpass.hosts.messages import clipped
 from batonpass.hosts.state import leave, state_file
 
 _OF_CALLS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
-_HIDES_HOOKS = re.compile(rb" -(?:\w*s|-silent|-output-format|-acp|-ahp|-server|-headless|-stdio)")
+_HIDES_HOOKS = re.compile(r" -(?:\w*s|-silent|-output-format|-acp|-ahp|-server|-headless|-stdio)")
 _MARKDOWN = re.compile(r"[\\`*_~<\[#]")
 
 
@@ -48,7 +48,7 @@ def read(payload: Json) -> Hook:
         transcript="" if agent else str(folder / FILE),
         can_ask=True,
         planning=string(payload, "prompt").startswith("[[PLAN]]") or None,  # The transcript tells the rest.
-        process=_process(folder) if name == "SessionStart" or payload.get("reason") == "user_exit" else "",
+        process=_process(folder) if name == "SessionStart" else "",
     )
 
 
@@ -65,8 +65,17 @@ def _session(payload: Json) -> str:
 
 
 def _process(folder: Path) -> str:
-    """The client marks a session that it has open with its process id."""
-    return next((lock.name for lock in folder.glob("inuse.*.lock")), "")
+    """The client marks a session that it has open with its process id. Ids come round again, as in a container."""
+    pid = next((lock.name.split(".")[1] for lock in folder.glob("inuse.*.lock")), "")
+    return pid and f"{pid} {_about(pid, 'lstart')}"
+
+
+def _about(pid: str, field: str) -> str:
+    """Empty where there is no `ps`."""
+    with contextlib.suppress(OSError):
+        told = subprocess.run(["ps", "-ww", "-o", f"{field}=", "-p", pid], capture_output=True).stdout
+        return told.decode(errors="replace")
+    return ""
 
 
 def _events(name: str, payload: Json, folder: Path) -> Iterator[HookEvent]:
@@ -109,10 +118,8 @@ def reply(hook: Hook, answer: Answer) -> Json:
 
 def shows(_meta: Json) -> bool:
     """It does, unless it was told to print only the agent's words, or runs inside another program."""
-    with contextlib.suppress(OSError):
-        started = subprocess.run(["ps", "-ww", "-o", "args=", "-p", str(os.getppid())], capture_output=True).stdout
-        return b"copilot" in b"".join(started.split()[:1]) and not _HIDES_HOOKS.search(started)
-    return False
+    started = _about(str(os.getppid()), "args")
+    return "copilot" in "".join(started.split()[:1]) and not _HIDES_HOOKS.search(started)
 
 
 def encode(reply: Json) -> str:

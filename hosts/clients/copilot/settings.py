@@ -41,12 +41,8 @@ def installation(form: Form = "project") -> Installation:
             Hooks((folder / _HOOKS) if form == "user" else f".github/{_HOOKS}", hooks, flat=True),
             *_server(form),
             *own_files(folder, {"skills/marathon/SKILL.md": markdown("")}),
-            *status_line(
-                "copilot",
-                form,
-                home() / "settings.json" if form == "user" else _LOCAL,
-                user="${COPILOT_HOME:-$HOME/.copilot}/settings.json",
-            ),
+            # The client takes a status line only from the user's own settings.
+            *(status_line("copilot", form, home() / "settings.json") if form == "user" else ()),
         ),
         still_to_do=Text("Start Copilot CLI in any project.", "在任意项目里启动 Copilot CLI。")
         if form == "user"

@@ -8,7 +8,7 @@ import pytest
 from batonpass.harness.recordings.clients import reader_for
 from batonpass.hosts import host_named
 from batonpass.hosts.clients.common import Outcome, exited, unfinished, unknown
-from batonpass.hosts.clients.copilot import hooks, tools
+from batonpass.hosts.clients.copilot import HOST, hooks, tools
 from batonpass.hosts.hooks.bridge import Bridge
 from support.hooks import MARATHON
 
@@ -185,7 +185,7 @@ def test_a_recording_has_each_call_with_its_own_end_and_agent():
         for kind, data in (("start", {"toolName": tool, "arguments": given}), ("complete", end)):
             yield {"type": f"tool.execution_{kind}", "data": data | {"toolCallId": id}, "agentId": agent}
 
-    hooked = '\n\nTool "bash" succeeded. Additional guidance from postToolUse hooks:\n<shellId: 0 completed with exit code 0>'
+    hooked = '\n\nTool "bash" succeeded. Additional guidance from postToolUse hooks:\n<exited with exit code 0>'
     rows = [
         {"type": "session.start", "data": {"sessionId": "s", "context": {"cwd": "/w"}}},
         {"type": "user.message", "data": {"content": "Build it."}},
@@ -196,7 +196,7 @@ def test_a_recording_has_each_call_with_its_own_end_and_agent():
         {"type": "system.notification", "data": {"kind": {"shellId": "1", "exitCode": 0}}},
         {"type": "assistant.message", "data": {"content": "Built."}},
     ]
-    reader = reader_for(host_named("copilot"))()
+    reader = reader_for(HOST, HOST.decoder)()
     events = [*(event for row in rows for event in reader.read(row)), *reader.finish()]
     ends = {each["call"]: each for each in events if each["type"] == "tool_result"}
     assert (ends["a"]["exit_code"], ends["a"]["output"], ends["b"]["exit_code"]) == (2, "no", 0)

@@ -29,6 +29,7 @@ class Terminal:
             stderr=screen,
         )
         os.close(screen)
+        self._repaints, self._painted, self._width = rig.client.paints_only_changes, time.monotonic(), 200
         self._printed = b""
 
     def shows(self, text):
@@ -40,11 +41,17 @@ class Terminal:
         deadline = time.monotonic() + TIMEOUT_SECONDS
         while not (self.shows(condition) if isinstance(condition, str) else condition()):
             assert time.monotonic() < deadline, _LAYOUT.sub(" ", self._printed.decode(errors="replace"))[-4000:]
+            if self._repaints and isinstance(condition, str) and time.monotonic() > self._painted + 3:
+                self._repaint()
             if select.select([self._keyboard], [], [], 0.2)[0]:
                 self._printed += os.read(self._keyboard, 1 << 16)
 
-    def press(self, keys):
-        self.settle()
+    def _repaint(self):
+        self._painted, self._width = time.monotonic(), self._width ^ 1
+        fcntl.ioctl(self._keyboard, termios.TIOCSWINSZ, struct.pack("4H", 60, self._width, 0, 0))
+
+    def press(self, keys, after_seconds=1):
+        self.settle(after_seconds)
         self._printed = b""
         os.write(self._keyboard, keys.encode())
 

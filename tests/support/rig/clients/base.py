@@ -32,8 +32,8 @@ class Client:
 
     has_terminal = True
     terminal_flags = ()  # They come before the first prompt.
-    interrupt = "\x1b"  # The keys that stop the agent.
-    interrupted = "nterrupted"  # On the screen then.
+    paints_only_changes = False  # So a text may come in pieces, until the terminal has it paint the whole screen.
+    interrupted = "nterrupted"  # On the screen after `interrupt`.
     clear = "/clear"
 
     compacts_at = None  # It compacts by itself after a request of so many tokens. Else it is sent `/compact`.
@@ -49,6 +49,9 @@ class Client:
     plan_dialog: str  # On the screen then.
     approve_plan = "1"  # Keys.
     approve_and_clear = None
+
+    def interrupt(self, terminal):
+        terminal.press("\x1b")
 
     def start_planning(self, terminal):
         """Until it takes a prompt in plan mode."""

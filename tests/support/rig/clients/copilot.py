@@ -16,7 +16,7 @@ class Copilot(Client):
     bad_login = errors.anthropic(401, "authentication_error", "invalid x-api-key")
     login_tries = 3
     terminal_flags = ("--allow-all-tools", "-i")
-    interrupt = "\x03"
+    paints_only_changes = True
     interrupted = "cancelled"
     stops_for_background = True
     plan_flags = ("--allow-all-tools", "--plan")
@@ -55,6 +55,11 @@ class Copilot(Client):
     def delegate(self, rig, task, mode="sync"):
         given = {"name": "greet", "description": "Greet", "prompt": task, "agent_type": "general-purpose"}
         return [call("task", given | {"mode": mode})]
+
+    def interrupt(self, terminal):
+        terminal.press("\x1b")
+        terminal.settle(0.3)
+        terminal.press("\x1b", after_seconds=0)
 
     def start_planning(self, terminal):
         terminal.wait("commands")
