@@ -34,7 +34,7 @@ def test_escape_pauses_and_the_gate_outlasts_clearing(rig, terminal):
     rig.model.script([shell("ls"), think_long])
     terminal.send("confirm")
     terminal.wait(thinking.is_set)
-    rig.client.interrupt(terminal)
+    rig.client.stop_agent(terminal)
     terminal.wait(rig.client.interrupted)
     over.set()
     rig.model.script([write("src/hello.txt", "hello"), say("I was held.")])

@@ -33,7 +33,8 @@ class Client:
     has_terminal = True
     terminal_flags = ()  # They come before the first prompt.
     paints_only_changes = False  # So a text may come in pieces, until the terminal has it paint the whole screen.
-    interrupted = "nterrupted"  # On the screen after `interrupt`.
+    interrupt = "\x1b"  # The keys that stop the agent.
+    interrupted = "nterrupted"  # On the screen then.
     clear = "/clear"
 
     compacts_at = None  # It compacts by itself after a request of so many tokens. Else it is sent `/compact`.
@@ -50,8 +51,8 @@ class Client:
     approve_plan = "1"  # Keys.
     approve_and_clear = None
 
-    def interrupt(self, terminal):
-        terminal.press("\x1b")
+    def stop_agent(self, terminal):
+        terminal.press(self.interrupt)
 
     def start_planning(self, terminal):
         """Until it takes a prompt in plan mode."""

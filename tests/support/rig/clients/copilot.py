@@ -56,7 +56,7 @@ class Copilot(Client):
         given = {"name": "greet", "description": "Greet", "prompt": task, "agent_type": "general-purpose"}
         return [call("task", given | {"mode": mode})]
 
-    def interrupt(self, terminal):
+    def stop_agent(self, terminal):
         terminal.press("\x1b")
         terminal.settle(0.3)
         terminal.press("\x1b", after_seconds=0)
