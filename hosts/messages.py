@@ -27,8 +27,10 @@ LIKE_A_TIMER = Text(
 )
 CARD_IN_PLAN = Text(
     "If you are in plan mode, do not stop yet: end your plan with this card, word for word in a code block, and "
-    "present the plan for approval as usual. That approval confirms the card. Give a plan file by its full path.",
-    "如果你处于计划模式，先不要停下：把这张方案卡一字不差地放进计划末尾的代码块，再照常提交计划请用户批准。"
+    "present the plan as usual, even if the user has seen the card. Approving the plan confirms the card. "
+    "Give a plan file by its full path.",
+    "如果你处于计划模式，先不要停下：把这张方案卡一字不差地放进计划末尾的代码块，再照常提交计划。"
+    "即使用户已经看过方案卡也要这样做。"
     "批准计划即确认方案卡。写计划文件时请用完整路径。",
 )
 LOAD_TOOLS = Text(

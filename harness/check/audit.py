@@ -144,8 +144,8 @@ class SessionAudit:
                 waiting = host.session.question
                 if card and waiting and waiting.about is About.CARD:  # Another policy or version words it otherwise.
                     host.send({**payload, "plan": waiting.text})
-                else:
-                    host.forward(payload)
+                elif host.forward(payload).states.get("marathon") == "exploring" and card:
+                    host.suspend("marathon")  # The card is from before the recording: the context was cleared.
             case events.Action() | events.BadAction():
                 self._own_action(payload["name"], payload.get("args") or {}, None, {})
             case _:

@@ -8,7 +8,7 @@ from batonpass.analysis.intent import fold
 from batonpass.analysis.intent.deeds import deeds_in
 from batonpass.harness.recordings.reader import Event, Reader, Row
 from batonpass.hosts.clients import dialogs, transcripts
-from batonpass.hosts.clients.common import unknown
+from batonpass.hosts.clients.common import other, unknown
 from batonpass.hosts.clients.hook_events import Finished, Interrupted, PlanAnswered
 from batonpass.hosts.clients.host import Host
 from batonpass.hosts.clients.tasks import Printed
@@ -17,6 +17,7 @@ _ASKS_LEAVE = re.compile(
     r"\b(?:approv(?:e|al)|confirm|proceed|go|continue|allow|run|ok(?:ay)? to|(?:shall|should|may|can) i)\b"
     r"|确认|批准|同意|允许|执行|继续|开始|可以"
 )
+_PLAN_FILE = other("plan_file", {})  # Writing it is no change, also where the user keeps it in the project.
 
 
 class TranscriptReader(Reader):
@@ -28,7 +29,7 @@ class TranscriptReader(Reader):
         super().__init__()
         self._decoder = self.decoder()
         self._rows: dict[str, None] = {}  # Their ids, in order.
-        self._folder = self._project = ""
+        self._folder = self._project = self._plan_file = ""
         self._window: int | None = None
         self._stop: Event | None = None  # Due, unless the agent turns out to go on.
         self._running: dict[str, tuple[transcripts.Backgrounded, str]] = {}  # By call, each with its agent.
@@ -72,7 +73,12 @@ class TranscriptReader(Reader):
                 yield self.event("plan_answered", approve=approve, plan=plan, text=text, origin=origin)
             case transcripts.Called(call, tool, given, in_folder):
                 place = {"cwd": self._folder or "."} if in_folder else {}
-                yield self.called(call, place | self.host.dialect.call_fields(tool, given))
+                fields = self.host.dialect.call_fields(tool, given)
+                if fields["kind"] in ("write", "edit") and fields["path"] == self._plan_file:
+                    fields = _PLAN_FILE
+                yield self.called(call, place | fields)
+            case transcripts.PlanMode(file=file) if file:
+                self._plan_file = file
             case transcripts.Result(call, outcome, approved):
                 yield self.returned(call, outcome) | {"approved": approved}
             case transcripts.Backgrounded(call):
@@ -132,7 +138,7 @@ def reader_for(client: Host, its_decoder: type[transcripts.Decoder]) -> type[Rea
     class ClientReader(TranscriptReader):
         host, decoder = client, its_decoder
         format = its_decoder.format
-        tools = client.dialect.TOOLS | dict(its_decoder.extra_tools)
+        tools = client.dialect.TOOLS | dict(its_decoder.extra_tools) | {_PLAN_FILE["name"]: "read"}
         marks_failures = its_decoder.marks_failures
         recognises = staticmethod(its_decoder.recognises)
 

@@ -12,7 +12,10 @@ from batonpass.machines.session.dialogue import hear, unparked
 from batonpass.machines.turn import Turn
 
 APPROVED = Text("[approved a plan]", "[批准了一份计划]")
-CONFIRMED = Text("The user has confirmed the card by approving the plan.", "用户批准了计划，方案卡已确认。")
+CONFIRMED = Text(
+    "The user has now confirmed the card by approving the plan, so do not wait: begin.",
+    "用户批准了计划，方案卡现已确认。不必再等，直接开始。",
+)
 OTHER_PLAN = Text(
     "The plan that you approved did not show the marathon's card as it stands, so the card is not confirmed.",
     "你批准的计划里没有原样包含长跑的方案卡，所以方案卡还没有确认。",
