@@ -148,6 +148,24 @@ class _Model:
             machine.save(turn, self.key, self.value)
 
 
+class _Transition(transitions.Transition):
+    """Without the log lines and the unused kinds of callback, which cost more than most guards."""
+
+    def execute(self, event_data: Any) -> bool:
+        for condition in self.conditions:
+            if not condition.check(event_data):
+                return False
+        if self.dest:
+            self._change_state(event_data)
+        for callback in self.after:
+            event_data.machine.callback(callback, event_data)
+        return True
+
+
+class _Machine(transitions.Machine):
+    transition_cls = _Transition
+
+
 class _Triggers(dict[tuple[str, type], tuple[transitions.Event, ...]]):
     """By state and class of event. The rows of the event's own class come before those of its bases."""
 
@@ -171,7 +189,7 @@ class _Runner:
         choices = dict.fromkeys(branch.to for branch in chart.branches if isinstance(branch.to, Choice))
         self._choices = {each: f"choice {number}" for number, each in enumerate(choices)}
         names = [*(state.value for state in chart.states), *self._choices.values()]
-        self._machine = transitions.Machine(None, names, names[0], auto_transitions=False, send_event=True)
+        self._machine = _Machine(None, names, names[0], auto_transitions=False, send_event=True)
         self.triggers = _Triggers(self._machine)
         for transition in chart.transitions:
             self._add(repr(transition.event), [state.value for state in transition.sources], transition.branch)

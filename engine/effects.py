@@ -1,6 +1,6 @@
 """What a decision wants done. Effects run after the commit, and again after a crash, so each is idempotent."""
 
-from batonpass.engine.codec import Tagged
+from batonpass.engine.codec import Record, Tagged
 from batonpass.engine.events import Event
 from batonpass.engine.values import frozen
 from batonpass.engine.workspace import EffectContext
@@ -14,6 +14,18 @@ class Effect(Tagged):
     def run(self, context: EffectContext) -> Event | None:
         """Do it. An outcome that the machines should hear of is returned as an event."""
         raise NotImplementedError
+
+
+class Keeping(Effect):
+    """An effect that only stores records which are no machine's state. They share a commit with its end."""
+
+    __slots__ = ()
+
+    def records(self, context: EffectContext) -> dict[str, Record]:
+        raise NotImplementedError
+
+    def run(self, context: EffectContext) -> None:
+        context.keep(self.records(context))
 
 
 @frozen

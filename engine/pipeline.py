@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 
 from batonpass.engine.codec import Record
 from batonpass.engine.documents import keep_out_of_git
-from batonpass.engine.effects import OUTBOX, Effect, Pending
+from batonpass.engine.effects import OUTBOX, Effect, Keeping, Pending
 from batonpass.engine.errors import StoreError
 from batonpass.engine.events import Envelope, Event
 from batonpass.engine.facts import Fact, LiveAnswers, Need, Observation
@@ -220,6 +220,9 @@ class Pipeline:
             return Decision(to_user=text[language])
 
     def _perform(self, record_key: str, pending: Pending) -> Decision | None:
+        if isinstance(pending.effect, Keeping):
+            self.context.keep({**pending.effect.records(self.context), record_key: None})
+            return None
         event: Event | None = pending.effect.run(self.context)
         if event is None:
             self.context.keep({record_key: None})

@@ -6,7 +6,7 @@ A class stays an attrs class to attrs, cattrs and type checkers. It keeps its fi
 from collections.abc import Callable
 from functools import cache, cached_property, partial
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 import attrs
 
@@ -136,8 +136,12 @@ def on_first_use(make: Callable[[Any], Callable[..., Any]]) -> Callable[[Any], C
 
     @cache
     def factory(kind: Any) -> Callable[..., Any]:
-        made = cache(partial(make, kind))
-        return lambda *arguments: made()(*arguments)
+        def first(*arguments: Any) -> Any:
+            hook.__setstate__((make(kind), (), None, None))  # From now on no Python frame stands in between.
+            return hook(*arguments)
+
+        hook: Any = partial(first)
+        return cast(Callable[..., Any], hook)
 
     return factory
 

@@ -326,10 +326,12 @@ class Written:
     digest: str | None
 
 
+@lru_cache(maxsize=2048)
 def session_key(session: str) -> str:
     return key("session", session)
 
 
+@lru_cache(maxsize=2048)
 def line_key(line: str) -> str:
     return key("line", line)
 

@@ -76,7 +76,7 @@ class Turn(engine.Turn):
     def state_of(self, states: type[S]) -> S | None:
         """Of the machine with those states, for this session; None if it is not in use."""
         machine = self.book.by_states.get(states)
-        return self.value_of(machine, OWN).state if machine else None
+        return machine.load(self, machine.key(self, OWN)).state if machine else None
 
     def inform(self, event: object) -> bool:
         """Give it to the machines at once. Says whether any had a row for it."""
@@ -91,7 +91,9 @@ class Turn(engine.Turn):
 
     def states(self) -> dict[str, str]:
         """Of the machines that are shown, for this session."""
-        states = {machine.name: machine.chart.shown(self.value_of(machine).state) for machine in self.book.shown}
+        states = {}
+        for machine in self.book.shown:
+            states[machine.name] = machine.chart.shown(machine.load(self, machine.key(self, None)).state)
         if starts := self.book.starts:
             states |= starts
             for name, position in self.positions.items():

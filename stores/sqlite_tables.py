@@ -69,10 +69,6 @@ def due_namespaces(db: Connection, workspace: str, now: float) -> list[str]:
     return sorted(unpack(name) for (name,) in db.execute(query, (pack(workspace), *due_keys(now))))
 
 
-def _size(record: Record | None) -> int:
-    return _CHARS_PER_RECORD + (len(record.text) if record else 0)
-
-
 Between = Callable[[Connection, Scope, Callable[[], object]], "SqliteTables | None"]
 
 
@@ -186,8 +182,14 @@ class SqliteTables:
         self._db.execute("DELETE FROM scopes WHERE id = ?", (self._id,))
 
     def _remember(self, key: str, record: R) -> R:
-        self._known_chars += _size(record) - (_size(self._known[key]) if key in self._known else 0)
-        self._known[key] = record
+        known = self._known
+        if record is not None:
+            self._known_chars += len(record.text)
+        if key not in known:
+            self._known_chars += _CHARS_PER_RECORD
+        elif (old := known[key]) is not None:
+            self._known_chars -= len(old.text)
+        known[key] = record
         if self._known_chars > _CACHE_CHARS:
             self._known, self._known_chars = {}, 0
         return record

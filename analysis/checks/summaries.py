@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import cache
 
 from batonpass.analysis.checks.forms import CANNOT_START, FORMS, TROUBLE, Form
@@ -11,6 +12,7 @@ from batonpass.engine.patterns import regex
 from batonpass.engine.values import frozen
 
 MAX_LINE_CHARS = 300
+_SHORT_CHARS = 300
 _LAST_CHARS = 2000  # What could not start says so at the end.
 
 # What `mise`, `turbo`, `pnpm -r` and `bun --filter` put before each line of a task.
@@ -70,7 +72,7 @@ def read_output(output: str) -> Reading:
     summaries: list[Summary] = []
     taken: set[int] = set()  # Where the lines of those summaries start.
     for form in FORMS:
-        for found in _at_line_start(f"(?:{form.pattern})$").finditer(text):
+        for found in _matches(f"(?:{form.pattern})$", text):
             starts = {found.start(), *(found.start() + line.end() for line in re.finditer("\n", found[0]))}
             if taken.isdisjoint(starts):
                 taken |= starts
@@ -83,6 +85,18 @@ def _bare(line: str) -> str:
     # A progress bar redraws its line, and only the last drawing stays.
     shown = line.rstrip().rpartition("\r")[2].lstrip()[:MAX_LINE_CHARS]
     return re.sub(_TASK_PREFIX, "", shown).strip()
+
+
+def _matches(pattern: str, text: str) -> Iterable[re.Match[str]]:
+    """`re` tries `^` at every character, but skips ahead to a line end. Most forms are not there at all."""
+    whole = _at_line_start(pattern)
+    absent = len(text) > _SHORT_CHARS and not (whole.match(text) or _after_line_end(pattern).search(text))
+    return () if absent else whole.finditer(text)
+
+
+@cache
+def _after_line_end(pattern: str) -> re.Pattern[str]:
+    return re.compile(f"\n(?:{pattern})", re.MULTILINE)
 
 
 @cache

@@ -22,22 +22,21 @@ from batonpass.engine.values import frozen
 from batonpass.engine.verdicts import Decision, merged
 from batonpass.engine.workspace import Workspace
 from batonpass.formats.policy import Language, Policy
-from batonpass.machines.events import Stop
 from batonpass.machines.records import PendingCall, session_key
 from batonpass.machines.records import Session as StoredSession
 from batonpass.machines.registry import Registry
 from batonpass.machines.session.actions import Status
+from batonpass.machines.session.heartbeat import note_tick_of_all
 from batonpass.runtime import home
 from batonpass.runtime.assembly import Assembly, as_tools, assemble, guarded_paths
 from batonpass.runtime.effects import LiveContext, open_workspace
 from batonpass.runtime.history import describe_entry
-from batonpass.runtime.home import NO_LINE, PathName, UserConfig
+from batonpass.runtime.home import PathName, UserConfig
 from batonpass.runtime.parsing import Moment, parse_event
 from batonpass.runtime.policies import BROKEN, PolicySource, Watch
 from batonpass.runtime.recorder import Recorder, as_recorder
 from batonpass.runtime.session import Session
 from batonpass.runtime.spans import submit_in_span
-from batonpass.runtime.ticking import all_are_ticked, note_tick_of_all
 from batonpass.runtime.tools import Tool
 from batonpass.runtime.workspaces.disk import DiskWorkspace
 from batonpass.runtime.workspaces.remote import RemoteWorkspace
@@ -122,8 +121,6 @@ class Engine:
         """Decide on one event in the format of `batonpass feed`. A malformed one raises `InputError`."""
         parts = self._current()
         envelope = parse_event(event, parts.book, parts.classifier, self._now, self._key_of)
-        if isinstance(envelope.event, Stop):
-            self._pass_on_heartbeat(event, envelope.at)
         decision = submit_in_span(parts, envelope, event)
         if self._recorder:
             self._recorder.add(parts, envelope, event, decision)
@@ -242,11 +239,6 @@ class Engine:
             return now, time.localtime(now).tm_gmtoff // 60
         # A virtual clock stays in UTC, so that a simulation reads the same everywhere. What is no time raises here.
         return datetime.fromtimestamp(now, UTC).timestamp(), 0
-
-    def _pass_on_heartbeat(self, stop: Mapping[str, Any], now: float) -> None:
-        """A stop may announce a baton, and must know whether `tick_all` is there to start it."""
-        if all_are_ticked(self._parts.context, now) and not self.queries.has_starter(NO_LINE, now):
-            self.send({"type": "tick", "line": NO_LINE, "at": stop.get("at") or ""})
 
     def _key_of(self, session: str, agent: str, call: str) -> str:
         pending = self._parts.context.read(

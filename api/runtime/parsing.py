@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, cast
 
 from attrs import asdict
@@ -14,6 +15,7 @@ from batonpass.analysis.secrets import excerpt, mask_data
 from batonpass.engine.errors import InputError
 from batonpass.engine.events import Envelope, Event
 from batonpass.engine.inputs import key_text, nearest, read_fields, structure
+from batonpass.engine.machine import Protocol
 from batonpass.engine.text import clip, digest
 from batonpass.engine.values import evolve
 from batonpass.formats import wire
@@ -124,12 +126,17 @@ def _event(
 
 def _with_arguments(call: events.Call, sent: wire.ToolCall, what: object, book: Rulebook) -> events.Call:
     """No built-in protocol reads them, so without another they would only fill the store."""
-    if all(map(is_built_in, book.protocols)):
+    if _all_built_in(book.protocols):
         return call
     if not isinstance(what, wire.Other):
         return evolve(call, own_name=_excerpt(sent.tool, MAX_ID_CHARS), abridged=len(call.label) >= MAX_LABEL_CHARS)
     arguments, abridged = stored_copy(what.input)
     return evolve(call, own_name=_excerpt(what.name, MAX_ID_CHARS), arguments=arguments, abridged=abridged)
+
+
+@lru_cache(maxsize=8)
+def _all_built_in(protocols: tuple[Protocol, ...]) -> bool:
+    return all(map(is_built_in, protocols))
 
 
 def _with_conditions(call: events.Call, what: object, book: Rulebook) -> events.Call:

@@ -36,7 +36,7 @@ def schedule(handoff: Handoff, _: object, turn: Turn) -> Handoff:
 
 def announce(handoff: Handoff, event: object, turn: Turn) -> Handoff:
     """A new session is promised only if something is there to start it."""
-    starter, baton = heartbeat.starter_of(turn.records, handoff.line, turn.now), _baton(handoff)
+    starter, baton = heartbeat.starter_for(handoff.line, turn), _baton(handoff)
     minutes = _shortest_delay(handoff, turn) if starter and starter.attended else baton.delay_minutes
     notice = (messages.NOTICE if starter else messages.BY_HAND).of(
         line=handoff.line,

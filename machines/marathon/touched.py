@@ -14,7 +14,7 @@ from batonpass.analysis import commands
 from batonpass.analysis.paths import Place, is_cache, is_outside
 from batonpass.analysis.shell.model import Hazard
 from batonpass.engine.codec import Record
-from batonpass.engine.effects import Effect
+from batonpass.engine.effects import Effect, Keeping
 from batonpass.engine.events import Event
 from batonpass.engine.facts import Fact
 from batonpass.engine.records import key
@@ -148,13 +148,13 @@ def kept_key(line: str, digest: str) -> str:
 
 
 @frozen
-class KeepFiles(Effect):
+class KeepFiles(Keeping):
     """Runs before the reply that allows the write."""
 
     line: str
     digests: dict[str, str] = field(factory=dict)
 
-    def run(self, context: EffectContext) -> None:
+    def records(self, context: EffectContext) -> dict[str, Record]:
         records = {kept_key(self.line, digest): (path, digest) for path, digest in self.digests.items()}
         kept: dict[str, Record] = {}
         room = MAX_KEPT_BYTES_PER_CALL
@@ -168,7 +168,7 @@ class KeepFiles(Effect):
                 if data is not None and md5(data) == digest:
                     kept[record_key] = Record(b64encode(data).decode())
                     room -= len(data)
-        context.keep(kept)
+        return kept
 
 
 @frozen

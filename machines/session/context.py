@@ -44,7 +44,7 @@ def on_usage(turn: Turn, usage: Usage) -> None:
         turn.book.dispatcher.move(turn, Billed(usage.tokens))
     if not turn.subagent:
         window = usage.window or turn.session.window
-        level = sum(usage.tokens >= threshold for threshold in token_levels(turn, window))
+        level = _level_of(usage.tokens, window, turn)
         context = turn.context
         turn.session = evolve(
             turn.session, window=window, context=evolve(context, tokens=usage.tokens, level=max(level, context.level))
@@ -63,17 +63,14 @@ def on_end(turn: Turn, end: SessionEnd) -> None:
             leases.release(turn, turn.session.line)
 
 
-def token_levels(turn: Turn, window: int | None) -> tuple[int, ...]:
-    """None for an ordinary session: its client compacts it. A window is never guessed."""
-    if not (turn.settings(SharedHandoffSettings).levels_everywhere or _may_hand_off(turn)):
-        return ()
-    levels, shares = (
-        turn.settings(SharedHandoffSettings).token_levels,
-        turn.settings(SharedHandoffSettings).window_shares,
-    )
-    if not (window and shares):
-        return levels
-    return tuple(min(level, round(window * share)) for level, share in zip(levels, shares, strict=True))
+def _level_of(tokens: int, window: int | None, turn: Turn) -> int:
+    """An ordinary session has no levels: its client compacts it. A window is never guessed."""
+    settings = turn.settings(SharedHandoffSettings)
+    levels, shares = settings.token_levels, settings.window_shares
+    if window and shares:
+        levels = tuple(min(level, round(window * share)) for level, share in zip(levels, shares, strict=True))
+    reached = len([level for level in levels if tokens >= level])
+    return reached if reached and (settings.levels_everywhere or _may_hand_off(turn)) else 0
 
 
 def _may_hand_off(turn: Turn) -> bool:

@@ -1,13 +1,18 @@
 """Who would start a line's baton, going by the ticks that came lately."""
 
+from batonpass.engine.codec import Record
+from batonpass.engine.facts import Fact
 from batonpass.engine.records import Records, key
+from batonpass.engine.store import Commit, Scope, Snapshot
 from batonpass.engine.values import evolve, frozen
+from batonpass.engine.workspace import EffectContext
 from batonpass.machines.events import Tick
 from batonpass.machines.records import WORKSPACE_KEY, WorkspaceState
 from batonpass.machines.turn import Turn
 
 HEARTBEAT_SECONDS = 60
 SILENCE_SECONDS = 180
+_ALL_KEY = "site/ticked-all"
 
 
 @frozen
@@ -15,6 +20,33 @@ class Starter:
     at: float
     launcher: str
     attended: bool = False  # It serves one line, for a user who is waiting.
+
+
+@frozen
+class AllAreTicked(Fact[bool]):
+    """A caller ticks all namespaces. It leaves one sign of life for them, since idle ones get no tick of their own."""
+
+    answer = bool
+    now: float
+
+    def fetch(self, context: EffectContext) -> bool:
+        return context.store.transact(_shared(context), lambda held: (None, _ticked(SILENCE_SECONDS, held, self.now)))
+
+
+def note_tick_of_all(context: EffectContext, now: float) -> None:
+    def work(snapshot: Snapshot) -> tuple[Commit | None, None]:
+        return None if _ticked(HEARTBEAT_SECONDS, snapshot, now) else Commit({_ALL_KEY: Record(float(now))}), None
+
+    context.store.transact(_shared(context), work)
+
+
+def _shared(context: EffectContext) -> Scope:
+    return Scope("", context.scope.workspace)
+
+
+def _ticked(seconds: float, snapshot: Snapshot, now: float) -> bool:
+    last = Records(snapshot).get(_ALL_KEY, float)
+    return last is not None and abs(now - last) < seconds
 
 
 def note(turn: Turn, tick: Tick) -> None:
@@ -30,6 +62,11 @@ def note(turn: Turn, tick: Tick) -> None:
         turn.records.put(key("attendant", tick.line), Starter(turn.now, tick.launcher, attended=True))
     else:
         turn.workspace_state = evolve(turn.workspace_state, ticked_at=turn.now, launcher=tick.launcher)
+
+
+def starter_for(line: str, turn: Turn) -> Starter | None:
+    own = starter_of(turn.records, line, turn.now)
+    return own or (Starter(turn.now, "") if turn.facts[AllAreTicked(turn.now)] else None)
 
 
 def starter_of(records: Records, line: str, now: float) -> Starter | None:

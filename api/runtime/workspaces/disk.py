@@ -8,7 +8,7 @@ import time
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from batonpass.analysis.paths import is_outside
@@ -50,6 +50,19 @@ def _holds_a_secret(data: bytes) -> bool:
     return mask_secrets(text) != text
 
 
+def _stamp(full: str) -> str:
+    try:
+        if not os.access(full, os.F_OK):  # Every event asks for files that are seldom there, and raising is slow.
+            return ABSENT
+        found = os.stat(full)
+    except (OSError, ValueError):
+        return ABSENT
+    return f"{found.st_ino}-{found.st_size}-{found.st_mtime_ns}-{found.st_ctime_ns}"
+
+
+_joined = lru_cache(maxsize=64)(os.path.join)
+
+
 class DiskWorkspace:
     on_disk = True
 
@@ -88,11 +101,7 @@ class DiskWorkspace:
             return UNREADABLE
 
     def stamp(self, path: str) -> str:
-        try:
-            found = os.stat(self._full(path))
-        except (OSError, ValueError):
-            return ABSENT
-        return f"{found.st_ino}-{found.st_size}-{found.st_mtime_ns}-{found.st_ctime_ns}"
+        return _stamp(_joined(self.root, path) if path[:1] != "~" else self._full(path))
 
     def read(self, path: str, most_bytes: int) -> bytes | None:
         full = self._full(path)
@@ -199,7 +208,7 @@ class DiskWorkspace:
 
     def repository(self) -> str:
         top = self._git.top
-        return top and f"{top} {self.stamp(f'{top}/.git/config')}"
+        return top and f"{top} {_stamp(f'{top}/.git/config')}"
 
     def exclude(self, paths: Iterable[str]) -> None:
         git.exclude(self.root, paths)

@@ -10,7 +10,7 @@ def worktrees_of(root: str) -> list[str]:
     """The main checkout's folder and then the others, `root` among them. Empty if there is only one."""
     try:
         common = _common_folder(root)
-        linked = list(_linked(f"{common}/worktrees"))
+        linked = list(_linked(folder)) if os.access(folder := f"{common}/worktrees", os.F_OK) else []
     except (OSError, ValueError):
         return []
     # A bare repository stands in the place of the main checkout.
