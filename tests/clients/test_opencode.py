@@ -31,4 +31,4 @@ def test_from_the_command_through_its_dialog_to_the_summary(rig):
     assert [stop["verdict"] for stop in rig.journal("stop")] == ["deny", "allow"]
     assert len(rig.model.requests) == 9, "our notices start no turn"
     heard = text_of(messages(rig.model.requests[-1]))
-    assert heard.count("[marathon.early-stop]") == 1 and "add the greeting" in heard
+    assert heard.count("[marathon.early-stop]") == 1 and "add the greeting" in heard and "do not repeat it" in heard

@@ -1,5 +1,6 @@
 """opencode. A plugin cannot open its permission dialog, so a question is a denial until the user replies."""
 
+import os
 import re
 
 from batonpass.hosts.clients import hook_events
@@ -15,6 +16,7 @@ HOST = Host(
     dialect=opencode,
     read=hooks.read,
     reply=hook_events.reply,
+    shows=lambda _: "BATONPASS_IN_TERMINAL" in os.environ,  # The plugin sets it.
     agent_hears=frozenset(_BOTH_HEAR),
     user_hears=frozenset({*_BOTH_HEAR, "PreToolUse", "PostToolUseFailure", "Stop", "Interrupt"}),
     dialog_tool="question",

@@ -108,7 +108,9 @@ async function server(input) {
 
   return {
     async config(config) {
-      config.mcp = { batonpass: { type: "local", command: SETTINGS.server, timeout: 60_000 }, ...config.mcp };
+      const environment = IN_TERMINAL ? { BATONPASS_IN_TERMINAL: "1" } : {};
+      const batonpass = { type: "local", command: SETTINGS.server, environment, timeout: SETTINGS.seconds * 1000 };
+      config.mcp = { batonpass, ...config.mcp };
       config.command = { marathon: SETTINGS.marathon, ...config.command };
     },
 
