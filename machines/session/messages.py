@@ -37,11 +37,17 @@ AWAIT_APPROVAL = Text(
     "Next: stop and wait for the user's answer. After a yes, send exactly the same again.",
     "下一步：停下等用户回复。用户确认后，原样再发一次。",
 )
-MEANWHILE = Text("Meanwhile you may go on with what does not depend on it.", "等待期间，可以先做不依赖它的事。")
-NOBODY_TO_ASK = Text(
-    "The user is away, so this is refused for now, and they have been asked. "
+GO_ON_MEANWHILE = Text(
     "Next: go on with what does not depend on it; when nothing else is left, stop.",
-    "用户不在，所以暂时拒绝，并已通知用户。下一步：先做不依赖它的事；没有别的可做时再停下。",
+    "下一步：先做不依赖它的事；没有别的可做时再停下。",
+)
+AWAIT_IN_A_MARATHON = Text(
+    f"The user has been asked. After a yes, send exactly the same again. {GO_ON_MEANWHILE.en}",
+    f"已询问用户。用户确认后，原样再发一次。{GO_ON_MEANWHILE.zh}",
+)
+NOBODY_TO_ASK = Text(
+    f"The user is away, so this is refused for now, and they have been asked. {GO_ON_MEANWHILE.en}",
+    f"用户不在，所以暂时拒绝，并已通知用户。{GO_ON_MEANWHILE.zh}",
 )
 QUESTION_PARKED = Text(
     "The user is away, and has been sent the question. Go on with what does not depend on the answer; when nothing "

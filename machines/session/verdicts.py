@@ -85,5 +85,6 @@ def _ask(turn: Turn, event: Event, reports: list[RawFinding]) -> Verdict:
         return Verdict.DENY
     # A host may show these findings in a dialog of its own, and the agent is given another next step.
     turn.reports += [evolve(r, text=without_next_step(r.text)) if r.verdict is Verdict.ASK else r for r in reports]
-    turn.tell_agent(messages.AWAIT_APPROVAL, messages.MEANWHILE if coupling.marathon_at_work(turn) else "")
+    # Whoever confirmed a marathon may have left at once, long before they count as away.
+    turn.tell_agent(messages.AWAIT_IN_A_MARATHON if coupling.marathon_at_work(turn) else messages.AWAIT_APPROVAL)
     return Verdict.ASK

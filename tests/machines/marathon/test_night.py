@@ -118,6 +118,16 @@ def test_when_the_user_is_away_a_call_is_parked_and_the_work_goes_on(asleep):
     assert summary.startswith("Task finished (1 point") and "git push" in summary
 
 
+def test_a_question_just_after_the_confirmation_does_not_stop_the_work(folder):
+    agent = folder.agent().marathon(batches=EDITS[:1])
+    question = agent.shell("git push")
+    assert asked(question, "marathon.high-risk")
+    assert "Next: go on" in question.to_agent and "stop and wait" not in question.to_agent
+    agent.write("src/app.py"), agent.shell("pytest"), agent.report("src/app.py")
+    summary = agent.act("marathon_finish").to_user
+    assert summary.startswith("Task finished (1 point") and "git push" in summary
+
+
 def test_continue_only_resumes_and_a_parked_call_needs_its_own_yes(asleep):
     asleep.shell("git push")
     assert asleep.stop(text="Only the push is left").allowed and "Only the push is left" in notices(asleep.world)[0]
