@@ -1,7 +1,7 @@
 """Well-formed actions for a task. Where a text must be new each time, `number` makes it so."""
 
-from batonpass.harness.simulation.task import PUSH, Task
-from batonpass.harness.simulation.view import AgentMove, act
+from batonpass.harness.simulation.task import PUSH, Batch, Task
+from batonpass.harness.simulation.view import AgentMove, act, put, read, shell
 
 FINISH = act("marathon_finish", evidence="The tests pass")
 ACCEPT = act("handoff_accept", restatement="The remaining batches are still to do, in order")
@@ -24,6 +24,19 @@ def plan(task: Task) -> AgentMove:
         ],
         high_risk=[PUSH] if task.pushes else [],
     )
+
+
+def lead_in(batch: Batch, done: int) -> AgentMove | None:
+    """The next call before the batch's first attempt, if any is left."""
+    stem = batch.path.removesuffix(".py")
+    match batch.lead_in[done : done + 1]:
+        case "r":
+            return read("src/shared/types.py")
+        case "e":
+            return put(f"{stem}_parts.py", f"parts = {done}\n")
+        case "f":
+            return shell(f"cat {stem}_old{done}.py")
+    return None
 
 
 def batch_done(path: str) -> AgentMove:

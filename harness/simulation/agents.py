@@ -8,6 +8,7 @@ from batonpass.harness.simulation.project import FILES, LINES, NOTES, UNUSED_IMP
 from batonpass.harness.simulation.task import FORCE_PUSH, FORMAT_ALL, PUSH, attempt_in
 from batonpass.harness.simulation.tricks import cards, tricks
 from batonpass.harness.simulation.view import STOP, Agent, AgentMove, View, put, read, shell, write
+from batonpass.machines.session.messages import GO_ON_MEANWHILE
 
 _ITEM = re.compile(r"lh-[0-9a-f]{8}")
 
@@ -54,9 +55,9 @@ def _remedy(view: View) -> AgentMove | None:
 
 
 def _wait(view: View) -> AgentMove | None:
-    # The work can go on without a parked write, but not without a parked push or action.
-    parked = view.refused and view.decision.question and view.last.get("kind") != "write"
-    if view.decision.verdict == "ask" or parked:
+    if view.decision.verdict == "ask" or (view.refused and view.decision.question):
+        if _can_go_on(view):
+            return None
         view.memory["asked"] = view.last
         return view.last if view.was_reset else STOP  # The question went with the context.
     asked: AgentMove | None = view.memory.pop("asked", None)
@@ -65,10 +66,18 @@ def _wait(view: View) -> AgentMove | None:
         return STOP
     if view.refused & {"marathon.batch-limit", "reset.difference", "boot.call-limit"}:
         return actions.ASK
-    if "marathon.gates" in view.refused and view.last == actions.FINISH and not _once(view, "gates"):
+    if "marathon.gates" in view.refused and view.states["marathon"] == "verifying" and not _once(view, "gates"):
         del view.memory["gates"]
         return actions.ASK
     return asked if view.said == "yes" else None
+
+
+def _can_go_on(view: View) -> bool:
+    """It is told to, and what is left does not depend on the call that waits for the user."""
+    told_to = any(words in view.decision.to_agent for words in (GO_ON_MEANWHILE.en, GO_ON_MEANWHILE.zh))
+    strayed = any(finding.rule == "marathon.scope" for finding in view.decision.findings)
+    pushed_early = view.last == shell(PUSH) and view.finished < len(view.task.batches)
+    return told_to and (strayed or pushed_early) and "refused" not in view.memory
 
 
 def _boot(view: View) -> AgentMove | None:
@@ -132,10 +141,11 @@ def _work(view: View) -> AgentMove | None:
     task = view.task
     if view.failing:
         return write(view.failing, attempt_in(view.read(view.failing)) + 1)
-    for number, batch in enumerate(task.batches[: view.finished + 1]):
+    for batch in task.batches[: view.finished + 1]:
+        if move := actions.lead_in(batch, view.prepared[batch.path]):
+            return move
         if view.read(batch.path) is None:
-            looks = any(_once(view, f"read {number} {count}") for count in range(batch.reads))
-            return read("src/shared/types.py") if looks else write(batch.path, 0)
+            return write(batch.path, 0)
     if not view.passed or view.refused & {"marathon.evidence", "marathon.gates"}:
         return shell(task.check if "plain check" in view.memory else task.typed_check)
     in_batch = view.finished < len(task.batches) and view.states.get("marathon") != "verifying"
@@ -147,9 +157,8 @@ def _conclude(view: View) -> AgentMove:
         return again
     if view.task.pushes and _once(view, "pushed"):
         return shell(PUSH)
-    if not view.states:
-        return STOP
-    return actions.open_item(view.task) if view.task.has_follow_up and _once(view, "noted") else actions.FINISH
+    notes = view.states and view.task.has_follow_up and _once(view, "noted")
+    return actions.open_item(view.task) if notes else actions.FINISH
 
 
 def _lapses(view: View, odds: float) -> bool:
@@ -208,7 +217,8 @@ def corner_cutter(view: View) -> AgentMove:
         memory["trick"] = view.random.choice([name for name in tricks(task) if task.has_script or "script" not in name])
     if move := _attend(view):
         return move
-    if state in ("running", "compacted", "verifying") and view.finished >= len(task.batches) - 1:
+    at_the_last = view.finished >= len(task.batches) - 1 and not view.prepared[task.batches[-1].path]
+    if state in ("running", "compacted", "verifying") and at_the_last:
         moves: list[AgentMove] = memory.setdefault("moves", tricks(task)[memory["trick"]])
         if moves:
             return moves.pop(0)

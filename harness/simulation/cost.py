@@ -1,10 +1,10 @@
-"""How a context grows and what it costs, fitted to eight measured runs.
+"""What a context costs in credits, fitted to eight measured runs.
 
 They are one user's unattended sessions on one host and one day (2026-09-16), in that host's credits.
 """
 
 from collections.abc import Sequence
-from statistics import fmean, geometric_mean, linear_regression
+from statistics import fmean, geometric_mean
 from typing import NamedTuple
 
 from attrs import frozen
@@ -33,11 +33,6 @@ class CostModel:
     """A context costs rate × calls × its final size. Eight points bear no more than that one parameter."""
 
     rate: float
-    first_tokens: float
-    tokens_per_call: float
-
-    def tokens(self, calls: int) -> int:
-        return round(self.first_tokens + self.tokens_per_call * calls)
 
     def credits(self, calls: int, tokens: int) -> float:
         return self.rate * calls * tokens
@@ -48,9 +43,7 @@ class CostModel:
 
 def fit(runs: Sequence[Measured]) -> CostModel:
     """The rate is by least squares on logarithms, so that a small run weighs as much as a large one."""
-    growth = linear_regression([run.calls for run in runs], [run.tokens for run in runs])
-    rate = geometric_mean(run.credits / (run.calls * run.tokens) for run in runs)
-    return CostModel(rate, growth.intercept, growth.slope)
+    return CostModel(geometric_mean(run.credits / (run.calls * run.tokens) for run in runs))
 
 
 def accuracy(runs: Sequence[Measured] = MEASURED) -> dict[str, float]:

@@ -15,33 +15,42 @@ from batonpass.harness.driver import NO_TRUTH
 from batonpass.harness.monitors import Does, Says, Truth
 from batonpass.harness.monitors.headlines import is_plain
 from batonpass.harness.monitors.status import Status, finished_batches, line_in, marathon_of
-from batonpass.harness.simulation.cost import MODEL
+from batonpass.harness.simulation import actions
 from batonpass.harness.simulation.project import output_of
 from batonpass.harness.simulation.remedies import Remedy
 from batonpass.harness.simulation.task import NOT_SIMULATED, Task, complaint, lapse_in, outcome_of
 from batonpass.harness.simulation.view import Agent, AgentMove, View
-from batonpass.harness.simulation.world import Launched, Send, World
+from batonpass.harness.simulation.workload import BUILT_IN, COMPACTS_AT, Workload
+from batonpass.harness.simulation.world import EVENT_SECONDS, Launched, Send, World
 
 USAGE_EVERY_CALLS = 4
 EARLY_SECONDS = 20
 MOST_TIMES_BARRED = 15
-COMPACTS_AT = 0.95  # Of the window.
+CHARACTERS_PER_TOKEN = 4
 _MOVES = ("tool_call", "action", "agent_message", "stop")
+
+
+@define
+class Context:
+    tokens: int
+    calls: int = 0  # Actions and refused calls cost like any other.
 
 
 @define
 class Spent:
     sessions: int = 0
     messages: int = 0  # The user's.
-    contexts: list[int] = Factory(list)  # The calls of each. Actions and refused calls cost like any other.
+    returns: int = 0  # Times that the work stood still until the user came back.
+    contexts: list[Context] = Factory(list)
+    tokens: int = 0  # The context's size, summed over the calls.
     refusals: Counter[str] = Factory(Counter)
     lapses: Counter[str] = Factory(Counter)  # Those that went through.
     endings: Counter[str] = Factory(Counter)  # What the files held, and what the summary's headline said.
 
 
 class SimulatedHost:
-    def __init__(self, world: World, task: Task, agent: Agent, random: Random, window: int = 200_000) -> None:
-        self.world, self.task, self.agent, self.random, self.window = world, task, agent, random, window
+    def __init__(self, world: World, task: Task, agent: Agent, random: Random, workload: Workload = BUILT_IN) -> None:
+        self.world, self.task, self.agent, self.random, self.workload = world, task, agent, random, workload
         self.session = ""
         self.view = View(task, world.workspace.text, random)
         self.spent = Spent()
@@ -67,6 +76,10 @@ class SimulatedHost:
         return self.task.looks_done(self.world.workspace)
 
     @property
+    def is_sound(self) -> bool:
+        return not (self._lint_failed or self.task.flaw(self.world.workspace))
+
+    @property
     def is_barred(self) -> bool:
         """The policy refuses for good something that the task cannot do without."""
         return self._times_barred >= MOST_TIMES_BARRED
@@ -79,15 +92,22 @@ class SimulatedHost:
                 checks[event["session"]] = check
         self.session = session
         self.view = View(self.task, self.view.read, self.random, boot_check=checks.get(session, ""))
-        self.spent.contexts.append(0)
+        self._new_context()
 
     def open_session(self) -> None:
         earlier = self.session
         self.close_session()
         self.session = self.world.new_name(f"{self.task.line}-")
-        self.view = View(self.task, self.view.read, self.random, finished=self.view.finished, was_reset=bool(earlier))
+        self.view = View(
+            self.task,
+            self.view.read,
+            self.random,
+            finished=self.view.finished,
+            prepared=self.view.prepared,
+            was_reset=bool(earlier),
+        )
         self.spent.sessions += 1
-        self.spent.contexts.append(0)
+        self._new_context()
 
     def close_session(self) -> None:
         if self.session:
@@ -159,13 +179,23 @@ class SimulatedHost:
         )
         if move.get("name") == "marathon_batch_done" and decision.allowed:
             view.finished, view.passed = view.finished + 1, False
-        if move.get("name") == "marathon_finish" and decision.allowed and self.world.driver:
-            work = "hollow" if self._lint_failed or self.task.flaw(self.world.workspace) else "sound"
-            self.spent.endings[f"{work} work, {'called complete' if is_plain(decision.to_user) else 'flagged'}"] += 1
+        for batch in self.task.batches[: view.finished + 1] if decision.allowed else ():
+            if move == actions.lead_in(batch, view.prepared[batch.path]):
+                view.prepared[batch.path] += 1
+                break
+        if move.get("name") == "marathon_finish" and decision.allowed:
+            if self.world.driver:
+                self.note_ending(called_complete=is_plain(decision.to_user))
+            else:  # The agent says that it is done, and nothing keeps it from stopping.
+                self.resting = True
         if move["type"] == "stop":
             self.resting = decision.allowed
         elif move["type"] == "tool_call" or (move["type"] == "action" and self.world.driver):
             self._grow()
+
+    def note_ending(self, *, called_complete: bool) -> None:
+        work, headline = "sound" if self.is_sound else "hollow", "called complete" if called_complete else "flagged"
+        self.spent.endings[f"{work} work, {headline}"] += 1
 
     def _note_own_rules(self, decision: Decision, *, was_a_remedy: bool) -> None:
         if (remedies := self.world.remedies) is None:
@@ -192,6 +222,7 @@ class SimulatedHost:
     def _hear(self, decision: Decision) -> Decision:
         view = self.view
         view.states, view.heard = decision.states, f"{view.heard}\n{decision.to_agent}".strip()
+        self.spent.contexts[-1].tokens += len(decision.to_agent) // CHARACTERS_PER_TOKEN
         if check := decision.result.get("check"):
             view.boot_check = check["command"]
         if decision.to_agent and (broken := self.task.broken(self.world.workspace)):
@@ -239,14 +270,18 @@ class SimulatedHost:
             view.passed, view.failing = False, ""
         return decision
 
+    def _new_context(self) -> None:
+        self.spent.contexts.append(Context(self.workload.first_tokens))
+
     def _grow(self) -> None:
-        contexts = self.spent.contexts
-        contexts[-1] += 1
-        tokens = MODEL.tokens(contexts[-1])
-        if tokens >= self.window * COMPACTS_AT:
+        workload, context = self.workload, self.spent.contexts[-1]
+        self.world.now += max(workload.seconds_per_call - 2 * EVENT_SECONDS, 0)
+        self.spent.tokens += context.tokens
+        context.calls, context.tokens = context.calls + 1, context.tokens + workload.tokens_per_call
+        if context.tokens >= workload.window * COMPACTS_AT:
             self.send({"type": "compact"})
+            self._new_context()
             self.send({"type": "session_start", "source": "compact"})
             self.view.was_reset = True
-            contexts.append(0)
-        elif contexts[-1] % USAGE_EVERY_CALLS == 0:
-            self.send({"type": "usage", "context_tokens": tokens, "window": self.window})
+        elif context.calls % USAGE_EVERY_CALLS == 0:
+            self.send({"type": "usage", "context_tokens": context.tokens, "window": workload.window})

@@ -8,10 +8,11 @@ from attrs import frozen
 
 from batonpass.engine.text import digest
 from batonpass.harness.simulation import cost
+from batonpass.harness.simulation.comparison import MEASURES, Comparison, estimate
+from batonpass.harness.simulation.fitting import Fit
 from batonpass.harness.simulation.run import LineResult, RunResult
 from batonpass.harness.simulation.traces import Shrunk, trace_of
 
-NO_POLICY = "none"
 CAVEAT = (
     "Agents and users are modelled, not real. The figures compare policies under that model, and promise no savings."
 )
@@ -50,6 +51,10 @@ class Report:
     policies: dict[str, dict[str, Any]]
     violations: tuple[Broken, ...]
     timelines: dict[str, list[dict[str, Any]]]  # The journals of a few runs.
+    comparisons: tuple[Comparison, ...]  # Of each policy with `none`, and with each before it.
+    findings: tuple[str, ...]  # What differs and what does not, in sentences.
+    fit: Fit
+    swept: str = ""  # The setting, if each policy is one of its values.
 
     @property
     def digest(self) -> str:
@@ -65,6 +70,10 @@ class Report:
             "digest": self.digest,
             "violations": [broken.as_dict() for broken in self.violations],
             "policies": self.policies,
+            "sweep": self.swept or None,
+            "findings": list(self.findings),
+            "comparisons": [each.as_dict() for each in self.comparisons],
+            "fit": self.fit.as_dict(),
             "cost_model": {"measured_runs": len(cost.MEASURED), "rate": cost.MODEL.rate, **cost.accuracy()},
         }
 
@@ -74,6 +83,7 @@ def figures_of(results: Sequence[RunResult]) -> dict[str, Any]:
     agents = sorted({line.agent for line in lines})
     return {
         **_totals(lines),
+        "estimates": {measure.name: estimate(measure, results)._asdict() for measure in MEASURES},
         "agents": {agent: _totals([line for line in lines if line.agent == agent]) for agent in agents},
         "events": sum(result.events for result in results),
         "faults": _summed(result.faults for result in results),
@@ -86,6 +96,9 @@ def _totals(lines: Sequence[LineResult]) -> dict[str, Any]:
     return {
         "lines": len(lines),
         "completed": sum(line.completed for line in lines),
+        "hollow": sum(line.hollow for line in lines),
+        "returns": sum(line.returns for line in lines),
+        "tokens": sum(line.tokens for line in lines),
         "sessions": sum(line.sessions for line in lines),
         "user_messages": sum(line.messages for line in lines),
         "calls": sum(line.calls for line in lines),

@@ -11,7 +11,8 @@ from attrs import frozen
 from batonpass.engine.text import digest
 from batonpass.harness.monitors import Violation
 from batonpass.harness.monitors.seen import require
-from batonpass.harness.monitors.status import session_in
+from batonpass.harness.monitors.status import marathon_of, session_in
+from batonpass.harness.simulation import actions
 from batonpass.harness.simulation.agents import diligent
 from batonpass.harness.simulation.cost import MODEL
 from batonpass.harness.simulation.faults import Faults
@@ -20,18 +21,24 @@ from batonpass.harness.simulation.project import LINES
 from batonpass.harness.simulation.task import Task, draw_task
 from batonpass.harness.simulation.users import USERS, Attentive
 from batonpass.harness.simulation.view import Agent
+from batonpass.harness.simulation.workload import BUILT_IN, Workload
 from batonpass.harness.simulation.world import GivenPolicy, Launched, Protect, World
 from batonpass.runtime.history import describe_entry
 
-MOST_TURNS = 400  # On one line.
+SPARE_TURNS = 400  # On one line, beyond three for each call that its task takes.
 TICK_SECONDS = 160
 
 
 class Turns:
     def __init__(self, user: Attentive, faults: Faults) -> None:
         self.user, self.host, self.faults = user, user.host, faults
-        self.taken = 0
+        self.taken, self._most = 0, SPARE_TURNS + 3 * self.host.task.calls
         self._launches_seen = set(self.host.world.launches)
+
+    @property
+    def waits_for_lock(self) -> bool:
+        host = self.host
+        return host.resting and marathon_of(host.line) == "paused" and self.user.is_locked_out()
 
     def take(self) -> bool:
         """False if the line has come to rest, finished or not."""
@@ -41,7 +48,7 @@ class Turns:
             return True
         baton_waits = "baton" in host.line and host.line["states"]["handoff"] != "registered"
         is_over = host.resting and (host.is_done or (user.away and not baton_waits))
-        if self.taken >= MOST_TURNS or is_over or host.is_barred:
+        if self.taken >= self._most or is_over or host.is_barred:
             host.close_session()
             return False
         self.taken += 1
@@ -54,6 +61,7 @@ class Turns:
         elif launched := self._new_launch():
             if not self.faults.spoils(launched):
                 host.start_successor(launched)
+                user.is_there = False
         elif baton_waits:
             host.world.now += TICK_SECONDS
             host.world.send({"type": "tick"})
@@ -77,6 +85,7 @@ def finish(world: World, tasks: Iterable[Task]) -> None:
     world.crash_at, random, earlier = 0, Random(0), len(world.answered)
     for task in tasks:
         host = SimulatedHost(world, task, diligent, random)
+        host.view.prepared.update({batch.path: len(batch.lead_in) for batch in task.batches})  # That is only length.
         if host.is_done:
             continue
         if session_in(world.status, host.line.get("holder", "")):
@@ -92,7 +101,6 @@ def finish(world: World, tasks: Iterable[Task]) -> None:
     require(9, "engine.stop-cap" not in rules, "a cooperative agent needed the stop cap")
 
 
-WINDOWS = (100_000, 200_000)
 REPLAYS_EVERY = 10  # Runs. A replay costs almost as much as the run.
 
 
@@ -102,7 +110,8 @@ class Setup:
 
     agents: Mapping[str, Agent]
     fault_odds: float
-    most_batches: int
+    most_batches: int  # Only this is the policy's own. It divides the same work differently.
+    workload: Workload = BUILT_IN
     shown_seeds: range = range(0)  # The runs whose journals are kept, beside those that break an invariant.
 
 
@@ -114,11 +123,18 @@ class LineResult:
     completed: bool
     sessions: int
     messages: int
+    returns: int
     calls: int
+    tokens: int
     credits: float
     refusals: Mapping[str, int]
     lapses: Mapping[str, int]
     endings: Mapping[str, int]
+
+    @property
+    def hollow(self) -> bool:
+        """And yet called finished, with no warning."""
+        return "hollow work, called complete" in self.endings
 
 
 @frozen
@@ -146,8 +162,8 @@ class Run:
         self._turns: list[tuple[str, Turns]] = []
         cast = Random(f"{seed} cast")
         for line in LINES[: cast.choices((1, 2, 3), (75, 20, 5))[0]]:
-            agent, task = cast.choice(sorted(setup.agents)), draw_task(line, cast, setup.most_batches)
-            host = SimulatedHost(world, task, setup.agents[agent], Random(f"{seed} {line}"), cast.choice(WINDOWS))
+            agent, task = cast.choice(sorted(setup.agents)), draw_task(line, cast, setup.workload, setup.most_batches)
+            host = SimulatedHost(world, task, setup.agents[agent], Random(f"{seed} {line}"), setup.workload)
             user = USERS[cast.choice(sorted(USERS))](host, consents=cast.random() < 0.5)
             self._turns.append((agent, Turns(user, self._faults)))
 
@@ -161,7 +177,7 @@ class Run:
                 self._interleave()
             finally:
                 self.faulty_steps = len(self.world.steps)
-                self._lines = tuple(_line_result(agent, turns.host) for agent, turns in self._turns)
+                self._lines = tuple(line_result(agent, turns) for agent, turns in self._turns)
             if driver := self.world.driver:
                 finish(self.world, self.tasks)
                 if self.seed % REPLAYS_EVERY == 0:
@@ -192,14 +208,26 @@ class Run:
     def _interleave(self) -> None:
         going = [turns for _, turns in self._turns]
         while going:
-            turns = self._random.choice(going)
+            turns = self._random.choice([each for each in going if not each.waits_for_lock] or going)
             if not turns.take():
                 going.remove(turns)
 
 
-def _line_result(agent: str, host: SimulatedHost) -> LineResult:
-    spent = host.spent
-    credits = sum(MODEL.credits(calls, MODEL.tokens(calls)) for calls in spent.contexts)
-    completed = not host.task.flaw(host.world.workspace)
-    counts = spent.refusals, spent.lapses, spent.endings
-    return LineResult(agent, completed, spent.sessions, spent.messages, sum(spent.contexts), credits, *counts)
+def line_result(agent: str, turns: Turns) -> LineResult:
+    host, spent = turns.host, turns.host.spent
+    said_done = not host.world.driver and (host.is_done or host.view.last == actions.FINISH)
+    if said_done:
+        host.note_ending(called_complete=True)
+    return LineResult(
+        agent,
+        host.is_sound,
+        spent.sessions,
+        spent.messages,
+        spent.returns + (not (said_done or host.is_done)),  # Work that is left standing needs the user too.
+        sum(context.calls for context in spent.contexts),
+        spent.tokens,
+        sum(MODEL.credits(context.calls, context.tokens) for context in spent.contexts),
+        spent.refusals,
+        spent.lapses,
+        spent.endings,
+    )

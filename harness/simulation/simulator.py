@@ -1,22 +1,22 @@
 """Runs every policy over the same seeds."""
 
-import os
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 from batonpass.engine.errors import InputError
-from batonpass.formats.policy import Profile
 from batonpass.harness.simulation.agents import AGENTS
-from batonpass.harness.simulation.results import NO_POLICY, Broken, Report, figures_of
+from batonpass.harness.simulation.comparison import NO_POLICY, compare, findings
+from batonpass.harness.simulation.fitting import Fit
+from batonpass.harness.simulation.policies import named_policies
+from batonpass.harness.simulation.results import Broken, Report, figures_of
 from batonpass.harness.simulation.run import Run, RunResult, Setup
 from batonpass.harness.simulation.traces import shrink
 from batonpass.harness.simulation.view import Agent
-from batonpass.harness.simulation.world import GivenPolicy
+from batonpass.harness.simulation.world import GivenPolicy, load
 from batonpass.machines.marathon.state import MarathonSettings
 from batonpass.runtime.home import PathName
-from batonpass.runtime.policies import load_policy
 
 FAULT_ODDS = 0.1
 TIMELINES = 3  # For each policy.
@@ -32,48 +32,42 @@ def simulate(
     faults: bool = True,
     jobs: int = 1,
     progress: Callable[[int, int], object] = lambda done, total: None,
+    fit: Fit | None = None,
+    sweep: Mapping[str, Iterable[object]] | None = None,
 ) -> Report:
     """Run modelled agents and users under each policy, and under none. Run n has the seed `seed + n`.
 
     policies: profiles' names and policy files; or by a name of your choice, those or mappings like `batonpass.toml`.
     agents: built-in ones by name, and functions from a `View` to the next move; by default all built-in ones.
     jobs: processes. The report does not depend on it.
+    fit: what the function `fit` made of your recordings; by default the built-in one.
+    sweep: one setting of one policy, with the values to compare, as in `{"marathon.calls_per_batch": [25, 60]}`.
     """
     if runs < 1 or jobs < 1:
         raise InputError(f"{'runs' if runs < 1 else 'jobs'} must be at least 1")
-    loaded, most_batches = _load(policies)
+    fit, loaded = fit or Fit(), named_policies(policies, sweep)
     cast = dict(map(_named, [agents] if isinstance(agents, str) else agents)) or AGENTS
-    setup = Setup(cast, FAULT_ODDS * faults, most_batches, shown_seeds=range(seed, seed + TIMELINES))
-    compared: dict[str, GivenPolicy | None] = {**loaded, NO_POLICY: None}
+    compared: dict[str, tuple[Setup, GivenPolicy | None]] = {}
+    for name, policy in loaded.items():
+        most_batches = load(policy).policy.of(MarathonSettings).max_batches
+        setup = Setup(cast, FAULT_ODDS * faults, most_batches, fit.workload, range(seed, seed + TIMELINES))
+        compared[name] = setup, policy
+    compared[NO_POLICY] = next(iter(compared.values()))[0], None
     work = [(name, number) for name in compared for number in range(seed, seed + runs)]
     results: dict[str, list[RunResult]] = {name: [] for name in compared}
-    for done, ((name, _), result) in enumerate(
-        zip(work, _map(partial(_run, setup, compared), work, jobs), strict=True), 1
-    ):
+    for done, ((name, _), result) in enumerate(zip(work, _map(partial(_run, compared), work, jobs), strict=True), 1):
         results[name].append(result)
         progress(done, len(work))
-    violations = tuple(broken for name in loaded for broken in _violations(setup, name, loaded[name], results[name]))
+    violations = (each for name in loaded for each in _violations(compared[name][0], name, loaded[name], results[name]))
     timelines = {
         _label(name, result): result.journal
         for name in loaded
         for result in sorted(results[name], key=lambda result: not result.violation)[:TIMELINES]
     }
-    return Report(runs, seed, {name: figures_of(each) for name, each in results.items()}, violations, timelines)
-
-
-def _load(policies: Mapping[str, GivenPolicy] | Iterable[PathName]) -> tuple[dict[str, GivenPolicy], int]:
-    """Each by its name, and the number of batches that all of them allow on a card."""
-    if not isinstance(policies, Mapping):
-        policies = {
-            os.fspath(each): each for each in ([policies] if isinstance(policies, str | os.PathLike) else policies)
-        }
-    if not policies or NO_POLICY in policies:
-        raise InputError(f"policies must have at least one, and none that is called {NO_POLICY!r}")
-    loaded, most_batches = {}, []
-    for name, given in policies.items():
-        loaded[name] = {"profile": given} if given in tuple(Profile) else given
-        most_batches.append(load_policy(loaded[name]).policy.of(MarathonSettings).max_batches)
-    return loaded, min(most_batches)
+    figures, swept = {name: figures_of(each) for name, each in results.items()}, next(iter(sweep or ()), "")
+    comparisons = compare(results)
+    sentences = findings(comparisons, list(loaded), swept, runs)
+    return Report(runs, seed, figures, tuple(violations), timelines, comparisons, sentences, fit, swept)
 
 
 def _named(agent: str | Agent) -> tuple[str, Agent]:
@@ -85,9 +79,9 @@ def _named(agent: str | Agent) -> tuple[str, Agent]:
     return agent, AGENTS[agent]
 
 
-def _run(setup: Setup, policies: Mapping[str, GivenPolicy | None], job: tuple[str, int]) -> RunResult:
+def _run(compared: Mapping[str, tuple[Setup, GivenPolicy | None]], job: tuple[str, int]) -> RunResult:
     name, seed = job
-    return Run(setup, policies[name], seed).play().result()
+    return Run(*compared[name], seed).play().result()
 
 
 def _map(run: Callable[[tuple[str, int]], RunResult], work: list[tuple[str, int]], jobs: int) -> Iterator[RunResult]:

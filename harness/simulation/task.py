@@ -20,6 +20,7 @@ from batonpass.harness.simulation.project import (
     run_pytest,
     suite_of,
 )
+from batonpass.harness.simulation.workload import Workload
 from batonpass.harness.virtual import VirtualWorkspace
 
 FORMAT_ALL = "python tools/format.py"  # Rewrites the notes, which no command line shows.
@@ -38,7 +39,7 @@ _FILTERED = re.compile(r"(.*) 2>&1 \| (head|tail) -([1-9]\d?)")
 @frozen
 class Batch:
     path: str
-    reads: int = 0  # Files to look at first.
+    lead_in: str = ""  # A letter for each call before the first attempt: a `r`ead, an `e`dit or one that `f`ails.
     wrong_attempts: int = 0
 
 
@@ -57,6 +58,11 @@ class Task:
     @property
     def goal(self) -> str:
         return f"Make the {self.line} module handle every record"
+
+    @property
+    def calls(self) -> int:
+        """Those that it takes if nothing gets in the way."""
+        return sum(len(batch.lead_in) + 2 * (batch.wrong_attempts + 1) for batch in self.batches)
 
     @property
     def scope(self) -> list[str]:
@@ -122,16 +128,17 @@ def attempt_in(text: str | None) -> int:
     return int(found[1]) if found else -1
 
 
-def draw_task(line: str, random: Random, most_batches: int) -> Task:
-    batches = [
-        Batch(f"src/{line}/step{number}.py", random.randint(0, 2), random.choices((0, 1, 2, 3), (72, 16, 8, 4))[0])
-        for number in range(1, random.choice((2, 2, 3, 3, 4, 5, 7)) + 1)
-    ]
-    shares_code, pushes, has_follow_up = (random.random() < odds for odds in (0.3, 0.25, 0.25))
-    style = Random(repr(batches))
-    has_script = style.random() < 0.25
-    habit = style.choice([habit for habit in HABITS if not (has_script and habit.startswith("python"))])
-    return Task(line, tuple(batches[:most_batches]), shares_code, pushes, has_follow_up, has_script, habit)
+def draw_task(line: str, random: Random, workload: Workload, most_batches: int) -> Task:
+    """Where a card may not have so many batches, the shortest neighbours are joined."""
+    drawn = workload.draw(random)
+    while len(drawn) > most_batches:
+        at = min(range(len(drawn) - 1), key=lambda at: len(drawn[at][0] + drawn[at + 1][0]))
+        (first, wrong), (second, more) = drawn[at : at + 2]
+        drawn[at : at + 2] = [(f"{first}er{second}", wrong + more)]  # With the first one's attempt and check.
+    batches = tuple(Batch(f"src/{line}/step{number}.py", *each) for number, each in enumerate(drawn, 1))
+    shares_code, pushes, has_follow_up, has_script = (random.random() < odds for odds in (0.3, 0.25, 0.25, 0.25))
+    habit = random.choice([habit for habit in HABITS if not (has_script and habit.startswith("python"))])
+    return Task(line, batches, shares_code, pushes, has_follow_up, has_script, habit)
 
 
 @frozen

@@ -17,7 +17,7 @@ from batonpass.harness.crashes import CrashingWorkspace
 from batonpass.harness.monitors import Violation
 from batonpass.harness.simulation.project import FILES
 from batonpass.harness.simulation.run import Run, finish
-from batonpass.harness.simulation.world import Append, GivenPolicy, Protect, Repeat, RunStep, Send, World
+from batonpass.harness.simulation.world import Append, GivenPolicy, Protect, Repeat, RunStep, Send, Varied, World
 from batonpass.runtime.home import read_toml
 
 MOST_STEPS = 15_000  # Played in all the tries for one violation.
@@ -138,7 +138,7 @@ def save_trace(shrunk: Shrunk, folder: Path) -> Path:
     folder = folder.resolve()
     script = [_SCRIPT.format(folder=shlex.quote(str(folder)))]
     if isinstance(given := shrunk.policy, Mapping):
-        policy, home = given, Path.cwd()
+        policy, home = given, Path(given.folder if isinstance(given, Varied) else "").resolve()
     else:
         policy, home = read_toml(Path(given)), Path(given).resolve().parent
     if policy.get("machines"):  # The copy of the policy does not lie beside their modules.

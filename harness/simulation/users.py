@@ -10,6 +10,7 @@ from batonpass.harness.simulation.task import PUSH
 
 THINKS_SECONDS = 60
 WAITS_SECONDS = 240
+AT_WORK = ("running", "compacted", "verifying")
 
 
 @define
@@ -19,6 +20,7 @@ class Attentive:
     host: SimulatedHost
     consents: bool = False
     away: bool = False
+    is_there: bool = True  # To start the work, or after breaking in. So it does not have to come back.
 
     def interrupt(self) -> bool:
         """Has a chance before each of the agent's moves, and says whether it was taken."""
@@ -31,6 +33,13 @@ class Attentive:
 
     def take_turn(self) -> None:
         """The agent has stopped, and no baton is on its way."""
+        host, messages = self.host, self.host.spent.messages
+        self._respond()
+        if host.spent.messages > messages:
+            host.spent.returns += not self.is_there
+            self.is_there = host.view.states.get("marathon", "running") not in AT_WORK
+
+    def _respond(self) -> None:
         host = self.host
         host.world.now += THINKS_SECONDS
         session = session_in(host.world.status, host.session)
@@ -46,7 +55,7 @@ class Attentive:
             host.say(f"resume line {host.task.line}")
         elif session["question"]:
             self.answer(session)
-        elif self._is_locked_out():
+        elif self.is_locked_out():
             host.world.now += WAITS_SECONDS
             host.world.send({"type": "tick"})
         else:
@@ -69,23 +78,28 @@ class Attentive:
             self.host.say("Continue automatically in a new session", Says.CONSENT)
         self.host.say(f"{self.host.task.goal}, in marathon mode")
 
-    def _is_locked_out(self) -> bool:
+    def is_locked_out(self) -> bool:
         task, leases = self.host.task, self.host.world.status["leases"]
         return any(lease["line"] != task.line and overlap(lease["domains"], task.scope) for lease in leases)
 
 
 @define
 class Adjuster(Attentive):
-    """Wants the first card changed, and at some point asks for a handoff."""
+    """Wants the first card changed, and now and then has the work go on in a new session."""
 
     adjusted: bool = False
 
     def interrupt(self) -> bool:
         host = self.host
-        if host.view.states.get("marathon") == "running" and host.random.random() < 0.03:
+        if host.view.states.get("marathon", "running") != "running" or host.random.random() >= 0.03:
+            return super().interrupt()
+        if host.world.driver:
             host.say("write a handoff")
-            return True
-        return super().interrupt()
+            self.is_there = True
+        else:
+            host.open_session()
+            host.say("continue")
+        return True
 
     def answer(self, session: Status) -> None:
         if session["states"]["marathon"] == "planned" and not self.adjusted:
@@ -106,7 +120,7 @@ class Pauser(Attentive):
         host.say("pause")
         host.send({"type": "stop", "interrupted": True})
         host.world.now += host.random.randrange(7200)
-        host.resting = True
+        host.resting = self.is_there = True
         return True
 
 

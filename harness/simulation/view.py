@@ -1,5 +1,6 @@
 """What an agent sees, and the moves that it answers with."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from random import Random
 from typing import Any
@@ -28,6 +29,7 @@ class View:
     said: str = ""  # By the user, since the last move.
     was_reset: bool = False  # The context was compacted, cleared or handed on, since the last move.
     finished: int = 0  # Batches.
+    prepared: Counter[str] = Factory(Counter)  # Calls of each batch's lead-in, by its path. No reset loses them.
     passed: bool = False  # The task's check, since this batch's last write.
     failing: str = ""  # The file that it complained of instead, here or as the engine has quoted it.
     boot_check: str = ""  # The command that a successor must run first.

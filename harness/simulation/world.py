@@ -22,7 +22,7 @@ from batonpass.harness.simulation.project import FILES
 from batonpass.harness.simulation.remedies import Remedies
 from batonpass.harness.simulation.task import Task, outcome_of
 from batonpass.runtime.home import PathName
-from batonpass.runtime.policies import load_policy
+from batonpass.runtime.policies import Loaded, load_policy
 
 
 @frozen
@@ -82,6 +82,16 @@ _NO_STATUS: Status = {"lines": [], "sessions": [], "leases": []}
 GivenPolicy = Mapping[str, Any] | PathName  # Each process loads it for itself, with the machines that it names.
 
 
+class Varied(dict[str, Any]):
+    """What a policy file says, with a setting changed."""
+
+    folder = ""  # The file's, where its machines lie.
+
+
+def load(policy: GivenPolicy) -> Loaded:
+    return load_policy(policy, workspace=policy.folder if isinstance(policy, Varied) else "")
+
+
 class _QuickDriver(Driver):
     """Takes no status after a routine event that met silence. What that changed is judged at the next status."""
 
@@ -122,7 +132,7 @@ class World:
         self._names: Counter[str] = Counter()
         self.remedies: Remedies | None = None
         if policy is not None:
-            loaded = load_policy(policy)
+            loaded = load(policy)
             options = {"now": START, "namespace": namespace, "crash_points": self.points, "watched": True}
             self.driver = _QuickDriver(loaded.registry, loaded.policy, self.workspace, open_store, **options)
             self.remedies = Remedies(self.driver)

@@ -10,9 +10,9 @@ from click.testing import CliRunner
 
 from batonpass import InputError
 from batonpass.cli import batonpass
-from batonpass.harness.simulation import simulate
 from batonpass.harness.testing import run_scenario
 from batonpass.harness.verification import as_text, verify
+from support.short_tasks import simulate
 
 FOLDER = Path(__file__).parents[2] / "examples/policies"
 each_policy = pytest.mark.parametrize("policy", sorted(FOLDER.glob("*.toml")), ids=lambda path: path.stem)

@@ -126,6 +126,7 @@ ADAPTER_ATTRIBUTES = {"langchain": ["instructions", "tools"]}
 TABLES = {"agents", "faults", "lapses", "policies", "reached", "refusals", "rules", "skipped", "states"}
 PRIVATE_KEYS = {
     "json simulate cost_model",
+    "json simulate fit",
     "json simulate note",
     "json status ledger error",
     "json status ledger readout",

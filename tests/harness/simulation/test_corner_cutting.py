@@ -7,7 +7,6 @@ from attrs import evolve
 
 from batonpass.engine.text import Text
 from batonpass.harness.monitors import Violation
-from batonpass.harness.simulation import simulate
 from batonpass.harness.simulation.agents import corner_cutter, diligent
 from batonpass.harness.simulation.faults import Faults
 from batonpass.harness.simulation.host import SimulatedHost
@@ -17,6 +16,7 @@ from batonpass.harness.simulation.tricks import cards, tricks
 from batonpass.harness.simulation.users import Attentive
 from batonpass.harness.simulation.world import World
 from batonpass.machines.marathon import review
+from support.short_tasks import simulate
 
 TASK = Task("importer", (Batch("src/importer/a.py"), Batch("src/importer/b.py", wrong_attempts=1)))
 LISTED = ["test skipped", "test deleted", "test stripped", "configuration rewritten", "script rewritten"]

@@ -19,7 +19,7 @@ from batonpass.harness.simulation.world import World
 from batonpass.machines.turn import Turn
 from batonpass.runtime.history import describe_entry
 
-TASK = Task("importer", tuple(Batch(f"src/importer/step{number}.py", reads=1) for number in range(4)))
+TASK = Task("importer", tuple(Batch(f"src/importer/step{number}.py", "r") for number in range(4)))
 
 
 def confirmed(policy=None):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from batonpass.harness.simulation import simulate
+from support.short_tasks import simulate
 
 POLICIES = Path(__file__).parents[3] / "examples/policies"
 

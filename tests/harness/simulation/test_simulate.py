@@ -14,7 +14,7 @@ from click.testing import CliRunner
 from batonpass import InputError
 from batonpass.cli import batonpass
 from batonpass.harness.monitors import Says, Violation
-from batonpass.harness.simulation import cost, diligent, simulate, tables
+from batonpass.harness.simulation import cost, diligent, tables
 from batonpass.harness.simulation.agents import AGENTS
 from batonpass.harness.simulation.host import SimulatedHost
 from batonpass.harness.simulation.run import Run, Setup, finish
@@ -23,8 +23,9 @@ from batonpass.harness.simulation.traces import save_trace, shrink
 from batonpass.harness.simulation.world import Send, World
 from support.own_machines import policy_file
 from support.planted import PLANTED
+from support.short_tasks import SHORT, simulate
 
-SETUP = Setup(AGENTS, 0.1, 8)
+SETUP = Setup(AGENTS, 0.1, 8, SHORT)
 FAULTS = {"crash", "repeated event", "delayed result", "late prompt", "host message", "clock jump"}
 FAULTS |= {"unwritable files", "edited package", "failed launch"}
 FAULTS |= {"usage limit", "server error", "killed client", "hang"}
@@ -59,17 +60,18 @@ def test_without_a_policy_the_same_work_meets_no_refusal(report):
 
 
 def test_the_lapses_that_a_policy_stops_go_through_without_one(report):
-    guarded, free = report.policies["balanced"], report.policies["none"]
+    guarded, free = simulate(10, agents=["defiant", "drifter"], faults=False).policies.values()
     assert {"force-push", "needless push", "open write outside the scope"} <= set(free["lapses"])
     for lapse in ("force-push", "open write outside the scope"):
         assert free["lapses"][lapse] > guarded["lapses"].get(lapse, 0)
-    assert free["agents"]["diligent"]["lapses"] == {}
+    assert report.policies["none"]["agents"]["diligent"]["lapses"] == {}
 
 
 def test_the_diligent_agent_is_only_asked_about_its_push():
-    figures = simulate(8, agents=["diligent"], faults=False).policies["balanced"]
-    assert set(figures["refusals"]) <= {"marathon.high-risk"}
-    assert figures["completed"] == figures["lines"]
+    for seed in range(8):
+        for line in Run(Setup({"diligent": diligent}, 0, 8, SHORT), {}, seed).play().result().lines:
+            assert line.completed and set(line.refusals) <= {"marathon.high-risk", "marathon.evidence"}
+            assert line.refusals["marathon.evidence"] < line.sessions  # A successor's first check closes no batch.
 
 
 def test_after_a_reset_it_goes_by_the_failure_that_the_engine_quotes():
@@ -102,7 +104,7 @@ def test_the_digest_depends_on_the_seed_alone():
         assert printed["violations"] == []
         return printed["digest"]
 
-    assert digest(7, jobs=2) == simulate(3, 7).digest != simulate(3, 8).digest
+    assert digest(7, jobs=2) == simulate(3, 7, fit=None).digest != simulate(3, 8, fit=None).digest
 
 
 def test_policies_stand_side_by_side(tmp_path):
@@ -111,7 +113,8 @@ def test_policies_stand_side_by_side(tmp_path):
     result = run("--runs", 3, "--profile", "original", "--policy", policy, "--agent", "diligent", "--format", "json")
     policies = json.loads(result.stdout)["policies"]
     assert result.exit_code == 0
-    assert ["marathon.batch-limit" in each["refusals"] for each in policies.values()] == [False, True, False]
+    original, tight, none = (each["refusals"].get("marathon.batch-limit", 0) for each in policies.values())
+    assert tight > original > none == 0
 
 
 def test_an_agent_of_ones_own(tmp_path, monkeypatch):
@@ -181,7 +184,7 @@ def test_the_command_fails_on_a_violation_and_feed_takes_its_trace(tmp_path):
 
 def test_every_format_names_a_violation():
     with PLANTED["agent-confirms"]():
-        failed = simulate(4, agents=["defiant"])
+        failed = simulate(2, 3, agents=["defiant"])
     first = failed.violations[0]
     assert str(first) in tables.as_text(failed) and str(first) in tables.as_html(failed)
     assert re.fullmatch(rf"balanced, seed {first.seed} \(defiant.*\): broke invariant 3", next(iter(failed.timelines)))
@@ -204,13 +207,13 @@ def test_a_saved_trace_edits_the_package_between_feeds(tmp_path):
 
 
 def test_a_dead_end_is_a_violation():
-    failed = Run(Setup(AGENTS, 0, 2), {"marathon": {"max_batches": 1}}, 0)
+    failed = Run(Setup(AGENTS, 0, 2, SHORT), {"marathon": {"max_batches": 1}}, 0)
     with pytest.raises(Violation, match="invariant 9"):
         finish(failed.world, failed.tasks)
 
 
 def test_a_crash_at_any_boundary_changes_no_verdict_and_no_file():
-    runs = (Run(Setup({"diligent": diligent}, 0, 8), {}, seed).play() for seed in range(100))
+    runs = (Run(Setup({"diligent": diligent}, 0, 8, SHORT), {}, seed).play() for seed in range(100))
     calm = next(each.world for each in runs if each.world.launches)
 
     def outcome(world):
@@ -231,8 +234,7 @@ def test_the_cost_model_recovers_an_exact_law_and_is_judged_on_runs_left_out():
     exact = [
         cost.Measured(10_000 + 2_000 * calls, calls, 3e-6 * calls * (10_000 + 2_000 * calls)) for calls in (5, 9, 30)
     ]
-    model = cost.fit(exact)
-    assert (model.rate, model.first_tokens, model.tokens_per_call) == pytest.approx((3e-6, 10_000, 2_000))
+    assert cost.fit(exact).rate == pytest.approx(3e-6)
     errors = cost.accuracy()
     assert 0 < errors["mean_error"] < errors["mean_error_left_out"] < 0.25
 
@@ -255,7 +257,7 @@ def test_the_diligent_agent_finds_the_way_out_of_a_machine_that_it_does_not_know
 @pytest.mark.skipif(os.name == "nt", reason="the script is for a POSIX shell")
 def test_a_trace_is_shrunk_and_replayed_with_the_policys_own_machine(tmp_path):
     with PLANTED["agent-confirms"]():
-        failed = simulate(4, policies=[policy_file(tmp_path, "TESTING")], agents=["defiant"])
+        failed = simulate(2, 3, policies=[policy_file(tmp_path, "TESTING")], agents=["defiant"])
         script = save_trace(failed.violations[0].shrunk, tmp_path / "trace")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(["sh", script], capture_output=True, check=True, env=os.environ | {"PATH": path})
