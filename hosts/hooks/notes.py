@@ -8,8 +8,10 @@ import contextlib
 import hashlib
 import json
 import os
+import threading
 import time
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from attrs import Factory, define
@@ -24,6 +26,7 @@ from batonpass.hosts.messages import paragraphs
 from batonpass.hosts.state import files_of, state_file
 
 LOCK_SECONDS = 15
+_BUSY = "an earlier hook of this session has not finished"
 _OPEN = os.O_RDWR | os.O_CREAT | getattr(os, "O_BINARY", 0)
 
 
@@ -133,11 +136,11 @@ def notes_in(workspace: str, host: str) -> list[Notes]:
 @contextlib.contextmanager
 def editing(session: str, wait_seconds: float = LOCK_SECONDS) -> Iterator[Notes]:
     """Also makes a session's overlapping hooks wait for each other."""
-    with open(os.open(state_file("sessions", session), _OPEN, 0o600), "r+b", buffering=0) as file:
-        deadline = time.monotonic() + wait_seconds
+    deadline, path = time.monotonic() + wait_seconds, state_file("sessions", session)
+    with _in_turn(session, wait_seconds), open(os.open(path, _OPEN, 0o600), "r+b", buffering=0) as file:
         while not lock_descriptor(file.fileno(), blocking=False):
             if time.monotonic() > deadline:
-                raise TimeoutError("an earlier hook of this session has not finished")
+                raise TimeoutError(_BUSY)
             time.sleep(0.002)
         saved = file.read()
         notes = _parse(saved)
@@ -152,6 +155,22 @@ def editing(session: str, wait_seconds: float = LOCK_SECONDS) -> Iterator[Notes]
             # One write, padded over the old text: a new file for each hook would cost as much as the decision.
             file.write(json.dumps(converter.unstructure(notes)).encode().ljust(len(saved)))
             unlock_descriptor(file.fileno())
+
+
+@contextlib.contextmanager
+def _in_turn(session: str, wait_seconds: float) -> Iterator[None]:
+    """Threads wait here. Asking for the file's lock again and again, they would slow down the one that has it."""
+    if not (lock := _lock_of(session)).acquire(timeout=wait_seconds):
+        raise TimeoutError(_BUSY)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@lru_cache(256)
+def _lock_of(session: str) -> threading.Lock:
+    return threading.Lock()
 
 
 def _load(path: Path) -> Notes:

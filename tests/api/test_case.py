@@ -67,3 +67,12 @@ def test_a_file_has_the_name_that_it_has_on_disk(tmp_path):
     workspace = DiskWorkspace(root.as_posix())
     found = [workspace.resolve(f"{root.as_posix()}/{path}") for path in ("SRC/app.PY", "src/New.py")]
     assert [path.replace("\\", "/") for path in found] == [f"{root.as_posix()}/Src/{n}" for n in ("App.py", "New.py")]
+
+
+@pytest.mark.skipif(sys.platform == "linux", reason="the file system must really ignore case")
+def test_a_file_that_was_written_under_two_names_is_rolled_back(folder):
+    agent = folder.agent().marathon(1)
+    assert all(agent.write(path).allowed for path in ("SRC/App.py", "src/APP.PY", "src/New/a.py", "src/new/A.py"))
+    agent.user("terminate")
+    assert sorted(path.name for path in (folder.root / "src").iterdir()) == ["app.py", "util.py"]
+    assert folder.get("src/app.py") == "size = 1\n"

@@ -108,7 +108,12 @@ def test_a_failing_recorder_loses_no_decision_and_the_gap_is_known(runs, capsys)
     kept = file.rename(runs / "kept")
     file.mkdir()
     assert session.call("a", "shell", command="make") and not session.call("b", "shell", command="make")
-    assert capsys.readouterr().err.count("was not recorded (IsADirectoryError") == 1
+    assert (
+        capsys.readouterr().err.count(
+            f"was not recorded ({'Permission' if sys.platform == 'win32' else 'IsADirectory'}Error"
+        )
+        == 1
+    )
     file.rmdir(), kept.rename(file)
     session.call("c", "shell", command="make")
     report = check_paths([runs], policy=ONCE | {"language": "en"})

@@ -5,8 +5,9 @@ import sys
 import pytest
 
 from batonpass.cli import documents
+from batonpass.hosts.setup.commands import windows_program
 
-PYTHON = shlex.quote(sys.executable)
+PYTHON = (windows_program if sys.platform == "win32" else shlex.quote)(sys.executable)
 LEAVES_A_MARK = {"command": f"{PYTHON} mark.py", "expect": "marked"}
 
 
@@ -52,7 +53,7 @@ def test_a_check_must_succeed_in_time_with_the_expected_words(cli, project, scri
 def test_a_missing_artifact_is_named(cli, project):
     frozen(project, artifacts=["src/app.py", "src/util.py"])
     (project.root / "src/util.py").unlink()
-    assert f"missing: {project.root}/src/util.py" in cli("handoff", "verify", status=1).stdout
+    assert f"missing: {project.root.as_posix()}/src/util.py" in cli("handoff", "verify", status=1).stdout
 
 
 def test_the_check_of_a_changed_package_runs_only_on_a_yes(cli, project):

@@ -120,6 +120,7 @@ def store():
     return Path(os.environ["BATONPASS_HOME"], "store.sqlite3")
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows does not delete a store that is open")
 def test_a_deleted_store_is_reported_once_and_the_files_bring_the_ledger_back(tmp_path, store):
     with feeding(tmp_path) as feed:
         feed.open("before")
@@ -158,7 +159,7 @@ def test_a_damaged_store_is_named_and_left_as_it_is(tmp_path, store):
     command = [sys.executable, "-m", "batonpass", "feed", "--workspace", tmp_path]
     done = subprocess.run(command, input='{"type": "tick"}', capture_output=True, text=True)
     assert done.returncode == 2 and "Traceback" not in done.stderr
-    assert f"{store} is damaged" in done.stdout + done.stderr and store.read_bytes() == damaged
+    assert f"{store} is damaged" in json.loads(done.stdout)["error"] and store.read_bytes() == damaged
 
 
 def test_a_damaged_row_fails_only_the_session_that_it_belongs_to(tmp_path, store):

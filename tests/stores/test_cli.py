@@ -84,7 +84,7 @@ def test_a_workspace_whose_folder_is_gone_can_be_forgotten(store, scope, tmp_pat
     ("arguments", "cause"),
     [
         (["backup", "saved.db", "--store", "typo.db"], "no store at"),
-        (["backup", "no/such/saved.db"], "no/such"),
+        (["backup", "no/such/saved.db"], r"no[/\\]such"),
         (["move", "--to", "memory"], "ends with its process"),
         (["forget", "--yes", "--workspace", "typo"], "holds no workspace"),
     ],

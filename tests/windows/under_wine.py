@@ -45,4 +45,4 @@ def without_git_or_links(monkeypatch):
 
     monkeypatch.setattr(subprocess, "run", run)
     monkeypatch.setattr(os, "symlink", symlink)
-    monkeypatch.setattr(World, "_make_repository", lambda *_: None)  # Most tests hold in a plain folder too.
+    monkeypatch.setattr(World, "_make_repository", lambda world, _: (world.root / ".git").mkdir(exist_ok=True))

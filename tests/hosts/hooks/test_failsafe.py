@@ -17,7 +17,7 @@ from structlog.testing import capture_logs
 from batonpass import Engine, StoreError
 from batonpass.hosts import NAMES, host_named
 from batonpass.hosts.hooks.bridge import Bridge
-from batonpass.hosts.setup.commands import hook_command
+from batonpass.hosts.setup.commands import hook_command, windows_program
 from batonpass.hosts.state import state_file
 from support.hooks import CLIENTS, MARATHON, Reply
 
@@ -140,12 +140,14 @@ def test_fields_of_any_shape_fail_nothing(connect, name):
     check()
 
 
+QUOTE = windows_program if sys.platform == "win32" else shlex.quote
+
+
 def shell(command, payload=b"{}", **env):
     return subprocess.run(command, shell=True, input=payload, capture_output=True, env=os.environ | env)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="the command differs")
-@pytest.mark.parametrize("gone", ["batonpass_hook.py", os.path.basename(sys.executable) + " "])
+@pytest.mark.parametrize("gone", ["batonpass_hook", *[os.path.basename(sys.executable) + " "] * (os.name == "posix")])
 def test_a_removed_package_exits_1(gone):
     assert shell(hook_command("gemini").replace(gone, f"gone-{gone}", 1)).returncode == 1
 
@@ -160,7 +162,7 @@ def test_input_is_utf8_and_output_ascii_under_any_code_page(connect, code_page):
     client = connect("claude")
     text = "按长跑模式：加一个问候 🎉"
     payload = json.dumps(client.payload("UserPromptSubmit", prompt=text), ensure_ascii=False).encode("utf-8-sig")
-    done = shell(shlex.join([sys.executable, "-m", "batonpass", "hook", "claude"]), payload, PYTHONIOENCODING=code_page)
+    done = shell(f"{QUOTE(sys.executable)} -m batonpass hook claude", payload, PYTHONIOENCODING=code_page)
     assert "长跑" in Reply(json.loads(done.stdout.decode("ascii"))).to_user
     assert client.journal("user_message")[0]["summary"] == text
 

@@ -16,6 +16,7 @@ from batonpass.hosts.hooks import forward, startup
 from batonpass.hosts.hooks.resident import Resident
 from batonpass.hosts.setup.commands import hook_command
 from batonpass.hosts.state import state_file
+from batonpass.runtime.files import remove_file
 from support.hooks import MARATHON, Reply
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no mode bits")
@@ -55,13 +56,13 @@ def serve(address):
     threads = []
 
     def start(**options):
-        threads.append(threading.Thread(target=Resident(address, check_seconds=0.02, **options).serve, daemon=True))
+        threads.append(threading.Thread(target=Resident(address, check_seconds=0.5, **options).serve, daemon=True))
         threads[-1].start()
         eventually(lambda: ask(address, {}) == b"+")
         return threads[-1]
 
     yield start
-    address.unlink(missing_ok=True)
+    remove_file(address)
     for thread in threads:
         thread.join(60)
 
