@@ -47,7 +47,16 @@ class Gemini(Client):
 
     def start_planning(self, terminal):
         terminal.wait("Type your message")
-        terminal.settle(5)  # It loads its commands late.
+        for _ in range(10):  # A command is not held back until the server has started, as a prompt is.
+            terminal.settle(3)
+            terminal.send("/mcp list")
+            terminal.settle(3)
+            if terminal.shows("marathon_plan"):
+                break
+
+    def allow_planning(self, terminal):
+        terminal.wait("Allow tool for this session")
+        terminal.press("2")
 
     def propose_plan(self, plan):
         def save_plan(request):
