@@ -2,8 +2,8 @@
 
 import gc
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
+TYPE_CHECKING = False  # `batonpass-hook` loads this module for every hook, and `typing` would slow it down.
 if TYPE_CHECKING:
     from batonpass.engine.errors import BatonpassError, InputError, StoreError
     from batonpass.engine.verdicts import Decision, Finding, OpenQuestion, Verdict
@@ -59,7 +59,7 @@ def _imported(module: str) -> object:
 
 if not TYPE_CHECKING:
 
-    def __getattr__(name: str) -> Any:
+    def __getattr__(name: str) -> object:
         for module, names in _HOMES.items():
             if name in names:
                 globals()[name] = value = getattr(_imported(module), name)

@@ -8,8 +8,8 @@ Clients' settings name `batonpass_hook` and `mcp`, so those two never move.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
+TYPE_CHECKING = False  # `batonpass-hook` loads this module for every hook, and `typing` would slow it down.
 if TYPE_CHECKING:
     from batonpass.hosts.clients.host import Host
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from attrs import field, frozen
 
-from batonpass.hosts.setup import edits, jsontext
+from batonpass.hosts.setup import edits
 from batonpass.hosts.setup.jsontext import Route
 
 # A file that has these words is ours to replace and to delete.
@@ -44,19 +44,12 @@ class Hooks(Entry):
 
     hooks: Mapping[str, Mapping[str, Any]]
     flat: bool = False  # An event lists its hooks, and not groups of them.
-    beside: Mapping[str, Any] = field(factory=dict)  # Members without which the file is not valid.
 
     def added(self, text: str) -> str:
-        for name, value in self.beside.items():
-            text = text if name in jsontext.parse(text) else jsontext.add(text, (), name, value)
         return edits.with_hooks(text, self.hooks, self.flat)
 
     def removed(self, text: str, keep: Keep) -> str:
-        rest = edits.without_hooks(text, keep)
-        if rest != text and jsontext.parse(rest) == self.beside:
-            for name in self.beside:
-                rest = jsontext.remove(rest, (name,))
-        return rest
+        return edits.without_hooks(text, keep)
 
 
 @frozen

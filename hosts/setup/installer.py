@@ -168,14 +168,6 @@ def _edited(path: Path, before: str, old: list[Entry], new: list[Entry]) -> str 
     return None if text != before and text.strip() in ("", "{}") and () not in keep else text
 
 
-def _servers_of_others(host: Host, project: Path) -> list[Path]:
-    """Several clients read `.mcp.json`, so its entry stays until the last of them goes."""
-    others = (
-        other.installation(form) for other in all_hosts() if other is not host and (form := form_in(other, project))
-    )
-    return [entry.path(project) for each in others for entry in each.entries if isinstance(entry, Server)]
-
-
 def _all_entries(hosts: Iterable[Host], *forms: Form) -> list[Entry]:
     installations = (host.installation(form) for host in hosts for form in forms)
     return [entry for each in installations for entry in (*each.entries, *each.former, *each.traces)]

@@ -44,7 +44,7 @@ def installation(form: Form = "project") -> Installation:
         program = {"command": "sh", "args": ["-c", f'exec "$BATONPASS_PYTHON" {shlex.join(program["args"])}']}
         entries.append(Value(settings, ("env", "BATONPASS_PYTHON"), sys.executable))
     entries.append(Server(servers, ("mcpServers", SERVER), program, portable=by_variable))
-    entries += own_files({"user": home(), "plugin": ""}.get(form, ".claude"), claude_files())
+    entries += own_files(home() if form == "user" else "" if form == "plugin" else ".claude", claude_files())
     if form != "plugin":
         entries.append(Item(settings, *_ALLOW))
     entries += status_line("claude", form, settings, **_BELOW_LOCAL)

@@ -185,7 +185,7 @@ def test_two_forms_at_once_are_refused(cli, project):
 
 
 def test_flat_hooks_share_their_file():
-    entry = Hooks("a.json", {"Stop": {"command": "batonpass-hook claude team"}}, flat=True, beside={"version": 1})
+    entry = Hooks("a.json", {"Stop": {"command": "batonpass-hook claude team"}}, flat=True)
     theirs = '{"version": 1, "hooks": {"Stop": [{"command": "mine"}]}}'
     assert json.loads(entry.added(theirs))["hooks"]["Stop"] == [{"command": "mine"}, entry.hooks["Stop"]]
     assert entry.removed(entry.added(theirs), ()) == theirs and entry.removed(entry.added("{}"), ()) == "{}"
