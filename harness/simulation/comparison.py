@@ -72,7 +72,10 @@ def compare(results: Mapping[str, Sequence[RunResult]]) -> tuple[Comparison, ...
 
     def difference(measure: Measure, policy: str, against: str) -> Estimate:
         pairs = zip(_samples(measure, results[policy]), _samples(measure, results[against]), strict=True)
-        return intervals.mean([(ours - theirs, tasks) for (ours, tasks), (theirs, _) in pairs], counted=True)
+        found = intervals.mean([(ours - theirs, tasks) for (ours, tasks), (theirs, _) in pairs], counted=True)
+        if not measure.is_share:
+            return found
+        return found._replace(low=found.low and max(found.low, -1), high=found.high and min(found.high, 1))
 
     return tuple(
         Comparison(

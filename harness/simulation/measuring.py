@@ -10,6 +10,7 @@ from attrs import Factory, define
 
 from batonpass.analysis.checks.model import Outcome, Run
 from batonpass.analysis.checks.results import read_results
+from batonpass.analysis.failures import READ_CHARS
 from batonpass.analysis.paths import Place
 from batonpass.analysis.shell import Command, classify
 from batonpass.engine.errors import InputError, StoreError
@@ -21,7 +22,7 @@ from batonpass.harness.recordings import Event, NotARun, Recording, files_under,
 from batonpass.harness.recordings.reader import Events, moment_of
 from batonpass.hosts.clients.common import string
 from batonpass.machines import events
-from batonpass.machines.session.calls import READ_CHARS, Checked
+from batonpass.machines.session.calls import Checked
 from batonpass.runtime.home import PathName
 from batonpass.stores.reading import names_a_store, view_of
 
@@ -109,7 +110,7 @@ def measure(paths: Iterable[PathName], progress: Callable[[int, int], object]) -
 def _sources(paths: Iterable[PathName], problems: list[str]) -> list[tuple[str, bool]]:
     """Each once, and whether it was asked for by name."""
     sources: dict[str, tuple[str, bool]] = {}
-    for path in map(os.fspath, paths):
+    for path in (os.fspath(each) for each in paths):
         for each in files_under(Path(path)) if os.path.isdir(path) else [path]:
             if isinstance(each, OSError):
                 problems.append(f"{each.filename}: {each.strerror or each}")

@@ -28,7 +28,7 @@ def named_policies(
     if len(named) != 1 or len(sweep) != 1:
         raise InputError("a sweep varies one setting of one policy")
     ((key, values),) = sweep.items()
-    return _swept(*named.values(), key, values)
+    return _swept(next(iter(named.values())), key, values)
 
 
 def _swept(base: GivenPolicy, key: str, values: Iterable[object]) -> dict[str, GivenPolicy]:
