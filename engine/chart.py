@@ -197,7 +197,8 @@ class Chart(Generic[V]):
         self._check_names()
         self._check_order()
         # The machine checks its own first state. Without one, no state at all may do as the first.
-        self.check_reach(min(states, key=lambda state: len(self._unreachable(state))))
+        if all(map(self._unreachable, states)):
+            self.check_reach(min(states, key=lambda state: len(self._unreachable(state))))
 
     def shown(self, state: StrEnum) -> str:
         return self._shown[state]

@@ -42,7 +42,7 @@ def read_fields(data: Mapping[str, Any], kind: type[T]) -> T:
             value = given[name] = data[name]
             if type(value) is str and not value.isascii():
                 given[name] = _whole(value)
-            if type(value) is not exact or (exact is int and abs(value) > MAX_MAGNITUDE):
+            if type(value) is not exact or (exact is int and abs(data[name]) > MAX_MAGNITUDE):
                 plain = False
     if plain:  # As most events are. There is nothing to convert.
         try:

@@ -13,7 +13,7 @@ import attrs
 __all__ = ["evolve", "frozen", "has_fields", "on_first_use"]
 
 _COPYABLE: set[type] = set()  # Their `__init__` only stores its arguments.
-_OPTIONS = (type(attrs.field()), type(attrs.Factory(dict)))  # What stands in the place of a plain default.
+_OPTIONS: tuple[type, ...] = (type(attrs.field()), type(attrs.Factory(dict)))  # In the place of a plain default.
 _new, _set = object.__new__, object.__setattr__
 
 

@@ -17,7 +17,7 @@ from batonpass.machines.coupling import HandoffState, SupervisionSettings
 from batonpass.machines.handoff.state import Handoff, HandoffSettings
 from batonpass.machines.records import WORKSPACE_KEY, Line, Session, WorkspaceState, line_key, session_key
 from batonpass.machines.session.calls import is_under_way
-from batonpass.machines.session.heartbeat import AllAreTicked, starter_of
+from batonpass.machines.session.heartbeat import all_are_ticked, starter_of
 from batonpass.machines.session.lines import resume_phrase
 from batonpass.machines.supervision import state as supervision
 from batonpass.machines.supervision.state import Supervision
@@ -151,7 +151,7 @@ class StoreQueries:
 
     def has_starter(self, line: str, now: float) -> bool:
         own = self._read(lambda records: starter_of(records, line, now))
-        return own is not None or AllAreTicked(now).fetch(self._parts.context)
+        return own is not None or all_are_ticked(self._store, self._scope, now)
 
     def wait_of(self, session: str) -> float:
         """When the session is to be resumed; 0 if it does not wait for that."""

@@ -44,6 +44,8 @@ def compare(folder: Path, runs: Path | None, count: int, commit: str, clock: str
     then = THEN.format(commit=commit)
     everyone = {NOW: Contender("library"), then: Contender("library", versions.earlier(commit))}
     everyone |= {name: Contender(function) for name, function in OTHERS.items() if peers}
+    if clock != "wall":  # The work of `feed` is done in a process that is still running.
+        everyone = {name: each for name, each in everyone.items() if each.function != "feed"}
     script = list(itertools.islice(marathon.steps(), WARM_UP_EVENTS + count))
     in_marathon = _in_turns(everyone, folder / "marathon", iter(script), count, 100, clock)
     plain = ({"event": event} for event in events(runs))

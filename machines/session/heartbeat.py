@@ -3,7 +3,7 @@
 from batonpass.engine.codec import Record
 from batonpass.engine.facts import Fact
 from batonpass.engine.records import Records, key
-from batonpass.engine.store import Commit, Scope, Snapshot
+from batonpass.engine.store import Commit, Scope, Snapshot, Store
 from batonpass.engine.values import evolve, frozen
 from batonpass.engine.workspace import EffectContext
 from batonpass.machines.events import Tick
@@ -24,24 +24,27 @@ class Starter:
 
 @frozen
 class AllAreTicked(Fact[bool]):
-    """A caller ticks all namespaces. It leaves one sign of life for them, since idle ones get no tick of their own."""
-
     answer = bool
     now: float
 
     def fetch(self, context: EffectContext) -> bool:
-        return context.store.transact(_shared(context), lambda held: (None, _ticked(SILENCE_SECONDS, held, self.now)))
+        return all_are_ticked(context.store, context.scope, self.now)
+
+
+def all_are_ticked(store: Store, scope: Scope, now: float) -> bool:
+    """A caller ticks all namespaces. It leaves one sign of life for them, since idle ones get no tick of their own."""
+    return store.transact(_shared(scope), lambda snapshot: (None, _ticked(SILENCE_SECONDS, snapshot, now)))
 
 
 def note_tick_of_all(context: EffectContext, now: float) -> None:
     def work(snapshot: Snapshot) -> tuple[Commit | None, None]:
         return None if _ticked(HEARTBEAT_SECONDS, snapshot, now) else Commit({_ALL_KEY: Record(float(now))}), None
 
-    context.store.transact(_shared(context), work)
+    context.store.transact(_shared(context.scope), work)
 
 
-def _shared(context: EffectContext) -> Scope:
-    return Scope("", context.scope.workspace)
+def _shared(scope: Scope) -> Scope:
+    return Scope("", scope.workspace)
 
 
 def _ticked(seconds: float, snapshot: Snapshot, now: float) -> bool:

@@ -94,6 +94,14 @@ def test_a_new_session_is_promised_while_it_ticks(namespace):
     assert told(lambda service: (service.due(), setattr(service, "now", START + 600))) != promised
 
 
+def test_a_host_sees_a_starter_only_while_it_ticks():
+    service = Service("memory")
+    queries = service.engine.within("a").queries
+    assert not queries.has_starter("line", service.now)
+    service.due()
+    assert queries.has_starter("line", service.now) and not queries.has_starter("line", service.now + 600)
+
+
 def test_one_broken_namespace_costs_no_other_its_launch(capsys):
     service = Service(store := Indexed(open_store("memory")))
     for name in "abc":
