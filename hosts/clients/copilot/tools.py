@@ -138,7 +138,8 @@ def task_of(tool: str, text: str) -> Task | None:
     if tool == "task" and (agent := _AGENT_RUNS.match(text)):
         return Task(agent[1])
     output, status = _split(text) if tool in _SHELLS else ("", None)
-    return Task(id, seen=output) if status and (id := status["started"] or status["running"]) else None
+    task = status and (status["started"] or status["running"])
+    return Task(task, seen=output) if task else None
 
 
 def is_look(tool: str) -> bool:

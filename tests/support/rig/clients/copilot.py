@@ -57,9 +57,10 @@ class Copilot(Client):
         return [call("task", given | {"mode": mode})]
 
     def stop_agent(self, terminal):
-        terminal.press("\x1b")
-        terminal.settle(0.3)
-        terminal.press("\x1b", after_seconds=0)
+        """Escape, twice in quick succession. Bare ones that arrive together would read as Alt and Escape."""
+        terminal.press("\x1b[27u")
+        for _ in range(3):
+            terminal.press("\x1b[27u", after_seconds=0.01)
 
     def start_planning(self, terminal):
         terminal.wait("commands")
