@@ -58,9 +58,6 @@ class Client:
         """Until it takes a prompt in plan mode."""
         raise NotImplementedError
 
-    def allow_planning(self, terminal):
-        """For a client that asks about every MCP tool in plan mode."""
-
     def reject_plan(self, terminal, feedback):
         raise NotImplementedError
 

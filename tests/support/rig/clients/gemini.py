@@ -54,10 +54,6 @@ class Gemini(Client):
             if terminal.shows("marathon_plan"):
                 break
 
-    def allow_planning(self, terminal):
-        terminal.wait("Allow tool for this session")
-        terminal.press("2")
-
     def propose_plan(self, plan):
         def save_plan(request):
             folder = re.findall(r"/[^\s`]+/\.gemini/tmp/[^\s`]+/plans", text_of(request))[-1]
