@@ -44,6 +44,7 @@ class CommandLine:
     prints_id: re.Pattern[str] | None = None  # For a client that chooses the id itself.
     keeps_unanswered: bool = True  # Whether it can resume a session whose first request failed.
     variables: Mapping[str, str] = Factory(dict)  # Unless the user has set them.
+    line_break: str = "\n"  # In the prompt.
 
 
 class Installations(Protocol):

@@ -126,6 +126,7 @@ class Process:
         # Only a baton's prompt is ever an argument. The engine writes its opening, so it cannot be taken for a flag.
         arguments = [prompt if word == PROMPT else word for word in launcher.command[1:]]
         variables = launcher.host.command_line.variables if launcher.host else {}
+        prompt = prompt.replace("\n", launcher.host.command_line.line_break) if launcher.host else prompt
         try:
             descriptor, log = tempfile.mkstemp(".log", f"{time.strftime('%Y%m%d-%H%M%S')}-{label}-", folder_of(LOGS))
             self.log = Path(log)

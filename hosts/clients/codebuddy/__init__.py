@@ -28,6 +28,7 @@ HOST = Host(
         choose_id="--session-id",
         # Else it waits two seconds for our server, and starts without its tools. Its settings are read too late.
         variables={"CODEBUDDY_FIRST_RUN_MCP_PREWAIT_TIMEOUT_MS": "60000"},
+        line_break=f"{tools.LINE_MARK}\n",
     ),
     read_error=errors.read,
     session_variable="CODEBUDDY_SESSION_ID",

@@ -44,6 +44,9 @@ _UNKNOWN = """
 UNKNOWN = tuple(_UNKNOWN.split())
 
 PLAN_DIALOG = "ExitPlanMode"
+# The prompt's hook gets the lines run together. Our own prompts have this separator at the end of each.
+LINE_MARK = "\u2028"
+_PASTED_BATON = re.compile(r"\A(\W*\[batonpass\] baton .*?)(md5[:：] ?[0-9a-f]{32})")
 _COMMAND = re.compile(
     r"\s*<command-message>.*?<command-name>(/[^<]+)</command-name>(?: <command-args>(.*?)</command-args>)?", re.S
 )
@@ -87,7 +90,8 @@ def is_host_notice(text: str) -> bool:
 
 
 def as_typed(prompt: str) -> str:
-    """A slash command without what it expands to."""
+    """With the line breaks that can be told, and a slash command without what it expands to."""
+    prompt = _PASTED_BATON.sub(r"\1\n\2\n", re.sub(f"{LINE_MARK}\n?", "\n", prompt))
     found = _COMMAND.match(prompt)
     return " ".join(filter(None, found.groups())) if found else prompt
 

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from batonpass.formats.prompt import fingerprint, orders, read_prompt
 from batonpass.harness.recordings import open_runs
 from batonpass.hosts import host_named
 from batonpass.hosts.setup import files
@@ -55,6 +56,18 @@ def test_a_turn_that_the_server_failed_is_no_stop_and_a_cancelled_one_pauses(cli
     assert client.stop("529 Overloaded", stop_reason="failed").raw == {} and len(client.journal("stop")) == 1
     assert client.stop("Interrupted by user", stop_reason="cancelled").verdict == "pass"
     assert client.states["marathon"] == "paused"
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_a_baton_is_read_though_the_hook_drops_its_line_breaks(language):
+    host, md5 = host_named("codebuddy"), "0a" * 16
+    whole = f"{fingerprint('parts', 'b1', '/p/a.md', md5)[language]}\n{orders(9, per_batch=True)[language]}"
+
+    def heard(prompt):
+        return host.read({"hook_event_name": "UserPromptSubmit", "prompt": prompt.replace("\n", "")}).events[0].text
+
+    assert heard(whole.replace("\n", host.command_line.line_break)) == whole
+    assert read_prompt(heard(whole)) == ("parts", "b1", md5)  # Pasted by hand.
 
 
 def test_a_deferred_tool_is_judged_as_itself(client, project):

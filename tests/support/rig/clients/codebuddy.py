@@ -32,7 +32,7 @@ class CodeBuddy(Client):
         model = {"id": "scripted", "name": "scripted", "vendor": "OpenAI", "apiKey": "dummy", "supportsToolCall": True}
         model |= {"url": f"{url}/v1/chat/completions", "maxInputTokens": 200_000, "maxOutputTokens": 8192}
         save(home / ".codebuddy/models.json", {"models": [model]})
-        tools = ["Bash", "Write", "Edit", "Read", "Agent", "EnterWorktree", "LeaveWorktree"]
+        tools = ["Bash", "Write", "Edit", "Read", "Agent", "DeferExecuteTool", "EnterWorktree", "LeaveWorktree"]
         save(home / ".codebuddy/settings.json", {"model": "scripted", "permissions": {"allow": tools}})
         return {f"DISABLE_{feature}": "1" for feature in ("TELEMETRY", "AUTOUPDATER", "ERROR_REPORTING")} | {
             "NODE_COMPILE_CACHE": BIN.parent / ".cache/codebuddy",  # Else each test compiles 32 MB anew.
