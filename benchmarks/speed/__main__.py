@@ -3,6 +3,8 @@
 import argparse
 import os
 import tempfile
+from contextlib import redirect_stdout
+from io import StringIO
 from pathlib import Path
 
 import comparison
@@ -12,7 +14,11 @@ from worker import CLOCKS
 
 def main() -> None:
     def compare(folder: Path, *, peers: bool) -> None:
-        comparison.compare(folder, options.runs, options.events, options.against, options.clock, peers=peers)
+        with redirect_stdout(StringIO()) as tables:
+            comparison.compare(folder, options.runs, options.events, options.against, options.clock, peers=peers)
+        print(tables.getvalue())
+        if options.write:
+            comparison.write_to_manual(tables.getvalue())
 
     parts = {
         "peers": lambda folder: compare(folder, peers=True),
@@ -28,6 +34,7 @@ def main() -> None:
     parser.add_argument("--events", type=int, default=3000, help="events per contender")
     parser.add_argument("--against", default="fbffd39", help="the earlier commit")
     parser.add_argument("--clock", choices=CLOCKS, default="wall", help="processor time suits a busy machine")
+    parser.add_argument("--write", action="store_true", help="put the tables into docs/performance.md")
     parser.add_argument("--history", type=int, default=1_000_000, help="events in the long history")
     options = parser.parse_args()
     for name in options.only or ["peers"]:

@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import platform
 import resource
 import subprocess
 import sys
@@ -54,6 +55,9 @@ def compare(folder: Path, runs: Path | None, count: int, commit: str, clock: str
     # What a fresh process of `feed` costs is not a decision's cost.
     first = _first_steps({name: each for name, each in everyone.items() if each.function != "feed"}, folder, clock)
 
+    machine = f"{os.cpu_count()} cores ({platform.machine()}), {platform.system()}, Python {platform.python_version()}"
+    source = "recorded" if runs else "made up"
+    print(f"{count:,} events a contender, in {clock} time on {machine}. The ordinary events are {source}.\n")
     print("| One durable step, in µs | In a marathon: median | mean | Ordinary: median | mean | cold | First, in ms |")
     print("|---|--:|--:|--:|--:|--:|--:|")
     for name in everyone:
@@ -78,6 +82,12 @@ def compare(folder: Path, runs: Path | None, count: int, commit: str, clock: str
     for kind in sorted(set(kinds)):
         now, before = ([t for t, k in zip(in_marathon[name], kinds, strict=True) if k == kind] for name in (NOW, then))
         print(_row(kind, f"{len(now) / len(kinds):.0%}", f"{median(now):,.0f}", f"{median(before):,.0f}"))
+
+
+def write_to_manual(tables: str) -> None:
+    page = versions.REPOSITORY / "docs" / "performance.md"
+    before, start, rest = page.read_text(encoding="utf-8").partition("<!-- make bench -->\n")
+    page.write_text(before + start + tables + rest[rest.index("<!-- end of the run -->") :], encoding="utf-8")
 
 
 def _row(*cells: str) -> str:
