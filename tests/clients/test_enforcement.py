@@ -81,7 +81,7 @@ def test_a_repeated_failure_stays_blocked_after_a_compaction(rig):
     if not filling:
         rig.prompt("/compact", resume=session)
     turn = rig.prompt("Go on.", *filling, build, act("progress_restore", **RESTORE), build, resume=session)
-    assert rig.model.summary in turn.heard and len(rig.journal("compact")) == 1
+    assert (rig.client.own_summary or rig.model.summary) in turn.heard and len(rig.journal("compact")) == 1
     assert "[reset.restore-first]" in turn.heard and "[reset.repeated-failure]" in turn.heard
     assert (rig.project / ".git/builds").read_text().split() == ["run", "run"]
 

@@ -62,7 +62,7 @@ class Model(ThreadingHTTPServer):
         if not has_tools or any(
             phrase in last_prompt for phrase in (*_ASKS_FOR_SUMMARY, *self.client.summary_requests)
         ):
-            return say(self.client.summary_form.format(self.summary))
+            return say(self.summary)
         with self._lock:
             if self._again:
                 return self._again.pop()

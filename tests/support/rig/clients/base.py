@@ -28,7 +28,7 @@ class Client:
     bad_login: object
     login_tries = 1
     summary_requests = ()  # Words of the requests that the script does not answer, such as for a compaction.
-    summary_form = "{}"  # What it takes for a summary.
+    own_summary = ""  # Words of the summary, if it compacts without the model.
 
     has_terminal = True
     terminal_flags = ()  # They come before the first prompt.
