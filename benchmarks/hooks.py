@@ -160,7 +160,8 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, default=200)
     parser.add_argument("--kills", type=int, default=5)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # Removing it retires the resident.
+    folder = tempfile.mkdtemp()
+    try:
         os.environ |= {"BATONPASS_HOME": f"{folder}/home", "XDG_RUNTIME_DIR": folder, "LOCALAPPDATA": folder}
         session = Session(Path(folder).resolve() / "project")
         waits = [slowest_after_a_kill(session) for _ in range(options.kills)]
@@ -171,6 +172,8 @@ def main() -> int:
             for payload in session.next_call((options.transcript_mb << 20) // calls):
                 assert not session.send(payload)
         old = measure(session, options.rounds)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)  # This retires the resident. Windows keeps the files that are open.
     print(f"{'median ms (times the first row)':<32}{'at the start':>18}{'after the history':>20}")
     floor = "empty Python program"
     for name in young:

@@ -108,12 +108,8 @@ def test_a_failing_recorder_loses_no_decision_and_the_gap_is_known(runs, capsys)
     kept = file.rename(runs / "kept")
     file.mkdir()
     assert session.call("a", "shell", command="make") and not session.call("b", "shell", command="make")
-    assert (
-        capsys.readouterr().err.count(
-            f"was not recorded ({'Permission' if sys.platform == 'win32' else 'IsADirectory'}Error"
-        )
-        == 1
-    )
+    error = "PermissionError" if sys.platform == "win32" else "IsADirectoryError"
+    assert capsys.readouterr().err.count(f"was not recorded ({error}") == 1
     file.rmdir(), kept.rename(file)
     session.call("c", "shell", command="make")
     report = check_paths([runs], policy=ONCE | {"language": "en"})

@@ -9,7 +9,7 @@ from pathlib import Path
 
 
 def main():
-    project, prompt = Path.cwd(), sys.stdin.read()
+    project, prompt = Path.cwd(), sys.stdin.buffer.read().decode()
     starts = project.parent / "starts.jsonl"
     with starts.open("a") as file:
         print(json.dumps({"arguments": sys.argv[1:], "prompt": prompt, "pid": os.getpid()}), file=file)
@@ -34,7 +34,7 @@ def main():
                 batch(client, *arguments)
             case "boot":
                 check = re.search(r"cat '?(\.marathon-.*?\.json)'?", briefing)
-                client.run(check[0], (project / check[1]).read_text())
+                client.run(check[0], (project / check[1]).read_text("utf-8"))
                 client.act("handoff_accept", restatement="The other parts are left.")
             case "stop":
                 client.stop(*arguments)

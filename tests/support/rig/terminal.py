@@ -1,12 +1,8 @@
 """A client's own interface, on a pseudo-terminal."""
 
-import fcntl
 import os
-import pty
 import re
 import select
-import struct
-import termios
 import time
 
 from support.rig.clients import BIN
@@ -16,12 +12,18 @@ ENTER, ESCAPE = "\r", "\x1b"
 _LAYOUT = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\s")
 
 
+def _resize(terminal, width):
+    import termios  # Late: tests that run on Windows import the rig too.
+
+    termios.tcsetwinsize(terminal, (60, width))
+
+
 class Terminal:
     """The client ends with the rig."""
 
     def __init__(self, rig, *arguments):
-        self._keyboard, screen = pty.openpty()
-        fcntl.ioctl(screen, termios.TIOCSWINSZ, struct.pack("4H", 60, 200, 0, 0))
+        self._keyboard, screen = os.openpty()
+        _resize(screen, 200)
         self.client = rig.start(
             ["env", "TERM=xterm-256color", "setsid", "--ctty", BIN / rig.host, *arguments],
             stdin=screen,
@@ -48,7 +50,7 @@ class Terminal:
 
     def _repaint(self):
         self._painted, self._width = time.monotonic(), self._width ^ 1
-        fcntl.ioctl(self._keyboard, termios.TIOCSWINSZ, struct.pack("4H", 60, self._width, 0, 0))
+        _resize(self._keyboard, self._width)
 
     def press(self, keys, after_seconds=1):
         self.settle(after_seconds)
