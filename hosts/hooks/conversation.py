@@ -125,7 +125,7 @@ class Conversation:
             self._notes.tokens = None
             self._notes.resumed_by_agent = source == "resume" and self._agent_runs_client()
             self._notes.open = self._notes.open if source == "compact" else []
-            self._notes.told_of_tools = False
+            self._notes.told_of_tools = ""
         self._send("session_start", self._agent, source=source, **({"previous": previous} if previous else {}))
         if previous and (plan := read_notes(previous).plan):
             # The plan's approval may have cleared the context. It comes next, so the card is not put again.
@@ -461,7 +461,8 @@ class Conversation:
         if self._agent or answer.verdict == "ask":
             return answer if heard else evolve(answer, to_agent="")
         text = paragraphs(notes.for_agent, answer.to_agent)
-        text = deferred.with_how_to_load(text, self._host, notes, self._engine) if heard and text else text
+        if heard and text:
+            text = deferred.with_how_to_load(text, self._host, notes, self._engine, self._hook.delivery)
         notes.for_agent = "" if heard else text
         if answer.verdict == "deny" and isinstance(self._hook.events[0], hook_events.Stopping):
             notes.refusal_lines = _line_digests(clipped(text))

@@ -14,11 +14,11 @@ if TYPE_CHECKING:
     from batonpass import Engine
 
 
-def with_how_to_load(text: str, host: Host, notes: Notes, engine: "Engine") -> str:
-    """Once in a context, and only with a text that names an action."""
-    if notes.told_of_tools or not (host.search_tool and _names_an_action(text, engine)):
+def with_how_to_load(text: str, host: Host, notes: Notes, engine: "Engine", delivery: str) -> str:
+    """Once in a context, and only with a text that names an action. A hook that comes again gets it again."""
+    if notes.told_of_tools not in ("", delivery) or not (host.search_tool and _names_an_action(text, engine)):
         return text
-    notes.told_of_tools = True
+    notes.told_of_tools = delivery or "unnamed"
     return paragraphs(text, LOAD_TOOLS.of(tool=host.search_tool)[notes.language])
 
 

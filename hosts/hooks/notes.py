@@ -82,7 +82,7 @@ class Notes:
     forked_at: float = 0  # Earlier rows of its transcript are its parent's.
     parent_unknown: bool = False  # It is a fork, and we have yet to learn of which session.
     told_of_transcript: bool = False
-    told_of_tools: bool = False  # In this context.
+    told_of_tools: str = ""  # The delivery of the hook that did so in this context.
     planning: bool = False
     plan_file: str = ""
     plan: ProposedPlan | None = None  # Until it is approved, or the user speaks.

@@ -27,6 +27,7 @@ from batonpass.hosts.clients.transcripts import (
     GoesOn,
     Heard,
     MayStop,
+    PlanMode,
     Position,
     Reading,
     Result,
@@ -36,6 +37,7 @@ from batonpass.hosts.clients.transcripts import (
 )
 
 SEARCHED_ROWS = 40
+_PLAN_FILE = re.compile(r"/\.gemini/tmp/(?:[\w-]+/){1,2}plans/[\w-]+\.md\Z".replace("/", r"[\\/]"))
 _PATH = re.compile(r'(?<![\w./])/[^\n"\\`*]{1,300}')
 
 
@@ -105,6 +107,8 @@ class GeminiDecoder(Decoder):
             if tool not in tools.LOOKS:
                 yield from self._waiting_ends()
             yield GoesOn()
+            if _PLAN_FILE.search(path := string(mapping(call.get("args")), "file_path")):
+                yield PlanMode(None, path)
             yield Called(id or tool, tool, call.get("args"))
         if call.get("status") in ("success", "error", "cancelled") and self._is_new("result", id):
             yield Position(time=call.get("timestamp"))
