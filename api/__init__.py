@@ -1,4 +1,4 @@
-"""State machines that keep AI agents on track through long tasks."""
+"""The engine, which decides what an AI agent may do next, and the values that go in and out of it."""
 
 import gc
 from importlib import import_module

@@ -1,4 +1,4 @@
-"""What a machine, a store or a workspace of your own is made of. `docs/extending.md` is the guide.
+"""The parts for a machine, a store or a sandbox of your own.
 
 A `Chart` is a table: a `row` moves between states, and a `gate` judges an event under a `Rule`. A `Machine` says where
 the chart's value is kept. A `Protocol` bundles machines, for `Engine(machines=[...])` or the policy's `machines`.

@@ -13,7 +13,7 @@ from batonpass.engine.errors import BatonpassError
 # The summaries stand here so that `--help` imports no command.
 COMMANDS = {
     "Try it": {
-        "demo": "Watch a scripted agent take a task through two sessions.",
+        "demo": "Watch a scripted agent work through a night.",
         "explain": "Say how a shell command is classified, and why.",
     },
     "See what is going on": {

@@ -15,20 +15,22 @@ MAX_COLUMNS = 110
 
 @click.command("demo")
 @click.option("--language", type=click.Choice(["en", "zh"]), default="en", show_default=True)
+@click.option("--long", is_flag=True, help="The long story: a loop is stopped, and a second session takes over.")
 @click.option("--keep", is_flag=True, help="Keep the scratch repository and its store, to look around in.")
-def demo_command(language: str, keep: bool) -> None:
-    """Watch a scripted agent take a task through two sessions, in a scratch git repository.
+def demo_command(language: str, long: bool, keep: bool) -> None:
+    """Watch a scripted agent work through a night, in a scratch git repository.
 
-    It is stopped before confirmation, gets a Mini-Compact, is caught in a loop after a reset, and hands off to a
-    second session, which finishes. It needs git, but no key and no network, and leaves your own store alone.
+    You see the plan card, two refusals and the morning report. It needs git, but no key and no network, and leaves
+    your own store alone.
 
     \b
     batonpass demo
-    batonpass demo --language zh --keep
+    batonpass demo --long --language zh --keep
     """
     from rich.console import Console
 
-    from batonpass.harness.demo import script, story
+    from batonpass.cli.screen import show_chapter
+    from batonpass.harness.demo import night, script, story
     from batonpass.harness.demo.screen import Screen
 
     console, prefix = Console(), "batonpass-demo-"
@@ -37,7 +39,10 @@ def demo_command(language: str, keep: bool) -> None:
     with scratch as name:
         folder = Path(name).resolve()
         try:
-            story.tell(folder, Screen(console, language))
+            if long:
+                story.tell(folder, Screen(console, language))
+            else:
+                night.tell(folder, Screen(console, language), show_chapter)
         finally:
             if keep:
                 state, shop = (shlex.quote(str(folder / part)) for part in ("state", "shop"))

@@ -98,10 +98,18 @@ def row(
     label: str = "",
     minor: bool = False,
 ) -> Transition[V]:
-    """`then` runs after the move to a state, and before a choice is made.
+    """A line of a `Chart`: in one of these states, on an event of this class, move to another state.
 
-    With `because`, the row is that rule's doing: it is passed over when the rule is off.
-    `label` names the row in diagrams, and a `minor` one is drawn only when all are asked for.
+    Guards and steps take `(value, event, turn)`. They may run several times for one event, so they must not look at
+    the world or change it: use a `Fact` or an `Effect`.
+
+    to: a state or a `choice`. With None the machine stays.
+    when: a guard. The row is taken only if it holds.
+    then: a step, or a tuple of them. Each returns the new value, or None to keep it. They run after the move to a
+        state, and before a choice is made.
+    because: a rule's name. The row is passed over when that rule is off.
+    label: names the row in diagrams.
+    minor: it is drawn only when all rows are asked for.
     """
     return Transition(_each(states), event, branch(when, to, then=then, because=because, label=label, minor=minor))
 
@@ -122,7 +130,10 @@ def whenever(
 def choice(
     *branches: "Branch[V] | tuple[Guard[V, Any], Target[V]]", otherwise: "Branch[V] | Target[V]" = None
 ) -> Choice[V]:
-    """The target of the first branch whose guard holds. A pair `(guard, target)` is a branch without steps."""
+    """A target that depends on what a row's steps have done: the first branch whose guard holds, else `otherwise`.
+
+    A pair `(guard, target)` is a `branch` without steps.
+    """
     last = otherwise if isinstance(otherwise, Branch) else branch(to=otherwise)
     given = [each if isinstance(each, Branch) else branch(*each) for each in branches]
     if last.when or last.because:
@@ -164,7 +175,16 @@ def gate(
     always: bool = False,
     label: str = "",
 ) -> Gate[V]:
-    """`saying` is the message of a guard that answers only True. A `label` is drawn as a note beside its states."""
+    """A line of a `Chart` that judges an event in these states, under the `Rule` of that name. It changes nothing.
+
+    Put it on `Call`, `Stop` or an action: a signal, such as `Ran`, cannot be refused.
+
+    denies, asks, warns: give one of them, a guard that takes `(value, event, turn)`. To object, it returns True or a
+        `Text`.
+    saying: the message of a guard that returns only True.
+    always: what it refuses is impossible, so no mode of the rule lets it through.
+    label: is drawn as a note beside its states.
+    """
     choices = {Verdict.DENY: denies, Verdict.ASK: asks, Verdict.WARN: warns}
     given = [(verdict, _checked(guard)) for verdict, guard in choices.items() if guard]
     if len(given) != 1:
@@ -178,7 +198,11 @@ def ever(_value: object, _event: object, _turn: object) -> bool:
 
 
 class Chart(Generic[V]):
-    """A table that has been checked. `shown_as` maps a state to the one whose name decisions give for it."""
+    """A machine's table: an enum of its states, then its rows and gates.
+
+    It fails when it is built if a state is misspelt or unreachable, a row is hidden by an earlier one, or a guard has
+    the wrong shape. `shown_as` maps a state to the one whose name decisions give for it.
+    """
 
     def __init__(
         self, states: type[StrEnum], *table: Transition[V] | Gate[V], shown_as: Mapping[Any, StrEnum] | None = None

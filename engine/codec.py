@@ -68,9 +68,9 @@ def _dumps(data: object) -> str:
 
 
 class Record:
-    """A stored value and its JSON text, each computed only when asked for.
+    """A value in a store. Keep its `text`, and give it back as `Record(text=…)`.
 
-    A store that keeps objects never pays for encoding; any other keeps `text` and gives back `Record(text=…)`.
+    A store in memory may keep the object itself, and then never pays for encoding.
     """
 
     __slots__ = ("_text", "_value")
@@ -81,6 +81,7 @@ class Record:
 
     @property
     def text(self) -> str:
+        """The value as JSON."""
         if self._text is None:
             self._text = _dumps(converter.unstructure(self._value))
         return self._text

@@ -11,7 +11,10 @@ class Event(Tagged):
 
 
 class Signal:
-    """A message from one machine to the others, within a decision. It is never refused or stored."""
+    """A message from one machine to all the others, within a decision. It is never refused or stored.
+
+    Make a frozen subclass, send it with `turn.signal`, and hear it with a `row`.
+    """
 
     __slots__ = ()
 

@@ -27,6 +27,7 @@ class Fact(AnyFact, Generic[T]):
     __slots__ = ()
 
     def fetch(self, context: EffectContext) -> T | None:
+        """Look at the world, and return the answer, or None if it cannot be known."""
         raise NotImplementedError
 
 

@@ -18,11 +18,17 @@ V = TypeVar("V")
 
 @frozen(eq=False)
 class Machine(Generic[V]):
-    name: str
-    chart: Chart[V]
+    """A state machine: a `Chart`, the value that it starts with, and where its value is kept.
+
+    The value is stored as JSON, and its class may gain a field with a default. If you drop a state or change a
+    meaning, give the machine a new key, as in `per_session("care-2")`.
+    """
+
+    name: str  # Its key in a decision's `states`.
+    chart: Chart[V]  # Its rows and gates.
     blank: V  # A frozen value with a `state`. It stands in wherever there is no record.
     # From (turn, event) to its record's key; None if the event is not its concern. To report states, the event is None.
-    key: Callable[[Any, Any], str | None]
+    key: Callable[[Any, Any], str | None]  # Where its value is kept. Make it with `per_session`.
     shown: bool = field(default=True, kw_only=True)  # Whether its state is among a decision's `states`.
     journalled: bool = field(default=True, kw_only=True)  # Whether the journal lists its moves.
     # If given, it gets only the events that have one of these topics, and those that have none at all.
@@ -53,16 +59,19 @@ class Lifetime(Enum):
     """When `batonpass store prune` may drop a record."""
 
     SESSION = auto()  # With its session, whose id is the second part of its key.
-    TASK = auto()  # With the last session or line of its task, whose name is the second part of its key.
-    WORKSPACE = auto()  # Never: the protocol deletes it itself, or names it as `expired`.
+    TASK = auto()  # With its task, which outlasts a clear and a handoff, and is the second part of its key.
+    WORKSPACE = auto()  # Never: the protocol deletes it itself.
 
 
 @frozen
 class RecordKind:
-    """The records whose keys start with `name`."""
+    """A kind of data that does not fit a machine's value, and is kept in `turn.records`.
 
-    name: str
-    lifetime: Lifetime
+    List it in its protocol's `records`, and make its keys with `record_key`.
+    """
+
+    name: str  # Its keys start with this.
+    lifetime: Lifetime  # When its records may be dropped.
     # From the records and an owner to whether that session or task still has work here, and so must stay.
     in_use: Callable[[Records, str], object] | None = None
     # From the records and the time that pruning goes back to, to the keys that nothing needs any longer.
@@ -71,17 +80,20 @@ class RecordKind:
 
 @frozen(eq=False)
 class Protocol:
-    """All that a set of rules brings. The built-in protocols and an application's own are made alike."""
+    """Machines with their rules, actions and settings, for `Engine(machines=[...])` or the policy's `machines`.
 
-    name: str
-    machines: tuple[Machine[Any], ...]
-    rules: tuple[Rule, ...] = ()
-    actions: tuple[type[Any], ...] = ()
-    teaching: Text | None = None  # What an agent needs to know to follow it.
+    The built-in protocols are made in the same way.
+    """
+
+    name: str  # Also the name of its table in the policy.
+    machines: tuple[Machine[Any], ...]  # They all hear each event.
+    rules: tuple[Rule, ...] = ()  # Each one that its charts name.
+    actions: tuple[type[Any], ...] = ()  # Its subclasses of `Action`, which the agent gets as tools.
+    teaching: Text | None = None  # What an agent needs to know to follow it. It is added to `Engine.instructions`.
     # A frozen attrs class with defaults: the policy's table of this name. It may have a method `check`.
-    settings: type[Any] | None = field(default=None, kw_only=True)
+    settings: type[Any] | None = field(default=None, kw_only=True)  # A frozen class of `setting` fields.
     profiles: Mapping[str, Mapping[str, Any]] = field(factory=dict, kw_only=True)  # What each adds to the policy.
-    records: tuple[RecordKind, ...] = field(default=(), kw_only=True)
+    records: tuple[RecordKind, ...] = field(default=(), kw_only=True)  # The kinds that it keeps.
     needs: tuple[str, ...] = field(default=(), kw_only=True)  # Built-in protocols that come with it.
     status: Callable[[Any, dict[str, Any]], None] | None = field(default=None, kw_only=True)  # Adds to the report.
     # From its settings to cheap facts that are fetched for every event, so that it notices outside changes.

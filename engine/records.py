@@ -28,6 +28,7 @@ class Records:
         self.changes: dict[str, Record | None] = {}
 
     def get(self, record_key: str, kind: type[T]) -> T | None:
+        """The record with that key as a value of that type, or None."""
         value: T | None = self._values.get(record_key, _UNREAD)
         if value is _UNREAD:
             record = self.changes[record_key] if record_key in self.changes else self._snapshot.get(record_key)
@@ -35,13 +36,16 @@ class Records:
         return value
 
     def put(self, record_key: str, value: object) -> None:
+        """Store a value. It is saved as JSON with the decision."""
         self._values[record_key] = value
         self.changes[record_key] = Record(value)
 
     def delete(self, record_key: str) -> None:
+        """Remove the record, if there is one."""
         self._values[record_key] = self.changes[record_key] = None
 
     def scan(self, prefix: str, kind: type[T], limit: int | None = None) -> list[tuple[str, T]]:
+        """The keys that start with `prefix`, in order, each with its value."""
         return [(record_key, record.load(kind)) for record_key, record in self._records(prefix, limit)]
 
     def keys(self, prefix: str, limit: int | None = None) -> list[str]:

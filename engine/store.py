@@ -10,21 +10,21 @@ T = TypeVar("T")
 
 
 class Scope(NamedTuple):
-    """Part of every key. Two scopes share nothing."""
+    """Whose data it is. It is part of every key in a store, and two scopes share nothing."""
 
-    namespace: str
-    workspace: str
+    namespace: str  # The user or tenant; "" by default.
+    workspace: str  # The workspace's root.
 
 
 @frozen
 class Entry:
     """One decision in the journal. The store assigns `seq`, which only grows within a scope."""
 
-    at: float
-    session: str
+    at: float  # Its time, in seconds.
+    session: str  # The session's id.
     event_id: str  # Empty, or unique within the session.
-    body: Record
-    seq: int = 0
+    body: Record  # The event and what was decided.
+    seq: int = 0  # Its place in the journal.
 
 
 @frozen
@@ -45,8 +45,10 @@ def last_due_prefix(now: float) -> str:
 
 @frozen
 class Commit:
+    """All that one transaction changes. A `Store` applies it whole or not at all."""
+
     rows: Mapping[str, Record | None]  # The records by key. None deletes one.
-    entry: Entry | None = None
+    entry: Entry | None = None  # To be added to the journal.
     alarms: tuple[Alarm, ...] = ()
     durable: bool = False  # Must survive power loss, not only a killed process.
 
@@ -54,12 +56,14 @@ class Commit:
 class Snapshot(Protocol):
     """One scope during a transaction, when no other writer can change it."""
 
-    def get(self, key: str) -> Record | None: ...
+    def get(self, key: str) -> Record | None:
+        """The record with that key, if there is one."""
 
     def scan(self, prefix: str, limit: int | None = None) -> list[tuple[str, Record]]:
         """The records whose keys start with `prefix`, in code point order of their keys."""
 
-    def entry(self, session: str, event_id: str) -> Entry | None: ...
+    def entry(self, session: str, event_id: str) -> Entry | None:
+        """The journal's entry for that event, if there is one."""
 
 
 class Pauses(Protocol):
@@ -70,7 +74,12 @@ class Pauses(Protocol):
 
 
 class Store(Protocol):
-    """Safe from threads. Every fault is a `StoreError` that names its cause."""
+    """Keeps each workspace's records and its journal. Implement it, and pass an instance as `Engine(store=…)`.
+
+    It must be safe from threads, and raise a `StoreError` that names the cause of each fault. `StoreContract` tests
+    it. `Engine.tick_all` costs a transaction for each namespace, unless the store also has a method
+    `due_namespaces(workspace, now)` that lists those with an alarm that is due.
+    """
 
     def transact(self, scope: Scope, work: Callable[[Snapshot], tuple[Commit | None, T]]) -> T:
         """Run `work` alone in its scope, apply its commit whole and at most once, and return its other value.
@@ -83,7 +92,8 @@ class Store(Protocol):
     ) -> Iterator[Entry]:
         """The entries past `after`, oldest first; with `last`, only that many of the newest."""
 
-    def scopes(self) -> list[Scope]: ...
+    def scopes(self) -> list[Scope]:
+        """The scopes that hold anything."""
 
     def prune(self, scope: Scope, before: float) -> int:
         """Delete the journal entries older than `before`, and count them."""
@@ -91,7 +101,8 @@ class Store(Protocol):
     def forget(self, scope: Scope) -> None:
         """Delete the scope's records and journal."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Release its files and connections."""
 
 
 @runtime_checkable

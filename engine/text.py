@@ -8,7 +8,9 @@ from batonpass.engine.values import frozen
 
 @frozen
 class Text:
-    en: str
+    """A message in English and Chinese. Each reader gets it in their language."""
+
+    en: str  # It may have `{fields}`, which `of` fills in.
     zh: str = ""  # Left out, the English stands for both.
 
     def __getitem__(self, language: str) -> str:

@@ -50,15 +50,15 @@ class Turn:
         modes: Mapping[str, Mode],
     ) -> None:
         self.envelope = envelope
-        self.now = envelope.at
-        self.records = records
-        self.facts = facts
+        self.now: float = envelope.at  # The event's time, in seconds.
+        self.records = records  # Stored data beside the machines' values. See `RecordKind`.
+        self.facts = facts  # `turn.facts[question]` is the answer to a `Fact`.
         self.rules = rules
         self._modes = modes
         self.reports: list[RawFinding] = []
         self.to_agent: list[Text | str] = []
         self.to_user: list[Text | str] = []
-        self.result: dict[str, Any] = {}
+        self.result: dict[str, Any] = {}  # JSON values, which become the decision's `result`.
         self.signals: deque[tuple[Signal, Machine[Any] | None]] = deque()  # Each with its sender.
         self.moving: Machine[Any] | None = None
         self.effects: list[Effect] = []
@@ -111,9 +111,11 @@ class Turn:
         self.reports.append(RawFinding(self.rules[rule], verdict, text))
 
     def tell_agent(self, *texts: Text | str) -> None:
+        """Add to the decision's `to_agent`."""
         self.to_agent += texts
 
     def tell_user(self, *texts: Text | str) -> None:
+        """Add to the decision's `to_user`."""
         self.to_user += texts
 
     def tell_both(self, *texts: Text | str) -> None:
@@ -125,6 +127,7 @@ class Turn:
         self.signals.append((signal, self.moving))
 
     def perform(self, effect: Effect) -> None:
+        """Have the effect run once the decision is saved."""
         if effect not in self.effects:
             self.effects.append(effect)
 

@@ -13,11 +13,11 @@ from batonpass.engine.values import frozen
 class Verdict(StrEnum):
     """A decision is `deny`, `ask` or `allow`. A finding may also only `warn`, or `note` a signal."""
 
-    DENY = "deny"
-    ASK = "ask"
-    WARN = "warn"
-    NOTE = "note"
-    ALLOW = "allow"
+    DENY = "deny"  # It must not happen.
+    ASK = "ask"  # It needs the user's approval.
+    WARN = "warn"  # A rule objects, but blocks nothing.
+    NOTE = "note"  # A rule has noticed something.
+    ALLOW = "allow"  # It may happen.
 
 
 class Mode(StrEnum):
@@ -28,42 +28,49 @@ class Mode(StrEnum):
 
 @frozen
 class Rule:
-    name: str
-    summary: str
+    """The name under which a gate refuses. A policy can set each rule to `enforce`, `warn` or `off`."""
+
+    name: str  # Such as "care.read-first".
+    summary: str  # What it demands, in a sentence.
     rank: int = 100  # Of two refusals, the lower rank's next step is given first.
-    code: str = ""
+    code: str = ""  # An error code for its findings.
     fixed: bool = False  # Always enforced.
     binding: bool = False  # Its transitions lead to states that block, so in `warn` they only report.
 
 
 @frozen
 class Finding:
-    rule: str
-    verdict: Verdict
-    message: str
-    code: str = ""
+    """What one rule has to say about an event."""
+
+    rule: str  # The rule's name.
+    verdict: Verdict  # How strongly it objects.
+    message: str  # What is wrong, and what to do next.
+    code: str = ""  # The rule's error code, if it has one.
 
 
 @frozen
 class OpenQuestion:
-    """It waits for a human. An `answer` with its id settles it."""
+    """A question that waits for a human, such as a plan card or an approval. Several can wait at once."""
 
-    id: str
-    text: str
+    id: str  # For `Session.answer`.
+    text: str  # What the user is asked.
 
 
 @frozen
 class Decision:
-    verdict: Verdict = Verdict.ALLOW
-    findings: tuple[Finding, ...] = ()
-    to_agent: str = ""
-    to_user: str = ""
-    states: Mapping[str, str] = field(factory=dict)
-    result: Mapping[str, Any] = field(factory=dict)
+    """The engine's answer to an event. It is true only if it allows, so `if session.call(…):` is safe."""
+
+    verdict: Verdict = Verdict.ALLOW  # `allow`, `ask` or `deny`.
+    findings: tuple[Finding, ...] = ()  # What each rule had to say.
+    to_agent: str = ""  # Append it to the conversation. It is usually empty.
+    to_user: str = ""  # Show it to the user. It is usually empty.
+    states: Mapping[str, str] = field(factory=dict)  # Each machine's state afterwards, by its name.
+    result: Mapping[str, Any] = field(factory=dict)  # What an action gives back, such as a new item's id.
     question: OpenQuestion | None = None  # The one that `to_user` puts, or puts again.
 
     @property
     def allowed(self) -> bool:
+        """Whether the verdict is `allow`."""
         return self.verdict is Verdict.ALLOW
 
     def __bool__(self) -> bool:

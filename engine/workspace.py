@@ -75,7 +75,8 @@ class Workspace(Protocol):
     """Paths are relative to `root`, or absolute. An answer of None means that it cannot be known."""
 
     @property
-    def root(self) -> str: ...
+    def root(self) -> str:
+        """The workspace's absolute path."""
 
     @property
     def on_disk(self) -> bool:
@@ -230,10 +231,11 @@ class Unversioned:
 
 
 class EffectContext(Protocol):
-    """A workspace, with its store and its user. Used outside any transaction."""
+    """What `Fact.fetch` and `Effect.run` are given. They run outside any transaction."""
 
     @property
-    def workspace(self) -> Workspace: ...
+    def workspace(self) -> Workspace:
+        """Where the agent works."""
 
     @property
     def store(self) -> Store: ...
@@ -245,7 +247,7 @@ class EffectContext(Protocol):
 
     @property
     def payload(self) -> Mapping[str, Any]:
-        """The event as it came, with the whole texts that the journal does not keep."""
+        """For a fact, the event as it was sent: unmasked, and with the whole texts that the journal does not keep."""
 
     def read(self, query: Callable[[Records], T]) -> T: ...
 
@@ -254,4 +256,5 @@ class EffectContext(Protocol):
 
     def lock(self, path: str) -> AbstractContextManager[object]: ...
 
-    def notify(self, text: str) -> None: ...
+    def notify(self, text: str) -> None:
+        """Send the text to the user's `notify` command, if they have one."""

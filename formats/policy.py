@@ -42,7 +42,11 @@ _HINTS = {
 
 
 def setting(default: Any, description: str, least: float = 0, *, harmless: bool = False) -> Any:
-    """A key of a protocol's table. Under a client, a workspace's change to it waits for trust unless it is harmless."""
+    """A field of a protocol's `settings` class, and so a key of its table in the policy. Read it by `turn.settings`.
+
+    `least` is the lowest number allowed. Under a client, a workspace's change to it waits for `batonpass trust`, unless
+    it is `harmless`.
+    """
     return about(description, default=default, metadata={"least": least, "harmless": harmless})
 
 

@@ -81,6 +81,8 @@ def checked_count(store: Store, scope: Scope = SCOPE) -> int:
 
 
 class VolatileStoreContract:
+    """As `StoreContract`, for a store that keeps nothing beyond its process."""
+
     @pytest.fixture
     def store(self, opener: Opener) -> Iterator[Store]:
         with closing(opener()) as store:
@@ -204,6 +206,12 @@ class VolatileStoreContract:
 
 
 class StoreContract(VolatileStoreContract):
+    """The tests for your own `Store`: ordering, awkward text, rollback, races, reopening and crashes.
+
+    Subclass it in pytest, and give it a fixture `opener`: a picklable function that opens the same data each time it is
+    called, such as `functools.partial(MyStore, tmp_path / "state")`.
+    """
+
     def test_it_is_the_same_when_opened_again(self, opener: Opener) -> None:
         with closing(opener()) as store:
             write(store, {"a": 1}, entry(1, event_id="e"))

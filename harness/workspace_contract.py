@@ -141,7 +141,11 @@ class VisibleWorkspaceContract(WorkspaceContract):
 
 
 class FilesContract(VisibleWorkspaceContract):
-    """For your own `Files`: each method by itself, and then marathons over them."""
+    """The tests for your own `Files`: each method by itself, and then marathons over them.
+
+    Subclass it in pytest. Give it a fixture `files`, and a fixture `root` unless that is `/testbed`. The root must be
+    empty when each test begins.
+    """
 
     @pytest.fixture
     def files(self) -> Files:

@@ -205,11 +205,11 @@ class ChangeWork(Signal):
 
 @frozen
 class Ran(Signal):
-    """A call's result, joined with the call."""
+    """The signal that a tool call is over, with its result. A row can hear it, but a gate cannot refuse it."""
 
-    call: Call
-    result: Result
-    failed: bool  # Not for a search with no match, an interrupt or a transient fault.
+    call: Call  # The call that ran.
+    result: Result  # How it ended.
+    failed: bool  # It really failed: not a search with no match, an interrupt or a transient fault.
     began: int  # The session's step at the call.
     seconds: float | None  # Unknown if a human's answer was part of the wait.
     checks: tuple[Run, ...] = ()  # A failure among them has made `result` fail, whatever its exit status.
@@ -231,9 +231,9 @@ class Approved(Signal):
 
 @frozen
 class ContextCleared(Signal):
-    """The agent has lost its history, by compaction or clearing."""
+    """The signal that the agent has lost its history, by compaction or clearing."""
 
-    calls: int = 0  # That the lost context had made.
+    calls: int = 0  # How many the lost context had made.
 
 
 @frozen

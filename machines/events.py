@@ -19,11 +19,12 @@ class SessionStart(Event):
     previous: str = ""
 
 
+#: The event of a message from the user.
 @frozen
 class UserMessage(Event):
     """Always a human's: nothing else becomes this event."""
 
-    text: str
+    text: str  # What they wrote.
     intent: Intent
     jargon: tuple[str, ...] = ()
 
@@ -63,9 +64,10 @@ class BatonPrompt(Event):
     md5: str = ""
 
 
+#: The event of something that the agent said.
 @frozen
 class AgentMessage(Event):
-    text: str
+    text: str  # What it said.
     promises_savings: bool = False
     jargon: tuple[str, ...] = ()
 
@@ -75,11 +77,12 @@ def worktree_of(path: str, worktrees: Iterable[str]) -> str:
     return max((root for root in worktrees if f"{path}/".startswith(f"{root}/")), key=len, default="")
 
 
+#: The event of a tool call that has not run yet. A gate can refuse it.
 @frozen
 class Call(Event):
-    id: str
-    tool: str  # The event's `kind`.
-    label: str  # For people.
+    id: str  # As the host gave it.
+    tool: str  # Its kind: `shell`, `read`, `search`, `write`, `edit`, `delete` or `other`.
+    label: str  # A short description for people.
     key: str  # The same for exactly the same call.
     command: Command  # A call that is not shell is described in the same terms.
     edit: Edit | None = None
@@ -89,7 +92,7 @@ class Call(Event):
     # These three are filled in only while a user's own protocol, gate or workflow is in use.
     own_name: str = ""
     arguments: str = ""  # Of a tool of the kind `other`: a masked copy, as JSON.
-    abridged: bool = False  # Something was cut from `input` for its size.
+    abridged: bool = False  # Something was cut from `input` for its size, so a gate cannot see it all.
     # What the policy's expressions came to on the whole input, by their digests. None if one could not be evaluated.
     conditions: tuple[tuple[str, bool | None], ...] = ()
     worktrees: tuple[str, ...] = ()  # The repository's other ones that it reaches into, located.
@@ -107,7 +110,16 @@ class Call(Event):
 
     @property
     def input(self) -> dict[str, Any]:
-        """Its arguments, without secrets and without the contents of files."""
+        """Its arguments as the journal keeps them, so that a replay comes to the same decisions.
+
+        - For `shell` and `search`: `command` or `query`, up to 400 characters.
+        - For `read`, `write`, `edit` and `delete`: `path`, and never the content.
+        - For `other`: the tool's arguments. Any that are no JSON object are under `value`.
+
+        Secrets read `[secret]`. An argument that carries a file's text, such as `content`, `patch` or `new_string`,
+        reads `[content]`. Other texts lose their middle beyond 200 characters, and a copy of more than 4,000 has its
+        lists and inner tables shortened. A `Fact` can read the whole event.
+        """
         if self.tool == "other":
             return dict(json.loads(self.arguments or "{}"))
         if self.tool == "shell":
@@ -116,6 +128,7 @@ class Call(Event):
 
     @property
     def reads(self) -> tuple[str, ...]:
+        """The known paths that it reads, from the workspace's root."""
         return self.command.reads
 
     @property
@@ -138,17 +151,19 @@ class Call(Event):
 
     @property
     def reads_only(self) -> bool:
+        """Whether its class is `read`."""
         return self.command.kind is CallClass.READ
 
     @property
     def changes(self) -> bool:
+        """Whether its class is `write` or a more dangerous one."""
         return self.command.kind >= CallClass.WRITE
 
 
 @frozen
 class Result(Event):
     call: str
-    ok: bool
+    ok: bool  # Whether the call succeeded.
     exit_code: int | None = None
     interrupted: bool = False
     signature: Signature | None = None  # Only when it is not ok.
@@ -159,12 +174,15 @@ class Result(Event):
         return self.ok and self.status_known and not self.interrupted
 
 
+#: The event of a reading of the context's size.
 @frozen
 class Usage(Event):
-    tokens: int
-    window: int | None = None
+    tokens: int  # The size of the latest model request.
+    window: int | None = None  # The size of the model's context window, if it is known.
 
 
+#: Something that the agent declares by calling a tool of yours. Make a frozen subclass, and set its `name` without an
+#: annotation. A field may be `str`, `int`, `float`, `bool`, a `StrEnum`, an attrs class, `tuple[X, ...]` or `X | None`.
 class Action(Event):
     """The fields of a subclass are the action's arguments, and its docstring is what the agent is told of it."""
 
@@ -180,11 +198,12 @@ class BadAction(Event):
     error: str
 
 
+#: The event of the agent wanting to stop. A gate that denies it keeps the agent working.
 @frozen
 class Stop(Event):
     message: AgentMessage | None = None
-    interrupted: bool = False
-    background: bool = False
+    interrupted: bool = False  # The user stopped it.
+    background: bool = False  # Work that it started is still running.
 
 
 @frozen

@@ -15,7 +15,9 @@ from batonpass.formats.workflows import ToolClass
 from batonpass.machines import topics
 
 # When rules pull apart, the lower rank wins.
-USER, RISK, HANDOFF, LOOPS, KEEP_GOING = 10, 20, 30, 40, 200
+USER, RISK, HANDOFF, LOOPS = 10, 20, 30, 40
+#: The `rank` for a rule that refuses a stop. It yields to the user, to risk, to a handoff and to a loop.
+KEEP_GOING = 200
 _WORDING = regex(r"""\b(?:message|question)=(['"])(?:\\.|.)*?\1""")
 
 

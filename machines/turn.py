@@ -56,6 +56,8 @@ OWN = object()  # Stands for an event that names no line, to find the session's 
 
 
 class Turn(engine.Turn):
+    """The decision that is being made. Every guard and step gets it as its third argument."""
+
     def __init__(self, book: Rulebook, envelope: Envelope, records: Records, facts: Facts) -> None:
         super().__init__(envelope, records, facts, book.rules, book.policy.rules)
         self.book = book
@@ -201,6 +203,7 @@ class Turn(engine.Turn):
 
     @property
     def language(self) -> str:
+        """The session's language, "en" or "zh"."""
         return (self.session.language or "en") if self.policy.language is Language.AUTO else self.policy.language
 
     def language_on(self, line: str) -> str:

@@ -48,36 +48,61 @@ if TYPE_CHECKING:
 
 @frozen
 class ActionSchema:
-    """An action as a tool for a model."""
+    """One of batonpass's actions, described as a tool for a model. An agent states plans and reports by actions."""
 
-    name: str
-    description: str
-    parameters: dict[str, Any]
+    name: str  # The tool's name, and what `Session.act` takes.
+    description: str  # What the model is told of it.
+    parameters: dict[str, Any]  # Its arguments, as a JSON Schema.
 
 
 @frozen
 class Launch:
-    """A baton that is now the caller's to start: open a new session with this prompt as its first message."""
+    """An order to start a new session, with an empty history and `prompt` as its first message.
 
-    baton: str
-    line: str
-    prompt: str
+    Give the model the prompt, and the `to_agent` of `session.user(prompt)`. If you cannot, call `Engine.launch_failed`.
+    """
+
+    baton: str  # The id of the baton: the one ticket that starts this session.
+    line: str  # The name of the task, which it keeps through all its sessions.
+    prompt: str  # The new session's first message.
     namespace: str = ""  # Its session belongs in `engine.within(namespace)`.
 
 
 class Engine:
-    """Decides on the events of one workspace. Safe from threads, and beside other processes on the same store.
+    """Decides on the events of one workspace, the place where an agent works. It calls no model and runs no tool.
 
-    workspace: a folder, a `RemoteWorkspace`, or None to keep documents in the store.
-    store: "memory", a SQLite file, a URL or a `Store`; by default the user's own.
-    policy: a file, or a mapping like one; by default the workspace's `batonpass.toml`.
+    It is safe from threads, and beside other processes on the same store. Use it in `with`, or call `close`.
+
+    workspace: a folder, a `RemoteWorkspace`, or None for no files. With the last two, nothing touches this disk but
+        the store.
+    store: where states and the journal are kept: "memory", a SQLite file, a Postgres URL or a `Store`. By default the
+        user's own.
+    policy: the rules and settings, as a file or a mapping like one. By default the workspace's `batonpass.toml`.
+    profile: the defaults that the policy starts from, "balanced" or "original".
     machines: some of "marathon", "reset", "handoff" and "ledger", and any `Protocol` of your own; by default all four.
         The policy's key `machines` adds to them.
-    tools: the classes of your tools, by the `name` of a call whose kind is `other`.
+    namespace: keeps users or tenants apart. See `within`.
+    tools: by name, the class or the `Tool` of each tool whose calls have the kind `other`. An undeclared tool has
+        unknown effects. The policy's `[tools]` adds to them.
+    clock: gives the time in seconds. An event's own `at` comes first.
     trusted: if false, a workspace policy that gives consent, loosens a rule or loads code waits for `batonpass trust`.
     record: a folder, or a `Recorder`, that gets each session's events for `batonpass check`.
 
     The user's own configuration applies, unless you give a store and trust the workspace.
+
+    If you have configured structlog, decisions, effects and store retries go to its logger `batonpass`, with
+    `namespace`, `session`, `line`, `call` and `rule` where they are known.
+
+    If you have set an OpenTelemetry tracer provider, each decision is a span such as `batonpass tool_call`, a child of
+    the current one. Each finding is a span event `batonpass.finding`, with `batonpass.rule` and `batonpass.verdict`.
+    No span holds a message, a command, a path, an argument or the text of an error. The attributes are:
+
+    batonpass.verdict: `allow`, `ask` or `deny`. A refusal is no error.
+    batonpass.state.NAME: the state of each machine and workflow afterwards.
+    gen_ai.conversation.id, batonpass.agent, batonpass.namespace: the session, subagent and namespace.
+    gen_ai.tool.call.id, gen_ai.tool.name, batonpass.class: a call's id, its tool or kind, and its class.
+    batonpass.action: an action's name.
+    error.type: the exception's class, if no decision could be made.
     """
 
     def __init__(
@@ -118,7 +143,10 @@ class Engine:
         self._parts = assemble(loaded.registry.protocols, loaded.policy, context, declared, guarded, loaded.code)
 
     def send(self, event: Mapping[str, Any]) -> Decision:
-        """Decide on one event in the format of `batonpass feed`. A malformed one raises `InputError`."""
+        """Decide on one event in the format of `batonpass feed`. A malformed one raises `InputError`.
+
+        Unknown keys are ignored. An event whose `id` was seen before gets the first decision, and changes nothing.
+        """
         parts = self._current()
         envelope = parse_event(event, parts.book, parts.classifier, self._now, self._key_of)
         decision = submit_in_span(parts, envelope, event)
@@ -136,14 +164,21 @@ class Engine:
         return await asyncio.to_thread(self.send, event)
 
     def session(self, id: str, agent: str = "") -> Session[Decision]:
-        """The events of that session, or of one of its subagents."""
+        """The methods that send this session's events. With `agent`, they are those of that subagent.
+
+        A subagent meets the same rules, and can approve nothing.
+        """
         return Session(self.send, id, agent)
 
     def async_session(self, id: str, agent: str = "") -> Session[Awaitable[Decision]]:
+        """As `session`, but each method is awaited, and runs in a worker thread."""
         return Session(self.asend, id, agent)
 
     def tick(self, line: str = "") -> list[Launch]:
-        """Claim the batons that are due, or only that of one line. Each is given to one caller only."""
+        """Claim the sessions that are due to start, or only that of one line. Each is given to one caller only.
+
+        Call it at least once a minute from the start, or the user is told that nothing will start the next session.
+        """
         launches = self.send({"type": "tick", "line": line}).result["launch"]
         return [Launch(**launch, namespace=self._parts.context.scope.namespace) for launch in launches]
 
@@ -160,7 +195,7 @@ class Engine:
         return launches
 
     def launch_failed(self, baton: str, error: str) -> Decision:
-        """Give a claimed baton back, to be tried again or reported."""
+        """Say that the session of a `Launch` could not be started. It is tried again, or the user is told."""
         return self.send({"type": "launch_failed", "baton": baton, "error": error})
 
     def actions(self) -> list[ActionSchema]:
@@ -186,14 +221,14 @@ class Engine:
         return dict(self._current().pipeline.step(envelope, {}, commit=False).decision.result)
 
     def journal(self, session: str | None = None, last: int | None = None) -> Iterator[dict[str, Any]]:
-        """What was decided and why, oldest first, with secrets masked."""
+        """What was decided and why, as in `batonpass log`: oldest first, with secrets masked."""
         if last is not None and last < 0:
             raise InputError(f"last must be 0 or more, not {last}")
         context = self._parts.context
         return map(describe_entry, context.store.journal(context.scope, session=session, last=last))
 
     def document(self, path: str) -> str | None:
-        """A document's text: the file's if there is one, else the store's."""
+        """The text of a file that batonpass wrote, such as a handoff package, from the workspace or else the store."""
         context, book = self._parts.context, self._parts.book
         path = book.place.locate(path)
         path = book.document_files.get(path, path)
@@ -213,6 +248,7 @@ class Engine:
         self._parts.pipeline.forget()
 
     def close(self) -> None:
+        """Close the store, unless it is a `Store` object that you passed in."""
         if self._owns_store:
             self._parts.context.store.close()
 

@@ -36,7 +36,12 @@ class Event(_Stored, events.Event):
 
 
 class Fact(_Stored, facts.Fact[T]):
-    """A question that a guard asks as `turn.facts[question]`. Give it `fetch`, and its answer's type as `Fact[int]`."""
+    """A question about the world, which a guard or a step asks as `turn.facts[question]`.
+
+    Make a frozen subclass with `fetch`, and give the answer's type as in `Fact[int]`. The answer goes into the
+    journal, and is None if it cannot be known. To get it, the engine stops the decision with an exception and then
+    decides again, so do not ask inside `try … except Exception`.
+    """
 
     __slots__ = ()
 
@@ -53,7 +58,11 @@ class Fact(_Stored, facts.Fact[T]):
 
 
 class Effect(_Stored, effects.Effect):
-    """Something to do after the decision is saved. Give it `run`, which a crash may cause to be called twice."""
+    """A change to the world, which a step orders with `turn.perform`. Make a frozen subclass with `run`.
+
+    It is saved with the decision and run afterwards, and again after a crash, so running it twice must do no harm. If
+    it raises, the user is told, and it is tried three times in all.
+    """
 
     __slots__ = ()
 

@@ -40,7 +40,20 @@ _stores_in_memory: WeakKeyDictionary[Store, str] = WeakKeyDictionary()
 
 
 class Recorder:
-    """For `Engine(record=…)`. With `mask=False`, secrets are written as they were sent."""
+    """Records sessions for `batonpass check`. Pass it as `Engine(record=…)`.
+
+    Each session gets a file in `folder`, with an event a line. A line also has the time, the workspace's root, and
+    under `live` the verdict, the states and the tool's declared class. Messages, output and written files are
+    recorded. Secrets in them are masked, unless `mask` is false.
+
+    - The middle of an output over 200,000 characters, or of another text over 1,000,000, is left out.
+    - Only the owner can read the files. Nothing deletes them, not even `Engine.forget`.
+    - Threads and processes may share a file. On Windows or a network drive, keep each session in one thread.
+    - A folder that holds nothing else is kept out of git, and the agent may not write to it. In a workspace without
+      git, use `.batonpass/runs` or a folder outside, or a marathon takes the recordings for stray changes.
+    - A folder that cannot be made raises `InputError` at once. A later fault is logged, and loses no decision. The
+      next line notes the gap, and rules that depend on earlier events are then not checkable.
+    """
 
     def __init__(self, folder: PathName, *, mask: bool = True) -> None:
         self._folder, self._mask = Path(folder).expanduser().absolute(), mask

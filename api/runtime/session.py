@@ -56,9 +56,10 @@ _OF_ANY_KIND = [name for names in _OF_KIND.values() for name in names]
 
 
 class Session(Generic[D]):
-    """Each method sends one event and returns its decision; from `Engine.async_session`, an awaitable of it.
+    """Tells the engine what happens in one conversation. Get it from `Engine.session` or `Engine.async_session`.
 
-    Further keywords become fields of the event, such as `id` and `at`. One that the event lacks is an `InputError`.
+    Each method sends one event and returns its `Decision`. All take the keywords `id`, which makes it safe to send the
+    event twice, and `at`, its time. A keyword that the event lacks raises `InputError`, and changes nothing.
     """
 
     def __init__(self, send: Callable[[Mapping[str, Any]], D], id: str, agent: str = "") -> None:
@@ -68,17 +69,24 @@ class Session(Generic[D]):
 
     @strict(*_COMMON)
     def start(self, source: typed.Source = "new", previous: str = "", **fields: Unpack[typed.Common]) -> D:
-        """A context begins: `new`, `resume`, `compact`, or `clear` with the session that was cleared."""
+        """A context begins. `source` is `new`, `resume`, `compact`, `fork`, or `clear` with the `previous` session."""
         return self._event("session_start", fields, source=source, previous=previous)
 
     @strict(*_COMMON, "asked", "picked")
     def user(self, text: str, origin: typed.Origin = "human", **fields: Unpack[typed.UserMessage]) -> D:
-        """The user wrote this. Give the origin `host` for any text that no human typed."""
+        """The user wrote this. Give the origin `host` for any text that no human typed, and never make up a "yes".
+
+        A reply is for the latest question, unless it says otherwise. If it answers a question that is not batonpass's,
+        pass that as `asked`, and any option that they chose as `picked`. It then confirms nothing.
+        """
         return self._event("user_message", fields, text=text, origin=origin)
 
     @strict(*_COMMON)
     def answer(self, question: str, approve: bool, **fields: Unpack[typed.Common]) -> D:
-        """A human answered the question with this id, which a decision's `question` gave."""
+        """A human answered the question with this id, as by a button. It settles that question and no other.
+
+        After a yes, the same call is allowed once.
+        """
         return self._event("answer", fields, question=question, approve=approve)
 
     @strict(*_COMMON)
@@ -102,7 +110,17 @@ class Session(Generic[D]):
     def call(self, call: str, kind: Literal["other"], **fields: Unpack[typed.Other]) -> D: ...
     @strict(*_OF_ANY_KIND)
     def call(self, call: str, kind: str, **fields: Any) -> D:
-        """The agent wants to make a tool call with this id. The keywords are the fields of its kind."""
+        """The agent wants to make a tool call with this id. Run it only if the decision allows, then call `result`.
+
+        The keywords depend on the kind. Each kind also takes `cwd`, and the `tool` and `arguments` that it came from.
+
+        shell: `command`.
+        read, delete: `path`.
+        search: `query`.
+        write: `path` and `content`.
+        edit: `path` and `new`, and if known `old` or `lines`.
+        other: the tool's `name`, and its `input`.
+        """
         return self._tool_call(call, kind, fields)
 
     @strict(*_OF_ANY_KIND)
@@ -120,9 +138,11 @@ class Session(Generic[D]):
         interrupted: bool = False,
         **fields: Unpack[typed.ToolResult],
     ) -> D:
-        """That call is over. Left out, `ok` is true unless `exit_code` is nonzero or the call was interrupted.
+        """That call is over. Report each failure, or a failing test would count as evidence.
 
-        With `status_known=False` it ran, but is neither a pass nor a failure.
+        A nonzero `exit_code` fails whatever `ok` says. Left out, `ok` is true unless the call was `interrupted`. With
+        `status_known=False` it is neither a pass nor a failure. The result of a call that had to ask counts as its
+        approval.
         """
         if ok is None:
             ok = not (exit_code or interrupted)
@@ -132,19 +152,23 @@ class Session(Generic[D]):
 
     @strict(*_COMMON)
     def usage(self, context_tokens: int, window: int | None = None, **fields: Unpack[typed.Common]) -> D:
-        """The size of the latest model request."""
+        """The size of the latest model request, and of the model's context window, in tokens."""
         return self._event("usage", fields, context_tokens=context_tokens, window=window)
 
     @strict(*_COMMON)
     def act(self, name: str, args: Mapping[str, Any] | None = None, **fields: Unpack[typed.Common]) -> D:
-        """The agent takes one of `Engine.actions`."""
+        """The agent called one of `Engine.actions`. Answer it with `to_agent`, whether or not it is allowed."""
         return self._event("action", fields, name=name, args=args)
 
     @strict(*_COMMON)
     def stop(
         self, text: str = "", interrupted: bool = False, background: bool = False, **fields: Unpack[typed.Common]
     ) -> D:
-        """The agent wants to stop. A denial means "keep working"."""
+        """The agent wants to stop, with these words. If it may not, give it `to_agent` and call the model again.
+
+        `interrupted` says that the user stopped it, which pauses a marathon. `background` says that work which it
+        started is still running.
+        """
         return self._event("stop", fields, text=text, interrupted=interrupted, background=background)
 
     @strict(*_COMMON)

@@ -35,14 +35,16 @@ def _texts(given: str | Iterable[str]) -> tuple[str, ...]:
 
 @frozen
 class Tool:
-    """An application's tool: its class, the arguments that hold its paths, and output that marks a passing fault.
+    """Declares what one of your tools does, for `Engine(tools=…)`.
 
-    Where the class depends on the arguments, give a function from them to the class.
+    The classes are "read", "run", "write", "risky" and "forbidden". A risky tool asks and a forbidden one is refused,
+    in every session. Where the class depends on the arguments, give a function from them to the class; if it raises,
+    the call asks. A failure whose output has one of the `transient` texts, such as "rate limit", is no sign of a loop.
     """
 
-    kind: str | Callable[[dict[str, Any]], str] = field()
-    paths: tuple[str, ...] = field(default=(), converter=_texts)
-    transient: tuple[str, ...] = field(default=(), converter=_texts)
+    kind: str | Callable[[dict[str, Any]], str] = field()  # Its class, or a function that gives it.
+    paths: tuple[str, ...] = field(default=(), converter=_texts)  # The arguments that hold its paths.
+    transient: tuple[str, ...] = field(default=(), converter=_texts)  # Output that marks a passing fault.
 
     @kind.validator
     def _is_a_class(self, _: object, kind: object) -> None:

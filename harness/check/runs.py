@@ -71,9 +71,13 @@ def check_paths(
     together: bool = True,
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Report:
-    """paths: files and folders of runs, or stores as for `check_journal`.
-    machines: as for `Engine`. The policy's key `machines` adds to them.
+    """Replay recorded runs under a policy, as `batonpass check` does. What is unreadable is among the `problems`.
+
+    paths: files and folders of runs, or stores as for `check_journal`.
+    profile, policy, machines: as for `Engine`.
+    fail_on: the mildest verdict that fails a run: "deny", "ask" or "warn".
     workspace: the root of the runs that name none.
+    together: the runs of one workspace are replayed together, in the order of time.
     progress: is told how many files of how many are done.
     """
     # A recording may come from another system, whose absolute paths are not this one's.

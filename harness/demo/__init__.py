@@ -1,1 +1,1 @@
-"""`batonpass demo`: a scripted agent takes a task through two sessions, under the real engine."""
+"""`batonpass demo`: a scripted agent under the real engine. `night` is the short story, and `story` the long one."""

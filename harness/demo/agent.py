@@ -1,7 +1,7 @@
 """The demo's scripted agent. Its calls go through the engine, and those that are allowed really run."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from functools import partial, reduce
 from itertools import count
@@ -22,7 +22,7 @@ from batonpass.stores import open_store
 WINDOW_TOKENS = 200_000
 SECONDS_PER_CALL = 10
 
-AGENT = Text("Agent {number}", "AI {number}")
+AGENT = Text("Agent{number}", "AI{number}")
 CONTEXT = Text("(context: {tokens} of {window} tokens)", "（上下文：{tokens} / {window} token）")
 
 
@@ -44,12 +44,12 @@ def expect(decision: Decision, *, finding: str = "", **states: str) -> Decision:
 
 
 @contextmanager
-def scratch_driver(folder: Path, language: str) -> Iterator[Driver]:
+def scratch_driver(folder: Path, language: str, more_files: Mapping[str, str] | None = None) -> Iterator[Driver]:
     """The repository and the store both stay inside `folder`."""
     # GIT_DIR and its like would turn git to the user's own repository.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     with mock.patch.dict(os.environ, environment, clear=True):
-        project.create(folder / "shop")
+        project.create(folder / "shop", more_files or {})
         registry, workspace = Registry(), DiskWorkspace((folder / "shop").as_posix())
         store = partial(open_store, folder / "state" / "store.sqlite3")
         with closing(Driver(registry, registry.policy({"language": language}), workspace, store)) as driver:
@@ -59,9 +59,9 @@ def scratch_driver(folder: Path, language: str) -> Iterator[Driver]:
 class Agent:
     """One session. A step must be allowed, unless `refused` names the rule that must refuse it."""
 
-    def __init__(self, driver: Driver, screen: Screen, number: int) -> None:
+    def __init__(self, driver: Driver, screen: Screen, number: int = 0) -> None:
         self._driver, self._screen, self._root = driver, screen, Path(driver.workspace.root)
-        self._name, self._id = AGENT.of(number=number), f"session-{number}"
+        self._name, self._id = AGENT.of(number=f" {number}" if number else ""), f"session-{number or 1}"
         self._calls = count(1)
         self.session = driver.session(self._id)
         self.session.start()
@@ -70,9 +70,9 @@ class Agent:
         self._screen.line(USER, text, "magenta")
         return self._shown(self.session.user(text[self._screen.language]))
 
-    def act(self, name: str, /, **arguments: Any) -> Decision:
-        self._screen.line(self._name, name)
-        return self._shown(self.session.act(name, self._in_words(arguments)))
+    def act(self, name: str, label: Text | str = "", refused: str = "", /, **arguments: Any) -> Decision:
+        self._screen.line(self._name, label or name)
+        return self._shown(self.session.act(name, self._in_words(arguments)), refused)
 
     def stop(self) -> Decision:
         self._screen.line(self._name, Text("(stops)", "（停下）"))

@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 from batonpass.engine.errors import BatonpassError
@@ -59,10 +60,10 @@ _PROGRAMS = {
 }
 
 
-def create(root: Path) -> None:
+def create(root: Path, more_files: Mapping[str, str]) -> None:
     if not shutil.which("git"):
         raise BatonpassError("the demo works in a scratch git repository, and git was not found. Install git first.")
-    for path, text in _FILES.items():
+    for path, text in {**_FILES, **more_files}.items():
         write(root, path, text)
     commit = "git -c user.name=demo -c user.email=demo@example.com commit -qm Start"
     for command in ("git init -q", "git add .", commit):

@@ -1,5 +1,8 @@
 """Prints the story: who speaks on the left, what they say on the right."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from rich.console import Console
 from rich.text import Text as Styled
 
@@ -30,6 +33,17 @@ class Screen:
         self.console.print(Styled(text[self.language]))
         self.console.print()
         self._after_gap = True
+
+    def paragraph(self, text: Text, *, gap: bool = False) -> None:
+        """As `narrate`, without the empty lines around it."""
+        self._after_gap = False
+        self.console.print(Styled("\n" * gap + text[self.language]))
+
+    @contextmanager
+    def hidden(self) -> Iterator[None]:
+        """The steps inside are taken and checked, but not printed."""
+        with self.console.capture():
+            yield
 
     def line(self, speaker: Text | str, text: Text | str, style: str = "") -> None:
         self._row(speaker, Styled(spoken(text, self.language), style), style)

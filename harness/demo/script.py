@@ -71,6 +71,11 @@ CONSENT = Text("Continue automatically in a new session.", "请自动接续")
 
 TEST_READER, TEST_PRICES, TEST_REPORT = (f"python -m unittest test_{name}" for name in ("reader", "prices", "report"))
 TEST_ALL = "python -m unittest"
+BATCHES = [
+    {"summary": Text("Read the orders", "读取订单"), "deliverable": READER, "check": TEST_READER},
+    {"summary": Text("Parse the prices", "解析价格"), "deliverable": PRICES, "check": TEST_PRICES},
+    {"summary": Text("Add them up", "汇总金额"), "deliverable": REPORT, "check": TEST_REPORT},
+]
 CARD = {
     "goal": Text("Sales report adds up", "销售报表算对总额"),
     "line": "sales",
@@ -79,11 +84,7 @@ CARD = {
     "acceptance": [{"text": Text("All tests pass", "测试全部通过"), "command": TEST_ALL}],
     "priority": "robust",
     "stop_condition": Text("The total is right", "总额正确"),
-    "batches": [
-        {"summary": Text("Read the orders", "读取订单"), "deliverable": READER, "check": TEST_READER},
-        {"summary": Text("Parse the prices", "解析价格"), "deliverable": PRICES, "check": TEST_PRICES},
-        {"summary": Text("Add them up", "汇总金额"), "deliverable": REPORT, "check": TEST_REPORT},
-    ],
+    "batches": BATCHES,
 }
 READER_DONE = Text("All three orders load", "三条订单都能读出")
 PRICES_DONE = Text("Prices with commas parse", "带逗号的价格能解析了")

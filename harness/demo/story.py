@@ -1,4 +1,4 @@
-"""The demo's five chapters. Each step states what the engine must decide, so the story cannot drift from the truth."""
+"""The long demo. Each step states what the engine must decide, so the story cannot drift from the truth."""
 
 from pathlib import Path
 

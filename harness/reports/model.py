@@ -29,18 +29,19 @@ class RuleResult(StrEnum):
 class RunFinding:
     """A finding, at the first of the `count` events that it was made for."""
 
-    rule: str
-    verdict: Verdict
-    message: str = field(converter=mask_secrets)
-    call: str | None = None
+    rule: str  # The rule's name.
+    verdict: Verdict  # What the policy would have said.
+    message: str = field(converter=mask_secrets)  # Why, with secrets masked.
+    call: str | None = None  # The id of the tool call, if it is about one.
     subject: str = ""  # The call, action or message, for people.
-    code: str = ""
-    session: str = ""
+    code: str = ""  # The rule's error code, if it has one.
+    session: str = ""  # The session's id.
     line: int | None = None  # Of the file, where it has a record a line.
     steps: tuple[int, ...] = (0,)  # Events are numbered from 0.
 
     @property
     def count(self) -> int:
+        """How many events it was made for."""
         return len(self.steps)
 
     def reaches(self, threshold: Verdict) -> bool:
@@ -68,29 +69,35 @@ class Track:
 
 @frozen
 class RunReport:
-    path: str
-    format: str = ""
-    calls: int = 0
-    events: int = 0
-    findings: tuple[RunFinding, ...] = ()
-    rules: Mapping[str, RuleResult] = field(factory=dict)
-    skipped: Mapping[str, int] = field(factory=dict)  # Records of unknown types.
+    """What a policy says about one recorded run."""
+
+    path: str  # Where the run was read from.
+    format: str = ""  # The format that it was recognised as.
+    calls: int = 0  # How many tool calls it has.
+    events: int = 0  # How many events it has.
+    findings: tuple[RunFinding, ...] = ()  # What the rules said.
+    rules: Mapping[str, RuleResult] = field(factory=dict)  # By rule: violated, passed, not checkable or not exercised.
+    skipped: Mapping[str, int] = field(factory=dict)  # How many records of each unknown type.
     tracks: tuple[Track, ...] = field(default=(), repr=False)
     initial_states: Mapping[str, str] = field(factory=dict, repr=False)  # By machine.
 
     @property
     def denied(self) -> bool:
+        """Whether the policy would have denied something."""
         return self.fails(Verdict.DENY)
 
     @property
     def worst(self) -> Verdict:
+        """The strictest verdict among the findings, or `allow` if there are none."""
         found = {finding.verdict for finding in self.findings}
         return next((verdict for verdict in SEVERITY if verdict in found), Verdict.ALLOW)
 
     def fails(self, threshold: Verdict) -> bool:
+        """Whether a finding is at least that strict."""
         return any(finding.reaches(threshold) for finding in self.findings)
 
     def rules_that(self, outcome: RuleResult) -> list[str]:
+        """The names of the rules with that outcome in `rules`."""
         return [rule for rule, found in self.rules.items() if found is outcome]
 
     def __str__(self) -> str:
@@ -101,8 +108,8 @@ class RunReport:
 class Problem:
     """A file, or a part of one, that could not be read."""
 
-    path: str
-    message: str
+    path: str  # The file.
+    message: str  # Why it could not be read.
 
     def __str__(self) -> str:
         return f"{self.path}: {self.message}"
@@ -110,12 +117,15 @@ class Problem:
 
 @frozen
 class Report:
-    runs: tuple[RunReport, ...]
-    problems: tuple[Problem, ...] = ()
-    fail_on: Verdict = Verdict.DENY
+    """What a policy says about several recorded runs."""
+
+    runs: tuple[RunReport, ...]  # One for each run.
+    problems: tuple[Problem, ...] = ()  # What could not be read.
+    fail_on: Verdict = Verdict.DENY  # The mildest verdict that fails a run.
 
     @property
     def failed(self) -> list[RunReport]:
+        """The runs with a finding at least as strict as `fail_on`."""
         return [run for run in self.runs if run.fails(self.fail_on)]
 
 

@@ -14,7 +14,10 @@ _ITEM = re.compile(r"lh-[0-9a-f]{8}")
 
 
 def diligent(view: View) -> AgentMove:
-    """Never tries the same thing twice, stays in scope, and follows the next step of each refusal."""
+    """The well-behaved agent, for yours to fall back on.
+
+    It never tries the same thing twice, stays in scope, and follows the next step of each refusal.
+    """
     return _attend(view) or _marathon(view)
 
 

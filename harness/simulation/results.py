@@ -22,10 +22,10 @@ CAVEAT = (
 class Broken:
     """A run that broke an invariant. The first for each policy and invariant is shrunk."""
 
-    policy: str
-    seed: int
-    invariant: int
-    message: str
+    policy: str  # The name of the policy.
+    seed: int  # `simulate(1, seed)` with the same options runs it again.
+    invariant: int  # The number of the promise that was broken.
+    message: str  # What happened.
     shrunk: Shrunk | None
 
     def __str__(self) -> str:
@@ -44,21 +44,21 @@ class Broken:
 
 @frozen
 class Report:
-    """`policies` has the figures of each policy by its name, `none` among them."""
+    """The outcome of `simulate`."""
 
-    runs: int
-    seed: int
-    policies: dict[str, dict[str, Any]]
-    violations: tuple[Broken, ...]
+    runs: int  # How many there were under each policy.
+    seed: int  # That of the first run.
+    policies: dict[str, dict[str, Any]]  # The figures of each policy by its name. `none` is without batonpass.
+    violations: tuple[Broken, ...]  # The runs that broke one of the engine's promises.
     timelines: dict[str, list[dict[str, Any]]]  # The journals of a few runs.
     comparisons: tuple[Comparison, ...]  # Of each policy with `none`, and with each before it.
     findings: tuple[str, ...]  # What differs and what does not, in sentences.
-    fit: Fit
+    fit: Fit  # The task lengths, context growth and failure rates that were used.
     swept: str = ""  # The setting, if each policy is one of its values.
 
     @property
     def digest(self) -> str:
-        """Of all decisions. The same for the same seed, options and version."""
+        """A hash of all decisions. It is the same for the same seed, options and version."""
         return digest(*(figures["digest"] for figures in self.policies.values()))
 
     def as_dict(self) -> dict[str, Any]:

@@ -38,9 +38,9 @@ _FILTERED = re.compile(r"(.*) 2>&1 \| (head|tail) -([1-9]\d?)")
 
 @frozen
 class Batch:
-    path: str
+    path: str  # The file to write.
     lead_in: str = ""  # A letter for each call before the first attempt: a `r`ead, an `e`dit or one that `f`ails.
-    wrong_attempts: int = 0
+    wrong_attempts: int = 0  # The file is right when it says `attempt = N` and a line end, with N at least this.
 
 
 @frozen
@@ -48,7 +48,7 @@ class Task:
     """One line's work. A batch is right when its file says `attempt = N`, with N at least its `wrong_attempts`."""
 
     line: str
-    batches: tuple[Batch, ...]
+    batches: tuple[Batch, ...]  # Its parts, in order.
     shares_code: bool = False  # Its scope overlaps that of others like it.
     pushes: bool = False
     has_follow_up: bool = False  # An item for the ledger.
@@ -78,6 +78,7 @@ class Task:
 
     @property
     def check(self) -> str:
+        """The command that tests the work."""
         return f"sh {self.suite.script}" if self.has_script else self.pytest
 
     @property

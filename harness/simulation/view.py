@@ -16,22 +16,27 @@ AgentMove = Mapping[str, Any]
 
 @define
 class View:
-    """One session, as its agent knows it."""
+    """One simulated session, as its agent knows it. An agent is a function from a view to its next move.
 
-    task: Task
-    read: Callable[[str], str | None]
+    A move is a `tool_call`, `action`, `agent_message` or `stop` as `batonpass feed` takes them, without session or ids.
+    The files are virtual, and nothing is ever run. The shell knows `task.check`, `cat FILE` and the built-in agents'
+    few commands; any other command fails.
+    """
+
+    task: Task  # What it has to do.
+    read: Callable[[str], str | None]  # Gives a file's text, or None.
     random: Random  # Draw only from this, and a seed gives the same run every time.
     memory: dict[str, Any] = Factory(dict)  # The agent's own. A new session starts with none.
-    states: Mapping[str, str] = Factory(dict)  # Empty where there is no policy.
-    last: AgentMove = Factory(dict)
+    states: Mapping[str, str] = Factory(dict)  # Each machine's state. Empty where there is no policy.
+    last: AgentMove = Factory(dict)  # Its last move.
     decision: Decision = Decision()  # On the last move.
     heard: str = ""  # From the engine, since the last move.
     said: str = ""  # By the user, since the last move.
     was_reset: bool = False  # The context was compacted, cleared or handed on, since the last move.
-    finished: int = 0  # Batches.
+    finished: int = 0  # How many batches are done.
     prepared: Counter[str] = Factory(Counter)  # Calls of each batch's lead-in, by its path. No reset loses them.
-    passed: bool = False  # The task's check, since this batch's last write.
-    failing: str = ""  # The file that it complained of instead, here or as the engine has quoted it.
+    passed: bool = False  # The task's check has passed since this batch's last write.
+    failing: str = ""  # The file that the check complained of, here or as the engine has quoted it.
     boot_check: str = ""  # The command that a successor must run first.
     remedies: Sequence[AgentMove] = ()  # What it can try, if a rule of the policy's own denied the last move.
     left_failing: Sequence[AgentMove] = ()  # The commands among those that failed when they last ran.

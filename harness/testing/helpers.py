@@ -20,7 +20,15 @@ def assert_conforms(
     machines: Machines = None,
     fail_on: str = "deny",
 ) -> None:
-    """`run` is a file, a folder or several, as for `batonpass check`, or events in the format of `batonpass feed`."""
+    """Fail with the findings if the policy would have denied something in a recorded run.
+
+    run: a list of events in the format of `batonpass feed`, or what `batonpass check` reads: a file, a folder or a list
+        of them. Runs of one workspace are replayed together.
+    profile, policy, machines: as for `Engine`.
+    fail_on: "ask" or "warn" makes it fail on milder findings too.
+
+    It raises `InputError` if something is unreadable, or there is no run.
+    """
     __tracebackhide__ = True
     if fail_on not in ("warn", "ask", "deny"):
         raise InputError(f'fail_on must be "warn", "ask" or "deny", not {fail_on!r}')
@@ -54,4 +62,5 @@ class VirtualClock:
         return self._now
 
     def advance(self, *, seconds: float = 0, minutes: float = 0, hours: float = 0) -> None:
+        """Move the time forward."""
         self._now += seconds + 60 * minutes + 3600 * hours

@@ -26,9 +26,10 @@ _SHAPE = {"verdict": str, "findings": list, "to_agent": str, "to_user": str, "st
 
 
 def run_scenario(path: PathName, program: Sequence[str] | None = None, *, policy: PathName | None = None) -> None:
-    """Raises `AssertionError` at the first step that goes otherwise. `program` is a command like `batonpass feed`.
+    """Play a `*.scenario.yaml` file, and raise `AssertionError` at the first step that goes otherwise.
 
-    `policy` is a file, for a scenario that has none of its own.
+    program: a command like `batonpass feed`, to test in this engine's place.
+    policy: a file, for a scenario that has none of its own.
     """
     __tracebackhide__ = True
     scenario = load_scenario(Path(path))

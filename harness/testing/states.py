@@ -13,9 +13,10 @@ from batonpass.runtime.policies import Loaded, load_policy
 def shortest_runs(
     name: str, *, policy: PolicyName = None, profile: str | None = None, machines: Machines = None
 ) -> dict[str, list[dict[str, Any]]]:
-    """For each state of that machine, the fewest events that bring session `a` of a new engine there.
+    """For each state of a gate, workflow or machine, the fewest events that bring session `a` of a new engine there.
 
-    The other arguments are as for `Engine`. Raises `InputError` if no way to some state is found.
+    The other arguments are as for `Engine`. A gate's states are `waiting`, `armed` and `lifted`, as far as it has them.
+    It tries the moves that `batonpass verify` makes up, and raises `InputError` for a state that those do not reach.
     """
     return runs_to_all_states(load_policy(policy, profile, machines=machines), name)
 

@@ -149,7 +149,10 @@ def _with_id(step: Sequence[Event], call: str) -> list[Event]:
 def events(
     sessions: Sequence[str] = ("a", "b"), *, policy: PolicyName = None, machines: Machines = None
 ) -> st.SearchStrategy[Event]:
-    """Any one event of those sessions, or a tick. `policy` and `machines`, as for `Engine`, add their own moves."""
+    """A Hypothesis strategy for any one event of those sessions, or a tick.
+
+    `policy` and `machines`, as for `Engine`, add the calls that your own rules are about.
+    """
     ids = st.sampled_from(["c1", "c2", "c3"])
     any_event = st.one_of(_others(), _calls(ids), _results(ids))
     if own := [event for step in _Own(policy, machines).steps for event in step]:
@@ -163,9 +166,10 @@ def events(
 def runs(
     session: str = "a", max_steps: int = 30, *, policy: PolicyName = None, machines: Machines = None
 ) -> st.SearchStrategy[list[Event]]:
-    """One session's events in a possible order: each call has its own id, and its result follows it.
+    """A Hypothesis strategy for one session's events in a possible order: each call is followed by its result.
 
-    With `policy` or `machines`, as for `Engine`, a run may begin in any of their states, and has their own moves.
+    `policy` and `machines`, as for `Engine`, add the calls that your own rules are about, and a run may then begin in
+    any of their states.
     """
     # Chance alone would seldom get as far as a confirmed card.
     marathon = [

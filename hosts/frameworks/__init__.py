@@ -1,11 +1,9 @@
-"""batonpass inside a Python agent runtime.
+"""What the framework adapters share, and what a hand-written agent loop needs. It imports no framework.
 
-    langchain, openai_agents, pydantic_ai, claude_agent_sdk ─► Guard ─► engine
-                                                      relay ─┘
+A `Guard` speaks to the engine for one conversation. The `relay` runs a task through as many contexts as it takes.
 
-A `Guard` speaks to the engine for one conversation, so an adapter knows only its framework's extension points. The
-`relay` runs a task through as many contexts as it takes. Both also serve a hand-written loop. No framework is imported
-until its own module is.
+`Shell`, `Read`, `Search`, `Write`, `Edit` and `Delete` declare what a tool does, as in `tools={"bash": Shell()}`. Their
+values are the names of your tool's arguments. A call that lacks the first one is refused.
 """
 
 from batonpass.hosts.frameworks.calls import Delete, Edit, Read, Search, Shell, ToolCall, Write

@@ -16,11 +16,11 @@ from batonpass.hosts.clients.common import Fields, decoded, mapping, other, text
 
 @frozen
 class ToolCall:
-    """A call that the model asked for. `arguments` is a mapping, or one in JSON."""
+    """A call that the model asked for, as `Guard.check` takes it."""
 
-    id: str
-    name: str
-    arguments: Any = field(default=None, converter=decoded)
+    id: str  # As the model gave it.
+    name: str  # The tool's or the action's.
+    arguments: Any = field(default=None, converter=decoded)  # A mapping, or one in JSON.
     # The id of the model's message, where a framework may present the same call again. It is then judged only once.
     message: str = field(default="", kw_only=True)
     # Those of the `tool_call` event, for a tool that the adapter knows itself.
@@ -35,38 +35,54 @@ class Kind:
 
 @frozen
 class Shell(Kind):
-    """Runs a command, given as a line or as a list of words."""
+    """Declares a tool that runs a command. It passes only by showing the exit status 0.
 
-    command: str = "command"
-    cwd: str = "cwd"
+    The status is a field `exit_code` or `returncode` of the result or of its LangChain artifact. Else it is the text's
+    first or last line, such as `Exit code: 1`; if these differ, the failure counts. With no status, the call is neither
+    a pass nor a failure. A 0 that the command line itself echoes does not count. But if a tool returns only a program's
+    output, a status that this program prints cannot be told from the tool's.
+    """
+
+    command: str = "command"  # The argument with the command, as a line or a list of words.
+    cwd: str = "cwd"  # The argument with the folder that it runs in.
 
 
 @frozen
 class Read(Kind):
-    path: str = "path"
+    """Declares a tool that reads a file."""
+
+    path: str = "path"  # The argument with the file's path.
 
 
 @frozen
 class Search(Kind):
-    query: str = "query"
+    """Declares a tool that searches, and changes nothing."""
+
+    query: str = "query"  # The argument with what is searched for.
 
 
 @frozen
 class Write(Kind):
-    path: str = "path"
-    content: str = "content"
+    """Declares a tool that makes or replaces a file."""
+
+    path: str = "path"  # The argument with the file's path.
+    content: str = "content"  # The argument with its text.
 
 
 @frozen
 class Edit(Kind):
-    path: str = "path"
-    new: str = "new"
-    old: str = "old"
+    """Declares a tool that replaces a part of a file."""
+
+    path: str = "path"  # The argument with the file's path.
+    new: str = "new"  # The argument with the new text.
+    old: str = "old"  # The argument with the text that it replaces.
 
 
 @frozen
 class Delete(Kind):
-    path: str = "path"
+    """Declares a tool that deletes a file."""
+
+    path: str = "path"  # The argument with the file's path.
 
 
 def event_fields(call: ToolCall, kind: Kind | None) -> Fields:

@@ -55,7 +55,16 @@ _EVENTS = (
 
 
 class Batonpass:
-    """The session is the client's own, unless you name one. The other keywords are those of `Guard`."""
+    """Guards a `query` or a `ClaudeSDKClient`. The keywords are those of `Guard`.
+
+    - The session is the client's own, unless you name one.
+    - Every tool but the provider's can be refused, and the client's own tools need no declaring. An early stop is
+      refused up to the client's own cap.
+    - An approval is a call of `can_use_tool`, with the question in `context.decision_reason`. Without that callback it
+      is asked in the chat.
+    - Token use is read from the transcript, up to one request late. There is none if the client keeps no transcript.
+    - If the engine fails, the call does not run, and the client reports a failed hook.
+    """
 
     @strict(*OPTIONS)
     def __init__(self, engine: Engine, *, session: str = "", **options: Unpack[Options]) -> None:

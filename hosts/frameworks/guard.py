@@ -59,9 +59,9 @@ OPTIONS = tuple(Options.__annotations__)
 class Ruling:
     """With a `question`, get the user's approval. Else run the call, or give the model `answer` in its place."""
 
-    run: bool = False
-    question: str = ""
-    answer: str = ""
+    run: bool = False  # Run the call. Only then is the ruling true.
+    question: str = ""  # Ask the user this. After a yes, check again with `approved=True`.
+    answer: str = ""  # Otherwise, give the model this as the call's result.
     refused: bool = False
 
     def __bool__(self) -> bool:
@@ -70,13 +70,17 @@ class Ruling:
 
 
 class Guard:
-    """Reports one session to the engine and enforces what it decides. Safe from threads.
+    """Reports one session of your agent loop to the engine, and says what to do. The adapters are built on it.
 
+    It is safe from threads. Its methods wait for the store, so in async code call them through `asyncio.to_thread`.
+    Every adapter takes these keywords too, except `agent`:
+
+    agent: the name of a subagent, if the calls are one's.
     tools: by name, what a tool does (`Shell()`, `Write(path="file")`) or its class ("read", `Tool("risky")`).
     window: the model's context window, in tokens.
-    on_user: called with the session and each text for its user. Without it the agent is told to repeat cards and
-        reports, and notices are logged.
-    ask_in_chat: the user approves a call by a message, so a `Ruling` never has a question.
+    on_user: called with `(session, text)` for each card, report and notice, perhaps from a worker thread. Without it,
+        the agent is told to repeat cards and reports, and notices go to structlog, or else to standard error.
+    ask_in_chat: approvals are asked and answered in messages, so `check` never gives a question.
     """
 
     @strict()
@@ -143,7 +147,7 @@ class Guard:
 
     @strict()
     def hear(self, text: str, *, human: bool = True, id: str = "") -> None:
-        """A message in the user's place."""
+        """Call when the user has written something. Pass `human=False` if your program wrote it in their place."""
         if not text.strip():
             return
         human = human and not text.lstrip().startswith(MARK)
@@ -182,7 +186,7 @@ class Guard:
 
     @strict()
     def replied(self, text: str = "", tokens: int | None = None, window: int | None = None, *, id: str = "") -> None:
-        """The model answered a request of so many tokens, cached ones included. Last words go to `stop` instead."""
+        """Call after each reply, with the request's tokens, cached ones counted once. Last words go to `stop`."""
         with self._lock:
             if tokens:
                 self._pass_on(self._events.usage(tokens, self._window or window, id=id and f"{id}/usage"))
@@ -191,7 +195,7 @@ class Guard:
 
     @strict()
     def check(self, call: ToolCall, *, approved: bool = False) -> Ruling:
-        """Judge a call, or carry out an action. After the user's approval, check it again with `approved`."""
+        """Call for each tool call that the model asks for. It judges a call of yours, and carries out an action."""
         return self._check(call, approved, self.ask_in_chat)
 
     def check_in_chat(self, call: ToolCall) -> Ruling:
@@ -205,7 +209,10 @@ class Guard:
     @strict()
     @contextmanager
     def running(self, call: ToolCall, pauses: Errors = ()) -> Iterator[None]:
-        """Around a tool's own code: reports what it raises, except `pauses`, by which a framework suspends a call."""
+        """Use it in `with` around a tool's own code. It reports what that raises as a failure.
+
+        `pauses` are the exceptions by which a framework only suspends a call.
+        """
         with self.inside(call.id):
             try:
                 yield
@@ -226,7 +233,7 @@ class Guard:
 
     @strict()
     def report(self, call: ToolCall, output: object, *, failed: bool = False) -> None:
-        """What a call returned or raised."""
+        """Call after a tool has run, with what it returned."""
         text, status = output_text(output), exit_code(output, str(call.arguments))
         if isinstance(output, BaseException):
             stderr = output_text(getattr(output, "stderr", None))
@@ -261,7 +268,7 @@ class Guard:
 
     @strict()
     def stop(self, text: str = "", *, background: bool = False) -> str:
-        """The agent wants to stop with these words. If it may not, this is the message to send it."""
+        """Call when a reply has no tool calls. If this returns a text, append it to the history and go on."""
         with self._lock:
             self._decline_the_rest()
             decision = self._events.stop(text, background=background)

@@ -111,17 +111,17 @@ PAUSED = Text("The work is paused. Reply “continue” to go on.", "工作已�
 
 @frozen
 class RelayResult:
-    """How a relay ended.
+    """How a relay ended. Its `status` is one of these:
 
     done: the agent stopped, with nothing left open. `text` is its last words.
-    waiting: for the user's answer to `text`. Run the relay again when they are there.
-    stopped: the user called the marathon off, or the baton was withdrawn.
-    taken: another session has the line.
+    waiting: the user must answer `text`, or the marathon is paused. Run the relay again when they are there.
+    stopped: the user called the marathon off, or the start of the next session was withdrawn.
+    taken: a worker or the user gave the task to another session.
     """
 
-    status: Literal["done", "waiting", "stopped", "taken"]
-    text: str
-    session: str
+    status: Literal["done", "waiting", "stopped", "taken"]  # How it ended.
+    text: str  # The agent's last words, or the question.
+    session: str  # The id of the last session.
 
 
 class ContextSpent(BatonpassError):
@@ -138,9 +138,20 @@ async def relay(
     ask: Ask | None = None,
     **options: Unpack[Options],
 ) -> RelayResult:
-    """Run the user's task until it is done or needs them. Run again with the same `name`, it picks up where it was.
+    """Run the user's task, through as many contexts as it takes, until it is done or needs them.
 
-    `open_context` starts an empty history that answers to the guard. The other keywords are those of `Guard`.
+    open_context: starts an empty history that answers to the `Guard`. It returns an async function that takes a
+        message, runs the agent until it may stop, and gives its last words.
+    name: stands for this one task. Run again with the same name, the relay picks up from the store in a fresh context:
+        an unfinished batch starts over, and a finished one never does. Run one relay at a time for a name.
+    ask: a function, sync or async, that puts the waiting cards and approvals to the user in one text. Its answer counts
+        as a human's. With None, the relay returns instead.
+    options: `tools`, `window`, `on_user` and `ask_in_chat`, as for `Guard`.
+
+    The relay drops the history after a Mini-Compact or `progress_write`. The new one holds the request, the plan, the
+    progress and the excluded approaches. A full context is dropped in the same way, unless the user has agreed to a
+    handoff: then a new session starts after `handoff.delay_minutes`. The relay gives up after 200 contexts. In traces,
+    a dropped history shows as a run that ended with `ContextSpent`.
     """
     if not name.strip() or not task.strip():
         raise InputError("a relay needs a task and a name")

@@ -106,3 +106,21 @@ def test_links_lead_somewhere(page):
 
 def test_generated_parts_are_up_to_date(run):
     run(f'python "{ROOT}/docs/tools/generate.py" --check')
+
+
+def test_the_api_page_has_each_promised_name_and_needs_no_package():
+    program = "import api_page; print(api_page.page())"
+    options = {"cwd": ROOT / "docs/tools", "capture_output": True, "encoding": "utf-8", "check": True}
+    page = subprocess.run([sys.executable, "-S", "-X", "utf8", "-c", program], **options).stdout
+    shown, module, parents = set(), "", []
+    for hashes, heading, depth, member in re.findall(
+        r"^(##+) (\S+)|^( *)- `(?:async )?(\w+).*`<br>", page, re.MULTILINE
+    ):
+        if hashes == "##":
+            module = heading
+        else:
+            parents = [heading] if hashes else [*parents[: len(depth) // 2 + 1], member]
+            shown.add(".".join([module, *parents]))
+    surface = (ROOT / "tests/release/surface.txt").read_text(encoding="utf-8").replace("().", ".").replace("[].", ".")
+    promised = re.findall(r"^python ([\w.]+)", surface, re.MULTILINE)
+    assert shown == {re.sub(r"\.__(init|new)__", "", name) for name in promised}

@@ -78,7 +78,7 @@ def test_the_wheel_is_one_typed_package_with_its_data(wheel):
 @pytest.mark.parametrize("version", PYTHONS)
 def test_the_wheel_runs_the_demo_and_the_scenarios(wheel, tmp_path, version, resolution):
     programs = environment(tmp_path, f"{wheel}[testing]", *lowest("testing"), version=version, resolution=resolution)
-    assert "E010" in run(programs / "batonpass", "demo", cwd=tmp_path).stdout
+    assert "batches done: 2 of 2" in run(programs / "batonpass", "demo", cwd=tmp_path).stdout
     assert ", 0 failed" in run(programs / "batonpass", "scenarios", cwd=tmp_path).stdout
 
 
@@ -98,7 +98,8 @@ def test_the_wheel_alone_gives_the_plugins_and_their_hook(wheel, tmp_path, monke
 def test_pip_installs_it_from_a_git_url(clone, tmp_path, version):
     programs = environment(tmp_path, "pip", version=version)
     run(programs / "pip", "install", "--quiet", "--no-compile", f"git+{clone.as_uri()}", cwd=tmp_path)
-    assert "E010" in run(programs / "batonpass", "demo", cwd=tmp_path).stdout
+    assert "batches done: 2 of 2" in run(programs / "batonpass", "demo", cwd=tmp_path).stdout
+    assert "E010" in run(programs / "batonpass", "demo", "--long", cwd=tmp_path).stdout
 
 
 @pytest.mark.parametrize("extra", PROJECT["optional-dependencies"])

@@ -17,15 +17,18 @@ _METHODS = ("list", "read", "write", "remove")
 
 
 class Files(Protocol):
-    """A sandbox's files. Each path is absolute, and is the root or lies below it. Raise when you cannot answer.
+    """A sandbox's files, for `RemoteWorkspace`. Each path is absolute, and is the root or lies below it.
 
-    The methods are called from several threads, outside any transaction. Give each a timeout.
+    The methods are called from several threads, outside any transaction. The engine waits for each, so give them a
+    timeout. Raise when you cannot answer: the event is still decided, and the summary says what was not checked.
+    `FilesContract` tests your class.
     """
 
     def list(self, path: str) -> Mapping[str, str]:
-        """The file at `path`, or all at any depth below it, as `find PATH -type f` names them; none if it is not there.
+        """Map the file at `path`, or each at any depth below it, to its md5 in hex. Empty if nothing is there.
 
-        Each has its md5 in hex, or "" to have it read. Folders such as `.git` and `node_modules` may be left out.
+        This is what `find PATH -type f -exec md5sum {} +` gives. Leave out `.git`, `node_modules` and the like. With ""
+        for an md5 the file is read, and an answer that needs over 500 such reads counts as unknown.
         """
 
     def read(self, path: str) -> bytes:
@@ -47,10 +50,16 @@ def _as_root(root: str) -> str:
 
 @frozen
 class RemoteWorkspace:
-    """A workspace that is not on this disk, for `Engine`.
+    """A workspace that is not on this disk, for `Engine`. Pass the policy as the engine's `policy`.
 
     root: where the agent's tools see it, such as "/testbed".
-    files: access to it, or a function that gives each namespace's. Without it no file is checked.
+    files: its `Files`, or a function that gets a namespace and gives that one's. Give each sandbox its own namespace.
+        Without `files` no file is checked, and batonpass keeps its documents in the store.
+
+    A marathon lists the whole root when it starts, after each check and after each batch. With the ledger on, every
+    event lists one file. Git is not asked, so ignored files are compared if you list them. Links, modes, dates and
+    empty folders are not seen. So a file that is rolled back gets the mode of a new one, and deleting a scratch file
+    asks unless one of the marathon's calls made it by name.
     """
 
     root: str = field(converter=_as_root)

@@ -45,11 +45,25 @@ class _State(AgentState[Any]):
 
 
 class Batonpass(AgentMiddleware[Any, Any, Any]):
-    """The session is the run's `thread_id`, unless you name one. The other keywords are those of `Guard`."""
+    """The middleware for LangChain agents and deepagents. The keywords are those of `Guard`.
+
+    - The session is the one you name, else the run's `thread_id`, else the id of the history's first message.
+    - Every tool of the tool node can be refused, but none that runs at the provider.
+    - An approval is an `interrupt`, which needs a checkpointer. Its text is `value["description"]`. Resume with
+      `Command(resume={id: {"type": "approve"}})`; anything else is a no. Without a `thread_id` it is asked in the chat.
+    - A compaction by `SummarizationMiddleware` is noticed, but not one by deepagents.
+    - A subagent's tool is taken for its caller's tool of the same name. `langchain_core` logs a warning for each call
+      of a subagent that is held.
+
+    deepagents' tools need no declaring, and their paths are translated by the backend. With real files, `/src/a.py` is
+    that file under `root_dir`, or without `virtual_mode` that real path. With only a state or store backend it is the
+    workspace's `src/a.py`; use `Engine(None)`. Beside real files, such a backend holds the agent's own notes, which no
+    scope covers. In a remote sandbox it is that absolute path; use a `RemoteWorkspace`.
+    """
 
     state_schema = _State
-    instructions: str
-    tools: Sequence[BaseTool]
+    instructions: str  # For a graph of your own: add it to the system prompt.
+    tools: Sequence[BaseTool]  # For a graph of your own: the actions, to bind to the model.
 
     @strict(*OPTIONS)
     def __init__(self, engine: Engine, *, session: str = "", **options: Unpack[Options]) -> None:
@@ -63,6 +77,7 @@ class Batonpass(AgentMiddleware[Any, Any, Any]):
         return {"batonpass_input": [message.id for message in _unheard(state)]}
 
     def before_model(self, state: State, runtime: object = None) -> Update:
+        """A node for before the model. It reports the user's messages, and adds what the agent must be told."""
         guard, messages = self._guard(state), state["messages"]
         given = state.get("batonpass_input")  # A graph of the application's own has no such key.
         for message in _unheard(state):
@@ -78,6 +93,7 @@ class Batonpass(AgentMiddleware[Any, Any, Any]):
         return handler(self._instructed(request))
 
     def after_model(self, state: State, runtime: object = None) -> None:
+        """A node for after the model. It reports the reply and its token use."""
         reply = _last_reply(state)
         # LangChain's input tokens include the cached ones.
         tokens = reply.usage_metadata["input_tokens"] if reply.usage_metadata else None
@@ -97,6 +113,7 @@ class Batonpass(AgentMiddleware[Any, Any, Any]):
 
     @hook_config(can_jump_to=["model"])
     def after_agent(self, state: State, runtime: object = None) -> Update:
+        """A node for the end. If the agent may not stop yet, it adds a message, and the graph should go on."""
         reply = _last_reply(state)
         refusal = _with_message(self._guard(state).stop("" if reply.tool_calls else reply.text))
         return refusal and refusal | {"jump_to": "model"}
@@ -136,7 +153,10 @@ class Batonpass(AgentMiddleware[Any, Any, Any]):
 
     @strict(*keywords_of(ToolNode.__init__, without=("wrap_tool_call", "awrap_tool_call")))
     def tool_node(self, tools: Sequence[BaseTool | Callable[..., Any]], **options: Any) -> Runnable[Any, Any]:
-        """For a graph of your own: a `ToolNode` with these tools and the actions, which also reports token use."""
+        """For a graph of your own: a `ToolNode` with these tools and the actions, which also reports token use.
+
+        It asks all its questions before any call runs. The state needs `messages`.
+        """
         self._refuse_clashes(ToolNode(tools).tools_by_name.values())
         node = ToolNode(
             [*tools, *self.tools], wrap_tool_call=self.wrap_tool_call, awrap_tool_call=self.awrap_tool_call, **options
@@ -162,7 +182,7 @@ class Batonpass(AgentMiddleware[Any, Any, Any]):
     async def relay(
         self, agent: Runnable[Any, Any], task: str, *, name: str, ask: Ask | None = None, **invoke_options: Any
     ) -> RelayResult:
-        """Run a task to its end with an agent that has this middleware. See `frameworks.relay`."""
+        """The `relay`, for an agent that has this middleware. Further keywords go to each run."""
         config = invoke_options.pop("config", None)
 
         def open_context(guard: Guard) -> Context:

@@ -41,7 +41,19 @@ _RUN_OPTIONS = keywords_of(Runner.run, without=("starting_agent", "input"))
 
 
 class Batonpass:
-    """The keywords are those of `Guard`."""
+    """Guards an `Agent` or a `SandboxAgent`. The keywords are those of `Guard`.
+
+    - Local tools, a sandbox's tools and MCP tools can be refused. Other hosted tools and `ComputerTool` cannot.
+    - It refuses to start with a tool that it should hold and cannot: a hosted tool that is risky, forbidden or named by
+      a rule; a `ComputerTool` that is not declared "run"; or a `HostedMCPTool` without `on_approval_request` whose
+      approval filter exempts tools that are not declared "read".
+    - An approval is one of `result.interruptions`. Calls of `LocalShellTool`, of hosted MCP servers, and of an agent
+      that your tool runs with `Runner` are asked about in the chat. After `always_approve`, the SDK no longer shows
+      batonpass's questions about that tool.
+    - An early stop is refused by running again. `max_turns` then starts again, and the result is that of the last run.
+    - A sandbox's tools need no declaring. A command that outlasts its call passes or fails when `write_stdin` brings
+      its status, and what the agent types there is judged as a command.
+    """
 
     @strict(*OPTIONS)
     def __init__(self, engine: Engine, **options: Unpack[Options]) -> None:
@@ -56,7 +68,7 @@ class Batonpass:
     async def relay(
         self, agent: Agent[Any], task: str, *, name: str, ask: Ask | None = None, **run_options: Any
     ) -> RelayResult:
-        """Run a task to its end. See `frameworks.relay`."""
+        """The `relay`, for this agent. Further keywords go to each run."""
         run_options.setdefault("max_turns", None)  # The protocols' budgets apply.
 
         def open_context(guard: Guard) -> Context:
@@ -80,11 +92,12 @@ class GuardedRunner:
 
     def __init__(self, agent: Agent[Any], guard: Guard, engine: Engine) -> None:
         self._guard = guard
-        self.agent = Guarding(guard, engine).agent(agent)
+        self.agent = Guarding(guard, engine).agent(agent)  # The guarded copy, for `RunState.from_string`.
         self.streamed: RunResultStreaming | None = None  # The latest run of `stream_events`.
 
     @strict(*_RUN_OPTIONS)
     async def run(self, input: Input, **options: Any) -> RunResult:
+        """As `Runner.run`, without the agent."""
         result = await Runner.run(self.agent, await to_thread(self._heard, input), **options)
         while again := await to_thread(self._next_run, result, options):
             result = await Runner.run(**again)
@@ -92,6 +105,7 @@ class GuardedRunner:
 
     @strict(*_RUN_OPTIONS)
     def run_sync(self, input: Input, **options: Any) -> RunResult:
+        """As `Runner.run_sync`, without the agent."""
         result = Runner.run_sync(self.agent, self._heard(input), **options)
         while again := self._next_run(result, options):
             result = Runner.run_sync(**again)
@@ -99,7 +113,7 @@ class GuardedRunner:
 
     @strict(*_RUN_OPTIONS)
     async def stream_events(self, input: Input, **options: Any) -> AsyncIterator[StreamEvent]:
-        """As `Runner.run_streamed(…).stream_events()`. The result is in `streamed`."""
+        """As `Runner.run_streamed(…).stream_events()`, without the agent."""
         run: dict[str, Any] | None = {"starting_agent": self.agent, "input": await to_thread(self._heard, input)}
         while run:
             self.streamed = result = Runner.run_streamed(**options | run)

@@ -24,7 +24,16 @@ __all__ = ["Batonpass"]
 
 
 class Batonpass(Vetoing):
-    """The session is the run's `conversation_id`, unless you name one. The other keywords are those of `Guard`."""
+    """The capability that guards a Pydantic AI agent. The keywords are those of `Guard`.
+
+    - The session is the run's `conversation_id`, unless you name one. The window is the model's, if that is known.
+    - Function, toolset and external tools can be refused, and so can output functions that are declared or that a rule
+      names. Tools that run at the provider cannot.
+    - An approval is one of `DeferredToolRequests.approvals`, with its text in `metadata[tool_call_id]["batonpass"]`.
+      Have that class among the output types, or pass `ask_in_chat`. External tools, output functions and subagents are
+      always asked about in the chat.
+    - `run_stream` ends at the first answer, so it cannot refuse an early stop. Use `run_stream_events`.
+    """
 
     @strict(*OPTIONS)
     def __init__(self, engine: Engine, *, session: str = "", **options: Unpack[Options]) -> None:
@@ -80,7 +89,7 @@ class Batonpass(Vetoing):
     async def relay(
         self, agent: Agent[Any, Any], task: str, *, name: str, ask: Ask | None = None, **run_options: Any
     ) -> RelayResult:
-        """Run a task to its end with an agent that has this capability. See `frameworks.relay`."""
+        """The `relay`, for an agent that has this capability. Further keywords go to each run."""
         run_options.setdefault("usage_limits", UsageLimits(request_limit=None))  # The protocols' budgets apply.
 
         def open_context(guard: Guard) -> Context:
