@@ -365,7 +365,9 @@ class Conversation:
             autostart.start_worker(self._host, self._hook, self._engine)
 
     def _interrupt(self, agent: str) -> None:
-        self._send("stop", agent, interrupted=True, background=self._has_tasks())
+        if not self._interrupted:  # The transcript and the hook may both tell of it.
+            self._interrupted = True
+            self._send("stop", agent, interrupted=True, background=self._has_tasks())
 
     def _has_tasks(self) -> bool:
         return any(call.task for call in self._notes.open)
@@ -415,7 +417,7 @@ class Conversation:
                     late = digest(text.strip()) == notes.final
                     notes.said_id, notes.said, notes.final = id, "" if late else text, ""
                 case hook_events.Interrupted(at) if at >= notes.forked_at:
-                    self._timer_fired = False
+                    self._timer_fired = self._interrupted = False
                     self._interrupt("")
                 case transcripts.Compacted(announced):
                     tokens = notes.tokens = None

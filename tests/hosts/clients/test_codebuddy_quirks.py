@@ -54,8 +54,9 @@ def test_a_call_whose_hook_comes_twice_uses_one_yes_and_another_with_its_id_is_j
 def test_a_turn_that_the_server_failed_is_no_stop_and_a_cancelled_one_pauses(client):
     client.marathon()
     assert client.stop("529 Overloaded", stop_reason="failed").raw == {} and len(client.journal("stop")) == 1
+    client.interrupt()
     assert client.stop("Interrupted by user", stop_reason="cancelled").verdict == "pass"
-    assert client.states["marathon"] == "paused"
+    assert client.states["marathon"] == "paused" and len(client.journal("stop")) == 2
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
