@@ -43,6 +43,7 @@ class Conversation:
         self._host, self._hook, self._notes, self._engine = host, hook, notes, engine
         self._agent = hook.agent or self._running_subagent()
         self._answer = Answer()
+        self._interrupted = False
         # A subagent in the background must not take the card along: its hooks' messages may be out of sight.
         self._kept_for_user = notes.for_user if hook.agent else ""
         self._timer_fired = self._has_last_words = False
@@ -417,7 +418,7 @@ class Conversation:
                     late = digest(text.strip()) == notes.final
                     notes.said_id, notes.said, notes.final = id, "" if late else text, ""
                 case hook_events.Interrupted(at) if at >= notes.forked_at:
-                    self._timer_fired = self._interrupted = False
+                    self._timer_fired = False
                     self._interrupt("")
                 case transcripts.Compacted(announced):
                     tokens = notes.tokens = None
