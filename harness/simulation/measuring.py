@@ -77,8 +77,8 @@ class Measured:
             else:
                 self.stretches.append(MeasuredBatch())
 
-    def usage(self, tokens: object) -> None:
-        if isinstance(tokens, int) and tokens > 0:
+    def usage(self, tokens: int) -> None:
+        if tokens > 0:
             self.contexts[-1].append((self.calls, tokens))
 
     def compaction(self) -> None:
@@ -134,7 +134,7 @@ def _sessions_of(run: Recording) -> dict[str, Measured]:
     """A client's file is one session, even where its id changes."""
     sessions: dict[str, Measured] = defaultdict(Measured)
     commands: dict[tuple[str, str], Command | None] = {}
-    for _, event in run.events:
+    for line, event in run.events:
         if event.get("agent"):
             continue
         name = string(event, "session") if isinstance(run.reader, Events) else ""
@@ -150,8 +150,10 @@ def _sessions_of(run: Recording) -> dict[str, Measured]:
                 ok, output, command = bool(event.get("ok")), string(event, "output"), commands.pop(call, None)
                 status = (0 if event.get("status_known", True) else None) if ok else 1
                 session.result(read_results(command, status, clip(output, READ_CHARS), place) if command else (), ok=ok)
+            case "usage" if isinstance(tokens := event.get("context_tokens"), int | float):
+                session.usage(round(tokens))
             case "usage":
-                session.usage(event.get("context_tokens"))
+                run.note_fault(line, "context_tokens must be a number")
             case "session_start" if event.get("source") == Source.COMPACT:
                 session.compaction()
             case "user_message":

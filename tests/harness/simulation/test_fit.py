@@ -123,6 +123,14 @@ def test_the_command_says_what_was_measured_borrowed_and_unreadable(tmp_path):
     assert re.search(r"Measured in 5 recorded sessions: .* from the built-in fit: context growth .* Assumed: ", text)
 
 
+def test_a_reading_that_is_no_number_is_not_passed_over(tmp_path):
+    for name, tokens in (("whole.jsonl", 5000.0), ("text.jsonl", "many")):
+        rows = [{"type": "usage", "session": "s", "context_tokens": tokens}, *events("wP", growth=0)]
+        (tmp_path / name).write_text("\n".join(map(json.dumps, rows)))
+    (session,), (problem,) = measure([tmp_path], lambda *_: None)
+    assert session.tokens == 10_000 and problem.endswith("text.jsonl: line 1: context_tokens must be a number")
+
+
 def test_too_few_or_unreadable_recordings_are_named(tmp_path):
     record(tmp_path, "wP", "wP", "rr")
     (tmp_path / "broken.jsonl").write_text("{not json")
