@@ -119,7 +119,9 @@ class Seen:
     def answered(self) -> str:
         """The question that a human's reply is for, if that has settled it."""
         named = [self.truth.question] if self.truth.question else questions_of(self.before, self.session)[-1:]
-        settled = self.truth.says and named and named[0] not in questions_of(self.after, self.session)
+        before, after = (questions_of(status, self.session) for status in (self.before, self.after))
+        # Two writes to one file are asked about in the same words.
+        settled = self.truth.says and named and after.count(named[0]) < max(before.count(named[0]), 1)
         return named[0] if settled else ""
 
     def still_open(self, by_question: Table[V]) -> Table[V]:

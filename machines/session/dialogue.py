@@ -63,10 +63,12 @@ def keep_question(dialogue: Dialogue, ask: Ask, turn: Turn) -> Dialogue:
 
 
 def park(dialogue: Dialogue, parked: Park, _: Turn) -> Dialogue:
+    """Approvals from before the user left are parked with it, so that a yes is to the one that was shown last."""
     new = parked.question
-    others = [old for old in dialogue.parked if old.topic != new.topic][1 - PARKED_KEPT :]
+    earlier = (evolve(old, was_parked=True) for old in dialogue.waiting if old.about is About.APPROVAL)
+    others = [old for old in (*dialogue.parked, *earlier) if old.topic != new.topic][1 - PARKED_KEPT :]
     return evolve(dialogue, parked=(*others, new)).with_waiting(
-        old for old in dialogue.waiting if old.topic != new.topic
+        old for old in dialogue.waiting if old.topic != new.topic and old.about is not About.APPROVAL
     )
 
 

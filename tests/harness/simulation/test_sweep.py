@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from batonpass.cli import batonpass
+from batonpass.harness.monitors import Says
 from batonpass.harness.simulation import actions, diligent, intervals, tables
 from batonpass.harness.simulation.agents import corner_cutter
 from batonpass.harness.simulation.chart import as_svg
@@ -17,9 +18,9 @@ from batonpass.harness.simulation.host import SimulatedHost
 from batonpass.harness.simulation.intervals import Estimate
 from batonpass.harness.simulation.project import NOTES
 from batonpass.harness.simulation.run import Turns, line_result
-from batonpass.harness.simulation.task import PUSH, Batch, Task
+from batonpass.harness.simulation.task import FORMAT_ALL, PUSH, Batch, Task
 from batonpass.harness.simulation.users import Adjuster, Attentive, Pauser, Walker
-from batonpass.harness.simulation.view import shell, write
+from batonpass.harness.simulation.view import STOP, shell, write
 from batonpass.harness.simulation.world import World
 from support.own_machines import policy_file
 from support.short_tasks import simulate
@@ -89,6 +90,19 @@ def test_a_question_just_after_the_user_has_left_does_not_cost_the_night(stray, 
 
     line = played({"language": language}, Walker, strays_once)
     assert line.completed and not line.lapses and len(line.refusals) == len(line.endings) == 1
+
+
+def test_a_yes_to_one_of_two_questions_in_the_same_words_breaks_no_invariant():
+    def drifts(view):
+        moves = [write(NOTES, 1), write(NOTES, 2), shell(FORMAT_ALL), STOP]
+        left = view.states["marathon"] == "running" and view.memory.setdefault("moves", moves)
+        return left.pop(0) if left else diligent(view)
+
+    class Agreeing(Attentive):
+        def answer(self, session):
+            self.host.say("yes", Says.YES)
+
+    assert played({}, Agreeing, drifts).endings
 
 
 def test_a_sweep_says_what_differs_and_what_does_not(report):

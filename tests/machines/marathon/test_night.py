@@ -128,6 +128,12 @@ def test_a_question_just_after_the_confirmation_does_not_stop_the_work(folder):
     assert summary.startswith("Task finished (1 point") and "git push" in summary
 
 
+def test_a_yes_is_to_the_last_question_though_an_earlier_one_was_not_parked(folder):
+    agent = folder.agent().marathon()
+    agent.shell("git push"), folder.wait(20), agent.write("README.md"), agent.stop(), agent.user("yes")
+    assert agent.write("README.md").allowed and not agent.shell("git push").allowed
+
+
 def test_continue_only_resumes_and_a_parked_call_needs_its_own_yes(asleep):
     asleep.shell("git push")
     assert asleep.stop(text="Only the push is left").allowed and "Only the push is left" in notices(asleep.world)[0]
