@@ -48,7 +48,7 @@ def read(payload: Json) -> Hook:
         transcript="" if agent else str(folder / FILE),
         can_ask=True,
         planning=string(payload, "prompt").startswith("[[PLAN]]") or None,  # The transcript tells the rest.
-        process=_process(folder) if name == "SessionStart" else "",
+        process=_process(folder) if name in ("SessionStart", "UserPromptSubmit") else "",
     )
 
 
