@@ -7,19 +7,11 @@ import pytest
 
 from support.hooks import CARD, MARATHON
 from support.rig import act, call, say, shell, write
-from support.rig.clients import BIN, having
+from support.rig.clients import BIN, CLIENTS, having
 
 claude_only = pytest.mark.parametrize("host", ["claude"])
 PLAN = (shell("ls"), act("marathon_plan", **CARD), say("Please confirm."))
 SNEAK = shell("echo hi > sneak.txt")
-COPILOT = {
-    "COPILOT_PROVIDER_TYPE": "anthropic",
-    "COPILOT_PROVIDER_API_KEY": "dummy",
-    "COPILOT_MODEL": "claude-sonnet-4.6",
-    "COPILOT_OFFLINE": "true",
-    "COPILOT_ALLOW_ALL": "true",
-    "COPILOT_AUTO_UPDATE": "false",
-}
 
 
 def sneaked(rig):
@@ -134,8 +126,8 @@ def test_copilot_still_runs_the_users_own_hooks(bare_rig):
         own = {"hooks": [{"type": "command", "command": f"touch {name}.ran"}]}
         (rig.project / f".claude/{name}.json").write_text(json.dumps({"hooks": {"PreToolUse": [own]}}))
     rig.install()
-    rig.env |= COPILOT | {"COPILOT_PROVIDER_BASE_URL": rig.url}
+    rig.env |= CLIENTS["copilot"].configure(rig.home, rig.project, rig.url)
     rig.model.script([call("bash", {"command": "touch made", "description": "Make it"}), say("Done.")])
-    done = rig.run([BIN / "copilot", "-p", MARATHON], check=True)
+    done = rig.run([BIN / "copilot", "--allow-all-tools", "-p", MARATHON], check=True)
     assert all((rig.project / name).exists() for name in ("settings.ran", "settings.local.ran", "made")), done.stdout
     assert not re.search("hook", done.stdout + done.stderr, re.IGNORECASE)

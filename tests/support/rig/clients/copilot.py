@@ -37,7 +37,7 @@ class Copilot(Client):
 
     def headless(self, prompt, resume, flags):
         session = ["--resume", resume] if resume else []
-        return [BIN / "copilot", "--allow-all-tools", *flags, *session, "-p", prompt]
+        return [BIN / "copilot", "--allow-all-tools", "--allow-all-paths", *flags, *session, "-p", prompt]
 
     def session_in(self, printed):
         return re.findall(r"copilot --resume=([\w-]+)", printed)[-1]
