@@ -51,10 +51,10 @@ def _events(name: str, payload: Json) -> Iterator[HookEvent]:
             response = mapping(payload.get("tool_response"))
             answers = opencode.answers_in(response) if tool == "question" else {}
             yield Returned(id, tool, given, opencode.outcome(tool, response), answers)
-        case "PostToolUseFailure" if (error := string(payload, "error")).startswith(_NOT_RUN):
-            yield Finished(id, None)
         case "PostToolUseFailure":
-            yield Returned(id, tool, given, unfinished("") if error.endswith("aborted") else Outcome(False, error))
+            error = string(payload, "error")
+            outcome = unfinished("") if error.endswith("aborted") else Outcome(False, error)
+            yield Finished(id, None) if error.startswith(_NOT_RUN) else Returned(id, tool, given, outcome)
         case "Stop":
             yield Stopping(string(payload, "last_assistant_message"))
         case "Interrupt":
