@@ -148,7 +148,7 @@ def _notes(report: Report) -> Iterator[str]:
     yield f"Measured in {fit.source}: {'; '.join(text for name, text in measured.items() if name not in fit.borrowed)}."
     if fit.borrowed:
         yield f"Not recorded, so from the built-in fit: {'; '.join(measured[name] for name in fit.borrowed)}."
-    if fit.workload is not BUILT_IN and not fit.matches:
+    if fit.workload != BUILT_IN and not fit.matches:
         yield f"With fewer than {FEWEST_TO_LEAVE_OUT} sessions the fit is rough, and none were left out to test it."
     yield ASSUMED
     yield (
