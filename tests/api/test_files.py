@@ -7,8 +7,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from batonpass.engine.workspace import ABSENT, NOTHING
 from batonpass.runtime import files
 from batonpass.runtime.files import replace_file
+from batonpass.runtime.workspaces.disk import DiskWorkspace
 
 
 def mode_of(status):
@@ -73,3 +75,17 @@ def test_a_read_only_file_is_replaced_and_removed(tmp_path, monkeypatch):
     assert (path.read_text(), mode_of(path.stat())) == ("new", 0o444)
     files.remove_file(path)
     assert not path.exists()
+
+
+def test_a_name_that_windows_refuses_is_absent_and_not_unreadable(tmp_path, monkeypatch):
+    def refuse(path, **_):
+        error = OSError(22, "Invalid name")
+        error.winerror = 123
+        raise error
+
+    workspace = DiskWorkspace(tmp_path.as_posix())
+    with monkeypatch.context() as patch:
+        for name in ("stat", "lstat") if sys.platform != "win32" else ():
+            patch.setattr(os, name, refuse)
+        found = workspace.digest("*.sql"), workspace.look(["*.sql"]).entries
+    assert found == (ABSENT, {"*.sql": NOTHING})

@@ -95,10 +95,8 @@ class DiskWorkspace:
             if stat.S_ISDIR(found.st_mode):
                 return FOLDER
             return entries.digest_of(full, found) if stat.S_ISREG(found.st_mode) else UNREADABLE
-        except (FileNotFoundError, NotADirectoryError, ValueError):
-            return ABSENT
-        except OSError:
-            return UNREADABLE
+        except (OSError, ValueError) as error:
+            return ABSENT if entries.means_absent(error) else UNREADABLE
 
     def stamp(self, path: str) -> str:
         return _stamp(_joined(self.root, path) if path[:1] != "~" else self._full(path))

@@ -20,6 +20,7 @@ MAX_HASHED_BYTES = 64 * 1024 * 1024  # A larger file is known by its size and ti
 MAX_MATCHES = 20_000
 LOOK_SECONDS = 4
 TWIN_SECONDS = 1
+_INVALID_NAME = 123
 
 
 class Look:
@@ -127,15 +128,19 @@ def _is_opened(item: os.DirEntry[str]) -> bool:
     return item.is_dir(follow_symlinks=False) and item.name not in UNOPENED
 
 
+def means_absent(error: OSError | ValueError) -> bool:
+    """Also for a name that no file can have: one with a NUL, or on Windows a glob."""
+    is_invalid = getattr(error, "winerror", 0) == _INVALID_NAME
+    return is_invalid or isinstance(error, FileNotFoundError | NotADirectoryError | ValueError)
+
+
 def _entry_at(full: str) -> PathEntry:
     try:
         found = os.lstat(full)
         if stat.S_ISLNK(found.st_mode):
             return PathEntry(LINK + os.readlink(full))
-    except (FileNotFoundError, NotADirectoryError, ValueError):
-        return NOTHING
-    except OSError:
-        return PathEntry(UNREADABLE)
+    except (OSError, ValueError) as error:
+        return NOTHING if means_absent(error) else PathEntry(UNREADABLE)
     mode = stat.S_IMODE(found.st_mode)
     if not stat.S_ISREG(found.st_mode):
         return PathEntry(FOLDER if stat.S_ISDIR(found.st_mode) else UNREADABLE, mode)

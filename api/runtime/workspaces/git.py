@@ -107,7 +107,7 @@ class Git:
 
     def restage(self, earlier: Mapping[str, str]) -> None:
         heads = {path: head for path, (head, _) in self.staged().items()} if earlier else {}
-        folder = os.path.relpath(self._root, self.top or ".").replace(os.sep, "/")
+        folder = os.path.relpath(self._root, self.top or self._root).replace(os.sep, "/")
         entries = {posixpath.normpath(f"{folder}/{path}"): entry or heads.get(path) for path, entry in earlier.items()}
         if given := "".join(f"{entry}\t{path}\0" for path, entry in entries.items() if entry):
             self._ask("update-index", "-z", "--index-info", given=given)
