@@ -56,13 +56,19 @@ class Place:
             full = self._real(full)
         else:
             full = posixpath.join(self._real(folder), name)
+            if self._ignores_case and self.fold(on_disk := self._real(full)) == self.fold(full):
+                full = on_disk
         inside = self._relative(full, self.root) or self._relative(full, self._real(self.root))
         # A folder named "~" must not be taken for the home folder.
         return f"./{inside}" if inside and is_outside(inside) else inside or full
 
+    @property
+    def _ignores_case(self) -> bool:
+        return self.ignores_case or self.root[1:2] == ":"
+
     def fold(self, located: str) -> str:
         """The same for all spellings of one name."""
-        if not (self.ignores_case or self.root[1:2] == ":"):
+        if not self._ignores_case:
             return located
         return unicodedata.normalize("NFC", located).lower()  # macOS also takes "é" for "e" with an accent.
 

@@ -127,7 +127,12 @@ class BeforeWrite(Fact[Sight]):
             named = commands.parse(command, place, cwd).writes
         else:
             named = (place.locate(path, cwd),) if isinstance(path, str) else ()
-        return [path for path in named if not is_outside(path) and not is_cache(path)]
+        inside = [path for path in named if not is_outside(path) and not is_cache(path)]
+        # Where the file system ignores case, another spelling of the call's path is no second file.
+        known = (*self.paths, *self.patterns)
+        respelled = [path for path in inside if path not in known and path.lower() in map(str.lower, known)]
+        sight = workspace.look(respelled) if respelled else None
+        return [path for path in inside if not (sight and path in respelled) or sight.entries[path].is_link]
 
 
 @frozen

@@ -206,3 +206,9 @@ def test_any_text_gives_one_usable_name(text, limit):
     name = paths.safe_name(text, limit)
     assert 0 < len(name) <= limit and len(name.encode()) < 255
     assert name.isprintable() and not name.endswith((".", " ")) and not set(name) & set('<>:"/\\|?*')
+
+
+def test_a_name_that_is_not_followed_is_still_spelled_as_on_disk():
+    on_disk = {"/w/A.PY": "/w/a.py", "/w/link": "/w/a.py"}
+    place = Place("/w", resolve=lambda path: on_disk.get(path, path), ignores_case=True)
+    assert [place.locate(name, follow=False) for name in ("A.PY", "link")] == ["a.py", "link"]
