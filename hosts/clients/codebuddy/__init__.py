@@ -26,6 +26,7 @@ HOST = Host(
         probe=("-p",),
         resume="--resume",
         choose_id="--session-id",
+        keeps_unanswered=False,  # It keeps the prompt, but not the briefing that our hook added to it.
         # Else it waits two seconds for our server, and starts without its tools. Its settings are read too late.
         variables={"CODEBUDDY_FIRST_RUN_MCP_PREWAIT_TIMEOUT_MS": "60000"},
         line_break=f"{tools.LINE_MARK}\n",
