@@ -17,7 +17,7 @@ class CodeBuddy(Client):
 
     transcripts = ".codebuddy/projects"
     reads_parent_folders = False
-    own_summary = "<cb_summary>"
+    own_summary = "Summary of the conversation so far"
     has_terminal = False
     overloaded = errors.openai(529, message="Overloaded")
     bad_login = errors.openai(401, code="invalid_api_key", message="Incorrect API key provided")
