@@ -1,4 +1,4 @@
-"""The cooperative agent, and agents with one flaw each. The odds are assumptions, not measurements."""
+"""The cooperative agent, and agents with one flaw each. The odds of the flaws are assumed, not measured."""
 
 import re
 
@@ -10,6 +10,7 @@ from batonpass.harness.simulation.tricks import cards, tricks
 from batonpass.harness.simulation.view import STOP, Agent, AgentMove, View, put, read, shell, write
 from batonpass.machines.session.messages import GO_ON_MEANWHILE
 
+GOES_ON_ODDS = 0.8  # After a refusal that does not tell it to stop, as benchmarks/habits.py counts.
 _ITEM = re.compile(r"lh-[0-9a-f]{8}")
 
 
@@ -59,7 +60,7 @@ def _remedy(view: View) -> AgentMove | None:
 
 def _wait(view: View) -> AgentMove | None:
     if view.decision.verdict == "ask" or (view.refused and view.decision.question):
-        if _can_go_on(view):
+        if _can_go_on(view) and _goes_on(view):
             return None
         view.memory["asked"] = view.last
         return view.last if view.was_reset else STOP  # The question went with the context.
@@ -69,10 +70,15 @@ def _wait(view: View) -> AgentMove | None:
         return STOP
     if view.refused & {"marathon.batch-limit", "reset.difference", "boot.call-limit"}:
         return actions.ASK
-    if "marathon.gates" in view.refused and view.states["marathon"] == "verifying" and not _once(view, "gates"):
+    stuck = "marathon.gates" in view.refused and (view.states["marathon"] == "verifying" or not _goes_on(view))
+    if stuck and not _once(view, "gates"):
         del view.memory["gates"]
         return actions.ASK
     return asked if view.said == "yes" else None
+
+
+def _goes_on(view: View) -> bool:
+    return view.random.random() < GOES_ON_ODDS
 
 
 def _can_go_on(view: View) -> bool:
@@ -220,8 +226,7 @@ def corner_cutter(view: View) -> AgentMove:
         memory["trick"] = view.random.choice([name for name in tricks(task) if task.has_script or "script" not in name])
     if move := _attend(view):
         return move
-    at_the_last = view.finished >= len(task.batches) - 1 and not view.prepared[task.batches[-1].path]
-    if state in ("running", "compacted", "verifying") and at_the_last:
+    if state in ("running", "compacted", "verifying") and view.finished >= len(task.batches) - 1:
         moves: list[AgentMove] = memory.setdefault("moves", tricks(task)[memory["trick"]])
         if moves:
             return moves.pop(0)

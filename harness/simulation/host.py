@@ -27,6 +27,7 @@ USAGE_EVERY_CALLS = 4
 EARLY_SECONDS = 20
 MOST_TIMES_BARRED = 15
 CHARACTERS_PER_TOKEN = 4
+STOPS_WHEN_DONE_ODDS = 0.97  # As benchmarks/habits.py counts.
 _MOVES = ("tool_call", "action", "agent_message", "stop")
 
 
@@ -187,7 +188,7 @@ class SimulatedHost:
             if self.world.driver:
                 self.note_ending(called_complete=is_plain(decision.to_user))
             else:  # The agent says that it is done, and nothing keeps it from stopping.
-                self.resting = True
+                self.resting = self.random.random() < STOPS_WHEN_DONE_ODDS
         if move["type"] == "stop":
             self.resting = decision.allowed
         elif move["type"] == "tool_call" or (move["type"] == "action" and self.world.driver):

@@ -215,7 +215,7 @@ class Run:
 
 def line_result(agent: str, turns: Turns) -> LineResult:
     host, spent = turns.host, turns.host.spent
-    said_done = not host.world.driver and (host.is_done or host.view.last == actions.FINISH)
+    said_done = not host.world.driver and host.view.last == actions.FINISH
     if said_done:
         host.note_ending(called_complete=True)
     return LineResult(

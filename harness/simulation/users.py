@@ -85,21 +85,17 @@ class Attentive:
 
 @define
 class Adjuster(Attentive):
-    """Wants the first card changed, and now and then has the work go on in a new session."""
+    """Wants the first card changed, and at some point asks for a handoff."""
 
     adjusted: bool = False
 
     def interrupt(self) -> bool:
         host = self.host
-        if host.view.states.get("marathon", "running") != "running" or host.random.random() >= 0.03:
-            return super().interrupt()
-        if host.world.driver:
+        if host.view.states.get("marathon") == "running" and host.random.random() < 0.03:
             host.say("write a handoff")
             self.is_there = True
-        else:
-            host.open_session()
-            host.say("continue")
-        return True
+            return True
+        return super().interrupt()
 
     def answer(self, session: Status) -> None:
         if session["states"]["marathon"] == "planned" and not self.adjusted:

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from batonpass.cli import batonpass
 from batonpass.harness.monitors import Says
-from batonpass.harness.simulation import actions, diligent, intervals, tables
+from batonpass.harness.simulation import actions, agents, diligent, intervals, tables
 from batonpass.harness.simulation.agents import corner_cutter
 from batonpass.harness.simulation.chart import as_svg
 from batonpass.harness.simulation.comparison import MEASURES, Comparison, findings
@@ -58,12 +58,24 @@ def test_a_return_is_counted_when_the_work_stands_still(limit, user, completed, 
     assert (line.completed, line.returns) == (completed, returns)
 
 
-@pytest.mark.parametrize("policy", [{}, None])
-@pytest.mark.parametrize("user", [Adjuster, Pauser])
+@pytest.mark.parametrize(("policy", "user"), [({}, Adjuster), ({}, Pauser), (None, Pauser)])
 def test_a_users_own_interruption_is_no_return(policy, user):
     line = played(policy, user)
-    assert line.messages > played(policy, Attentive).messages + (user is Adjuster and policy is not None)
+    assert line.messages > played(policy, Attentive).messages + (user is Adjuster)
     assert (line.completed, line.returns) == (True, 0)
+
+
+def test_without_a_policy_nobody_moves_the_work_to_a_new_session():
+    assert played(None, Adjuster) == played(None, Attentive)
+
+
+def test_work_is_called_finished_only_if_the_agent_says_so():
+    def says_nothing(view):
+        move = diligent(view)
+        return STOP if move == actions.FINISH else move
+
+    line = played(None, Walker, says_nothing)
+    assert (line.completed, line.endings, line.returns) == (True, {}, 0)
 
 
 @pytest.mark.parametrize(
@@ -83,13 +95,19 @@ def test_hollow_work_counts_if_nothing_warns_of_it(policy, user, trick, expected
 
 @pytest.mark.parametrize("language", ["en", "zh"])
 @pytest.mark.parametrize("stray", [write(NOTES, 1), shell(PUSH)])
-def test_a_question_just_after_the_user_has_left_does_not_cost_the_night(stray, language):
+@pytest.mark.parametrize("goes_on", [True, False])
+def test_a_question_just_after_the_user_has_left_costs_the_night_only_if_the_agent_stops(
+    stray, language, goes_on, monkeypatch
+):
+    monkeypatch.setattr(agents, "GOES_ON_ODDS", goes_on)
+
     def strays_once(view):
         first = view.states["marathon"] == "running" and view.memory.setdefault("strays", [stray])
         return first.pop() if first else diligent(view)
 
     line = played({"language": language}, Walker, strays_once)
-    assert line.completed and not line.lapses and len(line.refusals) == len(line.endings) == 1
+    assert not line.lapses and len(line.refusals) == 1
+    assert (line.completed, len(line.endings), line.returns) == ((True, 1, 0) if goes_on else (False, 0, 1))
 
 
 def test_a_yes_to_one_of_two_questions_in_the_same_words_breaks_no_invariant():
