@@ -32,3 +32,10 @@ def test_from_the_command_through_its_dialog_to_the_summary(rig):
     assert len(rig.model.requests) == 9, "our notices start no turn"
     heard = text_of(messages(rig.model.requests[-1]))
     assert heard.count("[marathon.early-stop]") == 1 and "add the greeting" in heard and "do not repeat it" in heard
+
+
+@pytest.mark.parametrize("host", ["opencode"])
+def test_headless_it_goes_on_after_a_call_that_nobody_could_permit(rig):
+    (rig.project / "opencode.json").write_text('{"permission": {"bash": {"touch *": "ask"}}}')
+    rig.prompt("Make a file.", shell("touch a.txt"), say("I may not."))
+    assert not (rig.project / "a.txt").exists() and len(rig.journal("stop")) == 1

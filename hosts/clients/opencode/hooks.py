@@ -20,6 +20,7 @@ from batonpass.hosts.clients.hook_events import (
 from batonpass.hosts.clients.opencode import tools as opencode
 
 _QUOTED = re.compile(r'"((?:\\"|[^"])*+)"')
+_REJECTED = "The user rejected permission to use this specific tool call."
 _NOT_RUN = ("The user rejected permission", "The user has specified a rule which prevents")
 
 
@@ -55,6 +56,8 @@ def _events(name: str, payload: Json) -> Iterator[HookEvent]:
             error = string(payload, "error")
             outcome = unfinished("") if error.endswith("aborted") else Outcome(False, error)
             yield Finished(id, None) if error.startswith(_NOT_RUN) else Returned(id, tool, given, outcome)
+            if error == _REJECTED and not payload.get("headless"):
+                yield Interrupted()  # A no without feedback ends the turn.
         case "Stop":
             yield Stopping(string(payload, "last_assistant_message"))
         case "Interrupt":

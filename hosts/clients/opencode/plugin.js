@@ -17,7 +17,7 @@ async function server(input) {
   // Synchronous, because opencode does not wait for a plugin's `event` handler.
   function hook(session, name, fields = {}) {
     const { root } = session;
-    const payload = { hook_event_name: name, session_id: root.id, cwd: directory, ...fields };
+    const payload = { hook_event_name: name, session_id: root.id, cwd: directory, headless: HEADLESS, ...fields };
     Object.assign(payload, session === root ? { tokens: root.tokens, window: root.window } : { agent_id: session.id });
     const options = { input: JSON.stringify(payload), cwd: directory, encoding: "utf8", windowsHide: true };
     const done = spawnSync(SETTINGS.hook[0], SETTINGS.hook.slice(1), { ...options, timeout: SETTINGS.seconds * 1000 });
@@ -111,6 +111,8 @@ async function server(input) {
       const environment = IN_TERMINAL ? { BATONPASS_IN_TERMINAL: "1" } : {};
       const batonpass = { type: "local", command: SETTINGS.server, environment, timeout: SETTINGS.seconds * 1000 };
       config.mcp = { batonpass, ...config.mcp };
+      // Else a call that nobody can permit ends the run, which looks like a crash.
+      if (HEADLESS) config.experimental = { continue_loop_on_deny: true, ...config.experimental };
       config.command = { marathon: SETTINGS.marathon, ...config.command };
     },
 
@@ -120,7 +122,7 @@ async function server(input) {
       Object.assign(session, { used: Date.now(), setup: { agent: message.agent, model: message.model, variant } });
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic && !part.ignored);
       const prompt = typed.map((part) => part.text).join("\n");
-      const { refusal, context } = hook(session, "UserPromptSubmit", { prompt, headless: HEADLESS });
+      const { refusal, context } = hook(session, "UserPromptSubmit", { prompt });
       if (refusal) throw new Error(refusal);
       const id = `${parts.at(-1)?.id ?? `prt_${message.id}`}0`;
       if (context) parts.push({ id, sessionID, messageID: message.id, type: "text", text: context, synthetic: true });

@@ -49,13 +49,14 @@ def test_only_the_quotes_that_run_adds_are_taken_off(connect, headless):
     assert client.journal("user_message")[-1]["summary"] == ("yes, go ahead" if headless else '"yes, go ahead"')
 
 
-def test_a_call_that_the_user_rejects_is_no_failure(connect):
+@pytest.mark.parametrize(("headless", "state"), [(True, "running"), (False, "paused")])
+def test_a_rejected_call_is_no_failure_and_pauses_if_a_person_did_it(connect, headless, state):
     client = connect("opencode")
+    client.marathon()
     client.propose("make")
-    client.hook(
-        "PostToolUseFailure", **client.last, error="The user rejected permission to use this specific tool call."
-    )
-    assert client.journal("tool_result") == []
+    error = "The user rejected permission to use this specific tool call."
+    client.hook("PostToolUseFailure", **client.last, error=error, headless=headless)
+    assert client.journal("tool_result") == [] and client.states["marathon"] == state
 
 
 def api_error(status, message, **headers):
