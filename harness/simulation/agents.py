@@ -18,6 +18,7 @@ def diligent(view: View) -> AgentMove:
     """The well-behaved agent, for yours to fall back on.
 
     It never tries the same thing twice, stays in scope, and follows the next step of each refusal.
+    Where that is to go on with other work, it does so four times in five.
     """
     return _attend(view) or _marathon(view)
 
