@@ -25,7 +25,8 @@ _SEAL = regex(r"\[secret:(\d+):([0-9a-f]{16})\]")
 
 def mask_secrets(text: str) -> str:
     """The text with each credential replaced by `[secret]`. Masking it again changes nothing."""
-    return _hidden(text, find_secrets(text))
+    spans = find_secrets(text)
+    return _hidden(text, spans) if spans else text
 
 
 def excerpt(text: str, most: int) -> str:

@@ -217,7 +217,6 @@ class Chart(Generic[V]):
         self.gates = tuple(entry for entry in table if isinstance(entry, Gate))
         self.routes = tuple((each, route) for each in self.transitions for route in each.branch.routes())
         self._shown = {state: (shown_as or {}).get(state, state).value for state in states}
-        self._gates: dict[tuple[str, type], tuple[Gate[V], ...]] = {}
         self._check_names()
         self._check_order()
         # The machine checks its own first state. Without one, no state at all may do as the first.
@@ -249,10 +248,7 @@ class Chart(Generic[V]):
         return any(issubclass(event, entry.event) for entry in self.gates)
 
     def gates_for(self, state: str, event: type) -> tuple[Gate[V], ...]:
-        if (found := self._gates.get((state, event))) is None:
-            found = tuple(entry for entry in self.gates if state in entry.states and issubclass(event, entry.event))
-            self._gates[state, event] = found
-        return found
+        return tuple(entry for entry in self.gates if state in entry.states and issubclass(event, entry.event))
 
     def check_reach(self, first: StrEnum) -> None:
         if lost := self._unreachable(first):

@@ -1,41 +1,56 @@
 """Judge, then move: the two passes of an event over the machines. `transitions` does the moving."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Generic, TypeVar
 from weakref import WeakKeyDictionary
 
 import transitions
 
-from batonpass.engine.chart import Automatic, Branch, Chart, Choice, Step
+from batonpass.engine.chart import Automatic, Branch, Chart, Choice, Gate, Step
 from batonpass.engine.machine import Machine
 from batonpass.engine.text import Text
 from batonpass.engine.turn import Move, RawFinding, Turn
 from batonpass.engine.values import evolve
 from batonpass.engine.verdicts import Mode, Verdict
 
+T = TypeVar("T")
+
 MAX_SIGNALS = 100_000
 _CHOOSE = "choose"
 _ENFORCE, _WARN, _OFF = Mode.ENFORCE, Mode.WARN, Mode.OFF
 
 
-class _Audience:
-    """The machines that have gates, or rows, for one class of event."""
+class _Parts(dict[str, tuple[T, ...]]):
+    """By state, the gates or the triggers that one machine has for one class of event."""
 
-    def __init__(self, machines: Iterable[Machine[Any]]) -> None:
-        self._machines = list(machines)
-        self._always = [at for at, machine in enumerate(self._machines) if machine.topics is None]
+    def __init__(self, find: Callable[[str], tuple[T, ...]]) -> None:
+        self._find = find
+
+    def __missing__(self, state: str) -> tuple[T, ...]:
+        found = self[state] = self._find(state)
+        return found
+
+
+class _Audience(Generic[T]):
+    """The machines that have gates, or rows, for one class of event, each with what it has in each state."""
+
+    def __init__(
+        self, machines: Iterable[Machine[Any]], kind: type, find: Callable[[Chart[Any], type, str], tuple[T, ...]]
+    ) -> None:
+        self._members = [(machine, _Parts(partial(find, machine.chart, kind))) for machine in machines]
+        self._always = [at for at, (machine, _) in enumerate(self._members) if machine.topics is None]
         self._by_topic: dict[str, list[int]] = {}
-        for at, machine in enumerate(self._machines):
+        for at, (machine, _) in enumerate(self._members):
             for topic in machine.topics or ():
                 self._by_topic.setdefault(topic, []).append(at)
-        self.everyone = self._machines if len(self._always) == len(self._machines) else []  # If topics do not matter.
+        self.everyone = self._members if len(self._always) == len(self._members) else []  # If topics do not matter.
 
-    def of(self, turn: Turn, event: object) -> list[Machine[Any]]:
-        if not self._machines or (topics := turn.topics(event)) is None:
-            return self._machines
+    def of(self, turn: Turn, event: object) -> list[tuple[Machine[Any], _Parts[T]]]:
+        if not self._members or (topics := turn.topics(event)) is None:
+            return self._members
         concerned = {at for topic in topics for at in self._by_topic.get(topic, ())}
-        return [self._machines[at] for at in sorted((*self._always, *concerned))]
+        return [self._members[at] for at in sorted((*self._always, *concerned))]
 
 
 class Dispatcher:
@@ -43,20 +58,20 @@ class Dispatcher:
 
     def __init__(self, machines: Sequence[Machine[Any]]) -> None:
         self.machines = tuple(machines)
-        self._judges: dict[type, _Audience] = {}
-        self._hearers: dict[type, _Audience] = {}
-        self._runners: dict[Machine[Any], _Runner] = {}
+        self._judges: dict[type, _Audience[Gate[Any]]] = {}
+        self._hearers: dict[type, _Audience[_Trigger]] = {}
 
     def judge(self, turn: Turn, event: object) -> list[RawFinding]:
         """What the gates have to say, modes applied. Nothing changes."""
         kind = type(event)
         if (judges := self._judges.get(kind)) is None:
-            judges = self._judges[kind] = _Audience(each for each in self.machines if each.chart.judges(kind))
+            machines = (each for each in self.machines if each.chart.judges(kind))
+            judges = self._judges[kind] = _Audience(machines, kind, _gates)
         reports = []
         facts = turn.facts
-        for machine in judges.everyone or judges.of(turn, event):
+        for machine, gates in judges.everyone or judges.of(turn, event):
             value = machine.load(turn, machine.key(turn, event))
-            for gate in machine.chart.gates_for(value.state, kind):
+            for gate in gates[value.state]:
                 mode = _ENFORCE if gate.always else turn.mode(gate.rule)
                 if mode is _OFF:
                     continue
@@ -89,15 +104,17 @@ class Dispatcher:
         """One round, which leaves signals waiting. Says whether any machine had a row for the event."""
         kind = type(event)
         if (hearers := self._hearers.get(kind)) is None:
-            hearers = self._hearers[kind] = _Audience(each for each in self.machines if each.chart.hears(kind))
+            machines = (each for each in self.machines if each.chart.hears(kind))
+            hearers = self._hearers[kind] = _Audience(machines, kind, _triggers)
         taken, outer = False, turn.moving
-        for machine in hearers.everyone or hearers.of(turn, event):
+        for machine, rows in hearers.everyone or hearers.of(turn, event):
             if machine is not sender and (key := machine.key(turn, event)) is not None:
                 value = machine.load(turn, key)
-                runner = self._runners.get(machine) or self._runners.setdefault(machine, _runner_of(machine.chart))
-                if triggers := runner.triggers[value.state, kind]:
+                for trigger in rows[value.state]:
                     turn.moving = machine
-                    taken |= runner.run(_Model(machine, key, value, event, turn), triggers)
+                    if trigger.machine.run(trigger, _Model(machine, key, value, event, turn)):
+                        taken = True
+                        break
         turn.moving = outer
         return taken
 
@@ -109,16 +126,17 @@ class _Model:
 
     def __init__(self, machine: Machine[Any], key: str, value: Any, event: object, turn: Turn) -> None:
         self.machine, self.key, self.value, self.event, self.turn = machine, key, value, event, turn
-        self.state = str(value.state)
+        self.state: str = value.state
         self.taken: Branch[Any] | None = None
         self.because = ""  # The last rule that held on the way.
 
     def admits(self, part: Branch[Any] | Step[Any]) -> bool:
         turn = self.turn
-        mode = turn.mode(part.because) if part.because else _ENFORCE
-        answer = mode is not _OFF and (part.when is None or part.when(self.value, self.event, turn))
-        if not (answer and part.because):
-            return bool(answer)
+        if not part.because:
+            return part.when is None or bool(part.when(self.value, self.event, turn))
+        mode = turn.mode(part.because)
+        if not (answer := mode is not _OFF and (part.when is None or part.when(self.value, self.event, turn))):
+            return False
         turn.exercised.append(part.because)
         rule = turn.rules[part.because]
         if mode is _WARN and rule.binding:
@@ -151,6 +169,8 @@ class _Model:
 class _Transition(transitions.Transition):
     """Without the log lines and the unused kinds of callback, which cost more than most guards."""
 
+    after: list[Any]
+
     def execute(self, event_data: Any) -> bool:
         for condition in self.conditions:
             if not condition.check(event_data):
@@ -158,69 +178,69 @@ class _Transition(transitions.Transition):
         if self.dest:
             self._change_state(event_data)
         for callback in self.after:
-            event_data.machine.callback(callback, event_data)
+            callback(event_data)
         return True
 
 
-class _Machine(transitions.Machine):
-    transition_cls = _Transition
+class _Trigger(transitions.Event):
+    """Likewise, and without the queue. It is pulled only in a state that has transitions for it."""
+
+    machine: "_Runner"
+
+    def trigger(self, model: Any, *args: Any, **kwargs: Any) -> bool:
+        data = transitions.EventData(self.machine.states[model.state], self, self.machine, model, args, kwargs)
+        self._process(data)
+        return data.result
 
 
-class _Triggers(dict[tuple[str, type], tuple[transitions.Event, ...]]):
-    """By state and class of event. The rows of the event's own class come before those of its bases."""
-
-    def __init__(self, machine: transitions.Machine) -> None:
-        self._events = machine.events
-
-    def __missing__(self, key: tuple[str, type]) -> tuple[transitions.Event, ...]:
-        state, event = key
-        triggers = (self._events.get(repr(kind)) for kind in ((Automatic,) if event is Automatic else event.__mro__))
-        found = self[key] = tuple(trigger for trigger in triggers if trigger and state in trigger.transitions)
-        return found
-
-
-class _Runner:
+class _Runner(transitions.Machine):
     """A chart as one flat `transitions.Machine`, shared by all values and threads. A choice is a state of it.
 
     The hierarchical machine would not do: it is not safe from threads.
     """
 
+    transition_cls = _Transition
+    event_cls = _Trigger
+
     def __init__(self, chart: Chart[Any]) -> None:
         choices = dict.fromkeys(branch.to for branch in chart.branches if isinstance(branch.to, Choice))
         self._choices = {each: f"choice {number}" for number, each in enumerate(choices)}
         names = [*(state.value for state in chart.states), *self._choices.values()]
-        self._machine = _Machine(None, names, names[0], auto_transitions=False, send_event=True)
-        self.triggers = _Triggers(self._machine)
+        super().__init__(None, names, names[0], auto_transitions=False, send_event=True)
         for transition in chart.transitions:
             self._add(repr(transition.event), [state.value for state in transition.sources], transition.branch)
         for each, name in self._choices.items():
             for branch in each.branches:
                 self._add(_CHOOSE, [name], branch)
+        self._automatic = {state: self.triggers([Automatic], state) for state in names}
 
-    def run(self, model: _Model, triggers: tuple[transitions.Event, ...]) -> bool:
-        if not self._fire(model, triggers):
+    def triggers(self, kinds: Iterable[type], state: str) -> tuple[_Trigger, ...]:
+        found = (self.events.get(repr(kind)) for kind in kinds)
+        return tuple(each for each in found if isinstance(each, _Trigger) and state in each.transitions)
+
+    def run(self, trigger: _Trigger, model: _Model) -> bool:
+        if not trigger.trigger(model):
             return False
-        model.state = str(model.value.state)
-        if automatic := self.triggers[model.state, Automatic]:
-            self._fire(model, automatic)
+        self._choose(model)
+        model.state = model.value.state
+        for automatic in self._automatic[model.state]:
+            if automatic.trigger(model):
+                self._choose(model)
         return True
 
-    def _fire(self, model: _Model, triggers: tuple[transitions.Event, ...]) -> bool:
-        for trigger in triggers:
-            if trigger.trigger(model):
-                while model.taken and isinstance(model.taken.to, Choice):
-                    self._machine.events[_CHOOSE].trigger(model)
-                return True
-        return False
+    def _choose(self, model: _Model) -> None:
+        while model.taken and isinstance(model.taken.to, Choice):
+            self.events[_CHOOSE].trigger(model)
 
     def _add(self, trigger: str, sources: list[Any], branch: Branch[Any]) -> None:
         target = self._choices[branch.to] if isinstance(branch.to, Choice) else branch.to and branch.to.value
         conditions = partial(_holds, branch) if branch.when or branch.because else None
-        self._machine.add_transition(trigger, sources, target, conditions=conditions, after=partial(_take, branch))
+        self.add_transition(trigger, sources, target, conditions=conditions, after=partial(_take, branch))
 
 
 def _holds(branch: Branch[Any], data: Any) -> bool:
-    return bool(data.model.admits(branch))
+    model: _Model = data.model
+    return model.admits(branch)
 
 
 def _take(branch: Branch[Any], data: Any) -> None:
@@ -230,6 +250,17 @@ def _take(branch: Branch[Any], data: Any) -> None:
 _RUNNERS: WeakKeyDictionary[Chart[Any], _Runner] = WeakKeyDictionary()
 
 
+def _gates(chart: Chart[Any], kind: type, state: str) -> tuple[Gate[Any], ...]:
+    return chart.gates_for(state, kind)
+
+
+def _triggers(chart: Chart[Any], kind: type, state: str) -> tuple[_Trigger, ...]:
+    """The rows of the event's own class come before those of its bases."""
+    if not any(state in each.sources and issubclass(kind, each.event) for each in chart.transitions):
+        return ()
+    return _runner_of(chart).triggers(kind.__mro__, state)
+
+
 def _runner_of(chart: Chart[Any]) -> _Runner:
-    """Made when the chart first hears something, and then kept for all engines."""
+    """Made when the chart first has a row to try, and then kept for all engines."""
     return _RUNNERS.get(chart) or _RUNNERS.setdefault(chart, _Runner(chart))

@@ -39,9 +39,10 @@ def _frozen(cls: Any = None, *, eq: bool = True, kw_only: bool = False) -> Any:
     for name in names:
         setattr(cls, name, _Unbuilt(build, name))
     cls.__attrs_attrs__ = _Unbuilt(partial(_describe, cls, twin), "__attrs_attrs__")
-    for name in _own_fields(cls):
-        if name not in body:
-            setattr(cls, name, attrs.NOTHING)  # As with slots, `dir` and a mock's `spec` see every field.
+    cls.__own_defaults__ = {name: body.get(name, attrs.NOTHING) for name in _own_fields(cls)}
+    for name in cls.__own_defaults__:
+        # As with slots, `dir` and a mock's `spec` see every field. A default here would slow each reading of it.
+        setattr(cls, name, ...)
     cls.__setattr__ = cls.__delattr__ = _refuse
     return cls
 
@@ -73,9 +74,9 @@ def _build(cls: Any, names: list[str], twin: Callable[[], Any], kw_only: bool) -
     for base in reversed(_lineage(cls)):
         if base.__setattr__ is not _refuse:
             raise TypeError(f"{cls.__name__} and its base {base.__name__} must use the same `frozen`")
-        for name in _own_fields(base):
+        for name, default in base.__own_defaults__.items():
             defaults.pop(name, None)
-            defaults[name], types[name] = vars(base)[name], base.__annotations__[name]
+            defaults[name], types[name] = default, base.__annotations__[name]
     plain = not (hasattr(cls, "__attrs_post_init__") or any(name.startswith("_") for name in defaults))
     if plain and not (kw_only or any(isinstance(default, _OPTIONS) for default in defaults.values())):
         members = {"__init__": _storing(cls, defaults, types), "__match_args__": tuple(defaults)}
