@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Mapping
 from datetime import time
+from functools import partial
 from typing import Any, ClassVar, TypeVar
 
 import orjson
@@ -12,13 +13,14 @@ from cattrs.preconf.json import make_converter
 
 from batonpass.engine.errors import StoreError
 from batonpass.engine.values import has_fields, on_first_use
+from batonpass.engine.writing import writer
 
 T = TypeVar("T")
 
 # Leaving defaults out keeps records small, and lets a later version add fields without a migration.
 converter = make_converter(omit_if_default=True)
 converter.register_structure_hook_factory(has_fields, on_first_use(converter.gen_structure_attrs_fromdict))
-converter.register_unstructure_hook_factory(has_fields, on_first_use(converter.gen_unstructure_attrs_fromdict))
+converter.register_unstructure_hook_factory(has_fields, on_first_use(partial(writer, converter)))
 # orjson writes these by itself, so they must come back too. The core may not import `uuid`, which has randomness.
 converter.register_structure_hook_func(lambda kind: repr(kind) == "<class 'uuid.UUID'>", lambda text, kind: kind(text))
 converter.register_structure_hook(time, lambda text, _: time.fromisoformat(text))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 import attrs
 
-__all__ = ["evolve", "frozen", "has_fields", "on_first_use"]
+__all__ = ["evolve", "frozen", "has_fields", "on_first_use", "plain_fields"]
 
 _COPYABLE: set[type] = set()  # Their `__init__` only stores its arguments.
 _OPTIONS: tuple[type, ...] = (type(attrs.field()), type(attrs.Factory(dict)))  # In the place of a plain default.
@@ -68,19 +68,29 @@ def _describe(cls: Any, twin: Callable[[], Any]) -> dict[str, Any]:
     return {"__attrs_attrs__": fields}
 
 
+def plain_fields(kind: Any) -> dict[str, tuple[Any, Any]] | None:
+    """The type and the default of each field, in order. None if it takes attrs to tell them."""
+    fields: dict[str, tuple[Any, Any]] = {}
+    for base in reversed(_lineage(kind)):
+        if (defaults := vars(base).get("__own_defaults__")) is None:
+            return None
+        for name, default in defaults.items():
+            if isinstance(default, _OPTIONS) or isinstance(declared := base.__annotations__[name], str):
+                return None
+            fields.pop(name, None)
+            fields[name] = declared, default
+    return fields
+
+
 def _build(cls: Any, names: list[str], twin: Callable[[], Any], kw_only: bool) -> dict[str, Any]:
-    defaults: dict[str, Any] = {}
-    types: dict[str, Any] = {}
-    for base in reversed(_lineage(cls)):
+    for base in _lineage(cls):
         if base.__setattr__ is not _refuse:
             raise TypeError(f"{cls.__name__} and its base {base.__name__} must use the same `frozen`")
-        for name, default in base.__own_defaults__.items():
-            defaults.pop(name, None)
-            defaults[name], types[name] = default, base.__annotations__[name]
-    plain = not (hasattr(cls, "__attrs_post_init__") or any(name.startswith("_") for name in defaults))
-    if plain and not (kw_only or any(isinstance(default, _OPTIONS) for default in defaults.values())):
-        members = {"__init__": _storing(cls, defaults, types), "__match_args__": tuple(defaults)}
-        members |= _comparing(*[list(defaults)] * 3)
+    hidden = any(name.startswith("_") for base in _lineage(cls) for name in base.__own_defaults__)
+    plain = not (hidden or hasattr(cls, "__attrs_post_init__"))
+    if plain and not kw_only and (own := plain_fields(cls)) is not None:
+        members = {"__init__": _storing(cls, own), "__match_args__": tuple(own)}
+        members |= _comparing(*[list(own)] * 3)
     else:
         fields = twin().__attrs_attrs__
         members = {"__init__": twin().__init__, "__match_args__": twin().__match_args__}
@@ -97,8 +107,10 @@ def _build(cls: Any, names: list[str], twin: Callable[[], Any], kw_only: bool) -
     return members
 
 
-def _storing(cls: type, defaults: dict[str, Any], types: dict[str, Any]) -> Any:
+def _storing(cls: type, fields: dict[str, tuple[Any, Any]]) -> Any:
     """An `__init__` for plain fields. Python reads them faster from a dict that was made whole."""
+    defaults = {name: default for name, (_, default) in fields.items()}
+    types = {name: declared for name, (declared, _) in fields.items()}
     given = (name if default is attrs.NOTHING else f"{name}=defaults[{name!r}]" for name, default in defaults.items())
     stored = ", ".join(f"{name!r}: {name}" for name in defaults)
     made: dict[str, Any] = {"__name__": cls.__module__, "_set": _set, "defaults": defaults}

@@ -26,8 +26,19 @@ def covers(pattern: str, path: str) -> bool:
     """All that `path` can name lies in `pattern`: a file, a folder or a glob. A bare `*.md` matches at any depth."""
     if is_outside(pattern.replace("\\", "/")) != is_outside(path):
         return False
-    wanted = [("**", *names) if len(names) == 1 and "*" in names[0] else names for names in _spellings(pattern)]
-    return all(any(_starts_with(names, prefix) for prefix in wanted) for names in _spellings(path))
+    wanted = _prefixes(pattern)
+    for names in _spellings(path):
+        for prefix in wanted:
+            if _starts_with(names, prefix):
+                break
+        else:
+            return False
+    return True
+
+
+@lru_cache(maxsize=4096)
+def _prefixes(pattern: str) -> tuple[tuple[str, ...], ...]:
+    return tuple(("**", *names) if len(names) == 1 and "*" in names[0] else names for names in _spellings(pattern))
 
 
 def within(patterns: Iterable[str], path: str) -> bool:

@@ -50,14 +50,13 @@ class Place:
         """Without `follow`, a path that is itself a symlink names the link, as it does for `rm`."""
         full = self._spelled(path)
         if not is_outside(full):
-            full = posixpath.join(self.absolute(self._spelled(cwd)), full)
-        folder, name = posixpath.split(full)
-        if follow or name in ("", ".", "..") or not folder:
+            start = self.root if cwd == "." else self.absolute(self._spelled(cwd))
+            full = start + full if start[-1:] in ("", "/") else f"{start}/{full}"
+        folder, name = ("", "") if follow else posixpath.split(full)
+        if name in ("", ".", "..") or not folder:
             full = self._real(full)
         else:
             full = posixpath.join(self._real(folder), name)
-            if self._ignores_case and self.fold(on_disk := self._real(full)) == self.fold(full):
-                full = on_disk
         inside = self._relative(full, self.root) or self._relative(full, self._real(self.root))
         # A folder named "~" must not be taken for the home folder.
         return f"./{inside}" if inside and is_outside(inside) else inside or full
@@ -133,7 +132,7 @@ class Place:
         # Symlinks come first: "link/.." is the folder above the link's target.
         if not full.startswith("~") and "\0" not in full:
             full = self.resolve(full).replace("\\", "/")
-        if _DRIVE.match(full):
+        if full[1:2] == ":" and _DRIVE.match(full):
             return full[:2].upper() + posixpath.normpath("/" + full[2:].lstrip("/"))
         if full.startswith("~"):
             return "~" if (rest := posixpath.normpath(full[1:].lstrip("/"))) == "." else f"~/{rest}"
@@ -144,7 +143,7 @@ class Place:
     def _relative(self, path: str, folder: str) -> str | None:
         prefix = folder.rstrip("/") + "/"
         start = (path + "/")[: len(prefix)]
-        return (path[len(prefix) :] or ".") if self.fold(start) == self.fold(prefix) else None
+        return (path[len(prefix) :] or ".") if start == prefix or self.fold(start) == self.fold(prefix) else None
 
 
 def is_client_note(path: str, place: Place) -> bool:
