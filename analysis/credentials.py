@@ -1,7 +1,7 @@
 """Finds credentials in text: by their shape, by the name that they are given, or by the program that takes them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from functools import cache, lru_cache
 
@@ -129,7 +129,7 @@ class _Kind(Enum):
 
 def find_secrets(text: str) -> list[Span]:
     lowered = text.lower()
-    cued = {cue for cue in _CUES if cue in lowered}
+    cued = {cue for letter, cues in _CUES.items() if letter in lowered for cue in cues if cue in lowered}
     if not cued:
         return []
     spans = [
@@ -151,7 +151,15 @@ def names_a_secret(name: str) -> bool:
     return _kind_of(name) is _Kind.PASSWORD
 
 
-_CUES = tuple({cue: None for cues in (*_PATTERNS.values(), *_PROGRAMS, _NOUNS) for cue in cues.split()})
+def _by_rarest_letter(cues: Iterable[str]) -> dict[str, list[str]]:
+    """A text without that letter needs no search for them."""
+    grouped: dict[str, list[str]] = {}
+    for cue in dict.fromkeys(cues):
+        grouped.setdefault(min(cue, key="zqxjkvbywgpfmucdlhrsnioate".find), []).append(cue)
+    return grouped
+
+
+_CUES = _by_rarest_letter(" ".join((*_PATTERNS.values(), *_PROGRAMS, _NOUNS)).split())
 
 
 @cache

@@ -75,10 +75,10 @@ def plain_fields(kind: Any) -> dict[str, tuple[Any, Any]] | None:
         if (defaults := vars(base).get("__own_defaults__")) is None:
             return None
         for name, default in defaults.items():
-            if isinstance(default, _OPTIONS) or isinstance(declared := base.__annotations__[name], str):
+            if isinstance(default, _OPTIONS):
                 return None
             fields.pop(name, None)
-            fields[name] = declared, default
+            fields[name] = base.__annotations__[name], default
     return fields
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from types import NoneType, UnionType
-from typing import Any
+from typing import Any, TypeVar
 
 import attrs
 from cattrs import Converter
@@ -13,7 +13,8 @@ from batonpass.engine.values import plain_fields
 
 def writer(converter: Converter, kind: Any) -> Callable[[Any], Any]:
     """Unlike cattrs' own, it knows a default by its identity, and needs attrs to build nothing."""
-    if (fields := plain_fields(kind)) is None:
+    fields = plain_fields(kind)
+    if fields is None or any(isinstance(declared, str | TypeVar) for declared, _ in fields.values()):
         return converter.gen_unstructure_attrs_fromdict(kind)
     made: dict[str, Any] = {}
     always, unless_default = [], []

@@ -50,17 +50,21 @@ def is_forbidden(_: Marathon, call: Call, turn: Turn) -> Text | None:
 def is_high_risk(marathon: Marathon, call: Call, turn: Turn) -> Text | None:
     if call.command.kind is CallClass.FORBIDDEN or not coupling.judges_risks(turn):
         return None
+    reasons = [_describe(risk) for risk in _costly_risks(marathon, call, turn)] if call.command.risks else []
+    reasons += _other_reasons(marathon, call, turn)
+    if not reasons or approval_for(marathon, call, turn):
+        return None
+    return messages.RISKY.of(risks=listed(dict.fromkeys(reasons)))
+
+
+def _costly_risks(marathon: Marathon, call: Call, turn: Turn) -> list[Risk]:
     free = {
         Hazard.BULK: set(formatting.free_folders(marathon, call, turn)),
         Hazard.REVERT: formatting.restored_by(call, turn),
         Hazard.STRAY: {path for path in call.writes if call.worktrees and turn.place.within(marathon.scope, path)},
     }
     risks = (risk for risk in call.command.risks if not (risk.paths and free.get(risk.hazard, set()) >= {*risk.paths}))
-    reasons = [_describe(risk) for risk in risks if not _is_free(marathon, risk, turn)]
-    reasons += _other_reasons(marathon, call, turn)
-    if not reasons or approval_for(marathon, call, turn):
-        return None
-    return messages.RISKY.of(risks=listed(dict.fromkeys(reasons)))
+    return [risk for risk in risks if not _is_free(marathon, risk, turn)]
 
 
 def needs_own_yes(marathon: Marathon, call: Call, turn: Turn) -> bool:
@@ -71,9 +75,10 @@ def needs_own_yes(marathon: Marathon, call: Call, turn: Turn) -> bool:
 def _other_reasons(marathon: Marathon, call: Call, turn: Turn) -> list[Text]:
     """The risks that do not show in the command alone."""
     place, reasons = turn.place, []
-    named = [path for risk in call.command.risks if risk.hazard is Hazard.BULK for path in risk.paths]
-    if marathon.path and any(not place.within((*marathon.scope, *named), path) for path in _bulk(marathon, call, turn)):
-        reasons.append(messages.HAZARDS["bulk"])
+    if call.command.bulk and marathon.path:
+        named = [path for risk in call.command.risks if risk.hazard is Hazard.BULK for path in risk.paths]
+        if any(not place.within((*marathon.scope, *named), path) for path in _bulk(marathon, call, turn)):
+            reasons.append(messages.HAZARDS["bulk"])
     if any(path == POLICY_FILE or is_hook_settings(path) for path in map(place.fold, call.command.writes)):
         reasons.append(messages.HAZARDS["guard"])
     if coupling.in_marathon(turn) and is_on_the_card(marathon, call, turn):
@@ -199,6 +204,8 @@ def widen_scope(marathon: Marathon, approved: Approved, turn: Turn) -> Marathon:
 
 
 def breaks_constraint(marathon: Marathon, call: Call, turn: Turn) -> Text | None:
+    if not marathon.contract.constraints:
+        return None
     paths = call.with_counterparts(_changed(call, turn))
     hits = turn.place.covers if commands.only_makes_folders(call) else turn.place.overlap
     for constraint in marathon.contract.constraints:

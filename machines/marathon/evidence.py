@@ -48,7 +48,8 @@ def note_program(marathon: Marathon, call: Call, turn: Turn) -> Marathon:
 
 def note_result(marathon: Marathon, ran: Ran, turn: Turn) -> Marathon:
     call, fresh, formatted_nothing = ran.call, ran.began >= marathon.evidence.wrote_at, False
-    evidence = fileless.note_result(marathon, ran, turn, shows_content=bool(_read_by(call, turn)))
+    shown = _read_by(call, turn)
+    evidence = fileless.note_result(marathon, ran, turn, shows_content=bool(shown))
     if not turn.book.on_disk and (call.tool == "shell" or call.verifies):
         marathon = evolve(marathon, history=evolve(marathon.history, can_run=True))
     if (ran.result.ok or call.tool == "shell") and (written := touched.written_by(call, turn)):
@@ -56,7 +57,7 @@ def note_result(marathon: Marathon, ran: Ran, turn: Turn) -> Marathon:
         if (work := [path for path in written if not is_run_output(path)]) and not formatted_nothing:
             evidence = _after_write(marathon, work, turn)
     if ran.result.passed and (not evidence.wrote_code or cannot_run(marathon, turn)):
-        read = [path for path in _read_by(call, turn) if any(turn.place.overlap(top, path) for top in marathon.scope)]
+        read = [path for path in shown if any(turn.place.overlap(top, path) for top in marathon.scope)]
         evidence = evolve(evidence, read=_latest(evidence.read, read))
     for run in (*_as_named(marathon, ran, turn), *fileless.as_named(named_commands(marathon), ran, turn), *ran.checks):
         if run.doubt and _matters(marathon, run, turn) and turn.first_time("doubt", run.doubt):

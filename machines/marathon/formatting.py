@@ -125,7 +125,7 @@ def reach_of(marathon: Marathon, call: Call, folder: str, turn: Turn) -> Reach |
 
 def free_folders(marathon: Marathon, call: Call, turn: Turn) -> dict[str, Reach]:
     """Those that the call may format unasked, as in `ruff format .`."""
-    if not (marathon.path and turn.settings(MarathonSettings).free_cleanup):
+    if not (call.command.bulk and marathon.path and turn.settings(MarathonSettings).free_cleanup):
         return {}
     found = {}
     for folder in call.command.bulk:
@@ -149,6 +149,8 @@ def _can_be_undone(reach: Reach, call: Call, turn: Turn) -> bool:
 def restored_by(call: Call, turn: Turn) -> set[str]:
     """The files outside the scope that hold nothing but a formatter's changes, and that git is to put back."""
     reverted = [path for risk in call.command.risks if risk.hazard is Hazard.REVERT for path in risk.paths]
+    if not reverted:
+        return set()
     writes = [path for part in call.command.parts for path in part.writes]
     return set(touched.as_formatted((path for path in reverted if writes.count(path) == 1), turn))
 

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from batonpass import StoreError
-from batonpass.engine.codec import Foreign, Record, Tagged
+from batonpass.engine import values
+from batonpass.engine.codec import Foreign, Record, Tagged, converter
 from batonpass.engine.effects import Effect, Notify, Pending
 from batonpass.engine.events import Envelope, Event
 from batonpass.engine.facts import AnyFact, Facts, Need, Observation
@@ -158,3 +159,22 @@ def test_facts_ask_for_what_is_missing_in_one_round_and_count_unknowns():
         facts.each([a, c, d])
     assert (one.value.facts, several.value.facts, facts.unknowns) == ((c,), (c, d), 0)
     assert (facts.each(iter([b, a, b])), facts.unknowns) == ([None, (1,), None], 2)
+
+
+def test_a_value_is_written_as_cattrs_would_write_it():
+    @values.frozen
+    class Inner:
+        size: int = 0
+
+    @values.frozen
+    class Outer(Inner):
+        name: str = ""
+        first: Inner = Inner()
+        maybe: Inner | None = None
+        unless: Inner | None = Inner(1)
+        many: tuple[Inner, ...] = ()
+
+    for value in (Outer(), Outer(first=Inner()), Outer(1, "a", Inner(2), Inner(), None, (Inner(), Inner(3)))):
+        assert converter.unstructure(value) == converter.gen_unstructure_attrs_fromdict(Outer)(value)
+    text = '{"size":1,"name":"a","first":{"size":2},"maybe":{},"unless":null,"many":[{},{"size":3}]}'
+    assert Record(value).text == text
