@@ -190,7 +190,7 @@ class _Trigger(transitions.Event):
     def trigger(self, model: Any, *args: Any, **kwargs: Any) -> bool:
         data = transitions.EventData(self.machine.states[model.state], self, self.machine, model, args, kwargs)
         self._process(data)
-        return data.result
+        return bool(data.result)
 
 
 class _Runner(transitions.Machine):
