@@ -53,8 +53,12 @@ class Place:
             start = self.root if cwd == "." else self.absolute(self._spelled(cwd))
             full = start + full if start[-1:] in ("", "/") else f"{start}/{full}"
         folder, name = ("", "") if follow else posixpath.split(full)
-        keeps_link = folder and name not in ("", ".", "..")
-        full = posixpath.join(self._real(folder), name) if keeps_link else self._real(full)
+        if name in ("", ".", "..") or not folder:
+            full = self._real(full)
+        else:
+            full = posixpath.join(self._real(folder), name)
+            if self._ignores_case and self.fold(on_disk := self._real(full)) == self.fold(full):
+                full = on_disk
         inside = self._relative(full, self.root) or self._relative(full, self._real(self.root))
         # A folder named "~" must not be taken for the home folder.
         return f"./{inside}" if inside and is_outside(inside) else inside or full
