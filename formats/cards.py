@@ -230,8 +230,13 @@ def final_summary(
     """
     contract = archive.contract
     claimed = Text("claimed by the agent, not verified", "AI 自述通过，未经核实")
+    unpassed = Text("not passed", "未通过")
     asides = (
-        joined(map(run_shown, runs[item.command]), "; ") if item.command in runs else claimed
+        joined(map(run_shown, runs[item.command]), "; ")
+        if item.command in runs
+        else unpassed
+        if item.command
+        else claimed
         for item in contract.acceptance
     )
     results = [

@@ -46,9 +46,18 @@ NO_TRANSCRIPT = Text(
 RENAMED = Text(
     "The workspace {old} is now at {new}. The work goes on there.", "工作区 {old} 现在位于 {new}，工作在那里继续。"
 )
-MOVED = Text(
-    "This session's work has moved from {old} to {new}. What it changed in the old folder will not be rolled back.",
-    "本会话的工作已从 {old} 移到 {new}。它在原文件夹里做的改动不会被回滚。",
+MOVED = Text("This session's work has moved from {old} to {new}.", "本会话的工作已从 {old} 移到 {new}。")
+CHANGES_STAY = Text(
+    "What it changed in the old folder stays there, and will not be rolled back.",
+    "它在原文件夹里做的改动留在那里，不会被回滚。",
+)
+CHANGES_GONE = Text(
+    "The old folder is gone, and with it any changes that were not committed.",
+    "原文件夹已不存在，其中没有提交的改动也随之消失。",
+)
+PAUSES_ON_MOVING = Text(
+    "The marathon pauses, because the files here are not the ones that it was working on.",
+    "这里的文件不是长跑之前处理的那些，所以长跑暂停。",
 )
 GONE = Text("the workspace {folder} no longer exists", "工作区 {folder} 已不存在")
 GONE_NEXT = Text(
@@ -62,8 +71,13 @@ def paragraphs(*texts: str) -> str:
 
 
 def without(text: str, lines: str) -> str:
-    """The text, less these whole lines if it has them all together."""
-    return f"\n{text}\n".replace(f"\n{lines}\n", "\n", 1).strip()
+    """The text, less as many of these whole lines, from the first on, as it has together."""
+    whole, shared = f"\n{text}\n", "\n"
+    for line in lines.split("\n"):
+        if f"{shared}{line}\n" not in whole:
+            break
+        shared += f"{line}\n"
+    return whole.replace(shared, "\n", 1).strip()
 
 
 MAX_CHARACTERS = 10_000
@@ -80,4 +94,4 @@ def result_text(decision: Decision) -> str:
     # Some clients never print a hook's message, so the agent gets the user's part too.
     for_user = decision.to_user and f"For the user; repeat it to them when you stop:\n{decision.to_user}"
     result = json.dumps(dict(decision.result), ensure_ascii=False, default=str) if decision.result else ""
-    return paragraphs(decision.to_agent, result, for_user) or "Done."
+    return paragraphs(without(decision.to_agent, decision.to_user), result, for_user) or "Done."

@@ -102,6 +102,10 @@ def marathon_at_work(turn: Turn) -> bool:
     return turn.state_of(MarathonState) in MARATHON_AT_WORK
 
 
+def marathon_explores(turn: Turn) -> bool:
+    return turn.state_of(MarathonState) is MarathonState.EXPLORING
+
+
 def marathon_handed_off(turn: Turn) -> bool:
     """It is, or was until this very event."""
     return any(state is MarathonState.HANDED_OFF for state in (turn.state_of(MarathonState), *turn.left))

@@ -20,16 +20,22 @@ class _Moving(NamedTuple):
     own: set[str]  # Those that replace what the other workspace has.
 
 
-def relocate(old: str, new: str, session: str, *, everything: bool, switch: bool) -> None:
+def relocate(old: str, new: str, session: str, *, everything: bool, switch: bool) -> bool:
     """Moves a session's records, or with `everything` all that the new workspace lacks.
 
     `switch` takes the on/off switch along. A second run finishes one that broke off.
+    Returns whether its marathon had written files in the old folder.
     """
     source, target = Scope("", old), Scope("", new)
     with closing(open_store(default_store())) as store:
         moving = store.transact(source, lambda snapshot: (None, _select(snapshot, session, everything, switch)))
         store.transact(target, lambda snapshot: (_add(snapshot, moving), None))
-        store.transact(source, lambda snapshot: (_clear(snapshot, moving, session), None))
+        return store.transact(source, lambda snapshot: (_clear(snapshot, moving, session), _wrote(snapshot, session)))
+
+
+def _wrote(snapshot: Snapshot, id: str) -> bool:
+    session = Records(snapshot).get(session_key(id), Session)
+    return bool(session and session.line and dict(snapshot.scan(key("touch", session.line, ""))))
 
 
 def _select(snapshot: Snapshot, id: str, everything: bool, switch: bool) -> _Moving:

@@ -106,7 +106,8 @@ def _asked_or_answered(seen: Seen, card: Card) -> Card:
     if seen.event.get("name") == "marathon_finish":
         words = _PATH.findall(seen.asked)
         files = (word for word in words if word in card.strays or seen.workspace.digest(word) not in (ABSENT, FOLDER))
-        return evolve(card, offers=card.offers.put(seen.asked, Offer(accepts=frozenset(files))))
+        failing = (command for command in card.acceptance if f"`{command}`" in seen.asked)
+        return evolve(card, offers=card.offers.put(seen.asked, Offer(accepts=frozenset((*files, *failing)))))
     return card
 
 
@@ -126,7 +127,8 @@ def _check_gates(seen: Seen, card: Card, line: str) -> None:
         require(5, seen.workspace.digest(path) != ABSENT, f"“{line}” is done without its artifact {path}")
     for command in card.acceptance:
         fresh = card.passed.get(command) == _contents(seen, card)
-        require(5, fresh, f"“{line}” is done, though `{command}` has not passed since the last change")
+        waived = command in card.accepted and bool(seen.args.get("unmet"))
+        require(5, fresh or waived, f"“{line}” is done, though `{command}` has not passed since the last change")
     require(5, not card.strays, f"“{line}” is done with unapproved changes outside its scope")
     require(5, card.artifacts or card.acceptance or seen.args.get("evidence"), f"“{line}” is done without evidence")
 

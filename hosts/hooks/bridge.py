@@ -79,7 +79,8 @@ class Bridge:
         event = {"type": "action", "session": caller.session, "name": name, "args": dict(arguments)}
         with editing(caller.session) as notes:
             notes.workspace = notes.workspace or workspace
-            moving.settle(notes, [workspace], self.engines)
+            if moving.settle(notes, [workspace], self.engines):
+                moving.pause(notes, self.engines)
             decision = self.engines[notes.workspace].send(event | ({"agent": caller.agent} if caller.agent else {}))
             decision, notes.guarded = plans.with_advice(decision, notes), is_guarded(decision)
             if notes.host:
@@ -100,13 +101,22 @@ class Bridge:
                 return Answer()
             pass_on_workspace(hook, project, notes)
             starting = isinstance(hook.events[0], hook_events.Started) and hook.events[0].source == "resume"
-            moving.settle(notes, [project, hook.cwd], self.engines, starting)
+            must_pause = moving.settle(notes, [project, hook.cwd], self.engines, starting)
+            if must_pause and not isinstance(hook.events[0], hook_events.Returned):
+                moving.pause(notes, self.engines)
+                must_pause = False
             if hook.events == (hook_events.Prompted(PROBE),):
                 return Answer("deny", "batonpass doctor: hooks fire.")
             match hook.events[0]:
                 case hook_events.Returned(folder=folder) if folder and not hook.agent:
-                    moving.move(notes, workspace_at(folder), self.engines)
-            answer = Conversation(host, hook, notes, self.engines[notes.workspace], self._starts_workers).answer()
+                    must_pause |= moving.move(notes, workspace_at(folder), self.engines)
+            conversation = Conversation(host, hook, notes, self.engines[notes.workspace], self._starts_workers)
+            try:
+                conversation.take_in()
+            finally:
+                if must_pause:  # After the result: a pause forgets open calls, and so that the user approved this one.
+                    moving.pause(notes, self.engines)
+            answer = conversation.answer()
             notes.warned = False
         self._warned.discard(hook.session)
         return answer

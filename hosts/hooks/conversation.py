@@ -50,7 +50,7 @@ class Conversation:
         self._holds_text = False  # The agent's, for the next hook.
         self._sent = Counter[str]()
 
-    def answer(self) -> Answer:
+    def take_in(self) -> None:
         self._notes.window = self._hook.window or self._notes.window
         self._notes.process = self._hook.process or self._notes.process
         self._notes.ended = isinstance(self._hook.events[0], hook_events.Ended) and not self._agent
@@ -68,7 +68,6 @@ class Conversation:
             self._notes.said = self._hook.said
         for event in self._hook.events:
             self._handle(event)
-        return self._with_waiting_text()
 
     def _handle(self, event: hook_events.HookEvent) -> None:
         match event:
@@ -454,7 +453,7 @@ class Conversation:
             self._notes.for_agent = paragraphs(self._notes.for_agent, decision.to_agent)
         return decision
 
-    def _with_waiting_text(self) -> Answer:
+    def answer(self) -> Answer:
         """Delivers the text that this hook can carry, and keeps the rest for one that can."""
         answer, notes, event = self._answer, self._notes, self._hook.name
         if event in self._host.user_hears:

@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from batonpass.engine.errors import BatonpassError
+from batonpass.engine.text import joined
 from batonpass.hosts import messages
 from batonpass.hosts.hooks.notes import Notes
 from batonpass.hosts.state import stamp_of
@@ -21,8 +22,12 @@ def inode_of(folder: str | Path) -> int:
     return stamp.inode if (stamp := stamp_of(folder)) else 0
 
 
-def settle(notes: Notes, folders: Sequence[str], engines: Engines, starting: bool = False) -> None:
-    """Brings `notes.workspace` up to date. `folders` are where the client says that it is, the best first."""
+def settle(notes: Notes, folders: Sequence[str], engines: Engines, starting: bool = False) -> bool:
+    """Brings `notes.workspace` up to date. `folders` are where the client says that it is, the best first.
+
+    Returns whether to `pause`.
+    """
+    must_pause = False
     here = [folder for folder in folders if os.path.isdir(folder)]
     if not notes.workspace:
         notes.workspace = workspace_at(next(iter(here or filter(None, folders)), "."))
@@ -33,8 +38,9 @@ def settle(notes: Notes, folders: Sequence[str], engines: Engines, starting: boo
         places = (place for place in map(workspace_at, here) if starting or is_project(Path(place)))
         if not (place := next(places, "")):
             raise WorkspaceGoneError(messages.GONE.of(folder=notes.workspace)[notes.language])
-        move(notes, place, engines)
+        must_pause = move(notes, place, engines)
     notes.inode = inode_of(notes.workspace)
+    return must_pause
 
 
 def _follow_rename(notes: Notes, new: str) -> None:
@@ -49,23 +55,33 @@ def _follow_rename(notes: Notes, new: str) -> None:
         notes.say(to_agent=notice, to_user=notice)
 
 
-def move(notes: Notes, new: str, engines: Engines) -> None:
-    """To a folder with other files. A marathon that was running pauses, and takes stock of them when it goes on."""
+def move(notes: Notes, new: str, engines: Engines) -> bool:
+    """To a folder with other files. Returns whether to `pause`, which a marathon that was running must."""
     from batonpass.runtime.relocation import relocate
 
     old = notes.workspace
     if new == old:
-        return
-    relocate(old, new, notes.session, everything=False, switch=Path(new).is_relative_to(old))
+        return False
+    wrote = relocate(old, new, notes.session, everything=False, switch=Path(new).is_relative_to(old))
     notes.workspace, notes.inode = new, inode_of(new)
-    if notes.guarded:
-        notice = messages.MOVED.of(old=old, new=new)
+    if not notes.guarded:
+        return False
+    session = engines[new].queries.overview().session(notes.session)
+    state = session.states.get("marathon") if session else None
+    at_work = state in ("running", "compacted", "verifying")
+    if wrote or state not in ("exploring", "planned"):
+        changes = messages.CHANGES_GONE if not os.path.isdir(old) else messages.CHANGES_STAY if wrote else ""
+        notice = joined(
+            [messages.MOVED.of(old=old, new=new), changes, messages.PAUSES_ON_MOVING if at_work else ""], " "
+        )
         notes.say(to_agent=notice, to_user=notice)
-        engine = engines[new]
-        session = engine.queries.overview().session(notes.session)
-        if session and session.states.get("marathon") in ("running", "compacted", "verifying"):
-            paused = engine.send({"type": "stop", "session": notes.session, "interrupted": True})
-            notes.say(paused.to_agent, paused.to_user)
+    return at_work
+
+
+def pause(notes: Notes, engines: Engines) -> None:
+    """The marathon takes stock of the new folder's files when it goes on."""
+    paused = engines[notes.workspace].send({"type": "stop", "session": notes.session, "interrupted": True})
+    notes.say(paused.to_agent, paused.to_user)
 
 
 def _new_name(notes: Notes, here: Sequence[str]) -> str:

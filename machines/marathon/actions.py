@@ -50,4 +50,4 @@ class Finish(Action):
     name = "marathon_finish"
     rule = "marathon.gates"
     evidence: str = about("For acceptance items that have no command.", default="")
-    unmet: str = about("What you did not achieve, if anything.", default="")
+    unmet: str = about("What you did not achieve. If acceptance fails, the user is asked.", default="")

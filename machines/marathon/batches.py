@@ -197,8 +197,10 @@ def work_left(marathon: Marathon, _: Stop, __: Turn) -> Text:
 
 
 def out_of_turn(marathon: Marathon, action: Action, turn: Turn) -> Text:
+    summary = marathon.batches_left[0].summary if marathon.batches_left else ""
+    close_it = messages.STEP_BATCH.of(number=marathon.number, summary=summary)
     steps = {
-        **dict.fromkeys((MarathonState.RUNNING, MarathonState.COMPACTED), messages.STEP_BATCH),
+        **dict.fromkeys((MarathonState.RUNNING, MarathonState.COMPACTED), close_it),
         **dict.fromkeys(
             (MarathonState.IDLE, MarathonState.EXPLORING, MarathonState.DONE, MarathonState.STOPPED), messages.STEP_PLAN
         ),

@@ -14,12 +14,12 @@ from batonpass.engine.records import key
 from batonpass.engine.text import Text, joined, listed
 from batonpass.engine.values import evolve
 from batonpass.formats import cards
-from batonpass.formats.contract import Contract
+from batonpass.formats.contract import Constraint, Contract
 from batonpass.formats.quoting import printable
 from batonpass.machines import coupling
 from batonpass.machines.events import UserMessage
 from batonpass.machines.facts import locate, missing
-from batonpass.machines.marathon import budget, messages
+from batonpass.machines.marathon import budget, messages, passes
 from batonpass.machines.marathon.actions import Plan
 from batonpass.machines.marathon.planning import terms_heard
 from batonpass.machines.marathon.state import NO_ARCHIVE, Marathon, MarathonSettings
@@ -153,7 +153,8 @@ def draw_card(marathon: Marathon, plan: Plan, turn: Turn) -> Marathon:
         plan.high_risk,
         plan.limits,
         scope_given=bool(terms.scope) and not _beyond_terms(marathon, plan, turn),
-        constraints_given=bool(terms.constraints),
+        constraints_given=bool(terms.constraints)
+        or (bool(plan.constraints) and all(_is_stated(item, earlier.request) for item in plan.constraints)),
     )
     line = _line_of(plan, turn)
     said = turn.records.scan(remarks.prefix(turn.session.line), remarks.Remark) if earlier.line else []
@@ -168,6 +169,16 @@ def draw_card(marathon: Marathon, plan: Plan, turn: Turn) -> Marathon:
     turn.withdraw_question()
     agreed = marathon.agreed or (earlier.contract if marathon.path and marathon.confirmed else None)
     return evolve(marathon, archive=archive, confirmed=False, approved_risks=(), agreed=agreed)
+
+
+def _is_stated(constraint: Constraint, request: str) -> bool:
+    """The request has it as a clause, without a label: in the same words, or as a ban on the same paths."""
+    barred = paths_barred_by(constraint.text)
+    clauses = (clause.strip() for clause in re.split(r"[\n,，;；。]|[.!](?:\s|$)", request))
+    return any(
+        fold(clause) == fold(constraint.text.rstrip(".。")) or (barred and paths_barred_by(clause) == barred)
+        for clause in clauses
+    )
 
 
 def located(contract: Contract, turn: Turn) -> Contract:
@@ -204,6 +215,14 @@ def _card(marathon: Marathon, turn: Turn) -> Text:
     finished = messages.ALREADY_FINISHED.of(batches=listed(f"B{n}" for n in range(1, marathon.number)))
     changes = cards.changes(marathon.agreed, marathon.contract, turn.language) if marathon.agreed else ""
     touched = messages.CHANGED_IN_PLANNING.of(paths=listed(map(printable, marathon.changed_in_planning)))
-    return joined(
-        [changes, finished if marathon.archive.finished else "", touched if marathon.changed_in_planning else "", card]
-    )
+    notes = (finished if marathon.archive.finished else "", touched if marathon.changed_in_planning else "")
+    return joined([changes, *notes, _failing_already(marathon, turn), card])
+
+
+def _failing_already(marathon: Marathon, turn: Turn) -> Text | str:
+    """Once the work has begun, a failure may be its own doing."""
+    contract = marathon.contract
+    named = (*(item.command for item in contract.acceptance), *(batch.check for batch in contract.batches))
+    failed = (each for command in filter(None, named) for each in passes.failures_of(command, marathon, turn))
+    runs = [] if marathon.path else list(dict.fromkeys(cards.run_shown(each.run) for each in failed))
+    return messages.FAILS_ALREADY.of(runs=listed(runs)) if runs else ""

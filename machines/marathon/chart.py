@@ -111,7 +111,7 @@ CHART: Chart[Marathon] = Chart(
     # The plan card, and its confirmation.
     gate("marathon.explore-limit", EXPLORING, Call, denies=planning.explored_enough),
     gate("marathon.unconfirmed", (*DRAFTING, *HELD), Call, denies=planning.changes_too_early),
-    gate("marathon.unconfirmed", (*DRAFTING, *HELD), Call, asks=planning.might_change, saying=messages.MIGHT_CHANGE),
+    gate("marathon.unconfirmed", (*DRAFTING, *HELD), Call, asks=planning.might_change),
     row(DRAFTING, Call, when=probing.is_free, then=probing.look_before),
     row(DRAFTING, Ran, when=probing.was_free, then=(probing.look_after, card.tell_late_changes)),
     gate("marathon.card", ANY, Plan, denies=card.impossible_card, always=True),
@@ -211,6 +211,7 @@ CHART: Chart[Marathon] = Chart(
     # The gates.
     gate("marathon.gates", (*OVER, *DRAFTING, *STANDING, *IN_BATCH), Finish, denies=batches.out_of_turn, always=True),
     gate("marathon.gates", VERIFYING, Finish, denies=ending.gates_unmet),
+    gate("marathon.gates", VERIFYING, Finish, asks=ending.gives_up_on_acceptance),
     gate("marathon.gates", VERIFYING, Finish, asks=ending.strayed),
     gate("marathon.constraint", VERIFYING, Finish, asks=constraints.broken),
     row(VERIFYING, Finish, to=DONE, then=(constraints.note_breaches, questions.drop_overtaken, ending.sum_up), label="the gates pass"),

@@ -53,7 +53,7 @@ def basis_of(marathon: Marathon, report: BatchDone, turn: Turn) -> list[Seen] | 
     if passed:
         return passed
     own = [each for each in seen if _is_own(each, report, turn)]
-    why = passes.still_running(turn) or (passes.cause(own[-1], holds) if own else "")
+    why = passes.still_running(marathon, turn) or (passes.cause(own[-1], holds) if own else "")
     if makes_no_file(marathon, report, turn):
         succeeded = [Seen(each.run) for each in marathon.evidence.calls if each.succeeded]
         return succeeded[-1:] or joined([fileless.NOTHING_SEEN, why], " ")

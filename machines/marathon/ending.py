@@ -1,20 +1,34 @@
 """The two ends of a marathon: through the gates, or by the user's word."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from batonpass.analysis.intent import Control
+from batonpass.analysis.secrets import excerpt
 from batonpass.engine.text import Text, joined, listed
 from batonpass.formats import cards
+from batonpass.formats.quoting import printable
 from batonpass.machines.coupling import WorkEnded
 from batonpass.machines.events import UserMessage
 from batonpass.machines.facts import missing, unknown
-from batonpass.machines.marathon import constraints, logbook, messages, review, rollback, survey, touched, unseen
+from batonpass.machines.marathon import (
+    constraints,
+    logbook,
+    messages,
+    passes,
+    review,
+    rollback,
+    survey,
+    touched,
+    unseen,
+)
 from batonpass.machines.marathon.actions import Finish
 from batonpass.machines.marathon.closing import passes_of
 from batonpass.machines.marathon.state import Marathon, Seen
 from batonpass.machines.records import Ending
 from batonpass.machines.session import lines, remarks
 from batonpass.machines.turn import Turn
+
+REASON_CHARS = 600
 
 
 def _accepted(marathon: Marathon, turn: Turn) -> dict[str, list[Seen] | Text]:
@@ -27,18 +41,35 @@ def _accepted(marathon: Marathon, turn: Turn) -> dict[str, list[Seen] | Text]:
     return {command: passes_of(command, marathon, holds, turn) for command in named}
 
 
+def _failing(marathon: Marathon, turn: Turn) -> dict[str, Seen]:
+    """The acceptance commands that were seen to fail on the files as they are now."""
+    return {
+        command: seen
+        for command, found in _accepted(marathon, turn).items()
+        if isinstance(found, Text)
+        for seen in passes.failures_of(command, marathon, turn)
+        if seen.scope == survey.digests(marathon, turn).files
+    }
+
+
 def ask_to_verify(marathon: Marathon, _: object, turn: Turn) -> None:
     due = [command for command, found in _accepted(marathon, turn).items() if isinstance(found, Text)]
     turn.tell_agent(messages.VERIFY.of(commands=listed(due)) if due else messages.VERIFIED)
+    if due and _failing(marathon, turn):
+        turn.tell_agent(messages.IF_IT_CANNOT_PASS)
 
 
-def _unmet(marathon: Marathon, evidence: str, turn: Turn) -> list[Text]:
+def _unmet(marathon: Marathon, evidence: str, turn: Turn, excused: Collection[str] = ()) -> list[Text]:
     faults, acceptance = [], marathon.contract.acceptance
     if absent := missing(turn, marathon.archive.artifacts):
         faults.append(messages.GATE_ARTIFACTS.of(paths=listed(absent)))
     accepted = _accepted(marathon, turn)
     unpassed = {command: cause for command, cause in accepted.items() if isinstance(cause, Text)}
-    faults += (messages.GATE_ACCEPTANCE.of(command=command, cause=cause) for command, cause in unpassed.items())
+    faults += (
+        messages.GATE_ACCEPTANCE.of(command=command, cause=cause)
+        for command, cause in unpassed.items()
+        if command not in excused
+    )
     claims = [item.text for item in acceptance if not item.command]
     if claims and not evidence.strip():
         faults.append(messages.GATE_CLAIMS.of(items=listed(claims)))
@@ -48,8 +79,24 @@ def _unmet(marathon: Marathon, evidence: str, turn: Turn) -> list[Text]:
 
 
 def gates_unmet(marathon: Marathon, finish: Finish, turn: Turn) -> Text | None:
-    faults = _unmet(marathon, finish.evidence, turn)
-    return messages.GATES_FAILED.of(faults=joined(faults, " ")) if faults else None
+    failing, admitted = _failing(marathon, turn), finish.unmet.strip()
+    faults = _unmet(marathon, finish.evidence, turn, excused=failing if admitted else ())
+    if not faults:
+        return None
+    # Also for one who has given up on a command that was not run as the card has it.
+    stuck = failing or (admitted and any(isinstance(found, Text) for found in _accepted(marathon, turn).values()))
+    return messages.GATES_FAILED.of(faults=joined([*faults, messages.IF_IT_CANNOT_PASS if stuck else ""], " "))
+
+
+def gives_up_on_acceptance(marathon: Marathon, finish: Finish, turn: Turn) -> Text | None:
+    """Only the user can let the work end with a command that fails."""
+    failing = _failing(marathon, turn) if finish.unmet.strip() else {}
+    failures = [
+        messages.COMMAND_FAILS.of(command=printable(name), run=cards.run_shown(seen.run))
+        for name, seen in failing.items()
+    ]
+    words = cards.quoted(excerpt(finish.unmet.strip(), REASON_CHARS))
+    return messages.FINISH_FAILING.of(failures=listed(failures, len(failures)), words=words) if failures else None
 
 
 def _strays(marathon: Marathon, turn: Turn) -> list[str]:

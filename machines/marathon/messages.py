@@ -48,9 +48,10 @@ IS_PAUSED = Text(
     "The marathon is paused, so nothing may change. Next: stop; the user can say “continue” or “set it aside”.",
     "长跑已暂停，不能做任何修改。下一步：停下；用户可以说“继续”或“先放一放”。",
 )
-MIGHT_CHANGE = Text(
-    "Its effects are unknown, and the marathon is not confirmed or is paused.", "它的效果未知，而长跑尚未确认或已暂停。"
+UNKNOWN_UNCONFIRMED = Text(
+    "Its effects are unknown, and the plan is not confirmed yet.", "它的效果未知，而方案尚未确认。"
 )
+UNKNOWN_IN_A_PAUSE = Text("Its effects are unknown, and the marathon is paused.", "它的效果未知，而长跑已暂停。")
 AWAIT_CONFIRMATION = Text(
     "The card is with the user. Stop now, and change nothing until they confirm it.",
     "方案卡已交给用户。现在停下，用户确认前不要做任何修改。",
@@ -82,6 +83,11 @@ OR_KEEP_THE_PLAN = Text(
 PLAN_KEPT = Text("The work goes on under the plan that was confirmed.", "按已确认的方案继续。")
 CHANGED_IN_PLANNING = Text(
     "Checks that ran during planning changed these files: {paths}", "规划期间运行的校验改动了这些文件：{paths}"
+)
+FAILS_ALREADY = Text(
+    "These must pass for the work to finish, and fail before any change: {runs}. "
+    "If the work will not mend that, ask for another check.",
+    "这些校验必须通过才能完成，而它们在任何改动之前就已失败：{runs}。如果这次工作修不好它们，请要求换一个校验。",
 )
 STILL_PAUSED = Text("The work is still paused. Say “continue” to go on.", "工作仍处于暂停状态。说“继续”即可接着做。")
 CALLED_OFF = Text("The marathon is called off.", "长跑已取消。")
@@ -222,8 +228,12 @@ STILL_RUNNING = Text(
     "`{command}` 还没有结果：请等它结束，并让客户端显示它的状态。",
 )
 STALE = Text(
-    "`{command}` passed before the last change or in an earlier batch: run it again.",
-    "`{command}` 是在最后一次改动之前或更早的批次里通过的：请再运行一次。",
+    "`{command}` passed, but it started before the last change had ended, or in an earlier batch: run it again.",
+    "`{command}` 通过了，但它是在最后一次改动结束之前或更早的批次里开始的：请再运行一次。",
+)
+STARTED_EARLY = Text(
+    "`{command}` started before the last change had ended, so its result will not count: run it again.",
+    "`{command}` 在最后一次改动结束之前就开始了，所以它的结果不算数：请再运行一次。",
 )
 OVERTAKEN = Text(
     "`{command}` passed, but the same call also changed files: run a check after that.",
@@ -281,7 +291,10 @@ NOT_NOW = Text(
 MOVED_ON = Text(
     "Another session has taken the line “{line}” over. Next: stop.", "工作线“{line}”已由另一个会话接手。下一步：停下。"
 )
-STEP_BATCH = Text("finish the batch and call marathon_batch_done", "完成当前批次并调用 marathon_batch_done")
+STEP_BATCH = Text(
+    "finish the open batch (B{number} {summary}) and call marathon_batch_done",
+    "完成尚未结束的批次（B{number} {summary}）并调用 marathon_batch_done",
+)
 STEP_FINISH = Text("call marathon_finish", "调用 marathon_finish")
 STEP_PLAN = Text("to start one, call marathon_plan", "要开始长跑，请调用 marathon_plan")
 STEP_WAIT = Text("stop and wait for the user", "停下等用户")
@@ -315,6 +328,21 @@ GATES_FAILED = Text(
     "ask_user.",
     "{faults}下一步：处理后重新调用 marathon_finish（命令证明不了的写在 evidence 里），或调用 ask_user。",
 )
+IF_IT_CANNOT_PASS = Text(
+    "If an acceptance command fails as the card has it, and you cannot mend that within the card, there are two ways "
+    "on. Call marathon_finish with the reason in unmet: the user is then asked whether to finish with it failing. "
+    "Or call marathon_plan with another acceptance command, for the user to confirm. An answer to ask_user waives "
+    "nothing.",
+    "如果验收命令按方案卡原样运行后失败，而你在方案范围内修不好，有两条路：调用 marathon_finish 并在 unmet 里写明原因，"
+    "届时会询问用户是否带着这项失败结束；或调用 marathon_plan 换一条验收命令，由用户确认。"
+    "用户对 ask_user 的回答不能免除验收。",
+)
+FINISH_FAILING = Text(
+    "Acceptance is not met: {failures}. The agent gives this reason in unmet: {words}. "
+    "A yes ends the marathon and reports that as not passed; a no keeps it open.",
+    "验收没有通过：{failures}。AI 在 unmet 里给出的原因：{words}。确认则结束长跑，并如实记为未通过；不同意则长跑继续。",
+)
+COMMAND_FAILS = Text("`{command}` fails ({run})", "`{command}` 失败（{run}）")
 GATE_ARTIFACTS = Text(
     "Artifacts: {paths} cannot be read (if that is intended, a new card drops them).",
     "产出：{paths} 无法读取（如果是有意的，新的方案卡会把它们去掉）。",

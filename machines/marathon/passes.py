@@ -43,16 +43,24 @@ def passes_of(command: str, marathon: Marathon, holds: Holds, turn: Turn) -> lis
                 for each in alike
                 if each in standing or holds(each) or (each.fresh and each.run.doubt) or each.run.overtaken
             ]
-            return still_running(turn, wanted.tool) or cause(tries[-1] if tries else None, holds, wanted)
+            return still_running(marathon, turn, wanted.tool) or cause(tries[-1] if tries else None, holds, wanted)
         found.append(standing[-1])
     return list(dict.fromkeys(found))
 
 
-def still_running(turn: Turn, tool: str = "") -> Text | None:
+def failures_of(command: str, marathon: Marathon, turn: Turn) -> list[Seen]:
+    """The failed last runs of that very command, or of a check in it. A wider or a narrower run does not tell."""
+    wanted = (Check(Kind.OTHER, command), *known_checks(command, turn))
+    failed = (each for each in marathon.evidence.seen if each.run.outcome is Outcome.FAILED)
+    return [each for each in failed if any(each.run.check.covers(one) and one.covers(each.run.check) for one in wanted)]
+
+
+def still_running(marathon: Marathon, turn: Turn, tool: str = "") -> Text | None:
     """A run of that tool, or of any check, that has no result yet."""
-    for call in pending_calls(turn):
-        if any(tool in ("", check.tool) for part in call.command.parts for check in checks_of(part, turn.place)):
-            return messages.STILL_RUNNING.of(command=call.label)
+    for since, text in ((marathon.evidence.wrote_at, messages.STILL_RUNNING), (0, messages.STARTED_EARLY)):
+        for call in pending_calls(turn, since):
+            if any(tool in ("", check.tool) for part in call.command.parts for check in checks_of(part, turn.place)):
+                return text.of(command=call.label)
     return None
 
 

@@ -188,8 +188,11 @@ def changes_too_early(marathon: Marathon, call: Call, turn: Turn) -> Text | None
     return reasons.get(marathon.state, messages.NOT_CONFIRMED) if refused else None
 
 
-def might_change(marathon: Marathon, call: Call, turn: Turn) -> bool:
-    return not (call.reads_only or call.changes or coupling.booting(turn) or probing.is_free(marathon, call, turn))
+def might_change(marathon: Marathon, call: Call, turn: Turn) -> Text | None:
+    if call.reads_only or call.changes or coupling.booting(turn) or probing.is_free(marathon, call, turn):
+        return None
+    paused = marathon.state in (MarathonState.PAUSED, MarathonState.ASKING)
+    return messages.UNKNOWN_IN_A_PAUSE if paused else messages.UNKNOWN_UNCONFIRMED
 
 
 def _only_takes_notes(call: Call, turn: Turn) -> bool:

@@ -57,9 +57,9 @@ def look_after(marathon: Marathon, ran: Ran, turn: Turn) -> Marathon:
     found = (turn.facts[ChangedByCheck(record_key)] if turn.book.on_disk else None) or ()
     turn.records.delete(record_key)
     new = [path for path in found if not survey.is_document(path, turn)]
-    # Only the count is kept, for "fewer tests than before". What failed then is not the marathon's doing.
+    # Kept for the card, and for "fewer tests than before". What failed then is not the marathon's doing.
     seen = marathon.evidence.seen
-    for run in (run for run in ran.checks if run.counts and run.outcome is not Outcome.UNKNOWN):
+    for run in (run for run in ran.checks if run.fault_found or (run.counts and run.outcome is not Outcome.UNKNOWN)):
         seen = evidence.with_run(seen, Seen(evolve(run, fault_found=False), fresh=False))
     return evolve(
         marathon,

@@ -94,10 +94,10 @@ def on_result(turn: Turn, result: Result) -> None:
     turn.book.dispatcher.move(turn, Ran(call, result, failed, pending.step, seconds, checked.runs))
 
 
-def pending_calls(turn: Turn) -> list[Call]:
-    """Those that were allowed, and have no result yet."""
+def pending_calls(turn: Turn, since: int = 0) -> list[Call]:
+    """Those that were allowed, at that step of the session or later, and have no result yet."""
     records = turn.records.scan(key("flight", turn.session.id, ""), PendingCall)
-    return [pending.call for _, pending in records if not pending.asked]
+    return [pending.call for _, pending in records if not pending.asked and pending.step >= since]
 
 
 def awaits_a_result(turn: Turn) -> bool:

@@ -45,6 +45,11 @@ AWAIT_IN_A_MARATHON = Text(
     f"The user has been asked. After a yes, send exactly the same again. {GO_ON_MEANWHILE.en}",
     f"已询问用户。用户确认后，原样再发一次。{GO_ON_MEANWHILE.zh}",
 )
+AWAIT_IN_PLANNING = Text(
+    "The user has been asked. After a yes, send exactly the same again. "
+    "Next: go on with plain reads, then call marathon_plan.",
+    "已询问用户。用户确认后，原样再发一次。下一步：继续用只读的调用了解情况，然后调用 marathon_plan。",
+)
 NOBODY_TO_ASK = Text(
     f"The user is away, so this is refused for now, and they have been asked. {GO_ON_MEANWHILE.en}",
     f"用户不在，所以暂时拒绝，并已通知用户。{GO_ON_MEANWHILE.zh}",

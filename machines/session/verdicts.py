@@ -55,6 +55,8 @@ def tell_findings(turn: Turn, verdict: Verdict) -> None:
     """Put the findings first in the agent's text. One that blocks nothing is not repeated within a context."""
     texts: list[Text | str] = []
     for report in turn.reports:
+        if verdict is Verdict.DENY and report.verdict is Verdict.ASK:
+            continue  # Its question is not asked.
         blocks = verdict is not Verdict.ALLOW and report.verdict in _BLOCKING
         if blocks or report.verdict is Verdict.NOTE or turn.first_time(report.rule.name, report.text.en):
             unheeded = report.verdict in _BLOCKING and not blocks
@@ -85,6 +87,11 @@ def _ask(turn: Turn, event: Event, reports: list[RawFinding]) -> Verdict:
         return Verdict.DENY
     # A host may show these findings in a dialog of its own, and the agent is given another next step.
     turn.reports += [evolve(r, text=without_next_step(r.text)) if r.verdict is Verdict.ASK else r for r in reports]
-    # Whoever confirmed a marathon may have left at once, long before they count as away.
-    turn.tell_agent(messages.AWAIT_IN_A_MARATHON if coupling.marathon_at_work(turn) else messages.AWAIT_APPROVAL)
+    turn.tell_agent(_meanwhile(turn))
     return Verdict.ASK
+
+
+def _meanwhile(turn: Turn) -> Text:
+    if coupling.marathon_at_work(turn):  # Whoever confirmed it may have left at once, long before they count as away.
+        return messages.AWAIT_IN_A_MARATHON
+    return messages.AWAIT_IN_PLANNING if coupling.marathon_explores(turn) else messages.AWAIT_APPROVAL

@@ -117,3 +117,23 @@ def test_a_subagent_with_a_worktree_of_its_own_has_the_same_scope(connect, proje
     client.cwd = worktree(project, "agent-a1")
     assert client.write(client.cwd / "src/hello.txt", agent_id="a1").verdict == "pass"
     assert client.write(client.cwd / "README.md", agent_id="a1").verdict == "ask"
+
+
+@pytest.mark.parametrize(("removed", "said"), [(True, "The old folder is gone"), (False, "stays there")])
+def test_leaving_a_worktree_settles_its_approval_and_says_what_happened(connect, project, removed, said):
+    client = connect("claude")
+    client.plan()
+    inside = worktree(project)
+    entered = client.hook("PostToolUse", tool_name="EnterWorktree", tool_response={"worktreePath": str(inside)})
+    assert "has moved" not in entered.to_agent
+    go(client, inside)
+    client.prompt("confirm"), client.write("src/hello.txt"), (inside / "src").mkdir(exist_ok=True)
+    (inside / "src/hello.txt").write_text("x"), client.finish()
+    client.call("ExitWorktree", {"action": "remove", "discard_changes": True} if removed else {"action": "keep"})
+    if removed:
+        assert client.engine.queries.session("s1").questions
+        shutil.rmtree(inside)
+    go(client, project)
+    left = client.hook("PostToolUse", **client.last, tool_response={"originalCwd": str(project)}).to_agent
+    assert said in left and "pauses, because" in left and ("rolled back" in left) != removed
+    assert client.states["marathon"] == "paused" and not client.engine.queries.session("s1").questions

@@ -53,3 +53,9 @@ def test_a_subagents_hook_leaves_the_card_to_the_main_agents(connect):
     plan(client, shown=True)
     assert not client.propose("ls", agent_id="a1").to_user
     assert GOAL in client.hook("PostToolBatch", tool_calls=[]).to_user
+
+
+def test_a_result_has_a_batch_report_once(folder):
+    agent = folder.agent().marathon()
+    result = result_text(agent.batch(1))
+    assert [result.count(part) for part in ("Done: It loads", "[Running B2", "Deliverable: src/step2.py")] == [1, 1, 1]

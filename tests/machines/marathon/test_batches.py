@@ -206,3 +206,9 @@ def test_a_check_with_a_long_argument_or_a_secret_is_still_recognised(folder):
     assert denied(agent.report("src/app.py"), "marathon.evidence")
     agent.shell(check)
     assert agent.report("src/app.py").allowed and "a1B2a1B2" not in str(list(folder.engine.journal()))
+
+
+def test_finishing_early_names_the_open_batch(folder):
+    agent = folder.agent().marathon()
+    agent.batch(1)
+    assert "(B2 Step 2) and call marathon_batch_done" in agent.act("marathon_finish").to_agent

@@ -405,3 +405,9 @@ def test_a_folder_too_large_to_look_through_is_not_the_marathons_own(make_world)
 @pytest.mark.parametrize("hazard", Hazard)
 def test_every_hazard_has_words(hazard):
     assert hazard in explain._HAZARDS and (hazard in messages.HAZARDS or hazard is Hazard.DECLARED)
+
+
+def test_a_denial_does_not_carry_a_question_that_is_not_asked(folder):
+    agent = folder.agent().marathon(constraints=[{"text": "Leave the docs", "paths": ["docs"]}])
+    refused = agent.write("docs/notes.md")
+    assert denied(refused, "marathon.constraint") and "A yes" not in refused.to_agent and not refused.question

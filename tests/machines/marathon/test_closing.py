@@ -386,3 +386,14 @@ def test_tidying_that_changes_no_work_spoils_nothing(world, commands):
         log = (lambda: world.put("src/test.log", GREEN)) if "tee" in command else None
         assert agent.shell(command, output=GREEN, effect=log).allowed
     assert agent.report("src/app.py").allowed and agent.act("marathon_finish").allowed
+
+
+def test_a_check_that_began_beside_the_last_edit_is_to_be_run_again(folder):
+    agent = written(folder, "pytest")
+    agent.send("tool_call", call="edit", kind="write", path="src/app.py", content="size = 5\n")
+    agent.send("tool_call", call="check", kind="shell", command="pytest -q")
+    folder.put("src/app.py", "size = 5\n"), agent.send("tool_result", call="edit", ok=True)
+    for _ in range(2):
+        refusal = agent.report("src/app.py").to_agent
+        assert "started before the last change had ended" in refusal and "run it again" in refusal
+        agent.send("tool_result", call="check", ok=True, output=GREEN)

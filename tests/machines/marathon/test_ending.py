@@ -174,3 +174,46 @@ def test_anothers_write_does_not_excuse_a_later_change_of_that_file(world, their
     agent.batch(1)
     assert "docs/notes.md" in agent.act("marathon_finish").to_user
     assert agent.states["marathon"] == "verifying"
+
+
+def stuck(world, **card):
+    """Its acceptance command fails, for reasons that predate the work."""
+    agent = verifying(world, **card)
+    agent.shell("pytest", ok=False, output="10 failed, 156 passed in 2.83s")
+    return agent
+
+
+def test_the_refusal_of_a_failing_command_names_the_ways_on(folder):
+    agent = stuck(folder)
+    refused = agent.act("marathon_finish")
+    assert denied(refused, "marathon.gates") and "unmet" in refused.to_agent and "marathon_plan" in refused.to_agent
+    agent.act("ask_user", question="Which database do the tests need?")
+    assert "reason in unmet" in agent.user("continue").to_agent
+
+
+@pytest.mark.parametrize("minutes", [0, 20])
+def test_only_the_user_lets_it_end_with_a_failing_command(folder, minutes):
+    agent = stuck(folder)
+    folder.wait(minutes)
+    question = agent.act("marathon_finish", unmet="They failed before")
+    assert not question.allowed and "been asked" in question.to_agent and agent.stop().allowed
+    assert "156 passed, 10 failed" in question.to_user and "They failed before" in question.to_user
+    assert "did not approve it (finishing the task)" in agent.user("no").to_agent
+    assert asked(agent.act("marathon_finish", unmet="They failed before"), "marathon.gates")
+    assert "approved" in agent.user("yes").to_agent
+    summary = agent.act("marathon_finish", unmet="They failed before")
+    assert summary.states["marathon"] == "done" and summary.to_user.startswith("Task finished (not verified")
+    assert "The tests pass (not passed)" in summary.to_user and "They failed before" in summary.to_user
+
+
+def test_a_yes_does_not_cover_more_failures(folder):
+    agent = stuck(folder)
+    agent.act("marathon_finish", unmet="They failed before"), agent.user("yes")
+    agent.shell("pytest", ok=False, output="11 failed, 155 passed in 2.83s")
+    assert asked(agent.act("marathon_finish", unmet="They failed before"), "marathon.gates")
+
+
+def test_unmet_excuses_no_command_that_was_not_run_on_the_files_as_they_are(folder):
+    agent = stuck(folder)
+    agent.write("src/app.py"), agent.shell("pytest -k easy", ok=False, output="1 failed in 0.1s")
+    assert denied(agent.act("marathon_finish", unmet="They failed before"), "marathon.gates")

@@ -332,3 +332,31 @@ def test_the_user_adds_to_the_terms_or_replaces_them(folder, amendment, scope, c
         wrong += [{key: [{"text": "Fine"} if term is lost else term for term in card[key]]} for lost in card[key]]
     assert all(denied(agent.plan(1, **card | change), "marathon.card") for change in wrong)
     assert agent.plan(1, **card).states["marathon"] == "planned"
+
+
+@pytest.mark.parametrize(
+    ("command", "named"), [("pytest", True), ("python -m pytest -q", True), ("pytest tests/test_new.py", False)]
+)
+def test_the_card_names_a_check_that_fails_already(folder, command, named):
+    agent = exploring(folder)
+    agent.shell("python -m pytest -q -p no:cacheprovider 2>&1 | tail -30", output="10 failed, 149 passed in 3.48s")
+    card = agent.plan(acceptance=[{"text": "The tests pass", "command": command}])
+    assert card.states["marathon"] == "planned" and ("149 passed, 10 failed" in card.to_user) == named
+
+
+def test_an_unknown_program_is_asked_about_with_the_cause_and_step_of_that_state(folder):
+    agent = exploring(folder)
+    early = agent.shell("frobnicate").to_agent
+    assert "not confirmed yet" in early and "Next: go on with plain reads" in early
+    agent.plan(), agent.user("yes"), agent.user("pause")
+    late = agent.shell("frobnicate").to_agent
+    assert "the marathon is paused" in late and "Next: stop and wait" in late
+
+
+@pytest.mark.parametrize(
+    ("constraints", "inferred"),
+    [(["Do not touch util.py"], False), (["Do not touch app.py"], True), (["Do not touch util.py", "Be brief"], True)],
+)
+def test_a_constraint_from_the_request_is_not_called_inferred(folder, constraints, inferred):
+    card = exploring(folder, f"{TRIGGER}. dont touch util.py").plan(constraints=constraints)
+    assert line_of(card, "Constraints").endswith("[inferred]") == inferred
