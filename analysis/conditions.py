@@ -4,8 +4,6 @@ import json
 import re
 from collections.abc import Mapping
 from datetime import date
-from decimal import Decimal
-from difflib import get_close_matches
 from enum import Enum
 from functools import lru_cache
 from typing import Any
@@ -27,6 +25,8 @@ _OF_A_TIME = regex(r"get(Date|DayOf(Month|Week|Year)|FullYear|Hours|Milliseconds
 
 def fault_of(expression: str) -> str:
     """Why it could never be evaluated; empty if it can."""
+    from difflib import get_close_matches
+
     if len(expression) > MAX_EXPRESSION_CHARS:
         return f"is longer than the limit of {MAX_EXPRESSION_CHARS:,} characters"
     if (depth := _loop_depth(expression)) > MAX_LOOPS:
@@ -69,6 +69,8 @@ def holds(expression: str, given: Mapping[str, Any]) -> bool | None:
 
 def _as_json(value: object) -> object:
     """A framework may have made these of what the model sent."""
+    from decimal import Decimal
+
     match value:
         case Enum():
             return value.value

@@ -13,6 +13,7 @@ from enum import StrEnum
 from types import FunctionType
 from typing import Any, Generic, TypeAlias, TypeVar
 
+from batonpass.engine.late import LateFunction
 from batonpass.engine.text import Text
 from batonpass.engine.values import frozen
 from batonpass.engine.verdicts import Verdict
@@ -238,8 +239,9 @@ class Chart(Generic[V]):
     @property
     def rules(self) -> set[str]:
         """All that the table names."""
-        of_steps = {part.because for each in self.branches for part in each.steps}
-        return ({each.because for each in self.branches} | of_steps | {entry.rule for entry in self.gates}) - {""}
+        branches = {each for _, route in self.routes for each in route}
+        of_steps = {part.because for each in branches for part in each.steps}
+        return ({each.because for each in branches} | of_steps | {entry.rule for entry in self.gates}) - {""}
 
     def hears(self, event: type) -> bool:
         return any(issubclass(event, entry.event) for entry in self.transitions)
@@ -289,6 +291,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def _checked(function: F) -> F:
     """A function of another shape would fail only when its event comes, which may be in the night."""
+    if isinstance(function, LateFunction):
+        return function  # One of ours, which the tests check.
     if not (_takes_three(function) or _binds_three(function)):
         raise ValueError(f"{getattr(function, '__name__', function)!r} must take (value, event, turn)")
     if inspect.iscoroutinefunction(function):

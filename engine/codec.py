@@ -12,6 +12,7 @@ from cattrs.gen import make_dict_structure_fn
 from cattrs.preconf.json import make_converter
 
 from batonpass.engine.errors import StoreError
+from batonpass.engine.late import load_all
 from batonpass.engine.values import has_fields, on_first_use
 from batonpass.engine.writing import writer
 
@@ -149,5 +150,7 @@ def _unstructure(value: Tagged | Foreign) -> dict[str, Any]:
 
 
 def _structure(data: dict[str, Any], family: type[Tagged]) -> Any:
+    if data["is"] not in family._members:
+        load_all()
     member = family._members.get(data["is"])
     return converter.structure(data, member) if member else Foreign(data)

@@ -1,6 +1,5 @@
 """Strict reading of what people and agents write, with errors that name the field, and its JSON schemas."""
 
-import difflib
 import json
 from collections.abc import Callable, Iterable, Mapping
 from enum import StrEnum
@@ -77,6 +76,8 @@ def key_text(key: object) -> str:
 
 def nearest(name: str, known: Iterable[str]) -> str:
     """A hint to append to the error about an unknown name."""
+    import difflib
+
     close = difflib.get_close_matches(name[:100], list(known), 1, 0)
     return f' (did you mean "{close[0]}"?)' if close else ""
 

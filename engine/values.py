@@ -13,6 +13,7 @@ import attrs
 __all__ = ["evolve", "frozen", "has_fields", "on_first_use", "plain_fields"]
 
 _COPYABLE: set[type] = set()  # Their `__init__` only stores its arguments.
+_BODIES: dict[type, tuple[dict[str, Any], bool]] = {}  # Each class as it was written, and its `kw_only`.
 _OPTIONS: tuple[type, ...] = (type(attrs.field()), type(attrs.Factory(dict)))  # In the place of a plain default.
 _new, _set = object.__new__, object.__setattr__
 
@@ -34,11 +35,11 @@ def _frozen(cls: Any = None, *, eq: bool = True, kw_only: bool = False) -> Any:
     body = {name: member for name, member in vars(cls).items() if name not in ("__dict__", "__weakref__")}
     methods = ("__init__", "__match_args__", "__repr__", *(("__eq__", "__hash__") if eq else ()))
     names = [name for name in methods if name not in body]
-    twin = cache(partial(_twin, cls, body, kw_only))
-    build = partial(_build, cls, names, twin, kw_only)
+    _BODIES[cls] = body, kw_only
+    build = partial(_build, cls, names, kw_only)
     for name in names:
         setattr(cls, name, _Unbuilt(build, name))
-    cls.__attrs_attrs__ = _Unbuilt(partial(_describe, cls, twin), "__attrs_attrs__")
+    cls.__attrs_attrs__ = _Unbuilt(partial(_describe, cls), "__attrs_attrs__")
     cls.__own_defaults__ = {name: body.get(name, attrs.NOTHING) for name in _own_fields(cls)}
     for name in cls.__own_defaults__:
         # As with slots, `dir` and a mock's `spec` see every field. A default here would slow each reading of it.
@@ -56,15 +57,17 @@ def _lineage(cls: type) -> list[Any]:
     return [base for base in cls.__mro__ if "__attrs_attrs__" in vars(base)]
 
 
-def _twin(cls: Any, body: dict[str, Any], kw_only: bool) -> Any:
+@cache
+def _twin(cls: Any) -> Any:
     """attrs works on a copy, so that threads need no lock and `__init_subclass__` is not called again."""
+    body, kw_only = _BODIES[cls]
     bases = tuple(type(base.__name__, (), {"__attrs_attrs__": base.__attrs_attrs__}) for base in _lineage(cls)[1:])
     inherited = {name: getattr(cls, name) for name in ("__annotations__", "__attrs_post_init__") if hasattr(cls, name)}
     return attrs.frozen(type(cls.__name__, bases, body | inherited), slots=False, eq=False, repr=False, kw_only=kw_only)
 
 
-def _describe(cls: Any, twin: Callable[[], Any]) -> dict[str, Any]:
-    cls.__attrs_attrs__ = fields = twin().__attrs_attrs__
+def _describe(cls: Any) -> dict[str, Any]:
+    cls.__attrs_attrs__ = fields = _twin(cls).__attrs_attrs__
     return {"__attrs_attrs__": fields}
 
 
@@ -82,7 +85,7 @@ def plain_fields(kind: Any) -> dict[str, tuple[Any, Any]] | None:
     return fields
 
 
-def _build(cls: Any, names: list[str], twin: Callable[[], Any], kw_only: bool) -> dict[str, Any]:
+def _build(cls: Any, names: list[str], kw_only: bool) -> dict[str, Any]:
     for base in _lineage(cls):
         if base.__setattr__ is not _refuse:
             raise TypeError(f"{cls.__name__} and its base {base.__name__} must use the same `frozen`")
@@ -92,8 +95,8 @@ def _build(cls: Any, names: list[str], twin: Callable[[], Any], kw_only: bool) -
         members = {"__init__": _storing(cls, own), "__match_args__": tuple(own)}
         members |= _comparing(*[list(own)] * 3)
     else:
-        fields = twin().__attrs_attrs__
-        members = {"__init__": twin().__init__, "__match_args__": twin().__match_args__}
+        fields = _twin(cls).__attrs_attrs__
+        members = {"__init__": _twin(cls).__init__, "__match_args__": _twin(cls).__match_args__}
         members |= _comparing(
             [each.name for each in fields if each.eq],
             [each.name for each in fields if (each.eq if each.hash is None else each.hash)],

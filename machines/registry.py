@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import starmap
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
 from batonpass.engine.errors import InputError
 from batonpass.engine.events import Signal
 from batonpass.engine.inputs import json_schema, nearest
+from batonpass.engine.late import late
 from batonpass.engine.machine import Lifetime, Machine, Protocol, RecordKind
 from batonpass.engine.verdicts import Rule
 from batonpass.formats.policy import Policy, build_policy
@@ -20,9 +21,12 @@ from batonpass.machines.marathon.chart import MARATHON
 from batonpass.machines.reset.chart import RESET
 from batonpass.machines.session.chart import SESSION
 from batonpass.machines.supervision.chart import SUPERVISION
-from batonpass.machines.workflows.gates import compile_gate
-from batonpass.machines.workflows.parts import OwnRule
-from batonpass.machines.workflows.workflows import compile_workflow
+from batonpass.machines.workflows.own import OwnRule
+
+if TYPE_CHECKING:
+    from batonpass.machines.workflows import gates, workflows
+else:
+    globals().update(late("batonpass.machines.workflows", "gates workflows"))
 
 # In the order in which they hear an event.
 BUILT_IN: dict[str, Protocol] = {each.name: each for each in (RESET, MARATHON, HANDOFF, BOOT, SUPERVISION, LEDGER)}
@@ -47,7 +51,8 @@ def is_built_in(protocol: Protocol) -> bool:
 
 def own_rules(policy: Policy) -> tuple[OwnRule, ...]:
     """The policy's gates and workflows."""
-    return (*starmap(compile_gate, policy.gate.items()), *starmap(compile_workflow, policy.workflow.items()))
+    compiled = starmap(gates.compile_gate, policy.gate.items())
+    return (*compiled, *starmap(workflows.compile_workflow, policy.workflow.items()))
 
 
 def in_force(protocols: Iterable[Protocol], policy: Policy) -> tuple[Protocol, ...]:

@@ -17,7 +17,7 @@ from batonpass.machines.decide import RulebookDecider
 from batonpass.machines.registry import in_force
 from batonpass.machines.rulebook import Rulebook
 from batonpass.machines.session.chart import SESSION
-from batonpass.machines.workflows.parts import OwnRule
+from batonpass.machines.workflows.own import OwnRule
 from batonpass.runtime import home
 from batonpass.runtime.effects import LiveContext
 from batonpass.runtime.home import PathName

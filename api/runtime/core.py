@@ -30,7 +30,6 @@ from batonpass.machines.session.heartbeat import note_tick_of_all
 from batonpass.runtime import home
 from batonpass.runtime.assembly import Assembly, as_tools, assemble, guarded_paths
 from batonpass.runtime.effects import LiveContext, open_workspace
-from batonpass.runtime.history import describe_entry
 from batonpass.runtime.home import PathName, UserConfig
 from batonpass.runtime.parsing import Moment, parse_event
 from batonpass.runtime.policies import BROKEN, PolicySource, Watch
@@ -222,6 +221,8 @@ class Engine:
 
     def journal(self, session: str | None = None, last: int | None = None) -> Iterator[dict[str, Any]]:
         """What was decided and why, as in `batonpass log`: oldest first, with secrets masked."""
+        from batonpass.runtime.history import describe_entry
+
         if last is not None and last < 0:
             raise InputError(f"last must be 0 or more, not {last}")
         context = self._parts.context

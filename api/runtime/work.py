@@ -30,7 +30,7 @@ from batonpass.machines.handoff.package import path_of
 from batonpass.machines.handoff.state import Handoff, HandoffSettings
 from batonpass.machines.marathon import logbook, sizes, survey
 from batonpass.machines.marathon.logbook import Logbook
-from batonpass.machines.marathon.state import Marathon
+from batonpass.machines.marathon.state import LOGBOOK_RECORDS, Marathon
 from batonpass.machines.records import DialogueState, Ending, Line, Notice, Session, own_key
 from batonpass.machines.session.actions import Status
 from batonpass.machines.session.calls import is_under_way
@@ -112,7 +112,7 @@ def gather(parts: Assembly, brief: bool) -> Work:
 def _sessions_by_line(records: Records) -> dict[str, set[str]]:
     """A finished line's own record goes when its session turns to something else."""
     found = {line.name: {line.holder} for _, line in records.scan("line/", Line)}
-    for record_key, book in records.scan(key(logbook.RECORDS, ""), Logbook):
+    for record_key, book in records.scan(key(LOGBOOK_RECORDS, ""), Logbook):
         found.setdefault(unquote(record_key.partition("/")[2]), set()).update(book.sessions)
     return found
 

@@ -12,7 +12,7 @@ from batonpass.harness.verification.models.own import own_models
 from batonpass.harness.verification.models.rules import RuleModels
 from batonpass.harness.verification.run import MOST_ROUNDS
 from batonpass.harness.verification.state import SearchState
-from batonpass.machines.workflows.parts import OwnRule
+from batonpass.machines.workflows.own import OwnRule
 from batonpass.runtime.policies import Loaded
 
 Runs = dict[str, list[dict[str, Any]]]

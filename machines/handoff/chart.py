@@ -1,10 +1,11 @@
 """The handoff chain's table."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from batonpass.engine.chart import Chart, branch, choice, gate, row, step
 from batonpass.engine.documents import Unwritten
 from batonpass.engine.events import Refused
+from batonpass.engine.late import late
 from batonpass.engine.machine import Lifetime, Machine, Protocol, RecordKind
 from batonpass.engine.records import key
 from batonpass.engine.verdicts import Rule
@@ -35,11 +36,16 @@ from batonpass.machines.events import (
     Stop,
     UserMessage,
 )
-from batonpass.machines.handoff import arrival, batons, budget, launching, messages, neighbours, package, wording
+from batonpass.machines.handoff import messages
 from batonpass.machines.handoff.actions import AmendPackage, CancelBaton, RegisterBaton, WritePackage
 from batonpass.machines.handoff.state import HANDOFF_PROFILES, Handoff, HandoffSettings
 from batonpass.machines.session.status import moment
 from batonpass.machines.turn import Turn
+
+if TYPE_CHECKING:
+    from batonpass.machines.handoff import arrival, batons, budget, launching, neighbours, package, wording
+else:
+    globals().update(late("batonpass.machines.handoff", "arrival batons budget launching neighbours package wording"))
 
 IDLE, CLOSING, FROZEN, REGISTERED, NOTIFIED, LAUNCHED, TAKEN, STALE = HandoffState
 

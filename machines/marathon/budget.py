@@ -7,12 +7,10 @@ from batonpass.formats import cards
 from batonpass.machines.coupling import Billed, ContextCleared, SharedHandoffSettings
 from batonpass.machines.events import UserMessage
 from batonpass.machines.marathon import messages, survey
-from batonpass.machines.marathon.state import Marathon, MarathonSettings
+from batonpass.machines.marathon.state import SPENT_RECORDS, Marathon, MarathonSettings
 from batonpass.machines.records import Ending
 from batonpass.machines.session import lines
 from batonpass.machines.turn import Turn
-
-RECORDS = "spent"
 
 
 @frozen
@@ -28,11 +26,11 @@ class Spent:
 
 
 def spent_on(line: str, turn: Turn) -> Spent:
-    return turn.records.get(key(RECORDS, line), Spent) or Spent()
+    return turn.records.get(key(SPENT_RECORDS, line), Spent) or Spent()
 
 
 def _keep(spent: Spent, turn: Turn) -> None:
-    turn.records.put(key(RECORDS, turn.session.line), spent)
+    turn.records.put(key(SPENT_RECORDS, turn.session.line), spent)
 
 
 def _limits(marathon: Marathon, turn: Turn) -> tuple[int, int]:

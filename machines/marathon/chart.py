@@ -1,9 +1,10 @@
 """The marathon's table: trigger, plan card, confirmation, batches, Mini-Compact, handoff, and the gates at the end."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from batonpass.engine.chart import Chart, Choice, Step, branch, choice, gate, row, step, whenever
 from batonpass.engine.events import Asked, Refused
+from batonpass.engine.late import late
 from batonpass.engine.machine import Lifetime, Machine, Protocol, RecordKind
 from batonpass.engine.records import key
 from batonpass.engine.verdicts import Rule
@@ -30,33 +31,52 @@ from batonpass.machines.coupling import (
     Taken,
 )
 from batonpass.machines.events import Call, PlanProposed, SessionEnd, SessionStart, Stop, UserMessage
-from batonpass.machines.marathon import (
-    batches,
-    bounds,
-    budget,
-    card,
-    checkpoint,
-    closing,
-    constraints,
-    ending,
-    evidence,
-    formatting,
-    halting,
-    logbook,
-    messages,
-    plan_mode,
-    planning,
-    pressure,
-    probing,
-    questions,
-    resuming,
-)
+from batonpass.machines.marathon import messages
 from batonpass.machines.marathon.actions import BatchDone, Finish, Plan
-from batonpass.machines.marathon.state import PROFILES, SHOWN_AS, Marathon, MarathonSettings
+from batonpass.machines.marathon.state import (
+    LOGBOOK_RECORDS,
+    PROFILES,
+    SHOWN_AS,
+    SPENT_RECORDS,
+    Marathon,
+    MarathonSettings,
+)
 from batonpass.machines.marathon.touched import RolledBack
 from batonpass.machines.rulebook import HANDOFF, KEEP_GOING, RISK, USER
 from batonpass.machines.session.actions import AskUser
 from batonpass.machines.turn import Turn
+
+if TYPE_CHECKING:
+    from batonpass.machines.marathon import (
+        batches,
+        bounds,
+        budget,
+        card,
+        checkpoint,
+        closing,
+        constraints,
+        ending,
+        evidence,
+        formatting,
+        halting,
+        logbook,
+        plan_mode,
+        planning,
+        pressure,
+        probing,
+        questions,
+        resuming,
+    )
+else:
+    globals().update(
+        late("batonpass.machines.marathon", "batches bounds budget card checkpoint closing constraints ending evidence")
+    )
+    globals().update(
+        late(
+            "batonpass.machines.marathon",
+            "formatting halting logbook plan_mode planning pressure probing questions resuming",
+        )
+    )
 
 IDLE, EXPLORING, PLANNED, RUNNING, COMPACTED, HANDED_OFF, RESUMING, VERIFYING, DONE, PAUSED, ASKING, STOPPED = (
     MarathonState
@@ -287,9 +307,9 @@ MARATHON = Protocol(
         # A marathon can be resumed at any later time, and deletes these itself when it ends.
         *(
             RecordKind(name, Lifetime.WORKSPACE)
-            for name in (MARATHON_RECORDS, budget.RECORDS, "survey", "touch", "writing")
+            for name in (MARATHON_RECORDS, SPENT_RECORDS, "survey", "touch", "writing")
         ),
-        RecordKind(logbook.RECORDS, Lifetime.WORKSPACE, expired=logbook.expired),
+        RecordKind(LOGBOOK_RECORDS, Lifetime.WORKSPACE, expired=logbook.expired),
     ),
     status=_status,
 )

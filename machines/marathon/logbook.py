@@ -10,10 +10,9 @@ from batonpass.engine.values import evolve, frozen
 from batonpass.machines.marathon import budget, messages, review, sizes, survey, touched
 from batonpass.machines.marathon.actions import BatchDone
 from batonpass.machines.marathon.sizes import FileChange
-from batonpass.machines.marathon.state import Marathon
+from batonpass.machines.marathon.state import LOGBOOK_RECORDS, Marathon
 from batonpass.machines.turn import Turn
 
-RECORDS = "logbook"
 MAX_CHARS = 1_000
 MAX_RUNS = 8
 MAX_ITEMS = 50  # Of batches, acceptance items, concerns and sessions.
@@ -60,11 +59,13 @@ class Logbook:
 
 
 def of_line(line: str, records: Records) -> Logbook | None:
-    return records.get(key(RECORDS, line), Logbook)
+    return records.get(key(LOGBOOK_RECORDS, line), Logbook)
 
 
 def expired(records: Records, before: float) -> list[str]:
-    return [record_key for record_key, book in records.scan(key(RECORDS, ""), Logbook) if 0 < book.ended < before]
+    return [
+        record_key for record_key, book in records.scan(key(LOGBOOK_RECORDS, ""), Logbook) if 0 < book.ended < before
+    ]
 
 
 def note_start(marathon: Marathon, turn: Turn) -> None:
@@ -158,7 +159,7 @@ def _book(turn: Turn) -> Logbook:
 
 
 def _keep(book: Logbook, turn: Turn) -> None:
-    turn.records.put(key(RECORDS, turn.session.line), book)
+    turn.records.put(key(LOGBOOK_RECORDS, turn.session.line), book)
 
 
 def _short(text: str) -> str:

@@ -12,6 +12,8 @@ from batonpass.formats.contract import Batch, Contract
 from batonpass.formats.policy import limit, setting
 from batonpass.machines.coupling import MarathonState, SharedMarathonSettings
 
+SPENT_RECORDS, LOGBOOK_RECORDS = "spent", "logbook"
+
 
 class Pressure(StrEnum):
     CALLS = "calls"

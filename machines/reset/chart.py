@@ -1,30 +1,36 @@
 """The context reset, as a table: working → signalled → saved → restoring → guarded, with blocked and asking."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from batonpass.engine.chart import Branch, Chart, Choice, branch, choice, gate, row, step, whenever
 from batonpass.engine.events import Refused
+from batonpass.engine.late import late
 from batonpass.engine.machine import Lifetime, Machine, Protocol, RecordKind
 from batonpass.engine.verdicts import Rule
 from batonpass.machines.coupling import ContextCleared, NoSuchLine, Ran, Remind, ResetState, TookUpTask, WorkEnded
 from batonpass.machines.events import AgentMessage, Call, Compacting, SessionEnd, Usage, UserMessage
-from batonpass.machines.reset import (
-    blocking,
-    expiry,
-    messages,
-    nearness,
-    records,
-    restoring,
-    saving,
-    streaks,
-    triggers,
-    undoing,
-)
+from batonpass.machines.reset import messages
 from batonpass.machines.reset.actions import DifferenceDeclare, ProgressClose, ProgressRestore, ProgressWrite
 from batonpass.machines.reset.state import PROFILES, Reset, ResetSettings, home, task_key
 from batonpass.machines.rulebook import LOOPS
 from batonpass.machines.session.actions import AskUser
 from batonpass.machines.turn import Turn
+
+if TYPE_CHECKING:
+    from batonpass.machines.reset import (
+        blocking,
+        expiry,
+        nearness,
+        records,
+        restoring,
+        saving,
+        streaks,
+        triggers,
+        undoing,
+    )
+else:
+    globals().update(late("batonpass.machines.reset", "blocking expiry nearness records"))
+    globals().update(late("batonpass.machines.reset", "restoring saving streaks triggers undoing"))
 
 
 def add_status(turn: Turn, report: dict[str, Any]) -> None:

@@ -5,16 +5,22 @@ gets the order to resume. It is the same session that goes on: no baton is made,
 """
 
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 from batonpass.engine.chart import Chart, branch, choice, row
+from batonpass.engine.late import late
 from batonpass.engine.machine import Lifetime, Machine, Protocol, RecordKind, stateless
 from batonpass.engine.records import key
 from batonpass.engine.values import frozen
 from batonpass.machines.coupling import Interrupted, Ran, SetAside, SupervisionSettings, Taken, WorkEnded, Working
 from batonpass.machines.events import Call, ClientEnded, HostMessage, SessionStart, Tick, UserMessage
-from batonpass.machines.supervision import steps
 from batonpass.machines.supervision.state import RECORDS, Supervision, SupervisionState, Visit
 from batonpass.machines.turn import Turn
+
+if TYPE_CHECKING:
+    from batonpass.machines.supervision import steps
+else:
+    globals().update(late("batonpass.machines.supervision", "steps"))
 
 WORKING, WATCHED, WAITING, SILENT = SupervisionState
 KEPT = (WATCHED, WAITING, SILENT)

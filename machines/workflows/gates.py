@@ -13,7 +13,8 @@ from batonpass.machines.coupling import Confirmed, Ran
 from batonpass.machines.events import Call, Stop
 from batonpass.machines.turn import Turn
 from batonpass.machines.workflows import messages, parts
-from batonpass.machines.workflows.parts import Entry, OwnRule, Standing
+from batonpass.machines.workflows.own import OwnRule
+from batonpass.machines.workflows.parts import Entry, Standing
 
 
 @lru_cache(maxsize=2 * MAX_RULES)

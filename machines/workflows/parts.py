@@ -4,17 +4,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import StrEnum
 from typing import Any, cast
 
-from attrs import field
-
 from batonpass.analysis import prefixes
 from batonpass.engine.chart import Chart, Gate, Transition, gate
 from batonpass.engine.events import Refused
-from batonpass.engine.machine import Machine, Protocol
+from batonpass.engine.machine import Machine
 from batonpass.engine.records import key
 from batonpass.engine.text import Text
 from batonpass.engine.values import evolve, frozen
 from batonpass.engine.verdicts import Rule, Verdict
-from batonpass.formats import workflows
 from batonpass.formats.workflows import Limits, Pattern
 from batonpass.machines import coupling, topics
 from batonpass.machines.coupling import Confirmed, Ran
@@ -25,6 +22,7 @@ from batonpass.machines.session.calls import pending_calls
 from batonpass.machines.turn import Turn
 from batonpass.machines.workflows import messages
 from batonpass.machines.workflows.matching import Match, happened, match
+from batonpass.machines.workflows.own import OwnRule, Source
 
 MAX_STALE = 20
 _VERBS = {"commit": "提交", "push": "推送", "deploy": "部署", "merge": "合并", "publish": "发布"}
@@ -41,15 +39,7 @@ class Standing:
     lost: str = ""  # The stored state, if the policy no longer has it.
 
 
-Source = workflows.Gate | workflows.Workflow
 Entry = Transition[Standing] | Gate[Standing]
-
-
-@frozen(eq=False)
-class OwnRule(Protocol):
-    """A gate or a workflow of the policy's. It has one machine and one rule."""
-
-    source: Source = field(kw_only=True)
 
 
 class _TaskMachine(Machine[Standing]):

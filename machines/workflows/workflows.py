@@ -14,7 +14,8 @@ from batonpass.machines.coupling import Confirmed, ContextCleared, Joined, Polic
 from batonpass.machines.events import Stop
 from batonpass.machines.turn import Turn
 from batonpass.machines.workflows import messages, parts
-from batonpass.machines.workflows.parts import Entry, OwnRule, Standing
+from batonpass.machines.workflows.own import OwnRule
+from batonpass.machines.workflows.parts import Entry, Standing
 
 Step = Callable[[Standing, object, Turn], Standing | None]
 

@@ -11,6 +11,7 @@ from batonpass.engine.codec import Foreign, Record, Tagged, converter
 from batonpass.engine.effects import Effect, Notify, Pending
 from batonpass.engine.events import Envelope, Event
 from batonpass.engine.facts import AnyFact, Facts, Need, Observation
+from batonpass.engine.late import load_all
 from batonpass.engine.records import Records, key
 from batonpass.machines.registry import BUILT_IN
 from support.parts import Asked, Happened, snapshot_of
@@ -137,6 +138,7 @@ def test_no_two_of_our_classes_are_stored_under_one_name(family):
         return [each for child in kind.__subclasses__() for each in (child, *descendants(child))]
 
     assert BUILT_IN
+    load_all()
     homes = {(member.tag(), member.__module__) for member in descendants(family)}
     assert len(homes) == len(dict(homes)) > 3
 

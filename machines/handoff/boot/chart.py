@@ -1,19 +1,28 @@
 """The successor's table."""
 
+from typing import TYPE_CHECKING
+
 from batonpass.engine.chart import Chart, Choice, branch, choice, ever, gate, row, step
 from batonpass.engine.events import Refused
+from batonpass.engine.late import late
 from batonpass.engine.machine import Machine, Protocol
 from batonpass.engine.text import joined
 from batonpass.engine.verdicts import Rule
 from batonpass.machines.coupling import BootState, ContextCleared, Offered, Ran, Remind, SetAside, WorkEnded, Working
 from batonpass.machines.events import Call, UserMessage
-from batonpass.machines.handoff import arrival
-from batonpass.machines.handoff.boot import limits, messages, steps
+from batonpass.machines.handoff.boot import messages
 from batonpass.machines.handoff.boot.state import Accept, Boot
 from batonpass.machines.handoff.state import BOOT_PROFILES, BootSettings
 from batonpass.machines.records import own_key
 from batonpass.machines.rulebook import HANDOFF
 from batonpass.machines.turn import Turn
+
+if TYPE_CHECKING:
+    from batonpass.machines.handoff import arrival
+    from batonpass.machines.handoff.boot import limits, steps
+else:
+    globals().update(late("batonpass.machines.handoff", "arrival"))
+    globals().update(late("batonpass.machines.handoff.boot", "limits steps"))
 
 NONE, VERIFYING, VERIFIED, WORKING, HALTED, TURNED_AWAY = BootState
 
