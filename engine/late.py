@@ -28,9 +28,9 @@ class _LateModule:
     def __getattr__(self, name: str) -> LateFunction:
         if name.startswith("_") or not name.islower():
             raise AttributeError(f"{self._name} is loaded late, and gives only functions: import {name} itself")
-        function: LateFunction = LateFunction(lambda *given, **named: function.load()(*given, **named))
-        function.__module__, function.__name__ = self._name, name
-        found: LateFunction = vars(self).setdefault(name, function)
+        stand_in: LateFunction = LateFunction(lambda *given, **named: stand_in.load()(*given, **named))
+        stand_in.__module__, stand_in.__name__ = self._name, name
+        found: LateFunction = vars(self).setdefault(name, stand_in)
         return found
 
 
