@@ -31,6 +31,8 @@ _HAZARDS = {
     Hazard.DESTROY: "It destroys infrastructure",
     Hazard.REMOTE: "It changes something on a remote service",
     Hazard.GUARD: "It changes batonpass's own rules",
+    Hazard.WORKTREE: "It discards a git worktree",
+    Hazard.STRAY: "It changes the main checkout from a worktree",
     Hazard.DECLARED: "The application marks it as dangerous",
 }
 _CARD = {

@@ -144,7 +144,9 @@ class Teller:
         items = tuple(
             Item(_one_line(item.text), "✓", Tone.GOOD, details=tuple(map(self._seen, item.runs)))
             if item.runs
-            else Item(_one_line(item.text), "?", Tone.HELD, self._say(words.CLAIMED))
+            else Item(
+                _one_line(item.text), "?", Tone.HELD, self._say(words.UNPASSED if item.unpassed else words.CLAIMED)
+            )
             for item in line.book.acceptance
         )
         claim = [Detail(self._say(words.SAYS), cards.quoted(line.book.claim), Tone.FAINT)] if line.book.claim else []

@@ -179,7 +179,10 @@ def outside_scope(marathon: Marathon, call: Call, turn: Turn) -> list[str]:
 
 
 def leaves_scope(marathon: Marathon, call: Call, turn: Turn) -> Text | None:
-    paths = outside_scope(marathon, call, turn)
+    # For a file that is only in the wrong checkout, the rule on risks asks, and names that cause.
+    strays = (path for risk in call.command.risks if risk.hazard is Hazard.STRAY for path in risk.paths)
+    misplaced = {path for path in strays if survey.in_scope(marathon, call.counterpart(path), turn)}
+    paths = [path for path in outside_scope(marathon, call, turn) if path not in misplaced]
     if not paths or approval_for(marathon, call, turn):
         return None
     granted = _granted(marathon, call, turn)

@@ -34,7 +34,8 @@ class BatchReport:
 @frozen
 class Accepted:
     text: str
-    runs: tuple[Run, ...] = ()  # Without any, it is only claimed.
+    runs: tuple[Run, ...] = ()  # Without any, it is only claimed,
+    unpassed: bool = False  # unless it has a command, which then did not pass.
 
 
 @frozen
@@ -97,7 +98,10 @@ def note_finish(
 ) -> None:
     """`runs` has those of each acceptance command that passed."""
     items = marathon.contract.acceptance[:MAX_ITEMS]
-    acceptance = tuple(Accepted(_short(item.text), _bounded(runs.get(item.command, ()))) for item in items)
+    acceptance = tuple(
+        Accepted(_short(item.text), _bounded(runs.get(item.command, ())), item.command not in ("", *runs))
+        for item in items
+    )
     book = as_it_stands(marathon, turn)
     book = evolve(book, concerns=(*_shorts(unmet), *book.concerns), notes=_shorts(notes))
     _keep(evolve(book, ended=turn.now, done=True, acceptance=acceptance, claim=_short(claim)), turn)

@@ -78,7 +78,8 @@ def test_a_stray_write_to_the_main_checkout_asks(connect, project, other, who):
         rule_of(client, held)
     assert client.write(project / "src/schema.sql", **agent).verdict == "deny"
     held = client.write(project / "src/hello.txt", **agent)
-    assert held.verdict == "ask" and STRAYS in held.to_agent
+    assert held.verdict == "ask" and STRAYS in held.to_agent and "agreed scope" not in held.to_agent
+    assert "outside the agreed scope" in client.write(project / "README.md", **agent).to_agent
 
 
 def test_an_ordinary_session_goes_between_worktrees_freely(connect, project, other):

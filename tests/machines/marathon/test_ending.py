@@ -204,6 +204,7 @@ def test_only_the_user_lets_it_end_with_a_failing_command(folder, minutes):
     summary = agent.act("marathon_finish", unmet="They failed before")
     assert summary.states["marathon"] == "done" and summary.to_user.startswith("Task finished (not verified")
     assert "The tests pass (not passed)" in summary.to_user and "They failed before" in summary.to_user
+    assert [item.unpassed for item in folder.engine.queries.work().lines[0].book.acceptance] == [True]
 
 
 def test_a_yes_does_not_cover_more_failures(folder):
