@@ -15,7 +15,7 @@ def agent(folder):
 
 def test_a_yes_lets_exactly_that_call_through_once(agent):
     question = agent.shell(PUSH)
-    assert PUSH in question.to_user and "wait for the user's answer" in question.to_agent and quiet(agent.stop())
+    assert PUSH in question.to_user and "The user has been asked" in question.to_agent and quiet(agent.stop())
     assert "approved this one call" in agent.user("yes").to_agent
     assert asked(agent.shell(PUSH, cwd="src"), "marathon.high-risk")
     assert asked(agent.shell(f"{PUSH} --tags"), "marathon.high-risk")
