@@ -36,8 +36,8 @@ class Installation:
     entries: tuple[Entry, ...]  # The first holds the hooks. There are none if the client lacks this form.
     former: tuple[Entry, ...] = ()  # Where earlier releases wrote. Installing takes them out.
     traces: tuple[Entry, ...] = ()  # What the client itself notes about us. Uninstalling takes them out.
-    # What the client puts into its folder in a project, just because the folder is there. It goes with our last file.
-    made_by_client: tuple[str, ...] = ()
+    # The client's folder in a project, if all that is left in it is what the client put there for our hooks' sake.
+    unused_folder: Callable[[Path], Path | None] = lambda _: None
     plugin: Plugin | None = None  # For that form, whose files are relative to the plugin's folder.
     looks_upwards: bool = True  # Started in a subfolder, the client finds the settings at the root of a git worktree.
     still_to_do: Text

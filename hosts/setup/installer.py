@@ -125,8 +125,9 @@ def uninstall(hosts: Sequence[Host], project: Path, dry_run: bool = False, form:
         _receipt(path).unlink(missing_ok=True)
     _remove_empty_folders(paths, state_folder() if form == "plugin" else project)
     if in_project:
-        for host in hosts if changes else ():
-            _remove_unused_folder([project / name for name in host.installation().made_by_client])
+        for each in (host.installation() for host in hosts):
+            if project / each.hooks_file in paths and (folder := each.unused_folder(project)):
+                shutil.rmtree(folder, ignore_errors=True)
         _show_to_git(project, [entry for entry in entries if entry.path(project) not in in_use])
         if changes and not has_any_hooks(project):
             git.include_engine_files(project.as_posix())
@@ -196,13 +197,6 @@ def _remove_empty_folders(removed: Iterable[Path], top: Path) -> None:
                 folder.rmdir()
             elif not any(folder.iterdir()):
                 _receipt(folder).unlink()
-
-
-def _remove_unused_folder(made_by_client: list[Path]) -> None:
-    for folder in {path.parent for path in made_by_client}:
-        with contextlib.suppress(OSError):
-            if set() < set(folder.iterdir()) <= set(made_by_client):
-                shutil.rmtree(folder)
 
 
 def _write(change: Change) -> None:

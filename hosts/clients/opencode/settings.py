@@ -1,18 +1,23 @@
 """Where opencode is told about batonpass: one plugin, which also brings the MCP server and the command."""
 
+import contextlib
 import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from batonpass.engine.errors import InputError
 from batonpass.engine.text import Text
 from batonpass.hosts.clients import command
+from batonpass.hosts.clients.common import mapping
 from batonpass.hosts.setup.commands import MISSING, TIMEOUT_SECONDS, Form, hook_words, server
 from batonpass.hosts.setup.entries import MARK, OwnFile
+from batonpass.hosts.setup.files import load
 from batonpass.hosts.setup.installation import Installation
 
 _PLUGIN = "plugins/batonpass.js"
-_FOR_PLUGINS = (".gitignore", "bun.lock", "node_modules", "package-lock.json", "package.json")
+_FOR_PLUGINS = {".gitignore", "bun.lock", "node_modules", "package-lock.json", "package.json"}
+_LIBRARY = "@opencode-ai/plugin"
 _GATES = ("SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "Interrupt", "PreCompact", "SessionEnd")
 _RESULTS = ("PostToolUse", "PostToolUseFailure")
 _BROKEN = "batonpass's hook failed, so nothing is checked. Run `batonpass doctor`."
@@ -23,9 +28,20 @@ def installation(form: Form = "project") -> Installation:
     plugin = OwnFile(file, _plugin(form), hooks=(*_GATES, *_RESULTS), portable=form == "team")
     return Installation(
         entries=() if form == "plugin" else (plugin,),
-        made_by_client=tuple(f".opencode/{name}" for name in _FOR_PLUGINS),
+        unused_folder=_unused_folder,
         still_to_do=Text("Start opencode here.", "在这里启动 opencode。"),
     )
+
+
+def _unused_folder(project: Path) -> Path | None:
+    """The client installs its library there by itself. Users add their own packages to the same `package.json`."""
+    folder = project / ".opencode"
+    with contextlib.suppress(OSError, InputError):
+        names, package = {path.name for path in folder.iterdir()}, load(folder / "package.json")
+        asked_for = {*package, *mapping(package.get("dependencies"))}
+        if names and names <= _FOR_PLUGINS and asked_for <= {"dependencies", _LIBRARY}:
+            return folder
+    return None
 
 
 def _plugin(form: Form) -> str:

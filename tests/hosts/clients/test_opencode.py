@@ -96,3 +96,21 @@ def test_what_the_client_added_for_our_plugin_goes_with_it_unless_the_user_needs
     cli("uninstall")
     assert sorted(path.name for path in project.glob(".opencode/*")) == (own and ["node_modules", "package.json", *own])
     assert (project / ".opencode").exists() == bool(own)
+
+
+@pytest.mark.parametrize(
+    ("name", "package", "stays"),
+    [
+        ("opencode", '{"dependencies": {"@opencode-ai/plugin": "1"}}', False),
+        ("opencode", '{"dependencies": {"@opencode-ai/plugin": "1", "shescape": "2"}}', True),
+        ("opencode", '{"scripts": {"build": "tsc"}}', True),
+        ("opencode", '{"dependencies": ', True),
+        ("claude", '{"dependencies": {"@opencode-ai/plugin": "1"}}', True),
+    ],
+)
+def test_packages_that_are_not_there_for_our_sake_stay(cli, project, name, package, stays):
+    (file := project / ".opencode/package.json").parent.mkdir()
+    file.write_text(package)
+    cli("install", name)
+    cli("uninstall")
+    assert file.exists() == stays
