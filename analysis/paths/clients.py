@@ -8,6 +8,7 @@ from batonpass.analysis.paths.patterns import within
 # Each pattern, with a file that it matches.
 _SETTINGS = {
     ".mcp.json": ".mcp.json",
+    ".batonpass/python-path": ".batonpass/python-path",
     ".claude/settings*.json": ".claude/settings.json",
     ".codebuddy/{settings*.json,mcp.json}": ".codebuddy/settings.json",
     ".codebuddy.json": ".codebuddy.json",

@@ -111,6 +111,7 @@ def uninstall(hosts: Sequence[Host], project: Path, dry_run: bool = False, form:
     kept = [entry for each, its_form in staying if its_form for entry in each.installation(its_form).entries]
     places = {(entry.path(project), entry.keys) for entry in kept if isinstance(entry, Server | Value)}
     entries = [e for e in entries if not (isinstance(e, Server | Value) and (e.path(project), e.keys) in places)]
+    entries = [entry for entry in entries if entry not in kept]
     if form == "plugin":
         changes = [change for host in hosts for change in _plugin_changes(host, {})]
     else:

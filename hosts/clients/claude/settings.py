@@ -7,12 +7,14 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from attrs import evolve
+
 from batonpass.engine.text import Text
 from batonpass.hosts.clients.command import claude_files
 from batonpass.hosts.clients.common import SERVER, items_of, mapping, string
 from batonpass.hosts.clients.hook_events import Timer
 from batonpass.hosts.setup.commands import Form, command_hooks, server
-from batonpass.hosts.setup.entries import ABOUT, Entry, Hooks, Item, Server, Value, own_files
+from batonpass.hosts.setup.entries import ABOUT, MARK, Entry, Hooks, Item, OwnFile, Server, Value, own_files
 from batonpass.hosts.setup.files import peek
 from batonpass.hosts.setup.installation import Installation, Plugin
 from batonpass.hosts.setup.status_line import status_line
@@ -27,6 +29,13 @@ _GATES = ("SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "PreCompact"
 _RESULTS = ("PostToolUse", "PostToolUseFailure", "PostToolBatch")
 _ALLOW = ("permissions", "allow"), "mcp__batonpass"
 _APPROVALS = ("enabledMcpjsonServers", "disabledMcpjsonServers")
+# A team commits .mcp.json, so its entry finds this machine's Python elsewhere: in a variable of the local settings, or,
+# for the other clients that read it, in the nearest such file of this user's.
+_PYTHON_FILE = ".batonpass/python-path"
+_FIND_PYTHON = (
+    "printenv BATONPASS_PYTHON || "
+    f"(until test -O {_PYTHON_FILE}; do test . -ef .. && exit; cd -P .. || exit; done; tail -n 1 {_PYTHON_FILE})"
+)
 
 
 def installation(form: Form = "project") -> Installation:
@@ -40,8 +49,8 @@ def installation(form: Form = "project") -> Installation:
     # Only commands: Copilot CLI reads these files too, and drops all its hooks if one is of another type.
     entries: list[Entry] = [Hooks(settings, command_hooks("claude", form, *_GATES, *_RESULTS))]
     program = server("claude", form)
-    if by_variable := form == "project" and sys.platform != "win32":  # A team commits .mcp.json. Windows has no `sh`.
-        program = {"command": "sh", "args": ["-c", f'exec "$BATONPASS_PYTHON" {shlex.join(program["args"])}']}
+    if by_variable := form == "project" and sys.platform != "win32":  # Windows has no `sh`.
+        program = {"command": "sh", "args": ["-c", f'exec "$({_FIND_PYTHON})" {shlex.join(program["args"])}']}
         entries.append(Value(settings, ("env", "BATONPASS_PYTHON"), sys.executable))
     entries.append(Server(servers, ("mcpServers", SERVER), program, portable=by_variable))
     entries += own_files(home() if form == "user" else "" if form == "plugin" else ".claude", claude_files())
@@ -60,6 +69,14 @@ def installation(form: Form = "project") -> Installation:
         if form in ("project", "team")
         else Text("Start Claude Code in any project.", "在任意项目里启动 Claude Code。"),
     )
+
+
+def shared_server(form: Form, *others: str) -> Iterator[Entry]:
+    """For a client that reads the project's `.mcp.json` too, or else one of these files."""
+    entry = next(entry for entry in installation(form).entries if isinstance(entry, Server))
+    yield evolve(entry, others=others)
+    if form == "project" and entry.portable:
+        yield OwnFile(_PYTHON_FILE, f"# {MARK}\n{sys.executable}\n")
 
 
 def _has_plugin(project: Path) -> bool:

@@ -1,7 +1,6 @@
 """Where CodeBuddy is told about batonpass."""
 
 import os
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -58,13 +57,8 @@ def _server(form: Form) -> Iterator[Entry]:
         older = (home() / "mcp.json", Path.home() / ".codebuddy.json")
         yield Server(home() / ".mcp.json", _OURS, server("codebuddy", form) | {"alwaysLoad": True}, others=older)
         return
-    # Claude Code reads this file too, so both have one entry. The settings' variables do not reach it from CodeBuddy.
-    shared = next(entry for entry in claude.installation(form).entries if isinstance(entry, Server))
-    others = ("mcp.json",)
-    yield Server(shared.file, _OURS, shared.server, others=others, portable=shared.portable)
-    yield Value(shared.file, (*_OURS, "alwaysLoad"), True, others=others, portable=True)
-    if form == "project":
-        yield Value(shared.file, (*_OURS, "env", "BATONPASS_PYTHON"), sys.executable, others=others)
+    yield from claude.shared_server(form, "mcp.json")
+    yield Value(".mcp.json", (*_OURS, "alwaysLoad"), True, others=("mcp.json",), portable=True)
 
 
 def home() -> Path:

@@ -7,14 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from attrs import evolve
-
 from batonpass.engine.text import Text
 from batonpass.hosts.clients.claude import settings as claude
 from batonpass.hosts.clients.command import markdown
 from batonpass.hosts.clients.common import SERVER, items_of
 from batonpass.hosts.setup.commands import MISSING, PORTABLE, TIMEOUT_SECONDS, Form, hook_words, server
-from batonpass.hosts.setup.entries import Entry, Hooks, Server, Value, own_files
+from batonpass.hosts.setup.entries import Entry, Hooks, Server, own_files
 from batonpass.hosts.setup.files import peek
 from batonpass.hosts.setup.installation import Installation
 from batonpass.hosts.setup.status_line import status_line
@@ -68,12 +66,8 @@ def _server(form: Form) -> Iterator[Entry]:
     """Where there is a `.mcp.json`, the client reads no other. So a project has one entry for it and Claude Code."""
     if form == "user":
         yield Server(home() / "mcp-config.json", _KEYS, server("copilot", form))
-        return
-    entries, others = claude.installation(form).entries, (".github/mcp.json",)
-    yield from (evolve(each, others=others, portable=False) for each in entries if isinstance(each, Server))
-    for each in entries:  # Its variables, which Claude Code has in its own settings.
-        if isinstance(each, Value) and each.keys[0] == "env":
-            yield Value(".mcp.json", (*_KEYS, *each.keys), each.value, others=others)
+    else:
+        yield from claude.shared_server(form, ".github/mcp.json")
 
 
 def home() -> Path:

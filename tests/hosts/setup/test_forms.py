@@ -217,3 +217,28 @@ def test_clients_that_share_a_file_have_the_teams_form_together(cli, project, te
         cli("install", *words)
     assert all(forms_for(host_named(name), project) == ["team"] for name in SHARING)
     assert not any(sys.prefix.encode() in content for content in tree(project).values() if content)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there the entry has the path")
+@pytest.mark.parametrize("name", SHARING)
+def test_a_tracked_file_of_servers_gets_no_path_and_its_entry_finds_python(cli, project, tmp_path, monkeypatch, name):
+    (python := tmp_path / "my $python").write_text('#!/bin/sh\npwd; printf "%s\\n" "$*"')
+    python.chmod(0o755)
+    monkeypatch.setattr(sys, "executable", str(python))
+    (project / ".mcp.json").write_text('{"mcpServers": {}}')
+    git("init")
+    git("add", "-A")
+    git("commit", "-m", "Begin")
+    assert "Do not commit" not in cli("install", name).output
+    git("add", "-A")
+    assert git("diff", "--cached", "--name-only") == ".mcp.json\n" and str(tmp_path) not in git("diff", "--cached")
+
+    def start(folder, variables):
+        entry = files.load(project / ".mcp.json")["mcpServers"]["batonpass"]
+        env = {"PATH": os.defpath} | variables
+        return subprocess.run([entry["command"], *entry["args"]], cwd=folder, env=env, capture_output=True, text=True)
+
+    variables = files.peek(project / ".claude/settings.local.json").get("env", {})
+    for folder in (project, project / "src"):
+        assert start(folder, variables).stdout == f"{folder}\n-E -P -m batonpass.hosts.mcp claude\n"
+    assert start(tmp_path, {}).returncode
