@@ -44,6 +44,11 @@ def install(host: Host, project: Path, dry_run: bool = False, form: Form = "proj
         changes = _plugin_changes(host, plugins.contents(host))
     elif not installation.entries:
         raise InputError(f"{host.title} has no {form} form. Run `batonpass install {host.name}`.")
+    elif form != "user" and _users_own(host, project):
+        raise InputError(
+            f"{host.title}'s settings in {project} are those for all your projects, and have batonpass already. "
+            f"Run this in a project's folder, or run `batonpass install {host.name} --user`."
+        )
     else:
         # One file cannot have both forms, so the clients that share it go over to the team's together.
         hosts = [host, *(sharing_with(host, project) if form == "team" else ())]
@@ -69,6 +74,14 @@ def sharing_with(host: Host, project: Path) -> list[Host]:
     mine = {entry.path(project) for entry in host.installation().entries}
     others = (each for each in all_hosts() if each is not host and form_in(each, project))
     return [each for each in others if any(entry.path(project) in mine for entry in each.installation().entries)]
+
+
+def _users_own(host: Host, project: Path) -> set[Path]:
+    """In the home folder, a project's files are those of `install --user`. These are they, if they have our hooks."""
+    users = host.installation("user")
+    here = {entry.path(project) for entry in _all_entries([host], "project", "team")}
+    shared = here & {entry.path(project) for entry in users.entries}
+    return shared if shared and users.hooks_in(project) else set()
 
 
 def _superseded(host: Host, project: Path, form: Form) -> list[Entry]:
@@ -111,7 +124,8 @@ def uninstall(hosts: Sequence[Host], project: Path, dry_run: bool = False, form:
     kept = [entry for each, its_form in staying if its_form for entry in each.installation(its_form).entries]
     places = {(entry.path(project), entry.keys) for entry in kept if isinstance(entry, Server | Value)}
     entries = [e for e in entries if not (isinstance(e, Server | Value) and (e.path(project), e.keys) in places)]
-    entries = [entry for entry in entries if entry not in kept]
+    users = {path for host in hosts if in_project for path in _users_own(host, project)}
+    entries = [entry for entry in entries if entry not in kept and entry.path(project) not in users]
     if form == "plugin":
         changes = [change for host in hosts for change in _plugin_changes(host, {})]
     else:

@@ -242,3 +242,14 @@ def test_a_tracked_file_of_servers_gets_no_path_and_its_entry_finds_python(cli, 
     for folder in (project, project / "src"):
         assert start(folder, variables).stdout == f"{folder}\n-E -P -m batonpass.hosts.mcp claude\n"
     assert start(tmp_path, {}).returncode
+
+
+@pytest.mark.parametrize("name", ["claude", "codebuddy", "codex", "gemini"])
+def test_commands_for_a_project_that_are_run_at_home_leave_the_users_form_whole(cli, home, name):
+    cli("install", name, "--user")
+    before = tree(home)
+    for flags in ([], ["--team"]):
+        refused = cli("install", name, *flags, "--workspace", str(home))
+        assert refused.exit_code and f"install {name} --user" in refused.output
+    assert f"uninstall {name} --user" in cli("uninstall", "--workspace", str(home)).output
+    assert tree(home) == before
