@@ -16,7 +16,7 @@ from batonpass.formats.policy import POLICY_FILE, Policy, each_setting
 from batonpass.formats.workflows import ToolClass
 from batonpass.runtime.files import private_folder, replace_file
 from batonpass.runtime.home import state_folder
-from batonpass.runtime.workspaces.worktrees import main_checkout
+from batonpass.runtime.workspaces.worktrees import main_checkout, worktrees_of
 
 _STRICTNESS = list(Mode)
 _rank = list(ToolClass).index
@@ -27,7 +27,8 @@ def trusted_code(root: str, given: Mapping[str, Any]) -> dict[str, Any] | None:
     """The digests of the policy's modules; None if it is not trusted. A worktree shares the main checkout's trust."""
     if recall(root, "trusted") == given:
         return recall(root, "code") or {}
-    if recall(main := main_checkout(root), "trusted") != given:
+    # Any folder can name a repository as its own, as an unpacked archive may. The repository must name it back.
+    if recall(main := main_checkout(root), "trusted") != given or root not in worktrees_of(main):
         return None
     code = recall(main, "code") or {}
     folder = Path(root if os.path.lexists(f"{root}/{POLICY_FILE}") else main)  # The modules lie beside the policy.

@@ -131,6 +131,16 @@ def test_a_worktree_has_the_trust_of_the_main_checkout_while_its_code_is_the_sam
     assert "has changed since you trusted it" in client.prompt("Once more.").to_user
 
 
+def test_a_folder_that_only_claims_to_be_a_worktree_has_no_trust(connect, cli, project):
+    add_worktree(project, project.with_name("beside"))
+    shutil.copy(EXAMPLE, project)
+    (project / "batonpass.toml").write_text('machines = ["custom_machine:TESTING"]')
+    cli("trust")
+    copy = shutil.copytree(project.with_name("beside"), project.with_name("unpacked"))
+    client = connect("claude", folder=copy)
+    assert "batonpass trust" in client.prompt("Hello.").to_user and "testing" not in client.states
+
+
 def test_they_are_found_from_each_and_a_submodule_is_none(project, tmp_path):
     assert worktrees_of(str(project)) == []
     kept, gone = (add_worktree(project, project.with_name(name)) for name in ("工作 tree", "gone"))
