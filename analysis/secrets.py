@@ -6,6 +6,7 @@ read or run again (the user's messages, an action's arguments) is stored intact,
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, TypeVar, cast
 
 import attrs
@@ -23,6 +24,7 @@ MIN_ECHO_CHARS = 6  # A shorter secret, such as "test", is also an ordinary word
 _SEAL = regex(r"\[secret:(\d+):([0-9a-f]{16})\]")
 
 
+@lru_cache(maxsize=2)  # A command is masked as it is parsed, and then for its label.
 def mask_secrets(text: str) -> str:
     """The text with each credential replaced by `[secret]`. Masking it again changes nothing."""
     spans = find_secrets(text)

@@ -4,6 +4,7 @@ import posixpath
 import re
 import sys
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from batonpass.analysis.checks import tools
@@ -73,6 +74,7 @@ def _finds_nothing(part: Part) -> bool:
     )
 
 
+@lru_cache(maxsize=256)
 def program_name(word: str) -> str:
     name = re.sub(r"\.(exe|cmd|bat)$", "", posixpath.basename(word.replace("\\", "/")))
     return "python" if _PYTHON.fullmatch(name) else name

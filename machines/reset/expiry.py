@@ -12,8 +12,8 @@ def outlives(call: Call, streak: Streak, reset: Reset, turn: Turn) -> bool:
 
 
 def grow_older(reset: Reset, call: Call, turn: Turn) -> Reset:
-    streaks = (evolve(each, age=each.age + 1) if _ages(call, each, reset, turn) else each for each in reset.streaks)
-    return evolve(reset, streaks=tuple(streaks))
+    streaks = [evolve(each, age=each.age + 1) if _ages(call, each, reset, turn) else each for each in reset.streaks]
+    return reset if tuple(streaks) == reset.streaks else evolve(reset, streaks=tuple(streaks))  # A copy would be saved.
 
 
 def user_moves_on(reset: Reset, message: UserMessage, turn: Turn) -> bool:
