@@ -13,6 +13,7 @@ from attrs import evolve, frozen
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import Text
 from batonpass.hosts import all_hosts
+from batonpass.hosts.clients.common import SERVER
 from batonpass.hosts.clients.host import Host
 from batonpass.hosts.setup import edits, files, messages, plugins
 from batonpass.hosts.setup.commands import Form
@@ -129,7 +130,7 @@ def uninstall(hosts: Sequence[Host], project: Path, dry_run: bool = False, form:
     if form == "plugin":
         changes = [change for host in hosts for change in _plugin_changes(host, {})]
     else:
-        changes = plan(project, entries, ())
+        changes = plan(project, [each for entry in entries for each in _where_present(entry, project)], ())
     in_use = {entry.path(project) for entry in kept}
     if dry_run:
         return changes
@@ -147,6 +148,12 @@ def uninstall(hosts: Sequence[Host], project: Path, dry_run: bool = False, form:
         if changes and not has_any_hooks(project):
             git.include_engine_files(project.as_posix())
     return changes
+
+
+def _where_present(entry: Entry, project: Path) -> list[Entry]:
+    """A file that does not name us has nothing to take out, so a mistake in it is no reason to stop."""
+    paths = (path for path in entry.paths(project) if SERVER in files.read_text(path).lower())
+    return [evolve(entry, file=path, others=()) for path in paths]
 
 
 def _plugin_changes(host: Host, contents: Mapping[str, str]) -> list[Change]:

@@ -253,3 +253,12 @@ def test_commands_for_a_project_that_are_run_at_home_leave_the_users_form_whole(
         assert refused.exit_code and f"install {name} --user" in refused.output
     assert f"uninstall {name} --user" in cli("uninstall", "--workspace", str(home)).output
     assert tree(home) == before
+
+
+@pytest.mark.parametrize("file", ["mcp.json", ".github/mcp.json", ".gemini/settings.json"])
+def test_a_broken_file_that_has_nothing_of_ours_does_not_stop_uninstall(cli, project, file):
+    (theirs := project / file).parent.mkdir(exist_ok=True)
+    theirs.write_text('{"servers": {},}')
+    before = tree(project)
+    cli("install", "claude")
+    assert cli("uninstall").exit_code == 0 and tree(project) == before
