@@ -1,6 +1,5 @@
 """The kinds of thing that batonpass puts into a client's files. Each can add itself to a text, and take itself out."""
 
-import json
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
@@ -100,25 +99,6 @@ class Value(Entry):
 
     def removed(self, text: str, keep: Keep) -> str:
         return edits.without_value(text, self.keys, keep)
-
-
-@frozen
-class Default(Entry):
-    """A setting that the user may have too. Theirs stays as it is."""
-
-    keys: Keys
-    value: object
-    mark: str  # Words that only our value has.
-
-    def added(self, text: str) -> str:
-        unset = edits.value_at(text, self.keys) is None
-        return edits.with_value(text, self.keys, self.value) if unset or self._is_ours(text) else text
-
-    def removed(self, text: str, keep: Keep) -> str:
-        return edits.without_value(text, self.keys, keep) if self._is_ours(text) else text
-
-    def _is_ours(self, text: str) -> bool:
-        return self.mark in json.dumps(edits.value_at(text, self.keys), ensure_ascii=False)
 
 
 @frozen

@@ -112,8 +112,8 @@ def obstacles(project: Path) -> Iterator[Text]:
     return obstacles_in(project / _LOCAL, project / _SHARED, home() / "settings.json")
 
 
-def obstacles_in(*paths: Path) -> Iterator[Text]:
-    """The nearest settings come first."""
+def obstacles_in(*paths: Path, declined: str = "disabledMcpjsonServers") -> Iterator[Text]:
+    """The nearest settings come first. `declined` is the setting that lists the servers not to start."""
     files = {path: peek(path) for path in paths}
     deciding = next((path for path, settings in files.items() if "disableAllHooks" in settings), None)
     if deciding and files[deciding]["disableAllHooks"]:
@@ -122,10 +122,10 @@ def obstacles_in(*paths: Path) -> Iterator[Text]:
             f"钩子已被关闭。请从 {deciding} 里删掉 disableAllHooks。",
         )
     for path, settings in files.items():
-        if "batonpass" in items_of(settings.get("disabledMcpjsonServers")):
+        if "batonpass" in items_of(settings.get(declined)):
             yield Text(
-                f"The MCP server was declined. Remove batonpass from disabledMcpjsonServers in {path}.",
-                f"MCP 服务器已被拒绝。请从 {path} 的 disabledMcpjsonServers 里删掉 batonpass。",
+                f"The MCP server was declined. Remove batonpass from {declined} in {path}.",
+                f"MCP 服务器已被拒绝。请从 {path} 的 {declined} 里删掉 batonpass。",
             )
 
 

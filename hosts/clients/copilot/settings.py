@@ -76,19 +76,7 @@ def home() -> Path:
 
 def obstacles(project: Path) -> Iterator[Text]:
     paths = (project / _LOCAL, project / _SHARED, home() / "settings.json", home() / "config.json")
-    files = {path: peek(path) for path in paths}
-    deciding = next((path for path, settings in files.items() if "disableAllHooks" in settings), None)
-    if deciding and files[deciding]["disableAllHooks"]:
-        yield Text(
-            f"Hooks are switched off. Remove disableAllHooks from {deciding}.",
-            f"钩子已被关闭。请从 {deciding} 里删掉 disableAllHooks。",
-        )
-    for path, settings in files.items():
-        if SERVER in items_of(settings.get("disabledMcpServers")):
-            yield Text(
-                f"The MCP server is switched off. Remove batonpass from disabledMcpServers in {path}.",
-                f"MCP 服务器已被关闭。请从 {path} 的 disabledMcpServers 里删掉 batonpass。",
-            )
+    yield from claude.obstacles_in(*paths, declined="disabledMcpServers")
     if not (_is_trusted(project) or (home() / _HOOKS).exists()):
         yield Text(
             f"Copilot CLI skips the hooks of a folder that you have not trusted. {_TRUST.en}",
