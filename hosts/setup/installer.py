@@ -13,7 +13,7 @@ from attrs import evolve, frozen
 from batonpass.engine.errors import InputError
 from batonpass.engine.text import Text
 from batonpass.hosts import all_hosts
-from batonpass.hosts.clients.common import SERVER
+from batonpass.hosts.clients.common import SERVER, mapping
 from batonpass.hosts.clients.host import Host
 from batonpass.hosts.setup import edits, files, messages, plugins
 from batonpass.hosts.setup.commands import Form
@@ -115,6 +115,18 @@ def caveats(host: Host, project: Path, form: Form = "project") -> Iterator[Text]
     for entry in installation.entries if form != "plugin" else ():
         if isinstance(entry, OwnFile) and entry.is_taken(files.read_text(entry.path(project))):
             yield messages.TAKEN.of(file=entry.path(project))
+    for each in (host, *sharing_with(host, project)) if form in ("project", "team") else ():
+        for file in _hidden_servers(each.installation(form), project):
+            yield messages.HIDDEN.of(client=each.title, file=file)
+
+
+def _hidden_servers(installation: Installation, project: Path) -> Iterator[Path]:
+    """A client reads the first of its files of servers, and another client's installation may have made an earlier."""
+    for entry in (each for each in installation.entries if isinstance(each, Server) and each.others):
+        read, *unread = (mapping(files.peek(path).get(entry.keys[0])) for path in entry.paths(project))
+        for path, servers in zip(entry.paths(project)[1:], unread, strict=True):
+            if path != entry.path(project) and servers.keys() - {SERVER, *read}:
+                yield path
 
 
 def uninstall(hosts: Sequence[Host], project: Path, dry_run: bool = False, form: Form = "project") -> list[Change]:

@@ -72,6 +72,10 @@ TAKEN = Text(
     "{file} is your own, so batonpass's file of that name was not written.",
     "{file} 是你自己的文件，所以没有写入 batonpass 的同名文件。",
 )
+HIDDEN = Text(
+    "{client} does not read {file} while there is a .mcp.json. Copy your servers into that.",
+    "有 .mcp.json 时，{client} 不会读取 {file}。请把你的服务器复制到 .mcp.json 里。",
+)
 ANSWERS = Text("it runs and answers", "能运行，有应答")
 NO_ANSWER = Text(
     "it does not answer ({cause}). Reinstall the batonpass package.", "没有应答（{cause}）。请重新安装 batonpass。"

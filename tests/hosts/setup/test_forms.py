@@ -262,3 +262,13 @@ def test_a_broken_file_that_has_nothing_of_ours_does_not_stop_uninstall(cli, pro
     before = tree(project)
     cli("install", "claude")
     assert cli("uninstall").exit_code == 0 and tree(project) == before
+
+
+@pytest.mark.parametrize(("name", "file"), [("copilot", ".github/mcp.json"), ("codebuddy", "mcp.json")])
+def test_it_says_when_a_new_file_of_servers_hides_the_users_own(cli, project, name, file):
+    (theirs := project / file).parent.mkdir(exist_ok=True)
+    theirs.write_text(servers := '{"mcpServers": {"mine": {"command": "x"}}}')
+    assert "does not read" not in cli("install", name).output
+    assert f"does not read {theirs}" in cli("install", "claude").output
+    (project / ".mcp.json").write_text(servers)
+    assert "does not read" not in cli("install", "claude").output
