@@ -7,7 +7,8 @@ _FOR_THE_USER = names("confirm consent unlock off feed hook trust uninstall run"
 _FOR_THE_USER_UNDER = {"handoff": names("verify"), "store": names("prune move restore forget")}
 # What these change, they change through the engine, which judges that itself.
 _FOR_THE_AGENT = names("status log explain policy check lint act ledger")
-_PLUGINS, _TAKING_OUT = names("plugin plugins extension extensions"), names("disable uninstall remove rm")
+_ADDITIONS, _TAKING_OUT = names("plugin plugins extension extensions mcp"), names("disable uninstall remove rm")
+_CLIENTS = "claude codex gemini copilot opencode codebuddy cbc"
 _VALUED = "-C -w --workspace --profile --policy --store --namespace --session --language --format --output -o"
 
 
@@ -30,11 +31,11 @@ def _hook(call: Invocation) -> None:
 
 
 def _client(call: Invocation) -> None:
-    """Switching our plugin off does what `batonpass uninstall` does."""
+    """Switching our plugin or server off does what `batonpass uninstall` does."""
     words = {word.partition("@")[0] for word in call.args}
-    if words & _PLUGINS and words & _TAKING_OUT and words & {"batonpass", "--all"}:
+    if words & _ADDITIONS and words & _TAKING_OUT and words & {"batonpass", "--all"}:
         call.effects.speaks_for_user = True
     services.judge(call)
 
 
-PROGRAMS = table({"batonpass": _batonpass, "batonpass-hook": _hook, "claude codex gemini": _client})
+PROGRAMS = table({"batonpass": _batonpass, "batonpass-hook": _hook, _CLIENTS: _client})

@@ -4,6 +4,7 @@ import pytest
 
 from batonpass.analysis.paths import Place
 from batonpass.analysis.shell import CallClass, FileChange, Hazard, Part, Risk, classify, patch_changes
+from batonpass.hosts import NAMES
 
 PLACE = Place("/w", home="/home/me")
 
@@ -191,9 +192,11 @@ def test_known_folders_settle_what_the_words_leave_open():
                 "echo '{}' | .venv/bin/batonpass-hook claude team",
                 "claude plugin disable batonpass@batonpass",
                 "gemini extensions uninstall batonpass",
+                *(f"{client} mcp remove batonpass" for client in NAMES),
             ],
             [
                 "claude plugin uninstall other",
+                "codebuddy mcp remove other",
                 "codex plugin add batonpass@batonpass",
                 "batonpass confirm --help",
                 "batonpass explain 'batonpass off'",
