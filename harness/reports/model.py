@@ -31,7 +31,7 @@ class RunFinding:
 
     rule: str  # The rule's name.
     verdict: Verdict  # What the policy would have said.
-    message: str = field(converter=mask_secrets)  # Why, with secrets masked.
+    message: str = field(converter=lambda text: mask_secrets(text))  # Why, with secrets masked.
     call: str | None = None  # The id of the tool call, if it is about one.
     subject: str = ""  # The call, action or message, for people.
     code: str = ""  # The rule's error code, if it has one.
