@@ -25,13 +25,17 @@ class RuleResult(StrEnum):
     NOT_EXERCISED = "not exercised"
 
 
+def _masked(text: str) -> str:
+    return mask_secrets(text)  # mypy takes no cached function for a converter.
+
+
 @frozen
 class RunFinding:
     """A finding, at the first of the `count` events that it was made for."""
 
     rule: str  # The rule's name.
     verdict: Verdict  # What the policy would have said.
-    message: str = field(converter=lambda text: mask_secrets(text))  # Why, with secrets masked.
+    message: str = field(converter=_masked)  # Why, with secrets masked.
     call: str | None = None  # The id of the tool call, if it is about one.
     subject: str = ""  # The call, action or message, for people.
     code: str = ""  # The rule's error code, if it has one.
