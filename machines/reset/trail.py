@@ -160,7 +160,7 @@ def makes_good(ran: Ran, failing: Failing) -> bool:
     if failing.key == attempt_key(call) or (status_is_own and failing.subject == subject_of(call)):
         return True
     commands = {run.command for run in passed}
-    proven = {_mark(part) for part in call.command.parts if part.proven or describe(part) in commands}
+    proven = {_mark(part) for part in call.command.parts if part.proven or (commands and describe(part) in commands)}
     return proven.issuperset(failing.subject.split())
 
 
