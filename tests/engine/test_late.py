@@ -56,3 +56,18 @@ def test_a_stored_effect_is_known_to_a_process_that_has_not_loaded_its_module():
         print(type(Record(text=sys.argv[1]).load(Pending).effect).__name__)"""
     stored = '{"effect":{"is":"RollBack","line":"a","touches":[],"left":[],"folder":"b"},"at":1}'
     assert fresh(code, stored) == ["RollBack"]
+
+
+def test_loading_all_finds_every_class_that_can_be_stored():
+    code = """if True:
+        import importlib, pkgutil, batonpass.machines, batonpass.runtime.core
+        from batonpass.engine.codec import Tagged
+        from batonpass.engine.late import load_all
+        def stored():
+            return {name for family in Tagged.__subclasses__() for name in family._members}
+        load_all()
+        known = stored()
+        for module in pkgutil.walk_packages(batonpass.machines.__path__, "batonpass.machines."):
+            importlib.import_module(module.name)
+        print(*stored() - known)"""
+    assert fresh(code) == []
