@@ -8,7 +8,7 @@ from batonpass.engine.errors import InputError
 from batonpass.engine.text import Text, clip
 from batonpass.engine.verdicts import Decision, OpenQuestion
 from batonpass.hosts.hooks.callers import NO_CLIENT
-from batonpass.hosts.hooks.conversation import is_guarded
+from batonpass.hosts.hooks.exchange import is_guarded
 from batonpass.hosts.hooks.failsafe import remember_switch
 from batonpass.hosts.hooks.notes import Notes, all_notes, editing
 from batonpass.hosts.messages import paragraphs

@@ -18,7 +18,8 @@ from batonpass.hosts.clients.hook_events import Answer, Hook
 from batonpass.hosts.clients.host import Host
 from batonpass.hosts.hooks import autostart, failsafe, moving, plans, routes, status_line
 from batonpass.hosts.hooks.callers import Caller
-from batonpass.hosts.hooks.conversation import Conversation, is_guarded
+from batonpass.hosts.hooks.conversation import Conversation
+from batonpass.hosts.hooks.exchange import is_guarded
 from batonpass.hosts.hooks.notes import Notes, editing, read_notes
 from batonpass.hosts.hooks.predecessors import pass_on_workspace
 from batonpass.hosts.state import sweep

@@ -1,10 +1,9 @@
-"""Turns one hook into the engine's events, and their decisions into one answer."""
+"""Turns one hook, and what the transcript has gained, into the engine's events."""
 
 import json
 import os
 import re
 import time
-from collections import Counter
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -12,43 +11,36 @@ from attrs import evolve
 
 from batonpass.hosts import messages
 from batonpass.hosts.clients import dialogs, hook_events, transcripts
-from batonpass.hosts.clients.common import CALLER, Outcome, mapping, unknown
+from batonpass.hosts.clients.common import CALLER, mapping, unknown
 from batonpass.hosts.clients.hook_events import Answer, Hook
 from batonpass.hosts.clients.host import Host
-from batonpass.hosts.clients.tasks import MAX_OUTPUT, Printed
+from batonpass.hosts.clients.tasks import Printed
 from batonpass.hosts.clients.transcripts import new_entries
 from batonpass.hosts.hooks import authorship, autostart, callers, deferred, plans
+from batonpass.hosts.hooks.exchange import Exchange, line_digests
 from batonpass.hosts.hooks.notes import Notes, OpenCall, ProposedPlan, digest, read_notes
+from batonpass.hosts.hooks.open_calls import OpenCalls, is_over
 from batonpass.hosts.hooks.predecessors import cleared_session, ended_in, note_clearing, note_end, parent_by_response
-from batonpass.hosts.messages import clipped, paragraphs
+from batonpass.hosts.messages import clipped
 
 if TYPE_CHECKING:
-    from batonpass import Decision, Engine, OpenQuestion
+    from batonpass import Engine
 
 MAX_OPEN_CALLS = 64
 MAX_TRANSCRIPTS = 32
 TRANSCRIPT_LAG_SECONDS = 0.5
 LAST_WORDS_SECONDS = 2
-_ROUTINE = ("tool_call", "tool_result", "usage", "agent_message")
-
-
-def is_guarded(decision: "Decision") -> bool:
-    states = decision.states
-    return states.get("marathon", "idle") not in ("idle", "done", "stopped") or states.get("boot", "none") != "none"
 
 
 class Conversation:
     def __init__(self, host: Host, hook: Hook, notes: Notes, engine: "Engine", starts_workers: bool = False) -> None:
         self._starts_workers = starts_workers
         self._host, self._hook, self._notes, self._engine = host, hook, notes, engine
-        self._agent = hook.agent or self._running_subagent()
-        self._answer = Answer()
+        self._exchange = Exchange(host, hook, notes, engine)
+        self._calls = OpenCalls(notes, engine, self._exchange)
+        self._agent, self._send, self._waiting = self._exchange.agent, self._exchange.send, self._exchange.waiting
         self._interrupted = False
-        # A subagent in the background must not take the card along: its hooks' messages may be out of sight.
-        self._kept_for_user = notes.for_user if hook.agent else ""
         self._timer_fired = self._has_last_words = False
-        self._holds_text = False  # The agent's, for the next hook.
-        self._sent = Counter[str]()
 
     def take_in(self) -> None:
         self._notes.window = self._hook.window or self._notes.window
@@ -69,6 +61,9 @@ class Conversation:
         for event in self._hook.events:
             self._handle(event)
 
+    def answer(self) -> Answer:
+        return self._exchange.reply()
+
     def _handle(self, event: hook_events.HookEvent) -> None:
         match event:
             case hook_events.Started("fork", response, parent):
@@ -79,7 +74,7 @@ class Conversation:
                 self._start(source)
             case hook_events.Prompted(text, plan):
                 from_client = self._agent or self._host.dialect.is_host_notice(text) or self._is_our_refusal(text)
-                self._notes.resumed_by_agent |= self._host.starts_late and self._agent_runs_client()
+                self._notes.resumed_by_agent |= self._host.starts_late and self._calls.agent_runs_client()
                 human = not (from_client or self._notes.resumed_by_agent or self._is_timers(text))
                 if human and plan is not None and (plan or self._notes.plan):
                     plans.hear(hook_events.PlanAnswered(True, plan), self._notes, self._send)
@@ -91,7 +86,7 @@ class Conversation:
             case hook_events.Returned():
                 self._return(event)
             case hook_events.Finished() | Printed():
-                self._note(event)
+                self._calls.note(event)
             case hook_events.PlanShown():
                 self._notes.plan = evolve(self._notes.plan or ProposedPlan(), shown=True)
             case hook_events.PlanAnswered() if not self._agent:
@@ -106,7 +101,7 @@ class Conversation:
                 self._interrupt(self._agent)
             case hook_events.Compacting():
                 self._send("compact", self._agent)
-            case hook_events.Ended(unless_busy=True) if self._has_tasks():
+            case hook_events.Ended(unless_busy=True) if self._calls.has_tasks():
                 self._notes.ended = False
             case hook_events.Ended(cleared):
                 self._provide_worker()
@@ -123,14 +118,14 @@ class Conversation:
             source = "clear"
         if not self._agent:
             self._notes.tokens = None
-            self._notes.resumed_by_agent = source == "resume" and self._agent_runs_client()
+            self._notes.resumed_by_agent = source == "resume" and self._calls.agent_runs_client()
             self._notes.open = self._notes.open if source == "compact" else []
             self._notes.told_of_tools = ""
         self._send("session_start", self._agent, source=source, **({"previous": previous} if previous else {}))
         if previous and (plan := read_notes(previous).plan):
             # The plan's approval may have cleared the context. It comes next, so the card is not put again.
             self._notes.plan, self._notes.for_user = evolve(plan, awaited=self._transcript_answers_plans), ""
-            self._holds_text = True
+            self._exchange.holds_text = True
 
     @property
     def _transcript_answers_plans(self) -> bool:
@@ -145,9 +140,6 @@ class Conversation:
         if (plan := notes.plan) and not any(call.id == plan.call for call in notes.open):
             plan.awaited = False
 
-    def _agent_runs_client(self) -> bool:
-        return any(call.runs_client for call in self._notes.open)
-
     def _go_on_from(self, parent: str) -> None:
         """For a fork. One whose parent is in another workspace is held only if that parent is."""
         notes = self._notes
@@ -161,7 +153,7 @@ class Conversation:
 
     def _is_our_refusal(self, text: str) -> bool:
         """Gemini CLI sends a refused stop's reason back as a prompt, with those of other hooks."""
-        return bool(self._notes.refusal_lines) and set(self._notes.refusal_lines) <= set(_line_digests(text))
+        return bool(self._notes.refusal_lines) and set(self._notes.refusal_lines) <= set(line_digests(text))
 
     def _is_timers(self, text: str) -> bool:
         folders = dict.fromkeys((self._hook.cwd, self._notes.workspace))
@@ -197,11 +189,13 @@ class Conversation:
             return
         caller = callers.Caller(self._hook.session, self._agent)
         if self._host.dialect.action_of(call.tool, call.input):
-            self._give_up_on(_is_over)
-            self._answer = evolve(self._answer, input={**mapping(call.input), CALLER: caller.token})
+            self._calls.give_up_on(is_over)
+            self._exchange.answer = evolve(self._exchange.answer, input={**mapping(call.input), CALLER: caller.token})
             return
         if call.tool == self._host.dialog_tool and self._has_unread_question():
-            self._answer = evolve(self._answer, verdict="deny", to_agent=messages.SHOWN_FIRST[notes.language])
+            self._exchange.answer = evolve(
+                self._exchange.answer, verdict="deny", to_agent=messages.SHOWN_FIRST[notes.language]
+            )
             return
         fields = self._fields(call)
         if self._meets_no_gate(call, fields):
@@ -209,22 +203,24 @@ class Conversation:
         if call.plan is not None and not self._agent:
             notes.plan = ProposedPlan(call.plan, call.id, awaited=self._transcript_answers_plans)
             if not plans.propose(notes, self._send):
-                self._answer = evolve(self._answer, verdict="deny")
+                self._exchange.answer = evolve(self._exchange.answer, verdict="deny")
                 return
         if callers.note_shell_action(fields.get("command", ""), caller):
-            self._give_up_on(_is_over)
+            self._calls.give_up_on(is_over)
             return
         notes.calls += 1
         made_up = f"call-{self._hook.delivery or notes.calls}"
         opened = OpenCall(call.id or made_up, call.tool, digest(call.input), self._agent)
         decision = self._send("tool_call", self._agent, call=opened.id, **fields)
         verdict = str(decision.verdict)
-        self._answer = evolve(self._answer, verdict="deny" if verdict == "ask" and not self._hook.can_ask else verdict)
+        self._exchange.answer = evolve(
+            self._exchange.answer, verdict="deny" if verdict == "ask" and not self._hook.can_ask else verdict
+        )
         opened.question = decision.question.id if decision.question and verdict == "ask" else ""
         programs = "|".join((self._host.name, *self._host.other_names))
         opened.runs_client = bool(re.search(rf"(?<![.\w])(?:{programs})\b\S*\s", fields.get("command", "")))
         opened.dialog = json.dumps(call.input) if call.tool == self._host.dialog_tool else ""
-        if self._answer.verdict != "deny":
+        if self._exchange.answer.verdict != "deny":
             notes.open = [*(each for each in notes.open if each.id != opened.id), opened][-MAX_OPEN_CALLS:]
 
     def _meets_no_gate(self, call: hook_events.Calling, fields: dict[str, Any]) -> bool:
@@ -243,21 +239,21 @@ class Conversation:
         return fields
 
     def _return(self, result: hook_events.Returned) -> None:
-        call = self._open_call(result)
+        call = self._calls.find(result)
         if call is None:
             return  # It was refused, or a second hook has brought its result.
         call.returned, call.output = True, clipped(result.output)
         if result.task:
             call.task = result.task
-            if self._settle(call, approve=True):  # Its result would say so too, but that may be long in coming.
+            if self._calls.settle(call, approve=True):  # Its result would say so too, but that may be long in coming.
                 fields = self._fields(hook_events.Calling(call.id, call.tool, result.input))
                 self._send("tool_call", call.agent, call=call.id, **fields)
         elif result.outcome:
-            self._finish(call, result.outcome)
+            self._calls.finish(call, result.outcome)
         elif os.path.isfile(self._hook.transcript):
             self._await_transcript(lambda: call not in self._notes.open)
         else:
-            self._finish(call, unknown(result.output))
+            self._calls.finish(call, unknown(result.output))
             if self._notes.guarded and not self._notes.told_of_transcript:
                 self._notes.told_of_transcript = True
                 notice = messages.NO_TRANSCRIPT.of(client=self._host.title)
@@ -272,61 +268,12 @@ class Conversation:
         if before and self._waiting() == before and not dialogs.asks_any(given, before):
             self._notes.say(to_agent=messages.NOT_THE_ANSWER.of(question=before[-1].text))
 
-    def _waiting(self) -> "tuple[OpenQuestion, ...]":
-        return self._engine.queries.session(self._hook.session).questions
-
-    def _settle(self, call: OpenCall, approve: bool) -> bool:
-        """What the user chose at the client's own prompt. Both sides know it, so neither is told."""
-        question, call.question = call.question, ""
-        waits = bool(question) and any(each.id == question for each in self._waiting())
-        if waits:
-            self._engine.session(self._hook.session).answer(question, approve)
-        return waits
-
-    def _open_call(self, result: hook_events.Returned) -> OpenCall | None:
-        newest_first = self._notes.open[::-1]
-        if result.id:
-            return next((call for call in newest_first if call.id == result.id), None)
-        same_tool, wanted = (
-            [call for call in newest_first if call.tool == result.tool and not call.task],
-            digest(result.input),
-        )
-        return next((call for call in same_tool if call.digest == wanted), None)
-
     def _await_transcript(self, has_come: Callable[[], bool], seconds: float = TRANSCRIPT_LAG_SECONDS) -> None:
         """What is still missing after the wait, a later hook picks up."""
         deadline = time.monotonic() + seconds
         while not has_come() and os.path.isfile(self._hook.transcript) and time.monotonic() < deadline:
             time.sleep(0.005)
             self._catch_up()
-
-    def _give_up_on(self, is_over: Callable[[OpenCall], bool]) -> None:
-        """These calls have run, and nothing will say how they ended."""
-        for call in list(filter(is_over, self._notes.open)):
-            self._finish(call, unknown(call.output))
-
-    def _note(self, news: hook_events.Finished | transcripts.Backgrounded | Printed) -> None:
-        for call in list(self._notes.open):
-            match news:
-                case hook_events.Finished(declined=True) if call.question and call.digest == digest(news.input):
-                    self._settle(call, approve=False)
-                    self._finish(call, None)
-                    break  # The same call may be waiting again.
-                case hook_events.Finished() if news.ends(call.id, call.task):
-                    if news.declined:
-                        self._settle(call, approve=False)
-                    self._finish(call, news.outcome, news.log)
-                case transcripts.Backgrounded(call.id, task):
-                    call.task = call.task or task
-                case Printed(id) if call.task and call.task.id == id:
-                    call.task.see(news)
-
-    def _finish(self, call: OpenCall, outcome: Outcome | None, log: str = "") -> None:
-        self._notes.open.remove(call)
-        if outcome:
-            outcome = call.task.ended(outcome, log) if call.task else outcome
-            outcome = evolve(outcome, output=clipped(outcome.output, MAX_OUTPUT))
-            self._send("tool_result", call.agent, call=call.id, **outcome.fields())
 
     def _reject(self, call: hook_events.Calling, error: str) -> None:
         # A result for a call that was asked about would count as the user's approval.
@@ -344,21 +291,21 @@ class Conversation:
         notes.final = digest(text.strip()) if self._host.stop_has_text else ""
         notes.resumed_by_agent = False  # A start that came after its prompt.
         notes.open = [call for call in notes.open if call.task or call.tool not in self._host.subagent_tools]
-        self._give_up_on(_is_over)
+        self._calls.give_up_on(is_over)
         if not self._host.lists_background:
             # A stop that waits for the user passes anyway, and the engine then keeps the calls that still run.
-            background = self._has_tasks() and (
+            background = self._calls.has_tasks() and (
                 self._host.waits_for_background or bool(self._engine.queries.open_question(self._hook.session))
             )
         elif not background:  # They have just ended, and their notices are on the way.
-            self._await_transcript(lambda: not self._has_tasks())
-            self._give_up_on(lambda call: call.task is not None)
+            self._await_transcript(lambda: not self._calls.has_tasks())
+            self._calls.give_up_on(lambda call: call.task is not None)
         if not self._agent and notes.plan and notes.plan.with_stop and not plans.propose(notes, self._send):
-            self._answer = evolve(self._answer, verdict="deny")
+            self._exchange.answer = evolve(self._exchange.answer, verdict="deny")
             return
         self._provide_worker()
         decision = self._send("stop", self._agent, text=text, background=background)
-        self._answer = evolve(self._answer, verdict="allow" if decision.allowed else "deny")
+        self._exchange.answer = evolve(self._exchange.answer, verdict="allow" if decision.allowed else "deny")
 
     def _provide_worker(self) -> None:
         if self._starts_workers:
@@ -367,18 +314,7 @@ class Conversation:
     def _interrupt(self, agent: str) -> None:
         if not self._interrupted:  # The transcript and the hook may both tell of it.
             self._interrupted = True
-            self._send("stop", agent, interrupted=True, background=self._has_tasks())
-
-    def _has_tasks(self) -> bool:
-        return any(call.task for call in self._notes.open)
-
-    def _running_subagent(self) -> str:
-        """For a client that does not mark a subagent's calls: the call that started it stands for it."""
-        tools = self._host.subagent_tools
-        match self._hook.events[0]:
-            case hook_events.Calling(tool=tool) | hook_events.Returned(tool=tool) if tool not in tools:
-                return next((call.id for call in self._notes.open[::-1] if call.tool in tools), "")
-        return ""
+            self._send("stop", agent, interrupted=True, background=self._calls.has_tasks())
 
     def _catch_up(self) -> None:
         notes, path = self._notes, self._hook.transcript
@@ -394,7 +330,7 @@ class Conversation:
         for entry in entries:
             match entry:
                 case hook_events.Finished() | transcripts.Backgrounded() | Printed(exit_code=int()):
-                    self._note(entry)
+                    self._calls.note(entry)
                 case _ if self._hook.agent:
                     pass
                 case transcripts.ForkedFrom(parent, announced=False) if not notes.forked_at:
@@ -431,52 +367,6 @@ class Conversation:
         if tokens and tokens != notes.tokens:
             notes.tokens = tokens
             self._send("usage", "", context_tokens=tokens, **({"window": notes.window} if notes.window else {}))
-
-    def _send(self, kind: str, agent: str, /, **fields: object) -> "Decision":
-        event = {"type": kind, "session": self._hook.session, **fields} | ({"agent": agent} if agent else {})
-        if self._hook.delivery:  # If this process is killed before it answers, the hook comes again.
-            self._sent[name := digest(event)] += 1
-            event.setdefault("id", digest([self._hook.delivery, name, self._sent[name]]))
-        decision = plans.with_advice(self._engine.send(event), self._notes)
-        self._notes.guarded = is_guarded(decision)
-        if decision.verdict == "ask" and self._hook.can_ask and kind == "tool_call":
-            # The client's dialog puts the question, and shows this reason to the user alone.
-            if not agent:
-                self._notes.for_agent = paragraphs(self._notes.for_agent, self._answer.to_agent)
-            why = "\n".join(each.message for each in decision.findings if each.verdict == "ask")
-            self._answer = evolve(self._answer, to_agent=why)
-            return decision
-        self._notes.tell_user(decision, routine=kind in _ROUTINE)
-        if agent == self._agent:
-            self._answer = evolve(self._answer, to_agent=paragraphs(self._answer.to_agent, decision.to_agent))
-        elif not agent:
-            self._notes.for_agent = paragraphs(self._notes.for_agent, decision.to_agent)
-        return decision
-
-    def answer(self) -> Answer:
-        """Delivers the text that this hook can carry, and keeps the rest for one that can."""
-        answer, notes, event = self._answer, self._notes, self._hook.name
-        if event in self._host.user_hears:
-            to_user = notes.for_user.removeprefix(self._kept_for_user).lstrip("\n")
-            answer, notes.for_user = evolve(answer, to_user=to_user), self._kept_for_user
-        heard = (event in self._host.agent_hears and not self._holds_text) or answer.verdict != "allow"
-        if self._agent or answer.verdict == "ask":
-            return answer if heard else evolve(answer, to_agent="")
-        text = paragraphs(notes.for_agent, answer.to_agent)
-        if heard and text:
-            text = deferred.with_how_to_load(text, self._host, notes, self._engine, self._hook.delivery)
-        notes.for_agent = "" if heard else text
-        if answer.verdict == "deny" and isinstance(self._hook.events[0], hook_events.Stopping):
-            notes.refusal_lines = _line_digests(clipped(text))
-        return evolve(answer, to_agent=text if heard else "")
-
-
-def _is_over(call: OpenCall) -> bool:
-    return call.task.is_gone if call.task else call.returned
-
-
-def _line_digests(text: str) -> list[str]:
-    return [digest(line.split()) for line in text.splitlines() if line.strip()]
 
 
 def _language_of(text: str) -> str:
