@@ -25,7 +25,7 @@ test-clients: $(VENV)/.group-test $(VENV)/.extras build/clients/.installed
 test-packaging: $(VENV)/.group-test $(VENV)/.group-packaging
 	$(BIN)/python -m pytest -n 2 -rs tests/packaging
 
-# Windows Python under Wine, and PowerShell for Linux. docs/windows.md says what it needs.
+# Windows Python under Wine, and PowerShell for Linux. CONTRIBUTING.md says what it needs.
 test-windows: $(VENV)/.group-test $(VENV)/.group-packaging
 	tests/windows/setup $(BIN)/uv
 	PATH="$$PATH:$(CURDIR)/build/windows/powershell/bin" $(BIN)/python -m pytest -q tests/hosts/setup/test_shells.py

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from batonpass.runtime.tools import Tool
     from batonpass.runtime.workspaces.remote import RemoteWorkspace
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "ActionSchema",
     "BatonpassError",

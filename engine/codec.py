@@ -62,7 +62,7 @@ _dumps_anything = json.JSONEncoder(
 
 def _dumps(data: object) -> str:
     try:
-        # orjson saves a tenth of an event's time (docs/performance.md), but writes an infinite number as null.
+        # orjson saves a tenth of an event's time, but writes an infinite number as null.
         if "null" not in (text := orjson.dumps(data).decode()):
             return text
     except TypeError:

@@ -1,4 +1,4 @@
-"""A team's own gates and workflows, as a policy states them. `docs/policies.md` is the guide."""
+"""A team's own gates and workflows, as a policy states them. `docs/guides/rules.md` is the guide."""
 
 from collections.abc import Iterator, Mapping
 from enum import StrEnum

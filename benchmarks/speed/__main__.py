@@ -34,7 +34,7 @@ def main() -> None:
     parser.add_argument("--events", type=int, default=3000, help="events per contender")
     parser.add_argument("--against", default="fbffd39", help="the earlier commit")
     parser.add_argument("--clock", choices=CLOCKS, default="wall", help="processor time suits a busy machine")
-    parser.add_argument("--write", action="store_true", help="put the tables into docs/performance.md")
+    parser.add_argument("--write", action="store_true", help="put the tables into docs/reference/measurements.md")
     parser.add_argument("--history", type=int, default=1_000_000, help="events in the long history")
     options = parser.parse_args()
     for name in options.only or ["peers"]:

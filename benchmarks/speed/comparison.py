@@ -1,4 +1,4 @@
-"""batonpass beside its peers and beside an earlier commit: the tables of docs/performance.md."""
+"""batonpass beside its peers and beside an earlier commit: the tables of docs/reference/measurements.md."""
 
 import itertools
 import json
@@ -20,6 +20,7 @@ from timing import WARM_UP_EVENTS
 from workload import Step, events
 
 NOW, THEN, BURR = "batonpass", "batonpass at {commit}", "Burr step, SQLite persister"
+FOR_TUNING = "\nFor tuning:"  # What follows it stays out of the manual.
 OTHERS = {
     "batonpass, through `feed`": "feed",
     "bare SQLite transaction": "floor",
@@ -65,18 +66,20 @@ def compare(folder: Path, runs: Path | None, count: int, commit: str, clock: str
         cells = [f"{each:,.0f}" for each in (*figures, median(cold[name]))]
         print(_row(name, *cells, f"{median(first[name]) / 1000:,.0f}" if name in first else ""))
 
-    print("\n| Ratio | Medians | Means | Aim for the medians |\n|---|--:|--:|---|")
+    print("\n| Ratio | Medians | Means |\n|---|--:|--:|")
     aims = [
         (f"An event in a marathon, to {commit}", in_marathon, then, 0.5),
         (f"An ordinary event, to {commit}", ordinary, then, 0.7),
         (f"A fresh process's first decision, to {commit}", first, then, 0.6),
         *([("An ordinary event, to Burr's empty step", ordinary, BURR, 1.0)] if peers else []),
     ]
+    outcomes = []
     for title, times, other, aim in aims:
         of_medians, of_means = (of(times[NOW]) / of(times[other]) for of in (median, fmean))
-        outcome = "met" if of_medians <= aim else "not met"
-        print(_row(title, f"{of_medians:.2f}", f"{of_means:.2f}", f"{aim}: {outcome}"))
+        outcomes.append(f"{title}: the aim of {aim} is {'met' if of_medians <= aim else 'not met'}.")
+        print(_row(title, f"{of_medians:.2f}", f"{of_means:.2f}"))
 
+    print(FOR_TUNING, *outcomes, sep="\n")
     print(f"\n| In a marathon, median µs | Share of events | Now | At {commit} |\n|---|--:|--:|--:|")
     kinds = [step["kind"] for step in script[WARM_UP_EVENTS:]]
     for kind in sorted(set(kinds)):
@@ -85,9 +88,10 @@ def compare(folder: Path, runs: Path | None, count: int, commit: str, clock: str
 
 
 def write_to_manual(tables: str) -> None:
-    page = versions.REPOSITORY / "docs" / "performance.md"
+    page = versions.REPOSITORY / "docs/reference/measurements.md"
     before, start, rest = page.read_text(encoding="utf-8").partition("<!-- make bench -->\n")
-    page.write_text(before + start + tables + rest[rest.index("<!-- end of the run -->") :], encoding="utf-8")
+    shown = tables.partition(FOR_TUNING)[0]
+    page.write_text(before + start + shown + rest[rest.index("<!-- end of the run -->") :], encoding="utf-8")
 
 
 def _row(*cells: str) -> str:

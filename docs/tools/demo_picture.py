@@ -1,4 +1,4 @@
-"""Draws docs/demo.svg from a real run of the demo: `python docs/tools/demo_picture.py`."""
+"""Draws docs/images/demo.svg from a real run of the demo: `python docs/tools/demo_picture.py`."""
 
 import io
 import re
@@ -11,7 +11,7 @@ from rich.text import Text
 from batonpass.cli.trying import demo_command
 from batonpass.harness.demo import night
 
-PICTURE = Path(__file__).parents[1] / "demo.svg"
+PICTURE = Path(__file__).parents[1] / "images/demo.svg"
 COLUMNS = 100
 
 

@@ -37,7 +37,7 @@ def test_our_own_documents_are_recognised_and_clean(archive, package, progress, 
 
 
 def test_the_manuals_examples_are_clean(pytestconfig):
-    manual = (pytestconfig.rootpath / "docs/documents.md").read_text(encoding="utf-8")
+    manual = (pytestconfig.rootpath / "docs/reference/documents.md").read_text(encoding="utf-8")
     examples = re.findall(r"```(?:json|md)\n(.*?)```", manual, re.DOTALL)
     assert [violations(example) for example in examples] == [[]] * 4
 

@@ -137,7 +137,7 @@ def test_a_priority_may_name_what_it_is_put_above(written, priority):
 
 
 def test_the_manuals_cards_are_read():
-    page = (Path(__file__).parents[2] / "docs/documents.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/documents.md").read_text(encoding="utf-8")
     text = page.partition("## Cards")[2].split("```")[1]
     card = parse_plan_card(text)
     assert (card.scope, card.acceptance[0].command, card.batches[1].check) == (

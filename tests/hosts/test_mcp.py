@@ -26,7 +26,7 @@ def test_the_tools_are_the_actions_and_their_schemas_are_small(connect):
     tools = ask("claude", lambda client: client.list_tools()).tools
     assert [tool.name for tool in tools] == [action.name for action in connect("claude").engine.actions()]
     listed = json.dumps([[tool.name, tool.description, tool.input_schema] for tool in tools], separators=(",", ":"))
-    assert len(listed) <= 2_500 * 4  # Characters; docs/hosts.md has the count by a real tokenizer.
+    assert len(listed) <= 2_500 * 4  # Characters; tests/clients/test_schemas.py counts tokens.
 
 
 def test_the_teaching_text_comes_with_the_server(connect):

@@ -1,4 +1,4 @@
-"""Exactly where a command becomes too large, as docs/shell.md has it."""
+"""Exactly where a command becomes too large, as docs/reference/guarantees.md has it."""
 
 import pytest
 
