@@ -46,7 +46,7 @@ def _weighted(counts: Sequence[int], random: Random) -> int:
     return random.choices(range(len(counts)), counts)[0]
 
 
-# As `batonpass simulate --fit SESSIONS --format json` prints it; docs/simulation.md names the sessions.
+# As `batonpass simulate --fit SESSIONS --format json` prints it; docs/guides/simulate.md names the sessions.
 BUILT_IN_SOURCE = "391 published sessions (the built-in fit)"
 BUILT_IN = Workload(
     batches=(181, 66, 45, 29, 15, 17, 10, 7, 5, 4, 3, 5, 0, 1, 3),
