@@ -184,17 +184,19 @@ def _as_toml(policy: "Policy", summaries: Mapping[str, str]) -> str:
         if value is not None:  # TOML cannot say it, and it can only be a default.
             table.add(key, json.loads(converter.dumps(value)))
 
+    # The team's own rules go before the long tables of settings, where they are seen.
     document = tomlkit.document()
+    own = {name: table for name, table in as_data(policy).items() if name in NAMED[1:]}
     for name, field, value in each_setting(policy):
         section, _, key = name.rpartition(".")
         if section and section not in document:
-            document.add(section, tomlkit.table())
+            document.update(own | {section: tomlkit.table()})
+            own = {}
         add(document[section] if section else document, key, value, field.metadata.get("description", name))
     rules = tomlkit.table()
     for name, mode in policy.rules.items():
         add(rules, name, mode, summaries[name])
     document.add("rules", rules)
-    document.update({name: table for name, table in as_data(policy).items() if name in NAMED[1:]})
     return tomlkit.dumps(document)
 
 

@@ -118,6 +118,12 @@ def test_the_policy_can_be_saved_and_read_back(cli, folder, profile):
     assert again.stdout == text and not again.stderr
 
 
+def test_the_policy_shows_a_teams_own_rules_first(cli, folder):
+    (folder / "batonpass.toml").write_text('[gate.protected]\ndeny = { write = "migrations" }')
+    tables = [line for line in cli("policy").stdout.splitlines() if line.startswith("[")]
+    assert tables[0].strip("[]").startswith("gate.protected")
+
+
 def test_the_policy_says_when_hosts_do_not_follow_it_yet(cli, folder):
     (folder / "batonpass.toml").write_text('[rules]\n"ledger.duplicate" = "off"')
     shown = cli("policy")
