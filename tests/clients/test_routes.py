@@ -131,8 +131,8 @@ def test_several_routes_count_each_event_once(bare_rig, host):
     rig.client.review_hooks(rig)
     first = rig.prompt(MARATHON, *PLAN)
     assert first.heard.count("[marathon.unconfirmed]") == 1
-    second = rig.prompt("confirm", say("Enough."), *WORK[:3], act("ask_user", question="More?"), resume=first.session)
+    rig.prompt("confirm", say("Enough."), *WORK[:3], act("ask_user", question="More?"), resume=first.session)
     assert [stop["verdict"] for stop in rig.journal("stop")] == ["allow", "deny", "deny", "allow"]
     assert [said["summary"] for said in rig.journal("user_message") if said["summary"]] == [MARATHON, "confirm"]
     assert [len(rig.journal(kind)) for kind in ("tool_call", "tool_result", "action")] == [3, 2, 2]
-    assert second.heard.count(rig.journal("user_message")[0]["to_agent"]) == 1
+    assert first.heard.count(rig.journal("user_message")[0]["to_agent"]) == 1
