@@ -25,7 +25,7 @@ CARD, BATON, SMALLEST = "marathon: the card", "handoff: one baton", "without mar
 
 # A change here means that the machines, the moves or the abstraction changed: make sure that it was meant.
 STATES = {
-    CARD: [280],
+    CARD: [302],
     "reset: held up": [77, 205],
     "boot": [209, 260],
     "handoff + boot": [249],

@@ -32,7 +32,8 @@ def gemini(dialog, _):
 
 def heard(client, question, **more):
     dialog = {"questions": [{"id": "q", "question": question, "options": [{"label": "Yes"}]}]}
-    reader = reader_for(host_named(client.__name__))()
+    host = host_named(client.__name__)
+    reader = reader_for(host, host.decoder)()
     events = [event for row in client(dialog, question, **more) for event in reader.read(row)]
     return [(each["text"], each.get("asked")) for each in events if each["type"] == "user_message"]
 
