@@ -17,9 +17,10 @@ test: $(VENV)/.group-test
 extras: $(VENV)/.extras
 
 # The real clients, against a scripted model. Needs npm, and Linux with iproute2 and root or user namespaces.
+# The tests spend much of their time waiting, so three run at once.
 # The clients have time-outs of their own, which a busy machine can trip, so a failed test gets a second run, alone.
 test-clients: $(VENV)/.group-test $(VENV)/.extras build/clients/.installed
-	$(BIN)/python -m pytest -n 2 tests/clients || $(BIN)/python -m pytest --last-failed --lfnf=all tests/clients
+	$(BIN)/python -m pytest -n 3 tests/clients || $(BIN)/python -m pytest --last-failed --lfnf=all tests/clients
 
 # Builds the wheel and installs it afresh, on each supported Python that is on PATH.
 test-packaging: $(VENV)/.group-test $(VENV)/.group-packaging

@@ -151,6 +151,7 @@ def test_a_worker_starts_the_successors_of_a_session_that_the_user_began(rig):
 
 
 def test_consent_is_enough_to_start_the_successors_and_to_wait_out_their_limit(rig):
+    rig.client.save_login(rig)
     rig.client.without_retries(rig)
     configure(rig, "[policy.handoff]\ndelay_minutes = 0.05\n[policy.supervision]\nretry_seconds = 0.2\n")
     first = rig.prompt("Marathon mode: write the parts. Continue automatically in a new session.", *PLANNING)

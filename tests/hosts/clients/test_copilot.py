@@ -2,9 +2,11 @@
 
 import json
 import uuid
+from datetime import UTC, datetime
 
 import pytest
 
+from batonpass.formats.wire import Cause
 from batonpass.harness.recordings.clients import reader_for
 from batonpass.hosts import host_named
 from batonpass.hosts.clients.common import Outcome, exited, unfinished, unknown
@@ -203,3 +205,11 @@ def test_a_recording_has_each_call_with_its_own_end_and_agent():
     assert ends["c"]["refused"] and ends["c"]["agent"] == "sub" and events[-1]["type"] == "stop"
     heard = [each["text"] for each in events if each["type"] == "user_message" and each.get("origin") != "host"]
     assert heard == ["Build it."]
+
+
+def test_a_missing_login_is_found_above_its_advice():
+    printed = (
+        "Error: No authentication information found.\n\nCopilot can be authenticated with GitHub using a token.\n\n"
+        "To authenticate, you can use any of the following methods:\n  • Start 'copilot' and run the '/login' command\n"
+    )
+    assert HOST.read_error(printed, 1, datetime.now(UTC)).cause is Cause.LOGIN

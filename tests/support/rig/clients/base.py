@@ -106,5 +106,8 @@ class Client:
         """Has the client pass on its server's errors at once."""
         raise NotImplementedError
 
+    def save_login(self, rig):
+        """For a client that keeps its login's variables from hooks, and so from what they start."""
+
     def open_terminal(self, terminal):
         """Answers what the client asks when it starts."""

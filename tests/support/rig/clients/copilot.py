@@ -35,6 +35,13 @@ class Copilot(Client):
             "COPILOT_PKG_CACHE_HOME": BIN.parents[1] / "copilot-unpacked",  # Else it unpacks 235 MB into each home.
         }
 
+    def save_login(self, rig):
+        """A scripted provider can be named only in variables, so a script on the PATH stands for a saved login."""
+        login = shlex.join(f"{name}={value}" for name, value in rig.env.items() if name.startswith("COPILOT_"))
+        save(script := rig.home / "bin/copilot", f'#!/bin/sh\nexec env {login} {BIN / "copilot"} "$@"\n')
+        script.chmod(0o755)
+        rig.env["PATH"] = f"{script.parent}:{rig.env['PATH']}"
+
     def headless(self, prompt, resume, flags):
         session = ["--resume", resume] if resume else []
         return [BIN / "copilot", "--allow-all-tools", "--allow-all-paths", *flags, *session, "-p", prompt]
