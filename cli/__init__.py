@@ -17,7 +17,7 @@ COMMANDS = {
         "explain": "Say how a shell command is classified, and why.",
     },
     "See what is going on": {
-        "status": "Show lines of work, batons, locks and notices.",
+        "status": "Show the work in hand, and what waits for you.",
         "log": "Show what was decided, and why.",
         "report": "Tell what became of the work, in the terminal or as a page.",
         "ledger": "List and change the open items.",
@@ -33,10 +33,10 @@ COMMANDS = {
         "act": "Take an action from the shell.",
         "feed": "Decide on JSON events, one a line.",
     },
-    "Pass the baton": {
+    "Work across sessions": {
         "run": "Take a task through as many sessions as it needs.",
-        "worker": "Start a new session for each baton that falls due.",
-        "tick": "Start the batons that are due now, for cron.",
+        "worker": "Start the next session whenever work is handed on.",
+        "tick": "The same, once, for cron.",
     },
     "Have your say": {
         "confirm": "Say yes to the question that a session is waiting on.",

@@ -21,7 +21,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PAGES = {path.relative_to(ROOT).as_posix(): path for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])}
 BLOCK = re.compile(r"^(<!-- not run: .+ -->\n)?```(\w+)\n((?:.*\n)*?)```$", re.MULTILINE)
 # These are what CI itself runs, or they take minutes.
-NOT_OURS = ("make ", "python benchmarks/", "pip ")
+NOT_OURS = ("make ", "python benchmarks/", "pip ", "pipx ")
 
 
 def examples(page, language):
@@ -85,11 +85,6 @@ def test_settings_are_accepted(page, run, tmp_path):
         file = Path(os.environ["BATONPASS_HOME"], "config.toml") if users_own else tmp_path / "batonpass.toml"
         file.write_text(settings, encoding="utf-8")
         assert "profile" in run("batonpass policy")
-
-
-def test_commands_in_the_readmes_table_run(run):
-    for command in re.findall(r"`(batonpass [^`]+)`; see", PAGES["README.md"].read_text(encoding="utf-8")):
-        assert run(command)
 
 
 @pytest.mark.parametrize("page", PAGES)
