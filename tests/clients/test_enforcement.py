@@ -34,8 +34,9 @@ def replace_in_settings(rig, old, new):
 
 def test_an_ordinary_session_sees_nothing(rig):
     settings = set(rig.project.iterdir())
-    steps = [shell("ls").at(1_000), write("a.txt", "one").at(2_000), shell("grep two a.txt") + shell("cat a.txt")]
-    turn = rig.prompt("Write one into a.txt.", *steps, say("Written."))
+    # A hook passes on only the latest reading, and some clients write their transcript late. So the size stays.
+    later = write("a.txt", "one"), shell("grep two a.txt") + shell("cat a.txt"), say("Written.")
+    turn = rig.prompt("Write one into a.txt.", shell("ls").at(1_000), *(step.at(2_000) for step in later))
     assert len(turn.requests) == 4 and set(rig.project.iterdir()) - settings == {rig.project / "a.txt"}
     entries = [
         entry for kind in ("session_start", "user_message", "tool_result", "stop") for entry in rig.journal(kind)
