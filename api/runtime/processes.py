@@ -1,4 +1,4 @@
-"""Finds programs, starts them apart from their starter, and ends them with their children."""
+"""Finds programs, starts them apart from their starter, looks them up, and ends them with their children."""
 
 import errno
 import os
@@ -60,6 +60,14 @@ def _behind_shim(shim: Path) -> list[str]:
 def split_command(text: str) -> list[str]:
     """The words of a command that the user typed. On Windows a backslash belongs to a path."""
     return shlex.split(text.replace("\\", "\\\\") if WINDOWS else text)
+
+
+def process_field(pid: str, field: str) -> str:
+    """One of the columns of `ps`. Empty where there is no `ps`, or no such process."""
+    with suppress(OSError):
+        told = subprocess.run(["ps", "-ww", "-o", f"{field}=", "-p", pid], capture_output=True).stdout
+        return told.decode(errors="replace")
+    return ""
 
 
 class ProcessTree(subprocess.Popen[bytes]):

@@ -1,9 +1,7 @@
 """Answers the command that `setup/status_line.py` writes, with two shell variables: `ours` and `theirs`."""
 
-import contextlib
 import os
 import shlex
-import subprocess
 from functools import lru_cache
 from pathlib import Path
 
@@ -14,6 +12,7 @@ from batonpass.hosts.hooks.notes import Notes, read_notes
 from batonpass.hosts.setup.files import peek
 from batonpass.hosts.setup.status_line import KEY, MARK, own_command
 from batonpass.hosts.workspaces import Engines
+from batonpass.runtime.processes import process_field
 
 CONTEXT = Text("context {size}", "上下文 {size}")
 FAILING = Text("not working: run `batonpass doctor`", "出错了：请运行 `batonpass doctor`")
@@ -70,8 +69,5 @@ def _inherited(client: str, session: str, files: list[tuple[str, ...]]) -> str:
 @lru_cache(64)
 def _setting_sources(process: str, _session: str) -> list[str] | None:
     """The only ones that the client loads, if it was told so. It may have been told not to trust the project's."""
-    with contextlib.suppress(OSError):
-        command_line = subprocess.run(["ps", "-ww", "-o", "args=", "-p", process], capture_output=True).stdout
-        _, flag, rest = command_line.decode(errors="replace").rpartition(" --setting-sources")
-        return "".join(rest[1:].split()[:1]).split(",") if flag else None
-    return None
+    _, flag, rest = process_field(process, "args").rpartition(" --setting-sources")
+    return "".join(rest[1:].split()[:1]).split(",") if flag else None

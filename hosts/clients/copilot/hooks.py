@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import re
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -26,6 +25,7 @@ from batonpass.hosts.clients.hook_events import (
 )
 from batonpass.hosts.messages import clipped
 from batonpass.hosts.state import leave, state_file
+from batonpass.runtime.processes import process_field
 
 _OF_CALLS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
 _HIDES_HOOKS = re.compile(r" -(?:\w*s|-silent|-output-format|-acp|-ahp|-server|-headless|-stdio)")
@@ -67,15 +67,7 @@ def _session(payload: Json) -> str:
 def _process(folder: Path) -> str:
     """The client marks a session that it has open with its process id. Ids come round again, as in a container."""
     pid = next((lock.name.split(".")[1] for lock in folder.glob("inuse.*.lock")), "")
-    return pid and f"{pid} {_about(pid, 'lstart')}"
-
-
-def _about(pid: str, field: str) -> str:
-    """Empty where there is no `ps`."""
-    with contextlib.suppress(OSError):
-        told = subprocess.run(["ps", "-ww", "-o", f"{field}=", "-p", pid], capture_output=True).stdout
-        return told.decode(errors="replace")
-    return ""
+    return pid and f"{pid} {process_field(pid, 'lstart')}"
 
 
 def _events(name: str, payload: Json, folder: Path) -> Iterator[HookEvent]:
@@ -118,7 +110,7 @@ def reply(hook: Hook, answer: Answer) -> Json:
 
 def shows(_meta: Json) -> bool:
     """It does, unless it was told to print only the agent's words, or runs inside another program."""
-    started = _about(str(os.getppid()), "args")
+    started = process_field(str(os.getppid()), "args")
     return "copilot" in "".join(started.split()[:1]) and not _HIDES_HOOKS.search(started)
 
 
