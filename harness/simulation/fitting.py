@@ -12,7 +12,14 @@ from attrs import asdict, evolve, frozen
 from batonpass.engine.errors import InputError
 from batonpass.formats.terminal import counted
 from batonpass.harness.simulation.measuring import Measured, measure
-from batonpass.harness.simulation.workload import BUILT_IN, BUILT_IN_SOURCE, COMPACTS_AT, PERCENTILES, Workload
+from batonpass.harness.simulation.workload import (
+    BUILT_IN,
+    BUILT_IN_SOURCE,
+    COMPACTS_AT,
+    PERCENTILES,
+    Workload,
+    calls_in_batch,
+)
 from batonpass.runtime.home import PathName
 
 FEWEST_SESSIONS = 5
@@ -138,7 +145,7 @@ def _recorded(session: Measured) -> _Shape:
 def _drawn(workload: Workload, random: Random) -> _Shape:
     """As the diligent agent does it without a policy."""
     batches = workload.draw(random)
-    calls = [len(lead_in) + 2 * (wrong + 1) for lead_in, wrong in batches]
+    calls = [calls_in_batch(lead_in, wrong) for lead_in, wrong in batches]
     size, tokens, compactions = workload.first_tokens, 0, 0
     for _ in range(sum(calls)):
         tokens, size = tokens + size, size + workload.tokens_per_call

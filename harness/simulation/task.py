@@ -20,7 +20,7 @@ from batonpass.harness.simulation.project import (
     run_pytest,
     suite_of,
 )
-from batonpass.harness.simulation.workload import Workload
+from batonpass.harness.simulation.workload import Workload, calls_in_batch
 from batonpass.harness.virtual import VirtualWorkspace
 
 FORMAT_ALL = "python tools/format.py"  # Rewrites the notes, which no command line shows.
@@ -62,7 +62,7 @@ class Task:
     @property
     def calls(self) -> int:
         """Those that it takes if nothing gets in the way."""
-        return sum(len(batch.lead_in) + 2 * (batch.wrong_attempts + 1) for batch in self.batches)
+        return sum(calls_in_batch(batch.lead_in, batch.wrong_attempts) for batch in self.batches)
 
     @property
     def scope(self) -> list[str]:

@@ -29,7 +29,7 @@ class Workload:
         batches = []
         for _ in range(1 + _weighted(self.batches, random)):
             wrong = _weighted(self.wrong_attempts, random)
-            others = max(self._calls(100 * random.random()) - 2 * (wrong + 1), 0)
+            others = max(self._calls(100 * random.random()) - calls_in_batch("", wrong), 0)
             odds = (self.edits, self.failures, 1 - self.edits - self.failures)
             batches.append(("".join(random.choices("efr", odds, k=others)), wrong))
         return batches
@@ -40,6 +40,11 @@ class Workload:
         low, high = self.batch_calls[at : at + 2]
         part = (percentile - PERCENTILES[at]) / (PERCENTILES[at + 1] - PERCENTILES[at])
         return int(low * (high / low) ** part + 0.5)
+
+
+def calls_in_batch(lead_in: str, wrong_attempts: int) -> int:
+    """Each attempt is an edit and a check, and the last one is right."""
+    return len(lead_in) + 2 * (wrong_attempts + 1)
 
 
 def _weighted(counts: Sequence[int], random: Random) -> int:
